@@ -1,0 +1,43 @@
+import type { Session, TurnEnd, Usage } from '../core/outcomes.ts';
+import type { PermissionRequest } from '../core/permissions.ts';
+import type { Provider } from '../core/provider.ts';
+import type { TranscriptPiece } from '../core/transcript.ts';
+
+export interface AgentSpec {
+  provider: Provider;
+  cwd: string;
+  /** The whole environment, before the provider's own `env` is laid over it. */
+  env: Record<string, string>;
+  /** The role's instructions, for providers that take a system prompt. */
+  instructions: string;
+  /** The crew's MCP server. Requests for permission to use its tools are granted without asking. */
+  crew: { url: string; token: string; tools: string[] };
+  /** The session to reload. If that fails, a new one is opened and `Session.reloaded` is false. */
+  resume?: { sessionId: string; costCounter?: number };
+  silenceMs: number;
+}
+
+export interface Prompt {
+  text: string;
+  meta: { runId: string; agentId: string; role: string; taskId?: string; attempt?: number };
+}
+
+/** Hears a live agent, between turns too. History replayed by a reloaded session is never passed on. */
+export interface AgentListener {
+  piece(piece: TranscriptPiece): void;
+  usage(usage: Usage): void;
+  /** True allows. `signal` aborts once the answer is no longer wanted. */
+  permission(request: PermissionRequest, signal: AbortSignal): Promise<boolean>;
+  /** The agent is gone, with all its processes, outside a turn and without having been stopped. */
+  lost(detail: string): void;
+}
+
+export interface LiveAgent {
+  readonly session: Session;
+  /** One at a time. Calls `sent` once the prompt has been handed to the agent. Never rejects. */
+  prompt(prompt: Prompt, sent: () => void): Promise<TurnEnd>;
+  /** Asks the turn in flight to end. An agent that ignores this is stopped, and its turn is `lost`. */
+  cancel(): void;
+  /** Ends the agent and all it started, within ten seconds. A turn in flight ends as `cancelled`. */
+  stop(): Promise<void>;
+}

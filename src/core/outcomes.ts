@@ -1,0 +1,83 @@
+import { z } from 'zod';
+
+// What work in the outside world comes to. Hosts produce these and the journal records them.
+
+/** A check, a set-up command or a commit that did not succeed. */
+export const failureSchema = z.object({
+  stage: z.enum(['setup', 'check', 'commit']),
+  command: z.string(),
+  /** How it ended, as in "exited with 1" or "was stopped after 30 minutes". */
+  ending: z.string(),
+  /** The useful part of the output: 6,000 characters at most. */
+  excerpt: z.string(),
+  /** The file that holds the whole output. */
+  log: z.string(),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+/** One changed file. Paths start at the top of the repository. */
+export interface Change {
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  path: string;
+  /** The old path of a renamed file. */
+  from?: string;
+  /** The id of the new content; zeros for a deleted file. */
+  blob: string;
+}
+
+export type Committed =
+  /** `changes` run from `base`, the last commit shared with the run's branch, to `commit`. They may be none. */
+  | { kind: 'committed'; commit: string; base: string; changes: Change[] }
+  | { kind: 'markers'; files: string[] }
+  | { kind: 'refused'; failure: Failure };
+
+export interface Prepared {
+  /** Files left with conflict markers by merging the run's branch. */
+  conflicts: string[];
+  setupFailure?: Failure;
+}
+
+export interface Candidate {
+  /** In order, each on top of the one before. A task that would change nothing has no commit. */
+  merged: { taskId: string; commit?: string }[];
+  /** Tasks that conflict with the run's branch itself. One that only collides with others in the batch is in neither list. */
+  conflicts: { taskId: string; files: string[] }[];
+}
+
+export interface Detected {
+  checks: string[];
+  setup?: string;
+}
+
+export const turnEndSchema = z.object({
+  /**
+   * `finished`: the agent ended its turn, which says nothing of its work. `cancelled`: we asked it to stop.
+   * `lost`: its process died, fell silent or broke the protocol, and is gone. `error`: it answered with an error.
+   */
+  reason: z.enum(['finished', 'cancelled', 'lost', 'error']),
+  /** The end of what the agent said in this turn: 4,000 characters at most. */
+  words: z.string(),
+  /** The cause, for every reason but `finished` and `cancelled`. */
+  detail: z.string().optional(),
+});
+export type TurnEnd = z.infer<typeof turnEndSchema>;
+
+/** What an agent has used since its last such report. */
+export const usageSchema = z.object({
+  costUsd: z.number().nonnegative().optional(),
+  /** The provider's own running total, which a reloaded session is compared with. */
+  costCounter: z.number().nonnegative().optional(),
+  /** How full the context window is now, in tokens. */
+  context: z.object({ used: z.number(), size: z.number() }).optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const sessionSchema = z.object({
+  id: z.string(),
+  /** True when an earlier session came back with its history. */
+  reloaded: z.boolean(),
+  /** True when the role's instructions went in as a system prompt. */
+  systemPrompt: z.boolean(),
+  model: z.string().optional(),
+});
+export type Session = z.infer<typeof sessionSchema>;

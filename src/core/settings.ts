@@ -1,0 +1,38 @@
+import { z } from 'zod';
+
+const MINUTE = 60_000;
+const count = (least: number, most: number) => z.int().min(least).max(most);
+const duration = (least: number) => count(least, 24 * 60 * MINUTE);
+const shellCommand = z.string().trim().min(1).max(4000);
+const patterns = z.array(z.string().trim().min(1).max(1000)).max(500);
+
+export const checksSchema = z.array(shellCommand).max(50);
+
+/** The part of the configuration that a run records and its rules read. It holds no provider definitions. */
+export const settingsSchema = z.object({
+  workspace: z
+    .object({
+      /** Absent means detect; empty means none. */
+      setup: z.string().trim().max(4000).optional(),
+      copy: patterns.default([]),
+      protect: patterns.default([]),
+    })
+    .prefault({}),
+  /** Absent means detect; empty means none. */
+  checks: checksSchema.optional(),
+  review: z.object({ reviewers: z.array(z.string()).max(8).default(['code-reviewer']) }).prefault({}),
+  limits: z
+    .object({
+      parallelTasks: count(1, 200).default(4),
+      attempts: count(1, 100).default(5),
+      /** Lead turns after the plan that may add or retry work before a person is asked. */
+      replans: count(0, 1000).default(10),
+      restarts: count(0, 100).default(3),
+      silenceMs: duration(1).default(10 * MINUTE),
+      retryDelayMs: duration(0).default(5000),
+      /** For each check, the set-up command and the commit hooks. */
+      commandMs: duration(1).default(30 * MINUTE),
+    })
+    .prefault({}),
+});
+export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,77 @@
+import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
+import type { Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
+import type { Project } from '../core/project.ts';
+
+/** Names one worktree: an agent's, by its id, or the checks'. */
+export interface Place {
+  runId: string;
+  name: string;
+  project: Project;
+}
+
+export interface Setup {
+  command?: string;
+  /** Globs of ignored files to bring from the user's checkout, relative to the project's folder. */
+  copy: string[];
+  /** The time limit for each command. */
+  commandMs: number;
+}
+
+export type Checkout =
+  /** A task's branch, made at `head` if it is new. With `merge`, `head` is merged into an existing one. */
+  | { kind: 'branch'; branch: string; head: string; merge: boolean }
+  /** A commit to read or check, on no branch. */
+  | { kind: 'detached'; commit: string };
+
+export interface CommitRequest {
+  branch: string;
+  /** The tip of the run's branch. */
+  head: string;
+  message: string;
+  commandMs: number;
+}
+
+export interface CrewTool {
+  name: string;
+  description: string;
+  inputSchema: { type: 'object' } & Record<string, unknown>;
+}
+
+/** The engine's end of one agent. */
+export interface AgentLink extends AgentListener {
+  /** A crew tool was called with this agent's token. */
+  call(tool: string, args: unknown): Promise<{ ok: boolean; text: string }>;
+}
+
+export type Launch = Pick<AgentSpec, 'provider' | 'instructions' | 'resume' | 'silenceMs'> & { tools: CrewTool[] };
+
+/**
+ * Where agents run. Work on one place happens in the order it was asked for, and every method but `prompt` is safe
+ * to repeat after a crash. A rejection is a fault of the machine, never a verdict on the work.
+ */
+export interface Host {
+  /** Makes the worktree if need be, saves what was in it, checks out and sets up. */
+  prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared>;
+  /** Commits all that is in the worktree to the task's branch, with the repository's hooks. */
+  commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed>;
+  /** Puts unfinished work on its task's branch, with no hooks and no signing. */
+  save(place: Place): Promise<void>;
+  /** Runs the checks, in order, on exactly that commit. Gives the first failure. */
+  check(
+    place: Place,
+    commit: string,
+    checks: string[],
+    setup: Setup,
+    signal: AbortSignal,
+  ): Promise<Failure | undefined>;
+  /** Saves, then removes the worktree. If saving fails, it stays. */
+  remove(place: Place): Promise<void>;
+
+  launch(place: Place, launch: Launch, link: AgentLink, signal: AbortSignal): Promise<Session>;
+  prompt(place: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd>;
+  cancel(place: Place): void;
+  /** Ends the agent's processes, if it has any. */
+  halt(place: Place): Promise<void>;
+
+  close(): Promise<void>;
+}
