@@ -4,3 +4,6 @@ export class InputError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The run, agent or question that was named does not exist. */
+export class NotFound extends InputError {}

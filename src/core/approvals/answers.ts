@@ -1,0 +1,98 @@
+import { tell } from '../crew/inbox.ts';
+import { giveUp } from '../crew/turn-end.ts';
+import type { Event } from '../events.ts';
+import { LEAD } from '../roles.ts';
+import { abandon } from '../run/lifecycle.ts';
+import { stallOf } from '../run/stall.ts';
+import { approvalsOf, type Run, taskOf, tasksOf } from '../state.ts';
+import { sendBack } from '../tasks/attempts.ts';
+import { paragraphs, quote } from '../text.ts';
+import type { Approval, Decision, Subject } from './approval.ts';
+
+export interface Answer {
+  approved: boolean;
+  reason?: string;
+}
+
+/** Tells an agent what the user answered. If it has moved on to other work or is gone, the lead hears instead. */
+export function reportAnswer(run: Run, agentId: string, text: string, { reason }: Answer, wakes = true): Event {
+  const to = run.agents.get(agentId)?.job ? agentId : LEAD;
+  return tell(to, paragraphs(text, reason && quote('user', reason)), wakes ? 'now' : 'never');
+}
+
+export function settleDecision(run: Run, decision: Decision, answer: Answer): Event[] {
+  const text = `The user ${answer.approved ? 'accepted' : 'rejected'} this decision:\n${quote(decision.by, decision.title)}`;
+  const wakes = decision.status === 'pending' || !answer.approved;
+  return [
+    { type: 'decision.settled', id: decision.id, accepted: answer.approved, reason: answer.reason },
+    reportAnswer(run, decision.by, text, answer, wakes),
+  ];
+}
+
+function answerStall(run: Run, cause: Extract<Subject, { kind: 'stall' }>['cause'], answer: Answer): Event[] {
+  const { approved, reason } = answer;
+  if (cause === 'no_plan') {
+    if (!approved) return abandon(run, reason ?? 'The lead made no plan.');
+    return [reportAnswer(run, LEAD, 'The user asks you to go ahead and declare the tasks.', answer)];
+  }
+  const instructions = reason === undefined ? undefined : { by: 'user', text: reason };
+  return tasksOf(run).flatMap(({ id: taskId, paused, parked }): Event[] => {
+    if (cause === 'paused' ? !paused : !parked) return [];
+    if (approved) return [{ type: cause === 'paused' ? 'task.resumed' : 'task.retried', taskId, instructions }];
+    if (cause === 'paused') return [{ type: 'task.closed', taskId, as: 'cancelled', reason: reason ?? 'by the user' }];
+    return [{ type: 'task.closed', taskId, as: 'failed', reason: 'the checks were red before it and stayed red' }];
+  });
+}
+
+/** What follows from a person's answer. A held command is not here: it goes through the command path again. */
+export function consequences(run: Run, { id, subject, summary }: Approval, answer: Answer): Event[] {
+  const { approved, reason } = answer;
+  switch (subject.kind) {
+    case 'change':
+    case 'review': {
+      const { taskId } = subject;
+      if (!approved) return sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: summary, reason });
+      if (subject.kind === 'change') return [{ type: 'task.queued', taskId }];
+      const review = { verdict: 'approve' as const, feedback: reason ?? '', criteria: [], by: 'user' };
+      return [{ type: 'review.submitted', taskId, role: subject.role, review }];
+    }
+    case 'decision': {
+      const decision = run.decisions.get(id);
+      return decision ? settleDecision(run, decision, answer) : [];
+    }
+    case 'stall':
+      return answerStall(run, subject.cause, answer);
+    case 'fault': {
+      if (approved) return [];
+      const agent = subject.of === LEAD ? undefined : run.agents.get(subject.of);
+      if (!agent) return abandon(run, summary);
+      return [...giveUp(run, agent, summary), { type: 'agent.cleared', agentId: agent.id, left: summary }];
+    }
+    case 'command':
+    case 'permission':
+      return [];
+  }
+}
+
+function isMoot(run: Run, subject: Subject): boolean {
+  switch (subject.kind) {
+    case 'change':
+      return taskOf(run, subject.taskId).phase !== 'held';
+    case 'review':
+      return taskOf(run, subject.taskId).phase !== 'review';
+    case 'permission':
+      return run.agents.get(subject.agentId)?.turn?.number !== subject.turn;
+    case 'stall':
+      return stallOf(run) !== subject.cause;
+    case 'decision':
+    case 'command':
+    case 'fault':
+      return false;
+  }
+}
+
+/** Takes back questions that events have overtaken. */
+export const withdrawMoot = (run: Run): Event[] =>
+  approvalsOf(run)
+    .filter(({ subject }) => isMoot(run, subject))
+    .map(({ id }) => ({ type: 'approval.closed', id, answer: 'withdrawn' }));

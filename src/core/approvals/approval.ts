@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { Event } from '../events.ts';
+import { approvalsOf, type Run } from '../state.ts';
+import { oneLine } from '../text.ts';
+
+/** The name under which the merge queue and the checks have their faults. */
+export const QUEUE = 'queue';
+
+/** What a person is asked about. */
+export const subjectSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('change'), taskId: z.string() }),
+  z.object({ kind: z.literal('review'), taskId: z.string(), role: z.string() }),
+  z.object({ kind: z.literal('decision'), agentId: z.string() }),
+  z.object({ kind: z.literal('command'), agentId: z.string(), name: z.string(), args: z.unknown() }),
+  z.object({ kind: z.literal('permission'), agentId: z.string(), turn: z.number() }),
+  z.object({ kind: z.literal('stall'), cause: z.enum(['no_plan', 'red_base', 'paused']) }),
+  /** `of` is an agent's id, or the queue. */
+  z.object({ kind: z.literal('fault'), of: z.string() }),
+]);
+export type Subject = z.infer<typeof subjectSchema>;
+
+export interface Approval {
+  id: string;
+  subject: Subject;
+  summary: string;
+  at: number;
+}
+
+export interface Decision {
+  id: string;
+  by: string;
+  title: string;
+  rationale: string;
+  status: 'recorded' | 'pending' | 'accepted' | 'rejected';
+  reason?: string;
+  at: number;
+}
+
+/** Questions and decisions are numbered together, under the run's id, so that an id alone finds its run. */
+export const nextQuestionId = (run: Run): string => `${run.id}-${run.made.questions + 1}`;
+export const runIdOfQuestion = (id: string): string => id.replace(/-\d+$/, '');
+
+export const ask = (run: Run, subject: Subject, summary: string): Event => ({
+  type: 'approval.opened',
+  id: nextQuestionId(run),
+  subject,
+  summary: oneLine(summary, 2000),
+});
+
+export const hasFault = (run: Run, of: string): boolean =>
+  approvalsOf(run).some(({ subject }) => subject.kind === 'fault' && subject.of === of);
+
+export const waitsOnPerson = (run: Run, agentId: string): boolean =>
+  approvalsOf(run).some(({ subject }) => 'agentId' in subject && subject.agentId === agentId);
+
+const STALL_CHOICES = {
+  no_plan: { approve: 'ask the lead again', reject: 'give up the run' },
+  red_base: { approve: 'send the waiting work back to mend the checks', reject: 'fail the waiting work' },
+  paused: { approve: 'resume the paused tasks', reject: 'cancel them' },
+};
+
+/** What each answer would do. */
+export function choicesFor(subject: Subject): { approve: string; reject: string } {
+  switch (subject.kind) {
+    case 'change':
+      return { approve: 'let it go on to the checks', reject: 'send it back' };
+    case 'review':
+      return { approve: 'go on without that review', reject: 'send the work back' };
+    case 'decision':
+      return { approve: 'accept', reject: 'reject' };
+    case 'command':
+    case 'permission':
+      return { approve: 'allow', reject: 'deny' };
+    case 'stall':
+      return STALL_CHOICES[subject.cause];
+    case 'fault':
+      return { approve: 'try again', reject: 'give it up' };
+  }
+}

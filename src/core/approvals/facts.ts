@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { fact } from '../fact.ts';
+import { QUEUE, subjectSchema } from './approval.ts';
+
+const id = z.string();
+
+export const approvalFacts = {
+  'approval.opened': fact({ id, subject: subjectSchema, summary: z.string() }, (run, { id, subject, summary, at }) => {
+    if (!run.decisions.has(id)) run.made.questions++;
+    run.approvals.set(id, { id, subject, summary, at });
+  }),
+
+  'approval.closed': fact(
+    { id, answer: z.enum(['approved', 'rejected', 'withdrawn']), reason: z.string().optional() },
+    (run, { id, answer }) => {
+      const subject = run.approvals.get(id)?.subject;
+      run.approvals.delete(id);
+      if (answer !== 'withdrawn' && subject?.kind !== 'permission') Object.assign(run.lead, { replans: [], nudges: 0 });
+      if (subject?.kind !== 'fault') return;
+      if (subject.of === QUEUE) run.queue.batch = undefined;
+      const agent = run.agents.get(subject.of);
+      if (agent) Object.assign(agent, { setbacks: 0, notBefore: 0 });
+    },
+  ),
+
+  'decision.recorded': fact(
+    { id, by: z.string(), title: z.string(), rationale: z.string(), pending: z.boolean() },
+    (run, { id, by, title, rationale, pending, at }) => {
+      run.made.questions++;
+      run.decisions.set(id, { id, by, title, rationale, status: pending ? 'pending' : 'recorded', at });
+    },
+  ),
+
+  'decision.settled': fact({ id, accepted: z.boolean(), reason: z.string().optional() }, (run, event) => {
+    const decision = run.decisions.get(event.id);
+    if (decision) Object.assign(decision, { status: event.accepted ? 'accepted' : 'rejected', reason: event.reason });
+  }),
+};

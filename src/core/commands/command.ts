@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type { Agent } from '../crew/agent.ts';
+import type { Event } from '../events.ts';
+import { agentsOf, type Run } from '../state.ts';
+import type { Task } from '../tasks/task.ts';
+import { listed, oneLine } from '../text.ts';
+
+export const USER = 'user';
+
+export interface Call {
+  run: Run;
+  /** An agent's id, or `user`. It comes from the token, never from an argument. */
+  by: string;
+  /** The calling agent; absent for the user. */
+  agent?: Agent;
+  now: number;
+}
+
+export interface Done {
+  text: string;
+  events: Event[];
+}
+
+/** Thrown by a command to say what was wrong and what to do next. The command path turns it into a value. */
+export class Refusal extends Error {}
+
+export function refuse(text: string): never {
+  throw new Refusal(text);
+}
+
+export interface Command<Args = unknown> {
+  name: string;
+  description: string;
+  /** `lead` includes the user. */
+  who: 'anyone' | 'agents' | 'lead' | 'user';
+  schema: z.ZodType<Args>;
+  /** It adds or restarts work, so it counts towards `limits.replans` and takes up a finished run again. */
+  addsWork?: boolean;
+  /** When an agent calls it, a person must agree first. Gives the question. */
+  asks?(args: Args, call: Call): string;
+  decide(args: Args, call: Call): Done;
+}
+
+export function command<Shape extends z.ZodRawShape>(
+  spec: Omit<Command<z.infer<z.ZodObject<Shape>>>, 'schema'> & { fields: Shape },
+): Command {
+  const { fields, ...rest } = spec;
+  return { ...rest, schema: z.strictObject(fields) } as Command;
+}
+
+export const done = (text: string, ...events: Event[]): Done => ({ text, events });
+
+export const line = z.string().trim().min(1).max(1000);
+export const prose = z.string().max(65_536);
+
+/** Models write numbers for ids such as "1". */
+export const idField = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value),
+  z.string().trim().min(1).max(100),
+);
+
+export function findTask(run: Run, id: string): Task {
+  return (
+    run.tasks.get(id) ??
+    refuse(`There is no task "${id}". The tasks are: ${listed([...run.tasks.keys()], 30) || 'none'}.`)
+  );
+}
+
+/** By id, by role where it has one agent, or by a prefix that only one id has. */
+export function findAgent(run: Run, name: string): Agent {
+  const wanted = name.replace(/^@/, '').toLowerCase();
+  const exact = run.agents.get(wanted);
+  if (exact?.ended) refuse(`${exact.id} has ended.`);
+  if (exact) return exact;
+  const living = agentsOf(run).filter((agent) => !agent.ended);
+  const ofRole = living.filter((agent) => agent.role === wanted);
+  const [first, ...others] = ofRole.length > 0 ? ofRole : living.filter((agent) => agent.id.startsWith(wanted));
+  const ids = (agents: Agent[]) =>
+    listed(
+      agents.map(({ id }) => id),
+      30,
+    );
+  if (!first) refuse(`There is no agent "${oneLine(name, 100)}". The crew is: ${ids(living)}.`);
+  if (others.length > 0) refuse(`"${name}" could be ${ids([first, ...others])}. Give the id.`);
+  return first;
+}

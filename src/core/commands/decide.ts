@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { ask } from '../approvals/approval.ts';
+import type { Event } from '../events.ts';
+import { LEAD } from '../roles.ts';
+import { approvalsOf, isFinished, type Run } from '../state.ts';
+import { clip, oneLine, plural } from '../text.ts';
+import { type Call, type Command, type Done, Refusal, USER } from './command.ts';
+import { commandNamed, mayCall } from './table.ts';
+
+export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
+
+/** A refusal changes nothing, except that the reason for a refused plan is kept for the lead's reminder. */
+export type Outcome = Done & ({ ok: true } | { ok: false; code: RefusalCode });
+
+export interface Request {
+  by: string;
+  name: string;
+  args: unknown;
+  now: number;
+  /** Takes one call of that command from the caller's allowance; false when it is used up. */
+  admit(name: string): boolean;
+}
+
+const MOST_OPEN_QUESTIONS = 20;
+
+const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code, text, events: [] });
+
+const WHO = { anyone: 'anyone', agents: 'agents', lead: 'the lead and the user', user: 'the user' };
+
+const wrapped = z.object({ name: z.string(), args: z.unknown().optional() });
+
+/** Some models write null for each field that they mean to leave out. No command nests deeper than a list of objects. */
+function withoutNulls(value: unknown, depth = 3): unknown {
+  if (depth === 0 || typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth - 1));
+  const fields = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(fields.map(([key, field]) => [key, withoutNulls(field, depth - 1)]));
+}
+
+/** The lead's turn, if this is the first time in it that the lead adds to a plan that it made earlier. */
+function replanTurn(command: Command, { run, agent }: Call): number | undefined {
+  const turn = agent?.turn?.number ?? agent?.turns;
+  if (!command.addsWork || agent?.id !== LEAD || turn === undefined || run.tasks.size === 0) return undefined;
+  return turn === 1 || run.lead.replans.includes(turn) ? undefined : turn;
+}
+
+function question(command: Command, args: unknown, call: Call): string | undefined {
+  const { run } = call;
+  if (call.by === USER) return undefined;
+  if (command.asks) return command.asks(args, call);
+  if (replanTurn(command, call) === undefined || run.lead.replans.length < run.settings.limits.replans)
+    return undefined;
+  const rounds = plural(run.lead.replans.length, 'time');
+  return `The lead has added or retried work ${rounds}, and asks to go on with ${command.name} ${JSON.stringify(args)}`;
+}
+
+function apply(command: Command, args: unknown, call: Call): Outcome {
+  const { run, by } = call;
+  const { text, events } = command.decide(args, call);
+
+  const summary = question(command, args, call);
+  const asking = summary !== undefined || events.some((event) => event.type === 'approval.opened');
+  if (
+    asking &&
+    approvalsOf(run).filter(({ subject }) => 'agentId' in subject && subject.agentId === by).length >=
+      MOST_OPEN_QUESTIONS
+  ) {
+    return refused('refused', `${MOST_OPEN_QUESTIONS} of your questions wait for the user already. End your turn.`);
+  }
+  if (summary !== undefined) {
+    const held = ask(run, { kind: 'command', agentId: by, name: command.name, args }, summary);
+    return {
+      ok: true,
+      text: 'This waits for the user. End your turn; their answer comes as a message.',
+      events: [held],
+    };
+  }
+
+  if (isFinished(run) && events.length > 0) {
+    if (!command.addsWork) return refused('refused', `Run ${run.id} has finished.`);
+    return { ok: true, text, events: [{ type: 'run.stopped', reason: 'There is new work.' }, ...events] };
+  }
+  const turn = replanTurn(command, call);
+  const counted: Event[] = turn === undefined ? [] : [{ type: 'lead.replanned', turn }];
+  return { ok: true, text, events: [...counted, ...events] };
+}
+
+function follow(run: Run, command: Command, { by, args, now, admit }: Request): Outcome {
+  const agent = by === USER ? undefined : run.agents.get(by);
+  if (by !== USER && (!agent || agent.ended || run.mode !== 'active')) {
+    return refused('forbidden', 'You are no longer part of a running crew. End your turn.');
+  }
+  if (!mayCall(command, agent?.role)) return refused('forbidden', `${command.name} is only for ${WHO[command.who]}.`);
+
+  const parsed = command.schema.safeParse(withoutNulls(args ?? {}));
+  if (!parsed.success) {
+    const faults = clip(z.prettifyError(parsed.error), 3000);
+    return refused(
+      'invalid',
+      `${command.name} was not carried out.\n${faults}\n\`help\` with its name gives the fields.`,
+    );
+  }
+  if (!admit(command.name))
+    return refused('rate_limited', `Too many calls of ${command.name}: the rate limit was reached. Wait a minute.`);
+
+  try {
+    return apply(command, parsed.data, { run, by, agent, now });
+  } catch (error) {
+    if (error instanceof Refusal) return refused('refused', error.message);
+    throw error;
+  }
+}
+
+/** The one path of every command: identity, rights, validation, rate limit, policy, approval. The caller journals. */
+export function decide(run: Run, request: Request): Outcome {
+  const inner = request.name.toLowerCase() === 'command' ? wrapped.safeParse(request.args).data : request;
+  if (!inner) return refused('invalid', '`command` takes { name, args }.');
+  const command = commandNamed(inner.name);
+  if (!command) return refused('unknown', `There is no command "${oneLine(inner.name, 100)}". \`help\` lists them.`);
+
+  const outcome = follow(run, command, { ...request, args: inner.args });
+  const firstPlan = request.by === LEAD && command.addsWork && run.tasks.size === 0;
+  if (outcome.ok || !firstPlan || outcome.text === run.lead.refusal) return outcome;
+  return { ...outcome, events: [{ type: 'plan.refused', why: outcome.text }] };
+}

@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import type { Event } from '../events.ts';
+import { overview, tally } from '../prompts/overview.ts';
+import { LEAD, ROLES } from '../roles.ts';
+import { findCycle } from '../tasks/graph.ts';
+import type { TaskSpec } from '../tasks/task.ts';
+import { lines, listed, oneLine, plural } from '../text.ts';
+import { type Call, command, type Done, done, findTask, idField, prose, refuse } from './command.ts';
+
+const MOST_AT_ONCE = 500;
+const MOST_IN_A_RUN = 2000;
+
+const taskFields = {
+  taskId: idField,
+  role: z.string().trim().toLowerCase().max(100),
+  title: z.string().max(1000).optional(),
+  description: prose.optional(),
+  dependsOn: z.array(idField).max(MOST_AT_ONCE).optional(),
+  files: z.array(z.string().trim().min(1).max(1000)).max(500).optional().describe('Paths or globs it will change'),
+  priority: z.number().optional().describe('Higher first, after the critical path'),
+  acceptance: z.array(z.string().max(4000)).max(100).optional(),
+};
+type TaskFields = z.infer<z.ZodObject<typeof taskFields>>;
+
+function specOf(fields: TaskFields, by: string): TaskSpec {
+  const { taskId: id, role, title, description, dependsOn = [], files = [], priority = 0, acceptance = [] } = fields;
+  const heading = title?.trim() || oneLine(description?.trim().split('\n')[0] ?? '', 72) || id;
+  return {
+    id,
+    role,
+    title: oneLine(heading, 200),
+    description: description?.trim() ? description : heading,
+    dependsOn: [...new Set(dependsOn)],
+    files,
+    priority,
+    acceptance,
+    by,
+  };
+}
+
+export function declare({ run, by }: Call, fields: TaskFields[]): Done {
+  const roles = ROLES.map((role) => role.id).filter((id) => id !== LEAD);
+  const graph = new Map<string, TaskSpec>(run.tasks);
+  const tasks = fields.map((task) => specOf(task, by));
+  const faults: string[] = [];
+
+  for (const task of tasks) {
+    if (run.tasks.has(task.id)) faults.push(`The id "${task.id}" is a duplicate: that task is already declared.`);
+    else if (graph.has(task.id)) faults.push(`The id "${task.id}" is a duplicate.`);
+    else graph.set(task.id, task);
+    if (/[\p{Cc}\p{Zl}\p{Zp}]/u.test(task.id)) faults.push(`The id ${JSON.stringify(task.id)} has control characters.`);
+    if (!roles.includes(task.role)) {
+      faults.push(`${task.id} has the unknown role "${task.role}". Tasks can go to: ${roles.join(', ')}.`);
+    }
+  }
+  for (const task of tasks) {
+    const unknown = task.dependsOn.filter((id) => !graph.has(id));
+    if (unknown.length > 0) faults.push(`${task.id} has an unknown dependency: ${listed(unknown)}.`);
+  }
+  if (graph.size > MOST_IN_A_RUN) faults.push(`A run holds ${MOST_IN_A_RUN} tasks at most.`);
+  const cycle = findCycle(graph);
+  if (cycle) faults.push(`The dependencies form a cycle: ${cycle.join(' > ')}.`);
+  if (faults.length > 0) refuse(lines(...faults.slice(0, 20), 'Nothing was declared. Mend this and call again.'));
+
+  return {
+    text: `Declared ${plural(tasks.length, 'task')}. They start by themselves: end your turn, and you'll be woken if needed.`,
+    events: tasks.map((task): Event => ({ type: 'task.declared', task })),
+  };
+}
+
+const statusCommand = (name: string) =>
+  command({
+    name,
+    description: 'Shows the task graph, briefly.',
+    who: 'anyone',
+    fields: {},
+    decide: (_, { run }) => done(overview(run)),
+  });
+
+export const planningCommands = [
+  command({
+    name: 'declare_tasks',
+    description: 'Declares a graph of tasks, all or nothing.',
+    who: 'lead',
+    addsWork: true,
+    fields: { tasks: z.array(z.strictObject(taskFields)).min(1).max(MOST_AT_ONCE) },
+    decide: ({ tasks }, call) => declare(call, tasks),
+  }),
+
+  command({
+    name: 'add_task',
+    description: 'Adds one task to the graph.',
+    who: 'lead',
+    addsWork: true,
+    fields: taskFields,
+    decide: (task, call) => declare(call, [task]),
+  }),
+
+  command({
+    name: 'add_dependency',
+    description: 'Makes a task that is not under way wait for others.',
+    who: 'lead',
+    fields: { taskId: idField, dependsOn: z.union([idField, z.array(idField).min(1).max(MOST_AT_ONCE)]) },
+    decide({ taskId, dependsOn: given }, { run }) {
+      const task = findTask(run, taskId);
+      const dependsOn = [given].flat().map((id) => findTask(run, id).id);
+      const graph = new Map<string, { dependsOn: string[] }>(run.tasks);
+      const cycle = findCycle(graph.set(taskId, { dependsOn: [...task.dependsOn, ...dependsOn] }));
+      if (cycle) refuse(`That would form a cycle: ${cycle.join(' > ')}.`);
+      if (task.phase === 'done') refuse(`${taskId} has landed already.`);
+      if (!['open', 'failed', 'cancelled'].includes(task.phase)) {
+        refuse(`${taskId} is past waiting. Pause it while it is being worked on, or add a follow-up task.`);
+      }
+      return done(`${taskId} waits for ${listed(dependsOn)}.`, { type: 'task.linked', taskId, dependsOn });
+    },
+  }),
+
+  statusCommand('task_status'),
+  statusCommand('query_tasks'),
+
+  command({
+    name: 'progress',
+    description: 'Records a milestone for the user.',
+    who: 'lead',
+    fields: { summary: prose.min(1) },
+    decide: ({ summary }, { run, by }) =>
+      done(`Recorded. Tasks: ${tally(run)}.`, { type: 'run.milestone', by, summary }),
+  }),
+];

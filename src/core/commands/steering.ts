@@ -1,0 +1,141 @@
+import { cancelTurns } from '../crew/inbox.ts';
+import type { Event } from '../events.ts';
+import { isLanding } from '../merges/queue.ts';
+import { LEAD } from '../roles.ts';
+import { type Run, tasksOf } from '../state.ts';
+import { blockedBy, unmet } from '../tasks/graph.ts';
+import { isClosed, type Task } from '../tasks/task.ts';
+import { listed, oneLine, plural } from '../text.ts';
+import {
+  type Call,
+  command,
+  type Done,
+  done,
+  findAgent,
+  findTask,
+  idField,
+  line,
+  prose,
+  refuse,
+  USER,
+} from './command.ts';
+
+function movableTask(run: Run, id: string): Task {
+  if (isLanding(run.queue, id)) refuse(`${id} has passed its checks and is landing now.`);
+  return findTask(run, id);
+}
+
+type Steer = (task: Task, instructions: Task['instructions'], call: Call) => Done;
+
+const steer = (name: string, description: string, decide: Steer, addsWork = false) =>
+  command({
+    name,
+    description,
+    who: 'lead',
+    addsWork,
+    fields: { taskId: idField, instructions: prose.optional() },
+    decide: ({ taskId, instructions: text }, call) =>
+      decide(movableTask(call.run, taskId), text ? { by: call.by, text } : undefined, call),
+  });
+
+const drop = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
+  ...cancelTurns(run, task),
+  {
+    type: 'task.closed',
+    taskId: task.id,
+    as,
+    reason: `by the ${by === USER ? 'user' : 'lead'}${why ? `: ${oneLine(why, 600)}` : ''}`,
+  },
+];
+
+const assignment = (name: string) =>
+  command({
+    name,
+    description: 'Gives a task to one agent. The work done so far moves with it.',
+    who: 'lead',
+    addsWork: true,
+    fields: { taskId: idField, agentId: line },
+    decide({ taskId, agentId }, { run }) {
+      const task = movableTask(run, taskId);
+      const agent = findAgent(run, agentId);
+      if (agent.id === LEAD) refuse('The lead takes no tasks. Name another agent.');
+      if (isClosed(task)) refuse(`${taskId} is ${task.phase}. Retry or reopen it first.`);
+      if (task.agentId === agent.id) return done(`${taskId} is with ${agent.id} already.`);
+      const assigned: Event = { type: 'task.assigned', taskId, agentId: agent.id };
+      return done(`${taskId} goes to ${agent.id}.`, ...cancelTurns(run, task), assigned);
+    },
+  });
+
+export const steeringCommands = [
+  steer('pause_task', 'Stops work on a task until it is resumed.', (task, _, { run }) => {
+    if (isClosed(task) || task.paused) refuse(`${task.id} is ${task.paused ? 'paused' : task.phase} already.`);
+    return done(`${task.id} is paused.`, ...cancelTurns(run, task), { type: 'task.paused', taskId: task.id });
+  }),
+
+  steer(
+    'resume_task',
+    'Lets a paused task go on.',
+    (task, instructions) => {
+      if (!task.paused) refuse(`${task.id} is not paused.`);
+      return done(`${task.id} goes on.`, { type: 'task.resumed', taskId: task.id, instructions });
+    },
+    true,
+  ),
+
+  steer(
+    'retry_task',
+    'Gives a failed or waiting task new attempts, keeping its work. Say what to do differently.',
+    (task, instructions) => {
+      if (task.phase === 'done') refuse(`${task.id} has landed. Use reopen_task, or add a new task.`);
+      if (!isClosed(task) && !task.parked) refuse(`${task.id} has not failed, so there is nothing to retry.`);
+      return done(`${task.id} will be tried again.`, { type: 'task.retried', taskId: task.id, instructions });
+    },
+    true,
+  ),
+
+  steer(
+    'reopen_task',
+    'Starts more work on a task that has ended. What has landed stays.',
+    (task, instructions) => {
+      if (!isClosed(task)) refuse(`${task.id} has not ended.`);
+      return done(`${task.id} is open again.`, { type: 'task.retried', taskId: task.id, instructions });
+    },
+    true,
+  ),
+
+  steer('skip_task', 'Drops a task and lets its dependants start without it.', (task, why, call) => {
+    if (task.phase === 'done' || task.phase === 'skipped') refuse(`${task.id} is ${task.phase} already.`);
+    return done(`${task.id} is skipped.`, ...drop(call, task, 'skipped', why?.text));
+  }),
+
+  steer('cancel_task', 'Drops a task and blocks its dependants.', (task, why, call) => {
+    if (isClosed(task) && task.phase !== 'failed') refuse(`${task.id} is ${task.phase} already.`);
+    const blocked = Array.from(blockedBy(call.run, [task]), ({ id }) => id);
+    const text = `${task.id} is cancelled.${blocked.length > 0 ? ` This blocks ${listed(blocked)}.` : ''}`;
+    return done(text, ...drop(call, task, 'cancelled', why?.text));
+  }),
+
+  steer('force_ready', 'Starts a task without waiting for its dependencies.', (task, instructions, { run }) => {
+    if (task.phase !== 'open' || unmet(run, task).length === 0) refuse(`${task.id} is not waiting for a dependency.`);
+    return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
+  }),
+
+  assignment('assign_task'),
+  assignment('reassign_task'),
+
+  command({
+    name: 'reset_dag',
+    description: 'Cancels every task that has not landed.',
+    who: 'lead',
+    fields: {},
+    decide(_, call) {
+      const { run } = call;
+      const left = tasksOf(run).filter(
+        (task) => (!isClosed(task) || task.phase === 'failed') && !isLanding(run.queue, task.id),
+      );
+      if (left.length === 0) refuse('There is no task to cancel.');
+      const text = `Cancelled ${plural(left.length, 'task')}. Their work stays on their branches; new tasks need new ids.`;
+      return { text, events: left.flatMap((task) => drop(call, task, 'cancelled', 'the plan was reset')) };
+    },
+  }),
+];

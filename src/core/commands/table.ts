@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { consequences, reportAnswer, settleDecision } from '../approvals/answers.ts';
+import { choicesFor } from '../approvals/approval.ts';
+import type { Event } from '../events.ts';
+import { LEAD } from '../roles.ts';
+import type { Run } from '../state.ts';
+import { lines, oneLine } from '../text.ts';
+import { type Call, type Command, command, done, line, prose, Refusal, refuse } from './command.ts';
+import { peopleCommands } from './people.ts';
+import { planningCommands } from './planning.ts';
+import { steeringCommands } from './steering.ts';
+import { workCommands } from './work.ts';
+
+/** The graph may have changed while the question waited, so the command is decided afresh. */
+function carryOut({ run, now }: Call, agentId: string, name: string, args: unknown): { text: string; events: Event[] } {
+  const held = findCommand(name);
+  try {
+    return held.decide(held.schema.parse(args), { run, now, by: agentId, agent: run.agents.get(agentId) });
+  } catch (error) {
+    if (error instanceof Refusal) return done(`It can no longer be done: ${error.message}`);
+    throw error;
+  }
+}
+
+const answering = (name: 'approve' | 'reject', description: string) =>
+  command({
+    name,
+    description,
+    who: 'user',
+    fields: { id: line, reason: prose.optional() },
+    decide({ id, reason }, call) {
+      const { run } = call;
+      const answer = { approved: name === 'approve', reason: reason || undefined };
+      const verb = answer.approved ? 'Approved' : 'Rejected';
+      const approval = run.approvals.get(id);
+      if (!approval) {
+        const decision = run.decisions.get(id);
+        if (decision?.status !== 'recorded')
+          refuse(`Nothing waits under the id "${id}". It may have been answered already.`);
+        return done(`${verb} ${id}.`, ...settleDecision(run, decision, answer));
+      }
+      const { subject } = approval;
+      const events: Event[] = [
+        { type: 'approval.closed', id, answer: answer.approved ? 'approved' : 'rejected', reason: answer.reason },
+        ...consequences(run, approval, answer),
+      ];
+      if (subject.kind === 'command') {
+        const result = answer.approved ? carryOut(call, subject.agentId, subject.name, subject.args) : done('');
+        const text = `The user ${verb.toLowerCase()} your ${subject.name}. ${result.text}`;
+        events.push(...result.events, reportAnswer(run, subject.agentId, text, answer, result.events.length === 0));
+      }
+      return { text: `${verb} ${id}: ${choicesFor(subject)[name]}.`, events };
+    },
+  });
+
+export function mayCall({ who }: Command, role: string | undefined): boolean {
+  if (who === 'lead') return role === undefined || role === LEAD;
+  return who === 'anyone' || (who === 'user') === (role === undefined);
+}
+
+const NOISE = ['$schema', 'maxLength', 'minLength', 'maxItems', 'minItems', 'maximum', 'additionalProperties'];
+
+/** The fields as JSON Schema, without the limits: they are generous, and every agent would pay to read them. */
+export const fieldsOf = ({ schema }: Command): { type: 'object' } & Record<string, unknown> =>
+  JSON.parse(JSON.stringify(z.toJSONSchema(schema), (key, value) => (NOISE.includes(key) ? undefined : value)));
+
+const help = command({
+  name: 'help',
+  description: 'Lists the commands you may use, or gives the fields of one.',
+  who: 'anyone',
+  fields: { name: line.optional() },
+  decide({ name }, { agent }) {
+    if (name === undefined) {
+      const open = COMMANDS.filter((entry) => mayCall(entry, agent?.role));
+      return done(lines(...open.map((entry) => `${entry.name}: ${entry.description}`)));
+    }
+    const entry = findCommand(name);
+    return done(`${entry.name}: ${entry.description}\n${JSON.stringify(fieldsOf(entry))}`);
+  },
+});
+
+/** Every command there is. It feeds the MCP tools, the REST route and `help`. */
+export const COMMANDS: readonly Command[] = [
+  ...planningCommands,
+  ...workCommands,
+  ...steeringCommands,
+  ...peopleCommands,
+  answering('approve', 'Says yes to a question or a decision.'),
+  answering('reject', 'Says no to a question or a decision. The reason goes back to the crew.'),
+  help,
+];
+
+export const commandNamed = (name: string): Command | undefined =>
+  COMMANDS.find((entry) => entry.name === name.trim().toLowerCase());
+
+const findCommand = (name: string): Command =>
+  commandNamed(name) ?? refuse(`There is no command "${oneLine(name, 100)}". \`help\` lists them.`);
+
+const EVERYDAY = {
+  lead: ['declare_tasks', 'add_task', 'retry_task', 'skip_task', 'cancel_task', 'task_status', 'decision', 'help'],
+  worker: ['complete_task', 'decision', 'help'],
+};
+
+/** The tools that an agent of this role is shown. `command` reaches the rest. */
+export function toolsFor(run: Run, role: string) {
+  const reviews = role.endsWith('reviewer') || run.settings.review.reviewers.includes(role);
+  const names = role === LEAD ? EVERYDAY.lead : [...(reviews ? ['submit_review'] : []), ...EVERYDAY.worker];
+  return [
+    ...names
+      .map(findCommand)
+      .map((entry) => ({ name: entry.name, description: entry.description, inputSchema: fieldsOf(entry) })),
+    {
+      name: 'command',
+      description: 'Runs any crew command that `help` lists.',
+      inputSchema: {
+        type: 'object' as const,
+        properties: { name: { type: 'string' }, args: { type: 'object', additionalProperties: true } },
+        required: ['name'],
+      },
+    },
+  ];
+}

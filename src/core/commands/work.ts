@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { taskOf } from '../state.ts';
+import { fail } from '../tasks/attempts.ts';
+import type { Task } from '../tasks/task.ts';
+import { oneLine, paragraphs, quote } from '../text.ts';
+import { type Call, command, done, idField, prose, refuse } from './command.ts';
+
+/** The task that the caller's current turn was started for. */
+function taskInHand({ run, agent }: Call, kind: 'work' | 'review'): Task {
+  const job = agent?.job;
+  if (job?.taskId === undefined || !job.told) refuse(`You have no ${kind === 'work' ? 'task' : 'review'} in hand.`);
+  if (job.kind === kind) return taskOf(run, job.taskId);
+  refuse(kind === 'work' ? 'You are reviewing: call submit_review.' : 'You are working on a task: call complete_task.');
+}
+
+export const workCommands = [
+  command({
+    name: 'complete_task',
+    description: 'Submits your task. End your turn afterwards.',
+    who: 'agents',
+    fields: {
+      summary: prose.optional().describe('What you did, and what others need to know; or why it failed'),
+      status: z.enum(['done', 'completed', 'failed']).optional(),
+      output: prose.optional().describe('Findings that are in no file'),
+      commitMessage: z.string().trim().min(1).max(8000).optional().describe('Only if the repository demands a form'),
+      taskId: idField.optional(),
+    },
+    decide({ taskId, summary = '', output, status, commitMessage }, call) {
+      const task = taskInHand(call, 'work');
+      if (taskId !== undefined && taskId !== task.id) refuse(`You can only submit your own task, which is ${task.id}.`);
+      const revising = task.phase === 'submitted' && call.agent?.turn !== undefined;
+      if (task.phase !== 'working' && !revising) refuse(`${task.id} has been submitted already.`);
+      if (status === 'failed') {
+        const words = paragraphs(summary, output) || 'No reason was given.';
+        const events = fail(call.run, task, `${call.by} gave up: ${oneLine(words, 600)}`, quote(call.by, words));
+        return done('Noted. The lead will be told; end your turn.', ...events);
+      }
+      return done('Submitted. End your turn now; it comes back to you if anything needs mending.', {
+        type: 'task.submitted',
+        taskId: task.id,
+        summary,
+        output,
+        commitMessage,
+      });
+    },
+  }),
+
+  command({
+    name: 'submit_review',
+    description: 'Gives your verdict on the work in your folder. End your turn afterwards.',
+    who: 'agents',
+    fields: {
+      verdict: z.enum(['approve', 'request_changes']),
+      feedback: prose.optional(),
+      criteria: z
+        .array(z.strictObject({ index: z.int().min(1), met: z.boolean() }))
+        .max(100)
+        .optional(),
+    },
+    decide({ verdict, feedback = '', criteria = [] }, call) {
+      const task = taskInHand(call, 'review');
+      if (verdict === 'request_changes' && !feedback.trim()) refuse('Say in `feedback` what must change.');
+      const stray = criteria.find(({ index }) => index > task.acceptance.length);
+      if (stray)
+        refuse(`There is no criterion ${stray.index}: the task has ${task.acceptance.length}, counted from 1.`);
+      return done('Recorded. End your turn.', {
+        type: 'review.submitted',
+        taskId: task.id,
+        role: call.agent?.role ?? call.by,
+        review: { verdict, feedback, criteria, by: call.by },
+      });
+    },
+  }),
+];

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import type { Prepared, Session } from '../outcomes.ts';
+
+/** What an agent's worktree is set up for. The lead gets a new job whenever its view of the branch is refreshed. */
+export interface Job {
+  /** The number of the event that gave it. */
+  id: number;
+  kind: 'lead' | 'work' | 'review';
+  taskId?: string;
+  /** For work, the run's head when it began; otherwise the commit to read. */
+  commit: string;
+  prepared?: Prepared;
+  /** A turn has described it. */
+  told?: boolean;
+  reminded?: boolean;
+}
+
+export const messageSchema = z.object({
+  /** An agent's id, `user`, or `engine`, whose words are the only ones that aren't quoted. */
+  from: z.string(),
+  text: z.string(),
+  /** `now` wakes an idle agent; `soon` first waits a moment for company; `never` rides on a prompt that was due anyway. */
+  wakes: z.enum(['now', 'soon', 'never']),
+});
+export type Message = z.infer<typeof messageSchema> & { id: string; at: number };
+
+/** A prompt that is due although nothing new has happened. */
+export const owedSchema = z.object({ kind: z.enum(['remind', 'continue']), why: z.string() });
+export type Owed = z.infer<typeof owedSchema>;
+
+export interface Turn {
+  number: number;
+  startedAt: number;
+  jobId?: number;
+  taskId?: string;
+  attempt?: number;
+  /** What the prompt holds: the role's briefing, the job, a reminder or continuation, messages, the call to sum up. */
+  briefing: boolean;
+  job: boolean;
+  owed?: Owed;
+  messages: Message[];
+  sumUp: boolean;
+  sent: boolean;
+  cancelling: boolean;
+}
+
+export interface Agent {
+  id: string;
+  role: string;
+  provider: string;
+  process: 'down' | 'starting' | 'live' | 'stopping';
+  /** Counts its processes, so that news of an earlier one can be told apart. */
+  generation: number;
+  session?: Session;
+  /** Its session has been told its role. */
+  briefed: boolean;
+  job?: Job;
+  turn?: Turn;
+  turns: number;
+  owed?: Owed;
+  inbox: Message[];
+  /** The messages of turns that were cut short. If the session is lost too, they are delivered to the new one. */
+  inDoubt: Message[];
+  /** The task of its latest turn, which is charged for whatever cost is reported next. */
+  lastTaskId?: string;
+  /** A task whose unfinished work is in its worktree and not yet on the task's branch. */
+  unsaved?: string;
+  /** Crashes and errors since it last finished a turn. */
+  setbacks: number;
+  notBefore: number;
+  words: string;
+  ended?: 'completed' | 'failed';
+  hasWorktree: boolean;
+  context?: { used: number; size: number };
+  costUsd: number;
+  costCounter?: number;
+}
+
+export type AgentStatus = 'creating' | 'running' | 'idle' | 'completed' | 'failed';
+
+export function agentStatus(agent: Agent): AgentStatus {
+  if (agent.ended) return agent.ended;
+  if (agent.turn) return 'running';
+  return agent.turns === 0 && (agent.job || agent.process === 'starting') ? 'creating' : 'idle';
+}
+
+export function assign(agent: Agent, job: Job): void {
+  agent.job = job;
+  agent.hasWorktree = true;
+  if (job.kind !== 'lead') Object.assign(agent, { owed: undefined, setbacks: 0 });
+}

@@ -1,0 +1,20 @@
+import type { Event } from '../events.ts';
+import { LEAD } from '../roles.ts';
+import { agentsOf, type Run } from '../state.ts';
+import type { Task } from '../tasks/task.ts';
+import type { Job, Message } from './agent.ts';
+
+export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now', from = 'engine'): Event => ({
+  type: 'message.queued',
+  to,
+  message: { from, text, wakes },
+});
+
+/** An exception for the lead. Those that come close together reach it in one prompt. */
+export const tellLead = (text: string): Event => tell(LEAD, text, 'soon');
+
+/** Cancels the turns being spent on a task, or only those of one kind of job. */
+export const cancelTurns = (run: Run, task: Task, kind?: Job['kind']): Event[] =>
+  agentsOf(run)
+    .filter(({ job, turn }) => job?.taskId === task.id && turn && !turn.cancelling && job.kind === (kind ?? job.kind))
+    .map((agent) => ({ type: 'turn.cancelling', agentId: agent.id }));

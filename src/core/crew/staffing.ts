@@ -1,0 +1,56 @@
+import { hasFault } from '../approvals/approval.ts';
+import type { Event } from '../events.ts';
+import { agentsOf, type Run, tasksOf } from '../state.ts';
+import { isClosed } from '../tasks/task.ts';
+import type { Agent } from './agent.ts';
+
+const isFree = (run: Run, agent: Agent) =>
+  !agent.ended && !agent.job && !agent.turn && !agent.unsaved && !hasFault(run, agent.id);
+
+const isCrowded = ({ context }: Agent) => context !== undefined && context.used > context.size / 2;
+
+/** Agents to whom work may yet come back. */
+const authors = (run: Run) => new Set(tasksOf(run).flatMap((task) => (isClosed(task) ? [] : [task.agentId])));
+
+export function createAgent(run: Run, role: string): { agentId: string; events: Event[] } {
+  const agentId = `${role}-${agentsOf(run).filter((agent) => agent.role === role).length + 1}`;
+  return { agentId, events: [{ type: 'agent.created', agentId, role, provider: run.provider }] };
+}
+
+/**
+ * Finds an agent for a job, or makes one. Work that belongs to `only` waits for that agent while it lives. Otherwise
+ * one `knowing` the task comes first, and one that may still be called back to earlier work comes last.
+ */
+export function staff(
+  run: Run,
+  role: string,
+  wish: { only?: string; knowing?: string },
+): { agentId: string; events: Event[] } | undefined {
+  const owner = wish.only === undefined ? undefined : run.agents.get(wish.only);
+  if (owner && !owner.ended) return isFree(run, owner) ? { agentId: owner.id, events: [] } : undefined;
+
+  const tied = authors(run);
+  const author = wish.knowing === undefined ? undefined : run.tasks.get(wish.knowing)?.agentId;
+  const rank = (agent: Agent) => (wish.knowing && agent.lastTaskId === wish.knowing ? 0 : tied.has(agent.id) ? 2 : 1);
+  const [best] = agentsOf(run)
+    .filter((agent) => agent.role === role && agent.id !== author && isFree(run, agent) && !isCrowded(agent))
+    .sort((a, b) => rank(a) - rank(b));
+  return best ? { agentId: best.id, events: [] } : createAgent(run, role);
+}
+
+/** Lets go of an agent whose context is too full for another task, once nothing can come back to it. */
+export function retireCrowded(run: Run): Event[] {
+  const crowded = agentsOf(run).filter(
+    (agent) => isCrowded(agent) && isFree(run, agent) && !agent.owed && agent.inbox.every((m) => m.wakes === 'never'),
+  );
+  if (crowded.length === 0) return [];
+  const tied = authors(run);
+  return crowded
+    .filter((agent) => !tied.has(agent.id))
+    .map((agent) => ({
+      type: 'agent.ended',
+      agentId: agent.id,
+      as: 'completed',
+      reason: 'its context is over half full',
+    }));
+}

@@ -1,0 +1,55 @@
+import { ask, waitsOnPerson } from '../approvals/approval.ts';
+import type { Event } from '../events.ts';
+import type { TurnEnd } from '../outcomes.ts';
+import { LEAD } from '../roles.ts';
+import { type Run, taskOf } from '../state.ts';
+import { fail } from '../tasks/attempts.ts';
+import { oneLine, plural, quote } from '../text.ts';
+import type { Agent } from './agent.ts';
+import { tellLead } from './inbox.ts';
+import { hasUnfinished } from './turn-facts.ts';
+
+/** Gives up on an agent other than the lead. Its task fails; its review goes to a person. */
+export function giveUp(run: Run, agent: Agent, reason: string, evidence?: string): Event[] {
+  const ended: Event = { type: 'agent.ended', agentId: agent.id, as: 'failed', reason };
+  const { job } = agent;
+  if (job?.taskId === undefined) return [ended, tellLead(`${agent.id} was ended: ${reason}`)];
+  const task = taskOf(run, job.taskId);
+  if (job.kind === 'work') return [...fail(run, task, reason, evidence), ended];
+  const summary = `Task ${task.id} has no verdict from its ${agent.role}: ${reason}`;
+  return [ended, ask(run, { kind: 'review', taskId: task.id, role: agent.role }, summary)];
+}
+
+/** A crash, a failed start or an error. The first restart is at once; later ones wait longer each time. */
+export function setback(run: Run, agent: Agent, detail: string, now: number): Event[] {
+  const { restarts, retryDelayMs } = run.settings.limits;
+  if (agent.setbacks < restarts) {
+    const notBefore = agent.setbacks === 0 ? now : now + retryDelayMs * 2 ** Math.min(agent.setbacks - 1, 6);
+    return [{ type: 'agent.setback', agentId: agent.id, detail, notBefore }];
+  }
+  const reason = `${agent.id} broke down after ${plural(agent.setbacks, 'restart')}: ${oneLine(detail, 600)}`;
+  if (agent.id === LEAD) return [ask(run, { kind: 'fault', of: LEAD }, reason)];
+  return giveUp(run, agent, reason, quote(agent.id, detail));
+}
+
+function unsubmitted(run: Run, agent: Agent, words: string): Event[] {
+  const { job } = agent;
+  // A turn that ends to wait for a person has not left its job undone.
+  if (job?.taskId === undefined || waitsOnPerson(run, agent.id)) return [];
+  const tool = job.kind === 'work' ? 'complete_task' : 'submit_review';
+  if (!job.reminded) return [{ type: 'agent.reminded', agentId: agent.id, owed: { kind: 'remind', why: tool } }];
+
+  const said = [...new Set([agent.words, words])].filter(Boolean).join('\n\n');
+  const reason = `${agent.id} twice ended its turn without calling ${tool}: ${oneLine(said, 600) || 'it said nothing'}`;
+  const evidence = said ? quote(agent.id, said) : undefined;
+  return job.kind === 'work' ? fail(run, taskOf(run, job.taskId), reason, evidence) : giveUp(run, agent, reason);
+}
+
+export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number): Event[] {
+  const ended: Event = { type: 'turn.ended', agentId: agent.id, end };
+  if (agent.ended || !hasUnfinished(run, agent)) return [ended];
+  if (end.reason === 'finished') return [ended, ...unsubmitted(run, agent, end.words)];
+  if (agent.turn?.cancelling) return [ended];
+  const restart: Event[] = end.reason === 'error' ? [{ type: 'agent.stopping', agentId: agent.id }] : [];
+  return [ended, ...restart, ...setback(run, agent, end.detail ?? 'it cancelled its own turn', now)];
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { fact } from '../fact.ts';
+import { turnEndSchema } from '../outcomes.ts';
+import { LEAD } from '../roles.ts';
+import { agentOf, type Run, taskOf } from '../state.ts';
+import { type Agent, messageSchema, owedSchema } from './agent.ts';
+
+const agentId = z.string();
+
+/** Does the agent still have what it was doing in its turn in hand? */
+export function hasUnfinished(run: Run, { job, turn }: Agent): boolean {
+  if (turn?.jobId !== job?.id) return false;
+  return job?.kind !== 'work' || job.taskId === undefined || taskOf(run, job.taskId).phase === 'working';
+}
+
+/** Ends a turn that did not run its course. A prompt that never left is taken back; one that did is never repeated. */
+export function cutShort(run: Run, agent: Agent, why: string): void {
+  const { turn } = agent;
+  if (!turn) return;
+  const unfinished = hasUnfinished(run, agent);
+  if (turn.sent) {
+    agent.inDoubt.push(...turn.messages);
+    if (unfinished) agent.owed = { kind: 'continue', why };
+  } else {
+    agent.inbox.unshift(...turn.messages);
+    if (turn.sumUp) run.lead.summedUp = false;
+    if (unfinished) agent.owed = turn.owed;
+    if (unfinished && agent.job && turn.job && !turn.owed) agent.job.told = false;
+  }
+  agent.turn = undefined;
+}
+
+export const turnFacts = {
+  'message.queued': fact({ to: agentId, message: messageSchema }, (run, { to, message, at }) => {
+    agentOf(run, to).inbox.push({ ...message, id: `m${++run.made.messages}`, at });
+    if (message.from === 'user') Object.assign(run.lead, { replans: [], nudges: 0 });
+  }),
+
+  'turn.started': fact({ agentId, sumUp: z.boolean() }, (run, { agentId, sumUp, at }) => {
+    const agent = agentOf(run, agentId);
+    const { job, owed, briefed } = agent;
+    const task = job?.taskId === undefined ? undefined : taskOf(run, job.taskId);
+    const wanted = job !== undefined && (job.kind !== 'work' || task?.phase === 'working');
+    agent.turn = {
+      number: ++agent.turns,
+      startedAt: at,
+      jobId: job?.id,
+      taskId: task?.id,
+      attempt: task?.attempt,
+      briefing: !briefed,
+      job: wanted && (!job.told || !briefed || owed?.kind === 'continue'),
+      owed,
+      messages: agent.inbox,
+      sumUp,
+      sent: false,
+      cancelling: false,
+    };
+    Object.assign(agent, { inbox: [], owed: undefined, lastTaskId: task?.id ?? agent.lastTaskId });
+    if (job) job.told = true;
+    if (sumUp) run.lead.summedUp = true;
+  }),
+
+  'turn.sent': fact({ agentId }, (run, event) => {
+    const agent = agentOf(run, event.agentId);
+    agent.briefed = true;
+    if (agent.turn) agent.turn.sent = true;
+  }),
+
+  'turn.cancelling': fact({ agentId }, (run, event) => {
+    const { turn } = agentOf(run, event.agentId);
+    if (turn) turn.cancelling = true;
+  }),
+
+  'turn.ended': fact({ agentId, end: turnEndSchema }, (run, { agentId, end }) => {
+    const agent = agentOf(run, agentId);
+    agent.words = end.words || agent.words;
+    if (end.reason === 'lost') agent.process = 'down';
+    if (end.reason !== 'finished') return cutShort(run, agent, end.detail ?? 'it was cancelled');
+    if (agentId === LEAD && agent.turn?.sumUp && run.lead.summedUp) run.lead.summary = end.words;
+    Object.assign(agent, { turn: undefined, inDoubt: [], setbacks: 0 });
+  }),
+
+  'agent.reminded': fact({ agentId, owed: owedSchema }, (run, { agentId, owed }) => {
+    const agent = agentOf(run, agentId);
+    agent.owed = owed;
+    if (agent.job) agent.job.reminded = true;
+  }),
+};

@@ -1,0 +1,68 @@
+import { hasFault } from '../approvals/approval.ts';
+import type { Event } from '../events.ts';
+import { LEAD } from '../roles.ts';
+import type { Moment } from '../run/moment.ts';
+import { agentsOf, type Run, taskOf, tasksOf } from '../state.ts';
+import { isSettled } from '../tasks/graph.ts';
+import { isStaffed } from '../tasks/task.ts';
+import type { Agent } from './agent.ts';
+
+/** How long an exception waits for others, while the crew is still at work. */
+const GATHER_MS = 2000;
+
+/** The last word on the branch is in, so a summary won't be out of date. */
+export const isReadyToSumUp = (run: Run): boolean => isSettled(run) && isBranchKnown(run);
+
+export const isBranchKnown = (run: Run): boolean =>
+  run.checks.open ? run.surveyed === run.head : run.checks.commands.length === 0 || run.health.state !== 'unknown';
+
+function hasMail(run: Run, agent: Agent, moment: Moment): boolean {
+  if (agent.inbox.some((message) => message.wakes === 'now')) return true;
+  const first = agent.inbox.find((message) => message.wakes === 'soon');
+  if (!first) return false;
+  const busy =
+    !isBranchKnown(run) ||
+    tasksOf(run).some((task) => isStaffed(task) || (task.phase === 'queued' && !task.parked && !task.paused));
+  return !busy || moment.reached(first.at + GATHER_MS);
+}
+
+/** Is there a reason to spend a turn on this agent, and nothing to hold it back? */
+export function isDue(run: Run, agent: Agent, moment: Moment): boolean {
+  const { job } = agent;
+  if (agent.ended || agent.turn || agent.unsaved || hasFault(run, agent.id)) return false;
+  if (job?.taskId !== undefined && taskOf(run, job.taskId).phase === 'submitted') return false;
+  const reason =
+    agent.owed !== undefined ||
+    (agent.id === LEAD ? !agent.briefed && run.tasks.size === 0 : job !== undefined && !job.told) ||
+    (agent.id === LEAD && !run.lead.summedUp && isReadyToSumUp(run)) ||
+    hasMail(run, agent, moment);
+  return reason && moment.reached(agent.notBefore);
+}
+
+const isPrepared = ({ job }: Agent) => !job || job.prepared !== undefined;
+
+/** Agents that would take a turn now if they had a process. */
+export const wantingProcess = (run: Run, moment: Moment): Agent[] =>
+  agentsOf(run).filter((agent) => agent.process === 'down' && isPrepared(agent) && isDue(run, agent, moment));
+
+export function startTurn(run: Run, moment: Moment): Event[] {
+  for (const agent of agentsOf(run)) {
+    if (!isPrepared(agent) || !isDue(run, agent, moment)) continue;
+    const isLead = agent.id === LEAD;
+    if (isLead && agent.job?.told && agent.job.commit !== run.head) return [{ type: 'lead.refreshed' }];
+    if (agent.process === 'live') {
+      return [{ type: 'turn.started', agentId: agent.id, sumUp: isLead && isReadyToSumUp(run) }];
+    }
+    if (agent.process === 'down' && moment.room > 0) return [{ type: 'agent.starting', agentId: agent.id }];
+  }
+  return [];
+}
+
+/** When agents wait for room, ends the process of one that has nothing to do. Its session is reloaded when it has. */
+export function makeRoom(run: Run, moment: Moment): Event[] {
+  const agents = agentsOf(run);
+  if (moment.room > 0 || agents.some((agent) => agent.process === 'stopping')) return [];
+  if (!moment.othersWaiting && wantingProcess(run, moment).length === 0) return [];
+  const idle = agents.findLast((agent) => agent.process === 'live' && !agent.turn && !isDue(run, agent, moment));
+  return idle ? [{ type: 'agent.stopping', agentId: idle.id }] : [];
+}

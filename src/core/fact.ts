@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import type { Run } from './state.ts';
+
+export interface Fact<Shape extends z.ZodRawShape> {
+  schema: z.ZodObject<Shape>;
+  /** Changes the run in place. It decides nothing and reads nothing but the run and the event. */
+  apply(run: Run, event: z.infer<z.ZodObject<Shape>> & { at: number; seq: number }): void;
+}
+
+/** Defines one kind of event: its fields, and what it means for the run. */
+export const fact = <Shape extends z.ZodRawShape>(shape: Shape, apply: Fact<Shape>['apply']): Fact<Shape> => ({
+  schema: z.object(shape),
+  apply,
+});

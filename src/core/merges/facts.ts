@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { fact } from '../fact.ts';
+import { failureSchema } from '../outcomes.ts';
+import { type Health, type Run, taskOf } from '../state.ts';
+
+const taskIds = z.array(z.string());
+
+function setHealth(run: Run, health: Health): void {
+  run.health = health;
+  if (health.state !== 'red') for (const task of run.tasks.values()) task.parked = undefined;
+}
+
+/** Forgets every result that was reached on another head or with other commands. */
+function startOver(run: Run): void {
+  setHealth(run, { state: 'unknown' });
+  run.queue.suspects = undefined;
+  if (run.queue.batch?.stage === 'landing') run.queue.batch.checked = false;
+  else run.queue.batch = undefined;
+}
+
+export const mergeFacts = {
+  'checks.set': fact(
+    { commands: z.array(z.string()), open: z.boolean(), by: z.string() },
+    (run, { commands, open }) => {
+      run.checks = { commands, open };
+      if (open) run.surveyed = '';
+      startOver(run);
+    },
+  ),
+
+  'setup.set': fact({ command: z.string().optional(), open: z.boolean(), by: z.string() }, (run, event) => {
+    run.setup = { command: event.command, open: event.open };
+    // A detected command is the one that was already being used for each commit.
+    if (event.by !== 'detection') startOver(run);
+  }),
+
+  'head.surveyed': fact({ commit: z.string() }, (run, event) => {
+    run.surveyed = event.commit;
+  }),
+
+  'head.checked': fact({ failure: failureSchema.optional(), ms: z.number() }, (run, { failure, ms }) => {
+    setHealth(run, failure ? { state: 'red', failure } : { state: 'green' });
+    run.queue.lastCheckMs = ms;
+  }),
+
+  /** Somebody else moved the run's branch. */
+  'head.moved': fact({ commit: z.string() }, (run, event) => {
+    run.head = event.commit;
+    run.queue.batch = undefined;
+    startOver(run);
+  }),
+
+  'batch.started': fact({ taskIds }, (run, { taskIds }) => {
+    run.queue.batch = { id: ++run.made.batches, taskIds, stage: 'building', merged: [], checked: false };
+    if (taskIds.some((id) => taskOf(run, id).parked)) run.queue.triedTogether = true;
+  }),
+
+  'batch.built': fact(
+    { merged: z.array(z.object({ taskId: z.string(), commit: z.string().optional() })), check: z.boolean() },
+    ({ queue }, { merged, check }) => {
+      const taskIds = merged.map((entry) => entry.taskId);
+      const stage = check ? 'checking' : 'landing';
+      queue.batch = queue.batch && merged.length > 0 ? { ...queue.batch, taskIds, merged, stage } : undefined;
+    },
+  ),
+
+  'batch.passed': fact({ ms: z.number() }, ({ queue }, { ms }) => {
+    if (queue.batch) Object.assign(queue.batch, { stage: 'landing', checked: true });
+    queue.lastCheckMs = ms;
+  }),
+
+  'batch.failed': fact({ suspects: taskIds, failure: failureSchema, ms: z.number() }, ({ queue }, event) => {
+    queue.batch = undefined;
+    queue.suspects = event.suspects.length > 0 ? { taskIds: event.suspects, failure: event.failure } : undefined;
+    queue.lastCheckMs = event.ms;
+  }),
+
+  'batch.landed': fact({ commit: z.string() }, (run, { commit }) => {
+    const { batch, suspects } = run.queue;
+    const left = suspects?.taskIds.filter((id) => !batch?.taskIds.includes(id)) ?? [];
+    run.queue.suspects = suspects && left.length > 0 ? { ...suspects, taskIds: left } : undefined;
+    run.queue.batch = undefined;
+    if (commit === run.head) return;
+    run.head = commit;
+    setHealth(run, { state: batch?.checked ? 'green' : 'unknown' });
+  }),
+};

@@ -1,0 +1,84 @@
+import { hasFault, QUEUE } from '../approvals/approval.ts';
+import { tellLead } from '../crew/inbox.ts';
+import { isBranchKnown } from '../crew/turns.ts';
+import type { Event } from '../events.ts';
+import type { Candidate, Detected, Failure } from '../outcomes.ts';
+import { explainFailure } from '../prompts/feedback.ts';
+import type { Moment } from '../run/moment.ts';
+import { type Run, taskOf, tasksOf } from '../state.ts';
+import { sendBack } from '../tasks/attempts.ts';
+import { paragraphs } from '../text.ts';
+import { type Batch, tipOf } from './queue.ts';
+
+const start = (taskIds: string[]): Event[] => [{ type: 'batch.started', taskIds }];
+
+/** Work that is moments from the queue is worth a short wait: it would otherwise cost a whole run of the checks. */
+function expectsCompany(run: Run, since: number, moment: Moment): boolean {
+  const coming = tasksOf(run).some((task) => task.phase === 'submitted');
+  return coming && !moment.reached(since + run.queue.lastCheckMs / 2);
+}
+
+/** Checks all waiting tasks as one batch, and halves a red batch until one task is left to blame. */
+export function runQueue(run: Run, moment: Moment): Event[] {
+  const { queue } = run;
+  if (queue.batch || queue.waiting.length === 0 || !isBranchKnown(run) || hasFault(run, QUEUE)) return [];
+
+  if (queue.suspects) {
+    const { taskIds, failure } = queue.suspects;
+    if (taskIds.length > 1) return start(taskIds.slice(0, Math.ceil(taskIds.length / 2)));
+    return taskIds.flatMap((taskId): Event[] =>
+      run.health.state === 'red'
+        ? [{ type: 'task.parked', taskId, failure }]
+        : sendBack(run, taskOf(run, taskId), { kind: 'failure', failure }),
+    );
+  }
+
+  const fresh = queue.waiting.map((id) => taskOf(run, id)).filter((task) => !task.parked);
+  if (fresh[0]) return expectsCompany(run, fresh[0].since, moment) ? [] : start(fresh.map((task) => task.id));
+  return queue.waiting.length > 1 && !queue.triedTogether ? start([...queue.waiting]) : [];
+}
+
+export function batchBuilt(run: Run, { merged, conflicts }: Candidate): Event[] {
+  const check = run.checks.commands.length > 0 && tipOf({ merged }) !== undefined;
+  const returns = conflicts.flatMap(({ taskId, files }) =>
+    sendBack(run, taskOf(run, taskId), { kind: 'conflict', files }),
+  );
+  return [{ type: 'batch.built', merged, check }, ...returns];
+}
+
+export function batchChecked(run: Run, batch: Batch, failure: Failure | undefined, ms: number): Event[] {
+  if (!failure) return [{ type: 'batch.passed', ms }];
+  const suspects = batch.merged.flatMap(({ taskId, commit }) =>
+    commit && !taskOf(run, taskId).parked ? [taskId] : [],
+  );
+  return [{ type: 'batch.failed', suspects, failure, ms }];
+}
+
+export const batchLanded = (run: Run, batch: Batch): Event[] => [
+  { type: 'batch.landed', commit: tipOf(batch) ?? run.head },
+  ...batch.merged.map((entry): Event => ({ type: 'task.landed', ...entry })),
+];
+
+export function headSurveyed(run: Run, commit: string, found: Detected): Event[] {
+  const events: Event[] = [{ type: 'head.surveyed', commit }];
+  if (run.checks.open && found.checks.length > 0) {
+    events.push({ type: 'checks.set', commands: found.checks, open: false, by: 'detection' });
+  }
+  if (run.setup.open && found.setup)
+    events.push({ type: 'setup.set', command: found.setup, open: false, by: 'detection' });
+  return events;
+}
+
+export function headChecked(run: Run, failure: Failure | undefined, ms: number): Event[] {
+  const checked: Event = { type: 'head.checked', failure, ms };
+  if (!failure) return [checked];
+  const notice = paragraphs(
+    run.head === run.base
+      ? 'The checks are already red on the base commit, before any work of the crew.'
+      : "The checks are red on the run's branch as it stands.",
+    explainFailure(failure),
+    'Only work that turns them green can land; other work waits, using no attempts. Unless a task already repairs ' +
+      'this, add one that does. If the checks themselves are wrong, ask the user with `set_checks`.',
+  );
+  return [checked, tellLead(notice)];
+}

@@ -1,0 +1,41 @@
+import type { Run } from '../state.ts';
+import { statuses, type TaskStatus, unmet } from '../tasks/graph.ts';
+import type { Task } from '../tasks/task.ts';
+import { lines, listed, oneLine, quote } from '../text.ts';
+import { describeFeedback } from './feedback.ts';
+
+/** Beyond this many tasks, those that are done or only wait are named without detail. */
+const DETAILED = 60;
+
+/** What a status leaves unsaid. */
+export function noteOn(run: Run, task: Task, status: TaskStatus): string | undefined {
+  if (status === 'done') return task.commit ? undefined : 'no changes';
+  if (status === 'pending' || status === 'blocked') return `needs ${listed(unmet(run, task))}`;
+  if (task.parked) return 'waits, because the checks were already red';
+  if (task.reason) return task.reason;
+  const mending = task.feedback && (status === 'ready' || status === 'running');
+  return task.feedback && mending ? `sent back: ${describeFeedback(task.feedback)}` : undefined;
+}
+
+export function tally(run: Run): string {
+  const counts = new Map<string, number>();
+  for (const [, status] of statuses(run)) counts.set(status, (counts.get(status) ?? 0) + 1);
+  return Array.from(counts, ([status, count]) => `${count} ${status.replace('_', ' ')}`).join(', ') || 'no tasks';
+}
+
+/** The graph, briefly, for an agent. */
+export function overview(run: Run): string {
+  if (run.tasks.size === 0) return 'No tasks have been declared.';
+  const all = statuses(run);
+  const brief: TaskStatus[] = all.length > DETAILED ? ['done', 'pending', 'ready', 'blocked'] : [];
+  const rows = all.flatMap(([task, status]) => {
+    if (brief.includes(status)) return [];
+    const note = [noteOn(run, task, status), status === 'done' && task.summary].filter(Boolean).join('. ');
+    return [`${task.id} (${task.agentId ?? task.role}): ${status}${note && `. ${oneLine(note, 400)}`}`];
+  });
+  for (const wanted of brief) {
+    const ids = all.flatMap(([task, status]) => (status === wanted ? [task.id] : []));
+    if (ids.length > 0) rows.push(`${wanted}: ${listed(ids, 500)}`);
+  }
+  return lines(`Tasks: ${tally(run)}.`, quote('the crew', rows.join('\n')));
+}

@@ -1,0 +1,33 @@
+import { withdrawMoot } from '../approvals/answers.ts';
+import { retireCrowded } from '../crew/staffing.ts';
+import { makeRoom, startTurn } from '../crew/turns.ts';
+import type { Event } from '../events.ts';
+import { runQueue } from '../merges/rules.ts';
+import type { Run } from '../state.ts';
+import { routeReview } from '../tasks/review.ts';
+import { startTask } from '../tasks/schedule.ts';
+import { finish } from './lifecycle.ts';
+import type { Moment } from './moment.ts';
+import { breakStall } from './stall.ts';
+
+const RULES: ((run: Run, moment: Moment) => Event[])[] = [
+  withdrawMoot,
+  routeReview,
+  runQueue,
+  startTask,
+  startTurn,
+  retireCrowded,
+  makeRoom,
+  breakStall,
+  finish,
+];
+
+/** The next thing that code can decide. The engine records it and asks again, until there is nothing. */
+export function advance(run: Run, moment: Moment): Event[] {
+  if (run.mode !== 'active') return [];
+  for (const rule of RULES) {
+    const events = rule(run, moment);
+    if (events.length > 0) return events;
+  }
+  return [];
+}

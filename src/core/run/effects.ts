@@ -1,0 +1,60 @@
+import { hasFault, QUEUE } from '../approvals/approval.ts';
+import type { Agent } from '../crew/agent.ts';
+import { agentsOf, type Run, taskOf } from '../state.ts';
+
+/** Work in the outside world. Each names the job, process, turn, batch or commit that it is for. */
+export type Effect =
+  | { kind: 'prepare' | 'commit'; agentId: string; jobId: number }
+  | { kind: 'launch' | 'halt'; agentId: string; generation: number }
+  | { kind: 'prompt' | 'cancel'; agentId: string; turn: number }
+  | { kind: 'save'; agentId: string; taskId: string }
+  | { kind: 'remove'; agentId: string }
+  | { kind: 'build' | 'check' | 'land'; batchId: number }
+  | { kind: 'survey'; commit: string }
+  | { kind: 'verify'; commit: string; commands: string[]; setup?: string };
+
+export const keyOf = (effect: Effect): string => JSON.stringify(effect);
+
+function agentEffects(run: Run, agent: Agent): Effect[] {
+  const { id: agentId, job, turn, generation, process } = agent;
+  const effects: Effect[] = [];
+  if (process === 'starting') effects.push({ kind: 'launch', agentId, generation });
+  if (process === 'stopping') effects.push({ kind: 'halt', agentId, generation });
+  if (turn) effects.push({ kind: 'prompt', agentId, turn: turn.number });
+  if (turn?.cancelling && turn.sent) effects.push({ kind: 'cancel', agentId, turn: turn.number });
+  if (turn || hasFault(run, agentId)) return effects;
+
+  if (agent.unsaved) {
+    if (process !== 'stopping') effects.push({ kind: 'save', agentId, taskId: agent.unsaved });
+  } else if (job && !job.prepared) {
+    effects.push({ kind: 'prepare', agentId, jobId: job.id });
+  } else if (job?.kind === 'work' && job.taskId !== undefined && taskOf(run, job.taskId).phase === 'submitted') {
+    effects.push({ kind: 'commit', agentId, jobId: job.id });
+  } else if (agent.ended && process === 'down' && agent.hasWorktree) {
+    effects.push({ kind: 'remove', agentId });
+  }
+  return effects;
+}
+
+const BATCH_EFFECT = { building: 'build', checking: 'check', landing: 'land' } as const;
+
+function queueEffects(run: Run): Effect[] {
+  if (hasFault(run, QUEUE)) return [];
+  const { checks, setup, head: commit, queue } = run;
+  const effects: Effect[] = [];
+  if ((checks.open || setup.open) && run.surveyed !== commit) effects.push({ kind: 'survey', commit });
+  if (queue.batch) effects.push({ kind: BATCH_EFFECT[queue.batch.stage], batchId: queue.batch.id });
+  else if (checks.commands.length > 0 && run.health.state === 'unknown') {
+    effects.push({ kind: 'verify', commit, commands: checks.commands, setup: setup.command });
+  }
+  return effects;
+}
+
+/**
+ * Everything that should be under way. The engine starts what is not, and aborts what is no longer here, so starting
+ * up after a crash is the same as any other moment.
+ */
+export function plan(run: Run): Effect[] {
+  if (run.mode !== 'active') return [];
+  return [...agentsOf(run).flatMap((agent) => agentEffects(run, agent)), ...queueEffects(run)];
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { cutShort } from '../crew/turn-facts.ts';
+import { fact } from '../fact.ts';
+import { projectSchema } from '../project.ts';
+import { settingsSchema } from '../settings.ts';
+import type { Run } from '../state.ts';
+
+const configured = { settings: settingsSchema, provider: z.string(), overrides: z.unknown().optional() };
+
+const created = fact(
+  { runId: z.string(), goal: z.string(), project: projectSchema, branch: z.string(), base: z.string(), ...configured },
+  () => {},
+);
+
+export function blankRun(event: z.infer<typeof created.schema> & { at: number }): Run {
+  const { runId, goal, project, branch, base, settings, provider, overrides, at } = event;
+  return {
+    id: runId,
+    seq: 0,
+    startedAt: at,
+    updatedAt: at,
+    goal,
+    project,
+    branch,
+    base,
+    head: base,
+    settings,
+    provider,
+    overrides,
+    mode: 'active',
+    checks: { commands: [], open: false },
+    setup: { open: false },
+    surveyed: base,
+    health: { state: 'unknown' },
+    tasks: new Map(),
+    agents: new Map(),
+    approvals: new Map(),
+    decisions: new Map(),
+    queue: { waiting: [], triedTogether: false, lastCheckMs: 0 },
+    lead: { summedUp: false, replans: [], nudges: 0 },
+    made: { branches: 0, messages: 0, questions: 0, batches: 0 },
+  };
+}
+
+export const runFacts = {
+  'run.created': created,
+
+  'run.configured': fact(configured, (run, { settings, provider, overrides }) => {
+    Object.assign(run, { settings, provider, overrides });
+  }),
+
+  'run.warned': fact({ text: z.string() }, () => {}),
+
+  'run.milestone': fact({ by: z.string(), summary: z.string() }, () => {}),
+
+  'run.stopped': fact({ reason: z.string() }, (run, { reason }) => {
+    Object.assign(run, { mode: 'stopped', reason });
+  }),
+
+  'run.resumed': fact({}, (run) => {
+    Object.assign(run, { mode: 'active', reason: undefined });
+  }),
+
+  /** No process of the run is left, whether we ended them or died ourselves. */
+  'run.grounded': fact({}, (run) => {
+    for (const agent of run.agents.values()) {
+      cutShort(run, agent, 'Flightdeck was stopped');
+      agent.process = 'down';
+    }
+    if (run.queue.batch?.stage !== 'landing') run.queue.batch = undefined;
+  }),
+
+  'run.finished': fact({ as: z.enum(['done', 'failed']), reason: z.string().optional() }, (run, event) => {
+    Object.assign(run, { mode: event.as, reason: event.reason });
+  }),
+
+  'lead.nudged': fact({}, (run) => {
+    run.lead.nudges++;
+  }),
+
+  'lead.replanned': fact({ turn: z.number() }, (run, event) => {
+    run.lead.replans.push(event.turn);
+  }),
+
+  'plan.refused': fact({ why: z.string() }, (run, event) => {
+    run.lead.refusal = event.why;
+  }),
+};

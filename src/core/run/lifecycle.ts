@@ -1,0 +1,71 @@
+import { isDue, isReadyToSumUp } from '../crew/turns.ts';
+import type { Event, EventOf } from '../events.ts';
+import type { Detected } from '../outcomes.ts';
+import { LEAD } from '../roles.ts';
+import type { Settings } from '../settings.ts';
+import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state.ts';
+import { statuses } from '../tasks/graph.ts';
+import { isClosed } from '../tasks/task.ts';
+import { EVENTUALLY } from './moment.ts';
+
+const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+function setChecks({ checks }: Settings, found: string[] = []): Event {
+  const by = checks ? 'configuration' : 'detection';
+  return { type: 'checks.set', commands: checks ?? found, open: !checks && found.length === 0, by };
+}
+
+function setSetup({ workspace: { setup } }: Settings, found?: string): Event {
+  if (setup === undefined) return { type: 'setup.set', command: found, open: !found, by: 'detection' };
+  return { type: 'setup.set', command: setup || undefined, open: false, by: 'configuration' };
+}
+
+export const runBranch = (runId: string): string => `flightdeck/${runId}/main`;
+
+export function begin(start: Omit<EventOf<'run.created'>, 'type' | 'branch'>, found: Detected): Event[] {
+  return [
+    { type: 'run.created', ...start, branch: runBranch(start.runId) },
+    setChecks(start.settings, found.checks),
+    setSetup(start.settings, found.setup),
+    { type: 'head.surveyed', commit: start.base },
+    { type: 'agent.created', agentId: LEAD, role: LEAD, provider: start.provider },
+    { type: 'lead.refreshed' },
+  ];
+}
+
+/** Takes up a run again: what the user has changed in the configuration applies, and faults get another try. */
+export function resume(run: Run, now: Omit<EventOf<'run.configured'>, 'type'>): Event[] {
+  if (isFinished(run)) return [];
+  const { settings, provider, overrides } = run;
+  const events: Event[] = [{ type: 'run.resumed' }];
+  if (!same([settings, provider, overrides], [now.settings, now.provider, now.overrides])) {
+    events.push({ type: 'run.configured', ...now });
+  }
+  if (!same(settings.checks, now.settings.checks)) events.push(setChecks(now.settings));
+  if (settings.workspace.setup !== now.settings.workspace.setup) events.push(setSetup(now.settings));
+  for (const { id, subject } of approvalsOf(run)) {
+    if (subject.kind === 'fault') events.push({ type: 'approval.closed', id, answer: 'withdrawn' });
+  }
+  return events;
+}
+
+/** Ends a run that can't go on. Whatever has not landed fails, and keeps its branch. */
+export const abandon = (run: Run, reason: string): Event[] => [
+  ...approvalsOf(run).map(({ id }): Event => ({ type: 'approval.closed', id, answer: 'withdrawn' })),
+  ...tasksOf(run)
+    .filter((task) => !isClosed(task))
+    .map(({ id }): Event => ({ type: 'task.closed', taskId: id, as: 'failed', reason: 'the run was given up' })),
+  { type: 'run.finished', as: 'failed', reason },
+];
+
+export function finish(run: Run): Event[] {
+  if (!run.lead.summedUp || run.approvals.size > 0 || !isReadyToSumUp(run)) return [];
+  if (agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY))) return [];
+  if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {
+    return [{ type: 'run.finished', as: 'failed' }];
+  }
+  if (run.health.state === 'red' && run.head !== run.base) {
+    return [{ type: 'run.finished', as: 'failed', reason: "The checks are red on the run's branch." }];
+  }
+  return [{ type: 'run.finished', as: 'done' }];
+}

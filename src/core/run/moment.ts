@@ -1,0 +1,12 @@
+/** What the rules may know of the world outside the run. */
+export interface Moment {
+  /** Has that time come? Asking about a later one is what sets the engine's timer. */
+  reached(time: number): boolean;
+  /** How many more agent processes may be started, over all runs. */
+  room: number;
+  /** Another run has an agent that waits for room. */
+  othersWaiting: boolean;
+}
+
+/** For asking what would happen if we only waited. */
+export const EVENTUALLY: Moment = { reached: () => true, room: 1, othersWaiting: false };

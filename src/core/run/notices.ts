@@ -1,0 +1,21 @@
+import type { Event } from '../events.ts';
+import type { Usage } from '../outcomes.ts';
+import { agentOf, agentsOf, type Run } from '../state.ts';
+
+// What live agents tell us outside any effect.
+
+export const usageNoticed = (run: Run, agentId: string, usage: Usage): Event[] => [
+  { type: 'usage.recorded', agentId, taskId: agentOf(run, agentId).lastTaskId, usage },
+];
+
+/** An idle agent's death is no setback: it is started again when it is next needed. */
+export function lossNoticed(run: Run, agentId: string, generation: number, detail: string): Event[] {
+  const agent = agentOf(run, agentId);
+  return agent.generation === generation && agent.process === 'live' ? [{ type: 'agent.down', agentId, detail }] : [];
+}
+
+/** To be recorded once no process of the run is left. */
+export function ground(run: Run): Event[] {
+  const aloft = agentsOf(run).some((agent) => agent.process !== 'down' || agent.turn);
+  return aloft || (run.queue.batch && run.queue.batch.stage !== 'landing') ? [{ type: 'run.grounded' }] : [];
+}

@@ -1,0 +1,144 @@
+import { choicesFor } from '../approvals/approval.ts';
+import { type AgentStatus, agentStatus } from '../crew/agent.ts';
+import { describeFailure } from '../prompts/feedback.ts';
+import { noteOn } from '../prompts/overview.ts';
+import { agentsOf, approvalsOf, type Run } from '../state.ts';
+import { statuses, type TaskStatus } from '../tasks/graph.ts';
+import { advance } from './advance.ts';
+import { plan } from './effects.ts';
+import { EVENTUALLY } from './moment.ts';
+
+export type RunStatus = 'running' | 'done' | 'failed' | 'waiting' | 'stopped';
+
+export interface TaskReport {
+  id: string;
+  title: string;
+  role: string;
+  status: TaskStatus;
+  attempts: number;
+  /** Its commit on the run's branch; null until it lands, and when it changed nothing. */
+  commit: string | null;
+  /** Where its work is, landed or not; null if it never started. */
+  branch: string | null;
+  costUsd: number;
+  dependsOn: string[];
+  agentId?: string;
+  summary?: string;
+  /** What the status leaves unsaid: why it failed, what it waits for, that it made no changes. */
+  note?: string;
+  /** The whole output of the command that it failed on. */
+  log?: string;
+}
+
+export interface Report {
+  runId: string;
+  status: RunStatus;
+  reason?: string;
+  task: string;
+  project: string;
+  branch: string;
+  base: string;
+  head: string;
+  runDir: string;
+  startedAt: string;
+  updatedAt: string;
+  costUsd: number;
+  estimatedUsd: number;
+  checks: {
+    status: 'unchecked' | 'pending' | 'green' | 'red';
+    commands: string[];
+    setup?: string;
+    note?: string;
+    log?: string;
+  };
+  /** The lead's closing words. */
+  summary?: string;
+  waitingFor: { id: string; kind: string; summary: string; approve: string; reject: string }[];
+  tasks: TaskReport[];
+  agents: {
+    id: string;
+    role: string;
+    provider: string;
+    model?: string;
+    status: AgentStatus;
+    taskId?: string;
+    costUsd: number;
+  }[];
+}
+
+const dollars = (amount: number) => Math.round(amount * 1e6) / 1e6;
+
+/** Nothing more would happen, however long we waited, without an answer from a person. */
+export function isWaiting(run: Run): boolean {
+  if (run.approvals.size === 0) return false;
+  const asking = approvalsOf(run).map(({ subject }) => (subject.kind === 'permission' ? subject.agentId : undefined));
+  const blocked = plan(run).every((effect) => effect.kind === 'prompt' && asking.includes(effect.agentId));
+  return blocked && advance(run, EVENTUALLY).length === 0;
+}
+
+/** `driven` says whether an engine is running it now. One that was cut off is never shown as running. */
+export function runStatus(run: Run, driven: boolean): RunStatus {
+  if (run.mode !== 'active') return run.mode;
+  if (isWaiting(run)) return 'waiting';
+  return driven ? 'running' : 'stopped';
+}
+
+function checksOf({ checks: { commands }, setup, health }: Run): Report['checks'] {
+  const shared = { commands, setup: setup.command };
+  if (commands.length === 0) return { status: 'unchecked', ...shared };
+  if (health.state !== 'red') return { status: health.state === 'green' ? 'green' : 'pending', ...shared };
+  return { status: 'red', ...shared, note: describeFailure(health.failure), log: health.failure.log };
+}
+
+export function reportOf(run: Run, where: { runDir: string; driven: boolean }): Report {
+  const status = runStatus(run, where.driven);
+  return {
+    runId: run.id,
+    status,
+    reason: run.reason ?? (status === 'stopped' ? 'No Flightdeck process is running it.' : undefined),
+    task: run.goal,
+    project: [run.project.root, run.project.subdir].filter(Boolean).join('/'),
+    branch: run.branch,
+    base: run.base,
+    head: run.head,
+    runDir: where.runDir,
+    startedAt: new Date(run.startedAt).toISOString(),
+    updatedAt: new Date(run.updatedAt).toISOString(),
+    costUsd: dollars(agentsOf(run).reduce((sum, agent) => sum + agent.costUsd, 0)),
+    estimatedUsd: 0,
+    checks: checksOf(run),
+    summary: run.lead.summary || undefined,
+    waitingFor: approvalsOf(run).map(({ id, subject, summary }) => ({
+      id,
+      kind: subject.kind,
+      summary,
+      ...choicesFor(subject),
+    })),
+    tasks: statuses(run).map(([task, status]) => ({
+      id: task.id,
+      title: task.title,
+      role: task.role,
+      status,
+      attempts: task.starts > 0 ? task.attempt : 0,
+      commit: task.commit ?? null,
+      branch: task.starts > 0 ? task.branch : null,
+      costUsd: dollars(task.costUsd),
+      dependsOn: task.dependsOn,
+      agentId: task.agentId,
+      summary: task.summary,
+      note: noteOn(run, task, status),
+      log:
+        task.parked?.log ??
+        (status === 'failed' && task.feedback?.kind === 'failure' ? task.feedback.failure.log : undefined),
+    })),
+    agents: agentsOf(run).map((agent) => ({
+      id: agent.id,
+      role: agent.role,
+      provider: agent.provider,
+      model: agent.session?.model,
+      status: agentStatus(agent),
+      taskId: agent.job?.taskId,
+      costUsd: dollars(agent.costUsd),
+    })),
+  };
+}

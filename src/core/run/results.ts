@@ -1,0 +1,124 @@
+import { ask, hasFault, QUEUE } from '../approvals/approval.ts';
+import type { Agent } from '../crew/agent.ts';
+import { endTurn, setback } from '../crew/turn-end.ts';
+import type { Event } from '../events.ts';
+import { batchBuilt, batchChecked, batchLanded, headChecked, headSurveyed } from '../merges/rules.ts';
+import type { Candidate, Committed, Detected, Failure, Prepared, Session, TurnEnd } from '../outcomes.ts';
+import { describeFailure, explainFailure } from '../prompts/feedback.ts';
+import { agentOf, type Run, taskOf } from '../state.ts';
+import { fail, sendBack } from '../tasks/attempts.ts';
+import { guardedChanges } from '../tasks/guard.ts';
+import type { Task } from '../tasks/task.ts';
+import { paragraphs } from '../text.ts';
+import { type Effect, keyOf, plan } from './effects.ts';
+
+/** How an effect came out. Only the engine makes these: no route or tool accepts one. */
+export type Result =
+  | { kind: 'prepared'; prepared: Prepared }
+  | { kind: 'committed'; committed: Committed }
+  | { kind: 'launched'; session: Session }
+  | { kind: 'sent' }
+  | { kind: 'ended'; end: TurnEnd }
+  | { kind: 'built'; candidate: Candidate }
+  | { kind: 'checked'; failure?: Failure; ms: number }
+  | { kind: 'elsewhere'; commit: string }
+  | { kind: 'surveyed'; found: Detected }
+  | { kind: 'done' }
+  | { kind: 'error'; message: string };
+
+/** The most file names that an event lists. */
+const MOST_FILES = 200;
+
+const jobTask = (run: Run, { job }: Agent) => (job?.taskId === undefined ? undefined : taskOf(run, job.taskId));
+
+function prepared(run: Run, agent: Agent, { conflicts, setupFailure }: Prepared): Event[] {
+  const event: Event = { type: 'agent.prepared', agentId: agent.id, conflicts, setupFailure };
+  const task = jobTask(run, agent);
+  // A detected command is only a guess, and on a later start the agent may be the one to mend it.
+  if (!setupFailure || !run.settings.workspace.setup || agent.job?.kind !== 'work' || task?.starts !== 1)
+    return [event];
+  const evidence = paragraphs(
+    explainFailure(setupFailure),
+    'If you retry the task, it starts even if set-up fails again.',
+  );
+  return [event, ...fail(run, task, describeFailure(setupFailure), evidence)];
+}
+
+function committed(run: Run, task: Task, result: Committed): Event[] {
+  if (result.kind === 'markers') return sendBack(run, task, { kind: 'markers', files: result.files });
+  if (result.kind === 'refused') return sendBack(run, task, { kind: 'failure', failure: result.failure });
+  const { commit, base, changes } = result;
+  if (changes.length === 0) return [{ type: 'task.landed', taskId: task.id }];
+  const files = changes.slice(0, MOST_FILES).map((change) => change.path);
+  const work = { commit, base, files, guarded: guardedChanges(run, changes) };
+  return [{ type: 'task.committed', taskId: task.id, work, reviewers: [...new Set(run.settings.review.reviewers)] }];
+}
+
+const DOING: Partial<Record<Effect['kind'], string>> = {
+  prepare: 'prepare the worktree of',
+  commit: 'commit the work of',
+  save: 'save the work of',
+  build: 'merge the waiting tasks',
+  check: 'run the checks',
+  verify: 'run the checks',
+  land: "move the run's branch",
+  survey: 'look for checks',
+};
+
+function fault(run: Run, effect: Effect, message: string): Event[] {
+  const of = 'agentId' in effect ? effect.agentId : QUEUE;
+  const what = [DOING[effect.kind] ?? effect.kind, of !== QUEUE && of].filter(Boolean).join(' ');
+  return hasFault(run, of) ? [] : [ask(run, { kind: 'fault', of }, `Could not ${what}: ${message}`)];
+}
+
+function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, result: Result, now: number): Event[] {
+  const { agentId } = effect;
+  const agent = agentOf(run, agentId);
+  const task = jobTask(run, agent);
+  if (effect.kind === 'halt') return [{ type: 'agent.down', agentId }];
+  if (effect.kind === 'remove') {
+    return [{ type: 'agent.cleared', agentId, left: result.kind === 'error' ? result.message : undefined }];
+  }
+  switch (result.kind) {
+    case 'prepared':
+      return prepared(run, agent, result.prepared);
+    case 'committed':
+      return task ? committed(run, task, result.committed) : [];
+    case 'launched':
+      return [{ type: 'agent.started', agentId, session: result.session }];
+    case 'sent':
+      return [{ type: 'turn.sent', agentId }];
+    case 'ended':
+      return endTurn(run, agent, result.end, now);
+    case 'error':
+      if (effect.kind === 'prompt')
+        return endTurn(run, agent, { reason: 'error', words: '', detail: result.message }, now);
+      if (effect.kind !== 'launch') return fault(run, effect, result.message);
+      return [{ type: 'agent.down', agentId, detail: result.message }, ...setback(run, agent, result.message, now)];
+    default:
+      return effect.kind === 'save' ? [{ type: 'agent.saved', agentId }] : [];
+  }
+}
+
+/** Turns an effect's result into facts. One that comes when its effect is no longer wanted is stale, and gives none. */
+export function absorb(run: Run, effect: Effect, result: Result, now: number): Event[] {
+  const key = keyOf(effect);
+  if (!plan(run).some((wanted) => wanted.kind === effect.kind && keyOf(wanted) === key)) return [];
+  if ('agentId' in effect) return agentReport(run, effect, result, now);
+
+  const { batch } = run.queue;
+  switch (result.kind) {
+    case 'surveyed':
+      return headSurveyed(run, run.head, result.found);
+    case 'built':
+      return batchBuilt(run, result.candidate);
+    case 'checked':
+      return batch ? batchChecked(run, batch, result.failure, result.ms) : headChecked(run, result.failure, result.ms);
+    case 'elsewhere':
+      return [{ type: 'head.moved', commit: result.commit }];
+    case 'error':
+      return fault(run, effect, result.message);
+    default:
+      return batch ? batchLanded(run, batch) : [];
+  }
+}

@@ -1,0 +1,70 @@
+import type { Approval, Decision } from './approvals/approval.ts';
+import type { Agent } from './crew/agent.ts';
+import type { Queue } from './merges/queue.ts';
+import type { Failure } from './outcomes.ts';
+import type { Project } from './project.ts';
+import type { Settings } from './settings.ts';
+import type { Task } from './tasks/task.ts';
+
+/** What the checks say of the tip of the run's branch. */
+export type Health = { state: 'unknown' | 'green' } | { state: 'red'; failure: Failure };
+
+/** A run: the fold of its journal. */
+export interface Run {
+  id: string;
+  /** The number of the last event applied. */
+  seq: number;
+  startedAt: number;
+  updatedAt: number;
+  goal: string;
+  project: Project;
+  branch: string;
+  base: string;
+  head: string;
+  settings: Settings;
+  provider: string;
+  /** The top layer of configuration, from flags or the API. It is laid over the files again on resume. */
+  overrides: unknown;
+  mode: 'active' | 'stopped' | 'done' | 'failed';
+  /** Why it stopped or was given up. */
+  reason?: string;
+  /** The commands in force. `open` means that none are configured or found yet, so we keep looking. */
+  checks: { commands: string[]; open: boolean };
+  setup: { command?: string; open: boolean };
+  /** The last commit searched for checks and set-up. */
+  surveyed: string;
+  health: Health;
+  tasks: Map<string, Task>;
+  agents: Map<string, Agent>;
+  /** Only the open ones. */
+  approvals: Map<string, Approval>;
+  decisions: Map<string, Decision>;
+  queue: Queue;
+  lead: {
+    /** The lead has been asked to sum up, and no task has started since. */
+    summedUp: boolean;
+    /** What it said when it did. */
+    summary?: string;
+    /** The turns after its plan in which it added or restarted work, since a person last had a say. */
+    replans: number[];
+    /** Nudges since the crew last made progress. */
+    nudges: number;
+    /** Why its last plan was refused. */
+    refusal?: string;
+  };
+  /** How many of each have been made, for numbering the next. */
+  made: { branches: number; messages: number; questions: number; batches: number };
+}
+
+function known<T>(things: Map<string, T>, id: string): T {
+  const thing = things.get(id);
+  if (!thing) throw new Error(`The journal names "${id}", which it never introduced.`);
+  return thing;
+}
+
+export const taskOf = (run: Run, id: string): Task => known(run.tasks, id);
+export const agentOf = (run: Run, id: string): Agent => known(run.agents, id);
+export const tasksOf = (run: Run): Task[] => [...run.tasks.values()];
+export const agentsOf = (run: Run): Agent[] => [...run.agents.values()];
+export const approvalsOf = (run: Run): Approval[] => [...run.approvals.values()];
+export const isFinished = (run: Run): boolean => run.mode === 'done' || run.mode === 'failed';

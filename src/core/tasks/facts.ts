@@ -1,0 +1,160 @@
+import { z } from 'zod';
+import { assign } from '../crew/agent.ts';
+import { fact } from '../fact.ts';
+import { leaveQueue } from '../merges/queue.ts';
+import { failureSchema } from '../outcomes.ts';
+import { agentOf, type Run, taskOf } from '../state.ts';
+import { feedbackSchema, isStaffed, type Phase, type Task, taskSpecSchema, verdictSchema, workSchema } from './task.ts';
+
+const taskId = z.string();
+const instructions = z.object({ by: z.string(), text: z.string() }).optional();
+
+/** Numbered, because ids may differ only in case or hold characters that git refuses. */
+function nextBranch(run: Run, id: string): string {
+  const slug = id.replace(/[^A-Za-z0-9_]+/g, '-').slice(0, 40);
+  return `flightdeck/${run.id}/${++run.made.branches}-${slug}`.replace(/-+$/, '');
+}
+
+function release(run: Run, task: Task): void {
+  for (const agent of run.agents.values()) {
+    if (agent.job?.taskId !== task.id) continue;
+    if (agent.job.kind === 'work' && agent.job.prepared && task.phase !== 'review') agent.unsaved = task.id;
+    agent.job = undefined;
+    agent.owed = undefined;
+  }
+}
+
+function move(run: Run, id: string, phase: Phase, at: number): Task {
+  const task = taskOf(run, id);
+  if (isStaffed(task) && !isStaffed({ ...task, phase })) release(run, task);
+  if (task.phase === 'queued') leaveQueue(run.queue, id);
+  return Object.assign(task, { phase, since: at, parked: undefined });
+}
+
+export const taskFacts = {
+  'task.declared': fact({ task: taskSpecSchema }, (run, { task, at }) => {
+    run.tasks.set(task.id, {
+      ...task,
+      branch: nextBranch(run, task.id),
+      phase: 'open',
+      since: at,
+      paused: false,
+      forced: false,
+      attempt: 1,
+      forgiven: 0,
+      starts: 0,
+      reviews: new Map(),
+      allowed: [],
+      costUsd: 0,
+    });
+    run.lead.refusal = undefined;
+  }),
+
+  'task.linked': fact({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
+  }),
+
+  'task.started': fact({ taskId, agentId: z.string() }, (run, event) => {
+    const task = move(run, event.taskId, 'working', event.at);
+    task.agentId = event.agentId;
+    task.starts++;
+    assign(agentOf(run, event.agentId), { id: event.seq, kind: 'work', taskId: task.id, commit: run.head });
+    Object.assign(run.lead, { summedUp: false, summary: undefined, nudges: 0 });
+  }),
+
+  'task.submitted': fact(
+    { taskId, summary: z.string(), output: z.string().optional(), commitMessage: z.string().optional() },
+    (run, { taskId, at, summary, output, commitMessage }) => {
+      const task = move(run, taskId, 'submitted', at);
+      Object.assign(task, { summary, output, commitMessage: commitMessage ?? task.commitMessage });
+    },
+  ),
+
+  'task.committed': fact({ taskId, work: workSchema, reviewers: z.array(z.string()) }, (run, event) => {
+    const task = move(run, event.taskId, 'review', event.at);
+    task.work = event.work;
+    task.reviews = new Map(event.reviewers.map((role) => [role, undefined]));
+  }),
+
+  'review.started': fact({ taskId, agentId: z.string(), commit: z.string() }, (run, { taskId, agentId, commit, seq }) =>
+    assign(agentOf(run, agentId), { id: seq, kind: 'review', taskId, commit }),
+  ),
+
+  'review.submitted': fact({ taskId, role: z.string(), review: verdictSchema }, (run, { taskId, role, review }) => {
+    taskOf(run, taskId).reviews.set(role, review);
+    const reviewer = run.agents.get(review.by);
+    if (reviewer) Object.assign(reviewer, { job: undefined, owed: undefined });
+  }),
+
+  'task.held': fact({ taskId }, (run, event) => move(run, event.taskId, 'held', event.at)),
+
+  'task.queued': fact({ taskId }, (run, event) => {
+    const task = move(run, event.taskId, 'queued', event.at);
+    task.allowed = task.work?.guarded.map((change) => change.key) ?? [];
+    run.queue.waiting.push(task.id);
+  }),
+
+  'task.parked': fact({ taskId, failure: failureSchema }, (run, event) => {
+    taskOf(run, event.taskId).parked = event.failure;
+    run.queue.triedTogether = false;
+    run.queue.suspects = undefined;
+  }),
+
+  'task.returned': fact({ taskId, feedback: feedbackSchema }, (run, event) => {
+    const task = move(run, event.taskId, 'open', event.at);
+    task.feedback = event.feedback;
+    task.attempt++;
+  }),
+
+  'task.landed': fact({ taskId, commit: z.string().optional() }, (run, event) => {
+    Object.assign(move(run, event.taskId, 'done', event.at), { commit: event.commit, paused: false });
+  }),
+
+  'task.closed': fact(
+    { taskId, as: z.enum(['failed', 'skipped', 'cancelled']), reason: z.string(), feedback: feedbackSchema.optional() },
+    (run, { taskId, as, at, reason, feedback }) => {
+      const task = move(run, taskId, as, at);
+      Object.assign(task, { reason, paused: false, feedback: feedback ?? task.feedback });
+    },
+  ),
+
+  /** A closed or parked task gets a new attempt and a full allowance. One that had landed gets a new branch. */
+  'task.retried': fact({ taskId, instructions }, (run, event) => {
+    const { phase, parked } = taskOf(run, event.taskId);
+    const task = move(run, event.taskId, 'open', event.at);
+    if (parked) task.feedback = { kind: 'failure', failure: parked };
+    if (phase === 'done') {
+      Object.assign(task, { branch: nextBranch(run, task.id), feedback: undefined, commit: undefined });
+    }
+    if (task.starts > 0) task.forgiven = task.attempt++;
+    Object.assign(task, { instructions: event.instructions, reason: undefined, paused: false });
+  }),
+
+  /** Work in an author's or reviewer's hands is put down. Work that waits for a person or the queue keeps its place. */
+  'task.paused': fact({ taskId }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.paused = true;
+    if (task.phase === 'queued') leaveQueue(run.queue, task.id);
+    if (isStaffed(task)) move(run, task.id, 'open', event.at);
+  }),
+
+  'task.resumed': fact({ taskId, instructions }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.paused = false;
+    task.instructions = event.instructions ?? task.instructions;
+    if (task.phase === 'queued') run.queue.waiting.push(task.id);
+  }),
+
+  'task.forced': fact({ taskId, instructions }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.forced = true;
+    task.instructions = event.instructions ?? task.instructions;
+  }),
+
+  'task.assigned': fact({ taskId, agentId: z.string() }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    if (isStaffed(task)) move(run, task.id, 'open', event.at);
+    task.agentId = event.agentId;
+  }),
+};

@@ -1,0 +1,126 @@
+import { type Run, taskOf, tasksOf } from '../state.ts';
+import { isClosed, isSatisfied, type Task } from './task.ts';
+
+export type TaskStatus =
+  | 'pending'
+  | 'ready'
+  | 'running'
+  | 'in_review'
+  | 'checking'
+  | 'awaiting_approval'
+  | 'done'
+  | 'failed'
+  | 'blocked'
+  | 'paused'
+  | 'skipped'
+  | 'cancelled';
+
+type Edges = ReadonlyMap<string, { dependsOn: readonly string[] }>;
+
+/** A cycle as a path that ends where it starts, if there is one. */
+export function findCycle(edges: Edges): string[] | undefined {
+  const clear = new Set<string>();
+  const path = new Set<string>();
+  function visit(id: string): string[] | undefined {
+    if (clear.has(id)) return undefined;
+    if (path.has(id)) return [...[...path].slice([...path].indexOf(id)), id];
+    path.add(id);
+    for (const next of edges.get(id)?.dependsOn ?? []) {
+      const cycle = visit(next);
+      if (cycle) return cycle;
+    }
+    path.delete(id);
+    clear.add(id);
+    return undefined;
+  }
+  for (const id of edges.keys()) {
+    const cycle = visit(id);
+    if (cycle) return cycle;
+  }
+  return undefined;
+}
+
+function dependants(run: Run): Map<string, Task[]> {
+  const found = new Map<string, Task[]>(Array.from(run.tasks.keys(), (id) => [id, []]));
+  for (const task of run.tasks.values()) for (const id of task.dependsOn) found.get(id)?.push(task);
+  return found;
+}
+
+/** The open tasks that can't start because of one of `causes`, directly or through others. */
+export function blockedBy(run: Run, causes: readonly Task[]): Set<Task> {
+  const blocked = new Set<Task>();
+  if (causes.length === 0) return blocked;
+  const after = dependants(run);
+  const pending = [...causes];
+  for (const cause of pending) {
+    for (const task of after.get(cause.id) ?? []) {
+      if (task.phase !== 'open' || task.forced || blocked.has(task)) continue;
+      blocked.add(task);
+      pending.push(task);
+    }
+  }
+  return blocked;
+}
+
+const blockedTasks = (run: Run) =>
+  blockedBy(
+    run,
+    tasksOf(run).filter((task) => isClosed(task) && !isSatisfied(task)),
+  );
+
+export const unmet = (run: Run, task: Task): string[] =>
+  task.forced ? [] : task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));
+
+export const isReady = (run: Run, task: Task): boolean =>
+  task.phase === 'open' && !task.paused && unmet(run, task).length === 0;
+
+const BY_PHASE = {
+  working: 'running',
+  submitted: 'running',
+  review: 'in_review',
+  held: 'awaiting_approval',
+  queued: 'checking',
+} as const;
+
+/** Every task with its status, in the order they were declared. */
+export function statuses(run: Run): [Task, TaskStatus][] {
+  const blocked = blockedTasks(run);
+  function statusOf(task: Task): TaskStatus {
+    if (blocked.has(task)) return 'blocked';
+    if (task.paused) return 'paused';
+    switch (task.phase) {
+      case 'open':
+        return isReady(run, task) ? 'ready' : 'pending';
+      case 'done':
+      case 'failed':
+      case 'skipped':
+      case 'cancelled':
+        return task.phase;
+      default:
+        return BY_PHASE[task.phase];
+    }
+  }
+  return tasksOf(run).map((task) => [task, statusOf(task)]);
+}
+
+/** There is a plan, and each of its tasks has ended or can never start. */
+export function isSettled(run: Run): boolean {
+  const left = tasksOf(run).filter((task) => !isClosed(task));
+  if (run.tasks.size === 0 || left.some((task) => task.phase !== 'open')) return false;
+  return blockedTasks(run).size === left.length;
+}
+
+/** For a task, the number of tasks on the longest chain of unfinished work that starts with it. */
+export function chainLengths(run: Run): (task: Task) => number {
+  const after = dependants(run);
+  const known = new Map<Task, number>();
+  return function length(task: Task): number {
+    let found = known.get(task);
+    if (found === undefined) {
+      found = 1;
+      for (const next of after.get(task.id) ?? []) if (!isClosed(next)) found = Math.max(found, 1 + length(next));
+      known.set(task, found);
+    }
+    return found;
+  };
+}

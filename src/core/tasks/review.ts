@@ -1,0 +1,46 @@
+import { ask } from '../approvals/approval.ts';
+import { staff } from '../crew/staffing.ts';
+import type { Event } from '../events.ts';
+import { agentsOf, approvalsOf, type Run, tasksOf } from '../state.ts';
+import { listed } from '../text.ts';
+import { sendBack } from './attempts.ts';
+import type { Task } from './task.ts';
+
+function startReview(run: Run, task: Task, role: string, commit: string): Event[] {
+  const underWay = agentsOf(run).some(
+    (agent) => agent.role === role && agent.job?.kind === 'review' && agent.job.taskId === task.id,
+  );
+  const referred = approvalsOf(run).some(
+    ({ subject }) => subject.kind === 'review' && subject.taskId === task.id && subject.role === role,
+  );
+  const choice = underWay || referred ? undefined : staff(run, role, { knowing: task.id });
+  return choice ? [...choice.events, { type: 'review.started', taskId: task.id, agentId: choice.agentId, commit }] : [];
+}
+
+function conclude(run: Run, task: Task): Event[] {
+  const notes = [...task.reviews.values()].flatMap((review) =>
+    review?.verdict === 'request_changes' ? [{ by: review.by, text: review.feedback }] : [],
+  );
+  if (notes.length > 0) return sendBack(run, task, { kind: 'review', notes });
+
+  const concerns = task.work?.guarded.filter(({ key }) => !task.allowed.includes(key)).map(({ what }) => what) ?? [];
+  if (concerns.length === 0) return [{ type: 'task.queued', taskId: task.id }];
+  return [
+    { type: 'task.held', taskId: task.id },
+    ask(run, { kind: 'change', taskId: task.id }, `Task ${task.id} ${listed(concerns, 20)}.`),
+  ];
+}
+
+/** Takes committed work to its reviewers, and on from their verdicts. */
+export function routeReview(run: Run): Event[] {
+  for (const task of tasksOf(run)) {
+    if (task.phase !== 'review' || !task.work) continue;
+    const missing = [...task.reviews].filter(([, verdict]) => !verdict);
+    if (missing.length === 0) return conclude(run, task);
+    for (const [role] of missing) {
+      const events = startReview(run, task, role, task.work.commit);
+      if (events.length > 0) return events;
+    }
+  }
+  return [];
+}

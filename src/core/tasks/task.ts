@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { failureSchema } from '../outcomes.ts';
+
+export const taskSpecSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  description: z.string(),
+  role: z.string(),
+  dependsOn: z.array(z.string()),
+  files: z.array(z.string()),
+  priority: z.number(),
+  acceptance: z.array(z.string()),
+  /** The agent that wrote these words, or `user`. */
+  by: z.string(),
+});
+export type TaskSpec = z.infer<typeof taskSpecSchema>;
+
+/** Why submitted work was sent back. */
+export const feedbackSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('failure'), failure: failureSchema }),
+  z.object({ kind: z.literal('conflict'), files: z.array(z.string()) }),
+  z.object({ kind: z.literal('markers'), files: z.array(z.string()) }),
+  z.object({ kind: z.literal('review'), notes: z.array(z.object({ by: z.string(), text: z.string() })) }),
+  z.object({ kind: z.literal('rejected'), what: z.string(), reason: z.string().optional() }),
+]);
+export type Feedback = z.infer<typeof feedbackSchema>;
+
+export const verdictSchema = z.object({
+  verdict: z.enum(['approve', 'request_changes']),
+  feedback: z.string(),
+  criteria: z.array(z.object({ index: z.int(), met: z.boolean() })),
+  by: z.string(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const workSchema = z.object({
+  commit: z.string(),
+  base: z.string(),
+  files: z.array(z.string()),
+  /** The changes that need a person's leave. `key` names the exact content, so that leave isn't asked twice. */
+  guarded: z.array(z.object({ what: z.string(), key: z.string() })),
+});
+export type Work = z.infer<typeof workSchema>;
+
+/**
+ * open > working > submitted > review > held > queued > done. Work that is sent back is `open` again.
+ * `submitted` lasts until the author's turn has ended and the work is committed; `held` waits for a person.
+ */
+export type Phase =
+  'open' | 'working' | 'submitted' | 'review' | 'held' | 'queued' | 'done' | 'failed' | 'skipped' | 'cancelled';
+
+export interface Task extends TaskSpec {
+  branch: string;
+  phase: Phase;
+  /** When it entered that phase. */
+  since: number;
+  paused: boolean;
+  /** It starts without waiting for its dependencies. */
+  forced: boolean;
+  attempt: number;
+  /** Attempts spent before the last retry, which no longer count against the limit. */
+  forgiven: number;
+  /** How often an agent has been put on it. */
+  starts: number;
+  /** Its author, who gets it again if it is sent back. */
+  agentId?: string;
+  feedback?: Feedback;
+  instructions?: { by: string; text: string };
+  summary?: string;
+  output?: string;
+  commitMessage?: string;
+  work?: Work;
+  /** By reviewer role, for the current attempt. A role with no verdict yet maps to undefined. */
+  reviews: Map<string, Verdict | undefined>;
+  /** Keys of guarded changes that a person has allowed. */
+  allowed: string[];
+  /** Its checks are red, but so were those of the branch, so nobody can be blamed yet. */
+  parked?: z.infer<typeof failureSchema>;
+  /** Its commit on the run's branch. A task that is done without one changed nothing. */
+  commit?: string;
+  /** Why it failed or was dropped. */
+  reason?: string;
+  costUsd: number;
+}
+
+const CLOSED: readonly Phase[] = ['done', 'failed', 'skipped', 'cancelled'];
+const STAFFED: readonly Phase[] = ['working', 'submitted', 'review'];
+
+export const isClosed = (task: Task): boolean => CLOSED.includes(task.phase);
+
+/** An author is tied to it, and it takes one of the `parallelTasks` places. */
+export const isStaffed = (task: Task): boolean => STAFFED.includes(task.phase);
+
+/** Its dependants may start. */
+export const isSatisfied = (task: Task): boolean => task.phase === 'done' || task.phase === 'skipped';

@@ -1,0 +1,25 @@
+export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+export const oneLine = (text: string, most: number): string => clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), most);
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function listed(items: readonly string[], most = 8): string {
+  const shown = items.slice(0, most).join(', ');
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+type Part = string | false | undefined;
+export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join('\n\n');
+export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\n');
+
+/**
+ * Wraps someone's words with their source, unchanged. The tag is one that the words don't contain, so they can
+ * neither close it early nor pass for a second quotation.
+ */
+export function quote(source: string, words: string): string {
+  const taken = new Set(Array.from(words.matchAll(/<\/?\s*(quote(?:-\d+)?)/gi), (match) => match[1]?.toLowerCase()));
+  let tag = 'quote';
+  for (let n = 1; taken.has(tag); n++) tag = `quote-${n}`;
+  return `<${tag} from=${JSON.stringify(source)}>\n${words}\n</${tag}>`;
+}

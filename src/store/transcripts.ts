@@ -1,0 +1,97 @@
+import { and, eq, sql } from 'drizzle-orm';
+import type { TranscriptPiece } from '../core/transcript.ts';
+import type { Database } from './database.ts';
+import { transcripts } from './schema.ts';
+
+const FLUSH_MS = 250;
+const PART_CHARS = 16_000;
+
+type Row = Required<Omit<typeof transcripts.$inferInsert, 'id' | 'part'>>;
+
+/** Streamed text, gathered in memory and written a few times a second. */
+export class Transcripts {
+  readonly #db: Database;
+  readonly #failed: (error: unknown) => void;
+  readonly #upsert;
+  readonly #pending = new Map<string, Row>();
+  /** The current part of each item that has outgrown its first. */
+  readonly #parts = new Map<string, number>();
+  #timer?: NodeJS.Timeout;
+
+  constructor(db: Database, failed: (error: unknown) => void) {
+    const value = sql.placeholder;
+    const { runId, agentId, item, part, text } = transcripts;
+    this.#db = db;
+    this.#failed = failed;
+    this.#upsert = db
+      .insert(transcripts)
+      .values({
+        runId: value('runId'),
+        agentId: value('agentId'),
+        item: value('item'),
+        part: value('part'),
+        at: value('at'),
+        kind: value('kind'),
+        text: value('text'),
+        toolKind: value('toolKind'),
+        toolStatus: value('toolStatus'),
+      })
+      .onConflictDoUpdate({
+        target: [runId, agentId, item, part],
+        set: {
+          text: sql`iif(excluded.kind = 'tool', excluded.text, ${text} || excluded.text)`,
+          toolKind: sql`excluded.tool_kind`,
+          toolStatus: sql`excluded.tool_status`,
+        },
+      })
+      .returning({ size: sql<number>`octet_length(${text})` })
+      .prepare();
+  }
+
+  add(runId: string, agentId: string, piece: TranscriptPiece): void {
+    const key = `${runId} ${agentId} ${piece.item}`;
+    const waiting = this.#pending.get(key);
+    if (waiting && piece.kind !== 'tool') waiting.text += piece.text;
+    else {
+      const { item, kind, text } = piece;
+      const tool = piece.kind === 'tool' ? piece.tool : undefined;
+      const row = { runId, agentId, item, kind, text, at: Date.now() };
+      this.#pending.set(key, { ...row, toolKind: tool?.kind ?? null, toolStatus: tool?.status ?? null });
+    }
+    this.#timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const rows = [...this.#pending];
+    this.#pending.clear();
+    if (rows.length === 0) return;
+    try {
+      this.#db.transaction(() => {
+        for (const [key, row] of rows) {
+          const part = this.#parts.get(key) ?? 0;
+          const { size } = this.#upsert.get({ ...row, part });
+          if (size > PART_CHARS && row.kind !== 'tool') this.#parts.set(key, part + 1);
+        }
+      });
+    } catch (error) {
+      this.#failed(error);
+    }
+  }
+
+  /** One agent's items, whole and in the order they began. */
+  read(runId: string, agentId: string): (TranscriptPiece & { at: number })[] {
+    this.flush();
+    const items = new Map<string, TranscriptPiece & { at: number }>();
+    const mine = and(eq(transcripts.runId, runId), eq(transcripts.agentId, agentId));
+    for (const row of this.#db.select().from(transcripts).where(mine).orderBy(transcripts.id).all()) {
+      const { item, kind, text, at } = row;
+      const begun = items.get(item);
+      if (begun) begun.text += text;
+      else if (kind !== 'tool') items.set(item, { item, kind, text, at });
+      else items.set(item, { item, kind, text, at, tool: { kind: row.toolKind ?? '', status: row.toolStatus ?? '' } });
+    }
+    return [...items.values()];
+  }
+}
