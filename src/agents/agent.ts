@@ -1,5 +1,6 @@
+import type { ModelWish } from '../core/models.ts';
 import type { Session, TurnEnd, Usage } from '../core/outcomes.ts';
-import type { PermissionRequest } from '../core/permissions.ts';
+import type { PermissionMode, PermissionRequest } from '../core/permissions/request.ts';
 import type { Provider } from '../core/provider.ts';
 import type { TranscriptPiece } from '../core/transcript.ts';
 
@@ -15,6 +16,12 @@ export interface AgentSpec {
   /** The session to reload. If that fails, a new one is opened and `Session.reloaded` is false. */
   resume?: { sessionId: string; costCounter?: number };
   silenceMs: number;
+  /** In order of preference. The first that the provider lists is used. */
+  models: ModelWish[];
+  /** Picks the provider's own mode. Whatever the provider asks is passed to the listener in every mode. */
+  permissionMode: PermissionMode;
+  /** False for an agent that must not edit. */
+  edits: boolean;
 }
 
 export interface Prompt {
@@ -36,6 +43,8 @@ export interface LiveAgent {
   readonly session: Session;
   /** One at a time. Calls `sent` once the prompt has been handed to the agent. Never rejects. */
   prompt(prompt: Prompt, sent: () => void): Promise<TurnEnd>;
+  /** Changes model and effort between turns. With no match, nothing changes and the session says so. */
+  choose(models: ModelWish[]): Promise<Session>;
   /** Asks the turn in flight to end. An agent that ignores this is stopped, and its turn is `lost`. */
   cancel(): void;
   /** Ends the agent and all it started, within ten seconds. A turn in flight ends as `cancelled`. */

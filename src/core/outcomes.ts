@@ -53,8 +53,9 @@ export const turnEndSchema = z.object({
   /**
    * `finished`: the agent ended its turn, which says nothing of its work. `cancelled`: we asked it to stop.
    * `lost`: its process died, fell silent or broke the protocol, and is gone. `error`: it answered with an error.
+   * `unavailable`: its model is rate-limited or down. `signed_out`: its provider wants a login.
    */
-  reason: z.enum(['finished', 'cancelled', 'lost', 'error']),
+  reason: z.enum(['finished', 'cancelled', 'lost', 'error', 'unavailable', 'signed_out']),
   /** The end of what the agent said in this turn: 4,000 characters at most. */
   words: z.string(),
   /** The cause, for every reason but `finished` and `cancelled`. */
@@ -62,9 +63,24 @@ export const turnEndSchema = z.object({
 });
 export type TurnEnd = z.infer<typeof turnEndSchema>;
 
+const amount = z.number().nonnegative();
+
+/** `input` leaves out what was read from or written to a cache; `output` includes reasoning. */
+export const tokensSchema = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
+export type Tokens = z.infer<typeof tokensSchema>;
+
 /** What an agent has used since its last such report. */
 export const usageSchema = z.object({
-  costUsd: z.number().nonnegative().optional(),
+  /** As the provider reported it. */
+  costUsd: amount.optional(),
+  /** Our estimate, only for use whose cost the provider does not report. */
+  estimatedUsd: amount.optional(),
+  tokens: tokensSchema.optional(),
+  /** The tokens were not reported but worked out, from the length of the text say. */
+  tokensEstimated: z.boolean().optional(),
+  model: z.string().optional(),
+  /** The agent's history was compacted, so it may have forgotten its role and task. */
+  compacted: z.boolean().optional(),
   /** The provider's own running total, which a reloaded session is compared with. */
   costCounter: z.number().nonnegative().optional(),
   /** How full the context window is now, in tokens. */
@@ -79,5 +95,8 @@ export const sessionSchema = z.object({
   /** True when the role's instructions went in as a system prompt. */
   systemPrompt: z.boolean(),
   model: z.string().optional(),
+  effort: z.string().optional(),
+  /** Models were wished for but none is listed, so this is the provider's default. */
+  unmatched: z.boolean().optional(),
 });
 export type Session = z.infer<typeof sessionSchema>;

@@ -9,7 +9,7 @@ export function listed(items: readonly string[], most = 8): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
-type Part = string | false | undefined;
+type Part = string | false | null | undefined;
 export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join('\n\n');
 export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\n');
 

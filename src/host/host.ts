@@ -43,7 +43,7 @@ export interface AgentLink extends AgentListener {
   call(tool: string, args: unknown): Promise<{ ok: boolean; text: string }>;
 }
 
-export type Launch = Pick<AgentSpec, 'provider' | 'instructions' | 'resume' | 'silenceMs'> & { tools: CrewTool[] };
+export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew'> & { tools: CrewTool[] };
 
 /**
  * Where agents run. Work on one place happens in the order it was asked for, and every method but `prompt` is safe
@@ -67,6 +67,7 @@ export interface Host {
   /** Saves, then removes the worktree. If saving fails, it stays. */
   remove(place: Place): Promise<void>;
 
+  /** Rejects with a `ProviderFault` when the provider is signed out or unavailable. */
   launch(place: Place, launch: Launch, link: AgentLink, signal: AbortSignal): Promise<Session>;
   prompt(place: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd>;
   cancel(place: Place): void;

@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { statePaths } from '../config/paths.ts';
+import { InputError } from '../core/errors.ts';
+import type { Report } from '../core/run/report.ts';
+import type { Address, Owner } from '../server/owner.ts';
+import type { RunRow } from '../store/journal.ts';
+import { lockStateDir } from '../store/lock.ts';
+
+const PATIENCE_MS = 30_000;
+
+type Request = Owner['request'];
+
+async function reach(addressFile: string): Promise<Request | undefined> {
+  try {
+    const { pid, url, token }: Address = JSON.parse(readFileSync(addressFile, 'utf8'));
+    // A dead owner's port may be anybody's by now.
+    process.kill(pid, 0);
+    const headers = { authorization: `Bearer ${token}`, connection: 'close' };
+    const { ok } = await fetch(`${url}/health`, {
+      headers: { connection: 'close' },
+      signal: AbortSignal.timeout(5000),
+    });
+    return ok ? (path, init) => fetch(url + path, { ...init, headers }) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const neverArrived = (error: unknown) =>
+  error instanceof Error && (error.cause as NodeJS.ErrnoException | undefined)?.code === 'ECONNREFUSED';
+
+/** The way to the owner of the state folder: over HTTP when there is one, and otherwise by becoming it. */
+export class Client {
+  readonly paths = statePaths(process.env);
+  /** Set while this process is the owner. */
+  owner?: Owner;
+  readonly #startsAgents: boolean;
+  #connection?: Promise<Request>;
+  #unlock?: () => void;
+
+  constructor(startsAgents: boolean) {
+    this.#startsAgents = startsAgents;
+  }
+
+  async call<T>(path: string, body?: unknown): Promise<T> {
+    const response = await this.#send(
+      `/api${path}`,
+      body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) },
+    );
+    const answer = await response.json();
+    if (response.ok) return answer;
+    throw response.status < 500 ? new InputError(answer.error.message) : new Error(answer.error.message);
+  }
+
+  report(runId: string): Promise<Report> {
+    return this.call(`/runs/${encodeURIComponent(runId)}`);
+  }
+
+  async command(runId: string, name: string, args: object = {}): Promise<string> {
+    return (await this.call<{ text: string }>(`/runs/${encodeURIComponent(runId)}/commands/${name}`, args)).text;
+  }
+
+  /** The run that was named, or by default the latest, preferring those in one of `modes`. */
+  async pick(named: string | undefined, modes: RunRow['mode'][] = []): Promise<string> {
+    if (named !== undefined) return named.replace(/^flightdeck\/([^/]+)\/.*/, '$1').toLowerCase() || '-';
+    const runs = await this.call<RunRow[]>('/runs');
+    const run = runs.find(({ mode }) => modes.includes(mode)) ?? runs[0];
+    if (!run)
+      throw new InputError(
+        'There are no runs yet. Start one with `flightdeck run --task "…"`, or try `flightdeck demo`.',
+      );
+    return run.id;
+  }
+
+  async close(): Promise<void> {
+    await this.owner?.close();
+    this.#unlock?.();
+    this.owner = undefined;
+    this.#unlock = undefined;
+    this.#connection = undefined;
+  }
+
+  async #send(path: string, init: RequestInit): Promise<Response> {
+    for (let tries = 1; ; tries++) {
+      this.#connection ??= this.#connect();
+      const connection = this.#connection;
+      const request = await connection;
+      try {
+        return await request(path, init);
+      } catch (error) {
+        // The owner has gone. A change that may have reached it is not made twice.
+        if (tries === 5 || this.owner || (init.method === 'POST' && !neverArrived(error))) throw error;
+        if (this.#connection === connection) this.#connection = undefined;
+      }
+    }
+  }
+
+  async #connect(): Promise<Request> {
+    const { paths } = this;
+    const addressFile = join(paths.stateDir, 'owner.json');
+    for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(20 + Math.random() * 60)) {
+      this.#unlock = lockStateDir(paths.stateDir);
+      if (this.#unlock) {
+        const { becomeOwner } = await import('../server/owner.ts');
+        this.owner = await becomeOwner({ paths, env: process.env, addressFile, listens: this.#startsAgents });
+        return this.owner.request;
+      }
+      const request = await reach(addressFile);
+      if (request) return request;
+    }
+    throw new InputError(
+      `Another Flightdeck process holds ${paths.stateDir} and does not answer. Its id is in ${addressFile}: ` +
+        'bring it to the foreground if it is suspended, or end it.',
+    );
+  }
+}
+
+export async function withClient<T>(use: (client: Client) => Promise<T>, { startsAgents = false } = {}): Promise<T> {
+  const client = new Client(startsAgents);
+  try {
+    return await use(client);
+  } finally {
+    await client.close();
+  }
+}

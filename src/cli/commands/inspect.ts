@@ -1,0 +1,38 @@
+import { InputError } from '../../core/errors.ts';
+import type { Report } from '../../core/run/report.ts';
+import { lines, oneLine, paragraphs } from '../../core/text.ts';
+import type { TranscriptPiece } from '../../core/transcript.ts';
+import type { RunRow } from '../../store/journal.ts';
+import { withClient } from '../client.ts';
+import { printReport } from '../follow.ts';
+import { answer, type JsonFlag } from '../output.ts';
+
+export const reportOn = (named: string | undefined): Promise<Report> =>
+  withClient(async (client) => client.report(await client.pick(named)));
+
+export const status = async (named: string | undefined, flags: JsonFlag) => printReport(flags, await reportOn(named));
+
+export const runs = (flags: JsonFlag) =>
+  withClient(async (client) => {
+    const listing = [];
+    for (const { id, mode, startedAt, project, title } of await client.call<RunRow[]>('/runs')) {
+      const setAside = (error: unknown) =>
+        error instanceof InputError ? { status: 'damaged' } : Promise.reject(error);
+      const { status } = mode === 'active' ? await client.report(id).catch(setAside) : { status: mode };
+      listing.push({ runId: id, status, startedAt: new Date(startedAt).toISOString(), project, title });
+    }
+    const rows = listing.map(({ runId, status, startedAt, title }) =>
+      [runId, status.padEnd(7), new Date(startedAt).toLocaleString('sv').slice(0, 16), oneLine(title, 60)].join('  '),
+    );
+    answer(flags, listing, lines(...rows) || 'There are no runs yet.');
+  });
+
+export const log = (named: string | undefined, flags: JsonFlag & { agent: string }) =>
+  withClient(async (client) => {
+    const [runId, agent] = [await client.pick(named), flags.agent].map(encodeURIComponent);
+    const items = await client.call<TranscriptPiece[]>(`/runs/${runId}/agents/${agent}/transcript`);
+    const shown = items.map((item) =>
+      item.kind === 'tool' ? `[tool, ${item.tool.status}] ${item.text}` : `[${item.kind}]\n${item.text}`,
+    );
+    answer(flags, items, paragraphs(...shown));
+  });

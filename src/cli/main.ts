@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { CommanderError } from 'commander';
+import { InputError, messageOf } from '../core/errors.ts';
+import { answer, note } from './output.ts';
+import { createProgram } from './program.ts';
+
+// A reader that goes away, as `head` does, must not end a run.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+const args = process.argv.slice(2);
+const impliesRun = args[0]?.startsWith('-') && args.some((arg) => /^--task(=|$)/.test(arg));
+
+try {
+  await createProgram(version).parseAsync(impliesRun ? ['run', ...args] : args, { from: 'user' });
+} catch (error) {
+  const usage = error instanceof CommanderError;
+  process.exitCode = usage && error.exitCode === 0 ? 0 : usage || error instanceof InputError ? 2 : 1;
+  if (!usage) note(messageOf(error));
+  if (process.exitCode !== 0 && args.includes('--json'))
+    answer({ json: true }, { error: { message: messageOf(error) } }, '');
+}

@@ -1,0 +1,65 @@
+import { Command } from 'commander';
+
+/** A command's code is loaded only when it runs. It may give an exit code. */
+const exitWith = async (work: Promise<unknown>) => {
+  const code = await work;
+  if (typeof code === 'number') process.exitCode = code;
+};
+const runs = () => import('./commands/run.ts');
+const steer = () => import('./commands/steer.ts');
+const inspect = () => import('./commands/inspect.ts');
+const result = () => import('./commands/result.ts');
+
+export function createProgram(version: string): Command {
+  const program = new Command('flightdeck')
+    .description('Runs a crew of AI coding agents on your repository and hands back a merged, checked branch.')
+    .version(version, '-v, --version')
+    .showHelpAfterError('Add --help for usage.')
+    .exitOverride()
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 done, 1 something failed, 2 bad usage or input, 3 waiting for a person, 130 interrupted.',
+    );
+  const command = (usage: string, description: string) =>
+    program.command(usage).description(description).option('--json', 'print one JSON document on stdout');
+
+  command('run', 'take a task to a merged, checked branch')
+    .option('--project <dir>', 'the repository, or a folder in it', '.')
+    .requiredOption('--task <text>', 'what should be done')
+    .action((flags) => exitWith(runs().then((m) => m.run(flags))));
+  command('resume [run]', 'continue a run; by default the latest unfinished one')
+    .option('--retry', 'give its failed tasks new attempts')
+    .action((run, flags) => exitWith(runs().then((m) => m.resume(run, flags))));
+  command('demo', 'watch a scripted crew work on a sample repository; needs no account').action((flags) =>
+    exitWith(import('./commands/demo.ts').then((m) => m.demo(flags))),
+  );
+
+  command('status [run]', 'show the report of a run; by default the latest').action(async (run, flags) =>
+    (await inspect()).status(run, flags),
+  );
+  command('runs', 'list all runs').action(async (flags) => (await inspect()).runs(flags));
+  command('log [run]', "show an agent's transcript")
+    .option('--agent <id>', 'whose', 'lead')
+    .action(async (run, flags) => (await inspect()).log(run, flags));
+
+  for (const verb of ['approve', 'reject'] as const) {
+    command(`${verb} <id>`, `say ${verb === 'approve' ? 'yes' : 'no'} to something that waits for you`)
+      .option('--reason <text>', 'goes back to the crew')
+      .action(async (id, flags) => (await steer()).settle(verb, id, flags));
+  }
+  command('send <run> <text>', 'send a message to the lead, or to another agent')
+    .option('--to <agent>', 'an id, the start of one, or a role', 'lead')
+    .action(async (run, text, flags) => (await steer()).send(run, text, flags));
+  command('stop [run]', 'stop a run, keeping all work').action(async (run, flags) => (await steer()).stop(run, flags));
+
+  command('diff [run]', 'show what has landed')
+    .option('--stat', 'only the files and their sizes')
+    .action(async (run, flags) => (await result()).diff(run, flags));
+  command('apply [run]', "merge the run's branch into your current branch").action((run, flags) =>
+    exitWith(result().then((m) => m.apply(run, flags))),
+  );
+  command('init', 'write a commented flightdeck.config.yaml')
+    .option('--project <dir>', 'the repository, or a folder in it', '.')
+    .action(async (flags) => (await import('./commands/init.ts')).init(flags));
+  return program;
+}

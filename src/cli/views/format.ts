@@ -1,0 +1,41 @@
+import type { RunStatus } from '../../core/run/report.ts';
+import type { TaskStatus } from '../../core/tasks/graph.ts';
+
+export type Color = 'green' | 'red' | 'yellow' | 'cyan' | 'magenta' | 'blue' | 'gray';
+
+export const TASK_LOOK: Record<TaskStatus, { mark: string; color: Color; label: string }> = {
+  pending: { mark: '·', color: 'gray', label: 'pending' },
+  ready: { mark: '○', color: 'gray', label: 'ready' },
+  running: { mark: '●', color: 'cyan', label: 'running' },
+  in_review: { mark: '●', color: 'magenta', label: 'in review' },
+  checking: { mark: '●', color: 'blue', label: 'checking' },
+  awaiting_approval: { mark: '?', color: 'yellow', label: 'needs you' },
+  done: { mark: '✓', color: 'green', label: 'done' },
+  failed: { mark: '✗', color: 'red', label: 'failed' },
+  blocked: { mark: '✗', color: 'red', label: 'blocked' },
+  paused: { mark: '‖', color: 'yellow', label: 'paused' },
+  skipped: { mark: '–', color: 'gray', label: 'skipped' },
+  cancelled: { mark: '–', color: 'gray', label: 'cancelled' },
+};
+
+export const RUN_COLOR: Record<RunStatus, Color> = {
+  running: 'cyan',
+  done: 'green',
+  failed: 'red',
+  waiting: 'yellow',
+  stopped: 'yellow',
+};
+
+export function clock(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const two = (n: number) => String(Math.floor(n) % 60).padStart(2, '0');
+  return seconds < 3600
+    ? `${Math.floor(seconds / 60)}:${two(seconds)}`
+    : `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
+}
+
+/** Nothing, where no cost is known: unknown is not zero. */
+export const money = ({ costUsd }: { costUsd: number }): string | undefined =>
+  costUsd > 0 ? `$${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)}` : undefined;
+
+export const dotted = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' · ');

@@ -1,0 +1,84 @@
+import { Box, render, Static, Text, useInput, useStdout } from 'ink';
+import { useEffect, useState } from 'react';
+import { messageOf } from '../../core/errors.ts';
+import { type Report, reportOf } from '../../core/run/report.ts';
+import { inert } from '../output.ts';
+import { Board } from './board.tsx';
+import { Question } from './question.tsx';
+import type { View } from './view.ts';
+
+export interface Controls {
+  answer(verb: 'approve' | 'reject', id: string, reason?: string): Promise<unknown>;
+  interrupt(): void;
+}
+
+const FRAME_MS = 120;
+
+function Screen({ report, log, controls }: { report: Report; log: string[]; controls?: Controls }) {
+  const [frame, setFrame] = useState(0);
+  const { stdout } = useStdout();
+  useEffect(() => {
+    const timer = setInterval(() => setFrame((n) => n + 1), FRAME_MS);
+    return () => clearInterval(timer);
+  }, []);
+  useInput((input, key) => key.ctrl && input === 'c' && controls?.interrupt(), { isActive: controls !== undefined });
+
+  const [question] = report.waitingFor;
+  // Ink redraws the whole screen once its output is as tall as the terminal.
+  const rows = (stdout.rows || 24) - (question ? 12 : 4);
+  return (
+    <>
+      <Static items={log}>
+        {(line, index) => (
+          <Text key={index} dimColor={!line.includes('Warning:')}>
+            {inert(line)}
+          </Text>
+        )}
+      </Static>
+      {controls && (
+        <Box flexDirection="column" marginTop={1}>
+          <Board report={report} frame={frame} rows={rows} />
+          {question ? (
+            <Question
+              key={question.id}
+              question={question}
+              more={report.waitingFor.length - 1}
+              answer={controls.answer}
+            />
+          ) : (
+            <Text dimColor>Ctrl-C stops the run and keeps all work</Text>
+          )}
+        </Box>
+      )}
+    </>
+  );
+}
+
+/** A board of tasks and agents under a scrolling log. It draws on stderr, so stdout keeps only the result. */
+export function liveView(given: Controls): View {
+  let log: string[] = [];
+  let report: Report | undefined;
+  const app = render(null, { stdout: process.stderr, exitOnCtrlC: false, patchConsole: false });
+  const controls: Controls = {
+    ...given,
+    answer: (...args) =>
+      given.answer(...args).catch((error) => {
+        log = [...log, `Warning: ${messageOf(error)}`];
+        draw(controls);
+      }),
+  };
+  const draw = (active?: Controls) => report && app.rerender(<Screen report={report} log={log} controls={active} />);
+  return {
+    show(run, news) {
+      report = reportOf(run, { runDir: '', driven: true });
+      if (news.length > 0) log = [...log, ...news];
+      draw(controls);
+    },
+    async close() {
+      draw();
+      const exited = app.waitUntilExit();
+      app.unmount();
+      await exited;
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { Box, Text, useInput } from 'ink';
+import { useState } from 'react';
+import type { Report } from '../../core/run/report.ts';
+import { clip } from '../../core/text.ts';
+import { inert } from '../output.ts';
+
+interface Props {
+  question: Report['waitingFor'][number];
+  more: number;
+  answer(verb: 'approve' | 'reject', id: string, reason?: string): unknown;
+}
+
+export function Question({ question, more, answer }: Props) {
+  /** Defined while a reason for rejecting is being typed. */
+  const [reason, setReason] = useState<string>();
+  useInput((input, key) => {
+    if (key.ctrl) return;
+    if (reason === undefined) {
+      if (input.toLowerCase() === 'y') answer('approve', question.id);
+      if (input.toLowerCase() === 'n') setReason('');
+    } else if (key.escape) setReason(undefined);
+    else if (key.return || /[\r\n]$/.test(input)) answer('reject', question.id, (reason + input).trim());
+    else if (key.backspace || key.delete) setReason([...reason].slice(0, -1).join(''));
+    else setReason(reason + inert(input).replace(/\s/g, ' '));
+  });
+
+  return (
+    <Box flexDirection="column" borderStyle="round" borderColor="yellow" paddingX={1}>
+      <Text>
+        <Text bold color="yellow">
+          Waiting for you
+        </Text>
+        <Text dimColor>{`  ${question.id}${more > 0 ? `, and ${more} more` : ''}`}</Text>
+      </Text>
+      <Text>{inert(clip(question.summary, 300))}</Text>
+      {reason === undefined ? (
+        <Text>
+          <Text bold>y</Text> {question.approve}
+          {'   '}
+          <Text bold>n</Text> {question.reject}
+        </Text>
+      ) : (
+        <Text>
+          Reason: {reason}
+          <Text inverse> </Text>
+          <Text dimColor>{'  Enter rejects, Esc goes back'}</Text>
+        </Text>
+      )}
+    </Box>
+  );
+}

@@ -1,0 +1,16 @@
+import type { Run } from '../../core/state.ts';
+import { note } from '../output.ts';
+
+/** Shows a run while it goes on. */
+export interface View {
+  /** `news` is what has happened since the last call, a line each. */
+  show(run: Run, news: string[]): void;
+  close(): Promise<void>;
+}
+
+export const plainView = (): View => ({
+  show(_, news) {
+    for (const line of news) note(line);
+  },
+  close: async () => {},
+});

@@ -1,0 +1,77 @@
+import type { Entry } from '../events.ts';
+import { describeFailure, describeFeedback } from '../prompts/feedback.ts';
+import { LEAD } from '../roles.ts';
+import { type Run, taskOf } from '../state.ts';
+import { listed, oneLine } from '../text.ts';
+
+const code = (commands: readonly string[]) => commands.map((command) => `\`${command}\``).join(', ');
+const source = (by: string) => (by === 'detection' ? ' (detected)' : '');
+
+/** A line for people about an event that has just been applied, unless it is only machinery. */
+export function narrate(run: Run, event: Entry): string | undefined {
+  switch (event.type) {
+    case 'run.created':
+      return `Run ${run.id} starts from ${run.base.slice(0, 7)} on the branch ${run.branch}`;
+    case 'run.configured':
+      return 'The configuration has changed, and the run follows it';
+    case 'run.warned':
+      return `Warning: ${event.text}`;
+    case 'run.milestone':
+      return `Milestone: ${oneLine(event.summary, 300)}`;
+    case 'run.stopped':
+      return 'Stopping, and saving unfinished work';
+    case 'run.resumed':
+      return `Run ${run.id} goes on`;
+    case 'checks.set':
+      if (event.commands.length > 0) return `Checks${source(event.by)}: ${code(event.commands)}`;
+      return `No checks ${event.open ? 'found yet' : 'are configured'}, so work lands unchecked`;
+    case 'setup.set':
+      return event.command && `Set-up${source(event.by)}: ${code([event.command])}`;
+    case 'head.checked':
+      return event.failure && `Already red at ${run.head.slice(0, 7)}: ${describeFailure(event.failure)}`;
+    case 'head.moved':
+      return `Warning: somebody else moved ${run.branch}. The run goes on from ${event.commit.slice(0, 7)}`;
+    case 'plan.refused':
+      return `The lead's plan was refused: ${oneLine(event.why, 300)}`;
+    case 'task.declared':
+      return `${event.task.id} planned: ${event.task.title}`;
+    case 'task.started': {
+      const { attempt } = taskOf(run, event.taskId);
+      return `${event.taskId} started by ${event.agentId}${attempt > 1 ? `, attempt ${attempt}` : ''}`;
+    }
+    case 'task.submitted':
+      return `${event.taskId} submitted`;
+    case 'review.submitted':
+      return event.review.verdict === 'approve' ? `${event.taskId} approved by ${event.review.by}` : undefined;
+    case 'batch.built':
+      return event.check ? `Checking ${listed(event.merged.map(({ taskId }) => taskId))}` : undefined;
+    case 'task.parked':
+      return `${event.taskId} waits, because the checks were already red`;
+    case 'task.returned':
+      return `${event.taskId} sent back: ${describeFeedback(event.feedback)}`;
+    case 'task.landed':
+      return event.commit
+        ? `${event.taskId} landed as ${event.commit.slice(0, 7)}`
+        : `${event.taskId} is done, with no changes`;
+    case 'task.closed':
+      return `${event.taskId} ${event.as}: ${event.reason}`;
+    case 'task.retried':
+      return `${event.taskId} is tried again`;
+    case 'task.paused':
+    case 'task.resumed':
+      return `${event.taskId} ${event.type.slice('task.'.length)}`;
+    case 'turn.started':
+      if (event.agentId !== LEAD) return undefined;
+      return `The lead is ${event.sumUp ? 'summing up' : run.tasks.size === 0 ? 'planning' : 'reading its messages'}`;
+    case 'agent.setback':
+      return `${event.agentId} will be restarted: ${oneLine(event.detail, 300)}`;
+    case 'decision.recorded':
+      return event.pending ? undefined : `Decision ${event.id} by ${event.by}: ${oneLine(event.title, 300)}`;
+    case 'approval.opened':
+      return `Waiting for you (${event.id}): ${event.summary}`;
+    case 'approval.closed':
+      return event.answer === 'withdrawn' ? undefined : `${event.id} ${event.answer}`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,190 @@
+import type { Config } from '../config/load.ts';
+import { findProvider } from '../config/providers.ts';
+import type { Outcome } from '../core/commands/decide.ts';
+import { wantingProcess } from '../core/crew/turns.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Event } from '../core/events.ts';
+import type { Detected } from '../core/outcomes.ts';
+import { advance } from '../core/run/advance.ts';
+import { type Effect, keyOf, plan } from '../core/run/effects.ts';
+import type { Moment } from '../core/run/moment.ts';
+import { ground } from '../core/run/notices.ts';
+import { isWaiting } from '../core/run/report.ts';
+import { absorb, type Result } from '../core/run/results.ts';
+import { agentsOf } from '../core/state.ts';
+import { detectCommands } from '../git/detect.ts';
+import type { Ledger } from './ledger.ts';
+import { linkTo } from './link.ts';
+import { perform, placeOf, type Stage } from './perform.ts';
+import { saveWork } from './save.ts';
+import type { Services } from './services.ts';
+
+/** How long a person counts as present after their terminal last asked for news. */
+const ATTENDANCE_MS = 15_000;
+
+/** Drives one run: state > effects > results, until it ends, is stopped or can only wait. */
+export class Flight {
+  readonly ledger: Ledger;
+  /** Resolves once nothing of the run is left running and its work is saved. */
+  readonly ended: Promise<void>;
+  /** Why it had to stop, where that could not be journalled. */
+  failure?: string;
+
+  readonly #services: Services;
+  readonly #config: Config;
+  readonly #fleet: () => Flight[];
+  readonly #stage: Stage;
+  readonly #started = new Map<string, AbortController>();
+  readonly #running = new Set<Promise<void>>();
+  #end = () => {};
+  #closing = false;
+  #timer?: NodeJS.Timeout;
+  #attendedUntil = 0;
+  #short = false;
+
+  constructor(ledger: Ledger, config: Config, services: Services, fleet: () => Flight[]) {
+    const { run } = ledger;
+    let detected: { commit: string; found: Promise<Detected> } | undefined;
+    this.ledger = ledger;
+    this.#config = config;
+    this.#services = services;
+    this.#fleet = fleet;
+    this.#stage = {
+      run,
+      services,
+      provider: (id) => findProvider(config, id, services.env),
+      link: (agent) => linkTo(this, services, agent),
+      detect(commit) {
+        if (detected?.commit !== commit) detected = { commit, found: detectCommands(run.project, commit) };
+        return detected.found;
+      },
+    };
+    this.ended = new Promise<void>((resolve) => {
+      this.#end = resolve;
+    }).then(() => this.#windDown());
+  }
+
+  get closing(): boolean {
+    return this.#closing;
+  }
+
+  get attended(): boolean {
+    return Date.now() < this.#attendedUntil;
+  }
+
+  attend(): void {
+    this.#attendedUntil = Date.now() + ATTENDANCE_MS;
+  }
+
+  command(by: string, name: string, args: unknown): Outcome {
+    const outcome = this.ledger.decide(by, name, args);
+    this.take(() => outcome.events);
+    return this.failure ? { ok: false, code: 'refused', text: this.failure, events: [] } : outcome;
+  }
+
+  /** Records what `facts` gives and acts on it. Every change to a driven run comes through here. */
+  take(facts: () => Event[] = () => []): void {
+    if (this.failure) return;
+    try {
+      const before = this.#processes();
+      this.ledger.record(facts());
+      if (this.#closing) return;
+      const wasShort = this.#short;
+      this.#settle();
+      if (this.#processes() < before || (this.#short && !wasShort)) this.#stirOthers();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  fail(error: unknown): void {
+    const { id } = this.ledger.run;
+    this.failure ??=
+      `Run ${id} had to stop, because its progress could not be recorded: ${messageOf(error)}. ` +
+      `Check the disk that holds ${this.#services.stateDir}, then: flightdeck resume ${id}`;
+    this.#close();
+  }
+
+  #processes(): number {
+    return agentsOf(this.ledger.run).filter((agent) => agent.process !== 'down').length;
+  }
+
+  #stirOthers(): void {
+    for (const other of this.#fleet()) if (other !== this) queueMicrotask(() => other.take());
+  }
+
+  #settle(): void {
+    const { run } = this.ledger;
+    const now = Date.now();
+    let wakeAt = Number.POSITIVE_INFINITY;
+    const reached = (time: number) => {
+      if (time > now) wakeAt = Math.min(wakeAt, time);
+      return time <= now;
+    };
+    const fleet = this.#fleet();
+    const moment = (): Moment => ({
+      reached,
+      room: fleet.reduce((room, flight) => room - flight.#processes(), this.#config.server.maxConcurrentAgents),
+      othersWaiting: fleet.some((flight) => flight !== this && flight.#short),
+    });
+
+    for (let events = advance(run, moment()); events.length > 0; events = advance(run, moment())) {
+      this.ledger.record(events);
+    }
+    this.#short = moment().room <= 0 && wantingProcess(run, moment()).length > 0;
+
+    if (run.mode !== 'active' || (isWaiting(run) && reached(this.#attendedUntil))) {
+      this.#close();
+      return;
+    }
+    this.#reconcile();
+    clearTimeout(this.#timer);
+    if (Number.isFinite(wakeAt)) this.#timer = setTimeout(() => this.take(), Math.min(wakeAt - now, 2 ** 30));
+  }
+
+  #reconcile(): void {
+    const wanted = new Map(plan(this.ledger.run).map((effect) => [keyOf(effect), effect]));
+    for (const [key, control] of this.#started) {
+      if (wanted.has(key)) continue;
+      this.#started.delete(key);
+      control.abort();
+    }
+    for (const [key, effect] of wanted) if (!this.#started.has(key)) this.#start(key, effect);
+  }
+
+  #start(key: string, effect: Effect): void {
+    const control = new AbortController();
+    this.#started.set(key, control);
+    const report = (result: Result) => {
+      if (control.signal.aborted) return;
+      this.take(() => {
+        const events = absorb(this.ledger.run, effect, result, Date.now());
+        // A finished effect is not aborted: what it started, such as an agent, goes on.
+        if (events.length > 0 && result.kind !== 'sent') this.#started.delete(key);
+        return events;
+      });
+    };
+    const running = perform(this.#stage, effect, control.signal, () => queueMicrotask(() => report({ kind: 'sent' })))
+      .then(report, (error) => report({ kind: 'error', message: messageOf(error) }))
+      .finally(() => this.#running.delete(running));
+    this.#running.add(running);
+  }
+
+  #close(): void {
+    this.#closing = true;
+    this.#short = false;
+    clearTimeout(this.#timer);
+    for (const control of this.#started.values()) control.abort();
+    this.#end();
+  }
+
+  async #windDown(): Promise<void> {
+    const { run } = this.ledger;
+    const { host, transcripts } = this.#services;
+    await Promise.allSettled([...agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id))), ...this.#running]);
+    const warnings = await saveWork(run, host);
+    transcripts.flush();
+    this.take(() => [...ground(run), ...warnings]);
+    this.#stirOthers();
+  }
+}

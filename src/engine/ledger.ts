@@ -1,0 +1,40 @@
+import { EventEmitter, once } from 'node:events';
+import { decide, type Outcome } from '../core/commands/decide.ts';
+import { type Event, evolve } from '../core/events.ts';
+import type { Run } from '../core/state.ts';
+import type { Journal } from '../store/journal.ts';
+import { allowance } from './allowance.ts';
+
+/** One run's state, kept equal to its journal: a fact is written before it is applied. */
+export class Ledger {
+  readonly run: Run;
+  readonly #journal: Journal;
+  readonly #admit = allowance();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+
+  constructor(journal: Journal, run: Run) {
+    this.#journal = journal;
+    this.run = run;
+  }
+
+  record(events: readonly Event[]): void {
+    if (events.length === 0) return;
+    for (const entry of this.#journal.append(this.run.id, this.run.seq, Date.now(), events)) evolve(this.run, entry);
+    this.announce();
+  }
+
+  /** Decides only: the caller records the outcome's events. */
+  decide(by: string, name: string, args: unknown): Outcome {
+    const now = Date.now();
+    return decide(this.run, { by, name, args, now, admit: (command) => this.#admit(`${by} ${command}`, now) });
+  }
+
+  announce(): void {
+    this.#changes.emit('change');
+  }
+
+  /** Resolves at the next change, or when the signal aborts. */
+  async changed(signal: AbortSignal): Promise<void> {
+    await once(this.#changes, 'change', { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,128 @@
+import { toolsFor } from '../core/commands/table.ts';
+import type { Agent } from '../core/crew/agent.ts';
+import { tipOf } from '../core/merges/queue.ts';
+import type { Detected } from '../core/outcomes.ts';
+import { commitMessage } from '../core/prompts/commit-message.ts';
+import { renderTurn } from '../core/prompts/turn.ts';
+import type { Provider } from '../core/provider.ts';
+import type { Effect } from '../core/run/effects.ts';
+import type { Result } from '../core/run/results.ts';
+import { agentOf, type Run, taskOf } from '../core/state.ts';
+import { buildCandidate, moveBranch } from '../git/merge.ts';
+import type { AgentLink, Checkout, Place, Setup } from '../host/host.ts';
+import { instructionsFor, runDirOf, saveInstructions } from './instructions.ts';
+import type { Services } from './services.ts';
+
+/** What an effect may use. It reads the run as it is when it starts, and changes it only through its result. */
+export interface Stage {
+  run: Run;
+  services: Services;
+  provider(id: string): Provider;
+  link(agent: Agent): AgentLink;
+  detect(commit: string): Promise<Detected>;
+}
+
+const DONE: Result = { kind: 'done' };
+
+export const placeOf = (run: Run, name: string): Place => ({ runId: run.id, name, project: run.project });
+
+function present<T>(value: T | undefined): T {
+  if (value === undefined) throw new Error('An effect was planned for something that is not there.');
+  return value;
+}
+
+/** While no set-up is known, each commit is asked: the one that brings the first dependency must install it. */
+async function setupFor({ run, detect }: Stage, commit: string): Promise<Setup> {
+  const command = run.setup.open ? (await detect(commit)).setup : run.setup.command;
+  return { command, copy: run.settings.workspace.copy, commandMs: run.settings.limits.commandMs };
+}
+
+async function check(stage: Stage, commit: string, signal: AbortSignal): Promise<Result> {
+  const { run, services } = stage;
+  const { commands } = run.checks;
+  const started = Date.now();
+  const failure = await services.host.check(
+    placeOf(run, 'checks'),
+    commit,
+    commands,
+    await setupFor(stage, commit),
+    signal,
+  );
+  return { kind: 'checked', failure, ms: Date.now() - started };
+}
+
+async function forAgent(
+  stage: Stage,
+  effect: Extract<Effect, { agentId: string }>,
+  signal: AbortSignal,
+  sent: () => void,
+): Promise<Result> {
+  const { run, services } = stage;
+  const { host } = services;
+  const agent = agentOf(run, effect.agentId);
+  const place = placeOf(run, agent.id);
+  const task = agent.job?.taskId === undefined ? undefined : taskOf(run, agent.job.taskId);
+
+  switch (effect.kind) {
+    case 'prepare': {
+      const { kind, commit } = present(agent.job);
+      const checkout: Checkout =
+        kind === 'work' && task
+          ? { kind: 'branch', branch: task.branch, head: commit, merge: task.starts > 1 }
+          : { kind: 'detached', commit };
+      return { kind: 'prepared', prepared: await host.prepare(place, checkout, await setupFor(stage, commit), signal) };
+    }
+    case 'launch': {
+      const instructions = instructionsFor(agent.role);
+      saveInstructions(runDirOf(services.stateDir, run.id), agent, instructions);
+      const launch = {
+        provider: stage.provider(agent.provider),
+        instructions,
+        tools: toolsFor(run, agent.role),
+        resume: agent.session && { sessionId: agent.session.id, costCounter: agent.costCounter },
+        silenceMs: run.settings.limits.silenceMs,
+      };
+      return { kind: 'launched', session: await host.launch(place, launch, stage.link(agent), signal) };
+    }
+    case 'prompt': {
+      const turn = present(agent.turn);
+      const text = renderTurn(run, agent, turn, turn.briefing ? instructionsFor(agent.role) : '');
+      const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
+      return { kind: 'ended', end: await host.prompt(place, { text, meta }, sent) };
+    }
+    case 'commit': {
+      const { branch } = present(task);
+      const message = commitMessage(run, present(task));
+      const request = { branch, head: run.head, message, commandMs: run.settings.limits.commandMs };
+      return { kind: 'committed', committed: await host.commit(place, request, signal) };
+    }
+    default:
+      await host[effect.kind](place);
+      return DONE;
+  }
+}
+
+export async function perform(stage: Stage, effect: Effect, signal: AbortSignal, sent: () => void): Promise<Result> {
+  if ('agentId' in effect) return forAgent(stage, effect, signal, sent);
+  const { run, services } = stage;
+  const { batch } = run.queue;
+  switch (effect.kind) {
+    case 'survey':
+      return { kind: 'surveyed', found: await stage.detect(effect.commit) };
+    case 'verify':
+      return check(stage, effect.commit, signal);
+    case 'build': {
+      const entries = present(batch).taskIds.map((taskId) => {
+        const task = taskOf(run, taskId);
+        return { taskId, commit: present(task.work).commit, message: commitMessage(run, task) };
+      });
+      return { kind: 'built', candidate: await buildCandidate(run.project, run.head, entries, services.processes) };
+    }
+    case 'check':
+      return check(stage, present(tipOf(present(batch))), signal);
+    case 'land': {
+      const move = await moveBranch(run.project, run.branch, tipOf(present(batch)) ?? run.head, run.head);
+      return move.kind === 'moved' ? DONE : { kind: 'elsewhere', commit: move.at };
+    }
+  }
+}

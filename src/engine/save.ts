@@ -1,0 +1,19 @@
+import { messageOf } from '../core/errors.ts';
+import type { Event } from '../core/events.ts';
+import { agentsOf, type Run } from '../core/state.ts';
+import type { Host } from '../host/host.ts';
+import { placeOf } from './perform.ts';
+
+/** Puts each worktree's unfinished work on its task's branch. Gives a warning for each that stays where it is. */
+export async function saveWork(run: Run, host: Host): Promise<Event[]> {
+  const workers = agentsOf(run).filter((agent) => agent.unsaved || (agent.job?.kind === 'work' && agent.job.prepared));
+  const saves = workers.map(({ id }) =>
+    host.save(placeOf(run, id)).then(
+      (): Event[] => [],
+      (error): Event[] => [
+        { type: 'run.warned', text: `The work of ${id} is only in its worktree: ${messageOf(error)}` },
+      ],
+    ),
+  );
+  return (await Promise.all(saves)).flat();
+}
