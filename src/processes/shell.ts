@@ -1,0 +1,87 @@
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import type { Failure } from '../core/outcomes.ts';
+import { plural } from '../core/text.ts';
+import { Excerpt } from './excerpt.ts';
+import type { Exit, Processes } from './processes.ts';
+
+const LOG_CHARS = 64 * 1024 * 1024;
+
+/** How long output may stay open after the command and all that we know it started have ended. */
+const DRAIN_MS = 1000;
+
+export interface Logged {
+  stage: Failure['stage'];
+  /** A shell line. With `argv`, it is only what people are shown. */
+  command: string;
+  argv?: string[];
+  cwd: string;
+  env: Record<string, string>;
+  input?: string;
+  /** The file for its output. */
+  log: string;
+  limitMs: number;
+  signal?: AbortSignal;
+}
+
+const shellFor = (command: string): string[] =>
+  process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c', command] : ['/bin/sh', '-c', command];
+
+const span = (ms: number) => (ms >= 120_000 ? plural(Math.round(ms / 60_000), 'minute') : plural(ms / 1000, 'second'));
+
+function endingOf({ code, signal, error }: Exit): string | undefined {
+  if (error) return `could not be started (${error.message})`;
+  if (signal) return `was ended by ${signal}`;
+  return code === 0 ? undefined : `exited with ${code}`;
+}
+
+/** Runs a command that may hang or flood. Gives its failure, if it fails; rejects if it is aborted. */
+export async function runLogged(processes: Processes, job: Logged): Promise<Failure | undefined> {
+  const { stage, command, cwd, env, log, limitMs, signal } = job;
+  signal?.throwIfAborted();
+  mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
+  const [program = '', ...args] = job.argv ?? shellFor(command);
+  const file = openSync(log, 'w', 0o600);
+  try {
+    const child = processes.spawn(program, args, { cwd, env });
+    const excerpt = new Excerpt();
+    let written = 0;
+    let diskFault: unknown;
+    function keep(text: string): void {
+      excerpt.add(text);
+      if (written > LOG_CHARS || diskFault) return;
+      written += text.length;
+      try {
+        writeFileSync(file, written > LOG_CHARS ? `${text}\n[The log ends here, at its limit of 64 MB.]\n` : text);
+      } catch (error) {
+        diskFault = error;
+      }
+    }
+    const read = (stream: Readable) => finished(stream.setEncoding('utf8').on('data', keep)).catch(() => {});
+    const drained = Promise.all([read(child.stdout), read(child.stderr)]);
+    child.stdin.end(job.input);
+
+    let late = false;
+    const limit = setTimeout(() => {
+      late = true;
+      void child.stop();
+    }, limitMs);
+    signal?.addEventListener('abort', child.stop);
+    const exit = await child.exited;
+    clearTimeout(limit);
+    signal?.removeEventListener('abort', child.stop);
+    await child.stop();
+    const cutOff = setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], DRAIN_MS);
+    await drained;
+    clearTimeout(cutOff);
+
+    signal?.throwIfAborted();
+    if (diskFault) throw diskFault;
+    const ending = late ? `timed out and was stopped after ${span(limitMs)}` : endingOf(exit);
+    return ending === undefined ? undefined : { stage, command, ending, excerpt: excerpt.end(), log };
+  } finally {
+    closeSync(file);
+  }
+}
