@@ -1,0 +1,93 @@
+import { z } from 'zod';
+
+// What we read of an agent's messages. A field that is missing, null or malformed counts as absent, so that one odd
+// value or a newer kind of update costs nothing else.
+
+const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+const text = maybe(z.string());
+const count = maybe(z.number().nonnegative());
+const list = <T extends z.ZodType>(schema: T) =>
+  maybe(z.array(maybe(schema)).transform((items) => items.filter((item) => item !== undefined)));
+
+const choice = z.object({ value: z.string(), name: text, description: text });
+const group = z.object({ options: z.array(choice) });
+const configOptions = list(
+  z.object({ id: z.string(), category: text, currentValue: text, options: list(z.union([choice, group])) }),
+);
+
+export const initializedSchema = z.object({
+  protocolVersion: z.number(),
+  agentInfo: maybe(z.object({ version: text })),
+  agentCapabilities: z.unknown().optional(),
+});
+export type Initialized = z.infer<typeof initializedSchema>;
+
+export const offerSchema = z
+  .object({
+    sessionId: text,
+    configOptions,
+    modes: maybe(z.object({ currentModeId: text, availableModes: list(z.object({ id: z.string() })) })),
+    models: maybe(
+      z.object({ currentModelId: text, availableModels: list(z.object({ modelId: z.string(), name: text })) }),
+    ),
+  })
+  .catch({});
+export type Offer = z.infer<typeof offerSchema>;
+
+const toolCall = z.object({
+  toolCallId: z.string(),
+  name: text,
+  title: text,
+  kind: text,
+  status: text,
+  rawInput: z.unknown().optional(),
+  locations: list(z.object({ path: z.string() })),
+  content: list(z.object({ type: z.string(), path: text, content: maybe(z.object({ text })) })),
+  _meta: z.unknown().optional(),
+});
+export type ToolCall = z.infer<typeof toolCall>;
+
+export const notificationSchema = z.object({
+  sessionId: z.string(),
+  update: z.discriminatedUnion('sessionUpdate', [
+    z.object({
+      sessionUpdate: z.enum(['agent_message_chunk', 'agent_thought_chunk']),
+      content: z.object({ text: z.string() }),
+    }),
+    toolCall.extend({ sessionUpdate: z.enum(['tool_call', 'tool_call_update']) }),
+    z.object({
+      sessionUpdate: z.literal('usage_update'),
+      used: count,
+      size: count,
+      cost: maybe(z.object({ amount: z.number().nonnegative(), currency: z.string().regex(/^usd$/i).optional() })),
+    }),
+    z.object({ sessionUpdate: z.literal('compaction_update'), status: z.string() }),
+    z.object({ sessionUpdate: z.literal('config_option_update'), configOptions }),
+  ]),
+});
+export type Update = z.infer<typeof notificationSchema>['update'];
+export type UsageUpdate = Extract<Update, { sessionUpdate: 'usage_update' }>;
+
+export const askSchema = z.object({
+  sessionId: z.string(),
+  toolCall,
+  options: z.array(z.object({ optionId: z.string(), kind: z.string() })),
+});
+export type Ask = z.infer<typeof askSchema>;
+
+export const answerSchema = z
+  .object({
+    stopReason: text,
+    usage: maybe(
+      z.object({
+        totalTokens: count,
+        inputTokens: z.number().nonnegative(),
+        outputTokens: z.number().nonnegative(),
+        thoughtTokens: count,
+        cachedReadTokens: count,
+        cachedWriteTokens: count,
+      }),
+    ),
+  })
+  .catch({});
+export type Answer = z.infer<typeof answerSchema>;

@@ -1,0 +1,90 @@
+import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
+import type { PermissionRequest } from '../../core/permissions/request.ts';
+import type { Provider, Sign } from '../../core/provider.ts';
+import { shows, valueAt } from '../signs.ts';
+import type { Ask, ToolCall } from './messages.ts';
+
+const KINDS = new Map<unknown, PermissionRequest['kind']>([
+  ['read', 'read'],
+  ['search', 'read'],
+  ['edit', 'edit'],
+  ['delete', 'edit'],
+  ['move', 'edit'],
+  ['execute', 'execute'],
+  ['fetch', 'fetch'],
+]);
+
+const PATH_KEYS = ['file_path', 'filePath', 'filepath', 'fileName', 'notebook_path', 'path', 'source', 'destination'];
+
+/** The usual names of an MCP tool, for agents that we know nothing of. */
+const USUAL_CALLS: Sign[] = [
+  'mcp__crew__{tool}',
+  'mcp_crew_{tool}',
+  'mcp.crew.{tool}',
+  'crew_{tool}',
+  'crew-{tool}',
+  'crew/{tool}',
+  'crew: {tool}',
+  '{tool} (crew MCP Server)',
+].flatMap((name): Sign[] => [
+  { kind: 'other', name },
+  { kind: 'other', title: name },
+]);
+
+const textsAt = (input: unknown, keys: string[]): string[] =>
+  keys.flatMap((key) => valueAt(input, key)).filter((value): value is string => typeof value === 'string' && !!value);
+
+const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+/** Only the system's own shell is taken off: `./bash` could be anything. */
+const SHELL = String.raw`(?:(?:/usr(?:/local)?|/opt/homebrew)?/bin/)?(?:ba|z|da)?sh -(?:lc|c)`;
+/** One word, in quotes within which nothing expands. */
+const WRAPPED = new RegExp(String.raw`^${SHELL} ((?:'[^']*'|"(?:[^"\\$\x60]|\\.)*"|\\.|[\w./-])+)$`, 's');
+
+const unquoted = (word: string) =>
+  word.replace(/'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs, (_, single?: string, double?: string, escaped?: string) => {
+    return single ?? double?.replace(/\\(["\\$`])|\\\n/g, '$1') ?? (escaped === '\n' ? '' : (escaped ?? ''));
+  });
+
+function commandOf(input: unknown): string | undefined {
+  const given = valueAt(input, 'command') ?? valueAt(input, 'cmd');
+  const line = Array.isArray(given) ? given.map((word) => quoted(String(word))).join(' ') : given;
+  if (typeof line !== 'string') return undefined;
+  const inner = WRAPPED.exec(line)?.[1];
+  return inner === undefined ? line : unquoted(inner);
+}
+
+const namedPaths = ({ locations = [], content = [] }: ToolCall): string[] => [
+  ...locations.map(({ path }) => path),
+  ...content.flatMap(({ type, path }) => (type === 'diff' && path ? [path] : [])),
+];
+
+/** A model chooses the titles of its commands and edits, so a call that carries either is never a crew tool's. */
+export function isCrewCall(call: ToolCall, provider: Provider, tools: string[]): boolean {
+  if (commandOf(call.rawInput) !== undefined || namedPaths(call).length > 0) return false;
+  const seen = { ...call, kind: call.kind ?? 'other', title: call.name ?? call.title };
+  const signs = provider.crewCalls ?? USUAL_CALLS;
+  return tools.some((tool) => signs.some((sign) => shows(seen, sign, { tool })));
+}
+
+export function requestOf(call: ToolCall): PermissionRequest {
+  const { rawInput } = call;
+  const kind = KINDS.get(call.kind) ?? 'other';
+  const title = call.title ?? call.name ?? 'An unnamed tool call';
+  const inputPaths = kind === 'read' || kind === 'edit' ? textsAt(rawInput, PATH_KEYS) : [];
+  const request = { kind, title, paths: [...new Set([...namedPaths(call), ...inputPaths])] };
+  if (kind === 'fetch') return { ...request, url: textsAt(rawInput, ['url'])[0] };
+  if (kind !== 'execute') return request;
+  // With no input at all, the title is the command. With input but no command, it is some other tool.
+  const command = commandOf(rawInput ?? { command: call.title });
+  if (command === undefined) return { ...request, kind: 'other' };
+  return { ...request, command, cwd: textsAt(rawInput, ['cwd', 'workdir', 'dir_path'])[0] };
+}
+
+export const UNANSWERED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
+
+/** Never "always": the agent would stop asking, and may write that into the user's own settings. */
+export function replyTo({ options }: Ask, allowed: boolean): RequestPermissionResponse {
+  const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
+  return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : UNANSWERED;
+}

@@ -1,0 +1,63 @@
+import { clip } from '../../core/text.ts';
+import type { Scribe } from '../scribe.ts';
+import { isRecord } from '../signs.ts';
+import type { ToolCall } from './messages.ts';
+
+const CALLS_KEPT = 200;
+
+const isOver = ({ status }: ToolCall) => status === 'completed' || status === 'failed';
+
+function laidOver(old: ToolCall | undefined, news: ToolCall): ToolCall {
+  const call = { ...old, ...Object.fromEntries(Object.entries(news).filter(([, value]) => value != null)) };
+  const _meta = isRecord(old?._meta) && isRecord(news._meta) ? { ...old._meta, ...news._meta } : call._meta;
+  return { ...call, _meta, toolCallId: news.toolCallId };
+}
+
+/** An agent's tool calls in this turn. Updates and requests for permission carry only what has changed. */
+export class ToolCalls {
+  readonly #scribe: Scribe;
+  readonly #calls = new Map<string, { item: string; call: ToolCall; shown: string }>();
+
+  constructor(scribe: Scribe) {
+    this.#scribe = scribe;
+  }
+
+  get anyOpen(): boolean {
+    return [...this.#calls.values()].some(({ call }) => !isOver(call));
+  }
+
+  /** All that is known of a call. */
+  whole(news: ToolCall): ToolCall {
+    const known = this.#calls.get(news.toolCallId)?.call;
+    return laidOver(known && !isOver(known) ? known : undefined, news);
+  }
+
+  /** `begins` says that this announces a call, so that an id used again is a new one. */
+  note(news: ToolCall, begins: boolean): void {
+    const found = this.#calls.get(news.toolCallId);
+    const known = begins && found && isOver(found.call) ? undefined : found;
+    const call = laidOver(known?.call, news);
+    const item = known?.item ?? this.#scribe.newItem();
+    const text = clip(call.title ?? call.name ?? 'Tool call', 2000);
+    const tool = { kind: call.kind ?? 'other', status: call.status ?? 'pending' };
+    const shown = JSON.stringify([text, tool]);
+    const kept = isOver(call) ? { toolCallId: call.toolCallId, title: text, ...tool } : call;
+    this.#calls.set(call.toolCallId, { item, call: kept, shown });
+    if (shown !== known?.shown) this.#scribe.tool(item, text, tool);
+    for (const id of this.#calls.keys()) {
+      if (this.#calls.size <= CALLS_KEPT) break;
+      this.#calls.delete(id);
+    }
+  }
+
+  /** Calls that a broken turn left open will never finish. */
+  abandon(): void {
+    for (const { call } of [...this.#calls.values()]) {
+      if (!isOver(call)) this.note({ toolCallId: call.toolCallId, status: 'failed' }, false);
+    }
+  }
+
+  forget(): void {
+    this.#calls.clear();
+  }
+}

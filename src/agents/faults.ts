@@ -1,0 +1,54 @@
+import { messageOf } from '../core/errors.ts';
+import type { TurnEnd } from '../core/outcomes.ts';
+import { oneLine } from '../core/text.ts';
+import { valueAt } from './signs.ts';
+
+export interface Fault {
+  reason: Extract<TurnEnd['reason'], 'error' | 'unavailable' | 'signed_out'>;
+  detail: string;
+}
+
+const AUTH_REQUIRED = -32000;
+
+/** A number is a status only beside a word that says so: 500 may as well be a line or a count. */
+const status = (codes: string) =>
+  String.raw`(?:status|code|error|http(?:/[\d.]+)?)["':=\s(]{1,6}(?:${codes})\b|^(?:${codes})\b`;
+
+const SIGNED_OUT = new RegExp(
+  [
+    status('401'),
+    'unauthori[sz]ed|unauthenticated|authentication.(?:required|failed|error)|not (?:logged|signed).in',
+    String.raw`(?:please|must|need to) (?:run \S*|re-?)?(?:log|sign).?in|login required`,
+    '(?:invalid|incorrect|missing|no) (?:x-)?api.key|api.key (?:is )?(?:missing|invalid|not valid)|token (?:has )?expired',
+  ].join('|'),
+  'i',
+);
+
+const UNAVAILABLE = new RegExp(
+  [
+    status(String.raw`429|5\d\d`),
+    'rate.?limit|too many requests|usage.limit|quota|resource.(?:has been )?exhausted|overloaded|high demand|at capacity',
+    'server.error|service.unavailable|temporarily unavailable|bad gateway|gateway time',
+    'ECONNRE(?:SET|FUSED)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|fetch failed|connection error|stream disconnected',
+    '(?:unable to|cannot|could not) connect',
+  ].join('|'),
+  'i',
+);
+
+/** For text that is known to be an error's. Never for what an agent merely says. */
+export function faultInText(text: string): Fault {
+  const detail = oneLine(text, 1000);
+  if (SIGNED_OUT.test(text)) return { reason: 'signed_out', detail };
+  return { reason: UNAVAILABLE.test(text) ? 'unavailable' : 'error', detail };
+}
+
+/** Reads a JSON-RPC error. */
+export function faultOf(error: unknown): Fault {
+  const [code, data] = [valueAt(error, 'code'), valueAt(error, 'data')];
+  const fault = faultInText(`${messageOf(error)} ${data == null ? '' : JSON.stringify(data)}`);
+  if (typeof code !== 'number') return fault;
+  if (code === 429 || (code >= 500 && code < 600)) return { ...fault, reason: 'unavailable' };
+  // -32000 is also JSON-RPC's catch-all, which some agents use for a rate limit.
+  const signedOut = code === 401 || (code === AUTH_REQUIRED && fault.reason !== 'unavailable');
+  return signedOut ? { ...fault, reason: 'signed_out' } : fault;
+}

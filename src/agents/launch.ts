@@ -1,0 +1,75 @@
+import { randomBytes } from 'node:crypto';
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { InputError } from '../core/errors.ts';
+import type { ModelWish } from '../core/models.ts';
+import type { Provider } from '../core/provider.ts';
+import type { Child, Exit, Processes } from '../processes/processes.ts';
+import { fill, isRecord } from './signs.ts';
+
+const STDERR_KEPT = 1500;
+const DRAIN_MS = 1000;
+
+export interface Launched {
+  child: Child;
+  /** Settles once it has exited and its output has been read, or given up on: a stray child may hold the pipes. */
+  ended: Promise<Exit>;
+  stderr(): string;
+}
+
+function mergeJson(under: unknown, over: unknown): unknown {
+  if (!isRecord(under) || !isRecord(over)) return over;
+  const laid = Object.entries(over).map(([key, value]) => [key, mergeJson(under[key], value)]);
+  return { ...under, ...Object.fromEntries(laid) };
+}
+
+export function environmentOf(provider: Provider, base: Record<string, string>): Record<string, string> {
+  const env = { ...base, ...provider.env };
+  for (const name of provider.secretEnv ?? []) env[name] = randomBytes(24).toString('hex');
+  for (const [name, over] of Object.entries(provider.jsonEnv ?? {})) {
+    try {
+      env[name] = JSON.stringify(mergeJson(JSON.parse(env[name] || '{}'), over));
+    } catch {
+      throw new InputError(
+        `${name} must hold plain JSON, because we add to it for ${provider.name}. Mend or unset it.`,
+      );
+    }
+  }
+  return env;
+}
+
+export function argsOf(provider: Provider, { model, effort }: ModelWish, prompt?: string): string[] {
+  const args = [...provider.args, ...((model && provider.modelArgs) || []), ...((effort && provider.effortArgs) || [])];
+  return args.map((arg) => fill(arg, { model, effort, prompt }));
+}
+
+export function launch(
+  provider: Provider,
+  args: string[],
+  { cwd, env }: { cwd: string; env: Record<string, string> },
+  processes: Processes,
+): Launched {
+  // Some CLIs trust PWD over their real folder.
+  const child = processes.spawn(provider.command, args, { cwd, env: { ...environmentOf(provider, env), PWD: cwd } });
+  let stderr = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-STDERR_KEPT);
+  });
+  const drained = Promise.allSettled([finished(child.stdout), finished(child.stderr)]);
+  const ended = child.exited.then(async (exit) => {
+    if (!exit.error) await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
+    return exit;
+  });
+  return { child, ended, stderr: () => stripVTControlCharacters(stderr).trim() };
+}
+
+export function endingOf({ code, signal, error }: Exit): string {
+  if (error) return `could not be started (${error.message})`;
+  return signal ? `was ended by ${signal}` : `exited with ${code}`;
+}
+
+/** As in "Codex exited with 1. The end of its stderr: …". */
+export function accountOf(provider: Provider, what: string, stderr: string): string {
+  return `${provider.name} ${what}.${stderr && ` The end of its stderr: ${stderr}`}`;
+}

@@ -1,0 +1,46 @@
+import { randomBytes } from 'node:crypto';
+import type { TranscriptPiece } from '../core/transcript.ts';
+
+const WORDS_KEPT = 4000;
+
+/** Turns what an agent says and does into transcript pieces, and remembers the end of this turn's reply. */
+export class Scribe {
+  readonly #emit: (piece: TranscriptPiece) => void;
+  readonly #prefix = randomBytes(5).toString('hex');
+  #count = 0;
+  #open?: { item: string; source: string };
+  #words = '';
+
+  constructor(emit: (piece: TranscriptPiece) => void) {
+    this.#emit = emit;
+  }
+
+  get words(): string {
+    return this.#words.replace(/^\p{Cs}/u, '').trim();
+  }
+
+  newItem(): string {
+    this.#open = undefined;
+    return `${this.#prefix}-${++this.#count}`;
+  }
+
+  /** Begins a turn. */
+  prompt(text: string): void {
+    this.#words = '';
+    this.#emit({ item: this.newItem(), kind: 'prompt', text });
+  }
+
+  /** Text goes on in one item until a prompt, a new tool call or text of another kind comes between. */
+  text(kind: 'reply' | 'thought', text: string): void {
+    if (text === '') return;
+    const fresh = this.#open?.source !== kind;
+    const open = this.#open && !fresh ? this.#open : { item: this.newItem(), source: kind };
+    this.#open = open;
+    if (kind === 'reply') this.#words = `${this.#words}${fresh ? '\n\n' : ''}${text}`.slice(-WORDS_KEPT);
+    this.#emit({ item: open.item, kind, text });
+  }
+
+  tool(item: string, text: string, tool: { kind: string; status: string }): void {
+    this.#emit({ item, kind: 'tool', text, tool });
+  }
+}

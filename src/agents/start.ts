@@ -1,0 +1,19 @@
+import type { Processes } from '../processes/processes.ts';
+import type { AgentListener, AgentSpec, LiveAgent } from './agent.ts';
+import { OneShotAgent } from './one-shot.ts';
+
+/**
+ * Rejects with a `ProviderFault` when the provider is signed out or unavailable, and otherwise with what went wrong.
+ * A start that fails or is aborted leaves no process.
+ */
+export async function startAgent(
+  spec: AgentSpec,
+  listener: AgentListener,
+  processes: Processes,
+  signal: AbortSignal,
+): Promise<LiveAgent> {
+  signal.throwIfAborted();
+  if (spec.provider.oneShot) return new OneShotAgent(spec, listener, processes);
+  const { AcpAgent } = await import('./acp/acp-agent.ts');
+  return AcpAgent.start(spec, listener, processes, signal);
+}
