@@ -1,0 +1,47 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../core/errors.ts';
+import type { Detected } from '../core/outcomes.ts';
+import { CONFIG_FILE } from '../core/project.ts';
+
+const template = ({ checks, setup }: Detected) => `# Flightdeck's settings for this project. Commented values are examples or the defaults.
+
+# Work lands only when all of these pass on the merged tree. Left out, they are detected; [] turns them off.
+${checks.length > 0 ? `checks:\n${checks.map((check) => `  - ${JSON.stringify(check)}`).join('\n')}` : '# checks: [npm test]'}
+
+workspace:
+  # Runs in each new worktree, and again when a manifest or lockfile changes.
+  ${setup ? `setup: ${JSON.stringify(setup)}` : '# setup: npm ci'}
+  # Ignored files that worktrees need. They are never committed.
+  # copy: [.env]
+  # A change to one of these waits for you.
+  # protect: [.github/**]
+
+review:
+  # The roles that read each task before the checks run; [] turns reviews off.
+  # reviewers: [code-reviewer]
+
+limits:
+  # parallelTasks: 4
+  # How often a task may be submitted before it fails.
+  # attempts: 5
+
+budget:
+  # In US dollars for each run. At the limit the crew waits for you.
+  # limit: 20
+
+permissions:
+  # What agents may never do here. Only your own config file can allow more.
+  # deny: [git push]
+`;
+
+export function writeConfigFile(dir: string, found: Detected): string {
+  const file = join(dir, CONFIG_FILE);
+  try {
+    writeFileSync(file, template(found), { flag: 'wx' });
+  } catch (error) {
+    const exists = (error as NodeJS.ErrnoException).code === 'EEXIST';
+    throw new InputError(exists ? `${file} exists already. Edit it, or remove it first.` : messageOf(error));
+  }
+  return file;
+}

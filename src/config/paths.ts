@@ -1,0 +1,11 @@
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+
+export function statePaths(env: NodeJS.ProcessEnv) {
+  const stateDir = resolve(env.FLIGHTDECK_STATE_DIR || envPaths('flightdeck-crew', { suffix: '' }).data);
+  return {
+    stateDir,
+    database: resolve(env.DB_PATH || join(stateDir, 'flightdeck.db')),
+    userConfig: resolve(env.FLIGHTDECK_CONFIG || join(stateDir, 'config.yaml')),
+  };
+}

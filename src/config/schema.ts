@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import { providerEntrySchema } from '../core/provider.ts';
+import { settingsSchema } from '../core/settings.ts';
+
+const name = z.string().trim().min(1).max(200);
+
+export const configSchema = settingsSchema.extend({
+  server: z.object({ maxConcurrentAgents: z.int().min(1).max(200).default(50) }).prefault({}),
+  provider: z.object({ id: name.optional() }).prefault({}),
+  providers: z.record(name, providerEntrySchema).default({}),
+  models: z.object({ defaults: z.record(name, z.array(name).max(20)).default({}) }).prefault({}),
+});
+export type Config = z.infer<typeof configSchema>;
