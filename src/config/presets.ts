@@ -89,6 +89,7 @@ export const PRESETS: Presets = {
     env: {},
     install: 'npm install -g @ampcode/cli',
     login: 'amp login',
+    versionArgs: ['--version'],
     textCommands: true,
     oneShot: true,
   },

@@ -22,6 +22,8 @@ export interface Provider {
   /** The shell commands that install it and sign in, where we know them. */
   install?: string;
   login?: string;
+  /** The arguments that print a one-shot command's version. An unknown one might take any for a prompt. */
+  versionArgs?: string[];
   /** Added to `args` when a model or an effort is wished for, with `{model}` or `{effort}` filled in. */
   modelArgs?: string[];
   effortArgs?: string[];
