@@ -50,11 +50,14 @@ export function createProgram(version: string): Command {
   command('send <run> <text>', 'send a message to the lead, or to another agent')
     .option('--to <agent>', 'an id, the start of one, or a role', 'lead')
     .action(async (run, text, flags) => (await steer()).send(run, text, flags));
+  command('command <run> <name> [json]', 'run any crew command as the user; `help` lists them').action(
+    async (run, name, json, flags) => (await steer()).anyCommand(run, name, json, flags),
+  );
   command('stop [run]', 'stop a run, keeping all work').action(async (run, flags) => (await steer()).stop(run, flags));
 
   command('diff [run]', 'show what has landed')
     .option('--stat', 'only the files and their sizes')
-    .action(async (run, flags) => (await result()).diff(run, flags));
+    .action((run, flags) => exitWith(result().then((m) => m.diff(run, flags))));
   command('apply [run]', "merge the run's branch into your current branch").action((run, flags) =>
     exitWith(result().then((m) => m.apply(run, flags))),
   );

@@ -11,7 +11,7 @@ export const failureSchema = z.object({
   /** The useful part of the output: 6,000 characters at most. */
   excerpt: z.string(),
   /** The file that holds the whole output. */
-  log: z.string(),
+  log: z.string().optional(),
 });
 export type Failure = z.infer<typeof failureSchema>;
 

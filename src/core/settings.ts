@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PERMISSION_MODES } from './permissions/request.ts';
 
 const MINUTE = 60_000;
 const count = (least: number, most: number) => z.int().min(least).max(most);
@@ -32,6 +33,13 @@ export const settingsSchema = z.object({
       retryDelayMs: duration(0).default(5000),
       /** For each check, the set-up command and the commit hooks. */
       commandMs: duration(1).default(30 * MINUTE),
+    })
+    .prefault({}),
+  permissions: z
+    .object({
+      mode: z.enum(PERMISSION_MODES).default('workspace'),
+      allow: patterns.default([]),
+      deny: patterns.default([]),
     })
     .prefault({}),
 });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Config } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
 import { USER } from '../core/commands/command.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import { NotFound } from '../core/errors.ts';
@@ -53,9 +53,9 @@ export class Engine {
     const inherited = Object.entries(env).flatMap(([name, value]) =>
       value === undefined || OUR_SECRETS.includes(name) ? [] : [[name, value] as const],
     );
-    const host = new LocalHost({ stateDir, env: Object.fromEntries(inherited) });
-    await host.reap();
     const processes = new Processes(join(stateDir, 'processes'));
+    await processes.reap();
+    const host = new LocalHost(stateDir, Object.fromEntries(inherited), processes);
     return new Engine(openDatabase(paths.database), { stateDir, env, host, processes });
   }
 

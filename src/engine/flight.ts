@@ -1,5 +1,5 @@
-import type { Config } from '../config/load.ts';
 import { findProvider } from '../config/providers.ts';
+import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import { wantingProcess } from '../core/crew/turns.ts';
 import { messageOf } from '../core/errors.ts';

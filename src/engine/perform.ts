@@ -9,7 +9,7 @@ import type { Effect } from '../core/run/effects.ts';
 import type { Result } from '../core/run/results.ts';
 import { agentOf, type Run, taskOf } from '../core/state.ts';
 import { buildCandidate, moveBranch } from '../git/merge.ts';
-import type { AgentLink, Checkout, Place, Setup } from '../host/host.ts';
+import { type AgentLink, CHECKS, type Checkout, type Place, type Setup } from '../host/host.ts';
 import { instructionsFor, runDirOf, saveInstructions } from './instructions.ts';
 import type { Services } from './services.ts';
 
@@ -21,6 +21,8 @@ export interface Stage {
   link(agent: Agent): AgentLink;
   detect(commit: string): Promise<Detected>;
 }
+
+const SIGNING_MS = 30_000;
 
 const DONE: Result = { kind: 'done' };
 
@@ -42,7 +44,7 @@ async function check(stage: Stage, commit: string, signal: AbortSignal): Promise
   const { commands } = run.checks;
   const started = Date.now();
   const failure = await services.host.check(
-    placeOf(run, 'checks'),
+    placeOf(run, CHECKS),
     commit,
     commands,
     await setupFor(stage, commit),
@@ -67,9 +69,7 @@ async function forAgent(
     case 'prepare': {
       const { kind, commit } = present(agent.job);
       const checkout: Checkout =
-        kind === 'work' && task
-          ? { kind: 'branch', branch: task.branch, head: commit, merge: task.starts > 1 }
-          : { kind: 'detached', commit };
+        kind === 'work' && task ? { kind: 'branch', branch: task.branch, head: commit } : { kind: 'detached', commit };
       return { kind: 'prepared', prepared: await host.prepare(place, checkout, await setupFor(stage, commit), signal) };
     }
     case 'launch': {
@@ -81,6 +81,10 @@ async function forAgent(
         tools: toolsFor(run, agent.role),
         resume: agent.session && { sessionId: agent.session.id, costCounter: agent.costCounter },
         silenceMs: run.settings.limits.silenceMs,
+        models: [],
+        permissionMode: run.settings.permissions.mode,
+        edits: true,
+        setup: await setupFor(stage, run.head),
       };
       return { kind: 'launched', session: await host.launch(place, launch, stage.link(agent), signal) };
     }
@@ -96,6 +100,9 @@ async function forAgent(
       const request = { branch, head: run.head, message, commandMs: run.settings.limits.commandMs };
       return { kind: 'committed', committed: await host.commit(place, request, signal) };
     }
+    case 'save':
+      await host.save(place, true);
+      return DONE;
     default:
       await host[effect.kind](place);
       return DONE;
@@ -112,17 +119,18 @@ export async function perform(stage: Stage, effect: Effect, signal: AbortSignal,
     case 'verify':
       return check(stage, effect.commit, signal);
     case 'build': {
-      const entries = present(batch).taskIds.map((taskId) => {
-        const task = taskOf(run, taskId);
-        return { taskId, commit: present(task.work).commit, message: commitMessage(run, task) };
-      });
-      return { kind: 'built', candidate: await buildCandidate(run.project, run.head, entries, services.processes) };
+      const entries = present(batch).taskIds.map((taskId) => ({
+        taskId,
+        commit: present(taskOf(run, taskId).work).commit,
+      }));
+      const signing = { processes: services.processes, limitMs: Math.min(SIGNING_MS, run.settings.limits.commandMs) };
+      return { kind: 'built', candidate: await buildCandidate(run.project, run.head, entries, signing) };
     }
     case 'check':
       return check(stage, present(tipOf(present(batch))), signal);
     case 'land': {
       const move = await moveBranch(run.project, run.branch, tipOf(present(batch)) ?? run.head, run.head);
-      return move.kind === 'moved' ? DONE : { kind: 'elsewhere', commit: move.at };
+      return move ? { kind: 'elsewhere', commit: move.elsewhere } : DONE;
     }
   }
 }

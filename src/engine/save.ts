@@ -8,7 +8,7 @@ import { placeOf } from './perform.ts';
 export async function saveWork(run: Run, host: Host): Promise<Event[]> {
   const workers = agentsOf(run).filter((agent) => agent.unsaved || (agent.job?.kind === 'work' && agent.job.prepared));
   const saves = workers.map(({ id }) =>
-    host.save(placeOf(run, id)).then(
+    host.save(placeOf(run, id), false).then(
       (): Event[] => [],
       (error): Event[] => [
         { type: 'run.warned', text: `The work of ${id} is only in its worktree: ${messageOf(error)}` },

@@ -1,14 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Config, loadConfig } from '../config/load.ts';
+import { loadConfig } from '../config/load.ts';
 import { findProvider } from '../config/providers.ts';
+import type { Config } from '../config/schema.ts';
 import { type Event, fold } from '../core/events.ts';
 import type { Project } from '../core/project.ts';
 import { begin, runBranch } from '../core/run/lifecycle.ts';
 import { settingsSchema } from '../core/settings.ts';
 import type { Run } from '../core/state.ts';
-import { listed } from '../core/text.ts';
 import { detectCommands } from '../git/detect.ts';
 import { createBranch, openRepository } from '../git/repository.ts';
 import { runDirOf } from './instructions.ts';
@@ -45,14 +45,10 @@ export async function createRun(
   services: Services,
   request: Layers & { project: string; task: string },
 ): Promise<{ run: Run; config: Config }> {
-  const { project, head: base, dirty } = await openRepository(request.project);
+  const { project, head: base, warnings: remarks } = await openRepository(request.project);
   const { config, warnings, recorded } = configure(services, project, request);
   const found = await detectCommands(project, base);
-  if (dirty.length > 0) {
-    warnings.push(
-      warned(`Uncommitted changes are not part of the run: ${listed(dirty, 5)}. It starts from the last commit.`),
-    );
-  }
+  warnings.push(...remarks.map(warned));
 
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();

@@ -1,6 +1,9 @@
 import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
+import type { ModelWish } from '../core/models.ts';
 import type { Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
 import type { Project } from '../core/project.ts';
+
+export const CHECKS = 'checks';
 
 /** Names one worktree: an agent's, by its id, or the checks'. */
 export interface Place {
@@ -18,8 +21,8 @@ export interface Setup {
 }
 
 export type Checkout =
-  /** A task's branch, made at `head` if it is new. With `merge`, `head` is merged into an existing one. */
-  | { kind: 'branch'; branch: string; head: string; merge: boolean }
+  /** A task's branch, made at `head` if it is new. Otherwise `head` is merged into it. */
+  | { kind: 'branch'; branch: string; head: string }
   /** A commit to read or check, on no branch. */
   | { kind: 'detached'; commit: string };
 
@@ -43,7 +46,7 @@ export interface AgentLink extends AgentListener {
   call(tool: string, args: unknown): Promise<{ ok: boolean; text: string }>;
 }
 
-export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew'> & { tools: CrewTool[] };
+export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew'> & { tools: CrewTool[]; setup: Setup };
 
 /**
  * Where agents run. Work on one place happens in the order it was asked for, and every method but `prompt` is safe
@@ -54,8 +57,8 @@ export interface Host {
   prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared>;
   /** Commits all that is in the worktree to the task's branch, with the repository's hooks. */
   commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed>;
-  /** Puts unfinished work on its task's branch, with no hooks and no signing. */
-  save(place: Place): Promise<void>;
+  /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also lets go of it. */
+  save(place: Place, release: boolean): Promise<void>;
   /** Runs the checks, in order, on exactly that commit. Gives the first failure. */
   check(
     place: Place,
@@ -70,6 +73,8 @@ export interface Host {
   /** Rejects with a `ProviderFault` when the provider is signed out or unavailable. */
   launch(place: Place, launch: Launch, link: AgentLink, signal: AbortSignal): Promise<Session>;
   prompt(place: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd>;
+  /** Changes the model between turns. Gives nothing if the agent has no process. */
+  choose(place: Place, models: ModelWish[]): Promise<Session | undefined>;
   cancel(place: Place): void;
   /** Ends the agent's processes, if it has any. */
   halt(place: Place): Promise<void>;

@@ -1,20 +1,22 @@
 import { lines, oneLine } from '../../core/text.ts';
-import { openRepository } from '../../git/repository.ts';
-import { applyBranch, showDiff } from '../../git/result.ts';
-import { answer, hasColor, type JsonFlag, note } from '../output.ts';
+import { findProject } from '../../git/repository.ts';
+import { applyBranch, readDiff, showDiff } from '../../git/result.ts';
+import { answer, type JsonFlag, note } from '../output.ts';
 import { reportOn } from './inspect.ts';
 
-export async function diff(named: string | undefined, flags: { stat?: boolean }): Promise<void> {
+export async function diff(named: string | undefined, flags: JsonFlag & { stat?: boolean }): Promise<number> {
   const report = await reportOn(named);
-  const { project } = await openRepository(report.project);
-  const look = { stat: flags.stat, color: hasColor(process.stdout) };
+  const project = await findProject(report.project);
+  const { runId, branch, base, head } = report;
   if (report.head === report.base) note(`Nothing has landed in run ${report.runId}.`);
-  await showDiff(project, report.base, report.branch, look);
+  if (!flags.json) return (await showDiff(project, base, head, flags.stat === true)) ? 0 : 1;
+  answer(flags, { runId, branch, base, head, diff: await readDiff(project, base, head) }, '');
+  return 0;
 }
 
 export async function apply(named: string | undefined, flags: JsonFlag): Promise<number> {
   const report = await reportOn(named);
-  const { project } = await openRepository(report.project);
+  const project = await findProject(report.project);
   const result = await applyBranch(project, report.branch, `Merge ${report.branch}: ${oneLine(report.task, 60)}`);
   const missing = report.tasks.filter(({ status }) => !['done', 'skipped', 'cancelled'].includes(status)).length;
   const document = { runId: report.runId, branch: report.branch, applied: result.kind === 'applied', ...result };

@@ -39,3 +39,13 @@ export const stop = (named: string | undefined, flags: JsonFlag) =>
     await client.command(runId, 'stop_run');
     printReport(flags, await client.report(runId));
   });
+
+export function anyCommand(named: string, name: string, json: string | undefined, flags: JsonFlag): Promise<void> {
+  let args: object;
+  try {
+    args = JSON.parse(json ?? '{}');
+  } catch (error) {
+    throw new InputError(`The fields must be JSON, such as '{"taskId": "api"}': ${messageOf(error)}`);
+  }
+  return withClient(async (client) => tellRun(client, flags, await client.pick(named), encodeURIComponent(name), args));
+}

@@ -11,7 +11,7 @@ export const explainFailure = (failure: Failure): string =>
   lines(
     `${describeFailure(failure).replace(/^./, (first) => first.toUpperCase())}.`,
     failure.excerpt && quote('its output', failure.excerpt),
-    `The whole output is in ${failure.log}`,
+    failure.log && `The whole output is in ${failure.log}`,
   );
 
 /** One line, for people. */

@@ -1,0 +1,103 @@
+import * as files from './files.ts';
+
+/** What the script can see and do in one turn. */
+export interface Scene {
+  role: string;
+  taskId?: string;
+  attempt?: number;
+  prompt: string;
+  say(text: string): Promise<void>;
+  read(path: string): Promise<string>;
+  write(files: Record<string, string>): Promise<void>;
+  call(tool: string, args: Record<string, unknown>): Promise<string>;
+}
+
+const task = (taskId: string, title: string, acceptance: string[], more: object = {}) => ({
+  taskId,
+  title,
+  role: 'developer',
+  description: `${title}. Export it from src/index.js, and add a test.`,
+  files: [`src/${taskId}.js`, `test/${taskId}.test.js`],
+  acceptance,
+  ...more,
+});
+
+const PLAN = [
+  task('money', 'Format cents as dollars', ['Negative amounts keep their sign']),
+  task('discount', 'Add discount codes', ['A known code takes its share off', 'An unknown code is refused']),
+  task('tax', 'Add sales tax', ['Tax is in whole cents']),
+  task('receipt', 'Print a receipt', ['Tax is due after the discount'], { dependsOn: ['money', 'discount', 'tax'] }),
+  task('docs', 'Document the cart', ['Every export is described'], {
+    role: 'tech-writer',
+    description: 'Describe each function in the README.',
+    files: ['README.md'],
+    dependsOn: ['discount', 'tax'],
+  }),
+];
+
+async function lead({ prompt, say, read, call }: Scene): Promise<void> {
+  if ((await call('task_status', {})).startsWith('No tasks')) {
+    await say('This crew is **scripted** and calls no model. Git, the tests and the engine are real.\n\n');
+    await read('src/cart.js');
+    await say('Three parts can be built side by side. The receipt and the docs follow them.');
+    await call('decision', { title: 'Tax is due after the discount', rationale: 'That is what the customer pays.' });
+    await call('declare_tasks', { tasks: PLAN });
+  } else if (prompt.includes('No task is left')) {
+    await say(
+      'The cart now has discount codes, sales tax and a receipt, each with tests, and the README describes them. ' +
+        'On the way, a review caught an unhandled code, the tests caught a rounding fault, and conflicts in ' +
+        'src/index.js were resolved. (This summary is scripted.)',
+    );
+  } else {
+    await say('I am scripted, so I cannot act on that. A real lead would.');
+  }
+}
+
+async function review({ taskId, read, say, call }: Scene): Promise<void> {
+  const code = await read(taskId === 'docs' ? 'README.md' : `src/${taskId}.js`);
+  const careless = taskId === 'discount' && !code.includes('RangeError');
+  const feedback = careless ? 'An unknown code gives NaN. Throw a RangeError, and test it.' : 'It does what was asked.';
+  const count = PLAN.find((each) => each.taskId === taskId)?.acceptance.length ?? 0;
+  const criteria = Array.from({ length: count }, (_, i) => ({ index: i + 1, met: !careless || i === 0 }));
+  await say(feedback);
+  await call('submit_review', { verdict: careless ? 'request_changes' : 'approve', feedback, criteria });
+}
+
+/** Both sides of a conflict here are exports, and both are wanted. */
+function withExport(index: string, name: string, file: string): string {
+  const kept = index.split('\n').filter((line) => line.startsWith('export'));
+  return `${[...new Set([...kept, `export { ${name} } from './${file}.js';`])].join('\n')}\n`;
+}
+
+async function work({ taskId = '', prompt, say, read, write, call }: Scene): Promise<void> {
+  const wishes = Array.from(prompt.matchAll(/<quote from="user">\n(.*?)\n<\/quote>/gs), (match) => match[1] ?? '');
+  const draft = await read(`src/${taskId}.js`);
+  const [reviewed, red] = [prompt.includes('review asks for changes'), prompt.includes('checks failed')];
+  const written: Record<string, Record<string, string>> = {
+    money: files.money,
+    discount: files.discount(reviewed || draft.includes('RangeError')),
+    tax: files.tax(red || draft.includes('Math.round')),
+    receipt: files.receipt,
+    docs: files.docs,
+  };
+  const title = PLAN.find((each) => each.taskId === taskId)?.title;
+  if (prompt.includes('conflict markers'))
+    await say('Another task added an export on the same line. I will keep both.');
+  else if (red) await say('The test is right: tax must be rounded to whole cents.');
+  else if (reviewed) await say('The review is right. I will refuse unknown codes.');
+  else await say(title ? `${title}: writing that now.` : 'I am scripted, so I will only note this in NOTES.md.');
+
+  await write(written[taskId] ?? { 'NOTES.md': `${await read('NOTES.md')}- ${wishes.at(-1) ?? taskId}\n` });
+  if (title && taskId !== 'docs') {
+    await write({
+      'src/index.js': withExport(await read('src/index.js'), taskId === 'money' ? 'dollars' : taskId, taskId),
+    });
+  }
+  await call('complete_task', { summary: title ? `${title}: done.` : 'Noted in NOTES.md.' });
+}
+
+export function play(scene: Scene): Promise<void> {
+  if (scene.role === 'lead') return lead(scene);
+  if (scene.taskId === undefined) return scene.say('I am scripted, and have no task in hand.');
+  return scene.role.endsWith('reviewer') ? review(scene) : work(scene);
+}

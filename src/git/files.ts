@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import { cpSync, lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { fields, type Git } from './git.ts';
+
+// Which of a worktree's files are somebody's work, and which only make it run.
+
+/** Never work, even in a project that has no `.gitignore` yet. Files in them that are tracked still count. */
+const INSTALLED = ['node_modules', '.venv/', '__pycache__/', '.pytest_cache/'].map((name) => `--exclude=${name}`);
+
+const MANIFESTS = [
+  ...['package.json', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-*.yaml', 'yarn.lock', 'bun.lock*', '.npmrc'],
+  ...['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements*.txt', 'Pipfile*', 'environment.yml', '*.lock'],
+  ...['Cargo.toml', 'go.mod', 'go.sum', 'Gemfile', 'composer.json', 'pom.xml', '*.gradle*', '*.csproj', 'mix.exs'],
+];
+
+/** Changes when any manifest or lockfile does. */
+export async function manifestsKey(git: Git): Promise<string> {
+  const listing = await git.run(['ls-files', '-z', '--stage', '--', ...MANIFESTS.map((name) => `:(glob)**/${name}`)]);
+  return createHash('sha256').update(listing).digest('hex');
+}
+
+/** Changes whenever the file is written. */
+export function stampOf(file: string): string {
+  try {
+    const { size, mtimeMs } = lstatSync(file);
+    return `${size} ${mtimeMs}`;
+  } catch {
+    return 'gone';
+  }
+}
+
+/** All that differs from the index. A repository that an agent made inside ours counts as plain files. */
+export async function touchedFiles(git: Git): Promise<string[]> {
+  const paths = fields(await git.run(['ls-files', '-z', '--modified', '--others', '--exclude-standard', ...INSTALLED]));
+  const expand = async (path: string): Promise<string[]> => {
+    if (!path.endsWith('/')) return [path];
+    const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ...INSTALLED];
+    const inner = fields(await git.at(join(git.cwd, path)).run(listing));
+    return (await Promise.all(inner.map((name) => expand(path + name)))).flat();
+  };
+  return [...new Set((await Promise.all(paths.map(expand))).flat())];
+}
+
+/** Brings files that git does not track from the user's checkout. Gives their paths from the top. */
+export async function copyUntracked(user: Git, subdir: string, patterns: string[], to: string): Promise<string[]> {
+  if (patterns.length === 0) return [];
+  const globs = patterns.map((pattern) => `:(glob)${pattern.replaceAll('\\', '/').replace(/^\.?\//, '')}`);
+  const skipped = patterns.some((pattern) => pattern.includes('node_modules')) ? [] : ['--exclude=node_modules'];
+  const listing = ['ls-files', '-z', '--others', '--full-name', ...skipped, '--', ...globs];
+  const paths = fields(await user.at(join(user.cwd, subdir)).run(listing));
+  // Links are followed, so that no write in a worktree reaches the user's own file.
+  for (const path of paths) cpSync(join(user.cwd, path), join(to, path), { dereference: true, recursive: true });
+  return paths;
+}

@@ -1,0 +1,85 @@
+import { text } from 'node:stream/consumers';
+import type { Candidate } from '../core/outcomes.ts';
+import type { Project } from '../core/project.ts';
+import type { Processes } from '../processes/processes.ts';
+import { fields, type Git } from './git.ts';
+import { habitsOf } from './habits.ts';
+
+const MOST_CONFLICTS = 200;
+
+/** Merges without a worktree. Where there are conflicts, the tree holds their markers. */
+export async function mergeTrees(git: Git, ours: string, theirs: string) {
+  const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+  const { code, stdout, stderr } = await git.attempt(merge);
+  const [tree, ...files] = fields(stdout);
+  if (code > 1 || !tree) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
+  return { tree, clean: code === 0, conflicts: files.slice(0, MOST_CONFLICTS) };
+}
+
+const commitArgs = (tree: string, parents: string[]) => ['commit-tree', tree, ...parents.flatMap((id) => ['-p', id])];
+
+export const commitTree = (git: Git, tree: string, parents: string[], message: string): Promise<string> =>
+  git.run([...commitArgs(tree, parents), '--no-gpg-sign'], message);
+
+export interface Signing {
+  processes: Processes;
+  limitMs: number;
+}
+
+/** A signer may wait for a passphrase or a touch that never comes, so it gets no terminal and a time limit. */
+async function commitSigned(git: Git, tree: string, parent: string, message: string, { processes, limitMs }: Signing) {
+  const child = processes.spawn('git', [...commitArgs(tree, [parent]), '-S'], git);
+  const limit = setTimeout(child.stop, limitMs);
+  child.stdin.end(message);
+  const [{ code, signal }, stdout, stderr] = await Promise.all([child.exited, text(child.stdout), text(child.stderr)]);
+  clearTimeout(limit);
+  if (code === 0) return stdout.trim();
+  const why = signal ? `the signer did not answer within ${limitMs / 1000} s` : stderr.trim();
+  throw new Error(`signing the commit failed (${why}). Unlock your signing key, or turn commit.gpgSign off`);
+}
+
+/** Puts each task's work on `head` as one commit, with the message that the repository's hooks accepted. */
+export async function buildCandidate(
+  project: Project,
+  head: string,
+  entries: { taskId: string; commit: string }[],
+  signing: Signing,
+): Promise<Candidate> {
+  const { git, signs } = await habitsOf(project);
+  const show = ['log', '--no-walk', '--no-show-signature', '-z', '--format=%H %T %B', '--stdin'];
+  const shown = fields(await git.run(show, [head, ...entries.map(({ commit }) => commit)].join('\n')));
+  const about = (commit: string) => /^\S+ (\S+) (.*)/s.exec(shown.find((row) => row.startsWith(commit)) ?? '') ?? [];
+
+  const candidate: Candidate = { merged: [], conflicts: [] };
+  let tip = { commit: head, tree: about(head)[1] };
+  for (const { taskId, commit } of entries) {
+    const { tree, clean, conflicts } = await mergeTrees(git, tip.commit, commit);
+    if (!clean) {
+      const alone = tip.commit === head ? { clean, conflicts } : await mergeTrees(git, head, commit);
+      if (!alone.clean) candidate.conflicts.push({ taskId, files: alone.conflicts });
+    } else if (tree !== tip.tree) {
+      const message = about(commit)[2] ?? '';
+      const made = signs
+        ? commitSigned(git, tree, tip.commit, message, signing)
+        : commitTree(git, tree, [tip.commit], message);
+      tip = { commit: await made, tree };
+      candidate.merged.push({ taskId, commit: tip.commit });
+    } else if (tip.commit === head) {
+      // Work that only repeats another's in this batch is not done until that has landed, so it waits for the next.
+      candidate.merged.push({ taskId });
+    }
+  }
+  return candidate;
+}
+
+/** Safe to repeat. If somebody else has moved the branch, it is left where they put it. */
+export async function moveBranch(project: Project, branch: string, to: string, from: string) {
+  const { git } = await habitsOf(project);
+  const ref = `refs/heads/${branch}`;
+  const { code, stderr } = await git.attempt(['update-ref', '-m', 'Land checked work', ref, to, from]);
+  const at = code === 0 ? to : await git.commitOf(ref);
+  if (at === undefined) await git.run(['update-ref', ref, to, '']);
+  else if (at === from && to !== from) throw new Error(`git update-ref failed: ${stderr.trim()}`);
+  else if (!(await git.contains(at, to)) || to === from) return at === to ? undefined : { elsewhere: at };
+  return undefined;
+}

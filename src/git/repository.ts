@@ -1,0 +1,74 @@
+import { realpathSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { InputError } from '../core/errors.ts';
+import type { Project } from '../core/project.ts';
+import { listed } from '../core/text.ts';
+import { fields, Git, unpinned } from './git.ts';
+import { habitsOf } from './habits.ts';
+
+const GET_GIT = 'Install git 2.38 or later: https://git-scm.com/downloads';
+
+/** Throws, with the cure, unless git is there and new enough for `merge-tree --write-tree`. */
+export async function gitVersion(): Promise<string> {
+  const said = await new Git(tmpdir(), unpinned(process.env)).run(['--version']).catch(() => '');
+  const [version, major, minor] = /(\d+)\.(\d+)[.\d]*/.exec(said) ?? [];
+  if (!version) throw new InputError(`git was not found. ${GET_GIT}`);
+  if (Number(major) * 1000 + Number(minor) < 2038) throw new InputError(`git ${version} is too old. ${GET_GIT}`);
+  return version;
+}
+
+export async function findProject(dir: string): Promise<Project> {
+  await gitVersion();
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`The folder ${dir} does not exist. Name your repository with --project.`);
+  }
+  const where = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--show-prefix'];
+  const { code, stdout, stderr } = await new Git(dir, unpinned(process.env)).attempt(where);
+  if (/not a git repository/.test(stderr)) {
+    throw new InputError(
+      `${dir} is not a git repository. Name one with --project, or make one there:\n  git init && git add -A && git commit -m "Start"`,
+    );
+  }
+  if (code !== 0) throw new InputError(`${dir} is not a git checkout that can be used. Git says: ${stderr.trim()}`);
+  const [root = '', gitDir = '', prefix = ''] = stdout.split('\n');
+  return { root: realpathSync(root), gitDir: realpathSync(gitDir), subdir: prefix.replace(/\/$/, '') };
+}
+
+/** The commit that a run would start from, and what the user should know before it does. */
+export async function openRepository(dir: string): Promise<{ project: Project; head: string; warnings: string[] }> {
+  const project = await findProject(dir);
+  const { git, lacksLfs } = await habitsOf(project);
+  const head = await git.commitOf('HEAD');
+  if (!head) {
+    throw new InputError(
+      `The repository ${project.root} has no commits yet. Make the first one:\n  git add -A && git commit --allow-empty -m "Start"`,
+    );
+  }
+  if (project.subdir && (await git.ask(['cat-file', '-e', `${head}:${project.subdir}`])) === undefined) {
+    throw new InputError(
+      `Nothing in ${dir} is committed to the repository around it, ${project.root}. Commit it, or run \`git init\` in it.`,
+    );
+  }
+  const dirty = fields(await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']));
+  const usesLfs =
+    lacksLfs && (await git.ask(['grep', '-q', 'filter=lfs', head, '--', '*.gitattributes'])) !== undefined;
+  const names = dirty.map((entry) => entry.slice(3));
+  const warnings = [
+    dirty.length > 0 &&
+      `Uncommitted changes are not part of the run: ${listed(names, 5)}. It starts from the last commit.`,
+    usesLfs && 'Git LFS is not installed, so agents see pointers, and LFS files that they add are committed whole.',
+  ];
+  return { project, head, warnings: warnings.filter((text) => text !== false) };
+}
+
+export async function createBranch(project: Project, branch: string, commit: string): Promise<void> {
+  const { git } = await habitsOf(project);
+  const { code, stderr } = await git.attempt(['update-ref', `refs/heads/${branch}`, commit, '']);
+  if (code === 0) return;
+  const inTheWay = await git.commitOf('refs/heads/flightdeck');
+  throw new InputError(
+    inTheWay
+      ? 'Your branch "flightdeck" is in the way of our branches, flightdeck/*. Rename it: git branch -m flightdeck NEW-NAME'
+      : `Could not make the branch ${branch}. Git says: ${stderr.trim()}`,
+  );
+}

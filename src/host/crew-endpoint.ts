@@ -1,0 +1,75 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
+import type { AgentLink, CrewTool } from './host.ts';
+
+interface Seat {
+  tools: CrewTool[];
+  call: AgentLink['call'];
+}
+
+/** Only elicitation uses one, and the SDK's default costs a new Ajv for each request. */
+const NO_VALIDATOR: jsonSchemaValidator = {
+  getValidator: () => () => ({ valid: false, data: undefined, errorMessage: 'The crew server elicits nothing.' }),
+};
+
+function serverFor({ tools, call }: Seat): Server {
+  const server = new Server(
+    { name: 'crew', version: '1' },
+    { capabilities: { tools: {} }, jsonSchemaValidator: NO_VALIDATOR },
+  );
+  // Without this mark, Claude hides the tools behind a search.
+  const listed = tools.map((tool) => ({ ...tool, _meta: { 'anthropic/alwaysLoad': true } }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listed }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+    const { ok, text } = await call(params.name, params.arguments);
+    return { isError: !ok, content: [{ type: 'text', text }] };
+  });
+  return server;
+}
+
+/** The `crew` MCP server, on loopback. It keeps no sessions: a token alone says which agent is calling. */
+export class CrewEndpoint {
+  readonly #http: HttpServer;
+  readonly #seats = new Map<string, Seat>();
+
+  static async open(): Promise<CrewEndpoint> {
+    const endpoint = new CrewEndpoint();
+    await once(endpoint.#http.listen(0, '127.0.0.1'), 'listening');
+    return endpoint;
+  }
+
+  private constructor() {
+    this.#http = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
+    // A connection closed just as an agent reuses it would lose that call.
+    this.#http.keepAliveTimeout = 0;
+  }
+
+  admit(seat: Seat): { url: string; token: string; revoke(): void } {
+    const token = randomBytes(32).toString('base64url');
+    this.#seats.set(token, seat);
+    const { port } = this.#http.address() as AddressInfo;
+    return { url: `http://127.0.0.1:${port}/mcp`, token, revoke: () => this.#seats.delete(token) };
+  }
+
+  async close(): Promise<void> {
+    this.#http.close().closeAllConnections();
+    await once(this.#http, 'close');
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const seat = this.#seats.get(request.headers.authorization?.replace(/^Bearer +/i, '') ?? '');
+    if (!seat) return void response.writeHead(401).end();
+    if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
+    const server = serverFor(seat);
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+    response.on('close', () => void server.close());
+    await server.connect(transport);
+    await transport.handleRequest(request, response);
+  }
+}

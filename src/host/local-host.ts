@@ -1,0 +1,82 @@
+import type { LiveAgent, Prompt } from '../agents/agent.ts';
+import { startAgent } from '../agents/start.ts';
+import type { ModelWish } from '../core/models.ts';
+import type { Session, TurnEnd } from '../core/outcomes.ts';
+import type { Processes } from '../processes/processes.ts';
+import type { CrewEndpoint } from './crew-endpoint.ts';
+import type { AgentLink, Host, Launch, Place } from './host.ts';
+import { Workspaces } from './workspaces.ts';
+
+interface Running {
+  starting: Promise<LiveAgent>;
+  agent?: LiveAgent;
+  abort(): void;
+  revoke(): void;
+}
+
+const keyOf = ({ runId, name }: Place) => `${runId} ${name}`;
+
+/** Runs agents and checks on this machine. */
+export class LocalHost extends Workspaces implements Host {
+  readonly #processes: Processes;
+  readonly #running = new Map<string, Running>();
+  #endpoint?: Promise<CrewEndpoint>;
+
+  constructor(stateDir: string, env: Record<string, string>, processes: Processes) {
+    super(stateDir, env, processes);
+    this.#processes = processes;
+  }
+
+  async launch(place: Place, { tools, setup, ...spec }: Launch, link: AgentLink, given: AbortSignal): Promise<Session> {
+    this.#endpoint ??= import('./crew-endpoint.ts').then(({ CrewEndpoint }) => CrewEndpoint.open());
+    const [endpoint, env] = await Promise.all([
+      this.#endpoint,
+      this.envOf(place),
+      this.halt(place),
+      this.restore(place, setup, given),
+    ]);
+    given.throwIfAborted();
+    const { revoke, ...address } = endpoint.admit({ tools, call: link.call });
+    const crew = { ...address, tools: tools.map(({ name }) => name) };
+    const control = new AbortController();
+    const signal = AbortSignal.any([given, control.signal]);
+    const starting = startAgent({ ...spec, cwd: this.cwdOf(place), env, crew }, link, this.#processes, signal);
+    const running: Running = { starting, revoke, abort: () => control.abort() };
+    this.#running.set(keyOf(place), running);
+    starting.catch(revoke);
+    running.agent = await starting;
+    return running.agent.session;
+  }
+
+  async prompt(place: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd> {
+    const agent = this.#running.get(keyOf(place))?.agent;
+    return agent ? agent.prompt(prompt, sent) : { reason: 'lost', words: '', detail: 'Its process is gone.' };
+  }
+
+  async choose(place: Place, models: ModelWish[]): Promise<Session | undefined> {
+    return this.#running.get(keyOf(place))?.agent?.choose(models);
+  }
+
+  cancel(place: Place): void {
+    this.#running.get(keyOf(place))?.agent?.cancel();
+  }
+
+  halt(place: Place): Promise<void> {
+    return this.#halt(keyOf(place));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.#running.keys(), (key) => this.#halt(key)));
+    await this.idle();
+    await (await this.#endpoint)?.close();
+  }
+
+  async #halt(key: string): Promise<void> {
+    const running = this.#running.get(key);
+    if (!running) return;
+    running.abort();
+    await (await running.starting.catch(() => undefined))?.stop();
+    running.revoke();
+    if (this.#running.get(key) === running) this.#running.delete(key);
+  }
+}

@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { dirname, join } from 'node:path';
+import type { Committed, Failure, Prepared } from '../core/outcomes.ts';
+import { leftoverMarkers } from '../git/changes.ts';
+import { commitWork } from '../git/commit.ts';
+import { manifestsKey } from '../git/files.ts';
+import { type Env, unpinned } from '../git/git.ts';
+import { habitsOf } from '../git/habits.ts';
+import { Serial } from '../git/serial.ts';
+import { branchIn, Worktree } from '../git/worktree.ts';
+import type { Processes } from '../processes/processes.ts';
+import { type Logged, runLogged } from '../processes/shell.ts';
+import { CHECKS, type Checkout, type CommitRequest, type Place, type Setup } from './host.ts';
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** The worktrees in one state folder, and the commands that run in them. */
+export class Workspaces {
+  readonly #stateDir: string;
+  readonly #env: Env;
+  readonly #processes: Processes;
+  readonly #serial = new Serial();
+  readonly #ports = new Map<string, number>();
+  #logs = 0;
+
+  constructor(stateDir: string, env: Env, processes: Processes) {
+    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+    this.#stateDir = realpathSync(stateDir);
+    this.#env = unpinned(env);
+    this.#processes = processes;
+  }
+
+  rootOf({ runId, name }: Place): string {
+    return join(this.#stateDir, 'worktrees', runId, name);
+  }
+
+  cwdOf(place: Place): string {
+    return join(this.rootOf(place), place.project.subdir);
+  }
+
+  async envOf(place: Place): Promise<Env> {
+    const root = this.rootOf(place);
+    while (!this.#ports.has(root)) {
+      const port = await freePort();
+      if (![...this.#ports.values()].includes(port)) this.#ports.set(root, port);
+    }
+    const { mends } = await habitsOf(place.project);
+    return { ...this.#env, ...mends, PWD: this.cwdOf(place), PORT: String(this.#ports.get(root)) };
+  }
+
+  async prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared> {
+    if (checkout.kind === 'branch') await this.#takeFromOthers(place, checkout.branch);
+    return this.#in(place, async (tree) => {
+      signal.throwIfAborted();
+      await tree.save();
+      let conflicts: string[] = [];
+      if (checkout.kind === 'detached') await tree.switchTo(checkout.commit);
+      else {
+        const { branch, head } = checkout;
+        const merged = await tree.merged(branch, head);
+        await tree.switchTo(merged.commit, branch);
+        const earlier = merged.commit === head ? [] : await leftoverMarkers(tree.git, head, merged.commit);
+        conflicts = [...new Set([...merged.conflicts, ...earlier])];
+      }
+      return { conflicts, setupFailure: await this.#setUp(place, tree, setup, signal) };
+    });
+  }
+
+  /** Makes a worktree again, as it was last saved, if it has been removed. */
+  restore(place: Place, setup: Setup, signal: AbortSignal): Promise<void> {
+    return this.#in(place, async (tree) => {
+      const { commit, branch, changing } = tree.memo;
+      if (tree.exists && !changing) return;
+      const tip = branch && (await tree.habits.git.commitOf(`refs/heads/${branch}`));
+      await tree.switchTo(tip || commit, branch);
+      await this.#setUp(place, tree, setup, signal);
+    });
+  }
+
+  commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
+    return this.#in(place, async (tree) => {
+      if (!tree.exists || tree.memo.changing) await tree.switchTo(tree.memo.commit, request.branch);
+      const job = { stage: 'commit' as const, command: 'git commit', limitMs: request.commandMs, signal };
+      return commitWork(tree, request, (argv, input) => this.#run(place, { ...job, argv, input }));
+    });
+  }
+
+  async save(place: Place, release: boolean): Promise<void> {
+    await this.#in<unknown>(place, (tree) => (release ? tree.release() : tree.save()));
+  }
+
+  check(place: Place, commit: string, checks: string[], setup: Setup, signal: AbortSignal) {
+    return this.#in(place, async (tree): Promise<Failure | undefined> => {
+      signal.throwIfAborted();
+      await tree.switchTo(commit);
+      let failure = await this.#setUp(place, tree, setup, signal);
+      for (const command of checks) {
+        failure ??= await this.#run(
+          place,
+          { stage: 'check', command, limitMs: setup.commandMs, signal },
+          { CI: 'true' },
+        );
+      }
+      return failure;
+    });
+  }
+
+  async remove(place: Place): Promise<void> {
+    await this.#in(place, (tree) => tree.remove(place.name !== CHECKS));
+    this.#ports.delete(this.rootOf(place));
+  }
+
+  idle(): Promise<void> {
+    return this.#serial.idle();
+  }
+
+  #in<T>(place: Place, work: (tree: Worktree) => Promise<T>): Promise<T> {
+    const root = this.rootOf(place);
+    const spare = `flightdeck/${place.runId}/left-by-${place.name}`;
+    return this.#serial.run(root, async () => work(await Worktree.open(place.project, root, spare)));
+  }
+
+  /** Two worktrees on one branch would each save their own files over the other's. */
+  async #takeFromOthers(place: Place, branch: string): Promise<void> {
+    const dir = dirname(this.rootOf(place));
+    for (const file of existsSync(dir) ? readdirSync(dir) : []) {
+      const other = { ...place, name: file.replace(/\.json$/, '') };
+      if (other.name === file || other.name === place.name || branchIn(this.rootOf(other)) !== branch) continue;
+      await this.#in(other, async (tree) => tree.memo.branch === branch && tree.release());
+    }
+  }
+
+  async #setUp(place: Place, tree: Worktree, { command, copy, commandMs }: Setup, signal: AbortSignal) {
+    mkdirSync(this.cwdOf(place), { recursive: true });
+    await tree.copy(copy);
+    const key = command && `${await manifestsKey(tree.git)} ${command}`;
+    if (!command || key === tree.memo.setupKey) return undefined;
+    // Until we know what it made, nothing here may be taken for work.
+    tree.note({ changing: true, setupKey: undefined });
+    const failure = await this.#run(place, { stage: 'setup', command, limitMs: commandMs, signal });
+    await tree.noteProducts(failure ? undefined : key);
+    tree.note({ changing: false });
+    return failure;
+  }
+
+  async #run(place: Place, job: Omit<Logged, 'cwd' | 'env' | 'log'>, defaults: Env = {}) {
+    const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logs}.log`;
+    const log = join(this.#stateDir, 'runs', place.runId, 'logs', name);
+    const cwd = job.argv ? this.rootOf(place) : this.cwdOf(place);
+    return runLogged(this.#processes, { ...job, log, cwd, env: { ...defaults, ...(await this.envOf(place)) } });
+  }
+}
