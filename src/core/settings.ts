@@ -1,11 +1,18 @@
 import { z } from 'zod';
 import { PERMISSION_MODES } from './permissions/request.ts';
+import { ruleSchema } from './permissions/rules.ts';
 
 const MINUTE = 60_000;
 const count = (least: number, most: number) => z.int().min(least).max(most);
 const duration = (least: number) => count(least, 24 * 60 * MINUTE);
 const shellCommand = z.string().trim().min(1).max(4000);
 const patterns = z.array(z.string().trim().min(1).max(1000)).max(500);
+
+const rules = z.array(ruleSchema).max(500);
+const share = (usual: number) => z.number().positive().max(10).default(usual);
+
+/** In US dollars; null is no limit. */
+export const budgetLimit = z.number().positive().max(1e9).nullable();
 
 export const checksSchema = z.array(shellCommand).max(50);
 
@@ -35,11 +42,17 @@ export const settingsSchema = z.object({
       commandMs: duration(1).default(30 * MINUTE),
     })
     .prefault({}),
+  budget: z
+    .object({
+      limit: budgetLimit.default(null),
+      thresholds: z.object({ warning: share(0.7), critical: share(0.9), pause: share(1) }).prefault({}),
+    })
+    .prefault({}),
   permissions: z
     .object({
       mode: z.enum(PERMISSION_MODES).default('workspace'),
-      allow: patterns.default([]),
-      deny: patterns.default([]),
+      allow: rules.default([]),
+      deny: rules.default([]),
     })
     .prefault({}),
 });

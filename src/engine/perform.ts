@@ -90,7 +90,7 @@ async function forAgent(
     }
     case 'prompt': {
       const turn = present(agent.turn);
-      const text = renderTurn(run, agent, turn, turn.briefing ? instructionsFor(agent.role) : '');
+      const text = renderTurn(run, agent, turn, turn.briefing ? { instructions: instructionsFor(agent.role) } : {});
       const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
       return { kind: 'ended', end: await host.prompt(place, { text, meta }, sent) };
     }

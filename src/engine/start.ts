@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { loadConfig } from '../config/load.ts';
 import { findProvider } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
+import { InputError } from '../core/errors.ts';
 import { type Event, fold } from '../core/events.ts';
 import type { Project } from '../core/project.ts';
+import { LEAD, ROLES } from '../core/roles.ts';
 import { begin, runBranch } from '../core/run/lifecycle.ts';
 import { settingsSchema } from '../core/settings.ts';
 import type { Run } from '../core/state.ts';
@@ -33,6 +35,11 @@ const warned = (text: string): Event => ({ type: 'run.warned', text });
 export function configure({ env }: Services, project: Project, { configFile, config: overrides }: Layers) {
   const projectDir = join(project.root, project.subdir);
   const { config, warnings } = loadConfig({ env, projectDir, userFile: configFile, overrides });
+  const roles = ROLES.map(({ id }) => id).filter((id) => id !== LEAD);
+  const stranger = config.review.reviewers.find((role) => !roles.includes(role));
+  if (stranger !== undefined) {
+    throw new InputError(`review.reviewers names "${stranger}", which is no role. The roles are: ${roles.join(', ')}.`);
+  }
   const provider = findProvider(config, undefined, env).id;
   return {
     config,

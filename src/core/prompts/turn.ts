@@ -39,8 +39,13 @@ const SUM_UP =
   "No task is left to run, and your folder holds the run's branch. If the job needs more, add or retry tasks. " +
   'Otherwise reply with a short, honest summary for the user: what was done, what was not, and why.';
 
-/** The text of a turn. `instructions` are the role's, and open the first prompt unless a system prompt holds them. */
-export function renderTurn(run: Run, agent: Agent, turn: Turn, instructions: string): string {
+/** What a prompt draws on from outside the run. */
+export interface Background {
+  /** The role's. They open the first prompt, unless a system prompt holds them. */
+  instructions?: string;
+}
+
+export function renderTurn(run: Run, agent: Agent, turn: Turn, { instructions }: Background): string {
   const isLead = agent.id === LEAD;
   const unplanned = isLead && run.tasks.size === 0 && turn.owed?.kind === 'continue';
   return paragraphs(

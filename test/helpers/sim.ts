@@ -1,0 +1,179 @@
+import { decide } from '../../src/core/commands/decide.ts';
+import { evolve, parseEvent } from '../../src/core/events.ts';
+import { renderTurn } from '../../src/core/prompts/turn.ts';
+import { advance } from '../../src/core/run/advance.ts';
+import { plan } from '../../src/core/run/effects.ts';
+import { begin } from '../../src/core/run/lifecycle.ts';
+import { reportOf } from '../../src/core/run/report.ts';
+import { absorb } from '../../src/core/run/results.ts';
+import { settingsSchema } from '../../src/core/settings.ts';
+
+const PROJECT = { root: '/repo', subdir: '', gitDir: '/repo/.git' };
+const MOST_STEPS = 20_000;
+
+/** The core alone, with the test as its clock, its agents and its git. Turns stay open until the test ends them. */
+export class Sim {
+  now = 1_000_000;
+  /** The earliest time that a rule is waiting for. */
+  wakeAt = Number.POSITIVE_INFINITY;
+  room = 50;
+  journal = [];
+  prompts = [];
+  run;
+  /** Sees each event before it is applied. */
+  watch = (_event) => {};
+  #commits = 0;
+
+  constructor(settings = {}, more = {}) {
+    const usual = { checks: ['test'], workspace: { setup: '' }, review: { reviewers: [] } };
+    const start = { runId: 'run', goal: 'Build it.', project: PROJECT, base: 'base', provider: 'one', ...more };
+    this.record(begin({ ...start, settings: settingsSchema.parse({ ...usual, ...settings }) }, { checks: [] }));
+  }
+
+  /** A run whose lead has declared these tasks and ended its turn. */
+  static planned(tasks, settings = {}, more = {}) {
+    const sim = new Sim(settings, more).flow();
+    const specs = tasks.map((task) => ({ role: 'developer', ...(typeof task === 'string' ? { taskId: task } : task) }));
+    sim.must('lead', 'declare_tasks', { tasks: specs });
+    return sim.end('lead');
+  }
+
+  record(events) {
+    for (const event of events) {
+      const entry = { ...parseEvent(event.type, event), seq: this.journal.length + 1, at: this.now };
+      this.watch(entry);
+      this.journal.push(JSON.stringify(entry));
+      this.run = evolve(this.run, entry);
+    }
+  }
+
+  settle() {
+    for (let steps = 0; steps < MOST_STEPS; steps++) {
+      this.wakeAt = Number.POSITIVE_INFINITY;
+      const reached = (time) => {
+        if (time > this.now) this.wakeAt = Math.min(this.wakeAt, time);
+        return time <= this.now;
+      };
+      const room = this.room - [...this.run.agents.values()].filter((agent) => agent.process !== 'down').length;
+      const events = advance(this.run, { reached, room, othersWaiting: false });
+      if (events.length === 0) return;
+      this.record(events);
+    }
+    throw new Error(`The rules go round in circles: ${this.journal.slice(-6).join('\n')}`);
+  }
+
+  resolve(effect, result) {
+    if (result.kind === 'sent') {
+      const agent = this.agent(effect.agentId);
+      const { taskId } = agent.turn;
+      this.prompts.push({ agentId: agent.id, taskId, text: renderTurn(this.run, agent, agent.turn, {}) });
+    }
+    this.record(absorb(this.run, effect, result, this.now));
+    this.settle();
+  }
+
+  /** How an effect comes out when all goes well. Nothing, for a turn that is the test's to end. */
+  usual(effect) {
+    const agent = this.run.agents.get(effect.agentId);
+    switch (effect.kind) {
+      case 'prepare':
+        return { kind: 'prepared', prepared: { conflicts: [] } };
+      case 'launch':
+      case 'choose': {
+        const session = { id: agent.id, reloaded: agent.session !== undefined, systemPrompt: false };
+        return { kind: 'launched', session: { ...session, ...agent.wishes?.[0] } };
+      }
+      case 'prompt':
+        if (!agent.turn.sent) return { kind: 'sent' };
+        return agent.turn.cancelling ? { kind: 'ended', end: { reason: 'cancelled', words: '' } } : undefined;
+      case 'cancel':
+        return undefined;
+      case 'commit': {
+        const changes = [{ status: 'added', path: `${agent.job.taskId}.txt`, blob: 'blob' }];
+        return {
+          kind: 'committed',
+          committed: { kind: 'committed', commit: this.sha(), base: this.run.head, changes },
+        };
+      }
+      case 'build': {
+        const merged = this.run.queue.batch.taskIds.map((taskId) => ({ taskId, commit: this.sha() }));
+        return { kind: 'built', candidate: { merged, conflicts: [] } };
+      }
+      case 'check':
+      case 'verify':
+        return { kind: 'checked', ms: 0 };
+      case 'survey':
+        return { kind: 'surveyed', found: { checks: [] } };
+      default:
+        return { kind: 'done' };
+    }
+  }
+
+  /** Carries out effects until only open turns are left. */
+  flow() {
+    this.settle();
+    for (let steps = 0; steps < MOST_STEPS; steps++) {
+      const effect = plan(this.run).find((wanted) => this.usual(wanted));
+      if (!effect) return this;
+      this.resolve(effect, this.usual(effect));
+    }
+    throw new Error('The effects never end.');
+  }
+
+  call(by, name, args = {}) {
+    const outcome = decide(this.run, { by, name, args, now: this.now, admit: () => true, library: this.library });
+    this.record(outcome.events);
+    return outcome;
+  }
+
+  must(by, name, args = {}) {
+    const { ok, text } = this.call(by, name, args);
+    if (!ok) throw new Error(`${name} was refused: ${text}`);
+    this.flow();
+    return text;
+  }
+
+  /** Gives the refusal, and fails if there was none. */
+  refusal(by, name, args = {}) {
+    const { ok, text } = this.call(by, name, args);
+    if (ok) throw new Error(`${name} was carried out: ${text}`);
+    return text;
+  }
+
+  end(agentId, end = {}, more = {}) {
+    const effect = { kind: 'prompt', agentId, turn: this.agent(agentId).turn.number };
+    this.resolve(effect, { kind: 'ended', end: { reason: 'finished', words: '', ...end }, ...more });
+    return this.flow();
+  }
+
+  deliver(agentId, summary = 'Done.') {
+    this.must(agentId, 'complete_task', { summary });
+    return this.end(agentId);
+  }
+
+  wait(ms) {
+    const until = this.now + ms;
+    while (this.wakeAt <= until) {
+      this.now = this.wakeAt;
+      this.flow();
+    }
+    this.now = until;
+    return this.flow();
+  }
+
+  library = { recall: () => [], skill: () => undefined };
+  sha = () => `commit${++this.#commits}`;
+  agent = (id) => this.run.agents.get(id);
+  events = (type) => this.journal.map((text) => JSON.parse(text)).filter((event) => event.type === type);
+  told = (agentId) => this.prompts.filter((prompt) => prompt.agentId === agentId).map(({ text }) => text);
+  task = (id) => this.report.tasks.find((task) => task.id === id);
+
+  get report() {
+    return reportOf(this.run, { runDir: '/run', driven: true });
+  }
+
+  /** The agents that are in a turn. */
+  get busy() {
+    return [...this.run.agents.values()].filter((agent) => agent.turn).map(({ id }) => id);
+  }
+}
