@@ -24,7 +24,7 @@ function mergeJson(under: unknown, over: unknown): unknown {
   return { ...under, ...Object.fromEntries(laid) };
 }
 
-export function environmentOf(provider: Provider, base: Record<string, string>): Record<string, string> {
+function environmentOf(provider: Provider, base: Record<string, string>): Record<string, string> {
   const env = { ...base, ...provider.env };
   for (const name of provider.secretEnv ?? []) env[name] = randomBytes(24).toString('hex');
   for (const [name, over] of Object.entries(provider.jsonEnv ?? {})) {

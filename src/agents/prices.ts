@@ -1,7 +1,7 @@
 import type { Tokens } from '../core/outcomes.ts';
 
 /** Dollars per million tokens for a model that the price list lacks: those of a mid-priced frontier model. */
-export const FALLBACK_PRICE: Tokens = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
+const FALLBACK_PRICE: Tokens = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
 
 /** A turn adds up many calls, so it is priced in parts, none large enough for a long prompt's higher rate. */
 const CALL_TOKENS = 100_000;

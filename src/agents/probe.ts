@@ -1,19 +1,16 @@
-import { delimiter, resolve } from 'node:path';
-import which from 'which';
 import { messageOf, ProviderFault } from '../core/errors.ts';
 import type { Provider } from '../core/provider.ts';
 import type { Processes } from '../processes/processes.ts';
-import { argsOf, launch } from './launch.ts';
+import { accountOf, argsOf, endingOf, type Launched, launch } from './launch.ts';
 import type { Choice } from './models.ts';
-
-const PROBE_MS = 30_000;
+import { inSeconds } from './watchdog.ts';
 
 export interface Probe {
-  /** Absent when it is not installed. */
-  path?: string;
   version?: string;
   /** `yes` means that it has credentials; only a prompt can tell whether they are still good. */
   signIn: 'yes' | 'no' | 'unknown';
+  /** The model that it uses unless another is chosen. */
+  model?: string;
   models: Choice[];
   /** Why it is installed but can't be used, other than being signed out. */
   fault?: string;
@@ -23,69 +20,70 @@ interface Where {
   env: Record<string, string>;
   cwd: string;
   /** How long it may take to answer. */
-  limitMs?: number;
+  limitMs: number;
+  signal: AbortSignal;
 }
 
-function pathOf({ command, env: own }: Provider, { env, cwd }: Where): string | undefined {
-  const { PATH, Path, PATHEXT } = { ...env, ...own };
-  // Given no path, `which` would search ours.
-  const options = { path: PATH || Path || delimiter, pathExt: PATHEXT, nothrow: true } as const;
-  return which.sync(/[\\/]/.test(command) ? resolve(cwd, command) : command, options) ?? undefined;
-}
+const UNKNOWN: Probe = { signIn: 'unknown', models: [] };
 
-/** What the command prints with these arguments, if it ends in time. */
-async function printed(provider: Provider, args: string[] | undefined, where: Where, processes: Processes) {
-  if (!args) return '';
-  const { child, ended } = launch(provider, args, where, processes);
-  const timer = setTimeout(child.stop, where.limitMs ?? PROBE_MS);
-  let text = '';
-  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    text = (text + chunk).slice(0, 10_000);
-  });
-  child.stdin.end();
-  await ended;
-  clearTimeout(timer);
-  await child.stop();
-  return text;
+function start(provider: Provider, args: string[], where: Where, processes: Processes): Launched {
+  where.signal.throwIfAborted();
+  const launched = launch(provider, args, where, processes);
+  where.signal.addEventListener('abort', () => void launched.child.stop());
+  return launched;
 }
 
 async function overAcp(provider: Provider, where: Where, processes: Processes): Promise<Probe> {
-  const [{ Peer }, { modelsOf }, { offerSchema }, { UNANSWERED }, { startFailure }] = await Promise.all([
+  const [{ Peer }, { modelOf, modelsOf }, { offerSchema }, { UNANSWERED }, { startFailure }] = await Promise.all([
     import('./acp/peer.ts'),
     import('./acp/controls.ts'),
     import('./acp/messages.ts'),
     import('./acp/permissions.ts'),
     import('./acp/session.ts'),
   ]);
-  const launched = launch(provider, argsOf(provider, {}), where, processes);
+  const launched = start(provider, argsOf(provider, {}), where, processes);
   const peer = new Peer(provider, launched, { heard() {}, update() {}, ask: async () => UNANSWERED });
   let version: string | undefined;
   try {
-    const offer = await peer.within(where.limitMs ?? PROBE_MS, 'answer', async () => {
+    const offer = await peer.within(where.limitMs, 'answer', async () => {
       version = (await peer.initialize()).agentInfo?.version;
       return offerSchema.parse(await peer.agent.request('session/new', { cwd: where.cwd, mcpServers: [] }));
     });
     await peer.end('was stopped');
-    return { version, signIn: provider.lateSignIn ? 'unknown' : 'yes', models: modelsOf(offer) };
+    const signedIn = provider.lateSignIn ? peer.signedIn : true;
+    const signIn = signedIn === undefined ? 'unknown' : signedIn ? 'yes' : 'no';
+    return { version, signIn, model: modelOf(offer), models: modelsOf(offer) };
   } catch (error) {
     const failure = await startFailure(peer, provider.name, error);
     if (failure instanceof ProviderFault && failure.kind === 'signed_out') return { version, signIn: 'no', models: [] };
-    return { version, signIn: 'unknown', models: [], fault: failure.message };
+    return { ...UNKNOWN, version, fault: failure.message };
   }
 }
 
+/** A one-shot command can be asked for nothing but its version: anything else would be a prompt. */
 async function oneShot(provider: Provider, where: Where, processes: Processes): Promise<Probe> {
-  const text = await printed(provider, provider.versionArgs, where, processes);
-  return { version: /\d+\.\d[\w.-]*/.exec(text)?.[0], signIn: 'unknown', models: [] };
+  if (!provider.versionArgs) return UNKNOWN;
+  const { child, ended, stderr } = start(provider, provider.versionArgs, where, processes);
+  let [text, late] = ['', false];
+  const timer = setTimeout(() => {
+    late = true;
+    void child.stop();
+  }, where.limitMs);
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    text = (text + chunk).slice(0, 10_000);
+  });
+  child.stdin.end();
+  const exit = await ended;
+  clearTimeout(timer);
+  await child.stop();
+  if (exit.code === 0 && !late) return { ...UNKNOWN, version: /\d+\.\d[\w.-]*/.exec(text)?.[0] };
+  const what = late ? `did not answer within ${inSeconds(where.limitMs)}` : endingOf(exit);
+  return { ...UNKNOWN, fault: accountOf(provider, what, stderr()) };
 }
 
 /** Opens a session and ends it, with no prompt. Never rejects, and leaves no process. */
-export async function probe(provider: Provider, where: Where, processes: Processes): Promise<Probe> {
-  const path = pathOf(provider, where);
-  if (path === undefined) return { signIn: 'unknown', models: [] };
-  try {
-    return { path, ...(await (provider.oneShot ? oneShot : overAcp)(provider, where, processes)) };
-  } catch (error) {
-    return { path, signIn: 'unknown', models: [], fault: messageOf(error) };
-  }
-}
+export const probe = (provider: Provider, where: Where, processes: Processes): Promise<Probe> =>
+  (provider.oneShot ? oneShot : overAcp)(provider, where, processes).catch((error) => ({
+    ...UNKNOWN,
+    fault: messageOf(error),
+  }));

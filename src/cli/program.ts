@@ -61,6 +61,9 @@ export function createProgram(version: string): Command {
   command('apply [run]', "merge the run's branch into your current branch").action((run, flags) =>
     exitWith(result().then((m) => m.apply(run, flags))),
   );
+  command('doctor', 'check git and the agent CLIs: what is installed and signed in')
+    .option('--timeout <seconds>', 'how long each agent may take to answer', '30')
+    .action((flags) => exitWith(import('./commands/doctor.ts').then((m) => m.doctor(flags))));
   command('init', 'write a commented flightdeck.config.yaml')
     .option('--project <dir>', 'the repository, or a folder in it', '.')
     .action(async (flags) => (await import('./commands/init.ts')).init(flags));

@@ -3,7 +3,7 @@ import type { Presets } from '../core/provider.ts';
 const acp = { args: [], env: {}, textCommands: false, oneShot: false };
 const always = (mode: string) => ({ read: mode, ask: mode, workspace: mode, all: mode });
 
-/** In the order in which they are looked for. Each is kept in a mode that asks, so that deny rules always apply. */
+/** In the order in which they are looked for. Each is kept in a mode that asks, so that our policy decides. */
 export const PRESETS: Presets = {
   claude: {
     ...acp,
@@ -15,7 +15,8 @@ export const PRESETS: Presets = {
     systemPrompt: true,
     modes: always('default'),
     toolName: 'mcp__crew__{tool}',
-    cost: 'resets',
+    crewCalls: [{ name: 'mcp__crew__{tool}' }],
+    cost: 'reported',
     reportsCompaction: true,
     lateSignIn: true,
   },
@@ -24,10 +25,12 @@ export const PRESETS: Presets = {
     name: 'Codex',
     command: 'codex-acp',
     install: 'npm install -g @agentclientprotocol/codex-acp',
-    login: 'npx @openai/codex login',
+    login: 'codex-acp cli login',
     systemPrompt: true,
+    // It asks only to leave its own sandbox. Under `read-only`, a command that writes fails until it is escalated.
     modes: { read: 'read-only', ask: 'read-only', workspace: 'workspace-write', all: 'workspace-write' },
     toolName: '{tool} in the namespace mcp__crew',
+    crewCalls: [{ '_meta.is_mcp_tool_call': 'true', 'rawInput.server': 'crew', 'rawInput.tool': '{tool}' }],
     cost: 'none',
     reportsCompaction: true,
     failure: { sign: { '_meta.codex.threadStatus.type': 'systemError' } },
@@ -37,10 +40,13 @@ export const PRESETS: Presets = {
     name: 'Gemini CLI',
     command: 'gemini',
     args: ['--acp'],
+    // A new worktree is a folder that it does not trust, and there it connects to no MCP server.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
     install: 'npm install -g @google/gemini-cli',
     login: 'gemini',
     modes: always('default'),
     toolName: 'mcp_crew_{tool}',
+    crewCalls: [{ '_meta.gemini-cli.mcp.server_name': 'crew', '_meta.gemini-cli.mcp.tool_name': '{tool}' }],
     cost: 'none',
   },
   copilot: {
@@ -69,7 +75,7 @@ export const PRESETS: Presets = {
     jsonEnv: { OPENCODE_CONFIG_CONTENT: { permission: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'deny' } } },
     toolName: 'crew_{tool}',
     tokens: 'last-call',
-    cost: 'survives',
+    cost: 'reported',
     lateSignIn: true,
   },
   cursor: {

@@ -6,7 +6,7 @@ import { listed } from './text.ts';
 export type Sign = Record<string, string>;
 
 /** What we let an agent do: nothing but read, or what the permission mode says. */
-export type Stance = 'read' | 'ask' | 'workspace' | 'all';
+type Stance = 'read' | 'ask' | 'workspace' | 'all';
 
 /** How to start one agent CLI, and all the ways in which it differs from the others. Plain JSON. */
 export interface Provider {
@@ -37,17 +37,17 @@ export interface Provider {
   modes?: Record<Stance, string>;
   /** What its model calls the crew tool `{tool}`. */
   toolName?: string;
-  /** A tool call that shows one of these is a call of the crew tool `{tool}`. */
+  /** A tool call that shows one of these is a call of the crew tool `{tool}`. No model may be able to forge one. */
   crewCalls?: Sign[];
   /** What a prompt's `usage` covers: the turn (the default), all since the process began, or the last model call. */
   tokens?: 'turn' | 'process' | 'last-call';
-  /** What its running total of cost does when a session is reloaded. Left out, the reports must tell. */
-  cost?: 'resets' | 'survives' | 'none';
+  /** Whether it reports a running total of cost. Left out, the reports must tell. */
+  cost?: 'reported' | 'none';
   /** It reports compaction, which otherwise is inferred from a drop in the context used. */
   reportsCompaction?: boolean;
   /** A turn that seems to end well has failed if an update showed `sign`, or it has no usage and ends in `text`. */
   failure?: { sign?: Sign; text?: string };
-  /** It opens a session when signed out, so only a prompt can tell. */
+  /** It opens a session when signed out, so that proves nothing. */
   lateSignIn?: boolean;
 }
 

@@ -13,7 +13,7 @@ import { TOOL_CALL_FACTOR, Watchdog } from '../watchdog.ts';
 import { Controls } from './controls.ts';
 import { type Ending, endingOf, type Seen } from './ending.ts';
 import { type Answer, type Ask, answerSchema, notificationSchema, type Update } from './messages.ts';
-import { Meter } from './meter.ts';
+import { busiestModel, Meter } from './meter.ts';
 import { Peer } from './peer.ts';
 import { isCrewCall, replyTo, requestOf, UNANSWERED } from './permissions.ts';
 import { openSession, startFailure } from './session.ts';
@@ -49,6 +49,8 @@ export class AcpAgent implements LiveAgent {
   readonly #launchWish: ModelWish;
   readonly #startMs: number;
   #controls?: Controls;
+  /** The model that last answered, where the agent says: the one chosen may be an alias such as `auto`. */
+  #served?: string;
   #turn?: Turn;
   #lastTurn?: Promise<TurnEnd>;
   /** Until the first prompt, whatever the agent sends is history. */
@@ -113,6 +115,7 @@ export class AcpAgent implements LiveAgent {
       this.#controls?.choose(given ? [] : models),
     );
     const { unmatched: _, ...session } = this.session;
+    this.#served = undefined;
     this.session = { ...session, ...chosen, model: chosen?.model ?? model, effort: chosen?.effort ?? effort };
     return this.session;
   }
@@ -135,7 +138,7 @@ export class AcpAgent implements LiveAgent {
   }
 
   get #model(): string | undefined {
-    return this.#controls?.model ?? this.session.model;
+    return this.#served ?? this.#controls?.model ?? this.session.model;
   }
 
   async #open(): Promise<void> {
@@ -154,6 +157,7 @@ export class AcpAgent implements LiveAgent {
     this.#turn = turn;
     try {
       answer = await this.#send(prompt, sent);
+      this.#served = busiestModel(answer) ?? this.#served;
       ending = endingOf(answer, turn, this.#spec.provider);
     } catch (error) {
       const detail = this.#peer.cause;
@@ -212,6 +216,7 @@ export class AcpAgent implements LiveAgent {
   #take(update: Update): void {
     const turn = this.#turn;
     if (update.sessionUpdate === 'usage_update') {
+      this.#served = update._meta?.['_claude/model'] ?? this.#served;
       this.#meter.update(update);
     } else if (update.sessionUpdate === 'compaction_update') {
       if (update.status === 'completed') this.#listener.usage({ compacted: true });
@@ -232,7 +237,9 @@ export class AcpAgent implements LiveAgent {
   async #ask(ask: Ask, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
     if (!this.#prompted || this.#turn?.cancelled || withdrawn.aborted) return UNANSWERED;
     const call = this.#calls.whole(ask.toolCall);
-    if (isCrewCall(call, this.#spec.provider, this.#spec.crew.tools)) return replyTo(ask, true);
+    // Copilot names the server when it announces a call, but not when it asks about it.
+    const views = [call, this.#calls.whole({ toolCallId: call.toolCallId })];
+    if (views.some((view) => isCrewCall(view, this.#spec.provider, this.#spec.crew.tools))) return replyTo(ask, true);
     const question = new AbortController();
     const dropped = new Promise<undefined>((resolve) => {
       question.signal.addEventListener('abort', () => resolve(undefined));

@@ -26,6 +26,9 @@ export const modelsOf = (offer: Offer): Choice[] =>
   offer.models?.availableModels?.map(({ modelId, name }) => ({ id: modelId, name })) ??
   [];
 
+export const modelOf = (offer: Offer): string | undefined =>
+  optionOf(offer, 'model')?.currentValue ?? offer.models?.currentModelId;
+
 /** A session's mode, model and effort: by config options where it has them, else by the older requests. */
 export class Controls {
   readonly #peer: Peer;
@@ -39,7 +42,7 @@ export class Controls {
   }
 
   get model(): string | undefined {
-    return optionOf(this.#offer, 'model')?.currentValue ?? this.#offer.models?.currentModelId;
+    return modelOf(this.#offer);
   }
 
   changed(configOptions: Offer['configOptions']): void {

@@ -60,6 +60,7 @@ export const notificationSchema = z.object({
       used: count,
       size: count,
       cost: maybe(z.object({ amount: z.number().nonnegative(), currency: z.string().regex(/^usd$/i).optional() })),
+      _meta: maybe(z.object({ '_claude/model': text })),
     }),
     z.object({ sessionUpdate: z.literal('compaction_update'), status: z.string() }),
     z.object({ sessionUpdate: z.literal('config_option_update'), configOptions }),
@@ -75,9 +76,17 @@ export const askSchema = z.object({
 });
 export type Ask = z.infer<typeof askSchema>;
 
+export const authStatusSchema = z.object({ authStatus: maybe(z.object({ kind: z.string() })) }).catch({});
+
+const modelUse = z.object({
+  model: z.string().min(1),
+  token_count: maybe(z.object({ totalTokens: count, input_tokens: count })),
+});
+
 export const answerSchema = z
   .object({
     stopReason: text,
+    _meta: maybe(z.object({ quota: z.object({ model_usage: list(modelUse) }) })),
     usage: maybe(
       z.object({
         totalTokens: count,

@@ -39,6 +39,13 @@ function since(before: Tokens, now: Tokens): Tokens {
   };
 }
 
+/** Of the models that a turn used, the one that read most. */
+export function busiestModel({ _meta }: Answer): string | undefined {
+  const read = ({ token_count }: { token_count?: Record<string, number | undefined> }) =>
+    token_count?.totalTokens ?? token_count?.input_tokens ?? 0;
+  return _meta?.quota.model_usage?.toSorted((a, b) => read(b) - read(a))[0]?.model;
+}
+
 /** Turns one process's reports, however it makes them, into what it has used since the last. */
 export class Meter {
   readonly #provider: Provider;
@@ -62,9 +69,9 @@ export class Meter {
     this.#replayedCounter = cost?.amount ?? this.#replayedCounter;
   }
 
-  /** The session was reloaded, and `counter` is the total that was last booked. */
+  /** The session was reloaded, and `counter` is the total that was last booked. A total that falls has started again. */
   carryOn(counter = 0): void {
-    this.#counter = this.#provider.cost === 'resets' ? 0 : (this.#replayedCounter ?? counter);
+    this.#counter = this.#replayedCounter ?? counter;
     this.#reportsCost = counter > 0 || this.#counter > 0;
   }
 

@@ -8,7 +8,7 @@ import {
 import type { Provider } from '../../core/provider.ts';
 import { accountOf, endingOf, type Launched } from '../launch.ts';
 import { inSeconds } from '../watchdog.ts';
-import { type Ask, askSchema, type Initialized, initializedSchema } from './messages.ts';
+import { type Ask, askSchema, authStatusSchema, type Initialized, initializedSchema } from './messages.ts';
 import { Wire, type WireListener } from './wire.ts';
 
 const EXIT_MS = 2000;
@@ -24,6 +24,8 @@ export class Peer {
   readonly gone: Promise<string>;
   /** Why it is ending, from the moment that it is. */
   cause?: string;
+  /** Whether it has credentials, if it has said. */
+  signedIn?: boolean;
   readonly #provider: Provider;
   readonly #launched: Launched;
   readonly #wire: Wire;
@@ -38,6 +40,9 @@ export class Peer {
     this.#wire = new Wire(launched.child, { ...listener, broke: (what) => void this.end(what) });
     this.agent = client({ name: 'flightdeck' })
       .onRequest('session/request_permission', askSchema, ({ params, signal }) => listener.ask(params, signal))
+      .onNotification('_auth/status_update', authStatusSchema, ({ params: { authStatus } }) => {
+        this.signedIn = authStatus && authStatus.kind !== 'none';
+      })
       .connect(this.#wire).agent;
     void launched.ended.then((exit) => this.end(endingOf(exit)));
     // Output closes just before an exit too, and the exit says more.

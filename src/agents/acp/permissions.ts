@@ -37,7 +37,7 @@ const textsAt = (input: unknown, keys: string[]): string[] =>
 const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 /** Only the system's own shell is taken off: `./bash` could be anything. */
-const SHELL = String.raw`(?:(?:/usr(?:/local)?|/opt/homebrew)?/bin/)?(?:ba|z|da)?sh -(?:lc|c)`;
+const SHELL = '(?:(?:/usr(?:/local)?|/opt/homebrew)?/bin/)?(?:ba|z|da)?sh -(?:lc|c)';
 /** One word, in quotes within which nothing expands. */
 const WRAPPED = new RegExp(String.raw`^${SHELL} ((?:'[^']*'|"(?:[^"\\$\x60]|\\.)*"|\\.|[\w./-])+)$`, 's');
 
@@ -59,13 +59,17 @@ const namedPaths = ({ locations = [], content = [] }: ToolCall): string[] => [
   ...content.flatMap(({ type, path }) => (type === 'diff' && path ? [path] : [])),
 ];
 
-/** A model chooses the titles of its commands and edits, so a call that carries either is never a crew tool's. */
-export function isCrewCall(call: ToolCall, provider: Provider, tools: string[]): boolean {
-  if (commandOf(call.rawInput) !== undefined || namedPaths(call).length > 0) return false;
+/** A model chooses the titles of its commands and edits, so no title makes a crew call of one that carries either. */
+export function isCrewCall(call: ToolCall, { crewCalls }: Provider, tools: string[]): boolean {
+  if (!crewCalls && (commandOf(call.rawInput) !== undefined || namedPaths(call).length > 0)) return false;
   const seen = { ...call, kind: call.kind ?? 'other', title: call.name ?? call.title };
-  const signs = provider.crewCalls ?? USUAL_CALLS;
+  const signs = crewCalls ?? USUAL_CALLS;
   return tools.some((tool) => signs.some((sign) => shows(seen, sign, { tool })));
 }
+
+/** Gemini names a command's folder only in a note for people: `[in src] (Runs the tests)`. */
+const folderInNote = ({ content }: ToolCall): string | undefined =>
+  /^\[in (.+?)\](?: \(| \[background\]$|$)/.exec(content?.[0]?.content?.text ?? '')?.[1];
 
 export function requestOf(call: ToolCall): PermissionRequest {
   const { rawInput } = call;
@@ -78,7 +82,8 @@ export function requestOf(call: ToolCall): PermissionRequest {
   // With no input at all, the title is the command. With input but no command, it is some other tool.
   const command = commandOf(rawInput ?? { command: call.title });
   if (command === undefined) return { ...request, kind: 'other' };
-  return { ...request, command, cwd: textsAt(rawInput, ['cwd', 'workdir', 'dir_path'])[0] };
+  const cwd = rawInput ? textsAt(rawInput, ['cwd', 'workdir', 'dir_path'])[0] : folderInNote(call);
+  return { ...request, command, cwd };
 }
 
 export const UNANSWERED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };

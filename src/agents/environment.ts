@@ -1,0 +1,9 @@
+const OUR_SECRETS = ['SERVER_SECRET', 'TELEGRAM_BOT_TOKEN'];
+
+/** What agents inherit: our environment, less our own secrets. */
+export const inheritedFrom = (env: NodeJS.ProcessEnv): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) =>
+      value === undefined || OUR_SECRETS.includes(name) ? [] : [[name, value]],
+    ),
+  );

@@ -1,0 +1,91 @@
+import { InputError } from '../../core/errors.ts';
+import { clip, lines, oneLine, paragraphs } from '../../core/text.ts';
+import { examine, type Health, type ProviderHealth } from '../../engine/doctor.ts';
+import { answer, inert, type JsonFlag, note, type Paint, paintFor, say } from '../output.ts';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const LOOK = {
+  signed_in: { mark: '✓', color: 'green', label: 'signed in' },
+  installed: { mark: '✓', color: 'green', label: 'sign-in unknown' },
+  signed_out: { mark: '✗', color: 'yellow', label: 'signed out' },
+  broken: { mark: '✗', color: 'red', label: 'not working' },
+  missing: { mark: '✗', color: 'red', label: 'not found' },
+} as const;
+
+const usable = ({ status }: ProviderHealth) => status === 'signed_in' || status === 'installed';
+const widest = (texts: (string | undefined)[]) => Math.max(0, ...texts.map((text) => text?.length ?? 0));
+const below = (text: string | undefined) => text && inert(text).replace(/^/gm, '      ');
+
+function basics({ git, config }: Health, paint: Paint): string {
+  const row = (name: string, fault: string | undefined, detail: string) =>
+    lines(`  ${fault ? paint('red', '✗') : paint('green', '✓')} ${name}  ${inert(detail)}`.trimEnd(), below(fault));
+  return lines(
+    row('git   ', git.fault, git.version ?? ''),
+    row('config', config.fault, config.file),
+    ...config.warnings.map((warning) => paint('yellow', below(warning) ?? '')),
+  );
+}
+
+function agentRows(providers: ProviderHealth[], paint: Paint): string[] {
+  const shown = providers.map((each) => ({ ...each, version: oneLine(inert(each.version ?? ''), 24) }));
+  const idWidth = widest(shown.map(({ id }) => id));
+  const versionWidth = widest(shown.map(({ version }) => version));
+  const labelWidth = widest(shown.map(({ status }) => LOOK[status].label));
+  return shown.map(({ id, status, version, path, fault, cure }) => {
+    const { mark, color, label } = LOOK[status];
+    const cells = [
+      `  ${paint(color, mark)} ${inert(id).padEnd(idWidth)}`,
+      paint(color, path ? label.padEnd(labelWidth) : label),
+      path && version.padEnd(versionWidth),
+      path && paint('dim', inert(path)),
+    ];
+    return lines(cells.filter(Boolean).join('  '), fault && paint('dim', below(clip(fault, 400)) ?? ''), below(cure));
+  });
+}
+
+function verdict({ ok, provider, providers }: Health, paint: Paint): string {
+  const chosen = providers.find(({ id }) => id === provider);
+  const notReady = paint(['bold', 'red'], 'Not ready.');
+  if (!chosen)
+    return `${notReady} Install an agent and sign in. To see a scripted crew with no account: flightdeck demo`;
+  const model = chosen.model && chosen.model !== 'default' ? ` (${oneLine(inert(chosen.model), 60)})` : '';
+  if (ok) return `${paint(['bold', 'green'], 'Ready.')} Runs use ${inert(chosen.id)}${model}.`;
+  if (usable(chosen)) return `${notReady} Mend git or the configuration, as above.`;
+  const other = providers.find(usable)?.id;
+  const instead = other ? `, or set provider.id to ${other}` : '';
+  return `${notReady} ${inert(`Runs use ${chosen.id}: mend it as above${instead}.`)}`;
+}
+
+function describe(health: Health, paint: Paint): string {
+  // A preset that nobody asked for is an offer, not a fault.
+  const offers = health.providers.filter(({ id, status }) => status === 'missing' && id !== health.provider);
+  const present = health.providers.filter((each) => !offers.includes(each));
+  const width = widest(offers.map(({ id }) => id));
+  return paragraphs(
+    lines(paint('bold', 'Set-up'), basics(health, paint)),
+    present.length > 0 && lines(paint('bold', 'Agents'), ...agentRows(present, paint)),
+    offers.length > 0 &&
+      lines(
+        paint('bold', 'Not installed'),
+        ...offers.map(({ id, cure = '' }) => `  ${paint('dim', '·')} ${inert(`${id.padEnd(width)}  ${cure}`)}`),
+      ),
+    verdict(health, paint),
+  );
+}
+
+export async function doctor(flags: JsonFlag & { timeout: string }): Promise<number> {
+  const seconds = Number(flags.timeout);
+  if (!(seconds > 0 && seconds <= 3600)) {
+    throw new InputError(`--timeout takes a number of seconds, up to 3600, not "${flags.timeout}".`);
+  }
+  // Agents have process groups of their own, so a signal to us does not reach them.
+  const control = new AbortController();
+  for (const name of SIGNALS) process.on(name, () => control.abort());
+  const { signal } = control;
+  if (process.stderr.isTTY) note('Asking each installed agent…\n');
+  const health = await examine({ env: process.env, projectDir: process.cwd(), limitMs: seconds * 1000, signal });
+  if (flags.json) answer(flags, health, '');
+  else if (!signal.aborted) say(describe(health, paintFor(process.stdout)));
+  return signal.aborted ? 130 : health.ok ? 0 : 1;
+}

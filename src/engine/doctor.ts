@@ -1,0 +1,121 @@
+import { setMaxListeners } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { inheritedFrom } from '../agents/environment.ts';
+import { probe } from '../agents/probe.ts';
+import { loadConfig } from '../config/load.ts';
+import { statePaths } from '../config/paths.ts';
+import { findProvider, locate, providerIds, providerNamed } from '../config/providers.ts';
+import { type Config, configSchema } from '../config/schema.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Provider } from '../core/provider.ts';
+import { gitVersion } from '../git/repository.ts';
+import { Processes } from '../processes/processes.ts';
+
+export interface ProviderHealth {
+  id: string;
+  name: string;
+  /** `installed`: it answers, but only a prompt would show whether it is signed in. */
+  status: 'signed_in' | 'installed' | 'signed_out' | 'broken' | 'missing';
+  path?: string;
+  version?: string;
+  /** The model that it uses unless another is chosen, and all that it lists. */
+  model?: string;
+  models: string[];
+  fault?: string;
+  cure?: string;
+}
+
+export interface Health {
+  /** Nothing that we can see stands in the way of a run. */
+  ok: boolean;
+  git: { version?: string; fault?: string };
+  config: { file: string; warnings: string[]; fault?: string };
+  /** The provider that a run would use, installed or not. */
+  provider?: string;
+  providers: ProviderHealth[];
+}
+
+export interface Examination {
+  env: NodeJS.ProcessEnv;
+  projectDir: string;
+  /** How long each provider may take to answer. They are all asked at once. */
+  limitMs: number;
+  signal: AbortSignal;
+}
+
+const STATUS = { yes: 'signed_in', no: 'signed_out', unknown: 'installed' } as const;
+
+function cureFor(status: ProviderHealth['status'], { id, command, args, install, login }: Provider, own: boolean) {
+  if (status === 'signed_out') return login ? `Sign in: ${login}` : `Sign in to it, or set providers.${id}.env.`;
+  if (status === 'missing') return install && !own ? install : `Install ${command}, or mend providers.${id}.command.`;
+  if (status !== 'broken') return undefined;
+  if (install && !own) return `Install it again: ${install}`;
+  return `Check providers.${id}: \`${[command, ...args].join(' ')}\` must start an ACP agent, unless oneShot is set.`;
+}
+
+function configOf({ env, projectDir }: Examination): { config: Config; warnings: string[]; fault?: string } {
+  try {
+    return loadConfig({ env, projectDir });
+  } catch (error) {
+    return { config: configSchema.parse({}), warnings: [], fault: messageOf(error) };
+  }
+}
+
+function defaultOf(config: Config, env: NodeJS.ProcessEnv): string | undefined {
+  try {
+    return findProvider(config, undefined, env).id;
+  } catch {
+    return config.provider.id;
+  }
+}
+
+async function examineProviders(ids: string[], config: Config, { env, limitMs, signal }: Examination) {
+  // Not the state folder, which another process may own, nor a project, whose agent settings would be run.
+  const scratch = mkdtempSync(join(tmpdir(), 'flightdeck-doctor-'));
+  const where = { env: inheritedFrom(env), cwd: join(scratch, 'work'), limitMs, signal };
+  const processes = new Processes(join(scratch, 'processes'));
+  mkdirSync(where.cwd);
+  setMaxListeners(0, signal);
+
+  async function examineOne(id: string): Promise<ProviderHealth> {
+    const provider = providerNamed(config, id);
+    const own = config.providers[id]?.command !== undefined;
+    const located = locate(provider, env);
+    const { name } = provider;
+    if (!located) return { id, name, status: 'missing', models: [], cure: cureFor('missing', provider, own) };
+    const path = resolve(located);
+    const { signIn, models, ...found } = await probe({ ...provider, command: path }, where, processes);
+    const status = found.fault ? 'broken' : STATUS[signIn];
+    const cure = cureFor(status, provider, own);
+    return { id, name, status, path, ...found, models: models.map((model) => model.id), cure };
+  }
+
+  const misconfigured = (id: string, error: unknown): ProviderHealth => {
+    return { id, name: id, status: 'broken', models: [], fault: messageOf(error) };
+  };
+  try {
+    return await Promise.all(ids.map((id) => examineOne(id).catch((error) => misconfigured(id, error))));
+  } finally {
+    await processes.stopAll();
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** Looks at all that a run needs. It sends no prompt, so it costs nothing, and it leaves no process. */
+export async function examine(request: Examination): Promise<Health> {
+  const { config, ...read } = configOf(request);
+  const provider = defaultOf(config, request.env);
+  const ids = [...new Set([...providerIds(config), ...(provider ? [provider] : [])])];
+  const [git, providers] = await Promise.all([
+    gitVersion().then<Health['git'], Health['git']>(
+      (version) => ({ version }),
+      (error) => ({ fault: messageOf(error) }),
+    ),
+    examineProviders(ids, config, request),
+  ]);
+  const status = providers.find(({ id }) => id === provider)?.status;
+  const ok = !git.fault && !read.fault && (status === 'signed_in' || status === 'installed');
+  return { ok, git, config: { file: statePaths(request.env).userConfig, ...read }, provider, providers };
+}
