@@ -125,5 +125,5 @@ test('where Node says that it is on Windows, a .cmd shim is found and run throug
     comspec: install(world, 'interpreter', `echo "$@" > ${heard}; echo 4.5.6`),
   });
   expect(byId(await world.cli(0, 'doctor', '--json')).amp).toMatchObject({ path: shim, version: '4.5.6' });
-  expect(world.read('../heard')).toMatch(/^\/d \/s \/c ".*amp\.cmd .*--version/);
+  expect(world.read('../heard')).toContain(`/c ""${shim}" "--version""`);
 });
