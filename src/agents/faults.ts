@@ -1,7 +1,8 @@
 import { messageOf } from '../core/errors.ts';
 import type { TurnEnd } from '../core/outcomes.ts';
+import type { Provider } from '../core/provider.ts';
 import { oneLine } from '../core/text.ts';
-import { valueAt } from './signs.ts';
+import { shows, valueAt } from './signs.ts';
 
 export interface Fault {
   reason: Extract<TurnEnd['reason'], 'error' | 'unavailable' | 'signed_out'>;
@@ -43,11 +44,12 @@ export function faultInText(text: string): Fault {
 }
 
 /** Reads a JSON-RPC error. */
-export function faultOf(error: unknown): Fault {
+export function faultOf(error: unknown, { failure }: Pick<Provider, 'failure'> = {}): Fault {
   const [code, data] = [valueAt(error, 'code'), valueAt(error, 'data')];
   const fault = faultInText(`${messageOf(error)} ${data == null ? '' : JSON.stringify(data)}`);
   if (typeof code !== 'number') return fault;
-  if (code === 429 || (code >= 500 && code < 600)) return { ...fault, reason: 'unavailable' };
+  const outage = fault.reason === 'error' && failure?.outage !== undefined && shows(data, failure.outage);
+  if (outage || code === 429 || (code >= 500 && code < 600)) return { ...fault, reason: 'unavailable' };
   // -32000 is also JSON-RPC's catch-all, which some agents use for a rate limit.
   const signedOut = code === 401 || (code === AUTH_REQUIRED && fault.reason !== 'unavailable');
   return signedOut ? { ...fault, reason: 'signed_out' } : fault;

@@ -40,8 +40,8 @@ function environmentOf(provider: Provider, base: Record<string, string>): Record
 }
 
 export function argsOf(provider: Provider, { model, effort }: ModelWish, prompt?: string): string[] {
-  const args = [...provider.args, ...((model && provider.modelArgs) || []), ...((effort && provider.effortArgs) || [])];
-  return args.map((arg) => fill(arg, { model, effort, prompt }));
+  const args = [provider.args, provider.crewArgs, model && provider.modelArgs, effort && provider.effortArgs];
+  return args.flatMap((some) => some || []).map((arg) => fill(arg, { model, effort, prompt }));
 }
 
 export function launch(

@@ -38,7 +38,7 @@ function byPreference(a: Choice, b: Choice): number {
 }
 
 /** The exact id, or else the newest model whose id or name holds every word of the wish. */
-export function matchModel(wish: string, listed: Choice[]): Choice | undefined {
+function matchModel(wish: string, listed: Choice[]): Choice | undefined {
   if (wordsOf(wish).length === 0) return listed.find(({ id }) => id === wish);
   return (
     listed.find(({ id }) => id.toLowerCase() === wish.trim().toLowerCase()) ??

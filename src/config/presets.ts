@@ -29,8 +29,8 @@ export const PRESETS: Presets = {
     systemPrompt: true,
     // It asks only to leave its own sandbox. Under `read-only`, a command that writes fails until it is escalated.
     modes: { read: 'read-only', ask: 'read-only', workspace: 'workspace-write', all: 'workspace-write' },
-    toolName: '{tool} in the namespace mcp__crew',
-    crewCalls: [{ '_meta.is_mcp_tool_call': 'true', 'rawInput.server': 'crew', 'rawInput.tool': '{tool}' }],
+    toolName: 'mcp__crew__{tool}',
+    crewCalls: [{ 'rawInput.server': 'crew', 'rawInput.tool': '{tool}' }],
     cost: 'none',
     reportsCompaction: true,
     failure: { sign: { '_meta.codex.threadStatus.type': 'systemError' } },
@@ -56,6 +56,7 @@ export const PRESETS: Presets = {
     args: ['--acp'],
     install: 'npm install -g @github/copilot',
     login: 'copilot login',
+    crewArgs: ['--allow-tool=crew'],
     effortArgs: ['--reasoning-effort', '{effort}'],
     toolName: 'crew-{tool}',
     tokens: 'process',
@@ -76,6 +77,8 @@ export const PRESETS: Presets = {
     toolName: 'crew_{tool}',
     tokens: 'last-call',
     cost: 'reported',
+    // It passes on the words of a model's error, but not its status.
+    failure: { outage: { errorName: 'APIError' } },
     lateSignIn: true,
   },
   cursor: {

@@ -27,6 +27,8 @@ export interface Provider {
   /** Added to `args` when a model or an effort is wished for, with `{model}` or `{effort}` filled in. */
   modelArgs?: string[];
   effortArgs?: string[];
+  /** Added to any `args`, for an agent whose requests don't show that a call is the crew's: they stop it asking. */
+  crewArgs?: string[];
   /** Variables that get a new random value at each start. */
   secretEnv?: string[];
   /** Variables that hold JSON: these values are merged over whatever is there. */
@@ -45,8 +47,11 @@ export interface Provider {
   cost?: 'reported' | 'none';
   /** It reports compaction, which otherwise is inferred from a drop in the context used. */
   reportsCompaction?: boolean;
-  /** A turn that seems to end well has failed if an update showed `sign`, or it has no usage and ends in `text`. */
-  failure?: { sign?: Sign; text?: string };
+  /**
+   * A turn that seems to end well has failed if an update showed `sign`, or its last chunk matches `text`.
+   * An error whose data shows `outage` means that the model is unavailable, unless its words say more.
+   */
+  failure?: { sign?: Sign; text?: string; outage?: Sign };
   /** It opens a session when signed out, so that proves nothing. */
   lateSignIn?: boolean;
 }

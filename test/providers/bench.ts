@@ -1,44 +1,37 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { onTestFinished } from 'vitest';
-import { z } from 'zod';
 import type { AgentSpec } from '../../src/agents/agent.ts';
 import { startAgent } from '../../src/agents/start.ts';
 import { PRESETS } from '../../src/config/presets.ts';
 import { providerFrom } from '../../src/core/provider.ts';
+import { CrewEndpoint } from '../../src/host/crew-endpoint.ts';
+import { living } from '../../src/processes/family.ts';
 import { Processes } from '../../src/processes/processes.ts';
+import { processTable } from '../../src/processes/table.ts';
 import { CLIS, computerWith } from './clis.ts';
 import { type Step, startModel } from './model.ts';
 
 export const INSTRUCTIONS = 'You are the tester of lighthouses.';
 
-/** A crew endpoint with two tools, which notes the calls that carry its token. */
+/** The real crew endpoint, with two tools that note their calls. */
 async function startCrew() {
-  const [token, calls] = ['crew-token', []];
-  const tools = { complete_task: { summary: z.string() }, command: { name: z.string(), args: z.any().optional() } };
-  const server = createServer(async (request, response) => {
-    if (request.headers.authorization !== `Bearer ${token}`) return void response.writeHead(401).end();
-    if (request.method !== 'POST') return void response.writeHead(405).end();
-    const mcp = new McpServer({ name: 'crew', version: '1' });
-    for (const [tool, inputSchema] of Object.entries(tools)) {
-      mcp.registerTool(tool, { description: tool, inputSchema, _meta: { 'anthropic/alwaysLoad': true } }, (args) => {
-        calls.push({ tool, args });
-        return { content: [{ type: 'text', text: 'Noted.' }] };
-      });
-    }
-    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
-    await mcp.connect(transport);
-    await transport.handleRequest(request, response);
+  const calls = [];
+  const text = { type: 'string' };
+  const tools = [
+    { name: 'add_task', properties: { description: text } },
+    { name: 'command', properties: { name: text, args: { type: 'object', additionalProperties: true } } },
+  ].map(({ name, properties }) => ({ name, description: name, inputSchema: { type: 'object', properties } }));
+  const endpoint = await CrewEndpoint.open();
+  const { url, token } = endpoint.admit({
+    tools,
+    async call(tool, args) {
+      calls.push({ tool, args });
+      return { ok: true, text: 'Noted.' };
+    },
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}/mcp`, token, tools: Object.keys(tools), calls };
+  return { url, token, tools: tools.map(({ name }) => name), calls, close: () => endpoint.close() };
 }
 
 /** One real CLI in a folder of its own, with no engine: the test plays both the model and the person. */
@@ -51,12 +44,13 @@ export async function bench(id: string, { signedIn = true } = {}) {
   const env = computerWith(dir, { [id]: signedIn ? model.url : undefined });
   mkdirSync(cwd);
   execFileSync('git', ['init', '--quiet'], { cwd, env });
-  const processes = new Processes(join(dir, 'processes'));
-  onTestFinished(() => processes.stopAll());
+  const records = join(dir, 'processes');
+  const processes = new Processes(records);
   const provider = providerFrom(id, undefined, PRESETS);
 
   async function start(more: Partial<AgentSpec> = {}) {
     let turn = { pieces: [], usage: [], asked: [], allow: true };
+    const opening = turn;
     const agent = await startAgent(
       {
         ...{ provider, cwd, env, crew, instructions: INSTRUCTIONS },
@@ -79,9 +73,20 @@ export async function bench(id: string, { signedIn = true } = {}) {
       const end = await agent.prompt({ text, meta: { runId: 'run', agentId: 'one', role: 'developer' } }, () => {});
       return { ...end, ...turn, requests: model.requests.slice(from) };
     }
-    return { agent, prompt };
+    return { agent, prompt, opening };
   }
 
-  const running = () => readdirSync(join(dir, 'processes')).map((file) => Number.parseInt(file, 10));
-  return { cli: CLIS[id], provider, dir, cwd, env, processes, model, crew, start, running };
+  /** The ids of the agents' processes, with all that they have started. */
+  function running() {
+    const families = readdirSync(records).map((file) => JSON.parse(readFileSync(join(records, file), 'utf8')));
+    return families.flatMap((family) => living(family, processTable())).map(({ pid }) => pid);
+  }
+
+  async function close() {
+    await processes.stopAll();
+    await crew.close();
+    model.close();
+  }
+
+  return { cli: CLIS[id], provider, cwd, env, processes, crew, start, running, close };
 }

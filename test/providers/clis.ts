@@ -13,7 +13,8 @@ interface Cli {
   signIn(url: string): { env: Record<string, string>; files?: Record<string, string> };
   crewTool(tool: string): string;
   write(path: string, content: string): { name: string; args: object };
-  shell(command: string): { name: string; args: object };
+  /** `folder` is absolute. Only some of them can be told one. */
+  shell(command: string, folder?: string): { name: string; args: object };
 }
 
 export const CLIS: Record<string, Cli> = {
@@ -59,9 +60,9 @@ export const CLIS: Record<string, Cli> = {
       const patch = `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch`;
       return { name: 'exec_command', args: { cmd: `apply_patch <<'EOF'\n${patch}\nEOF` } };
     },
-    shell: (cmd) => ({
+    shell: (cmd, workdir) => ({
       name: 'exec_command',
-      args: { cmd, sandbox_permissions: 'require_escalated', justification: 'Run it' },
+      args: { cmd, workdir, sandbox_permissions: 'require_escalated', justification: 'Run it' },
     }),
   },
   gemini: {
@@ -81,7 +82,7 @@ export const CLIS: Record<string, Cli> = {
     }),
     crewTool: (tool) => `mcp_crew_${tool}`,
     write: (file_path, content) => ({ name: 'write_file', args: { file_path, content } }),
-    shell: (command) => ({ name: 'run_shell_command', args: { command, description: 'Run it' } }),
+    shell: (command, dir_path) => ({ name: 'run_shell_command', args: { command, dir_path, description: 'Run it' } }),
   },
   copilot: {
     command: 'copilot',
@@ -126,7 +127,7 @@ export const CLIS: Record<string, Cli> = {
     },
     crewTool: (tool) => `crew_${tool}`,
     write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
-    shell: (command) => ({ name: 'bash', args: { command, description: 'Run it' } }),
+    shell: (command, workdir) => ({ name: 'bash', args: { command, workdir, description: 'Run it' } }),
   },
 };
 

@@ -2,12 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as read } from 'node:stream/consumers';
 import { LLMock } from '@copilotkit/aimock';
-import { onTestFinished } from 'vitest';
 
-/** Every reply reports this many tokens, unless it says otherwise. */
+/** Every reply reports this many tokens. */
 export const CALL = { input: 1000, output: 50 };
 
-export interface Request {
+interface Request {
   model: string;
   /** The names of the tools on offer. */
   tools: string[];
@@ -16,51 +15,69 @@ export interface Request {
 }
 
 /** Words, a tool call, an HTTP error, or no answer at all. */
-export type Reply =
-  | string
-  | { say: string; input: number }
-  | { name: string; args: object }
-  | { status: number; message: string }
-  | { hang: true };
+type Reply = string | { name: string; args: object } | { status: number; message: string } | { hang: true };
 export type Step = Reply | ((request: Request) => Reply | Promise<Reply>);
+
+const ERRORS = { 400: 'invalid_request_error', 401: 'authentication_error', 429: 'rate_limit_error', 500: 'api_error' };
+/** Asks for retries with no pause, so that a CLI that heeds it soon gives up. */
+const HURRY = { 'retry-after': '0', 'retry-after-ms': '1' };
 
 let calls = 0;
 
-function responseOf(reply: Reply) {
-  if (typeof reply === 'string') return responseOf({ say: reply, input: CALL.input });
-  if ('hang' in reply) return new Promise(() => {});
-  if ('status' in reply) return { status: reply.status, error: { message: reply.message } };
-  const [input, output] = ['input' in reply ? reply.input : CALL.input, CALL.output];
+function responseOf(reply: Reply, { input, output } = CALL) {
   const usage = {
     ...{ prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
     ...{ input_tokens: input, output_tokens: output },
     ...{ promptTokenCount: input, candidatesTokenCount: output, totalTokenCount: input + output },
   };
-  if ('say' in reply) return { content: reply.say, usage };
+  if (typeof reply === 'string') return { content: reply, usage };
+  if ('hang' in reply) return new Promise(() => {});
+  if ('status' in reply) return { status: reply.status, error: { message: reply.message, type: ERRORS[reply.status] } };
   return { toolCalls: [{ id: `call_${++calls}`, name: reply.name, arguments: JSON.stringify(reply.args) }], usage };
 }
 
-/** Codex wants an MCP call's namespace in a field of its own, which aimock can't write. */
-async function namespacing(target: string) {
+/** Codex offers tools to its newer models as an item of the input, where aimock does not look. */
+function withToolsOnTop(body: string): string {
+  const request = JSON.parse(body);
+  const offers = request.input?.filter?.((item) => item.type === 'additional_tools') ?? [];
+  // Its request for a title offers them too, but is no part of the script.
+  if (offers.length === 0 || body.includes('focus only on creating a title')) return body;
+  const tools = offers.flatMap((offer) => offer.tools).flatMap((tool) => tool.tools ?? [tool]);
+  return JSON.stringify({ ...request, tools: tools.map(({ name }) => ({ type: 'function', name })) });
+}
+
+/** Codex wants an MCP call's namespace in a field of its own, and a script as a custom call. aimock writes neither. */
+function inCodexForm(stream: string): string {
+  const named = stream.replaceAll('"name":"mcp__crew.', '"namespace":"mcp__crew","name":"');
+  return named.replace(/^data: (.*"name":"exec".*)$/gm, (_, json) => {
+    const event = JSON.parse(json, (_key, item) => {
+      if (item?.type !== 'function_call') return item;
+      return { ...item, type: 'custom_tool_call', input: item.arguments && JSON.parse(item.arguments).script };
+    });
+    return `data: ${JSON.stringify(event)}`;
+  });
+}
+
+async function startProxy(target: string) {
   const server = createServer(async (request, response) => {
     try {
-      const body = request.method === 'POST' ? await read(request) : undefined;
+      const body = request.method === 'POST' ? withToolsOnTop(await read(request)) : undefined;
       const headers = { 'content-type': 'application/json' };
       const answer = await fetch(target + request.url, { method: request.method, headers, body });
-      const text = (await answer.text()).replaceAll('"name":"mcp__crew.', '"namespace":"mcp__crew","name":"');
-      response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') ?? '' }).end(text);
+      const text = inCodexForm(await answer.text());
+      response.writeHead(answer.status, { ...HURRY, 'content-type': answer.headers.get('content-type') ?? '' });
+      response.end(text);
     } catch {
       response.destroy();
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
+  return server;
 }
 
 /**
  * A model that speaks all four wire APIs. `decide` answers each request that offers tools; the rest, which ask for
- * a title or a summary, get a few words.
+ * a title or a summary, get a few words that use no tokens.
  */
 export async function startModel(decide: (request: Request) => Step) {
   const mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 1000, logLevel: 'silent' });
@@ -68,14 +85,18 @@ export async function startModel(decide: (request: Request) => Step) {
   mock.addFixture({
     match: { predicate: () => true },
     response: async ({ model, tools = [], messages }) => {
-      if (tools.length === 0) return responseOf({ say: 'A few words.', input: 0 });
+      if (tools.length === 0) return responseOf('A few words.', { input: 0, output: 0 });
       const request = { model, tools: tools.map((tool) => tool.function.name), text: JSON.stringify(messages) };
       requests.push(request);
       const step = decide(request);
       return responseOf(typeof step === 'function' ? await step(request) : step);
     },
   });
-  const url = await namespacing(await mock.start());
-  onTestFinished(() => void mock.stop());
-  return { url, requests };
+  const proxy = await startProxy(await mock.start());
+  function close() {
+    proxy.close().closeAllConnections();
+    // Not awaited: it waits for the requests that were told to hang.
+    void mock.stop();
+  }
+  return { url: `http://127.0.0.1:${proxy.address().port}`, requests, close };
 }

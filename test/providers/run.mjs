@@ -9,7 +9,8 @@ const here = import.meta.dirname;
 const root = join(here, '../..');
 
 /** All that the agents find on their PATH besides themselves, so that no agent of this computer's can be started. */
-const TOOLS = 'bash cat dirname env git grep head id ls mkdir ps rm sed sh sleep tail touch tr uname which'.split(' ');
+const TOOLS = `basename bash cat cp dirname env false git grep head id ls mkdir ps rm sed sh sleep tail test touch tr
+  true uname wc which yes`.split(/\s+/);
 
 function fail(message) {
   console.error(message);
@@ -43,6 +44,7 @@ install();
 
 const scratch = mkdtempSync(join(tmpdir(), 'fd-'));
 const env = { PATH: join(scratch, 'bin'), HOME: join(scratch, 'home'), TMPDIR: scratch };
+if (!process.stdout.isTTY) env.NO_COLOR = '1';
 mkdirSync(env.PATH);
 mkdirSync(env.HOME);
 for (const [name, path] of tools) symlinkSync(path, join(env.PATH, name));

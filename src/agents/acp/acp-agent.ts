@@ -162,7 +162,7 @@ export class AcpAgent implements LiveAgent {
     } catch (error) {
       const detail = this.#peer.cause;
       if (detail !== undefined) ending = this.#stopped ? { reason: 'cancelled' } : { reason: 'lost', detail };
-      else ending = turn.cancelled ? { reason: 'cancelled' } : faultOf(error);
+      else ending = turn.cancelled ? { reason: 'cancelled' } : faultOf(error, this.#spec.provider);
     }
     this.#turn = undefined;
     clearTimeout(turn.escalation);
@@ -219,7 +219,7 @@ export class AcpAgent implements LiveAgent {
       this.#served = update._meta?.['_claude/model'] ?? this.#served;
       this.#meter.update(update);
     } else if (update.sessionUpdate === 'compaction_update') {
-      if (update.status === 'completed') this.#listener.usage({ compacted: true });
+      if (update.status === 'completed') this.#meter.compacted(update.compactionId);
     } else if ('toolCallId' in update) {
       const begins = update.sessionUpdate === 'tool_call';
       if (begins) this.#meter.wrote(JSON.stringify(update.rawInput ?? '').length);
@@ -237,9 +237,7 @@ export class AcpAgent implements LiveAgent {
   async #ask(ask: Ask, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
     if (!this.#prompted || this.#turn?.cancelled || withdrawn.aborted) return UNANSWERED;
     const call = this.#calls.whole(ask.toolCall);
-    // Copilot names the server when it announces a call, but not when it asks about it.
-    const views = [call, this.#calls.whole({ toolCallId: call.toolCallId })];
-    if (views.some((view) => isCrewCall(view, this.#spec.provider, this.#spec.crew.tools))) return replyTo(ask, true);
+    if (isCrewCall(call, this.#spec.provider, this.#spec.crew.tools)) return replyTo(ask, true);
     const question = new AbortController();
     const dropped = new Promise<undefined>((resolve) => {
       question.signal.addEventListener('abort', () => resolve(undefined));

@@ -57,6 +57,7 @@ export class Meter {
   #waitedForCost = false;
   #totals = NONE;
   #context?: number;
+  #compaction?: string;
   #turn = { read: 0, written: 0, context: 0 };
 
   constructor(provider: Provider, emit: (usage: Usage) => void) {
@@ -92,6 +93,12 @@ export class Meter {
       this.#context = used;
     }
     if (Object.keys(usage).length > 0) this.#emit(usage);
+  }
+
+  /** One compaction may be reported as completed more than once. */
+  compacted(id: string | undefined): void {
+    if (id === undefined || id !== this.#compaction) this.#emit({ compacted: true });
+    this.#compaction = id;
   }
 
   begin(promptCharacters: number): void {

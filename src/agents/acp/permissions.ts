@@ -16,7 +16,7 @@ const KINDS = new Map<unknown, PermissionRequest['kind']>([
 
 const PATH_KEYS = ['file_path', 'filePath', 'filepath', 'fileName', 'notebook_path', 'path', 'source', 'destination'];
 
-/** The usual names of an MCP tool, for agents that we know nothing of. */
+/** The usual names of an MCP tool. */
 const USUAL_CALLS: Sign[] = [
   'mcp__crew__{tool}',
   'mcp_crew_{tool}',
@@ -60,10 +60,10 @@ const namedPaths = ({ locations = [], content = [] }: ToolCall): string[] => [
 ];
 
 /** A model chooses the titles of its commands and edits, so no title makes a crew call of one that carries either. */
-export function isCrewCall(call: ToolCall, { crewCalls }: Provider, tools: string[]): boolean {
-  if (!crewCalls && (commandOf(call.rawInput) !== undefined || namedPaths(call).length > 0)) return false;
+export function isCrewCall(call: ToolCall, { crewCalls = [] }: Provider, tools: string[]): boolean {
+  const acts = commandOf(call.rawInput) !== undefined || namedPaths(call).length > 0;
   const seen = { ...call, kind: call.kind ?? 'other', title: call.name ?? call.title };
-  const signs = crewCalls ?? USUAL_CALLS;
+  const signs = [...crewCalls, ...(acts ? [] : USUAL_CALLS)];
   return tools.some((tool) => signs.some((sign) => shows(seen, sign, { tool })));
 }
 

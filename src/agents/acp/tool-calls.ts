@@ -29,7 +29,11 @@ export class ToolCalls {
   /** All that is known of a call. */
   whole(news: ToolCall): ToolCall {
     const known = this.#calls.get(news.toolCallId)?.call;
-    return laidOver(known && !isOver(known) ? known : undefined, news);
+    const open = known && !isOver(known) ? known : undefined;
+    const call = laidOver(open, news);
+    // A request may repeat only part of the input, as OpenCode leaves out a command's folder.
+    const both = isRecord(open?.rawInput) && isRecord(news.rawInput) && { ...open.rawInput, ...news.rawInput };
+    return both ? { ...call, rawInput: both } : call;
   }
 
   /** `begins` says that this announces a call, so that an id used again is a new one. */
