@@ -58,13 +58,26 @@ function inCodexForm(stream: string): string {
   });
 }
 
-async function startProxy(target: string) {
+/** aimock reports no cache. Anthropic counts cached tokens apart from the input, and the others as a part of it. */
+function withCache(stream: string, path: string, cached: number): string {
+  const forms = {
+    input_tokens: path.includes('/messages')
+      ? { input_tokens: CALL.input - cached, cache_read_input_tokens: cached }
+      : { input_tokens: CALL.input, input_tokens_details: { cached_tokens: cached } },
+    prompt_tokens: { prompt_tokens: CALL.input, prompt_tokens_details: { cached_tokens: cached } },
+    promptTokenCount: { promptTokenCount: CALL.input, cachedContentTokenCount: cached },
+  };
+  const count = new RegExp(`"(${Object.keys(forms).join('|')})":${CALL.input}`, 'g');
+  return stream.replace(count, (_, key) => JSON.stringify(forms[key]).slice(1, -1));
+}
+
+async function startProxy(target: string, cache: { tokens: number }) {
   const server = createServer(async (request, response) => {
     try {
       const body = request.method === 'POST' ? withToolsOnTop(await read(request)) : undefined;
       const headers = { 'content-type': 'application/json' };
       const answer = await fetch(target + request.url, { method: request.method, headers, body });
-      const text = inCodexForm(await answer.text());
+      const text = withCache(inCodexForm(await answer.text()), request.url, cache.tokens);
       response.writeHead(answer.status, { ...HURRY, 'content-type': answer.headers.get('content-type') ?? '' });
       response.end(text);
     } catch {
@@ -92,11 +105,13 @@ export async function startModel(decide: (request: Request) => Step) {
       return responseOf(typeof step === 'function' ? await step(request) : step);
     },
   });
-  const proxy = await startProxy(await mock.start());
+  /** How much of each request's input is reported as read from the cache. */
+  const cache = { tokens: 0 };
+  const proxy = await startProxy(await mock.start(), cache);
   function close() {
     proxy.close().closeAllConnections();
     // Not awaited: it waits for the requests that were told to hang.
     void mock.stop();
   }
-  return { url: `http://127.0.0.1:${proxy.address().port}`, requests, close };
+  return { url: `http://127.0.0.1:${proxy.address().port}`, requests, cache, close };
 }

@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { probe } from '../../src/agents/probe.ts';
 import { alive } from '../helpers/world.ts';
@@ -18,6 +20,7 @@ const FACTS = {
   opencode: { call: { costUsd: 0.0025 }, wish: 'm2', chosen: 'scripted/m2', sent: 'm2', folders: true },
 };
 
+const run = promisify(execFile);
 const total = (usage, pick) => usage.reduce((sum, each) => sum + (pick(each) ?? 0), 0);
 
 describe.for(Object.keys(FACTS))('%s', (id) => {
@@ -90,6 +93,15 @@ describe.for(Object.keys(FACTS))('%s', (id) => {
     expectBooked(turn, 3);
   });
 
+  test('tokens read from the cache are counted once, and cost less', async () => {
+    const { usage } = await prompt('Remember.', ['Remembered.'], { cached: 600 });
+    const tokens = { input: CALL.input - 600, output: CALL.output, cacheRead: 600, cacheWrite: 0 };
+    expect(usage.flatMap((each) => each.tokens ?? [])).toEqual([tokens]);
+    const [[key, whole]] = Object.entries(facts.call);
+    const spent = total(usage, (each) => each[key]);
+    expect([spent > 0, spent < whole]).toEqual([true, true]);
+  });
+
   test.for(['edit', 'execute'])('a denied %s does not happen, and is no fault', async (kind) => {
     const file = join(b.cwd, 'denied.txt');
     const step = kind === 'edit' ? b.cli.write(file, 'no\n') : b.cli.shell('touch denied.txt');
@@ -152,6 +164,14 @@ describe.for(Object.keys(FACTS))('%s', (id) => {
     const turn = await prompt('Who are you?', ['Another.']);
     expect(turn.requests.at(-1).model).toBe(sent);
     expect(turn.usage.at(-1).model).toBe(id === 'opencode' ? chosen : sent);
+  });
+
+  test('the command that we give for signing in exists', async () => {
+    const { stdout, stderr } = await run('sh', ['-c', `${b.provider.login} --help`], { cwd: b.cwd, env: b.env });
+    // Gemini has none: it offers to sign in when it starts.
+    expect(stdout + stderr).toContain(
+      id === 'gemini' ? 'Usage: gemini' : `${id} ${/(auth )?login$/.exec(b.provider.login)[0]}`,
+    );
   });
 
   test('a probe gives its version and tells signed in from signed out', async () => {
