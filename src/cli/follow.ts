@@ -44,7 +44,7 @@ async function follow(client: Client, runId: string, since: number, view: View):
     if (live) continue;
     if (failure || run?.mode !== 'active' || isWaiting(run)) return failure;
     // The owner that drove it has died, or an answer came just as it gave up waiting.
-    await client.call(`/runs/${runId}/resume`, startOptions(client));
+    await client.call(`/runs/${runId}/resume`, { ...startOptions(client), automatic: true });
   }
 }
 
@@ -69,7 +69,7 @@ export function drive(flags: JsonFlag, start: (client: Client) => Promise<Report
       const { runId } = await starting;
       const view = attended
         ? (await import('./views/live.tsx')).liveView({
-            answer: (verb, id, reason) => client.command(runId, verb, { id, reason }),
+            answer: (verb, fields) => client.command(runId, verb, fields),
             interrupt: onSignal,
           })
         : plainView();

@@ -26,9 +26,12 @@ export function createProgram(version: string): Command {
   command('run', 'take a task to a merged, checked branch')
     .option('--project <dir>', 'the repository, or a folder in it', '.')
     .requiredOption('--task <text>', 'what should be done')
+    .option('--budget <dollars>', 'the most to spend before waiting for you')
     .action((flags) => exitWith(runs().then((m) => m.run(flags))));
   command('resume [run]', 'continue a run; by default the latest unfinished one')
     .option('--retry', 'give its failed tasks new attempts')
+    .option('--budget <dollars>', 'set a new budget first; "none" lifts it')
+    .option('--all', 'only lift `pause --all`')
     .action((run, flags) => exitWith(runs().then((m) => m.resume(run, flags))));
   command('demo', 'watch a scripted crew work on a sample repository; needs no account').action((flags) =>
     exitWith(import('./commands/demo.ts').then((m) => m.demo(flags))),
@@ -43,9 +46,10 @@ export function createProgram(version: string): Command {
     .action(async (run, flags) => (await inspect()).log(run, flags));
 
   for (const verb of ['approve', 'reject'] as const) {
-    command(`${verb} <id>`, `say ${verb === 'approve' ? 'yes' : 'no'} to something that waits for you`)
+    const answer = command(`${verb} <id>`, `say ${verb === 'approve' ? 'yes' : 'no'} to something that waits for you`)
       .option('--reason <text>', 'goes back to the crew')
       .action(async (id, flags) => (await steer()).settle(verb, id, flags));
+    if (verb === 'approve') answer.option('--always', 'for a permission: allow the like in this project from now on');
   }
   command('send <run> <text>', 'send a message to the lead, or to another agent')
     .option('--to <agent>', 'an id, the start of one, or a role', 'lead')
@@ -53,6 +57,9 @@ export function createProgram(version: string): Command {
   command('command <run> <name> [json]', 'run any crew command as the user; `help` lists them').action(
     async (run, name, json, flags) => (await steer()).anyCommand(run, name, json, flags),
   );
+  command('pause [run]', 'let no new prompt out until the run is resumed')
+    .option('--all', 'every run, those to come too')
+    .action(async (run, flags) => (await steer()).pause(run, flags));
   command('stop [run]', 'stop a run, keeping all work').action(async (run, flags) => (await steer()).stop(run, flags));
 
   command('diff [run]', 'show what has landed')
@@ -61,6 +68,10 @@ export function createProgram(version: string): Command {
   command('apply [run]', "merge the run's branch into your current branch").action((run, flags) =>
     exitWith(result().then((m) => m.apply(run, flags))),
   );
+  command('clean', "remove finished runs' worktrees; all work stays on branches")
+    .option('--older-than <days>', 'also delete the records of finished runs this old: 7, 30, 90, all')
+    .option('--dry-run', 'only show what would go')
+    .action((flags) => exitWith(import('./commands/clean.ts').then((m) => m.clean(flags))));
   command('doctor', 'check git and the agent CLIs: what is installed and signed in')
     .option('--timeout <seconds>', 'how long each agent may take to answer', '30')
     .action((flags) => exitWith(import('./commands/doctor.ts').then((m) => m.doctor(flags))));

@@ -4,7 +4,10 @@ import { InputError, messageOf } from '../core/errors.ts';
 import type { Detected } from '../core/outcomes.ts';
 import { CONFIG_FILE } from '../core/project.ts';
 
-const template = ({ checks, setup }: Detected) => `# Flightdeck's settings for this project. Commented values are examples or the defaults.
+const template = ({
+  checks,
+  setup,
+}: Detected) => `# Flightdeck's settings for this project. Commented values are examples or the defaults.
 
 # Work lands only when all of these pass on the merged tree. Left out, they are detected; [] turns them off.
 ${checks.length > 0 ? `checks:\n${checks.map((check) => `  - ${JSON.stringify(check)}`).join('\n')}` : '# checks: [npm test]'}

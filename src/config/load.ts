@@ -23,7 +23,7 @@ function restrain(layer: Layer, user: Config): string[] {
   for (const key of dropped) delete layer[key];
   const { permissions } = layer;
   if (!isMapping(permissions)) return dropped;
-  const width = (mode: unknown) => PERMISSION_MODES.findIndex((known) => known === mode);
+  const width = (mode: unknown) => (PERMISSION_MODES as readonly unknown[]).indexOf(mode);
   if (width(permissions.mode) > width(user.permissions.mode)) {
     delete permissions.mode;
     dropped.push('permissions.mode');
@@ -66,7 +66,9 @@ export function loadConfig({ env, projectDir, userFile, overrides }: Sources): {
     config: configSchema.parse(layers.reduce(merge)),
     warnings: [
       ...[user, project, top].flatMap((source) => source?.warnings ?? []),
-      ...dropped.map((key) => `${projectPath}: ${key} is ignored, because only your own file (${userPath}) may set it.`),
+      ...dropped.map(
+        (key) => `${projectPath}: ${key} is ignored, because only your own file (${userPath}) may set it.`,
+      ),
     ],
   };
 }

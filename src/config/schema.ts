@@ -6,7 +6,13 @@ const name = z.string().trim().min(1).max(200);
 
 export const configSchema = settingsSchema.extend({
   server: z.object({ maxConcurrentAgents: z.int().min(1).max(200).default(50) }).prefault({}),
-  provider: z.object({ id: name.optional() }).prefault({}),
+  provider: z
+    .object({
+      id: name.optional(),
+      /** The roles' built-in preferences may pick any installed provider. */
+      mix: z.boolean().default(false),
+    })
+    .prefault({}),
   providers: z.record(name, providerEntrySchema).default({}),
   models: z.object({ defaults: z.record(name, z.array(name).max(20)).default({}) }).prefault({}),
 });

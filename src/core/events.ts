@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { approvalFacts } from './approvals/facts.ts';
+import { costFacts } from './cost/facts.ts';
 import { agentFacts } from './crew/facts.ts';
 import { turnFacts } from './crew/turn-facts.ts';
 import type { Fact } from './fact.ts';
@@ -8,7 +9,7 @@ import { blankRun, runFacts } from './run/facts.ts';
 import type { Run } from './state.ts';
 import { taskFacts } from './tasks/facts.ts';
 
-const FACTS = { ...runFacts, ...taskFacts, ...agentFacts, ...turnFacts, ...mergeFacts, ...approvalFacts };
+const FACTS = { ...runFacts, ...taskFacts, ...agentFacts, ...turnFacts, ...mergeFacts, ...approvalFacts, ...costFacts };
 type Facts = typeof FACTS;
 type Fields<T> = string extends keyof T ? unknown : T;
 

@@ -12,3 +12,6 @@ export const projectSchema = z.object({
   gitDir: z.string(),
 });
 export type Project = z.infer<typeof projectSchema>;
+
+/** The folder that the user knows the project by. */
+export const dirOf = ({ root, subdir }: Project): string => (subdir ? `${root}/${subdir}` : root);

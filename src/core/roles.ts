@@ -1,25 +1,58 @@
-export interface Role {
-  id: string;
-  name: string;
+import { z } from 'zod';
+
+const words = (most: number) => z.string().trim().min(1).max(most);
+
+/** A role of the user's own. One with the id of a built-in role replaces it. */
+export const roleSchema = z.object({
+  id: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, 'An id is up to 40 small letters, digits and dashes, from a letter'),
+  name: words(100),
+  icon: words(16).default('🤖'),
+  color: z
+    .string()
+    .regex(/^#(?:[\da-f]{3}){1,2}$/i, 'Write a colour as #rrggbb')
+    .default('#64748b'),
   /** What the lead is told the role is for. */
-  purpose: string;
-}
+  description: z.string().trim().max(200).optional(),
+  systemPrompt: z.string().max(65_536),
+  defaultModel: words(200).optional(),
+});
+export type CustomRole = z.infer<typeof roleSchema>;
+
+/** A built-in role has no `systemPrompt` here: its instructions are in `prompts/roles/<id>.md`. */
+export type Role = Omit<CustomRole, 'systemPrompt'> & { systemPrompt?: string };
 
 export const LEAD = 'lead';
 
-/** Each role's instructions are in `prompts/roles/<id>.md`; `agent` has none. */
-export const ROLES: readonly Role[] = [
-  { id: LEAD, name: 'Project Lead', purpose: 'plans and sums up' },
-  { id: 'developer', name: 'Developer', purpose: 'code, tests, fixes' },
-  { id: 'architect', name: 'Architect', purpose: 'design and shared interfaces' },
-  { id: 'code-reviewer', name: 'Code Reviewer', purpose: 'readability, maintainability' },
-  { id: 'critical-reviewer', name: 'Critical Reviewer', purpose: 'security, performance, edge cases' },
-  { id: 'product-manager', name: 'Product Manager', purpose: "users' needs, priorities" },
-  { id: 'tech-writer', name: 'Technical Writer', purpose: 'docs' },
-  { id: 'designer', name: 'Designer', purpose: 'interaction, accessibility' },
-  { id: 'generalist', name: 'Generalist', purpose: 'builds, research, operations' },
-  { id: 'radical-thinker', name: 'Radical Thinker', purpose: 'other ways to do it' },
-  { id: 'secretary', name: 'Secretary', purpose: 'audits progress against the plan' },
-  { id: 'qa-tester', name: 'QA Tester', purpose: 'runs the thing end to end' },
-  { id: 'agent', name: 'Agent', purpose: 'no instructions of its own' },
+const BUILT_IN: [id: string, name: string, icon: string, color: string, description: string, model?: string][] = [
+  [LEAD, 'Project Lead', '🧭', '#6366f1', 'plans and sums up', 'opus'],
+  ['developer', 'Developer', '💻', '#0ea5e9', 'code, tests, fixes', 'opus'],
+  ['architect', 'Architect', '📐', '#f59e0b', 'design and shared interfaces', 'opus'],
+  ['code-reviewer', 'Code Reviewer', '🔎', '#a855f7', 'readability, maintainability', 'gemini pro'],
+  ['critical-reviewer', 'Critical Reviewer', '🛡️', '#ef4444', 'security, performance, edge cases', 'gemini pro'],
+  ['product-manager', 'Product Manager', '🎯', '#ec4899', "users' needs, priorities", 'gpt'],
+  ['tech-writer', 'Technical Writer', '📝', '#14b8a6', 'docs', 'gpt'],
+  ['designer', 'Designer', '🎨', '#d946ef', 'interaction, accessibility', 'opus'],
+  ['generalist', 'Generalist', '🧰', '#84cc16', 'builds, research, operations', 'opus'],
+  ['radical-thinker', 'Radical Thinker', '💡', '#f97316', 'other ways to do it', 'gemini pro'],
+  ['secretary', 'Secretary', '📋', '#78716c', 'audits progress against the plan', 'gpt mini'],
+  ['qa-tester', 'QA Tester', '🧪', '#22c55e', 'runs the thing end to end', 'sonnet'],
+  ['agent', 'Agent', '🤖', '#64748b', 'no instructions of its own'],
 ];
+
+export const ROLES: readonly Role[] = BUILT_IN.map(([id, name, icon, color, description, defaultModel]) => ({
+  id,
+  name,
+  icon,
+  color,
+  description,
+  defaultModel,
+}));
+
+export const rolesWith = (custom: readonly Role[]): Role[] => [
+  ...new Map([...ROLES, ...custom].map((role) => [role.id, role])).values(),
+];
+
+/** The roles that tasks and reviews can go to. */
+export const workerRoles = (custom: readonly Role[]): Role[] => rolesWith(custom).filter(({ id }) => id !== LEAD);
+
+export const isReviewer = (role: string): boolean => role.endsWith('reviewer');

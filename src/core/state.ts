@@ -1,5 +1,8 @@
 import type { Approval, Decision } from './approvals/approval.ts';
+import type { Spend } from './cost/spend.ts';
 import type { Agent } from './crew/agent.ts';
+import type { Troupe } from './crew/casting.ts';
+import type { Outage } from './crew/outages.ts';
 import type { Queue } from './merges/queue.ts';
 import type { Failure } from './outcomes.ts';
 import type { Project } from './project.ts';
@@ -22,7 +25,9 @@ export interface Run {
   base: string;
   head: string;
   settings: Settings;
+  /** The one that is used where no preference names another. */
   provider: string;
+  troupe: Troupe;
   /** The top layer of configuration, from flags or the API. It is laid over the files again on resume. */
   overrides: unknown;
   mode: 'active' | 'stopped' | 'done' | 'failed';
@@ -40,6 +45,12 @@ export interface Run {
   approvals: Map<string, Approval>;
   decisions: Map<string, Decision>;
   queue: Queue;
+  spend: Spend;
+  models: Map<string, Spend>;
+  /** `warned` is the highest share of the limit that the user has been told of. */
+  budget: { limit: number | null; warned: number };
+  /** By provider. */
+  outages: Map<string, Outage>;
   lead: {
     /** The lead has been asked to sum up, and no task has started since. */
     summedUp: boolean;

@@ -4,6 +4,11 @@ export const oneLine = (text: string, most: number): string => clip(text.replace
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+export function bytes(count: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(count, 1)) / 3));
+  return `${(count / 1000 ** power).toFixed(power < 2 ? 0 : 1)} ${['bytes', 'kB', 'MB', 'GB'][power]}`;
+}
+
 export function listed(items: readonly string[], most = 8): string {
   const shown = items.slice(0, most).join(', ');
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;

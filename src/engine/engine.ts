@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { inheritedFrom } from '../agents/environment.ts';
 import type { Config } from '../config/schema.ts';
 import { USER } from '../core/commands/command.ts';
 import type { Outcome } from '../core/commands/decide.ts';
@@ -7,21 +8,28 @@ import type { Entry } from '../core/events.ts';
 import { resume } from '../core/run/lifecycle.ts';
 import { ground } from '../core/run/notices.ts';
 import { type Report, reportOf } from '../core/run/report.ts';
-import { isFinished } from '../core/state.ts';
+import { Secrets } from '../core/secrets.ts';
+import { approvalsOf, isFinished } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
 import { Journal, type RunRow } from '../store/journal.ts';
+import { Preferences } from '../store/preferences.ts';
+import { Seal } from '../store/seal.ts';
 import { Transcripts } from '../store/transcripts.ts';
+import { type Cleaned, clean } from './clean.ts';
 import { Flight } from './flight.ts';
 import { runDirOf } from './instructions.ts';
 import { Ledger } from './ledger.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
 import { configure, createRun, type Layers } from './start.ts';
+import { Listings } from './troupe.ts';
 
-const OUR_SECRETS = ['SERVER_SECRET', 'TELEGRAM_BOT_TOKEN'];
+type Paths = { stateDir: string; database: string };
+
+const ALL_PAUSED = { reason: 'All runs are paused. `flightdeck resume --all` lifts that.' };
 const EVENTS_AT_ONCE = 1000;
 
 export interface News {
@@ -33,61 +41,94 @@ export interface News {
 
 /** All the runs of one state folder. Only its owner makes one. */
 export class Engine {
+  readonly services: Services;
   readonly #db: Database;
-  readonly #services: Services;
   readonly #flights = new Map<string, Flight>();
   readonly #failures = new Map<string, string>();
   readonly #starting = new Set<Promise<unknown>>();
 
-  private constructor(db: Database, services: Omit<Services, 'journal' | 'transcripts'>) {
+  /** Also ends whatever an earlier owner left running. */
+  static async open(paths: Paths, env: NodeJS.ProcessEnv): Promise<Engine> {
+    const processes = new Processes(join(paths.stateDir, 'processes'));
+    await processes.reap();
+    return new Engine(paths, env, processes);
+  }
+
+  private constructor({ stateDir, database }: Paths, env: NodeJS.ProcessEnv, processes: Processes) {
     const failed = (error: unknown) => {
       for (const flight of this.#flights.values()) flight.fail(error);
     };
+    const secrets = new Secrets().learn(env);
+    const db = openDatabase(database);
     this.#db = db;
-    this.#services = { ...services, journal: new Journal(db), transcripts: new Transcripts(db, failed) };
-  }
-
-  /** Also ends whatever an earlier owner left running. */
-  static async open(paths: { stateDir: string; database: string }, env: NodeJS.ProcessEnv): Promise<Engine> {
-    const { stateDir } = paths;
-    const inherited = Object.entries(env).flatMap(([name, value]) =>
-      value === undefined || OUR_SECRETS.includes(name) ? [] : [[name, value] as const],
-    );
-    const processes = new Processes(join(stateDir, 'processes'));
-    await processes.reap();
-    const host = new LocalHost(stateDir, Object.fromEntries(inherited), processes);
-    return new Engine(openDatabase(paths.database), { stateDir, env, host, processes });
+    this.services = {
+      ...{ stateDir, env, processes, secrets },
+      host: new LocalHost(stateDir, inheritedFrom(env), processes, secrets),
+      journal: new Journal(db, secrets, new Seal(join(stateDir, 'seal.key'))),
+      transcripts: new Transcripts(db, failed),
+      preferences: new Preferences(db),
+      listings: new Listings(stateDir, env, processes),
+    };
   }
 
   async start(request: Layers & { project: string; task: string; attended?: boolean }): Promise<Report> {
-    const { run, config } = await this.#counted(createRun(this.#services, request));
-    this.#fly(new Ledger(this.#services.journal, run), config, request.attended);
+    const { run, config } = await this.#counted(createRun(this.services, request));
+    const ledger = new Ledger(this.services.journal, run);
+    this.#holdIfPaused(ledger);
+    this.#fly(ledger, config, request.attended);
     return this.report(run.id);
   }
 
-  async resume(runId: string, request: Pick<Layers, 'configFile'> & { attended?: boolean }): Promise<Report> {
-    const earlier = this.#flights.get(runId);
-    if (earlier?.closing) await this.#counted(earlier.ended);
+  /** An `automatic` resume, after a crash say, leaves a run that was stopped or paused as it is. */
+  async resume(runId: string, request: Pick<Layers, 'configFile'> & { attended?: boolean; automatic?: boolean }) {
+    const { project, overrides, mode } = this.#ledger(runId).run;
+    if (mode === 'done' || mode === 'failed') return this.report(runId);
+    const layers = { configFile: request.configFile, config: overrides };
+    const { config, warnings, recorded } = await this.#counted(configure(this.services, project, layers));
+    while (this.#flights.get(runId)?.closing) await this.#flights.get(runId)?.ended;
+
     const flight = this.#flights.get(runId);
     const ledger = this.#ledger(runId);
-    const { run } = ledger;
-    if (isFinished(run)) return this.report(runId);
-
-    const { config, warnings, recorded } = configure(this.#services, run.project, {
-      ...request,
-      config: run.overrides,
-    });
-    const events = [...resume(run, recorded), ...warnings];
-    if (flight) flight.take(() => events);
+    if (isFinished(ledger.run) || (request.automatic && (flight || ledger.run.mode !== 'active')))
+      return this.report(runId);
+    const events = [...resume(ledger.run, recorded, !request.automatic), ...warnings];
+    if (flight) Object.assign(flight, { config }).take(() => events);
     else {
       ledger.record(events);
+      if (request.automatic) this.#holdIfPaused(ledger);
       this.#fly(ledger, config, request.attended);
     }
     return this.report(runId);
   }
 
+  /** Pauses every run, those to come too, or lifts that. Gives the runs that it changed. */
+  async pauseAll(paused: boolean): Promise<string[]> {
+    this.services.preferences.paused = paused;
+    const changed: string[] = [];
+    for (const { id } of this.services.journal.list({ mode: 'active' })) {
+      const pause = approvalsOf(this.#ledger(id).run).find(({ subject }) => subject.kind === 'pause');
+      if (paused === (pause !== undefined)) continue;
+      await (pause ? this.command(id, 'approve', { id: pause.id }) : this.command(id, 'pause_run', ALL_PAUSED));
+      changed.push(id);
+    }
+    return changed;
+  }
+
+  clean(request: Parameters<typeof clean>[1]): Promise<Cleaned> {
+    return this.#counted(clean(this.services, request, (runId) => this.#flights.has(runId)));
+  }
+
   /** Runs a command as the user. One that stops the run returns when its agents are gone and their work is saved. */
   async command(runId: string, name: string, args: unknown): Promise<Outcome> {
+    const outcome = await this.#obey(runId, name, args);
+    // A stored rule may answer the questions of other runs.
+    if (outcome.events.some(({ type }) => type === 'permission.remembered')) {
+      for (const { ledger } of this.#flights.values()) ledger.announce();
+    }
+    return { ...outcome, text: this.services.secrets.mask(outcome.text) };
+  }
+
+  async #obey(runId: string, name: string, args: unknown): Promise<Outcome> {
     const flight = this.#flights.get(runId);
     if (flight) {
       const outcome = flight.command(USER, name, args);
@@ -98,34 +139,36 @@ export class Engine {
     const outcome = ledger.decide(USER, name, args);
     ledger.record(outcome.events);
     if (outcome.events.some((event) => event.type === 'run.stopped')) {
-      const warnings = await this.#counted(saveWork(ledger.run, this.#services.host));
+      const warnings = await this.#counted(saveWork(ledger.run, this.services.host));
       this.#ledger(runId).record(warnings);
     }
     return outcome;
   }
 
   report(runId: string): Report {
-    const runDir = runDirOf(this.#services.stateDir, runId);
-    return reportOf(this.#ledger(runId).run, { runDir, driven: this.#flights.has(runId) });
+    const runDir = runDirOf(this.services.stateDir, runId);
+    return this.services.secrets.within(
+      reportOf(this.#ledger(runId).run, { runDir, driven: this.#flights.has(runId) }),
+    );
   }
 
   list(): RunRow[] {
-    return this.#services.journal.list();
+    return this.services.journal.list();
   }
 
   transcript(runId: string, agentId: string) {
     if (!this.#ledger(runId).run.agents.has(agentId))
       throw new NotFound(`Run ${runId} has no agent "${oneLine(agentId, 100)}".`);
-    return this.#services.transcripts.read(runId, agentId);
+    return this.services.transcripts.read(runId, agentId);
   }
 
   /** The events after number `after`. If there are none yet, waits for some until the signal aborts. */
   async news(runId: string, after: number, attended: boolean, signal: AbortSignal): Promise<News> {
     const flight = this.#flights.get(runId);
-    if (!flight && !this.#services.journal.has(runId)) throw unknownRun(runId);
+    if (!flight && !this.services.journal.has(runId)) throw unknownRun(runId);
     if (attended) flight?.attend();
     if (flight && flight.ledger.run.seq <= after) await flight.ledger.changed(signal);
-    const events = this.#services.journal.read(runId, after, EVENTS_AT_ONCE);
+    const events = this.services.journal.read(runId, after, EVENTS_AT_ONCE);
     return {
       events,
       live: this.#flights.has(runId) || events.length === EVENTS_AT_ONCE,
@@ -147,8 +190,8 @@ export class Engine {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#services.host.close(), this.#services.processes.stopAll()]);
-    this.#services.transcripts.flush();
+    await Promise.all([this.services.host.close(), this.services.processes.stopAll()]);
+    this.services.transcripts.flush();
     this.#db.$client.close();
   }
 
@@ -160,17 +203,21 @@ export class Engine {
   #ledger(runId: string): Ledger {
     const flight = this.#flights.get(runId);
     if (flight) return flight.ledger;
-    const run = this.#services.journal.load(runId);
+    const run = this.services.journal.load(runId);
     if (!run) throw unknownRun(runId);
-    const ledger = new Ledger(this.#services.journal, run);
+    const ledger = new Ledger(this.services.journal, run);
     if (!this.#failures.has(runId)) ledger.record(ground(run));
     return ledger;
+  }
+
+  #holdIfPaused(ledger: Ledger): void {
+    if (this.services.preferences.paused) ledger.record(ledger.decide(USER, 'pause_run', ALL_PAUSED).events);
   }
 
   #fly(ledger: Ledger, config: Config, attended = false): void {
     const { run } = ledger;
     ledger.record(ground(run));
-    const flight = new Flight(ledger, config, this.#services, () => [...this.#flights.values()]);
+    const flight = new Flight(ledger, config, this.services, () => [...this.#flights.values()]);
     this.#flights.set(run.id, flight);
     this.#failures.delete(run.id);
     void flight.ended.then(() => {

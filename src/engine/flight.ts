@@ -5,6 +5,7 @@ import { wantingProcess } from '../core/crew/turns.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
 import type { Detected } from '../core/outcomes.ts';
+import type { Provider } from '../core/provider.ts';
 import { advance } from '../core/run/advance.ts';
 import { type Effect, keyOf, plan } from '../core/run/effects.ts';
 import type { Moment } from '../core/run/moment.ts';
@@ -14,7 +15,7 @@ import { absorb, type Result } from '../core/run/results.ts';
 import { agentsOf } from '../core/state.ts';
 import { detectCommands } from '../git/detect.ts';
 import type { Ledger } from './ledger.ts';
-import { linkTo } from './link.ts';
+import { Link } from './link.ts';
 import { perform, placeOf, type Stage } from './perform.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
@@ -27,11 +28,12 @@ export class Flight {
   readonly ledger: Ledger;
   /** Resolves once nothing of the run is left running and its work is saved. */
   readonly ended: Promise<void>;
+  /** Replaced when a running run is resumed. */
+  config: Config;
   /** Why it had to stop, where that could not be journalled. */
   failure?: string;
 
   readonly #services: Services;
-  readonly #config: Config;
   readonly #fleet: () => Flight[];
   readonly #stage: Stage;
   readonly #started = new Map<string, AbortController>();
@@ -46,14 +48,26 @@ export class Flight {
     const { run } = ledger;
     let detected: { commit: string; found: Promise<Detected> } | undefined;
     this.ledger = ledger;
-    this.#config = config;
+    this.config = config;
     this.#services = services;
     this.#fleet = fleet;
+    const providers = new Map<string, { config: Config; provider: Provider }>();
     this.#stage = {
       run,
       services,
-      provider: (id) => findProvider(config, id, services.env),
-      link: (agent) => linkTo(this, services, agent),
+      provider: (id) => {
+        const known = providers.get(id);
+        const provider = known?.config === this.config ? known.provider : findProvider(this.config, id, services.env);
+        providers.set(id, { config: this.config, provider });
+        return provider;
+      },
+      links: new Map(),
+      link: (agent) => {
+        const link = new Link(this, services, agent, this.#stage.provider(agent.provider));
+        this.#stage.links.get(agent.id)?.flush();
+        this.#stage.links.set(agent.id, link);
+        return link;
+      },
       detect(commit) {
         if (detected?.commit !== commit) detected = { commit, found: detectCommands(run.project, commit) };
         return detected.found;
@@ -124,7 +138,7 @@ export class Flight {
     const fleet = this.#fleet();
     const moment = (): Moment => ({
       reached,
-      room: fleet.reduce((room, flight) => room - flight.#processes(), this.#config.server.maxConcurrentAgents),
+      room: fleet.reduce((room, flight) => room - flight.#processes(), this.config.server.maxConcurrentAgents),
       othersWaiting: fleet.some((flight) => flight !== this && flight.#short),
     });
 
@@ -182,6 +196,7 @@ export class Flight {
     const { run } = this.ledger;
     const { host, transcripts } = this.#services;
     await Promise.allSettled([...agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id))), ...this.#running]);
+    for (const link of this.#stage.links.values()) link.flush();
     const warnings = await saveWork(run, host);
     transcripts.flush();
     this.take(() => [...ground(run), ...warnings]);

@@ -1,11 +1,26 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readRoleFiles } from '../config/role-files.ts';
 import type { Agent } from '../core/crew/agent.ts';
+import { type CustomRole, ROLES } from '../core/roles.ts';
+import type { Services } from './services.ts';
 
 export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);
 
-export const instructionsFor = (role: string): string =>
-  role === 'agent' ? '' : readFileSync(new URL(`../../prompts/roles/${role}.md`, import.meta.url), 'utf8').trim();
+/** From the state folder's files, the API and the project's files; of two with one id, the later counts. */
+export function customRoles({ stateDir, preferences }: Services, projectDir?: string): CustomRole[] {
+  const own = projectDir === undefined ? [] : readRoleFiles(join(projectDir, '.flightdeck', 'roles'));
+  const all = [...readRoleFiles(join(stateDir, 'roles')), ...preferences.roles(), ...own];
+  return [...new Map(all.map((role) => [role.id, role])).values()];
+}
+
+export function instructionsFor(role: string, custom: readonly CustomRole[]): string {
+  const own = custom.find(({ id }) => id === role);
+  if (own) return own.systemPrompt;
+  return ROLES.some(({ id }) => id === role && id !== 'agent')
+    ? readFileSync(new URL(`../../prompts/roles/${role}.md`, import.meta.url), 'utf8').trim()
+    : '';
+}
 
 export function saveInstructions(runDir: string, agent: Agent, text: string): void {
   mkdirSync(runDir, { recursive: true, mode: 0o700 });

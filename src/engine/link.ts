@@ -1,17 +1,131 @@
+import { type TextCommand, TextCommands } from '../core/commands/text-form.ts';
 import type { Agent } from '../core/crew/agent.ts';
+import { tell } from '../core/crew/inbox.ts';
+import type { Usage } from '../core/outcomes.ts';
+import type { PermissionRequest } from '../core/permissions/request.ts';
+import type { Provider } from '../core/provider.ts';
+import { LEAD } from '../core/roles.ts';
 import { lossNoticed, usageNoticed } from '../core/run/notices.ts';
+import type { MaskStream } from '../core/secrets.ts';
+import { oneLine, quote } from '../core/text.ts';
+import type { TranscriptPiece } from '../core/transcript.ts';
 import type { AgentLink } from '../host/host.ts';
 import type { Flight } from './flight.ts';
+import { seekLeave } from './leave.ts';
 import type { Services } from './services.ts';
 
+/** Turns in a row that an agent may be woken for only to read the answers to its text commands. */
+const MOST_ANSWER_TURNS = 10;
+const MOST_ANSWERS_KEPT = 50;
+
+interface Stretch {
+  item: string;
+  kind: 'reply' | 'thought';
+  masking: MaskStream;
+  commands?: TextCommands;
+}
+
 /** Joins one process of an agent to its run. */
-export function linkTo(flight: Flight, { transcripts }: Services, { id, generation }: Agent): AgentLink {
-  const { run } = flight.ledger;
-  return {
-    piece: (piece) => transcripts.add(run.id, id, piece),
-    usage: (usage) => flight.take(() => usageNoticed(run, id, usage)),
-    lost: (detail) => flight.take(() => lossNoticed(run, id, generation, detail)),
-    call: async (tool, args) => flight.command(id, tool, args),
-    permission: async (request) => request.kind === 'read',
-  };
+export class Link implements AgentLink {
+  readonly #flight: Flight;
+  readonly #services: Services;
+  readonly #agent: Agent;
+  readonly #generation: number;
+  readonly #textCommands: boolean;
+  #stretch?: Stretch;
+  #denied?: string;
+  readonly #answered = new Set<number>();
+
+  constructor(flight: Flight, services: Services, agent: Agent, provider: Provider) {
+    this.#flight = flight;
+    this.#services = services;
+    this.#agent = agent;
+    this.#generation = agent.generation;
+    this.#textCommands = provider.textCommands;
+  }
+
+  piece(piece: TranscriptPiece): void {
+    const { secrets } = this.#services;
+    const { item, kind, text } = piece;
+    if (kind === 'prompt') this.flush();
+    if (kind === 'prompt' || kind === 'tool') {
+      this.#store({ ...piece, text: secrets.mask(text) });
+      return;
+    }
+    if (this.#stretch?.item !== item) {
+      this.flush();
+      const commands = this.#textCommands && kind === 'reply' ? new TextCommands() : undefined;
+      this.#stretch = { item, kind, masking: secrets.stream(), commands };
+    }
+    // The lead's words are its answer; a worker's are none.
+    if (kind === 'reply' && this.#agent.id === LEAD) this.#denied = undefined;
+    this.#store({ item, kind, text: this.#stretch.masking.push(text) });
+    this.#obey(this.#stretch.commands?.push(text));
+  }
+
+  usage(usage: Usage): void {
+    this.#flight.take(() => usageNoticed(this.#flight.ledger.run, this.#agent.id, usage));
+  }
+
+  lost(detail: string): void {
+    this.flush();
+    this.#flight.take(() => lossNoticed(this.#flight.ledger.run, this.#agent.id, this.#generation, detail));
+  }
+
+  async call(tool: string, args: unknown) {
+    return this.#command(tool, args);
+  }
+
+  async permission(request: PermissionRequest, signal: AbortSignal): Promise<boolean> {
+    const verdict = await seekLeave(this.#flight, this.#services, this.#agent, request, signal);
+    if (verdict) this.#denied = verdict.allowed ? undefined : `${oneLine(request.title, 300)}\n${verdict.why}`;
+    return verdict?.allowed === true;
+  }
+
+  /** Gives the denial after which the agent did nothing more, if there was one. */
+  endTurn(): string | undefined {
+    this.flush();
+    const denied = this.#denied;
+    this.#denied = undefined;
+    return denied;
+  }
+
+  /** Lets out the text that was held back in case it was the start of a secret or a command. */
+  flush(): void {
+    if (!this.#stretch) return;
+    const { item, kind, masking, commands } = this.#stretch;
+    this.#stretch = undefined;
+    this.#store({ item, kind, text: masking.end() });
+    this.#obey(commands?.end());
+  }
+
+  #store(piece: TranscriptPiece): void {
+    if (piece.text === '' && piece.kind !== 'tool') return;
+    this.#services.transcripts.add(this.#flight.ledger.run.id, this.#agent.id, piece);
+  }
+
+  #command(name: string, args: unknown) {
+    this.#denied = undefined;
+    return this.#flight.command(this.#agent.id, name, args);
+  }
+
+  /** An error or the answer to a question is worth a prompt; other results wait for one. */
+  #obey(commands: TextCommand[] = []): void {
+    const agent = this.#agent;
+    for (const command of commands) {
+      const broken = 'error' in command;
+      const { ok, text, events } = broken
+        ? { ok: false, text: command.error, events: [] }
+        : this.#command(command.name, command.args);
+      if (agent.ended || agent.inbox.length >= MOST_ANSWERS_KEPT) continue;
+      const awaited = !ok || events.length === 0;
+      if (!this.#answered.has(agent.turns - 1) && !this.#answered.has(agent.turns)) this.#answered.clear();
+      if (awaited) this.#answered.add(agent.turns);
+      const wakes = awaited && this.#answered.size <= MOST_ANSWER_TURNS ? 'now' : 'never';
+      const heading = broken
+        ? 'A command in your last reply was broken'
+        : `Your earlier ${command.name} ${ok ? 'was answered' : 'was refused'}`;
+      this.#flight.take(() => [tell(agent.id, `${heading}:\n${quote('the crew', text)}`, wakes)]);
+    }
+  }
 }

@@ -1,16 +1,20 @@
 import { toolsFor } from '../core/commands/table.ts';
 import type { Agent } from '../core/crew/agent.ts';
+import { ProviderFault } from '../core/errors.ts';
 import { tipOf } from '../core/merges/queue.ts';
 import type { Detected } from '../core/outcomes.ts';
 import { commitMessage } from '../core/prompts/commit-message.ts';
+import { reachPrompt } from '../core/prompts/reach.ts';
 import { renderTurn } from '../core/prompts/turn.ts';
 import type { Provider } from '../core/provider.ts';
+import { isReviewer, LEAD } from '../core/roles.ts';
 import type { Effect } from '../core/run/effects.ts';
 import type { Result } from '../core/run/results.ts';
 import { agentOf, type Run, taskOf } from '../core/state.ts';
 import { buildCandidate, moveBranch } from '../git/merge.ts';
-import { type AgentLink, CHECKS, type Checkout, type Place, type Setup } from '../host/host.ts';
+import { CHECKS, type Checkout, type Place, type Setup } from '../host/host.ts';
 import { instructionsFor, runDirOf, saveInstructions } from './instructions.ts';
+import type { Link } from './link.ts';
 import type { Services } from './services.ts';
 
 /** What an effect may use. It reads the run as it is when it starts, and changes it only through its result. */
@@ -18,7 +22,10 @@ export interface Stage {
   run: Run;
   services: Services;
   provider(id: string): Provider;
-  link(agent: Agent): AgentLink;
+  /** Makes the link of a process that is starting. */
+  link(agent: Agent): Link;
+  /** Of each agent's latest process. */
+  links: Map<string, Link>;
   detect(commit: string): Promise<Detected>;
 }
 
@@ -53,6 +60,48 @@ async function check(stage: Stage, commit: string, signal: AbortSignal): Promise
   return { kind: 'checked', failure, ms: Date.now() - started };
 }
 
+async function launch(stage: Stage, agent: Agent, signal: AbortSignal): Promise<Result> {
+  const { run, services } = stage;
+  const provider = stage.provider(agent.provider);
+  const instructions = instructionsFor(agent.role, run.troupe.roles);
+  saveInstructions(runDirOf(services.stateDir, run.id), agent, services.secrets.mask(instructions));
+  const spec = {
+    provider,
+    instructions,
+    tools: toolsFor(run, agent.role),
+    resume: agent.session && { sessionId: agent.session.id, costCounter: agent.costCounter },
+    silenceMs: run.settings.limits.silenceMs,
+    models: agent.wishes,
+    permissionMode: run.settings.permissions.mode,
+    edits: agent.id !== LEAD && !isReviewer(agent.role),
+    setup: await setupFor(stage, run.head),
+  };
+  try {
+    const session = await services.host.launch(placeOf(run, agent.id), spec, stage.link(agent), signal);
+    return { kind: 'launched', session };
+  } catch (error) {
+    if (!(error instanceof ProviderFault)) throw error;
+    return { kind: 'turned-away', cause: error.kind, detail: error.message, login: provider.login };
+  }
+}
+
+async function prompt(stage: Stage, agent: Agent, sent: () => void): Promise<Result> {
+  const { run, services } = stage;
+  const turn = present(agent.turn);
+  const provider = stage.provider(agent.provider);
+  const background = turn.briefing
+    ? {
+        instructions: instructionsFor(agent.role, run.troupe.roles),
+        reach: reachPrompt(provider, toolsFor(run, agent.role)),
+      }
+    : {};
+  const text = renderTurn(run, agent, turn, background);
+  const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
+  const link = stage.links.get(agent.id);
+  const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, sent);
+  return { kind: 'ended', end, denied: link?.endTurn(), login: provider.login };
+}
+
 async function forAgent(
   stage: Stage,
   effect: Extract<Effect, { agentId: string }>,
@@ -72,33 +121,19 @@ async function forAgent(
         kind === 'work' && task ? { kind: 'branch', branch: task.branch, head: commit } : { kind: 'detached', commit };
       return { kind: 'prepared', prepared: await host.prepare(place, checkout, await setupFor(stage, commit), signal) };
     }
-    case 'launch': {
-      const instructions = instructionsFor(agent.role);
-      saveInstructions(runDirOf(services.stateDir, run.id), agent, instructions);
-      const launch = {
-        provider: stage.provider(agent.provider),
-        instructions,
-        tools: toolsFor(run, agent.role),
-        resume: agent.session && { sessionId: agent.session.id, costCounter: agent.costCounter },
-        silenceMs: run.settings.limits.silenceMs,
-        models: [],
-        permissionMode: run.settings.permissions.mode,
-        edits: true,
-        setup: await setupFor(stage, run.head),
-      };
-      return { kind: 'launched', session: await host.launch(place, launch, stage.link(agent), signal) };
-    }
-    case 'prompt': {
-      const turn = present(agent.turn);
-      const text = renderTurn(run, agent, turn, turn.briefing ? { instructions: instructionsFor(agent.role) } : {});
-      const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
-      return { kind: 'ended', end: await host.prompt(place, { text, meta }, sent) };
-    }
+    case 'launch':
+      return launch(stage, agent, signal);
+    case 'prompt':
+      return prompt(stage, agent, sent);
     case 'commit': {
       const { branch } = present(task);
-      const message = commitMessage(run, present(task));
+      const message = services.secrets.mask(commitMessage(run, present(task)));
       const request = { branch, head: run.head, message, commandMs: run.settings.limits.commandMs };
       return { kind: 'committed', committed: await host.commit(place, request, signal) };
+    }
+    case 'choose': {
+      const session = await host.choose(place, effect.wishes);
+      return session ? { kind: 'launched', session } : DONE;
     }
     case 'save':
       await host.save(place, true);

@@ -1,14 +1,20 @@
+import type { Secrets } from '../core/secrets.ts';
 import type { Host } from '../host/host.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Journal } from '../store/journal.ts';
+import type { Preferences } from '../store/preferences.ts';
 import type { Transcripts } from '../store/transcripts.ts';
+import type { Listings } from './troupe.ts';
 
 /** What all runs of one owner share. */
 export interface Services {
   stateDir: string;
   env: NodeJS.ProcessEnv;
+  secrets: Secrets;
   journal: Journal;
   transcripts: Transcripts;
+  preferences: Preferences;
+  listings: Listings;
   host: Host;
   /** For what the engine runs itself: only it makes and lands merge candidates. */
   processes: Processes;

@@ -1,6 +1,8 @@
 import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
 import type { ModelWish } from '../core/models.ts';
 import type { Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
+import type { Judgement, Policy } from '../core/permissions/policy.ts';
+import type { PermissionRequest } from '../core/permissions/request.ts';
 import type { Project } from '../core/project.ts';
 
 export const CHECKS = 'checks';
@@ -67,6 +69,10 @@ export interface Host {
     setup: Setup,
     signal: AbortSignal,
   ): Promise<Failure | undefined>;
+  /** Judges a request against the files as they are there. */
+  judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement>;
+  /** The names of a run's worktrees, with their sizes in bytes. */
+  inventory(runId: string): Promise<{ name: string; bytes: number }[]>;
   /** Saves, then removes the worktree. If saving fails, it stays. */
   remove(place: Place): Promise<void>;
 

@@ -2,6 +2,7 @@ import type { LiveAgent, Prompt } from '../agents/agent.ts';
 import { startAgent } from '../agents/start.ts';
 import type { ModelWish } from '../core/models.ts';
 import type { Session, TurnEnd } from '../core/outcomes.ts';
+import type { Secrets } from '../core/secrets.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { CrewEndpoint } from './crew-endpoint.ts';
 import type { AgentLink, Host, Launch, Place } from './host.ts';
@@ -22,8 +23,8 @@ export class LocalHost extends Workspaces implements Host {
   readonly #running = new Map<string, Running>();
   #endpoint?: Promise<CrewEndpoint>;
 
-  constructor(stateDir: string, env: Record<string, string>, processes: Processes) {
-    super(stateDir, env, processes);
+  constructor(stateDir: string, env: Record<string, string>, processes: Processes, secrets: Secrets) {
+    super(stateDir, env, processes, secrets);
     this.#processes = processes;
   }
 

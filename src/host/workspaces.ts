@@ -1,8 +1,12 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Committed, Failure, Prepared } from '../core/outcomes.ts';
+import { type Judgement, judge, type Policy } from '../core/permissions/policy.ts';
+import type { PermissionRequest } from '../core/permissions/request.ts';
+import type { Secrets } from '../core/secrets.ts';
 import { leftoverMarkers } from '../git/changes.ts';
 import { commitWork } from '../git/commit.ts';
 import { manifestsKey } from '../git/files.ts';
@@ -12,6 +16,8 @@ import { Serial } from '../git/serial.ts';
 import { branchIn, Worktree } from '../git/worktree.ts';
 import type { Processes } from '../processes/processes.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
+import { bytesIn } from './disk.ts';
+import { whereItLeads } from './ground.ts';
 import { CHECKS, type Checkout, type CommitRequest, type Place, type Setup } from './host.ts';
 
 async function freePort(): Promise<number> {
@@ -27,15 +33,17 @@ export class Workspaces {
   readonly #stateDir: string;
   readonly #env: Env;
   readonly #processes: Processes;
+  readonly #secrets: Secrets;
   readonly #serial = new Serial();
   readonly #ports = new Map<string, number>();
   #logs = 0;
 
-  constructor(stateDir: string, env: Env, processes: Processes) {
+  constructor(stateDir: string, env: Env, processes: Processes, secrets: Secrets) {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
     this.#stateDir = realpathSync(stateDir);
     this.#env = unpinned(env);
     this.#processes = processes;
+    this.#secrets = secrets;
   }
 
   rootOf({ runId, name }: Place): string {
@@ -113,6 +121,17 @@ export class Workspaces {
     });
   }
 
+  async judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement> {
+    const home = this.#env.HOME ?? homedir();
+    return judge(request, policy, { root: this.rootOf(place), cwd: this.cwdOf(place), home, resolve: whereItLeads });
+  }
+
+  inventory(runId: string): Promise<{ name: string; bytes: number }[]> {
+    const dir = join(this.#stateDir, 'worktrees', runId);
+    const names = existsSync(dir) ? readdirSync(dir).filter((name) => existsSync(join(dir, `${name}.json`))) : [];
+    return Promise.all(names.map(async (name) => ({ name, bytes: await bytesIn(join(dir, name)) })));
+  }
+
   async remove(place: Place): Promise<void> {
     await this.#in(place, (tree) => tree.remove(place.name !== CHECKS));
     this.#ports.delete(this.rootOf(place));
@@ -151,10 +170,16 @@ export class Workspaces {
     return failure;
   }
 
-  async #run(place: Place, job: Omit<Logged, 'cwd' | 'env' | 'log'>, defaults: Env = {}) {
+  async #run(place: Place, job: Omit<Logged, 'cwd' | 'env' | 'log' | 'secrets'>, defaults: Env = {}) {
     const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logs}.log`;
     const log = join(this.#stateDir, 'runs', place.runId, 'logs', name);
     const cwd = job.argv ? this.rootOf(place) : this.cwdOf(place);
-    return runLogged(this.#processes, { ...job, log, cwd, env: { ...defaults, ...(await this.envOf(place)) } });
+    return runLogged(this.#processes, {
+      ...job,
+      log,
+      cwd,
+      secrets: this.#secrets,
+      env: { ...defaults, ...(await this.envOf(place)) },
+    });
   }
 }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Failure } from '../core/outcomes.ts';
+import type { Secrets } from '../core/secrets.ts';
 import { plural } from '../core/text.ts';
 import { Excerpt } from './excerpt.ts';
 import type { Exit, Processes } from './processes.ts';
@@ -22,6 +23,8 @@ export interface Logged {
   input?: string;
   /** The file for its output. */
   log: string;
+  /** Masked in the log. The excerpt, which goes to an agent, is left as it is. */
+  secrets: Secrets;
   limitMs: number;
   signal?: AbortSignal;
 }
@@ -50,7 +53,6 @@ export async function runLogged(processes: Processes, job: Logged): Promise<Fail
     let written = 0;
     let diskFault: unknown;
     function keep(text: string): void {
-      excerpt.add(text);
       if (written > LOG_CHARS || diskFault) return;
       written += text.length;
       try {
@@ -59,7 +61,15 @@ export async function runLogged(processes: Processes, job: Logged): Promise<Fail
         diskFault = error;
       }
     }
-    const read = (stream: Readable) => finished(stream.setEncoding('utf8').on('data', keep)).catch(() => {});
+    async function read(stream: Readable): Promise<void> {
+      const masking = job.secrets.stream();
+      stream.setEncoding('utf8').on('data', (text: string) => {
+        excerpt.add(text);
+        if (written <= LOG_CHARS) keep(masking.push(text));
+      });
+      await finished(stream).catch(() => {});
+      keep(masking.end());
+    }
     const drained = Promise.all([read(child.stdout), read(child.stderr)]);
     child.stdin.end(job.input);
 

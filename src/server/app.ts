@@ -4,6 +4,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
 import { content } from '../core/commands/people.ts';
 import { InputError, messageOf, NotFound } from '../core/errors.ts';
+import { cleaningSchema } from '../engine/clean.ts';
 import type { Engine } from '../engine/engine.ts';
 import { needsToken, problem, sameOrigin } from './guard.ts';
 
@@ -11,12 +12,17 @@ const BODY_BYTES = 8 * 1024 * 1024;
 const LONG_POLL_MS = 5000;
 
 const path = z.string().refine(isAbsolute, 'Give an absolute path');
-const resumeBody = z.strictObject({ configFile: path.optional(), attended: z.boolean().optional() });
-const startBody = resumeBody.extend({
+const resumeBody = z.strictObject({
+  configFile: path.optional(),
+  attended: z.boolean().optional(),
+  automatic: z.boolean().optional(),
+});
+const startBody = resumeBody.omit({ automatic: true }).extend({
   project: path,
   task: content.refine((text) => text.trim() !== '', 'Say what should be done'),
   config: z.record(z.string(), z.unknown()).optional(),
 });
+const pauseBody = z.strictObject({ paused: z.boolean() });
 const newsQuery = z.object({
   after: z.coerce.number().int().min(0).default(0),
   attended: z.stringbool().default(false),
@@ -64,6 +70,8 @@ export function createApp(engine: Engine, token: string) {
         ? c.json({ ok: true, text: outcome.text })
         : problem(c, STATUS[outcome.code], outcome.code, outcome.text);
     })
+    .post('/api/pause', async (c) => c.json({ runs: await engine.pauseAll(valid(pauseBody, await json(c)).paused) }))
+    .post('/api/clean', async (c) => c.json(await engine.clean(valid(cleaningSchema, await json(c)))))
     .notFound((c) => problem(c, 404, 'not_found', 'There is no such route.'))
     .onError((error, c) => {
       if (error instanceof NotFound) return problem(c, 404, 'not_found', error.message);

@@ -25,6 +25,7 @@ function admit(sqlite: Sqlite.Database, file: string): void {
       `${file} was written by a newer Flightdeck (format ${version}). Upgrade Flightdeck to open it.`,
     );
   }
+  if (!ours) sqlite.pragma('auto_vacuum = INCREMENTAL');
   if (!ours) sqlite.pragma(`application_id = ${APPLICATION_ID}`);
   if (version < FORMAT_VERSION) sqlite.pragma(`user_version = ${FORMAT_VERSION}`);
 }

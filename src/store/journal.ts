@@ -1,10 +1,13 @@
 import { and, between, desc, eq, gt, sql } from 'drizzle-orm';
 import { InputError, messageOf } from '../core/errors.ts';
 import { type Entry, EVENT_VERSION, type Event, fold, parseEvent } from '../core/events.ts';
+import type { Secrets } from '../core/secrets.ts';
 import type { Run } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
 import type { Database } from './database.ts';
+import { project } from './projections.ts';
 import { documents, events, runs } from './schema.ts';
+import type { Seal } from './seal.ts';
 
 const EVENT_BYTES = 16_000;
 
@@ -26,21 +29,19 @@ function split(fields: Record<string, unknown>): { body: string; moved: [string,
   return { body, moved };
 }
 
-function modeAfter(event: Event): RunRow['mode'] | undefined {
-  if (event.type === 'run.finished') return event.as;
-  if (event.type === 'run.stopped') return 'stopped';
-  return event.type === 'run.resumed' ? 'active' : undefined;
-}
-
 /** The journals of all runs. */
 export class Journal {
   readonly #db: Database;
+  readonly #secrets: Secrets;
+  readonly #seal: Seal;
   readonly #insert;
   readonly #touch;
 
-  constructor(db: Database) {
+  constructor(db: Database, secrets: Secrets, seal: Seal) {
     const value = sql.placeholder;
     this.#db = db;
+    this.#secrets = secrets;
+    this.#seal = seal;
     this.#insert = db
       .insert(events)
       .values({
@@ -49,12 +50,13 @@ export class Journal {
         at: value('at'),
         type: value('type'),
         body: value('body'),
+        sealed: value('sealed'),
         version: EVENT_VERSION,
       })
       .prepare();
     this.#touch = db
       .update(runs)
-      .set({ updatedAt: sql`${value('at')}`, mode: sql`coalesce(${value('mode')}, ${runs.mode})` })
+      .set({ updatedAt: sql`${value('at')}` })
       .where(eq(runs.id, value('runId')))
       .prepare();
   }
@@ -64,27 +66,23 @@ export class Journal {
     const valid = added.map((event) => parseEvent(event.type, event));
     return this.#db.transaction(() => {
       const entries = valid.map((event, i): Entry => {
-        const { type, ...fields } = event;
         const seq = after + i + 1;
-        if (event.type === 'run.created') {
-          const row = { id: runId, project: event.project.root, title: oneLine(event.goal, 200) };
-          this.#db
-            .insert(runs)
-            .values({ ...row, mode: 'active', startedAt: at, updatedAt: at })
-            .run();
-        }
+        const shown = this.#secrets.within(event);
+        const { type, ...fields } = shown;
         const { body, moved } = split(fields);
-        this.#insert.run({ runId, seq, at, type, body });
+        project(this.#db, runId, { ...shown, seq, at });
+        const sealed = shown === event ? null : this.#seal.close(JSON.stringify(event));
+        this.#insert.run({ runId, seq, at, type, body, sealed });
         for (const [field, body] of moved) this.#db.insert(documents).values({ runId, seq, field, body }).run();
         return { ...event, seq, at };
       });
-      this.#touch.run({ runId, at, mode: valid.map(modeAfter).findLast(Boolean) ?? null });
+      this.#touch.run({ runId, at });
       return entries;
     });
   }
 
-  /** A row that can't be read is an error of this run alone. */
-  read(runId: string, after = 0, limit = Number.MAX_SAFE_INTEGER): Entry[] {
+  /** With secrets masked, unless `unseal`. A row that can't be read is an error of this run alone. */
+  read(runId: string, after = 0, limit = Number.MAX_SAFE_INTEGER, unseal = false): Entry[] {
     const rows = this.#db
       .select()
       .from(events)
@@ -101,9 +99,11 @@ export class Journal {
       .all()) {
       moved.set(row.seq, [...(moved.get(row.seq) ?? []), row]);
     }
-    return rows.map(({ seq, at, type, version, body }) => {
+    return rows.map(({ seq, at, type, version, body, sealed }) => {
       try {
         if (version > EVENT_VERSION) throw new Error('a newer Flightdeck wrote it');
+        const whole = unseal && sealed ? this.#seal.open(sealed) : undefined;
+        if (whole) return { ...parseEvent(type, JSON.parse(whole)), seq, at };
         const fields = JSON.parse(body);
         for (const document of moved.get(seq) ?? []) fields[document.field] = JSON.parse(document.body);
         return { ...parseEvent(type, fields), seq, at };
@@ -115,7 +115,7 @@ export class Journal {
 
   load(runId: string): Run | undefined {
     if (!this.has(runId)) return undefined;
-    const entries = this.read(runId);
+    const entries = this.read(runId, 0, undefined, true);
     try {
       return fold(entries);
     } catch (error) {
@@ -128,8 +128,23 @@ export class Journal {
   }
 
   /** Newest first. */
-  list(): RunRow[] {
-    return this.#db.select().from(runs).orderBy(desc(runs.startedAt)).all();
+  list({ project, mode, limit = -1 }: { project?: string; mode?: RunRow['mode']; limit?: number } = {}): RunRow[] {
+    const wanted = and(project ? eq(runs.project, project) : undefined, mode && eq(runs.mode, mode));
+    return this.#db.select().from(runs).where(wanted).orderBy(desc(runs.startedAt)).limit(limit).all();
+  }
+
+  /** The bytes of text that the run has in the database. */
+  size(runId: string): number {
+    const sum = (table: string, column: string) =>
+      sql`(select total(octet_length(${sql.raw(column)})) from ${sql.raw(table)} where run_id = ${runId})`;
+    const parts = [sum('events', 'body'), sum('documents', 'body'), sum('transcripts', 'text')];
+    return this.#db.get<{ bytes: number }>(sql`select ${sql.join(parts, sql` + `)} as bytes`).bytes;
+  }
+
+  /** Deletes the run with its events and transcripts. */
+  forget(runId: string): void {
+    this.#db.delete(runs).where(eq(runs.id, runId)).run();
+    this.#db.$client.pragma('incremental_vacuum');
   }
 }
 

@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 
 /** An index of the journals, kept in the same transaction, so that listing runs folds none of them. */
@@ -7,11 +8,13 @@ export const runs = sqliteTable(
     id: text().primaryKey(),
     project: text().notNull(),
     title: text().notNull(),
+    /** What the lead said at the end. */
+    summary: text(),
     mode: text({ enum: ['active', 'stopped', 'done', 'failed'] }).notNull(),
     startedAt: integer('started_at').notNull(),
     updatedAt: integer('updated_at').notNull(),
   },
-  (table) => [index('runs_by_start').on(table.startedAt)],
+  (table) => [index('runs_by_start').on(table.startedAt), index('runs_by_project').on(table.project, table.startedAt)],
 );
 
 const runId = () =>
@@ -29,6 +32,8 @@ export const events = sqliteTable(
     version: integer().notNull(),
     /** The event's fields as JSON, less those that are in `documents`. */
     body: text().notNull(),
+    /** Where a secret was masked: the fields as they were, encrypted, since agents must get them unaltered. */
+    sealed: text(),
   },
   (table) => [primaryKey({ columns: [table.runId, table.seq] })],
 );
@@ -54,6 +59,58 @@ export const transcripts = sqliteTable(
     text: text().notNull(),
     toolKind: text('tool_kind'),
     toolStatus: text('tool_status'),
+    /** The search index has this text. */
+    indexed: integer({ mode: 'boolean' }).notNull().default(false),
   },
-  (table) => [uniqueIndex('transcripts_by_item').on(table.runId, table.agentId, table.item, table.part)],
+  (table) => [
+    uniqueIndex('transcripts_by_item').on(table.runId, table.agentId, table.item, table.part),
+    index('transcripts_to_index').on(table.id).where(sql`indexed = 0`),
+  ],
 );
+
+export const projects = sqliteTable('projects', {
+  dir: text().primaryKey(),
+  name: text().notNull(),
+  archived: integer({ mode: 'boolean' }).notNull().default(false),
+});
+
+/** What the user has allowed for good. */
+export const rules = sqliteTable('rules', { project: text().notNull(), rule: text().notNull() }, (table) => [
+  primaryKey({ columns: [table.project, table.rule] }),
+]);
+
+/** Roles made through the API. */
+export const roles = sqliteTable('roles', { id: text().primaryKey(), body: text({ mode: 'json' }).notNull() });
+
+export const knowledge = sqliteTable(
+  'knowledge',
+  {
+    id: integer().primaryKey(),
+    project: text().notNull(),
+    key: text().notNull(),
+    kind: text({ enum: ['note', 'decision', 'lesson'] }).notNull(),
+    content: text().notNull(),
+    source: text().notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [uniqueIndex('knowledge_by_key').on(table.project, table.key)],
+);
+
+/** The words of events, for search. */
+export const mentions = sqliteTable(
+  'mentions',
+  {
+    id: integer().primaryKey(),
+    runId: runId(),
+    seq: integer().notNull(),
+    at: integer().notNull(),
+    kind: text({ enum: ['message', 'task', 'decision', 'activity'] }).notNull(),
+    /** The task or agent that it is about. */
+    about: text().notNull(),
+    text: text().notNull(),
+  },
+  (table) => [index('mentions_by_run').on(table.runId)],
+);
+
+/** Switches that hold for the whole state folder. */
+export const flags = sqliteTable('flags', { name: text().primaryKey(), value: text().notNull() });

@@ -6,7 +6,7 @@ import { transcripts } from './schema.ts';
 const FLUSH_MS = 250;
 const PART_CHARS = 16_000;
 
-type Row = Required<Omit<typeof transcripts.$inferInsert, 'id' | 'part'>>;
+type Row = Required<Omit<typeof transcripts.$inferInsert, 'id' | 'part' | 'indexed'>>;
 
 /** Streamed text, gathered in memory and written a few times a second. */
 export class Transcripts {
@@ -42,6 +42,7 @@ export class Transcripts {
           text: sql`iif(excluded.kind = 'tool', excluded.text, ${text} || excluded.text)`,
           toolKind: sql`excluded.tool_kind`,
           toolStatus: sql`excluded.tool_status`,
+          indexed: false,
         },
       })
       .returning({ size: sql<number>`octet_length(${text})` })

@@ -1,4 +1,5 @@
 import { decide } from '../../src/core/commands/decide.ts';
+import { troupeSchema } from '../../src/core/crew/casting.ts';
 import { evolve, parseEvent } from '../../src/core/events.ts';
 import { renderTurn } from '../../src/core/prompts/turn.ts';
 import { advance } from '../../src/core/run/advance.ts';
@@ -27,6 +28,7 @@ export class Sim {
   constructor(settings = {}, more = {}) {
     const usual = { checks: ['test'], workspace: { setup: '' }, review: { reviewers: [] } };
     const start = { runId: 'run', goal: 'Build it.', project: PROJECT, base: 'base', provider: 'one', ...more };
+    start.troupe = troupeSchema.parse(more.troupe ?? {});
     this.record(begin({ ...start, settings: settingsSchema.parse({ ...usual, ...settings }) }, { checks: [] }));
   }
 

@@ -4,10 +4,11 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import Sqlite from 'better-sqlite3';
 import { test as base, expect } from 'vitest';
 import which from 'which';
 import { processTable } from '../../src/processes/table.ts';
-import { put, ScriptedCrew } from './crew.ts';
+import { put, ScriptedCrew, until } from './crew.ts';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
@@ -102,6 +103,33 @@ export class World {
   run = (code = 0, ...args) => this.cli(code, ...this.#runArgs(), ...args);
   status = async () => (await this.start('status', '--json').ended).report;
   command = (runId, name, args = {}, code = 0) => this.cli(code, 'command', runId, name, JSON.stringify(args));
+
+  /** Calls the API of the running owner. */
+  async api(path, body?, init = {}) {
+    const { url, token } = JSON.parse(readFileSync(join(this.env.FLIGHTDECK_STATE_DIR, 'owner.json'), 'utf8'));
+    const post = body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) };
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    const response = await fetch(`${url}/api${path}`, { headers, ...post, ...init });
+    return { status: response.status, body: await response.json() };
+  }
+
+  /** Tells the owner that a person is watching, as a terminal does. */
+  attend = (runId) => this.api(`/runs/${runId}/events?attended=true`);
+
+  /** Waits until the run has that many questions open. */
+  questions = (runId, count = 1) =>
+    until(async () => {
+      const { waitingFor } = (await this.api(`/runs/${runId}`)).body;
+      return waitingFor.length === count && waitingFor;
+    });
+
+  /** A run's events of one type, as they are stored. */
+  events(type) {
+    const db = new Sqlite(join(this.env.FLIGHTDECK_STATE_DIR, 'flightdeck.db'), { readonly: true });
+    const rows = db.prepare('select body from events where type = ? order by run_id, seq').all(type);
+    db.close();
+    return rows.map(({ body }) => JSON.parse(body));
+  }
 
   async close() {
     const running = this.#children.filter((child) => child.exitCode === null && child.signalCode === null);

@@ -1,6 +1,6 @@
 import { runIdOfQuestion } from '../../core/approvals/approval.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
-import { lines } from '../../core/text.ts';
+import { lines, listed } from '../../core/text.ts';
 import { type Client, withClient } from '../client.ts';
 import { printReport } from '../follow.ts';
 import { answer, type JsonFlag } from '../output.ts';
@@ -16,7 +16,11 @@ async function tellRun(client: Client, flags: JsonFlag, runId: string, name: str
   );
 }
 
-export const settle = (verb: 'approve' | 'reject', given: string, flags: JsonFlag & { reason?: string }) =>
+export const settle = (
+  verb: 'approve' | 'reject',
+  given: string,
+  flags: JsonFlag & { reason?: string; always?: boolean },
+) =>
   withClient(async (client) => {
     const id = given.trim().toLowerCase();
     const runId = runIdOfQuestion(id) || '-';
@@ -25,7 +29,7 @@ export const settle = (verb: 'approve' | 'reject', given: string, flags: JsonFla
         `Nothing waits under the id "${given}"; \`flightdeck status\` shows what does. ${messageOf(error)}`,
       );
     });
-    await tellRun(client, flags, runId, verb, { id, reason: flags.reason });
+    await tellRun(client, flags, runId, verb, { id, reason: flags.reason, always: flags.always });
   });
 
 export const send = (named: string, content: string, flags: JsonFlag & { to: string }) =>
@@ -39,6 +43,20 @@ export const stop = (named: string | undefined, flags: JsonFlag) =>
     await client.command(runId, 'stop_run');
     printReport(flags, await client.report(runId));
   });
+
+export const pauseAll = (paused: boolean, flags: JsonFlag) =>
+  withClient(async (client) => {
+    const { runs } = await client.call<{ runs: string[] }>('/pause', { paused });
+    const text = paused
+      ? 'All runs are paused, and new ones start paused. Lift that with: flightdeck resume --all'
+      : `The pause is lifted${runs.length > 0 ? ` for ${listed(runs)}. Go on with any that is not running: flightdeck resume RUN` : '.'}`;
+    answer(flags, { paused, runs }, text);
+  });
+
+export const pause = (named: string | undefined, flags: JsonFlag & { all?: boolean }) =>
+  flags.all
+    ? pauseAll(true, flags)
+    : withClient(async (client) => tellRun(client, flags, await client.pick(named, ['active']), 'pause_run', {}));
 
 export function anyCommand(named: string, name: string, json: string | undefined, flags: JsonFlag): Promise<void> {
   let args: object;

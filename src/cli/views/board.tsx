@@ -1,8 +1,9 @@
 import { Box, Text } from 'ink';
+import { money } from '../../core/cost/spend.ts';
 import type { Report, TaskReport } from '../../core/run/report.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { inert } from '../output.ts';
-import { clock, dotted, money, RUN_COLOR, TASK_LOOK } from './format.ts';
+import { clock, dotted, RUN_COLOR, TASK_LOOK } from './format.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 

@@ -34,8 +34,4 @@ export function clock(ms: number): string {
     : `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
 }
 
-/** Nothing, where no cost is known: unknown is not zero. */
-export const money = ({ costUsd }: { costUsd: number }): string | undefined =>
-  costUsd > 0 ? `$${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)}` : undefined;
-
 export const dotted = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' · ');

@@ -4,11 +4,11 @@ import { messageOf } from '../../core/errors.ts';
 import { type Report, reportOf } from '../../core/run/report.ts';
 import { inert } from '../output.ts';
 import { Board } from './board.tsx';
-import { Question } from './question.tsx';
+import { type Answer, Question } from './question.tsx';
 import type { View } from './view.ts';
 
 export interface Controls {
-  answer(verb: 'approve' | 'reject', id: string, reason?: string): Promise<unknown>;
+  answer(...args: Parameters<Answer>): Promise<unknown>;
   interrupt(): void;
 }
 

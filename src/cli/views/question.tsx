@@ -4,22 +4,26 @@ import type { Report } from '../../core/run/report.ts';
 import { clip } from '../../core/text.ts';
 import { inert } from '../output.ts';
 
+export type Answer = (verb: 'approve' | 'reject', fields: { id: string; reason?: string; always?: boolean }) => unknown;
+
 interface Props {
   question: Report['waitingFor'][number];
   more: number;
-  answer(verb: 'approve' | 'reject', id: string, reason?: string): unknown;
+  answer: Answer;
 }
 
 export function Question({ question, more, answer }: Props) {
+  const { id, always } = question;
   /** Defined while a reason for rejecting is being typed. */
   const [reason, setReason] = useState<string>();
   useInput((input, key) => {
     if (key.ctrl) return;
     if (reason === undefined) {
-      if (input.toLowerCase() === 'y') answer('approve', question.id);
+      if (input.toLowerCase() === 'y') answer('approve', { id });
+      if (input.toLowerCase() === 'a' && always) answer('approve', { id, always: true });
       if (input.toLowerCase() === 'n') setReason('');
     } else if (key.escape) setReason(undefined);
-    else if (key.return || /[\r\n]$/.test(input)) answer('reject', question.id, (reason + input).trim());
+    else if (key.return || /[\r\n]$/.test(input)) answer('reject', { id, reason: (reason + input).trim() });
     else if (key.backspace || key.delete) setReason([...reason].slice(0, -1).join(''));
     else setReason(reason + inert(input).replace(/\s/g, ' '));
   });
@@ -32,12 +36,18 @@ export function Question({ question, more, answer }: Props) {
         </Text>
         <Text dimColor>{`  ${question.id}${more > 0 ? `, and ${more} more` : ''}`}</Text>
       </Text>
-      <Text>{inert(clip(question.summary, 300))}</Text>
+      <Text>{inert(question.kind === 'permission' ? question.summary : clip(question.summary, 300))}</Text>
       {reason === undefined ? (
         <Text>
           <Text bold>y</Text> {question.approve}
           {'   '}
           <Text bold>n</Text> {question.reject}
+          {always && (
+            <>
+              {'   '}
+              <Text bold>a</Text> always allow {inert(clip(always.join(', '), 200))}
+            </>
+          )}
         </Text>
       ) : (
         <Text>

@@ -1,7 +1,8 @@
+import { money, tokenCount, usd } from '../../core/cost/spend.ts';
 import type { Report, TaskReport } from '../../core/run/report.ts';
 import { lines, oneLine, paragraphs, plural } from '../../core/text.ts';
 import { inert, type Paint } from '../output.ts';
-import { clock, dotted, money, RUN_COLOR, TASK_LOOK } from './format.ts';
+import { clock, dotted, RUN_COLOR, TASK_LOOK } from './format.ts';
 
 const HEADLINE = {
   running: 'is running',
@@ -40,9 +41,19 @@ function checksLine({ checks }: Report, paint: Paint): string {
   return `${checks.status === 'green' ? paint('green', 'green') : 'not run yet'}: ${inert(checks.commands.join(', '))}`;
 }
 
+const usageLines = ({ models, budgetUsd }: Report): string[] => [
+  ...models
+    .filter((use) => money(use) ?? tokenCount(use))
+    .map((use) => dotted(use.model, tokenCount(use), money(use) ?? 'cost unknown')),
+  ...(budgetUsd === null ? [] : [`the budget is ${usd(budgetUsd)}`]),
+];
+
 function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): [string, string][] {
-  const steps: [string, string][] = waitingFor.flatMap(({ id, approve, reject }): [string, string][] => [
+  const steps: [string, string][] = waitingFor.flatMap(({ id, approve, reject, always }): [string, string][] => [
     [`approve ${id}`, approve],
+    ...(always
+      ? [[`approve ${id} --always`, `allow ${inert(always.join(', '))} from now on`] as [string, string]]
+      : []),
     [`reject ${id} --reason "…"`, reject],
   ]);
   if (status === 'waiting' || status === 'stopped')
@@ -78,6 +89,7 @@ export function summarize(report: Report, paint: Paint): string {
     lines(
       `${heading('Branch')}  ${report.branch} in ${inert(report.project)}`,
       `${heading('Checks')}  ${checksLine(report, paint)}`,
+      ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${inert(text)}`),
     ),
     report.summary && lines(heading('The lead says'), indent(report.summary.trim())),
     waitingFor.length > 0 &&

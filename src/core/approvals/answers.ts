@@ -1,18 +1,14 @@
+import { isOverBudget, raisedLimit } from '../cost/limit.ts';
 import { tell } from '../crew/inbox.ts';
 import { giveUp } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
 import { LEAD } from '../roles.ts';
 import { abandon } from '../run/lifecycle.ts';
 import { stallOf } from '../run/stall.ts';
-import { approvalsOf, type Run, taskOf, tasksOf } from '../state.ts';
+import { agentOf, approvalsOf, type Run, taskOf, tasksOf } from '../state.ts';
 import { sendBack } from '../tasks/attempts.ts';
 import { paragraphs, quote } from '../text.ts';
-import type { Approval, Decision, Subject } from './approval.ts';
-
-export interface Answer {
-  approved: boolean;
-  reason?: string;
-}
+import type { Answer, Approval, Decision, Subject } from './approval.ts';
 
 /** Tells an agent what the user answered. If it has moved on to other work or is gone, the lead hears instead. */
 export function reportAnswer(run: Run, agentId: string, text: string, { reason }: Answer, wakes = true): Event {
@@ -45,7 +41,7 @@ function answerStall(run: Run, cause: Extract<Subject, { kind: 'stall' }>['cause
 }
 
 /** What follows from a person's answer. A held command is not here: it goes through the command path again. */
-export function consequences(run: Run, { id, subject, summary }: Approval, answer: Answer): Event[] {
+export function consequences(run: Run, { id, subject, summary, outlived }: Approval, answer: Answer): Event[] {
   const { approved, reason } = answer;
   switch (subject.kind) {
     case 'change':
@@ -68,25 +64,41 @@ export function consequences(run: Run, { id, subject, summary }: Approval, answe
       if (!agent) return abandon(run, summary);
       return [...giveUp(run, agent, summary), { type: 'agent.cleared', agentId: agent.id, left: summary }];
     }
+    case 'budget':
+    case 'pause':
+    case 'provider':
+      if (!approved) return [{ type: 'run.stopped', reason: reason ?? 'Stopped by the user.' }];
+      return subject.kind === 'budget' ? [{ type: 'budget.set', limit: raisedLimit(run) }] : [];
+    case 'permission': {
+      if (!outlived) return [];
+      const text = `The user ${approved ? 'allowed' : 'denied'} this request of yours, which has not been carried out:`;
+      const { agentId, what } = subject;
+      return [tell(agentId, paragraphs(text, quote(agentId, what), reason && quote('user', reason)), 'never')];
+    }
     case 'command':
-    case 'permission':
       return [];
   }
 }
 
-function isMoot(run: Run, subject: Subject): boolean {
+function isMoot(run: Run, { subject, outlived }: Approval): boolean {
   switch (subject.kind) {
     case 'change':
       return taskOf(run, subject.taskId).phase !== 'held';
     case 'review':
       return taskOf(run, subject.taskId).phase !== 'review';
-    case 'permission':
-      return run.agents.get(subject.agentId)?.turn?.number !== subject.turn;
+    case 'permission': {
+      const { ended, job, turn } = agentOf(run, subject.agentId);
+      return outlived ? ended !== undefined || job?.id !== subject.jobId : turn?.number !== subject.turn;
+    }
+    case 'budget':
+      return !isOverBudget(run);
     case 'stall':
       return stallOf(run) !== subject.cause;
     case 'decision':
     case 'command':
     case 'fault':
+    case 'pause':
+    case 'provider':
       return false;
   }
 }
@@ -94,5 +106,5 @@ function isMoot(run: Run, subject: Subject): boolean {
 /** Takes back questions that events have overtaken. */
 export const withdrawMoot = (run: Run): Event[] =>
   approvalsOf(run)
-    .filter(({ subject }) => isMoot(run, subject))
+    .filter((approval) => isMoot(run, approval))
     .map(({ id }) => ({ type: 'approval.closed', id, answer: 'withdrawn' }));

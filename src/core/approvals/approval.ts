@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Agent } from '../crew/agent.ts';
 import type { Event } from '../events.ts';
 import { approvalsOf, type Run } from '../state.ts';
 import { oneLine } from '../text.ts';
@@ -12,7 +13,18 @@ export const subjectSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('review'), taskId: z.string(), role: z.string() }),
   z.object({ kind: z.literal('decision'), agentId: z.string() }),
   z.object({ kind: z.literal('command'), agentId: z.string(), name: z.string(), args: z.unknown() }),
-  z.object({ kind: z.literal('permission'), agentId: z.string(), turn: z.number() }),
+  z.object({
+    kind: z.literal('permission'),
+    agentId: z.string(),
+    turn: z.number().optional(),
+    jobId: z.number().optional(),
+    what: z.string(),
+    /** The rules that "always allow" would store. */
+    remember: z.array(z.string()),
+  }),
+  z.object({ kind: z.literal('budget') }),
+  z.object({ kind: z.literal('pause') }),
+  z.object({ kind: z.literal('provider'), provider: z.string(), cause: z.enum(['unavailable', 'signed_out']) }),
   z.object({ kind: z.literal('stall'), cause: z.enum(['no_plan', 'red_base', 'paused']) }),
   /** `of` is an agent's id, or the queue. */
   z.object({ kind: z.literal('fault'), of: z.string() }),
@@ -24,6 +36,13 @@ export interface Approval {
   subject: Subject;
   summary: string;
   at: number;
+  /** The process that asked is gone. */
+  outlived?: boolean;
+}
+
+export interface Answer {
+  approved: boolean;
+  reason?: string;
 }
 
 export interface Decision {
@@ -50,6 +69,23 @@ export const ask = (run: Run, subject: Subject, summary: string): Event => ({
 export const hasFault = (run: Run, of: string): boolean =>
   approvalsOf(run).some(({ subject }) => subject.kind === 'fault' && subject.of === of);
 
+export const isAsked = (run: Run, kind: Subject['kind']): boolean =>
+  approvalsOf(run).some(({ subject }) => subject.kind === kind);
+
+export const isAskedOf = (run: Run, provider: string): boolean =>
+  approvalsOf(run).some(({ subject }) => subject.kind === 'provider' && subject.provider === provider);
+
+/** No prompt may go out to anyone. */
+export const isOnHold = (run: Run): boolean => isAsked(run, 'pause') || isAsked(run, 'budget');
+
+/** No prompt may go out to this agent until a person has answered. */
+export const isHeld = (run: Run, { id, provider }: Agent): boolean =>
+  run.approvals.size > 0 &&
+  (isOnHold(run) ||
+    hasFault(run, id) ||
+    isAskedOf(run, provider) ||
+    approvalsOf(run).some(({ subject }) => subject.kind === 'permission' && subject.agentId === id));
+
 export const waitsOnPerson = (run: Run, agentId: string): boolean =>
   approvalsOf(run).some(({ subject }) => 'agentId' in subject && subject.agentId === agentId);
 
@@ -71,6 +107,12 @@ export function choicesFor(subject: Subject): { approve: string; reject: string 
     case 'command':
     case 'permission':
       return { approve: 'allow', reject: 'deny' };
+    case 'budget':
+      return { approve: 'raise the budget by half', reject: 'stop the run' };
+    case 'pause':
+      return { approve: 'go on', reject: 'stop the run' };
+    case 'provider':
+      return { approve: 'try again', reject: 'stop the run' };
     case 'stall':
       return STALL_CHOICES[subject.cause];
     case 'fault':

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fact } from '../fact.ts';
+import { agentOf } from '../state.ts';
 import { QUEUE, subjectSchema } from './approval.ts';
 
 const id = z.string();
@@ -12,16 +13,35 @@ export const approvalFacts = {
 
   'approval.closed': fact(
     { id, answer: z.enum(['approved', 'rejected', 'withdrawn']), reason: z.string().optional() },
-    (run, { id, answer }) => {
+    (run, { id, answer, reason }) => {
       const subject = run.approvals.get(id)?.subject;
       run.approvals.delete(id);
       if (answer !== 'withdrawn' && subject?.kind !== 'permission') Object.assign(run.lead, { replans: [], nudges: 0 });
+      if (subject?.kind === 'permission' && answer !== 'withdrawn') {
+        agentOf(run, subject.agentId).answers.set(subject.what, { approved: answer === 'approved', reason });
+      }
+      if (subject?.kind === 'provider') run.outages.delete(subject.provider);
       if (subject?.kind !== 'fault') return;
       if (subject.of === QUEUE) run.queue.batch = undefined;
       const agent = run.agents.get(subject.of);
       if (agent) Object.assign(agent, { setbacks: 0, notBefore: 0 });
     },
   ),
+
+  'permission.judged': fact(
+    {
+      agentId: id,
+      what: z.string(),
+      allowed: z.boolean(),
+      by: z.string(),
+      why: z.string(),
+      writes: z.array(z.string()),
+    },
+    (run, { agentId, what }) => void agentOf(run, agentId).answers.delete(what),
+  ),
+
+  /** The store keeps these for the project. */
+  'permission.remembered': fact({ rules: z.array(z.string()) }, () => {}),
 
   'decision.recorded': fact(
     { id, by: z.string(), title: z.string(), rationale: z.string(), pending: z.boolean() },

@@ -4,7 +4,7 @@ import { tell } from '../crew/inbox.ts';
 import type { Event } from '../events.ts';
 import { checksSchema } from '../settings.ts';
 import { oneLine } from '../text.ts';
-import { command, done, findAgent, line, prose, refuse, USER } from './command.ts';
+import { command, done, findAgent, line, prose, USER } from './command.ts';
 
 const MESSAGE_BYTES = 256 * 1024;
 
@@ -57,18 +57,6 @@ export const peopleCommands = [
     decide({ to, content }, { run, by }) {
       const agent = findAgent(run, to);
       return done(`Queued for ${agent.id}.`, tell(agent.id, content, 'now', by));
-    },
-  }),
-
-  command({
-    name: 'stop_run',
-    description: 'Stops the run and saves all unfinished work, until it is resumed.',
-    who: 'user',
-    fields: {},
-    decide(_, { run }) {
-      if (run.mode === 'stopped') return done(`Run ${run.id} is stopped already.`);
-      if (run.mode !== 'active') refuse(`Run ${run.id} has finished.`);
-      return done(`Stopped run ${run.id}.`, { type: 'run.stopped', reason: 'Stopped by the user.' });
     },
   }),
 ];

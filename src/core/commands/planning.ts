@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Event } from '../events.ts';
 import { overview, tally } from '../prompts/overview.ts';
-import { LEAD, ROLES } from '../roles.ts';
+import { workerRoles } from '../roles.ts';
 import { findCycle } from '../tasks/graph.ts';
 import type { TaskSpec } from '../tasks/task.ts';
 import { lines, listed, oneLine, plural } from '../text.ts';
@@ -39,7 +39,7 @@ function specOf(fields: TaskFields, by: string): TaskSpec {
 }
 
 export function declare({ run, by }: Call, fields: TaskFields[]): Done {
-  const roles = ROLES.map((role) => role.id).filter((id) => id !== LEAD);
+  const roles = workerRoles(run.troupe.roles).map(({ id }) => id);
   const graph = new Map<string, TaskSpec>(run.tasks);
   const tasks = fields.map((task) => specOf(task, by));
   const faults: string[] = [];

@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { consequences, reportAnswer, settleDecision } from '../approvals/answers.ts';
 import { choicesFor } from '../approvals/approval.ts';
+import { readSeat } from '../crew/casting.ts';
 import type { Event } from '../events.ts';
-import { LEAD } from '../roles.ts';
+import { isReviewer, LEAD } from '../roles.ts';
 import type { Run } from '../state.ts';
 import { lines, oneLine } from '../text.ts';
+import { agentCommands } from './agents.ts';
 import { type Call, type Command, command, done, line, prose, Refusal, refuse } from './command.ts';
+import { controlCommands } from './control.ts';
 import { peopleCommands } from './people.ts';
 import { planningCommands } from './planning.ts';
 import { steeringCommands } from './steering.ts';
@@ -27,8 +30,12 @@ const answering = (name: 'approve' | 'reject', description: string) =>
     name,
     description,
     who: 'user',
-    fields: { id: line, reason: prose.optional() },
-    decide({ id, reason }, call) {
+    fields: {
+      id: line,
+      reason: prose.optional(),
+      always: z.boolean().optional().describe('For a permission: allow the like in this project from now on'),
+    },
+    decide({ id, reason, always }, call) {
       const { run } = call;
       const answer = { approved: name === 'approve', reason: reason || undefined };
       const verb = answer.approved ? 'Approved' : 'Rejected';
@@ -44,6 +51,11 @@ const answering = (name: 'approve' | 'reject', description: string) =>
         { type: 'approval.closed', id, answer: answer.approved ? 'approved' : 'rejected', reason: answer.reason },
         ...consequences(run, approval, answer),
       ];
+      if (always && answer.approved) {
+        const rules = subject.kind === 'permission' ? subject.remember : [];
+        if (rules.length === 0) refuse(`No rule would allow the like of ${id} safely. Approve it once.`);
+        events.push({ type: 'permission.remembered', rules });
+      }
       if (subject.kind === 'command') {
         const result = answer.approved ? carryOut(call, subject.agentId, subject.name, subject.args) : done('');
         const text = `The user ${verb.toLowerCase()} your ${subject.name}. ${result.text}`;
@@ -85,6 +97,8 @@ export const COMMANDS: readonly Command[] = [
   ...workCommands,
   ...steeringCommands,
   ...peopleCommands,
+  ...agentCommands,
+  ...controlCommands,
   answering('approve', 'Says yes to a question or a decision.'),
   answering('reject', 'Says no to a question or a decision. The reason goes back to the crew.'),
   help,
@@ -103,7 +117,7 @@ const EVERYDAY = {
 
 /** The tools that an agent of this role is shown. `command` reaches the rest. */
 export function toolsFor(run: Run, role: string) {
-  const reviews = role.endsWith('reviewer') || run.settings.review.reviewers.includes(role);
+  const reviews = isReviewer(role) || run.settings.review.reviewers.some((seat) => readSeat(seat).role === role);
   const names = role === LEAD ? EVERYDAY.lead : [...(reviews ? ['submit_review'] : []), ...EVERYDAY.worker];
   return [
     ...names

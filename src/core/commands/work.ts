@@ -66,7 +66,7 @@ export const workCommands = [
       return done('Recorded. End your turn.', {
         type: 'review.submitted',
         taskId: task.id,
-        role: call.agent?.role ?? call.by,
+        role: call.agent?.job?.seat ?? call.by,
         review: { verdict, feedback, criteria, by: call.by },
       });
     },

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import type { Answer } from '../approvals/approval.ts';
+import type { Spend } from '../cost/spend.ts';
+import type { ModelWish } from '../models.ts';
 import type { Prepared, Session } from '../outcomes.ts';
 
 /** What an agent's worktree is set up for. The lead gets a new job whenever its view of the branch is refreshed. */
@@ -7,12 +10,16 @@ export interface Job {
   id: number;
   kind: 'lead' | 'work' | 'review';
   taskId?: string;
+  /** For a review, its entry in `review.reviewers`. */
+  seat?: string;
   /** For work, the run's head when it began; otherwise the commit to read. */
   commit: string;
   prepared?: Prepared;
   /** A turn has described it. */
   told?: boolean;
   reminded?: boolean;
+  /** How often it has been continued after a denial. */
+  denials?: number;
 }
 
 export const messageSchema = z.object({
@@ -22,10 +29,15 @@ export const messageSchema = z.object({
   /** `now` wakes an idle agent; `soon` first waits a moment for company; `never` rides on a prompt that was due anyway. */
   wakes: z.enum(['now', 'soon', 'never']),
 });
-export type Message = z.infer<typeof messageSchema> & { id: string; at: number };
+export type Message = z.infer<typeof messageSchema> & {
+  id: string;
+  at: number;
+  /** It was in a prompt that the provider turned away. */
+  again?: boolean;
+};
 
 /** A prompt that is due although nothing new has happened. */
-export const owedSchema = z.object({ kind: z.enum(['remind', 'continue']), why: z.string() });
+export const owedSchema = z.object({ kind: z.enum(['remind', 'continue', 'denied']), why: z.string() });
 export type Owed = z.infer<typeof owedSchema>;
 
 export interface Turn {
@@ -48,6 +60,10 @@ export interface Agent {
   id: string;
   role: string;
   provider: string;
+  /** The models that it should use, in order of preference. */
+  wishes: ModelWish[];
+  /** Its wishes have changed since its process started. */
+  recast: boolean;
   process: 'down' | 'starting' | 'live' | 'stopping';
   /** Counts its processes, so that news of an earlier one can be told apart. */
   generation: number;
@@ -72,8 +88,10 @@ export interface Agent {
   ended?: 'completed' | 'failed';
   hasWorktree: boolean;
   context?: { used: number; size: number };
-  costUsd: number;
+  spend: Spend;
   costCounter?: number;
+  /** What a person said to its requests for permission. Each answer is used once. */
+  answers: Map<string, Answer>;
 }
 
 export type AgentStatus = 'creating' | 'running' | 'idle' | 'completed' | 'failed';

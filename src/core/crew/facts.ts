@@ -1,31 +1,40 @@
 import { z } from 'zod';
+import { noSpend } from '../cost/spend.ts';
 import { fact } from '../fact.ts';
-import { failureSchema, sessionSchema, usageSchema } from '../outcomes.ts';
+import { modelWishSchema } from '../models.ts';
+import { failureSchema, sessionSchema } from '../outcomes.ts';
 import { LEAD } from '../roles.ts';
 import { agentOf } from '../state.ts';
 import { assign } from './agent.ts';
 
 const agentId = z.string();
+const wishes = z.array(modelWishSchema);
 
 export const agentFacts = {
-  'agent.created': fact({ agentId, role: z.string(), provider: z.string() }, (run, { agentId, role, provider }) => {
-    run.agents.set(agentId, {
-      id: agentId,
-      role,
-      provider,
-      process: 'down',
-      generation: 0,
-      briefed: false,
-      turns: 0,
-      inbox: [],
-      inDoubt: [],
-      setbacks: 0,
-      notBefore: 0,
-      words: '',
-      hasWorktree: false,
-      costUsd: 0,
-    });
-  }),
+  'agent.created': fact(
+    { agentId, role: z.string(), provider: z.string(), wishes },
+    (run, { agentId, role, provider, wishes }) => {
+      run.agents.set(agentId, {
+        id: agentId,
+        role,
+        provider,
+        wishes,
+        recast: false,
+        process: 'down',
+        generation: 0,
+        briefed: false,
+        turns: 0,
+        inbox: [],
+        inDoubt: [],
+        setbacks: 0,
+        notBefore: 0,
+        words: '',
+        hasWorktree: false,
+        spend: noSpend(),
+        answers: new Map(),
+      });
+    },
+  ),
 
   'lead.refreshed': fact({}, (run, { seq }) => assign(agentOf(run, LEAD), { id: seq, kind: 'lead', commit: run.head })),
 
@@ -41,6 +50,7 @@ export const agentFacts = {
     const agent = agentOf(run, event.agentId);
     agent.process = 'starting';
     agent.generation++;
+    agent.recast = false;
   }),
 
   'agent.started': fact({ agentId, session: sessionSchema }, (run, { agentId, session }) => {
@@ -48,6 +58,19 @@ export const agentFacts = {
     if (session.reloaded) return;
     agent.inbox.unshift(...agent.inDoubt);
     Object.assign(agent, { briefed: false, inDoubt: [], context: undefined, costCounter: undefined });
+  }),
+
+  'agent.recast': fact({ agentId, wishes }, (run, { agentId, wishes }) => {
+    Object.assign(agentOf(run, agentId), { wishes, recast: true });
+  }),
+
+  'agent.switched': fact({ agentId, session: sessionSchema }, (run, { agentId, session }) => {
+    Object.assign(agentOf(run, agentId), { session, recast: false });
+  }),
+
+  'agent.restarted': fact({ agentId, by: z.string() }, (run, event) => {
+    const agent = Object.assign(agentOf(run, event.agentId), { setbacks: 0, notBefore: 0 });
+    if (agent.process !== 'down') agent.process = 'stopping';
   }),
 
   'agent.stopping': fact({ agentId }, (run, event) => {
@@ -76,13 +99,5 @@ export const agentFacts = {
   /** We are done with its worktree. One that could not be saved or removed is left where it is. */
   'agent.cleared': fact({ agentId, left: z.string().optional() }, (run, event) => {
     Object.assign(agentOf(run, event.agentId), { hasWorktree: false, unsaved: undefined });
-  }),
-
-  'usage.recorded': fact({ agentId, taskId: z.string().optional(), usage: usageSchema }, (run, event) => {
-    const agent = agentOf(run, event.agentId);
-    const task = event.taskId === undefined ? undefined : run.tasks.get(event.taskId);
-    const { costUsd = 0, costCounter = agent.costCounter, context = agent.context } = event.usage;
-    Object.assign(agent, { costUsd: agent.costUsd + costUsd, costCounter, context });
-    if (task) task.costUsd += costUsd;
   }),
 };

@@ -3,6 +3,7 @@ import type { Event } from '../events.ts';
 import { agentsOf, type Run, tasksOf } from '../state.ts';
 import { isClosed } from '../tasks/task.ts';
 import type { Agent } from './agent.ts';
+import { type Cast, castFor, plays } from './casting.ts';
 
 const isFree = (run: Run, agent: Agent) =>
   !agent.ended && !agent.job && !agent.turn && !agent.unsaved && !hasFault(run, agent.id);
@@ -12,9 +13,9 @@ const isCrowded = ({ context }: Agent) => context !== undefined && context.used 
 /** Agents to whom work may yet come back. */
 const authors = (run: Run) => new Set(tasksOf(run).flatMap((task) => (isClosed(task) ? [] : [task.agentId])));
 
-export function createAgent(run: Run, role: string): { agentId: string; events: Event[] } {
+export function createAgent(run: Run, role: string, cast: Cast): { agentId: string; events: Event[] } {
   const agentId = `${role}-${agentsOf(run).filter((agent) => agent.role === role).length + 1}`;
-  return { agentId, events: [{ type: 'agent.created', agentId, role, provider: run.provider }] };
+  return { agentId, events: [{ type: 'agent.created', agentId, role, ...cast }] };
 }
 
 /**
@@ -24,18 +25,23 @@ export function createAgent(run: Run, role: string): { agentId: string; events: 
 export function staff(
   run: Run,
   role: string,
-  wish: { only?: string; knowing?: string },
+  wish: { only?: string; knowing?: string; cast?: string },
 ): { agentId: string; events: Event[] } | undefined {
   const owner = wish.only === undefined ? undefined : run.agents.get(wish.only);
   if (owner && !owner.ended) return isFree(run, owner) ? { agentId: owner.id, events: [] } : undefined;
 
   const tied = authors(run);
   const author = wish.knowing === undefined ? undefined : run.tasks.get(wish.knowing)?.agentId;
+  const cast = castFor(run, role, {
+    named: wish.cast,
+    author: author === undefined ? undefined : run.agents.get(author),
+  });
   const rank = (agent: Agent) => (wish.knowing && agent.lastTaskId === wish.knowing ? 0 : tied.has(agent.id) ? 2 : 1);
   const [best] = agentsOf(run)
-    .filter((agent) => agent.role === role && agent.id !== author && isFree(run, agent) && !isCrowded(agent))
+    .filter((agent) => agent.role === role && agent.id !== author && plays(agent, cast))
+    .filter((agent) => isFree(run, agent) && !isCrowded(agent))
     .sort((a, b) => rank(a) - rank(b));
-  return best ? { agentId: best.id, events: [] } : createAgent(run, role);
+  return best ? { agentId: best.id, events: [] } : createAgent(run, role, cast);
 }
 
 /** Lets go of an agent whose context is too full for another task, once nothing can come back to it. */

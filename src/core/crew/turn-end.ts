@@ -7,6 +7,7 @@ import { fail } from '../tasks/attempts.ts';
 import { oneLine, plural, quote } from '../text.ts';
 import type { Agent } from './agent.ts';
 import { tellLead } from './inbox.ts';
+import { turnedAway } from './outages.ts';
 import { hasUnfinished } from './turn-facts.ts';
 
 /** Gives up on an agent other than the lead. Its task fails; its review goes to a person. */
@@ -17,7 +18,7 @@ export function giveUp(run: Run, agent: Agent, reason: string, evidence?: string
   const task = taskOf(run, job.taskId);
   if (job.kind === 'work') return [...fail(run, task, reason, evidence), ended];
   const summary = `Task ${task.id} has no verdict from its ${agent.role}: ${reason}`;
-  return [ended, ask(run, { kind: 'review', taskId: task.id, role: agent.role }, summary)];
+  return [ended, ask(run, { kind: 'review', taskId: task.id, role: job.seat ?? agent.role }, summary)];
 }
 
 /** A crash, a failed start or an error. The first restart is at once; later ones wait longer each time. */
@@ -45,11 +46,30 @@ function unsubmitted(run: Run, agent: Agent, words: string): Event[] {
   return job.kind === 'work' ? fail(run, taskOf(run, job.taskId), reason, evidence) : giveUp(run, agent, reason);
 }
 
-export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number): Event[] {
-  const ended: Event = { type: 'turn.ended', agentId: agent.id, end };
+/** What the engine saw of a turn, beyond how it ended. */
+export interface Circumstances {
+  /** The last thing in the turn was this denial, which some providers take for its end. */
+  denied?: string;
+  login?: string;
+}
+
+const MOST_DENIALS = 5;
+
+export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number, seen: Circumstances = {}): Event[] {
+  const { id: agentId, turn, job } = agent;
+  const { reason, detail = 'it cancelled its own turn' } = end;
+  const ended: Event = { type: 'turn.ended', agentId, end };
+  if (reason === 'unavailable' || reason === 'signed_out') {
+    return [ended, ...turnedAway(run, agent, { cause: reason, detail, login: seen.login }, now)];
+  }
   if (agent.ended || !hasUnfinished(run, agent)) return [ended];
-  if (end.reason === 'finished') return [ended, ...unsubmitted(run, agent, end.words)];
-  if (agent.turn?.cancelling) return [ended];
-  const restart: Event[] = end.reason === 'error' ? [{ type: 'agent.stopping', agentId: agent.id }] : [];
-  return [ended, ...restart, ...setback(run, agent, end.detail ?? 'it cancelled its own turn', now)];
+  if (seen.denied && job && !turn?.cancelling && (reason === 'finished' || reason === 'cancelled')) {
+    const over: Event = { ...ended, end: { ...end, reason: 'finished' } };
+    if ((job.denials ?? 0) >= MOST_DENIALS) return [over, ...unsubmitted(run, agent, end.words || seen.denied)];
+    return [over, { type: 'agent.reminded', agentId, owed: { kind: 'denied', why: seen.denied } }];
+  }
+  if (reason === 'finished') return [ended, ...unsubmitted(run, agent, end.words)];
+  if (turn?.cancelling) return [ended];
+  const restart: Event[] = reason === 'error' ? [{ type: 'agent.stopping', agentId }] : [];
+  return [ended, ...restart, ...setback(run, agent, detail, now)];
 }

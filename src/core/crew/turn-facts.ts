@@ -75,14 +75,22 @@ export const turnFacts = {
     const agent = agentOf(run, agentId);
     agent.words = end.words || agent.words;
     if (end.reason === 'lost') agent.process = 'down';
+    if (agent.turn && (end.reason === 'unavailable' || end.reason === 'signed_out')) {
+      // The model may have seen none of that prompt.
+      agent.inbox.unshift(...agent.turn.messages.splice(0).map((message) => ({ ...message, again: true })));
+      if (agent.turn.briefing) agent.briefed = false;
+    }
     if (end.reason !== 'finished') return cutShort(run, agent, end.detail ?? 'it was cancelled');
     if (agentId === LEAD && agent.turn?.sumUp && run.lead.summedUp) run.lead.summary = end.words;
+    if ((agent.turn?.startedAt ?? 0) >= (run.outages.get(agent.provider)?.until ?? 0))
+      run.outages.delete(agent.provider);
     Object.assign(agent, { turn: undefined, inDoubt: [], setbacks: 0 });
   }),
 
   'agent.reminded': fact({ agentId, owed: owedSchema }, (run, { agentId, owed }) => {
     const agent = agentOf(run, agentId);
     agent.owed = owed;
-    if (agent.job) agent.job.reminded = true;
+    if (agent.job && owed.kind === 'denied') agent.job.denials = (agent.job.denials ?? 0) + 1;
+    else if (agent.job) agent.job.reminded = true;
   }),
 };

@@ -1,4 +1,4 @@
-import { hasFault } from '../approvals/approval.ts';
+import { isHeld } from '../approvals/approval.ts';
 import type { Event } from '../events.ts';
 import { LEAD } from '../roles.ts';
 import type { Moment } from '../run/moment.ts';
@@ -29,14 +29,14 @@ function hasMail(run: Run, agent: Agent, moment: Moment): boolean {
 /** Is there a reason to spend a turn on this agent, and nothing to hold it back? */
 export function isDue(run: Run, agent: Agent, moment: Moment): boolean {
   const { job } = agent;
-  if (agent.ended || agent.turn || agent.unsaved || hasFault(run, agent.id)) return false;
+  if (agent.ended || agent.turn || agent.unsaved || isHeld(run, agent)) return false;
   if (job?.taskId !== undefined && taskOf(run, job.taskId).phase === 'submitted') return false;
   const reason =
     agent.owed !== undefined ||
     (agent.id === LEAD ? !agent.briefed && run.tasks.size === 0 : job !== undefined && !job.told) ||
     (agent.id === LEAD && !run.lead.summedUp && isReadyToSumUp(run)) ||
     hasMail(run, agent, moment);
-  return reason && moment.reached(agent.notBefore);
+  return reason && moment.reached(Math.max(agent.notBefore, run.outages.get(agent.provider)?.until ?? 0));
 }
 
 const isPrepared = ({ job }: Agent) => !job || job.prepared !== undefined;
@@ -50,7 +50,7 @@ export function startTurn(run: Run, moment: Moment): Event[] {
     if (!isPrepared(agent) || !isDue(run, agent, moment)) continue;
     const isLead = agent.id === LEAD;
     if (isLead && agent.job?.told && agent.job.commit !== run.head) return [{ type: 'lead.refreshed' }];
-    if (agent.process === 'live') {
+    if (agent.process === 'live' && !agent.recast) {
       return [{ type: 'turn.started', agentId: agent.id, sumUp: isLead && isReadyToSumUp(run) }];
     }
     if (agent.process === 'down' && moment.room > 0) return [{ type: 'agent.starting', agentId: agent.id }];

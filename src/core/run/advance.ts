@@ -1,4 +1,6 @@
 import { withdrawMoot } from '../approvals/answers.ts';
+import { watchBudget } from '../cost/budget.ts';
+import { standDown } from '../crew/outages.ts';
 import { retireCrowded } from '../crew/staffing.ts';
 import { makeRoom, startTurn } from '../crew/turns.ts';
 import type { Event } from '../events.ts';
@@ -12,9 +14,11 @@ import { breakStall } from './stall.ts';
 
 const RULES: ((run: Run, moment: Moment) => Event[])[] = [
   withdrawMoot,
+  standDown,
   routeReview,
   runQueue,
   startTask,
+  watchBudget,
   startTurn,
   retireCrowded,
   makeRoom,

@@ -1,5 +1,6 @@
 import { hasFault, QUEUE } from '../approvals/approval.ts';
 import type { Agent } from '../crew/agent.ts';
+import type { ModelWish } from '../models.ts';
 import { agentsOf, type Run, taskOf } from '../state.ts';
 
 /** Work in the outside world. Each names the job, process, turn, batch or commit that it is for. */
@@ -7,6 +8,7 @@ export type Effect =
   | { kind: 'prepare' | 'commit'; agentId: string; jobId: number }
   | { kind: 'launch' | 'halt'; agentId: string; generation: number }
   | { kind: 'prompt' | 'cancel'; agentId: string; turn: number }
+  | { kind: 'choose'; agentId: string; generation: number; wishes: ModelWish[] }
   | { kind: 'save'; agentId: string; taskId: string }
   | { kind: 'remove'; agentId: string }
   | { kind: 'build' | 'check' | 'land'; batchId: number }
@@ -24,6 +26,7 @@ function agentEffects(run: Run, agent: Agent): Effect[] {
   if (turn?.cancelling && turn.sent) effects.push({ kind: 'cancel', agentId, turn: turn.number });
   if (turn || hasFault(run, agentId)) return effects;
 
+  if (process === 'live' && agent.recast) effects.push({ kind: 'choose', agentId, generation, wishes: agent.wishes });
   if (agent.unsaved) {
     if (process !== 'stopping') effects.push({ kind: 'save', agentId, taskId: agent.unsaved });
   } else if (job && !job.prepared) {

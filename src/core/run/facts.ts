@@ -1,11 +1,18 @@
 import { z } from 'zod';
+import { noSpend } from '../cost/spend.ts';
+import { troupeSchema } from '../crew/casting.ts';
 import { cutShort } from '../crew/turn-facts.ts';
 import { fact } from '../fact.ts';
 import { projectSchema } from '../project.ts';
 import { settingsSchema } from '../settings.ts';
 import type { Run } from '../state.ts';
 
-const configured = { settings: settingsSchema, provider: z.string(), overrides: z.unknown().optional() };
+const configured = {
+  settings: settingsSchema,
+  provider: z.string(),
+  troupe: troupeSchema,
+  overrides: z.unknown().optional(),
+};
 
 const created = fact(
   { runId: z.string(), goal: z.string(), project: projectSchema, branch: z.string(), base: z.string(), ...configured },
@@ -13,7 +20,7 @@ const created = fact(
 );
 
 export function blankRun(event: z.infer<typeof created.schema> & { at: number }): Run {
-  const { runId, goal, project, branch, base, settings, provider, overrides, at } = event;
+  const { runId, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
   return {
     id: runId,
     seq: 0,
@@ -26,6 +33,7 @@ export function blankRun(event: z.infer<typeof created.schema> & { at: number })
     head: base,
     settings,
     provider,
+    troupe,
     overrides,
     mode: 'active',
     checks: { commands: [], open: false },
@@ -37,6 +45,10 @@ export function blankRun(event: z.infer<typeof created.schema> & { at: number })
     approvals: new Map(),
     decisions: new Map(),
     queue: { waiting: [], triedTogether: false, lastCheckMs: 0 },
+    spend: noSpend(),
+    models: new Map(),
+    budget: { limit: settings.budget.limit, warned: 0 },
+    outages: new Map(),
     lead: { summedUp: false, replans: [], nudges: 0 },
     made: { branches: 0, messages: 0, questions: 0, batches: 0 },
   };
@@ -45,8 +57,8 @@ export function blankRun(event: z.infer<typeof created.schema> & { at: number })
 export const runFacts = {
   'run.created': created,
 
-  'run.configured': fact(configured, (run, { settings, provider, overrides }) => {
-    Object.assign(run, { settings, provider, overrides });
+  'run.configured': fact(configured, (run, { settings, provider, troupe, overrides }) => {
+    Object.assign(run, { settings, provider, troupe, overrides });
   }),
 
   'run.warned': fact({ text: z.string() }, () => {}),
@@ -59,6 +71,7 @@ export const runFacts = {
 
   'run.resumed': fact({}, (run) => {
     Object.assign(run, { mode: 'active', reason: undefined });
+    run.outages.clear();
   }),
 
   /** No process of the run is left, whether we ended them or died ourselves. */
@@ -67,11 +80,17 @@ export const runFacts = {
       cutShort(run, agent, 'Flightdeck was stopped');
       agent.process = 'down';
     }
+    for (const approval of run.approvals.values()) approval.outlived = true;
     if (run.queue.batch?.stage !== 'landing') run.queue.batch = undefined;
   }),
 
   'run.finished': fact({ as: z.enum(['done', 'failed']), reason: z.string().optional() }, (run, event) => {
     Object.assign(run, { mode: event.as, reason: event.reason });
+  }),
+
+  'provider.faltered': fact({ provider: z.string(), detail: z.string(), until: z.number() }, (run, event) => {
+    const { since = event.at, tries = 0 } = run.outages.get(event.provider) ?? {};
+    run.outages.set(event.provider, { since, tries: tries + 1, until: event.until, detail: event.detail });
   }),
 
   'lead.nudged': fact({}, (run) => {

@@ -1,3 +1,4 @@
+import { castFor } from '../crew/casting.ts';
 import { isDue, isReadyToSumUp } from '../crew/turns.ts';
 import type { Event, EventOf } from '../events.ts';
 import type { Detected } from '../outcomes.ts';
@@ -28,23 +29,29 @@ export function begin(start: Omit<EventOf<'run.created'>, 'type' | 'branch'>, fo
     setChecks(start.settings, found.checks),
     setSetup(start.settings, found.setup),
     { type: 'head.surveyed', commit: start.base },
-    { type: 'agent.created', agentId: LEAD, role: LEAD, provider: start.provider },
+    { type: 'agent.created', agentId: LEAD, role: LEAD, ...castFor(start, LEAD) },
     { type: 'lead.refreshed' },
   ];
 }
 
-/** Takes up a run again: what the user has changed in the configuration applies, and faults get another try. */
-export function resume(run: Run, now: Omit<EventOf<'run.configured'>, 'type'>): Event[] {
+/**
+ * Takes up a run again: what the user has changed in the configuration applies, and faults get another try.
+ * A pause is lifted only `byPerson`.
+ */
+export function resume(run: Run, now: Omit<EventOf<'run.configured'>, 'type'>, byPerson: boolean): Event[] {
   if (isFinished(run)) return [];
-  const { settings, provider, overrides } = run;
+  const { settings, provider, troupe, overrides } = run;
   const events: Event[] = [{ type: 'run.resumed' }];
-  if (!same([settings, provider, overrides], [now.settings, now.provider, now.overrides])) {
+  if (!same([settings, provider, troupe, overrides], [now.settings, now.provider, now.troupe, now.overrides])) {
     events.push({ type: 'run.configured', ...now });
   }
   if (!same(settings.checks, now.settings.checks)) events.push(setChecks(now.settings));
   if (settings.workspace.setup !== now.settings.workspace.setup) events.push(setSetup(now.settings));
+  const { limit } = now.settings.budget;
+  if (settings.budget.limit !== limit) events.push({ type: 'budget.set', limit });
+  const lifted = ['fault', 'provider', ...(byPerson ? ['pause'] : [])];
   for (const { id, subject } of approvalsOf(run)) {
-    if (subject.kind === 'fault') events.push({ type: 'approval.closed', id, answer: 'withdrawn' });
+    if (lifted.includes(subject.kind)) events.push({ type: 'approval.closed', id, answer: 'withdrawn' });
   }
   return events;
 }

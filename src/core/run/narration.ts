@@ -1,3 +1,5 @@
+import { describeBudget } from '../cost/budget.ts';
+import { usd } from '../cost/spend.ts';
 import type { Entry } from '../events.ts';
 import { describeFailure, describeFeedback } from '../prompts/feedback.ts';
 import { LEAD } from '../roles.ts';
@@ -65,6 +67,22 @@ export function narrate(run: Run, event: Entry): string | undefined {
       return `The lead is ${event.sumUp ? 'summing up' : run.tasks.size === 0 ? 'planning' : 'reading its messages'}`;
     case 'agent.setback':
       return `${event.agentId} will be restarted: ${oneLine(event.detail, 300)}`;
+    case 'agent.restarted':
+      return `${event.agentId} is restarted`;
+    case 'agent.switched':
+      if (event.session.unmatched) return `Warning: the provider of ${event.agentId} lists no such model`;
+      return `${event.agentId} now uses ${event.session.model ?? 'the new model'}`;
+    case 'provider.faltered':
+      return `${event.provider} is unavailable, and is tried again in ${Math.ceil((event.until - event.at) / 1000)} s: ${event.detail}`;
+    case 'budget.set':
+      return event.limit === null ? 'There is no budget any more' : `The budget is ${usd(event.limit)}`;
+    case 'budget.warned':
+      return `Warning: ${describeBudget(run)} (over ${Math.round(event.share * 100)}%)`;
+    case 'permission.judged':
+      if (event.allowed || event.by === 'user') return undefined;
+      return `${event.agentId} may not ${oneLine(event.what, 200)}. ${event.why}`;
+    case 'permission.remembered':
+      return `Always allowed in this project: ${code(event.rules)}`;
     case 'decision.recorded':
       return event.pending ? undefined : `Decision ${event.id} by ${event.by}: ${oneLine(event.title, 300)}`;
     case 'approval.opened':

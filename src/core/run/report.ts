@@ -1,5 +1,7 @@
 import { choicesFor } from '../approvals/approval.ts';
+import { reported, type Spend } from '../cost/spend.ts';
 import { type AgentStatus, agentStatus } from '../crew/agent.ts';
+import { dirOf } from '../project.ts';
 import { describeFailure } from '../prompts/feedback.ts';
 import { noteOn } from '../prompts/overview.ts';
 import { agentsOf, approvalsOf, type Run } from '../state.ts';
@@ -10,7 +12,7 @@ import { EVENTUALLY } from './moment.ts';
 
 export type RunStatus = 'running' | 'done' | 'failed' | 'waiting' | 'stopped';
 
-export interface TaskReport {
+export interface TaskReport extends Spend {
   id: string;
   title: string;
   role: string;
@@ -20,7 +22,6 @@ export interface TaskReport {
   commit: string | null;
   /** Where its work is, landed or not; null if it never started. */
   branch: string | null;
-  costUsd: number;
   dependsOn: string[];
   agentId?: string;
   summary?: string;
@@ -30,7 +31,7 @@ export interface TaskReport {
   log?: string;
 }
 
-export interface Report {
+export interface Report extends Spend {
   runId: string;
   status: RunStatus;
   reason?: string;
@@ -42,8 +43,10 @@ export interface Report {
   runDir: string;
   startedAt: string;
   updatedAt: string;
-  costUsd: number;
-  estimatedUsd: number;
+  budgetUsd: number | null;
+  models: (Spend & { model: string })[];
+  /** Providers that are rate-limited or down, and when each is tried again. */
+  outages: { provider: string; detail: string; retryAt: string }[];
   checks: {
     status: 'unchecked' | 'pending' | 'green' | 'red';
     commands: string[];
@@ -53,20 +56,21 @@ export interface Report {
   };
   /** The lead's closing words. */
   summary?: string;
-  waitingFor: { id: string; kind: string; summary: string; approve: string; reject: string }[];
+  waitingFor: { id: string; kind: string; summary: string; approve: string; reject: string; always?: string[] }[];
   tasks: TaskReport[];
-  agents: {
+  agents: (Spend & {
     id: string;
     role: string;
     provider: string;
     model?: string;
+    effort?: string;
+    /** No preference matched, so `model` is the provider's default. */
+    defaultModel: boolean;
     status: AgentStatus;
     taskId?: string;
-    costUsd: number;
-  }[];
+    context?: { used: number; size: number };
+  })[];
 }
-
-const dollars = (amount: number) => Math.round(amount * 1e6) / 1e6;
 
 /** Nothing more would happen, however long we waited, without an answer from a person. */
 export function isWaiting(run: Run): boolean {
@@ -97,15 +101,21 @@ export function reportOf(run: Run, where: { runDir: string; driven: boolean }): 
     status,
     reason: run.reason ?? (status === 'stopped' ? 'No Flightdeck process is running it.' : undefined),
     task: run.goal,
-    project: [run.project.root, run.project.subdir].filter(Boolean).join('/'),
+    project: dirOf(run.project),
     branch: run.branch,
     base: run.base,
     head: run.head,
     runDir: where.runDir,
     startedAt: new Date(run.startedAt).toISOString(),
     updatedAt: new Date(run.updatedAt).toISOString(),
-    costUsd: dollars(agentsOf(run).reduce((sum, agent) => sum + agent.costUsd, 0)),
-    estimatedUsd: 0,
+    ...reported(run.spend),
+    budgetUsd: run.budget.limit,
+    models: Array.from(run.models, ([model, spend]) => ({ model, ...reported(spend) })),
+    outages: Array.from(run.outages, ([provider, { detail, until }]) => ({
+      provider,
+      detail,
+      retryAt: new Date(until).toISOString(),
+    })),
     checks: checksOf(run),
     summary: run.lead.summary || undefined,
     waitingFor: approvalsOf(run).map(({ id, subject, summary }) => ({
@@ -113,6 +123,7 @@ export function reportOf(run: Run, where: { runDir: string; driven: boolean }): 
       kind: subject.kind,
       summary,
       ...choicesFor(subject),
+      always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,
     })),
     tasks: statuses(run).map(([task, status]) => ({
       id: task.id,
@@ -122,7 +133,7 @@ export function reportOf(run: Run, where: { runDir: string; driven: boolean }): 
       attempts: task.starts > 0 ? task.attempt : 0,
       commit: task.commit ?? null,
       branch: task.starts > 0 ? task.branch : null,
-      costUsd: dollars(task.costUsd),
+      ...reported(task.spend),
       dependsOn: task.dependsOn,
       agentId: task.agentId,
       summary: task.summary,
@@ -136,9 +147,12 @@ export function reportOf(run: Run, where: { runDir: string; driven: boolean }): 
       role: agent.role,
       provider: agent.provider,
       model: agent.session?.model,
+      effort: agent.session?.effort,
+      defaultModel: agent.session?.unmatched === true,
       status: agentStatus(agent),
       taskId: agent.job?.taskId,
-      costUsd: dollars(agent.costUsd),
+      context: agent.context,
+      ...reported(agent.spend),
     })),
   };
 }

@@ -1,6 +1,7 @@
 import { ask, hasFault, QUEUE } from '../approvals/approval.ts';
 import type { Agent } from '../crew/agent.ts';
-import { endTurn, setback } from '../crew/turn-end.ts';
+import { type Refused, turnedAway } from '../crew/outages.ts';
+import { type Circumstances, endTurn, setback } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
 import { batchBuilt, batchChecked, batchLanded, headChecked, headSurveyed } from '../merges/rules.ts';
 import type { Candidate, Committed, Detected, Failure, Prepared, Session, TurnEnd } from '../outcomes.ts';
@@ -18,7 +19,8 @@ export type Result =
   | { kind: 'committed'; committed: Committed }
   | { kind: 'launched'; session: Session }
   | { kind: 'sent' }
-  | { kind: 'ended'; end: TurnEnd }
+  | ({ kind: 'turned-away' } & Refused)
+  | ({ kind: 'ended'; end: TurnEnd } & Circumstances)
   | { kind: 'built'; candidate: Candidate }
   | { kind: 'checked'; failure?: Failure; ms: number }
   | { kind: 'elsewhere'; commit: string }
@@ -71,6 +73,14 @@ function fault(run: Run, effect: Effect, message: string): Event[] {
   return hasFault(run, of) ? [] : [ask(run, { kind: 'fault', of }, `Could not ${what}: ${message}`)];
 }
 
+/** What can't be changed in a live session, as some providers' effort, is set when its process starts again. */
+function chosen({ id: agentId, wishes: [wish] }: Agent, result: Result): Event[] {
+  const restart: Event = { type: 'agent.stopping', agentId };
+  if (result.kind !== 'launched') return [restart];
+  const { session } = result;
+  return [{ type: 'agent.switched', agentId, session }, ...(wish?.effort && !session.effort ? [restart] : [])];
+}
+
 function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, result: Result, now: number): Event[] {
   const { agentId } = effect;
   const agent = agentOf(run, agentId);
@@ -79,7 +89,10 @@ function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, res
   if (effect.kind === 'remove') {
     return [{ type: 'agent.cleared', agentId, left: result.kind === 'error' ? result.message : undefined }];
   }
+  if (effect.kind === 'choose') return chosen(agent, result);
   switch (result.kind) {
+    case 'turned-away':
+      return [{ type: 'agent.down', agentId, detail: result.detail }, ...turnedAway(run, agent, result, now)];
     case 'prepared':
       return prepared(run, agent, result.prepared);
     case 'committed':
@@ -89,7 +102,7 @@ function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, res
     case 'sent':
       return [{ type: 'turn.sent', agentId }];
     case 'ended':
-      return endTurn(run, agent, result.end, now);
+      return endTurn(run, agent, result.end, now, result);
     case 'error':
       if (effect.kind === 'prompt')
         return endTurn(run, agent, { reason: 'error', words: '', detail: result.message }, now);

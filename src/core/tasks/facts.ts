@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { noSpend } from '../cost/spend.ts';
 import { assign } from '../crew/agent.ts';
 import { fact } from '../fact.ts';
 import { leaveQueue } from '../merges/queue.ts';
@@ -45,7 +46,7 @@ export const taskFacts = {
       starts: 0,
       reviews: new Map(),
       allowed: [],
-      costUsd: 0,
+      spend: noSpend(),
     });
     run.lead.refusal = undefined;
   }),
@@ -77,8 +78,10 @@ export const taskFacts = {
     task.reviews = new Map(event.reviewers.map((role) => [role, undefined]));
   }),
 
-  'review.started': fact({ taskId, agentId: z.string(), commit: z.string() }, (run, { taskId, agentId, commit, seq }) =>
-    assign(agentOf(run, agentId), { id: seq, kind: 'review', taskId, commit }),
+  'review.started': fact(
+    { taskId, agentId: z.string(), commit: z.string(), seat: z.string() },
+    (run, { taskId, agentId, commit, seat, seq }) =>
+      assign(agentOf(run, agentId), { id: seq, kind: 'review', taskId, commit, seat }),
   ),
 
   'review.submitted': fact({ taskId, role: z.string(), review: verdictSchema }, (run, { taskId, role, review }) => {

@@ -1,4 +1,5 @@
 import { ask } from '../approvals/approval.ts';
+import { readSeat } from '../crew/casting.ts';
 import { staff } from '../crew/staffing.ts';
 import type { Event } from '../events.ts';
 import { agentsOf, approvalsOf, type Run, tasksOf } from '../state.ts';
@@ -6,15 +7,16 @@ import { listed } from '../text.ts';
 import { sendBack } from './attempts.ts';
 import type { Task } from './task.ts';
 
-function startReview(run: Run, task: Task, role: string, commit: string): Event[] {
-  const underWay = agentsOf(run).some(
-    (agent) => agent.role === role && agent.job?.kind === 'review' && agent.job.taskId === task.id,
-  );
+function startReview(run: Run, task: Task, seat: string, commit: string): Event[] {
+  const underWay = agentsOf(run).some((agent) => agent.job?.seat === seat && agent.job.taskId === task.id);
   const referred = approvalsOf(run).some(
-    ({ subject }) => subject.kind === 'review' && subject.taskId === task.id && subject.role === role,
+    ({ subject }) => subject.kind === 'review' && subject.taskId === task.id && subject.role === seat,
   );
-  const choice = underWay || referred ? undefined : staff(run, role, { knowing: task.id });
-  return choice ? [...choice.events, { type: 'review.started', taskId: task.id, agentId: choice.agentId, commit }] : [];
+  const { role, cast } = readSeat(seat);
+  const choice = underWay || referred ? undefined : staff(run, role, { knowing: task.id, cast });
+  return choice
+    ? [...choice.events, { type: 'review.started', taskId: task.id, agentId: choice.agentId, commit, seat }]
+    : [];
 }
 
 function conclude(run: Run, task: Task): Event[] {
@@ -37,8 +39,8 @@ export function routeReview(run: Run): Event[] {
     if (task.phase !== 'review' || !task.work) continue;
     const missing = [...task.reviews].filter(([, verdict]) => !verdict);
     if (missing.length === 0) return conclude(run, task);
-    for (const [role] of missing) {
-      const events = startReview(run, task, role, task.work.commit);
+    for (const [seat] of missing) {
+      const events = startReview(run, task, seat, task.work.commit);
       if (events.length > 0) return events;
     }
   }

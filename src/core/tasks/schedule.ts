@@ -1,3 +1,4 @@
+import { isOnHold } from '../approvals/approval.ts';
 import { staff } from '../crew/staffing.ts';
 import type { Event } from '../events.ts';
 import { overlaps } from '../paths.ts';
@@ -12,7 +13,7 @@ const collide = (a: Task, b: Task) => a.files.some((mine) => b.files.some((their
 /** Starts the most pressing ready task: work that was begun before, then the critical path, then priority. */
 export function startTask(run: Run): Event[] {
   const tasks = tasksOf(run);
-  if (tasks.filter(isStaffed).length >= run.settings.limits.parallelTasks) return [];
+  if (isOnHold(run) || tasks.filter(isStaffed).length >= run.settings.limits.parallelTasks) return [];
   const ready = tasks.filter((task) => isReady(run, task));
   if (ready.length === 0) return [];
 
@@ -23,7 +24,7 @@ export function startTask(run: Run): Event[] {
 
   for (const task of ready) {
     if (holders.some((holder) => collide(holder, task))) continue;
-    const choice = unsaved.has(task.id) ? undefined : staff(run, task.role, { only: task.agentId });
+    const choice = unsaved.has(task.id) ? undefined : staff(run, task.role, { only: task.agentId, cast: task.cast });
     if (choice) return [...choice.events, { type: 'task.started', taskId: task.id, agentId: choice.agentId }];
     holders.push(task);
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Spend } from '../cost/spend.ts';
 import { failureSchema } from '../outcomes.ts';
 
 export const taskSpecSchema = z.object({
@@ -10,6 +11,8 @@ export const taskSpecSchema = z.object({
   files: z.array(z.string()),
   priority: z.number(),
   acceptance: z.array(z.string()),
+  /** `provider:model:effort`, in place of the role's preferences. */
+  cast: z.string().optional(),
   /** The agent that wrote these words, or `user`. */
   by: z.string(),
 });
@@ -70,7 +73,7 @@ export interface Task extends TaskSpec {
   output?: string;
   commitMessage?: string;
   work?: Work;
-  /** By reviewer role, for the current attempt. A role with no verdict yet maps to undefined. */
+  /** By entry of `review.reviewers`, for the current attempt. One with no verdict yet maps to undefined. */
   reviews: Map<string, Verdict | undefined>;
   /** Keys of guarded changes that a person has allowed. */
   allowed: string[];
@@ -80,7 +83,7 @@ export interface Task extends TaskSpec {
   commit?: string;
   /** Why it failed or was dropped. */
   reason?: string;
-  costUsd: number;
+  spend: Spend;
 }
 
 const CLOSED: readonly Phase[] = ['done', 'failed', 'skipped', 'cancelled'];

@@ -1,0 +1,32 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { InputError, messageOf } from '../core/errors.ts';
+import { type CustomRole, roleSchema } from '../core/roles.ts';
+import { oneLine } from '../core/text.ts';
+import { readFrontMatter } from './front-matter.ts';
+
+function readRole(dir: string, file: string): CustomRole {
+  try {
+    const { fields, body } = readFrontMatter(join(dir, file));
+    const id = String(fields.id ?? file.replace(/(\.agent)?\.md$/i, ''));
+    return roleSchema.parse({
+      ...fields,
+      id: id.toLowerCase().replace(/[\s_]+/g, '-'),
+      name: fields.name ?? id,
+      description: typeof fields.description === 'string' ? oneLine(fields.description, 200) : undefined,
+      color: fields.color ?? fields.colour,
+      defaultModel: fields.defaultmodel ?? fields.model,
+      systemPrompt: body,
+    });
+  } catch (error) {
+    const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new InputError(`Could not read the role in ${join(dir, file)}: ${oneLine(why, 400)}`);
+  }
+}
+
+/** The roles in a folder of Markdown files. */
+export const readRoleFiles = (dir: string): CustomRole[] =>
+  (existsSync(dir) ? readdirSync(dir).sort() : [])
+    .filter((file) => /^(?!\.|readme\.).*\.md$/i.test(file))
+    .map((file) => readRole(dir, file));

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { ask, isAsked } from '../approvals/approval.ts';
+import { usd } from '../cost/spend.ts';
+import { budgetLimit } from '../settings.ts';
+import { command, done, refuse } from './command.ts';
+
+export const controlCommands = [
+  command({
+    name: 'set_budget',
+    description: 'Sets the most that the run may spend, in US dollars. With no limit, there is none.',
+    who: 'user',
+    fields: { limit: budgetLimit.optional() },
+    decide: ({ limit = null }) =>
+      done(limit === null ? 'There is no budget.' : `The budget is ${usd(limit)}.`, { type: 'budget.set', limit }),
+  }),
+
+  command({
+    name: 'pause_run',
+    description: 'Lets turns in flight end, and no new prompt out, until the run is resumed.',
+    who: 'user',
+    fields: { reason: z.string().max(200).optional() },
+    decide({ reason = 'The run is paused.' }, { run }) {
+      if (isAsked(run, 'pause')) return done(`Run ${run.id} is paused already.`);
+      if (run.mode === 'stopped') refuse(`Run ${run.id} is stopped.`);
+      return done(`Paused run ${run.id}.`, ask(run, { kind: 'pause' }, reason));
+    },
+  }),
+
+  command({
+    name: 'stop_run',
+    description: 'Stops the run and saves all unfinished work, until it is resumed.',
+    who: 'user',
+    fields: {},
+    decide(_, { run }) {
+      if (run.mode === 'stopped') return done(`Run ${run.id} is stopped already.`);
+      if (run.mode !== 'active') refuse(`Run ${run.id} has finished.`);
+      return done(`Stopped run ${run.id}.`, { type: 'run.stopped', reason: 'Stopped by the user.' });
+    },
+  }),
+];

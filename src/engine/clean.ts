@@ -1,0 +1,69 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { messageOf } from '../core/errors.ts';
+import { isFinished } from '../core/state.ts';
+import { bytesIn } from '../host/disk.ts';
+import type { RunRow } from '../store/journal.ts';
+import { runDirOf } from './instructions.ts';
+import { placeOf } from './perform.ts';
+import type { Services } from './services.ts';
+
+const DAY_MS = 24 * 60 * 60_000;
+
+export const cleaningSchema = z.strictObject({
+  /** Finished runs that are older than this many days lose their records too. */
+  olderThan: z
+    .union([z.int().min(0), z.literal('all')], 'Give a number of days, such as 7, 30 or 90, or "all"')
+    .optional(),
+  dryRun: z.boolean().default(false),
+});
+
+export interface Cleaned {
+  dryRun: boolean;
+  /** The whole state folder, beforehand. */
+  usedBytes: number;
+  freedBytes: number;
+  runs: { runId: string; title: string; worktrees: number; deleted: boolean; bytes: number; kept: string[] }[];
+}
+
+/** Removes the worktrees of finished runs, each once its work is on a branch. No branch is ever deleted. */
+export async function clean(
+  { stateDir, journal, host }: Services,
+  { olderThan, dryRun }: z.infer<typeof cleaningSchema>,
+  isDriven: (runId: string) => boolean,
+): Promise<Cleaned> {
+  async function cleanRun({ id: runId, title, updatedAt }: RunRow): Promise<Cleaned['runs'][number]> {
+    const result = { runId, title, worktrees: 0, deleted: false, bytes: 0, kept: [] as string[] };
+    let untouched = true;
+    for (const { name, bytes } of await host.inventory(runId)) {
+      try {
+        const run = journal.load(runId);
+        untouched = run !== undefined && isFinished(run) && !isDriven(runId);
+        if (!run || !untouched) break;
+        if (!dryRun) await host.remove(placeOf(run, name));
+        result.worktrees++;
+        result.bytes += bytes;
+      } catch (error) {
+        result.kept.push(`${join(stateDir, 'worktrees', runId, name)}: ${messageOf(error)}`);
+      }
+    }
+    const old = olderThan === 'all' || (olderThan !== undefined && Date.now() - updatedAt > olderThan * DAY_MS);
+    if (!old || !untouched || result.kept.length > 0) return result;
+    result.bytes += journal.size(runId) + (await bytesIn(runDirOf(stateDir, runId)));
+    if (isDriven(runId)) return result;
+    if (!dryRun) {
+      journal.forget(runId);
+      rmSync(runDirOf(stateDir, runId), { recursive: true, force: true });
+    }
+    return { ...result, deleted: true };
+  }
+
+  const usedBytes = await bytesIn(stateDir);
+  const runs: Cleaned['runs'] = [];
+  for (const row of journal.list()) {
+    const result = row.mode === 'done' || row.mode === 'failed' ? await cleanRun(row) : undefined;
+    if (result && (result.worktrees > 0 || result.deleted || result.kept.length > 0)) runs.push(result);
+  }
+  return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, 0), runs };
+}

@@ -1,0 +1,47 @@
+import { and, eq } from 'drizzle-orm';
+import { type CustomRole, roleSchema } from '../core/roles.ts';
+import type { Database } from './database.ts';
+import { flags, roles, rules } from './schema.ts';
+
+/** What the user has chosen outside any one run. */
+export class Preferences {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Stored by "always allow". */
+  rules(project: string): string[] {
+    const rows = this.#db.select().from(rules).where(eq(rules.project, project)).all();
+    return rows.map(({ rule }) => rule);
+  }
+
+  forgetRule(project: string, rule: string): boolean {
+    const named = and(eq(rules.project, project), eq(rules.rule, rule));
+    return this.#db.delete(rules).where(named).run().changes > 0;
+  }
+
+  roles(): CustomRole[] {
+    const rows = this.#db.select().from(roles).all();
+    return rows.map(({ body }) => roleSchema.parse(body));
+  }
+
+  saveRole(body: CustomRole): void {
+    this.#db.insert(roles).values({ id: body.id, body }).onConflictDoUpdate({ target: roles.id, set: { body } }).run();
+  }
+
+  deleteRole(id: string): boolean {
+    return this.#db.delete(roles).where(eq(roles.id, id)).run().changes > 0;
+  }
+
+  /** No run may send a prompt. */
+  get paused(): boolean {
+    return this.#db.select().from(flags).where(eq(flags.name, 'paused')).get() !== undefined;
+  }
+
+  set paused(paused: boolean) {
+    if (paused) this.#db.insert(flags).values({ name: 'paused', value: 'true' }).onConflictDoNothing().run();
+    else this.#db.delete(flags).where(eq(flags.name, 'paused')).run();
+  }
+}
