@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { statePaths } from '../config/paths.ts';
 import { InputError } from '../core/errors.ts';
 import type { Report } from '../core/run/report.ts';
-import type { Address, Owner } from '../server/owner.ts';
+import type { Address, Listen, Owner } from '../server/owner.ts';
 import type { RunRow } from '../store/journal.ts';
 import { lockStateDir } from '../store/lock.ts';
 
@@ -12,9 +12,10 @@ const PATIENCE_MS = 30_000;
 
 type Request = Owner['request'];
 
-async function reach(addressFile: string): Promise<Request | undefined> {
+async function reach(addressFile: string): Promise<{ request: Request; address: Address } | undefined> {
   try {
-    const { pid, url, token }: Address = JSON.parse(readFileSync(addressFile, 'utf8'));
+    const address: Address = JSON.parse(readFileSync(addressFile, 'utf8'));
+    const { pid, url, token } = address;
     // A dead owner's port may be anybody's by now.
     process.kill(pid, 0);
     const headers = { authorization: `Bearer ${token}`, connection: 'close' };
@@ -22,7 +23,7 @@ async function reach(addressFile: string): Promise<Request | undefined> {
       headers: { connection: 'close' },
       signal: AbortSignal.timeout(5000),
     });
-    return ok ? (path, init) => fetch(url + path, { ...init, headers }) : undefined;
+    return ok ? { address, request: (path, init) => fetch(url + path, { ...init, headers }) } : undefined;
   } catch {
     return undefined;
   }
@@ -36,12 +37,15 @@ export class Client {
   readonly paths = statePaths(process.env);
   /** Set while this process is the owner. */
   owner?: Owner;
-  readonly #startsAgents: boolean;
+  /** Where the owner listens, once it has been reached. */
+  address?: Address;
+  readonly #listen?: Listen;
   #connection?: Promise<Request>;
   #unlock?: () => void;
 
-  constructor(startsAgents: boolean) {
-    this.#startsAgents = startsAgents;
+  /** `listen` is where this process takes requests, should it become the owner. */
+  constructor(listen?: Listen) {
+    this.#listen = listen;
   }
 
   async call<T>(path: string, body?: unknown): Promise<T> {
@@ -52,6 +56,12 @@ export class Client {
     const answer = await response.json();
     if (response.ok) return answer;
     throw response.status < 500 ? new InputError(answer.error.message) : new Error(answer.error.message);
+  }
+
+  /** Finds the owner, or becomes it. */
+  async connect(): Promise<void> {
+    this.#connection ??= this.#connect();
+    await this.#connection;
   }
 
   report(runId: string): Promise<Report> {
@@ -104,11 +114,13 @@ export class Client {
       this.#unlock = lockStateDir(paths.stateDir);
       if (this.#unlock) {
         const { becomeOwner } = await import('../server/owner.ts');
-        this.owner = await becomeOwner({ paths, env: process.env, addressFile, listens: this.#startsAgents });
+        this.owner = await becomeOwner({ paths, env: process.env, addressFile, listen: this.#listen });
+        this.address = this.owner.address;
         return this.owner.request;
       }
-      const request = await reach(addressFile);
-      if (request) return request;
+      const other = await reach(addressFile);
+      this.address = other?.address;
+      if (other) return other.request;
     }
     throw new InputError(
       `Another Flightdeck process holds ${paths.stateDir} and does not answer. Its id is in ${addressFile}: ` +
@@ -117,8 +129,8 @@ export class Client {
   }
 }
 
-export async function withClient<T>(use: (client: Client) => Promise<T>, { startsAgents = false } = {}): Promise<T> {
-  const client = new Client(startsAgents);
+export async function withClient<T>(use: (client: Client) => Promise<T>, listen?: Listen): Promise<T> {
+  const client = new Client(listen);
   try {
     return await use(client);
   } finally {

@@ -11,7 +11,7 @@ import { summarize } from './views/summary.ts';
 import { plainView, type View } from './views/view.ts';
 
 const EXIT = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Is there a person at a terminal to answer questions? */
 const attended =
@@ -85,6 +85,6 @@ export function drive(flags: JsonFlag, start: (client: Client) => Promise<Report
         note(`\nThis process still drives ${plural(others, 'other run')}, and stays until the end. Ctrl-C stops all.`);
       return failure ? 1 : EXIT[report.status];
     },
-    { startsAgents: true },
+    { port: 0, host: '127.0.0.1' },
   );
 }

@@ -10,10 +10,15 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 const args = process.argv.slice(2);
-const impliesRun = args[0]?.startsWith('-') && args.some((arg) => /^--task(=|$)/.test(arg));
+
+/** The command that flags alone stand for. */
+function implied(): string[] {
+  if (args[0] !== undefined && (!args[0].startsWith('-') || /^(-[hv]|--help|--version)$/.test(args[0]))) return [];
+  return args.some((arg) => /^--(task|project)(=|$)/.test(arg)) ? ['run'] : ['serve'];
+}
 
 try {
-  await createProgram(version).parseAsync(impliesRun ? ['run', ...args] : args, { from: 'user' });
+  await createProgram(version).parseAsync([...implied(), ...args], { from: 'user' });
 } catch (error) {
   const usage = error instanceof CommanderError;
   process.exitCode = usage && error.exitCode === 0 ? 0 : usage || error instanceof InputError ? 2 : 1;

@@ -23,6 +23,13 @@ export function createProgram(version: string): Command {
   const command = (usage: string, description: string) =>
     program.command(usage).description(description).option('--json', 'print one JSON document on stdout');
 
+  program
+    .command('serve')
+    .description('start the server and open the app; this is the default')
+    .option('--port <number>', 'by default PORT, or 3001')
+    .option('--host <address>', 'by default HOST, or 127.0.0.1')
+    .option('--no-browser', 'only print the address')
+    .action(async (flags) => (await import('./commands/serve.ts')).serve(flags));
   command('run', 'take a task to a merged, checked branch')
     .option('--project <dir>', 'the repository, or a folder in it', '.')
     .requiredOption('--task <text>', 'what should be done')

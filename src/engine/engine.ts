@@ -3,11 +3,11 @@ import { inheritedFrom } from '../agents/environment.ts';
 import type { Config } from '../config/schema.ts';
 import { USER } from '../core/commands/command.ts';
 import type { Outcome } from '../core/commands/decide.ts';
-import { NotFound } from '../core/errors.ts';
+import { messageOf, NotFound } from '../core/errors.ts';
 import type { Entry } from '../core/events.ts';
 import { resume } from '../core/run/lifecycle.ts';
 import { ground } from '../core/run/notices.ts';
-import { type Report, reportOf } from '../core/run/report.ts';
+import { isWaiting, type Report, reportOf } from '../core/run/report.ts';
 import { Secrets } from '../core/secrets.ts';
 import { approvalsOf, isFinished } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
@@ -18,6 +18,7 @@ import { Journal, type RunRow } from '../store/journal.ts';
 import { Preferences } from '../store/preferences.ts';
 import { Seal } from '../store/seal.ts';
 import { Transcripts } from '../store/transcripts.ts';
+import { Audience } from './audience.ts';
 import { type Cleaned, clean } from './clean.ts';
 import { Flight } from './flight.ts';
 import { runDirOf } from './instructions.ts';
@@ -46,6 +47,8 @@ export class Engine {
   readonly #flights = new Map<string, Flight>();
   readonly #failures = new Map<string, string>();
   readonly #starting = new Set<Promise<unknown>>();
+  #serving = false;
+  #leaving = false;
 
   /** Also ends whatever an earlier owner left running. */
   static async open(paths: Paths, env: NodeJS.ProcessEnv): Promise<Engine> {
@@ -60,13 +63,18 @@ export class Engine {
     };
     const secrets = new Secrets().learn(env);
     const db = openDatabase(database);
+    const audience = new Audience().setMaxListeners(0).on('empty', () => {
+      for (const flight of this.#flights.values()) flight.take();
+    });
+    const written = (runId: string, entries: Entry[]) => audience.emit('events', runId, entries);
     this.#db = db;
     this.services = {
       ...{ stateDir, env, processes, secrets },
       host: new LocalHost(stateDir, inheritedFrom(env), processes, secrets),
-      journal: new Journal(db, secrets, new Seal(join(stateDir, 'seal.key'))),
+      journal: new Journal(db, secrets, new Seal(join(stateDir, 'seal.key')), written),
       transcripts: new Transcripts(db, failed),
       preferences: new Preferences(db),
+      audience,
       listings: new Listings(stateDir, env, processes),
     };
   }
@@ -91,7 +99,10 @@ export class Engine {
     const ledger = this.#ledger(runId);
     if (isFinished(ledger.run) || (request.automatic && (flight || ledger.run.mode !== 'active')))
       return this.report(runId);
-    const events = [...resume(ledger.run, recorded, !request.automatic), ...warnings];
+    const events =
+      request.automatic && isWaiting(ledger.run)
+        ? []
+        : [...resume(ledger.run, recorded, !request.automatic), ...warnings];
     if (flight) Object.assign(flight, { config }).take(() => events);
     else {
       ledger.record(events);
@@ -99,6 +110,30 @@ export class Engine {
       this.#fly(ledger, config, request.attended);
     }
     return this.report(runId);
+  }
+
+  /** From now on, every active run that can go on does so, starting with those that an earlier owner left. */
+  async serve(): Promise<void> {
+    this.#serving = true;
+    await Promise.all(this.services.journal.list({ mode: 'active' }).map(({ id }) => this.#revive(id, true)));
+  }
+
+  /** Ends all processes and saves all work, but stops no run. Gives those that were being driven. */
+  async leave(): Promise<string[]> {
+    const { driving } = this;
+    this.#leaving = true;
+    for (const flight of this.#flights.values()) flight.close();
+    await this.idle();
+    return driving;
+  }
+
+  async #revive(runId: string, automatic: boolean): Promise<void> {
+    try {
+      await this.resume(runId, { automatic });
+    } catch (error) {
+      this.#failures.set(runId, `It could not go on: ${messageOf(error)}`);
+      this.services.audience.emit('driven', runId);
+    }
   }
 
   /** Pauses every run, those to come too, or lifts that. Gives the runs that it changed. */
@@ -125,6 +160,9 @@ export class Engine {
     if (outcome.events.some(({ type }) => type === 'permission.remembered')) {
       for (const { ledger } of this.#flights.values()) ledger.announce();
     }
+    if (this.#serving && outcome.events.length > 0 && !this.#flights.has(runId)) {
+      await this.#revive(runId, outcome.reopened !== true);
+    }
     return { ...outcome, text: this.services.secrets.mask(outcome.text) };
   }
 
@@ -147,9 +185,8 @@ export class Engine {
 
   report(runId: string): Report {
     const runDir = runDirOf(this.services.stateDir, runId);
-    return this.services.secrets.within(
-      reportOf(this.#ledger(runId).run, { runDir, driven: this.#flights.has(runId) }),
-    );
+    const report = reportOf(this.#ledger(runId).run, { runDir, driven: this.#flights.has(runId) });
+    return this.services.secrets.within({ ...report, reason: this.#failures.get(runId) ?? report.reason });
   }
 
   list(): RunRow[] {
@@ -171,7 +208,7 @@ export class Engine {
     const events = this.services.journal.read(runId, after, EVENTS_AT_ONCE);
     return {
       events,
-      live: this.#flights.has(runId) || events.length === EVENTS_AT_ONCE,
+      live: this.#flights.has(runId) || this.#leaving || events.length === EVENTS_AT_ONCE,
       failure: this.#failures.get(runId),
     };
   }
@@ -216,6 +253,7 @@ export class Engine {
 
   #fly(ledger: Ledger, config: Config, attended = false): void {
     const { run } = ledger;
+    if (this.#leaving) return;
     ledger.record(ground(run));
     const flight = new Flight(ledger, config, this.services, () => [...this.#flights.values()]);
     this.#flights.set(run.id, flight);
@@ -224,9 +262,11 @@ export class Engine {
       this.#flights.delete(run.id);
       if (flight.failure) this.#failures.set(run.id, flight.failure);
       ledger.announce();
+      this.services.audience.emit('driven', run.id);
     });
     if (attended) flight.attend();
     flight.take();
+    this.services.audience.emit('driven', run.id);
   }
 }
 

@@ -83,7 +83,7 @@ export class Flight {
   }
 
   get attended(): boolean {
-    return Date.now() < this.#attendedUntil;
+    return this.#services.audience.present || Date.now() < this.#attendedUntil;
   }
 
   attend(): void {
@@ -116,7 +116,7 @@ export class Flight {
     this.failure ??=
       `Run ${id} had to stop, because its progress could not be recorded: ${messageOf(error)}. ` +
       `Check the disk that holds ${this.#services.stateDir}, then: flightdeck resume ${id}`;
-    this.#close();
+    this.close();
   }
 
   #processes(): number {
@@ -147,8 +147,8 @@ export class Flight {
     }
     this.#short = moment().room <= 0 && wantingProcess(run, moment()).length > 0;
 
-    if (run.mode !== 'active' || (isWaiting(run) && reached(this.#attendedUntil))) {
-      this.#close();
+    if (run.mode !== 'active' || (isWaiting(run) && reached(this.#attendedUntil) && !this.attended)) {
+      this.close();
       return;
     }
     this.#reconcile();
@@ -184,7 +184,8 @@ export class Flight {
     this.#running.add(running);
   }
 
-  #close(): void {
+  /** Ends every process and saves all work. A run that is still active goes on when it is next flown. */
+  close(): void {
     this.#closing = true;
     this.#short = false;
     clearTimeout(this.#timer);

@@ -101,7 +101,9 @@ export class Link implements AgentLink {
 
   #store(piece: TranscriptPiece): void {
     if (piece.text === '' && piece.kind !== 'tool') return;
-    this.#services.transcripts.add(this.#flight.ledger.run.id, this.#agent.id, piece);
+    const { id } = this.#flight.ledger.run;
+    this.#services.audience.emit('piece', id, this.#agent.id, piece);
+    this.#services.transcripts.add(id, this.#agent.id, piece);
   }
 
   #command(name: string, args: unknown) {

@@ -4,6 +4,7 @@ import type { Processes } from '../processes/processes.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Preferences } from '../store/preferences.ts';
 import type { Transcripts } from '../store/transcripts.ts';
+import type { Audience } from './audience.ts';
 import type { Listings } from './troupe.ts';
 
 /** What all runs of one owner share. */
@@ -15,6 +16,7 @@ export interface Services {
   transcripts: Transcripts;
   preferences: Preferences;
   listings: Listings;
+  audience: Audience;
   host: Host;
   /** For what the engine runs itself: only it makes and lands merge candidates. */
   processes: Processes;

@@ -4,6 +4,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { InputError, messageOf } from '../core/errors.ts';
 import { Engine } from '../engine/engine.ts';
 import { createApp } from './app.ts';
 
@@ -13,8 +14,14 @@ export interface Address {
   token: string;
 }
 
+export interface Listen {
+  port: number;
+  host: string;
+}
+
 export interface Owner {
   engine: Engine;
+  address?: Address;
   /** Calls the API without the network. */
   request(path: string, init: RequestInit): Promise<Response>;
   /** Waits until every run has ended, then lets go of everything. */
@@ -27,31 +34,41 @@ interface Options {
   /** Where other commands look for the owner. */
   addressFile: string;
   /** Only an owner that starts agents takes requests from other processes; the others are gone in a moment. */
-  listens: boolean;
+  listen?: Listen;
+}
+
+async function listenOn(server: Server, { port, host }: Listen): Promise<string> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const busy = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    const cure = `Choose another with --port=${port + 1}, or end the program that has it.`;
+    throw new InputError(
+      busy ? `Port ${port} is in use. ${cure}` : `Could not listen on ${host}:${port}: ${messageOf(error)}`,
+    );
+  }
+  const name = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
+  return `http://${name}:${(server.address() as AddressInfo).port}`;
 }
 
 /** To be called only while holding the state folder's lock. */
-export async function becomeOwner({ paths, env, addressFile, listens }: Options): Promise<Owner> {
+export async function becomeOwner({ paths, env, addressFile, listen }: Options): Promise<Owner> {
   rmSync(addressFile, { force: true });
   const engine = await Engine.open(paths, env);
   const token = env.SERVER_SECRET || randomBytes(32).toString('base64url');
   const app = createApp(engine, token);
 
-  let server: Server | undefined;
-  if (listens) {
-    server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false })).listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    const address: Address = {
-      pid: process.pid,
-      url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-      token,
-    };
+  const server = listen && createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  let address: Address | undefined;
+  if (server) {
+    address = { pid: process.pid, url: await listenOn(server, listen), token };
     writeFileSync(`${addressFile}.new`, JSON.stringify(address), { mode: 0o600 });
     renameSync(`${addressFile}.new`, addressFile);
   }
 
   return {
     engine,
+    address,
     request: async (path, init) => app.request(path, { ...init, headers: { authorization: `Bearer ${token}` } }),
     async close() {
       await engine.idle();

@@ -34,14 +34,16 @@ export class Journal {
   readonly #db: Database;
   readonly #secrets: Secrets;
   readonly #seal: Seal;
+  readonly #written;
   readonly #insert;
   readonly #touch;
 
-  constructor(db: Database, secrets: Secrets, seal: Seal) {
+  constructor(db: Database, secrets: Secrets, seal: Seal, written: (runId: string, masked: Entry[]) => void) {
     const value = sql.placeholder;
     this.#db = db;
     this.#secrets = secrets;
     this.#seal = seal;
+    this.#written = written;
     this.#insert = db
       .insert(events)
       .values({
@@ -64,13 +66,16 @@ export class Journal {
   /** Validates the events and writes all or none of them after event number `after`. */
   append(runId: string, after: number, at: number, added: readonly Event[]): Entry[] {
     const valid = added.map((event) => parseEvent(event.type, event));
-    return this.#db.transaction(() => {
+    const masked: Entry[] = [];
+    const whole = this.#db.transaction(() => {
       const entries = valid.map((event, i): Entry => {
         const seq = after + i + 1;
         const shown = this.#secrets.within(event);
         const { type, ...fields } = shown;
         const { body, moved } = split(fields);
-        project(this.#db, runId, { ...shown, seq, at });
+        const entry = { ...shown, seq, at };
+        masked.push(entry);
+        project(this.#db, runId, entry);
         const sealed = shown === event ? null : this.#seal.close(JSON.stringify(event));
         this.#insert.run({ runId, seq, at, type, body, sealed });
         for (const [field, body] of moved) this.#db.insert(documents).values({ runId, seq, field, body }).run();
@@ -79,6 +84,8 @@ export class Journal {
       this.#touch.run({ runId, at });
       return entries;
     });
+    this.#written(runId, masked);
+    return whole;
   }
 
   /** With secrets masked, unless `unseal`. A row that can't be read is an error of this run alone. */

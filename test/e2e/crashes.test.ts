@@ -79,6 +79,38 @@ test('Ctrl-C saves the work, ends an agent that ignores every request, and says 
   expect((await world.cli(0, 'status')).stdout).toContain(`resume ${turn.runId}`);
 });
 
+test('starting the server continues the runs that were live, and not one that was stopped', async ({ world, crew }) => {
+  const stopped = await midway(world, crew);
+  await world.cli(0, 'stop');
+  await stopped.owner.ended;
+  crew.play = planning(['b'], forever);
+  const owner = world.launch();
+  const { runId } = await until(() => crew.prompts({ taskId: 'b' })[0]);
+  owner.kill('SIGKILL');
+  await owner.ended;
+
+  crew.play = (turn) => turn.taskId && turn.deliver();
+  await world.serve();
+  await expect.poll(async () => (await world.api(`/runs/${runId}`)).body.status).toBe('done');
+  expect((await world.api(`/runs/${stopped.turn.runId}`)).body.status).toBe('stopped');
+});
+
+test('ending the server saves the work, and the next one goes on with it', async ({ world, crew }) => {
+  world.init();
+  crew.play = planning(['a'], (turn) =>
+    isFirst(crew, turn) ? (turn.write('draft.txt', 'half') ?? turn.cancelled) : turn.complete(),
+  );
+  const server = await world.serve();
+  const { runId } = (await world.api('/runs', { project: world.repo, task: 'Build it.' })).body;
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  server.kill('SIGINT');
+  expect((await server.ended).stderr).toContain(`flightdeck resume ${runId}`);
+  expect(world.show((await world.status()).tasks[0].branch, 'draft.txt')).toBe('half');
+  expect(crew.pids.filter(alive)).toEqual([]);
+  await world.serve();
+  await expect.poll(async () => (await world.api(`/runs/${runId}`)).body.status).toBe('done');
+});
+
 test('two resumes at once agree on one owner', async ({ world, crew }) => {
   const { owner } = await midway(world, crew);
   owner.kill('SIGKILL');
@@ -94,7 +126,8 @@ test('a recorded process id that now belongs to another process is left alone', 
   const stranger = spawn('sleep', ['1000'], { detached: true, env: world.env });
   const dir = join(world.env.FLIGHTDECK_STATE_DIR, 'processes');
   const [record] = readdirSync(dir).map((file) => JSON.parse(readFileSync(join(dir, file), 'utf8')));
-  world.write(join(dir, 'reused.json'), JSON.stringify({ ...record, pid: stranger.pid, mark: 'another' }));
+  const members = { [stranger.pid]: Object.values(record.members)[0] };
+  world.write(join(dir, `${stranger.pid}.json`), JSON.stringify({ ...record, members }));
   await world.cli(0, 'resume');
   const survived = alive(stranger.pid);
   stranger.kill();

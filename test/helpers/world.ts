@@ -104,6 +104,16 @@ export class World {
   status = async () => (await this.start('status', '--json').ended).report;
   command = (runId, name, args = {}, code = 0) => this.cli(code, 'command', runId, name, JSON.stringify(args));
 
+  /** Starts the server, by default on a free port. Its `link` signs a browser in. */
+  async serve(port = 0) {
+    const server = this.start(`--port=${port}`, '--no-browser');
+    const link = await until(() => {
+      if (server.exitCode !== null) throw new Error(server.output.stderr);
+      return /http:\S+/.exec(server.output.stdout)?.[0];
+    });
+    return Object.assign(server, { link, url: new URL(link).origin });
+  }
+
   /** Calls the API of the running owner. */
   async api(path, body?, init = {}) {
     const { url, token } = JSON.parse(readFileSync(join(this.env.FLIGHTDECK_STATE_DIR, 'owner.json'), 'utf8'));

@@ -10,7 +10,10 @@ import { commandNamed, mayCall } from './table.ts';
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
 
 /** A refusal changes nothing, except that the reason for a refused plan is kept for the lead's reminder. */
-export type Outcome = Done & ({ ok: true } | { ok: false; code: RefusalCode });
+export type Outcome = Done & { /** It gave a finished run new work. */ reopened?: boolean } & (
+    | { ok: true }
+    | { ok: false; code: RefusalCode }
+  );
 
 export interface Request {
   by: string;
@@ -78,7 +81,12 @@ function apply(command: Command, args: unknown, call: Call): Outcome {
 
   if (isFinished(run) && events.length > 0) {
     if (!command.addsWork) return refused('refused', `Run ${run.id} has finished.`);
-    return { ok: true, text, events: [{ type: 'run.stopped', reason: 'There is new work.' }, ...events] };
+    return {
+      ok: true,
+      text,
+      reopened: true,
+      events: [{ type: 'run.stopped', reason: 'There is new work.' }, ...events],
+    };
   }
   const turn = replanTurn(command, call);
   const counted: Event[] = turn === undefined ? [] : [{ type: 'lead.replanned', turn }];

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { dice } from '../../../test/helpers/dice.ts';
 import { Sim } from '../../../test/helpers/sim.ts';
 import { fold } from '../events.ts';
 import { overlaps } from '../paths.ts';
@@ -12,15 +13,6 @@ import { ground } from './notices.ts';
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 300);
 const FAILURE = { stage: 'check', command: 'test', ending: 'exited with 1', excerpt: '' };
 const STEERING = 'pause_task resume_task retry_task reopen_task skip_task cancel_task force_ready'.split(' ');
-
-function dice(seed) {
-  let state = seed;
-  const below = (n) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * n);
-  };
-  return { below, pick: (items) => items[below(items.length)], chance: (percent) => below(100) < percent };
-}
 
 function graph({ below, chance, pick }, prefix) {
   return Array.from({ length: 1 + below(8) }, (_, i) => ({
@@ -86,9 +78,9 @@ function playTurn(sim, agent, roll, trouble) {
 }
 
 function restart(sim) {
-  const { settings, provider, overrides } = sim.run;
+  const { settings, provider, troupe, overrides } = sim.run;
   sim.record(ground(sim.run));
-  sim.record(resume(sim.run, { settings, provider, overrides }));
+  sim.record(resume(sim.run, { settings, provider, troupe, overrides }, true));
 }
 
 /** One thing happens: an effect ends, time passes or a person answers. False if nothing can. */

@@ -1,0 +1,30 @@
+import { InputError } from '../../core/errors.ts';
+import { lines } from '../../core/text.ts';
+import { withClient } from '../client.ts';
+import { SIGNALS } from '../follow.ts';
+import { note, say } from '../output.ts';
+
+export function serve(flags: { port?: string; host?: string; browser: boolean }): Promise<void> {
+  const given = flags.port ?? (process.env.PORT || '3001');
+  const port = /^\d+$/.test(given) ? Number(given) : Number.NaN;
+  if (!(port <= 65_535)) throw new InputError(`A port is a number up to 65535, not "${given}". Check --port and PORT.`);
+  const ending = new Promise((resolve) => {
+    for (const signal of SIGNALS) process.on(signal, resolve);
+  });
+
+  return withClient(
+    async (client) => {
+      await client.connect();
+      const { owner, address } = client;
+      say(`Flightdeck ${owner ? 'is' : `is already running (process ${address?.pid})`} at ${address?.url}`);
+      if (!owner) return;
+      await owner.engine.serve();
+      await ending;
+      const left = await owner.engine.leave();
+      if (left.length === 0) return;
+      const ways = left.map((id) => `  flightdeck resume ${id}`);
+      note(lines('All work is saved. Its runs go on when the server starts again, or with:', ...ways));
+    },
+    { port, host: flags.host ?? (process.env.HOST || '127.0.0.1') },
+  );
+}
