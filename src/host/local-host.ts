@@ -37,7 +37,7 @@ export class LocalHost extends Workspaces implements Host {
       this.restore(place, setup, given),
     ]);
     given.throwIfAborted();
-    const { revoke, ...address } = endpoint.admit({ tools, call: link.call });
+    const { revoke, ...address } = endpoint.admit({ tools, call: (tool, args) => link.call(tool, args) });
     const crew = { ...address, tools: tools.map(({ name }) => name) };
     const control = new AbortController();
     const signal = AbortSignal.any([given, control.signal]);

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { InputError, messageOf } from '../core/errors.ts';
@@ -11,7 +11,9 @@ export function lockStateDir(stateDir: string): (() => void) | undefined {
   let lock: Sqlite.Database | undefined;
   try {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-    const held = new Sqlite(join(stateDir, 'owner.lock'), { timeout: 0 });
+    const file = join(stateDir, 'owner.lock');
+    appendFileSync(file, '', { mode: 0o600 });
+    const held = new Sqlite(file, { timeout: 0 });
     lock = held;
     held.pragma('journal_mode = MEMORY');
     held.exec('begin exclusive');
