@@ -17,6 +17,7 @@ test.for([
   ['opencode', -32603, 'Internal error: Slow down', OPENCODE, 'unavailable'],
   ['opencode', -32603, 'Internal error: invalid x-api-key', OPENCODE, 'signed_out'],
   ['opencode', -32603, 'Internal error: Slow down', { service: 'session' }, 'error'],
+  ['cursor', -32000, 'Prompt is too long', undefined, 'error'],
   ['cursor', -32000, 'Rate limit exceeded', undefined, 'unavailable'],
 ])('%s: error %i "%s"', ([id, code, message, data, reason]) => {
   const fault = faultOf(Object.assign(new Error(message), { code, data }), PRESETS[id]);

@@ -50,7 +50,9 @@ export function faultOf(error: unknown, { failure }: Pick<Provider, 'failure'> =
   if (typeof code !== 'number') return fault;
   const outage = fault.reason === 'error' && failure?.outage !== undefined && shows(data, failure.outage);
   if (outage || code === 429 || (code >= 500 && code < 600)) return { ...fault, reason: 'unavailable' };
-  // -32000 is also JSON-RPC's catch-all, which some agents use for a rate limit.
-  const signedOut = code === 401 || (code === AUTH_REQUIRED && fault.reason !== 'unavailable');
+  // -32000 is also JSON-RPC's catch-all, which some agents use for any error.
+  const signedOut =
+    code === 401 ||
+    (code === AUTH_REQUIRED && fault.reason === 'error' && /auth|(?:log|sign).?in\b|credential/i.test(fault.detail));
   return signedOut ? { ...fault, reason: 'signed_out' } : fault;
 }

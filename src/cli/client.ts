@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statePaths } from '../config/paths.ts';
 import { InputError } from '../core/errors.ts';
@@ -72,10 +72,12 @@ export class Client {
     return (await this.call<{ text: string }>(`/runs/${encodeURIComponent(runId)}/commands/${name}`, args)).text;
   }
 
-  /** The run that was named, or by default the latest, preferring those in one of `modes`. */
+  /** The run that was named, or by default the latest, preferring those in one of `modes`, and those of the current folder. */
   async pick(named: string | undefined, modes: RunRow['mode'][] = []): Promise<string> {
     if (named !== undefined) return named.replace(/^flightdeck\/([^/]+)\/.*/, '$1').toLowerCase() || '-';
-    const runs = await this.call<RunRow[]>('/runs');
+    const all = await this.call<RunRow[]>('/runs');
+    const here = all.filter(({ project }) => `${process.cwd()}${sep}`.startsWith(join(project, sep)));
+    const runs = here.length > 0 ? here : all;
     const run = runs.find(({ mode }) => modes.includes(mode)) ?? runs[0];
     if (!run)
       throw new InputError(

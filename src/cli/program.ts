@@ -51,6 +51,9 @@ export function createProgram(version: string): Command {
   command('log [run]', "show an agent's transcript")
     .option('--agent <id>', 'whose', 'lead')
     .action(async (run, flags) => (await inspect()).log(run, flags));
+  command('search <words...>', 'search messages, tasks, decisions, activity and transcripts')
+    .option('--run <id>', 'only in this run')
+    .action(async (words, flags) => (await inspect()).search(words.join(' '), flags));
 
   for (const verb of ['approve', 'reject'] as const) {
     const answer = command(`${verb} <id>`, `say ${verb === 'approve' ? 'yes' : 'no'} to something that waits for you`)
@@ -58,8 +61,13 @@ export function createProgram(version: string): Command {
       .action(async (id, flags) => (await steer()).settle(verb, id, flags));
     if (verb === 'approve') answer.option('--always', 'for a permission: allow the like in this project from now on');
   }
-  command('send <run> <text>', 'send a message to the lead, or to another agent')
-    .option('--to <agent>', 'an id, the start of one, or a role', 'lead')
+  command('send <run> [text]', 'send a message to the lead, or to another agent')
+    .option('--to <agent>', 'an id, the start of one, a role, or "all"', 'lead')
+    .option('--interrupt', 'cancel its turn, and deliver this first')
+    .option('--list', 'show your messages that have not gone out')
+    .option('--withdraw <id>', 'take one of those back')
+    .option('--move <id>', 'put one of those at --position')
+    .option('--position <number>', 'for --move', '1')
     .action(async (run, text, flags) => (await steer()).send(run, text, flags));
   command('command <run> <name> [json]', 'run any crew command as the user; `help` lists them').action(
     async (run, name, json, flags) => (await steer()).anyCommand(run, name, json, flags),

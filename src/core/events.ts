@@ -2,14 +2,28 @@ import type { z } from 'zod';
 import { approvalFacts } from './approvals/facts.ts';
 import { costFacts } from './cost/facts.ts';
 import { agentFacts } from './crew/facts.ts';
+import { timerFacts } from './crew/timers.ts';
 import { turnFacts } from './crew/turn-facts.ts';
 import type { Fact } from './fact.ts';
+import { lockFacts } from './locks/facts.ts';
 import { mergeFacts } from './merges/facts.ts';
 import { blankRun, runFacts } from './run/facts.ts';
 import type { Run } from './state.ts';
+import { talkFacts } from './talk/facts.ts';
 import { taskFacts } from './tasks/facts.ts';
 
-const FACTS = { ...runFacts, ...taskFacts, ...agentFacts, ...turnFacts, ...mergeFacts, ...approvalFacts, ...costFacts };
+const FACTS = {
+  ...runFacts,
+  ...taskFacts,
+  ...agentFacts,
+  ...turnFacts,
+  ...mergeFacts,
+  ...approvalFacts,
+  ...costFacts,
+  ...talkFacts,
+  ...lockFacts,
+  ...timerFacts,
+};
 type Facts = typeof FACTS;
 type Fields<T> = string extends keyof T ? unknown : T;
 

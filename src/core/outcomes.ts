@@ -4,7 +4,7 @@ import { z } from 'zod';
 
 /** A check, a set-up command or a commit that did not succeed. */
 export const failureSchema = z.object({
-  stage: z.enum(['setup', 'check', 'commit']),
+  stage: z.enum(['setup', 'check', 'commit', 'hook']),
   command: z.string(),
   /** How it ended, as in "exited with 1" or "was stopped after 30 minutes". */
   ending: z.string(),
@@ -27,9 +27,22 @@ export interface Change {
 
 export type Committed =
   /** `changes` run from `base`, the last commit shared with the run's branch, to `commit`. They may be none. */
-  | { kind: 'committed'; commit: string; base: string; changes: Change[] }
+  | {
+      kind: 'committed';
+      commit: string;
+      base: string;
+      changes: Change[] /** New paths that look like the task's work, but that git ignores. */;
+      ignored?: string[];
+    }
   | { kind: 'markers'; files: string[] }
   | { kind: 'refused'; failure: Failure };
+
+/** What a checkpoint took, and the changed files that it left. */
+export interface Checkpoint {
+  commit: string;
+  files: string[];
+  left: string[];
+}
 
 export interface Prepared {
   /** Files left with conflict markers by merging the run's branch. */

@@ -44,6 +44,13 @@ export function overlaps(first: string, second: string): boolean {
   return meet(0, 0);
 }
 
+/** Does a path, folder or glob take in this very file? */
+export function covers(pattern: string, file: string): boolean {
+  const [glob, name] = [segments(pattern).join('/'), file.toLowerCase()];
+  if (glob === '' || `${name}/`.startsWith(`${glob}/`)) return true;
+  return isGlob(glob) && picomatch.isMatch(name, [glob, `${glob}/**`], { dot: true });
+}
+
 /** Tests paths against globs. As in `.gitignore`, a folder covers all below it, and a bare name matches at any depth. */
 export function matcher(patterns: readonly string[]): (path: string) => boolean {
   const globs = patterns.flatMap((pattern) => {

@@ -15,3 +15,7 @@ export type Project = z.infer<typeof projectSchema>;
 
 /** The folder that the user knows the project by. */
 export const dirOf = ({ root, subdir }: Project): string => (subdir ? `${root}/${subdir}` : root);
+
+/** A path from the top of the repository, as it is named from the project's folder. One outside it stays as it is. */
+export const fromProject = ({ subdir }: Project, path: string): string =>
+  subdir && path.startsWith(`${subdir}/`) ? path.slice(subdir.length + 1) : path;

@@ -23,6 +23,9 @@ export type Role = Omit<CustomRole, 'systemPrompt'> & { systemPrompt?: string };
 
 export const LEAD = 'lead';
 
+/** Stands where an agent's id would, for the person. */
+export const USER = 'user';
+
 const BUILT_IN: [id: string, name: string, icon: string, color: string, description: string, model?: string][] = [
   [LEAD, 'Project Lead', '🧭', '#6366f1', 'plans and sums up', 'opus'],
   ['developer', 'Developer', '💻', '#0ea5e9', 'code, tests, fixes', 'opus'],

@@ -42,6 +42,9 @@ export function mask(text: string, known: readonly string[] = []): string {
   return new ShapeFilter().push(new LiteralFilter(known).push(text, true), true);
 }
 
+/** Fields that hold ids. An id that looks like a secret is still the only way to name its task. */
+const NAMES = new Set(['id', 'taskId', 'taskIds', 'dependsOn', 'suspects', 'partOf', 'branch']);
+
 /** Masks what looks like a secret, and the values of the environments that it has been shown. */
 export class Secrets {
   #known: string[] = [];
@@ -55,6 +58,11 @@ export class Secrets {
     return mask(text, this.#known);
   }
 
+  /** For work products, where a word that only looks like a secret must stay. */
+  maskKnown(text: string): string {
+    return new LiteralFilter(this.#known).push(text, true);
+  }
+
   stream(): MaskStream {
     return new MaskStream(this.#known);
   }
@@ -65,7 +73,7 @@ export class Secrets {
     if (typeof value !== 'object' || value === null) return value;
     let copy: Record<string, unknown> | undefined;
     for (const [key, field] of Object.entries(value)) {
-      const masked = this.within(field);
+      const masked = NAMES.has(key) ? field : this.within(field);
       if (Object.is(masked, field)) continue;
       copy ??= Object.assign(Array.isArray(value) ? [] : {}, value) as Record<string, unknown>;
       copy[key] = masked;

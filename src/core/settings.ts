@@ -16,10 +16,16 @@ export const budgetLimit = z.number().positive().max(1e9).nullable();
 
 export const checksSchema = z.array(shellCommand).max(50);
 
+const hook = z.array(shellCommand).max(20).default([]);
+
+export const OVERSIGHT_LEVELS = ['detailed', 'standard', 'minimal'] as const;
+export type Oversight = (typeof OVERSIGHT_LEVELS)[number];
+
 /** The part of the configuration that a run records and its rules read. It holds no provider definitions. */
 export const settingsSchema = z.object({
   workspace: z
     .object({
+      mode: z.enum(['worktree', 'shared']).default('worktree'),
       /** Absent means detect; empty means none. */
       setup: z.string().trim().max(4000).optional(),
       copy: patterns.default([]),
@@ -54,6 +60,13 @@ export const settingsSchema = z.object({
       allow: rules.default([]),
       deny: rules.default([]),
     })
+    .prefault({}),
+  oversight: z.object({ level: z.enum(OVERSIGHT_LEVELS).default('standard') }).prefault({}),
+  heartbeat: z
+    .object({ idleThresholdMs: duration(0).default(MINUTE), crewUpdateIntervalMs: duration(0).default(3 * MINUTE) })
+    .prefault({}),
+  hooks: z
+    .object({ after_plan: hook, after_execute: hook, after_review: hook, after_land: hook, after_run: hook })
     .prefault({}),
 });
 export type Settings = z.infer<typeof settingsSchema>;

@@ -3,10 +3,13 @@ import type { Spend } from './cost/spend.ts';
 import type { Agent } from './crew/agent.ts';
 import type { Troupe } from './crew/casting.ts';
 import type { Outage } from './crew/outages.ts';
+import type { DueHook } from './hooks.ts';
+import type { Lock } from './locks/lock.ts';
 import type { Queue } from './merges/queue.ts';
 import type { Failure } from './outcomes.ts';
 import type { Project } from './project.ts';
 import type { Settings } from './settings.ts';
+import type { Group, Post } from './talk/post.ts';
 import type { Task } from './tasks/task.ts';
 
 /** What the checks say of the tip of the run's branch. */
@@ -44,6 +47,19 @@ export interface Run {
   /** Only the open ones. */
   approvals: Map<string, Approval>;
   decisions: Map<string, Decision>;
+  posts: Map<string, Post>;
+  /** By name in small letters. */
+  groups: Map<string, Group>;
+  /** By path. */
+  locks: Map<string, Lock>;
+  /** All agents use one folder. This never changes during a run. */
+  shared: boolean;
+  /** What the user has allowed in place of the configured limits. */
+  limits: { agents?: number; parallelTasks?: number };
+  /** In the order they run. */
+  hooks: DueHook[];
+  /** How it ends once its hooks have run. */
+  closing?: { as: 'done' | 'failed'; reason?: string };
   queue: Queue;
   spend: Spend;
   models: Map<string, Spend>;
@@ -60,6 +76,8 @@ export interface Run {
     replans: number[];
     /** Nudges since the crew last made progress. */
     nudges: number;
+    /** It has turned nudges off, so a stall goes straight to the user. */
+    undisturbed: boolean;
     /** Why its last plan was refused. */
     refusal?: string;
   };
@@ -79,3 +97,6 @@ export const tasksOf = (run: Run): Task[] => [...run.tasks.values()];
 export const agentsOf = (run: Run): Agent[] => [...run.agents.values()];
 export const approvalsOf = (run: Run): Approval[] => [...run.approvals.values()];
 export const isFinished = (run: Run): boolean => run.mode === 'done' || run.mode === 'failed';
+export const livingAgents = (run: Run): Agent[] => agentsOf(run).filter((agent) => !agent.ended);
+export const maxAgents = (run: Run): number => run.limits.agents ?? run.troupe.maxAgents;
+export const parallelTasks = (run: Run): number => run.limits.parallelTasks ?? run.settings.limits.parallelTasks;

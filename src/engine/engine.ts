@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { inheritedFrom } from '../agents/environment.ts';
 import type { Config } from '../config/schema.ts';
-import { USER } from '../core/commands/command.ts';
 import type { Outcome } from '../core/commands/decide.ts';
-import { messageOf, NotFound } from '../core/errors.ts';
+import { InputError, messageOf, NotFound } from '../core/errors.ts';
 import type { Entry } from '../core/events.ts';
+import { USER } from '../core/roles.ts';
 import { resume } from '../core/run/lifecycle.ts';
 import { ground } from '../core/run/notices.ts';
 import { isWaiting, type Report, reportOf } from '../core/run/report.ts';
@@ -15,8 +16,10 @@ import { LocalHost } from '../host/local-host.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
 import { Journal, type RunRow } from '../store/journal.ts';
+import { KnowledgeBase } from '../store/knowledge.ts';
 import { Preferences } from '../store/preferences.ts';
 import { Seal } from '../store/seal.ts';
+import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
 import { Audience } from './audience.ts';
 import { type Cleaned, clean } from './clean.ts';
@@ -74,6 +77,8 @@ export class Engine {
       journal: new Journal(db, secrets, new Seal(join(stateDir, 'seal.key')), written),
       transcripts: new Transcripts(db, failed),
       preferences: new Preferences(db),
+      knowledge: new KnowledgeBase(db),
+      search: new Search(db),
       audience,
       listings: new Listings(stateDir, env, processes),
     };
@@ -81,7 +86,7 @@ export class Engine {
 
   async start(request: Layers & { project: string; task: string; attended?: boolean }): Promise<Report> {
     const { run, config } = await this.#counted(createRun(this.services, request));
-    const ledger = new Ledger(this.services.journal, run);
+    const ledger = new Ledger(this.services, run);
     this.#holdIfPaused(ledger);
     this.#fly(ledger, config, request.attended);
     return this.report(run.id);
@@ -91,6 +96,8 @@ export class Engine {
   async resume(runId: string, request: Pick<Layers, 'configFile'> & { attended?: boolean; automatic?: boolean }) {
     const { project, overrides, mode } = this.#ledger(runId).run;
     if (mode === 'done' || mode === 'failed') return this.report(runId);
+    if (!existsSync(project.gitDir))
+      throw new InputError(`${project.root} does not exist, or is no longer a repository. Put it back to resume.`);
     const layers = { configFile: request.configFile, config: overrides };
     const { config, warnings, recorded } = await this.#counted(configure(this.services, project, layers));
     while (this.#flights.get(runId)?.closing) await this.#flights.get(runId)?.ended;
@@ -185,7 +192,9 @@ export class Engine {
 
   report(runId: string): Report {
     const runDir = runDirOf(this.services.stateDir, runId);
-    const report = reportOf(this.#ledger(runId).run, { runDir, driven: this.#flights.has(runId) });
+    const flight = this.#flights.get(runId);
+    const watch = { now: Date.now(), heardAt: (agentId: string) => flight?.heardAt(agentId) };
+    const report = reportOf(this.#ledger(runId).run, { ...watch, runDir, driven: flight !== undefined });
     return this.services.secrets.within({ ...report, reason: this.#failures.get(runId) ?? report.reason });
   }
 
@@ -242,7 +251,7 @@ export class Engine {
     if (flight) return flight.ledger;
     const run = this.services.journal.load(runId);
     if (!run) throw unknownRun(runId);
-    const ledger = new Ledger(this.services.journal, run);
+    const ledger = new Ledger(this.services, run);
     if (!this.#failures.has(runId)) ledger.record(ground(run));
     return ledger;
   }

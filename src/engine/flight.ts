@@ -12,8 +12,9 @@ import type { Moment } from '../core/run/moment.ts';
 import { ground } from '../core/run/notices.ts';
 import { isWaiting } from '../core/run/report.ts';
 import { absorb, type Result } from '../core/run/results.ts';
-import { agentsOf } from '../core/state.ts';
+import { agentsOf, maxAgents } from '../core/state.ts';
 import { detectCommands } from '../git/detect.ts';
+import { Briefer } from './background.ts';
 import type { Ledger } from './ledger.ts';
 import { Link } from './link.ts';
 import { perform, placeOf, type Stage } from './perform.ts';
@@ -61,6 +62,7 @@ export class Flight {
         providers.set(id, { config: this.config, provider });
         return provider;
       },
+      briefer: new Briefer(services, run),
       links: new Map(),
       link: (agent) => {
         const link = new Link(this, services, agent, this.#stage.provider(agent.provider));
@@ -84,6 +86,10 @@ export class Flight {
 
   get attended(): boolean {
     return this.#services.audience.present || Date.now() < this.#attendedUntil;
+  }
+
+  heardAt(agentId: string): number | undefined {
+    return this.#stage.links.get(agentId)?.heardAt;
   }
 
   attend(): void {
@@ -138,7 +144,13 @@ export class Flight {
     const fleet = this.#fleet();
     const moment = (): Moment => ({
       reached,
-      room: fleet.reduce((room, flight) => room - flight.#processes(), this.config.server.maxConcurrentAgents),
+      room: Math.min(
+        fleet.reduce(
+          (room, flight) => room - flight.#processes(),
+          Math.max(this.config.server.maxConcurrentAgents, maxAgents(run)),
+        ),
+        maxAgents(run) - this.#processes(),
+      ),
       othersWaiting: fleet.some((flight) => flight !== this && flight.#short),
     });
 
@@ -195,12 +207,15 @@ export class Flight {
 
   async #windDown(): Promise<void> {
     const { run } = this.ledger;
-    const { host, transcripts } = this.#services;
+    const { host, transcripts, search } = this.#services;
     await Promise.allSettled([...agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id))), ...this.#running]);
     for (const link of this.#stage.links.values()) link.flush();
     const warnings = await saveWork(run, host);
     transcripts.flush();
-    this.take(() => [...ground(run), ...warnings]);
+    this.take(() => {
+      search.catchUp();
+      return [...ground(run), ...warnings];
+    });
     this.#stirOthers();
   }
 }

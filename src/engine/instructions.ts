@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRoleFiles } from '../config/role-files.ts';
 import type { Agent } from '../core/crew/agent.ts';
-import { type CustomRole, ROLES } from '../core/roles.ts';
+import { type CustomRole, ROLES, rolesWith } from '../core/roles.ts';
 import type { Services } from './services.ts';
 
 export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);
@@ -20,6 +20,16 @@ export function instructionsFor(role: string, custom: readonly CustomRole[]): st
   return ROLES.some(({ id }) => id === role && id !== 'agent')
     ? readFileSync(new URL(`../../prompts/roles/${role}.md`, import.meta.url), 'utf8').trim()
     : '';
+}
+
+/** Every role with its instructions. `custom` marks the user's own. */
+export function allRoles(services: Services) {
+  const custom = customRoles(services);
+  return rolesWith(custom).map((role) => ({
+    ...role,
+    systemPrompt: instructionsFor(role.id, custom),
+    custom: custom.some(({ id }) => id === role.id),
+  }));
 }
 
 export function saveInstructions(runDir: string, agent: Agent, text: string): void {

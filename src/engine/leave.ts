@@ -36,9 +36,9 @@ export async function seekLeave(
       const rules = stored();
       const judgement = await host.judge(placeOf(run, agent.id), request, policyFor(run, agent, rules));
       const alone = id === undefined ? !flight.attended || !agent.turn : !isOpen();
-      const verdict = verdictOn(agent, what, judgement) ?? (alone ? unattended(judgement) : undefined);
+      const verdict = verdictOn(run, agent, what, judgement) ?? (alone ? unattended(judgement) : undefined);
       if (verdict) {
-        flight.take(() => [judged(agent, what, verdict, judgement.writes)]);
+        flight.take(() => judged(run, agent, what, verdict, judgement.writes));
         return flight.failure ? undefined : verdict;
       }
       if (id === undefined) {

@@ -2,31 +2,40 @@ import { EventEmitter, once } from 'node:events';
 import { decide, type Outcome } from '../core/commands/decide.ts';
 import { type Event, evolve } from '../core/events.ts';
 import type { Run } from '../core/state.ts';
-import type { Journal } from '../store/journal.ts';
 import { allowance } from './allowance.ts';
+import { libraryOf } from './background.ts';
+import type { Services } from './services.ts';
 
 /** One run's state, kept equal to its journal: a fact is written before it is applied. */
 export class Ledger {
   readonly run: Run;
-  readonly #journal: Journal;
+  readonly #services: Services;
   readonly #admit = allowance();
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
-  constructor(journal: Journal, run: Run) {
-    this.#journal = journal;
+  constructor(services: Services, run: Run) {
+    this.#services = services;
     this.run = run;
   }
 
   record(events: readonly Event[]): void {
     if (events.length === 0) return;
-    for (const entry of this.#journal.append(this.run.id, this.run.seq, Date.now(), events)) evolve(this.run, entry);
+    for (const entry of this.#services.journal.append(this.run.id, this.run.seq, Date.now(), events))
+      evolve(this.run, entry);
     this.announce();
   }
 
   /** Decides only: the caller records the outcome's events. */
   decide(by: string, name: string, args: unknown): Outcome {
     const now = Date.now();
-    return decide(this.run, { by, name, args, now, admit: (command) => this.#admit(`${by} ${command}`, now) });
+    return decide(this.run, {
+      by,
+      name,
+      args,
+      now,
+      library: libraryOf(this.#services, this.run),
+      admit: (command) => this.#admit(`${by} ${command}`, now),
+    });
   }
 
   announce(): void {

@@ -17,6 +17,7 @@ import type { Services } from './services.ts';
 /** Turns in a row that an agent may be woken for only to read the answers to its text commands. */
 const MOST_ANSWER_TURNS = 10;
 const MOST_ANSWERS_KEPT = 50;
+const CHECKPOINT_MS = 20_000;
 
 interface Stretch {
   item: string;
@@ -32,6 +33,7 @@ export class Link implements AgentLink {
   readonly #agent: Agent;
   readonly #generation: number;
   readonly #textCommands: boolean;
+  heardAt?: number;
   #stretch?: Stretch;
   #denied?: string;
   readonly #answered = new Set<number>();
@@ -47,6 +49,7 @@ export class Link implements AgentLink {
   piece(piece: TranscriptPiece): void {
     const { secrets } = this.#services;
     const { item, kind, text } = piece;
+    this.heardAt = Date.now();
     if (kind === 'prompt') this.flush();
     if (kind === 'prompt' || kind === 'tool') {
       this.#store({ ...piece, text: secrets.mask(text) });
@@ -73,7 +76,12 @@ export class Link implements AgentLink {
   }
 
   async call(tool: string, args: unknown) {
-    return this.#command(tool, args);
+    const outcome = this.#command(tool, args);
+    if (!outcome.events.some(({ type }) => type === 'checkpoint.asked')) return outcome;
+    // It takes a moment, and the agent should not edit on before it knows what was taken.
+    const patience = AbortSignal.timeout(CHECKPOINT_MS);
+    while (this.#agent.checkpoint && !patience.aborted) await this.#flight.ledger.changed(patience);
+    return (!patience.aborted && this.#agent.checkpointed) || outcome;
   }
 
   async permission(request: PermissionRequest, signal: AbortSignal): Promise<boolean> {

@@ -1,18 +1,21 @@
 import { toolsFor } from '../core/commands/table.ts';
 import type { Agent } from '../core/crew/agent.ts';
 import { ProviderFault } from '../core/errors.ts';
+import { hookEnv, taskFactsOf } from '../core/hooks.ts';
+import { shareOf } from '../core/locks/share.ts';
 import { tipOf } from '../core/merges/queue.ts';
-import type { Detected } from '../core/outcomes.ts';
+import type { Committed, Detected } from '../core/outcomes.ts';
 import { commitMessage } from '../core/prompts/commit-message.ts';
-import { reachPrompt } from '../core/prompts/reach.ts';
 import { renderTurn } from '../core/prompts/turn.ts';
 import type { Provider } from '../core/provider.ts';
 import { isReviewer, LEAD } from '../core/roles.ts';
 import type { Effect } from '../core/run/effects.ts';
 import type { Result } from '../core/run/results.ts';
 import { agentOf, type Run, taskOf } from '../core/state.ts';
+import type { Task } from '../core/tasks/task.ts';
 import { buildCandidate, moveBranch } from '../git/merge.ts';
-import { CHECKS, type Checkout, type Place, type Setup } from '../host/host.ts';
+import { CHECKS, type Checkout, HOOKS, type Place, type Setup } from '../host/host.ts';
+import type { Briefer } from './background.ts';
 import { instructionsFor, runDirOf, saveInstructions } from './instructions.ts';
 import type { Link } from './link.ts';
 import type { Services } from './services.ts';
@@ -26,6 +29,7 @@ export interface Stage {
   link(agent: Agent): Link;
   /** Of each agent's latest process. */
   links: Map<string, Link>;
+  briefer: Briefer;
   detect(commit: string): Promise<Detected>;
 }
 
@@ -33,7 +37,10 @@ const SIGNING_MS = 30_000;
 
 const DONE: Result = { kind: 'done' };
 
-export const placeOf = (run: Run, name: string): Place => ({ runId: run.id, name, project: run.project });
+export function placeOf(run: Run, name: string): Place {
+  const agent = run.shared ? run.agents.get(name) : undefined;
+  return { runId: run.id, name, project: run.project, share: agent && shareOf(run, agent) };
+}
 
 function present<T>(value: T | undefined): T {
   if (value === undefined) throw new Error('An effect was planned for something that is not there.');
@@ -89,17 +96,44 @@ async function prompt(stage: Stage, agent: Agent, sent: () => void): Promise<Res
   const { run, services } = stage;
   const turn = present(agent.turn);
   const provider = stage.provider(agent.provider);
-  const background = turn.briefing
-    ? {
-        instructions: instructionsFor(agent.role, run.troupe.roles),
-        reach: reachPrompt(provider, toolsFor(run, agent.role)),
-      }
-    : {};
-  const text = renderTurn(run, agent, turn, background);
+  const text = renderTurn(run, agent, turn, stage.briefer.backgroundFor(agent, provider));
   const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
   const link = stage.links.get(agent.id);
   const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, sent);
   return { kind: 'ended', end, denied: link?.endTurn(), login: provider.login };
+}
+
+async function commit(stage: Stage, place: Place, task: Task, signal: AbortSignal): Promise<Committed> {
+  const { run, services } = stage;
+  const { commandMs } = run.settings.limits;
+  const hook = {
+    commands: run.settings.hooks.after_execute,
+    env: hookEnv(run, 'after_execute', taskFactsOf(task)),
+    commandMs,
+  };
+  const failure = hook.commands.length > 0 && (await services.host.hook(place, hook, signal));
+  if (failure) return { kind: 'refused', failure };
+  const expected = [...task.files, ...task.claimed].map((path) => `${run.project.subdir}/${path}`);
+  const message = services.secrets.maskKnown(commitMessage(run, task));
+  return services.host.commit(
+    place,
+    {
+      branch: task.branch,
+      head: run.head,
+      message,
+      setup: await setupFor(stage, run.head),
+      expected,
+    },
+    signal,
+  );
+}
+
+async function hook(stage: Stage, signal: AbortSignal): Promise<Result> {
+  const { run, services } = stage;
+  const { name, commit, env } = present(run.hooks[0]);
+  const setup = await setupFor(stage, commit);
+  const request = { commands: run.settings.hooks[name], env, commandMs: setup.commandMs, on: { commit, setup } };
+  return { kind: 'checked', failure: await services.host.hook(placeOf(run, HOOKS), request, signal), ms: 0 };
 }
 
 async function forAgent(
@@ -125,11 +159,14 @@ async function forAgent(
       return launch(stage, agent, signal);
     case 'prompt':
       return prompt(stage, agent, sent);
-    case 'commit': {
-      const { branch } = present(task);
-      const message = services.secrets.mask(commitMessage(run, present(task)));
-      const request = { branch, head: run.head, message, commandMs: run.settings.limits.commandMs };
-      return { kind: 'committed', committed: await host.commit(place, request, signal) };
+    case 'commit':
+      return { kind: 'committed', committed: await commit(stage, place, present(task), signal) };
+    case 'checkpoint': {
+      const { message, files } = present(agent.checkpoint);
+      return {
+        kind: 'checkpointed',
+        checkpoint: await host.checkpoint(place, services.secrets.maskKnown(message), files),
+      };
     }
     case 'choose': {
       const session = await host.choose(place, effect.wishes);
@@ -149,6 +186,8 @@ export async function perform(stage: Stage, effect: Effect, signal: AbortSignal,
   const { run, services } = stage;
   const { batch } = run.queue;
   switch (effect.kind) {
+    case 'hook':
+      return hook(stage, signal);
     case 'survey':
       return { kind: 'surveyed', found: await stage.detect(effect.commit) };
     case 'verify':

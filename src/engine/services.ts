@@ -2,7 +2,9 @@ import type { Secrets } from '../core/secrets.ts';
 import type { Host } from '../host/host.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Journal } from '../store/journal.ts';
+import type { KnowledgeBase } from '../store/knowledge.ts';
 import type { Preferences } from '../store/preferences.ts';
+import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
 import type { Audience } from './audience.ts';
 import type { Listings } from './troupe.ts';
@@ -15,6 +17,8 @@ export interface Services {
   journal: Journal;
   transcripts: Transcripts;
   preferences: Preferences;
+  knowledge: KnowledgeBase;
+  search: Search;
   listings: Listings;
   audience: Audience;
   host: Host;

@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { loadConfig } from '../config/load.ts';
 import { findProvider } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
+import { readSkills } from '../config/skills.ts';
 import { readSeat } from '../core/crew/casting.ts';
 import { InputError } from '../core/errors.ts';
 import { type Event, fold } from '../core/events.ts';
@@ -48,7 +49,7 @@ export async function configure(services: Services, project: Project, { configFi
   const { troupe, warnings: remarks } = await gatherTroupe({ config, env, listings, roles, provider });
   return {
     config,
-    warnings: [...warnings, ...remarks].map(warned),
+    warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),
     recorded: { settings: settingsSchema.parse(config), provider, troupe, overrides },
   };
 }

@@ -27,3 +27,13 @@ test.for([
   const { project, head } = await openRepository(world.repo);
   expect(await detectCommands(project, head)).toEqual({ checks, setup });
 });
+
+test('a member of an npm workspace installs the tools of the root too', async ({ world }) => {
+  world.init({
+    'package.json': '{"workspaces":["p/*"]}',
+    'package-lock.json': '{}',
+    'p/a/package.json': '{"scripts":{"test":"x"}}',
+  });
+  const { project, head } = await openRepository(`${world.repo}/p/a`);
+  expect((await detectCommands(project, head)).setup).toBe('npm ci --include-workspace-root');
+});

@@ -10,6 +10,8 @@ interface Folder {
   /** In the folder, or at the top of the repository. */
   near(name: string): boolean;
   read(name: string): Promise<string>;
+  /** From the top of the repository, where that is another folder. */
+  readAbove(name: string): Promise<string>;
   list(name: string): Promise<string[]>;
 }
 
@@ -30,20 +32,22 @@ function manifestIn(text: string) {
   }
 }
 
-async function node({ has, near, read }: Folder): Promise<Detected> {
+async function node({ has, near, read, readAbove }: Folder): Promise<Detected> {
   const manifest = manifestIn(await read('package.json'));
   if (!manifest) return { checks: [] };
   const { scripts, dependencies, devDependencies, workspaces, packageManager } = manifest;
   const npmLock = has('package-lock.json') || has('npm-shrinkwrap.json');
   const byLock = npmLock ? 'npm' : near('pnpm-lock.yaml') ? 'pnpm' : near('yarn.lock') ? 'yarn' : 'npm';
   const tool = /^(npm|pnpm|yarn)@/.exec(packageManager)?.[1] ?? byLock;
+  const member = !npmLock && manifestIn(await readAbove('package.json'))?.workspaces !== undefined;
+  const npm = npmLock || (member && near('package-lock.json')) ? 'npm ci' : 'npm install --no-package-lock';
   const install = {
-    npm: npmLock ? 'npm ci' : 'npm install --no-package-lock',
+    npm: member ? `${npm} --include-workspace-root` : npm,
     pnpm: near('pnpm-lock.yaml') ? 'pnpm install --frozen-lockfile' : 'pnpm install',
     yarn: near('yarn.lock') ? 'yarn install --frozen-lockfile' : 'yarn install',
   }[tool];
   const needsInstall =
-    workspaces || has('pnpm-workspace.yaml') || Object.keys({ ...dependencies, ...devDependencies })[0];
+    workspaces || member || near('pnpm-workspace.yaml') || Object.keys({ ...dependencies, ...devDependencies })[0];
   const tested = typeof scripts.test === 'string' && !/no test specified|^\s*$/.test(scripts.test);
   const others = ['typecheck', 'lint', ...(tested ? [] : ['build'])].filter((name) => scripts[name]);
   return {
@@ -84,6 +88,7 @@ export async function detectCommands(project: Project, commit: string): Promise<
     has,
     near: (name) => has(name) || top.includes(name),
     read: async (name) => (has(name) && (await git.ask(['cat-file', 'blob', inProject(name)]))) || '',
+    readAbove: async (name) => (project.subdir && (await git.ask(['cat-file', 'blob', `${commit}:${name}`]))) || '',
     list: async (name) => (name === '' ? here : has(name) ? entries(inProject(name)) : []),
   };
   const found = await Promise.all([node(folder), python(folder)]);

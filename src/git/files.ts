@@ -1,12 +1,21 @@
 import { createHash } from 'node:crypto';
-import { cpSync, lstatSync } from 'node:fs';
+import { cpSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseEnv } from 'node:util';
 import { fields, type Git } from './git.ts';
 
 // Which of a worktree's files are somebody's work, and which only make it run.
 
 /** Never work, even in a project that has no `.gitignore` yet. Files in them that are tracked still count. */
 const INSTALLED = ['node_modules', '.venv/', '__pycache__/', '.pytest_cache/'].map((name) => `--exclude=${name}`);
+
+/** What package managers and compilers keep for themselves, and know how to keep fresh. */
+export const isInstalled = (path: string): boolean =>
+  /(^|\/)(node_modules|\.venv|venv|target|vendor|__pycache__|\.\w+_cache|\.gradle)\//.test(path);
+
+/** The variables in a dotenv file. */
+export const valuesIn = (file: string) =>
+  /(^|[./\\])env(\.[\w.-]+)?$/.test(file) ? parseEnv(readFileSync(file, 'utf8')) : {};
 
 const MANIFESTS = [
   ...['package.json', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-*.yaml', 'yarn.lock', 'bun.lock*', '.npmrc'],
@@ -41,6 +50,10 @@ export async function touchedFiles(git: Git): Promise<string[]> {
   };
   return [...new Set((await Promise.all(paths.map(expand))).flat())];
 }
+
+/** Wholly ignored folders are one entry each, ending in `/`. */
+export const ignoredPaths = async (git: Git): Promise<string[]> =>
+  fields(await git.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
 
 /** Brings files that git does not track from the user's checkout. Gives their paths from the top. */
 export async function copyUntracked(user: Git, subdir: string, patterns: string[], to: string): Promise<string[]> {

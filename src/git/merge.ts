@@ -2,6 +2,7 @@ import { text } from 'node:stream/consumers';
 import type { Candidate } from '../core/outcomes.ts';
 import type { Project } from '../core/project.ts';
 import type { Processes } from '../processes/processes.ts';
+import { refuseIfCheckedOut } from './checkouts.ts';
 import { fields, type Git } from './git.ts';
 import { habitsOf } from './habits.ts';
 
@@ -76,6 +77,7 @@ export async function buildCandidate(
 export async function moveBranch(project: Project, branch: string, to: string, from: string) {
   const { git } = await habitsOf(project);
   const ref = `refs/heads/${branch}`;
+  if (to !== from) refuseIfCheckedOut(project, branch);
   const { code, stderr } = await git.attempt(['update-ref', '-m', 'Land checked work', ref, to, from]);
   const at = code === 0 ? to : await git.commitOf(ref);
   if (at === undefined) await git.run(['update-ref', ref, to, '']);

@@ -1,14 +1,18 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Project } from '../core/project.ts';
 import { listed } from '../core/text.ts';
-import { copyUntracked, stampOf, touchedFiles } from './files.ts';
+import { refuseIfCheckedOut } from './checkouts.ts';
+import { copyUntracked, ignoredPaths, stampOf, touchedFiles } from './files.ts';
 import { fields, Git } from './git.ts';
 import { type Habits, habitsOf } from './habits.ts';
 import { commitTree, mergeTrees } from './merge.ts';
 import { unfinishedIn } from './result.ts';
 import { Serial } from './serial.ts';
 import { fillSubmodules, strandedSubmodules } from './submodules.ts';
+
+/** Marks in the reflog where an agent's doings begin. */
+export const HANDED_OVER = 'flightdeck: hand over';
 
 export const SAVE_MESSAGE = 'Save unfinished work\n';
 
@@ -22,6 +26,12 @@ interface Memo {
   /** The stamp of each file that set-up made or changed. */
   products: Record<string, string>;
   setupKey?: string;
+  /** For a shared folder: the run's head that its files last followed. */
+  followed?: string;
+  /** The ignored paths that were there after set-up. */
+  installed?: string[];
+  /** What `.git` pointed to, in case an agent replaces it. */
+  gitDir?: string;
 }
 
 /** Adding and removing worktrees reads the records of all the others. */
@@ -51,6 +61,7 @@ export class Worktree {
     this.memo = readMemo(root) ?? { changing: true, commit: '', copied: [], products: {} };
     this.#project = project;
     this.#spare = spare;
+    this.#relink();
   }
 
   get exists(): boolean {
@@ -74,12 +85,15 @@ export class Worktree {
 
   /** Makes its files those of `commit`, dropping whatever has not been saved. Ignored files stay. */
   async switchTo(commit: string, branch?: string): Promise<void> {
+    if (branch) refuseIfCheckedOut(this.#project, branch, dirname(this.root));
     const fresh = !this.exists || this.memo.commit === '';
     if (fresh) await this.#add(commit);
     this.note({ changing: true, commit, branch });
     const { git } = this;
     const onto = branch ? ['--ignore-other-worktrees', '-B', branch] : ['--detach'];
-    await git.run(['checkout', '--quiet', '--force', '--no-recurse-submodules', ...onto, commit, '--']);
+    await git
+      .with({ GIT_REFLOG_ACTION: HANDED_OVER })
+      .run(['checkout', '--quiet', '--force', '--no-recurse-submodules', ...onto, commit, '--']);
     await fillSubmodules(git, this.#project.root);
     if (!fresh) await this.#sweep();
     this.note({ changing: false });
@@ -95,28 +109,34 @@ export class Worktree {
     return { commit: await commitTree(git, tree, [tip, head], "Merge the run's branch\n"), conflicts };
   }
 
-  async copy(patterns: string[]): Promise<void> {
-    const copied = await copyUntracked(this.habits.git, this.#project.subdir, patterns, this.root);
+  /** Gives the files that it brought. */
+  async copy(patterns: string[], from = this.#project.subdir): Promise<string[]> {
+    const copied = await copyUntracked(this.habits.git, from, patterns, this.root);
     if (copied.length > 0) this.note({ copied: [...new Set([...this.memo.copied, ...copied])] });
+    return copied;
   }
 
   /** To be called after set-up, before anybody has worked here. */
   async noteProducts(setupKey: string | undefined): Promise<void> {
-    const paths = await touchedFiles(this.git);
-    this.note({ setupKey, products: Object.fromEntries(paths.map((path) => [path, stampOf(join(this.root, path))])) });
+    const [paths, installed] = await Promise.all([touchedFiles(this.git), ignoredPaths(this.git)]);
+    this.note({
+      setupKey,
+      installed,
+      products: Object.fromEntries(paths.map((path) => [path, stampOf(join(this.root, path))])),
+    });
   }
 
   /**
    * Commits the files as they are, with no hooks and no signing, wherever the agent has left HEAD. With a message
    * there is always a new commit. Gives the commit that holds the files.
    */
-  async save(message?: string): Promise<string> {
+  async save(message?: string, takes = (_path: string) => true): Promise<string> {
     if (!this.exists || this.memo.changing) return this.memo.commit;
     const { git, gitDir } = this;
     const { branch, copied } = this.memo;
     const stage = async (how: string[], paths: string[]) =>
       paths.length > 0 && git.run(['update-index', ...how, '-z', '--stdin'], `${paths.join('\0')}\0`);
-    await stage(['--add', '--remove', '--replace'], await this.#work());
+    await stage(['--add', '--remove', '--replace'], (await this.work()).filter(takes));
     await stage(['--force-remove'], copied);
 
     const unfinished = unfinishedIn(gitDir);
@@ -126,10 +146,20 @@ export class Worktree {
       unfinished.includes('merge') ? git.commitOf('MERGE_HEAD') : undefined,
     ]);
     const [head = this.memo.commit, headTree, name] = where?.split('\n') ?? [];
-    const changed = message !== undefined || tree !== headTree || merging !== undefined;
-    const commit = changed
-      ? await commitTree(git, tree, merging ? [head, merging] : [head], message ?? SAVE_MESSAGE)
-      : head;
+    // Commits of the agent's that hold a copied file are left out of the branch's history.
+    const tainted =
+      copied.length > 0 &&
+      !!(await git.ask([
+        '--literal-pathspecs',
+        'rev-list',
+        '-1',
+        `${this.memo.commit}..${head}`,
+        '--',
+        ...copied.slice(0, 500),
+      ]));
+    const parents = tainted ? [this.memo.commit] : merging ? [head, merging] : [head];
+    const changed = message !== undefined || tree !== headTree || merging !== undefined || tainted;
+    const commit = changed ? await commitTree(git, tree, parents, message ?? SAVE_MESSAGE) : head;
 
     if (!branch) {
       if (commit !== this.memo.commit) await this.#keep(this.#spare, commit);
@@ -168,15 +198,34 @@ export class Worktree {
     await this.#erase();
   }
 
-  async #work(): Promise<string[]> {
+  /** The files that somebody has changed. */
+  async work(): Promise<string[]> {
     const { copied, products } = this.memo;
     const isProduct = (path: string) =>
       Object.hasOwn(products, path) && products[path] === stampOf(join(this.root, path));
     return (await touchedFiles(this.git)).filter((path) => !copied.includes(path) && !isProduct(path));
   }
 
+  /** The ignored files and folders that have appeared since set-up. */
+  async leavings(): Promise<string[]> {
+    const { installed = [], copied } = this.memo;
+    return (await ignoredPaths(this.git)).filter(
+      (path) => ![...installed, ...copied].some((kept) => kept.startsWith(path) || path.startsWith(kept)),
+    );
+  }
+
+  /** An agent may delete `.git`, or make a repository in its place. Its files are still its work. */
+  #relink(): void {
+    const { gitDir, changing } = this.memo;
+    const link = join(this.root, '.git');
+    if (!gitDir || changing || !existsSync(this.root) || !existsSync(gitDir)) return;
+    if (statSync(link, { throwIfNoEntry: false })?.isFile()) return;
+    if (existsSync(link)) renameSync(link, `${this.root}-git-${Date.now()}`);
+    writeFileSync(link, `gitdir: ${gitDir}\n`);
+  }
+
   async #sweep(): Promise<void> {
-    const touched = await this.#work();
+    const touched = await this.work();
     if (touched.length === 0) return;
     // A tracked file can differ straight after a checkout, when its line endings break the repository's rules.
     const tracked = new Set(fields(await this.git.run(['ls-files', '-z', '--modified'])));
@@ -205,6 +254,7 @@ export class Worktree {
     rmSync(this.root, { recursive: true, force: true });
     const add = ['worktree', 'add', '--force', '--force', '--no-checkout', '--detach', this.root, commit];
     await registry.run(this.#project.gitDir, () => this.habits.git.run(add));
+    this.note({ gitDir: this.gitDir, installed: undefined });
   }
 
   async #erase(): Promise<void> {

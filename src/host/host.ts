@@ -1,17 +1,21 @@
 import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
+import type { Share } from '../core/locks/share.ts';
 import type { ModelWish } from '../core/models.ts';
-import type { Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
+import type { Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
 import type { Judgement, Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import type { Project } from '../core/project.ts';
 
 export const CHECKS = 'checks';
+export const HOOKS = 'hooks';
 
-/** Names one worktree: an agent's, by its id, or the checks'. */
+/** Names one worktree: an agent's, by its id, or that of the checks or the hooks. */
 export interface Place {
   runId: string;
   name: string;
   project: Project;
+  /** Set where the agent works in the run's shared folder. */
+  share?: Share;
 }
 
 export interface Setup {
@@ -33,7 +37,17 @@ export interface CommitRequest {
   /** The tip of the run's branch. */
   head: string;
   message: string;
+  setup: Setup;
+  /** The paths and globs that the task is known to be about. */
+  expected: string[];
+}
+
+export interface HookRequest {
+  commands: string[];
+  env: Record<string, string>;
   commandMs: number;
+  /** What to check out first. Without it, the hook runs on the files as they are. */
+  on?: { commit: string; setup: Setup };
 }
 
 export interface CrewTool {
@@ -59,6 +73,10 @@ export interface Host {
   prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared>;
   /** Commits all that is in the worktree to the task's branch, with the repository's hooks. */
   commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed>;
+  /** Commits work in progress, or only `files` of it, to the task's branch, with no hooks. */
+  checkpoint(place: Place, message: string, files?: string[]): Promise<Checkpoint>;
+  /** Runs the commands in order, and gives the first failure. */
+  hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined>;
   /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also lets go of it. */
   save(place: Place, release: boolean): Promise<void>;
   /** Runs the checks, in order, on exactly that commit. Gives the first failure. */

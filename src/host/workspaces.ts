@@ -1,24 +1,31 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Committed, Failure, Prepared } from '../core/outcomes.ts';
+import type { Share } from '../core/locks/share.ts';
+import type { Checkpoint, Committed, Failure, Prepared } from '../core/outcomes.ts';
 import { type Judgement, judge, type Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { leftoverMarkers } from '../git/changes.ts';
 import { commitWork } from '../git/commit.ts';
-import { manifestsKey } from '../git/files.ts';
+import { isInstalled, manifestsKey, valuesIn } from '../git/files.ts';
 import { type Env, unpinned } from '../git/git.ts';
 import { habitsOf } from '../git/habits.ts';
 import { Serial } from '../git/serial.ts';
-import { branchIn, Worktree } from '../git/worktree.ts';
+import { carryOver, follow } from '../git/shared.ts';
+import { branchIn, SAVE_MESSAGE, Worktree } from '../git/worktree.ts';
 import type { Processes } from '../processes/processes.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
+import { checkpoint, snapshotShare } from './checkpoints.ts';
 import { bytesIn } from './disk.ts';
 import { whereItLeads } from './ground.ts';
-import { CHECKS, type Checkout, type CommitRequest, type Place, type Setup } from './host.ts';
+import { CHECKS, type Checkout, type CommitRequest, HOOKS, type HookRequest, type Place, type Setup } from './host.ts';
+
+const SHARED = 'shared';
+/** Where work from the shared folder passes the repository's hooks, one task at a time. */
+const COMMITS = 'commits';
 
 async function freePort(): Promise<number> {
   const probe = createServer().listen(0, '127.0.0.1');
@@ -46,8 +53,8 @@ export class Workspaces {
     this.#secrets = secrets;
   }
 
-  rootOf({ runId, name }: Place): string {
-    return join(this.#stateDir, 'worktrees', runId, name);
+  rootOf({ runId, name, share }: Place): string {
+    return join(this.#stateDir, 'worktrees', runId, share ? SHARED : name);
   }
 
   cwdOf(place: Place): string {
@@ -65,6 +72,7 @@ export class Workspaces {
   }
 
   async prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared> {
+    if (place.share) return this.#join(place, place.share, setup, signal);
     if (checkout.kind === 'branch') await this.#takeFromOthers(place, checkout.branch);
     return this.#in(place, async (tree) => {
       signal.throwIfAborted();
@@ -94,29 +102,47 @@ export class Workspaces {
   }
 
   commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
+    if (place.share) return this.#commitShare(place, place.share, request, signal);
     return this.#in(place, async (tree) => {
       if (!tree.exists || tree.memo.changing) await tree.switchTo(tree.memo.commit, request.branch);
-      const job = { stage: 'commit' as const, command: 'git commit', limitMs: request.commandMs, signal };
+      const job = { stage: 'commit' as const, command: 'git commit', limitMs: request.setup.commandMs, signal };
       return commitWork(tree, request, (argv, input) => this.#run(place, { ...job, argv, input }));
     });
   }
 
   async save(place: Place, release: boolean): Promise<void> {
-    await this.#in<unknown>(place, (tree) => (release ? tree.release() : tree.save()));
+    const { share } = place;
+    await this.#in<unknown>(place, async (tree) => {
+      if (!share) return release ? tree.release() : tree.save();
+      return tree.exists && share.branch && snapshotShare(tree, place, share.branch, share, SAVE_MESSAGE);
+    });
+  }
+
+  checkpoint(place: Place, message: string, files?: string[]): Promise<Checkpoint> {
+    return this.#in(place, (tree) => checkpoint(tree, place, `${message}\n`, files));
+  }
+
+  hook(place: Place, { commands, env, commandMs, on }: HookRequest, signal: AbortSignal) {
+    return this.#in(place, async (tree) => {
+      signal.throwIfAborted();
+      if (on) await tree.switchTo(on.commit);
+      let failure = on && (await this.#setUp(place, tree, on.setup, signal));
+      for (const command of commands)
+        failure ??= await this.#run(place, { stage: 'hook', command, limitMs: commandMs, signal }, env);
+      return failure;
+    });
   }
 
   check(place: Place, commit: string, checks: string[], setup: Setup, signal: AbortSignal) {
     return this.#in(place, async (tree): Promise<Failure | undefined> => {
       signal.throwIfAborted();
       await tree.switchTo(commit);
+      // What an earlier check built could stand in for a file that this commit has lost.
+      for (const path of await tree.leavings())
+        if (!isInstalled(path)) rmSync(join(tree.root, path), { force: true, recursive: true });
       let failure = await this.#setUp(place, tree, setup, signal);
-      for (const command of checks) {
-        failure ??= await this.#run(
-          place,
-          { stage: 'check', command, limitMs: setup.commandMs, signal },
-          { CI: 'true' },
-        );
-      }
+      for (const command of checks)
+        failure ??= await this.#run(place, { stage: 'check', command, limitMs: setup.commandMs, signal });
       return failure;
     });
   }
@@ -133,7 +159,8 @@ export class Workspaces {
   }
 
   async remove(place: Place): Promise<void> {
-    await this.#in(place, (tree) => tree.remove(place.name !== CHECKS));
+    if (place.share) return;
+    await this.#in(place, (tree) => tree.remove(![CHECKS, HOOKS].includes(place.name)));
     this.#ports.delete(this.rootOf(place));
   }
 
@@ -145,6 +172,34 @@ export class Workspaces {
     const root = this.rootOf(place);
     const spare = `flightdeck/${place.runId}/left-by-${place.name}`;
     return this.#serial.run(root, async () => work(await Worktree.open(place.project, root, spare)));
+  }
+
+  /** The shared folder is set up once: later, what set-up makes could not be told from work. */
+  #join(place: Place, { head }: Share, setup: Setup, signal: AbortSignal): Promise<Prepared> {
+    return this.#in(place, async (tree) => {
+      signal.throwIfAborted();
+      const { commit, changing, followed } = tree.memo;
+      let setupFailure: Failure | undefined;
+      if (!tree.exists || changing || !followed) {
+        await tree.switchTo(commit || head);
+        tree.note({ followed: followed ?? tree.memo.commit });
+        setupFailure = await this.#setUp(place, tree, setup, signal);
+      }
+      await follow(tree, head);
+      return { conflicts: [], setupFailure };
+    });
+  }
+
+  #commitShare(place: Place, share: Share, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
+    return this.#in(place, async (shared) => {
+      const { commit } = await snapshotShare(shared, place, request.branch, share, request.message);
+      const desk = { ...place, name: COMMITS, share: undefined };
+      await this.prepare(desk, { kind: 'branch', branch: request.branch, head: commit }, request.setup, signal);
+      const committed = await this.commit(desk, request, signal).finally(() => this.save(desk, true));
+      if (committed.kind === 'committed') await carryOver(shared, commit, committed.commit);
+      await follow(shared, share.head);
+      return committed;
+    });
   }
 
   /** Two worktrees on one branch would each save their own files over the other's. */
@@ -159,7 +214,7 @@ export class Workspaces {
 
   async #setUp(place: Place, tree: Worktree, { command, copy, commandMs }: Setup, signal: AbortSignal) {
     mkdirSync(this.cwdOf(place), { recursive: true });
-    await tree.copy(copy);
+    for (const path of await tree.copy(copy)) this.#secrets.learn(valuesIn(join(tree.root, path)));
     const key = command && `${await manifestsKey(tree.git)} ${command}`;
     if (!command || key === tree.memo.setupKey) return undefined;
     // Until we know what it made, nothing here may be taken for work.
@@ -170,7 +225,7 @@ export class Workspaces {
     return failure;
   }
 
-  async #run(place: Place, job: Omit<Logged, 'cwd' | 'env' | 'log' | 'secrets'>, defaults: Env = {}) {
+  async #run(place: Place, job: Omit<Logged, 'cwd' | 'env' | 'log' | 'secrets'>, facts: Env = {}) {
     const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logs}.log`;
     const log = join(this.#stateDir, 'runs', place.runId, 'logs', name);
     const cwd = job.argv ? this.rootOf(place) : this.cwdOf(place);
@@ -179,7 +234,7 @@ export class Workspaces {
       log,
       cwd,
       secrets: this.#secrets,
-      env: { ...defaults, ...(await this.envOf(place)) },
+      env: { ...(job.stage === 'check' && { CI: 'true' }), ...(await this.envOf(place)), ...facts },
     });
   }
 }

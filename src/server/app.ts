@@ -2,10 +2,12 @@ import { isAbsolute } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
-import { content } from '../core/commands/people.ts';
+import { content } from '../core/commands/command.ts';
 import { InputError, messageOf, NotFound } from '../core/errors.ts';
+import { roleSchema } from '../core/roles.ts';
 import { cleaningSchema } from '../engine/clean.ts';
 import type { Engine } from '../engine/engine.ts';
+import { allRoles } from '../engine/instructions.ts';
 import { needsToken, problem, sameOrigin } from './guard.ts';
 
 const BODY_BYTES = 8 * 1024 * 1024;
@@ -69,6 +71,16 @@ export function createApp(engine: Engine, token: string) {
       return outcome.ok
         ? c.json({ ok: true, text: outcome.text })
         : problem(c, STATUS[outcome.code], outcome.code, outcome.text);
+    })
+    .get('/api/roles', (c) => c.json(allRoles(engine.services)))
+    .post('/api/roles', async (c) => {
+      const role = valid(roleSchema, await json(c));
+      engine.services.preferences.saveRole(role);
+      return c.json(role);
+    })
+    .get('/api/search', (c) => {
+      engine.services.transcripts.flush();
+      return c.json(engine.services.search.find(c.req.query('q') ?? '', { runId: c.req.query('run') }));
     })
     .post('/api/pause', async (c) => c.json({ runs: await engine.pauseAll(valid(pauseBody, await json(c)).paused) }))
     .post('/api/clean', async (c) => c.json(await engine.clean(valid(cleaningSchema, await json(c)))))

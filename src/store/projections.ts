@@ -1,16 +1,51 @@
-import { eq, sql } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import type { Entry } from '../core/events.ts';
 import { dirOf } from '../core/project.ts';
-import { oneLine } from '../core/text.ts';
+import { USER } from '../core/roles.ts';
+import { lines, oneLine } from '../core/text.ts';
 import type { Database } from './database.ts';
-import { projects, rules, runs } from './schema.ts';
+import { KnowledgeBase } from './knowledge.ts';
+import { mentions, projects, rules, runs } from './schema.ts';
+
+function mentionOf(entry: Entry): Pick<typeof mentions.$inferInsert, 'kind' | 'about' | 'text'> | undefined {
+  switch (entry.type) {
+    case 'run.created':
+      return { kind: 'message', about: USER, text: entry.goal };
+    case 'message.posted':
+      return { kind: 'message', about: entry.from, text: entry.text };
+    case 'message.edited':
+      return { kind: 'message', about: USER, text: entry.text };
+    case 'task.declared': {
+      const { id, title, description, acceptance } = entry.task;
+      return {
+        kind: 'task',
+        about: id,
+        text: lines(`${id}: ${title}`, description !== title && description, ...acceptance),
+      };
+    }
+    case 'task.submitted':
+      return { kind: 'task', about: entry.taskId, text: lines(entry.summary, entry.output) };
+    case 'review.submitted':
+      return { kind: 'task', about: entry.taskId, text: entry.review.feedback };
+    case 'task.closed':
+      return { kind: 'task', about: entry.taskId, text: entry.reason };
+    case 'decision.recorded':
+      return { kind: 'decision', about: entry.by, text: lines(entry.title, entry.rationale) };
+    case 'activity.logged':
+      return { kind: 'activity', about: entry.by, text: `${entry.action}: ${entry.summary}` };
+    case 'run.milestone':
+      return { kind: 'activity', about: entry.by, text: entry.summary };
+    default:
+      return undefined;
+  }
+}
 
 /** Keeps the plain tables in step with one event, in the transaction that writes it. */
 export function project(db: Database, runId: string, entry: Entry): void {
-  const { at } = entry;
+  const { at, seq } = entry;
   const setRun = (values: Partial<typeof runs.$inferInsert>) =>
     db.update(runs).set(values).where(eq(runs.id, runId)).run();
-  const itsProject = sql`(select ${runs.project} from ${runs} where ${runs.id} = ${runId})`;
+  const itsProject = () => db.select().from(runs).where(eq(runs.id, runId)).get()?.project ?? '';
   switch (entry.type) {
     case 'run.created': {
       const dir = dirOf(entry.project);
@@ -29,11 +64,19 @@ export function project(db: Database, runId: string, entry: Entry): void {
       setRun({ mode: 'active' });
       break;
     case 'run.finished':
-      setRun({ mode: entry.as });
+      setRun({ mode: entry.as, summary: entry.summary ?? entry.reason });
+      break;
+    case 'knowledge.noted':
+      new KnowledgeBase(db).note(itsProject(), entry, at);
       break;
     case 'permission.remembered':
       for (const rule of entry.rules)
-        db.insert(rules).values({ project: itsProject, rule }).onConflictDoNothing().run();
+        db.insert(rules).values({ project: itsProject(), rule }).onConflictDoNothing().run();
       break;
   }
+  const mention = mentionOf(entry);
+  if (mention?.text)
+    db.insert(mentions)
+      .values({ runId, seq, at, ...mention })
+      .run();
 }

@@ -101,6 +101,9 @@ export class Sim {
         const merged = this.run.queue.batch.taskIds.map((taskId) => ({ taskId, commit: this.sha() }));
         return { kind: 'built', candidate: { merged, conflicts: [] } };
       }
+      case 'checkpoint':
+        return { kind: 'checkpointed', checkpoint: { commit: this.sha(), files: ['a'], left: [] } };
+      case 'hook':
       case 'check':
       case 'verify':
         return { kind: 'checked', ms: 0 };
@@ -171,7 +174,7 @@ export class Sim {
   task = (id) => this.report.tasks.find((task) => task.id === id);
 
   get report() {
-    return reportOf(this.run, { runDir: '/run', driven: true });
+    return reportOf(this.run, { runDir: '/run', driven: true, now: this.now });
   }
 
   /** The agents that are in a turn. */

@@ -21,6 +21,7 @@ export const alive = (pid) => processTable(pid).length > 0;
 export class World {
   dir = realpathSync(mkdtempSync(join(tmpdir(), 'flightdeck-test-')));
   repo = join(this.dir, 'repo');
+  cwd = this.dir;
   crew = new ScriptedCrew();
   env: Record<string, string> = {
     PATH: join(this.dir, 'bin'),
@@ -75,7 +76,7 @@ export class World {
   /** Starts the command. `ended` gives its exit code, its output and, with `--json`, its report. */
   start(...args) {
     const child = spawn(process.execPath, [MAIN, ...args], {
-      cwd: this.dir,
+      cwd: this.cwd,
       env: this.env,
       stdio: ['ignore', 'pipe', 'pipe'],
     });

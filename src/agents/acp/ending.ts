@@ -3,6 +3,9 @@ import type { Provider } from '../../core/provider.ts';
 import { faultInText } from '../faults.ts';
 import type { Answer } from './messages.ts';
 
+/** For a provider that we know nothing of. */
+const API_ERROR = /^\s*API Error:? \(?(?:401|429|5\d\d)\b/;
+
 export type Ending = Omit<TurnEnd, 'words'>;
 
 export interface Seen {
@@ -17,7 +20,7 @@ export interface Seen {
 /** What a turn that the agent answered without an error comes to. */
 export function endingOf({ stopReason }: Answer, seen: Seen, { failure, name }: Provider): Ending {
   if (seen.cancelled) return { reason: 'cancelled' };
-  if (seen.flagged || (failure?.text && new RegExp(failure.text).test(seen.lastChunk))) {
+  if (seen.flagged || new RegExp(failure?.text ?? API_ERROR).test(seen.lastChunk)) {
     return faultInText(seen.lastChunk || `${name} reported a failure and gave no cause.`);
   }
   if (stopReason === 'refusal') return { reason: 'error', detail: `${name}'s model refused to go on.` };

@@ -3,6 +3,7 @@ import type { Report } from '../../core/run/report.ts';
 import { lines, oneLine, paragraphs } from '../../core/text.ts';
 import type { TranscriptPiece } from '../../core/transcript.ts';
 import type { RunRow } from '../../store/journal.ts';
+import type { Hit } from '../../store/search.ts';
 import { withClient } from '../client.ts';
 import { printReport } from '../follow.ts';
 import { answer, type JsonFlag } from '../output.ts';
@@ -35,4 +36,13 @@ export const log = (named: string | undefined, flags: JsonFlag & { agent: string
       item.kind === 'tool' ? `[tool, ${item.tool.status}] ${item.text}` : `[${item.kind}]\n${item.text}`,
     );
     answer(flags, items, paragraphs(...shown));
+  });
+
+export const search = (q: string, flags: JsonFlag & { run?: string }) =>
+  withClient(async (client) => {
+    const hits = await client.call<Hit[]>(
+      `/search?${new URLSearchParams({ q: q.slice(0, 1000), ...(flags.run && { run: flags.run }) })}`,
+    );
+    const rows = hits.map(({ runId, kind, about, text }) => `${runId}  ${kind.padEnd(10)}  ${about}  ${text}`);
+    answer(flags, hits, lines(...rows) || 'Nothing was found.');
   });

@@ -1,5 +1,6 @@
 import { runIdOfQuestion } from '../../core/approvals/approval.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
+import { EVERYONE } from '../../core/talk/post.ts';
 import { lines, listed } from '../../core/text.ts';
 import { type Client, withClient } from '../client.ts';
 import { printReport } from '../follow.ts';
@@ -32,10 +33,34 @@ export const settle = (
     await tellRun(client, flags, runId, verb, { id, reason: flags.reason, always: flags.always });
   });
 
-export const send = (named: string, content: string, flags: JsonFlag & { to: string }) =>
-  withClient(async (client) =>
-    tellRun(client, flags, await client.pick(named), 'agent_message', { to: flags.to, content }),
-  );
+interface SendFlags extends JsonFlag {
+  to: string;
+  interrupt?: boolean;
+  list?: boolean;
+  withdraw?: string;
+  move?: string;
+  position: string;
+}
+
+function sending(
+  content: string | undefined,
+  { to, interrupt, list, withdraw, move, position }: SendFlags,
+): [string, object] {
+  if ([content, list, withdraw, move].filter((given) => given !== undefined).length !== 1) {
+    throw new InputError('Give the text of a message, or one of --list, --withdraw and --move.');
+  }
+  if (list) return ['query_messages', {}];
+  if (withdraw) return ['withdraw_message', { messageId: withdraw }];
+  if (move) return ['move_message', { messageId: move, position: Number(position) }];
+  return to === EVERYONE && !interrupt
+    ? ['broadcast', { content }]
+    : [interrupt ? 'interrupt' : 'agent_message', { to, content }];
+}
+
+export function send(named: string, content: string | undefined, flags: SendFlags): Promise<void> {
+  const [name, args] = sending(content, flags);
+  return withClient(async (client) => tellRun(client, flags, await client.pick(named), name, args));
+}
 
 export const stop = (named: string | undefined, flags: JsonFlag) =>
   withClient(async (client) => {

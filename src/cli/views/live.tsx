@@ -70,7 +70,7 @@ export function liveView(given: Controls): View {
   const draw = (active?: Controls) => report && app.rerender(<Screen report={report} log={log} controls={active} />);
   return {
     show(run, news) {
-      report = reportOf(run, { runDir: '', driven: true });
+      report = reportOf(run, { runDir: '', driven: true, now: Date.now() });
       if (news.length > 0) log = [...log, ...news];
       draw(controls);
     },

@@ -92,6 +92,7 @@ export function summarize(report: Report, paint: Paint): string {
       ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${inert(text)}`),
     ),
     report.summary && lines(heading('The lead says'), indent(report.summary.trim())),
+    report.alerts.length > 0 && lines(heading('Alerts'), ...report.alerts.map(({ text }) => indent(text))),
     waitingFor.length > 0 &&
       lines(heading('Waiting for you'), ...waitingFor.map(({ id, summary }) => indent(`${id}  ${summary}`))),
     steps.length > 0 &&

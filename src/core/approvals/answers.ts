@@ -2,10 +2,11 @@ import { isOverBudget, raisedLimit } from '../cost/limit.ts';
 import { tell } from '../crew/inbox.ts';
 import { giveUp } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
+import { decisionNoted } from '../knowledge.ts';
 import { LEAD } from '../roles.ts';
 import { abandon } from '../run/lifecycle.ts';
 import { stallOf } from '../run/stall.ts';
-import { agentOf, approvalsOf, type Run, taskOf, tasksOf } from '../state.ts';
+import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state.ts';
 import { sendBack } from '../tasks/attempts.ts';
 import { paragraphs, quote } from '../text.ts';
 import type { Answer, Approval, Decision, Subject } from './approval.ts';
@@ -19,10 +20,15 @@ export function reportAnswer(run: Run, agentId: string, text: string, { reason }
 export function settleDecision(run: Run, decision: Decision, answer: Answer): Event[] {
   const text = `The user ${answer.approved ? 'accepted' : 'rejected'} this decision:\n${quote(decision.by, decision.title)}`;
   const wakes = decision.status === 'pending' || !answer.approved;
-  return [
-    { type: 'decision.settled', id: decision.id, accepted: answer.approved, reason: answer.reason },
-    reportAnswer(run, decision.by, text, answer, wakes),
-  ];
+  const settled: Event = {
+    type: 'decision.settled',
+    id: decision.id,
+    accepted: answer.approved,
+    reason: answer.reason,
+  };
+  if (isFinished(run))
+    return [settled, ...(answer.approved ? [decisionNoted(run, { ...decision, reason: answer.reason })] : [])];
+  return [settled, reportAnswer(run, decision.by, text, answer, wakes)];
 }
 
 function answerStall(run: Run, cause: Extract<Subject, { kind: 'stall' }>['cause'], answer: Answer): Event[] {

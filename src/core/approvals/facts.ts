@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { fact } from '../fact.ts';
+import { claim } from '../locks/lock.ts';
 import { agentOf } from '../state.ts';
+import { worked } from '../talk/post.ts';
 import { QUEUE, subjectSchema } from './approval.ts';
 
 const id = z.string();
@@ -37,7 +39,12 @@ export const approvalFacts = {
       why: z.string(),
       writes: z.array(z.string()),
     },
-    (run, { agentId, what }) => void agentOf(run, agentId).answers.delete(what),
+    (run, { agentId, what, writes, at }) => {
+      const agent = Object.assign(agentOf(run, agentId), { activeAt: at });
+      agent.answers.delete(what);
+      claim(run, agent.job?.taskId, writes);
+      if (writes.length > 0) worked(run, agentId);
+    },
   ),
 
   /** The store keeps these for the project. */

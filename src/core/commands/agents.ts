@@ -1,16 +1,83 @@
+import { agentStatus } from '../crew/agent.ts';
 import { cancelTurn } from '../crew/inbox.ts';
+import { isBelow } from '../crew/ranks.ts';
 import type { Event } from '../events.ts';
-import { approvalsOf } from '../state.ts';
-import { command, done, findAgent, line } from './command.ts';
+import { LEAD } from '../roles.ts';
+import { approvalsOf, livingAgents, maxAgents, tasksOf } from '../state.ts';
+import { lines, listed, oneLine, plural } from '../text.ts';
+import { command, done, findSubordinate, line, prose, refuse } from './command.ts';
+
+const roster = (name: string, description: string, withSelf: boolean) =>
+  command({
+    name,
+    description,
+    who: 'anyone',
+    fields: {},
+    decide(_, { run, by }) {
+      const agents = livingAgents(run);
+      const rows = agents
+        .filter(({ id }) => withSelf || id !== by)
+        .map((agent) => {
+          const { id, job, parent, provider, session } = agent;
+          const locks = [...run.locks.values()].flatMap(({ holder, path }) =>
+            holder === id ? [JSON.stringify(path)] : [],
+          );
+          const facts = [
+            agentStatus(agent),
+            job?.taskId && `${job.kind === 'work' ? 'on' : 'reviewing'} ${job.taskId}`,
+            withSelf && (session?.model ?? provider),
+            withSelf && parent && `below ${parent}`,
+            locks.length > 0 && `locks ${listed(locks)}`,
+          ];
+          return `${id}: ${facts.filter(Boolean).join('; ')}`;
+        });
+      return done(
+        lines(withSelf && `${plural(agents.length, 'agent')} of ${maxAgents(run)} at most.`, ...rows) ||
+          'You are alone.',
+      );
+    },
+  });
 
 export const agentCommands = [
+  roster('query_crew', 'Lists the whole crew: what each does, on which model, below whom.', true),
+  roster('query_peers', 'Lists the other agents, and what each does.', false),
+
+  command({
+    name: 'terminate_agent',
+    description: 'Ends an agent and all below it. Their work is saved, and their tasks go on with other agents.',
+    who: 'delegators',
+    fields: { agentId: line, reason: prose.optional() },
+    decide({ agentId, reason: why }, call) {
+      const { run, by } = call;
+      const { id } = findSubordinate(call, agentId);
+      if (id === LEAD) refuse('The lead stays. Restart it, or stop the run.');
+      const agents = livingAgents(run).filter((agent) => agent.id === id || isBelow(run, agent, id));
+      const ids = agents.map((agent) => agent.id);
+      const tasks = tasksOf(run).filter(
+        (task) => ids.includes(task.agentId ?? '') && ['working', 'submitted'].includes(task.phase),
+      );
+      const reason = `ended by ${by}${why ? `: ${oneLine(why, 600)}` : ''}`;
+      const next =
+        tasks.length > 0
+          ? ` Other agents go on with ${listed(tasks.map((task) => task.id))}, unless that is cancelled.`
+          : '';
+      return done(
+        `Ended ${listed(ids)}.${next}`,
+        ...agents.flatMap(cancelTurn),
+        ...tasks.map((task): Event => ({ type: 'task.deferred', taskId: task.id, dependsOn: [] })),
+        ...ids.map((each): Event => ({ type: 'agent.ended', agentId: each, as: 'completed', reason })),
+      );
+    },
+  }),
+
   command({
     name: 'restart_agent',
     description: "Ends an agent's process and starts it again, with its session and its files.",
-    who: 'lead',
+    who: 'delegators',
     fields: { agentId: line },
-    decide({ agentId }, { run, by }) {
-      const agent = findAgent(run, agentId);
+    decide({ agentId }, call) {
+      const { run, by } = call;
+      const agent = findSubordinate(call, agentId);
       const faults = approvalsOf(run)
         .filter(({ subject }) => subject.kind === 'fault' && subject.of === agent.id)
         .map(({ id }): Event => ({ type: 'approval.closed', id, answer: 'withdrawn' }));
@@ -22,10 +89,10 @@ export const agentCommands = [
   command({
     name: 'set_model',
     description: "Changes an agent's model, from its next turn on. With no match, it keeps the one it has.",
-    who: 'lead',
+    who: 'delegators',
     fields: { agentId: line, model: line, effort: line.optional() },
-    decide({ agentId, model, effort }, { run }) {
-      const { id } = findAgent(run, agentId);
+    decide({ agentId, model, effort }, call) {
+      const { id } = findSubordinate(call, agentId);
       const recast: Event = { type: 'agent.recast', agentId: id, wishes: [{ model, effort }] };
       return done(`${id} will use ${model} from its next turn, if its provider lists it.`, recast);
     },

@@ -1,11 +1,18 @@
 import { z } from 'zod';
 import type { Agent } from '../crew/agent.ts';
+import { isBelow } from '../crew/ranks.ts';
 import type { Event } from '../events.ts';
-import { agentsOf, type Run } from '../state.ts';
+import type { Knowledge } from '../knowledge.ts';
+import { livingAgents, type Run } from '../state.ts';
 import type { Task } from '../tasks/task.ts';
 import { listed, oneLine } from '../text.ts';
 
-export const USER = 'user';
+/** What a project knows beyond this run. */
+export interface Library {
+  recall(query: string): Knowledge[];
+  /** The text of a skill. */
+  skill(name: string): string | undefined;
+}
 
 export interface Call {
   run: Run;
@@ -14,6 +21,7 @@ export interface Call {
   /** The calling agent; absent for the user. */
   agent?: Agent;
   now: number;
+  library: Library;
 }
 
 export interface Done {
@@ -31,11 +39,13 @@ export function refuse(text: string): never {
 export interface Command<Args = unknown> {
   name: string;
   description: string;
-  /** `lead` includes the user. */
-  who: 'anyone' | 'agents' | 'lead' | 'user';
+  /** `lead` and `delegators` include the user. */
+  who: 'anyone' | 'agents' | 'delegators' | 'lead' | 'user';
   schema: z.ZodType<Args>;
   /** It adds or restarts work, so it counts towards `limits.replans` and takes up a finished run again. */
   addsWork?: boolean;
+  /** It takes up a finished run again, though it adds no work by itself. */
+  reopens?: boolean;
   /** When an agent calls it, a person must agree first. Gives the question. */
   asks?(args: Args, call: Call): string;
   decide(args: Args, call: Call): Done;
@@ -53,6 +63,13 @@ export const done = (text: string, ...events: Event[]): Done => ({ text, events 
 export const line = z.string().trim().min(1).max(1000);
 export const prose = z.string().max(65_536);
 
+const MESSAGE_BYTES = 256 * 1024;
+
+export const content = z
+  .string()
+  .min(1)
+  .refine((text) => new TextEncoder().encode(text).length <= MESSAGE_BYTES, 'A message holds 256 KB at most');
+
 /** Models write numbers for ids such as "1". */
 export const idField = z.preprocess(
   (value) => (typeof value === 'number' ? String(value) : value),
@@ -68,11 +85,11 @@ export function findTask(run: Run, id: string): Task {
 
 /** By id, by role where it has one agent, or by a prefix that only one id has. */
 export function findAgent(run: Run, name: string): Agent {
-  const wanted = name.replace(/^@/, '').toLowerCase();
+  const wanted = name.replace(/^@/, '').toLowerCase() || '@';
   const exact = run.agents.get(wanted);
   if (exact?.ended) refuse(`${exact.id} has ended.`);
   if (exact) return exact;
-  const living = agentsOf(run).filter((agent) => !agent.ended);
+  const living = livingAgents(run);
   const ofRole = living.filter((agent) => agent.role === wanted);
   const [first, ...others] = ofRole.length > 0 ? ofRole : living.filter((agent) => agent.id.startsWith(wanted));
   const ids = (agents: Agent[]) =>
@@ -83,4 +100,11 @@ export function findAgent(run: Run, name: string): Agent {
   if (!first) refuse(`There is no agent "${oneLine(name, 100)}". The crew is: ${ids(living)}.`);
   if (others.length > 0) refuse(`"${name}" could be ${ids([first, ...others])}. Give the id.`);
   return first;
+}
+
+/** An agent that the caller may direct. */
+export function findSubordinate({ run, agent: caller }: Call, name: string): Agent {
+  const agent = findAgent(run, name);
+  if (caller && !isBelow(run, agent, caller.id)) refuse(`${agent.id} is not below you. Ask the lead.`);
+  return agent;
 }

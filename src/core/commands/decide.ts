@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { ask } from '../approvals/approval.ts';
 import type { Event } from '../events.ts';
-import { LEAD } from '../roles.ts';
+import { LEAD, USER } from '../roles.ts';
 import { approvalsOf, isFinished, type Run } from '../state.ts';
 import { clip, oneLine, plural } from '../text.ts';
-import { type Call, type Command, type Done, Refusal, USER } from './command.ts';
-import { commandNamed, mayCall } from './table.ts';
+import { type Call, type Command, type Done, type Library, Refusal } from './command.ts';
+import { commandNamed, mayCall, WHO } from './table.ts';
 
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
 
@@ -20,15 +20,17 @@ export interface Request {
   name: string;
   args: unknown;
   now: number;
+  library: Library;
   /** Takes one call of that command from the caller's allowance; false when it is used up. */
   admit(name: string): boolean;
 }
 
 const MOST_OPEN_QUESTIONS = 20;
 
-const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code, text, events: [] });
+/** These can be added to a finished run without taking it up again. */
+const AFTERTHOUGHTS: Event['type'][] = ['knowledge.noted', 'message.reacted', 'decision.settled'];
 
-const WHO = { anyone: 'anyone', agents: 'agents', lead: 'the lead and the user', user: 'the user' };
+const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code, text, events: [] });
 
 const wrapped = z.object({ name: z.string(), args: z.unknown().optional() });
 
@@ -79,8 +81,11 @@ function apply(command: Command, args: unknown, call: Call): Outcome {
     };
   }
 
-  if (isFinished(run) && events.length > 0) {
-    if (!command.addsWork) return refused('refused', `Run ${run.id} has finished.`);
+  if (run.closing && events.length > 0 && command.name !== 'stop_run') {
+    return refused('refused', `Run ${run.id} is running its last hooks. Try again when it has finished.`);
+  }
+  if (isFinished(run) && events.some(({ type }) => !AFTERTHOUGHTS.includes(type))) {
+    if (!command.addsWork && !command.reopens) return refused('refused', `Run ${run.id} has finished.`);
     return {
       ok: true,
       text,
@@ -93,12 +98,12 @@ function apply(command: Command, args: unknown, call: Call): Outcome {
   return { ok: true, text, events: [...counted, ...events] };
 }
 
-function follow(run: Run, command: Command, { by, args, now, admit }: Request): Outcome {
+function follow(run: Run, command: Command, { by, args, now, admit, library }: Request): Outcome {
   const agent = by === USER ? undefined : run.agents.get(by);
   if (by !== USER && (!agent || agent.ended || run.mode !== 'active')) {
     return refused('forbidden', 'You are no longer part of a running crew. End your turn.');
   }
-  if (!mayCall(command, agent?.role)) return refused('forbidden', `${command.name} is only for ${WHO[command.who]}.`);
+  if (!mayCall(command, agent)) return refused('forbidden', `${command.name} is only for ${WHO[command.who]}.`);
 
   const parsed = command.schema.safeParse(withoutNulls(args ?? {}));
   if (!parsed.success) {
@@ -112,7 +117,7 @@ function follow(run: Run, command: Command, { by, args, now, admit }: Request): 
     return refused('rate_limited', `Too many calls of ${command.name}: the rate limit was reached. Wait a minute.`);
 
   try {
-    return apply(command, parsed.data, { run, by, agent, now });
+    return apply(command, parsed.data, { run, by, agent, now, library });
   } catch (error) {
     if (error instanceof Refusal) return refused('refused', error.message);
     throw error;

@@ -1,17 +1,12 @@
 import { z } from 'zod';
 import { nextQuestionId } from '../approvals/approval.ts';
-import { tell } from '../crew/inbox.ts';
 import type { Event } from '../events.ts';
+import { USER } from '../roles.ts';
 import { checksSchema } from '../settings.ts';
 import { oneLine } from '../text.ts';
-import { command, done, findAgent, line, prose, USER } from './command.ts';
+import { command, done, line, prose, refuse } from './command.ts';
 
-const MESSAGE_BYTES = 256 * 1024;
-
-export const content = z
-  .string()
-  .min(1)
-  .refine((text) => new TextEncoder().encode(text).length <= MESSAGE_BYTES, 'A message holds 256 KB at most');
+const LIMITED = { agents: 'agents', parallelTasks: 'tasks at once' };
 
 export const peopleCommands = [
   command({
@@ -49,14 +44,40 @@ export const peopleCommands = [
   }),
 
   command({
-    name: 'agent_message',
-    description: "Sends a message, which is delivered when the receiver's turn ends.",
-    who: 'user',
-    addsWork: true,
-    fields: { to: line, content },
-    decide({ to, content }, { run, by }) {
-      const agent = findAgent(run, to);
-      return done(`Queued for ${agent.id}.`, tell(agent.id, content, 'now', by));
+    name: 'request_limit_change',
+    description: 'Changes how many agents, or how many tasks at once, the run may have, once the user agrees.',
+    who: 'lead',
+    fields: {
+      limit: z.int().min(1).max(200),
+      of: z.enum(['agents', 'parallelTasks']).optional(),
+      reason: prose.optional(),
     },
+    asks: ({ limit, of = 'agents', reason }) =>
+      `The lead asks for a limit of ${limit} ${LIMITED[of]}${reason ? `: ${reason}` : '.'}`,
+    decide: ({ limit, of = 'agents' }) =>
+      done(`The limit is ${limit} ${LIMITED[of]}.`, { type: 'limit.set', of, limit }),
   }),
+
+  command({
+    name: 'activity',
+    description: 'Adds a line to the log. It wakes nobody.',
+    who: 'anyone',
+    fields: { action: line, summary: z.string().max(4000) },
+    decide: (fields, { by }) => done('Logged.', { type: 'activity.logged', by, ...fields }),
+  }),
+
+  ...[false, true].map((on) =>
+    command({
+      name: on ? 'resume_heartbeat' : 'halt_heartbeat',
+      description: on
+        ? 'Lets a stall nudge the lead again.'
+        : 'Sends a stall straight to the user, without nudging the lead.',
+      who: 'lead',
+      fields: {},
+      decide(_, { run }) {
+        if (run.lead.undisturbed !== on) refuse(`Nudges are ${on ? 'on' : 'off'} already.`);
+        return done(`Nudges are ${on ? 'on' : 'off'}.`, { type: 'heartbeat.set', on });
+      },
+    }),
+  ),
 ];

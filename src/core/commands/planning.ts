@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { Event } from '../events.ts';
 import { overview, tally } from '../prompts/overview.ts';
 import { workerRoles } from '../roles.ts';
-import { findCycle } from '../tasks/graph.ts';
+import type { Run } from '../state.ts';
+import { cycleWith, findCycle } from '../tasks/graph.ts';
 import type { TaskSpec } from '../tasks/task.ts';
 import { lines, listed, oneLine, plural } from '../text.ts';
 import { type Call, command, type Done, done, findTask, idField, prose, refuse } from './command.ts';
@@ -38,10 +39,17 @@ function specOf(fields: TaskFields, by: string): TaskSpec {
   };
 }
 
-export function declare({ run, by }: Call, fields: TaskFields[]): Done {
+/** An id that no task has yet. */
+export function freeTaskId(run: Run, wanted: string): string {
+  let id = wanted;
+  for (let n = 2; run.tasks.has(id); n++) id = `${wanted}-${n}`;
+  return id;
+}
+
+export function declare({ run, by }: Call, fields: TaskFields[], more: Partial<TaskSpec> = {}): Done {
   const roles = workerRoles(run.troupe.roles).map(({ id }) => id);
   const graph = new Map<string, TaskSpec>(run.tasks);
-  const tasks = fields.map((task) => specOf(task, by));
+  const tasks = fields.map((task) => ({ ...specOf(task, by), ...more }));
   const faults: string[] = [];
 
   for (const task of tasks) {
@@ -104,8 +112,7 @@ export const planningCommands = [
     decide({ taskId, dependsOn: given }, { run }) {
       const task = findTask(run, taskId);
       const dependsOn = [given].flat().map((id) => findTask(run, id).id);
-      const graph = new Map<string, { dependsOn: string[] }>(run.tasks);
-      const cycle = findCycle(graph.set(taskId, { dependsOn: [...task.dependsOn, ...dependsOn] }));
+      const cycle = cycleWith(run, task, dependsOn);
       if (cycle) refuse(`That would form a cycle: ${cycle.join(' > ')}.`);
       if (task.phase === 'done') refuse(`${taskId} has landed already.`);
       if (!['open', 'failed', 'cancelled'].includes(task.phase)) {

@@ -1,26 +1,14 @@
 import { cancelTurns } from '../crew/inbox.ts';
 import type { Event } from '../events.ts';
 import { isLanding } from '../merges/queue.ts';
-import { LEAD } from '../roles.ts';
+import { LEAD, USER } from '../roles.ts';
 import { type Run, tasksOf } from '../state.ts';
 import { blockedBy, unmet } from '../tasks/graph.ts';
 import { isClosed, type Task } from '../tasks/task.ts';
 import { listed, oneLine, plural } from '../text.ts';
-import {
-  type Call,
-  command,
-  type Done,
-  done,
-  findAgent,
-  findTask,
-  idField,
-  line,
-  prose,
-  refuse,
-  USER,
-} from './command.ts';
+import { type Call, command, type Done, done, findAgent, findTask, idField, line, prose, refuse } from './command.ts';
 
-function movableTask(run: Run, id: string): Task {
+export function movableTask(run: Run, id: string): Task {
   if (isLanding(run.queue, id)) refuse(`${id} has passed its checks and is landing now.`);
   return findTask(run, id);
 }
@@ -38,13 +26,13 @@ const steer = (name: string, description: string, decide: Steer, addsWork = fals
       decide(movableTask(call.run, taskId), text ? { by: call.by, text } : undefined, call),
   });
 
-const drop = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
+export const drop = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
   ...cancelTurns(run, task),
   {
     type: 'task.closed',
     taskId: task.id,
     as,
-    reason: `by the ${by === USER ? 'user' : 'lead'}${why ? `: ${oneLine(why, 600)}` : ''}`,
+    reason: `by ${by === USER || by === LEAD ? 'the ' : ''}${by}${why ? `: ${oneLine(why, 600)}` : ''}`,
   },
 ];
 
@@ -55,13 +43,13 @@ const assignment = (name: string) =>
     who: 'lead',
     addsWork: true,
     fields: { taskId: idField, agentId: line },
-    decide({ taskId, agentId }, { run }) {
+    decide({ taskId, agentId }, { run, by }) {
       const task = movableTask(run, taskId);
       const agent = findAgent(run, agentId);
       if (agent.id === LEAD) refuse('The lead takes no tasks. Name another agent.');
       if (isClosed(task)) refuse(`${taskId} is ${task.phase}. Retry or reopen it first.`);
       if (task.agentId === agent.id) return done(`${taskId} is with ${agent.id} already.`);
-      const assigned: Event = { type: 'task.assigned', taskId, agentId: agent.id };
+      const assigned: Event = { type: 'task.assigned', taskId, agentId: agent.id, by };
       return done(`${taskId} goes to ${agent.id}.`, ...cancelTurns(run, task), assigned);
     },
   });

@@ -1,24 +1,39 @@
 import { z } from 'zod';
 import { consequences, reportAnswer, settleDecision } from '../approvals/answers.ts';
 import { choicesFor } from '../approvals/approval.ts';
+import type { Agent } from '../crew/agent.ts';
 import { readSeat } from '../crew/casting.ts';
+import { mayDelegate } from '../crew/ranks.ts';
 import type { Event } from '../events.ts';
 import { isReviewer, LEAD } from '../roles.ts';
 import type { Run } from '../state.ts';
 import { lines, oneLine } from '../text.ts';
 import { agentCommands } from './agents.ts';
+import { capabilityCommands } from './capabilities.ts';
 import { type Call, type Command, command, done, line, prose, Refusal, refuse } from './command.ts';
 import { controlCommands } from './control.ts';
+import { delegationCommands } from './delegation.ts';
+import { fileCommands } from './files.ts';
+import { groupCommands } from './groups.ts';
+import { knowledgeCommands } from './knowledge.ts';
+import { messageCommands } from './messages.ts';
 import { peopleCommands } from './people.ts';
 import { planningCommands } from './planning.ts';
 import { steeringCommands } from './steering.ts';
+import { templateCommands } from './templates.ts';
+import { timerCommands } from './timers.ts';
 import { workCommands } from './work.ts';
 
 /** The graph may have changed while the question waited, so the command is decided afresh. */
-function carryOut({ run, now }: Call, agentId: string, name: string, args: unknown): { text: string; events: Event[] } {
+function carryOut(
+  { run, now, library }: Call,
+  agentId: string,
+  name: string,
+  args: unknown,
+): { text: string; events: Event[] } {
   const held = findCommand(name);
   try {
-    return held.decide(held.schema.parse(args), { run, now, by: agentId, agent: run.agents.get(agentId) });
+    return held.decide(held.schema.parse(args), { run, now, library, by: agentId, agent: run.agents.get(agentId) });
   } catch (error) {
     if (error instanceof Refusal) return done(`It can no longer be done: ${error.message}`);
     throw error;
@@ -65,10 +80,20 @@ const answering = (name: 'approve' | 'reject', description: string) =>
     },
   });
 
-export function mayCall({ who }: Command, role: string | undefined): boolean {
-  if (who === 'lead') return role === undefined || role === LEAD;
-  return who === 'anyone' || (who === 'user') === (role === undefined);
+/** With no agent, the caller is the user. */
+export function mayCall({ who }: Command, agent: Agent | undefined): boolean {
+  if (!agent) return who !== 'agents';
+  if (who === 'delegators') return mayDelegate(agent);
+  return who === 'lead' ? agent.id === LEAD : who !== 'user';
 }
+
+export const WHO = {
+  anyone: 'anyone',
+  agents: 'agents',
+  delegators: 'the lead, architects, holders of the delegation capability, and the user',
+  lead: 'the lead and the user',
+  user: 'the user',
+};
 
 const NOISE = ['$schema', 'maxLength', 'minLength', 'maxItems', 'minItems', 'maximum', 'additionalProperties'];
 
@@ -83,7 +108,7 @@ const help = command({
   fields: { name: line.optional() },
   decide({ name }, { agent }) {
     if (name === undefined) {
-      const open = COMMANDS.filter((entry) => mayCall(entry, agent?.role));
+      const open = COMMANDS.filter((entry) => mayCall(entry, agent));
       return done(lines(...open.map((entry) => `${entry.name}: ${entry.description}`)));
     }
     const entry = findCommand(name);
@@ -91,13 +116,21 @@ const help = command({
   },
 });
 
-/** Every command there is. It feeds the MCP tools, the REST route and `help`. */
+/** Every command there is. It feeds the MCP tools, the REST route, `help` and the reference page. */
 export const COMMANDS: readonly Command[] = [
   ...planningCommands,
   ...workCommands,
   ...steeringCommands,
   ...peopleCommands,
+  ...templateCommands,
+  ...delegationCommands,
   ...agentCommands,
+  ...capabilityCommands,
+  ...messageCommands,
+  ...groupCommands,
+  ...fileCommands,
+  ...timerCommands,
+  ...knowledgeCommands,
   ...controlCommands,
   answering('approve', 'Says yes to a question or a decision.'),
   answering('reject', 'Says no to a question or a decision. The reason goes back to the crew.'),
@@ -118,7 +151,10 @@ const EVERYDAY = {
 /** The tools that an agent of this role is shown. `command` reaches the rest. */
 export function toolsFor(run: Run, role: string) {
   const reviews = isReviewer(role) || run.settings.review.reviewers.some((seat) => readSeat(seat).role === role);
-  const names = role === LEAD ? EVERYDAY.lead : [...(reviews ? ['submit_review'] : []), ...EVERYDAY.worker];
+  const names =
+    role === LEAD
+      ? EVERYDAY.lead
+      : [...(reviews ? ['submit_review'] : []), ...(role === 'architect' ? ['create_agent'] : []), ...EVERYDAY.worker];
   return [
     ...names
       .map(findCommand)

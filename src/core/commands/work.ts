@@ -19,7 +19,11 @@ export const workCommands = [
     description: 'Submits your task. End your turn afterwards.',
     who: 'agents',
     fields: {
-      summary: prose.optional().describe('What you did, and what others need to know; or why it failed'),
+      summary: prose
+        .optional()
+        .describe(
+          'What you did and what others need to know, or why it failed. A line that starts "Lesson:" is kept for later runs',
+        ),
       status: z.enum(['done', 'completed', 'failed']).optional(),
       output: prose.optional().describe('Findings that are in no file'),
       commitMessage: z.string().trim().min(1).max(8000).optional().describe('Only if the repository demands a form'),

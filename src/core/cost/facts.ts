@@ -13,6 +13,7 @@ export const costFacts = {
     const model = usage.model ?? agent.session?.model ?? `${agent.provider} default`;
     run.models.set(model, book(run.models.get(model) ?? noSpend(), usage));
     for (const payer of [run, agent, task]) if (payer) book(payer.spend, usage);
+    if (agent.turn) agent.activeAt = event.at;
     agent.costCounter = usage.costCounter ?? agent.costCounter;
     agent.context = usage.context ?? agent.context;
     if (usage.compacted) agent.briefed = false;

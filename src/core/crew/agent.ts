@@ -3,12 +3,13 @@ import type { Answer } from '../approvals/approval.ts';
 import type { Spend } from '../cost/spend.ts';
 import type { ModelWish } from '../models.ts';
 import type { Prepared, Session } from '../outcomes.ts';
+import type { Capability } from './capabilities.ts';
 
-/** What an agent's worktree is set up for. The lead gets a new job whenever its view of the branch is refreshed. */
+/** What an agent's worktree is set up for. To `talk`, it reads the run's branch, and gets a new job when that has moved. */
 export interface Job {
   /** The number of the event that gave it. */
   id: number;
-  kind: 'lead' | 'work' | 'review';
+  kind: 'talk' | 'work' | 'review';
   taskId?: string;
   /** For a review, its entry in `review.reviewers`. */
   seat?: string;
@@ -17,7 +18,8 @@ export interface Job {
   prepared?: Prepared;
   /** A turn has described it. */
   told?: boolean;
-  reminded?: boolean;
+  /** What it had said when it was reminded to submit. */
+  reminded?: { words: string };
   /** How often it has been continued after a denial. */
   denials?: number;
 }
@@ -32,6 +34,10 @@ export const messageSchema = z.object({
 export type Message = z.infer<typeof messageSchema> & {
   id: string;
   at: number;
+  /** Where it was said, unless to this agent alone. */
+  via?: string;
+  /** It interrupted a turn, and opens the next prompt. */
+  urgent?: boolean;
   /** It was in a prompt that the provider turned away. */
   again?: boolean;
 };
@@ -52,14 +58,28 @@ export interface Turn {
   owed?: Owed;
   messages: Message[];
   sumUp: boolean;
+  /** It carries the crew's news from that time on. */
+  newsSince?: number;
   sent: boolean;
   cancelling: boolean;
+}
+
+export interface Timer {
+  label: string;
+  message: string;
+  dueAt: number;
+  everyMs?: number;
 }
 
 export interface Agent {
   id: string;
   role: string;
   provider: string;
+  /** The agent that it is below. Only the lead has none. */
+  parent?: string;
+  /** What whoever created it wanted it to know. */
+  background?: { by: string; text: string };
+  capabilities: Capability[];
   /** The models that it should use, in order of preference. */
   wishes: ModelWish[];
   /** Its wishes have changed since its process started. */
@@ -92,6 +112,18 @@ export interface Agent {
   costCounter?: number;
   /** What a person said to its requests for permission. Each answer is used once. */
   answers: Map<string, Answer>;
+  /** When it last started or ended a turn, or did something that the journal shows. */
+  activeAt: number;
+  /** When it was last told what the others are doing. */
+  newsAt?: number;
+  /** For each agent that it has woken since either of them last did any work: in how many turns, and the latest. */
+  calls: Map<string, { rounds: number; turn: number; hushed?: boolean }>;
+  /** By label. */
+  timers: Map<string, Timer>;
+  timersFired: number;
+  /** A commit that it has asked for, and what came of the last. */
+  checkpoint?: { id: number; message: string; files?: string[] };
+  checkpointed?: { ok: boolean; text: string };
 }
 
 export type AgentStatus = 'creating' | 'running' | 'idle' | 'completed' | 'failed';
@@ -105,5 +137,5 @@ export function agentStatus(agent: Agent): AgentStatus {
 export function assign(agent: Agent, job: Job): void {
   agent.job = job;
   agent.hasWorktree = true;
-  if (job.kind !== 'lead') Object.assign(agent, { owed: undefined, setbacks: 0 });
+  if (job.kind !== 'talk') Object.assign(agent, { owed: undefined, setbacks: 0, checkpoint: undefined });
 }

@@ -1,24 +1,41 @@
 import { z } from 'zod';
 import { noSpend } from '../cost/spend.ts';
 import { fact } from '../fact.ts';
+import { dropLocks } from '../locks/lock.ts';
 import { modelWishSchema } from '../models.ts';
 import { failureSchema, sessionSchema } from '../outcomes.ts';
-import { LEAD } from '../roles.ts';
 import { agentOf } from '../state.ts';
+import { wordsSchema } from '../tasks/task.ts';
 import { assign } from './agent.ts';
+import { capabilitySchema } from './capabilities.ts';
 
 const agentId = z.string();
 const wishes = z.array(modelWishSchema);
 
 export const agentFacts = {
   'agent.created': fact(
-    { agentId, role: z.string(), provider: z.string(), wishes },
-    (run, { agentId, role, provider, wishes }) => {
+    {
+      agentId,
+      role: z.string(),
+      provider: z.string(),
+      wishes,
+      parent: agentId.optional(),
+      background: wordsSchema.optional(),
+    },
+    (run, { agentId, role, provider, wishes, parent, background, at }) => {
+      for (const group of run.groups.values()) if (group.roles.includes(role)) group.members.push(agentId);
       run.agents.set(agentId, {
         id: agentId,
         role,
         provider,
         wishes,
+        parent,
+        background,
+        capabilities: [],
+        activeAt: at,
+        calls: new Map(),
+        timers: new Map(),
+        timersFired: 0,
         recast: false,
         process: 'down',
         generation: 0,
@@ -36,7 +53,31 @@ export const agentFacts = {
     },
   ),
 
-  'lead.refreshed': fact({}, (run, { seq }) => assign(agentOf(run, LEAD), { id: seq, kind: 'lead', commit: run.head })),
+  'agent.refreshed': fact({ agentId }, (run, { agentId, seq }) =>
+    assign(agentOf(run, agentId), { id: seq, kind: 'talk', commit: run.head }),
+  ),
+
+  'capability.set': fact(
+    { agentId, capability: capabilitySchema, held: z.boolean(), reason: z.string().optional() },
+    (run, event) => {
+      const agent = agentOf(run, event.agentId);
+      agent.capabilities = [
+        ...agent.capabilities.filter((held) => held !== event.capability),
+        ...(event.held ? [event.capability] : []),
+      ];
+    },
+  ),
+
+  'checkpoint.asked': fact(
+    { agentId, message: z.string(), files: z.array(z.string()).optional() },
+    (run, { agentId, message, files, seq }) => {
+      Object.assign(agentOf(run, agentId), { checkpoint: { id: seq, message, files }, checkpointed: undefined });
+    },
+  ),
+
+  'checkpoint.made': fact({ agentId, ok: z.boolean(), text: z.string() }, (run, { agentId, ok, text }) => {
+    Object.assign(agentOf(run, agentId), { checkpoint: undefined, checkpointed: { ok, text } });
+  }),
 
   'agent.prepared': fact(
     { agentId, conflicts: z.array(z.string()), setupFailure: failureSchema.optional() },
@@ -94,6 +135,8 @@ export const agentFacts = {
   'agent.ended': fact({ agentId, as: z.enum(['completed', 'failed']), reason: z.string() }, (run, event) => {
     const agent = Object.assign(agentOf(run, event.agentId), { ended: event.as, job: undefined, owed: undefined });
     if (agent.process !== 'down') agent.process = 'stopping';
+    agent.timers.clear();
+    dropLocks(run, (lock) => lock.holder === agent.id);
   }),
 
   /** We are done with its worktree. One that could not be saved or removed is left where it is. */

@@ -4,10 +4,10 @@ import { agentsOf, type Run } from '../state.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Agent, Job, Message } from './agent.ts';
 
-export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now', from = 'engine'): Event => ({
+export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now'): Event => ({
   type: 'message.queued',
   to,
-  message: { from, text, wakes },
+  message: { from: 'engine', text, wakes },
 });
 
 /** An exception for the lead. Those that come close together reach it in one prompt. */

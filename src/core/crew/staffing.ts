@@ -1,21 +1,35 @@
 import { hasFault } from '../approvals/approval.ts';
 import type { Event } from '../events.ts';
+import { isReviewer, LEAD } from '../roles.ts';
 import { agentsOf, type Run, tasksOf } from '../state.ts';
 import { isClosed } from '../tasks/task.ts';
 import type { Agent } from './agent.ts';
 import { type Cast, castFor, plays } from './casting.ts';
+import { standsInFor } from './ranks.ts';
 
 const isFree = (run: Run, agent: Agent) =>
-  !agent.ended && !agent.job && !agent.turn && !agent.unsaved && !hasFault(run, agent.id);
+  agent.id !== LEAD &&
+  !agent.ended &&
+  agent.job?.taskId === undefined &&
+  !agent.turn &&
+  !agent.unsaved &&
+  !hasFault(run, agent.id);
 
 const isCrowded = ({ context }: Agent) => context !== undefined && context.used > context.size / 2;
 
 /** Agents to whom work may yet come back. */
 const authors = (run: Run) => new Set(tasksOf(run).flatMap((task) => (isClosed(task) ? [] : [task.agentId])));
 
-export function createAgent(run: Run, role: string, cast: Cast): { agentId: string; events: Event[] } {
-  const agentId = `${role}-${agentsOf(run).filter((agent) => agent.role === role).length + 1}`;
-  return { agentId, events: [{ type: 'agent.created', agentId, role, ...cast }] };
+export function createAgent(
+  run: Run,
+  role: string,
+  cast: Cast,
+  origin: Pick<Agent, 'parent' | 'background'> = { parent: LEAD },
+): { agentId: string; events: Event[] } {
+  let number = 1;
+  while (run.agents.has(`${role}-${number}`)) number++;
+  const agentId = `${role}-${number}`;
+  return { agentId, events: [{ type: 'agent.created', agentId, role, ...cast, ...origin }] };
 }
 
 /**
@@ -37,8 +51,9 @@ export function staff(
     author: author === undefined ? undefined : run.agents.get(author),
   });
   const rank = (agent: Agent) => (wish.knowing && agent.lastTaskId === wish.knowing ? 0 : tied.has(agent.id) ? 2 : 1);
+  const isStandIn = (agent: Agent) => !wish.cast && !isReviewer(agent.role) && standsInFor(agent, role);
   const [best] = agentsOf(run)
-    .filter((agent) => agent.role === role && agent.id !== author && plays(agent, cast))
+    .filter((agent) => agent.id !== author && (agent.role === role ? plays(agent, cast) : isStandIn(agent)))
     .filter((agent) => isFree(run, agent) && !isCrowded(agent))
     .sort((a, b) => rank(a) - rank(b));
   return best ? { agentId: best.id, events: [] } : createAgent(run, role, cast);
@@ -47,7 +62,12 @@ export function staff(
 /** Lets go of an agent whose context is too full for another task, once nothing can come back to it. */
 export function retireCrowded(run: Run): Event[] {
   const crowded = agentsOf(run).filter(
-    (agent) => isCrowded(agent) && isFree(run, agent) && !agent.owed && agent.inbox.every((m) => m.wakes === 'never'),
+    (agent) =>
+      isCrowded(agent) &&
+      isFree(run, agent) &&
+      !agent.owed &&
+      agent.timers.size === 0 &&
+      agent.inbox.every((m) => m.wakes === 'never'),
   );
   if (crowded.length === 0) return [];
   const tied = authors(run);

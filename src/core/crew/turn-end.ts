@@ -1,4 +1,4 @@
-import { ask, waitsOnPerson } from '../approvals/approval.ts';
+import { ask } from '../approvals/approval.ts';
 import type { Event } from '../events.ts';
 import type { TurnEnd } from '../outcomes.ts';
 import { LEAD } from '../roles.ts';
@@ -33,19 +33,6 @@ export function setback(run: Run, agent: Agent, detail: string, now: number): Ev
   return giveUp(run, agent, reason, quote(agent.id, detail));
 }
 
-function unsubmitted(run: Run, agent: Agent, words: string): Event[] {
-  const { job } = agent;
-  // A turn that ends to wait for a person has not left its job undone.
-  if (job?.taskId === undefined || waitsOnPerson(run, agent.id)) return [];
-  const tool = job.kind === 'work' ? 'complete_task' : 'submit_review';
-  if (!job.reminded) return [{ type: 'agent.reminded', agentId: agent.id, owed: { kind: 'remind', why: tool } }];
-
-  const said = [...new Set([agent.words, words])].filter(Boolean).join('\n\n');
-  const reason = `${agent.id} twice ended its turn without calling ${tool}: ${oneLine(said, 600) || 'it said nothing'}`;
-  const evidence = said ? quote(agent.id, said) : undefined;
-  return job.kind === 'work' ? fail(run, taskOf(run, job.taskId), reason, evidence) : giveUp(run, agent, reason);
-}
-
 /** What the engine saw of a turn, beyond how it ended. */
 export interface Circumstances {
   /** The last thing in the turn was this denial, which some providers take for its end. */
@@ -64,12 +51,11 @@ export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number, seen:
   }
   if (agent.ended || !hasUnfinished(run, agent)) return [ended];
   if (seen.denied && job && !turn?.cancelling && (reason === 'finished' || reason === 'cancelled')) {
-    const over: Event = { ...ended, end: { ...end, reason: 'finished' } };
-    if ((job.denials ?? 0) >= MOST_DENIALS) return [over, ...unsubmitted(run, agent, end.words || seen.denied)];
+    const over: Event = { ...ended, end: { reason: 'finished', words: end.words || seen.denied } };
+    if ((job.denials ?? 0) >= MOST_DENIALS) return [over];
     return [over, { type: 'agent.reminded', agentId, owed: { kind: 'denied', why: seen.denied } }];
   }
-  if (reason === 'finished') return [ended, ...unsubmitted(run, agent, end.words)];
-  if (turn?.cancelling) return [ended];
+  if (reason === 'finished' || turn?.cancelling) return [ended];
   const restart: Event[] = reason === 'error' ? [{ type: 'agent.stopping', agentId }] : [];
   return [ended, ...restart, ...setback(run, agent, detail, now)];
 }

@@ -33,10 +33,9 @@ export function cutShort(run: Run, agent: Agent, why: string): void {
 export const turnFacts = {
   'message.queued': fact({ to: agentId, message: messageSchema }, (run, { to, message, at }) => {
     agentOf(run, to).inbox.push({ ...message, id: `m${++run.made.messages}`, at });
-    if (message.from === 'user') Object.assign(run.lead, { replans: [], nudges: 0 });
   }),
 
-  'turn.started': fact({ agentId, sumUp: z.boolean() }, (run, { agentId, sumUp, at }) => {
+  'turn.started': fact({ agentId, sumUp: z.boolean(), news: z.boolean() }, (run, { agentId, sumUp, news, at }) => {
     const agent = agentOf(run, agentId);
     const { job, owed, briefed } = agent;
     const task = job?.taskId === undefined ? undefined : taskOf(run, job.taskId);
@@ -52,10 +51,13 @@ export const turnFacts = {
       owed,
       messages: agent.inbox,
       sumUp,
+      newsSince: news ? agent.newsAt : undefined,
       sent: false,
       cancelling: false,
     };
     Object.assign(agent, { inbox: [], owed: undefined, lastTaskId: task?.id ?? agent.lastTaskId });
+    if (news || !briefed) agent.newsAt = at;
+    agent.activeAt = at;
     if (job) job.told = true;
     if (sumUp) run.lead.summedUp = true;
   }),
@@ -71,8 +73,9 @@ export const turnFacts = {
     if (turn) turn.cancelling = true;
   }),
 
-  'turn.ended': fact({ agentId, end: turnEndSchema }, (run, { agentId, end }) => {
+  'turn.ended': fact({ agentId, end: turnEndSchema }, (run, { agentId, end, at }) => {
     const agent = agentOf(run, agentId);
+    agent.activeAt = at;
     agent.words = end.words || agent.words;
     if (end.reason === 'lost') agent.process = 'down';
     if (agent.turn && (end.reason === 'unavailable' || end.reason === 'signed_out')) {
@@ -91,6 +94,6 @@ export const turnFacts = {
     const agent = agentOf(run, agentId);
     agent.owed = owed;
     if (agent.job && owed.kind === 'denied') agent.job.denials = (agent.job.denials ?? 0) + 1;
-    else if (agent.job) agent.job.reminded = true;
+    else if (agent.job) agent.job.reminded = { words: agent.words };
   }),
 };

@@ -16,7 +16,7 @@ export const isReadyToSumUp = (run: Run): boolean => isSettled(run) && isBranchK
 export const isBranchKnown = (run: Run): boolean =>
   run.checks.open ? run.surveyed === run.head : run.checks.commands.length === 0 || run.health.state !== 'unknown';
 
-function hasMail(run: Run, agent: Agent, moment: Moment): boolean {
+export function hasMail(run: Run, agent: Agent, moment: Moment): boolean {
   if (agent.inbox.some((message) => message.wakes === 'now')) return true;
   const first = agent.inbox.find((message) => message.wakes === 'soon');
   if (!first) return false;
@@ -33,7 +33,7 @@ export function isDue(run: Run, agent: Agent, moment: Moment): boolean {
   if (job?.taskId !== undefined && taskOf(run, job.taskId).phase === 'submitted') return false;
   const reason =
     agent.owed !== undefined ||
-    (agent.id === LEAD ? !agent.briefed && run.tasks.size === 0 : job !== undefined && !job.told) ||
+    (agent.id === LEAD ? !agent.briefed && run.tasks.size === 0 : job?.taskId !== undefined && !job.told) ||
     (agent.id === LEAD && !run.lead.summedUp && isReadyToSumUp(run)) ||
     hasMail(run, agent, moment);
   return reason && moment.reached(Math.max(agent.notBefore, run.outages.get(agent.provider)?.until ?? 0));
@@ -49,9 +49,12 @@ export function startTurn(run: Run, moment: Moment): Event[] {
   for (const agent of agentsOf(run)) {
     if (!isPrepared(agent) || !isDue(run, agent, moment)) continue;
     const isLead = agent.id === LEAD;
-    if (isLead && agent.job?.told && agent.job.commit !== run.head) return [{ type: 'lead.refreshed' }];
+    const { job, briefed, newsAt = 0 } = agent;
+    if (!job || (job.kind === 'talk' && job.told && job.commit !== run.head))
+      return [{ type: 'agent.refreshed', agentId: agent.id }];
     if (agent.process === 'live' && !agent.recast) {
-      return [{ type: 'turn.started', agentId: agent.id, sumUp: isLead && isReadyToSumUp(run) }];
+      const news = !isLead && briefed && moment.reached(newsAt + run.settings.heartbeat.crewUpdateIntervalMs);
+      return [{ type: 'turn.started', agentId: agent.id, sumUp: isLead && isReadyToSumUp(run), news }];
     }
     if (agent.process === 'down' && moment.room > 0) return [{ type: 'agent.starting', agentId: agent.id }];
   }

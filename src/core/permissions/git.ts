@@ -16,6 +16,9 @@ const SHARED: Use = { does: 'other', changes: true };
 export const gitArgs = (args: readonly string[]): Args =>
   readArgs(args, '-C -c --git-dir --work-tree --namespace --config-env', true);
 
+/** A file, a commit, the last place or a branch of ours: none is a branch of the user's that a commit could then move. */
+const isNoBranch = (name: string) => /^(?:[-.]|HEAD\b.*|[\da-f]{7,}|flightdeck\/.*|.*\.[a-z]{1,5}|.*\/)$/.test(name);
+
 function subcommand(name: string, args: string[]): Use {
   const { operands, has, values } = readArgs(args, '--output -m --message --source');
   const [first = ''] = operands;
@@ -34,6 +37,8 @@ function subcommand(name: string, args: string[]): Use {
     case 'checkout':
     case 'switch':
       if (has('-B -C --force-create --ignore-other-worktrees')) return SHARED;
+      if (!has('-b -c --create --detach -d') && !args.includes('--') && operands.length === 1 && !isNoBranch(first))
+        return SHARED;
       return { does: 'change', writes: args.includes('--') ? args.slice(args.indexOf('--') + 1) : [] };
     case 'rebase':
       return has('-x --exec --update-refs') ? SHARED : CHANGE;
@@ -44,8 +49,7 @@ function subcommand(name: string, args: string[]): Use {
       if (has('-d -D --delete -f --force -M -C --move') || (name === 'branch' && has('-m'))) return SHARED;
       return lists ? LOOK : CHANGE;
     case 'stash':
-      if (first === 'list' || first === 'show') return LOOK;
-      return first === 'clear' || first === 'drop' ? SHARED : CHANGE;
+      return first === 'list' || first === 'show' ? LOOK : SHARED;
     case 'config': {
       const reads = has('--get --get-all --get-regexp -l --list') || first === 'get' || first === 'list';
       return reads || (operands.length === 1 && first.includes('.') && !has('--unset --unset-all')) ? LOOK : SHARED;

@@ -156,7 +156,7 @@ describe('deny rules', () => {
   });
 
   test.each<[string, Asked]>([
-    ['git push', 'git stash push && git commit -m "git push" && echo git push'],
+    ['git push', 'git add push && git commit -m "git push" && echo git push'],
     ['git push', 'git commit -m "$(cat message)"'],
     ['git push --force', 'git push --force-with-lease'],
     ['rm -rf', 'rm -f a'],

@@ -1,6 +1,9 @@
 import { ask } from '../approvals/approval.ts';
 import type { Agent } from '../crew/agent.ts';
 import type { Event } from '../events.ts';
+import { lockOn } from '../locks/lock.ts';
+import { NOT_IN_SHARED } from '../locks/share.ts';
+import { fromProject } from '../project.ts';
 import { isReviewer } from '../roles.ts';
 import type { Run } from '../state.ts';
 import { clip, listed, oneLine } from '../text.ts';
@@ -12,6 +15,7 @@ export const mayEdit = ({ role, job }: Agent): boolean => job?.kind === 'work' &
 
 export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy => ({
   ...run.settings.permissions,
+  deny: [...run.settings.permissions.deny, ...(run.shared ? NOT_IN_SHARED : [])],
   remembered,
   projectCommands: [...run.checks.commands, ...(run.setup.command ? [run.setup.command] : [])],
   edits: mayEdit(agent),
@@ -31,7 +35,16 @@ export interface Verdict {
 }
 
 /** The verdict, unless a person must give it and has not yet. */
-export function verdictOn(agent: Agent, what: string, { verdict, by, why }: Judgement): Verdict | undefined {
+export function verdictOn(
+  run: Run,
+  agent: Agent,
+  what: string,
+  { verdict, by, why, writes }: Judgement,
+): Verdict | undefined {
+  const [lock] = run.shared
+    ? writes.flatMap((path) => lockOn(run, fromProject(run.project, path), agent.id) ?? [])
+    : [];
+  if (lock) return { allowed: false, by: 'lock', why: `${lock.path} is locked by ${lock.holder}.` };
   const answer = agent.answers.get(what);
   if (verdict === 'deny' || !answer) return verdict === 'ask' ? undefined : { allowed: verdict === 'allow', by, why };
   const said = `The user ${answer.approved ? 'allowed' : 'denied'} it${answer.reason ? `: ${answer.reason}` : '.'}`;
@@ -44,15 +57,16 @@ export const unattended = ({ why }: Judgement): Verdict => ({
   why: `${why} Nobody is there to approve it.`,
 });
 
-export const judged = ({ id }: Agent, what: string, { allowed, by, why }: Verdict, writes: string[]): Event => ({
-  type: 'permission.judged',
-  agentId: id,
-  what,
-  allowed,
-  by,
-  why: clip(why, 2000),
-  writes: allowed ? writes.slice(0, 50) : [],
-});
+/** In a shared folder, leave to write a file also locks it. */
+export function judged(run: Run, { id }: Agent, what: string, { allowed, by, why }: Verdict, paths: string[]): Event[] {
+  const named = paths.map((path) => fromProject(run.project, path)).filter((path) => /^[^*]*[^*.]$/.test(path));
+  const writes = allowed ? named.slice(0, 50) : [];
+  const unlocked = run.shared ? writes.filter((path) => !run.locks.has(path)) : [];
+  return [
+    { type: 'permission.judged', agentId: id, what, allowed, by, why: clip(why, 2000), writes },
+    ...unlocked.map((path): Event => ({ type: 'lock.taken', path, holder: id })),
+  ];
+}
 
 export const askLeave = (run: Run, { id, turn, job }: Agent, what: string, { why, remember }: Judgement): Event =>
   ask(

@@ -1,10 +1,11 @@
+import { mask } from '../secrets.ts';
 import type { Run } from '../state.ts';
 import type { Task } from '../tasks/task.ts';
 import { clip, lines, oneLine, paragraphs } from '../text.ts';
 
 export function commitMessage(run: Run, task: Task): string {
   const agent = task.agentId === undefined ? undefined : run.agents.get(task.agentId);
-  const text = task.commitMessage ?? paragraphs(oneLine(task.title, 200), clip(task.summary ?? '', 4000));
+  const text = task.commitMessage ?? paragraphs(oneLine(task.title, 200), clip(mask(task.summary ?? ''), 4000));
   const trailers = lines(
     `Flightdeck-Task: ${task.id}`,
     `Flightdeck-Agent: ${task.agentId}`,

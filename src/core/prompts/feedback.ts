@@ -2,7 +2,12 @@ import type { Failure } from '../outcomes.ts';
 import type { Feedback } from '../tasks/task.ts';
 import { lines, listed, oneLine, paragraphs, quote } from '../text.ts';
 
-const STAGE = { setup: 'set-up failed', check: 'the checks failed', commit: 'the commit was refused' };
+const STAGE = {
+  setup: 'set-up failed',
+  check: 'the checks failed',
+  commit: 'the commit was refused',
+  hook: 'a hook failed',
+};
 
 export const describeFailure = ({ stage, command, ending }: Failure): string =>
   `${STAGE[stage]}: \`${oneLine(command, 200)}\` ${ending}`;

@@ -61,7 +61,7 @@ export function reviewPrompt(task: Task, job: Job): string {
     `Its author says:\n${quote(task.agentId ?? 'its author', task.summary ?? '')}`,
     task.feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(task.feedback)}`,
     task.work &&
-      `Your folder holds the work. \`git diff ${task.work.base.slice(0, 12)} HEAD\` shows it: ${listed(task.work.files, 40)}.`,
+      `Your folder holds the work. \`git diff ${task.work.base.slice(0, 12)} ${task.work.commit.slice(0, 12)}\` shows it: ${listed(task.work.files, 40)}.`,
     setupNote(job),
     'Change nothing. The checks run after you, so leave to them what they can find. Call `submit_review`, marking ' +
       'each numbered criterion, and end your turn. Request changes only for what must change before this lands.',

@@ -1,7 +1,9 @@
 import type { Agent, Job, Message, Owed, Turn } from '../crew/agent.ts';
+import { CAPABILITIES } from '../crew/capabilities.ts';
 import { LEAD, workerRoles } from '../roles.ts';
-import { type Run, taskOf } from '../state.ts';
+import { parallelTasks, type Run, taskOf } from '../state.ts';
 import { clip, paragraphs, quote } from '../text.ts';
+import { type Background, crewNews, projectPrompt } from './background.ts';
 import { checksLine, reviewPrompt, setupNote, workPrompt } from './jobs.ts';
 import { overview } from './overview.ts';
 
@@ -11,16 +13,24 @@ function leadBriefing(run: Run, job: Job | undefined): string {
   const roles = workerRoles(run.troupe.roles).map((role) => `${role.id} (${role.description ?? role.name})`);
   return paragraphs(
     `Roles: ${roles.join('; ')}.`,
-    `Up to ${run.settings.limits.parallelTasks} tasks run at once. ${checksLine(run)}`,
+    `Up to ${parallelTasks(run)} tasks run at once. ${checksLine(run)}`,
     job && setupNote(job),
     `# The job\n\n${quote('user', run.goal)}`,
     run.tasks.size === 0 && 'Read what you need, then call `declare_tasks`.',
   );
 }
 
-const workerBriefing = (run: Run) =>
-  "Your folder is your own git worktree; others work in theirs. For context only, the crew's whole job:\n" +
-  quote('user', clip(run.goal, 2000));
+const OWN_FOLDER = 'Your folder is your own git worktree; others work in theirs.';
+const SHARED_FOLDER =
+  'The whole crew works in this one folder. Call `lock_file { filePath }` before you change a file: what you lock is ' +
+  "committed as yours. Leave others' changes alone, and use git only to read.";
+
+const workerBriefing = (run: Run, { background, capabilities }: Agent) =>
+  paragraphs(
+    `${run.shared ? SHARED_FOLDER : OWN_FOLDER} For context only, the crew's whole job:\n${quote('user', clip(run.goal, 2000))}`,
+    background && quote(background.by, background.text),
+    ...capabilities.map((held) => CAPABILITIES[held].instructions),
+  );
 
 function owedPrompt({ kind, why }: Owed): string {
   if (kind === 'remind') {
@@ -38,32 +48,39 @@ function jobPrompt(run: Run, job: Job | undefined): string | undefined {
   return job.kind === 'work' ? workPrompt(run, task, job) : reviewPrompt(task, job);
 }
 
-const messagePrompt = ({ from, text, again }: Message) =>
-  from === 'engine' ? text : `A message for you${again ? ', in case it did not reach you' : ''}:\n${quote(from, text)}`;
+function messagePrompt({ id, from, text, again, via, urgent }: Message): string {
+  if (from === 'engine') return text;
+  const heading = urgent
+    ? 'You were interrupted with this message'
+    : via
+      ? `Message ${id} to ${via}`
+      : 'A message for you';
+  return `${heading}${again ? ', in case it did not reach you' : ''}:\n${quote(from, text)}`;
+}
+
+const ANSWERING =
+  "Agents don't see your replies. Only if one needs an answer, send it with the command `agent_message { to, content }`.";
 
 const SUM_UP =
   "No task is left to run, and your folder holds the run's branch. If the job needs more, add or retry tasks. " +
   'Otherwise reply with a short, honest summary for the user: what was done, what was not, and why.';
 
-/** What a prompt draws on from outside the run. */
-export interface Background {
-  /** The role's. They open the first prompt, unless a system prompt holds them. */
-  instructions?: string;
-  /** How this agent reaches the crew's commands. */
-  reach?: string;
-}
-
-export function renderTurn(run: Run, agent: Agent, turn: Turn, { instructions, reach }: Background): string {
+export function renderTurn(run: Run, agent: Agent, turn: Turn, background: Background): string {
+  const { instructions, reach } = background;
   const isLead = agent.id === LEAD;
   const unplanned = isLead && run.tasks.size === 0 && turn.owed?.kind === 'continue';
   return paragraphs(
     turn.briefing && !agent.session?.systemPrompt && instructions,
     turn.briefing && `You are ${agent.id} in a Flightdeck crew. ${QUOTES}`,
     turn.briefing && reach,
+    ...turn.messages.filter(({ urgent }) => urgent).map(messagePrompt),
     turn.owed && owedPrompt(turn.owed),
-    isLead ? (turn.briefing || unplanned) && leadBriefing(run, agent.job) : turn.briefing && workerBriefing(run),
+    isLead ? (turn.briefing || unplanned) && leadBriefing(run, agent.job) : turn.briefing && workerBriefing(run, agent),
     turn.job && jobPrompt(run, agent.job),
-    ...turn.messages.map(messagePrompt),
+    projectPrompt(background),
+    ...turn.messages.filter(({ urgent }) => !urgent).map(messagePrompt),
+    turn.messages.some(({ from, wakes }) => wakes === 'now' && run.agents.has(from)) && ANSWERING,
+    turn.newsSince !== undefined && crewNews(run, agent, turn.newsSince),
     isLead && run.tasks.size > 0 && overview(run),
     turn.sumUp && SUM_UP,
   );

@@ -37,6 +37,15 @@ function anyCommand(sim, roll) {
     ['decision', { title: 'Which?', needsConfirmation: true }],
     ['set_checks', { checks: chance(50) ? [] : [`test ${below(9)}`] }],
     ['agent_message', { to: agentId, content: 'Hello.' }],
+    [pick(['interrupt', 'agent_message']), { to: agentId, content: 'Hello.' }],
+    [pick(['terminate_agent', 'restart_agent']), { agentId }],
+    ['create_agent', { role: pick(['architect', 'developer']), task: pick(['A part.', undefined]) }],
+    ['delegate', { to: agentId, task: 'Do it.', dagTaskId: pick([taskId, undefined]) }],
+    ['cancel_delegation', { agentId }],
+    ['acquire_capability', { capability: pick(['code-review', 'architecture']) }],
+    [pick(['lock_file', 'unlock_file']), { filePath: pick(['src', 'docs']) }],
+    ['set_timer', { label: 'x', delay: 60, message: 'Up.' }],
+    ['commit', { message: 'So far.' }],
     ['complete_task', { status: pick(['done', 'failed']) }],
     [pick(['approve', 'reject']), { id: pick([...sim.run.approvals.keys(), 'none']) }],
   ]);
@@ -122,6 +131,7 @@ test('whatever happens, tasks wait for their dependencies, the run can end, and 
     const roll = dice(seed);
     const sim = new Sim({
       review: { reviewers: roll.pick([[], ['code-reviewer'], ['code-reviewer', 'critical-reviewer']]) },
+      hooks: roll.pick([{}, { after_land: ['x'], after_run: ['x'] }]),
       limits: { parallelTasks: 1 + roll.below(4), attempts: 1 + roll.below(3), restarts: roll.below(3) },
     });
     sim.room = roll.pick([1, 2, 50]);

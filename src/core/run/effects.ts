@@ -10,6 +10,8 @@ export type Effect =
   | { kind: 'prompt' | 'cancel'; agentId: string; turn: number }
   | { kind: 'choose'; agentId: string; generation: number; wishes: ModelWish[] }
   | { kind: 'save'; agentId: string; taskId: string }
+  | { kind: 'checkpoint'; agentId: string; id: number }
+  | { kind: 'hook'; id: number }
   | { kind: 'remove'; agentId: string }
   | { kind: 'build' | 'check' | 'land'; batchId: number }
   | { kind: 'survey'; commit: string }
@@ -24,6 +26,7 @@ function agentEffects(run: Run, agent: Agent): Effect[] {
   if (process === 'stopping') effects.push({ kind: 'halt', agentId, generation });
   if (turn) effects.push({ kind: 'prompt', agentId, turn: turn.number });
   if (turn?.cancelling && turn.sent) effects.push({ kind: 'cancel', agentId, turn: turn.number });
+  if (agent.checkpoint) return [...effects, { kind: 'checkpoint', agentId, id: agent.checkpoint.id }];
   if (turn || hasFault(run, agentId)) return effects;
 
   if (process === 'live' && agent.recast) effects.push({ kind: 'choose', agentId, generation, wishes: agent.wishes });
@@ -59,5 +62,7 @@ function queueEffects(run: Run): Effect[] {
  */
 export function plan(run: Run): Effect[] {
   if (run.mode !== 'active') return [];
-  return [...agentsOf(run).flatMap((agent) => agentEffects(run, agent)), ...queueEffects(run)];
+  const hook = run.hooks.slice(0, 1).map(({ id }): Effect => ({ kind: 'hook', id }));
+  if (run.closing) return hook;
+  return [...agentsOf(run).flatMap((agent) => agentEffects(run, agent)), ...queueEffects(run), ...hook];
 }

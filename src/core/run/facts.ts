@@ -3,6 +3,9 @@ import { noSpend } from '../cost/spend.ts';
 import { troupeSchema } from '../crew/casting.ts';
 import { cutShort } from '../crew/turn-facts.ts';
 import { fact } from '../fact.ts';
+import { queueHook } from '../hooks.ts';
+import { knowledgeSchema } from '../knowledge.ts';
+import { failureSchema } from '../outcomes.ts';
 import { projectSchema } from '../project.ts';
 import { settingsSchema } from '../settings.ts';
 import type { Run } from '../state.ts';
@@ -13,6 +16,8 @@ const configured = {
   troupe: troupeSchema,
   overrides: z.unknown().optional(),
 };
+
+const ending = { as: z.enum(['done', 'failed']), reason: z.string().optional() };
 
 const created = fact(
   { runId: z.string(), goal: z.string(), project: projectSchema, branch: z.string(), base: z.string(), ...configured },
@@ -44,12 +49,18 @@ export function blankRun(event: z.infer<typeof created.schema> & { at: number })
     agents: new Map(),
     approvals: new Map(),
     decisions: new Map(),
+    posts: new Map(),
+    groups: new Map(),
+    locks: new Map(),
+    shared: settings.workspace.mode === 'shared',
+    limits: {},
+    hooks: [],
     queue: { waiting: [], triedTogether: false, lastCheckMs: 0 },
     spend: noSpend(),
     models: new Map(),
     budget: { limit: settings.budget.limit, warned: 0 },
     outages: new Map(),
-    lead: { summedUp: false, replans: [], nudges: 0 },
+    lead: { summedUp: false, replans: [], nudges: 0, undisturbed: false },
     made: { branches: 0, messages: 0, questions: 0, batches: 0 },
   };
 }
@@ -64,6 +75,12 @@ export const runFacts = {
   'run.warned': fact({ text: z.string() }, () => {}),
 
   'run.milestone': fact({ by: z.string(), summary: z.string() }, () => {}),
+
+  'activity.logged': fact({ by: z.string(), action: z.string(), summary: z.string() }, () => {}),
+
+  'limit.set': fact({ of: z.enum(['agents', 'parallelTasks']), limit: z.int() }, (run, { of, limit }) => {
+    run.limits[of] = limit;
+  }),
 
   'run.stopped': fact({ reason: z.string() }, (run, { reason }) => {
     Object.assign(run, { mode: 'stopped', reason });
@@ -84,8 +101,24 @@ export const runFacts = {
     if (run.queue.batch?.stage !== 'landing') run.queue.batch = undefined;
   }),
 
-  'run.finished': fact({ as: z.enum(['done', 'failed']), reason: z.string().optional() }, (run, event) => {
-    Object.assign(run, { mode: event.as, reason: event.reason });
+  'run.closing': fact(ending, (run, { as, reason, seq }) => {
+    run.closing = { as, reason };
+    queueHook(run, 'after_run', seq, run.head, { STATUS: as });
+  }),
+
+  'run.finished': fact({ ...ending, summary: z.string().optional() }, (run, event) => {
+    Object.assign(run, { mode: event.as, reason: event.reason, closing: undefined });
+    run.locks.clear();
+    for (const agent of run.agents.values()) agent.timers.clear();
+  }),
+
+  'hook.ran': fact({ hook: z.string(), failure: failureSchema.optional() }, (run) => void run.hooks.shift()),
+
+  /** The store keeps this for the project. */
+  'knowledge.noted': fact(knowledgeSchema.shape, () => {}),
+
+  'heartbeat.set': fact({ on: z.boolean() }, (run, { on }) => {
+    run.lead.undisturbed = !on;
   }),
 
   'provider.faltered': fact({ provider: z.string(), detail: z.string(), until: z.number() }, (run, event) => {

@@ -1,6 +1,7 @@
 import { castFor } from '../crew/casting.ts';
 import { isDue, isReadyToSumUp } from '../crew/turns.ts';
 import type { Event, EventOf } from '../events.ts';
+import { harvest } from '../knowledge.ts';
 import type { Detected } from '../outcomes.ts';
 import { LEAD } from '../roles.ts';
 import type { Settings } from '../settings.ts';
@@ -30,7 +31,7 @@ export function begin(start: Omit<EventOf<'run.created'>, 'type' | 'branch'>, fo
     setSetup(start.settings, found.setup),
     { type: 'head.surveyed', commit: start.base },
     { type: 'agent.created', agentId: LEAD, role: LEAD, ...castFor(start, LEAD) },
-    { type: 'lead.refreshed' },
+    { type: 'agent.refreshed', agentId: LEAD },
   ];
 }
 
@@ -56,23 +57,31 @@ export function resume(run: Run, now: Omit<EventOf<'run.configured'>, 'type'>, b
   return events;
 }
 
+/** Finishes a run, after its hooks if it has any. */
+export function end(run: Run, as: 'done' | 'failed', reason?: string): Event[] {
+  if (run.closing && run.hooks.length > 0) return [];
+  if (!run.closing && run.hooks.length + run.settings.hooks.after_run.length > 0)
+    return [{ type: 'run.closing', as, reason }];
+  return [...harvest(run), { type: 'run.finished', as, reason, summary: run.lead.summary }];
+}
+
 /** Ends a run that can't go on. Whatever has not landed fails, and keeps its branch. */
 export const abandon = (run: Run, reason: string): Event[] => [
   ...approvalsOf(run).map(({ id }): Event => ({ type: 'approval.closed', id, answer: 'withdrawn' })),
   ...tasksOf(run)
     .filter((task) => !isClosed(task))
     .map(({ id }): Event => ({ type: 'task.closed', taskId: id, as: 'failed', reason: 'the run was given up' })),
-  { type: 'run.finished', as: 'failed', reason },
+  ...end(run, 'failed', reason),
 ];
 
 export function finish(run: Run): Event[] {
   if (!run.lead.summedUp || run.approvals.size > 0 || !isReadyToSumUp(run)) return [];
   if (agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY))) return [];
   if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {
-    return [{ type: 'run.finished', as: 'failed' }];
+    return end(run, 'failed');
   }
   if (run.health.state === 'red' && run.head !== run.base) {
-    return [{ type: 'run.finished', as: 'failed', reason: "The checks are red on the run's branch." }];
+    return end(run, 'failed', "The checks are red on the run's branch.");
   }
-  return [{ type: 'run.finished', as: 'done' }];
+  return end(run, 'done');
 }

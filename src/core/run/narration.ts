@@ -2,7 +2,7 @@ import { describeBudget } from '../cost/budget.ts';
 import { usd } from '../cost/spend.ts';
 import type { Entry } from '../events.ts';
 import { describeFailure, describeFeedback } from '../prompts/feedback.ts';
-import { LEAD } from '../roles.ts';
+import { LEAD, USER } from '../roles.ts';
 import { type Run, taskOf } from '../state.ts';
 import { listed, oneLine } from '../text.ts';
 
@@ -20,6 +20,20 @@ export function narrate(run: Run, event: Entry): string | undefined {
       return `Warning: ${event.text}`;
     case 'run.milestone':
       return `Milestone: ${oneLine(event.summary, 300)}`;
+    case 'activity.logged':
+      return `${event.by}: ${oneLine(`${event.action}. ${event.summary}`, 300)}`;
+    case 'message.posted':
+      return event.to.includes(USER) ? `${event.from} says: ${oneLine(event.text, 2000)}` : undefined;
+    case 'talk.hushed':
+      return `${event.between.join(' and ')} only kept answering each other, and no longer wake each other`;
+    case 'limit.set':
+      return `The limit of ${event.of === 'agents' ? 'agents' : 'tasks at once'} is ${event.limit}`;
+    case 'lock.released':
+      return event.expired ? `The lock of ${event.holder} on ${event.path} has expired` : undefined;
+    case 'task.deferred':
+      return `${event.taskId} waits for ${listed(event.dependsOn) || 'another agent'}`;
+    case 'agent.ended':
+      return `${event.agentId} has ended: ${oneLine(event.reason, 300)}`;
     case 'run.stopped':
       return 'Stopping, and saving unfinished work';
     case 'run.resumed':

@@ -1,11 +1,13 @@
-import { choicesFor } from '../approvals/approval.ts';
+import { type Alert, alertsOf, type Watch } from '../alerts.ts';
+import { choicesFor, isHeld, isOnHold } from '../approvals/approval.ts';
 import { reported, type Spend } from '../cost/spend.ts';
 import { type AgentStatus, agentStatus } from '../crew/agent.ts';
+import { lockOn } from '../locks/lock.ts';
 import { dirOf } from '../project.ts';
 import { describeFailure } from '../prompts/feedback.ts';
 import { noteOn } from '../prompts/overview.ts';
-import { agentsOf, approvalsOf, type Run } from '../state.ts';
-import { statuses, type TaskStatus } from '../tasks/graph.ts';
+import { agentsOf, approvalsOf, type Run, tasksOf } from '../state.ts';
+import { isReady, statuses, type TaskStatus } from '../tasks/graph.ts';
 import { advance } from './advance.ts';
 import { plan } from './effects.ts';
 import { EVENTUALLY } from './moment.ts';
@@ -57,10 +59,12 @@ export interface Report extends Spend {
   /** The lead's closing words. */
   summary?: string;
   waitingFor: { id: string; kind: string; summary: string; approve: string; reject: string; always?: string[] }[];
+  alerts: Alert[];
   tasks: TaskReport[];
   agents: (Spend & {
     id: string;
     role: string;
+    parent?: string;
     provider: string;
     model?: string;
     effort?: string;
@@ -77,7 +81,17 @@ export function isWaiting(run: Run): boolean {
   if (run.approvals.size === 0) return false;
   const asking = approvalsOf(run).map(({ subject }) => (subject.kind === 'permission' ? subject.agentId : undefined));
   const blocked = plan(run).every((effect) => effect.kind === 'prompt' && asking.includes(effect.agentId));
-  return blocked && advance(run, EVENTUALLY).length === 0;
+  if (!blocked) return false;
+  const [next] = advance(run, EVENTUALLY);
+  if (next?.type !== 'timer.fired' && next?.type !== 'lock.released') return next === undefined;
+  // The clock matters only to a worker that waits for its timer, and to a task that waits for a lock.
+  const napping = agentsOf(run).some(
+    (agent) => agent.timers.size > 0 && agent.job?.taskId !== undefined && !isHeld(run, agent),
+  );
+  const lockedOut = tasksOf(run).some(
+    (task) => isReady(run, task) && task.files.some((path) => lockOn(run, path, task.agentId)),
+  );
+  return isOnHold(run) || !(napping || lockedOut);
 }
 
 /** `driven` says whether an engine is running it now. One that was cut off is never shown as running. */
@@ -94,7 +108,7 @@ function checksOf({ checks: { commands }, setup, health }: Run): Report['checks'
   return { status: 'red', ...shared, note: describeFailure(health.failure), log: health.failure.log };
 }
 
-export function reportOf(run: Run, where: { runDir: string; driven: boolean }): Report {
+export function reportOf(run: Run, where: Watch & { runDir: string; driven: boolean }): Report {
   const status = runStatus(run, where.driven);
   return {
     runId: run.id,
@@ -125,6 +139,7 @@ export function reportOf(run: Run, where: { runDir: string; driven: boolean }): 
       ...choicesFor(subject),
       always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,
     })),
+    alerts: alertsOf(run, where),
     tasks: statuses(run).map(([task, status]) => ({
       id: task.id,
       title: task.title,
@@ -145,6 +160,7 @@ export function reportOf(run: Run, where: { runDir: string; driven: boolean }): 
     agents: agentsOf(run).map((agent) => ({
       id: agent.id,
       role: agent.role,
+      parent: agent.parent,
       provider: agent.provider,
       model: agent.session?.model,
       effort: agent.session?.effort,

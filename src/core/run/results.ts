@@ -4,19 +4,20 @@ import { type Refused, turnedAway } from '../crew/outages.ts';
 import { type Circumstances, endTurn, setback } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
 import { batchBuilt, batchChecked, batchLanded, headChecked, headSurveyed } from '../merges/rules.ts';
-import type { Candidate, Committed, Detected, Failure, Prepared, Session, TurnEnd } from '../outcomes.ts';
+import type { Candidate, Checkpoint, Committed, Detected, Failure, Prepared, Session, TurnEnd } from '../outcomes.ts';
 import { describeFailure, explainFailure } from '../prompts/feedback.ts';
 import { agentOf, type Run, taskOf } from '../state.ts';
 import { fail, sendBack } from '../tasks/attempts.ts';
 import { guardedChanges } from '../tasks/guard.ts';
 import type { Task } from '../tasks/task.ts';
-import { paragraphs } from '../text.ts';
+import { lines, listed, paragraphs } from '../text.ts';
 import { type Effect, keyOf, plan } from './effects.ts';
 
 /** How an effect came out. Only the engine makes these: no route or tool accepts one. */
 export type Result =
   | { kind: 'prepared'; prepared: Prepared }
   | { kind: 'committed'; committed: Committed }
+  | { kind: 'checkpointed'; checkpoint: Checkpoint }
   | { kind: 'launched'; session: Session }
   | { kind: 'sent' }
   | ({ kind: 'turned-away' } & Refused)
@@ -49,11 +50,23 @@ function prepared(run: Run, agent: Agent, { conflicts, setupFailure }: Prepared)
 function committed(run: Run, task: Task, result: Committed): Event[] {
   if (result.kind === 'markers') return sendBack(run, task, { kind: 'markers', files: result.files });
   if (result.kind === 'refused') return sendBack(run, task, { kind: 'failure', failure: result.failure });
-  const { commit, base, changes } = result;
-  if (changes.length === 0) return [{ type: 'task.landed', taskId: task.id }];
+  const { commit, base, changes, ignored = [] } = result;
+  const left = `Git ignores ${listed(ignored)}, so that is no part of the work`;
+  if (changes.length === 0 && ignored.length > 0 && task.attempt === 1 && task.files.length + task.claimed.length > 0) {
+    const excerpt = `${left}, and nothing else has changed. Move it or mend .gitignore; submit again if no change is meant.`;
+    return sendBack(run, task, {
+      kind: 'failure',
+      failure: { stage: 'commit', command: 'git commit', ending: 'was not run', excerpt },
+    });
+  }
+  const warnings: Event[] = ignored.length > 0 ? [{ type: 'run.warned', text: `${left} of ${task.id}.` }] : [];
+  if (changes.length === 0) return [...warnings, { type: 'task.landed', taskId: task.id }];
   const files = changes.slice(0, MOST_FILES).map((change) => change.path);
   const work = { commit, base, files, guarded: guardedChanges(run, changes) };
-  return [{ type: 'task.committed', taskId: task.id, work, reviewers: [...new Set(run.settings.review.reviewers)] }];
+  return [
+    ...warnings,
+    { type: 'task.committed', taskId: task.id, work, reviewers: [...new Set(run.settings.review.reviewers)] },
+  ];
 }
 
 const DOING: Partial<Record<Effect['kind'], string>> = {
@@ -81,6 +94,23 @@ function chosen({ id: agentId, wishes: [wish] }: Agent, result: Result): Event[]
   return [{ type: 'agent.switched', agentId, session }, ...(wish?.effort && !session.effort ? [restart] : [])];
 }
 
+function checkpointed(result: Result): { ok: boolean; text: string } {
+  if (result.kind !== 'checkpointed')
+    return { ok: false, text: `Nothing was committed: ${'message' in result && result.message}` };
+  const { commit, files, left } = result.checkpoint;
+  const made =
+    files.length > 0 ? `Committed ${listed(files, 50)} as ${commit.slice(0, 7)}.` : 'There was nothing new to commit.';
+  return { ok: true, text: lines(made, left.length > 0 && `Changed, but left out: ${listed(left, 50)}.`) };
+}
+
+/** A hook that fails, or can't be run, only warns. */
+function hookRan({ hooks: [due] }: Run, result: Result): Event[] {
+  const failure = result.kind === 'checked' ? result.failure : undefined;
+  const why = result.kind === 'error' ? result.message : failure && `${describeFailure(failure)}. See ${failure.log}`;
+  const ran: Event = { type: 'hook.ran', hook: due?.name ?? '', failure };
+  return why ? [ran, { type: 'run.warned', text: `${due?.name}: ${why}` }] : [ran];
+}
+
 function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, result: Result, now: number): Event[] {
   const { agentId } = effect;
   const agent = agentOf(run, agentId);
@@ -89,6 +119,7 @@ function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, res
   if (effect.kind === 'remove') {
     return [{ type: 'agent.cleared', agentId, left: result.kind === 'error' ? result.message : undefined }];
   }
+  if (effect.kind === 'checkpoint') return [{ type: 'checkpoint.made', agentId, ...checkpointed(result) }];
   if (effect.kind === 'choose') return chosen(agent, result);
   switch (result.kind) {
     case 'turned-away':
@@ -118,6 +149,7 @@ export function absorb(run: Run, effect: Effect, result: Result, now: number): E
   const key = keyOf(effect);
   if (!plan(run).some((wanted) => wanted.kind === effect.kind && keyOf(wanted) === key)) return [];
   if ('agentId' in effect) return agentReport(run, effect, result, now);
+  if (effect.kind === 'hook') return hookRan(run, result);
 
   const { batch } = run.queue;
   switch (result.kind) {

@@ -13,7 +13,6 @@ import { EVENTUALLY, type Moment } from './moment.ts';
 type Cause = 'no_plan' | 'red_base' | 'paused';
 
 const NUDGES: Record<Cause, number> = { no_plan: 1, red_base: 1, paused: 2 };
-const PAUSED_MS = 60_000;
 
 /** Why the run can neither go on nor finish, if that is so. */
 export function stallOf(run: Run): Cause | undefined {
@@ -21,7 +20,8 @@ export function stallOf(run: Run): Cause | undefined {
   const moves = (task: Task) =>
     isStaffed(task) || isReady(run, task) || (task.phase === 'queued' && !task.parked && !task.paused);
   if (run.queue.batch || tasks.some(moves)) return undefined;
-  if (agentsOf(run).some((agent) => agent.turn || isDue(run, agent, EVENTUALLY))) return undefined;
+  if (agentsOf(run).some((agent) => agent.turn || agent.timers.size > 0 || isDue(run, agent, EVENTUALLY)))
+    return undefined;
   if (tasks.length === 0) return 'no_plan';
   if (!isBranchKnown(run)) return undefined;
   if (tasks.some((task) => task.parked && !task.paused)) return 'red_base';
@@ -66,7 +66,7 @@ export function breakStall(run: Run, moment: Moment): Event[] {
   const cause = run.approvals.size === 0 ? stallOf(run) : undefined;
   if (!cause) return [];
   const { lead, user } = wording(run, cause);
-  if (run.lead.nudges >= NUDGES[cause]) return [ask(run, { kind: 'stall', cause }, user)];
-  if (cause === 'paused' && !moment.reached(run.updatedAt + PAUSED_MS)) return [];
+  if (cause === 'paused' && !moment.reached(run.updatedAt + run.settings.heartbeat.idleThresholdMs)) return [];
+  if (run.lead.undisturbed || run.lead.nudges >= NUDGES[cause]) return [ask(run, { kind: 'stall', cause }, user)];
   return [{ type: 'lead.nudged' }, tell(LEAD, lead)];
 }

@@ -2,13 +2,26 @@ import { z } from 'zod';
 import { noSpend } from '../cost/spend.ts';
 import { assign } from '../crew/agent.ts';
 import { fact } from '../fact.ts';
+import { queueHook, taskFactsOf } from '../hooks.ts';
+import { dropLocks } from '../locks/lock.ts';
 import { leaveQueue } from '../merges/queue.ts';
 import { failureSchema } from '../outcomes.ts';
 import { agentOf, type Run, taskOf } from '../state.ts';
-import { feedbackSchema, isStaffed, type Phase, type Task, taskSpecSchema, verdictSchema, workSchema } from './task.ts';
+import { worked } from '../talk/post.ts';
+import {
+  feedbackSchema,
+  isClosed,
+  isStaffed,
+  type Phase,
+  type Task,
+  taskSpecSchema,
+  verdictSchema,
+  wordsSchema,
+  workSchema,
+} from './task.ts';
 
 const taskId = z.string();
-const instructions = z.object({ by: z.string(), text: z.string() }).optional();
+const instructions = wordsSchema.optional();
 
 /** Numbered, because ids may differ only in case or hold characters that git refuses. */
 function nextBranch(run: Run, id: string): string {
@@ -22,6 +35,7 @@ function release(run: Run, task: Task): void {
     if (agent.job.kind === 'work' && agent.job.prepared && task.phase !== 'review') agent.unsaved = task.id;
     agent.job = undefined;
     agent.owed = undefined;
+    agent.checkpoint = undefined;
   }
 }
 
@@ -29,11 +43,14 @@ function move(run: Run, id: string, phase: Phase, at: number): Task {
   const task = taskOf(run, id);
   if (isStaffed(task) && !isStaffed({ ...task, phase })) release(run, task);
   if (task.phase === 'queued') leaveQueue(run.queue, id);
-  return Object.assign(task, { phase, since: at, parked: undefined });
+  Object.assign(task, { phase, since: at, parked: undefined });
+  if (isClosed(task)) dropLocks(run, (lock) => lock.taskId === id);
+  return task;
 }
 
 export const taskFacts = {
-  'task.declared': fact({ task: taskSpecSchema }, (run, { task, at }) => {
+  'task.declared': fact({ task: taskSpecSchema }, (run, { task, at, seq }) => {
+    if (run.hooks.at(-1)?.name !== 'after_plan') queueHook(run, 'after_plan', seq, run.head);
     run.tasks.set(task.id, {
       ...task,
       branch: nextBranch(run, task.id),
@@ -46,6 +63,7 @@ export const taskFacts = {
       starts: 0,
       reviews: new Map(),
       allowed: [],
+      claimed: [],
       spend: noSpend(),
     });
     run.lead.refusal = undefined;
@@ -60,6 +78,7 @@ export const taskFacts = {
     const task = move(run, event.taskId, 'working', event.at);
     task.agentId = event.agentId;
     task.starts++;
+    worked(run, event.agentId);
     assign(agentOf(run, event.agentId), { id: event.seq, kind: 'work', taskId: task.id, commit: run.head });
     Object.assign(run.lead, { summedUp: false, summary: undefined, nudges: 0 });
   }),
@@ -68,6 +87,7 @@ export const taskFacts = {
     { taskId, summary: z.string(), output: z.string().optional(), commitMessage: z.string().optional() },
     (run, { taskId, at, summary, output, commitMessage }) => {
       const task = move(run, taskId, 'submitted', at);
+      worked(run, task.agentId);
       Object.assign(task, { summary, output, commitMessage: commitMessage ?? task.commitMessage });
     },
   ),
@@ -84,11 +104,18 @@ export const taskFacts = {
       assign(agentOf(run, agentId), { id: seq, kind: 'review', taskId, commit, seat }),
   ),
 
-  'review.submitted': fact({ taskId, role: z.string(), review: verdictSchema }, (run, { taskId, role, review }) => {
-    taskOf(run, taskId).reviews.set(role, review);
-    const reviewer = run.agents.get(review.by);
-    if (reviewer) Object.assign(reviewer, { job: undefined, owed: undefined });
-  }),
+  'review.submitted': fact(
+    { taskId, role: z.string(), review: verdictSchema },
+    (run, { taskId, role, review, seq }) => {
+      const task = taskOf(run, taskId);
+      task.reviews.set(role, review);
+      worked(run, review.by);
+      const facts = { ...taskFactsOf(task), REVIEWER: review.by, VERDICT: review.verdict, FEEDBACK: review.feedback };
+      queueHook(run, 'after_review', seq, task.work?.commit ?? run.head, facts);
+      const reviewer = run.agents.get(review.by);
+      if (reviewer) Object.assign(reviewer, { job: undefined, owed: undefined });
+    },
+  ),
 
   'task.held': fact({ taskId }, (run, event) => move(run, event.taskId, 'held', event.at)),
 
@@ -111,7 +138,12 @@ export const taskFacts = {
   }),
 
   'task.landed': fact({ taskId, commit: z.string().optional() }, (run, event) => {
-    Object.assign(move(run, event.taskId, 'done', event.at), { commit: event.commit, paused: false });
+    const task = Object.assign(move(run, event.taskId, 'done', event.at), {
+      commit: event.commit,
+      paused: false,
+      claimed: [],
+    });
+    if (event.commit) queueHook(run, 'after_land', event.seq, event.commit, taskFactsOf(task));
   }),
 
   'task.closed': fact(
@@ -155,9 +187,22 @@ export const taskFacts = {
     task.instructions = event.instructions ?? task.instructions;
   }),
 
-  'task.assigned': fact({ taskId, agentId: z.string() }, (run, event) => {
+  /** Its author puts it down, to wait for these tasks or for good. That uses no attempt. */
+  'task.deferred': fact({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
+    const task = move(run, event.taskId, 'open', event.at);
+    task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
+    if (event.dependsOn.length > 0) task.forced = false;
+    dropLocks(run, (lock) => lock.taskId === task.id);
+  }),
+
+  'task.assigned': fact({ taskId, agentId: z.string(), by: z.string(), instructions }, (run, event) => {
     const task = taskOf(run, event.taskId);
     if (isStaffed(task)) move(run, task.id, 'open', event.at);
-    task.agentId = event.agentId;
+    dropLocks(run, (lock) => lock.taskId === task.id);
+    Object.assign(task, {
+      agentId: event.agentId,
+      delegatedBy: event.by,
+      instructions: event.instructions ?? task.instructions,
+    });
   }),
 };

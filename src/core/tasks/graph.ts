@@ -40,6 +40,12 @@ export function findCycle(edges: Edges): string[] | undefined {
   return undefined;
 }
 
+/** The cycle that there would be if the task also depended on these. */
+export const cycleWith = (run: Run, task: Task, more: readonly string[]): string[] | undefined =>
+  findCycle(
+    new Map<string, { dependsOn: string[] }>(run.tasks).set(task.id, { dependsOn: [...task.dependsOn, ...more] }),
+  );
+
 function dependants(run: Run): Map<string, Task[]> {
   const found = new Map<string, Task[]>(Array.from(run.tasks.keys(), (id) => [id, []]));
   for (const task of run.tasks.values()) for (const id of task.dependsOn) found.get(id)?.push(task);

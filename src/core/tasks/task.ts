@@ -2,6 +2,9 @@ import { z } from 'zod';
 import type { Spend } from '../cost/spend.ts';
 import { failureSchema } from '../outcomes.ts';
 
+/** Someone's words, to be quoted. */
+export const wordsSchema = z.object({ by: z.string(), text: z.string() });
+
 export const taskSpecSchema = z.object({
   id: z.string(),
   title: z.string(),
@@ -15,6 +18,8 @@ export const taskSpecSchema = z.object({
   cast: z.string().optional(),
   /** The agent that wrote these words, or `user`. */
   by: z.string(),
+  /** The task that its author was working on when it delegated this one. */
+  partOf: z.string().optional(),
 });
 export type TaskSpec = z.infer<typeof taskSpecSchema>;
 
@@ -23,7 +28,7 @@ export const feedbackSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failure'), failure: failureSchema }),
   z.object({ kind: z.literal('conflict'), files: z.array(z.string()) }),
   z.object({ kind: z.literal('markers'), files: z.array(z.string()) }),
-  z.object({ kind: z.literal('review'), notes: z.array(z.object({ by: z.string(), text: z.string() })) }),
+  z.object({ kind: z.literal('review'), notes: z.array(wordsSchema) }),
   z.object({ kind: z.literal('rejected'), what: z.string(), reason: z.string().optional() }),
 ]);
 export type Feedback = z.infer<typeof feedbackSchema>;
@@ -67,6 +72,10 @@ export interface Task extends TaskSpec {
   starts: number;
   /** Its author, who gets it again if it is sent back. */
   agentId?: string;
+  /** Who gave it to that agent, unless code did. */
+  delegatedBy?: string;
+  /** The paths that its author has locked or been allowed to write. */
+  claimed: string[];
   feedback?: Feedback;
   instructions?: { by: string; text: string };
   summary?: string;

@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { LEASE_MS, lockOn } from '../locks/lock.ts';
+import { mayEdit } from '../permissions/verdicts.ts';
+import { LEAD, USER } from '../roles.ts';
+import { oneLine } from '../text.ts';
+import { type Call, command, done, line, refuse } from './command.ts';
+
+const MOST_LOCKS = 2000;
+
+/** A path as locks name it. Agents often give the absolute one, inside their worktree or the user's checkout. */
+function inProject({ run }: Call, given: string): string {
+  const { root, subdir } = run.project;
+  const path = given.replaceAll('\\', '/');
+  const inWorktree = new RegExp(`^.*/worktrees/${run.id}/[^/]+/`);
+  const fromTop = path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path.replace(inWorktree, '');
+  const names = (fromTop !== path && subdir ? fromTop.replace(`${subdir}/`, '') : fromTop).split('/');
+  if (/^(\/|~|[a-z]:)|\p{Cc}/iu.test(fromTop) || names.includes('..')) {
+    refuse(`"${oneLine(given, 200)}" is not inside the project. Give a path or glob from the project's folder.`);
+  }
+  return names.filter((name) => name !== '' && name !== '.').join('/') || '**';
+}
+
+const fields = { filePath: line.describe('A path or glob'), reason: z.string().max(1000).optional() };
+
+export const fileCommands = [
+  command({
+    name: 'lock_file',
+    description: `Keeps others off a path or glob until your task ends, or you have been idle for ${LEASE_MS / 1000} s.`,
+    who: 'anyone',
+    fields,
+    decide({ filePath, reason }, call) {
+      const { run, by } = call;
+      const path = inProject(call, filePath);
+      const other = lockOn(run, path, by);
+      if (other)
+        refuse(`${JSON.stringify(other.path)} is locked by ${other.holder}. Work on something else, or message them.`);
+      if (run.locks.size >= MOST_LOCKS) refuse(`A run holds ${MOST_LOCKS} locks at most. Use a glob.`);
+      return done(`Locked ${path}.`, { type: 'lock.taken', path, holder: by, reason });
+    },
+  }),
+
+  command({
+    name: 'unlock_file',
+    description: "Gives up a lock. The lead and the user may lift anyone's.",
+    who: 'anyone',
+    fields,
+    decide({ filePath }, call) {
+      const { run, by } = call;
+      const path = inProject(call, filePath);
+      const { holder } = run.locks.get(path) ?? refuse(`There is no lock on exactly ${path}. query_crew lists them.`);
+      if (holder !== by && by !== USER && (by !== LEAD || holder === USER)) refuse(`That lock is held by ${holder}.`);
+      return done(`Unlocked ${path}.`, { type: 'lock.released', path, holder, expired: false });
+    },
+  }),
+
+  command({
+    name: 'commit',
+    description:
+      "Saves a checkpoint to your task's branch; it submits nothing. In a shared folder it takes only files that you have locked.",
+    who: 'agents',
+    fields: { message: z.string().trim().min(1).max(8000), files: z.array(line).max(500).optional() },
+    decide({ message, files }, call) {
+      const { run, by, agent } = call;
+      if (!agent?.turn || !mayEdit(agent) || !agent.job?.told)
+        refuse('You have no task in hand, so there is nothing to commit.');
+      if (agent.checkpoint) refuse('Your last commit is still being made.');
+      if (run.shared && ![...run.locks.values()].some(({ holder }) => holder === by)) {
+        refuse('You hold no locks, and in a shared folder only locked files are committed. Call lock_file first.');
+      }
+      return done('A checkpoint is being saved.', {
+        type: 'checkpoint.asked',
+        agentId: by,
+        message,
+        files: files?.map((path) => inProject(call, path)),
+      });
+    },
+  }),
+];

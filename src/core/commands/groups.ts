@@ -1,0 +1,159 @@
+import { z } from 'zod';
+import { tell } from '../crew/inbox.ts';
+import type { Event } from '../events.ts';
+import { LEAD, rolesWith, USER } from '../roles.ts';
+import { livingAgents, type Run } from '../state.ts';
+import { EVERYONE, type Group, postsIn } from '../talk/post.ts';
+import { mentioned, post } from '../talk/posting.ts';
+import { clip, lines, listed, oneLine, quote } from '../text.ts';
+import { type Call, command, content, done, findAgent, line, refuse } from './command.ts';
+
+const MOST_GROUPS = 200;
+const HISTORY = { posts: 10, chars: 1000 };
+
+const names = z.array(line).max(200);
+const groupName = z.string().trim().min(1).max(120);
+
+function findGroup(run: Run, name: string): Group {
+  const open = [...run.groups.values()].flatMap((group) => (group.archived ? [] : [group.name]));
+  const group =
+    run.groups.get(name.toLowerCase()) ??
+    refuse(`There is no group "${name}". The groups are: ${listed(open) || 'none'}.`);
+  return group.archived ? refuse(`${group.name} is archived.`) : group;
+}
+
+/** The user speaks and reacts in any group. */
+function ownGroup({ run, by }: Call, name: string): Group {
+  const group = findGroup(run, name);
+  return by === USER || group.members.includes(by)
+    ? group
+    : refuse(`You are not in ${group.name}. Ask a member to add you.`);
+}
+
+const membersNamed = (run: Run, given: string[]) =>
+  given.map((name) => (name.toLowerCase() === USER ? USER : findAgent(run, name).id));
+
+function welcome(run: Run, group: Group, agentId: string): Event {
+  const history = postsIn(run, group)
+    .filter(({ withdrawn }) => !withdrawn)
+    .slice(-HISTORY.posts)
+    .map(({ from, text }) => quote(from, clip(text, HISTORY.chars)));
+  const news = `You are now in the group ${JSON.stringify(group.name)}.`;
+  return tell(agentId, lines(news, history.length > 0 && 'Its latest messages:', ...history), 'never');
+}
+
+export const groupCommands = [
+  command({
+    name: 'create_group',
+    description: 'Makes a group of agents, by id or by role. You and the lead are members.',
+    who: 'anyone',
+    fields: {
+      name: groupName.regex(/^[^\p{Cc}]+$/u, 'A name is one line'),
+      members: names.optional(),
+      roles: names.optional(),
+    },
+    decide({ name, members: given = [], roles: asked = [] }, { run, by }) {
+      if (run.groups.has(name.toLowerCase()) || name.toLowerCase() === EVERYONE) refuse(`The name "${name}" is taken.`);
+      if (run.groups.size >= MOST_GROUPS) refuse(`A run holds ${MOST_GROUPS} groups at most.`);
+      const roles = asked.map((role) => role.toLowerCase());
+      const unknown = roles.find((role) => !rolesWith(run.troupe.roles).some(({ id }) => id === role));
+      if (unknown) refuse(`There is no role "${unknown}".`);
+      const byRole = livingAgents(run).flatMap(({ id, role }) => (roles.includes(role) ? [id] : []));
+      const members = [...new Set([LEAD, by, ...membersNamed(run, given), ...byRole])];
+      return done(`${name} has ${listed(members, 50)}.`, { type: 'group.created', name, members, roles });
+    },
+  }),
+
+  command({
+    name: 'add_to_group',
+    description: 'Adds members, who get its latest messages.',
+    who: 'anyone',
+    fields: { group: groupName, members: names.min(1) },
+    decide({ group: name, members }, call) {
+      const { run } = call;
+      const group = ownGroup(call, name);
+      const added = [...new Set(membersNamed(run, members))].filter((id) => !group.members.includes(id));
+      if (added.length === 0) refuse(`They are in ${group.name} already.`);
+      const changed: Event = { type: 'group.changed', name: group.name, members: [...group.members, ...added] };
+      return done(
+        `Added ${listed(added)}.`,
+        changed,
+        ...added.flatMap((id) => (id === USER ? [] : welcome(run, group, id))),
+      );
+    },
+  }),
+
+  command({
+    name: 'remove_from_group',
+    description: 'Removes members. The lead stays.',
+    who: 'anyone',
+    fields: { group: groupName, members: names.min(1) },
+    decide({ group: name, members: given }, call) {
+      const group = ownGroup(call, name);
+      const gone = membersNamed(call.run, given);
+      if (gone.includes(LEAD)) refuse('The lead is always a member.');
+      const stranger = gone.find((id) => !group.members.includes(id));
+      if (stranger) refuse(`${stranger} is not in ${group.name}.`);
+      const members = group.members.filter((id) => !gone.includes(id));
+      return done(`Removed ${listed(gone)}.`, { type: 'group.changed', name: group.name, members });
+    },
+  }),
+
+  command({
+    name: 'group_message',
+    description: 'Writes to a group. It wakes those whom it @mentions, and rides along for the others.',
+    who: 'anyone',
+    fields: { group: groupName, content },
+    decide({ group: name, content: text }, call) {
+      const { run, by } = call;
+      const group = ownGroup(call, name);
+      const to = group.members.filter((id) => id !== by && !run.agents.get(id)?.ended);
+      const wakes = mentioned(run, text).filter((id) => to.includes(id));
+      const sent = post(call, { to, wakes, text, group: group.name }, `Sent to ${group.name}.`);
+      if (!group.members.includes(by))
+        sent.events.push({ type: 'group.changed', name: group.name, members: [...group.members, by] });
+      return sent;
+    },
+  }),
+
+  command({
+    name: 'react',
+    description: "Puts an emoji on a message, by default a group's latest. It wakes nobody.",
+    who: 'anyone',
+    fields: {
+      group: groupName.optional(),
+      emoji: z
+        .string()
+        .trim()
+        .regex(/^\S{1,32}$/, 'Give one emoji'),
+      messageId: line.optional(),
+    },
+    decide({ group: name, emoji, messageId }, call) {
+      const { run, by } = call;
+      const seen = [...run.posts.values()].filter(({ from, to }) => by === USER || from === by || to.includes(by));
+      const posts = name === undefined ? seen : postsIn(run, ownGroup(call, name));
+      const target = posts.findLast(({ id }) => (messageId ? id === messageId.toLowerCase() : name !== undefined));
+      if (!target)
+        refuse(messageId ? `You have no message "${messageId}".` : 'Name a group that has messages, or a messageId.');
+      return done(`Reacted to ${target.id}.`, { type: 'message.reacted', id: target.id, by, emoji });
+    },
+  }),
+
+  command({
+    name: 'query_groups',
+    description: 'Lists the groups, with their members and latest message.',
+    who: 'anyone',
+    fields: {},
+    decide(_, { run, by }) {
+      const rows = [...run.groups.values()].map((group) => {
+        const last =
+          by === USER || group.members.includes(by)
+            ? postsIn(run, group).findLast(({ withdrawn }) => !withdrawn)
+            : undefined;
+        const latest = last ? `. ${last.id} from ${last.from}: ${oneLine(last.text, 100)}` : '';
+        return `${group.name}${group.archived ? ' (archived)' : ''}: ${listed(group.members, 50)}${latest}`;
+      });
+      return done(rows.length > 0 ? quote('the crew', lines(...rows)) : 'There are no groups.');
+    },
+  }),
+];

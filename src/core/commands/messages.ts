@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { castFor } from '../crew/casting.ts';
+import { cancelTurn } from '../crew/inbox.ts';
+import { createAgent } from '../crew/staffing.ts';
+import { USER } from '../roles.ts';
+import { livingAgents, type Run } from '../state.ts';
+import { deliveryOf, EVERYONE, type Post } from '../talk/post.ts';
+import { mentioned, post } from '../talk/posting.ts';
+import { lines, listed, oneLine } from '../text.ts';
+import { type Call, command, content, type Done, done, findAgent, findSubordinate, line, refuse } from './command.ts';
+
+const SECRETARY = 'secretary';
+
+function direct(call: Call, name: string, text: string): Done {
+  const { run, by } = call;
+  const wanted = name.replace(/^@/, '').toLowerCase();
+  if (wanted === USER && by !== USER) return post(call, { to: [USER], wakes: [], text }, 'The user can read it now.');
+  // The secretary exists only once somebody has a question for it.
+  const absent = wanted === SECRETARY && !livingAgents(run).some(({ role }) => role === SECRETARY);
+  const hired = absent ? createAgent(run, SECRETARY, castFor(run, SECRETARY)) : undefined;
+  const id = hired?.agentId ?? findAgent(run, name).id;
+  if (id === by) refuse('That is you. For a note to yourself, use set_timer.');
+  const to = [...new Set([id, ...(by === USER ? mentioned(run, text) : [])])];
+  const sent = post(call, { to, wakes: to, text }, `Queued for ${listed(to)}.`);
+  return { ...sent, events: [...(hired?.events ?? []), ...sent.events] };
+}
+
+const message = (name: string) =>
+  command({
+    name,
+    description:
+      "Sends a message to an agent, or to `user`. It is delivered when the receiver's turn ends, and wakes an idle one.",
+    who: 'anyone',
+    reopens: true,
+    fields: { to: line, content },
+    decide: ({ to, content }, call) => direct(call, to, content),
+  });
+
+const isWaiting = (run: Run, { id, to }: Post) =>
+  to.every((name) => run.agents.get(name)?.inbox.some((waiting) => waiting.id === id) ?? true);
+
+/** A message of the user's that nobody has been given yet. */
+function waitingPost(run: Run, id: string): Post {
+  const found = run.posts.get(id.toLowerCase());
+  if (found?.from !== USER) refuse(`You have sent no message "${id}".`);
+  if (!isWaiting(run, found)) refuse(`${found.id} ${found.withdrawn ? 'was withdrawn' : 'has gone out already'}.`);
+  return found;
+}
+
+export const messageCommands = [
+  message('agent_message'),
+  message('direct_message'),
+
+  command({
+    name: 'interrupt',
+    description: "Cancels an agent's turn, and gives it this message first.",
+    who: 'delegators',
+    reopens: true,
+    fields: { to: line, content },
+    decide({ to, content: text }, call) {
+      const agent = findSubordinate(call, to);
+      const sent = post(call, { to: [agent.id], wakes: [agent.id], text, urgent: true }, `${agent.id} is interrupted.`);
+      return { ...sent, events: [...sent.events, ...cancelTurn(agent)] };
+    },
+  }),
+
+  command({
+    name: 'broadcast',
+    description: 'Tells every agent, on its next prompt. It wakes nobody.',
+    who: 'anyone',
+    fields: { content },
+    decide({ content: text }, call) {
+      const to = livingAgents(call.run).flatMap(({ id }) => (id === call.by ? [] : [id]));
+      if (to.length === 0) refuse('There is nobody else in the crew yet.');
+      return post(call, { to, wakes: [], text, group: EVERYONE }, `It rides on the next prompt of ${listed(to)}.`);
+    },
+  }),
+
+  command({
+    name: 'query_messages',
+    description: 'Lists your messages that have not gone out, in the order they will.',
+    who: 'user',
+    fields: {},
+    decide(_, { run }) {
+      const rows = [...run.agents.values()].flatMap(({ id: to, inbox }) =>
+        inbox
+          .flatMap(({ id, from }) => (from === USER && run.posts.get(id)) || [])
+          .map((waiting) => `${waiting.id} to ${to}, ${deliveryOf(run, waiting, to)}: ${oneLine(waiting.text, 100)}`),
+      );
+      return done(lines(...rows) || 'No message of yours is waiting.');
+    },
+  }),
+
+  command({
+    name: 'withdraw_message',
+    description: 'Takes back a message that has not gone out.',
+    who: 'user',
+    fields: { messageId: line },
+    decide: ({ messageId }, { run }) =>
+      done(`${messageId} is withdrawn.`, { type: 'message.withdrawn', id: waitingPost(run, messageId).id }),
+  }),
+
+  command({
+    name: 'edit_message',
+    description: 'Rewrites a message that has not gone out.',
+    who: 'user',
+    fields: { messageId: line, content },
+    decide: ({ messageId, content: text }, { run }) =>
+      done(`${messageId} is changed.`, { type: 'message.edited', id: waitingPost(run, messageId).id, text }),
+  }),
+
+  command({
+    name: 'move_message',
+    description: 'Moves a message among those of yours that wait for the same agent. Position 1 goes first.',
+    who: 'user',
+    fields: { messageId: line, position: z.int().min(1) },
+    decide: ({ messageId, position }, { run }) =>
+      done(`${messageId} is moved.`, { type: 'message.moved', id: waitingPost(run, messageId).id, position }),
+  }),
+];

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { Sim } from '../../../test/helpers/sim.ts';
+import { COMMANDS, fieldsOf, WHO } from './table.ts';
+
+function fieldList({ properties = {}, required = [] }) {
+  const named = ([name, field]) => {
+    const inner = field.items?.properties
+      ? `: [{ ${fieldList(field.items)} }]`
+      : field.enum
+        ? `: ${field.enum.join(' \\| ')}`
+        : '';
+    return `${name}${required.includes(name) ? '' : '?'}${inner}`;
+  };
+  return Object.entries(properties).map(named).join(', ');
+}
+
+test('the reference page is the table (after a change: npm test -- table -u)', async () => {
+  const section = ([who, people]) => [
+    `\n## For ${people}\n\n| Command | Fields | Does |\n|---|---|---|`,
+    ...COMMANDS.filter((entry) => entry.who === who).map(
+      (entry) => `| \`${entry.name}\` | ${fieldList(fieldsOf(entry))} | ${entry.description} |`,
+    ),
+  ];
+  const page = [
+    '# Crew commands\n\n<!-- Generated from src/core/commands/table.ts by its test. -->\n',
+    'Agents call these as MCP tools, and you with `flightdeck command RUN NAME JSON` or `POST /api/runs/RUN/commands/NAME`.',
+    '`?` marks an optional field. An agent is named by its id, the start of one, or its role where it is the only one.',
+    'Each caller may make 600 calls of a command in a minute.',
+    ...Object.entries(WHO).flatMap(section),
+  ];
+  await expect(`${page.join('\n')}\n`).toMatchFileSnapshot('../../../docs/commands.md');
+});
+
+test.for(COMMANDS.map(({ name, who }) => [name, who]))(
+  '%s refuses a stray field and a stranger, changing nothing',
+  ([name, who]) => {
+    const sim = Sim.planned(['a']);
+    const { seq } = sim.run;
+    expect(sim.call(who === 'agents' ? 'developer-1' : 'user', name, { stray: 1 })).toMatchObject({ code: 'invalid' });
+    const stranger = { anyone: 'nobody', agents: 'user', user: 'lead' }[who] ?? 'developer-1';
+    expect(sim.call(stranger, name)).toMatchObject({ code: 'forbidden' });
+    expect(sim.run.seq).toBe(seq);
+  },
+);

@@ -1,0 +1,53 @@
+import { waitsOnPerson } from '../approvals/approval.ts';
+import type { Event } from '../events.ts';
+import { EVENTUALLY } from '../run/moment.ts';
+import { agentsOf, livingAgents, type Run, taskOf, tasksOf } from '../state.ts';
+import { fail } from '../tasks/attempts.ts';
+import { cycleWith } from '../tasks/graph.ts';
+import { isClosed, type Task } from '../tasks/task.ts';
+import { oneLine, quote } from '../text.ts';
+import type { Agent, Job } from './agent.ts';
+import { giveUp } from './turn-end.ts';
+import { hasMail } from './turns.ts';
+
+/** A turn that ends to wait for a person, a timer or an answer has not left its job undone. */
+function isWaitingFor(run: Run, agent: Agent): boolean {
+  const hasYetToAnswer = ({ inbox, turn }: Agent) =>
+    [...inbox, ...(turn?.messages ?? [])].some(({ from, wakes }) => from === agent.id && wakes === 'now');
+  return (
+    agent.timers.size > 0 ||
+    waitsOnPerson(run, agent.id) ||
+    hasMail(run, agent, EVENTUALLY) ||
+    livingAgents(run).some(hasYetToAnswer)
+  );
+}
+
+const openParts = (run: Run, task: Task) =>
+  tasksOf(run)
+    .filter((part) => part.partOf === task.id && !isClosed(part) && !cycleWith(run, task, [part.id]))
+    .map(({ id }) => id);
+
+function chase(run: Run, agent: Agent, job: Job, task: Task): Event[] {
+  const parts = job.kind === 'work' ? openParts(run, task) : [];
+  if (parts.length > 0) return [{ type: 'task.deferred', taskId: task.id, dependsOn: parts }];
+
+  const tool = job.kind === 'work' ? 'complete_task' : 'submit_review';
+  if (!job.reminded) return [{ type: 'agent.reminded', agentId: agent.id, owed: { kind: 'remind', why: tool } }];
+  const said = [...new Set([job.reminded.words, agent.words])].filter(Boolean).join('\n\n');
+  const reason = `${agent.id} twice ended its turn without calling ${tool}: ${oneLine(said, 600) || 'it said nothing'}`;
+  return job.kind === 'work'
+    ? fail(run, task, reason, said ? quote(agent.id, said) : undefined)
+    : giveUp(run, agent, reason);
+}
+
+/** An agent that stops with its job undone is reminded once. One that has delegated parts gets it back when they land. */
+export function chaseUnsubmitted(run: Run): Event[] {
+  for (const agent of agentsOf(run)) {
+    const { job } = agent;
+    if (job?.taskId === undefined || !job.told || agent.turn || agent.owed) continue;
+    const task = taskOf(run, job.taskId);
+    if ((job.kind === 'review' || task.phase === 'working') && !isWaitingFor(run, agent))
+      return chase(run, agent, job, task);
+  }
+  return [];
+}

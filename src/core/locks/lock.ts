@@ -1,0 +1,55 @@
+import { tell } from '../crew/inbox.ts';
+import type { Event } from '../events.ts';
+import { overlaps } from '../paths.ts';
+import type { Moment } from '../run/moment.ts';
+import type { Run } from '../state.ts';
+
+export const LEASE_MS = 300_000;
+
+export interface Lock {
+  /** A path or glob, from the project's folder. */
+  path: string;
+  /** An agent's id, or `user`. */
+  holder: string;
+  /** It ends with this task at the latest. */
+  taskId?: string;
+  reason?: string;
+  at: number;
+}
+
+/** A lock that covers some of `path`, held by anyone but `except`. */
+export const lockOn = (run: Run, path: string, except?: string): Lock | undefined =>
+  [...run.locks.values()].find((lock) => lock.holder !== except && overlaps(lock.path, path));
+
+export function dropLocks(run: Run, which: (lock: Lock) => boolean): void {
+  for (const lock of run.locks.values()) if (which(lock)) run.locks.delete(lock.path);
+}
+
+/** Never, while its holder is in a turn or the work is on its way to the branch. */
+export function expiryOf(run: Run, { holder, taskId, at }: Lock): number | undefined {
+  const agent = run.agents.get(holder);
+  const task = taskId === undefined ? undefined : run.tasks.get(taskId);
+  const landing = task && ['submitted', 'review', 'queued'].includes(task.phase) && !task.parked && !task.paused;
+  if (agent?.turn || landing) return undefined;
+  return Math.max(at, agent?.activeAt ?? 0, task?.since ?? 0) + LEASE_MS;
+}
+
+export function expireLocks(run: Run, moment: Moment): Event[] {
+  for (const lock of run.locks.values()) {
+    const expiry = expiryOf(run, lock);
+    if (expiry === undefined || !moment.reached(expiry)) continue;
+    const { path, holder } = lock;
+    const notice = `Your lock on ${JSON.stringify(path)} has expired. Take it again before you edit there.`;
+    return [
+      { type: 'lock.released', path, holder, expired: true },
+      ...(run.agents.has(holder) ? [tell(holder, notice, 'never')] : []),
+    ];
+  }
+  return [];
+}
+
+/** Notes that the author of a task has, or may have, changed these paths. */
+export function claim(run: Run, taskId: string | undefined, paths: readonly string[]): void {
+  const task = taskId === undefined ? undefined : run.tasks.get(taskId);
+  if (task) task.claimed = [...new Set([...task.claimed, ...paths])];
+}

@@ -1,0 +1,51 @@
+import type { Agent } from '../crew/agent.ts';
+import { type Knowledge, quoteKnowledge } from '../knowledge.ts';
+import { type Run, tasksOf } from '../state.ts';
+import { lines, listed, oneLine, quote } from '../text.ts';
+
+/** What a prompt draws on from outside the run. */
+export interface Background {
+  /** The role's. They open the first prompt, unless a system prompt holds them. */
+  instructions?: string;
+  /** How this agent reaches the crew's commands. */
+  reach?: string;
+  /** The most relevant first. */
+  knowledge?: Knowledge[];
+  /** The latest first. */
+  earlier?: { title: string; mode: string; summary: string | null }[];
+  /** Only when they are new to this agent. */
+  skills?: { name: string; description: string }[];
+}
+
+const KNOWLEDGE = { entries: 5, chars: 2000 };
+const MOST_SKILLS = 30;
+
+export function projectPrompt({ knowledge = [], earlier = [], skills }: Background): string {
+  const runs = earlier.map(
+    ({ title, mode, summary }) => `${title} (${mode})${summary ? `: ${oneLine(summary, 300)}` : ''}`,
+  );
+  const offered = skills?.slice(0, MOST_SKILLS).map(({ name, description }) => `${name}: ${oneLine(description, 300)}`);
+  return lines(
+    runs.length > 0 &&
+      `Earlier runs in this project, whose work may not have been applied:\n${quote('earlier runs', lines(...runs))}`,
+    knowledge.length > 0 &&
+      `The project remembers this; \`recall\` finds more:\n${quoteKnowledge(knowledge.slice(0, KNOWLEDGE.entries), KNOWLEDGE.chars)}`,
+    offered?.length === 0 && 'The project no longer has skills.',
+    !!offered?.length &&
+      `The project's skills; the command \`skill { name }\` gives one:\n${quote('.github/skills', lines(...offered))}`,
+  );
+}
+
+/** What the others have done since then, in one line. */
+export function crewNews(run: Run, agent: Agent, since: number): string | false {
+  const others = tasksOf(run).filter(({ agentId }) => agentId !== agent.id);
+  const landed = others.filter((task) => task.phase === 'done' && task.since >= since).map(({ id }) => id);
+  const busy = others.filter(({ phase }) => phase === 'working').map(({ id, agentId }) => `${id} (${agentId})`);
+  const groups = [...run.groups.values()].filter(({ members, archived }) => !archived && members.includes(agent.id));
+  const news = [
+    landed.length > 0 && `landed: ${listed(landed)}`,
+    busy.length > 0 && `under way: ${listed(busy)}`,
+    groups.length > 0 && `your groups: ${listed(groups.map(({ name }) => JSON.stringify(name)))}`,
+  ].filter(Boolean);
+  return news.length > 0 && `Crew news, which needs no answer. ${news.join('; ')}.`;
+}

@@ -1,0 +1,55 @@
+import { type Call, type Done, refuse } from '../commands/command.ts';
+import { tell } from '../crew/inbox.ts';
+import type { Event, EventOf } from '../events.ts';
+import { LEAD } from '../roles.ts';
+import { livingAgents, type Run } from '../state.ts';
+import { lines, listed } from '../text.ts';
+
+/** Turns in which one agent may wake another while neither does any work. */
+const MOST_ROUNDS = 4;
+const MOST_WAITING = 200;
+const MOST_POSTS = 10_000;
+
+/** The living agents that a text names: by id, by role, or with `@all`. An address such as a@lead.example names nobody. */
+export function mentioned(run: Run, text: string): string[] {
+  const names = new Set(
+    Array.from(text.matchAll(/(?<![\w@/.-])@([a-z](?:[\w-]*\w)?)(?![\w/])/gi), (match) => match[1]?.toLowerCase()),
+  );
+  const all = names.has('all') || names.has('everyone');
+  return livingAgents(run).flatMap(({ id, role }) => (all || names.has(id) || names.has(role) ? [id] : []));
+}
+
+/** Sends a message. Between two agents that only keep answering each other it still arrives, but wakes nobody. */
+export function post(
+  { run, by, agent }: Call,
+  message: Omit<EventOf<'message.posted'>, 'type' | 'from'>,
+  reply: string,
+): Done {
+  if (agent && run.posts.size >= MOST_POSTS) refuse(`A run holds ${MOST_POSTS} messages at most.`);
+  const full = message.wakes.find((id) => (run.agents.get(id)?.inbox.length ?? 0) >= MOST_WAITING);
+  if (full && agent) refuse(`${MOST_WAITING} messages wait for ${full} already.`);
+
+  const hushed = message.wakes.filter((id) => {
+    const call = agent?.calls.get(id);
+    return call && call.rounds - Number(call.turn === agent?.turns) >= MOST_ROUNDS;
+  });
+  const notices = hushed
+    .filter((id) => !agent?.calls.get(id)?.hushed)
+    .flatMap((id): Event[] => [
+      { type: 'talk.hushed', between: [by, id] },
+      tell(
+        LEAD,
+        `${by} and ${id} kept answering each other with no work between, so their messages no longer wake each other.`,
+        by === LEAD || id === LEAD ? 'never' : 'soon',
+      ),
+    ]);
+  const wakes = message.wakes.filter((id) => !hushed.includes(id));
+  return {
+    text: lines(
+      `${reply} Its id is m${run.made.messages + 1}.`,
+      hushed.length > 0 &&
+        `It won't wake ${listed(hushed)}: you have talked for ${MOST_ROUNDS} rounds with no work between. Decide, and go on.`,
+    ),
+    events: [{ type: 'message.posted', from: by, ...message, wakes }, ...notices],
+  };
+}

@@ -1,0 +1,56 @@
+import { readSkills } from '../config/skills.ts';
+import type { Library } from '../core/commands/command.ts';
+import { toolsFor } from '../core/commands/table.ts';
+import type { Agent } from '../core/crew/agent.ts';
+import { dirOf } from '../core/project.ts';
+import type { Background } from '../core/prompts/background.ts';
+import { reachPrompt } from '../core/prompts/reach.ts';
+import type { Provider } from '../core/provider.ts';
+import { LEAD } from '../core/roles.ts';
+import type { Run } from '../core/state.ts';
+import { instructionsFor } from './instructions.ts';
+import type { Services } from './services.ts';
+
+const EARLIER_RUNS = 3;
+
+export const libraryOf = ({ knowledge }: Services, { project }: Run): Library => ({
+  recall: (query) => knowledge.recall(dirOf(project), query, 8),
+  skill(name) {
+    const found = readSkills(project).skills.find((skill) => skill.name.toLowerCase() === name.toLowerCase());
+    return found && `${found.body}\n\n(From ${found.file})`;
+  },
+});
+
+/** Gathers what the prompts of one run draw on from outside it. */
+export class Briefer {
+  readonly #services: Services;
+  readonly #run: Run;
+  /** The skills that each agent was last offered. */
+  readonly #offered = new Map<string, string>();
+
+  constructor(services: Services, run: Run) {
+    this.#services = services;
+    this.#run = run;
+  }
+
+  backgroundFor(agent: Agent, provider: Provider): Background {
+    const run = this.#run;
+    const { knowledge, journal } = this.#services;
+    const all = readSkills(run.project).skills;
+    const now = all.map(({ name, description, body }) => name + description + body).join();
+    const skills = now === (agent.turn?.briefing ? '' : (this.#offered.get(agent.id) ?? '')) ? undefined : all;
+    this.#offered.set(agent.id, now);
+    if (!agent.turn?.briefing) return { skills };
+
+    const project = dirOf(run.project);
+    const task = run.tasks.get(agent.job?.taskId ?? '');
+    const runs = agent.id === LEAD ? journal.list({ project, limit: EARLIER_RUNS + 1 }) : [];
+    return {
+      skills,
+      instructions: instructionsFor(agent.role, run.troupe.roles),
+      reach: reachPrompt(provider, toolsFor(run, agent.role)),
+      knowledge: knowledge.recall(project, task ? `${task.title} ${task.description} ${task.files}` : run.goal, 5),
+      earlier: runs.filter(({ id }) => id !== run.id).slice(0, EARLIER_RUNS),
+    };
+  }
+}
