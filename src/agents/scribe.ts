@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { oneLine } from '../core/text.ts';
 import type { TranscriptPiece } from '../core/transcript.ts';
 
 const WORDS_KEPT = 4000;
@@ -9,6 +10,7 @@ export class Scribe {
   readonly #prefix = randomBytes(5).toString('hex');
   #count = 0;
   #open?: { item: string; source: string };
+  #plan?: string;
   #words = '';
 
   constructor(emit: (piece: TranscriptPiece) => void) {
@@ -27,6 +29,7 @@ export class Scribe {
   /** Begins a turn. */
   prompt(text: string): void {
     this.#words = '';
+    this.#plan = undefined;
     this.#emit({ item: this.newItem(), kind: 'prompt', text });
   }
 
@@ -38,6 +41,15 @@ export class Scribe {
     this.#open = open;
     if (kind === 'reply') this.#words = `${this.#words}${fresh ? '\n\n' : ''}${text}`.slice(-WORDS_KEPT);
     this.#emit({ item: open.item, kind, text });
+  }
+
+  /** The agent's own to-do list, as a tool call of the kind `plan` that holds a Markdown checklist. */
+  plan(entries: { content: string; status: string }[]): void {
+    const rows = entries
+      .slice(0, 100)
+      .map(({ content, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${oneLine(content, 300)}`);
+    this.#plan ??= this.newItem();
+    this.tool(this.#plan, rows.join('\n'), { kind: 'plan', status: 'completed' });
   }
 
   tool(item: string, text: string, tool: { kind: string; status: string }): void {

@@ -15,7 +15,7 @@ export const isMapping = (value: unknown): value is Layer =>
 
 const SHAPE = z.toJSONSchema(configSchema, { io: 'input', unrepresentable: 'any' });
 
-const plain = (key: string) => key.toLowerCase().replace(/[-_]/g, '');
+export const plain = (key: string) => key.toLowerCase().replace(/[-_]/g, '');
 const asShape = (part: unknown): Shape => (isMapping(part) ? part : {});
 
 /** Brings what people type to what the schema names: any letter case, one item for a list, an empty key for none. */

@@ -28,3 +28,13 @@ export function quote(source: string, words: string): string {
   for (let n = 1; taken.has(tag); n++) tag = `quote-${n}`;
   return `<${tag} from=${JSON.stringify(source)}>\n${words}\n</${tag}>`;
 }
+
+export function clock(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const two = (n: number) => String(Math.floor(n) % 60).padStart(2, '0');
+  return seconds < 3600
+    ? `${Math.floor(seconds / 60)}:${two(seconds)}`
+    : `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
+}
+
+export const dotted = (...parts: Part[]): string => parts.filter(Boolean).join(' · ');

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Git, unpinned } from '../git/git.ts';
 
@@ -31,7 +31,9 @@ export function writeFiles(dir: string, files: Record<string, string>): void {
 }
 
 /** A small real repository. It has its own identity, hooks and signing settings, so that the user's play no part. */
-export async function createSample(dir: string): Promise<void> {
+export async function createSample(stateDir: string): Promise<string> {
+  mkdirSync(join(stateDir, 'demos'), { recursive: true, mode: 0o700 });
+  const dir = mkdtempSync(join(stateDir, 'demos', 'cart-'));
   writeFiles(dir, FILES);
   const git = new Git(dir, unpinned(process.env));
   await git.run(['init', '--quiet', '--initial-branch=main']);
@@ -45,4 +47,5 @@ export async function createSample(dir: string): Promise<void> {
   for (const setting of Object.entries(settings)) await git.run(['config', ...setting]);
   await git.run(['add', '--all']);
   await git.run(['commit', '--quiet', '--message=Start the cart']);
+  return dir;
 }

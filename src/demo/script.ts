@@ -1,4 +1,5 @@
 import * as files from './files.ts';
+import { DEMO_TASK } from './sample.ts';
 
 /** What the script can see and do in one turn. */
 export interface Scene {
@@ -87,7 +88,9 @@ async function work({ taskId = '', prompt, say, read, write, call }: Scene): Pro
   else if (reviewed) await say('The review is right. I will refuse unknown codes.');
   else await say(title ? `${title}: writing that now.` : 'I am scripted, so I will only note this in NOTES.md.');
 
-  await write(written[taskId] ?? { 'NOTES.md': `${await read('NOTES.md')}- ${wishes.at(-1) ?? taskId}\n` });
+  await write(written[taskId] ?? {});
+  const wish = title && !reviewed ? undefined : wishes.findLast((text) => text !== DEMO_TASK);
+  if (wish || !title) await write({ 'NOTES.md': `${await read('NOTES.md')}- ${wish ?? taskId}\n` });
   if (title && taskId !== 'docs') {
     await write({
       'src/index.js': withExport(await read('src/index.js'), taskId === 'money' ? 'dollars' : taskId, taskId),

@@ -8,6 +8,8 @@ interface Channels {
   piece: [runId: string, agentId: string, piece: TranscriptPiece];
   /** An engine has begun or ceased to drive the run. */
   driven: [runId: string];
+  /** Projects, settings or the list of runs have changed. */
+  upkeep: [];
   /** The last person has gone. */
   empty: [];
 }
@@ -15,10 +17,17 @@ interface Channels {
 /** Whoever watches the runs of this owner. */
 export class Audience extends EventEmitter<Channels> {
   #people = 0;
+  /** Counts the pieces of text so far, so that a reader can tell which a transcript already holds. */
+  pieces = 0;
 
   /** Somebody is there who can answer a question. */
   get present(): boolean {
     return this.#people > 0;
+  }
+
+  hear(runId: string, agentId: string, piece: TranscriptPiece): void {
+    this.pieces++;
+    this.emit('piece', runId, agentId, piece);
   }
 
   /** Gives the way to leave. One who leaves is waited for a little, since a page may only be reloading. */

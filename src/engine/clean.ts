@@ -2,7 +2,6 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../core/errors.ts';
-import { isFinished } from '../core/state.ts';
 import { bytesIn } from '../host/disk.ts';
 import type { RunRow } from '../store/journal.ts';
 import { runDirOf } from './instructions.ts';
@@ -17,6 +16,10 @@ export const cleaningSchema = z.strictObject({
     .union([z.int().min(0), z.literal('all')], 'Give a number of days, such as 7, 30 or 90, or "all"')
     .optional(),
   dryRun: z.boolean().default(false),
+  /** Only the runs of this folder. */
+  project: z.string().optional(),
+  /** Stopped runs count as finished. */
+  stopped: z.boolean().optional(),
 });
 
 export interface Cleaned {
@@ -30,16 +33,18 @@ export interface Cleaned {
 /** Removes the worktrees of finished runs, each once its work is on a branch. No branch is ever deleted. */
 export async function clean(
   { stateDir, journal, host }: Services,
-  { olderThan, dryRun }: z.infer<typeof cleaningSchema>,
+  { olderThan, dryRun, project, stopped }: z.infer<typeof cleaningSchema>,
   isDriven: (runId: string) => boolean,
 ): Promise<Cleaned> {
+  const isOver = ({ mode }: Pick<RunRow, 'mode'>) => mode !== 'active' && (mode !== 'stopped' || stopped === true);
+
   async function cleanRun({ id: runId, title, updatedAt }: RunRow): Promise<Cleaned['runs'][number]> {
     const result = { runId, title, worktrees: 0, deleted: false, bytes: 0, kept: [] as string[] };
     let untouched = true;
     for (const { name, bytes } of await host.inventory(runId)) {
       try {
         const run = journal.load(runId);
-        untouched = run !== undefined && isFinished(run) && !isDriven(runId);
+        untouched = run !== undefined && isOver(run) && !isDriven(runId);
         if (!run || !untouched) break;
         if (!dryRun) await host.remove(placeOf(run, name));
         result.worktrees++;
@@ -61,8 +66,8 @@ export async function clean(
 
   const usedBytes = await bytesIn(stateDir);
   const runs: Cleaned['runs'] = [];
-  for (const row of journal.list()) {
-    const result = row.mode === 'done' || row.mode === 'failed' ? await cleanRun(row) : undefined;
+  for (const row of journal.list({ project })) {
+    const result = isOver(row) ? await cleanRun(row) : undefined;
     if (result && (result.worktrees > 0 || result.deleted || result.kept.length > 0)) runs.push(result);
   }
   return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, 0), runs };

@@ -10,14 +10,16 @@ import { resume } from '../core/run/lifecycle.ts';
 import { ground } from '../core/run/notices.ts';
 import { isWaiting, type Report, reportOf } from '../core/run/report.ts';
 import { Secrets } from '../core/secrets.ts';
-import { approvalsOf, isFinished } from '../core/state.ts';
+import type { Oversight } from '../core/settings.ts';
+import { approvalsOf, isFinished, type Run } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
-import { Journal, type RunRow } from '../store/journal.ts';
+import { Journal } from '../store/journal.ts';
 import { KnowledgeBase } from '../store/knowledge.ts';
 import { Preferences } from '../store/preferences.ts';
+import { Projects } from '../store/projects.ts';
 import { Seal } from '../store/seal.ts';
 import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
@@ -51,7 +53,6 @@ export class Engine {
   readonly #failures = new Map<string, string>();
   readonly #starting = new Set<Promise<unknown>>();
   #serving = false;
-  #leaving = false;
 
   /** Also ends whatever an earlier owner left running. */
   static async open(paths: Paths, env: NodeJS.ProcessEnv): Promise<Engine> {
@@ -79,7 +80,9 @@ export class Engine {
       preferences: new Preferences(db),
       knowledge: new KnowledgeBase(db),
       search: new Search(db),
+      projects: new Projects(db),
       audience,
+      ending: new AbortController(),
       listings: new Listings(stateDir, env, processes),
     };
   }
@@ -89,6 +92,7 @@ export class Engine {
     const ledger = new Ledger(this.services, run);
     this.#holdIfPaused(ledger);
     this.#fly(ledger, config, request.attended);
+    this.services.audience.emit('upkeep');
     return this.report(run.id);
   }
 
@@ -128,7 +132,7 @@ export class Engine {
   /** Ends all processes and saves all work, but stops no run. Gives those that were being driven. */
   async leave(): Promise<string[]> {
     const { driving } = this;
-    this.#leaving = true;
+    this.services.ending.abort();
     for (const flight of this.#flights.values()) flight.close();
     await this.idle();
     return driving;
@@ -146,6 +150,7 @@ export class Engine {
   /** Pauses every run, those to come too, or lifts that. Gives the runs that it changed. */
   async pauseAll(paused: boolean): Promise<string[]> {
     this.services.preferences.paused = paused;
+    this.services.audience.emit('upkeep');
     const changed: string[] = [];
     for (const { id } of this.services.journal.list({ mode: 'active' })) {
       const pause = approvalsOf(this.#ledger(id).run).find(({ subject }) => subject.kind === 'pause');
@@ -157,7 +162,8 @@ export class Engine {
   }
 
   clean(request: Parameters<typeof clean>[1]): Promise<Cleaned> {
-    return this.#counted(clean(this.services, request, (runId) => this.#flights.has(runId)));
+    const cleaning = clean(this.services, request, (runId) => this.#flights.has(runId));
+    return this.#counted(cleaning).finally(() => this.services.audience.emit('upkeep'));
   }
 
   /** Runs a command as the user. One that stops the run returns when its agents are gone and their work is saved. */
@@ -190,22 +196,29 @@ export class Engine {
     return outcome;
   }
 
-  report(runId: string): Report {
+  /** For reading only. It holds secrets unmasked. */
+  run(runId: string): Run {
+    return this.#ledger(runId).run;
+  }
+
+  report(runId: string, level?: Oversight, run = this.run(runId)): Report {
     const runDir = runDirOf(this.services.stateDir, runId);
     const flight = this.#flights.get(runId);
-    const watch = { now: Date.now(), heardAt: (agentId: string) => flight?.heardAt(agentId) };
-    const report = reportOf(this.#ledger(runId).run, { ...watch, runDir, driven: flight !== undefined });
+    const heard = this.heardAt(runId);
+    const watch = { now: Date.now(), level, heardAt: (agentId: string) => heard.get(agentId) };
+    const report = reportOf(run, { ...watch, runDir, driven: flight !== undefined });
     return this.services.secrets.within({ ...report, reason: this.#failures.get(runId) ?? report.reason });
   }
 
-  list(): RunRow[] {
-    return this.services.journal.list();
+  heardAt(runId: string): Map<string, number> {
+    return this.#flights.get(runId)?.heardAt ?? new Map();
   }
 
   transcript(runId: string, agentId: string) {
     if (!this.#ledger(runId).run.agents.has(agentId))
       throw new NotFound(`Run ${runId} has no agent "${oneLine(agentId, 100)}".`);
-    return this.services.transcripts.read(runId, agentId);
+    const { audience, transcripts } = this.services;
+    return transcripts.read(runId, agentId).map((item) => ({ ...item, upTo: audience.pieces }));
   }
 
   /** The events after number `after`. If there are none yet, waits for some until the signal aborts. */
@@ -217,7 +230,7 @@ export class Engine {
     const events = this.services.journal.read(runId, after, EVENTS_AT_ONCE);
     return {
       events,
-      live: this.#flights.has(runId) || this.#leaving || events.length === EVENTS_AT_ONCE,
+      live: this.#flights.has(runId) || this.services.ending.signal.aborted || events.length === EVENTS_AT_ONCE,
       failure: this.#failures.get(runId),
     };
   }
@@ -262,7 +275,7 @@ export class Engine {
 
   #fly(ledger: Ledger, config: Config, attended = false): void {
     const { run } = ledger;
-    if (this.#leaving) return;
+    if (this.services.ending.signal.aborted) return;
     ledger.record(ground(run));
     const flight = new Flight(ledger, config, this.services, () => [...this.#flights.values()]);
     this.#flights.set(run.id, flight);

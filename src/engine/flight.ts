@@ -88,8 +88,9 @@ export class Flight {
     return this.#services.audience.present || Date.now() < this.#attendedUntil;
   }
 
-  heardAt(agentId: string): number | undefined {
-    return this.#stage.links.get(agentId)?.heardAt;
+  /** When each agent last streamed anything. */
+  get heardAt(): Map<string, number> {
+    return new Map(Array.from(this.#stage.links, ([agentId, link]) => [agentId, link.heardAt]));
   }
 
   attend(): void {

@@ -22,13 +22,14 @@ export function instructionsFor(role: string, custom: readonly CustomRole[]): st
     : '';
 }
 
-/** Every role with its instructions. `custom` marks the user's own. */
+/** Every role with its instructions. `custom` marks the user's own, and `stored` those made through the API. */
 export function allRoles(services: Services) {
   const custom = customRoles(services);
   return rolesWith(custom).map((role) => ({
     ...role,
     systemPrompt: instructionsFor(role.id, custom),
     custom: custom.some(({ id }) => id === role.id),
+    stored: services.preferences.roles().some(({ id }) => id === role.id),
   }));
 }
 

@@ -10,7 +10,7 @@ import type { Services } from './services.ts';
 export class Ledger {
   readonly run: Run;
   readonly #services: Services;
-  readonly #admit = allowance();
+  readonly #admit = allowance(600);
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
   constructor(services: Services, run: Run) {

@@ -33,7 +33,7 @@ export class Link implements AgentLink {
   readonly #agent: Agent;
   readonly #generation: number;
   readonly #textCommands: boolean;
-  heardAt?: number;
+  heardAt = 0;
   #stretch?: Stretch;
   #denied?: string;
   readonly #answered = new Set<number>();
@@ -110,7 +110,7 @@ export class Link implements AgentLink {
   #store(piece: TranscriptPiece): void {
     if (piece.text === '' && piece.kind !== 'tool') return;
     const { id } = this.#flight.ledger.run;
-    this.#services.audience.emit('piece', id, this.#agent.id, piece);
+    this.#services.audience.hear(id, this.#agent.id, piece);
     this.#services.transcripts.add(id, this.#agent.id, piece);
   }
 

@@ -4,6 +4,7 @@ import type { Processes } from '../processes/processes.ts';
 import type { Journal } from '../store/journal.ts';
 import type { KnowledgeBase } from '../store/knowledge.ts';
 import type { Preferences } from '../store/preferences.ts';
+import type { Projects } from '../store/projects.ts';
 import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
 import type { Audience } from './audience.ts';
@@ -19,8 +20,11 @@ export interface Services {
   preferences: Preferences;
   knowledge: KnowledgeBase;
   search: Search;
+  projects: Projects;
   listings: Listings;
   audience: Audience;
+  /** Aborts when the owner is about to go. */
+  ending: AbortController;
   host: Host;
   /** For what the engine runs itself: only it makes and lands merge candidates. */
   processes: Processes;

@@ -1,93 +1,105 @@
-import { isAbsolute } from 'node:path';
-import { type Context, Hono } from 'hono';
+import { fileURLToPath } from 'node:url';
+import { serveStatic } from '@hono/node-server/serve-static';
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { setCookie } from 'hono/cookie';
+import { secureHeaders } from 'hono/secure-headers';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { z } from 'zod';
-import { content } from '../core/commands/command.ts';
 import { InputError, messageOf, NotFound } from '../core/errors.ts';
-import { roleSchema } from '../core/roles.ts';
-import { cleaningSchema } from '../engine/clean.ts';
+import { allowance } from '../engine/allowance.ts';
 import type { Engine } from '../engine/engine.ts';
-import { allRoles } from '../engine/instructions.ts';
-import { needsToken, problem, sameOrigin } from './guard.ts';
+import { openApi, routes } from './api.ts';
+import type { Denial, Guard } from './guard.ts';
+import { Problem } from './route.ts';
 
 const BODY_BYTES = 8 * 1024 * 1024;
-const LONG_POLL_MS = 5000;
+const REQUESTS_A_MINUTE = 12_000;
+const STARTS_A_MINUTE = 120;
+const WEB = fileURLToPath(new URL('../../dist/web', import.meta.url));
 
-const path = z.string().refine(isAbsolute, 'Give an absolute path');
-const resumeBody = z.strictObject({
-  configFile: path.optional(),
-  attended: z.boolean().optional(),
-  automatic: z.boolean().optional(),
-});
-const startBody = resumeBody.omit({ automatic: true }).extend({
-  project: path,
-  task: content.refine((text) => text.trim() !== '', 'Say what should be done'),
-  config: z.record(z.string(), z.unknown()).optional(),
-});
-const pauseBody = z.strictObject({ paused: z.boolean() });
-const newsQuery = z.object({
-  after: z.coerce.number().int().min(0).default(0),
-  attended: z.stringbool().default(false),
+/** Whatever an agent writes, a page loads nothing but our own files. */
+const PAGE_POLICY = secureHeaders({
+  strictTransportSecurity: false,
+  contentSecurityPolicy: {
+    defaultSrc: ["'self'"],
+    styleSrc: ["'self'", "'unsafe-inline'"],
+    baseUri: ["'none'"],
+    frameAncestors: ["'none'"],
+  },
 });
 
-const STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
+const problem = (c: Context, status: ContentfulStatusCode, code: string, message: string) =>
+  c.json({ error: { code, message } }, status);
 
-function valid<T>(schema: z.ZodType<T>, value: unknown): T {
-  const parsed = schema.safeParse(value);
+const unless =
+  (denial: (c: Context) => Denial | undefined): MiddlewareHandler =>
+  async (c, next) => {
+    const denied = denial(c);
+    if (denied?.status === 401) c.header('www-authenticate', 'Bearer');
+    return denied ? problem(c, denied.status, denied.code, denied.message) : next();
+  };
+
+async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
+  const text = c.req.method === 'POST' ? await c.req.text() : undefined;
+  let given: unknown;
+  try {
+    given = text === undefined ? c.req.query() : JSON.parse(text || '{}');
+  } catch (error) {
+    throw new InputError(`The body is not JSON: ${messageOf(error)}`);
+  }
+  const parsed = schema.safeParse(given);
   if (!parsed.success) throw new InputError(z.prettifyError(parsed.error));
   return parsed.data;
 }
 
-async function json(c: Context): Promise<unknown> {
-  const text = await c.req.text();
-  try {
-    return JSON.parse(text || '{}');
-  } catch (error) {
-    throw new InputError(`The body is not JSON: ${messageOf(error)}`);
-  }
-}
+export function createApp(engine: Engine, guard: Guard): Hono {
+  const [requests, starts] = [allowance(REQUESTS_A_MINUTE), allowance(STARTS_A_MINUTE)];
+  const app = new Hono()
+    .use(unless((c) => guard.place(new URL(c.req.url), (name) => c.req.header(name))))
+    .get('/health', (c) => c.json({ ok: true }));
+  const signedIn = unless((c) => guard.person((name) => c.req.header(name)));
+  app.use(
+    '/api/*',
+    signedIn,
+    bodyLimit({ maxSize: BODY_BYTES, onError: (c) => problem(c, 413, 'too_large', 'A request holds 8 MB at most.') }),
+  );
 
-export function createApp(engine: Engine, token: string) {
-  const tooLarge = (c: Context) => problem(c, 413, 'too_large', 'A request holds 8 MB at most.');
-  return new Hono()
-    .use(sameOrigin)
-    .get('/health', (c) => c.json({ ok: true }))
-    .use('/api/*', needsToken(token), bodyLimit({ maxSize: BODY_BYTES, onError: tooLarge }))
-    .get('/api/runs', (c) => c.json(engine.list()))
-    .post('/api/runs', async (c) => c.json(await engine.start(valid(startBody, await json(c)))))
-    .get('/api/runs/:id', (c) => c.json(engine.report(c.req.param('id'))))
-    .post('/api/runs/:id/resume', async (c) =>
-      c.json(await engine.resume(c.req.param('id'), valid(resumeBody, await json(c)))),
-    )
-    .get('/api/runs/:id/events', async (c) => {
-      const { after, attended } = valid(newsQuery, c.req.query());
-      return c.json(await engine.news(c.req.param('id'), after, attended, AbortSignal.timeout(LONG_POLL_MS)));
+  for (const { method, path, input, handle } of routes) {
+    const admit = method === 'POST' && /^\/api\/(runs|demo)$/.test(path) ? starts : requests;
+    app.on(method, path, async (c) => {
+      if (!admit(method, Date.now())) throw new Problem(429, 'rate_limited', 'Too many requests. Wait a minute.');
+      return c.json(
+        (await handle(await inputOf(c, input), { engine, param: (name) => c.req.param(name) ?? '' })) as object,
+      );
+    });
+  }
+  const missing = (c: Context) => problem(c, 404, 'not_found', 'There is no such route.');
+  const caching =
+    (value: string): MiddlewareHandler =>
+    async (c, next) => {
+      await next();
+      if (c.res.ok) c.header('cache-control', value);
+    };
+  return app
+    .get('/api/openapi.json', (c) => c.json(openApi()))
+    .post('/api/session', (c) => {
+      setCookie(c, guard.cookie, guard.token, { httpOnly: true, sameSite: 'Strict', maxAge: 30 * 86_400 });
+      return c.json({ ok: true });
     })
-    .get('/api/runs/:id/agents/:agent/transcript', (c) =>
-      c.json(engine.transcript(c.req.param('id'), c.req.param('agent'))),
-    )
-    .post('/api/runs/:id/commands/:name', async (c) => {
-      const outcome = await engine.command(c.req.param('id'), c.req.param('name'), await json(c));
-      return outcome.ok
-        ? c.json({ ok: true, text: outcome.text })
-        : problem(c, STATUS[outcome.code], outcome.code, outcome.text);
-    })
-    .get('/api/roles', (c) => c.json(allRoles(engine.services)))
-    .post('/api/roles', async (c) => {
-      const role = valid(roleSchema, await json(c));
-      engine.services.preferences.saveRole(role);
-      return c.json(role);
-    })
-    .get('/api/search', (c) => {
-      engine.services.transcripts.flush();
-      return c.json(engine.services.search.find(c.req.query('q') ?? '', { runId: c.req.query('run') }));
-    })
-    .post('/api/pause', async (c) => c.json({ runs: await engine.pauseAll(valid(pauseBody, await json(c)).paused) }))
-    .post('/api/clean', async (c) => c.json(await engine.clean(valid(cleaningSchema, await json(c)))))
-    .notFound((c) => problem(c, 404, 'not_found', 'There is no such route.'))
+    .all('/api/*', missing)
+    .all('/ws', signedIn, (c) => problem(c, 426, 'invalid', 'This is a WebSocket.'))
+    .get('/assets/*', caching('max-age=31536000, immutable'), serveStatic({ root: WEB, precompressed: true }), missing)
+    .get('*', PAGE_POLICY, caching('no-cache'), serveStatic({ root: WEB, path: 'index.html' }))
+    .notFound(missing)
     .onError((error, c) => {
+      if (error instanceof Problem) {
+        if (error.status === 429) c.header('retry-after', '60');
+        return problem(c, error.status, error.code, error.message);
+      }
       if (error instanceof NotFound) return problem(c, 404, 'not_found', error.message);
-      if (error instanceof InputError) return problem(c, 400, 'invalid', error.message);
-      return problem(c, 500, 'internal', error.message);
+      return error instanceof InputError
+        ? problem(c, 400, 'invalid', error.message)
+        : problem(c, 500, 'internal', error.message);
     });
 }

@@ -1,29 +1,53 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { Context, MiddlewareHandler } from 'hono';
-import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
+import { parse } from 'hono/utils/cookie';
 
-export const problem = (c: Context, status: ContentfulStatusCode, code: string, message: string) =>
-  c.json({ error: { code, message } }, status);
+export interface Denial {
+  status: 401 | 403;
+  code: string;
+  message: string;
+}
+
+type Header = (name: string) => string | undefined;
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
-
-/** Keeps out web pages, including those that point a name of their own at this machine. */
-export const sameOrigin: MiddlewareHandler = async (c, next) => {
-  const url = new URL(c.req.url);
-  if (!LOOPBACK.includes(url.hostname))
-    return problem(c, 403, 'forbidden', 'This server answers only on loopback names.');
-  if ((c.req.header('origin') ?? url.origin) !== url.origin) return problem(c, 403, 'forbidden', 'Foreign origin.');
-  return next();
-};
-
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
-export function needsToken(token: string): MiddlewareHandler {
-  const wanted = digest(token);
-  return async (c, next) => {
-    const given = c.req.header('authorization')?.match(/^Bearer +(.+)$/i)?.[1] ?? '';
-    if (timingSafeEqual(digest(given), wanted)) return next();
-    c.header('www-authenticate', 'Bearer');
-    return problem(c, 401, 'unauthorized', 'Send the token as "Authorization: Bearer".');
-  };
+/** Decides who may talk to the server, over HTTP and WebSocket alike. */
+export class Guard {
+  readonly token: string;
+  /** Browsers share cookies between ports, so each server's has its own name. */
+  readonly cookie: string;
+  readonly #open: boolean;
+  readonly #host: string;
+
+  /** `host` is what the server listens on; `open` asks for no token. */
+  constructor(token: string, host: string, open: boolean) {
+    this.token = token;
+    this.cookie = `flightdeck-${digest(`cookie ${token}`).toString('hex', 0, 4)}`;
+    this.#host = host.toLowerCase();
+    this.#open = open;
+  }
+
+  /** Keeps out web pages, including those that point a name of their own at this machine. */
+  place(url: URL, header: Header): Denial | undefined {
+    const everywhere = ['0.0.0.0', '::'].includes(this.#host);
+    const name = url.hostname.replace(/^\[|\]$/g, '');
+    const ours =
+      LOOPBACK.includes(url.hostname) ||
+      name === this.#host ||
+      (everywhere && (isIP(name) > 0 || name === hostname().toLowerCase()));
+    if (!ours) return { status: 403, code: 'forbidden', message: 'This server does not answer to that name.' };
+    const origin = header('origin');
+    const foreign = origin !== undefined && origin.replace(/^https?:\/\//, '') !== url.host;
+    return foreign ? { status: 403, code: 'forbidden', message: 'Foreign origin.' } : undefined;
+  }
+
+  person(header: Header, inQuery?: string | null): Denial | undefined {
+    const bearer = header('authorization')?.match(/^Bearer +(.+)$/i)?.[1];
+    const given = bearer ?? inQuery ?? parse(header('cookie') ?? '', this.cookie)[this.cookie] ?? '';
+    if (this.#open || timingSafeEqual(digest(given), digest(this.token))) return undefined;
+    return { status: 401, code: 'unauthorized', message: 'Send the token as "Authorization: Bearer".' };
+  }
 }

@@ -1,12 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { InputError, messageOf } from '../core/errors.ts';
 import { Engine } from '../engine/engine.ts';
 import { createApp } from './app.ts';
+import { Guard } from './guard.ts';
+import type { Sockets } from './sockets.ts';
 
 export interface Address {
   pid: number;
@@ -37,6 +40,16 @@ interface Options {
   listen?: Listen;
 }
 
+/** It outlives the server, so that an open page stays signed in. */
+function keptToken(stateDir: string): string {
+  const file = join(stateDir, 'token');
+  const kept = existsSync(file) && readFileSync(file, 'utf8').trim();
+  if (kept) return kept;
+  const token = randomBytes(32).toString('base64url');
+  writeFileSync(file, token, { mode: 0o600 });
+  return token;
+}
+
 async function listenOn(server: Server, { port, host }: Listen): Promise<string> {
   try {
     await once(server.listen(port, host), 'listening');
@@ -55,12 +68,19 @@ async function listenOn(server: Server, { port, host }: Listen): Promise<string>
 export async function becomeOwner({ paths, env, addressFile, listen }: Options): Promise<Owner> {
   rmSync(addressFile, { force: true });
   const engine = await Engine.open(paths, env);
-  const token = env.SERVER_SECRET || randomBytes(32).toString('base64url');
-  const app = createApp(engine, token);
+  const token = env.SERVER_SECRET || keptToken(paths.stateDir);
+  const guard = new Guard(token, listen?.host ?? 'localhost', env.AUTH?.toLowerCase() === 'none');
+  const app = createApp(engine, guard);
+  let sockets: Promise<Sockets> | undefined;
 
   const server = listen && createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   let address: Address | undefined;
   if (server) {
+    server.on('upgrade', (request, stream, head) => {
+      stream.on('error', () => {});
+      sockets ??= import('./sockets.ts').then(({ Sockets }) => new Sockets(engine, guard));
+      void sockets.then((all) => all.upgrade(request, stream, head));
+    });
     address = { pid: process.pid, url: await listenOn(server, listen), token };
     writeFileSync(`${addressFile}.new`, JSON.stringify(address), { mode: 0o600 });
     renameSync(`${addressFile}.new`, addressFile);
@@ -73,6 +93,7 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
     async close() {
       await engine.idle();
       rmSync(addressFile, { force: true });
+      (await sockets)?.close();
       if (server) {
         const cutOff = setTimeout(() => server.closeAllConnections(), 2000);
         await once(server.close(), 'close');

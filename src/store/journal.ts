@@ -1,4 +1,4 @@
-import { and, between, desc, eq, gt, sql } from 'drizzle-orm';
+import { and, between, desc, eq, gt, inArray, max, sql } from 'drizzle-orm';
 import { InputError, messageOf } from '../core/errors.ts';
 import { type Entry, EVENT_VERSION, type Event, fold, parseEvent } from '../core/events.ts';
 import type { Secrets } from '../core/secrets.ts';
@@ -120,6 +120,19 @@ export class Journal {
     });
   }
 
+  /** The last few events of those types, masked, oldest first. */
+  latest(runId: string, types: string[], count: number): Entry[] {
+    const wanted = and(eq(events.runId, runId), inArray(events.type, types));
+    const rows = this.#db
+      .select({ seq: events.seq })
+      .from(events)
+      .where(wanted)
+      .orderBy(desc(events.seq))
+      .limit(count)
+      .all();
+    return rows.reverse().flatMap(({ seq }) => this.read(runId, seq - 1, 1));
+  }
+
   load(runId: string): Run | undefined {
     if (!this.has(runId)) return undefined;
     const entries = this.read(runId, 0, undefined, true);
@@ -128,6 +141,17 @@ export class Journal {
     } catch (error) {
       throw setAside(runId, messageOf(error));
     }
+  }
+
+  /** The number of its last event. */
+  length(runId: string): number {
+    return (
+      this.#db
+        .select({ last: max(events.seq) })
+        .from(events)
+        .where(eq(events.runId, runId))
+        .get()?.last ?? 0
+    );
   }
 
   has(runId: string): boolean {

@@ -1,5 +1,6 @@
 import { eq } from 'drizzle-orm';
 import type { Entry } from '../core/events.ts';
+import { nameOf } from '../core/names.ts';
 import { dirOf } from '../core/project.ts';
 import { USER } from '../core/roles.ts';
 import { lines, oneLine } from '../core/text.ts';
@@ -52,7 +53,7 @@ export function project(db: Database, runId: string, entry: Entry): void {
       const title = oneLine(entry.goal, 200);
       db.insert(runs).values({ id: runId, project: dir, title, mode: 'active', startedAt: at, updatedAt: at }).run();
       db.insert(projects)
-        .values({ dir, name: dir.replace(/.*[\\/]/, '') })
+        .values({ dir, name: nameOf(dir) })
         .onConflictDoUpdate({ target: projects.dir, set: { archived: false } })
         .run();
       break;

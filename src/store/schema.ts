@@ -72,6 +72,8 @@ export const projects = sqliteTable('projects', {
   dir: text().primaryKey(),
   name: text().notNull(),
   archived: integer({ mode: 'boolean' }).notNull().default(false),
+  /** In place of the configured level. */
+  oversight: text({ enum: ['detailed', 'standard', 'minimal'] }),
 });
 
 /** What the user has allowed for good. */

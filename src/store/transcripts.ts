@@ -81,6 +81,14 @@ export class Transcripts {
     }
   }
 
+  /** Each agent's latest plan, and its latest other tool call. */
+  latestTools(runId: string): { agentId: string; kind: string; text: string }[] {
+    this.flush();
+    return this.#db.all(sql`
+      select agent_id as agentId, tool_kind as kind, text from transcripts where id in (
+        select max(id) from transcripts where run_id = ${runId} and kind = 'tool' group by agent_id, tool_kind = 'plan')`);
+  }
+
   /** One agent's items, whole and in the order they began. */
   read(runId: string, agentId: string): (TranscriptPiece & { at: number })[] {
     this.flush();

@@ -151,6 +151,8 @@ export class ScriptedCrew {
     };
     const usual = this.#methods(peer);
     this.#peers.add(peer);
+    // A test may kill an agent while its script is still answering.
+    socket.on('error', () => {});
     const lines = createInterface({ input: socket }).on('error', () => {});
     lines.on('line', async (line) => {
       const { id, method, params, result, ...hello } = JSON.parse(line);

@@ -54,17 +54,18 @@ async function expectLanded(world, author) {
 const tokensOf = (calls) => ({ input: calls * CALL.input, output: calls * CALL.output, cacheRead: 0, cacheWrite: 0 });
 
 test.for(Object.keys(CLIS))('%s alone lands a task, through a denial and a restart', async (id, { world }) => {
+  // The restart comes in a later turn: Gemini may forget the whole of a turn that is cancelled.
   let restarted;
   const restart = () => {
     restarted = world.status().then(({ runId }) => world.command(runId, 'restart_agent', { agentId: 'developer-1' }));
     return { hang: true };
   };
-  const requests = (await install(world, [id], [CLIS[id].shell('touch forbidden.txt'), restart]))[id];
+  const requests = (await install(world, [id], [CLIS[id].shell('touch forbidden.txt'), 'I may not.', restart]))[id];
   world.configure({ ...SETTINGS, permissions: { deny: ['touch'] } });
   const { report } = await expectLanded(world, id);
   await restarted;
 
-  const [, , afterRestart] = requests.filter((request) => roleOf(request) === 'developer');
+  const [, , , afterRestart] = requests.filter((request) => roleOf(request) === 'developer');
   // The id of the denied call is in the session's history, and in no prompt of ours.
   expect(afterRestart.text).toMatch(/call_\d+|tool_call/);
   expect(afterRestart.text).toContain('forbidden.txt');

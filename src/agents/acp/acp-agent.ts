@@ -220,6 +220,8 @@ export class AcpAgent implements LiveAgent {
       this.#meter.update(update);
     } else if (update.sessionUpdate === 'compaction_update') {
       if (update.status === 'completed') this.#meter.compacted(update.compactionId);
+    } else if (update.sessionUpdate === 'plan') {
+      this.#scribe.plan(update.entries ?? []);
     } else if ('toolCallId' in update) {
       const begins = update.sessionUpdate === 'tool_call';
       if (begins) this.#meter.wrote(JSON.stringify(update.rawInput ?? '').length);

@@ -62,6 +62,10 @@ export const notificationSchema = z.object({
       cost: maybe(z.object({ amount: z.number().nonnegative(), currency: z.string().regex(/^usd$/i).optional() })),
       _meta: maybe(z.object({ '_claude/model': text })),
     }),
+    z.object({
+      sessionUpdate: z.literal('plan'),
+      entries: list(z.object({ content: z.string(), status: z.string() })),
+    }),
     z.object({ sessionUpdate: z.literal('compaction_update'), compactionId: text, status: z.string() }),
     z.object({ sessionUpdate: z.literal('config_option_update'), configOptions }),
   ]),

@@ -16,8 +16,13 @@ export function serve(flags: { port?: string; host?: string; browser: boolean })
     async (client) => {
       await client.connect();
       const { owner, address } = client;
-      say(`Flightdeck ${owner ? 'is' : `is already running (process ${address?.pid})`} at ${address?.url}`);
+      const link = `${address?.url}/?${new URLSearchParams({ token: address?.token ?? '' })}`;
+      say(`Flightdeck ${owner ? 'is' : `is already running (process ${address?.pid})`} at ${link}`);
+      if (flags.browser)
+        await (await import('open')).default(link).catch(() => note('Open that address in your browser.'));
       if (!owner) return;
+      if (process.env.AUTH?.toLowerCase() === 'none')
+        note('Warning: with AUTH=none, whoever reaches this port can run commands as you.');
       await owner.engine.serve();
       await ending;
       const left = await owner.engine.leave();

@@ -26,12 +26,4 @@ export const RUN_COLOR: Record<RunStatus, Color> = {
   stopped: 'yellow',
 };
 
-export function clock(ms: number): string {
-  const seconds = Math.max(0, Math.floor(ms / 1000));
-  const two = (n: number) => String(Math.floor(n) % 60).padStart(2, '0');
-  return seconds < 3600
-    ? `${Math.floor(seconds / 60)}:${two(seconds)}`
-    : `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
-}
-
-export const dotted = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' · ');
+export { clock, dotted } from '../../core/text.ts';

@@ -28,7 +28,7 @@ export interface Request {
 const MOST_OPEN_QUESTIONS = 20;
 
 /** These can be added to a finished run without taking it up again. */
-const AFTERTHOUGHTS: Event['type'][] = ['knowledge.noted', 'message.reacted', 'decision.settled'];
+const AFTERTHOUGHTS: Event['type'][] = ['knowledge.noted', 'message.reacted', 'decision.settled', 'task.archived'];
 
 const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code, text, events: [] });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
+import { actionsFor } from '../views/actions.ts';
 
 /** `done` has landed, `bad` has failed, `a` is being worked on, and `b` waits for it. */
 function midway() {
@@ -76,4 +77,28 @@ test('a decision never confirms itself, the reason goes back, and an accepted on
   expect(sim.told('developer-1')[1]).toMatch(/rejected.*Use tabs.*Spaces here/s);
   sim.end('developer-1').deliver('developer-1', 'Done.\n\n**Lessons**\n- Run make first.\nThat is all.').end('lead');
   expect(sim.events('knowledge.noted').map(({ content }) => content)).toEqual(['Use SQLite', 'Run make first.']);
+});
+
+test('comments on lines go back to the author, or become a follow-up once landed; ended tasks can be archived', () => {
+  const sim = midway();
+  const comments = [{ path: 'a.ts', line: 3, code: 'let x', text: 'Make it const.' }];
+  expect(sim.refusal('user', 'request_changes', { taskId: 'b', comments })).toContain('no work yet');
+  for (const taskId of ['a', 'bad', 'done']) sim.must('user', 'request_changes', { taskId, comments });
+  expect(['a', 'bad', 'done-follow-up'].map((id) => sim.task(id).attempts)).toEqual([2, 2, 1]);
+  expect(sim.prompts.slice(-3).map(({ text }) => text)).toEqual(
+    Array(3).fill(expect.stringContaining('a.ts, line 3: let x\nMake it const.')),
+  );
+
+  expect(sim.refusal('user', 'archive_task', { taskId: 'a' })).toContain('not ended');
+  expect(sim.refusal('user', 'restore_task', { taskId: 'done' })).toContain('not archived');
+  sim.must('user', 'archive_task', { taskId: 'done' });
+  expect(sim.run.tasks.get('done').archived).toBe(true);
+  sim.must('user', 'restore_task', { taskId: 'done' });
+  expect(sim.run.tasks.get('done').archived).toBe(false);
+});
+
+test('every action that the app offers for a task is accepted', () => {
+  const offered = midway().report.tasks.flatMap((task) => actionsFor(task, false).map(({ name }) => [name, task.id]));
+  expect(offered.filter(([name, taskId]) => !midway().call('user', name, { taskId }).ok)).toEqual([]);
+  expect(offered).toHaveLength(13);
 });

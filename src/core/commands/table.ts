@@ -19,6 +19,7 @@ import { knowledgeCommands } from './knowledge.ts';
 import { messageCommands } from './messages.ts';
 import { peopleCommands } from './people.ts';
 import { planningCommands } from './planning.ts';
+import { reviewCommands } from './review.ts';
 import { steeringCommands } from './steering.ts';
 import { templateCommands } from './templates.ts';
 import { timerCommands } from './timers.ts';
@@ -121,6 +122,7 @@ export const COMMANDS: readonly Command[] = [
   ...planningCommands,
   ...workCommands,
   ...steeringCommands,
+  ...reviewCommands,
   ...peopleCommands,
   ...templateCommands,
   ...delegationCommands,

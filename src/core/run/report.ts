@@ -25,6 +25,9 @@ export interface TaskReport extends Spend {
   /** Where its work is, landed or not; null if it never started. */
   branch: string | null;
   dependsOn: string[];
+  archived: boolean;
+  /** When it last changed phase, in milliseconds since 1970. */
+  since: number;
   agentId?: string;
   summary?: string;
   /** What the status leaves unsaid: why it failed, what it waits for, that it made no changes. */
@@ -58,7 +61,15 @@ export interface Report extends Spend {
   };
   /** The lead's closing words. */
   summary?: string;
-  waitingFor: { id: string; kind: string; summary: string; approve: string; reject: string; always?: string[] }[];
+  waitingFor: {
+    id: string;
+    at: number;
+    kind: string;
+    summary: string;
+    approve: string;
+    reject: string;
+    always?: string[];
+  }[];
   alerts: Alert[];
   tasks: TaskReport[];
   agents: (Spend & {
@@ -132,8 +143,9 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
     })),
     checks: checksOf(run),
     summary: run.lead.summary || undefined,
-    waitingFor: approvalsOf(run).map(({ id, subject, summary }) => ({
+    waitingFor: approvalsOf(run).map(({ id, at, subject, summary }) => ({
       id,
+      at,
       kind: subject.kind,
       summary,
       ...choicesFor(subject),
@@ -150,6 +162,8 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
       branch: task.starts > 0 ? task.branch : null,
       ...reported(task.spend),
       dependsOn: task.dependsOn,
+      archived: task.archived,
+      since: task.since,
       agentId: task.agentId,
       summary: task.summary,
       note: noteOn(run, task, status),

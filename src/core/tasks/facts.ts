@@ -57,6 +57,7 @@ export const taskFacts = {
       phase: 'open',
       since: at,
       paused: false,
+      archived: false,
       forced: false,
       attempt: 1,
       forgiven: 0,
@@ -163,7 +164,7 @@ export const taskFacts = {
       Object.assign(task, { branch: nextBranch(run, task.id), feedback: undefined, commit: undefined });
     }
     if (task.starts > 0) task.forgiven = task.attempt++;
-    Object.assign(task, { instructions: event.instructions, reason: undefined, paused: false });
+    Object.assign(task, { instructions: event.instructions, reason: undefined, paused: false, archived: false });
   }),
 
   /** Work in an author's or reviewer's hands is put down. Work that waits for a person or the queue keeps its place. */
@@ -179,6 +180,10 @@ export const taskFacts = {
     task.paused = false;
     task.instructions = event.instructions ?? task.instructions;
     if (task.phase === 'queued') run.queue.waiting.push(task.id);
+  }),
+
+  'task.archived': fact({ taskId, archived: z.boolean() }, (run, event) => {
+    taskOf(run, event.taskId).archived = event.archived;
   }),
 
   'task.forced': fact({ taskId, instructions }, (run, event) => {

@@ -130,3 +130,20 @@ export function chainLengths(run: Run): (task: Task) => number {
     return found;
   };
 }
+
+/** The longest chain of unfinished work, in order; once all has ended, the longest chain that there was. */
+export function criticalPath(run: Run): string[] {
+  const open = tasksOf(run).filter((task) => !isClosed(task));
+  const among = new Set(open.length > 0 ? open : run.tasks.values());
+  const known = new Map<Task, string[]>();
+  const longest = (tasks: Task[]): string[] => tasks.map(chainTo).reduce((a, b) => (b.length > a.length ? b : a), []);
+  function chainTo(task: Task): string[] {
+    const chain = known.get(task) ?? [
+      ...longest(task.dependsOn.map((id) => taskOf(run, id)).filter((need) => among.has(need))),
+      task.id,
+    ];
+    known.set(task, chain);
+    return chain;
+  }
+  return longest([...among]);
+}

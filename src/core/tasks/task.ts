@@ -63,6 +63,8 @@ export interface Task extends TaskSpec {
   /** When it entered that phase. */
   since: number;
   paused: boolean;
+  /** It is kept off the board. */
+  archived: boolean;
   /** It starts without waiting for its dependencies. */
   forced: boolean;
   attempt: number;

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { cancelTurns } from '../crew/inbox.ts';
+import { fromProject } from '../project.ts';
+import { isClosed } from '../tasks/task.ts';
+import { lines, oneLine, paragraphs } from '../text.ts';
+import { command, done, findTask, idField, line, prose, refuse } from './command.ts';
+import { declare, freeTaskId } from './planning.ts';
+import { movableTask } from './steering.ts';
+
+const comment = z.strictObject({
+  path: line,
+  line: z.int().min(1),
+  code: z.string().max(2000).optional(),
+  text: prose.trim().min(1),
+});
+
+export const reviewCommands = [
+  command({
+    name: 'request_changes',
+    description:
+      "Sends comments on lines back to a task's author as a new attempt. For landed work they become a follow-up task.",
+    who: 'user',
+    addsWork: true,
+    fields: { taskId: idField.optional(), comments: z.array(comment).min(1).max(200) },
+    decide({ taskId, comments }, call) {
+      const { run, by } = call;
+      const task = taskId === undefined ? undefined : movableTask(run, taskId);
+      const text = paragraphs(
+        ...comments.map(({ path, line, code, text }) =>
+          lines(`${path}, line ${line}${code ? `: ${code.trim()}` : ''}`, text),
+        ),
+      );
+      if (task?.starts === 0) refuse(`${task.id} has no work yet.`);
+      if (task && task.phase !== 'done') {
+        if (isClosed(task))
+          return done(`${task.id} is tried again.`, {
+            type: 'task.retried',
+            taskId: task.id,
+            instructions: { by, text },
+          });
+        const feedback = { kind: 'review' as const, notes: [{ by, text }] };
+        return done(`${task.id} goes back to its author.`, ...cancelTurns(run, task), {
+          type: 'task.returned',
+          taskId: task.id,
+          feedback,
+        });
+      }
+      const id = freeTaskId(run, `${task?.id.slice(0, 80) ?? 'review'}-follow-up`);
+      const { events } = declare(call, [
+        {
+          taskId: id,
+          role: task?.role ?? 'developer',
+          title: oneLine(comments[0]?.text ?? id, 72),
+          description: paragraphs('Act on these comments on work that has landed.', text),
+          dependsOn: task && [task.id],
+          files: [...new Set(comments.map(({ path }) => fromProject(run.project, path)))],
+        },
+      ]);
+      return { text: `The comments are the follow-up task ${id}.`, events };
+    },
+  }),
+
+  ...[true, false].map((archived) =>
+    command({
+      name: archived ? 'archive_task' : 'restore_task',
+      description: archived ? 'Takes a task that has ended off the board.' : 'Puts an archived task back on the board.',
+      who: 'user',
+      fields: { taskId: idField },
+      decide({ taskId }, { run }) {
+        const task = findTask(run, taskId);
+        if (!isClosed(task)) refuse(`${taskId} has not ended.`);
+        if (task.archived === archived) refuse(`${taskId} is ${archived ? 'archived already' : 'not archived'}.`);
+        return done(`${taskId} is ${archived ? 'archived' : 'restored'}.`, { type: 'task.archived', taskId, archived });
+      },
+    }),
+  ),
+];

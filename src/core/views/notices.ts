@@ -1,0 +1,42 @@
+import type { Entry } from '../events.ts';
+import { USER } from '../roles.ts';
+import { narrate } from '../run/narration.ts';
+import type { Oversight } from '../settings.ts';
+import type { Run } from '../state.ts';
+
+/** Something worth telling a person who is not looking. */
+export interface Notice {
+  seq: number;
+  at: number;
+  type: Entry['type'];
+  /** The quietest level that still hears of it. */
+  level: Oversight;
+  text: string;
+}
+
+const LEVELS: Partial<Record<Entry['type'], Oversight>> = {
+  'approval.opened': 'minimal',
+  'run.finished': 'minimal',
+  'budget.warned': 'minimal',
+  'message.posted': 'minimal',
+  'task.closed': 'standard',
+  'task.landed': 'standard',
+  'run.milestone': 'standard',
+  'decision.recorded': 'standard',
+  'task.returned': 'detailed',
+  'task.submitted': 'detailed',
+  'run.warned': 'detailed',
+  'agent.setback': 'detailed',
+  'provider.faltered': 'detailed',
+};
+
+export const NOTICED = Object.keys(LEVELS);
+
+export function noticeOf(run: Run, entry: Entry): Notice | undefined {
+  const { seq, at, type } = entry;
+  const level = LEVELS[type];
+  if (!level || (entry.type === 'message.posted' && !entry.to.includes(USER))) return undefined;
+  const text =
+    entry.type === 'run.finished' ? `The run ${entry.as === 'done' ? 'is done' : 'failed'}` : narrate(run, entry);
+  return text ? { seq, at, type, level, text } : undefined;
+}

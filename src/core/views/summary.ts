@@ -1,0 +1,68 @@
+import type { Report, TaskReport } from '../run/report.ts';
+import type { Oversight } from '../settings.ts';
+import { plural } from '../text.ts';
+import type { Notice } from './notices.ts';
+
+export type BoardTask = Pick<
+  TaskReport,
+  'id' | 'title' | 'role' | 'status' | 'agentId' | 'attempts' | 'archived' | 'note' | 'since'
+>;
+
+/** What pages about many runs need of each. */
+export interface Summary
+  extends Pick<
+    Report,
+    | 'runId'
+    | 'status'
+    | 'reason'
+    | 'project'
+    | 'startedAt'
+    | 'updatedAt'
+    | 'costUsd'
+    | 'estimatedUsd'
+    | 'waitingFor'
+    | 'alerts'
+    | 'outages'
+  > {
+  title: string;
+  level: Oversight;
+  /** It is active, yet no process drives it. */
+  adrift: boolean;
+  tasks: BoardTask[];
+  /** The latest, oldest first. */
+  notices: Notice[];
+}
+
+export function progressOf(tasks: readonly Pick<TaskReport, 'status'>[]): { done: number; total: number } {
+  const wanted = tasks.filter(({ status }) => status !== 'skipped' && status !== 'cancelled');
+  return { done: wanted.filter(({ status }) => status === 'done').length, total: wanted.length };
+}
+
+export interface Concern {
+  light: 'yellow' | 'red';
+  runId: string;
+  text: string;
+  /** The inbox has its answer. */
+  asks?: boolean;
+}
+
+/** Why a person is wanted, the gravest first. With none, the light is green. */
+export function concernsOf(runs: readonly Summary[]): Concern[] {
+  const concerns = runs.flatMap(({ runId, status, reason, adrift, waitingFor, alerts, outages, tasks }): Concern[] => {
+    if (status === 'done' || status === 'failed' || (status === 'stopped' && !adrift)) return [];
+    const found: Omit<Concern, 'runId'>[] = [];
+    const failed = tasks.filter((task) => task.status === 'failed').length;
+    const halted = status === 'waiting' && waitingFor.some(({ kind }) => kind !== 'pause');
+    if (adrift) found.push({ light: 'red', text: reason ?? 'Nothing is running it.' });
+    for (const { summary } of waitingFor) found.push({ light: halted ? 'red' : 'yellow', text: summary, asks: true });
+    for (const { severity, text } of alerts) found.push({ light: severity === 'critical' ? 'red' : 'yellow', text });
+    for (const { provider } of outages)
+      found.push({ light: 'yellow', text: `${provider} is unavailable, and is being retried` });
+    if (failed > 0) found.push({ light: 'yellow', text: `${plural(failed, 'task')} failed` });
+    return found.map((concern) => ({ ...concern, runId }));
+  });
+  return concerns.sort((a, b) => a.light.localeCompare(b.light));
+}
+
+export const isHeardAt = ({ level }: Notice, chosen: Oversight): boolean =>
+  chosen === 'detailed' || level === 'minimal' || level === chosen;

@@ -1,0 +1,37 @@
+import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { NotFound } from '../core/errors.ts';
+import type { Run } from '../core/state.ts';
+import { oneLine } from '../core/text.ts';
+import { habitsOf } from '../git/habits.ts';
+import { applyBranch, readDiff } from '../git/result.ts';
+import { runDirOf } from './instructions.ts';
+
+const DIFF_CHARS = 8_000_000;
+const LOG_BYTES = 1_000_000;
+
+/** What the run has landed, or what one task changes: as it landed, or as it is on its branch. `at` names an earlier commit of it. */
+export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ patch: string; cut: boolean }> {
+  const task = taskId === undefined ? undefined : run.tasks.get(taskId);
+  if (taskId !== undefined && !task) throw new NotFound(`There is no task "${oneLine(taskId, 100)}".`);
+  const { git } = await habitsOf(run.project);
+  const to = at ?? (task ? (task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`))) : run.head);
+  const from = task ? to && (task.commit === to ? `${to}^` : await git.run(['merge-base', run.head, to])) : run.base;
+  const patch = from && to ? await readDiff(run.project, from, to) : '';
+  return { patch: patch.slice(0, DIFF_CHARS), cut: patch.length > DIFF_CHARS };
+}
+
+export const apply = (run: Run) =>
+  applyBranch(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
+
+/** The end of one of the run's logs. */
+export function logOf(stateDir: string, run: Run, name: string): { text: string; cut: boolean } {
+  const path = join(runDirOf(stateDir, run.id), 'logs', basename(name));
+  if (!name.endsWith('.log') || !existsSync(path)) throw new NotFound('There is no such log.');
+  const file = openSync(path, 'r');
+  const { size } = fstatSync(file);
+  const bytes = Buffer.alloc(Math.min(size, LOG_BYTES));
+  readSync(file, bytes, { position: size - bytes.length });
+  closeSync(file);
+  return { text: bytes.toString(), cut: size > LOG_BYTES };
+}

@@ -1,0 +1,48 @@
+import { type Change, editConfig } from '../config/edit.ts';
+import { loadConfig } from '../config/load.ts';
+import { statePaths } from '../config/paths.ts';
+import { installedProviders } from '../config/providers.ts';
+import { dirOf } from '../core/project.ts';
+import { settingsSchema } from '../core/settings.ts';
+import { detectCommands } from '../git/detect.ts';
+import { openRepository } from '../git/repository.ts';
+import type { Services } from './services.ts';
+
+/** The user's configuration, less whatever may hold a secret. */
+export function readSettings({ env, stateDir, secrets }: Services) {
+  const { config, warnings } = loadConfig({ env });
+  const { server, provider, models } = config;
+  const providers = secrets.within(
+    Object.entries(config.providers).map(([id, { command, args }]) => ({ id, command, args })),
+  );
+  return {
+    file: statePaths(env).userConfig,
+    stateDir,
+    warnings,
+    providers,
+    config: { ...settingsSchema.parse(config), server, provider, models },
+  };
+}
+
+export function changeSettings(services: Services, changes: Change[]) {
+  editConfig(statePaths(services.env).userConfig, changes);
+  services.audience.emit('upkeep');
+  return readSettings(services);
+}
+
+/** What a run in that folder would start with. It starts no agent. */
+export async function preview({ env }: Services, dir: string) {
+  const { project, head, warnings: remarks } = await openRepository(dir);
+  const { config, warnings } = loadConfig({ env, projectDir: dirOf(project) });
+  const found = await detectCommands(project, head);
+  return {
+    dir: dirOf(project),
+    warnings: [...warnings, ...remarks],
+    checks: config.checks ?? found.checks,
+    detected: config.checks === undefined,
+    setup: config.workspace.setup ?? found.setup,
+    budget: config.budget.limit,
+    provider: config.provider.id,
+    providers: installedProviders(config, env).map(({ id, name }) => ({ id, name })),
+  };
+}

@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import type { Route } from './route.ts';
+import { projectRoutes } from './routes/projects.ts';
+import { runRoutes } from './routes/runs.ts';
+import { systemRoutes } from './routes/system.ts';
+
+const ROUTES = { ...runRoutes, ...projectRoutes, ...systemRoutes };
+
+/** What each route answers, by its method and its path below `/api`. */
+export type Api = { [Name in keyof typeof ROUTES]: Awaited<ReturnType<(typeof ROUTES)[Name]['handle']>> };
+
+export const routes = Object.entries<Route>(ROUTES).map(([name, route]) => {
+  const [method = '', path = ''] = name.split(' ');
+  return { method, path: `/api${path}`, ...route };
+});
+
+const asJson = (schema: object) => ({ content: { 'application/json': { schema } } });
+
+function operation({ method, path, summary, input }: (typeof routes)[number]) {
+  const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
+  const inPath = Array.from(path.matchAll(/:(\w+)/g), ([, name]) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: { type: 'string' },
+  }));
+  const inQuery = Object.entries(schema.properties ?? {}).map(([name, field]) => ({
+    name,
+    in: 'query',
+    required: schema.required?.includes(name) ?? false,
+    schema: field,
+  }));
+  return {
+    summary,
+    parameters: method === 'POST' ? inPath : [...inPath, ...inQuery],
+    requestBody: method === 'POST' ? asJson(schema) : undefined,
+    responses: {
+      200: { description: 'Done', ...asJson({}) },
+      default: { description: 'Refused', ...asJson({ $ref: '#/components/schemas/Problem' }) },
+    },
+  };
+}
+
+export function openApi() {
+  const bare = (summary: string, status = 200) => ({ summary, responses: { [status]: { description: 'Done' } } });
+  const paths: Record<string, Record<string, object>> = {
+    '/health': { get: { ...bare('Answers while the server is up'), security: [] } },
+    '/api/openapi.json': { get: bare('This document') },
+    '/api/session': { post: bare("Sets the app's cookie") },
+    '/ws': { get: bare('A WebSocket of events, text and summaries', 101) },
+  };
+  for (const entry of routes) {
+    const path = entry.path.replace(/:(\w+)/g, '{$1}');
+    paths[path] = { ...paths[path], [entry.method.toLowerCase()]: operation(entry) };
+  }
+  const problem = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Flightdeck', version: '1' },
+    security: [{ token: [] }],
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      schemas: { Problem: z.toJSONSchema(problem) },
+    },
+    paths,
+  };
+}

@@ -1,0 +1,44 @@
+import { isAbsolute } from 'node:path';
+import { z } from 'zod';
+import type { Engine } from '../engine/engine.ts';
+
+export const absolutePath = z
+  .string()
+  .max(4096)
+  .refine((path) => isAbsolute(path) && !path.includes('\0'), 'Give an absolute path');
+
+export interface Context {
+  engine: Engine;
+  param(name: string): string;
+}
+
+export interface Route<Input = unknown, Answer = unknown> {
+  summary: string;
+  /** The query of a GET or DELETE; the JSON body of a POST. */
+  input: z.ZodType<Input>;
+  handle(input: Input, context: Context): Answer;
+}
+
+export const route = <Input, Answer>(
+  summary: string,
+  input: z.ZodType<Input>,
+  handle: Route<Input, Answer>['handle'],
+): Route<Input, Answer> => ({
+  summary,
+  input,
+  handle,
+});
+
+export const nothing = z.object({});
+
+/** A refusal with its own status. */
+export class Problem extends Error {
+  readonly status: 400 | 403 | 404 | 409 | 429;
+  readonly code: string;
+
+  constructor(status: Problem['status'], code: string, message: string) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}

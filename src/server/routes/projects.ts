@@ -1,0 +1,107 @@
+import { homedir } from 'node:os';
+import { z } from 'zod';
+import { noteFields } from '../../core/commands/knowledge.ts';
+import { USER } from '../../core/roles.ts';
+import { OVERSIGHT_LEVELS } from '../../core/settings.ts';
+import { browse, foldersIn } from '../../engine/files.ts';
+import { preview } from '../../engine/settings.ts';
+import { figuresOf } from '../../engine/summaries.ts';
+import { absolutePath, type Context, nothing, Problem, route } from '../route.ts';
+
+const dirIn = ({ engine, param }: Context) => engine.services.projects.named(param('id')).dir;
+
+function requireFinished({ engine }: Context, project: string): void {
+  const [live] = engine.services.journal.list({ project, mode: 'active' });
+  if (live) throw new Problem(409, 'refused', `Run ${live.id} has not ended. Stop it first.`);
+}
+
+export const projectRoutes = {
+  'GET /folders': route(
+    'The folders in a folder; by default, in your home',
+    z.object({ path: absolutePath.optional() }),
+    ({ path }) => foldersIn(path ?? homedir()),
+  ),
+
+  'GET /preview': route(
+    'The checks, providers and warnings that a run would start with',
+    z.object({ project: absolutePath }),
+    ({ project }, { engine }) => preview(engine.services, project),
+  ),
+
+  'GET /projects': route('All projects', nothing, (_, { engine }) => engine.services.projects.all()),
+
+  'POST /projects/:id': route(
+    'Renames or archives a project, or sets its oversight level',
+    z
+      .strictObject({
+        name: z.string().trim().min(1).max(100),
+        archived: z.boolean(),
+        oversight: z.enum(OVERSIGHT_LEVELS).nullable(),
+      })
+      .partial(),
+    (changes, context) => {
+      const { projects, audience } = context.engine.services;
+      if (changes.archived) requireFinished(context, dirIn(context));
+      projects.change(dirIn(context), changes);
+      audience.emit('upkeep');
+      return projects.named(context.param('id'));
+    },
+  ),
+
+  'DELETE /projects/:id': route(
+    "Deletes an archived project's runs, knowledge and rules. Its folder and branches stay",
+    nothing,
+    async (_, context) => {
+      const { engine, param } = context;
+      const { dir, archived } = engine.services.projects.named(param('id'));
+      if (!archived) throw new Problem(409, 'refused', 'Archive the project first.');
+      requireFinished(context, dir);
+      const cleaned = await engine.clean({ project: dir, olderThan: 'all', dryRun: false, stopped: true });
+      const [kept] = cleaned.runs.flatMap((run) => run.kept);
+      if (kept) throw new Problem(409, 'refused', `The project stays, because some work is on no branch. ${kept}`);
+      engine.services.projects.forget(dir);
+      engine.services.audience.emit('upkeep');
+      return cleaned;
+    },
+  ),
+
+  'GET /projects/:id/figures': route("The figures of the project's last 20 runs", nothing, (_, context) =>
+    figuresOf(context.engine.services, dirIn(context)),
+  ),
+
+  'GET /projects/:id/files': route(
+    'A folder or a text file of the project',
+    z.object({ path: z.string().max(4096).default('') }),
+    ({ path }, context) => browse(dirIn(context), path),
+  ),
+
+  'GET /projects/:id/knowledge': route("The project's notes, decisions and lessons", nothing, (_, context) =>
+    context.engine.services.knowledge.all(dirIn(context)),
+  ),
+
+  'POST /projects/:id/knowledge': route(
+    'Stores an entry, replacing one with the same key',
+    z.strictObject({ ...noteFields, kind: z.enum(['note', 'decision', 'lesson']).default('note') }),
+    (note, context) => {
+      const { knowledge, secrets } = context.engine.services;
+      knowledge.note(dirIn(context), { ...secrets.within(note), source: USER }, Date.now());
+      return { ok: true };
+    },
+  ),
+
+  'DELETE /projects/:id/knowledge': route('Deletes an entry', z.object({ key: z.string() }), ({ key }, context) => ({
+    ok: context.engine.services.knowledge.forget(dirIn(context), key),
+  })),
+
+  'GET /projects/:id/rules': route('What is always allowed in the project', nothing, (_, context) =>
+    context.engine.services.preferences.rules(dirIn(context)),
+  ),
+
+  'DELETE /projects/:id/rules': route(
+    'Takes back such a rule',
+    z.object({ rule: z.string() }),
+    ({ rule }, context) => ({
+      ok: context.engine.services.preferences.forgetRule(dirIn(context), rule),
+    }),
+  ),
+};

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { content } from '../../core/commands/command.ts';
+import { createSample, DEMO_TASK } from '../../demo/sample.ts';
+import { apply, diffOf, logOf } from '../../engine/results.ts';
+import { absolutePath, nothing, Problem, route } from '../route.ts';
+
+const LONG_POLL_MS = 5000;
+const STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
+
+const caller = z.strictObject({ configFile: absolutePath.optional(), attended: z.boolean().optional() });
+const startBody = caller.extend({
+  project: absolutePath,
+  task: content.refine((text) => text.trim() !== '', 'Say what should be done'),
+  config: z.record(z.string(), z.unknown()).optional(),
+});
+
+export const runRoutes = {
+  'GET /runs': route(
+    'All runs, newest first',
+    z.object({ project: z.string().optional(), limit: z.coerce.number().int().min(1).optional() }),
+    (query, { engine }) => engine.services.journal.list(query),
+  ),
+
+  'POST /runs': route('Starts a run, and gives its report at once', startBody, (body, { engine }) =>
+    engine.start(body),
+  ),
+
+  'POST /demo': route('Starts the scripted crew on a new sample repository', caller, async (body, { engine }) =>
+    engine.start({
+      ...body,
+      project: await createSample(engine.services.stateDir),
+      task: DEMO_TASK,
+      config: { provider: { id: 'demo' } },
+    }),
+  ),
+
+  'GET /runs/:id': route('The report', nothing, (_, { engine, param }) => engine.report(param('id'))),
+
+  'POST /runs/:id/resume': route(
+    'Continues a run',
+    caller.extend({ automatic: z.boolean().optional() }),
+    (body, { engine, param }) => engine.resume(param('id'), body),
+  ),
+
+  'POST /runs/:id/commands/:name': route(
+    'Any crew command, as the user',
+    z.unknown(),
+    async (args, { engine, param }) => {
+      const outcome = await engine.command(param('id'), param('name'), args);
+      if (!outcome.ok) throw new Problem(STATUS[outcome.code], outcome.code, outcome.text);
+      return { ok: true, text: outcome.text };
+    },
+  ),
+
+  'GET /runs/:id/events': route(
+    'Up to 1,000 events after a number; with none yet, it waits five seconds',
+    z.object({ after: z.coerce.number().int().min(0).default(0), attended: z.stringbool().default(false) }),
+    ({ after, attended }, { engine, param }) =>
+      engine.news(param('id'), after, attended, AbortSignal.timeout(LONG_POLL_MS)),
+  ),
+
+  'GET /runs/:id/agents/:agent/transcript': route("An agent's transcript", nothing, (_, { engine, param }) =>
+    engine.transcript(param('id'), param('agent')),
+  ),
+
+  'GET /runs/:id/tools': route("Each agent's latest plan and tool call", nothing, (_, { engine, param }) =>
+    engine.services.transcripts.latestTools(param('id')),
+  ),
+
+  'GET /runs/:id/diff': route(
+    'The patch of the run, or of one task; 8 MB at most',
+    z.object({
+      task: z.string().optional(),
+      at: z
+        .string()
+        .regex(/^[\da-f]{40,64}$/)
+        .optional(),
+    }),
+    ({ task, at }, { engine, param }) => diffOf(engine.run(param('id')), task, at),
+  ),
+
+  'GET /runs/:id/logs/:name': route(
+    'The last megabyte of the output of a check, a set-up or a hook',
+    nothing,
+    (_, { engine, param }) => logOf(engine.services.stateDir, engine.run(param('id')), param('name')),
+  ),
+
+  'POST /runs/:id/apply': route(
+    "Merges the run's branch into the project's current branch",
+    nothing,
+    async (_, { engine, param }) => {
+      const result = await apply(engine.run(param('id')));
+      if (result.kind === 'refused') throw new Problem(409, 'refused', `Nothing was changed. ${result.reason}`);
+      return result;
+    },
+  ),
+};

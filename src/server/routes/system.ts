@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { roleSchema } from '../../core/roles.ts';
+import { cleaningSchema } from '../../engine/clean.ts';
+import { allRoles } from '../../engine/instructions.ts';
+import { changeSettings, readSettings } from '../../engine/settings.ts';
+import { nothing, route } from '../route.ts';
+
+const DOCTOR_MS = 30_000;
+
+const change = z.strictObject({ path: z.array(z.string().min(1).max(200)).min(1).max(4), value: z.unknown() });
+
+export const systemRoutes = {
+  'GET /roles': route('All roles, with their instructions', nothing, (_, { engine }) => allRoles(engine.services)),
+
+  'POST /roles': route('Adds a role, or replaces one', roleSchema, (role, { engine }) => {
+    engine.services.preferences.saveRole(role);
+    return role;
+  }),
+
+  'DELETE /roles/:id': route(
+    'Deletes a role that was made here; a built-in one that it replaced comes back',
+    nothing,
+    (_, { engine, param }) => ({
+      ok: engine.services.preferences.deleteRole(param('id')),
+    }),
+  ),
+
+  'GET /settings': route('Your configuration', nothing, (_, { engine }) => readSettings(engine.services)),
+
+  'POST /settings': route(
+    'Changes keys of your config file; null removes one',
+    z.strictObject({ changes: z.array(change).max(200) }),
+    ({ changes }, { engine }) => changeSettings(engine.services, changes),
+  ),
+
+  'GET /doctor': route('What is installed and signed in', nothing, async (_, { engine: { services } }) => {
+    const { examine } = await import('../../engine/doctor.ts');
+    return examine({
+      env: services.env,
+      projectDir: services.stateDir,
+      limitMs: DOCTOR_MS,
+      signal: services.ending.signal,
+    });
+  }),
+
+  'GET /search': route(
+    'Searches messages, tasks, decisions, activity and transcripts',
+    z.object({ q: z.string().default(''), run: z.string().optional() }),
+    ({ q, run }, { engine: { services } }) => {
+      services.transcripts.flush();
+      return services.search.find(q, { runId: run });
+    },
+  ),
+
+  'POST /pause': route(
+    'Pauses all runs, or lifts that',
+    z.strictObject({ paused: z.boolean() }),
+    async ({ paused }, { engine }) => ({
+      runs: await engine.pauseAll(paused),
+    }),
+  ),
+
+  'POST /clean': route("Removes finished runs' worktrees, and old runs' records", cleaningSchema, (body, { engine }) =>
+    engine.clean(body),
+  ),
+};

@@ -1,0 +1,202 @@
+import { type ComponentType, lazy } from 'react';
+import { Link } from 'wouter';
+import { money, tokenCount, totalUsd, usd } from '../../core/cost/spend.ts';
+import { clock, dotted } from '../../core/text.ts';
+import { scorecardsOf, talkOf } from '../../core/views/figures.ts';
+import { progressOf } from '../../core/views/summary.ts';
+import { Avatar, ContextGauge } from '../crew/agent-facts.tsx';
+import { Answers } from '../pages/inbox.tsx';
+import { useRun } from '../run/context.ts';
+import { ask } from '../ui/dialog.tsx';
+import { CHECKS_TONE, percent } from '../ui/look.ts';
+import { Markdown } from '../ui/markdown.tsx';
+import { Badge, Button, Dot, Empty, Figure, Gauge, Status } from '../ui/parts.tsx';
+
+function Health() {
+  const { run, report, now } = useRun();
+  const { done, total } = progressOf(report.tasks);
+  return (
+    <div className="grid grid-cols-1 gap-3 p-3.5">
+      <div className="grid grid-cols-3 gap-2">
+        <Figure label="Landed">
+          {done} / {total}
+        </Figure>
+        <Figure label="At work">{report.agents.filter(({ status }) => status === 'running').length}</Figure>
+        <Figure label="Elapsed">{clock(now - run.startedAt)}</Figure>
+      </div>
+      <Gauge share={total && done / total} label="Progress" tone="ok" />
+      <div className="flex items-center gap-2">
+        <Badge tone={CHECKS_TONE[report.checks.status]}>Checks: {report.checks.status}</Badge>
+        <span className="truncate font-mono text-muted text-xs">{report.checks.commands.join(', ')}</span>
+      </div>
+      {report.summary && (
+        <div className="border-t pt-3">
+          <Markdown text={report.summary} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Fleet() {
+  const { run, report } = useRun();
+  return report.agents.map((agent) => (
+    <Link key={agent.id} href={`/runs/${run.id}/chat/${agent.id}`} className="row py-1 hover:bg-hover">
+      <Avatar agent={agent} />
+      <span className="min-w-0 flex-1 truncate">
+        {agent.id} <span className="text-muted">{agent.taskId}</span>
+      </span>
+      <span className="w-20 empty:hidden">
+        <ContextGauge agent={agent} />
+      </span>
+      <Status of={agent.status} />
+    </Link>
+  ));
+}
+
+function Cost() {
+  const { run, report, order } = useRun();
+  async function setBudget() {
+    const words = await ask({
+      title: 'Set the budget',
+      verb: 'Set',
+      field: 'US dollars; nothing for no limit',
+      value: String(report.budgetUsd ?? ''),
+    });
+    if (words !== undefined)
+      await order('set_budget', { limit: words ? Number(words.replace('$', '')) || words : undefined });
+  }
+  return (
+    <div className="grid grid-cols-1 gap-3 p-3.5">
+      <div className="grid grid-cols-2 gap-2">
+        <Figure label="Cost">{money(report) ?? 'Unknown'}</Figure>
+        <Figure label="Tokens">{tokenCount(report)?.replace(' tokens', '') ?? 'Unknown'}</Figure>
+      </div>
+      {report.budgetUsd !== null && (
+        <Gauge
+          share={totalUsd(report) / report.budgetUsd}
+          label="Budget"
+          tone={run.budget.warned > 0 ? 'warn' : 'accent'}
+        />
+      )}
+      <div className="flex items-center justify-between text-muted">
+        {report.budgetUsd === null ? 'No budget' : `The budget is ${usd(report.budgetUsd)}`}
+        {run.mode === 'active' && (
+          <Button kind="quiet" onClick={setBudget}>
+            Change
+          </Button>
+        )}
+      </div>
+      {report.models.map((use) => (
+        <div key={use.model} className="flex justify-between gap-2 border-t pt-2">
+          <span className="truncate">{use.model}</span>
+          <span className="shrink-0 text-muted tabular-nums">
+            {dotted(tokenCount(use), money(use) ?? 'cost unknown')}
+          </span>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function Alerts() {
+  const { run, report, replaying } = useRun();
+  const rows = [
+    ...report.alerts,
+    ...report.outages.map(({ provider, detail }) => ({
+      severity: 'warning',
+      text: `${provider} is unavailable: ${detail}`,
+    })),
+  ];
+  if (rows.length + report.waitingFor.length === 0) return <Empty>Nothing needs you.</Empty>;
+  return (
+    <div className="divide-y">
+      {report.waitingFor.map((question) => (
+        <div key={question.id} className="grid grid-cols-1 gap-2 p-3.5">
+          <p className="break-words">{question.summary}</p>
+          {!replaying && <Answers question={{ ...question, runId: run.id }} />}
+        </div>
+      ))}
+      {rows.slice(0, 50).map(({ severity, text }) => (
+        <div key={text} className="row">
+          <Dot tone={severity === 'critical' ? 'bad' : 'warn'} /> <span className="min-w-0 break-words">{text}</span>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function Activity() {
+  const { run, history } = useRun();
+  return (
+    <ol className="py-1.5">
+      {history.lines
+        .slice(-100)
+        .reverse()
+        .map(({ seq, at, text }) => (
+          <li key={seq} className="row items-baseline py-0.5">
+            <span className="w-10 shrink-0 text-muted text-xs tabular-nums">{clock(at - run.startedAt)}</span>
+            <span className="line-clamp-2 min-w-0 break-words">{text}</span>
+          </li>
+        ))}
+    </ol>
+  );
+}
+
+function Talk() {
+  const pairs = talkOf(useRun().run);
+  if (pairs.length === 0) return <Empty>No messages: code has done the coordinating.</Empty>;
+  return pairs.slice(0, 30).map(({ from, to, count }) => (
+    <div key={`${from} ${to}`} className="row">
+      <span className="flex-1 truncate">
+        {from} <span className="text-muted">to</span> {to}
+      </span>
+      <span className="w-16">
+        <Gauge share={count / (pairs[0]?.count ?? 1)} label="Against the busiest pair" />
+      </span>
+      <span className="w-6 text-right text-muted tabular-nums">{count}</span>
+    </div>
+  ));
+}
+
+function Scorecards() {
+  const cards = scorecardsOf(useRun().run);
+  if (cards.length === 0) return <Empty>No task has ended yet.</Empty>;
+  return (
+    <table className="grid-table">
+      <thead>
+        <tr>
+          {['Role', 'Model', 'Landed', 'First try', 'Attempts', 'Cost per landed task'].map((name) => (
+            <th key={name}>{name}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {cards.map(({ role, model, tasks, landed, firstTryRate, meanAttempts, perLanded }) => (
+          <tr key={role + model}>
+            <td>{role}</td>
+            <td>{model}</td>
+            <td>
+              {landed} of {tasks}
+            </td>
+            <td>{percent(firstTryRate)}</td>
+            <td>{meanAttempts.toFixed(1)}</td>
+            <td>{(perLanded && money(perLanded)) ?? 'unknown'}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** By title, in their usual order. */
+export const PANELS: Record<string, ComponentType> = {
+  Health,
+  Graph: lazy(() => import('./minimap.tsx')),
+  Fleet,
+  Activity,
+  Alerts,
+  'Tokens and cost': Cost,
+  Scorecards,
+  'Who talks to whom': Talk,
+};

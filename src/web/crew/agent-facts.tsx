@@ -1,0 +1,38 @@
+import { money, tokenCount } from '../../core/cost/spend.ts';
+import { rolesWith } from '../../core/roles.ts';
+import type { Report } from '../../core/run/report.ts';
+import { dotted } from '../../core/text.ts';
+import { useRun } from '../run/context.ts';
+import { percent } from '../ui/look.ts';
+import { Gauge } from '../ui/parts.tsx';
+
+export type AgentReport = Report['agents'][number];
+
+export const modelOf = ({ provider, model, effort, defaultModel }: AgentReport): string =>
+  dotted(provider, model && `${model}${defaultModel ? ' (default)' : ''}`, effort);
+
+export const spendOf = (agent: AgentReport): string => dotted(money(agent), tokenCount(agent)) || 'cost unknown';
+
+export function Avatar({ agent }: { agent: AgentReport }) {
+  const role = rolesWith(useRun().run.troupe.roles).find(({ id }) => id === agent.role);
+  return (
+    <span
+      aria-hidden
+      className="grid size-7 shrink-0 place-items-center rounded-md"
+      style={{ background: `color-mix(in srgb, ${role?.color} 18%, transparent)` }}
+    >
+      {role?.icon}
+    </span>
+  );
+}
+
+export function ContextGauge({ agent: { context } }: { agent: AgentReport }) {
+  if (!context?.size) return null;
+  const share = context.used / context.size;
+  return (
+    <span className="flex items-center gap-2 text-muted text-xs tabular-nums">
+      <Gauge share={share} label="Context" tone={share >= 0.9 ? 'bad' : share >= 0.7 ? 'warn' : 'accent'} />
+      {percent(share)}
+    </span>
+  );
+}

@@ -1,0 +1,123 @@
+import { lazy, Suspense } from 'react';
+import { Link } from 'wouter';
+import { superiors } from '../../core/crew/ranks.ts';
+import { readCast } from '../../core/models.ts';
+import { LEAD } from '../../core/roles.ts';
+import { agentOf, isFinished } from '../../core/state.ts';
+import { dotted } from '../../core/text.ts';
+import { useLoad } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
+import { useRun } from '../run/context.ts';
+import { ask } from '../ui/dialog.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { type Choice, Menu } from '../ui/menu.tsx';
+import { Page, Status } from '../ui/parts.tsx';
+import { Tabs, tabsAt } from '../ui/tabs.tsx';
+import { type AgentReport, Avatar, ContextGauge, modelOf, spendOf } from './agent-facts.tsx';
+import { Holdings } from './holdings.tsx';
+
+const Hierarchy = lazy(() => import('./hierarchy.tsx'));
+
+function useChoices({ id: agentId, status, model }: AgentReport): Choice[] {
+  const { run, order, replaying } = useRun();
+  if (agentOf(run, agentId).ended || isFinished(run) || replaying) return [];
+  const asking = (
+    label: string,
+    question: Omit<Parameters<typeof ask>[0], 'title' | 'verb'>,
+    command: (words: string) => [string, object],
+  ): Choice => ({
+    label,
+    async act() {
+      const words = await ask({ title: `${label}: ${agentId}`, verb: label, ...question });
+      const answer = words === undefined ? undefined : await order(...command(words));
+      if (answer) toast(answer.text);
+    },
+  });
+  const interrupt = asking('Interrupt', { field: 'What should it know?', required: true }, (content) => [
+    'interrupt',
+    { to: agentId, content },
+  ]);
+  const terminate = asking(
+    'Terminate',
+    { text: 'Agents below it end too. All work is kept.', field: 'Reason' },
+    (reason) => ['terminate_agent', { agentId, reason }],
+  );
+  return [
+    ...(status === 'running' ? [interrupt] : []),
+    asking('Restart', { text: 'It keeps its session and its files.' }, () => ['restart_agent', { agentId }]),
+    asking('Change model', { field: 'Model, or model:effort', value: model, required: true }, (words) => [
+      'set_model',
+      { agentId, ...readCast(words, []) },
+    ]),
+    ...(agentId === LEAD ? [] : [terminate]),
+  ];
+}
+
+function AgentRow({ agent, tools }: { agent: AgentReport; tools: { kind: string; text: string }[] }) {
+  const { run } = useRun();
+  const depth = superiors(run, agentOf(run, agent.id)).length;
+  const plan = tools.find(({ kind }) => kind === 'plan');
+  const tool = agent.status === 'running' && tools.find(({ kind }) => kind !== 'plan');
+  return (
+    <li className="py-(--row) pr-1.5" style={{ paddingLeft: `${0.875 + depth * 1.25}rem` }}>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+        <Avatar agent={agent} />
+        <div className="min-w-0 flex-1 basis-32">
+          <Link href={`/runs/${run.id}/chat/${agent.id}`} className="font-medium hover:underline">
+            {agent.id}
+          </Link>
+          <div className="truncate text-muted text-xs">
+            {dotted(modelOf(agent), agent.taskId, tool ? tool.text : '')}
+          </div>
+        </div>
+        <div className="w-28 max-md:order-last max-md:ml-10 max-md:empty:hidden">
+          <ContextGauge agent={agent} />
+        </div>
+        <div className="text-muted text-xs tabular-nums max-md:order-last md:w-48 md:text-right">{spendOf(agent)}</div>
+        <div className="flex w-20 justify-end">
+          <Status of={agent.status} />
+        </div>
+        <div className="w-8">
+          <Menu label={`Actions for ${agent.id}`} choices={useChoices(agent)} />
+        </div>
+      </div>
+      {plan && (
+        <details className="mt-1 ml-10 text-muted text-xs">
+          <summary>
+            Its plan: {plan.text.match(/^- \[x]/gm)?.length ?? 0} of {plan.text.split('\n').length} steps done
+          </summary>
+          <Markdown text={plan.text} />
+        </details>
+      )}
+    </li>
+  );
+}
+
+export default function CrewTab({ view = 'list' }: { view?: string }) {
+  const { run, report, feed, replaying } = useRun();
+  const tools = useLoad(replaying ? undefined : 'GET /runs/:id/tools', { id: run.id }, {}, feed.tools).data ?? [];
+  const below = (parent?: string): AgentReport[] =>
+    report.agents.filter((agent) => agent.parent === parent).flatMap((agent) => [agent, ...below(agent.id)]);
+  const tabs = <Tabs label="Views" tabs={tabsAt(`/runs/${run.id}/crew`, ['List', 'Canvas'])} current={view} />;
+  if (view === 'canvas') {
+    return (
+      <>
+        <div className="flex p-4">{tabs}</div>
+        <Suspense>
+          <Hierarchy />
+        </Suspense>
+      </>
+    );
+  }
+  return (
+    <Page wide>
+      {tabs}
+      <ul className="card divide-y">
+        {below().map((agent) => (
+          <AgentRow key={agent.id} agent={agent} tools={tools.filter(({ agentId }) => agentId === agent.id)} />
+        ))}
+      </ul>
+      <Holdings />
+    </Page>
+  );
+}

@@ -1,0 +1,50 @@
+import { expiryOf } from '../../core/locks/lock.ts';
+import { agentsOf } from '../../core/state.ts';
+import { clock, dotted } from '../../core/text.ts';
+import { useRun } from '../run/context.ts';
+import { Button, Card, Empty } from '../ui/parts.tsx';
+
+/** The crew's locks and timers. */
+export function Holdings() {
+  const { run, now, order } = useRun();
+  const timers = agentsOf(run).flatMap(({ id, timers }) =>
+    Array.from(timers.values(), (timer) => ({ ...timer, agentId: id })),
+  );
+  const row = (key: string, name: string, facts: string, verb: string, act: () => unknown) => (
+    <li key={key} className="row py-1 pr-1.5">
+      <span className="truncate font-mono text-xs">{name}</span>
+      <span className="flex-1 truncate text-muted text-xs">{facts}</span>
+      <Button kind="quiet" onClick={act}>
+        {verb}
+      </Button>
+    </li>
+  );
+  return (
+    <div className="grid items-start gap-4 md:grid-cols-2">
+      <Card title="Locks">
+        {run.locks.size === 0 && <Empty>No file is locked.</Empty>}
+        <ul className="divide-y">
+          {Array.from(run.locks.values(), (lock) => {
+            const expiry = expiryOf(run, lock);
+            const facts = dotted(lock.holder, expiry ? `expires in ${clock(expiry - now)}` : 'in use', lock.reason);
+            return row(lock.path, lock.path, facts, 'Unlock', () => order('unlock_file', { filePath: lock.path }));
+          })}
+        </ul>
+      </Card>
+      <Card title="Timers">
+        {timers.length === 0 && <Empty>No timer is set.</Empty>}
+        <ul className="divide-y">
+          {timers.map(({ agentId, label, dueAt, everyMs, message }) =>
+            row(
+              agentId + label,
+              label,
+              dotted(agentId, `in ${clock(dueAt - now)}`, everyMs ? 'repeats' : '', message),
+              'Cancel',
+              () => order('cancel_timer', { agentId, label }),
+            ),
+          )}
+        </ul>
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { clock } from '../../core/text.ts';
+import { useRun } from '../run/context.ts';
+import { colorOf, type Tone } from '../ui/look.ts';
+import { Legend } from '../ui/parts.tsx';
+
+const STEPS = 300;
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+/** Values that change in steps, stacked, over the time of the run. */
+export function AreaChart({
+  label,
+  series,
+  points,
+}: {
+  label: string;
+  series: [name: string, tone: Tone][];
+  points: { at: number; values: number[] }[];
+}) {
+  const { run, now } = useRun();
+  const length = Math.max(1, now - run.startedAt);
+  const steps = [
+    ...new Map(points.map(({ at, values }) => [Math.round(((at - run.startedAt) / length) * STEPS), values])),
+  ];
+  const upTo = (values: number[], count: number) => values.slice(0, count).reduce((sum, value) => sum + value, 0);
+  const most = Math.max(1, ...steps.map(([, values]) => upTo(values, series.length)));
+  const outline = (count: number) =>
+    `M0 100${steps.map(([x, values]) => `H${x}V${100 - (upTo(values, count) / most) * 100}`).join('')}H${STEPS}V100Z`;
+  return (
+    <div className="grid grid-cols-[auto_1fr] gap-x-2 gap-y-1 p-3.5 text-muted text-xs tabular-nums">
+      <div className="flex flex-col justify-between text-right">
+        <span>{compact.format(most)}</span>
+        <span>0</span>
+      </div>
+      <svg
+        role="img"
+        aria-label={label}
+        viewBox={`0 0 ${STEPS} 100`}
+        preserveAspectRatio="none"
+        className="h-36 w-full border-b border-l"
+      >
+        {series
+          .map(([name, tone], i) => (
+            <path
+              key={name}
+              d={outline(i + 1)}
+              fill={`color-mix(in srgb, ${colorOf(tone)} ${tone === 'muted' ? 25 : 70}%, var(--color-surface))`}
+            />
+          ))
+          .reverse()}
+      </svg>
+      <div className="col-start-2 flex justify-between gap-3">
+        <span>0:00</span>
+        {series.length > 1 && <Legend of={series} />}
+        <span>{clock(length)}</span>
+      </div>
+    </div>
+  );
+}

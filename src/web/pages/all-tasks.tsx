@@ -1,0 +1,39 @@
+import { useLocation, useSearchParams } from 'wouter';
+import { nameOf } from '../../core/names.ts';
+import { useFleet } from '../data/fleet.ts';
+import { Board } from '../tasks/board.tsx';
+import { Filter } from '../ui/parts.tsx';
+
+export default function AllTasks() {
+  const [, navigate] = useLocation();
+  const [search, setSearch] = useSearchParams();
+  const { runs, projects } = useFleet();
+  const chosen = search.get('project') ?? '';
+  const dirs = projects.filter(({ id, archived }) => (chosen ? id === chosen : !archived)).map(({ dir }) => dir);
+  const cards = runs
+    .filter(({ project }) => dirs.includes(project))
+    .flatMap(({ runId, project, status, tasks }) =>
+      tasks.map((task) => ({
+        ...task,
+        runId,
+        origin: nameOf(project),
+        finished: status === 'done' || status === 'failed',
+      })),
+    );
+  return (
+    <div className="arrive flex min-h-0 flex-1 flex-col">
+      <h1 className="sr-only">Tasks</h1>
+      <Board
+        cards={cards}
+        onOpen={({ runId, id }) => navigate(`/runs/${runId}/tasks/board?${new URLSearchParams({ task: id })}`)}
+      >
+        <Filter
+          all="All projects"
+          options={projects.map(({ id, name }) => [id, name])}
+          value={chosen}
+          onChange={(project) => setSearch(project ? { project } : {})}
+        />
+      </Board>
+    </div>
+  );
+}

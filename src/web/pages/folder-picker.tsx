@@ -1,0 +1,36 @@
+import { ArrowUp, Folder, FolderGit2 } from 'lucide-react';
+import { useState } from 'react';
+import { useLoad } from '../data/api.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Button, Empty, Loading } from '../ui/parts.tsx';
+
+export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: string): void }) {
+  const [path, setPath] = useState(start);
+  const { data, error } = useLoad('GET /folders', {}, { path });
+  return (
+    <Dialog title="Choose a folder" onClose={() => onPick()}>
+      <div className="flex items-center gap-2">
+        <Button label="Up" onClick={() => setPath(data?.parent)}>
+          <ArrowUp />
+        </Button>
+        <span className="truncate font-mono text-xs">{data?.path ?? path}</span>
+      </div>
+      <div className="flex h-72 flex-col overflow-y-auto rounded-md border p-1">
+        {!data && <Loading error={error} />}
+        {data?.folders.length === 0 && <Empty>No folders in here.</Empty>}
+        {data?.folders.map(({ name, path, repository }) => (
+          <button key={name} type="button" className="item shrink-0 text-text" onClick={() => setPath(path)}>
+            {repository ? <FolderGit2 className="text-accent" /> : <Folder className="text-muted" />}
+            <span className="truncate">{name}</span>
+          </button>
+        ))}
+      </div>
+      <div className="flex justify-end gap-2">
+        <Button onClick={() => onPick()}>Cancel</Button>
+        <Button kind="primary" disabled={!data} onClick={() => onPick(data?.path)}>
+          Use this folder
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

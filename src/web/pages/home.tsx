@@ -1,0 +1,124 @@
+import { Plus } from 'lucide-react';
+import { Link } from 'wouter';
+import { money } from '../../core/cost/spend.ts';
+import { nameOf } from '../../core/names.ts';
+import { dotted } from '../../core/text.ts';
+import { concernsOf, progressOf, type Summary } from '../../core/views/summary.ts';
+import { useFleet, useProject } from '../data/fleet.ts';
+import { dateOf } from '../ui/look.ts';
+import { Badge, Button, Card, Dot, Empty, Gauge, Page, Status } from '../ui/parts.tsx';
+import { Guide, runDemo } from './guide.tsx';
+
+function RunRow({ run }: { run: Summary }) {
+  const { done, total } = progressOf(run.tasks);
+  const { name } = useProject(run.project);
+  return (
+    <li>
+      <Link href={`/runs/${run.runId}`} className="row hover:bg-hover">
+        <div className="min-w-0 flex-1">
+          <div className="truncate font-medium">{run.title}</div>
+          <div className="truncate text-muted text-xs">
+            {dotted(name, dateOf(run.startedAt), total > 0 && `${done} of ${total} done`, money(run))}
+          </div>
+        </div>
+        <div className="w-24 max-sm:hidden">
+          <Gauge share={total && done / total} label="Progress" tone="ok" />
+        </div>
+        <div className="flex justify-end sm:w-24">
+          <Status of={run.status} />
+        </div>
+      </Link>
+    </li>
+  );
+}
+
+export function Home() {
+  const { runs: all, projects } = useFleet();
+  if (projects.length === 0)
+    return (
+      <Page>
+        <Guide />
+      </Page>
+    );
+  const runs = all.filter((run) => !projects.some(({ dir, archived }) => archived && dir === run.project));
+  const concerns = concernsOf(runs);
+  const live = runs.filter(({ status }) => status === 'running' || status === 'waiting');
+  const earlier = runs.filter((run) => !live.includes(run));
+  const news = runs
+    .flatMap(({ runId, project, notices }) => notices.map((notice) => ({ ...notice, runId, project })))
+    .filter(({ type }) => ['decision.recorded', 'run.milestone', 'run.finished'].includes(type))
+    .sort((a, b) => b.at - a.at);
+  const actions = (
+    <div className="flex gap-2">
+      <Button onClick={runDemo}>Run the demo</Button>
+      <Link href="/new" className="btn btn-primary">
+        <Plus /> New run
+      </Link>
+    </div>
+  );
+  return (
+    <Page title="Home" action={actions}>
+      {concerns.length > 0 && (
+        <Card title="Needs you">
+          <ul className="divide-y">
+            {concerns.slice(0, 10).map(({ runId, light, text, asks }) => (
+              <li key={runId + text}>
+                <Link href={asks ? '/inbox' : `/runs/${runId}`} className="row hover:bg-hover">
+                  <Dot tone={light === 'red' ? 'bad' : 'warn'} />
+                  <span className="flex-1 truncate">{text}</span>
+                  <span className="text-muted text-xs">{runId}</span>
+                </Link>
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+      <Card title="Running">
+        {live.length === 0 && <Empty>No crew is at work.</Empty>}
+        <ul className="divide-y">
+          {live.map((run) => (
+            <RunRow key={run.runId} run={run} />
+          ))}
+        </ul>
+      </Card>
+      <div className="grid items-start gap-4 lg:grid-cols-2">
+        <Card title="Recent runs">
+          {earlier.length === 0 && <Empty>None has ended yet.</Empty>}
+          <ul className="divide-y">
+            {earlier.slice(0, 8).map((run) => (
+              <RunRow key={run.runId} run={run} />
+            ))}
+          </ul>
+        </Card>
+        <Card title="Decisions and milestones">
+          {news.length === 0 && <Empty>None yet.</Empty>}
+          <ul className="divide-y">
+            {news.slice(0, 8).map(({ runId, seq, at, text, project }) => (
+              <li key={runId + seq}>
+                <Link href={`/runs/${runId}/chat`} className="row block hover:bg-hover">
+                  <div className="truncate">{text}</div>
+                  <div className="text-muted text-xs">{dotted(nameOf(project), dateOf(at))}</div>
+                </Link>
+              </li>
+            ))}
+          </ul>
+        </Card>
+      </div>
+      <Card title="Projects">
+        <ul className="divide-y">
+          {projects
+            .toSorted((a, b) => Number(a.archived) - Number(b.archived))
+            .map(({ id, name, dir, archived }) => (
+              <li key={id}>
+                <Link href={`/projects/${id}`} className="row hover:bg-hover">
+                  <span className="shrink-0 font-medium">{name}</span>
+                  <span className="flex-1 truncate text-muted text-xs">{dir}</span>
+                  {archived && <Badge>Archived</Badge>}
+                </Link>
+              </li>
+            ))}
+        </ul>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,48 @@
+import { Link } from 'wouter';
+import { money, tokenCount } from '../../core/cost/spend.ts';
+import { clock } from '../../core/text.ts';
+import { useLoad } from '../data/api.ts';
+import { dateOf, percent } from '../ui/look.ts';
+import { Empty, Loading, Scroll } from '../ui/parts.tsx';
+
+const HEADS = ['Run', 'Landed', 'First try', 'Elapsed', 'Agent time', 'Rework time', 'Tokens', 'Cost'];
+
+export function Compare({ id }: { id: string }) {
+  const { data, error } = useLoad('GET /projects/:id/figures', { id });
+  if (!data) return <Loading error={error} />;
+  if (data.length === 0) return <Empty>There are no runs to compare.</Empty>;
+  return (
+    <Scroll className="card">
+      <table className="grid-table">
+        <thead>
+          <tr>
+            {HEADS.map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {data.map(({ runId, title, startedAt, landed, firstTry, tasks, payoff, spend }) => (
+            <tr key={runId}>
+              <td className="max-w-64 truncate">
+                <Link href={`/runs/${runId}/overview`} className="hover:underline">
+                  <span className="mr-2 text-muted">{dateOf(startedAt)}</span>
+                  {title}
+                </Link>
+              </td>
+              <td>
+                {landed} of {tasks}
+              </td>
+              <td>{tasks > 0 ? percent(firstTry / tasks) : '–'}</td>
+              <td>{clock(payoff.elapsedMs)}</td>
+              <td>{clock(payoff.agentMs)}</td>
+              <td>{clock(payoff.purposes.find(({ purpose }) => purpose === 'rework')?.ms ?? 0)}</td>
+              <td>{tokenCount(spend) ?? 'unknown'}</td>
+              <td>{money(spend) ?? 'unknown'}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroll>
+  );
+}

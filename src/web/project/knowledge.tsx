@@ -1,0 +1,102 @@
+import { Pencil, Plus, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import type { Knowledge as Entry } from '../../core/knowledge.ts';
+import { dotted } from '../../core/text.ts';
+import { attempt, call, useLoad } from '../data/api.ts';
+import { ask, Dialog, Form } from '../ui/dialog.tsx';
+import { dateOf } from '../ui/look.ts';
+import { Badge, Button, Card, Empty, Field, Loading } from '../ui/parts.tsx';
+
+export function Knowledge({ id }: { id: string }) {
+  const { data, error, reload } = useLoad('GET /projects/:id/knowledge', { id });
+  const rules = useLoad('GET /projects/:id/rules', { id });
+  const [editing, setEditing] = useState<Partial<Entry>>();
+  const close = () => setEditing(undefined);
+  async function save(fields: object) {
+    if (await attempt(call('POST /projects/:id/knowledge', { id }, { ...fields, kind: editing?.kind }))) close();
+    reload();
+  }
+  async function forget(key: string) {
+    if ((await ask({ title: 'Forget this?', text: key, verb: 'Forget' })) !== undefined)
+      await attempt(call('DELETE /projects/:id/knowledge', { id }, { key }));
+    reload();
+  }
+  return (
+    <>
+      <Card
+        title="What the project remembers"
+        action={
+          <Button kind="quiet" onClick={() => setEditing({})}>
+            <Plus /> Add a note
+          </Button>
+        }
+      >
+        {!data && <Loading error={error} />}
+        {data?.length === 0 && (
+          <Empty>Notes, accepted decisions and lessons gather here. New agents get the relevant ones.</Empty>
+        )}
+        <ul className="divide-y">
+          {data?.map((entry) => (
+            <li key={entry.key} className="row items-start gap-1 pr-1.5">
+              <div className="grid min-w-0 flex-1 grid-cols-1 gap-1 break-words">
+                {!entry.content.startsWith(entry.key.replace(/…$/, '')) && <h3 className="font-medium">{entry.key}</h3>}
+                <p className="line-clamp-6 whitespace-pre-wrap">{entry.content}</p>
+                <p className="flex items-center gap-2 text-muted text-xs">
+                  <Badge>{entry.kind}</Badge> {dotted(entry.source, dateOf(entry.at))}
+                </p>
+              </div>
+              <Button kind="quiet" label={`Edit ${entry.key}`} onClick={() => setEditing(entry)}>
+                <Pencil />
+              </Button>
+              <Button kind="quiet" label={`Forget ${entry.key}`} onClick={() => forget(entry.key)}>
+                <Trash2 />
+              </Button>
+            </li>
+          ))}
+        </ul>
+      </Card>
+      <Card title="Always allowed here">
+        {rules.data?.length === 0 && <Empty>Nothing beyond your settings.</Empty>}
+        <ul className="divide-y">
+          {rules.data?.map((rule) => (
+            <li key={rule} className="row py-1 pr-1.5">
+              <code className="flex-1 truncate text-xs">{rule}</code>
+              <Button
+                kind="quiet"
+                onClick={() => attempt(call('DELETE /projects/:id/rules', { id }, { rule })).then(rules.reload)}
+              >
+                Take back
+              </Button>
+            </li>
+          ))}
+        </ul>
+      </Card>
+      {editing && (
+        <Dialog title={editing.key ? 'Edit' : 'Add a note'} onClose={close}>
+          <Form verb="Save" onSubmit={save} onCancel={close}>
+            <Field label="Key">
+              <input
+                name="key"
+                className="input"
+                required
+                maxLength={200}
+                defaultValue={editing.key}
+                readOnly={editing.key !== undefined}
+              />
+            </Field>
+            <Field label="Content">
+              <textarea
+                name="content"
+                className="input"
+                rows={6}
+                required
+                maxLength={16_000}
+                defaultValue={editing.content}
+              />
+            </Field>
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+import { Plus } from 'lucide-react';
+import { useEffect } from 'react';
+import { Link, useLocation } from 'wouter';
+import { attempt, call, useLoad } from '../data/api.ts';
+import { useFleet } from '../data/fleet.ts';
+import { visit } from '../data/prefs.ts';
+import { ask } from '../ui/dialog.tsx';
+import { dateOf } from '../ui/look.ts';
+import { Menu } from '../ui/menu.tsx';
+import { Badge, Empty, Filter, Loading, Page, Status } from '../ui/parts.tsx';
+import { Tabs, tabsAt } from '../ui/tabs.tsx';
+import { Compare } from './compare.tsx';
+import { Files } from './files.tsx';
+import { Knowledge } from './knowledge.tsx';
+
+function Runs({ dir }: { dir: string }) {
+  const current = useFleet((fleet) => fleet.runs);
+  const { data, error } = useLoad(
+    'GET /runs',
+    {},
+    { project: dir, limit: 500 },
+    current.map(({ status }) => status),
+  );
+  if (!data) return <Loading error={error} />;
+  return (
+    <div className="card divide-y">
+      {data.length === 0 && <Empty>No run is kept for this project.</Empty>}
+      {data.map(({ id, title, summary, mode, startedAt }) => (
+        <Link key={id} href={`/runs/${id}`} className="row hover:bg-hover">
+          <div className="min-w-0 flex-1">
+            <div className="truncate font-medium">{title}</div>
+            <div className="truncate text-muted text-xs">{summary ?? id}</div>
+          </div>
+          <span className="text-muted text-xs">{dateOf(startedAt)}</span>
+          <Status of={current.find(({ runId }) => runId === id)?.status ?? (mode === 'active' ? 'running' : mode)} />
+        </Link>
+      ))}
+    </div>
+  );
+}
+
+export default function Project({ params: { id, view = 'runs' } }: { params: { id: string; view?: string } }) {
+  const [, navigate] = useLocation();
+  const project = useFleet(({ projects }) => projects.find((each) => each.id === id));
+  useEffect(() => void (project && visit(project.dir)), [project]);
+  if (!project) return <Empty>There is no such project.</Empty>;
+  const { dir, name, archived, oversight } = project;
+  const change = (changes: object) => attempt(call('POST /projects/:id', { id }, changes));
+
+  async function rename() {
+    const given = await ask({
+      title: 'Rename the project',
+      verb: 'Rename',
+      field: 'Name',
+      value: name,
+      required: true,
+    });
+    if (given) await change({ name: given });
+  }
+  async function remove() {
+    const text = 'Its runs, knowledge and stored rules are deleted for good. The folder and all its branches stay.';
+    if ((await ask({ title: `Delete ${name}?`, verb: 'Delete', text })) === undefined) return;
+    if (await attempt(call('DELETE /projects/:id', { id }))) navigate('/');
+  }
+
+  const choices = [
+    { label: 'Rename', act: rename },
+    { label: archived ? 'Restore' : 'Archive', act: () => change({ archived: !archived }) },
+    ...(archived ? [{ label: 'Delete', act: remove }] : []),
+  ];
+  const actions = (
+    <div className="flex items-center gap-2">
+      {archived && <Badge>Archived</Badge>}
+      <Filter
+        all="Usual oversight"
+        options={['detailed', 'standard', 'minimal']}
+        value={oversight ?? ''}
+        onChange={(level) => change({ oversight: level || null })}
+      />
+      <Link href={`/new?${new URLSearchParams({ project: dir })}`} className="btn btn-primary">
+        <Plus /> New run
+      </Link>
+      <Menu label="Actions for the project" choices={choices} />
+    </div>
+  );
+  const tabs = [
+    ...tabsAt(`/projects/${id}`, ['Runs', 'Compare', 'Knowledge', 'Files']),
+    { id: 'tasks', label: 'Tasks', href: `/tasks?project=${id}` },
+  ];
+  return (
+    <Page title={name} action={actions}>
+      <p className="-mt-2 break-all font-mono text-muted text-xs">{dir}</p>
+      <Tabs label="Views" tabs={tabs} current={view} />
+      {view === 'knowledge' ? (
+        <Knowledge id={id} />
+      ) : view === 'files' ? (
+        <Files id={id} />
+      ) : view === 'compare' ? (
+        <Compare id={id} />
+      ) : (
+        <Runs dir={dir} />
+      )}
+    </Page>
+  );
+}

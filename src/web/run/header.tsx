@@ -1,0 +1,82 @@
+import { GitMerge, History, Pause, Play, Square } from 'lucide-react';
+import { money } from '../../core/cost/spend.ts';
+import { isFinished } from '../../core/state.ts';
+import { clock, dotted, oneLine } from '../../core/text.ts';
+import { progressOf } from '../../core/views/summary.ts';
+import { attempt, call } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
+import { ask } from '../ui/dialog.tsx';
+import { Badge, Button, Status } from '../ui/parts.tsx';
+import { useRun } from './context.ts';
+
+function ApplyButton() {
+  const { run, report } = useRun();
+  const { done, total } = progressOf(report.tasks);
+  async function apply() {
+    const doubts = dotted(
+      done < total && `${total - done} of ${total} tasks have not landed`,
+      report.checks.status !== 'green' && `the branch is ${report.checks.status}`,
+    );
+    const text = `This merges ${run.branch} into the branch that is checked out in ${report.project}.${doubts && ` Note: ${doubts}.`}`;
+    if ((await ask({ title: 'Apply the changes', verb: 'Apply', text })) === undefined) return;
+    const result = await attempt(call('POST /runs/:id/apply', { id: run.id }));
+    if (result?.kind === 'nothing') toast('Your branch has all of it already.');
+    else if (result)
+      toast(
+        `Applied to ${result.onto}.${result.how === 'merge' ? ' Your branch had moved on, and the checks have not run on this merge.' : ''}`,
+      );
+  }
+  return (
+    run.head !== run.base && (
+      <Button kind={isFinished(run) ? 'primary' : 'plain'} onClick={apply}>
+        <GitMerge /> Apply
+      </Button>
+    )
+  );
+}
+
+export function Header({ onReplay }: { onReplay(): void }) {
+  const { run, report, now, replaying, order } = useRun();
+  const { done, total } = progressOf(report.tasks);
+  const held =
+    report.status === 'stopped' || report.waitingFor.some(({ kind }) => kind === 'pause' || kind === 'provider');
+  return (
+    <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 pt-3">
+      <div className="min-w-0 flex-1 basis-64">
+        <h1 className="truncate font-semibold text-base" title={oneLine(run.goal, 1000)}>
+          {oneLine(run.goal, 200)}
+        </h1>
+        <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
+          <Status of={report.status} />
+          {run.provider === 'demo' && <Badge tone="violet">Scripted demo</Badge>}
+          <span className="truncate">
+            {dotted(total > 0 && `${done} of ${total} done`, clock(now - run.startedAt), money(report), report.reason)}
+          </span>
+        </div>
+      </div>
+      {!replaying && (
+        <div className="flex gap-1.5">
+          <Button kind="quiet" onClick={onReplay}>
+            <History /> Replay
+          </Button>
+          {held && (
+            <Button onClick={() => attempt(call('POST /runs/:id/resume', { id: run.id }))}>
+              <Play /> Resume
+            </Button>
+          )}
+          {run.mode === 'active' && !held && (
+            <Button onClick={() => order('pause_run')}>
+              <Pause /> Pause
+            </Button>
+          )}
+          {run.mode === 'active' && (
+            <Button onClick={() => order('stop_run')}>
+              <Square /> Stop
+            </Button>
+          )}
+          <ApplyButton />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import { type ComponentType, lazy, Suspense, useEffect, useState, useSyncExternalStore } from 'react';
+import { Link, Redirect, useLocation } from 'wouter';
+import { dirOf } from '../../core/project.ts';
+import { reportOf } from '../../core/run/report.ts';
+import { historyAt } from '../../core/views/chronicle.ts';
+import { Replay } from '../../core/views/replay.ts';
+import { command } from '../data/api.ts';
+import { Feed } from '../data/feed.ts';
+import { useFleet } from '../data/fleet.ts';
+import { usePrefs, visit } from '../data/prefs.ts';
+import { toast } from '../data/toasts.ts';
+import { useKeys } from '../ui/keys.ts';
+import { Loading } from '../ui/parts.tsx';
+import { RunContext, type RunView } from './context.ts';
+import { Header } from './header.tsx';
+import { Scrubber } from './scrubber.tsx';
+
+const TABS: Record<string, ComponentType<{ view?: string }>> = {
+  control: lazy(() => import('../control/control-tab.tsx')),
+  chat: lazy(() => import('../chat/chat-tab.tsx')),
+  tasks: lazy(() => import('../tasks/tasks-tab.tsx')),
+  changes: lazy(() => import('../changes/changes-tab.tsx')),
+  crew: lazy(() => import('../crew/crew-tab.tsx')),
+  timeline: lazy(() => import('../time/timeline-tab.tsx')),
+  overview: lazy(() => import('../overview/overview-tab.tsx')),
+};
+
+function useView(runId: string, moment: number | undefined) {
+  const [feed] = useState(() => new Feed(runId));
+  const [replay] = useState(() => new Replay(feed.chronicle.entries));
+  const level = useFleet(({ runs }) => runs.find((run) => run.runId === runId)?.level);
+  useSyncExternalStore(feed.state.subscribe, feed.state.read);
+  useEffect(() => feed.start(), [feed]);
+  useEffect(() => {
+    const timer = setInterval(() => feed.driven && feed.state.raise(), 1000);
+    return () => clearInterval(timer);
+  }, [feed]);
+
+  const { chronicle, driven } = feed;
+  const end = driven ? Math.max(Date.now(), chronicle.run?.updatedAt ?? 0) : (chronicle.run?.updatedAt ?? 0);
+  const replaying = moment !== undefined;
+  const run = replaying ? replay.at(moment) : chronicle.run;
+  if (!run || !feed.ready) return { feed, end };
+  const now = moment ?? end;
+  // Text is not replayed, so a silence in the past can't be told.
+  const heardAt = (id: string) => (replaying ? now : feed.heardAt.get(id));
+  const view: RunView = {
+    ...{ run, now, replaying, feed },
+    level: level ?? run.settings.oversight.level,
+    history: replaying ? historyAt(chronicle, now) : chronicle,
+    report: reportOf(run, {
+      now: replaying ? now : Date.now(),
+      level,
+      heardAt,
+      runDir: '',
+      driven: driven || replaying,
+    }),
+    order: async (name, args) =>
+      replaying ? void toast('This is a replay. Leave it to steer the run.', 'warn') : command(runId, name, args),
+  };
+  return { feed, end, view };
+}
+
+export default function RunPage({
+  params: { id, tab, view: part },
+}: {
+  params: { id: string; tab?: string; view?: string };
+}) {
+  const [, navigate] = useLocation();
+  const [moment, setMoment] = useState<number>();
+  const { feed, end, view } = useView(id, moment);
+  const names = Object.keys(TABS);
+  const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
+  const dir = view && dirOf(view.run.project);
+  useEffect(() => void (Tab && usePrefs.setState({ tab })), [Tab, tab]);
+  useEffect(() => void (dir && visit(dir)), [dir]);
+  useKeys(({ altKey, ctrlKey, code }) => {
+    const name = altKey && !ctrlKey && code.startsWith('Digit') && names[Number(code.slice(5)) - 1];
+    if (name) navigate(`/runs/${id}/${name}`);
+    return Boolean(name);
+  });
+
+  if (!view) return <Loading error={feed.error} />;
+  if (!Tab)
+    return (
+      <Redirect replace href={`/runs/${id}/${names.find((name) => name === usePrefs.getState().tab) ?? names[0]}`} />
+    );
+  return (
+    <RunContext value={view}>
+      <div data-level={view.level} className="flex min-h-0 flex-1 flex-col">
+        <div className="border-b bg-surface">
+          <Header onReplay={() => setMoment(view.run.startedAt)} />
+          <nav aria-label="Run" className="flex gap-1 overflow-x-auto px-2">
+            {names.map((name, i) => (
+              <Link
+                key={name}
+                href={`/runs/${id}/${name}`}
+                title={`Alt ${i + 1}`}
+                aria-current={name === tab ? 'page' : undefined}
+                className="px-2 py-2 font-medium text-muted capitalize hover:text-text aria-[current]:text-text aria-[current]:shadow-[inset_0_-2px_var(--color-accent)]"
+              >
+                {name}
+              </Link>
+            ))}
+          </nav>
+        </div>
+        <div key={tab} className="arrive flex min-h-0 flex-1 flex-col">
+          <Suspense>
+            <Tab view={part} />
+          </Suspense>
+        </div>
+        {moment !== undefined && <Scrubber from={view.run.startedAt} to={end} moment={moment} onChange={setMoment} />}
+      </div>
+    </RunContext>
+  );
+}

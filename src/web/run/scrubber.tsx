@@ -1,0 +1,70 @@
+import { Pause, Play, X } from 'lucide-react';
+import { useEffect, useEffectEvent, useState } from 'react';
+import { clock } from '../../core/text.ts';
+import { Button } from '../ui/parts.tsx';
+
+const TICK_MS = 100;
+
+/** With no moment, the replay is left. */
+export function Scrubber({
+  from,
+  to,
+  moment,
+  onChange,
+}: {
+  from: number;
+  to: number;
+  moment: number;
+  onChange(moment?: number): void;
+}) {
+  const [playing, setPlaying] = useState(true);
+  const [speed, setSpeed] = useState(4);
+  const moving = playing && moment < to;
+  const step = useEffectEvent(() => onChange(Math.min(to, moment + TICK_MS * speed)));
+  useEffect(() => {
+    const timer = moving ? setInterval(() => step(), TICK_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [moving]);
+  function toggle() {
+    if (moment >= to) onChange(from);
+    setPlaying(!moving);
+  }
+  function scrub(offset: number) {
+    setPlaying(false);
+    onChange(from + offset);
+  }
+  return (
+    <section aria-label="Replay" className="flex items-center gap-2 border-accent border-t bg-surface p-2">
+      <Button label={moving ? 'Pause the replay' : 'Play'} onClick={toggle}>
+        {moving ? <Pause /> : <Play />}
+      </Button>
+      <input
+        type="range"
+        aria-label="Moment"
+        aria-valuetext={clock(moment - from)}
+        className="min-w-0 flex-1"
+        max={to - from}
+        value={moment - from}
+        onChange={({ target }) => scrub(target.valueAsNumber)}
+      />
+      <span className="whitespace-nowrap text-muted text-xs tabular-nums">
+        {clock(moment - from)} / {clock(to - from)}
+      </span>
+      <select
+        aria-label="Speed"
+        className="input w-auto"
+        value={speed}
+        onChange={({ target }) => setSpeed(Number(target.value))}
+      >
+        {[1, 4, 16, 64].map((times) => (
+          <option key={times} value={times}>
+            {times}×
+          </option>
+        ))}
+      </select>
+      <Button kind="quiet" label="Leave the replay" onClick={() => onChange()}>
+        <X />
+      </Button>
+    </section>
+  );
+}

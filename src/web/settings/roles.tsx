@@ -1,0 +1,93 @@
+import { Plus } from 'lucide-react';
+import { useState } from 'react';
+import type { Api } from '../../server/api.ts';
+import { attempt, call, useLoad } from '../data/api.ts';
+import { Dialog, Form } from '../ui/dialog.tsx';
+import { Badge, Button, Card, Field, Loading } from '../ui/parts.tsx';
+import { ConfigForm } from './config-form.tsx';
+
+type Role = Api['GET /roles'][number];
+
+export function Models() {
+  const { data, error } = useLoad('GET /roles');
+  if (!data) return <Loading error={error} />;
+  const keys = data.map(({ id, name, defaultModel }) => ({
+    key: `models.defaults.${id}`,
+    label: name,
+    kind: 'commas' as const,
+    hint: `By default: ${defaultModel ?? "the provider's own"}`,
+  }));
+  return <ConfigForm title="Each role's models, in order: provider:model:effort, …" keys={keys} />;
+}
+
+export function Roles() {
+  const { data, error, reload } = useLoad('GET /roles');
+  const [role, setRole] = useState<Partial<Role>>();
+  const close = () => setRole(undefined);
+  const finish = (done: unknown) => done && [close(), reload()];
+  const save = ({ defaultModel, ...fields }: Record<string, string>) =>
+    attempt(call('POST /roles', {}, { ...fields, defaultModel: defaultModel || undefined })).then(finish);
+  const input = (name: keyof Role, label: string, more: object = {}) => (
+    <Field label={label}>
+      <input name={name} className="input" defaultValue={String(role?.[name] ?? '')} {...more} />
+    </Field>
+  );
+  return (
+    <Card
+      title="Roles"
+      action={
+        <Button kind="quiet" onClick={() => setRole({ icon: '🤖', color: '#64748b' })}>
+          <Plus /> New role
+        </Button>
+      }
+    >
+      {!data && <Loading error={error} />}
+      <div className="divide-y">
+        {data?.map((each) => (
+          <button
+            key={each.id}
+            type="button"
+            className="row w-full text-left hover:bg-hover"
+            onClick={() => setRole(each)}
+          >
+            <span aria-hidden>{each.icon}</span>
+            <span className="shrink-0 font-medium">{each.name}</span>
+            <span className="flex-1 truncate text-muted">{each.description}</span>
+            {each.custom && <Badge tone="accent">Yours</Badge>}
+          </button>
+        ))}
+      </div>
+      {role && (
+        <Dialog title={role.name ?? 'New role'} wide onClose={close}>
+          <Form verb="Save" onSubmit={save} onCancel={close}>
+            <div className="grid gap-3 sm:grid-cols-3">
+              {input('id', 'Id', {
+                required: true,
+                readOnly: role.id !== undefined,
+                pattern: '[a-z][a-z0-9\\-]*',
+                title: 'Small letters, digits and dashes',
+              })}
+              {input('name', 'Name', { required: true })}
+              {input('defaultModel', 'Model')}
+              {input('icon', 'Icon', { required: true })}
+              {input('color', 'Colour', { type: 'color' })}
+              {input('description', 'What it is for')}
+            </div>
+            <Field label="Instructions">
+              <textarea name="systemPrompt" className="input" rows={10} defaultValue={role.systemPrompt} />
+            </Field>
+            {role.stored && (
+              <Button
+                kind="danger"
+                className="justify-self-start"
+                onClick={() => attempt(call('DELETE /roles/:id', { id: role.id ?? '' })).then(finish)}
+              >
+                Delete your version
+              </Button>
+            )}
+          </Form>
+        </Dialog>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,78 @@
+import { useEffect, useState } from 'react';
+import { bytes, dotted, plural } from '../../core/text.ts';
+import type { Api } from '../../server/api.ts';
+import { attempt, call } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
+import { ask } from '../ui/dialog.tsx';
+import { Button, Card, Empty, Field, Figure, Loading, Note } from '../ui/parts.tsx';
+
+const AGES = {
+  '': 'Keep all records',
+  90: 'Older than 90 days',
+  30: 'Older than 30 days',
+  7: 'Older than 7 days',
+  all: 'All finished runs',
+};
+
+const clean = (age: string, dryRun: boolean) =>
+  attempt(call('POST /clean', {}, { dryRun, olderThan: age === 'all' ? age : Number(age) || undefined }));
+
+export function Storage() {
+  const [age, setAge] = useState('');
+  const [plan, setPlan] = useState<Api['POST /clean']>();
+  useEffect(() => void clean(age, true).then(setPlan), [age]);
+  if (!plan) return <Loading />;
+  async function go() {
+    if (
+      age &&
+      (await ask({
+        title: 'Delete these records?',
+        verb: 'Delete',
+        text: 'Their journals and transcripts go for good. All branches stay.',
+      })) === undefined
+    )
+      return;
+    const done = await clean(age, false);
+    const [kept] = done?.runs.flatMap((run) => run.kept) ?? [];
+    if (done) toast(`Freed ${bytes(done.freedBytes)}.${kept ? ` Kept ${kept}` : ''}`, kept ? 'warn' : 'ok');
+    setPlan(await clean(age, true));
+  }
+  return (
+    <Card title="Storage and clean-up">
+      <div className="grid items-end gap-4 border-b p-4 sm:grid-cols-[1fr_1fr_2fr_auto]">
+        <Figure label="In use">{bytes(plan.usedBytes)}</Figure>
+        <Figure label="Can be freed">{bytes(plan.freedBytes)}</Figure>
+        <Field label="Also delete records">
+          <select className="input" value={age} onChange={({ target }) => setAge(target.value)}>
+            {Object.entries(AGES)
+              .sort(([a], [b]) => Number(b === '') - Number(a === ''))
+              .map(([value, label]) => (
+                <option key={value} value={value}>
+                  {label}
+                </option>
+              ))}
+          </select>
+        </Field>
+        <Button kind="primary" disabled={plan.runs.length === 0} onClick={go}>
+          Clean up
+        </Button>
+      </div>
+      {plan.runs.length === 0 && <Empty>There is nothing to remove.</Empty>}
+      <ul className="divide-y">
+        {plan.runs.map(({ runId, title, worktrees, deleted, bytes: size, kept }) => (
+          <li key={runId} className="row flex-wrap">
+            <span className="flex-1 truncate">{title}</span>
+            <span className="text-muted text-xs">
+              {dotted(worktrees > 0 && plural(worktrees, 'worktree'), deleted && 'its records', bytes(size))}
+            </span>
+            {kept.map((why) => (
+              <Note key={why} tone="warn">
+                {why}
+              </Note>
+            ))}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,72 @@
+import { X } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { Link } from 'wouter';
+import { nameOf } from '../../core/names.ts';
+import { dotted, plural } from '../../core/text.ts';
+import { useFleet } from '../data/fleet.ts';
+import { usePrefs } from '../data/prefs.ts';
+import { dateOf, STATUS } from '../ui/look.ts';
+import { Button } from '../ui/parts.tsx';
+
+const AWAY_MS = 60_000;
+
+/** The last stretch of a minute or more in which the app was out of view. */
+function useAbsence() {
+  const [absence, setAbsence] = useState<{ from: number; to: number }>();
+  useEffect(() => {
+    function look() {
+      if (document.hidden) return;
+      const [from, to] = [usePrefs.getState().seenAt, Date.now()];
+      if (to - from > AWAY_MS) setAbsence({ from, to });
+      usePrefs.setState({ seenAt: to });
+    }
+    look();
+    const timer = setInterval(look, 5000);
+    document.addEventListener('visibilitychange', look);
+    return () => {
+      clearInterval(timer);
+      document.removeEventListener('visibilitychange', look);
+    };
+  }, []);
+  return [absence, () => setAbsence(undefined)] as const;
+}
+
+export function Away() {
+  const [absence, dismiss] = useAbsence();
+  const runs = useFleet((fleet) => fleet.runs);
+  if (!absence) return null;
+  const within = (at: number) => at > absence.from && at <= absence.to;
+  const rows = runs.flatMap(({ runId, project, status, tasks, notices, waitingFor }) => {
+    const ended = (wanted: string) => tasks.filter((task) => task.status === wanted && within(task.since)).length;
+    const decisions = notices.filter(({ type, at }) => type === 'decision.recorded' && within(at)).length;
+    const text = dotted(
+      ended('done') > 0 && `${plural(ended('done'), 'task')} done`,
+      ended('failed') > 0 && `${ended('failed')} failed`,
+      decisions > 0 && plural(decisions, 'decision'),
+      waitingFor.length > 0 && `${plural(waitingFor.length, 'question')} for you`,
+      `the run: ${STATUS[status][0].toLowerCase()}`,
+    );
+    return notices.some(({ at }) => within(at)) ? [{ runId, project, text }] : [];
+  });
+  if (rows.length === 0) return null;
+  return (
+    <section
+      aria-label="While you were away"
+      className="arrive flex items-start gap-2 border-b bg-surface py-2 pr-2 pl-4"
+    >
+      <div className="grid flex-1 gap-0.5">
+        <h2 className="font-semibold">
+          While you were away <span className="font-normal text-muted">since {dateOf(absence.from)}</span>
+        </h2>
+        {rows.slice(0, 5).map(({ runId, project, text }) => (
+          <Link key={runId} href={`/runs/${runId}`} onClick={dismiss} className="hover:underline">
+            {nameOf(project)}: <span className="text-muted">{text}</span>
+          </Link>
+        ))}
+      </div>
+      <Button kind="quiet" label="Dismiss" onClick={dismiss}>
+        <X />
+      </Button>
+    </section>
+  );
+}

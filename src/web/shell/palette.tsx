@@ -1,0 +1,84 @@
+import { Command } from 'cmdk';
+import { useDeferredValue, useState } from 'react';
+import { useLocation } from 'wouter';
+import { nameOf } from '../../core/names.ts';
+import type { Api } from '../../server/api.ts';
+import { attempt, call, useLoad } from '../data/api.ts';
+import { useFleet } from '../data/fleet.ts';
+import { usePrefs } from '../data/prefs.ts';
+import { runDemo } from '../pages/guide.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+
+const PAGES = { Home: '/', Inbox: '/inbox', Tasks: '/tasks', 'New run': '/new', Settings: '/settings' };
+
+function placeOf({ runId, kind, about }: Api['GET /search'][number]): string {
+  if (kind === 'task') return `/runs/${runId}/tasks?${new URLSearchParams({ task: about })}`;
+  return kind === 'activity'
+    ? `/runs/${runId}/control`
+    : `/runs/${runId}/chat/${kind === 'decision' || about === 'user' ? 'lead' : about}`;
+}
+
+export default function Palette({ onClose }: { onClose(): void }) {
+  const [, navigate] = useLocation();
+  const [text, setText] = useState('');
+  const q = useDeferredValue(text.trim().slice(0, 500));
+  const { runs, projects, paused } = useFleet();
+  const hits = useLoad(q.length > 1 ? 'GET /search' : undefined, {}, { q }).data ?? [];
+  type Entry = { label: string; hint?: string; act(): unknown };
+  const to = (label: string, href: string, hint?: string): Entry => ({ label, hint, act: () => navigate(href) });
+  const matching = (entries: Entry[]) =>
+    entries.filter(({ label, hint }) => `${label} ${hint ?? ''}`.toLowerCase().includes(q.toLowerCase()));
+  const groups = {
+    'Go to': matching([
+      ...Object.entries(PAGES).map(([label, href]) => to(label, href)),
+      ...projects.map(({ id, name }) => to(name, `/projects/${id}`, 'project')),
+      ...runs.map(({ runId, title, project }) => to(title, `/runs/${runId}`, `${nameOf(project)} ${runId}`)),
+    ]),
+    Do: matching([
+      { label: 'Run the demo', act: runDemo },
+      {
+        label: paused ? 'Lift the pause' : 'Pause everything',
+        act: () => attempt(call('POST /pause', {}, { paused: !paused })),
+      },
+      ...(['light', 'dark', 'system'] as const).map((theme) => ({
+        label: `Use the ${theme} theme`,
+        act: () => usePrefs.setState({ theme }),
+      })),
+    ]),
+    Found: hits.map((hit) => to(hit.text, placeOf(hit), `${hit.kind} · ${hit.about}`)),
+  };
+  return (
+    <Dialog title="Search and commands" bare onClose={onClose}>
+      <Command shouldFilter={false} label="Search and commands">
+        <Command.Input
+          value={text}
+          onValueChange={setText}
+          placeholder="Search everything, or type a command…"
+          className="h-12 w-full border-b px-4 outline-none"
+        />
+        <Command.List className="max-h-96 overflow-y-auto p-1.5 [&_[cmdk-group-heading]]:px-2 [&_[cmdk-group-heading]]:py-1 [&_[cmdk-group-heading]]:text-muted [&_[cmdk-group-heading]]:text-xs">
+          <Command.Empty className="p-6 text-center text-muted">Nothing was found.</Command.Empty>
+          {Object.entries(groups)
+            .filter(([, entries]) => entries.length > 0)
+            .map(([heading, entries]) => (
+              <Command.Group key={heading} heading={heading}>
+                {entries
+                  .map((entry, i) => ({ ...entry, id: heading + i }))
+                  .map(({ id, label, hint, act }) => (
+                    <Command.Item
+                      key={id}
+                      value={id}
+                      onSelect={() => [onClose(), act()]}
+                      className="item cursor-pointer"
+                    >
+                      <span className="mr-auto truncate text-text">{label}</span>
+                      <span className="shrink-0 text-xs">{hint}</span>
+                    </Command.Item>
+                  ))}
+              </Command.Group>
+            ))}
+        </Command.List>
+      </Command>
+    </Dialog>
+  );
+}

@@ -1,0 +1,109 @@
+import { Menu, Pause, Play } from 'lucide-react';
+import { Fragment, useEffect } from 'react';
+import { Link, useLocation } from 'wouter';
+import { plural } from '../../core/text.ts';
+import { concernsOf } from '../../core/views/summary.ts';
+import { attempt, call } from '../data/api.ts';
+import { useFleet } from '../data/fleet.ts';
+import { type Tone, toned } from '../ui/look.ts';
+import { Button, Dot } from '../ui/parts.tsx';
+
+const NAMES: Record<string, string> = {
+  '': 'Home',
+  inbox: 'Inbox',
+  new: 'New run',
+  tasks: 'Tasks',
+  settings: 'Settings',
+};
+const LIGHT: Record<string, Tone> = { green: 'ok', yellow: 'warn', red: 'bad' };
+
+const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+
+function useCrumbs(): [label: string, href: string][] {
+  const [location] = useLocation();
+  const { runs, projects } = useFleet();
+  const [, area = '', id = '', view] = location.split('/');
+  const run = area === 'runs' ? runs.find(({ runId }) => runId === id) : undefined;
+  const project = projects.find((each) => (area === 'projects' ? each.id === id : each.dir === run?.project));
+  const crumbs: [string | false | undefined, string][] = [
+    [NAMES[area], `/${area}`],
+    [project?.name, `/projects/${project?.id}`],
+    [area === 'runs' && `Run ${id}`, `/runs/${id}`],
+    [capital((area === 'settings' ? id : view) ?? ''), location],
+  ];
+  return crumbs.flatMap(([label, href]) => (label ? [[label, href] as [string, string]] : []));
+}
+
+/** Green only while we hear from the server and nothing needs anyone. */
+function useAttention(): { light: string; text: string; href: string } {
+  const { runs, link, paused } = useFleet();
+  const [first, ...more] = concernsOf(runs);
+  const running = runs.filter(({ status }) => status === 'running').length;
+  if (link !== 'up')
+    return {
+      light: link === 'down' ? 'red' : 'yellow',
+      text: link === 'down' ? 'The server does not answer. Trying again…' : 'Connecting…',
+      href: '/',
+    };
+  if (first)
+    return {
+      light: first.light,
+      text: `${more.length > 0 ? `(${more.length + 1}) ` : ''}${first.text}`,
+      href: first.asks ? '/inbox' : `/runs/${first.runId}`,
+    };
+  if (paused) return { light: 'yellow', text: 'Everything is paused', href: '/' };
+  return {
+    light: 'green',
+    text: running > 0 ? `${plural(running, 'run')} going well` : 'Nothing needs you',
+    href: '/',
+  };
+}
+
+export function TopBar({ onMenu }: { onMenu(): void }) {
+  const crumbs = useCrumbs();
+  const { light, text, href } = useAttention();
+  const paused = useFleet((fleet) => fleet.paused);
+  const tone = LIGHT[light] ?? 'ok';
+  const title = `${light === 'green' ? '' : '● '}${crumbs.map(([label]) => label).join(' · ')} · Flightdeck`;
+  useEffect(() => void Object.assign(document, { title }), [title]);
+  return (
+    <header className="flex h-11 shrink-0 items-center gap-2 border-b bg-surface px-2 md:pl-4">
+      <Button kind="quiet" label="Menu" className="md:hidden" onClick={onMenu}>
+        <Menu />
+      </Button>
+      <nav aria-label="Breadcrumbs" className="mr-auto flex shrink-0 items-center gap-1.5 text-muted">
+        {crumbs.map(([label, to], i) => (
+          <Fragment key={to + label}>
+            {i > 0 && (
+              <span aria-hidden className="max-sm:hidden">
+                /
+              </span>
+            )}
+            <Link
+              href={to}
+              className="max-w-48 truncate last:font-medium last:text-text hover:text-text max-sm:not-last:hidden"
+            >
+              {label}
+            </Link>
+          </Fragment>
+        ))}
+      </nav>
+      <div role="status" aria-label="Attention" data-light={light} className="min-w-0 max-w-xl">
+        <Link
+          href={href}
+          className="tinted flex items-center gap-2 rounded-full px-3 py-1 font-medium text-xs"
+          style={toned(tone)}
+        >
+          <Dot tone={tone} /> <span className="truncate">{text}</span>
+        </Link>
+      </div>
+      <Button
+        kind="quiet"
+        label={paused ? 'Lift the pause' : 'Pause everything'}
+        onClick={() => attempt(call('POST /pause', {}, { paused: !paused }))}
+      >
+        {paused ? <Play /> : <Pause />}
+      </Button>
+    </header>
+  );
+}

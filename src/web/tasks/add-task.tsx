@@ -1,0 +1,73 @@
+import { useState } from 'react';
+import { workerRoles } from '../../core/roles.ts';
+import { listed } from '../../core/text.ts';
+import { useRun } from '../run/context.ts';
+import { Dialog, Form } from '../ui/dialog.tsx';
+import { Field, Note } from '../ui/parts.tsx';
+
+const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+
+function areAlike(a: string, b: string): boolean {
+  const [first, second] = [wordsOf(a), wordsOf(b)];
+  const shared = [...first].filter((word) => second.has(word)).length;
+  return shared > 0 && shared / (first.size + second.size - shared) >= 0.6;
+}
+
+export function AddTask({ onClose }: { onClose(): void }) {
+  const { run, report, order } = useRun();
+  const [title, setTitle] = useState('');
+  const alike = report.tasks.filter((task) => areAlike(task.title, title));
+
+  async function add({ description, role, after, files = '' }: Record<string, string>) {
+    const stem = [...wordsOf(title)].slice(0, 4).join('-').slice(0, 40) || 'task';
+    const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
+    const paths = files.split(',').flatMap((path) => path.trim() || []);
+    if (await order('add_task', { taskId, title, description, role, files: paths, dependsOn: after ? [after] : [] }))
+      onClose();
+  }
+
+  return (
+    <Dialog title="Add a task" onClose={onClose}>
+      <Form verb={alike.length > 0 ? 'Add anyway' : 'Add'} onSubmit={add} onCancel={onClose}>
+        <Field label="Title">
+          <input className="input" required value={title} onChange={({ target }) => setTitle(target.value)} />
+        </Field>
+        {alike.length > 0 && (
+          <Note tone="warn">
+            This looks like a duplicate of{' '}
+            {listed(
+              alike.map((task) => `“${task.title}”`),
+              3,
+            )}
+            .
+          </Note>
+        )}
+        <Field label="Description">
+          <textarea name="description" className="input" rows={4} />
+        </Field>
+        <div className="grid gap-3 sm:grid-cols-2">
+          <Field label="Role">
+            <select name="role" className="input">
+              {workerRoles(run.troupe.roles).map(({ id, name }) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </Field>
+          <Field label="Starts after">
+            <select name="after" className="input">
+              <option value="">Nothing</option>
+              {report.tasks.map(({ id }) => (
+                <option key={id}>{id}</option>
+              ))}
+            </select>
+          </Field>
+        </div>
+        <Field label="Files" hint="Paths or globs, with commas between. Tasks that overlap take turns.">
+          <input name="files" className="input font-mono" />
+        </Field>
+      </Form>
+    </Dialog>
+  );
+}

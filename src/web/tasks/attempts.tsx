@@ -1,0 +1,86 @@
+import type { ReactNode } from 'react';
+import type { Entry } from '../../core/events.ts';
+import { describeFailure, describeFeedback } from '../../core/prompts/feedback.ts';
+import type { Feedback } from '../../core/tasks/task.ts';
+import { useRun } from '../run/context.ts';
+import { type Tone, timeOf } from '../ui/look.ts';
+import { Markdown } from '../ui/markdown.tsx';
+import { Dot } from '../ui/parts.tsx';
+import { FailureLog } from './log.tsx';
+
+type Step = [tone: Tone, text: string, detail?: ReactNode];
+
+function evidence(feedback?: Feedback): ReactNode {
+  if (feedback?.kind === 'failure') return <FailureLog failure={feedback.failure} />;
+  return (
+    feedback?.kind === 'review' &&
+    feedback.notes.filter(({ by }) => by === 'user').map(({ text }) => <Markdown key={text} text={text} />)
+  );
+}
+
+function stepOf(entry: Entry): Step | undefined {
+  switch (entry.type) {
+    case 'task.started':
+      return ['info', `Started by ${entry.agentId}`];
+    case 'task.submitted':
+      return ['info', 'Submitted', <Markdown key="summary" text={[entry.summary, entry.output].join('\n\n')} />];
+    case 'review.submitted': {
+      const { verdict, by, feedback } = entry.review;
+      return [
+        verdict === 'approve' ? 'ok' : 'violet',
+        `${by} ${verdict === 'approve' ? 'approves' : 'asks for changes'}`,
+        <Markdown key="review" text={feedback} />,
+      ];
+    }
+    case 'task.returned':
+      return [
+        'warn',
+        entry.feedback.kind === 'review' ? 'Sent back after review' : `Sent back: ${describeFeedback(entry.feedback)}`,
+        evidence(entry.feedback),
+      ];
+    case 'task.parked':
+      return [
+        'warn',
+        `Waits, since the branch was red already: ${describeFailure(entry.failure)}`,
+        <FailureLog key="log" failure={entry.failure} />,
+      ];
+    case 'task.closed':
+      return [entry.as === 'failed' ? 'bad' : 'muted', `${entry.as}: ${entry.reason}`, evidence(entry.feedback)];
+    case 'task.landed':
+      return ['ok', entry.commit ? `Landed as ${entry.commit.slice(0, 7)}` : 'Done, with no changes'];
+    case 'task.retried':
+      return ['muted', 'Tried again', entry.instructions && <Markdown key="words" text={entry.instructions.text} />];
+    default:
+      return undefined;
+  }
+}
+
+/** All that has happened to a task, attempt by attempt. */
+export function Attempts({ taskId }: { taskId: string }) {
+  const { run, feed } = useRun();
+  const attempts: { seq: number; at: number; step: Step }[][] = [[]];
+  for (const entry of feed.chronicle.entries) {
+    const step = entry.seq <= run.seq && 'taskId' in entry && entry.taskId === taskId && stepOf(entry);
+    if (!step) continue;
+    if (entry.type === 'task.retried') attempts.push([]);
+    attempts.at(-1)?.push({ seq: entry.seq, at: entry.at, step });
+    if (entry.type === 'task.returned') attempts.push([]);
+  }
+  return attempts
+    .filter((steps) => steps.length > 0)
+    .map((steps, i) => (
+      <section key={steps[0]?.seq} className="grid grid-cols-1 gap-2 border-t pt-3">
+        <h3 className="font-semibold">Attempt {i + 1}</h3>
+        {steps.map(({ seq, at, step: [tone, text, detail] }) => (
+          <div key={seq} className="grid grid-cols-1 gap-1">
+            <div className="flex items-baseline gap-2">
+              <Dot tone={tone} />
+              <span className="min-w-0 flex-1 break-words first-letter:uppercase">{text}</span>
+              <span className="text-muted text-xs tabular-nums">{timeOf(at, true)}</span>
+            </div>
+            {detail && <div className="pl-4 text-muted">{detail}</div>}
+          </div>
+        ))}
+      </section>
+    ));
+}

@@ -1,0 +1,203 @@
+import {
+  DndContext,
+  DragOverlay,
+  MouseSensor,
+  pointerWithin,
+  TouchSensor,
+  useDraggable,
+  useDroppable,
+  useSensor,
+  useSensors,
+} from '@dnd-kit/core';
+import { type ReactNode, useState } from 'react';
+import type { TaskStatus } from '../../core/tasks/graph.ts';
+import { dotted } from '../../core/text.ts';
+import { toast } from '../data/toasts.ts';
+import { Menu, WithContextMenu } from '../ui/menu.tsx';
+import { Button, Filter, Scroll, Status } from '../ui/parts.tsx';
+import { choicesFor, type TaskCard } from './actions.ts';
+
+const PAGE = 25;
+
+/** A card that is dropped on a column gets the first of its `commands` that fits. */
+const COLUMNS: { name: string; holds: TaskStatus[]; commands: string[] }[] = [
+  { name: 'Waiting', holds: ['pending', 'ready', 'blocked'], commands: ['resume_task', 'retry_task', 'reopen_task'] },
+  {
+    name: 'Working',
+    holds: ['running', 'in_review', 'checking', 'awaiting_approval'],
+    commands: ['resume_task', 'retry_task', 'reopen_task', 'force_ready'],
+  },
+  { name: 'Paused', holds: ['paused'], commands: ['pause_task'] },
+  { name: 'Done', holds: ['done'], commands: [] },
+  { name: 'Dropped', holds: ['failed', 'skipped', 'cancelled'], commands: ['cancel_task'] },
+];
+type Column = (typeof COLUMNS)[number];
+
+const keyOf = ({ runId, id }: TaskCard) => `${runId} ${id}`;
+const moveOf = (card: TaskCard, { holds, commands }: Column) =>
+  holds.includes(card.status) ? undefined : choicesFor(card).find(({ name }) => commands.includes(name));
+
+function Face({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
+  return (
+    <div className="card grid grid-cols-1 gap-1.5 p-2.5 hover:border-muted">
+      <button type="button" onClick={onOpen} className="line-clamp-3 break-words text-left font-medium">
+        {card.title}
+      </button>
+      <div className="truncate text-muted text-xs">
+        {dotted(card.origin, card.id, card.agentId ?? card.role, card.attempts > 1 && `attempt ${card.attempts}`)}
+      </div>
+      {card.note && <div className="line-clamp-2 break-words text-muted text-xs">{card.note}</div>}
+      <div className="-mr-1 -mb-1 flex h-7 items-center justify-between">
+        <Status of={card.status} />
+        {onOpen && <Menu label={`Actions for ${card.id}`} choices={choicesFor(card)} />}
+      </div>
+    </div>
+  );
+}
+
+function Draggable({ card, onOpen }: { card: TaskCard; onOpen(): void }) {
+  const { setNodeRef, listeners, isDragging } = useDraggable({ id: keyOf(card), disabled: card.past });
+  return (
+    <WithContextMenu choices={choicesFor(card)}>
+      <li ref={setNodeRef} {...listeners} className={`cursor-grab ${isDragging ? 'opacity-40' : ''}`}>
+        <Face card={card} onOpen={onOpen} />
+      </li>
+    </WithContextMenu>
+  );
+}
+
+function Lane({
+  column,
+  cards,
+  held,
+  onOpen,
+}: {
+  column: Column;
+  cards: TaskCard[];
+  held?: TaskCard;
+  onOpen(card: TaskCard): void;
+}) {
+  const { setNodeRef, isOver } = useDroppable({ id: column.name });
+  const [shown, setShown] = useState(PAGE);
+  const move = held && moveOf(held, column);
+  return (
+    <section
+      ref={setNodeRef}
+      aria-label={column.name}
+      className={`min-w-44 flex-1 basis-0 rounded-lg p-2 ${move && isOver ? 'bg-accent/10' : 'bg-hover/50'} ${move ? 'outline-dashed outline-1 outline-accent' : ''}`}
+    >
+      <h2 className="flex gap-2 px-1 pb-2 font-semibold">
+        {column.name} <span className="font-normal text-muted">{cards.length}</span>
+        {move && <span className="ml-auto font-normal text-accent">{move.label}</span>}
+      </h2>
+      <ul className="grid grid-cols-1 gap-2">
+        {cards.slice(0, shown).map((card) => (
+          <Draggable key={keyOf(card)} card={card} onOpen={() => onOpen(card)} />
+        ))}
+      </ul>
+      {cards.length > shown && (
+        <Button kind="quiet" className="mt-2 w-full" onClick={() => setShown(shown + PAGE)}>
+          Show more ({cards.length - shown})
+        </Button>
+      )}
+    </section>
+  );
+}
+
+/** `children` join its filters. */
+export function Board({
+  cards,
+  onOpen,
+  children,
+}: {
+  cards: TaskCard[];
+  onOpen(card: TaskCard): void;
+  children?: ReactNode;
+}) {
+  const [filter, setFilter] = useState({ text: '', role: '', archived: false });
+  const [heldKey, setHeldKey] = useState<unknown>();
+  const sensors = useSensors(
+    useSensor(MouseSensor, { activationConstraint: { distance: 6 } }),
+    useSensor(TouchSensor, { activationConstraint: { delay: 250, tolerance: 6 } }),
+  );
+  const held = cards.find((card) => keyOf(card) === heldKey);
+  const shown = cards.filter(
+    ({ id, title, role, archived, agentId }) =>
+      archived === filter.archived &&
+      (!filter.role || role === filter.role) &&
+      `${id} ${title} ${agentId ?? ''}`.toLowerCase().includes(filter.text.toLowerCase()),
+  );
+
+  function drop(name: unknown) {
+    const column = COLUMNS.find((each) => each.name === name);
+    setHeldKey(undefined);
+    if (!held || !column || column.holds.includes(held.status)) return;
+    const move = moveOf(held, column);
+    if (move) move.act();
+    else
+      toast(
+        column.name === 'Done'
+          ? 'Done means merged and checked, so only the merge queue puts a task there.'
+          : `${held.id} can't go there now.`,
+        'warn',
+      );
+  }
+
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2 px-4 pt-3">
+        {children}
+        <input
+          type="search"
+          aria-label="Filter tasks"
+          placeholder="Filter…"
+          className="input w-40"
+          value={filter.text}
+          onChange={({ target }) => setFilter({ ...filter, text: target.value })}
+        />
+        <Filter
+          all="All roles"
+          options={[...new Set(cards.map(({ role }) => role))]}
+          value={filter.role}
+          onChange={(role) => setFilter({ ...filter, role })}
+        />
+        <label className="flex items-center gap-1.5 text-muted">
+          <input
+            type="checkbox"
+            checked={filter.archived}
+            onChange={({ target }) => setFilter({ ...filter, archived: target.checked })}
+          />{' '}
+          Archived
+        </label>
+      </div>
+      <DndContext
+        sensors={sensors}
+        collisionDetection={pointerWithin}
+        onDragStart={({ active }) => setHeldKey(active.id)}
+        onDragEnd={({ over }) => drop(over?.id)}
+        onDragCancel={() => drop(undefined)}
+      >
+        <Scroll className="flex-1">
+          <div className="flex min-h-full gap-2 px-4 py-3">
+            {COLUMNS.map((column) => (
+              <Lane
+                key={column.name}
+                column={column}
+                held={held}
+                onOpen={onOpen}
+                cards={shown.filter(({ status }) => column.holds.includes(status))}
+              />
+            ))}
+          </div>
+        </Scroll>
+        <DragOverlay dropAnimation={null}>
+          {held && (
+            <div className="shadow-float">
+              <Face card={held} />
+            </div>
+          )}
+        </DragOverlay>
+      </DndContext>
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { criticalPath } from '../../core/tasks/graph.ts';
+import { useRun } from '../run/context.ts';
+import { Canvas } from '../ui/canvas.tsx';
+import type { Link } from '../ui/layout.ts';
+import { Status } from '../ui/parts.tsx';
+
+export default function Graph({ onOpen }: { onOpen(id: string): void }) {
+  const { run, report } = useRun();
+  const path = criticalPath(run);
+  const critical = path.length > 1 ? path : [];
+  const boxes = report.tasks.map(({ id, title, status, agentId, role }) => ({
+    id,
+    face: (
+      <button
+        type="button"
+        onClick={() => onOpen(id)}
+        className={`card flex size-full flex-col justify-between p-2.5 text-left text-text ${critical.includes(id) ? 'border-accent' : ''}`}
+      >
+        <span className="line-clamp-2 font-medium leading-tight">{title}</span>
+        <span className="flex w-full items-center justify-between gap-2">
+          <span className="truncate text-muted text-xs">{agentId ?? role}</span>
+          <Status of={status} />
+        </span>
+      </button>
+    ),
+  }));
+  const links = report.tasks.flatMap(({ id, dependsOn }) => dependsOn.map((need): Link => [need, id]));
+  return (
+    <Canvas
+      boxes={boxes}
+      links={links}
+      isStrong={([from, to]) => critical.includes(from) && critical[critical.indexOf(from) + 1] === to}
+    />
+  );
+}

@@ -1,0 +1,113 @@
+import { X } from 'lucide-react';
+import { Link } from 'wouter';
+import { money, tokenCount } from '../../core/cost/spend.ts';
+import { LEAD } from '../../core/roles.ts';
+import { livingAgents } from '../../core/state.ts';
+import { isClosed, type Task } from '../../core/tasks/task.ts';
+import { dotted } from '../../core/text.ts';
+import { Answers } from '../pages/inbox.tsx';
+import { useRun } from '../run/context.ts';
+import { Markdown } from '../ui/markdown.tsx';
+import { Menu } from '../ui/menu.tsx';
+import { Button, Note, Scroll, Status } from '../ui/parts.tsx';
+import { choicesFor, type TaskCard } from './actions.ts';
+import { Attempts } from './attempts.tsx';
+import { Criteria } from './criteria.tsx';
+
+export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard; onClose(): void }) {
+  const { run, report, order } = useRun();
+  const taskId = task.id;
+  const open = !isClosed(task) && !card.past;
+  const questions = report.waitingFor.filter(({ id }) => {
+    const subject = run.approvals.get(id)?.subject;
+    return !card.past && subject && 'taskId' in subject && subject.taskId === taskId;
+  });
+  const others = livingAgents(run).filter(({ id }) => id !== LEAD && id !== task.agentId);
+  const earlier = report.tasks.filter(({ id }) => id !== taskId && !task.dependsOn.includes(id));
+  return (
+    <aside
+      aria-label={`Task ${taskId}`}
+      className="arrive flex w-104 shrink-0 flex-col border-l bg-surface max-lg:absolute max-lg:inset-0 max-lg:z-20 max-lg:w-auto"
+    >
+      <div className="flex items-start gap-2 border-b py-2 pr-2 pl-4">
+        <h2 className="min-w-0 flex-1 break-words py-1 font-semibold text-base">{task.title}</h2>
+        <Button kind="quiet" label="Close" onClick={onClose}>
+          <X />
+        </Button>
+      </div>
+      <Scroll className="grid grid-cols-1 content-start gap-3 p-4">
+        <div className="flex flex-wrap items-center gap-2 text-muted text-xs">
+          <Status of={card.status} />
+          {dotted(taskId, task.agentId ?? task.role, money(task.spend), tokenCount(task.spend))}
+        </div>
+        {card.note && <Note tone={card.status === 'failed' ? 'bad' : 'muted'}>{card.note}</Note>}
+        {questions.map((question) => (
+          <div key={question.id} className="grid gap-2">
+            <Note tone="warn">{question.summary}</Note>
+            <Answers question={{ ...question, runId: run.id }} />
+          </div>
+        ))}
+        <div className="flex flex-wrap items-center gap-1.5">
+          {task.starts > 0 && (
+            <Link className="btn" href={`/runs/${run.id}/changes?${new URLSearchParams({ task: taskId })}`}>
+              Changes
+            </Link>
+          )}
+          {task.agentId && (
+            <Link className="btn" href={`/runs/${run.id}/chat/${task.agentId}`}>
+              Chat
+            </Link>
+          )}
+          {choicesFor(card).map(({ label, act }) => (
+            <Button key={label} onClick={act}>
+              {label}
+            </Button>
+          ))}
+          {task.parked && open && <Button onClick={() => order('retry_task', { taskId })}>Retry</Button>}
+          <Menu
+            label="Assign to"
+            choices={
+              open
+                ? others.map(({ id }) => ({ label: id, act: () => order('assign_task', { taskId, agentId: id }) }))
+                : []
+            }
+          >
+            Assign to…
+          </Menu>
+          <Menu
+            label="Wait for"
+            choices={
+              open && task.phase === 'open'
+                ? earlier.map(({ id }) => ({
+                    label: id,
+                    act: () => order('add_dependency', { taskId, dependsOn: id }),
+                  }))
+                : []
+            }
+          >
+            Wait for…
+          </Menu>
+        </div>
+        {task.description !== task.title && <Markdown text={task.description} />}
+        <Criteria task={task} />
+        <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1 text-xs">
+          {Object.entries({
+            Needs: task.dependsOn.join(', '),
+            Files: task.files.join(', '),
+            Branch: task.starts > 0 && task.branch,
+          })
+            .filter(([, text]) => text)
+            .flatMap(([name, text]) => [
+              <dt key={name} className="text-muted">
+                {name}
+              </dt>,
+              <dd key={`${name}:`} className="min-w-0 break-words font-mono">
+                {text}
+              </dd>,
+            ])}
+        </dl>
+        <Attempts taskId={taskId} />
+      </Scroll>
+    </aside>
+  );
+}

@@ -1,0 +1,62 @@
+import { Plus } from 'lucide-react';
+import { lazy, Suspense, useEffect, useState } from 'react';
+import { useSearchParams } from 'wouter';
+import { isFinished } from '../../core/state.ts';
+import { usePrefs } from '../data/prefs.ts';
+import { useRun } from '../run/context.ts';
+import { Button, Empty, Legend } from '../ui/parts.tsx';
+import { Tabs, tabsAt } from '../ui/tabs.tsx';
+import { AddTask } from './add-task.tsx';
+import { Board } from './board.tsx';
+import { Gantt } from './gantt.tsx';
+import { TaskPanel } from './task-panel.tsx';
+
+const Graph = lazy(() => import('./graph.tsx'));
+
+export default function TasksTab({ view = usePrefs.getState().taskView }: { view?: string }) {
+  const { run, report, replaying } = useRun();
+  const [search, setSearch] = useSearchParams();
+  const [adding, setAdding] = useState(false);
+  useEffect(() => void usePrefs.setState({ taskView: view }), [view]);
+  const cards = report.tasks.map((task) => ({ ...task, runId: run.id, finished: isFinished(run), past: replaying }));
+  const task = run.tasks.get(search.get('task') ?? '');
+  const card = cards.find(({ id }) => id === task?.id);
+  const open = (id: string) => setSearch({ task: id });
+  const tools = (
+    <>
+      <Tabs label="Views" tabs={tabsAt(`/runs/${run.id}/tasks`, ['Graph', 'Board', 'Gantt'])} current={view} />
+      <Button className="mr-auto" onClick={() => setAdding(true)}>
+        <Plus /> Add task
+      </Button>
+    </>
+  );
+  return (
+    <div className="relative flex min-h-0 flex-1">
+      <div className="flex min-w-0 flex-1 flex-col">
+        {view === 'board' ? (
+          <Board cards={cards} onOpen={({ id }) => open(id)}>
+            {tools}
+          </Board>
+        ) : (
+          <>
+            <div className="flex flex-wrap items-center gap-2 px-4 py-3">
+              {tools}
+              {view !== 'gantt' && <Legend of={[['Critical path', 'accent']]} />}
+            </div>
+            <Suspense>
+              {cards.length === 0 ? (
+                <Empty>There is no plan yet.</Empty>
+              ) : view === 'gantt' ? (
+                <Gantt onOpen={open} />
+              ) : (
+                <Graph onOpen={open} />
+              )}
+            </Suspense>
+          </>
+        )}
+      </div>
+      {task && card && <TaskPanel task={task} card={card} onClose={() => setSearch({})} />}
+      {adding && <AddTask onClose={() => setAdding(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { Ellipsis } from 'lucide-react';
+import { ContextMenu, DropdownMenu } from 'radix-ui';
+import type { ReactNode } from 'react';
+
+export interface Choice {
+  label: string;
+  act(): unknown;
+}
+
+const PANEL = 'card z-50 min-w-40 p-1 shadow-float';
+
+export function Menu({ label, choices, children }: { label: string; choices: Choice[]; children?: ReactNode }) {
+  if (choices.length === 0) return null;
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger aria-label={label} className="btn btn-quiet h-7">
+        {children ?? <Ellipsis />}
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content align="end" className={PANEL}>
+          {choices.map(({ label, act }) => (
+            <DropdownMenu.Item key={label} onSelect={act} className="item cursor-pointer text-text">
+              {label}
+            </DropdownMenu.Item>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+export const WithContextMenu = ({ choices, children }: { choices: Choice[]; children: ReactNode }) => (
+  <ContextMenu.Root modal={false}>
+    <ContextMenu.Trigger asChild disabled={choices.length === 0}>
+      {children}
+    </ContextMenu.Trigger>
+    <ContextMenu.Portal>
+      <ContextMenu.Content className={PANEL}>
+        {choices.map(({ label, act }) => (
+          <ContextMenu.Item key={label} onSelect={act} className="item cursor-pointer text-text">
+            {label}
+          </ContextMenu.Item>
+        ))}
+      </ContextMenu.Content>
+    </ContextMenu.Portal>
+  </ContextMenu.Root>
+);

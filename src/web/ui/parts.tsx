@@ -1,0 +1,187 @@
+import type { ButtonHTMLAttributes, ReactNode } from 'react';
+import { colorOf, percent, STATUS, type Tone, toned } from './look.ts';
+
+const KIND = { plain: '', primary: 'btn-primary', quiet: 'btn-quiet', danger: 'btn-danger' };
+
+/** With `label`, it is an icon alone. */
+export function Button({
+  kind = 'plain',
+  label,
+  className = '',
+  ...rest
+}: ButtonHTMLAttributes<HTMLButtonElement> & { kind?: keyof typeof KIND; label?: string }) {
+  return (
+    <button type="button" aria-label={label} title={label} className={`btn ${KIND[kind]} ${className}`} {...rest} />
+  );
+}
+
+export const Dot = ({ tone, live }: { tone: Tone; live?: boolean }) => (
+  <span
+    className={`size-2 shrink-0 rounded-full ${live ? 'motion-safe:animate-pulse' : ''}`}
+    style={{ background: colorOf(tone) }}
+  />
+);
+
+export const Badge = ({ tone = 'muted', children }: { tone?: Tone; children: ReactNode }) => (
+  <span
+    className="tinted inline-flex shrink-0 items-center gap-1.5 whitespace-nowrap rounded-full px-2 py-0.5 font-medium text-xs"
+    style={toned(tone)}
+  >
+    {children}
+  </span>
+);
+
+export function Status({ of }: { of: keyof typeof STATUS }) {
+  const [label, tone] = STATUS[of];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export const Gauge = ({ share, label, tone = 'accent' }: { share: number; label: string; tone?: Tone }) => (
+  <span
+    role="img"
+    aria-label={`${label}: ${percent(share)}`}
+    title={`${label}: ${percent(share)}`}
+    className="block h-1.5 w-full min-w-10 overflow-hidden rounded-full bg-line"
+  >
+    <span
+      className="block h-full rounded-full motion-safe:transition-[width]"
+      style={{ width: percent(Math.min(1, share)), background: colorOf(tone) }}
+    />
+  </span>
+);
+
+export function Card({
+  title,
+  action,
+  children,
+  className = '',
+}: {
+  title: string;
+  action?: ReactNode;
+  children: ReactNode;
+  className?: string;
+}) {
+  return (
+    <section className={`card flex flex-col ${className}`} aria-label={title}>
+      <div className="flex h-10 shrink-0 items-center justify-between gap-2 border-b pr-1.5 pl-3.5">
+        <h2 className="truncate font-semibold">{title}</h2>
+        {action}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export const Empty = ({ children }: { children: ReactNode }) => (
+  <p className="m-auto px-4 py-8 text-center text-muted">{children}</p>
+);
+
+export const Note = ({ tone, children }: { tone: Tone; children: ReactNode }) => (
+  <div
+    role={tone === 'bad' ? 'alert' : undefined}
+    className="tinted whitespace-pre-wrap break-words rounded-md px-3 py-2"
+    style={toned(tone)}
+  >
+    {children}
+  </div>
+);
+
+export const Loading = ({ error }: { error?: string }) =>
+  error ? (
+    <div className="p-4">
+      <Note tone="bad">{error}</Note>
+    </div>
+  ) : (
+    <Empty>Loading…</Empty>
+  );
+
+export function Field({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is among its children.
+    <label className="grid min-w-0 content-start gap-1">
+      <span className="font-medium">{label}</span>
+      {children}
+      {hint && <span className="text-muted text-xs">{hint}</span>}
+    </label>
+  );
+}
+
+export const Figure = ({ label, children }: { label: string; children: ReactNode }) => (
+  <div className="min-w-0">
+    <div className="text-muted text-xs">{label}</div>
+    <div className="truncate font-semibold text-lg tabular-nums">{children}</div>
+  </div>
+);
+
+export const Legend = ({ of }: { of: [label: string, tone: Tone][] }) => (
+  <div className="flex flex-wrap gap-x-3 gap-y-1 text-muted text-xs">
+    {of.map(([label, tone]) => (
+      <span key={label} className="flex items-center gap-1.5 first-letter:uppercase">
+        <Dot tone={tone} />
+        {label}
+      </span>
+    ))}
+  </div>
+);
+
+/** A filter whose empty value means all. */
+export const Filter = ({
+  all,
+  options,
+  value,
+  onChange,
+}: {
+  all: string;
+  options: readonly (string | [value: string, label: string])[];
+  value: string;
+  onChange(value: string): void;
+}) => (
+  <select
+    aria-label={all}
+    className="input w-auto max-w-44"
+    value={value}
+    onChange={(event) => onChange(event.target.value)}
+  >
+    <option value="">{all}</option>
+    {options.map((option) => {
+      const [id, label] = typeof option === 'string' ? [option, option] : option;
+      return (
+        <option key={id} value={id}>
+          {label}
+        </option>
+      );
+    })}
+  </select>
+);
+
+/** A region that scrolls, which the keyboard can reach too. */
+export const Scroll = ({ children, className = '' }: { children: ReactNode; className?: string }) => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard scrolls only what it can focus.
+  <div tabIndex={0} className={`min-h-0 overflow-auto ${className}`}>
+    {children}
+  </div>
+);
+
+export const Page = ({
+  title,
+  action,
+  wide,
+  children,
+}: {
+  title?: string;
+  action?: ReactNode;
+  wide?: boolean;
+  children: ReactNode;
+}) => (
+  <Scroll className="arrive flex-1 outline-none">
+    <div className={`mx-auto grid grid-cols-1 gap-4 p-4 ${wide ? '' : 'max-w-5xl md:p-8'}`}>
+      {title && (
+        <div className="flex flex-wrap items-center justify-between gap-2">
+          <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
+          {action}
+        </div>
+      )}
+      {children}
+    </div>
+  </Scroll>
+);
