@@ -33,6 +33,7 @@ export type Committed =
       base: string;
       changes: Change[] /** New paths that look like the task's work, but that git ignores. */;
       ignored?: string[];
+      unclaimed?: string[];
     }
   | { kind: 'markers'; files: string[] }
   | { kind: 'refused'; failure: Failure };

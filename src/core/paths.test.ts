@@ -9,6 +9,8 @@ test.for([
   ['src/{a,b}.ts', 'src/b.ts', true],
   ['lib/../src/a.ts', 'src/', true],
   ['src/a.ts', 'src/b.ts', false],
+  ['app/[id]/page.tsx', 'app/[slug]/page.tsx', false],
+  ['app/[id]/**', 'app/[id]/page.tsx', true],
   ['src/*.ts', 'src/*.css', false],
   ['src', 'src2/a.ts', false],
   ['docs/**', 'src/**', false],

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 
-const isGlob = (segment: string) => /[*?{[]/.test(segment);
+/** Brackets alone make no glob: `[id]` and `(shop)` are folders in many web frameworks. */
+const isGlob = (segment: string) => /[*?{]/.test(segment);
 
 function segments(pattern: string): string[] {
   // Braces that span folders can't be compared name by name, so they stand for anything.
@@ -46,8 +47,10 @@ export function overlaps(first: string, second: string): boolean {
 
 /** Does a path, folder or glob take in this very file? */
 export function covers(pattern: string, file: string): boolean {
-  const [glob, name] = [segments(pattern).join('/'), file.toLowerCase()];
-  if (glob === '' || `${name}/`.startsWith(`${glob}/`)) return true;
+  const [names, name] = [segments(pattern), file.toLowerCase()];
+  const plain = names.join('/');
+  const glob = names.map((part) => (isGlob(part) ? part : part.replace(/[[\]()+@!|]/g, '\\$&'))).join('/');
+  if (plain === '' || `${name}/`.startsWith(`${plain}/`)) return true;
   return isGlob(glob) && picomatch.isMatch(name, [glob, `${glob}/**`], { dot: true });
 }
 

@@ -81,7 +81,7 @@ export class Link implements AgentLink {
     // It takes a moment, and the agent should not edit on before it knows what was taken.
     const patience = AbortSignal.timeout(CHECKPOINT_MS);
     while (this.#agent.checkpoint && !patience.aborted) await this.#flight.ledger.changed(patience);
-    return (!patience.aborted && this.#agent.checkpointed) || outcome;
+    return (!patience.aborted && outcome.events.length === 1 && this.#agent.checkpointed) || outcome;
   }
 
   async permission(request: PermissionRequest, signal: AbortSignal): Promise<boolean> {

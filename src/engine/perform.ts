@@ -37,9 +37,11 @@ const SIGNING_MS = 30_000;
 
 const DONE: Result = { kind: 'done' };
 
+/** In a shared folder, the place also says what is that of the task which the agent must save, or has in hand. */
 export function placeOf(run: Run, name: string): Place {
   const agent = run.shared ? run.agents.get(name) : undefined;
-  return { runId: run.id, name, project: run.project, share: agent && shareOf(run, agent) };
+  const taskId = agent?.unsaved ?? (agent?.job?.kind === 'work' ? agent.job.taskId : undefined);
+  return { runId: run.id, name, project: run.project, share: agent && shareOf(run, run.tasks.get(taskId ?? '')) };
 }
 
 function present<T>(value: T | undefined): T {
@@ -105,34 +107,21 @@ async function prompt(stage: Stage, agent: Agent, sent: () => void): Promise<Res
 
 async function commit(stage: Stage, place: Place, task: Task, signal: AbortSignal): Promise<Committed> {
   const { run, services } = stage;
-  const { commandMs } = run.settings.limits;
-  const hook = {
-    commands: run.settings.hooks.after_execute,
-    env: hookEnv(run, 'after_execute', taskFactsOf(task)),
-    commandMs,
+  const request = {
+    branch: task.branch,
+    head: run.head,
+    message: services.secrets.maskKnown(commitMessage(run, task)),
+    setup: await setupFor(stage, run.head),
+    expected: [...task.files, ...task.claimed].map((path) => `${run.project.subdir}/${path}`),
+    hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskFactsOf(task)) },
   };
-  const failure = hook.commands.length > 0 && (await services.host.hook(place, hook, signal));
-  if (failure) return { kind: 'refused', failure };
-  const expected = [...task.files, ...task.claimed].map((path) => `${run.project.subdir}/${path}`);
-  const message = services.secrets.maskKnown(commitMessage(run, task));
-  return services.host.commit(
-    place,
-    {
-      branch: task.branch,
-      head: run.head,
-      message,
-      setup: await setupFor(stage, run.head),
-      expected,
-    },
-    signal,
-  );
+  return services.host.commit(place, request, signal);
 }
 
 async function hook(stage: Stage, signal: AbortSignal): Promise<Result> {
   const { run, services } = stage;
   const { name, commit, env } = present(run.hooks[0]);
-  const setup = await setupFor(stage, commit);
-  const request = { commands: run.settings.hooks[name], env, commandMs: setup.commandMs, on: { commit, setup } };
+  const request = { commands: run.settings.hooks[name], env, commit, setup: await setupFor(stage, commit) };
   return { kind: 'checked', failure: await services.host.hook(placeOf(run, HOOKS), request, signal), ms: 0 };
 }
 
@@ -162,10 +151,10 @@ async function forAgent(
     case 'commit':
       return { kind: 'committed', committed: await commit(stage, place, present(task), signal) };
     case 'checkpoint': {
-      const { message, files } = present(agent.checkpoint);
+      const { message, files, locked } = present(agent.checkpoint);
       return {
         kind: 'checkpointed',
-        checkpoint: await host.checkpoint(place, services.secrets.maskKnown(message), files),
+        checkpoint: await host.checkpoint(place, services.secrets.maskKnown(message), { files, locked }),
       };
     }
     case 'choose': {
@@ -186,6 +175,9 @@ export async function perform(stage: Stage, effect: Effect, signal: AbortSignal,
   const { run, services } = stage;
   const { batch } = run.queue;
   switch (effect.kind) {
+    case 'evict':
+      await services.host.evict({ ...placeOf(run, LEAD), share: shareOf(run, taskOf(run, effect.taskId)) });
+      return DONE;
     case 'hook':
       return hook(stage, signal);
     case 'survey':

@@ -28,6 +28,8 @@ interface Memo {
   setupKey?: string;
   /** For a shared folder: the run's head that its files last followed. */
   followed?: string;
+  /** For a shared folder: the branches whose work was taken out of it. */
+  evicted?: string[];
   /** The ignored paths that were there after set-up. */
   installed?: string[];
   /** What `.git` pointed to, in case an agent replaces it. */

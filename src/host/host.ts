@@ -40,14 +40,19 @@ export interface CommitRequest {
   setup: Setup;
   /** The paths and globs that the task is known to be about. */
   expected: string[];
+  /** Runs first, on the task's work alone. */
+  hook: Hook;
 }
 
-export interface HookRequest {
+export interface Hook {
   commands: string[];
   env: Record<string, string>;
-  commandMs: number;
-  /** What to check out first. Without it, the hook runs on the files as they are. */
-  on?: { commit: string; setup: Setup };
+}
+
+/** A checkpoint takes the changed files that both lists cover. An absent list covers all. */
+export interface Scope {
+  files?: string[];
+  locked?: string[];
 }
 
 export interface CrewTool {
@@ -73,10 +78,16 @@ export interface Host {
   prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared>;
   /** Commits all that is in the worktree to the task's branch, with the repository's hooks. */
   commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed>;
-  /** Commits work in progress, or only `files` of it, to the task's branch, with no hooks. */
-  checkpoint(place: Place, message: string, files?: string[]): Promise<Checkpoint>;
-  /** Runs the commands in order, and gives the first failure. */
-  hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined>;
+  /** Commits work in progress, to the task's branch, with no hooks. */
+  checkpoint(place: Place, message: string, scope: Scope): Promise<Checkpoint>;
+  /** Saves a task's changes, and takes them out of the shared folder. They come back when it is next prepared. */
+  evict(place: Place): Promise<void>;
+  /** Runs the commands in order on that commit, and gives the first failure. */
+  hook(
+    place: Place,
+    request: Hook & { commit: string; setup: Setup },
+    signal: AbortSignal,
+  ): Promise<Failure | undefined>;
   /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also lets go of it. */
   save(place: Place, release: boolean): Promise<void>;
   /** Runs the checks, in order, on exactly that commit. Gives the first failure. */

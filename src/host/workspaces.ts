@@ -18,10 +18,19 @@ import { carryOver, follow } from '../git/shared.ts';
 import { branchIn, SAVE_MESSAGE, Worktree } from '../git/worktree.ts';
 import type { Processes } from '../processes/processes.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
-import { checkpoint, snapshotShare } from './checkpoints.ts';
 import { bytesIn } from './disk.ts';
 import { whereItLeads } from './ground.ts';
-import { CHECKS, type Checkout, type CommitRequest, HOOKS, type HookRequest, type Place, type Setup } from './host.ts';
+import {
+  CHECKS,
+  type Checkout,
+  type CommitRequest,
+  HOOKS,
+  type Hook,
+  type Place,
+  type Scope,
+  type Setup,
+} from './host.ts';
+import { bringBack, checkpoint, evict, isInFolder, snapshotShare } from './shares.ts';
 
 const SHARED = 'shared';
 /** Where work from the shared folder passes the repository's hooks, one task at a time. */
@@ -105,6 +114,8 @@ export class Workspaces {
     if (place.share) return this.#commitShare(place, place.share, request, signal);
     return this.#in(place, async (tree) => {
       if (!tree.exists || tree.memo.changing) await tree.switchTo(tree.memo.commit, request.branch);
+      const failure = await this.#runHook(place, request.hook, request.setup, signal);
+      if (failure) return { kind: 'refused', failure };
       const job = { stage: 'commit' as const, command: 'git commit', limitMs: request.setup.commandMs, signal };
       return commitWork(tree, request, (argv, input) => this.#run(place, { ...job, argv, input }));
     });
@@ -114,22 +125,23 @@ export class Workspaces {
     const { share } = place;
     await this.#in<unknown>(place, async (tree) => {
       if (!share) return release ? tree.release() : tree.save();
-      return tree.exists && share.branch && snapshotShare(tree, place, share.branch, share, SAVE_MESSAGE);
+      return isInFolder(tree, share.branch) && snapshotShare(tree, place, share.branch, share, SAVE_MESSAGE);
     });
   }
 
-  checkpoint(place: Place, message: string, files?: string[]): Promise<Checkpoint> {
-    return this.#in(place, (tree) => checkpoint(tree, place, `${message}\n`, files));
+  checkpoint(place: Place, message: string, scope: Scope): Promise<Checkpoint> {
+    return this.#in(place, (tree) => checkpoint(tree, place, `${message}\n`, scope));
   }
 
-  hook(place: Place, { commands, env, commandMs, on }: HookRequest, signal: AbortSignal) {
+  evict(place: Place): Promise<void> {
+    return this.#in(place, (tree) => evict(tree, place));
+  }
+
+  hook(place: Place, { commit, setup, ...hook }: Hook & { commit: string; setup: Setup }, signal: AbortSignal) {
     return this.#in(place, async (tree) => {
       signal.throwIfAborted();
-      if (on) await tree.switchTo(on.commit);
-      let failure = on && (await this.#setUp(place, tree, on.setup, signal));
-      for (const command of commands)
-        failure ??= await this.#run(place, { stage: 'hook', command, limitMs: commandMs, signal }, env);
-      return failure;
+      await tree.switchTo(commit);
+      return (await this.#setUp(place, tree, setup, signal)) ?? this.#runHook(place, hook, setup, signal);
     });
   }
 
@@ -175,7 +187,7 @@ export class Workspaces {
   }
 
   /** The shared folder is set up once: later, what set-up makes could not be told from work. */
-  #join(place: Place, { head }: Share, setup: Setup, signal: AbortSignal): Promise<Prepared> {
+  #join(place: Place, { head, branch }: Share, setup: Setup, signal: AbortSignal): Promise<Prepared> {
     return this.#in(place, async (tree) => {
       signal.throwIfAborted();
       const { commit, changing, followed } = tree.memo;
@@ -186,19 +198,19 @@ export class Workspaces {
         setupFailure = await this.#setUp(place, tree, setup, signal);
       }
       await follow(tree, head);
-      return { conflicts: [], setupFailure };
+      return { conflicts: branch ? await bringBack(tree, branch) : [], setupFailure };
     });
   }
 
   #commitShare(place: Place, share: Share, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
     return this.#in(place, async (shared) => {
-      const { commit } = await snapshotShare(shared, place, request.branch, share, request.message);
+      const { commit, unclaimed } = await snapshotShare(shared, place, request.branch, share, request.message);
       const desk = { ...place, name: COMMITS, share: undefined };
       await this.prepare(desk, { kind: 'branch', branch: request.branch, head: commit }, request.setup, signal);
       const committed = await this.commit(desk, request, signal).finally(() => this.save(desk, true));
       if (committed.kind === 'committed') await carryOver(shared, commit, committed.commit);
       await follow(shared, share.head);
-      return committed;
+      return committed.kind === 'committed' ? { ...committed, unclaimed } : committed;
     });
   }
 
@@ -222,6 +234,13 @@ export class Workspaces {
     const failure = await this.#run(place, { stage: 'setup', command, limitMs: commandMs, signal });
     await tree.noteProducts(failure ? undefined : key);
     tree.note({ changing: false });
+    return failure;
+  }
+
+  async #runHook(place: Place, { commands, env }: Hook, { commandMs }: Setup, signal: AbortSignal) {
+    let failure: Failure | undefined;
+    for (const command of commands)
+      failure ??= await this.#run(place, { stage: 'hook', command, limitMs: commandMs, signal }, env);
     return failure;
   }
 

@@ -76,3 +76,64 @@ test.for(['shared', 'worktree'])(
     expect(world.files(report.branch)).toEqual(['README.md', 'one', 'two']);
   },
 );
+
+test('work that is dropped leaves the folder, and comes back, merged, when its task is retried', async ({
+  world,
+  crew,
+}) => {
+  world.init({ 'list.txt': '1\n2\n3\n4\n5\n' });
+  world.configure({ ...SHARED, limits: { parallelTasks: 1 } });
+  crew.play = planning(['a', 'b'], async (turn) => {
+    if (turn.attempt > 1) return turn.complete();
+    await turn.must('lock_file', { filePath: '**' });
+    turn.write('list.txt', turn.read('list.txt').replace(turn.taskId === 'a' ? '1' : '5', turn.taskId));
+    turn.write(`${turn.taskId}.txt`, 'new');
+    return turn.complete({ status: turn.taskId === 'a' ? 'failed' : 'done' });
+  });
+  const { report, task } = await world.run(1);
+  expect([changed(world, task('b').commit), world.show(report.branch, 'list.txt')]).toEqual([
+    ['b.txt', 'list.txt'],
+    '1\n2\n3\n4\nb',
+  ]);
+  await world.cli(0, 'resume', '--retry');
+  expect([world.show(report.branch, 'a.txt'), world.show(report.branch, 'list.txt')]).toEqual(['new', 'a\n2\n3\n4\nb']);
+});
+
+test('a file that is unlocked keeps its change, and whoever waits for it is woken', async ({ world, crew }) => {
+  world.init({ 'list.txt': 'start\n' });
+  world.configure({ ...SHARED, hooks: { after_execute: '! grep -q BROKEN list.txt' } });
+  const steps = new Set();
+  crew.play = planning(['a', 'b'], async (turn) => {
+    if (turn.taskId === 'a') {
+      await turn.must('lock_file', { filePath: 'list.txt' });
+      turn.write('list.txt', 'from a\n');
+      steps.add('locked');
+      await until(() => world.events('turn.ended').some(({ agentId }) => agentId === 'developer-2'));
+      await turn.must('unlock_file', { filePath: 'list.txt' });
+      await until(() => steps.has('spoilt'));
+      return turn.complete();
+    }
+    await until(() => steps.has('locked'));
+    if (!(await turn.tool('lock_file', { filePath: 'list.txt' })).ok) return;
+    turn.write('list.txt', 'BROKEN\n');
+    steps.add('spoilt');
+    await until(() => world.events('task.landed').length > 0);
+    return turn.complete({ status: 'failed' });
+  });
+  const { report, task } = await world.run(1);
+  expect([task('a').attempts, world.show(report.branch, 'list.txt')]).toEqual([1, 'from a']);
+  expect(crew.prompts({ taskId: 'b' })[1].text).toContain('no longer locked');
+});
+
+test('an author is told which files were left out because nobody had locked them', async ({ world, crew }) => {
+  world.init();
+  world.configure({ ...SHARED, checks: ['test ! -f a.txt || test -f made.txt'] });
+  crew.play = planning(['a', 'b'], async (turn) => {
+    await turn.must('lock_file', { filePath: `${turn.taskId}.txt` });
+    if (turn.taskId === 'b') await until(() => world.events('task.landed').length > 0);
+    else if (turn.text.includes('yours: made.txt')) await turn.must('lock_file', { filePath: 'made.txt' });
+    else turn.write('made.txt', 'generated');
+    return turn.deliver();
+  });
+  expect(changed(world, (await world.run()).task('a').commit)).toEqual(['a.txt', 'made.txt']);
+});

@@ -1,5 +1,5 @@
 import { agentStatus } from '../crew/agent.ts';
-import { cancelTurn } from '../crew/inbox.ts';
+import { cancelTurn, passOnMail } from '../crew/inbox.ts';
 import { isBelow } from '../crew/ranks.ts';
 import type { Event } from '../events.ts';
 import { LEAD } from '../roles.ts';
@@ -64,6 +64,7 @@ export const agentCommands = [
       return done(
         `Ended ${listed(ids)}.${next}`,
         ...agents.flatMap(cancelTurn),
+        ...agents.flatMap(passOnMail),
         ...tasks.map((task): Event => ({ type: 'task.deferred', taskId: task.id, dependsOn: [] })),
         ...ids.map((each): Event => ({ type: 'agent.ended', agentId: each, as: 'completed', reason })),
       );

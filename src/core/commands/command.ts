@@ -30,10 +30,13 @@ export interface Done {
 }
 
 /** Thrown by a command to say what was wrong and what to do next. The command path turns it into a value. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** What is worth noting about the refusal itself. */
+  events: Event[] = [];
+}
 
-export function refuse(text: string): never {
-  throw new Refusal(text);
+export function refuse(text: string, ...events: Event[]): never {
+  throw Object.assign(new Refusal(text), { events });
 }
 
 export interface Command<Args = unknown> {

@@ -9,7 +9,7 @@ import { commandNamed, mayCall, WHO } from './table.ts';
 
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
 
-/** A refusal changes nothing, except that the reason for a refused plan is kept for the lead's reminder. */
+/** A refusal changes nothing, except that a refused plan or lock is noted. */
 export type Outcome = Done & { /** It gave a finished run new work. */ reopened?: boolean } & (
     | { ok: true }
     | { ok: false; code: RefusalCode }
@@ -119,7 +119,7 @@ function follow(run: Run, command: Command, { by, args, now, admit, library }: R
   try {
     return apply(command, parsed.data, { run, by, agent, now, library });
   } catch (error) {
-    if (error instanceof Refusal) return refused('refused', error.message);
+    if (error instanceof Refusal) return { ...refused('refused', error.message), events: error.events };
     throw error;
   }
 }

@@ -105,3 +105,13 @@ test('restart_agent and set_model reach only agents below; query_crew and query_
   expect(sim.refusal('architect-1', 'restart_agent', { agentId: 'lead' })).toContain('not below');
   expect(sim.refusal('architect-1', 'set_model', { agentId: 'developer', model: 'x' })).toContain('not below');
 });
+
+test("a cancelled task takes its delegated parts along, and an ended agent's mail goes to the lead", () => {
+  const sim = design();
+  sim.must('architect-1', 'create_agent', { role: 'agent', task: 'A part.' });
+  sim.must('user', 'cancel_task', { taskId: 'design' });
+  expect(sim.task('task-3').status).toBe('cancelled');
+  sim.must('user', 'agent_message', { to: 'developer-1', content: 'Use Postgres.' });
+  sim.must('user', 'terminate_agent', { agentId: 'developer-1' });
+  expect(sim.wait(5000).told('lead')[1]).toContain('Use Postgres.');
+});

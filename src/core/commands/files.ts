@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { LEASE_MS, lockOn } from '../locks/lock.ts';
+import type { Event } from '../events.ts';
+import { LEASE_MS, lockOn, locksOf, release } from '../locks/lock.ts';
 import { mayEdit } from '../permissions/verdicts.ts';
 import { LEAD, USER } from '../roles.ts';
 import { oneLine } from '../text.ts';
@@ -32,8 +33,13 @@ export const fileCommands = [
       const { run, by } = call;
       const path = inProject(call, filePath);
       const other = lockOn(run, path, by);
-      if (other)
-        refuse(`${JSON.stringify(other.path)} is locked by ${other.holder}. Work on something else, or message them.`);
+      if (other) {
+        const wanted: Event[] = call.agent?.job?.kind === 'work' ? [{ type: 'lock.wanted', agentId: by, path }] : [];
+        refuse(
+          `${JSON.stringify(other.path)} is locked by ${other.holder}. Do the rest, then end your turn: you are woken when it is free.`,
+          ...wanted,
+        );
+      }
       if (run.locks.size >= MOST_LOCKS) refuse(`A run holds ${MOST_LOCKS} locks at most. Use a glob.`);
       return done(`Locked ${path}.`, { type: 'lock.taken', path, holder: by, reason });
     },
@@ -47,9 +53,10 @@ export const fileCommands = [
     decide({ filePath }, call) {
       const { run, by } = call;
       const path = inProject(call, filePath);
-      const { holder } = run.locks.get(path) ?? refuse(`There is no lock on exactly ${path}. query_crew lists them.`);
+      const lock = run.locks.get(path) ?? refuse(`There is no lock on exactly ${path}. query_crew lists them.`);
+      const { holder } = lock;
       if (holder !== by && by !== USER && (by !== LEAD || holder === USER)) refuse(`That lock is held by ${holder}.`);
-      return done(`Unlocked ${path}.`, { type: 'lock.released', path, holder, expired: false });
+      return done(`Unlocked ${path}.`, ...release(run, lock, false));
     },
   }),
 
@@ -64,13 +71,15 @@ export const fileCommands = [
       if (!agent?.turn || !mayEdit(agent) || !agent.job?.told)
         refuse('You have no task in hand, so there is nothing to commit.');
       if (agent.checkpoint) refuse('Your last commit is still being made.');
-      if (run.shared && ![...run.locks.values()].some(({ holder }) => holder === by)) {
+      const locked = run.shared ? locksOf(run, by) : undefined;
+      if (locked?.length === 0) {
         refuse('You hold no locks, and in a shared folder only locked files are committed. Call lock_file first.');
       }
       return done('A checkpoint is being saved.', {
         type: 'checkpoint.asked',
         agentId: by,
         message,
+        locked,
         files: files?.map((path) => inProject(call, path)),
       });
     },

@@ -137,3 +137,17 @@ test('crew news rides on a prompt that was due anyway, and not too often', () =>
   }
   expect(sim.told(A).map((text) => text.includes('landed: b'))).toEqual([false, true, false]);
 });
+
+test('a prompt and an inbox hold a bounded amount, and nothing is dropped', () => {
+  const sim = Sim.planned(['a']);
+  let sent = 0;
+  while (sim.call(A, 'agent_message', { to: 'lead', content: 'x'.repeat(250_000) }).ok) sent++;
+  while (sim.flow().busy.includes('lead')) sim.end('lead');
+  expect([
+    sent,
+    sim
+      .told('lead')
+      .slice(1)
+      .map((text) => Math.floor(text.length / 250_000)),
+  ]).toEqual([9, Array(9).fill(1)]);
+});

@@ -26,7 +26,15 @@ const steer = (name: string, description: string, decide: Steer, addsWork = fals
       decide(movableTask(call.run, taskId), text ? { by: call.by, text } : undefined, call),
   });
 
-export const drop = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
+/** The parts that its author has delegated go with it. */
+export const drop = (call: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
+  ...close(call, task, as, why),
+  ...tasksOf(call.run)
+    .filter((part) => part.partOf === task.id && !isClosed(part) && !isLanding(call.run.queue, part.id))
+    .flatMap((part) => drop(call, part, 'cancelled', `it was a part of ${task.id}`)),
+];
+
+const close = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
   ...cancelTurns(run, task),
   {
     type: 'task.closed',
@@ -123,7 +131,7 @@ export const steeringCommands = [
       );
       if (left.length === 0) refuse('There is no task to cancel.');
       const text = `Cancelled ${plural(left.length, 'task')}. Their work stays on their branches; new tasks need new ids.`;
-      return { text, events: left.flatMap((task) => drop(call, task, 'cancelled', 'the plan was reset')) };
+      return { text, events: left.flatMap((task) => close(call, task, 'cancelled', 'the plan was reset')) };
     },
   }),
 ];

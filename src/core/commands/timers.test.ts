@@ -80,3 +80,9 @@ test('alerts come from the journal and the clock', () => {
     'budget run',
   ]);
 });
+
+test('a timer ends with the task that it was set for', () => {
+  const sim = Sim.planned(['a', 'b']);
+  sim.must(A, 'set_timer', { label: 'poll', delay: '5m', message: 'Poll.', repeat: true });
+  expect(sim.deliver(A).wait(DAY).told(A)).toHaveLength(1);
+});

@@ -20,6 +20,8 @@ export interface Job {
   told?: boolean;
   /** What it had said when it was reminded to submit. */
   reminded?: { words: string };
+  /** A path that another's lock has kept it off. */
+  wanted?: string;
   /** How often it has been continued after a denial. */
   denials?: number;
 }
@@ -69,6 +71,8 @@ export interface Timer {
   message: string;
   dueAt: number;
   everyMs?: number;
+  /** It ends with this task. */
+  taskId?: string;
 }
 
 export interface Agent {
@@ -122,7 +126,7 @@ export interface Agent {
   timers: Map<string, Timer>;
   timersFired: number;
   /** A commit that it has asked for, and what came of the last. */
-  checkpoint?: { id: number; message: string; files?: string[] };
+  checkpoint?: { id: number; message: string; files?: string[]; locked?: string[] };
   checkpointed?: { ok: boolean; text: string };
 }
 

@@ -1,5 +1,6 @@
 import { waitsOnPerson } from '../approvals/approval.ts';
 import type { Event } from '../events.ts';
+import { isLockedOut } from '../locks/lock.ts';
 import { EVENTUALLY } from '../run/moment.ts';
 import { agentsOf, livingAgents, type Run, taskOf, tasksOf } from '../state.ts';
 import { fail } from '../tasks/attempts.ts';
@@ -7,15 +8,17 @@ import { cycleWith } from '../tasks/graph.ts';
 import { isClosed, type Task } from '../tasks/task.ts';
 import { oneLine, quote } from '../text.ts';
 import type { Agent, Job } from './agent.ts';
+import { tell } from './inbox.ts';
 import { giveUp } from './turn-end.ts';
 import { hasMail } from './turns.ts';
 
-/** A turn that ends to wait for a person, a timer or an answer has not left its job undone. */
+/** A turn that ends to wait for a person, a timer, a lock or an answer has not left its job undone. */
 function isWaitingFor(run: Run, agent: Agent): boolean {
   const hasYetToAnswer = ({ inbox, turn }: Agent) =>
     [...inbox, ...(turn?.messages ?? [])].some(({ from, wakes }) => from === agent.id && wakes === 'now');
   return (
     agent.timers.size > 0 ||
+    isLockedOut(run, agent) ||
     waitsOnPerson(run, agent.id) ||
     hasMail(run, agent, EVENTUALLY) ||
     livingAgents(run).some(hasYetToAnswer)
@@ -28,6 +31,11 @@ const openParts = (run: Run, task: Task) =>
     .map(({ id }) => id);
 
 function chase(run: Run, agent: Agent, job: Job, task: Task): Event[] {
+  if (job.wanted)
+    return [
+      { type: 'lock.wanted', agentId: agent.id },
+      tell(agent.id, `${JSON.stringify(job.wanted)} is no longer locked. Lock it, read it again, and go on.`),
+    ];
   const parts = job.kind === 'work' ? openParts(run, task) : [];
   if (parts.length > 0) return [{ type: 'task.deferred', taskId: task.id, dependsOn: parts }];
 

@@ -10,6 +10,7 @@ import { assign } from './agent.ts';
 import { capabilitySchema } from './capabilities.ts';
 
 const agentId = z.string();
+const paths = z.array(z.string()).optional();
 const wishes = z.array(modelWishSchema);
 
 export const agentFacts = {
@@ -69,9 +70,12 @@ export const agentFacts = {
   ),
 
   'checkpoint.asked': fact(
-    { agentId, message: z.string(), files: z.array(z.string()).optional() },
-    (run, { agentId, message, files, seq }) => {
-      Object.assign(agentOf(run, agentId), { checkpoint: { id: seq, message, files }, checkpointed: undefined });
+    { agentId, message: z.string(), files: paths, locked: paths },
+    (run, { agentId, message, files, locked, seq }) => {
+      Object.assign(agentOf(run, agentId), {
+        checkpoint: { id: seq, message, files, locked },
+        checkpointed: undefined,
+      });
     },
   ),
 

@@ -1,7 +1,8 @@
 import type { Event } from '../events.ts';
-import { LEAD } from '../roles.ts';
+import { LEAD, USER } from '../roles.ts';
 import { agentsOf, type Run } from '../state.ts';
 import type { Task } from '../tasks/task.ts';
+import { quote } from '../text.ts';
 import type { Agent, Job, Message } from './agent.ts';
 
 export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now'): Event => ({
@@ -21,3 +22,21 @@ export const cancelTurns = (run: Run, task: Task, kind?: Job['kind']): Event[] =
   agentsOf(run)
     .filter(({ job }) => job?.taskId === task.id && job.kind === (kind ?? job.kind))
     .flatMap(cancelTurn);
+
+/** For an agent that is being ended: the user's messages that it never got go to the lead. */
+export const passOnMail = ({ id, inbox }: Agent): Event[] =>
+  inbox
+    .filter(({ from, via }) => from === USER && !via)
+    .map(({ text }) => tellLead(`${id} was ended before it got this message:\n${quote(USER, text)}`));
+
+const PROMPT_CHARS = 400_000;
+
+/** How many of the waiting messages fit in one prompt. The rest wait for the next. */
+export function fitting(inbox: readonly Message[]): number {
+  let chars = 0;
+  const over = inbox.findIndex(({ text }) => {
+    chars += text.length;
+    return chars > PROMPT_CHARS;
+  });
+  return over < 0 ? inbox.length : Math.max(1, over);
+}

@@ -14,11 +14,13 @@ const named = { agentId: z.string(), label: z.string() };
 export const timerFacts = {
   'timer.set': fact({ ...named, message: z.string(), delayMs: z.number(), repeat: z.boolean() }, (run, event) => {
     const { label, message, delayMs, repeat, at } = event;
-    agentOf(run, event.agentId).timers.set(label, {
+    const { timers, job } = agentOf(run, event.agentId);
+    timers.set(label, {
       label,
       message,
       dueAt: at + delayMs,
       everyMs: repeat ? delayMs : undefined,
+      taskId: job?.taskId,
     });
   }),
 

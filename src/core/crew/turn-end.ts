@@ -6,7 +6,7 @@ import { type Run, taskOf } from '../state.ts';
 import { fail } from '../tasks/attempts.ts';
 import { oneLine, plural, quote } from '../text.ts';
 import type { Agent } from './agent.ts';
-import { tellLead } from './inbox.ts';
+import { passOnMail, tellLead } from './inbox.ts';
 import { turnedAway } from './outages.ts';
 import { hasUnfinished } from './turn-facts.ts';
 
@@ -30,7 +30,7 @@ export function setback(run: Run, agent: Agent, detail: string, now: number): Ev
   }
   const reason = `${agent.id} broke down after ${plural(agent.setbacks, 'restart')}: ${oneLine(detail, 600)}`;
   if (agent.id === LEAD) return [ask(run, { kind: 'fault', of: LEAD }, reason)];
-  return giveUp(run, agent, reason, quote(agent.id, detail));
+  return [...giveUp(run, agent, reason, quote(agent.id, detail)), ...passOnMail(agent)];
 }
 
 /** What the engine saw of a turn, beyond how it ended. */

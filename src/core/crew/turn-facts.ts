@@ -4,6 +4,7 @@ import { turnEndSchema } from '../outcomes.ts';
 import { LEAD } from '../roles.ts';
 import { agentOf, type Run, taskOf } from '../state.ts';
 import { type Agent, messageSchema, owedSchema } from './agent.ts';
+import { fitting } from './inbox.ts';
 
 const agentId = z.string();
 
@@ -49,13 +50,13 @@ export const turnFacts = {
       briefing: !briefed,
       job: wanted && (!job.told || !briefed || owed?.kind === 'continue'),
       owed,
-      messages: agent.inbox,
+      messages: agent.inbox.splice(0, fitting(agent.inbox)),
       sumUp,
       newsSince: news ? agent.newsAt : undefined,
       sent: false,
       cancelling: false,
     };
-    Object.assign(agent, { inbox: [], owed: undefined, lastTaskId: task?.id ?? agent.lastTaskId });
+    Object.assign(agent, { owed: undefined, lastTaskId: task?.id ?? agent.lastTaskId });
     if (news || !briefed) agent.newsAt = at;
     agent.activeAt = at;
     if (job) job.told = true;

@@ -1,8 +1,9 @@
+import type { Agent } from '../crew/agent.ts';
 import { tell } from '../crew/inbox.ts';
 import type { Event } from '../events.ts';
 import { overlaps } from '../paths.ts';
 import type { Moment } from '../run/moment.ts';
-import type { Run } from '../state.ts';
+import { agentsOf, type Run } from '../state.ts';
 
 export const LEASE_MS = 300_000;
 
@@ -17,9 +18,18 @@ export interface Lock {
   at: number;
 }
 
-/** A lock that covers some of `path`, held by anyone but `except`. */
-export const lockOn = (run: Run, path: string, except?: string): Lock | undefined =>
-  [...run.locks.values()].find((lock) => lock.holder !== except && overlaps(lock.path, path));
+/** A lock that covers some of `path`, held by anyone but `except`. One that was given up holds until its files are saved. */
+export function lockOn(run: Run, path: string, except?: string): Pick<Lock, 'path' | 'holder'> | undefined {
+  const saving = run.shared
+    ? agentsOf(run).flatMap(
+        ({ id, checkpoint }) => checkpoint?.files?.map((file) => ({ path: file, holder: id })) ?? [],
+      )
+    : [];
+  return [...run.locks.values(), ...saving].find((lock) => lock.holder !== except && overlaps(lock.path, path));
+}
+
+export const isLockedOut = (run: Run, { id, job }: Agent): boolean =>
+  job?.wanted !== undefined && lockOn(run, job.wanted, id) !== undefined;
 
 export function dropLocks(run: Run, which: (lock: Lock) => boolean): void {
   for (const lock of run.locks.values()) if (which(lock)) run.locks.delete(lock.path);
@@ -34,16 +44,25 @@ export function expiryOf(run: Run, { holder, taskId, at }: Lock): number | undef
   return Math.max(at, agent?.activeAt ?? 0, task?.since ?? 0) + LEASE_MS;
 }
 
+export const locksOf = (run: Run, holder: string): string[] =>
+  [...run.locks.values()].flatMap((lock) => (lock.holder === holder ? [lock.path] : []));
+
+/** In a shared folder, what the holder has done there is saved first, since another may now change it. */
+export function release(run: Run, { path, holder, taskId }: Lock, expired: boolean): Event[] {
+  const agent = run.agents.get(holder);
+  const saves = run.shared && taskId !== undefined && agent?.job?.taskId === taskId;
+  const files = [path, ...(agent?.checkpoint ? (agent.checkpoint.files ?? agent.checkpoint.locked ?? []) : [])];
+  const saved: Event[] = saves ? [{ type: 'checkpoint.asked', agentId: holder, message: `Save ${path}`, files }] : [];
+  return [{ type: 'lock.released', path, holder, expired }, ...saved];
+}
+
 export function expireLocks(run: Run, moment: Moment): Event[] {
   for (const lock of run.locks.values()) {
     const expiry = expiryOf(run, lock);
     if (expiry === undefined || !moment.reached(expiry)) continue;
     const { path, holder } = lock;
     const notice = `Your lock on ${JSON.stringify(path)} has expired. Take it again before you edit there.`;
-    return [
-      { type: 'lock.released', path, holder, expired: true },
-      ...(run.agents.has(holder) ? [tell(holder, notice, 'never')] : []),
-    ];
+    return [...release(run, lock, true), ...(run.agents.has(holder) ? [tell(holder, notice, 'never')] : [])];
   }
   return [];
 }

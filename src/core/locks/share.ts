@@ -1,20 +1,17 @@
-import type { Agent } from '../crew/agent.ts';
 import { covers } from '../paths.ts';
 import { fromProject } from '../project.ts';
 import { type Run, tasksOf } from '../state.ts';
-import type { Task } from '../tasks/task.ts';
+import { isClosed, type Task } from '../tasks/task.ts';
 
 /** Says whose each changed file of the shared folder is. The first entry that covers it decides. */
 export type Claims = { paths: string[]; mine: boolean }[];
 
-/** One agent's stake in the shared folder. */
+/** One task's stake in the shared folder. */
 export interface Share {
   head: string;
-  /** The branch of the task that it has in hand, or has yet to save. */
+  /** Absent for an agent that only reads. */
   branch?: string;
   claims: Claims;
-  /** Its own locks alone. */
-  locked: string[];
 }
 
 /** These would undo, or take along, what others have not yet submitted. */
@@ -29,22 +26,20 @@ export const isMine = (claims: Claims, path: string): boolean =>
  * Locks count first, then what was written or submitted, then declared files. A file that nobody claims goes to a task
  * that claims nothing or works alone, so the last to be submitted takes whatever is left.
  */
-export function shareOf(run: Run, agent: Agent): Share {
-  const taskId = agent.unsaved ?? (agent.job?.kind === 'work' ? agent.job.taskId : undefined);
-  const task = taskId === undefined ? undefined : run.tasks.get(taskId);
+export function shareOf(run: Run, task: Task | undefined): Share {
+  if (!task) return { head: run.head, claims: [] };
   const locks = (own: boolean) =>
-    [...run.locks.values()].flatMap(({ holder, path }) => ((holder === agent.id) === own ? [path] : []));
-  const locked = locks(true);
-  if (!task) return { head: run.head, claims: [], locked };
-
-  const others = tasksOf(run).filter((other) => other !== task && other.starts > 0 && other.phase !== 'done');
+    [...run.locks.values()].flatMap(({ taskId, path }) => ((taskId === task.id) === own ? [path] : []));
+  const others = tasksOf(run).filter((other) => other !== task && other.inFolder);
   const written = ({ claimed, work }: Task) => [
     ...claimed,
     ...(work?.files ?? []).map((path) => fromProject(run.project, path)),
   ];
-  const sweeps = task.claimed.length + task.files.length === 0 || others.every(({ phase }) => phase !== 'working');
+  const sweeps =
+    (task.claimed.length + task.files.length === 0 && !isClosed(task)) ||
+    others.every(({ phase }) => phase !== 'working');
   const claims = [
-    { paths: locked, mine: true },
+    { paths: locks(true), mine: true },
     { paths: locks(false), mine: false },
     { paths: written(task), mine: true },
     { paths: others.flatMap(written), mine: false },
@@ -52,5 +47,12 @@ export function shareOf(run: Run, agent: Agent): Share {
     { paths: others.flatMap(({ files }) => files), mine: false },
     { paths: ['**'], mine: sweeps },
   ];
-  return { head: run.head, branch: task.branch, claims, locked };
+  return { head: run.head, branch: task.branch, claims };
 }
+
+export const isUnclaimed = (claims: Claims, path: string): boolean =>
+  !claims.slice(0, -1).some(({ paths }) => paths.some((pattern) => covers(pattern, path)));
+
+/** Tasks that have ended without landing, and whose changes must leave the shared folder before anything else starts. */
+export const toEvict = (run: Run): Task[] =>
+  run.shared ? tasksOf(run).filter((task) => task.inFolder && isClosed(task)) : [];

@@ -32,6 +32,8 @@ export interface Verdict {
   allowed: boolean;
   by: Judgement['by'] | 'user' | 'unattended' | 'lock';
   why: string;
+  /** The lock that is in the way. */
+  wanted?: string;
 }
 
 /** The verdict, unless a person must give it and has not yet. */
@@ -44,7 +46,7 @@ export function verdictOn(
   const [lock] = run.shared
     ? writes.flatMap((path) => lockOn(run, fromProject(run.project, path), agent.id) ?? [])
     : [];
-  if (lock) return { allowed: false, by: 'lock', why: `${lock.path} is locked by ${lock.holder}.` };
+  if (lock) return { allowed: false, by: 'lock', why: `${lock.path} is locked by ${lock.holder}.`, wanted: lock.path };
   const answer = agent.answers.get(what);
   if (verdict === 'deny' || !answer) return verdict === 'ask' ? undefined : { allowed: verdict === 'allow', by, why };
   const said = `The user ${answer.approved ? 'allowed' : 'denied'} it${answer.reason ? `: ${answer.reason}` : '.'}`;
@@ -58,12 +60,19 @@ export const unattended = ({ why }: Judgement): Verdict => ({
 });
 
 /** In a shared folder, leave to write a file also locks it. */
-export function judged(run: Run, { id }: Agent, what: string, { allowed, by, why }: Verdict, paths: string[]): Event[] {
+export function judged(
+  run: Run,
+  { id }: Agent,
+  what: string,
+  { allowed, by, why, wanted }: Verdict,
+  paths: string[],
+): Event[] {
   const named = paths.map((path) => fromProject(run.project, path)).filter((path) => /^[^*]*[^*.]$/.test(path));
   const writes = allowed ? named.slice(0, 50) : [];
   const unlocked = run.shared ? writes.filter((path) => !run.locks.has(path)) : [];
   return [
     { type: 'permission.judged', agentId: id, what, allowed, by, why: clip(why, 2000), writes },
+    ...(wanted ? [{ type: 'lock.wanted', agentId: id, path: wanted } as const] : []),
     ...unlocked.map((path): Event => ({ type: 'lock.taken', path, holder: id })),
   ];
 }

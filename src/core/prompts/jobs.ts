@@ -42,6 +42,8 @@ export function workPrompt(run: Run, task: Task, job: Job): string {
   return paragraphs(
     `# Task ${task.id}${task.attempt > 1 ? `, attempt ${task.attempt}` : ''}`,
     task.feedback && `The work was sent back. ${explainFeedback(task.feedback)}`,
+    !!task.work?.unclaimed?.length &&
+      `These changed files were left out, since nobody had locked them. Lock those that are yours: ${listed(task.work.unclaimed, 30)}.`,
     task.starts > 1 && "Your folder holds the work so far, with the run's branch merged into it.",
     conflicts.length > 0 &&
       `Resolve the conflict markers in ${listed(conflicts, 50)}, keeping what both sides meant to do.`,

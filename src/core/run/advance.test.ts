@@ -131,6 +131,7 @@ test('whatever happens, tasks wait for their dependencies, the run can end, and 
     const roll = dice(seed);
     const sim = new Sim({
       review: { reviewers: roll.pick([[], ['code-reviewer'], ['code-reviewer', 'critical-reviewer']]) },
+      workspace: { mode: roll.pick(['worktree', 'worktree', 'shared']), setup: '' },
       hooks: roll.pick([{}, { after_land: ['x'], after_run: ['x'] }]),
       limits: { parallelTasks: 1 + roll.below(4), attempts: 1 + roll.below(3), restarts: roll.below(3) },
     });

@@ -1,5 +1,6 @@
 import { hasFault, QUEUE } from '../approvals/approval.ts';
 import type { Agent } from '../crew/agent.ts';
+import { toEvict } from '../locks/share.ts';
 import type { ModelWish } from '../models.ts';
 import { agentsOf, type Run, taskOf } from '../state.ts';
 
@@ -12,6 +13,7 @@ export type Effect =
   | { kind: 'save'; agentId: string; taskId: string }
   | { kind: 'checkpoint'; agentId: string; id: number }
   | { kind: 'hook'; id: number }
+  | { kind: 'evict'; taskId: string }
   | { kind: 'remove'; agentId: string }
   | { kind: 'build' | 'check' | 'land'; batchId: number }
   | { kind: 'survey'; commit: string }
@@ -64,5 +66,8 @@ export function plan(run: Run): Effect[] {
   if (run.mode !== 'active') return [];
   const hook = run.hooks.slice(0, 1).map(({ id }): Effect => ({ kind: 'hook', id }));
   if (run.closing) return hook;
-  return [...agentsOf(run).flatMap((agent) => agentEffects(run, agent)), ...queueEffects(run), ...hook];
+  const evictions = toEvict(run)
+    .filter(({ id }) => agentsOf(run).every(({ unsaved }) => unsaved !== id))
+    .map(({ id }): Effect => ({ kind: 'evict', taskId: id }));
+  return [...agentsOf(run).flatMap((agent) => agentEffects(run, agent)), ...queueEffects(run), ...hook, ...evictions];
 }

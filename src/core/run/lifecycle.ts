@@ -2,6 +2,7 @@ import { castFor } from '../crew/casting.ts';
 import { isDue, isReadyToSumUp } from '../crew/turns.ts';
 import type { Event, EventOf } from '../events.ts';
 import { harvest } from '../knowledge.ts';
+import { toEvict } from '../locks/share.ts';
 import type { Detected } from '../outcomes.ts';
 import { LEAD } from '../roles.ts';
 import type { Settings } from '../settings.ts';
@@ -75,7 +76,7 @@ export const abandon = (run: Run, reason: string): Event[] => [
 ];
 
 export function finish(run: Run): Event[] {
-  if (!run.lead.summedUp || run.approvals.size > 0 || !isReadyToSumUp(run)) return [];
+  if (!run.lead.summedUp || run.approvals.size > 0 || toEvict(run).length > 0 || !isReadyToSumUp(run)) return [];
   if (agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY))) return [];
   if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {
     return end(run, 'failed');

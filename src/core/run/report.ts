@@ -2,7 +2,7 @@ import { type Alert, alertsOf, type Watch } from '../alerts.ts';
 import { choicesFor, isHeld, isOnHold } from '../approvals/approval.ts';
 import { reported, type Spend } from '../cost/spend.ts';
 import { type AgentStatus, agentStatus } from '../crew/agent.ts';
-import { lockOn } from '../locks/lock.ts';
+import { isLockedOut, lockOn } from '../locks/lock.ts';
 import { dirOf } from '../project.ts';
 import { describeFailure } from '../prompts/feedback.ts';
 import { noteOn } from '../prompts/overview.ts';
@@ -97,7 +97,8 @@ export function isWaiting(run: Run): boolean {
   if (next?.type !== 'timer.fired' && next?.type !== 'lock.released') return next === undefined;
   // The clock matters only to a worker that waits for its timer, and to a task that waits for a lock.
   const napping = agentsOf(run).some(
-    (agent) => agent.timers.size > 0 && agent.job?.taskId !== undefined && !isHeld(run, agent),
+    (agent) =>
+      (agent.timers.size > 0 || isLockedOut(run, agent)) && agent.job?.taskId !== undefined && !isHeld(run, agent),
   );
   const lockedOut = tasksOf(run).some(
     (task) => isReady(run, task) && task.files.some((path) => lockOn(run, path, task.agentId)),

@@ -62,7 +62,7 @@ function committed(run: Run, task: Task, result: Committed): Event[] {
   const warnings: Event[] = ignored.length > 0 ? [{ type: 'run.warned', text: `${left} of ${task.id}.` }] : [];
   if (changes.length === 0) return [...warnings, { type: 'task.landed', taskId: task.id }];
   const files = changes.slice(0, MOST_FILES).map((change) => change.path);
-  const work = { commit, base, files, guarded: guardedChanges(run, changes) };
+  const work = { commit, base, files, unclaimed: result.unclaimed, guarded: guardedChanges(run, changes) };
   return [
     ...warnings,
     { type: 'task.committed', taskId: task.id, work, reviewers: [...new Set(run.settings.review.reviewers)] },
@@ -150,6 +150,12 @@ export function absorb(run: Run, effect: Effect, result: Result, now: number): E
   if (!plan(run).some((wanted) => wanted.kind === effect.kind && keyOf(wanted) === key)) return [];
   if ('agentId' in effect) return agentReport(run, effect, result, now);
   if (effect.kind === 'hook') return hookRan(run, result);
+  if (effect.kind === 'evict') {
+    const { taskId } = effect;
+    const text =
+      result.kind === 'error' && `The changes of ${taskId} are still in the shared folder: ${result.message}`;
+    return [{ type: 'task.evicted', taskId }, ...(text ? [{ type: 'run.warned', text } as const] : [])];
+  }
 
   const { batch } = run.queue;
   switch (result.kind) {

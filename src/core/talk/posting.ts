@@ -1,4 +1,5 @@
 import { type Call, type Done, refuse } from '../commands/command.ts';
+import type { Agent } from '../crew/agent.ts';
 import { tell } from '../crew/inbox.ts';
 import type { Event, EventOf } from '../events.ts';
 import { LEAD } from '../roles.ts';
@@ -8,6 +9,7 @@ import { lines, listed } from '../text.ts';
 /** Turns in which one agent may wake another while neither does any work. */
 const MOST_ROUNDS = 4;
 const MOST_WAITING = 200;
+const INBOX_CHARS = 2_000_000;
 const MOST_POSTS = 10_000;
 
 /** The living agents that a text names: by id, by role, or with `@all`. An address such as a@lead.example names nobody. */
@@ -26,8 +28,10 @@ export function post(
   reply: string,
 ): Done {
   if (agent && run.posts.size >= MOST_POSTS) refuse(`A run holds ${MOST_POSTS} messages at most.`);
-  const full = message.wakes.find((id) => (run.agents.get(id)?.inbox.length ?? 0) >= MOST_WAITING);
-  if (full && agent) refuse(`${MOST_WAITING} messages wait for ${full} already.`);
+  const isFull = ({ inbox }: Agent, woken: boolean) =>
+    (woken && inbox.length >= MOST_WAITING) || inbox.reduce((chars, { text }) => chars + text.length, 0) > INBOX_CHARS;
+  const full = livingAgents(run).find((to) => message.to.includes(to.id) && isFull(to, message.wakes.includes(to.id)));
+  if (full && agent) refuse(`The inbox of ${full.id} is full: it holds ${MOST_WAITING} messages or 2 MB.`);
 
   const hushed = message.wakes.filter((id) => {
     const call = agent?.calls.get(id);

@@ -44,7 +44,10 @@ function move(run: Run, id: string, phase: Phase, at: number): Task {
   if (isStaffed(task) && !isStaffed({ ...task, phase })) release(run, task);
   if (task.phase === 'queued') leaveQueue(run.queue, id);
   Object.assign(task, { phase, since: at, parked: undefined });
-  if (isClosed(task)) dropLocks(run, (lock) => lock.taskId === id);
+  if (!isClosed(task)) return task;
+  dropLocks(run, (lock) => lock.taskId === id);
+  for (const { timers } of run.agents.values())
+    for (const { label, taskId } of timers.values()) if (taskId === id) timers.delete(label);
   return task;
 }
 
@@ -65,6 +68,7 @@ export const taskFacts = {
       reviews: new Map(),
       allowed: [],
       claimed: [],
+      inFolder: false,
       spend: noSpend(),
     });
     run.lead.refusal = undefined;
@@ -79,6 +83,7 @@ export const taskFacts = {
     const task = move(run, event.taskId, 'working', event.at);
     task.agentId = event.agentId;
     task.starts++;
+    task.inFolder = run.shared;
     worked(run, event.agentId);
     assign(agentOf(run, event.agentId), { id: event.seq, kind: 'work', taskId: task.id, commit: run.head });
     Object.assign(run.lead, { summedUp: false, summary: undefined, nudges: 0 });
@@ -143,6 +148,7 @@ export const taskFacts = {
       commit: event.commit,
       paused: false,
       claimed: [],
+      inFolder: false,
     });
     if (event.commit) queueHook(run, 'after_land', event.seq, event.commit, taskFactsOf(task));
   }),

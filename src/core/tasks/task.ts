@@ -45,6 +45,8 @@ export const workSchema = z.object({
   commit: z.string(),
   base: z.string(),
   files: z.array(z.string()),
+  /** Changed files of the shared folder that nobody has claimed, and that were left out. */
+  unclaimed: z.array(z.string()).optional(),
   /** The changes that need a person's leave. `key` names the exact content, so that leave isn't asked twice. */
   guarded: z.array(z.object({ what: z.string(), key: z.string() })),
 });
@@ -78,6 +80,8 @@ export interface Task extends TaskSpec {
   delegatedBy?: string;
   /** The paths that its author has locked or been allowed to write. */
   claimed: string[];
+  /** Changes of its that have not landed may be in the shared folder. */
+  inFolder: boolean;
   feedback?: Feedback;
   instructions?: { by: string; text: string };
   summary?: string;
