@@ -2,6 +2,7 @@ import type { ModelWish } from '../core/models.ts';
 import type { Session, TurnEnd, Usage } from '../core/outcomes.ts';
 import type { PermissionMode, PermissionRequest } from '../core/permissions/request.ts';
 import type { Provider } from '../core/provider.ts';
+import type { ToolServer } from '../core/tool-servers.ts';
 import type { TranscriptPiece } from '../core/transcript.ts';
 
 export interface AgentSpec {
@@ -13,6 +14,8 @@ export interface AgentSpec {
   instructions: string;
   /** The crew's MCP server. Requests for permission to use its tools are granted without asking. */
   crew: { url: string; token: string; tools: string[] };
+  /** The user's own, for this role. */
+  servers?: ToolServer[];
   /** The session to reload. If that fails, a new one is opened and `Session.reloaded` is false. */
   resume?: { sessionId: string; costCounter?: number };
   silenceMs: number;

@@ -5,17 +5,23 @@ import type { Run } from '../core/state.ts';
 import { plural } from '../core/text.ts';
 import type { News } from '../engine/engine.ts';
 import { type Client, withClient } from './client.ts';
-import { answer, type JsonFlag, note, paintFor, say } from './output.ts';
+import { echo } from './echo.ts';
+import { answer, inert, type JsonFlag, note, paintFor, say } from './output.ts';
 import { clock } from './views/format.ts';
 import { summarize } from './views/summary.ts';
 import { plainView, type View } from './views/view.ts';
+import { tmuxWindows } from './windows.ts';
 
-const EXIT = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
+export const EXIT = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
 export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Is there a person at a terminal to answer questions? */
+/** Is there a person at a terminal to answer questions? With `--verbose` the terminal only prints. */
 const attended =
-  process.stdin.isTTY === true && process.stderr.isTTY === true && process.env.TERM !== 'dumb' && !process.env.CI;
+  !process.argv.includes('--verbose') &&
+  process.stdin.isTTY === true &&
+  process.stderr.isTTY === true &&
+  process.env.TERM !== 'dumb' &&
+  !process.env.CI;
 
 export const startOptions = ({ paths }: Client) => ({
   attended,
@@ -25,6 +31,36 @@ export const startOptions = ({ paths }: Client) => ({
 export function printReport(flags: JsonFlag, report: Report): void {
   if (flags.json) answer(flags, report, '');
   else say(summarize(report, paintFor(process.stdout)));
+}
+
+export interface DriveFlags extends JsonFlag {
+  dashboard?: boolean;
+  tmux?: boolean;
+  verbose?: boolean;
+}
+
+async function showDashboard({ address }: Client, runId: string): Promise<void> {
+  const link = `${address?.url}/runs/${runId}?token=${encodeURIComponent(address?.token ?? '')}`;
+  note(`Dashboard: ${link}`);
+  const { default: open } = await import('open');
+  // With no browser to start, the link above is all there is.
+  await open(link).then(
+    (browser) => browser.on('error', () => {}),
+    () => {},
+  );
+}
+
+/** Also opens a window for each agent, once it has a process. */
+function windowed(view: View, openWindow: ReturnType<typeof tmuxWindows>): View {
+  const opened = new Set<string>();
+  return {
+    close: () => view.close(),
+    show(run, news) {
+      for (const { id, generation } of run.agents.values())
+        if (generation > 0 && !opened.has(id) && opened.add(id)) void openWindow(run.id, id);
+      view.show(run, news);
+    },
+  };
 }
 
 /** Shows the run's events from `since` on, until it is no longer driven. Gives the failure that ended it, if one did. */
@@ -49,7 +85,8 @@ async function follow(client: Client, runId: string, since: number, view: View):
 }
 
 /** Starts or resumes a run, stays with it to the end, prints the report and gives the exit code. */
-export function drive(flags: JsonFlag, start: (client: Client) => Promise<Report>): Promise<number> {
+export function drive(flags: DriveFlags, start: (client: Client) => Promise<Report>): Promise<number> {
+  const openWindow = flags.tmux && tmuxWindows();
   return withClient(
     async (client) => {
       const since = Date.now();
@@ -67,13 +104,18 @@ export function drive(flags: JsonFlag, start: (client: Client) => Promise<Report
       for (const signal of SIGNALS) process.on(signal, onSignal);
 
       const { runId } = await starting;
+      if (flags.dashboard) void showDashboard(client, runId);
+      const echoing = flags.verbose && echo(client, runId, (text) => process.stderr.write(inert(text))).catch(() => {});
       const view = attended
         ? (await import('./views/live.tsx')).liveView({
             answer: (verb, fields) => client.command(runId, verb, fields),
             interrupt: onSignal,
           })
         : plainView();
-      const failure = await follow(client, runId, since, view).finally(() => view.close());
+      const failure = await follow(client, runId, since, openWindow ? windowed(view, openWindow) : view).finally(() =>
+        view.close(),
+      );
+      await echoing;
       over = true;
 
       const report = await client.report(runId);

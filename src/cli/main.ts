@@ -9,12 +9,12 @@ import { createProgram } from './program.ts';
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
-const args = process.argv.slice(2);
+const args = process.argv.slice(2).map((arg) => arg.replace(/^--fe-(?=(?:dev|reviewer)(?:=|$))/, '--frontend-'));
 
 /** The command that flags alone stand for. */
 function implied(): string[] {
   if (args[0] !== undefined && (!args[0].startsWith('-') || /^(-[hv]|--help|--version)$/.test(args[0]))) return [];
-  return args.some((arg) => /^--(task|project)(=|$)/.test(arg)) ? ['run'] : ['serve'];
+  return args.some((arg) => /^--(task|prd|plan|project)(=|$)/.test(arg)) ? ['run'] : ['serve'];
 }
 
 try {

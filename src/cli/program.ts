@@ -8,6 +8,7 @@ const exitWith = async (work: Promise<unknown>) => {
 const runs = () => import('./commands/run.ts');
 const steer = () => import('./commands/steer.ts');
 const inspect = () => import('./commands/inspect.ts');
+const plans = () => import('./commands/plans.ts');
 const result = () => import('./commands/result.ts');
 
 export function createProgram(version: string): Command {
@@ -30,9 +31,25 @@ export function createProgram(version: string): Command {
     .option('--host <address>', 'by default HOST, or 127.0.0.1')
     .option('--no-browser', 'only print the address')
     .action(async (flags) => (await import('./commands/serve.ts')).serve(flags));
-  command('run', 'take a task to a merged, checked branch')
+  command('run', 'take a task or a PRD to a merged, checked branch, or run a workflow')
     .option('--project <dir>', 'the repository, or a folder in it', '.')
-    .requiredOption('--task <text>', 'what should be done')
+    .option('--task <text>', 'what should be done')
+    .option('--prd <file>', 'a PRD in Markdown or JSON')
+    .option('--plan <file>', 'a checklist or a workflow')
+    .option('--planner <agent>', 'who decides on each story; with --task, any role has it write a PRD first')
+    .option('--executor <agent>', 'who builds the stories')
+    .option('--reviewer <agents>', 'who reviews them, such as gemini,codex')
+    .option('--frontend-dev <agent>', 'who builds front-end stories; also --fe-dev')
+    .option('--frontend-reviewer <agents>', 'who reviews those; also --fe-reviewer')
+    .option('--max-rounds <number>', "the planner's turns; by default enough for the PRD")
+    .option('--max-iterations <number>', 'submissions of one task; by default 5')
+    .option('--model <list>', 'agent:model[:effort], with commas between')
+    .option('--context <files>', 'for the lead or planner to read first, with commas between')
+    .option('--config <file>', 'settings laid over your own, such as a Codeswarm config.yaml')
+    .option('--dashboard', 'open the run in the app')
+    .option('--tmux', 'open a tmux window that follows each agent')
+    .option('--verbose', 'also print all that agents are told, say and do')
+    .option('--dry-run', 'print the prompts, and start nothing')
     .option('--budget <dollars>', 'the most to spend before waiting for you')
     .action((flags) => exitWith(runs().then((m) => m.run(flags))));
   command('resume [run]', 'continue a run; by default the latest unfinished one')
@@ -40,6 +57,12 @@ export function createProgram(version: string): Command {
     .option('--budget <dollars>', 'set a new budget first; "none" lifts it')
     .option('--all', 'only lift `pause --all`')
     .action((run, flags) => exitWith(runs().then((m) => m.resume(run, flags))));
+  command('validate <file>', 'show what is understood of a PRD, a checklist or a workflow').action(
+    async (file, flags) => (await plans()).validate(file, flags),
+  );
+  command('simulate <file> [dir]', 'run one with canned replies, in a new folder of dir')
+    .option('--project <dir>', 'whose configuration and files to use', '.')
+    .action((file, dir, flags) => exitWith(plans().then((m) => m.simulate(file, dir, flags))));
   command('demo', 'watch a scripted crew work on a sample repository; needs no account').action((flags) =>
     exitWith(import('./commands/demo.ts').then((m) => m.demo(flags))),
   );
@@ -50,6 +73,7 @@ export function createProgram(version: string): Command {
   command('runs', 'list all runs').action(async (flags) => (await inspect()).runs(flags));
   command('log [run]', "show an agent's transcript")
     .option('--agent <id>', 'whose', 'lead')
+    .option('--follow', 'go on printing it while the run lasts')
     .action(async (run, flags) => (await inspect()).log(run, flags));
   command('search <words...>', 'search messages, tasks, decisions, activity and transcripts')
     .option('--run <id>', 'only in this run')

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
-import { isMapping } from './layer.ts';
+import { isMapping } from './spellings.ts';
 
 const FILE_BYTES = 256 * 1024;
 

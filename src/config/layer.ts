@@ -4,18 +4,14 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../core/errors.ts';
 import { lines, oneLine } from '../core/text.ts';
 import { configSchema } from './schema.ts';
+import { isMapping, type Layer, plain, respell } from './spellings.ts';
 
 const FILE_BYTES = 1024 * 1024;
 
-export type Layer = Record<string, unknown>;
 type Shape = z.core.JSONSchema.JSONSchema;
-
-export const isMapping = (value: unknown): value is Layer =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const SHAPE = z.toJSONSchema(configSchema, { io: 'input', unrepresentable: 'any' });
 
-export const plain = (key: string) => key.toLowerCase().replace(/[-_]/g, '');
 const asShape = (part: unknown): Shape => (isMapping(part) ? part : {});
 
 /** Brings what people type to what the schema names: any letter case, one item for a list, an empty key for none. */
@@ -47,7 +43,7 @@ export function checkLayer(source: string, given: unknown): { layer: Layer; warn
   const unknown: string[] = [];
   let layer: unknown;
   try {
-    layer = tidy(given ?? {}, SHAPE, '', unknown);
+    layer = tidy(respell(given ?? {}), SHAPE, '', unknown);
   } catch (error) {
     throw new InputError(`${source}: ${messageOf(error)}. Keep one.`);
   }

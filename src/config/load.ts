@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { PERMISSION_MODES } from '../core/permissions/request.ts';
 import { CONFIG_FILE } from '../core/project.ts';
-import { checkLayer, isMapping, type Layer, readLayer } from './layer.ts';
+import { checkLayer, readLayer } from './layer.ts';
 import { statePaths } from './paths.ts';
 import { type Config, configSchema } from './schema.ts';
+import { isMapping, type Layer } from './spellings.ts';
 
-const USER_ONLY = ['providers', 'server'];
+const USER_ONLY = ['providers', 'mcpServers', 'server'];
 
-function merge(under: Layer, over: Layer): Layer {
+export function merge(under: Layer, over: Layer): Layer {
   const laid = Object.entries(over).map(([key, value]) => {
     const old = Object.hasOwn(under, key) ? under[key] : undefined;
     if (key === 'deny' && Array.isArray(old) && Array.isArray(value)) return [key, [...new Set([...old, ...value])]];

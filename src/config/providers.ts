@@ -4,6 +4,7 @@ import which from 'which';
 import { InputError } from '../core/errors.ts';
 import { type Provider, providerFrom } from '../core/provider.ts';
 import { lines } from '../core/text.ts';
+import type { ToolServer } from '../core/tool-servers.ts';
 import { PRESETS } from './presets.ts';
 import type { Config } from './schema.ts';
 
@@ -24,7 +25,10 @@ export const providerNamed = ({ providers }: Config, id: string): Provider =>
   providerFrom(id, Object.hasOwn(providers, id) ? providers[id] : id === DEMO ? DEMO_ENTRY : undefined, PRESETS);
 
 /** Where its command is. On Windows that may be a `.cmd` shim. */
-export function locate({ command, env: own }: Provider, env: NodeJS.ProcessEnv): string | undefined {
+export function locate(
+  { command, env: own }: Pick<Provider, 'command' | 'env'>,
+  env: NodeJS.ProcessEnv,
+): string | undefined {
   return (
     which.sync(command, { nothrow: true, path: own.PATH ?? env.PATH ?? env.Path, pathExt: env.PATHEXT }) ?? undefined
   );
@@ -58,4 +62,21 @@ export function findProvider(config: Config, named: string | undefined, env: Nod
     ? `Install it with: ${provider.install}`
     : `Install it, or mend providers.${provider.id}.command.`;
   throw new InputError(`The command of the provider ${provider.id}, "${provider.command}", was not found. ${cure}`);
+}
+
+/** The user's MCP servers for an agent. Commands are made absolute, as ACP asks. */
+export function toolServersFor(
+  { mcpServers }: Config,
+  role: string,
+  provider: string,
+  env: NodeJS.ProcessEnv,
+): ToolServer[] {
+  const own = [role, `${role}@${provider}`].flatMap((key) =>
+    Object.hasOwn(mcpServers, key) ? Object.entries(mcpServers[key] ?? {}) : [],
+  );
+  return Array.from(new Map(own), ([name, { command, ...server }]) => ({
+    ...server,
+    name,
+    command: command && (locate({ command, env: server.env }, env) ?? command),
+  }));
 }

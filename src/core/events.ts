@@ -7,6 +7,7 @@ import { turnFacts } from './crew/turn-facts.ts';
 import type { Fact } from './fact.ts';
 import { lockFacts } from './locks/facts.ts';
 import { mergeFacts } from './merges/facts.ts';
+import { prdFacts } from './prd/facts.ts';
 import { blankRun, runFacts } from './run/facts.ts';
 import type { Run } from './state.ts';
 import { talkFacts } from './talk/facts.ts';
@@ -23,6 +24,7 @@ const FACTS = {
   ...talkFacts,
   ...lockFacts,
   ...timerFacts,
+  ...prdFacts,
 };
 type Facts = typeof FACTS;
 type Fields<T> = string extends keyof T ? unknown : T;

@@ -56,6 +56,8 @@ export interface Candidate {
   merged: { taskId: string; commit?: string }[];
   /** Tasks that conflict with the run's branch itself. One that only collides with others in the batch is in neither list. */
   conflicts: { taskId: string; files: string[] }[];
+  /** Stories that could not be marked in their PRD. */
+  unmarked?: string[];
 }
 
 export interface Detected {

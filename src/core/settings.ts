@@ -18,6 +18,18 @@ export const checksSchema = z.array(shellCommand).max(50);
 
 const hook = z.array(shellCommand).max(20).default([]);
 
+const cast = z.string().trim().min(1).max(200);
+const seconds = z.number().min(0).max(86_400).optional();
+
+/** Who plays each part of a PRD run, as `provider[:model[:effort]]`. */
+export const rolesSchema = z.object({
+  planner: cast.optional(),
+  executor: cast.optional(),
+  reviewer: z.array(cast).max(8).optional(),
+  frontendDev: cast.optional(),
+  frontendReviewer: z.array(cast).max(8).optional(),
+});
+
 export const OVERSIGHT_LEVELS = ['detailed', 'standard', 'minimal'] as const;
 export type Oversight = (typeof OVERSIGHT_LEVELS)[number];
 
@@ -35,12 +47,17 @@ export const settingsSchema = z.object({
   /** Absent means detect; empty means none. */
   checks: checksSchema.optional(),
   review: z.object({ reviewers: z.array(z.string()).max(8).default(['code-reviewer']) }).prefault({}),
+  roles: rolesSchema.prefault({}),
+  /** The longest that one turn may take, in seconds. */
+  timeouts: z.object({ planner: seconds, executor: seconds, reviewer: seconds }).prefault({}),
   limits: z
     .object({
       parallelTasks: count(1, 200).default(4),
       attempts: count(1, 100).default(5),
       /** Lead turns after the plan that may add or retry work before a person is asked. */
       replans: count(0, 1000).default(10),
+      /** The planner's turns. By default, enough for the PRD's size. */
+      rounds: count(1, 1_000_000).optional(),
       restarts: count(0, 100).default(3),
       silenceMs: duration(1).default(10 * MINUTE),
       retryDelayMs: duration(0).default(5000),

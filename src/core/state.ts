@@ -7,6 +7,7 @@ import type { DueHook } from './hooks.ts';
 import type { Lock } from './locks/lock.ts';
 import type { Queue } from './merges/queue.ts';
 import type { Failure } from './outcomes.ts';
+import type { Prd } from './prd/prd.ts';
 import type { Project } from './project.ts';
 import type { Settings } from './settings.ts';
 import type { Group, Post } from './talk/post.ts';
@@ -18,6 +19,9 @@ export type Health = { state: 'unknown' | 'green' } | { state: 'red'; failure: F
 /** A run: the fold of its journal. */
 export interface Run {
   id: string;
+  /** Who decides: a lead, the planner of a PRD, or a workflow's plan. */
+  kind: 'crew' | 'prd' | 'workflow';
+  prd?: Prd;
   /** The number of the last event applied. */
   seq: number;
   startedAt: number;

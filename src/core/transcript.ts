@@ -5,3 +5,10 @@
 export type TranscriptPiece =
   | { item: string; kind: 'prompt' | 'reply' | 'thought'; text: string }
   | { item: string; kind: 'tool'; text: string; tool: { kind: string; status: string } };
+
+export const transcriptText = (pieces: TranscriptPiece[]): string =>
+  pieces
+    .map((piece) =>
+      piece.kind === 'tool' ? `[tool, ${piece.tool.status}] ${piece.text}` : `[${piece.kind}]\n${piece.text}`,
+    )
+    .join('\n\n');

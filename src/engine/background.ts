@@ -47,7 +47,7 @@ export class Briefer {
     const runs = agent.id === LEAD ? journal.list({ project, limit: EARLIER_RUNS + 1 }) : [];
     return {
       skills,
-      instructions: instructionsFor(agent.role, run.troupe.roles),
+      instructions: instructionsFor(agent.role, run.troupe.roles, run.kind),
       reach: reachPrompt(provider, toolsFor(run, agent.role)),
       knowledge: knowledge.recall(project, task ? `${task.title} ${task.description} ${task.files}` : run.goal, 5),
       earlier: runs.filter(({ id }) => id !== run.id).slice(0, EARLIER_RUNS),

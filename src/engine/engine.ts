@@ -27,10 +27,11 @@ import { Audience } from './audience.ts';
 import { type Cleaned, clean } from './clean.ts';
 import { Flight } from './flight.ts';
 import { runDirOf } from './instructions.ts';
+import { gitLanding } from './landing.ts';
 import { Ledger } from './ledger.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
-import { configure, createRun, type Layers } from './start.ts';
+import { configure, createRun, type Layers, type StartRequest } from './start.ts';
 import { Listings } from './troupe.ts';
 
 type Paths = { stateDir: string; database: string };
@@ -55,13 +56,18 @@ export class Engine {
   #serving = false;
 
   /** Also ends whatever an earlier owner left running. */
-  static async open(paths: Paths, env: NodeJS.ProcessEnv): Promise<Engine> {
+  static async open(paths: Paths, env: NodeJS.ProcessEnv, parts: Partial<Services> = {}): Promise<Engine> {
     const processes = new Processes(join(paths.stateDir, 'processes'));
     await processes.reap();
-    return new Engine(paths, env, processes);
+    return new Engine(paths, env, processes, parts);
   }
 
-  private constructor({ stateDir, database }: Paths, env: NodeJS.ProcessEnv, processes: Processes) {
+  private constructor(
+    { stateDir, database }: Paths,
+    env: NodeJS.ProcessEnv,
+    processes: Processes,
+    parts: Partial<Services>,
+  ) {
     const failed = (error: unknown) => {
       for (const flight of this.#flights.values()) flight.fail(error);
     };
@@ -84,10 +90,13 @@ export class Engine {
       audience,
       ending: new AbortController(),
       listings: new Listings(stateDir, env, processes),
+      landing: gitLanding,
+      runDir: (runId) => runDirOf(stateDir, runId),
+      ...parts,
     };
   }
 
-  async start(request: Layers & { project: string; task: string; attended?: boolean }): Promise<Report> {
+  async start(request: StartRequest): Promise<Report> {
     const { run, config } = await this.#counted(createRun(this.services, request));
     const ledger = new Ledger(this.services, run);
     this.#holdIfPaused(ledger);
@@ -98,12 +107,16 @@ export class Engine {
 
   /** An `automatic` resume, after a crash say, leaves a run that was stopped or paused as it is. */
   async resume(runId: string, request: Pick<Layers, 'configFile'> & { attended?: boolean; automatic?: boolean }) {
-    const { project, overrides, mode } = this.#ledger(runId).run;
-    if (mode === 'done' || mode === 'failed') return this.report(runId);
+    const { run, trail } = this.#ledger(runId);
+    const { project, overrides } = run;
+    if (isFinished(run)) {
+      if (!request.automatic && !this.#flights.has(runId)) trail.rebuild(false);
+      return this.report(runId);
+    }
     if (!existsSync(project.gitDir))
       throw new InputError(`${project.root} does not exist, or is no longer a repository. Put it back to resume.`);
     const layers = { configFile: request.configFile, config: overrides };
-    const { config, warnings, recorded } = await this.#counted(configure(this.services, project, layers));
+    const { config, warnings, recorded } = await this.#counted(configure(this.services, project, layers, run.kind));
     while (this.#flights.get(runId)?.closing) await this.#flights.get(runId)?.ended;
 
     const flight = this.#flights.get(runId);
@@ -202,7 +215,7 @@ export class Engine {
   }
 
   report(runId: string, level?: Oversight, run = this.run(runId)): Report {
-    const runDir = runDirOf(this.services.stateDir, runId);
+    const runDir = this.services.runDir(runId);
     const flight = this.#flights.get(runId);
     const heard = this.heardAt(runId);
     const watch = { now: Date.now(), level, heardAt: (agentId: string) => heard.get(agentId) };

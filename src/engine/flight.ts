@@ -1,4 +1,4 @@
-import { findProvider } from '../config/providers.ts';
+import { findProvider, toolServersFor } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import { wantingProcess } from '../core/crew/turns.ts';
@@ -62,6 +62,7 @@ export class Flight {
         providers.set(id, { config: this.config, provider });
         return provider;
       },
+      servers: ({ role, provider }) => toolServersFor(this.config, role, provider, services.env),
       briefer: new Briefer(services, run),
       links: new Map(),
       link: (agent) => {
@@ -75,6 +76,7 @@ export class Flight {
         return detected.found;
       },
     };
+    ledger.trail.rebuild(true);
     this.ended = new Promise<void>((resolve) => {
       this.#end = resolve;
     }).then(() => this.#windDown());
@@ -217,6 +219,7 @@ export class Flight {
       search.catchUp();
       return [...ground(run), ...warnings];
     });
+    this.ledger.trail.settle(false);
     this.#stirOthers();
   }
 }

@@ -2,7 +2,8 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRoleFiles } from '../config/role-files.ts';
 import type { Agent } from '../core/crew/agent.ts';
-import { type CustomRole, ROLES, rolesWith } from '../core/roles.ts';
+import { type CustomRole, LEAD, ROLES, rolesWith } from '../core/roles.ts';
+import type { Run } from '../core/state.ts';
 import type { Services } from './services.ts';
 
 export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);
@@ -14,12 +15,14 @@ export function customRoles({ stateDir, preferences }: Services, projectDir?: st
   return [...new Map(all.map((role) => [role.id, role])).values()];
 }
 
-export function instructionsFor(role: string, custom: readonly CustomRole[]): string {
+const builtIn = (name: string) =>
+  readFileSync(new URL(`../../prompts/roles/${name}.md`, import.meta.url), 'utf8').trim();
+
+export function instructionsFor(role: string, custom: readonly CustomRole[], kind: Run['kind'] = 'crew'): string {
+  if (kind === 'prd' && role === LEAD) return builtIn('planner');
   const own = custom.find(({ id }) => id === role);
   if (own) return own.systemPrompt;
-  return ROLES.some(({ id }) => id === role && id !== 'agent')
-    ? readFileSync(new URL(`../../prompts/roles/${role}.md`, import.meta.url), 'utf8').trim()
-    : '';
+  return ROLES.some(({ id }) => id === role && id !== 'agent') ? builtIn(role) : '';
 }
 
 /** Every role with its instructions. `custom` marks the user's own, and `stored` those made through the API. */

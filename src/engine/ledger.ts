@@ -5,10 +5,12 @@ import type { Run } from '../core/state.ts';
 import { allowance } from './allowance.ts';
 import { libraryOf } from './background.ts';
 import type { Services } from './services.ts';
+import { Trail } from './trail.ts';
 
 /** One run's state, kept equal to its journal: a fact is written before it is applied. */
 export class Ledger {
   readonly run: Run;
+  readonly trail: Trail;
   readonly #services: Services;
   readonly #admit = allowance(600);
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -16,12 +18,16 @@ export class Ledger {
   constructor(services: Services, run: Run) {
     this.#services = services;
     this.run = run;
+    this.trail = new Trail(services, run);
   }
 
   record(events: readonly Event[]): void {
     if (events.length === 0) return;
-    for (const entry of this.#services.journal.append(this.run.id, this.run.seq, Date.now(), events))
+    for (const entry of this.#services.journal.append(this.run.id, this.run.seq, Date.now(), events)) {
       evolve(this.run, entry);
+      this.trail.note(entry);
+    }
+    this.trail.changed();
     this.announce();
   }
 

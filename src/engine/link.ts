@@ -52,7 +52,9 @@ export class Link implements AgentLink {
     this.heardAt = Date.now();
     if (kind === 'prompt') this.flush();
     if (kind === 'prompt' || kind === 'tool') {
-      this.#store({ ...piece, text: secrets.mask(text) });
+      const masked = secrets.mask(text);
+      this.#store({ ...piece, text: masked });
+      if (kind === 'prompt') this.#flight.ledger.trail.prompt(this.#agent, masked);
       return;
     }
     if (this.#stretch?.item !== item) {

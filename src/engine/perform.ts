@@ -13,10 +13,10 @@ import type { Effect } from '../core/run/effects.ts';
 import type { Result } from '../core/run/results.ts';
 import { agentOf, type Run, taskOf } from '../core/state.ts';
 import type { Task } from '../core/tasks/task.ts';
-import { buildCandidate, moveBranch } from '../git/merge.ts';
+import type { ToolServer } from '../core/tool-servers.ts';
 import { CHECKS, type Checkout, HOOKS, type Place, type Setup } from '../host/host.ts';
 import type { Briefer } from './background.ts';
-import { instructionsFor, runDirOf, saveInstructions } from './instructions.ts';
+import { instructionsFor, saveInstructions } from './instructions.ts';
 import type { Link } from './link.ts';
 import type { Services } from './services.ts';
 
@@ -25,6 +25,7 @@ export interface Stage {
   run: Run;
   services: Services;
   provider(id: string): Provider;
+  servers(agent: Agent): ToolServer[];
   /** Makes the link of a process that is starting. */
   link(agent: Agent): Link;
   /** Of each agent's latest process. */
@@ -32,8 +33,6 @@ export interface Stage {
   briefer: Briefer;
   detect(commit: string): Promise<Detected>;
 }
-
-const SIGNING_MS = 30_000;
 
 const DONE: Result = { kind: 'done' };
 
@@ -72,12 +71,13 @@ async function check(stage: Stage, commit: string, signal: AbortSignal): Promise
 async function launch(stage: Stage, agent: Agent, signal: AbortSignal): Promise<Result> {
   const { run, services } = stage;
   const provider = stage.provider(agent.provider);
-  const instructions = instructionsFor(agent.role, run.troupe.roles);
-  saveInstructions(runDirOf(services.stateDir, run.id), agent, services.secrets.mask(instructions));
+  const instructions = instructionsFor(agent.role, run.troupe.roles, run.kind);
+  saveInstructions(services.runDir(run.id), agent, services.secrets.mask(instructions));
   const spec = {
     provider,
     instructions,
     tools: toolsFor(run, agent.role),
+    servers: stage.servers(agent),
     resume: agent.session && { sessionId: agent.session.id, costCounter: agent.costCounter },
     silenceMs: run.settings.limits.silenceMs,
     models: agent.wishes,
@@ -184,18 +184,12 @@ export async function perform(stage: Stage, effect: Effect, signal: AbortSignal,
       return { kind: 'surveyed', found: await stage.detect(effect.commit) };
     case 'verify':
       return check(stage, effect.commit, signal);
-    case 'build': {
-      const entries = present(batch).taskIds.map((taskId) => ({
-        taskId,
-        commit: present(taskOf(run, taskId).work).commit,
-      }));
-      const signing = { processes: services.processes, limitMs: Math.min(SIGNING_MS, run.settings.limits.commandMs) };
-      return { kind: 'built', candidate: await buildCandidate(run.project, run.head, entries, signing) };
-    }
+    case 'build':
+      return { kind: 'built', candidate: await services.landing.build(run, services) };
     case 'check':
       return check(stage, present(tipOf(present(batch))), signal);
     case 'land': {
-      const move = await moveBranch(run.project, run.branch, tipOf(present(batch)) ?? run.head, run.head);
+      const move = await services.landing.land(run);
       return move ? { kind: 'elsewhere', commit: move.elsewhere } : DONE;
     }
   }

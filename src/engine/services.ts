@@ -8,11 +8,13 @@ import type { Projects } from '../store/projects.ts';
 import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
 import type { Audience } from './audience.ts';
+import type { Landing } from './landing.ts';
 import type { Listings } from './troupe.ts';
 
 /** What all runs of one owner share. */
 export interface Services {
   stateDir: string;
+  runDir(runId: string): string;
   env: NodeJS.ProcessEnv;
   secrets: Secrets;
   journal: Journal;
@@ -26,6 +28,7 @@ export interface Services {
   /** Aborts when the owner is about to go. */
   ending: AbortController;
   host: Host;
+  landing: Landing;
   /** For what the engine runs itself: only it makes and lands merge candidates. */
   processes: Processes;
 }

@@ -1,22 +1,27 @@
 import { randomInt } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
-import { loadConfig } from '../config/load.ts';
+import { isAbsolute } from 'node:path';
+import { z } from 'zod';
+import { checkLayer } from '../config/layer.ts';
+import { loadConfig, merge } from '../config/load.ts';
 import { findProvider } from '../config/providers.ts';
-import type { Config } from '../config/schema.ts';
+import { type Config, configSchema } from '../config/schema.ts';
 import { readSkills } from '../config/skills.ts';
+import { content } from '../core/commands/command.ts';
 import { readSeat } from '../core/crew/casting.ts';
 import { InputError } from '../core/errors.ts';
-import { type Event, fold } from '../core/events.ts';
+import { fold } from '../core/events.ts';
 import { dirOf, type Project } from '../core/project.ts';
 import { workerRoles } from '../core/roles.ts';
-import { begin, runBranch } from '../core/run/lifecycle.ts';
-import { settingsSchema } from '../core/settings.ts';
+import { runBranch } from '../core/run/lifecycle.ts';
+import { rolesSchema, settingsSchema } from '../core/settings.ts';
 import type { Run } from '../core/state.ts';
 import { detectCommands } from '../git/detect.ts';
 import { createBranch, openRepository } from '../git/repository.ts';
-import { customRoles, runDirOf } from './instructions.ts';
+import { customRoles } from './instructions.ts';
+import { type Job, openingOf, trackedPath, warned } from './opening.ts';
 import type { Services } from './services.ts';
-import { gatherTroupe } from './troupe.ts';
+import { readSource } from './source.ts';
+import { gatherTroupe, providersNamed } from './troupe.ts';
 
 export interface Layers {
   /** The user's configuration file, where the caller's is not the owner's. */
@@ -25,26 +30,55 @@ export interface Layers {
   config?: unknown;
 }
 
+const path = z.string().refine(isAbsolute, 'Give an absolute path');
+
+export const startSchema = z
+  .strictObject({
+    project: path,
+    task: content.refine((text) => text.trim() !== '', 'Say what should be done').optional(),
+    prd: path.optional(),
+    /** A checklist, a PRD or a workflow. */
+    plan: path.optional(),
+    /** With a `task`, any of these has a planner write a PRD first. */
+    roles: rolesSchema.strict().optional(),
+    context: z.array(path).max(20).optional(),
+    config: z.record(z.string(), z.unknown()).optional(),
+    configFile: path.optional(),
+    attended: z.boolean().optional(),
+  })
+  .refine(
+    ({ task, prd, plan }) => [task, prd, plan].filter((job) => job !== undefined).length === 1,
+    'Give one of task, prd and plan',
+  );
+export type StartRequest = z.infer<typeof startSchema>;
+
 const ID_LETTERS = 'abcdefghjkmnpqrstuvwxyz23456789';
 
 /** Starts with a letter, so that nothing takes it for a number. */
 const newRunId = () =>
   Array.from({ length: 6 }, (_, i) => ID_LETTERS[randomInt(i === 0 ? 23 : ID_LETTERS.length)]).join('');
 
-const warned = (text: string): Event => ({ type: 'run.warned', text });
-
 /** Reads the configuration from the user's checkout, never from the crew's work, and makes sure that an agent can start. */
-export async function configure(services: Services, project: Project, { configFile, config: overrides }: Layers) {
+export async function configure(
+  services: Services,
+  project: Project,
+  { configFile, config: overrides }: Layers,
+  kind: Run['kind'],
+) {
   const { env, listings, secrets } = services;
   const projectDir = dirOf(project);
   const { config, warnings } = loadConfig({ env, projectDir, userFile: configFile, overrides });
   for (const entry of Object.values(config.providers)) secrets.learn(entry.env ?? {});
+  for (const server of Object.values(config.mcpServers).flatMap((named) => Object.values(named)))
+    secrets.learn({ ...server.env, ...server.headers });
   const roles = customRoles(services, projectDir);
   const ids = workerRoles(roles).map(({ id }) => id);
   const stranger = config.review.reviewers.find((seat) => !ids.includes(readSeat(seat).role));
   if (stranger !== undefined) {
     throw new InputError(`review.reviewers names "${stranger}", which is no role. The roles are: ${ids.join(', ')}.`);
   }
+  const named = kind === 'prd' ? providersNamed(config) : [];
+  for (const id of named) findProvider(config, id, env);
   const provider = findProvider(config, undefined, env).id;
   const { troupe, warnings: remarks } = await gatherTroupe({ config, env, listings, roles, provider });
   return {
@@ -54,19 +88,52 @@ export async function configure(services: Services, project: Project, { configFi
   };
 }
 
-export async function createRun(
-  services: Services,
-  request: Layers & { project: string; task: string },
-): Promise<{ run: Run; config: Config }> {
-  const { project, head: base, warnings: remarks } = await openRepository(request.project);
-  const { config, warnings, recorded } = await configure(services, project, request);
-  const found = await detectCommands(project, base);
-  warnings.push(...remarks.map(warned));
+/** Reads all that a request names, and starts nothing. */
+export async function survey({
+  task,
+  prd,
+  plan,
+  context,
+  roles,
+  config: given,
+  configFile,
+  project: dir,
+}: StartRequest) {
+  const config = roles ? merge(given ?? {}, { roles }) : given;
+  const file = prd ?? plan;
+  const source = file === undefined ? undefined : await readSource(file, prd ? 'prd' : 'plan');
+  const asked = configSchema.parse(checkLayer('The request', config).layer);
+  const planned = source !== undefined || Object.keys(asked.roles).length > 0 || asked.limits.rounds !== undefined;
+  const job: Job = { task, source, context, planned };
+  const { project, head: base, warnings: remarks } = await openRepository(dir);
+  const [found, tracked] = await Promise.all([
+    detectCommands(project, base),
+    source && trackedPath(project, base, source.file),
+  ]);
+  return {
+    job,
+    kind: planned ? ('prd' as const) : ('crew' as const),
+    project,
+    base,
+    remarks,
+    found,
+    tracked,
+    config,
+    configFile,
+  };
+}
+
+export async function createRun(services: Services, request: StartRequest): Promise<{ run: Run; config: Config }> {
+  const { job, kind, project, base, remarks, found, tracked, ...layers } = await survey(request);
+  const { config, warnings, recorded } = await configure(services, project, layers, kind);
 
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();
-  const events = begin({ runId, goal: request.task, project, base, ...recorded }, found);
+  const events = [
+    ...openingOf({ runId, project, base, ...recorded }, found, job, tracked),
+    ...warnings,
+    ...remarks.map(warned),
+  ];
   await createBranch(project, runBranch(runId), base);
-  mkdirSync(runDirOf(services.stateDir, runId), { recursive: true, mode: 0o700 });
-  return { run: fold(services.journal.append(runId, 0, Date.now(), [...events, ...warnings])), config };
+  return { run: fold(services.journal.append(runId, 0, Date.now(), events)), config };
 }

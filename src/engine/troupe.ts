@@ -3,7 +3,7 @@ import { type Choice, pickWish } from '../agents/models.ts';
 import { probe } from '../agents/probe.ts';
 import { findProvider, installedProviders, providerIds } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
-import type { Troupe } from '../core/crew/casting.ts';
+import { readSeat, type Troupe } from '../core/crew/casting.ts';
 import { type Part, readCast } from '../core/models.ts';
 import type { Provider } from '../core/provider.ts';
 import { type CustomRole, rolesWith } from '../core/roles.ts';
@@ -46,6 +46,20 @@ interface Sources {
   provider: string;
 }
 
+/** The providers that the parts of a PRD run are given to. */
+export function providersNamed(config: Config): string[] {
+  const casts = Object.values(config.roles).flat();
+  return casts.map((text) => readCast(text, providerIds(config)).provider ?? text.replace(/:.*/, '').toLowerCase());
+}
+
+export const modelsByProvider = (config: Config): Troupe['models'] =>
+  Object.fromEntries(
+    Object.entries(config.models.agents).map(([name, text]) => {
+      const { model, effort } = readCast(text, []);
+      return [providerIds(config).find((id) => id.toLowerCase() === name.toLowerCase()) ?? name, { model, effort }];
+    }),
+  );
+
 /** Matches every role's preferences against what is installed. Other CLIs are started only if one might be chosen. */
 export async function gatherTroupe({ config, env, listings, roles, provider }: Sources) {
   const providers = [...new Set([provider, ...installedProviders(config, env).map(({ id }) => id)])];
@@ -75,6 +89,14 @@ export async function gatherTroupe({ config, env, listings, roles, provider }: S
   for (const id of Object.keys(defaults)) {
     if (!known.some((role) => role.id === id)) warnings.add(`models.defaults names "${id}", which is no role.`);
   }
+  const models = modelsByProvider(config);
+  for (const id of Object.keys(models)) {
+    if (!providerIds(config).includes(id)) warnings.add(`The key models.${id} names no provider, and is ignored.`);
+  }
+  for (const seat of Object.keys(config.mcpServers)) {
+    if (!known.some(({ id }) => id === readSeat(seat).role))
+      warnings.add(`mcpServers names "${seat}", which is no role.`);
+  }
   const casts = known.map(async ({ id, defaultModel, systemPrompt }) => {
     if (Object.hasOwn(defaults, id)) return [id, await cast(defaults[id] ?? [], true)] as const;
     return [
@@ -87,6 +109,7 @@ export async function gatherTroupe({ config, env, listings, roles, provider }: S
     roles,
     casts: Object.fromEntries(await Promise.all(casts)),
     alternates: await cast(ALTERNATES, config.provider.mix),
+    models,
     maxAgents: config.server.maxConcurrentAgents,
   };
   return { troupe, warnings: [...warnings] };

@@ -39,11 +39,20 @@ async function commitSigned(git: Git, tree: string, parent: string, message: str
   throw new Error(`signing the commit failed (${why}). Unlock your signing key, or turn commit.gpgSign off`);
 }
 
+export interface Entrant {
+  taskId: string;
+  commit: string;
+  /** In place of the commit's own. */
+  message?: string;
+  /** Changes the merged tree. Gives nothing if it can't. */
+  amend?(git: Git, tree: string): Promise<string | undefined>;
+}
+
 /** Puts each task's work on `head` as one commit, with the message that the repository's hooks accepted. */
 export async function buildCandidate(
   project: Project,
   head: string,
-  entries: { taskId: string; commit: string }[],
+  entries: Entrant[],
   signing: Signing,
 ): Promise<Candidate> {
   const { git, signs } = await habitsOf(project);
@@ -53,13 +62,15 @@ export async function buildCandidate(
 
   const candidate: Candidate = { merged: [], conflicts: [] };
   let tip = { commit: head, tree: about(head)[1] };
-  for (const { taskId, commit } of entries) {
-    const { tree, clean, conflicts } = await mergeTrees(git, tip.commit, commit);
+  for (const { taskId, commit, amend, message = about(commit)[2] ?? '' } of entries) {
+    const { tree: merged, clean, conflicts } = await mergeTrees(git, tip.commit, commit);
+    const amended = amend && clean ? await amend(git, merged) : merged;
+    const tree = amended ?? merged;
+    if (!amended) candidate.unmarked = [...(candidate.unmarked ?? []), taskId];
     if (!clean) {
       const alone = tip.commit === head ? { clean, conflicts } : await mergeTrees(git, head, commit);
       if (!alone.clean) candidate.conflicts.push({ taskId, files: alone.conflicts });
     } else if (tree !== tip.tree) {
-      const message = about(commit)[2] ?? '';
       const made = signs
         ? commitSigned(git, tree, tip.commit, message, signing)
         : commitTree(git, tree, [tip.commit], message);

@@ -25,11 +25,11 @@ export class Sim {
   watch = (_event) => {};
   #commits = 0;
 
-  constructor(settings = {}, more = {}) {
+  constructor(settings = {}, more = {}, opening = begin) {
     const usual = { checks: ['test'], workspace: { setup: '' }, review: { reviewers: [] } };
     const start = { runId: 'run', goal: 'Build it.', project: PROJECT, base: 'base', provider: 'one', ...more };
     start.troupe = troupeSchema.parse(more.troupe ?? {});
-    this.record(begin({ ...start, settings: settingsSchema.parse({ ...usual, ...settings }) }, { checks: [] }));
+    this.record(opening({ ...start, settings: settingsSchema.parse({ ...usual, ...settings }) }, { checks: [] }));
   }
 
   /** A run whose lead has declared these tasks and ended its turn. */

@@ -1,5 +1,6 @@
 import type { McpServer } from '@agentclientprotocol/sdk/unstable';
 import { ProviderFault } from '../../core/errors.ts';
+import type { ToolServer } from '../../core/tool-servers.ts';
 import type { AgentSpec } from '../agent.ts';
 import { faultOf } from '../faults.ts';
 import { valueAt } from '../signs.ts';
@@ -13,9 +14,14 @@ export interface Opened {
   offer: Offer;
 }
 
+const pairs = (values: Record<string, string>) => Object.entries(values).map(([name, value]) => ({ name, value }));
+
+const offered = ({ name, command = '', args, env, url, headers }: ToolServer): McpServer =>
+  url ? { type: 'http', name, url, headers: pairs(headers) } : { name, command, args, env: pairs(env) };
+
 /** Resumes, else loads, else opens a new session. `toolNote` follows the instructions in a system prompt. */
 export async function openSession(peer: Peer, spec: AgentSpec, toolNote: string): Promise<Opened> {
-  const { provider, crew, cwd, resume } = spec;
+  const { provider, crew, cwd, resume, servers = [] } = spec;
   const { agentCapabilities } = await peer.initialize();
   const can = (path: string) => Boolean(valueAt(agentCapabilities, path));
 
@@ -26,7 +32,7 @@ export async function openSession(peer: Peer, spec: AgentSpec, toolNote: string)
   const text = `${spec.instructions}\n\n${toolNote}`.trim();
   const request = {
     cwd,
-    mcpServers: provider.textCommands && !can('mcpCapabilities.http') ? [] : [server],
+    mcpServers: [...(provider.textCommands && !can('mcpCapabilities.http') ? [] : [server]), ...servers.map(offered)],
     ...(systemPrompt && { systemPrompt: { mode: 'append', content: [{ type: 'text' as const, text }] } }),
   };
 

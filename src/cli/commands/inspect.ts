@@ -1,12 +1,13 @@
 import { InputError } from '../../core/errors.ts';
 import type { Report } from '../../core/run/report.ts';
-import { lines, oneLine, paragraphs } from '../../core/text.ts';
-import type { TranscriptPiece } from '../../core/transcript.ts';
+import { lines, oneLine } from '../../core/text.ts';
+import { type TranscriptPiece, transcriptText } from '../../core/transcript.ts';
 import type { RunRow } from '../../store/journal.ts';
 import type { Hit } from '../../store/search.ts';
 import { withClient } from '../client.ts';
+import { echo } from '../echo.ts';
 import { printReport } from '../follow.ts';
-import { answer, type JsonFlag } from '../output.ts';
+import { answer, inert, type JsonFlag } from '../output.ts';
 
 export const reportOn = (named: string | undefined): Promise<Report> =>
   withClient(async (client) => client.report(await client.pick(named)));
@@ -28,14 +29,13 @@ export const runs = (flags: JsonFlag) =>
     answer(flags, listing, lines(...rows) || 'There are no runs yet.');
   });
 
-export const log = (named: string | undefined, flags: JsonFlag & { agent: string }) =>
+export const log = (named: string | undefined, flags: JsonFlag & { agent: string; follow?: boolean }) =>
   withClient(async (client) => {
-    const [runId, agent] = [await client.pick(named), flags.agent].map(encodeURIComponent);
+    const [runId = '', agent] = [await client.pick(named), flags.agent].map(encodeURIComponent);
     const items = await client.call<TranscriptPiece[]>(`/runs/${runId}/agents/${agent}/transcript`);
-    const shown = items.map((item) =>
-      item.kind === 'tool' ? `[tool, ${item.tool.status}] ${item.text}` : `[${item.kind}]\n${item.text}`,
-    );
-    answer(flags, items, paragraphs(...shown));
+    if (flags.follow && !flags.json)
+      await echo(client, runId, (text) => process.stdout.write(inert(text)), flags.agent);
+    else answer(flags, items, transcriptText(items));
   });
 
 export const search = (q: string, flags: JsonFlag & { run?: string }) =>

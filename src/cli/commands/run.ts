@@ -1,22 +1,13 @@
-import { resolve } from 'node:path';
-import { InputError } from '../../core/errors.ts';
 import type { Report } from '../../core/run/report.ts';
-import { drive, startOptions } from '../follow.ts';
+import { type DriveFlags, drive, startOptions } from '../follow.ts';
 import { type JsonFlag, note } from '../output.ts';
+import { dollars, type RunFlags, requestOf } from '../request.ts';
 import { pauseAll } from './steer.ts';
 
-function dollars(text: string): number | null {
-  if (text.toLowerCase() === 'none') return null;
-  const amount = Number(text.replace(/^\$/, ''));
-  if (!(amount > 0)) throw new InputError(`--budget takes US dollars, such as 20 or 7.50, or "none"; not "${text}".`);
-  return amount;
-}
-
-export function run(flags: JsonFlag & { project: string; task: string; budget?: string }): Promise<number> {
-  const config = flags.budget === undefined ? undefined : { budget: { limit: dollars(flags.budget) } };
-  return drive(flags, (client) =>
-    client.call('/runs', { project: resolve(flags.project), task: flags.task, config, ...startOptions(client) }),
-  );
+export async function run(flags: DriveFlags & RunFlags & { dryRun?: boolean }): Promise<number> {
+  const request = requestOf(flags);
+  if (flags.dryRun) return (await import('./plans.ts')).dryRun(request, flags);
+  return drive(flags, (client) => client.call('/runs', { ...request, ...startOptions(client) }));
 }
 
 export async function resume(

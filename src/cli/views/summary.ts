@@ -69,7 +69,7 @@ function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): [s
 }
 
 /** What landed, what didn't and why, and what to type next. */
-export function summarize(report: Report, paint: Paint): string {
+export function summarize(report: Report & { simulation?: boolean }, paint: Paint): string {
   const { tasks, status, waitingFor } = report;
   const done = tasks.filter((task) => task.status === 'done').length;
   const facts = dotted(
@@ -77,18 +77,20 @@ export function summarize(report: Report, paint: Paint): string {
     clock((status === 'running' ? Date.now() : Date.parse(report.updatedAt)) - Date.parse(report.startedAt)),
     money(report),
   );
-  const steps = nextSteps(report);
+  const steps = report.simulation ? [] : nextSteps(report);
   const width = Math.max(...steps.map(([command]) => command.length));
+  const branched = report.base !== '';
   const heading = (text: string) => paint('bold', text);
   return paragraphs(
     lines(
-      `${paint(['bold', RUN_COLOR[status]], `Run ${report.runId} ${HEADLINE[status]}`)}  ${facts}`,
+      `${paint(['bold', RUN_COLOR[status]], `${report.simulation ? 'Simulation' : 'Run'} ${report.runId} ${HEADLINE[status]}`)}  ${facts}`,
       report.reason && inert(report.reason),
     ),
     tasks.length > 0 && taskRows(tasks, paint),
     lines(
-      `${heading('Branch')}  ${report.branch} in ${inert(report.project)}`,
-      `${heading('Checks')}  ${checksLine(report, paint)}`,
+      branched && `${heading('Branch')}  ${report.branch} in ${inert(report.project)}`,
+      branched && `${heading('Checks')}  ${checksLine(report, paint)}`,
+      report.kind !== 'crew' && `${heading('Files ')}  ${inert(report.runDir)}`,
       ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${inert(text)}`),
     ),
     report.summary && lines(heading('The lead says'), indent(report.summary.trim())),

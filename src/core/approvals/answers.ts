@@ -3,11 +3,13 @@ import { tell } from '../crew/inbox.ts';
 import { giveUp } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
 import { decisionNoted } from '../knowledge.ts';
-import { LEAD } from '../roles.ts';
+import { isOutOfRounds, isReferred, roundsAtOnce } from '../prd/prd.ts';
+import { LEAD, USER } from '../roles.ts';
 import { abandon } from '../run/lifecycle.ts';
 import { stallOf } from '../run/stall.ts';
 import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state.ts';
 import { sendBack } from '../tasks/attempts.ts';
+import { letThrough } from '../tasks/review.ts';
 import { paragraphs, quote } from '../text.ts';
 import type { Answer, Approval, Decision, Subject } from './approval.ts';
 
@@ -50,6 +52,24 @@ function answerStall(run: Run, cause: Extract<Subject, { kind: 'stall' }>['cause
 export function consequences(run: Run, { id, subject, summary, outlived }: Approval, answer: Answer): Event[] {
   const { approved, reason } = answer;
   switch (subject.kind) {
+    case 'story': {
+      const task = taskOf(run, subject.taskId);
+      const directive = {
+        action: approved ? 'APPROVE' : 'EXECUTE',
+        taskId: task.id,
+        by: USER,
+        reason: reason ?? 'No reason was given.',
+      } as const;
+      const accepted: Event[] = [{ type: 'story.accepted', taskId: task.id }, ...letThrough(run, task)];
+      return [
+        { type: 'directive.given', directive },
+        ...(approved ? accepted : sendBack(run, task, { kind: 'rejected', what: summary, reason })),
+      ];
+    }
+    case 'rounds':
+      return approved
+        ? [{ type: 'rounds.granted', more: roundsAtOnce(run) }]
+        : abandon(run, reason ?? 'The planner ran out of turns.');
     case 'change':
     case 'review': {
       const { taskId } = subject;
@@ -96,6 +116,10 @@ function isMoot(run: Run, { subject, outlived }: Approval): boolean {
       const { ended, job, turn } = agentOf(run, subject.agentId);
       return outlived ? ended !== undefined || job?.id !== subject.jobId : turn?.number !== subject.turn;
     }
+    case 'story':
+      return taskOf(run, subject.taskId).phase !== 'held' || !isReferred(taskOf(run, subject.taskId));
+    case 'rounds':
+      return !isOutOfRounds(run);
     case 'budget':
       return !isOverBudget(run);
     case 'stall':

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Agent } from '../crew/agent.ts';
 import type { Event } from '../events.ts';
+import { LEAD } from '../roles.ts';
 import { approvalsOf, type Run } from '../state.ts';
 import { oneLine } from '../text.ts';
 
@@ -22,6 +23,8 @@ export const subjectSchema = z.discriminatedUnion('kind', [
     /** The rules that "always allow" would store. */
     remember: z.array(z.string()),
   }),
+  z.object({ kind: z.literal('story'), taskId: z.string() }),
+  z.object({ kind: z.literal('rounds') }),
   z.object({ kind: z.literal('budget') }),
   z.object({ kind: z.literal('pause') }),
   z.object({ kind: z.literal('provider'), provider: z.string(), cause: z.enum(['unavailable', 'signed_out']) }),
@@ -83,6 +86,7 @@ export const isHeld = (run: Run, { id, provider }: Agent): boolean =>
   run.approvals.size > 0 &&
   (isOnHold(run) ||
     hasFault(run, id) ||
+    (id === LEAD && isAsked(run, 'rounds')) ||
     isAskedOf(run, provider) ||
     approvalsOf(run).some(({ subject }) => subject.kind === 'permission' && subject.agentId === id));
 
@@ -98,6 +102,9 @@ const STALL_CHOICES = {
 /** What each answer would do. */
 export function choicesFor(subject: Subject): { approve: string; reject: string } {
   switch (subject.kind) {
+    case 'rounds':
+      return { approve: 'give the planner more turns', reject: 'give up the run' };
+    case 'story':
     case 'change':
       return { approve: 'let it go on to the checks', reject: 'send it back' };
     case 'review':

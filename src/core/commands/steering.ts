@@ -111,7 +111,8 @@ export const steeringCommands = [
     return done(text, ...drop(call, task, 'cancelled', why?.text));
   }),
 
-  steer('force_ready', 'Starts a task without waiting for its dependencies.', (task, instructions, { run }) => {
+  steer('force_ready', 'Starts a task without waiting for its dependencies.', (task, instructions, { run, agent }) => {
+    if (run.prd && agent) refuse("Only the user may set aside a PRD's dependencies. Use direct.");
     if (task.phase !== 'open' || unmet(run, task).length === 0) refuse(`${task.id} is not waiting for a dependency.`);
     return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
   }),

@@ -13,6 +13,7 @@ import { capabilityCommands } from './capabilities.ts';
 import { type Call, type Command, command, done, line, prose, Refusal, refuse } from './command.ts';
 import { controlCommands } from './control.ts';
 import { delegationCommands } from './delegation.ts';
+import { direct } from './direct.ts';
 import { fileCommands } from './files.ts';
 import { groupCommands } from './groups.ts';
 import { knowledgeCommands } from './knowledge.ts';
@@ -120,6 +121,7 @@ const help = command({
 /** Every command there is. It feeds the MCP tools, the REST route, `help` and the reference page. */
 export const COMMANDS: readonly Command[] = [
   ...planningCommands,
+  direct,
   ...workCommands,
   ...steeringCommands,
   ...reviewCommands,
@@ -147,6 +149,7 @@ const findCommand = (name: string): Command =>
 
 const EVERYDAY = {
   lead: ['declare_tasks', 'add_task', 'retry_task', 'skip_task', 'cancel_task', 'task_status', 'decision', 'help'],
+  planner: ['direct', 'declare_tasks', 'task_status', 'decision', 'help'],
   worker: ['complete_task', 'decision', 'help'],
 };
 
@@ -155,7 +158,7 @@ export function toolsFor(run: Run, role: string) {
   const reviews = isReviewer(role) || run.settings.review.reviewers.some((seat) => readSeat(seat).role === role);
   const names =
     role === LEAD
-      ? EVERYDAY.lead
+      ? EVERYDAY[run.prd ? 'planner' : 'lead']
       : [...(reviews ? ['submit_review'] : []), ...(role === 'architect' ? ['create_agent'] : []), ...EVERYDAY.worker];
   return [
     ...names

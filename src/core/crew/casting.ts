@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { familyOf, type ModelWish, type Part, partSchema, readCast } from '../models.ts';
+import { familyOf, type ModelWish, modelWishSchema, type Part, partSchema, readCast } from '../models.ts';
 import { roleSchema } from '../roles.ts';
 import type { Run } from '../state.ts';
 import type { Agent } from './agent.ts';
@@ -13,6 +13,8 @@ export const troupeSchema = z.object({
   casts: z.record(z.string(), z.array(partSchema)).default({}),
   /** For a reviewer whose own preferences are all of the author's family. */
   alternates: z.array(partSchema).default([]),
+  /** By provider: the model that it uses in every role. */
+  models: z.record(z.string(), modelWishSchema).default({}),
   maxAgents: z.int().default(50),
 });
 export type Troupe = z.infer<typeof troupeSchema>;
@@ -47,7 +49,9 @@ export function castFor(
   const usual = preferences(run, role, author);
   const asked = named === undefined ? undefined : readCast(named, run.troupe.providers);
   const provider = asked?.provider ?? (asked ? undefined : usual[0]?.provider) ?? run.provider;
-  const parts = asked?.model || asked?.effort ? [asked] : usual.filter((part) => part.provider === provider);
+  const chosen =
+    asked?.model || asked?.effort ? asked : Object.entries(run.troupe.models).find(([id]) => id === provider)?.[1];
+  const parts = chosen ? [chosen] : usual.filter((part) => part.provider === provider);
   return { provider, wishes: parts.flatMap(({ model, effort }) => (model || effort ? [{ model, effort }] : [])) };
 }
 

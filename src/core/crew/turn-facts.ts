@@ -86,6 +86,7 @@ export const turnFacts = {
     }
     if (end.reason !== 'finished') return cutShort(run, agent, end.detail ?? 'it was cancelled');
     if (agentId === LEAD && agent.turn?.sumUp && run.lead.summedUp) run.lead.summary = end.words;
+    if (agentId === LEAD && run.prd) Object.assign(run.prd, { rounds: run.prd.rounds + 1, opening: false });
     if ((agent.turn?.startedAt ?? 0) >= (run.outages.get(agent.provider)?.until ?? 0))
       run.outages.delete(agent.provider);
     Object.assign(agent, { turn: undefined, inDoubt: [], setbacks: 0 });

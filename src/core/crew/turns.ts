@@ -13,6 +13,9 @@ const GATHER_MS = 2000;
 /** The last word on the branch is in, so a summary won't be out of date. */
 export const isReadyToSumUp = (run: Run): boolean => isSettled(run) && isBranchKnown(run);
 
+/** Only a lead that made the plan is asked to sum up. */
+export const owesSummary = (run: Run): boolean => run.kind === 'crew' && !run.lead.summedUp;
+
 export const isBranchKnown = (run: Run): boolean =>
   run.checks.open ? run.surveyed === run.head : run.checks.commands.length === 0 || run.health.state !== 'unknown';
 
@@ -34,7 +37,7 @@ export function isDue(run: Run, agent: Agent, moment: Moment): boolean {
   const reason =
     agent.owed !== undefined ||
     (agent.id === LEAD ? !agent.briefed && run.tasks.size === 0 : job?.taskId !== undefined && !job.told) ||
-    (agent.id === LEAD && !run.lead.summedUp && isReadyToSumUp(run)) ||
+    (agent.id === LEAD && owesSummary(run) && isReadyToSumUp(run)) ||
     hasMail(run, agent, moment);
   return reason && moment.reached(Math.max(agent.notBefore, run.outages.get(agent.provider)?.until ?? 0));
 }
@@ -54,7 +57,8 @@ export function startTurn(run: Run, moment: Moment): Event[] {
       return [{ type: 'agent.refreshed', agentId: agent.id }];
     if (agent.process === 'live' && !agent.recast) {
       const news = !isLead && briefed && moment.reached(newsAt + run.settings.heartbeat.crewUpdateIntervalMs);
-      return [{ type: 'turn.started', agentId: agent.id, sumUp: isLead && isReadyToSumUp(run), news }];
+      const sumUp = isLead && run.kind === 'crew' && isReadyToSumUp(run);
+      return [{ type: 'turn.started', agentId: agent.id, sumUp, news }];
     }
     if (agent.process === 'down' && moment.room > 0) return [{ type: 'agent.starting', agentId: agent.id }];
   }

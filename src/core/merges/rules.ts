@@ -38,12 +38,18 @@ export function runQueue(run: Run, moment: Moment): Event[] {
   return queue.waiting.length > 1 && !queue.triedTogether ? start([...queue.waiting]) : [];
 }
 
-export function batchBuilt(run: Run, { merged, conflicts }: Candidate): Event[] {
+export function batchBuilt(run: Run, { merged, conflicts, unmarked = [] }: Candidate): Event[] {
   const check = run.checks.commands.length > 0 && tipOf({ merged }) !== undefined;
   const returns = conflicts.flatMap(({ taskId, files }) =>
     sendBack(run, taskOf(run, taskId), { kind: 'conflict', files }),
   );
-  return [{ type: 'batch.built', merged, check }, ...returns];
+  const warnings = unmarked.map(
+    (id): Event => ({
+      type: 'run.warned',
+      text: `${id} can't be marked as done: ${run.prd?.tracked} on the run's branch no longer has it.`,
+    }),
+  );
+  return [{ type: 'batch.built', merged, check }, ...returns, ...warnings];
 }
 
 export function batchChecked(run: Run, batch: Batch, failure: Failure | undefined, ms: number): Event[] {

@@ -30,6 +30,8 @@ export function describeFeedback(feedback: Feedback): string {
       return `conflict markers are left in ${listed(feedback.files)}`;
     case 'review':
       return `the review asks for changes: ${oneLine(feedback.notes.map((note) => note.text).join(' '), 300)}`;
+    case 'directed':
+      return `changes were directed: ${oneLine(feedback.text, 300)}`;
     case 'rejected':
       return `the user rejected it${feedback.reason ? `: ${oneLine(feedback.reason, 300)}` : ''}`;
   }
@@ -50,6 +52,12 @@ export function explainFeedback(feedback: Feedback): string {
       return `Conflict markers are left in ${listed(feedback.files, 50)}.`;
     case 'review':
       return paragraphs('The review asks for changes.', ...feedback.notes.map((note) => quote(note.by, note.text)));
+    case 'directed':
+      return paragraphs(
+        `This was decided:\n${quote(feedback.by, feedback.text)}`,
+        feedback.notes.length > 0 && 'The reviews are only advice; where they differ from that, it counts.',
+        ...feedback.notes.map((note) => quote(note.by, note.text)),
+      );
     case 'rejected':
       return lines(
         `The user was asked, and rejected the work. ${feedback.what}`,

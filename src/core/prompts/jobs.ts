@@ -7,7 +7,7 @@ import { explainFailure, explainFeedback } from './feedback.ts';
 /** The characters that all of a task's dependencies share for their summaries. */
 const HANDOVER_CHARS = 60_000;
 
-const statement = (task: Task) =>
+export const statement = (task: Task): string =>
   quote(
     task.by,
     paragraphs(
@@ -22,8 +22,9 @@ const statement = (task: Task) =>
 function handover(run: Run, task: Task): string | false {
   const share = Math.floor(HANDOVER_CHARS / task.dependsOn.length);
   const notes = task.dependsOn.map((id) => {
-    const { phase, summary, output, agentId } = taskOf(run, id);
+    const { phase, summary, output, agentId, starts, title } = taskOf(run, id);
     if (phase !== 'done') return `${id}: ${phase === 'skipped' ? 'skipped' : 'not landed'}, so its work is not here.`;
+    if (starts === 0) return `${id}, done earlier:\n${quote('user', title)}`;
     return `${id}:\n${quote(agentId ?? 'its author', clip(paragraphs(summary, output), share))}`;
   });
   return notes.length > 0 && paragraphs('It builds on these tasks, whose work is in your folder.', ...notes);
@@ -51,6 +52,7 @@ export function workPrompt(run: Run, task: Task, job: Job): string {
     statement(task),
     handover(run, task),
     setupNote(job),
+    run.prd?.tracked && `Leave ${JSON.stringify(run.prd.tracked)} as it is: the story is marked there when it lands.`,
     `${checksLine(run)} When you have finished, call \`complete_task\` with a summary for those who build on your ` +
       'work, and end your turn; your folder is then committed for you. If it can\'t be done, call it with status "failed" and say why.',
   );
@@ -62,8 +64,10 @@ export function reviewPrompt(task: Task, job: Job): string {
     statement(task),
     `Its author says:\n${quote(task.agentId ?? 'its author', task.summary ?? '')}`,
     task.feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(task.feedback)}`,
+    task.feedback?.kind === 'directed' && `Its author was told:\n${quote(task.feedback.by, task.feedback.text)}`,
+    task.focus && `Look at this above all:\n${quote(task.focus.by, task.focus.text)}`,
     task.work &&
-      `Your folder holds the work. \`git diff ${task.work.base.slice(0, 12)} ${task.work.commit.slice(0, 12)}\` shows it: ${listed(task.work.files, 40)}.`,
+      `Your folder holds the work. \`git diff ${task.work.base.slice(0, 12)} ${task.work.commit.slice(0, 12)}\` shows it: ${listed(task.work.files, 40) || 'no file has changed'}.`,
     setupNote(job),
     'Change nothing. The checks run after you, so leave to them what they can find. Call `submit_review`, marking ' +
       'each numbered criterion, and end your turn. Request changes only for what must change before this lands.',

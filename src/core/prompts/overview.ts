@@ -9,7 +9,7 @@ const DETAILED = 60;
 
 /** What a status leaves unsaid. */
 export function noteOn(run: Run, task: Task, status: TaskStatus): string | undefined {
-  if (status === 'done') return task.commit ? undefined : 'no changes';
+  if (status === 'done') return task.commit ? undefined : task.starts > 0 ? 'no changes' : 'done before this run';
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmet(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';
   if (task.reason) return task.reason;

@@ -2,12 +2,14 @@ import { withdrawMoot } from '../approvals/answers.ts';
 import { watchBudget } from '../cost/budget.ts';
 import { chaseUnsubmitted } from '../crew/chase.ts';
 import { standDown } from '../crew/outages.ts';
+import { endOverruns } from '../crew/overrun.ts';
 import { retireCrowded } from '../crew/staffing.ts';
 import { fireTimers } from '../crew/timers.ts';
 import { makeRoom, startTurn } from '../crew/turns.ts';
 import type { Event } from '../events.ts';
 import { expireLocks } from '../locks/lock.ts';
 import { runQueue } from '../merges/rules.ts';
+import { watchRounds } from '../prd/planner.ts';
 import type { Run } from '../state.ts';
 import { gatherGroups } from '../talk/groups.ts';
 import { routeReview } from '../tasks/review.ts';
@@ -24,6 +26,8 @@ const RULES: ((run: Run, moment: Moment) => Event[])[] = [
   runQueue,
   startTask,
   watchBudget,
+  watchRounds,
+  endOverruns,
   startTurn,
   gatherGroups,
   retireCrowded,

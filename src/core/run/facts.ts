@@ -20,14 +20,23 @@ const configured = {
 const ending = { as: z.enum(['done', 'failed']), reason: z.string().optional() };
 
 const created = fact(
-  { runId: z.string(), goal: z.string(), project: projectSchema, branch: z.string(), base: z.string(), ...configured },
+  {
+    runId: z.string(),
+    goal: z.string(),
+    project: projectSchema,
+    branch: z.string(),
+    base: z.string(),
+    kind: z.enum(['crew', 'prd', 'workflow']).default('crew'),
+    ...configured,
+  },
   () => {},
 );
 
 export function blankRun(event: z.infer<typeof created.schema> & { at: number }): Run {
-  const { runId, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
+  const { runId, kind, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
   return {
     id: runId,
+    kind,
     seq: 0,
     startedAt: at,
     updatedAt: at,

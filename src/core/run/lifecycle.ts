@@ -1,5 +1,6 @@
+import type { Agent } from '../crew/agent.ts';
 import { castFor } from '../crew/casting.ts';
-import { isDue, isReadyToSumUp } from '../crew/turns.ts';
+import { isDue, isReadyToSumUp, owesSummary } from '../crew/turns.ts';
 import type { Event, EventOf } from '../events.ts';
 import { harvest } from '../knowledge.ts';
 import { toEvict } from '../locks/share.ts';
@@ -13,9 +14,10 @@ import { EVENTUALLY } from './moment.ts';
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
-function setChecks({ checks }: Settings, found: string[] = []): Event {
-  const by = checks ? 'configuration' : 'detection';
-  return { type: 'checks.set', commands: checks ?? found, open: !checks && found.length === 0, by };
+function setChecks({ checks }: Settings, found: string[] = [], gates: string[] = []): Event {
+  const by = checks || gates.length > 0 ? 'configuration' : 'detection';
+  const commands = [...new Set([...(checks ?? found), ...gates])];
+  return { type: 'checks.set', commands, open: !checks && commands.length === 0, by };
 }
 
 function setSetup({ workspace: { setup } }: Settings, found?: string): Event {
@@ -25,13 +27,22 @@ function setSetup({ workspace: { setup } }: Settings, found?: string): Event {
 
 export const runBranch = (runId: string): string => `flightdeck/${runId}/main`;
 
-export function begin(start: Omit<EventOf<'run.created'>, 'type' | 'branch'>, found: Detected): Event[] {
+/** `background` is for the lead. */
+export type Start = Omit<EventOf<'run.created'>, 'type' | 'branch' | 'kind'> & Pick<Agent, 'background'>;
+
+/** `gates` join the checks. */
+export function begin(
+  { background, kind = 'crew', ...start }: Start & { kind?: Run['kind'] },
+  found: Detected,
+  gates?: string[],
+): Event[] {
+  const named = kind === 'prd' ? start.settings.roles.planner : undefined;
   return [
-    { type: 'run.created', ...start, branch: runBranch(start.runId) },
-    setChecks(start.settings, found.checks),
+    { type: 'run.created', ...start, kind, branch: runBranch(start.runId) },
+    setChecks(start.settings, found.checks, gates),
     setSetup(start.settings, found.setup),
     { type: 'head.surveyed', commit: start.base },
-    { type: 'agent.created', agentId: LEAD, role: LEAD, ...castFor(start, LEAD) },
+    { type: 'agent.created', agentId: LEAD, role: LEAD, background, ...castFor(start, LEAD, { named }) },
     { type: 'agent.refreshed', agentId: LEAD },
   ];
 }
@@ -47,7 +58,7 @@ export function resume(run: Run, now: Omit<EventOf<'run.configured'>, 'type'>, b
   if (!same([settings, provider, troupe, overrides], [now.settings, now.provider, now.troupe, now.overrides])) {
     events.push({ type: 'run.configured', ...now });
   }
-  if (!same(settings.checks, now.settings.checks)) events.push(setChecks(now.settings));
+  if (!same(settings.checks, now.settings.checks)) events.push(setChecks(now.settings, [], run.prd?.gates));
   if (settings.workspace.setup !== now.settings.workspace.setup) events.push(setSetup(now.settings));
   const { limit } = now.settings.budget;
   if (settings.budget.limit !== limit) events.push({ type: 'budget.set', limit });
@@ -76,7 +87,7 @@ export const abandon = (run: Run, reason: string): Event[] => [
 ];
 
 export function finish(run: Run): Event[] {
-  if (!run.lead.summedUp || run.approvals.size > 0 || toEvict(run).length > 0 || !isReadyToSumUp(run)) return [];
+  if (owesSummary(run) || run.approvals.size > 0 || toEvict(run).length > 0 || !isReadyToSumUp(run)) return [];
   if (agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY))) return [];
   if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {
     return end(run, 'failed');

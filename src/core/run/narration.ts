@@ -58,14 +58,22 @@ export function narrate(run: Run, event: Entry): string | undefined {
     case 'task.submitted':
       return `${event.taskId} submitted`;
     case 'review.submitted':
-      return event.review.verdict === 'approve' ? `${event.taskId} approved by ${event.review.by}` : undefined;
+      if (event.review.verdict === 'approve') return `${event.taskId} approved by ${event.review.by}`;
+      return (
+        run.prd && `${event.review.by} asks for changes to ${event.taskId}: ${oneLine(event.review.feedback, 300)}`
+      );
     case 'batch.built':
       return event.check ? `Checking ${listed(event.merged.map(({ taskId }) => taskId))}` : undefined;
     case 'task.parked':
       return `${event.taskId} waits, because the checks were already red`;
     case 'task.returned':
       return `${event.taskId} sent back: ${describeFeedback(event.feedback)}`;
+    case 'directive.given': {
+      const { by, action, taskId, reason } = event.directive;
+      return `The ${by === LEAD ? 'planner' : by} directs ${[action, taskId].filter(Boolean).join(' ')}: ${oneLine(reason, 300)}`;
+    }
     case 'task.landed':
+      if (taskOf(run, event.taskId).starts === 0) return `${event.taskId} was done before this run`;
       return event.commit
         ? `${event.taskId} landed as ${event.commit.slice(0, 7)}`
         : `${event.taskId} is done, with no changes`;
@@ -78,6 +86,7 @@ export function narrate(run: Run, event: Entry): string | undefined {
       return `${event.taskId} ${event.type.slice('task.'.length)}`;
     case 'turn.started':
       if (event.agentId !== LEAD) return undefined;
+      if (run.prd) return `The planner is ${run.tasks.size === 0 ? 'writing the PRD' : 'deciding'}`;
       return `The lead is ${event.sumUp ? 'summing up' : run.tasks.size === 0 ? 'planning' : 'reading its messages'}`;
     case 'agent.setback':
       return `${event.agentId} will be restarted: ${oneLine(event.detail, 300)}`;

@@ -38,6 +38,7 @@ export interface TaskReport extends Spend {
 
 export interface Report extends Spend {
   runId: string;
+  kind: Run['kind'];
   status: RunStatus;
   reason?: string;
   task: string;
@@ -124,6 +125,7 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
   const status = runStatus(run, where.driven);
   return {
     runId: run.id,
+    kind: run.kind,
     status,
     reason: run.reason ?? (status === 'stopped' ? 'No Flightdeck process is running it.' : undefined),
     task: run.goal,

@@ -5,6 +5,7 @@ import { type Circumstances, endTurn, setback } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
 import { batchBuilt, batchChecked, batchLanded, headChecked, headSurveyed } from '../merges/rules.ts';
 import type { Candidate, Checkpoint, Committed, Detected, Failure, Prepared, Session, TurnEnd } from '../outcomes.ts';
+import { seatsOf } from '../prd/prd.ts';
 import { describeFailure, explainFailure } from '../prompts/feedback.ts';
 import { agentOf, type Run, taskOf } from '../state.ts';
 import { fail, sendBack } from '../tasks/attempts.ts';
@@ -60,13 +61,11 @@ function committed(run: Run, task: Task, result: Committed): Event[] {
     });
   }
   const warnings: Event[] = ignored.length > 0 ? [{ type: 'run.warned', text: `${left} of ${task.id}.` }] : [];
-  if (changes.length === 0) return [...warnings, { type: 'task.landed', taskId: task.id }];
+  // That a story needs no change is the planner's to accept.
+  if (changes.length === 0 && !run.prd) return [...warnings, { type: 'task.landed', taskId: task.id }];
   const files = changes.slice(0, MOST_FILES).map((change) => change.path);
   const work = { commit, base, files, unclaimed: result.unclaimed, guarded: guardedChanges(run, changes) };
-  return [
-    ...warnings,
-    { type: 'task.committed', taskId: task.id, work, reviewers: [...new Set(run.settings.review.reviewers)] },
-  ];
+  return [...warnings, { type: 'task.committed', taskId: task.id, work, reviewers: seatsOf(run, { ...task, work }) }];
 }
 
 const DOING: Partial<Record<Effect['kind'], string>> = {

@@ -98,11 +98,14 @@ export const taskFacts = {
     },
   ),
 
-  'task.committed': fact({ taskId, work: workSchema, reviewers: z.array(z.string()) }, (run, event) => {
-    const task = move(run, event.taskId, 'review', event.at);
-    task.work = event.work;
-    task.reviews = new Map(event.reviewers.map((role) => [role, undefined]));
-  }),
+  'task.committed': fact(
+    { taskId, work: workSchema, reviewers: z.array(z.string()), focus: instructions },
+    (run, event) => {
+      const task = move(run, event.taskId, 'review', event.at);
+      Object.assign(task, { work: event.work, focus: event.focus, referral: undefined });
+      task.reviews = new Map(event.reviewers.map((role) => [role, undefined]));
+    },
+  ),
 
   'review.started': fact(
     { taskId, agentId: z.string(), commit: z.string(), seat: z.string() },

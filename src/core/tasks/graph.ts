@@ -1,3 +1,4 @@
+import { aheadOf, behind } from '../prd/prd.ts';
 import { type Run, taskOf, tasksOf } from '../state.ts';
 import { isClosed, isSatisfied, type Task } from './task.ts';
 
@@ -59,7 +60,7 @@ export function blockedBy(run: Run, causes: readonly Task[]): Set<Task> {
   const after = dependants(run);
   const pending = [...causes];
   for (const cause of pending) {
-    for (const task of after.get(cause.id) ?? []) {
+    for (const task of [...(after.get(cause.id) ?? []), ...behind(run, cause)]) {
       if (task.phase !== 'open' || task.forced || blocked.has(task)) continue;
       blocked.add(task);
       pending.push(task);
@@ -75,7 +76,7 @@ const blockedTasks = (run: Run) =>
   );
 
 export const unmet = (run: Run, task: Task): string[] =>
-  task.forced ? [] : task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));
+  task.forced ? [] : [...task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id))), ...aheadOf(run, task)];
 
 export const isReady = (run: Run, task: Task): boolean =>
   task.phase === 'open' && !task.paused && unmet(run, task).length === 0;

@@ -2,6 +2,7 @@ import { ask } from '../approvals/approval.ts';
 import { readSeat } from '../crew/casting.ts';
 import { staff } from '../crew/staffing.ts';
 import type { Event } from '../events.ts';
+import { refer } from '../prd/planner.ts';
 import { agentsOf, approvalsOf, type Run, tasksOf } from '../state.ts';
 import { listed } from '../text.ts';
 import { sendBack } from './attempts.ts';
@@ -19,12 +20,13 @@ function startReview(run: Run, task: Task, seat: string, commit: string): Event[
     : [];
 }
 
-function conclude(run: Run, task: Task): Event[] {
-  const notes = [...task.reviews.values()].flatMap((review) =>
+export const objections = (task: Task): { by: string; text: string }[] =>
+  [...task.reviews.values()].flatMap((review) =>
     review?.verdict === 'request_changes' ? [{ by: review.by, text: review.feedback }] : [],
   );
-  if (notes.length > 0) return sendBack(run, task, { kind: 'review', notes });
 
+/** Queues accepted work, unless it holds a change that a person must allow. */
+export function letThrough(run: Run, task: Task): Event[] {
   const concerns = task.work?.guarded.filter(({ key }) => !task.allowed.includes(key)).map(({ what }) => what) ?? [];
   if (concerns.length === 0) return [{ type: 'task.queued', taskId: task.id }];
   return [
@@ -33,12 +35,19 @@ function conclude(run: Run, task: Task): Event[] {
   ];
 }
 
+function conclude(run: Run, task: Task): Event[] {
+  if (run.prd) return refer(run, task);
+  const notes = objections(task);
+  return notes.length > 0 ? sendBack(run, task, { kind: 'review', notes }) : letThrough(run, task);
+}
+
 /** Takes committed work to its reviewers, and on from their verdicts. */
 export function routeReview(run: Run): Event[] {
   for (const task of tasksOf(run)) {
     if (task.phase !== 'review' || !task.work) continue;
     const missing = [...task.reviews].filter(([, verdict]) => !verdict);
-    if (missing.length === 0) return conclude(run, task);
+    const next = missing.length === 0 ? conclude(run, task) : [];
+    if (next.length > 0) return next;
     for (const [seat] of missing) {
       const events = startReview(run, task, seat, task.work.commit);
       if (events.length > 0) return events;

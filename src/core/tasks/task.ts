@@ -29,6 +29,8 @@ export const feedbackSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('conflict'), files: z.array(z.string()) }),
   z.object({ kind: z.literal('markers'), files: z.array(z.string()) }),
   z.object({ kind: z.literal('review'), notes: z.array(wordsSchema) }),
+  /** The planner's word, with the reviews that asked for changes. */
+  wordsSchema.extend({ kind: z.literal('directed'), notes: z.array(wordsSchema) }),
   z.object({ kind: z.literal('rejected'), what: z.string(), reason: z.string().optional() }),
 ]);
 export type Feedback = z.infer<typeof feedbackSchema>;
@@ -90,6 +92,12 @@ export interface Task extends TaskSpec {
   work?: Work;
   /** By entry of `review.reviewers`, for the current attempt. One with no verdict yet maps to undefined. */
   reviews: Map<string, Verdict | undefined>;
+  /** What its reviewers were asked to look at. */
+  focus?: { by: string; text: string };
+  /** How often this submission has been put to the planner, and in which message last. */
+  referral?: { times: number; messageId: string };
+  /** The planner's word on whether it is front-end work. */
+  frontend?: boolean;
   /** Keys of guarded changes that a person has allowed. */
   allowed: string[];
   /** Its checks are red, but so were those of the branch, so nobody can be blamed yet. */

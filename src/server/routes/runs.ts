@@ -1,19 +1,13 @@
 import { z } from 'zod';
-import { content } from '../../core/commands/command.ts';
 import { createSample, DEMO_TASK } from '../../demo/sample.ts';
 import { apply, diffOf, logOf } from '../../engine/results.ts';
+import { startSchema } from '../../engine/start.ts';
 import { absolutePath, nothing, Problem, route } from '../route.ts';
 
 const LONG_POLL_MS = 5000;
 const STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
 
 const caller = z.strictObject({ configFile: absolutePath.optional(), attended: z.boolean().optional() });
-const startBody = caller.extend({
-  project: absolutePath,
-  task: content.refine((text) => text.trim() !== '', 'Say what should be done'),
-  config: z.record(z.string(), z.unknown()).optional(),
-});
-
 export const runRoutes = {
   'GET /runs': route(
     'All runs, newest first',
@@ -21,7 +15,7 @@ export const runRoutes = {
     (query, { engine }) => engine.services.journal.list(query),
   ),
 
-  'POST /runs': route('Starts a run, and gives its report at once', startBody, (body, { engine }) =>
+  'POST /runs': route('Starts a run, and gives its report at once', startSchema, (body, { engine }) =>
     engine.start(body),
   ),
 

@@ -1,0 +1,90 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { statePaths } from '../../config/paths.ts';
+import { InputError } from '../../core/errors.ts';
+import { lines, listed, paragraphs, plural } from '../../core/text.ts';
+import { readSource, type Source } from '../../engine/source.ts';
+import type { StartRequest } from '../../engine/start.ts';
+import { answer, type JsonFlag, note } from '../output.ts';
+
+async function understood(given: string): Promise<Source> {
+  const source = await readSource(resolve(given), 'plan');
+  if (source.prd.stories.length > 0) return source;
+  throw new InputError(
+    `${source.file} has no stories: no heading such as "### US-001: Title", no "userStories" and no checklist. ` +
+      '`flightdeck run --prd` would have the planner rewrite it.',
+  );
+}
+
+export async function validate(file: string, flags: JsonFlag): Promise<void> {
+  const { name = basename(file), stories, gates, warnings } = (await understood(file)).prd;
+  const tasks = stories.map(({ id, title, done, acceptance, dependsOn, files, priority, line }) => {
+    return { id, title, done, acceptance, dependsOn, files, priority, line };
+  });
+  const rows = tasks.map(({ id, title, done, acceptance, dependsOn }) =>
+    lines(
+      `[${done ? 'x' : ' '}] ${id}: ${title}${dependsOn.length > 0 ? ` (after ${listed(dependsOn)})` : ''}`,
+      ...acceptance.map((text) => `- ${text}`.replace(/^/gm, '      ')),
+    ),
+  );
+  const text = paragraphs(
+    `${name}: ${plural(tasks.length, 'task')}, ${tasks.filter(({ done }) => done).length} done`,
+    lines(...rows),
+    lines(
+      tasks.length > 1 &&
+        tasks.every(({ dependsOn }) => dependsOn.length === 0) &&
+        'It declares no dependencies, so they run in priority order.',
+      gates.length > 0 && `These join the checks: ${gates.join('; ')}`,
+    ),
+  );
+  for (const warning of warnings) note(`Warning: ${warning}`);
+  answer(flags, { valid: true, kind: 'prd', name, tasks, qualityGates: gates, warnings }, text);
+}
+
+export async function simulate(
+  file: string,
+  dir: string | undefined,
+  flags: JsonFlag & { project: string },
+): Promise<number> {
+  const source = await understood(file);
+  const [engine, { EXIT, printReport }] = await Promise.all([
+    import('../../engine/simulate.ts'),
+    import('../follow.ts'),
+  ]);
+  const root = resolve(dir ?? join(statePaths(process.env).stateDir, 'simulations'));
+  mkdirSync(root, { recursive: true, mode: 0o700 });
+  const project = { root: resolve(flags.project), subdir: '', gitDir: '' };
+  const runDir = mkdtempSync(join(realpathSync(root), 'sim-'));
+  note('This is a simulation: the replies are canned, and no agent, check or hook is run.');
+  const { report, warnings } = await engine.simulate({ job: { source }, project, runDir, env: process.env });
+  for (const warning of warnings) note(`Warning: ${warning}`);
+  printReport(flags, report);
+  return EXIT[report.status];
+}
+
+/** Prints the prompts of a simulation that leaves nothing behind. */
+export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<number> {
+  const [engine, { survey }] = await Promise.all([import('../../engine/simulate.ts'), import('../../engine/start.ts')]);
+  const surveyed = await survey(request);
+  const scratch = mkdtempSync(join(tmpdir(), 'flightdeck-'));
+  try {
+    const { prompts, warnings } = await engine.simulate({
+      ...surveyed,
+      runDir: join(scratch, 'dry-run'),
+      env: process.env,
+    });
+    for (const warning of [...surveyed.remarks, ...warnings]) note(`Warning: ${warning}`);
+    const shown = prompts.map(({ agentId, provider, model, taskId, text }) =>
+      lines(
+        `===== To ${agentId} (${[provider, model].filter(Boolean).join(':')})${taskId ? `, for ${taskId}` : ''} =====`,
+        text,
+      ),
+    );
+    answer(flags, { dryRun: true, prompts }, paragraphs(...shown));
+    note('This was a dry run: nothing was started, and the replies that later prompts quote are canned.');
+    return 0;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,44 @@
+import { readSeat } from '../crew/casting.ts';
+import type { Run } from '../state.ts';
+import { statuses, type TaskStatus } from '../tasks/graph.ts';
+import type { Verdict } from '../tasks/task.ts';
+import { type Directive, isFrontEnd, isReferred } from './prd.ts';
+
+export interface StoryView {
+  id: string;
+  title: string;
+  status: TaskStatus;
+  frontend: boolean;
+  /** Its reviews are in, and nobody has decided yet. */
+  awaitsDirective: boolean;
+  /** For its latest submission. `name` is the provider, where one was named, and otherwise the role. */
+  reviewers: { seat: string; name: string; review?: Verdict }[];
+  /** One mark for each reviewer, in that order: met, not met, or not said. */
+  criteria: { text: string; marks: (boolean | undefined)[] }[];
+  directives: Directive[];
+}
+
+export const directivesOf = (run: Run): Directive[] => run.prd?.directives ?? [];
+
+/** The tasks of a run of any kind, as stories. */
+export const storiesOf = (run: Run): StoryView[] =>
+  statuses(run).map(([task, status]) => {
+    const reviewers = Array.from(task.reviews, ([seat, review]) => ({
+      seat,
+      name: readSeat(seat).cast ?? seat,
+      review,
+    }));
+    return {
+      id: task.id,
+      title: task.title,
+      status,
+      frontend: isFrontEnd(task),
+      awaitsDirective: isReferred(task),
+      reviewers,
+      criteria: task.acceptance.map((text, i) => ({
+        text,
+        marks: reviewers.map(({ review }) => review?.criteria.findLast(({ index }) => index === i + 1)?.met),
+      })),
+      directives: directivesOf(run).filter(({ taskId }) => taskId === task.id),
+    };
+  });

@@ -1,0 +1,42 @@
+import { tipOf } from '../core/merges/queue.ts';
+import type { Candidate } from '../core/outcomes.ts';
+import { commitMessage } from '../core/prompts/commit-message.ts';
+import { USER } from '../core/roles.ts';
+import { type Run, taskOf } from '../core/state.ts';
+import { amendTree } from '../git/amend.ts';
+import { buildCandidate, type Entrant, moveBranch } from '../git/merge.ts';
+import type { Services } from './services.ts';
+
+const SIGNING_MS = 30_000;
+
+/** Makes and lands the candidate of a run's batch. */
+export interface Landing {
+  build(run: Run, services: Services): Promise<Candidate>;
+  /** Gives where the branch is, if somebody else has moved it. */
+  land(run: Run): Promise<{ elsewhere: string } | undefined>;
+}
+
+/** A story is marked in the very commit that lands it, so the checks see the tree as it will be. */
+function marker(run: Run, taskId: string): Entrant['amend'] {
+  const path = run.prd?.tracked;
+  const task = taskOf(run, taskId);
+  if (!path || task.by !== USER) return undefined;
+  return async (git, tree) => {
+    const { markDone } = await import('../plans/prd.ts');
+    return amendTree(git, tree, path, (text) => markDone(text, task)).catch(() => undefined);
+  };
+}
+
+export const gitLanding: Landing = {
+  build(run, { processes, secrets }) {
+    const entries = (run.queue.batch?.taskIds ?? []).map((taskId): Entrant => {
+      const task = taskOf(run, taskId);
+      const message = task.work?.files.length ? undefined : secrets.maskKnown(commitMessage(run, task));
+      return { taskId, commit: task.work?.commit ?? run.head, message, amend: marker(run, taskId) };
+    });
+    const signing = { processes, limitMs: Math.min(SIGNING_MS, run.settings.limits.commandMs) };
+    return buildCandidate(run.project, run.head, entries, signing);
+  },
+  land: ({ project, branch, queue, head }) =>
+    moveBranch(project, branch, (queue.batch && tipOf(queue.batch)) ?? head, head),
+};

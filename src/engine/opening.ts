@@ -1,0 +1,54 @@
+import { basename, relative, sep } from 'node:path';
+import type { Event } from '../core/events.ts';
+import type { Detected } from '../core/outcomes.ts';
+import { beginPrd } from '../core/prd/begin.ts';
+import type { Project } from '../core/project.ts';
+import { USER } from '../core/roles.ts';
+import { begin, type Start } from '../core/run/lifecycle.ts';
+import { paragraphs, quote } from '../core/text.ts';
+import { habitsOf } from '../git/habits.ts';
+import { readText, type Source } from './source.ts';
+
+export interface Job {
+  task?: string;
+  source?: Source;
+  /** Files for the lead or the planner to read first. */
+  context?: string[];
+  /** A planner writes the stories of the task. */
+  planned?: boolean;
+}
+
+export const warned = (text: string): Event => ({ type: 'run.warned', text });
+
+/** The file's path from the top of the repository, if that commit has it. */
+export async function trackedPath(project: Project, commit: string, file: string): Promise<string | undefined> {
+  const path = relative(project.root, file).replaceAll(sep, '/');
+  const { git } = await habitsOf(project);
+  return path.startsWith('../') || (await git.ask(['cat-file', '-e', `${commit}:${path}`])) === undefined
+    ? undefined
+    : path;
+}
+
+/** The first events of a run. */
+export function openingOf(start: Omit<Start, 'goal'>, found: Detected, job: Job, tracked?: string): Event[] {
+  const { task = '', source, context = [], planned } = job;
+  const read = paragraphs(...context.map((file) => quote(file, readText(file))));
+  const background = read ? { by: USER, text: read } : undefined;
+  if (!source) {
+    const given = { ...start, goal: task, background };
+    return planned ? beginPrd(given, found, { background: '', gates: [], stories: [] }) : begin(given, found);
+  }
+  const { file, text, prd } = source;
+  const { name = basename(file), gates, stories, warnings } = prd;
+  if (stories.length === 0) {
+    return [
+      ...beginPrd({ ...start, goal: text, background }, found, { file, background: '', gates, stories }),
+      warned(`${file} has no stories that could be made out, so the planner rewrites it.`),
+    ];
+  }
+  const document = { file, tracked, background: prd.background, gates, stories };
+  return [
+    ...beginPrd({ ...start, goal: name, background }, found, document),
+    ...warnings.map((warning) => warned(`${basename(file)}: ${warning}`)),
+  ];
+}

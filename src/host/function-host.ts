@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import type { Prompt } from '../agents/agent.ts';
+import { Scribe } from '../agents/scribe.ts';
+import { messageOf } from '../core/errors.ts';
+import type { ModelWish } from '../core/models.ts';
+import type { Committed, Session, TurnEnd } from '../core/outcomes.ts';
+import type { AgentLink, CommitRequest, Host, Launch, Place } from './host.ts';
+
+export interface Question extends Prompt {
+  instructions: string;
+  wish: ModelWish;
+  signal: AbortSignal;
+  call: AgentLink['call'];
+}
+
+/** An agent that is a function. It remembers nothing, and gives its reply. */
+export type Answerer = (question: Question) => Promise<string>;
+
+interface Seat {
+  launch: Launch;
+  link: AgentLink;
+  scribe: Scribe;
+  turn?: AbortController;
+}
+
+const sessionOf = ([wish]: ModelWish[]): Session => ({
+  id: randomUUID(),
+  reloaded: false,
+  systemPrompt: false,
+  ...wish,
+});
+
+const nothing = async () => undefined;
+
+function never(): never {
+  throw new Error('An agent that is a function has no files.');
+}
+
+/** Runs one run's agents in this process. It has no worktrees and runs no commands, so every check passes. */
+export class FunctionHost implements Host {
+  readonly #answer: Answerer;
+  readonly #seats = new Map<string, Seat>();
+
+  constructor(answer: Answerer) {
+    this.#answer = answer;
+  }
+
+  prepare = async () => ({ conflicts: [] });
+  inventory = async () => [];
+  checkpoint = never;
+  judge = never;
+  hook = nothing;
+  check = nothing;
+  save = nothing;
+  remove = nothing;
+  close = nothing;
+  choose = nothing;
+
+  async commit(_: Place, { head }: CommitRequest): Promise<Committed> {
+    return { kind: 'committed', commit: head, base: head, changes: [] };
+  }
+
+  async launch({ name }: Place, launch: Launch, link: AgentLink): Promise<Session> {
+    this.#seats.set(name, { launch, link, scribe: new Scribe((piece) => link.piece(piece)) });
+    return sessionOf(launch.models);
+  }
+
+  async prompt({ name }: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd> {
+    const seat = this.#seats.get(name);
+    if (!seat) return { reason: 'lost', words: '', detail: 'It was stopped.' };
+    const { launch, link, scribe } = seat;
+    seat.turn = new AbortController();
+    const { signal } = seat.turn;
+    const cancelled = new Promise<string>((_, reject) => signal.addEventListener('abort', reject));
+    scribe.prompt(prompt.text);
+    sent();
+    try {
+      const question = { ...prompt, instructions: launch.instructions, wish: launch.models[0] ?? {}, signal };
+      // As with a process, the answer starts only once the engine has recorded that the prompt is out.
+      const answer = new Promise(setImmediate).then(() =>
+        this.#answer({ ...question, call: (...args) => link.call(...args) }),
+      );
+      scribe.text('reply', await Promise.race([answer, cancelled]));
+      return { reason: 'finished', words: scribe.words };
+    } catch (error) {
+      return signal.aborted
+        ? { reason: 'cancelled', words: '' }
+        : { reason: 'error', words: '', detail: messageOf(error) };
+    }
+  }
+
+  cancel({ name }: Place): void {
+    this.#seats.get(name)?.turn?.abort();
+  }
+
+  async halt(place: Place): Promise<void> {
+    this.cancel(place);
+    this.#seats.delete(place.name);
+  }
+}

@@ -1,0 +1,87 @@
+const NONE =
+  /^(?:none|nothing|no(?: dependenc\w+)?|n\/?a|nil|null|independent|aucune?|keine|ningun[oa]|nenhuma?|无|なし|없음|нет)(?![\p{L}\d-])|^[\s\p{P}]*$/iu;
+/** What follows these is not something that the story needs. */
+const ASIDE =
+  /\b(?:independent|(?:in )?parallel|blocks|enables|unblocks|required by|needed by|before|not|no dependenc\w+)\b.*/i;
+const REMARK = /[(（][^()（）]*[)）]/g;
+const NAMED = /\b(?:user stor(?:y|ies)|stor(?:y|ies)|(?:sub)?tasks?) #?(?=\d)/gi;
+/** These name a story only where ids are bare numbers. */
+const NUMBERED = /\b(?:features?|steps?|phases?|parts?|stages?) #?(?=\d)/gi;
+const TOKEN = /[\p{L}\d]+(?:[-_.][\p{L}\d]+)*/gu;
+const ID = /^(?:[a-z]+[-_]?)?(?:[a-z]+[-_])*\d[\w.-]*$/i;
+const RANGE = /^(\S+?) ?(?:\.{2,3}|…|–|~| - | to | through | thru ) ?(\S+)$/i;
+const EARLIER = /^all(?: (?:the )?(?:previous|prior|preceding|earlier|above))(?: \w+)?$/i;
+
+/** `US-001`, `us1` and `US_01` are one id. */
+const loose = (id: string) =>
+  id
+    .toLowerCase()
+    .replace(/\d+/g, (digits) => `${Number(digits)}.`)
+    .replace(/[-_ ]|\.(?=\.)/g, '');
+const prefixOf = (id: string) => /^[a-z]*/.exec(id.toLowerCase())?.[0];
+
+/** Resolves what people write for dependencies against the ids of one document. */
+export class Ids {
+  readonly #ids: string[];
+  readonly #prefixes: Set<string | undefined>;
+  /** A spelling that two ids share maps to nothing. */
+  readonly #spellings = new Map<string, string | undefined>();
+
+  constructor(ids: string[]) {
+    this.#ids = ids;
+    this.#prefixes = new Set(ids.map(prefixOf).filter(Boolean));
+    for (const id of ids) {
+      const short = /^(\D*\d+)-\D/.exec(id)?.[1] ?? id;
+      for (const spelling of new Set([loose(id), loose(short), loose(short.replace(/^\D+/, ''))]))
+        this.#spellings.set(spelling, this.#spellings.has(spelling) ? undefined : id);
+    }
+    for (const id of ids) this.#spellings.set(id.toLowerCase(), id);
+  }
+
+  find(text: string): string | undefined {
+    return this.#spellings.get(text.toLowerCase()) ?? this.#spellings.get(loose(text));
+  }
+
+  /** The ids in a line of prose, unknown ones too, and the parts of it that name none. */
+  read(text: string, own: string): { ids: string[]; unread: string[] } {
+    const found = { ids: [] as string[], unread: [] as string[] };
+    const plain = text
+      .replace(/\]\([^()]*\)|[*`[\]#]/g, '')
+      .replace(NAMED, '#')
+      .replace(NUMBERED, this.#prefixes.size === 0 ? '#' : '$&')
+      .trim();
+    if (NONE.test(plain)) return found;
+    const parts = plain.replace(REMARK, (remark) => remark.replace(/[,;，、&+/]|\band\b/gi, ' '));
+    for (const clause of parts.split(/[;；]|\. /)) {
+      const aside = clause.replace(REMARK, (remark) => ' '.repeat(remark.length)).search(ASIDE);
+      for (const part of clause.slice(0, aside < 0 ? undefined : aside).split(/[,，、&+/]|\band\b/i)) {
+        const bare = part.replace(REMARK, '').trim().replace(/\.$/, '');
+        const named = this.#part(bare, own) ?? this.#mentions(part.replace(ASIDE, ''));
+        found.ids.push(...named);
+        if (named.length === 0 && bare) found.unread.push(bare);
+      }
+    }
+    return found;
+  }
+
+  #part(bare: string, own: string): string[] | undefined {
+    if (EARLIER.test(bare)) return this.#ids.slice(0, this.#ids.indexOf(own));
+    const word = bare.replaceAll('#', '');
+    const [from, to] =
+      RANGE.exec(word)
+        ?.slice(1)
+        .map((end) => this.find(end)) ?? [];
+    if (from && to) return this.#ids.slice(this.#ids.indexOf(from), this.#ids.indexOf(to) + 1);
+    const id = word && (this.find(word) ?? (ID.test(word) ? word : undefined));
+    const named = id ? [id] : this.#mentions(bare);
+    return named.length > 0 ? named : undefined;
+  }
+
+  /** Among other words, a bare number is no id. */
+  #mentions(text: string): string[] {
+    return Array.from(text.matchAll(TOKEN)).flatMap(({ 0: token, index }) => {
+      const meant = text[index - 1] === '#' || (ID.test(token) && this.#prefixes.has(prefixOf(token)));
+      return meant ? [this.find(token) ?? token] : [];
+    });
+  }
+}

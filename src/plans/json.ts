@@ -1,0 +1,36 @@
+import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { faulty } from './story.ts';
+
+const MOST_LEVELS = 100;
+
+export const looksLikeJson = (text: string): boolean => /^\s*(?:\{|\[\s*(?:[{["]|\]\s*$))/.test(text);
+
+/** Gives the line of an offset. */
+export function lineFinder(text: string): (offset: number) => number {
+  let [at, line] = [0, 1];
+  return (offset) => {
+    if (offset < at) [at, line] = [0, 1];
+    for (; at < offset; at++) if (text[at] === '\n') line++;
+    return line;
+  };
+}
+
+/** Strict JSON, with the place of every value. */
+export function readJson(text: string): Node {
+  const scanner = createScanner(text, true);
+  for (let depth = 0; scanner.getPosition() < text.length; ) {
+    scanner.scan();
+    const sign = text.charAt(scanner.getTokenOffset());
+    depth += /[{[]/.test(sign) ? 1 : /[}\]]/.test(sign) && depth > 0 ? -1 : 0;
+    if (depth > MOST_LEVELS) throw faulty([`It is nested more than ${MOST_LEVELS} levels deep.`]);
+  }
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { disallowComments: true });
+  if (tree && errors.length === 0) return tree;
+  const offset = errors[0]?.offset ?? 0;
+  const why = errors[0] && printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
+  const column = offset - text.slice(0, offset).lastIndexOf('\n');
+  throw faulty([
+    `Line ${lineFinder(text)(offset)}, column ${column}: the JSON is broken (${why?.toLowerCase()}). It may hold no comment, code fence or trailing comma.`,
+  ]);
+}

@@ -1,0 +1,80 @@
+import { InputError } from '../core/errors.ts';
+import type { Story } from '../core/prd/prd.ts';
+import { findCycle } from '../core/tasks/graph.ts';
+import { lines, oneLine } from '../core/text.ts';
+
+const MOST_STORIES = 1000;
+
+/** Replaces `length` characters of the file. */
+export interface Edit {
+  at: number;
+  length: number;
+  text: string;
+}
+
+export interface ReadStory extends Story {
+  line: number;
+  /** What would make the file say that it is done. */
+  marks: Edit[];
+}
+
+export interface Stories {
+  name?: string;
+  /** What the document says apart from its stories. */
+  background: string;
+  gates: string[];
+  stories: ReadStory[];
+  warnings: string[];
+}
+
+/** Names every fault of a file at once. */
+export const faulty = (faults: string[]): InputError =>
+  new InputError(lines(...faults.slice(0, 100), faults.length > 100 && `And ${faults.length - 100} more.`));
+
+const RANKS = [/^(critical|highest|urgent|blocker|must)/i, /^(high|should)/i, /^(med|normal|could)/i, /^(low|nice)/i];
+
+/** Lower goes first. */
+export function priorityOf(text: string): number | undefined {
+  const words = text.replace(/^[^\p{L}\d-]+/u, '');
+  const number = /^p?(-?\d{1,9}(?:\.\d+)?)/i.exec(words) ?? /\bp(\d)\b/i.exec(words);
+  const rank = RANKS.findIndex((pattern) => pattern.test(words));
+  return number ? Number(number[1]) : rank < 0 ? undefined : rank;
+}
+
+const DONE =
+  /^(done|completed?|finished|pass(ed|es|ing)?|closed|implemented|merged|shipped|true|yes|已完成|完成|termin[ée]e?)$/i;
+const OPEN =
+  /^(to ?do|open|pending|new|ready|backlog|planned|not .+|in ?(progress|review|complete)|doing|blocked|fail(ed|ing)|false|no)$/i;
+
+/** Whether a status means done; undefined if it says neither. */
+export function isDone(status: string): boolean | undefined {
+  const [first = ''] = status.replace(/^[^\p{L}]+/u, '').split(/[(,.;:|—–]| - | on | \d/);
+  const words = first.replace(/[^\p{L}]+/gu, ' ').trim();
+  if (words === '') return /[✅✔☑]/u.test(status) || undefined;
+  return DONE.test(words) ? true : OPEN.test(words) ? false : undefined;
+}
+
+/** Refuses stories that make no graph. */
+export function checkStories(stories: ReadStory[]): void {
+  if (stories.length > MOST_STORIES)
+    throw faulty([`It has ${stories.length} stories, and a run takes ${MOST_STORIES} at most. Split it.`]);
+  const seen = new Map<string, ReadStory>();
+  const faults: string[] = [];
+  for (const story of stories) {
+    const { id, line } = story;
+    const first = seen.get(id.toLowerCase());
+    if (first) faults.push(`Line ${line}: the id ${id} is a duplicate of that on line ${first.line}.`);
+    else seen.set(id.toLowerCase(), story);
+    if (id.length > 100 || /[\p{Cc}\p{Zl}\p{Zp}]/u.test(id))
+      faults.push(`Line ${line}: an id is one line of 100 characters at most.`);
+  }
+  const graph = new Map(stories.map((story) => [story.id, story]));
+  for (const { id, line, dependsOn } of stories) {
+    for (const other of dependsOn.filter((each) => !graph.has(each)))
+      faults.push(`Line ${line}: ${id} has an unknown dependency, ${oneLine(other, 100)}.`);
+  }
+  const cycle = findCycle(graph);
+  if (cycle)
+    faults.push(`Line ${graph.get(cycle[0] ?? '')?.line}: the dependencies form a cycle: ${cycle.join(' > ')}.`);
+  if (faults.length > 0) throw faulty(faults);
+}
