@@ -70,6 +70,14 @@ export function createProgram(version: string): Command {
   command('status [run]', 'show the report of a run; by default the latest').action(async (run, flags) =>
     (await inspect()).status(run, flags),
   );
+  command('watch [run]', 'show a run live in a terminal pane; by default the latest unfinished one')
+    .option('--layout <name>', 'auto, compact, wide or mini')
+    .option('--panels <list>', 'which, in what order: main,architect,gate,agents,loops,receipt,log')
+    .option('--max-cards <number>', 'more agents than this are swim lanes; 1 to 6, by default 3')
+    .option('--architect-pattern <regex>', 'the roles that count as consults; by default advisor|architect')
+    .option('--no-motion', 'keep the connectors still')
+    .option('--no-moments', 'leave out the inferred moment of each consult')
+    .action(async (run, flags) => (await import('./commands/watch.ts')).watch(run, flags));
   command('runs', 'list all runs').action(async (flags) => (await inspect()).runs(flags));
   command('log [run]', "show an agent's transcript")
     .option('--agent <id>', 'whose', 'lead')

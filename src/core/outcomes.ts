@@ -76,6 +76,8 @@ export const turnEndSchema = z.object({
   words: z.string(),
   /** The cause, for every reason but `finished` and `cancelled`. */
   detail: z.string().optional(),
+  /** The model was cut off at its limit of output. */
+  maxTokens: z.boolean().optional(),
 });
 export type TurnEnd = z.infer<typeof turnEndSchema>;
 

@@ -38,3 +38,6 @@ export function clock(ms: number): string {
 }
 
 export const dotted = (...parts: Part[]): string => parts.filter(Boolean).join(' · ');
+
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+export const short = (count: number): string => COMPACT.format(count);

@@ -7,10 +7,12 @@ import which from 'which';
 
 const here = import.meta.dirname;
 const root = join(here, '../..');
+/** `--mod` runs the tests of test/mod in place of these. They look at panes under tmux. */
+const mod = process.argv[2] === '--mod';
 
 /** All that the agents find on their PATH besides themselves, so that no agent of this computer's can be started. */
 const TOOLS = `basename bash cat cp dirname env false git grep head id ls mkdir ps rm sed sh sleep tail test touch tr
-  true uname wc which yes`.split(/\s+/);
+  true uname wc which yes${mod ? ' tmux' : ''}`.split(/\s+/);
 
 function fail(message) {
   console.error(message);
@@ -49,8 +51,9 @@ mkdirSync(env.PATH);
 mkdirSync(env.HOME);
 for (const [name, path] of tools) symlinkSync(path, join(env.PATH, name));
 
-const vitest = [join(root, 'node_modules/vitest/vitest.mjs'), 'run', '--config', join(here, 'vitest.config.mjs')];
-const inside = ['sh', '-c', '"$0" link set lo up && exec node "$@"', ip, ...vitest, ...process.argv.slice(2)];
+const config = join(here, mod ? '../mod' : '.', 'vitest.config.mjs');
+const vitest = [join(root, 'node_modules/vitest/vitest.mjs'), 'run', '--config', config];
+const inside = ['sh', '-c', '"$0" link set lo up && exec node "$@"', ip, ...vitest, ...process.argv.slice(mod ? 3 : 2)];
 // The interrupt reaches the tests too; we stay to clean up after them.
 process.on('SIGINT', () => {});
 const { status } = spawnSync(unshare, [...namespace, ...inside], { cwd: root, env, stdio: 'inherit' });

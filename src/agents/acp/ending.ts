@@ -24,6 +24,7 @@ export function endingOf({ stopReason }: Answer, seen: Seen, { failure, name }: 
     return faultInText(seen.lastChunk || `${name} reported a failure and gave no cause.`);
   }
   if (stopReason === 'refusal') return { reason: 'error', detail: `${name}'s model refused to go on.` };
+  if (stopReason === 'max_tokens') return { reason: 'finished', maxTokens: true };
   // A `cancelled` that we did not ask for is how some agents end a turn after a denial.
   return { reason: 'finished' };
 }

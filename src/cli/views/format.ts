@@ -1,6 +1,8 @@
 import type { RunStatus } from '../../core/run/report.ts';
 import type { TaskStatus } from '../../core/tasks/graph.ts';
 
+export { clock, dotted } from '../../core/text.ts';
+
 export type Color = 'green' | 'red' | 'yellow' | 'cyan' | 'magenta' | 'blue' | 'gray';
 
 export const TASK_LOOK: Record<TaskStatus, { mark: string; color: Color; label: string }> = {
@@ -25,5 +27,3 @@ export const RUN_COLOR: Record<RunStatus, Color> = {
   waiting: 'yellow',
   stopped: 'yellow',
 };
-
-export { clock, dotted } from '../../core/text.ts';
