@@ -122,6 +122,13 @@ export function createProgram(version: string): Command {
   command('doctor', 'check git and the agent CLIs: what is installed and signed in')
     .option('--timeout <seconds>', 'how long each agent may take to answer', '30')
     .action((flags) => exitWith(import('./commands/doctor.ts').then((m) => m.doctor(flags))));
+  program
+    .command('worker')
+    .description('run agents for a server on another machine; Ctrl-C lets their turns finish')
+    .option('--nats <url>', 'the NATS server; by default cluster.url')
+    .option('--slots <number>', 'how many agents may run here at once', '4')
+    .option('--name <text>', "by default this machine's")
+    .action(async (flags) => (await import('./commands/worker.ts')).worker(flags, version));
   command('init', 'write a commented flightdeck.config.yaml')
     .option('--project <dir>', 'the repository, or a folder in it', '.')
     .action(async (flags) => (await import('./commands/init.ts')).init(flags));

@@ -7,7 +7,7 @@ import { statePaths } from './paths.ts';
 import { type Config, configSchema } from './schema.ts';
 import { isMapping, type Layer } from './spellings.ts';
 
-const USER_ONLY = ['providers', 'mcpServers', 'server'];
+const USER_ONLY = ['providers', 'mcpServers', 'server', 'cluster'];
 
 export function merge(under: Layer, over: Layer): Layer {
   const laid = Object.entries(over).map(([key, value]) => {
@@ -61,6 +61,7 @@ export function loadConfig({ env, projectDir, userFile, overrides }: Sources): {
   const project = projectPath === userPath ? undefined : readLayer(projectPath);
   const dropped = project ? restrain(project.layer, configSchema.parse(user?.layer ?? {})) : [];
   const top = checkLayer('The request', overrides);
+  if ('cluster' in top.layer) throw new InputError(`Only your own file (${userPath}) may set cluster.`);
 
   const layers = [user?.layer ?? {}, project?.layer ?? {}, ...fromEnvironment(env), top.layer];
   return {

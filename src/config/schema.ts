@@ -5,6 +5,19 @@ import { toolServerSchema } from '../core/tool-servers.ts';
 
 const name = z.string().trim().min(1).max(200);
 
+const file = z.string().trim().min(1).optional();
+
+const clusterSchema = z.object({
+  url: z.string().trim().min(1).optional(),
+  /** A NATS `.creds` file. */
+  credentials: file,
+  tls: z.object({ ca: file, cert: file, key: file }).optional(),
+  localSlots: z.int().min(0).max(200).default(4),
+  checks: z.enum(['local', 'workers']).default('local'),
+  leaseMs: z.int().min(3000).max(3_600_000).default(30_000),
+});
+export type ClusterConfig = z.infer<typeof clusterSchema>;
+
 export const configSchema = settingsSchema.extend({
   server: z.object({ maxConcurrentAgents: z.int().min(1).max(200).default(50) }).prefault({}),
   provider: z
@@ -14,6 +27,7 @@ export const configSchema = settingsSchema.extend({
       mix: z.boolean().default(false),
     })
     .prefault({}),
+  cluster: clusterSchema.prefault({}),
   providers: z.record(name, providerEntrySchema).default({}),
   models: z
     .object({

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { approvalFacts } from './approvals/facts.ts';
 import { costFacts } from './cost/facts.ts';
 import { agentFacts } from './crew/facts.ts';
+import { placementFacts } from './crew/placement.ts';
 import { timerFacts } from './crew/timers.ts';
 import { turnFacts } from './crew/turn-facts.ts';
 import type { Fact } from './fact.ts';
@@ -17,6 +18,7 @@ const FACTS = {
   ...runFacts,
   ...taskFacts,
   ...agentFacts,
+  ...placementFacts,
   ...turnFacts,
   ...mergeFacts,
   ...approvalFacts,

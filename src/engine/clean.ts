@@ -41,12 +41,12 @@ export async function clean(
   async function cleanRun({ id: runId, title, updatedAt }: RunRow): Promise<Cleaned['runs'][number]> {
     const result = { runId, title, worktrees: 0, deleted: false, bytes: 0, kept: [] as string[] };
     let untouched = true;
-    for (const { name, bytes } of await host.inventory(runId)) {
+    for (const { name, bytes, worker } of await host.inventory(runId)) {
       try {
         const run = journal.load(runId);
         untouched = run !== undefined && isOver(run) && !isDriven(runId);
         if (!run || !untouched) break;
-        if (!dryRun) await host.remove(placeOf(run, name));
+        if (!dryRun) await host.remove({ ...placeOf(run, name), worker });
         result.worktrees++;
         result.bytes += bytes;
       } catch (error) {

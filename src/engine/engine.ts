@@ -29,6 +29,7 @@ import { Flight } from './flight.ts';
 import { runDirOf } from './instructions.ts';
 import { gitLanding } from './landing.ts';
 import { Ledger } from './ledger.ts';
+import { Remote } from './remote.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
 import { configure, createRun, type Layers, type StartRequest } from './start.ts';
@@ -77,10 +78,13 @@ export class Engine {
       for (const flight of this.#flights.values()) flight.take();
     });
     const written = (runId: string, entries: Entry[]) => audience.emit('events', runId, entries);
+    const local = new LocalHost(stateDir, inheritedFrom(env), processes, secrets);
+    const remote = new Remote(db, local, () => this.services, this.#flights);
     this.#db = db;
     this.services = {
       ...{ stateDir, env, processes, secrets },
-      host: new LocalHost(stateDir, inheritedFrom(env), processes, secrets),
+      host: local,
+      remote,
       journal: new Journal(db, secrets, new Seal(join(stateDir, 'seal.key')), written),
       transcripts: new Transcripts(db, failed),
       preferences: new Preferences(db),
@@ -139,10 +143,11 @@ export class Engine {
   /** From now on, every active run that can go on does so, starting with those that an earlier owner left. */
   async serve(): Promise<void> {
     this.#serving = true;
+    await this.services.remote.joinAsConfigured();
     await Promise.all(this.services.journal.list({ mode: 'active' }).map(({ id }) => this.#revive(id, true)));
   }
 
-  /** Ends all processes and saves all work, but stops no run. Gives those that were being driven. */
+  /** Ends all processes on this machine and saves their work, but stops no run. Gives those that were being driven. */
   async leave(): Promise<string[]> {
     const { driving } = this;
     this.services.ending.abort();
@@ -203,8 +208,12 @@ export class Engine {
     const outcome = ledger.decide(USER, name, args);
     ledger.record(outcome.events);
     if (outcome.events.some((event) => event.type === 'run.stopped')) {
-      const warnings = await this.#counted(saveWork(ledger.run, this.services.host));
-      this.#ledger(runId).record(warnings);
+      // Agents on workers have gone on meanwhile. A flight takes their last reports, and ends them.
+      const config = ground(ledger.run).length > 0 && (await this.#counted(this.services.remote.joinAsConfigured()));
+      if (config && !this.#flights.has(runId)) this.#fly(this.#ledger(runId), config);
+      const warnings = await (this.#flights.get(runId)?.ended ??
+        this.#counted(saveWork(ledger.run, this.services.host)));
+      this.#ledger(runId).record(warnings ?? []);
     }
     return outcome;
   }
@@ -225,6 +234,11 @@ export class Engine {
 
   heardAt(runId: string): Map<string, number> {
     return this.#flights.get(runId)?.heardAt ?? new Map();
+  }
+
+  /** The cluster's workers. None unless `cluster.url` is set and this process serves or drives a run. */
+  workers() {
+    return this.services.remote.workers();
   }
 
   transcript(runId: string, agentId: string) {
@@ -278,7 +292,7 @@ export class Engine {
     const run = this.services.journal.load(runId);
     if (!run) throw unknownRun(runId);
     const ledger = new Ledger(this.services, run);
-    if (!this.#failures.has(runId)) ledger.record(ground(run));
+    if (!this.#failures.has(runId)) ledger.record(ground(run, true));
     return ledger;
   }
 
@@ -289,7 +303,7 @@ export class Engine {
   #fly(ledger: Ledger, config: Config, attended = false): void {
     const { run } = ledger;
     if (this.services.ending.signal.aborted) return;
-    ledger.record(ground(run));
+    ledger.record([...ground(run, true), ...this.services.remote.orphans(run)]);
     const flight = new Flight(ledger, config, this.services, () => [...this.#flights.values()]);
     this.#flights.set(run.id, flight);
     this.#failures.delete(run.id);

@@ -1,4 +1,4 @@
-import { findProvider, toolServersFor } from '../config/providers.ts';
+import { toolServersFor } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import { wantingProcess } from '../core/crew/turns.ts';
@@ -58,7 +58,7 @@ export class Flight {
       services,
       provider: (id) => {
         const known = providers.get(id);
-        const provider = known?.config === this.config ? known.provider : findProvider(this.config, id, services.env);
+        const provider = known?.config === this.config ? known.provider : services.remote.provider(this.config, id);
         providers.set(id, { config: this.config, provider });
         return provider;
       },
@@ -80,6 +80,7 @@ export class Flight {
     this.ended = new Promise<void>((resolve) => {
       this.#end = resolve;
     }).then(() => this.#windDown());
+    services.remote.adopt(run, this.#stage.link);
   }
 
   get closing(): boolean {
@@ -155,6 +156,7 @@ export class Flight {
         maxAgents(run) - this.#processes(),
       ),
       othersWaiting: fleet.some((flight) => flight !== this && flight.#short),
+      sites: this.#services.remote.sites(this),
     });
 
     for (let events = advance(run, moment()); events.length > 0; events = advance(run, moment())) {
@@ -201,6 +203,7 @@ export class Flight {
 
   /** Ends every process and saves all work. A run that is still active goes on when it is next flown. */
   close(): void {
+    this.#services.remote.closing(this);
     this.#closing = true;
     this.#short = false;
     clearTimeout(this.#timer);
@@ -210,14 +213,15 @@ export class Flight {
 
   async #windDown(): Promise<void> {
     const { run } = this.ledger;
-    const { host, transcripts, search } = this.#services;
+    const { host, remote, transcripts, search } = this.#services;
     await Promise.allSettled([...agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id))), ...this.#running]);
     for (const link of this.#stage.links.values()) link.flush();
     const warnings = await saveWork(run, host);
+    const locally = remote.release(run);
     transcripts.flush();
     this.take(() => {
       search.catchUp();
-      return [...ground(run), ...warnings];
+      return [...ground(run, locally), ...warnings];
     });
     this.ledger.trail.settle(false);
     this.#stirOthers();

@@ -11,6 +11,7 @@ import {
   verdictOn,
 } from '../core/permissions/verdicts.ts';
 import { dirOf } from '../core/project.ts';
+import { approvalsOf } from '../core/state.ts';
 import type { Flight } from './flight.ts';
 import { placeOf } from './perform.ts';
 import type { Services } from './services.ts';
@@ -29,7 +30,15 @@ export async function seekLeave(
   const { run } = flight.ledger;
   const what = describeRequest(request);
   const stored = () => preferences.rules(dirOf(run.project));
-  let id: string | undefined;
+  // An agent on a worker asks again after the server has restarted.
+  let id = approvalsOf(run).find(
+    ({ subject, outlived }) =>
+      agent.worker &&
+      !outlived &&
+      subject.kind === 'permission' &&
+      subject.agentId === agent.id &&
+      subject.what === what,
+  )?.id;
   const isOpen = () => id !== undefined && run.approvals.has(id);
   try {
     while (!signal.aborted && !flight.closing) {

@@ -9,7 +9,7 @@ import { lossNoticed, usageNoticed } from '../core/run/notices.ts';
 import type { MaskStream } from '../core/secrets.ts';
 import { oneLine, quote } from '../core/text.ts';
 import type { TranscriptPiece } from '../core/transcript.ts';
-import type { AgentLink } from '../host/host.ts';
+import type { AgentLink, ToolAnswer } from '../host/host.ts';
 import type { Flight } from './flight.ts';
 import { seekLeave } from './leave.ts';
 import type { Services } from './services.ts';
@@ -77,10 +77,13 @@ export class Link implements AgentLink {
     this.#flight.take(() => lossNoticed(this.#flight.ledger.run, this.#agent.id, this.#generation, detail));
   }
 
-  async call(tool: string, args: unknown) {
+  call(tool: string, args: unknown) {
     const outcome = this.#command(tool, args);
-    if (!outcome.events.some(({ type }) => type === 'checkpoint.asked')) return outcome;
-    // It takes a moment, and the agent should not edit on before it knows what was taken.
+    return outcome.events.some(({ type }) => type === 'checkpoint.asked') ? this.#checkpointed(outcome) : outcome;
+  }
+
+  /** It takes a moment, and the agent should not edit on before it knows what was taken. */
+  async #checkpointed(outcome: ToolAnswer): Promise<ToolAnswer> {
     const patience = AbortSignal.timeout(CHECKPOINT_MS);
     while (this.#agent.checkpoint && !patience.aborted) await this.#flight.ledger.changed(patience);
     return (!patience.aborted && outcome.events.length === 1 && this.#agent.checkpointed) || outcome;

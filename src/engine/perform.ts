@@ -40,7 +40,8 @@ const DONE: Result = { kind: 'done' };
 export function placeOf(run: Run, name: string): Place {
   const agent = run.shared ? run.agents.get(name) : undefined;
   const taskId = agent?.unsaved ?? (agent?.job?.kind === 'work' ? agent.job.taskId : undefined);
-  return { runId: run.id, name, project: run.project, share: agent && shareOf(run, run.tasks.get(taskId ?? '')) };
+  const worker = run.agents.get(name)?.worker?.id;
+  return { runId: run.id, name, worker, project: run.project, share: agent && shareOf(run, run.tasks.get(taskId ?? '')) };
 }
 
 function present<T>(value: T | undefined): T {
@@ -101,7 +102,7 @@ async function prompt(stage: Stage, agent: Agent, sent: () => void): Promise<Res
   const text = renderTurn(run, agent, turn, stage.briefer.backgroundFor(agent, provider));
   const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
   const link = stage.links.get(agent.id);
-  const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, sent);
+  const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, sent, turn.number);
   return { kind: 'ended', end, denied: link?.endTurn(), login: provider.login };
 }
 

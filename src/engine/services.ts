@@ -9,6 +9,7 @@ import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
 import type { Audience } from './audience.ts';
 import type { Landing } from './landing.ts';
+import type { Remote } from './remote.ts';
 import type { Listings } from './troupe.ts';
 
 /** What all runs of one owner share. */
@@ -29,6 +30,7 @@ export interface Services {
   ending: AbortController;
   host: Host;
   landing: Landing;
+  remote: Remote;
   /** For what the engine runs itself: only it makes and lands merge candidates. */
   processes: Processes;
 }

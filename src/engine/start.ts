@@ -3,7 +3,6 @@ import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { checkLayer } from '../config/layer.ts';
 import { loadConfig, merge } from '../config/load.ts';
-import { findProvider } from '../config/providers.ts';
 import { type Config, configSchema } from '../config/schema.ts';
 import { readSkills } from '../config/skills.ts';
 import { content } from '../core/commands/command.ts';
@@ -65,7 +64,7 @@ export async function configure(
   { configFile, config: overrides }: Layers,
   kind: Run['kind'],
 ) {
-  const { env, listings, secrets } = services;
+  const { env, listings, remote, secrets } = services;
   const projectDir = dirOf(project);
   const { config, warnings } = loadConfig({ env, projectDir, userFile: configFile, overrides });
   for (const entry of Object.values(config.providers)) secrets.learn(entry.env ?? {});
@@ -78,9 +77,10 @@ export async function configure(
     throw new InputError(`review.reviewers names "${stranger}", which is no role. The roles are: ${ids.join(', ')}.`);
   }
   const named = kind === 'prd' ? providersNamed(config) : [];
-  for (const id of named) findProvider(config, id, env);
-  const provider = findProvider(config, undefined, env).id;
-  const { troupe, warnings: remarks } = await gatherTroupe({ config, env, listings, roles, provider });
+  await remote.join(config.cluster);
+  for (const id of named) remote.provider(config, id);
+  const provider = remote.provider(config, undefined).id;
+  const { troupe, warnings: remarks } = await gatherTroupe({ config, env, listings, roles, provider, remote: remote.offered() });
   return {
     config,
     warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),

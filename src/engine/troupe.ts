@@ -44,6 +44,8 @@ interface Sources {
   roles: CustomRole[];
   /** The default provider. */
   provider: string;
+  /** Those that workers have. */
+  remote: string[];
 }
 
 /** The providers that the parts of a PRD run are given to. */
@@ -61,8 +63,11 @@ export const modelsByProvider = (config: Config): Troupe['models'] =>
   );
 
 /** Matches every role's preferences against what is installed. Other CLIs are started only if one might be chosen. */
-export async function gatherTroupe({ config, env, listings, roles, provider }: Sources) {
-  const providers = [...new Set([provider, ...installedProviders(config, env).map(({ id }) => id)])];
+export async function gatherTroupe({ config, env, listings, roles, provider, remote }: Sources) {
+  const installed = installedProviders(config, env).map(({ id }) => id);
+  const providers = [...new Set([provider, ...installed, ...remote])];
+  const listingOf = (id: string) =>
+    remote.includes(id) && !installed.includes(id) ? [] : listings.of(findProvider(config, id, env));
   const warnings = new Set<string>();
 
   async function partsFor(text: string, anywhere: boolean): Promise<Part[]> {
@@ -73,7 +78,7 @@ export async function gatherTroupe({ config, env, listings, roles, provider }: S
       return [];
     }
     if (!anywhere || providers.length === 1) return [{ ...wish, provider }];
-    const lists = await Promise.all(providers.map((id) => listings.of(findProvider(config, id, env))));
+    const lists = await Promise.all(providers.map(listingOf));
     const lister = providers.find((_, i) => lists[i]?.length && pickWish([wish], lists[i]));
     return lister ? [{ ...wish, provider: lister }] : [];
   }

@@ -55,13 +55,18 @@ export async function touchedFiles(git: Git): Promise<string[]> {
 export const ignoredPaths = async (git: Git): Promise<string[]> =>
   fields(await git.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
 
-/** Brings files that git does not track from the user's checkout. Gives their paths from the top. */
-export async function copyUntracked(user: Git, subdir: string, patterns: string[], to: string): Promise<string[]> {
+/** The files of the user's checkout that match and that git does not track, by their paths from the top. */
+export async function untrackedFiles(user: Git, subdir: string, patterns: string[]): Promise<string[]> {
   if (patterns.length === 0) return [];
   const globs = patterns.map((pattern) => `:(glob)${pattern.replaceAll('\\', '/').replace(/^\.?\//, '')}`);
   const skipped = patterns.some((pattern) => pattern.includes('node_modules')) ? [] : ['--exclude=node_modules'];
   const listing = ['ls-files', '-z', '--others', '--full-name', ...skipped, '--', ...globs];
-  const paths = fields(await user.at(join(user.cwd, subdir)).run(listing));
+  return fields(await user.at(join(user.cwd, subdir)).run(listing));
+}
+
+/** Brings those files into a worktree, and gives their paths. */
+export async function copyUntracked(user: Git, subdir: string, patterns: string[], to: string): Promise<string[]> {
+  const paths = await untrackedFiles(user, subdir, patterns);
   // Links are followed, so that no write in a worktree reaches the user's own file.
   for (const path of paths) cpSync(join(user.cwd, path), join(to, path), { dereference: true, recursive: true });
   return paths;

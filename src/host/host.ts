@@ -16,6 +16,8 @@ export interface Place {
   project: Project;
   /** Set where the agent works in the run's shared folder. */
   share?: Share;
+  /** The id of the worker that has it, unless this machine does. */
+  worker?: string;
 }
 
 export interface Setup {
@@ -61,10 +63,15 @@ export interface CrewTool {
   inputSchema: { type: 'object' } & Record<string, unknown>;
 }
 
+export interface ToolAnswer {
+  ok: boolean;
+  text: string;
+}
+
 /** The engine's end of one agent. */
 export interface AgentLink extends AgentListener {
-  /** A crew tool was called with this agent's token. */
-  call(tool: string, args: unknown): Promise<{ ok: boolean; text: string }>;
+  /** A crew tool was called with this agent's token. An answer that is known at once is given at once. */
+  call(tool: string, args: unknown): ToolAnswer | Promise<ToolAnswer>;
 }
 
 export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew'> & { tools: CrewTool[]; setup: Setup };
@@ -101,13 +108,14 @@ export interface Host {
   /** Judges a request against the files as they are there. */
   judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement>;
   /** The names of a run's worktrees, with their sizes in bytes. */
-  inventory(runId: string): Promise<{ name: string; bytes: number }[]>;
+  inventory(runId: string): Promise<{ name: string; bytes: number; worker?: string }[]>;
   /** Saves, then removes the worktree. If saving fails, it stays. */
   remove(place: Place): Promise<void>;
 
   /** Rejects with a `ProviderFault` when the provider is signed out or unavailable. */
   launch(place: Place, launch: Launch, link: AgentLink, signal: AbortSignal): Promise<Session>;
-  prompt(place: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd>;
+  /** By its number, a host whose agents outlive the engine knows a `turn` that it already has. */
+  prompt(place: Place, prompt: Prompt, sent: () => void, turn: number): Promise<TurnEnd>;
   /** Changes the model between turns. Gives nothing if the agent has no process. */
   choose(place: Place, models: ModelWish[]): Promise<Session | undefined>;
   cancel(place: Place): void;

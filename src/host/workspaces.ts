@@ -82,7 +82,7 @@ export class Workspaces {
 
   async prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared> {
     if (place.share) return this.#join(place, place.share, setup, signal);
-    if (checkout.kind === 'branch') await this.#takeFromOthers(place, checkout.branch);
+    if (checkout.kind === 'branch') await this.takeFromOthers(place, checkout.branch);
     return this.#in(place, async (tree) => {
       signal.throwIfAborted();
       await tree.save();
@@ -215,7 +215,7 @@ export class Workspaces {
   }
 
   /** Two worktrees on one branch would each save their own files over the other's. */
-  async #takeFromOthers(place: Place, branch: string): Promise<void> {
+  async takeFromOthers(place: Place, branch: string): Promise<void> {
     const dir = dirname(this.rootOf(place));
     for (const file of existsSync(dir) ? readdirSync(dir) : []) {
       const other = { ...place, name: file.replace(/\.json$/, '') };

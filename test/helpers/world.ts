@@ -142,10 +142,14 @@ export class World {
     return rows.map(({ body }) => JSON.parse(body));
   }
 
-  async close() {
+  async stop() {
     const running = this.#children.filter((child) => child.exitCode === null && child.signalCode === null);
     for (const child of running) child.kill('SIGTERM');
     await Promise.all(running.map((child) => child.ended.catch(() => {})));
+  }
+
+  async close() {
+    await this.stop();
     this.crew.close();
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }

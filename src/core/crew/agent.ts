@@ -91,6 +91,10 @@ export interface Agent {
   process: 'down' | 'starting' | 'live' | 'stopping';
   /** Counts its processes, so that news of an earlier one can be told apart. */
   generation: number;
+  /** Where its process and worktree are, unless on the server's machine. */
+  worker?: { id: string; name: string };
+  /** Only in a cluster. `stranded` waits for a worker; `leaving` is on one that drains. */
+  placing?: 'placed' | 'stranded' | 'leaving' | 'displaced';
   session?: Session;
   /** Its session has been told its role. */
   briefed: boolean;

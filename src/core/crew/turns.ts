@@ -6,6 +6,7 @@ import { agentsOf, type Run, taskOf, tasksOf } from '../state.ts';
 import { isSettled } from '../tasks/graph.ts';
 import { isStaffed } from '../tasks/task.ts';
 import type { Agent } from './agent.ts';
+import { hasSlot } from './sites.ts';
 
 /** How long an exception waits for others, while the crew is still at work. */
 const GATHER_MS = 2000;
@@ -60,7 +61,8 @@ export function startTurn(run: Run, moment: Moment): Event[] {
       const sumUp = isLead && run.kind === 'crew' && isReadyToSumUp(run);
       return [{ type: 'turn.started', agentId: agent.id, sumUp, news }];
     }
-    if (agent.process === 'down' && moment.room > 0) return [{ type: 'agent.starting', agentId: agent.id }];
+    if (agent.process === 'down' && moment.room > 0 && hasSlot(agent, moment.sites))
+      return [{ type: 'agent.starting', agentId: agent.id }];
   }
   return [];
 }

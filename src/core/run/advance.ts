@@ -3,6 +3,7 @@ import { watchBudget } from '../cost/budget.ts';
 import { chaseUnsubmitted } from '../crew/chase.ts';
 import { standDown } from '../crew/outages.ts';
 import { endOverruns } from '../crew/overrun.ts';
+import { freeSlot, placeAgents } from '../crew/placement.ts';
 import { retireCrowded } from '../crew/staffing.ts';
 import { fireTimers } from '../crew/timers.ts';
 import { makeRoom, startTurn } from '../crew/turns.ts';
@@ -19,6 +20,7 @@ import type { Moment } from './moment.ts';
 import { breakStall } from './stall.ts';
 
 const RULES: ((run: Run, moment: Moment) => Event[])[] = [
+  placeAgents,
   withdrawMoot,
   standDown,
   chaseUnsubmitted,
@@ -32,6 +34,7 @@ const RULES: ((run: Run, moment: Moment) => Event[])[] = [
   gatherGroups,
   retireCrowded,
   makeRoom,
+  freeSlot,
   breakStall,
   finish,
   expireLocks,

@@ -24,6 +24,7 @@ export const keyOf = (effect: Effect): string => JSON.stringify(effect);
 function agentEffects(run: Run, agent: Agent): Effect[] {
   const { id: agentId, job, turn, generation, process } = agent;
   const effects: Effect[] = [];
+  if (agent.placing === 'stranded') return effects;
   if (process === 'starting') effects.push({ kind: 'launch', agentId, generation });
   if (process === 'stopping') effects.push({ kind: 'halt', agentId, generation });
   if (turn) effects.push({ kind: 'prompt', agentId, turn: turn.number });
@@ -38,7 +39,7 @@ function agentEffects(run: Run, agent: Agent): Effect[] {
     effects.push({ kind: 'prepare', agentId, jobId: job.id });
   } else if (job?.kind === 'work' && job.taskId !== undefined && taskOf(run, job.taskId).phase === 'submitted') {
     effects.push({ kind: 'commit', agentId, jobId: job.id });
-  } else if (agent.ended && process === 'down' && agent.hasWorktree) {
+  } else if ((agent.ended || agent.placing === 'leaving') && process === 'down' && agent.hasWorktree) {
     effects.push({ kind: 'remove', agentId });
   }
   return effects;

@@ -100,13 +100,17 @@ export const runFacts = {
     run.outages.clear();
   }),
 
-  /** No process of the run is left, whether we ended them or died ourselves. */
-  'run.grounded': fact({}, (run) => {
+  /** No process of the run is left, whether we ended them or died ourselves. `locally` leaves out the workers'. */
+  'run.grounded': fact({ locally: z.boolean().optional() }, (run, { locally }) => {
+    const goesOn = (agentId: string) => locally && run.agents.get(agentId)?.worker !== undefined;
     for (const agent of run.agents.values()) {
+      if (goesOn(agent.id)) continue;
       cutShort(run, agent, 'Flightdeck was stopped');
       agent.process = 'down';
     }
-    for (const approval of run.approvals.values()) approval.outlived = true;
+    for (const approval of run.approvals.values()) {
+      if (approval.subject.kind !== 'permission' || !goesOn(approval.subject.agentId)) approval.outlived = true;
+    }
     if (run.queue.batch?.stage !== 'landing') run.queue.batch = undefined;
   }),
 

@@ -1,3 +1,5 @@
+import type { Site } from '../crew/sites.ts';
+
 /** What the rules may know of the world outside the run. */
 export interface Moment {
   /** Has that time come? Asking about a later one is what sets the engine's timer. */
@@ -6,6 +8,8 @@ export interface Moment {
   room: number;
   /** Another run has an agent that waits for room. */
   othersWaiting: boolean;
+  /** Where agents can run. Absent with no cluster, and for a run that stays on this machine. */
+  sites?: Site[];
 }
 
 /** For asking what would happen if we only waited. */

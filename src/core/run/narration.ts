@@ -90,6 +90,10 @@ export function narrate(run: Run, event: Entry): string | undefined {
       return `The lead is ${event.sumUp ? 'summing up' : run.tasks.size === 0 ? 'planning' : 'reading its messages'}`;
     case 'agent.setback':
       return `${event.agentId} will be restarted: ${oneLine(event.detail, 300)}`;
+    case 'agent.placed':
+      return event.worker && `${event.agentId} runs on ${event.worker.name}`;
+    case 'agent.displaced':
+      return `${event.agentId} must move: ${event.why}`;
     case 'agent.restarted':
       return `${event.agentId} is restarted`;
     case 'agent.switched':

@@ -14,8 +14,8 @@ export function lossNoticed(run: Run, agentId: string, generation: number, detai
   return agent.generation === generation && agent.process === 'live' ? [{ type: 'agent.down', agentId, detail }] : [];
 }
 
-/** To be recorded once no process of the run is left. */
-export function ground(run: Run): Event[] {
-  const aloft = agentsOf(run).some((agent) => agent.process !== 'down' || agent.turn);
-  return aloft || (run.queue.batch && run.queue.batch.stage !== 'landing') ? [{ type: 'run.grounded' }] : [];
+/** To be recorded once no process of the run is left, or with `locally`, none on this machine. */
+export function ground(run: Run, locally?: true): Event[] {
+  const aloft = agentsOf(run).some((agent) => (agent.process !== 'down' || agent.turn) && !(locally && agent.worker));
+  return aloft || (run.queue.batch && run.queue.batch.stage !== 'landing') ? [{ type: 'run.grounded', locally }] : [];
 }

@@ -78,6 +78,8 @@ export interface Report extends Spend {
     role: string;
     parent?: string;
     provider: string;
+    /** The name of the worker that it runs on. */
+    worker?: string;
     model?: string;
     effort?: string;
     /** No preference matched, so `model` is the provider's default. */
@@ -179,6 +181,7 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
       role: agent.role,
       parent: agent.parent,
       provider: agent.provider,
+      worker: agent.worker?.name,
       model: agent.session?.model,
       effort: agent.session?.effort,
       defaultModel: agent.session?.unmatched === true,

@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { Readable } from 'node:stream';
+import type { ReadableStream as WebStream } from 'node:stream/web';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { type ObjectStore, Objm } from '@nats-io/obj';
+import {
+  AuthorizationError,
+  type ConnectionOptions,
+  connect,
+  credsAuthenticator,
+  type NatsConnection,
+  nanos,
+} from '@nats-io/transport-node';
+import type { ClusterConfig } from '../config/schema.ts';
+import { InputError, messageOf } from '../core/errors.ts';
+
+/** How long NATS keeps letters, bundles and unused consumers. */
+export const KEPT = nanos(3 * 24 * 60 * 60_000);
+
+const RETRY_MS = 250;
+const TRIES = 3;
+
+export type Stream = 'orders' | 'reports';
+export const streamName = (stream: Stream) => `flightdeck-${stream}`;
+export const subjectOf = (stream: Stream, key: string) => `flightdeck.${stream}.${key}`;
+
+export type Address = Pick<ClusterConfig, 'url' | 'credentials' | 'tls'>;
+
+function parse(text = ''): URL {
+  const whole = text.includes('://') ? text : `nats://${text}`;
+  const url = URL.canParse(whole) ? new URL(whole) : undefined;
+  if (url?.host && ['nats:', 'tls:'].includes(url.protocol)) return url;
+  throw new InputError('The address of NATS must look like nats://host:4222 or tls://host:4222.');
+}
+
+/** The client ignores a URL's scheme and credentials, so they are spelled out. */
+function optionsFor(url: URL, { credentials, tls }: Address): ConnectionOptions {
+  const [user, pass] = [url.username, url.password].map(decodeURIComponent);
+  return {
+    servers: url.host,
+    ...(pass ? { user, pass } : user && { token: user }),
+    ...(credentials && { authenticator: credsAuthenticator(readFileSync(credentials)) }),
+    ...((tls || url.protocol === 'tls:') && { tls: { caFile: tls?.ca, certFile: tls?.cert, keyFile: tls?.key } }),
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: RETRY_MS,
+    ignoreAuthErrorAbort: true,
+    pingInterval: 5000,
+    timeout: 10_000,
+    noEcho: true,
+  };
+}
+
+/** A connection to NATS that outlasts its restarts, with our streams and object store. */
+export class Bus {
+  readonly nats: NatsConnection;
+  readonly js: JetStreamClient;
+  readonly manager: JetStreamManager;
+  readonly #objects: ObjectStore;
+  readonly #events = new EventEmitter().setMaxListeners(0);
+  #up = true;
+
+  static async open(address: Address): Promise<Bus> {
+    const url = parse(address.url);
+    let nats: NatsConnection | undefined;
+    try {
+      nats = await connect(optionsFor(url, address));
+      const manager = await jetstreamManager(nats);
+      for (const stream of ['orders', 'reports'] as const) {
+        await manager.streams.add({ name: streamName(stream), subjects: [subjectOf(stream, '*')], max_age: KEPT });
+      }
+      return new Bus(nats, manager, await new Objm(nats).create('flightdeck', { ttl: KEPT }));
+    } catch (error) {
+      await nats?.close();
+      if (error instanceof AuthorizationError) {
+        throw new InputError(`NATS at ${url.host} refused the credentials. Check the URL and cluster.credentials.`);
+      }
+      const cure = nats ? 'It must run with JetStream (--jetstream).' : 'Check the address and the cluster settings.';
+      throw new InputError(`Could not use NATS at ${url.host}: ${messageOf(error)}. ${cure}`);
+    }
+  }
+
+  private constructor(nats: NatsConnection, manager: JetStreamManager, objects: ObjectStore) {
+    this.nats = nats;
+    this.js = jetstream(nats);
+    this.manager = manager;
+    this.#objects = objects;
+    void nats.closed().then(() => this.#events.emit('down'));
+    void this.#watch();
+  }
+
+  /** Repeats work that an outage has cut off, for as long as it takes. Any other failure gets three tries. */
+  async persist<T>(work: () => Promise<T>): Promise<T> {
+    for (let failures = 0; ; await sleep(RETRY_MS)) {
+      if (this.nats.isClosed()) throw new Error('The connection to NATS is closed.');
+      if (!this.#up) continue;
+      const done = new AbortController();
+      try {
+        const down = once(this.#events, 'down', done).then(() => undefined);
+        const outcome = await Promise.race([down, work().then((value) => ({ value }))]);
+        if (outcome) return outcome.value;
+      } catch (error) {
+        if (this.#up && ++failures === TRIES) throw error;
+      } finally {
+        done.abort();
+      }
+    }
+  }
+
+  /** Gives the new object's name. */
+  put(open: () => Readable): Promise<string> {
+    return this.persist(async () => {
+      const name = randomUUID();
+      await this.#objects.put({ name }, Readable.toWeb(open()) as ReadableStream<Uint8Array>);
+      return name;
+    });
+  }
+
+  get<T>(name: string, read: (data: Readable) => Promise<T>): Promise<T> {
+    return this.persist(async () => {
+      const object = await this.#objects.get(name);
+      if (!object) throw new Error(`NATS no longer has the object ${name}`);
+      return read(Readable.fromWeb(object.data as WebStream<Uint8Array>));
+    });
+  }
+
+  async #watch(): Promise<void> {
+    for await (const { type } of this.nats.status()) {
+      if (type === 'disconnect' || type === 'reconnect') this.#up = type === 'reconnect';
+      if (type === 'disconnect') this.#events.emit('down');
+    }
+  }
+}

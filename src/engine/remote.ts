@@ -1,0 +1,192 @@
+import type { ClusterHost } from '../cluster/cluster-host.ts';
+import type { Owner } from '../cluster/owner.ts';
+import type { Member } from '../cluster/roster.ts';
+import { loadConfig } from '../config/load.ts';
+import { DEMO, findProvider, installedProviders } from '../config/providers.ts';
+import type { ClusterConfig, Config } from '../config/schema.ts';
+import type { Agent } from '../core/crew/agent.ts';
+import { agentsOn, recall } from '../core/crew/placement.ts';
+import { isBooked, isUnplaced, type Site } from '../core/crew/sites.ts';
+import { wantingProcess } from '../core/crew/turns.ts';
+import { InputError } from '../core/errors.ts';
+import type { Event } from '../core/events.ts';
+import type { Provider } from '../core/provider.ts';
+import { EVENTUALLY } from '../core/run/moment.ts';
+import { agentsOf, isFinished, type Run } from '../core/state.ts';
+import type { AgentLink } from '../host/host.ts';
+import type { LocalHost } from '../host/local-host.ts';
+import type { Database } from '../store/database.ts';
+import { Notes } from '../store/notes.ts';
+import type { Flight } from './flight.ts';
+import { placeOf } from './perform.ts';
+import type { Services } from './services.ts';
+
+export interface WorkerView {
+  id: string;
+  name: string;
+  providers: string[];
+  slots: number;
+  free: number;
+  state: Member['state'];
+}
+
+const staysHere = (run: Run) => run.shared || run.provider === DEMO;
+
+/** The engine's side of a cluster. Until `join` is given an address, it does nothing and no NATS code is loaded. */
+export class Remote {
+  readonly #notes: Notes;
+  readonly #local: LocalHost;
+  readonly #services: () => Services;
+  readonly #flights: ReadonlyMap<string, Flight>;
+  readonly #installed = new WeakMap<Config, string[]>();
+  #joining?: Promise<void>;
+  #cluster?: ClusterHost;
+
+  constructor(db: Database, local: LocalHost, services: () => Services, flights: ReadonlyMap<string, Flight>) {
+    this.#notes = new Notes(db);
+    this.#local = local;
+    this.#services = services;
+    this.#flights = flights;
+  }
+
+  /** The first settings that have an address hold for as long as this process lives. */
+  async join(settings: ClusterConfig): Promise<void> {
+    // An engine that was given a host of its own keeps it.
+    if (!settings.url || this.#services().host !== this.#local) return;
+    this.#joining ??= import('../cluster/cluster-host.ts').then(async ({ ClusterHost }) => {
+      this.#cluster = await ClusterHost.open(settings, this.#local, this.#owner());
+      this.#services().host = this.#cluster;
+    });
+    await this.#joining.finally(() => {
+      if (!this.#cluster) this.#joining = undefined;
+    });
+  }
+
+  /** By the user's file. Gives nothing if that can't be read, which each run reports for itself. */
+  async joinAsConfigured(): Promise<Config | undefined> {
+    let config: Config;
+    try {
+      config = loadConfig({ env: this.#services().env }).config;
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+    await this.join(config.cluster);
+    return config;
+  }
+
+  workers(): WorkerView[] {
+    const load = this.#loads();
+    return (this.#cluster?.exchange.roster.shown() ?? []).map(({ id, name, providers, slots, state }) => {
+      const free = state === 'ready' ? Math.max(0, slots - load(id).running) : 0;
+      return { id, name, providers: providers.map((provider) => provider.id), slots, free, state };
+    });
+  }
+
+  offered(): string[] {
+    return this.#cluster?.exchange.roster.living().flatMap(({ providers }) => providers.map(({ id }) => id)) ?? [];
+  }
+
+  /** As installed here, or else as a worker has described it. */
+  provider(config: Config, named: string | undefined): Provider {
+    try {
+      return findProvider(config, named, this.#services().env);
+    } catch (error) {
+      if (!this.#cluster || !(error instanceof InputError)) throw error;
+      const provider = this.#cluster.exchange.roster.provider(named ?? config.provider.id);
+      if (!provider) throw new InputError(`${error.message}\nNo worker has offered it either.`);
+      return provider;
+    }
+  }
+
+  sites({ ledger, config }: Flight): Site[] | undefined {
+    if (!this.#cluster || staysHere(ledger.run)) return undefined;
+    const { settings } = this.#cluster;
+    const { roster } = this.#cluster.exchange;
+    const installed =
+      this.#installed.get(config) ?? installedProviders(config, this.#services().env).map(({ id }) => id);
+    this.#installed.set(config, installed);
+    // What no worker has ever had is tried here, so that its launch says what is missing.
+    const offers = (id: string) => installed.includes(id) || !roster.provider(id);
+    const load = this.#loads();
+    const workers = roster.living().map(({ id, name, state, slots, providers }): Site => {
+      const offers = (wanted: string) => providers.some((provider) => provider.id === wanted);
+      return { worker: { id, name }, state, slots, offers, ...load(id) };
+    });
+    return [...workers, { state: 'ready', slots: settings.localSlots, offers, ...load() }];
+  }
+
+  /** With no cluster any more, the run goes on here. */
+  orphans(run: Run): Event[] {
+    if (this.#cluster) return [];
+    const stranded = agentsOf(run).filter(({ placing }) => placing === 'stranded');
+    return [...recall(run, []), ...stranded.map(({ id }): Event => ({ type: 'agent.placed', agentId: id }))];
+  }
+
+  /** Takes up the agents that went on while nothing drove the run. */
+  adopt(run: Run, link: (agent: Agent) => AgentLink): void {
+    for (const agent of agentsOf(run)) {
+      if (agent.worker && agent.process !== 'down') this.#cluster?.adopt(placeOf(run, agent.id), link(agent));
+    }
+  }
+
+  /** A server that is going down, or a run that can't write its journal, leaves the workers' agents at their work. */
+  closing({ ledger, failure }: Flight): void {
+    this.#cluster?.exchange.windDown(ledger.run.id, this.#services().ending.signal.aborted || failure !== undefined);
+  }
+
+  /** Gives true if the workers' agents were left at their work. */
+  release(run: Run): true | undefined {
+    return this.#cluster?.exchange.release(run.id, isFinished(run)) || undefined;
+  }
+
+  /** What all runs ask of each worker, and of this machine. */
+  #loads() {
+    const now = Date.now();
+    const moment = { ...EVENTUALLY, reached: (time: number) => time <= now };
+    const runs = Array.from(this.#flights.values(), ({ ledger }) => ledger.run).filter((run) => !staysHere(run));
+    const placed = runs.flatMap(agentsOf).filter((agent) => !isUnplaced(agent));
+    const waiting = new Set(runs.flatMap((run) => (run.mode === 'active' ? wantingProcess(run, moment) : [])));
+    return (workerId?: string) => {
+      const agents = placed.filter(({ worker }) => worker?.id === workerId);
+      return {
+        running: agents.filter(({ process }) => process !== 'down').length,
+        booked: agents.filter(isBooked).length,
+        awaited: agents.some((agent) => waiting.has(agent)),
+      };
+    };
+  }
+
+  #owner(): Owner {
+    const { stateDir, secrets, journal, transcripts } = this.#services();
+    const flights = this.#flights;
+    const notes = this.#notes;
+    return {
+      stateDir,
+      secrets,
+      notes,
+      record(runId, name, work) {
+        try {
+          notes.set(name, () => {
+            const note = work();
+            transcripts.flush();
+            const failure = flights.get(runId)?.failure;
+            if (failure) throw new Error(failure);
+            return note;
+          });
+        } catch (error) {
+          flights.get(runId)?.fail(error);
+          throw error;
+        }
+      },
+      stir() {
+        for (const flight of flights.values()) flight.take();
+      },
+      needs: (workerId) => [...flights.values()].some(({ ledger }) => agentsOn(ledger.run, workerId).length > 0),
+      standing(runId) {
+        const isIn = (mode: Run['mode']) => journal.list({ mode }).some(({ id }) => id === runId);
+        return flights.has(runId) || isIn('active') ? 'active' : isIn('stopped') ? 'stopped' : 'over';
+      },
+    };
+  }
+}

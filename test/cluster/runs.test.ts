@@ -1,0 +1,197 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { Engine } from '../../src/engine/engine.ts';
+import { gate, test } from '../helpers/cluster.ts';
+import { planning, put, until } from '../helpers/crew.ts';
+import { alive } from '../helpers/world.ts';
+
+test('local and remote agents share a run, by provider and free slots', async ({ world, crew, cluster }) => {
+  world.init();
+  cluster.configure({
+    cluster: { localSlots: 4 },
+    review: { reviewers: ['code-reviewer'] },
+    models: { defaults: { 'code-reviewer': ['special'] } },
+  });
+  await Promise.all([cluster.worker('a', { slots: 2 }), cluster.worker('b', { provider: 'special' })]);
+  crew.play = planning(['t1', 't2', 't3'], async (turn) => {
+    if (turn.role === 'developer') return turn.deliver();
+    expect(turn.read(`${turn.taskId}.txt`)).toBe('ok\n');
+    await turn.must('submit_review', { verdict: 'approve', feedback: 'Fine.' });
+  });
+  const { report } = await world.run();
+  const machines = (role) => [...new Set(crew.prompts({ role }).map(({ provider }) => provider))].sort();
+  expect([machines('lead'), machines('developer'), machines('code-reviewer')]).toEqual([
+    ['a'],
+    ['a', 'scripted'],
+    ['b'],
+  ]);
+  expect(report.agents.filter(({ role }) => role === 'developer').map(({ worker }) => worker)).toEqual([
+    'a',
+    undefined,
+    undefined,
+  ]);
+  expect(world.files(report.branch)).toEqual(['README.md', 't1.txt', 't2.txt', 't3.txt']);
+  expect([crew.errors, crew.pids.filter(alive)]).toEqual([[], []]);
+  await expect
+    .poll(() => crew.turns.filter(({ provider, cwd }) => provider !== 'scripted' && existsSync(cwd)))
+    .toEqual([]);
+});
+
+test('one slot is enough for a lead, an author, a reviewer and the checks', async ({ world, crew, cluster }) => {
+  const where = join(world.dir, 'where');
+  world.init();
+  cluster.configure({
+    cluster: { checks: 'workers' },
+    providers: {},
+    checks: [`pwd >> ${where}; ! grep -qs bad t1.txt`],
+    review: { reviewers: ['code-reviewer'] },
+  });
+  const worker = await cluster.worker('a', { slots: 1, env: { MODEL_API_KEY: 'only-on-the-worker' } });
+  const crowds = new Set();
+  crew.play = planning(['t1'], async (turn) => {
+    crowds.add(crew.pids.filter(alive).length);
+    turn.say(`My key is ${turn.env.MODEL_API_KEY}.`);
+    if (turn.role === 'developer') return turn.deliver(turn.attempt === 1 ? 'bad' : 'ok');
+    await turn.must('submit_review', { verdict: 'approve', feedback: turn.env.MODEL_API_KEY });
+  });
+  const { task } = await world.run();
+  expect([task('t1').attempts, [...crowds]]).toEqual([2, [1]]);
+  expect(
+    readFileSync(where, 'utf8')
+      .trim()
+      .split('\n')
+      .filter((dir) => !dir.startsWith(worker.dir)),
+  ).toEqual([]);
+  expect((await world.cli(0, 'log', '--agent', 'developer-1')).stdout).toContain('My key is [masked].');
+  const store = readdirSync(join(world.dir, 'nats'), { recursive: true }).filter((name) => name.endsWith('.blk'));
+  const stored = store.map((name) => readFileSync(join(world.dir, 'nats', name), 'latin1')).join('');
+  expect([stored.includes('My key is'), stored.includes('only-on-the-worker')]).toEqual([true, false]);
+});
+
+test("a person's answer, a message and the budget reach a remote agent", async ({ world, crew, cluster }) => {
+  world.init();
+  cluster.configure({ permissions: { mode: 'ask' }, budget: { limit: 1 } });
+  await cluster.worker('a');
+  const ready = gate();
+  let allowed;
+  crew.play = planning(['t1'], async (turn) => {
+    if (turn.text.includes('Use tabs.')) return turn.deliver();
+    await ready.opened;
+    allowed = await turn.askToRun('make deploy');
+    turn.spend(2);
+    return turn.cancelled;
+  });
+  await world.serve();
+  const { runId } = (await world.api('/runs', { project: world.repo, task: 'Go.' })).body;
+  await until(() => crew.prompts({ taskId: 't1' }).length > 0);
+  await world.attend(runId);
+  ready.open();
+  await world.cli(0, 'approve', (await world.questions(runId))[0].id);
+  await expect.poll(() => world.events('turn.ended').at(-1)).toMatchObject({ end: { reason: 'cancelled' } });
+  await world.cli(0, 'send', runId, 'Use tabs.', '--to', 'developer-1');
+  const [budget] = await world.questions(runId);
+  expect([allowed, budget.kind]).toEqual([true, 'budget']);
+  await world.cli(0, 'approve', budget.id);
+  await expect.poll(async () => (await world.api(`/runs/${runId}`)).body).toMatchObject({ status: 'done', costUsd: 2 });
+});
+
+test('Ctrl-C lets a turn finish, then the agents move on', async ({ world, crew, cluster }) => {
+  world.init();
+  const a = await cluster.worker('a');
+  const held = gate();
+  crew.play = planning(['t1', { taskId: 't2', dependsOn: ['t1'] }], (turn) => held.opened.then(() => turn.deliver()));
+  const run = world.launch();
+  await until(() => crew.prompts({ taskId: 't1' }).length > 0);
+  a.kill('SIGINT');
+  await until(() => world.events('agent.leaving').length === 2);
+  held.open();
+  expect((await a.ended).code).toBe(0);
+  await until(() => run.output.stderr.includes('waits for a worker that has scripted'));
+  await cluster.worker('b');
+  expect((await run.ended).code).toBe(0);
+  const work = crew.prompts({ role: 'developer' }).map(({ taskId, provider }) => `${taskId} ${provider}`);
+  expect(work).toEqual(['t1 a', 't2 b']);
+});
+
+test("a second Ctrl-C sends a turn's files home, for another worker", async ({ world, crew, cluster }) => {
+  world.init();
+  cluster.configure({ cluster: { leaseMs: 5000 } });
+  const a = await cluster.worker('a');
+  crew.play = planning(['t1'], (turn) => {
+    if (turn.provider === 'b') return turn.deliver();
+    turn.write('half.txt', 'half');
+    return turn.cancelled;
+  });
+  const run = world.launch();
+  await until(() => crew.prompts({ taskId: 't1' }).length > 0);
+  await cluster.worker('b');
+  a.kill('SIGINT');
+  await until(() => a.output.stderr.includes('Draining'));
+  a.kill('SIGINT');
+  expect((await a.ended).code).toBe(0);
+  const { report } = await run.ended;
+  expect(world.files(report.branch)).toEqual(['README.md', 'half.txt', 't1.txt']);
+});
+
+test('stop ends remote agents and brings their work home, with no server running', async ({ world, crew, cluster }) => {
+  world.init();
+  await cluster.worker('a');
+  crew.play = planning(['t1'], (turn) => {
+    if (turn.has('half.txt')) return turn.deliver();
+    turn.write('half.txt', 'half');
+    return turn.cancelled;
+  });
+  const run = world.launch();
+  await until(() => crew.prompts({ taskId: 't1' }).length > 0);
+  run.kill('SIGKILL');
+  await run.ended;
+  await world.cli(0, 'stop');
+  expect(crew.pids.filter(alive)).toEqual([]);
+  expect(world.show((await world.status()).tasks[0].branch, 'half.txt')).toBe('half');
+
+  // With the cluster taken out of the configuration, the run goes on here.
+  world.configure();
+  const { report } = await world.cli(0, 'resume', '--json');
+  expect([world.files(report.branch), crew.turns.at(-1).provider]).toEqual([
+    ['README.md', 'half.txt', 't1.txt'],
+    'scripted',
+  ]);
+});
+
+test('the engine lists its workers, and a shared folder stays here', async ({ world, crew, cluster }) => {
+  world.init();
+  const stateDir = world.env.FLIGHTDECK_STATE_DIR;
+  const worker = await cluster.worker('a', { slots: 3 });
+  const engine = await Engine.open({ stateDir, database: join(stateDir, 'flightdeck.db') }, world.env);
+  expect(engine.workers()).toEqual([]);
+  await engine.serve();
+  const idle = { id: expect.any(String), name: 'a', providers: ['scripted'], slots: 3, free: 3, state: 'ready' };
+  await expect.poll(() => engine.workers()).toEqual([idle]);
+
+  const held = gate();
+  crew.play = planning(['t1'], (turn) => held.opened.then(() => turn.deliver()));
+  await engine.start({ project: world.repo, task: 'Go.' });
+  const { runId } = await engine.start({ project: world.repo, task: 'Go.', config: { workspace: { mode: 'shared' } } });
+  await until(() => crew.prompts({ taskId: 't1' }).length === 2);
+  expect(engine.workers()).toEqual([{ ...idle, free: 1 }]);
+  expect(crew.prompts({ runId }).map(({ provider }) => provider)).toEqual(['scripted', 'scripted']);
+  held.open();
+  await engine.idle();
+  worker.kill('SIGINT');
+  await expect.poll(() => engine.workers()).toEqual([]);
+  await engine.close();
+});
+
+test("with no cluster.url in the user's file, no NATS code loads", async ({ world, crew, cluster }) => {
+  const spy = `import Module from 'node:module';
+process.on('exit', () => console.error('NATS modules:', Object.keys(Module._cache).filter((id) => id.includes('@nats-io')).length));`;
+  world.init({ 'flightdeck.config.yaml': `cluster: { url: "${cluster.url}" }` });
+  world.env.NODE_OPTIONS = `--import ${put(world.dir, 'spy.mjs', spy)}`;
+  crew.play = planning(['t1']);
+  world.configure();
+  const { stderr } = await world.run();
+  expect(stderr).toMatch(/cluster is ignored.*NATS modules: 0\n/s);
+  cluster.configure({ cluster: { localSlots: 2 } });
+  expect((await world.run()).stderr).toMatch(/NATS modules: [1-9]/);
+});
