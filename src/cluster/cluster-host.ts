@@ -7,7 +7,17 @@ import type { Judgement, Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import { habitsOf } from '../git/habits.ts';
 import { Serial } from '../git/serial.ts';
-import type { AgentLink, Checkout, CommitRequest, HookRequest, Host, Launch, Place, Setup } from '../host/host.ts';
+import type {
+  AgentLink,
+  Checkout,
+  CommitRequest,
+  HookRequest,
+  Host,
+  Launch,
+  Place,
+  Scope,
+  Setup,
+} from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import { Bus } from './bus.ts';
 import { Detached, Exchange } from './exchange.ts';
@@ -62,17 +72,22 @@ export class ClusterHost implements Host {
 
   commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
     if (!place.worker) return this.#local.commit(place, request, signal);
-    return this.#inOrder(place, { method: 'commit', request }, undefined, signal);
+    return this.#inOrder(place, { method: 'commit', request }, request.setup, signal);
   }
 
-  checkpoint(place: Place, message: string, files?: string[]): Promise<Checkpoint> {
-    if (!place.worker) return this.#local.checkpoint(place, message, files);
-    return this.#inOrder(place, { method: 'checkpoint', message, files });
+  checkpoint(place: Place, message: string, scope: Scope): Promise<Checkpoint> {
+    if (!place.worker) return this.#local.checkpoint(place, message, scope);
+    return this.#inOrder(place, { method: 'checkpoint', message, scope });
+  }
+
+  /** A shared folder is always on this machine. */
+  evict(place: Place): Promise<void> {
+    return this.#local.evict(place);
   }
 
   hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined> {
     if (!place.worker) return this.#local.hook(place, request, signal);
-    return this.#inOrder(place, { method: 'hook', request }, request.on?.setup, signal);
+    return this.#inOrder(place, { method: 'hook', request }, request.setup, signal);
   }
 
   save(place: Place, release: boolean): Promise<void> {

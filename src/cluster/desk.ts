@@ -18,7 +18,7 @@ const SHIPPING: Call['method'][] = ['prepare', 'commit', 'checkpoint', 'save', '
 function commitsOf(call: Call): string[] {
   if (call.method === 'commit') return [call.request.head];
   if (call.method === 'check') return [call.commit];
-  if (call.method === 'hook') return call.request.on ? [call.request.on.commit] : [];
+  if (call.method === 'hook') return [call.request.commit];
   if (call.method !== 'prepare') return [];
   const { checkout, tip } = call;
   return checkout.kind === 'branch' ? [checkout.head, ...(tip ? [tip] : [])] : [checkout.commit];
@@ -129,7 +129,7 @@ export class Desk {
       case 'commit':
         return host.commit(place, call.request, signal);
       case 'checkpoint':
-        return host.checkpoint(place, call.message, call.files);
+        return host.checkpoint(place, call.message, call.scope);
       case 'hook':
         return host.hook(place, call.request, signal);
       case 'save':

@@ -8,7 +8,7 @@ import type { Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import type { Provider } from '../core/provider.ts';
 import type { TranscriptPiece } from '../core/transcript.ts';
-import type { Checkout, CommitRequest, HookRequest, Launch, Place, Setup } from '../host/host.ts';
+import type { Checkout, CommitRequest, HookRequest, Launch, Place, Scope, Setup } from '../host/host.ts';
 import type { Shipment } from './branches.ts';
 import type { Kit } from './kit.ts';
 
@@ -42,7 +42,7 @@ export type Call =
   /** `tip` is where the server has the task's branch. */
   | { method: 'prepare'; checkout: Checkout; setup: Setup; tip?: string }
   | { method: 'commit'; request: CommitRequest }
-  | { method: 'checkpoint'; message: string; files?: string[] }
+  | { method: 'checkpoint'; message: string; scope: Scope }
   | { method: 'hook'; request: HookRequest }
   | { method: 'save'; release: boolean }
   | { method: 'check'; commit: string; checks: string[]; setup: Setup }

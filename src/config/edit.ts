@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFil
 import { dirname } from 'node:path';
 import { isCollection, isMap, isScalar, parseDocument } from 'yaml';
 import { InputError } from '../core/errors.ts';
-import { checkLayer, plain, readLayer } from './layer.ts';
+import { checkLayer, readLayer } from './layer.ts';
+import { plain } from './spellings.ts';
 
 export interface Change {
   path: string[];

@@ -1,3 +1,4 @@
+import type { Outcome } from '../core/commands/decide.ts';
 import { type TextCommand, TextCommands } from '../core/commands/text-form.ts';
 import type { Agent } from '../core/crew/agent.ts';
 import { tell } from '../core/crew/inbox.ts';
@@ -83,7 +84,7 @@ export class Link implements AgentLink {
   }
 
   /** It takes a moment, and the agent should not edit on before it knows what was taken. */
-  async #checkpointed(outcome: ToolAnswer): Promise<ToolAnswer> {
+  async #checkpointed(outcome: Outcome): Promise<ToolAnswer> {
     const patience = AbortSignal.timeout(CHECKPOINT_MS);
     while (this.#agent.checkpoint && !patience.aborted) await this.#flight.ledger.changed(patience);
     return (!patience.aborted && outcome.events.length === 1 && this.#agent.checkpointed) || outcome;

@@ -41,7 +41,13 @@ export function placeOf(run: Run, name: string): Place {
   const agent = run.shared ? run.agents.get(name) : undefined;
   const taskId = agent?.unsaved ?? (agent?.job?.kind === 'work' ? agent.job.taskId : undefined);
   const worker = run.agents.get(name)?.worker?.id;
-  return { runId: run.id, name, worker, project: run.project, share: agent && shareOf(run, run.tasks.get(taskId ?? '')) };
+  return {
+    runId: run.id,
+    name,
+    worker,
+    project: run.project,
+    share: agent && shareOf(run, run.tasks.get(taskId ?? '')),
+  };
 }
 
 function present<T>(value: T | undefined): T {

@@ -80,7 +80,14 @@ export async function configure(
   await remote.join(config.cluster);
   for (const id of named) remote.provider(config, id);
   const provider = remote.provider(config, undefined).id;
-  const { troupe, warnings: remarks } = await gatherTroupe({ config, env, listings, roles, provider, remote: remote.offered() });
+  const { troupe, warnings: remarks } = await gatherTroupe({
+    config,
+    env,
+    listings,
+    roles,
+    provider,
+    remote: remote.offered(),
+  });
   return {
     config,
     warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),

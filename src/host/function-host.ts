@@ -49,6 +49,7 @@ export class FunctionHost implements Host {
   inventory = async () => [];
   checkpoint = never;
   judge = never;
+  evict = nothing;
   hook = nothing;
   check = nothing;
   save = nothing;

@@ -51,6 +51,8 @@ export interface Hook {
   env: Record<string, string>;
 }
 
+export type HookRequest = Hook & { commit: string; setup: Setup };
+
 /** A checkpoint takes the changed files that both lists cover. An absent list covers all. */
 export interface Scope {
   files?: string[];
@@ -90,11 +92,7 @@ export interface Host {
   /** Saves a task's changes, and takes them out of the shared folder. They come back when it is next prepared. */
   evict(place: Place): Promise<void>;
   /** Runs the commands in order on that commit, and gives the first failure. */
-  hook(
-    place: Place,
-    request: Hook & { commit: string; setup: Setup },
-    signal: AbortSignal,
-  ): Promise<Failure | undefined>;
+  hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined>;
   /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also lets go of it. */
   save(place: Place, release: boolean): Promise<void>;
   /** Runs the checks, in order, on exactly that commit. Gives the first failure. */

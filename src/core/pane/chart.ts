@@ -1,5 +1,4 @@
-import { clip } from '../text.ts';
-import { clock } from '../text.ts';
+import { clip, clock } from '../text.ts';
 import { axisOf } from './panels/agents.ts';
 import { cardsInView, type Pane, timeWorked } from './state.ts';
 

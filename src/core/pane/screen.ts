@@ -1,6 +1,5 @@
 import { money } from '../cost/spend.ts';
-import { plural } from '../text.ts';
-import { dotted } from '../text.ts';
+import { dotted, plural } from '../text.ts';
 import { cut, type Line, line, merged, muted, spread, textOf, toned } from './line.ts';
 import type { Options, PanelName } from './options.ts';
 import { agents } from './panels/agents.ts';

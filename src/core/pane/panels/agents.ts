@@ -1,5 +1,4 @@
-import { plural } from '../../text.ts';
-import { clock, short } from '../../text.ts';
+import { clock, plural, short } from '../../text.ts';
 import { button, type Line, line, muted, series, spread, toned, widthOf } from '../line.ts';
 import { type Agent, cardsInView, isRunning, ofKind, timeWorked } from '../state.ts';
 import { lane, markOf, openedCard, type Panel, type Scene } from './panel.ts';

@@ -1,5 +1,4 @@
-import { plural } from '../../text.ts';
-import { clock } from '../../text.ts';
+import { clock, plural } from '../../text.ts';
 import { line, muted, series, toned } from '../line.ts';
 import { isWorking, lengthOf, ofKind } from '../state.ts';
 import { lane, type Panel, type Scene } from './panel.ts';

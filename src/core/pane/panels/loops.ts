@@ -1,5 +1,4 @@
-import { plural } from '../../text.ts';
-import { short } from '../../text.ts';
+import { plural, short } from '../../text.ts';
 import { line, muted, series } from '../line.ts';
 import { type Agent, ofKind } from '../state.ts';
 import { markOf, type Panel, type Scene } from './panel.ts';

@@ -1,6 +1,5 @@
 import { money } from '../../cost/spend.ts';
-import { plural } from '../../text.ts';
-import { clock, short } from '../../text.ts';
+import { clock, plural, short } from '../../text.ts';
 import { type Line, line, muted, series, toned } from '../line.ts';
 import type { Gauges } from '../state.ts';
 import type { Panel, Scene } from './panel.ts';

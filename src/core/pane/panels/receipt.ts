@@ -1,6 +1,5 @@
 import { money } from '../../cost/spend.ts';
-import { plural } from '../../text.ts';
-import { clock } from '../../text.ts';
+import { clock, plural } from '../../text.ts';
 import { line, series, toned } from '../line.ts';
 import { isRunning, lengthOf } from '../state.ts';
 import { markOf, type Panel, type Scene } from './panel.ts';
