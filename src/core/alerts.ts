@@ -60,7 +60,11 @@ export function alertsOf(run: Run, { now, heardAt, level = run.settings.oversigh
       raise('context_pressure', id, `The context of ${id} is ${Math.round(full * 100)}% full`, full >= 0.95);
   }
   for (const [path, agents] of sharedFiles(run))
-    raise('shared_file', path, `${listed(agents)} are all changing ${oneLine(path, 200)}`);
+    raise(
+      'shared_file',
+      path,
+      `${listed(agents)} are ${agents.length > 2 ? 'all' : 'both'} changing ${oneLine(path, 200)}`,
+    );
   for (const { id, at, summary } of approvalsOf(run)) {
     if (now - at >= staleMs)
       raise('stale_decision', id, `Unanswered for ${minutes(now - at)}: ${oneLine(summary, 200)}`);

@@ -5,6 +5,7 @@ import { installedProviders } from '../config/providers.ts';
 import { dirOf } from '../core/project.ts';
 import { settingsSchema } from '../core/settings.ts';
 import { detectCommands } from '../git/detect.ts';
+import { fields, Git, unpinned } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
 import type { Services } from './services.ts';
 
@@ -30,12 +31,23 @@ export function changeSettings(services: Services, changes: Change[]) {
   return readSettings(services);
 }
 
+const PLANS = ['prd', 'plan', 'todo', 'tasks', 'workflow'].flatMap((name) =>
+  ['md', 'json'].map((ending) => `:(icase)*${name}*.${ending}`),
+);
+
 /** What a run in that folder would start with. It starts no agent. */
 export async function preview({ env }: Services, dir: string) {
   const { project, head, warnings: remarks } = await openRepository(dir);
   const { config, warnings } = loadConfig({ env, projectDir: dirOf(project) });
   const found = await detectCommands(project, head);
+  const plans = await new Git(dirOf(project), unpinned(process.env)).ask([
+    'ls-files',
+    '-zco',
+    '--exclude-standard',
+    ...PLANS,
+  ]);
   return {
+    plans: fields(plans ?? '').slice(0, 100),
     dir: dirOf(project),
     warnings: [...warnings, ...remarks],
     checks: config.checks ?? found.checks,

@@ -1,4 +1,5 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { InputError, messageOf } from '../core/errors.ts';
 import type { Stories } from '../plans/story.ts';
 
@@ -30,4 +31,10 @@ export async function readSource(file: string, as: 'prd' | 'plan'): Promise<Sour
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`${file} is not valid:\n${error.message.replace(/^/gm, '  ')}`);
   }
+}
+
+/** What was understood of a file, in brief. */
+export async function outlineOf(file: string) {
+  const { name = basename(file), stories, warnings } = (await readSource(file, 'plan')).prd;
+  return { name, warnings, tasks: stories.map(({ id, title, done, dependsOn }) => ({ id, title, done, dependsOn })) };
 }

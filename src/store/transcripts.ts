@@ -81,12 +81,13 @@ export class Transcripts {
     }
   }
 
-  /** Each agent's latest plan, and its latest other tool call. */
+  /** Each agent's latest tool call of each kind, oldest first. */
   latestTools(runId: string): { agentId: string; kind: string; text: string }[] {
     this.flush();
     return this.#db.all(sql`
       select agent_id as agentId, tool_kind as kind, text from transcripts where id in (
-        select max(id) from transcripts where run_id = ${runId} and kind = 'tool' group by agent_id, tool_kind = 'plan')`);
+        select max(id) from transcripts where run_id = ${runId} and kind = 'tool' group by agent_id, tool_kind)
+      order by id`);
   }
 
   /** One agent's items, whole and in the order they began. */

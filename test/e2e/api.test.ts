@@ -1,6 +1,9 @@
 import { once } from 'node:events';
-import { get } from 'node:http';
+import { symlinkSync } from 'node:fs';
+import { get, request } from 'node:http';
+import { join } from 'node:path';
 import { expect } from 'vitest';
+import { planning } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
 
 async function statusOf(url, headers = {}) {
@@ -29,4 +32,63 @@ test('a busy port names the cure, and a second server points to the first', asyn
   expect(stderr).toMatch(/is in use.*--port=/);
   const { url } = await world.serve();
   expect((await world.cli(0, '--no-browser')).stdout).toContain(url);
+});
+
+test('every route is in the OpenAPI document, and bad input gets a JSON error', async ({ world }) => {
+  world.init();
+  await world.serve();
+  const { paths } = (await world.api('/openapi.json')).body;
+  expect(paths['/api/runs'].post.requestBody.content['application/json'].schema.required).toEqual(['project']);
+  expect(paths['/api/runs/{id}/commands/{name}'].post.parameters.map(({ name }) => name)).toEqual(['id', 'name']);
+
+  const refusals = await Promise.all([
+    world.api('/runs', undefined, { method: 'POST', body: '{' }),
+    world.api('/runs', { project: 'repo', task: 'Go.' }),
+    world.api('/runs', { project: world.repo, task: ' ' }),
+    world.api('/runs', { project: world.dir, task: 'Go.' }),
+    world.api('/runs/none'),
+    world.api('/runs/none/commands/pause_run', {}),
+  ]);
+  expect(refusals.map(({ status, body }) => `${status} ${body.error.code}`)).toEqual([
+    ...Array(4).fill('400 invalid'),
+    ...Array(2).fill('404 not_found'),
+  ]);
+});
+
+test('a body past 8 MB is refused unread, and so are starts past the rate', async ({ world }) => {
+  world.env.SERVER_SECRET = 'a-secret-of-the-test';
+  const { url } = await world.serve();
+  const headers = { authorization: 'Bearer a-secret-of-the-test', 'content-length': 9 * 1024 * 1024 };
+  const large = request(`${url}/api/runs`, { method: 'POST', headers }).on('error', () => {});
+  large.flushHeaders();
+  expect((await once(large, 'response'))[0].statusCode).toBe(413);
+  large.destroy();
+
+  const answers = await Promise.all(Array.from({ length: 300 }, () => world.api('/runs', {})));
+  expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([400, 429]));
+  expect((await world.api('/runs')).status).toBe(200);
+});
+
+test("the file browser reaches only the project's own files, and no ignored one", async ({ world, crew }) => {
+  world.init({ '.gitignore': '.env\n', '.env': 'KEY=1\n', 'src/a b.js': 'one\n' });
+  symlinkSync('../config.yaml', join(world.repo, 'link'));
+  symlinkSync('..', join(world.repo, 'up'));
+  crew.play = planning(['a']);
+  await world.run();
+  await world.serve();
+  const [{ id }] = (await world.api('/projects')).body;
+  const read = (path) => world.api(`/projects/${id}/files?${new URLSearchParams({ path })}`);
+  expect((await read('src/a b.js')).body).toEqual({ kind: 'file', text: 'one\n' });
+  expect((await read('link')).body.why).toContain('outside');
+  for (const path of ['.env', '.git/config', '../config.yaml', 'up/config.yaml', world.env.FLIGHTDECK_CONFIG, '*'])
+    expect((await read(path)).status, path).toBe(404);
+});
+
+test('a change of settings keeps comments, and a bad one changes nothing', async ({ world }) => {
+  world.write('../config.yaml', '# Mine\nlimits:\n  attempts: 2 # few\n');
+  await world.serve();
+  const change = (value) => world.api('/settings', { changes: [{ path: ['limits', 'parallelTasks'], value }] });
+  expect((await change(6)).body.config.limits).toMatchObject({ attempts: 2, parallelTasks: 6 });
+  expect((await change('many')).status).toBe(400);
+  expect(world.read('../config.yaml')).toBe('# Mine\nlimits:\n  attempts: 2 # few\n  parallelTasks: 6\n');
 });

@@ -6,7 +6,7 @@ import { isLockedOut, lockOn } from '../locks/lock.ts';
 import { dirOf } from '../project.ts';
 import { describeFailure } from '../prompts/feedback.ts';
 import { noteOn } from '../prompts/overview.ts';
-import { agentsOf, approvalsOf, type Run, tasksOf } from '../state.ts';
+import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state.ts';
 import { isReady, statuses, type TaskStatus } from '../tasks/graph.ts';
 import { advance } from './advance.ts';
 import { plan } from './effects.ts';
@@ -185,7 +185,7 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
       model: agent.session?.model,
       effort: agent.session?.effort,
       defaultModel: agent.session?.unmatched === true,
-      status: agentStatus(agent),
+      status: agent.ended ?? (isFinished(run) ? 'completed' : agentStatus(agent)),
       taskId: agent.job?.taskId,
       context: agent.context,
       ...reported(agent.spend),

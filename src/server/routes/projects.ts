@@ -5,6 +5,7 @@ import { USER } from '../../core/roles.ts';
 import { OVERSIGHT_LEVELS } from '../../core/settings.ts';
 import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
+import { outlineOf } from '../../engine/source.ts';
 import { figuresOf } from '../../engine/summaries.ts';
 import { absolutePath, type Context, nothing, Problem, route } from '../route.ts';
 
@@ -26,6 +27,10 @@ export const projectRoutes = {
     'The checks, providers and warnings that a run would start with',
     z.object({ project: absolutePath }),
     ({ project }, { engine }) => preview(engine.services, project),
+  ),
+
+  'GET /outline': route('What is understood of a PRD or a plan', z.object({ file: absolutePath }), ({ file }) =>
+    outlineOf(file),
   ),
 
   'GET /projects': route('All projects', nothing, (_, { engine }) => engine.services.projects.all()),

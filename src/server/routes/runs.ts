@@ -8,6 +8,7 @@ const LONG_POLL_MS = 5000;
 const STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
 
 const caller = z.strictObject({ configFile: absolutePath.optional(), attended: z.boolean().optional() });
+
 export const runRoutes = {
   'GET /runs': route(
     'All runs, newest first',
@@ -57,8 +58,10 @@ export const runRoutes = {
     engine.transcript(param('id'), param('agent')),
   ),
 
-  'GET /runs/:id/tools': route("Each agent's latest plan and tool call", nothing, (_, { engine, param }) =>
-    engine.services.transcripts.latestTools(param('id')),
+  'GET /runs/:id/tools': route(
+    "Each agent's latest plan, and its latest tool call of each kind",
+    nothing,
+    (_, { engine, param }) => engine.services.transcripts.latestTools(param('id')),
   ),
 
   'GET /runs/:id/diff': route(

@@ -5,6 +5,7 @@ import { Link } from 'wouter';
 import { LEAD } from '../../core/roles.ts';
 import { EVERYONE } from '../../core/talk/post.ts';
 import { oneLine } from '../../core/text.ts';
+import { transcriptText } from '../../core/transcript.ts';
 import { useRun } from '../run/context.ts';
 import { TextDialog } from '../tasks/log.tsx';
 import { STATUS } from '../ui/look.ts';
@@ -30,7 +31,7 @@ function Conversation({ channel }: { channel: Channel }) {
   const pinned = rows[index];
   const closed = agent?.ended || run.groups.get(channel.group?.toLowerCase() ?? '')?.archived;
   return (
-    <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+    <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
       <div className="flex h-9 shrink-0 items-center justify-end gap-2 border-b pr-1 pl-4 text-muted text-xs">
         {pinned?.kind === 'words' && (
           <button
@@ -71,11 +72,7 @@ function Conversation({ channel }: { channel: Channel }) {
         !replaying && <Composer channel={channel} />
       )}
       {logging && (
-        <TextDialog
-          title={`Log of ${agent?.id}`}
-          text={items.map(({ kind, text }) => `[${kind}] ${text}`).join('\n')}
-          onClose={() => setLogging(false)}
-        />
+        <TextDialog title={`Log of ${agent?.id}`} text={transcriptText(items)} onClose={() => setLogging(false)} />
       )}
     </div>
   );

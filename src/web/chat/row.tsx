@@ -110,7 +110,7 @@ export function ChatRow({ row }: { row: Row }) {
       </div>
     );
   if (row.kind === 'note')
-    return <div className={`${frame} line-clamp-2 break-words text-center text-muted text-xs`}>{row.text}</div>;
+    return <div className={`${frame} line-clamp-2 break-words text-muted text-xs`}>{row.text}</div>;
   const { from, at, text, voice, post, follows } = row;
   return (
     <div className={frame} data-voice={voice}>

@@ -60,7 +60,7 @@ function Panel({ name, before, after }: { name: string; before?: string; after?:
           title={name}
           action={tools}
           className={
-            name === 'Scorecards' || name === 'Who talks to whom' ? 'h-full max-h-76 min-h-36' : 'max-h-76 md:h-76'
+            name === 'Scorecards' || name === 'Who talks to whom' ? 'h-full max-h-76 min-h-32' : 'max-h-76 md:h-64'
           }
         >
           <Scroll className="flex flex-1 flex-col">

@@ -5,6 +5,7 @@ import { clock, dotted } from '../../core/text.ts';
 import { scorecardsOf, talkOf } from '../../core/views/figures.ts';
 import { progressOf } from '../../core/views/summary.ts';
 import { Avatar, ContextGauge } from '../crew/agent-facts.tsx';
+import { Phase, useDoings } from '../crew/doings.tsx';
 import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
@@ -40,11 +41,12 @@ function Health() {
 
 function Fleet() {
   const { run, report } = useRun();
+  const doingOf = useDoings();
   return report.agents.map((agent) => (
     <Link key={agent.id} href={`/runs/${run.id}/chat/${agent.id}`} className="row py-1 hover:bg-hover">
       <Avatar agent={agent} />
       <span className="min-w-0 flex-1 truncate">
-        {agent.id} <span className="text-muted">{agent.taskId}</span>
+        {agent.id} <span className="text-muted">{agent.taskId}</span> <Phase of={doingOf(agent).phase} />
       </span>
       <span className="w-20 empty:hidden">
         <ContextGauge agent={agent} />

@@ -5,7 +5,6 @@ import { readCast } from '../../core/models.ts';
 import { LEAD } from '../../core/roles.ts';
 import { agentOf, isFinished } from '../../core/state.ts';
 import { dotted } from '../../core/text.ts';
-import { useLoad } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
@@ -14,6 +13,7 @@ import { type Choice, Menu } from '../ui/menu.tsx';
 import { Page, Status } from '../ui/parts.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { type AgentReport, Avatar, ContextGauge, modelOf, spendOf } from './agent-facts.tsx';
+import { type Doing, Phase, useDoings } from './doings.tsx';
 import { Holdings } from './holdings.tsx';
 
 const Hierarchy = lazy(() => import('./hierarchy.tsx'));
@@ -53,11 +53,9 @@ function useChoices({ id: agentId, status, model }: AgentReport): Choice[] {
   ];
 }
 
-function AgentRow({ agent, tools }: { agent: AgentReport; tools: { kind: string; text: string }[] }) {
+function AgentRow({ agent, doing: { plan, tool, phase } }: { agent: AgentReport; doing: Doing }) {
   const { run } = useRun();
   const depth = superiors(run, agentOf(run, agent.id)).length;
-  const plan = tools.find(({ kind }) => kind === 'plan');
-  const tool = agent.status === 'running' && tools.find(({ kind }) => kind !== 'plan');
   return (
     <li className="py-(--row) pr-1.5" style={{ paddingLeft: `${0.875 + depth * 1.25}rem` }}>
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
@@ -65,10 +63,9 @@ function AgentRow({ agent, tools }: { agent: AgentReport; tools: { kind: string;
         <div className="min-w-0 flex-1 basis-32">
           <Link href={`/runs/${run.id}/chat/${agent.id}`} className="font-medium hover:underline">
             {agent.id}
-          </Link>
-          <div className="truncate text-muted text-xs">
-            {dotted(modelOf(agent), agent.taskId, tool ? tool.text : '')}
-          </div>
+          </Link>{' '}
+          <Phase of={phase} />
+          <div className="truncate text-muted text-xs">{dotted(modelOf(agent), agent.taskId, tool)}</div>
         </div>
         <div className="w-28 max-md:order-last max-md:ml-10 max-md:empty:hidden">
           <ContextGauge agent={agent} />
@@ -84,9 +81,9 @@ function AgentRow({ agent, tools }: { agent: AgentReport; tools: { kind: string;
       {plan && (
         <details className="mt-1 ml-10 text-muted text-xs">
           <summary>
-            Its plan: {plan.text.match(/^- \[x]/gm)?.length ?? 0} of {plan.text.split('\n').length} steps done
+            Its plan: {plan.match(/^- \[x]/gm)?.length ?? 0} of {plan.split('\n').length} steps done
           </summary>
-          <Markdown text={plan.text} />
+          <Markdown text={plan} />
         </details>
       )}
     </li>
@@ -94,8 +91,8 @@ function AgentRow({ agent, tools }: { agent: AgentReport; tools: { kind: string;
 }
 
 export default function CrewTab({ view = 'list' }: { view?: string }) {
-  const { run, report, feed, replaying } = useRun();
-  const tools = useLoad(replaying ? undefined : 'GET /runs/:id/tools', { id: run.id }, {}, feed.tools).data ?? [];
+  const { run, report } = useRun();
+  const doingOf = useDoings();
   const below = (parent?: string): AgentReport[] =>
     report.agents.filter((agent) => agent.parent === parent).flatMap((agent) => [agent, ...below(agent.id)]);
   const tabs = <Tabs label="Views" tabs={tabsAt(`/runs/${run.id}/crew`, ['List', 'Canvas'])} current={view} />;
@@ -114,7 +111,7 @@ export default function CrewTab({ view = 'list' }: { view?: string }) {
       {tabs}
       <ul className="card divide-y">
         {below().map((agent) => (
-          <AgentRow key={agent.id} agent={agent} tools={tools.filter(({ agentId }) => agentId === agent.id)} />
+          <AgentRow key={agent.id} agent={agent} doing={doingOf(agent)} />
         ))}
       </ul>
       <Holdings />

@@ -12,7 +12,7 @@ const SLICES = 48;
 const BAND_TONE: Record<(typeof FLOW_BANDS)[number], Tone> = {
   done: 'ok',
   dropped: 'bad',
-  checking: 'violet',
+  checking: 'teal',
   working: 'info',
   waiting: 'muted',
 };
@@ -49,7 +49,7 @@ function Payoff() {
               <div key={purpose} style={{ flexGrow: share * 100, background: colorOf(PURPOSE_TONE[purpose]) }} />
             ))}
           </div>
-          <div className="grid grid-cols-2 gap-1">
+          <div className="grid gap-1 sm:grid-cols-2">
             {shares.map((part) => (
               <div key={part.purpose} className="flex items-center gap-2">
                 <Dot tone={PURPOSE_TONE[part.purpose]} />

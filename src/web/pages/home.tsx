@@ -21,9 +21,11 @@ function RunRow({ run }: { run: Summary }) {
             {dotted(name, dateOf(run.startedAt), total > 0 && `${done} of ${total} done`, money(run))}
           </div>
         </div>
-        <div className="w-24 max-sm:hidden">
-          <Gauge share={total && done / total} label="Progress" tone="ok" />
-        </div>
+        {(run.status === 'running' || run.status === 'waiting') && (
+          <div className="w-24 max-sm:hidden">
+            <Gauge share={total && done / total} label="Progress" tone="ok" />
+          </div>
+        )}
         <div className="flex justify-end sm:w-24">
           <Status of={run.status} />
         </div>

@@ -6,9 +6,26 @@ import { useFleet } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { Form } from '../ui/dialog.tsx';
 import { Button, Field, Note, Page } from '../ui/parts.tsx';
+import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
+import { PlanFile, pathIn } from './plan-file.tsx';
 
 const CAST = { lead: 'Lead', developer: 'Developers', 'code-reviewer': 'Reviewers' };
+const ROLES = { planner: 'Planner', executor: 'Executor', reviewer: 'Reviewers, with commas between' };
+
+const SOURCES = [
+  { id: 'task', label: 'A task', href: '/new' },
+  { id: 'file', label: 'A PRD or plan', href: '/new?from=file' },
+];
+
+function rolesIn({ planner, executor, reviewer = '' }: Record<string, string>) {
+  const reviewers = reviewer.split(',').flatMap((name) => name.trim() || []);
+  return {
+    planner: planner?.trim() || undefined,
+    executor: executor?.trim() || undefined,
+    reviewer: reviewers.length > 0 ? reviewers : undefined,
+  };
+}
 
 export default function NewRun() {
   const [, navigate] = useLocation();
@@ -16,13 +33,14 @@ export default function NewRun() {
   const projects = useFleet((fleet) => fleet.projects);
   const [typed, setTyped] = useState(search.get('project') ?? usePrefs.getState().recent[0] ?? '');
   const [project, setProject] = useState(typed);
+  const fromFile = search.get('from') === 'file';
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
   const { data: found, error: unfit } = useLoad(project ? 'GET /preview' : undefined, {}, { project });
 
   async function start(fields: Record<string, string>) {
     if (state.busy) return;
-    const { task, provider, budget, checks } = fields;
+    const { task, plan, provider, budget, checks } = fields;
     const lines = checks?.split('\n').flatMap((line) => line.trim() || []);
     const config = {
       provider: provider ? { id: provider } : undefined,
@@ -35,7 +53,8 @@ export default function NewRun() {
       checks: lines?.join() === found?.checks.join() ? undefined : lines,
     };
     setState({ busy: true });
-    await call('POST /runs', {}, { project: typed.trim(), task, config }).then(
+    const job = plan ? { plan: pathIn(typed.trim(), plan), roles: rolesIn(fields) } : { task };
+    await call('POST /runs', {}, { project: typed.trim(), ...job, config }).then(
       ({ runId }) => navigate(`/runs/${runId}`),
       (error) => setState({ error: messageOf(error) }),
     );
@@ -49,6 +68,7 @@ export default function NewRun() {
 
   return (
     <Page title="New run">
+      <Tabs label="Start from" tabs={SOURCES} current={fromFile ? 'file' : 'task'} />
       <div className="card p-5">
         <Form verb={state.busy ? 'Starting…' : 'Start the run'} onSubmit={start}>
           <div className="flex items-end gap-2 *:first:flex-1">
@@ -76,15 +96,19 @@ export default function NewRun() {
               {text}
             </Note>
           ))}
-          <Field label="Task">
-            <textarea
-              name="task"
-              className="input"
-              rows={6}
-              required
-              placeholder="What should the crew build, fix or find out?"
-            />
-          </Field>
+          {fromFile ? (
+            <PlanFile dir={project} suggestions={found?.plans ?? []} />
+          ) : (
+            <Field label="Task">
+              <textarea
+                name="task"
+                className="input"
+                rows={6}
+                required
+                placeholder="What should the crew build, fix or find out?"
+              />
+            </Field>
+          )}
           {found && (
             <div key={found.dir} className="grid gap-3 border-t pt-4 sm:grid-cols-3">
               <Field label="Provider">
@@ -115,8 +139,8 @@ export default function NewRun() {
                 />
               </Field>
               <div className="max-sm:hidden" />
-              {Object.entries(CAST).map(([role, label]) => (
-                <Field key={role} label={`${label}: model`}>
+              {Object.entries(fromFile ? ROLES : CAST).map(([role, label]) => (
+                <Field key={role} label={fromFile ? label : `${label}: model`}>
                   <input name={role} className="input" placeholder="provider:model:effort" />
                 </Field>
               ))}

@@ -48,7 +48,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
         </h1>
         <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
           <Status of={report.status} />
-          {run.provider === 'demo' && <Badge tone="violet">Scripted demo</Badge>}
+          {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
             {dotted(total > 0 && `${done} of ${total} done`, clock(now - run.startedAt), money(report), report.reason)}
           </span>

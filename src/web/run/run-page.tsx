@@ -17,6 +17,7 @@ import { Scrubber } from './scrubber.tsx';
 
 const TABS: Record<string, ComponentType<{ view?: string }>> = {
   control: lazy(() => import('../control/control-tab.tsx')),
+  stories: lazy(() => import('../stories/stories-tab.tsx')),
   chat: lazy(() => import('../chat/chat-tab.tsx')),
   tasks: lazy(() => import('../tasks/tasks-tab.tsx')),
   changes: lazy(() => import('../changes/changes-tab.tsx')),
@@ -24,6 +25,8 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
   timeline: lazy(() => import('../time/timeline-tab.tsx')),
   overview: lazy(() => import('../overview/overview-tab.tsx')),
 };
+
+const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 'nearest', inline: 'center' });
 
 function useView(runId: string, moment: number | undefined) {
   const [feed] = useState(() => new Feed(runId));
@@ -69,7 +72,7 @@ export default function RunPage({
   const [, navigate] = useLocation();
   const [moment, setMoment] = useState<number>();
   const { feed, end, view } = useView(id, moment);
-  const names = Object.keys(TABS);
+  const names = Object.keys(TABS).filter((name) => name !== 'stories' || view?.run.prd);
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
   const dir = view && dirOf(view.run.project);
   useEffect(() => void (Tab && usePrefs.setState({ tab })), [Tab, tab]);
@@ -95,6 +98,7 @@ export default function RunPage({
               <Link
                 key={name}
                 href={`/runs/${id}/${name}`}
+                ref={name === tab ? reveal : undefined}
                 title={`Alt ${i + 1}`}
                 aria-current={name === tab ? 'page' : undefined}
                 className="px-2 py-2 font-medium text-muted capitalize hover:text-text aria-[current]:text-text aria-[current]:shadow-[inset_0_-2px_var(--color-accent)]"

@@ -4,7 +4,7 @@ import { clip } from '../../core/text.ts';
 const Highlight = lazy(() => import('./highlight.tsx'));
 
 export const CodeLine = memo(({ path, text }: { path: string; text: string }) => (
-  <span className="min-w-0 flex-1 whitespace-pre-wrap break-all pr-3 [tab-size:4]">
+  <span className="min-w-0 flex-1 whitespace-pre-wrap wrap-anywhere pr-3 [tab-size:4]">
     <Suspense fallback={clip(text, 5000)}>
       <Highlight path={path} text={clip(text, 5000)} />
     </Suspense>

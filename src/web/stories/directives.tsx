@@ -1,0 +1,64 @@
+import type { Directive } from '../../core/prd/prd.ts';
+import type { StoryView } from '../../core/prd/stories.ts';
+import { USER } from '../../core/roles.ts';
+import { useRun } from '../run/context.ts';
+import { ask } from '../ui/dialog.tsx';
+import { type Tone, timeOf } from '../ui/look.ts';
+import { type Choice, Menu } from '../ui/menu.tsx';
+import { Badge, Empty } from '../ui/parts.tsx';
+
+const TONE: Record<Directive['action'], Tone> = {
+  EXECUTE: 'info',
+  REVIEW: 'pink',
+  APPROVE: 'ok',
+  SKIP: 'muted',
+  DONE: 'accent',
+};
+
+export function Directives({ of }: { of: Directive[] }) {
+  if (of.length === 0) return <Empty>The planner has decided nothing yet.</Empty>;
+  return (
+    <ol className="divide-y">
+      {of
+        .map((directive, index) => ({ ...directive, index }))
+        .map(({ index, action, taskId, reason, instructions, by, round, at }) => (
+          <li key={index} className="wrap-anywhere grid gap-1 px-3.5 py-(--row)">
+            <div className="flex items-center gap-2">
+              <Badge tone={TONE[action]}>{action}</Badge>
+              <span className="min-w-0 flex-1 truncate font-medium">{taskId}</span>
+              <span className="text-muted text-xs tabular-nums">
+                {by === USER ? 'You' : `Round ${round}`} · {timeOf(at, true)}
+              </span>
+            </div>
+            <p className="whitespace-pre-wrap">{reason}</p>
+            {instructions && <p className="whitespace-pre-wrap border-l-2 pl-2 text-muted">{instructions}</p>}
+          </li>
+        ))}
+    </ol>
+  );
+}
+
+/** Lets a person decide in the planner's place. */
+export function DirectMenu({ story: { id: taskId, status, awaitsDirective } }: { story: StoryView }) {
+  const { order, replaying } = useRun();
+  const choice = (label: string, action: Directive['action'], instructs = false): Choice => ({
+    label,
+    async act() {
+      const field = instructs ? 'Instructions' : 'Reason';
+      const words = await ask({ title: `${label}: ${taskId}`, verb: label, field, required: instructs });
+      if (words === undefined) return;
+      const reason = (!instructs && words) || 'Decided in the app.';
+      await order('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
+    },
+  });
+  const decisions = [
+    choice('Approve', 'APPROVE'),
+    choice('Send back', 'EXECUTE', true),
+    choice('Review again', 'REVIEW', true),
+  ];
+  const choices = [
+    ...(awaitsDirective ? decisions : []),
+    ...(['done', 'skipped', 'cancelled'].includes(status) ? [] : [choice('Skip', 'SKIP')]),
+  ];
+  return <Menu label={`Direct ${taskId}`} choices={replaying ? [] : choices} />;
+}

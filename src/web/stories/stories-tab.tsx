@@ -1,0 +1,104 @@
+import { Link } from 'wouter';
+import { directivesOf, type StoryView, storiesOf } from '../../core/prd/stories.ts';
+import { Phase, useDoings } from '../crew/doings.tsx';
+import { useRun } from '../run/context.ts';
+import { Mark } from '../tasks/criteria.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { Badge, Card, Empty, Page, Scroll, Status } from '../ui/parts.tsx';
+import { Directives, DirectMenu } from './directives.tsx';
+
+function Marks({ story: { criteria, reviewers } }: { story: StoryView }) {
+  return (
+    <Scroll>
+      <table className="grid-table">
+        <thead>
+          <tr>
+            <th>Criterion</th>
+            {reviewers.map(({ seat, name }) => (
+              <th key={seat} className="w-0 text-center">
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {criteria
+            .map((criterion, index) => ({ ...criterion, index }))
+            .map(({ text, marks, index }) => (
+              <tr key={index}>
+                <td className="wrap-anywhere min-w-40 whitespace-normal">{text}</td>
+                {reviewers.map(({ seat, name }, i) => (
+                  <td key={seat}>
+                    <Mark by={name} met={marks[i]} />
+                  </td>
+                ))}
+              </tr>
+            ))}
+        </tbody>
+      </table>
+    </Scroll>
+  );
+}
+
+function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeof useDoings> }) {
+  const { run, report } = useRun();
+  const { id, title, status, frontend, awaitsDirective, reviewers, criteria } = story;
+  const author = report.agents.find(({ taskId, status }) => taskId === id && status === 'running');
+  const verdicts = reviewers.flatMap(({ seat, name, review }) => (review ? [{ seat, name, ...review }] : []));
+  return (
+    <section className="card" aria-label={id}>
+      <div className="flex min-h-10 flex-wrap items-center gap-x-2 gap-y-1 py-1 pr-1.5 pl-3.5">
+        <h2 className="wrap-anywhere flex-1 basis-40 font-semibold">
+          <Link href={`/runs/${run.id}/tasks/board?${new URLSearchParams({ task: id })}`} className="hover:underline">
+            <span className="mr-1 font-normal text-muted">{id}</span> {title}
+          </Link>
+        </h2>
+        {author && <Phase of={doingOf(author).phase} />}
+        {frontend && <Badge>Front end</Badge>}
+        {new Set(verdicts.map(({ verdict }) => verdict)).size > 1 && <Badge tone="warn">Reviewers disagree</Badge>}
+        {awaitsDirective && status === 'in_review' ? (
+          <Badge tone="accent">With the planner</Badge>
+        ) : (
+          <Status of={status} />
+        )}
+        <div className="w-8">
+          <DirectMenu story={story} />
+        </div>
+      </div>
+      {criteria.length > 0 && (
+        <div className="border-t">
+          <Marks story={story} />
+        </div>
+      )}
+      {verdicts.map(({ seat, name, verdict, feedback }) => (
+        <details key={seat} open={verdict !== 'approve' && status !== 'done'} className="border-t px-3.5 py-(--row)">
+          <summary className="text-muted text-xs">
+            {name} {verdict === 'approve' ? 'approves' : 'asks for changes'}
+          </summary>
+          <Markdown text={feedback || 'It said no more.'} />
+        </details>
+      ))}
+    </section>
+  );
+}
+
+export default function StoriesTab() {
+  const { run } = useRun();
+  const doingOf = useDoings();
+  const stories = storiesOf(run);
+  return (
+    <Page wide>
+      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[1fr_22rem]">
+        <div className="grid grid-cols-1 gap-3">
+          {stories.length === 0 && <Empty>The planner has not written the stories yet.</Empty>}
+          {stories.map((story) => (
+            <Story key={story.id} story={story} doingOf={doingOf} />
+          ))}
+        </div>
+        <Card title="Directives">
+          <Directives of={directivesOf(run)} />
+        </Card>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { barriers, press, see, test } from './browser.ts';
+
+test('a PRD is started from the form, and shows marks, phases, directives and logs', async ({ world, crew, page }) => {
+  world.init({ 'docs/prd.md': readFileSync('examples/bookmarks.prd.md', 'utf8'), 'plan.json': '{ "userStories": [' });
+  world.configure({ providers: { scripted: crew.provider(), strict: crew.provider('strict') } });
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  crew.play = async (turn) => {
+    if (turn.role === 'developer') {
+      turn.update({ sessionUpdate: 'tool_call', toolCallId: 't', kind: 'execute', title: 'npm test' });
+      await released;
+      return turn.deliver();
+    }
+    if (turn.role !== 'lead') {
+      const met = turn.provider !== 'strict' || turn.taskId !== 'US-001';
+      const review = { verdict: met ? 'approve' : 'request_changes', feedback: met ? 'Fine.' : 'It is never saved.' };
+      return turn.must('submit_review', { ...review, criteria: [{ index: 1, met }] });
+    }
+    for (const [, taskId] of turn.text.matchAll(/^# Decide on (\S+),/gm)) {
+      if (taskId !== 'US-002') await turn.must('direct', { action: 'APPROVE', taskId, reason: `${taskId} has tests.` });
+    }
+  };
+
+  await page.goto((await world.serve()).link.replace('/?', `/new?project=${world.repo}&`));
+  await press(page, 'A PRD or plan', 'link');
+  await page.getByLabel('Reviewers').fill('scripted, strict');
+  await page.getByLabel('File').fill('plan.json');
+  await see(page, 'is not valid');
+  expect(page.problems.splice(0)).toEqual([expect.stringContaining('400')]);
+  await page.getByLabel('File').fill('docs/prd.md');
+  await see(page, '3 tasks · 0 done');
+  await press(page, 'Start the run');
+  await press(page, 'stories', 'link');
+  const story = (name) => page.getByRole('region', { name });
+  await see(story('US-001'), /^testing$/);
+  release();
+
+  await see(story('Directives'), 'US-001 has tests.');
+  await see(story('US-001'), 'Reviewers disagree');
+  const marks = story('US-001').getByRole('row').nth(1).getByRole('img');
+  expect(await marks.evaluateAll((all) => all.map(({ title }) => title))).toEqual(['scripted: met', 'strict: not met']);
+  await see(story('US-002'), 'Needs you');
+  expect(await barriers(page)).toEqual([]);
+  await press(page, 'Direct US-002');
+  await press(page, 'Approve', 'menuitem');
+  await press(page.getByRole('dialog'), 'Approve');
+  await see(page, '3 of 3 done');
+
+  await press(page, 'chat', 'link');
+  await press(page, 'Log');
+  await page.getByLabel('Search the log').fill('NEVER saved');
+  await see(page.getByRole('dialog'), 'It is never saved.');
+  expect(await page.getByRole('dialog').getByText('Fine.').count()).toBe(0);
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
+  expect(readFileSync(await download.path(), 'utf8')).toContain('# Decide on US-003');
+});
