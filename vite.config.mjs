@@ -18,6 +18,12 @@ const compress = {
 export default defineConfig({
   root: 'src/web',
   plugins: [react(), tailwind(), compress],
-  build: { outDir: '../../dist/web', emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false },
+  build: {
+    outDir: '../../dist/web',
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    license: { fileName: 'LICENSES.md' },
+  },
   server: { proxy: { '/api': api, '/ws': api } },
 });

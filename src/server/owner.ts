@@ -73,7 +73,7 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
   const app = createApp(engine, guard);
   let sockets: Promise<Sockets> | undefined;
 
-  const server = listen && createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = listen && createServer(getRequestListener(app.fetch));
   let address: Address | undefined;
   if (server) {
     server.on('upgrade', (request, stream, head) => {

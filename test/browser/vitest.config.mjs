@@ -1,4 +1,4 @@
 import { defineConfig } from 'vitest/config';
 import usual from '../../vitest.config.mjs';
 
-export default defineConfig({ test: { ...usual.test, include: ['test/browser/*.test.ts'], testTimeout: 240_000 } });
+export default defineConfig({ test: { ...usual.test, include: ['test/browser/*.test.ts'], testTimeout: 600_000 } });

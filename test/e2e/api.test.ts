@@ -63,6 +63,8 @@ test('a body past 8 MB is refused unread, and so are starts past the rate', asyn
   large.flushHeaders();
   expect((await once(large, 'response'))[0].statusCode).toBe(413);
   large.destroy();
+  const chunked = (text) => ({ method: 'POST', body: new Blob([text]).stream(), duplex: 'half' });
+  expect((await world.api('/pause', undefined, chunked('{ "paused": false }'))).status).toBe(200);
 
   const answers = await Promise.all(Array.from({ length: 300 }, () => world.api('/runs', {})));
   expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([400, 429]));
@@ -91,4 +93,18 @@ test('a change of settings keeps comments, and a bad one changes nothing', async
   expect((await change(6)).body.config.limits).toMatchObject({ attempts: 2, parallelTasks: 6 });
   expect((await change('many')).status).toBe(400);
   expect(world.read('../config.yaml')).toBe('# Mine\nlimits:\n  attempts: 2 # few\n  parallelTasks: 6\n');
+});
+
+test('a project is deleted only once archived, and leaves nothing to be found', async ({ world, crew }) => {
+  world.init();
+  crew.play = planning([{ taskId: 'a', title: 'Feed the quokka' }]);
+  await world.serve();
+  await world.run();
+  const [{ id }] = (await world.api('/projects')).body;
+  const remove = () => world.api(`/projects/${id}`, undefined, { method: 'DELETE' });
+  expect((await world.api('/search?q=quokka')).body).not.toEqual([]);
+  expect((await remove()).status).toBe(409);
+  await world.api(`/projects/${id}`, { archived: true });
+  expect((await remove()).body).toMatchObject({ runs: [{ deleted: true }] });
+  for (const path of ['/search?q=quokka', '/runs', '/projects']) expect((await world.api(path)).body).toEqual([]);
 });

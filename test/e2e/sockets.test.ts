@@ -29,7 +29,9 @@ async function held(world) {
   return { server, runId, finish, turn: await until(() => world.crew.prompts({ taskId: 'a' })[0]) };
 }
 
-test('a socket is refused without the token, from a foreign origin or host, and for an unknown run', async ({ world }) => {
+test('a socket is refused without the token, from a foreign origin or host, and for an unknown run', async ({
+  world,
+}) => {
   const server = await world.serve();
   const sockets = [
     listen({ link: `${server.url}/?token=wrong` }),
@@ -46,7 +48,11 @@ test('a client that comes back with its cursor gets every event once', async ({ 
   const [before, fleet] = [listen(server, `run=${runId}`), listen(server)];
   await Promise.all([before.first('cursor'), fleet.first('fleet')]);
   for (const word of ['one ', 'two ']) turn.say(word);
-  const said = (socket) => socket.all('text').map(({ text }) => text).join('');
+  const said = (socket) =>
+    socket
+      .all('text')
+      .map(({ text }) => text)
+      .join('');
   await expect.poll(() => [said(before), said(fleet)]).toEqual(['one two ', 'one two ']);
   before.close();
   await once(before, 'close');

@@ -22,6 +22,7 @@ export class World {
   dir = realpathSync(mkdtempSync(join(tmpdir(), 'flightdeck-test-')));
   repo = join(this.dir, 'repo');
   cwd = this.dir;
+  main = MAIN;
   crew = new ScriptedCrew();
   env: Record<string, string> = {
     PATH: join(this.dir, 'bin'),
@@ -75,7 +76,7 @@ export class World {
 
   /** Starts the command. `ended` gives its exit code, its output and, with `--json`, its report. */
   start(...args) {
-    const child = spawn(process.execPath, [MAIN, ...args], {
+    const child = spawn(process.execPath, [this.main, ...args], {
       cwd: this.cwd,
       env: this.env,
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -134,12 +135,12 @@ export class World {
       return waitingFor.length === count && waitingFor;
     });
 
-  /** A run's events of one type, as they are stored. */
+  /** A run's events of one type, as they are stored. Comparisons don't see their time, `at`. */
   events(type) {
     const db = new Sqlite(join(this.env.FLIGHTDECK_STATE_DIR, 'flightdeck.db'), { readonly: true });
-    const rows = db.prepare('select body from events where type = ? order by run_id, seq').all(type);
+    const rows = db.prepare('select at, body from events where type = ? order by run_id, seq').all(type);
     db.close();
-    return rows.map(({ body }) => JSON.parse(body));
+    return rows.map(({ at, body }) => Object.defineProperty(JSON.parse(body), 'at', { value: at }));
   }
 
   async stop() {

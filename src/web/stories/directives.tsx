@@ -9,7 +9,7 @@ import { Badge, Empty } from '../ui/parts.tsx';
 
 const TONE: Record<Directive['action'], Tone> = {
   EXECUTE: 'info',
-  REVIEW: 'pink',
+  REVIEW: 'violet',
   APPROVE: 'ok',
   SKIP: 'muted',
   DONE: 'accent',

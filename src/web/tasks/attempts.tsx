@@ -27,7 +27,7 @@ function stepOf(entry: Entry): Step | undefined {
     case 'review.submitted': {
       const { verdict, by, feedback } = entry.review;
       return [
-        verdict === 'approve' ? 'ok' : 'pink',
+        verdict === 'approve' ? 'ok' : 'violet',
         `${by} ${verdict === 'approve' ? 'approves' : 'asks for changes'}`,
         <Markdown key="review" text={feedback} />,
       ];

@@ -7,7 +7,7 @@ import { type Tone, timeOf } from '../ui/look.ts';
 const LOOK: Partial<Record<Phase, [string, Tone]>> = {
   working: ['Working', 'info'],
   submitted: ['Working', 'info'],
-  review: ['In review', 'pink'],
+  review: ['In review', 'violet'],
   held: ['Waiting for you', 'warn'],
   queued: ['Checking', 'accent'],
   done: ['Done', 'ok'],

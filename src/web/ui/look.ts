@@ -4,7 +4,7 @@ import type { RunStatus } from '../../core/run/report.ts';
 import type { TaskStatus } from '../../core/tasks/graph.ts';
 import type { Purpose } from '../../core/views/chronicle.ts';
 
-export type Tone = 'ok' | 'warn' | 'bad' | 'info' | 'pink' | 'teal' | 'accent' | 'muted';
+export type Tone = 'ok' | 'warn' | 'bad' | 'info' | 'violet' | 'teal' | 'accent' | 'muted';
 
 export const colorOf = (tone: Tone): string => `var(--color-${tone})`;
 export const toned = (tone: Tone) => ({ '--tone': colorOf(tone) }) as CSSProperties;
@@ -13,7 +13,7 @@ export const STATUS: Record<TaskStatus | RunStatus | AgentStatus, [label: string
   pending: ['Pending', 'muted'],
   ready: ['Ready', 'muted'],
   running: ['Running', 'info'],
-  in_review: ['In review', 'pink'],
+  in_review: ['In review', 'violet'],
   checking: ['Checking', 'teal'],
   awaiting_approval: ['Needs you', 'warn'],
   done: ['Done', 'ok'],
@@ -32,7 +32,7 @@ export const STATUS: Record<TaskStatus | RunStatus | AgentStatus, [label: string
 export const PURPOSE_TONE: Record<Purpose, Tone> = {
   planning: 'accent',
   work: 'info',
-  review: 'pink',
+  review: 'violet',
   rework: 'warn',
 };
 

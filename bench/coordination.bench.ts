@@ -1,0 +1,82 @@
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'vitest';
+import { planning } from '../test/helpers/crew.ts';
+import { test, World } from '../test/helpers/world.ts';
+import { median, timed, working } from './lab.ts';
+
+const ids = (count) => Array.from({ length: count }, (_, i) => `t${i}`);
+
+/** From the first event of one type to the last of another. */
+const span = (world, from, to) => world.events(to).at(-1).at - world.events(from)[0].at;
+
+test('five layers', async ({ world, crew, task }) => {
+  const id = (layer, i) => `t${layer * 4 + (i % 4)}`;
+  const tasks = ids(20).map((taskId, n) => {
+    const layer = Math.floor(n / 4);
+    return { taskId, dependsOn: layer ? [id(layer - 1, n), id(layer - 1, n + 1)] : [] };
+  });
+  world.init();
+  crew.play = planning(tasks, (turn) => sleep(2000).then(() => turn.deliver()));
+  await world.run();
+  const value = span(world, 'task.declared', 'task.landed') / 1000;
+  task.meta.figures = [{ work: '20 tasks in five layers', value, baseline: 10, unit: 's', times: 1.15 }];
+});
+
+test('hand-off', async ({ world, crew, task }) => {
+  const count = 60;
+  const marks = [];
+  world.init();
+  crew.play = planning(
+    ids(count).map((taskId, i) => ({ taskId, dependsOn: i ? [`t${i - 1}`] : [] })),
+    (turn) => {
+      const prompted = performance.now();
+      turn.write(`${turn.taskId}.txt`, 'ok\n');
+      marks.push({ prompted, submitted: performance.now() });
+      return turn.complete();
+    },
+  );
+  await world.run();
+  const value = median(marks.slice(1).map(({ prompted }, i) => prompted - marks[i].submitted));
+
+  world.provide('bash');
+  const script = fileURLToPath(new URL('hand-off.sh', import.meta.url));
+  const printed = execFileSync('bash', [script, String(count)], { cwd: world.repo, env: world.env, encoding: 'utf8' });
+  const baseline = median(printed.trim().split('\n').map(Number)) / 1000;
+  task.meta.figures = [{ work: 'Hand-off', value, baseline, unit: 'ms', times: 1.5 }];
+});
+
+test.for([
+  { work: '16 tasks finishing together', times: 0.15 },
+  { work: 'The same, with one of them bad', times: 0.4, bad: 't10' },
+])('$work', async ({ work, times, bad }, { world, crew, task }) => {
+  const check = 'sleep 2 && ! grep -qs bad t*.txt';
+  world.init();
+  world.configure({ checks: [check], limits: { parallelTasks: 16, attempts: 1 } });
+  crew.play = planning(ids(16), async (turn) => {
+    await working(crew, 16);
+    await turn.deliver(turn.taskId === bad ? 'bad\n' : 'ok\n');
+  });
+  await world.run(bad ? 1 : 0);
+  expect(world.events('task.landed').length).toBe(bad ? 15 : 16);
+  const ends = [...world.events('task.landed'), ...world.events('task.closed')].map(({ at }) => at);
+  const value = (Math.max(...ends) - world.events('task.submitted')[0].at) / 1000;
+  const once = await timed(() => execFileSync('sh', ['-c', check], { cwd: world.repo }));
+  task.meta.figures = [{ work, value, baseline: (16 * once) / 1000, unit: 's', times }];
+});
+
+test('many tasks', async ({ task }) => {
+  const seconds = [];
+  for (const count of [50, 500]) {
+    const world = await World.create();
+    world.init();
+    world.crew.play = planning(ids(count));
+    await world.run();
+    seconds.push(span(world, 'task.declared', 'task.landed') / 1000);
+    await world.close();
+  }
+  task.meta.figures = [
+    { work: '500 tasks, against 50', value: seconds[1], baseline: seconds[0], unit: 's', times: 12 },
+  ];
+});

@@ -1,0 +1,92 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { expect } from 'vitest';
+import { WebSocket } from 'ws';
+import { planning } from '../test/helpers/crew.ts';
+import { test, World } from '../test/helpers/world.ts';
+import { alternate, launch, timed } from './lab.ts';
+
+const MAIN = join(process.cwd(), 'dist/cli/main.js');
+const BARE = `require('http').createServer((_, out) => out.end()).listen(0, '127.0.0.1', function () {
+  console.log('http://127.0.0.1:' + this.address().port);
+})`;
+const SERVE = [MAIN, '--port=0', '--no-browser'];
+
+/** The time from starting a server until `ask` has its answer. */
+async function answered(world, args, ask) {
+  const start = performance.now();
+  const server = await launch(world, process.execPath, ...args);
+  await ask(/http:\S+/.exec(server.said)[0]);
+  const ms = performance.now() - start;
+  server.kill();
+  await server.closed;
+  return ms;
+}
+
+test('start', async ({ world, task }) => {
+  const health = (link) => fetch(new URL('/health', link));
+  const node = (...args) => timed(() => execFileSync(process.execPath, args, { env: world.env }));
+  const [bare, served] = await alternate(
+    9,
+    () => answered(world, ['-e', BARE], health),
+    () => answered(world, SERVE, health),
+  );
+  const [nothing, version] = await alternate(
+    21,
+    () => node('-e', '0'),
+    () => node(MAIN, '--version'),
+  );
+  task.meta.figures = [
+    { work: 'Start to first answer', value: served, baseline: bare, unit: 'ms', plus: 500 },
+    { work: '--version', value: version, baseline: nothing, unit: 'ms', plus: 50 },
+  ];
+});
+
+/** A state folder with one real run of ten tasks, and copies of its rows. */
+async function withHistory(count) {
+  const world = await World.create();
+  world.init();
+  world.crew.play = planning(
+    Array.from({ length: 10 }, (_, i) => `t${i}`),
+    (turn) => {
+      turn.say('I looked at the parser, and wrote its tests. '.repeat(50));
+      return turn.deliver();
+    },
+  );
+  const { runId } = (await world.run()).report;
+  const db = new Sqlite(join(world.env.FLIGHTDECK_STATE_DIR, 'flightdeck.db'));
+  db.exec('update transcripts set indexed = 0');
+  for (const table of ['runs', 'events', 'documents', 'transcripts', 'mentions']) {
+    const key = table === 'runs' ? 'id' : 'run_id';
+    const names = db.pragma(`table_info(${table})`).flatMap(({ name }) => (name === key || name !== 'id' ? name : []));
+    const values = names.map((name) => ([key, 'body'].includes(name) ? `replace(${name}, :from, :to)` : name));
+    const copy = db.prepare(`insert into ${table} (${names}) select ${values} from ${table} where ${key} = :from`);
+    db.transaction(() => {
+      for (let i = 1; i < count; i++) copy.run({ from: runId, to: `copy${i}` });
+    })();
+  }
+  db.close();
+  return world;
+}
+
+test('history', async ({ task }) => {
+  const worlds = [await withHistory(10), await withHistory(1000)];
+  const search = async (world) => expect((await world.api('/search?q=parser')).body.length).toBe(50);
+  for (const world of worlds) await world.serve().then(() => search(world));
+  const [fewFound, manyFound] = await alternate(41, ...worlds.map((world) => () => timed(() => search(world))));
+  for (const world of worlds) await world.stop();
+
+  const home = (link) =>
+    once(
+      new WebSocket(link.replace('http', 'ws').replace('/?', '/ws?')).on('error', () => {}),
+      'message',
+    );
+  const [few, many] = await alternate(7, ...worlds.map((world) => () => answered(world, SERVE, home)));
+  for (const world of worlds) await world.close();
+  task.meta.figures = [
+    { work: 'Start to the home page: 1,000 runs, against 10', value: many, baseline: few, unit: 'ms', times: 1.5 },
+    { work: 'Search: 1,000 runs, against 10', value: manyFound, baseline: fewFound, unit: 'ms', times: 1.5 },
+  ];
+});

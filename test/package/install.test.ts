@@ -1,0 +1,27 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect } from 'vitest';
+import { press, see, test } from '../browser/browser.ts';
+
+const npm = async (...args) => (await promisify(execFile)('npm', args)).stdout.trim();
+
+/** Installs the tarball, or whatever PACKAGE names, such as `git+file:///path/to/checkout`. */
+test('installed outside the checkout, the demo and the app work', async ({ world, page }) => {
+  const packed = () => npm('pack', '--silent', '--ignore-scripts', '--pack-destination', world.dir);
+  const source = process.env.PACKAGE ?? join(world.dir, await packed());
+  const prefix = join(world.dir, 'global');
+  await npm('install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', source);
+  world.main = join(prefix, 'bin/flightdeck');
+  world.provide('npm');
+  world.write('../config.yaml', '');
+  world.env.FLIGHTDECK_DEMO_PACE = '0';
+
+  const { report } = await world.cli(0, 'demo', '--json');
+  expect(report).toMatchObject({ status: 'done', checks: { status: 'green' } });
+  await page.goto((await world.serve()).link);
+  await press(page, 'Run the demo');
+  await see(page, 'This summary is scripted');
+  await press(page, 'changes', 'link');
+  await see(page, 'receipt');
+});
