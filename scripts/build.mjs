@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'vite';
 
-/** These find files of their own at run time. */
-const UNBUNDLED = ['better-sqlite3', 'ink', 'react', 'open'];
+/** These find files of their own at run time, or know classes by their names. */
+const UNBUNDLED = ['better-sqlite3', 'ink', 'react', 'open', 'grammy'];
 
 rmSync('dist', { recursive: true, force: true });
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: ['ignore', 2, 2] });

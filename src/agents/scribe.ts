@@ -18,7 +18,10 @@ export class Scribe {
   }
 
   get words(): string {
-    return this.#words.replace(/^\p{Cs}/u, '').trim();
+    return this.#words
+      .slice(-WORDS_KEPT)
+      .replace(/^\p{Cs}/u, '')
+      .trim();
   }
 
   newItem(): string {
@@ -39,7 +42,8 @@ export class Scribe {
     const fresh = this.#open?.source !== kind;
     const open = this.#open && !fresh ? this.#open : { item: this.newItem(), source: kind };
     this.#open = open;
-    if (kind === 'reply') this.#words = `${this.#words}${fresh ? '\n\n' : ''}${text}`.slice(-WORDS_KEPT);
+    if (kind === 'reply') this.#words += fresh ? `\n\n${text}` : text;
+    if (this.#words.length > 2 * WORDS_KEPT) this.#words = this.#words.slice(-WORDS_KEPT);
     this.#emit({ item: open.item, kind, text });
   }
 

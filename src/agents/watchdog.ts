@@ -9,6 +9,8 @@ export const inSeconds = (ms: number): string => `${Number((ms / 1000).toFixed(1
 export class Watchdog {
   readonly #bark: (what: string) => void;
   #timer?: NodeJS.Timeout;
+  #ms?: number;
+  #sets = 0;
 
   constructor(bark: (what: string) => void) {
     this.#bark = bark;
@@ -16,12 +18,17 @@ export class Watchdog {
 
   /** Starts counting again. With no time, it stops. */
   set(ms?: number): void {
+    this.#sets++;
+    // This is called for every chunk of text.
+    if (ms === this.#ms) return void this.#timer?.refresh();
     clearTimeout(this.#timer);
-    this.#timer = undefined;
-    if (ms === undefined) return;
-    // If it was we who stalled, the agent's output is waiting to be read, so that gets its turn first.
-    const check = () => setImmediate(() => this.#timer === timer && this.#bark(`was silent for ${inSeconds(ms)}`));
-    const timer = setTimeout(check, Math.min(ms, LONGEST_TIMER_MS));
-    this.#timer = timer;
+    this.#ms = ms;
+    this.#timer = ms === undefined ? undefined : setTimeout(() => this.#check(ms), Math.min(ms, LONGEST_TIMER_MS));
+  }
+
+  /** If it was we who stalled, the agent's output is waiting to be read, so that gets its turn first. */
+  #check(ms: number): void {
+    const sets = this.#sets;
+    setImmediate(() => this.#sets === sets && this.#bark(`was silent for ${inSeconds(ms)}`));
   }
 }

@@ -7,6 +7,7 @@ import type { Report } from '../core/run/report.ts';
 import type { Address, Listen, Owner } from '../server/owner.ts';
 import type { RunRow } from '../store/journal.ts';
 import { lockStateDir } from '../store/lock.ts';
+import { note } from './output.ts';
 
 const PATIENCE_MS = 30_000;
 
@@ -48,11 +49,8 @@ export class Client {
     this.#listen = listen;
   }
 
-  async call<T>(path: string, body?: unknown): Promise<T> {
-    const response = await this.#send(
-      `/api${path}`,
-      body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) },
-    );
+  async call<T>(path: string, body?: unknown, method = body === undefined ? 'GET' : 'POST'): Promise<T> {
+    const response = await this.#send(`/api${path}`, { method, body: JSON.stringify(body) });
     const answer = await response.json();
     if (response.ok) return answer;
     throw response.status < 500 ? new InputError(answer.error.message) : new Error(answer.error.message);
@@ -88,6 +86,7 @@ export class Client {
 
   async close(): Promise<void> {
     await this.owner?.close();
+    for (const complaint of this.owner?.notifier.complaints() ?? []) note(`Warning: ${complaint}`);
     this.#unlock?.();
     this.owner = undefined;
     this.#unlock = undefined;

@@ -9,6 +9,7 @@ const runs = () => import('./commands/run.ts');
 const steer = () => import('./commands/steer.ts');
 const inspect = () => import('./commands/inspect.ts');
 const plans = () => import('./commands/plans.ts');
+const notify = () => import('./commands/notify.ts');
 const result = () => import('./commands/result.ts');
 
 export function createProgram(version: string): Command {
@@ -122,6 +123,24 @@ export function createProgram(version: string): Command {
   command('doctor', 'check git and the agent CLIs: what is installed and signed in')
     .option('--timeout <seconds>', 'how long each agent may take to answer', '30')
     .action((flags) => exitWith(import('./commands/doctor.ts').then((m) => m.doctor(flags))));
+  const channels = program.command('notify').description('Telegram and webhooks: status, pair, unpair, test');
+  const channel = (usage: string, description: string, isDefault = false) =>
+    channels
+      .command(usage, { isDefault })
+      .description(description)
+      .option('--json', 'print one JSON document on stdout');
+  channel('status', 'show how each channel is doing; this is the default', true).action(async (flags) =>
+    (await notify()).status(flags),
+  );
+  channel('pair', 'pair a Telegram chat by a one-time code').action((flags) =>
+    exitWith(notify().then((m) => m.pair(flags))),
+  );
+  channel('unpair <chat>', 'end the pairing of the chat with that number').action(async (chat, flags) =>
+    (await notify()).unpair(chat, flags),
+  );
+  channel('test', 'send a test to each chat and webhook').action((flags) =>
+    exitWith(notify().then((m) => m.test(flags))),
+  );
   program
     .command('worker')
     .description('run agents for a server on another machine; Ctrl-C lets their turns finish')

@@ -7,7 +7,7 @@ import { statePaths } from './paths.ts';
 import { type Config, configSchema } from './schema.ts';
 import { isMapping, type Layer } from './spellings.ts';
 
-const USER_ONLY = ['providers', 'mcpServers', 'server', 'cluster'];
+const USER_ONLY = ['providers', 'mcpServers', 'server', 'cluster', 'notifications'];
 
 export function merge(under: Layer, over: Layer): Layer {
   const laid = Object.entries(over).map(([key, value]) => {
@@ -61,7 +61,8 @@ export function loadConfig({ env, projectDir, userFile, overrides }: Sources): {
   const project = projectPath === userPath ? undefined : readLayer(projectPath);
   const dropped = project ? restrain(project.layer, configSchema.parse(user?.layer ?? {})) : [];
   const top = checkLayer('The request', overrides);
-  if ('cluster' in top.layer) throw new InputError(`Only your own file (${userPath}) may set cluster.`);
+  const owners = ['cluster', 'notifications'].find((key) => key in top.layer);
+  if (owners) throw new InputError(`Only your own file (${userPath}) may set ${owners}.`);
 
   const layers = [user?.layer ?? {}, project?.layer ?? {}, ...fromEnvironment(env), top.layer];
   return {

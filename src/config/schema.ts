@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { providerEntrySchema } from '../core/provider.ts';
 import { settingsSchema } from '../core/settings.ts';
 import { toolServerSchema } from '../core/tool-servers.ts';
+import { notificationsSchema } from './notifications.ts';
 
 const name = z.string().trim().min(1).max(200);
 
@@ -28,6 +29,7 @@ export const configSchema = settingsSchema.extend({
     })
     .prefault({}),
   cluster: clusterSchema.prefault({}),
+  notifications: notificationsSchema.prefault({}),
   providers: z.record(name, providerEntrySchema).default({}),
   models: z
     .object({

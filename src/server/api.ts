@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Route } from './route.ts';
+import { notificationRoutes } from './routes/notifications.ts';
 import { projectRoutes } from './routes/projects.ts';
 import { runRoutes } from './routes/runs.ts';
 import { systemRoutes } from './routes/system.ts';
 
-const ROUTES = { ...runRoutes, ...projectRoutes, ...systemRoutes };
+const ROUTES = { ...runRoutes, ...projectRoutes, ...systemRoutes, ...notificationRoutes };
 
 /** What each route answers, by its method and its path below `/api`. */
 export type Api = { [Name in keyof typeof ROUTES]: Awaited<ReturnType<(typeof ROUTES)[Name]['handle']>> };

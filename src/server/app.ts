@@ -9,6 +9,7 @@ import { z } from 'zod';
 import { InputError, messageOf, NotFound } from '../core/errors.ts';
 import { allowance } from '../engine/allowance.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { Notifier } from '../notify/notifier.ts';
 import { openApi, routes } from './api.ts';
 import type { Denial, Guard } from './guard.ts';
 import { Problem } from './route.ts';
@@ -53,24 +54,29 @@ async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
   return parsed.data;
 }
 
-export function createApp(engine: Engine, guard: Guard): Hono {
+export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hono {
   const [requests, starts] = [allowance(REQUESTS_A_MINUTE), allowance(STARTS_A_MINUTE)];
   const app = new Hono()
     .use(unless((c) => guard.place(new URL(c.req.url), (name) => c.req.header(name))))
     .get('/health', (c) => c.json({ ok: true }));
   const signedIn = unless((c) => guard.person((name) => c.req.header(name)));
-  app.use(
-    '/api/*',
-    signedIn,
-    bodyLimit({ maxSize: BODY_BYTES, onError: (c) => problem(c, 413, 'too_large', 'A request holds 8 MB at most.') }),
-  );
+  app
+    .use('/api/*', signedIn)
+    .post(
+      '/api/*',
+      bodyLimit({ maxSize: BODY_BYTES, onError: (c) => problem(c, 413, 'too_large', 'A request holds 8 MB at most.') }),
+    );
 
   for (const { method, path, input, handle } of routes) {
     const admit = method === 'POST' && /^\/api\/(runs|demo)$/.test(path) ? starts : requests;
     app.on(method, path, async (c) => {
       if (!admit(method, Date.now())) throw new Problem(429, 'rate_limited', 'Too many requests. Wait a minute.');
       return c.json(
-        (await handle(await inputOf(c, input), { engine, param: (name) => c.req.param(name) ?? '' })) as object,
+        (await handle(await inputOf(c, input), {
+          engine,
+          notifier,
+          param: (name) => c.req.param(name) ?? '',
+        })) as object,
       );
     });
   }

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { InputError, messageOf } from '../core/errors.ts';
 import { Engine } from '../engine/engine.ts';
+import { Notifier } from '../notify/notifier.ts';
 import { createApp } from './app.ts';
 import { Guard } from './guard.ts';
 import type { Sockets } from './sockets.ts';
@@ -24,6 +25,7 @@ export interface Listen {
 
 export interface Owner {
   engine: Engine;
+  notifier: Notifier;
   address?: Address;
   /** Calls the API without the network. */
   request(path: string, init: RequestInit): Promise<Response>;
@@ -36,7 +38,7 @@ interface Options {
   env: NodeJS.ProcessEnv;
   /** Where other commands look for the owner. */
   addressFile: string;
-  /** Only an owner that starts agents takes requests from other processes; the others are gone in a moment. */
+  /** Only an owner that starts agents takes requests from other processes and sends notices; the others are gone in a moment. */
   listen?: Listen;
 }
 
@@ -70,7 +72,8 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
   const engine = await Engine.open(paths, env);
   const token = env.SERVER_SECRET || keptToken(paths.stateDir);
   const guard = new Guard(token, listen?.host ?? 'localhost', env.AUTH?.toLowerCase() === 'none');
-  const app = createApp(engine, guard);
+  const notifier = new Notifier(engine);
+  const app = createApp(engine, notifier, guard);
   let sockets: Promise<Sockets> | undefined;
 
   const server = listen && createServer(getRequestListener(app.fetch));
@@ -84,10 +87,12 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
     address = { pid: process.pid, url: await listenOn(server, listen), token };
     writeFileSync(`${addressFile}.new`, JSON.stringify(address), { mode: 0o600 });
     renameSync(`${addressFile}.new`, addressFile);
+    notifier.start();
   }
 
   return {
     engine,
+    notifier,
     address,
     request: async (path, init) => app.request(path, { ...init, headers: { authorization: `Bearer ${token}` } }),
     async close() {
@@ -101,6 +106,7 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
       }
       // A request that was already in may have started another run.
       await engine.idle();
+      await notifier.close();
       await engine.close();
     },
   };

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import type { Engine } from '../engine/engine.ts';
+import type { Notifier } from '../notify/notifier.ts';
 
 export const absolutePath = z
   .string()
@@ -9,6 +10,7 @@ export const absolutePath = z
 
 export interface Context {
   engine: Engine;
+  notifier: Notifier;
   param(name: string): string;
 }
 

@@ -35,6 +35,17 @@ export class Preferences {
     return this.#db.delete(roles).where(eq(roles.id, id)).run().changes > 0;
   }
 
+  /** What `keep` stored under that name, if anything. */
+  recall(name: string): unknown {
+    const row = this.#db.select().from(flags).where(eq(flags.name, name)).get();
+    return row && JSON.parse(row.value);
+  }
+
+  keep(name: string, data: object): void {
+    const value = JSON.stringify(data);
+    this.#db.insert(flags).values({ name, value }).onConflictDoUpdate({ target: flags.name, set: { value } }).run();
+  }
+
   /** No run may send a prompt. */
   get paused(): boolean {
     return this.#db.select().from(flags).where(eq(flags.name, 'paused')).get() !== undefined;

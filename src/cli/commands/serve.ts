@@ -16,6 +16,7 @@ export function serve(flags: { port?: string; host?: string; browser: boolean })
     async (client) => {
       await client.connect();
       const { owner, address } = client;
+      owner?.notifier.on('trouble', (text) => note(`Warning: ${text}`));
       const link = `${address?.url}/?${new URLSearchParams({ token: address?.token ?? '' })}`;
       say(`Flightdeck ${owner ? 'is' : `is already running (process ${address?.pid})`} at ${link}`);
       if (flags.browser)

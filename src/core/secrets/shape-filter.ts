@@ -4,8 +4,11 @@ import { LONGEST_LEAD, LONGEST_SECRET, SHAPES } from './shapes.ts';
 const MATCHERS = SHAPES.map((shape) => ({
   shape,
   lead: shape.start ? new RegExp(`(?=${shape.start})(?<=${shape.lead})`, 'g') : new RegExp(`(?<=${shape.lead})`, 'gi'),
+  hint: new RegExp(shape.hint ?? '', 'i'),
   extent: new RegExp(shape.extent, 'y'),
 }));
+
+const ANY_HINT = new RegExp([...new Set(SHAPES.flatMap(({ hint }) => hint ?? []))].join('|'), 'i');
 
 const REST_OF_WORD = /[^\s"'`]*/y;
 
@@ -27,7 +30,10 @@ export class ShapeFilter {
     let at = this.#before.length;
     let copied = at;
     let output = '';
-    const leads = MATCHERS.map(({ lead }) => matchAt(lead, text, at));
+    const hinted = ANY_HINT.test(text);
+    const leads = MATCHERS.map(({ shape, hint, lead }) =>
+      !shape.hint || (hinted && hint.test(text)) ? matchAt(lead, text, at) : null,
+    );
 
     scan: while (at < text.length) {
       if (this.#overflowing) {

@@ -14,6 +14,8 @@ const SURELY = 200;
 export interface Shape {
   /** What comes just before the secret. Its groups are passed to `find`. */
   lead: string;
+  /** Every lead holds this, in any case. Looking for it first is many times quicker. */
+  hint?: string;
   /** Narrows the lead by its groups, before anything is held back. */
   follows?(lead: (string | undefined)[]): boolean;
   /** How the secret starts, where the lead alone would match nearly everywhere. Case matters only then. */
@@ -65,18 +67,21 @@ const token: Shape = {
 
 const telegram: Shape = {
   lead: String.raw`\d{8}:`,
+  hint: String.raw`\d:`,
   extent: run('[\\w-]'),
   find: (extent) => (/^AA[\w-]{30}/.test(extent) || extent.length >= SURELY) && all(extent),
 };
 
 const webhook: Shape = {
   lead: String.raw`hooks\.slack\.com/services/|discord\.com/api/webhooks/`,
+  hint: 'hooks',
   extent: run('[\\w/-]'),
   find: (extent) => extent.length >= 20 && all(extent),
 };
 
 const privateKey: Shape = {
   lead: '-----BEGIN [A-Z\\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----',
+  hint: '-----',
   // Up to the closing line, or to a word of prose if the key was cut short or only mentioned.
   extent: run('(?:(?!-----| [a-z]{2,12} )[^])'),
   find(extent, next) {
@@ -90,6 +95,7 @@ const privateKey: Shape = {
 
 const urlPassword: Shape = {
   lead: String.raw`://[^\s/:"'<>]{0,100}:`,
+  hint: '://',
   extent: String.raw`[^\s/"'<>]{0,1000}`,
   find(extent) {
     const password = extent.slice(0, Math.max(0, extent.lastIndexOf('@')));
@@ -99,6 +105,7 @@ const urlPassword: Shape = {
 
 const header: Shape = {
   lead: String.raw`(authorization\\?["']?[:=,] {0,2}\\?["']?)(?:bearer|basic|token|bot) |\b(?:bearer|basic) `,
+  hint: 'bearer|basic|token|bot',
   extent: run('[\\w.~+/=-]'),
   find(extent, next, [named]) {
     // This is the name of a value that is masked already.
@@ -118,6 +125,7 @@ const namesSecret = ([name = '', sign]: (string | undefined)[]) =>
 
 const quoted = (opening: string, inside: string): Shape => ({
   lead: ASSIGNED + opening,
+  hint: NAME_ENDING,
   follows: namesSecret,
   extent: run(inside),
   find(extent) {
@@ -148,6 +156,7 @@ function isLiteral(value: string, name: string, sign: string, next: string): boo
 
 const unquoted: Shape = {
   lead: ASSIGNED,
+  hint: NAME_ENDING,
   follows: namesSecret,
   extent: run(String.raw`[^\s"'\x60]`),
   find(extent, next, [name = '', sign = '']) {

@@ -4,6 +4,7 @@ import { toast } from '../data/toasts.ts';
 import { Card, Field, Page } from '../ui/parts.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { ConfigForm, type Key } from './config-form.tsx';
+import { Notifications } from './notifications.tsx';
 import { Providers } from './providers.tsx';
 import { Models, Roles } from './roles.tsx';
 import { Storage } from './storage.tsx';
@@ -106,6 +107,7 @@ const SECTIONS: Record<string, ReactNode> = {
   Permissions: <ConfigForm title="Permissions" keys={PERMISSIONS} />,
   Budget: <ConfigForm title="Budget" keys={BUDGET} />,
   Roles: <Roles />,
+  Notifications: <Notifications />,
   Storage: <Storage />,
 };
 

@@ -1,0 +1,82 @@
+import { createHmac, randomUUID } from 'node:crypto';
+import type { WebhookConfig } from '../config/notifications.ts';
+import { clip } from '../core/text.ts';
+import { isHeardAt, progressOf } from '../core/views/summary.ts';
+import type { Bulletin } from './bulletins.ts';
+import { Outbox, Setback } from './outbox.ts';
+
+const ANSWER_MS = 15_000;
+const MOST_TEXT = 4000;
+
+/** `Retry-After` holds seconds or a date. */
+const waitIn = (header: string | null): number =>
+  /^\d+$/.test(header ?? '') ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
+
+function payloadOf({ type, at, runId, project, seq, level, text, question, report }: Bulletin) {
+  const outcome = report && {
+    status: report.status,
+    branch: report.branch,
+    tasks: progressOf(report.tasks),
+    costUsd: report.costUsd,
+    estimatedUsd: report.estimatedUsd,
+  };
+  const data = { runId, project, seq, level, text: clip(text, MOST_TEXT), question, outcome };
+  return { type, timestamp: new Date(at).toISOString(), data };
+}
+
+/** Posts notices to one address, signed as the Standard Webhooks specification says. */
+export class Webhook {
+  readonly config: WebhookConfig;
+  readonly outbox: Outbox;
+
+  constructor(config: WebhookConfig, troubled: (why: string) => void) {
+    this.config = config;
+    this.outbox = new Outbox({ troubled });
+  }
+
+  tell(bulletin: Bulletin): void {
+    if (!isHeardAt(bulletin, this.config.level ?? bulletin.oversight)) return;
+    const [id, body] = [`msg_${bulletin.runId}_${bulletin.seq}`, JSON.stringify(payloadOf(bulletin))];
+    this.outbox.add({ urgent: bulletin.level === 'minimal', send: (signal) => this.#post(id, body, signal) });
+  }
+
+  test(text: string, signal: AbortSignal): Promise<void> {
+    const payload = { type: 'test', timestamp: new Date().toISOString(), data: { text } };
+    return this.#post(`msg_${randomUUID()}`, JSON.stringify(payload), signal);
+  }
+
+  async #post(id: string, body: string, signal: AbortSignal): Promise<void> {
+    const timestamp = String(Math.floor(Date.now() / 1000));
+    const key = Buffer.from(this.config.secret.slice('whsec_'.length), 'base64');
+    const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+    // On Node 20, AbortSignal.any may let a timeout be collected before it fires.
+    const attempt = new AbortController();
+    const giveUp = () => attempt.abort();
+    const limit = setTimeout(giveUp, ANSWER_MS);
+    signal.addEventListener('abort', giveUp);
+    const response = await fetch(this.config.url, {
+      method: 'POST',
+      body,
+      redirect: 'manual',
+      signal: attempt.signal,
+      headers: {
+        'content-type': 'application/json',
+        'webhook-id': id,
+        'webhook-timestamp': timestamp,
+        'webhook-signature': `v1,${signature}`,
+      },
+    })
+      .catch((error: { cause?: { code?: string } }) => {
+        const why = `It could not be reached (${error.cause?.code ?? 'no connection'})`;
+        throw new Setback(attempt.signal.aborted ? 'No answer came in time' : why);
+      })
+      .finally(() => {
+        clearTimeout(limit);
+        signal.removeEventListener('abort', giveUp);
+      });
+    const { ok, status, headers } = response;
+    await response.body?.cancel();
+    if (!ok)
+      throw new Setback(`It answered ${status}`, { final: status === 410, waitMs: waitIn(headers.get('retry-after')) });
+  }
+}

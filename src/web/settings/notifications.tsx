@@ -1,0 +1,140 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { dotted } from '../../core/text.ts';
+import type { Api } from '../../server/api.ts';
+import { attempt, call, useLoad } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
+import { Form } from '../ui/dialog.tsx';
+import { timeOf } from '../ui/look.ts';
+import { Badge, Button, Card, Empty, Field, Loading, Note } from '../ui/parts.tsx';
+
+type Status = Api['GET /notifications'];
+type Traffic = Omit<Status['webhooks'][number], 'origin'>;
+
+const REFRESH_MS = 2000;
+
+const setTelegram = (key: string, value: unknown) =>
+  attempt(call('POST /settings', {}, { changes: [{ path: ['notifications', 'telegram', key], value }] }));
+
+async function sendTest() {
+  for (const { name, trouble } of (await attempt(call('POST /notifications/test'))) ?? [])
+    toast(`${name}: ${trouble ?? 'delivered'}`, trouble ? 'bad' : 'ok');
+}
+
+function Receiver({ of, detail, children }: { of: Traffic; detail?: string; children?: ReactNode }) {
+  const { name, sent, waiting, dropped, trouble } = of;
+  return (
+    <li className="grid gap-1.5 py-2 pr-1.5 pl-3.5">
+      <div className="flex min-h-7 flex-wrap items-center gap-x-3">
+        <span className="break-all font-medium">{name}</span>
+        <span className="flex-1 text-muted text-xs">
+          {dotted(detail, `${sent} sent`, waiting > 0 && `${waiting} waiting`, dropped > 0 && `${dropped} dropped`)}
+        </span>
+        {children}
+      </div>
+      {trouble && <Note tone="warn">{trouble}.</Note>}
+    </li>
+  );
+}
+
+const TokenForm = ({ reload }: { reload(): void }) => (
+  <div className="p-4">
+    <Form verb="Save" onSubmit={({ token }) => setTelegram('token', token).then(reload)}>
+      <Field
+        label="Bot token"
+        hint="Send /newbot to @BotFather in Telegram to get one. It is stored in your config file."
+      >
+        <input name="token" type="password" autoComplete="off" className="input font-mono" required />
+      </Field>
+    </Form>
+  </div>
+);
+
+function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>; reload(): void }) {
+  const [offer, setOffer] = useState<Api['POST /notifications/chats']>();
+  const { chats, challenge, trouble, attend } = telegram;
+  const pair = () => attempt(call('POST /notifications/chats')).then(setOffer).then(reload);
+  const unpair = (id: number) => attempt(call('DELETE /notifications/chats/:id', { id: String(id) })).then(reload);
+  return (
+    <>
+      {chats.length === 0 && <Empty>No chat is paired, so the bot obeys nobody.</Empty>}
+      <ul className="divide-y empty:hidden">
+        {chats.map((chat) => (
+          <Receiver key={chat.id} of={chat}>
+            <Button kind="quiet" onClick={() => unpair(chat.id)}>
+              Unpair
+            </Button>
+          </Receiver>
+        ))}
+      </ul>
+      <div className="grid gap-3 border-t p-4">
+        {trouble && <Note tone="bad">{trouble}.</Note>}
+        {offer && challenge === 'open' && (
+          <Note tone="info">
+            <a href={offer.link} target="_blank" rel="noreferrer" className="underline">
+              Open @{offer.bot}
+            </a>
+            , or send it <code className="select-all font-semibold">/start {offer.code}</code> in a private chat. The
+            code works once, until {timeOf(offer.expiresAt)}.
+          </Note>
+        )}
+        {offer && challenge === 'expired' && <Note tone="warn">The code has expired.</Note>}
+        {offer && challenge === 'spoiled' && (
+          <Note tone="warn">
+            The code no longer works: there were too many wrong guesses, or it was posted in a group.
+          </Note>
+        )}
+        <div className="flex flex-wrap items-center justify-between gap-3">
+          <label className="flex items-center gap-2">
+            <input type="checkbox" checked={attend} onChange={() => setTelegram('attend', !attend).then(reload)} />
+            Wait for my answer in Telegram when no app or terminal is open
+          </label>
+          <Button kind="primary" onClick={pair}>
+            Pair a chat
+          </Button>
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function Notifications() {
+  const { data, error, reload } = useLoad('GET /notifications');
+  useEffect(() => {
+    const timer = setInterval(reload, REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [reload]);
+  if (!data) return <Loading error={error} />;
+  const { fault, telegram, webhooks } = data;
+  return (
+    <>
+      {fault && <Note tone="bad">{fault}</Note>}
+      <Card title="Telegram" action={telegram?.connected && <Badge tone="ok">Connected</Badge>}>
+        {telegram ? <Chats telegram={telegram} reload={reload} /> : <TokenForm reload={reload} />}
+        {telegram?.tokenInFile && (
+          <details className="border-t">
+            <summary className="cursor-pointer px-4 py-2 text-muted">Change the token</summary>
+            <TokenForm reload={reload} />
+          </details>
+        )}
+      </Card>
+      <Card title="Webhooks">
+        {webhooks.length === 0 && (
+          <Empty>
+            There are none. Give each a <code>url</code> and a <code>secret</code> under{' '}
+            <code>notifications.webhooks</code> in your config file.
+          </Empty>
+        )}
+        <ul className="divide-y empty:hidden">
+          {webhooks.map((webhook) => (
+            <Receiver key={webhook.name} of={webhook} detail={webhook.origin} />
+          ))}
+        </ul>
+      </Card>
+      <div>
+        <Button disabled={webhooks.length === 0 && !telegram?.chats.length} onClick={sendTest}>
+          Send a test
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+import { expect } from 'vitest';
+import { BotApi, TOKEN } from '../helpers/telegram.ts';
+import { barriers, press, see, test } from './browser.ts';
+
+test('a bot is set, paired, tried and unpaired in Settings', async ({ world, page, onTestFinished }) => {
+  const bot = new BotApi();
+  await bot.listen();
+  onTestFinished(() => bot.close());
+  world.configure({ notifications: { telegram: { apiRoot: bot.apiRoot } } });
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/settings/notifications`);
+
+  await page.getByLabel('Bot token').fill('4242:a-mistyped-token');
+  await press(page, 'Save');
+  await page.getByText('Change the token').click();
+  await page.getByLabel('Bot token').fill(TOKEN);
+  await Promise.all([page.waitForResponse('**/api/settings'), press(page, 'Save')]);
+  await press(page, 'Pair a chat');
+  const command = await page.getByText(/^\/start \w+$/).textContent();
+  expect(await barriers(page)).toEqual([]);
+  bot.write(7, command);
+  await see(page, 'Person 7');
+
+  await press(page, 'Send a test');
+  await see(page, 'Telegram, Person 7: delivered');
+  await page.getByLabel('Wait for my answer').click();
+  await expect.poll(async () => (await world.api('/notifications')).body.telegram.attend).toBe(true);
+  await press(page, 'Unpair');
+  await see(page, 'No chat is paired');
+});
