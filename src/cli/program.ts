@@ -33,7 +33,7 @@ export function createProgram(version: string): Command {
     .option('--no-browser', 'only print the address')
     .action(async (flags) => (await import('./commands/serve.ts')).serve(flags));
   command('run', 'take a task or a PRD to a merged, checked branch, or run a workflow')
-    .option('--project <dir>', 'the repository, or a folder in it', '.')
+    .option('--project <dir>', 'the repository, or a folder in it; for a workflow, the folder of its files', '.')
     .option('--task <text>', 'what should be done')
     .option('--prd <file>', 'a PRD in Markdown or JSON')
     .option('--plan <file>', 'a checklist or a workflow')
@@ -63,6 +63,7 @@ export function createProgram(version: string): Command {
   );
   command('simulate <file> [dir]', 'run one with canned replies, in a new folder of dir')
     .option('--project <dir>', 'whose configuration and files to use', '.')
+    .option('--approve', "say yes at a workflow's gates and checkpoints")
     .action((file, dir, flags) => exitWith(plans().then((m) => m.simulate(file, dir, flags))));
   command('demo', 'watch a scripted crew work on a sample repository; needs no account').action((flags) =>
     exitWith(import('./commands/demo.ts').then((m) => m.demo(flags))),
@@ -95,7 +96,7 @@ export function createProgram(version: string): Command {
     if (verb === 'approve') answer.option('--always', 'for a permission: allow the like in this project from now on');
   }
   command('send <run> [text]', 'send a message to the lead, or to another agent')
-    .option('--to <agent>', 'an id, the start of one, a role, or "all"', 'lead')
+    .option('--to <agent>', 'an id, the start of one, a role, or "all"; in a workflow, a node or a stage', 'lead')
     .option('--interrupt', 'cancel its turn, and deliver this first')
     .option('--list', 'show your messages that have not gone out')
     .option('--withdraw <id>', 'take one of those back')
@@ -141,6 +142,10 @@ export function createProgram(version: string): Command {
   channel('test', 'send a test to each chat and webhook').action((flags) =>
     exitWith(notify().then((m) => m.test(flags))),
   );
+  program
+    .command('mcp [dir]')
+    .description("serve the runs in dir to an MCP client over stdio, read-only; by default the state folder's")
+    .action(async (dir) => (await import('./commands/mcp.ts')).mcp(dir, version));
   program
     .command('worker')
     .description('run agents for a server on another machine; Ctrl-C lets their turns finish')

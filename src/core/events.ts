@@ -13,6 +13,7 @@ import { blankRun, runFacts } from './run/facts.ts';
 import type { Run } from './state.ts';
 import { talkFacts } from './talk/facts.ts';
 import { taskFacts } from './tasks/facts.ts';
+import { workflowFacts } from './workflow/facts.ts';
 
 const FACTS = {
   ...runFacts,
@@ -27,6 +28,7 @@ const FACTS = {
   ...lockFacts,
   ...timerFacts,
   ...prdFacts,
+  ...workflowFacts,
 };
 type Facts = typeof FACTS;
 type Fields<T> = string extends keyof T ? unknown : T;

@@ -12,6 +12,7 @@ import type { Project } from './project.ts';
 import type { Settings } from './settings.ts';
 import type { Group, Post } from './talk/post.ts';
 import type { Task } from './tasks/task.ts';
+import type { Workflow } from './workflow/workflow.ts';
 
 /** What the checks say of the tip of the run's branch. */
 export type Health = { state: 'unknown' | 'green' } | { state: 'red'; failure: Failure };
@@ -22,6 +23,7 @@ export interface Run {
   /** Who decides: a lead, the planner of a PRD, or a workflow's plan. */
   kind: 'crew' | 'prd' | 'workflow';
   prd?: Prd;
+  workflow?: Workflow;
   /** The number of the last event applied. */
   seq: number;
   startedAt: number;

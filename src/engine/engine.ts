@@ -32,6 +32,7 @@ import { Ledger } from './ledger.ts';
 import { Remote } from './remote.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
+import { assertUnchanged } from './source.ts';
 import { configure, createRun, type Layers, type StartRequest } from './start.ts';
 import { Listings } from './troupe.ts';
 
@@ -117,10 +118,13 @@ export class Engine {
       if (!request.automatic && !this.#flights.has(runId)) trail.rebuild(false);
       return this.report(runId);
     }
-    if (!existsSync(project.gitDir))
+    if (run.workflow) await assertUnchanged(run.id, run.workflow);
+    else if (!existsSync(project.gitDir))
       throw new InputError(`${project.root} does not exist, or is no longer a repository. Put it back to resume.`);
     const layers = { configFile: request.configFile, config: overrides };
-    const { config, warnings, recorded } = await this.#counted(configure(this.services, project, layers, run.kind));
+    const { config, warnings, recorded } = await this.#counted(
+      configure(this.services, project, layers, run.kind, run.workflow?.plan),
+    );
     while (this.#flights.get(runId)?.closing) await this.#flights.get(runId)?.ended;
 
     const flight = this.#flights.get(runId);

@@ -4,6 +4,7 @@ import { readRoleFiles } from '../config/role-files.ts';
 import type { Agent } from '../core/crew/agent.ts';
 import { type CustomRole, LEAD, ROLES, rolesWith } from '../core/roles.ts';
 import type { Run } from '../core/state.ts';
+import { JUDGE } from '../core/workflow/workflow.ts';
 import type { Services } from './services.ts';
 
 export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);
@@ -19,6 +20,7 @@ const builtIn = (name: string) =>
   readFileSync(new URL(`../../prompts/roles/${name}.md`, import.meta.url), 'utf8').trim();
 
 export function instructionsFor(role: string, custom: readonly CustomRole[], kind: Run['kind'] = 'crew'): string {
+  if (kind === 'workflow') return builtIn(role === JUDGE ? 'judge' : 'node');
   if (kind === 'prd' && role === LEAD) return builtIn('planner');
   const own = custom.find(({ id }) => id === role);
   if (own) return own.systemPrompt;

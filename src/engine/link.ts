@@ -12,6 +12,7 @@ import { oneLine, quote } from '../core/text.ts';
 import type { TranscriptPiece } from '../core/transcript.ts';
 import type { AgentLink, ToolAnswer } from '../host/host.ts';
 import type { Flight } from './flight.ts';
+import { LastReply } from './last-reply.ts';
 import { seekLeave } from './leave.ts';
 import type { Services } from './services.ts';
 
@@ -34,6 +35,8 @@ export class Link implements AgentLink {
   readonly #agent: Agent;
   readonly #generation: number;
   readonly #textCommands: boolean;
+  /** Kept only in a workflow. */
+  readonly reply = new LastReply();
   heardAt = 0;
   #stretch?: Stretch;
   #denied?: string;
@@ -44,13 +47,15 @@ export class Link implements AgentLink {
     this.#services = services;
     this.#agent = agent;
     this.#generation = agent.generation;
-    this.#textCommands = provider.textCommands;
+    this.#textCommands = provider.textCommands && !flight.ledger.run.workflow;
   }
 
   piece(piece: TranscriptPiece): void {
     const { secrets } = this.#services;
     const { item, kind, text } = piece;
+    const { workflow } = this.#flight.ledger.run;
     this.heardAt = Date.now();
+    if (workflow) this.reply.hear(piece);
     if (kind === 'prompt') this.flush();
     if (kind === 'prompt' || kind === 'tool') {
       const masked = secrets.mask(text);
@@ -63,8 +68,8 @@ export class Link implements AgentLink {
       const commands = this.#textCommands && kind === 'reply' ? new TextCommands() : undefined;
       this.#stretch = { item, kind, masking: secrets.stream(), commands };
     }
-    // The lead's words are its answer; a worker's are none.
-    if (kind === 'reply' && this.#agent.id === LEAD) this.#denied = undefined;
+    // The words of a lead or a node are its answer; a worker's are none.
+    if (kind === 'reply' && (this.#agent.id === LEAD || workflow)) this.#denied = undefined;
     this.#store({ item, kind, text: this.#stretch.masking.push(text) });
     this.#obey(this.#stretch.commands?.push(text));
   }

@@ -6,8 +6,9 @@ import type { Project } from '../core/project.ts';
 import { USER } from '../core/roles.ts';
 import { begin, type Start } from '../core/run/lifecycle.ts';
 import { paragraphs, quote } from '../core/text.ts';
+import { beginWorkflow } from '../core/workflow/begin.ts';
 import { habitsOf } from '../git/habits.ts';
-import { readText, type Source } from './source.ts';
+import { hashOf, readText, type Source } from './source.ts';
 
 export interface Job {
   task?: string;
@@ -37,6 +38,15 @@ export function openingOf(start: Omit<Start, 'goal'>, found: Detected, job: Job,
   if (!source) {
     const given = { ...start, goal: task, background };
     return planned ? beginPrd(given, found, { background: '', gates: [], stories: [] }) : begin(given, found);
+  }
+  if (source.kind === 'workflow') {
+    const { file, plan, warnings } = source;
+    const hooked = Object.values(start.settings.hooks).some((commands) => commands.length > 0);
+    return [
+      ...beginWorkflow(start, { plan, hash: hashOf(plan), file, root: start.project.root }),
+      ...warnings.map((warning) => warned(`${basename(file)}: ${warning}`)),
+      ...(hooked ? [warned('A workflow has no worktree, so the configured hooks do not run.')] : []),
+    ];
   }
   const { file, text, prd } = source;
   const { name = basename(file), gates, stories, warnings } = prd;

@@ -14,8 +14,11 @@ import type { Result } from '../core/run/results.ts';
 import { agentOf, type Run, taskOf } from '../core/state.ts';
 import type { Task } from '../core/tasks/task.ts';
 import type { ToolServer } from '../core/tool-servers.ts';
+import { renderNodeTurn } from '../core/workflow/prompts.ts';
+import { nodeOfAgent } from '../core/workflow/workflow.ts';
 import { CHECKS, type Checkout, HOOKS, type Place, type Setup } from '../host/host.ts';
 import type { Briefer } from './background.ts';
+import { performStep, replyOf } from './flow.ts';
 import { instructionsFor, saveInstructions } from './instructions.ts';
 import type { Link } from './link.ts';
 import type { Services } from './services.ts';
@@ -47,6 +50,7 @@ export function placeOf(run: Run, name: string): Place {
     worker,
     project: run.project,
     share: agent && shareOf(run, run.tasks.get(taskId ?? '')),
+    plain: run.workflow && { cwd: nodeOfAgent(run, name)?.spec.agent.cwd },
   };
 }
 
@@ -79,7 +83,7 @@ async function launch(stage: Stage, agent: Agent, signal: AbortSignal): Promise<
   const { run, services } = stage;
   const provider = stage.provider(agent.provider);
   const instructions = instructionsFor(agent.role, run.troupe.roles, run.kind);
-  saveInstructions(services.runDir(run.id), agent, services.secrets.mask(instructions));
+  if (!run.workflow) saveInstructions(services.runDir(run.id), agent, services.secrets.mask(instructions));
   const spec = {
     provider,
     instructions,
@@ -89,7 +93,7 @@ async function launch(stage: Stage, agent: Agent, signal: AbortSignal): Promise<
     silenceMs: run.settings.limits.silenceMs,
     models: agent.wishes,
     permissionMode: run.settings.permissions.mode,
-    edits: agent.id !== LEAD && !isReviewer(agent.role),
+    edits: !run.workflow && agent.id !== LEAD && !isReviewer(agent.role),
     setup: await setupFor(stage, run.head),
   };
   try {
@@ -105,11 +109,15 @@ async function prompt(stage: Stage, agent: Agent, sent: () => void): Promise<Res
   const { run, services } = stage;
   const turn = present(agent.turn);
   const provider = stage.provider(agent.provider);
-  const text = renderTurn(run, agent, turn, stage.briefer.backgroundFor(agent, provider));
+  const text = run.workflow
+    ? renderNodeTurn(run, agent, turn, instructionsFor(agent.role, [], run.kind))
+    : renderTurn(run, agent, turn, stage.briefer.backgroundFor(agent, provider));
   const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
   const link = stage.links.get(agent.id);
   const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, sent, turn.number);
-  return { kind: 'ended', end, denied: link?.endTurn(), login: provider.login };
+  const denied = link?.endTurn();
+  const reply = run.workflow && (await replyOf(run, agent, link?.reply.text ?? '', end));
+  return { kind: 'ended', end, reply, denied, login: provider.login };
 }
 
 async function commit(stage: Stage, place: Place, task: Task, signal: AbortSignal): Promise<Committed> {
@@ -182,6 +190,8 @@ export async function perform(stage: Stage, effect: Effect, signal: AbortSignal,
   const { run, services } = stage;
   const { batch } = run.queue;
   switch (effect.kind) {
+    case 'flow':
+      return { kind: 'flowed', result: await performStep(run, services, effect.step, signal) };
     case 'evict':
       await services.host.evict({ ...placeOf(run, LEAD), share: shareOf(run, taskOf(run, effect.taskId)) });
       return DONE;

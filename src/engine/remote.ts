@@ -30,7 +30,7 @@ export interface WorkerView {
   state: Member['state'];
 }
 
-const staysHere = (run: Run) => run.shared || run.provider === DEMO;
+const staysHere = (run: Run) => run.shared || run.kind === 'workflow' || run.provider === DEMO;
 
 /** The engine's side of a cluster. Until `join` is given an address, it does nothing and no NATS code is loaded. */
 export class Remote {

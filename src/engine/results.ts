@@ -1,6 +1,6 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { NotFound } from '../core/errors.ts';
+import { InputError, NotFound } from '../core/errors.ts';
 import type { Run } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
 import { habitsOf } from '../git/habits.ts';
@@ -10,8 +10,14 @@ import { runDirOf } from './instructions.ts';
 const DIFF_CHARS = 8_000_000;
 const LOG_BYTES = 1_000_000;
 
+function assertBranched({ id, workflow }: Run): void {
+  if (workflow)
+    throw new InputError(`Run ${id} is a workflow, so it has no branch. Its results are files in its runDir.`);
+}
+
 /** What the run has landed, or what one task changes: as it landed, or as it is on its branch. `at` names an earlier commit of it. */
 export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ patch: string; cut: boolean }> {
+  assertBranched(run);
   const task = taskId === undefined ? undefined : run.tasks.get(taskId);
   if (taskId !== undefined && !task) throw new NotFound(`There is no task "${oneLine(taskId, 100)}".`);
   const { git } = await habitsOf(run.project);
@@ -21,8 +27,10 @@ export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ 
   return { patch: patch.slice(0, DIFF_CHARS), cut: patch.length > DIFF_CHARS };
 }
 
-export const apply = (run: Run) =>
-  applyBranch(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
+export function apply(run: Run) {
+  assertBranched(run);
+  return applyBranch(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
+}
 
 /** The end of one of the run's logs. */
 export function logOf(stateDir: string, run: Run, name: string): { text: string; cut: boolean } {

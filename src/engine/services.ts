@@ -8,6 +8,7 @@ import type { Projects } from '../store/projects.ts';
 import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
 import type { Audience } from './audience.ts';
+import type { FlowHooks } from './flow.ts';
 import type { Landing } from './landing.ts';
 import type { Remote } from './remote.ts';
 import type { Listings } from './troupe.ts';
@@ -30,6 +31,8 @@ export interface Services {
   ending: AbortController;
   host: Host;
   landing: Landing;
+  /** Only a program that runs a workflow through the library has these. */
+  flowHooks?: FlowHooks;
   remote: Remote;
   /** For what the engine runs itself: only it makes and lands merge candidates. */
   processes: Processes;

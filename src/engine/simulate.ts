@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { loadConfig } from '../config/load.ts';
-import { installedProviders } from '../config/providers.ts';
+import { installedProviders, providerIds } from '../config/providers.ts';
+import type { Approval } from '../core/approvals/approval.ts';
 import { troupeSchema } from '../core/crew/casting.ts';
 import { fold } from '../core/events.ts';
 import type { Detected } from '../core/outcomes.ts';
@@ -11,8 +12,12 @@ import { countsOf } from '../core/run/outline.ts';
 import { type Report, reportOf } from '../core/run/report.ts';
 import { settingsSchema } from '../core/settings.ts';
 import { type Run, taskOf, tasksOf } from '../core/state.ts';
-import type { Question } from '../host/function-host.ts';
-import { embedded, flightOf } from './embedded.ts';
+import { providersIn } from '../core/workflow/cast.ts';
+import { pausedAt } from '../core/workflow/stages.ts';
+import { JUDGE, nodeOf } from '../core/workflow/workflow.ts';
+import { FunctionHost, type Question } from '../host/function-host.ts';
+import { sampleOf } from '../plans/sample.ts';
+import { drive, embedded } from './embedded.ts';
 import { customRoles } from './instructions.ts';
 import { Ledger } from './ledger.ts';
 import { type Job, openingOf, warned } from './opening.ts';
@@ -28,9 +33,11 @@ export interface Simulation extends Layers {
   base?: string;
   tracked?: string;
   found?: Detected;
+  /** Says yes at a workflow's gates and checkpoints. */
+  approve?: boolean;
 }
 
-export type Simulated = Report & ReturnType<typeof countsOf> & { simulation: true };
+export type Simulated = Report & ReturnType<typeof countsOf> & { simulation: true; pausedAt: string | null };
 
 export interface Asked {
   agentId: string;
@@ -41,8 +48,14 @@ export interface Asked {
 }
 
 /** Everybody does their part at once, and agrees. */
-async function canned(run: Run, { meta: { agentId, taskId = '' }, call }: Question): Promise<string> {
+async function canned(run: Run, { meta: { agentId, role, taskId = '' }, call }: Question): Promise<string> {
   const said = `[sim output for ${taskId || agentId}]`;
+  if (run.workflow) {
+    const { checkpoint, contract } = nodeOf(run, taskId).spec;
+    if (role === JUDGE) return 'VERDICT: ACCEPT';
+    if (checkpoint) return `DECISION: continue\n${said}`;
+    return contract.schema === undefined ? said : JSON.stringify(sampleOf(contract.schema));
+  }
   if (agentId === LEAD) {
     for (const { id } of tasksOf(run).filter((task) => isReferred(task) && !isUnread(run, task)))
       await call('direct', { action: 'APPROVE', taskId: id, reason: said });
@@ -65,7 +78,7 @@ export function simulate(request: Simulation): Promise<{ report: Simulated; prom
   const prompts: Asked[] = [];
   let run: Run;
 
-  function answer(question: Question): Promise<string> {
+  async function answer(question: Question) {
     const {
       text,
       meta: { agentId, taskId },
@@ -74,11 +87,14 @@ export function simulate(request: Simulation): Promise<{ report: Simulated; prom
     // What would follow a lead's first prompt depends on its plan.
     if (run.tasks.size > 0 || prompts.length === 0)
       prompts.push({ agentId, provider: run.agents.get(agentId)?.provider ?? provider, model, taskId, text });
-    return canned(run, question);
+    return { text: await canned(run, question) };
   }
 
-  return embedded(runDir, answer, async (services) => {
-    const providers = providersNamed(config);
+  return embedded(runDir, { host: new FunctionHost(answer) }, async (services) => {
+    const providers =
+      job.source?.kind === 'workflow'
+        ? [...providerIds(config), ...providersIn(job.source.plan).keys()]
+        : providersNamed(config);
     const troupe = troupeSchema.parse({
       providers,
       roles: customRoles(services, projectDir),
@@ -90,13 +106,12 @@ export function simulate(request: Simulation): Promise<{ report: Simulated; prom
       ...warnings.map(warned),
     ];
     run = fold(services.journal.append(runId, 0, Date.now(), events));
-    const flight = flightOf(new Ledger(services, run), config, services);
-    flight.take();
-    await flight.ended;
-    if (flight.failure) throw new Error(flight.failure);
+    const agree = async ({ subject: { kind } }: Approval) =>
+      request.approve && (kind === 'gate' || kind === 'checkpoint') ? { approved: true } : undefined;
+    await drive(new Ledger(services, run), config, services, { answer: agree });
     const report = reportOf(run, { now: Date.now(), runDir, driven: false });
     return {
-      report: { simulation: true, ...report, ...countsOf(run) },
+      report: { simulation: true, ...report, ...countsOf(run), pausedAt: pausedAt(run) ?? null },
       prompts: services.secrets.learn(env).within(prompts),
       warnings: events.flatMap((event) => (event.type === 'run.warned' ? [event.text] : [])),
     };

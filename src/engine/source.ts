@@ -1,12 +1,21 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../core/errors.ts';
-import type { Stories } from '../plans/story.ts';
+import { type Plan, tasksIn } from '../core/workflow/plan.ts';
+import type { Charter } from '../core/workflow/workflow.ts';
+import { faulty, type Stories } from '../plans/story.ts';
 
 const FILE_BYTES = 1024 * 1024;
 
 /** A file that a run starts from, as it was understood. */
-export type Source = { file: string; text: string } & { kind: 'prd'; prd: Stories };
+export type Source = { file: string; text: string } & (
+  | { kind: 'prd'; prd: Stories }
+  | { kind: 'workflow'; plan: Plan; warnings: string[] }
+);
+
+export const hashOf = (plan: Plan): string =>
+  createHash('sha256').update(JSON.stringify(plan)).digest('hex').slice(0, 16);
 
 export function readText(file: string): string {
   const stat = statSync(file, { throwIfNoEntry: false });
@@ -25,6 +34,12 @@ export async function readSource(file: string, as: 'prd' | 'plan'): Promise<Sour
   const json = /\.json$/i.test(file);
   if (text.trim() === '') throw new InputError(`${file} is empty, so it has no stories.`);
   try {
+    if ((await import('../plans/json.ts')).isWorkflow(text)) {
+      if (as === 'prd') throw new InputError('It is a workflow, not a PRD. Run it with --plan.');
+      const parsed = (await import('../plans/workflow.ts')).parsePlan(text);
+      if (!parsed.ok) throw faulty(parsed.errors);
+      return { file: realpathSync(file), text, kind: 'workflow', plan: parsed.plan, warnings: parsed.warnings };
+    }
     const { readPrd } = await import('../plans/prd.ts');
     return { file: realpathSync(file), text, kind: 'prd', prd: readPrd(text, { json, checklist: as === 'plan' }) };
   } catch (error) {
@@ -35,6 +50,22 @@ export async function readSource(file: string, as: 'prd' | 'plan'): Promise<Sour
 
 /** What was understood of a file, in brief. */
 export async function outlineOf(file: string) {
-  const { name = basename(file), stories, warnings } = (await readSource(file, 'plan')).prd;
+  const source = await readSource(file, 'plan');
+  if (source.kind === 'workflow') {
+    const { plan, warnings } = source;
+    const tasks = tasksIn(plan).map(({ id, title, dependsOn }) => ({ id, title, done: false, dependsOn }));
+    return { name: plan.name, warnings, tasks };
+  }
+  const { name = basename(file), stories, warnings } = source.prd;
   return { name, warnings, tasks: stories.map(({ id, title, done, dependsOn }) => ({ id, title, done, dependsOn })) };
+}
+
+/** A run has its own copy of the plan, so it goes on if the file is gone, but not against a file that says otherwise. */
+export async function assertUnchanged(runId: string, { file, hash }: Charter): Promise<void> {
+  if (file === undefined || !existsSync(file)) return;
+  const parsed = (await import('../plans/workflow.ts')).parsePlan(readText(file));
+  if (parsed.ok && hashOf(parsed.plan) === hash) return;
+  throw new InputError(
+    `The plan in ${file} has changed since run ${runId} started. Undo the change (plan.json in the run's folder is the plan as it was), or start a new run.`,
+  );
 }

@@ -3,19 +3,23 @@ import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { checkLayer } from '../config/layer.ts';
 import { loadConfig, merge } from '../config/load.ts';
+import { findProvider } from '../config/providers.ts';
 import { type Config, configSchema } from '../config/schema.ts';
 import { readSkills } from '../config/skills.ts';
 import { content } from '../core/commands/command.ts';
 import { readSeat } from '../core/crew/casting.ts';
-import { InputError } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/errors.ts';
 import { fold } from '../core/events.ts';
 import { dirOf, type Project } from '../core/project.ts';
 import { workerRoles } from '../core/roles.ts';
 import { runBranch } from '../core/run/lifecycle.ts';
 import { rolesSchema, settingsSchema } from '../core/settings.ts';
 import type { Run } from '../core/state.ts';
+import { providersIn } from '../core/workflow/cast.ts';
+import type { Plan } from '../core/workflow/plan.ts';
 import { detectCommands } from '../git/detect.ts';
 import { createBranch, openRepository } from '../git/repository.ts';
+import { plainProject } from './flow.ts';
 import { customRoles } from './instructions.ts';
 import { type Job, openingOf, trackedPath, warned } from './opening.ts';
 import type { Services } from './services.ts';
@@ -63,6 +67,7 @@ export async function configure(
   project: Project,
   { configFile, config: overrides }: Layers,
   kind: Run['kind'],
+  plan?: Plan,
 ) {
   const { env, listings, remote, secrets } = services;
   const projectDir = dirOf(project);
@@ -79,6 +84,13 @@ export async function configure(
   const named = kind === 'prd' ? providersNamed(config) : [];
   await remote.join(config.cluster);
   for (const id of named) remote.provider(config, id);
+  for (const [id, nodeId] of plan ? providersIn(plan) : []) {
+    try {
+      findProvider(config, id, env);
+    } catch (error) {
+      throw new InputError(`The node ${nodeId} asks for the runner cli-${id}. ${messageOf(error)}`);
+    }
+  }
   const provider = remote.provider(config, undefined).id;
   const { troupe, warnings: remarks } = await gatherTroupe({
     config,
@@ -112,6 +124,12 @@ export async function survey({
   const asked = configSchema.parse(checkLayer('The request', config).layer);
   const planned = source !== undefined || Object.keys(asked.roles).length > 0 || asked.limits.rounds !== undefined;
   const job: Job = { task, source, context, planned };
+  if (source?.kind === 'workflow') {
+    if (roles || context)
+      throw new InputError('A workflow takes no roles and no context: its plan names each model and file.');
+    const bare = { base: '', remarks: [], found: { checks: [] }, tracked: undefined };
+    return { job, kind: 'workflow' as const, project: plainProject(dir), ...bare, config, configFile };
+  }
   const { project, head: base, warnings: remarks } = await openRepository(dir);
   const [found, tracked] = await Promise.all([
     detectCommands(project, base),
@@ -132,7 +150,8 @@ export async function survey({
 
 export async function createRun(services: Services, request: StartRequest): Promise<{ run: Run; config: Config }> {
   const { job, kind, project, base, remarks, found, tracked, ...layers } = await survey(request);
-  const { config, warnings, recorded } = await configure(services, project, layers, kind);
+  const plan = job.source?.kind === 'workflow' ? job.source.plan : undefined;
+  const { config, warnings, recorded } = await configure(services, project, layers, kind, plan);
 
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();
@@ -141,6 +160,6 @@ export async function createRun(services: Services, request: StartRequest): Prom
     ...warnings,
     ...remarks.map(warned),
   ];
-  await createBranch(project, runBranch(runId), base);
+  if (!plan) await createBranch(project, runBranch(runId), base);
   return { run: fold(services.journal.append(runId, 0, Date.now(), events)), config };
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Agent } from '../core/crew/agent.ts';
 import { type Entry, evolve } from '../core/events.ts';
@@ -7,6 +7,9 @@ import { directiveListOf, metadataOf, planOf, prdOf, taskListOf } from '../core/
 import { reportOf } from '../core/run/report.ts';
 import type { Run } from '../core/state.ts';
 import { transcriptText } from '../core/transcript.ts';
+import { draftPath } from '../core/workflow/output-path.ts';
+import { artifactOf, type FlowNode, nodeOf, nodesOf } from '../core/workflow/workflow.ts';
+import { whereItLeads } from '../host/ground.ts';
 import type { Services } from './services.ts';
 
 const REFRESH_MS = 500;
@@ -31,6 +34,8 @@ export class Trail {
   note(entry: Entry): void {
     const events = outline(this.#run, entry);
     if (events.length > 0) appendFileSync(this.#place('run.jsonl'), this.#lines(events), { mode: 0o600 });
+    if (entry.type === 'node.drafted' || entry.type === 'checkpoint.decided')
+      this.#outputs(nodeOf(this.#run, entry.taskId));
   }
 
   changed(): void {
@@ -56,6 +61,7 @@ export class Trail {
       return outline(past, entry);
     });
     this.#write('run.jsonl', this.#lines(events));
+    for (const node of nodesOf(this.#run)) this.#outputs(node);
     this.settle(driven);
   }
 
@@ -81,12 +87,30 @@ export class Trail {
     this.#write('trail/prd.json', json(secrets.within(prdOf(run))));
   }
 
+  /** A node's artifact, and its other drafts. What a person has made of the file is moved aside, not lost. */
+  #outputs(node: FlowNode): void {
+    const mask = (text: string) => this.#services.secrets.maskKnown(text);
+    const artifact = artifactOf(node);
+    for (const draft of node.drafts)
+      if (draft !== artifact) this.#write(draftPath(node.spec.id, draft.attempt), mask(draft.text));
+    if (!artifact) return;
+    const path = node.spec.contract.outputPath;
+    const file = this.#place(path);
+    const old = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : undefined;
+    if (old === mask(artifact.text)) return;
+    if (old !== undefined && node.drafts.every(({ text }) => mask(text) !== old))
+      this.#write(`trail/edited/${path}`, old);
+    this.#write(path, mask(artifact.text));
+  }
+
   #lines(events: RunEvent[]): string {
     return events.map((event) => `${JSON.stringify(this.#services.secrets.within(event))}\n`).join('');
   }
 
   #place(path: string): string {
     const file = join(this.#dir, path);
+    if (path.includes('/') && whereItLeads(dirname(file)) !== join(whereItLeads(this.#dir), dirname(path)))
+      throw new Error(`${dirname(file)} is behind a link, and nothing is written through one`);
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     return file;
   }

@@ -14,7 +14,7 @@ export interface Question extends Prompt {
 }
 
 /** An agent that is a function. It remembers nothing, and gives its reply. */
-export type Answerer = (question: Question) => Promise<string>;
+export type Answerer = (question: Question) => Promise<{ text: string; maxTokens?: boolean }>;
 
 interface Seat {
   launch: Launch;
@@ -23,10 +23,10 @@ interface Seat {
   turn?: AbortController;
 }
 
-const sessionOf = ([wish]: ModelWish[]): Session => ({
+const sessionOf = ([wish]: ModelWish[], systemPrompt: boolean): Session => ({
   id: randomUUID(),
   reloaded: false,
-  systemPrompt: false,
+  systemPrompt,
   ...wish,
 });
 
@@ -39,9 +39,12 @@ function never(): never {
 /** Runs one run's agents in this process. It has no worktrees and runs no commands, so every check passes. */
 export class FunctionHost implements Host {
   readonly #answer: Answerer;
+  readonly #systemPrompt: boolean;
   readonly #seats = new Map<string, Seat>();
 
-  constructor(answer: Answerer) {
+  /** With `systemPrompt`, the function passes the instructions on by itself, so prompts leave them out. */
+  constructor(answer: Answerer, systemPrompt = false) {
+    this.#systemPrompt = systemPrompt;
     this.#answer = answer;
   }
 
@@ -63,7 +66,7 @@ export class FunctionHost implements Host {
 
   async launch({ name }: Place, launch: Launch, link: AgentLink): Promise<Session> {
     this.#seats.set(name, { launch, link, scribe: new Scribe((piece) => link.piece(piece)) });
-    return sessionOf(launch.models);
+    return sessionOf(launch.models, this.#systemPrompt);
   }
 
   async prompt({ name }: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd> {
@@ -72,7 +75,7 @@ export class FunctionHost implements Host {
     const { launch, link, scribe } = seat;
     seat.turn = new AbortController();
     const { signal } = seat.turn;
-    const cancelled = new Promise<string>((_, reject) => signal.addEventListener('abort', reject));
+    const cancelled = new Promise<never>((_, reject) => signal.addEventListener('abort', reject));
     scribe.prompt(prompt.text);
     sent();
     try {
@@ -81,8 +84,9 @@ export class FunctionHost implements Host {
       const answer = new Promise(setImmediate).then(() =>
         this.#answer({ ...question, call: (...args) => link.call(...args) }),
       );
-      scribe.text('reply', await Promise.race([answer, cancelled]));
-      return { reason: 'finished', words: scribe.words };
+      const { text, maxTokens } = await Promise.race([answer, cancelled]);
+      scribe.text('reply', text);
+      return { reason: 'finished', words: scribe.words, maxTokens };
     } catch (error) {
       return signal.aborted
         ? { reason: 'cancelled', words: '' }

@@ -16,6 +16,8 @@ export interface Place {
   project: Project;
   /** Set where the agent works in the run's shared folder. */
   share?: Share;
+  /** Set where the agent has no worktree, but an empty folder of its own or the project's folder `cwd`. */
+  plain?: { cwd?: string };
   /** The id of the worker that has it, unless this machine does. */
   worker?: string;
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Share } from '../core/locks/share.ts';
 import type { Checkpoint, Committed, Failure, Prepared } from '../core/outcomes.ts';
 import { type Judgement, judge, type Policy } from '../core/permissions/policy.ts';
@@ -62,7 +62,8 @@ export class Workspaces {
     this.#secrets = secrets;
   }
 
-  rootOf({ runId, name, share }: Place): string {
+  rootOf({ runId, name, share, plain, project }: Place): string {
+    if (plain?.cwd !== undefined) return whereItLeads(resolve(project.root, plain.cwd));
     return join(this.#stateDir, 'worktrees', runId, share ? SHARED : name);
   }
 
@@ -76,11 +77,12 @@ export class Workspaces {
       const port = await freePort();
       if (![...this.#ports.values()].includes(port)) this.#ports.set(root, port);
     }
-    const { mends } = await habitsOf(place.project);
+    const mends = place.plain ? {} : (await habitsOf(place.project)).mends;
     return { ...this.#env, ...mends, PWD: this.cwdOf(place), PORT: String(this.#ports.get(root)) };
   }
 
   async prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared> {
+    if (place.plain) return { conflicts: [] };
     if (place.share) return this.#join(place, place.share, setup, signal);
     if (checkout.kind === 'branch') await this.takeFromOthers(place, checkout.branch);
     return this.#in(place, async (tree) => {
@@ -100,7 +102,8 @@ export class Workspaces {
   }
 
   /** Makes a worktree again, as it was last saved, if it has been removed. */
-  restore(place: Place, setup: Setup, signal: AbortSignal): Promise<void> {
+  async restore(place: Place, setup: Setup, signal: AbortSignal): Promise<void> {
+    if (place.plain) return void mkdirSync(this.rootOf({ ...place, plain: {} }), { recursive: true, mode: 0o700 });
     return this.#in(place, async (tree) => {
       const { commit, branch, changing } = tree.memo;
       if (tree.exists && !changing) return;
@@ -122,7 +125,8 @@ export class Workspaces {
   }
 
   async save(place: Place, release: boolean): Promise<void> {
-    const { share } = place;
+    const { share, plain } = place;
+    if (plain) return;
     await this.#in<unknown>(place, async (tree) => {
       if (!share) return release ? tree.release() : tree.save();
       return isInFolder(tree, share.branch) && snapshotShare(tree, place, share.branch, share, SAVE_MESSAGE);
@@ -172,7 +176,8 @@ export class Workspaces {
 
   async remove(place: Place): Promise<void> {
     if (place.share) return;
-    await this.#in(place, (tree) => tree.remove(![CHECKS, HOOKS].includes(place.name)));
+    if (place.plain) rmSync(this.rootOf({ ...place, plain: {} }), { recursive: true, force: true });
+    else await this.#in(place, (tree) => tree.remove(![CHECKS, HOOKS].includes(place.name)));
     this.#ports.delete(this.rootOf(place));
   }
 

@@ -5,6 +5,14 @@ const MOST_LEVELS = 100;
 
 export const looksLikeJson = (text: string): boolean => /^\s*(?:\{|\[\s*(?:[{["]|\]\s*$))/.test(text);
 
+/** Is it a JSON object with `stages` at the top, and no list of stories? */
+export function isWorkflow(text: string): boolean {
+  if (!/^\s*\{/.test(text)) return false;
+  const keys = readJson(text).children?.map(({ children }) => String(children?.[0]?.value)) ?? [];
+  const has = (pattern: RegExp) => keys.some((key) => pattern.test(key));
+  return has(/^stages$/i) && !has(/^(?:user_?stories|stories|tasks|features)$/i);
+}
+
 /** Gives the line of an offset. */
 export function lineFinder(text: string): (offset: number) => number {
   let [at, line] = [0, 1];

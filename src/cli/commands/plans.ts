@@ -4,13 +4,15 @@ import { basename, join, resolve } from 'node:path';
 import { statePaths } from '../../config/paths.ts';
 import { InputError } from '../../core/errors.ts';
 import { lines, listed, paragraphs, plural } from '../../core/text.ts';
+import { plainProject } from '../../engine/flow.ts';
 import { readSource, type Source } from '../../engine/source.ts';
 import type { StartRequest } from '../../engine/start.ts';
 import { answer, type JsonFlag, note } from '../output.ts';
+import { describePlan } from '../views/plan.ts';
 
 async function understood(given: string): Promise<Source> {
   const source = await readSource(resolve(given), 'plan');
-  if (source.prd.stories.length > 0) return source;
+  if (source.kind === 'workflow' || source.prd.stories.length > 0) return source;
   throw new InputError(
     `${source.file} has no stories: no heading such as "### US-001: Title", no "userStories" and no checklist. ` +
       '`flightdeck run --prd` would have the planner rewrite it.',
@@ -18,7 +20,13 @@ async function understood(given: string): Promise<Source> {
 }
 
 export async function validate(file: string, flags: JsonFlag): Promise<void> {
-  const { name = basename(file), stories, gates, warnings } = (await understood(file)).prd;
+  const source = await understood(file);
+  if (source.kind === 'workflow') {
+    const { document, text } = describePlan(source.plan);
+    for (const warning of source.warnings) note(`Warning: ${warning}`);
+    return answer(flags, { ...document, warnings: source.warnings }, text);
+  }
+  const { name = basename(file), stories, gates, warnings } = source.prd;
   const tasks = stories.map(({ id, title, done, acceptance, dependsOn, files, priority, line }) => {
     return { id, title, done, acceptance, dependsOn, files, priority, line };
   });
@@ -45,21 +53,28 @@ export async function validate(file: string, flags: JsonFlag): Promise<void> {
 export async function simulate(
   file: string,
   dir: string | undefined,
-  flags: JsonFlag & { project: string },
+  flags: JsonFlag & { project: string; approve?: boolean },
 ): Promise<number> {
   const source = await understood(file);
   const [engine, { EXIT, printReport }] = await Promise.all([
     import('../../engine/simulate.ts'),
     import('../follow.ts'),
   ]);
+  const project = plainProject(resolve(flags.project));
   const root = resolve(dir ?? join(statePaths(process.env).stateDir, 'simulations'));
   mkdirSync(root, { recursive: true, mode: 0o700 });
-  const project = { root: resolve(flags.project), subdir: '', gitDir: '' };
   const runDir = mkdtempSync(join(realpathSync(root), 'sim-'));
   note('This is a simulation: the replies are canned, and no agent, check or hook is run.');
-  const { report, warnings } = await engine.simulate({ job: { source }, project, runDir, env: process.env });
+  const { report, warnings } = await engine.simulate({
+    job: { source },
+    project,
+    runDir,
+    env: process.env,
+    approve: flags.approve,
+  });
   for (const warning of warnings) note(`Warning: ${warning}`);
   printReport(flags, report);
+  if (report.pausedAt) note('Add --approve to simulate what comes after a yes.');
   return EXIT[report.status];
 }
 
@@ -72,6 +87,7 @@ export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<nu
     const { prompts, warnings } = await engine.simulate({
       ...surveyed,
       runDir: join(scratch, 'dry-run'),
+      approve: true,
       env: process.env,
     });
     for (const warning of [...surveyed.remarks, ...warnings]) note(`Warning: ${warning}`);

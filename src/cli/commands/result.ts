@@ -1,11 +1,18 @@
+import { InputError } from '../../core/errors.ts';
 import { lines, oneLine } from '../../core/text.ts';
 import { findProject } from '../../git/repository.ts';
 import { applyBranch, readDiff, showDiff } from '../../git/result.ts';
 import { answer, type JsonFlag, note } from '../output.ts';
 import { reportOn } from './inspect.ts';
 
-export async function diff(named: string | undefined, flags: JsonFlag & { stat?: boolean }): Promise<number> {
+async function branchedReport(named: string | undefined) {
   const report = await reportOn(named);
+  if (report.kind !== 'workflow') return report;
+  throw new InputError(`Run ${report.runId} is a workflow, so it has no branch. Its results are in ${report.runDir}`);
+}
+
+export async function diff(named: string | undefined, flags: JsonFlag & { stat?: boolean }): Promise<number> {
+  const report = await branchedReport(named);
   const project = await findProject(report.project);
   const { runId, branch, base, head } = report;
   if (report.head === report.base) note(`Nothing has landed in run ${report.runId}.`);
@@ -15,7 +22,7 @@ export async function diff(named: string | undefined, flags: JsonFlag & { stat?:
 }
 
 export async function apply(named: string | undefined, flags: JsonFlag): Promise<number> {
-  const report = await reportOn(named);
+  const report = await branchedReport(named);
   const project = await findProject(report.project);
   const result = await applyBranch(project, report.branch, `Merge ${report.branch}: ${oneLine(report.task, 60)}`);
   const missing = report.tasks.filter(({ status }) => !['done', 'skipped', 'cancelled'].includes(status)).length;

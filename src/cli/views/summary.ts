@@ -20,10 +20,14 @@ const indent = (text: string, by = 2) => inert(text).replace(/^(?=.)/gm, ' '.rep
 function taskRows(tasks: TaskReport[], paint: Paint): string {
   const width = Math.min(28, Math.max(...tasks.map(({ id }) => id.length)));
   const rows = tasks.map((task) => {
-    const { mark, color, label } = TASK_LOOK[task.status];
-    const done = task.status === 'done';
-    const state = task.commit?.slice(0, 7) ?? label;
-    const facts = dotted(done && task.note, task.attempts > 1 && plural(task.attempts, 'attempt'), money(task));
+    const { mark, color, label } = TASK_LOOK[task.disputed ? 'awaiting_approval' : task.status];
+    const done = task.status === 'done' && !task.disputed;
+    const state = task.disputed ? 'disputed' : (task.commit?.slice(0, 7) ?? label);
+    const facts = dotted(
+      done && inert(task.note ?? ''),
+      task.attempts > 1 && plural(task.attempts, 'attempt'),
+      money(task),
+    );
     const kept = !done && task.branch && `work is on ${task.branch}`;
     const details = done ? '' : lines(task.note, kept, task.log && `log: ${task.log}`);
     return lines(
@@ -72,8 +76,10 @@ function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): [s
 export function summarize(report: Report & { simulation?: boolean }, paint: Paint): string {
   const { tasks, status, waitingFor } = report;
   const done = tasks.filter((task) => task.status === 'done').length;
+  const disputed = tasks.filter((task) => task.disputed).length;
   const facts = dotted(
     tasks.length > 0 && `${done} of ${plural(tasks.length, 'task')} done`,
+    disputed > 0 && `${disputed} disputed`,
     clock((status === 'running' ? Date.now() : Date.parse(report.updatedAt)) - Date.parse(report.startedAt)),
     money(report),
   );

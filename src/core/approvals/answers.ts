@@ -11,6 +11,9 @@ import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../
 import { sendBack } from '../tasks/attempts.ts';
 import { letThrough } from '../tasks/review.ts';
 import { paragraphs, quote } from '../text.ts';
+import { decided } from '../workflow/checkpoints.ts';
+import { answerGate } from '../workflow/stages.ts';
+import { dueStage, nodeOf } from '../workflow/workflow.ts';
 import type { Answer, Approval, Decision, Subject } from './approval.ts';
 
 /** Tells an agent what the user answered. If it has moved on to other work or is gone, the lead hears instead. */
@@ -66,6 +69,13 @@ export function consequences(run: Run, { id, subject, summary, outlived }: Appro
         ...(approved ? accepted : sendBack(run, task, { kind: 'rejected', what: summary, reason })),
       ];
     }
+    case 'gate':
+      return answerGate(run, subject.stageId, answer);
+    case 'checkpoint':
+      return decided(run, nodeOf(run, subject.taskId), {
+        decision: approved ? 'continue' : 'end',
+        reason: reason ?? `The user ${approved ? 'approved' : 'rejected'} it.`,
+      });
     case 'rounds':
       return approved
         ? [{ type: 'rounds.granted', more: roundsAtOnce(run) }]
@@ -108,6 +118,9 @@ export function consequences(run: Run, { id, subject, summary, outlived }: Appro
 
 function isMoot(run: Run, { subject, outlived }: Approval): boolean {
   switch (subject.kind) {
+    case 'gate':
+      return dueStage(run)?.id !== subject.stageId;
+    case 'checkpoint':
     case 'change':
       return taskOf(run, subject.taskId).phase !== 'held';
     case 'review':

@@ -24,6 +24,8 @@ export const subjectSchema = z.discriminatedUnion('kind', [
     remember: z.array(z.string()),
   }),
   z.object({ kind: z.literal('story'), taskId: z.string() }),
+  z.object({ kind: z.literal('gate'), stageId: z.string() }),
+  z.object({ kind: z.literal('checkpoint'), taskId: z.string() }),
   z.object({ kind: z.literal('rounds') }),
   z.object({ kind: z.literal('budget') }),
   z.object({ kind: z.literal('pause') }),
@@ -75,6 +77,11 @@ export const hasFault = (run: Run, of: string): boolean =>
 export const isAsked = (run: Run, kind: Subject['kind']): boolean =>
   approvalsOf(run).some(({ subject }) => subject.kind === kind);
 
+export const approvalsOfKind = <Kind extends Subject['kind']>(run: Run, kind: Kind) =>
+  approvalsOf(run)
+    .map(({ subject }) => subject)
+    .filter((subject): subject is Extract<Subject, { kind: Kind }> => subject.kind === kind);
+
 export const isAskedOf = (run: Run, provider: string): boolean =>
   approvalsOf(run).some(({ subject }) => subject.kind === 'provider' && subject.provider === provider);
 
@@ -102,6 +109,10 @@ const STALL_CHOICES = {
 /** What each answer would do. */
 export function choicesFor(subject: Subject): { approve: string; reject: string } {
   switch (subject.kind) {
+    case 'gate':
+      return { approve: 'start the stage', reject: 'give up the run' };
+    case 'checkpoint':
+      return { approve: 'go on', reject: 'end the run here' };
     case 'rounds':
       return { approve: 'give the planner more turns', reject: 'give up the run' };
     case 'story':

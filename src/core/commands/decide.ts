@@ -5,7 +5,7 @@ import { LEAD, USER } from '../roles.ts';
 import { approvalsOf, isFinished, type Run } from '../state.ts';
 import { clip, oneLine, plural } from '../text.ts';
 import { type Call, type Command, type Done, type Library, Refusal } from './command.ts';
-import { commandNamed, mayCall, WHO } from './table.ts';
+import { commandNamed, fits, mayCall, WHO } from './table.ts';
 
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
 
@@ -103,6 +103,9 @@ function follow(run: Run, command: Command, { by, args, now, admit, library }: R
   if (by !== USER && (!agent || agent.ended || run.mode !== 'active')) {
     return refused('forbidden', 'You are no longer part of a running crew. End your turn.');
   }
+  if (run.workflow && agent) return refused('forbidden', 'A workflow has no commands. Your reply is your result.');
+  if (!fits(command, run))
+    return refused('refused', `A workflow does not take ${command.name}. \`help\` lists the commands that it does.`);
   if (!mayCall(command, agent)) return refused('forbidden', `${command.name} is only for ${WHO[command.who]}.`);
 
   const parsed = command.schema.safeParse(withoutNulls(args ?? {}));

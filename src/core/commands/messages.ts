@@ -7,12 +7,14 @@ import { livingAgents, type Run } from '../state.ts';
 import { deliveryOf, EVERYONE, type Post } from '../talk/post.ts';
 import { mentioned, post } from '../talk/posting.ts';
 import { lines, listed, oneLine } from '../text.ts';
+import { messageNodes } from '../workflow/messages.ts';
 import { type Call, command, content, type Done, done, findAgent, findSubordinate, line, refuse } from './command.ts';
 
 const SECRETARY = 'secretary';
 
 function direct(call: Call, name: string, text: string): Done {
   const { run, by } = call;
+  if (run.workflow) return messageNodes(run, name, text);
   const wanted = name.replace(/^@/, '').toLowerCase();
   if (wanted === USER && by !== USER) return post(call, { to: [USER], wakes: [], text }, 'The user can read it now.');
   // The secretary exists only once somebody has a question for it.
@@ -58,6 +60,7 @@ export const messageCommands = [
     reopens: true,
     fields: { to: line, content },
     decide({ to, content: text }, call) {
+      if (call.run.workflow) return messageNodes(call.run, to, text, true);
       const agent = findSubordinate(call, to);
       const sent = post(call, { to: [agent.id], wakes: [agent.id], text, urgent: true }, `${agent.id} is interrupted.`);
       return { ...sent, events: [...sent.events, ...cancelTurn(agent)] };
@@ -70,6 +73,7 @@ export const messageCommands = [
     who: 'anyone',
     fields: { content },
     decide({ content: text }, call) {
+      if (call.run.workflow) return messageNodes(call.run, EVERYONE, text);
       const to = livingAgents(call.run).flatMap(({ id }) => (id === call.by ? [] : [id]));
       if (to.length === 0) refuse('There is nobody else in the crew yet.');
       return post(call, { to, wakes: [], text, group: EVERYONE }, `It rides on the next prompt of ${listed(to)}.`);

@@ -89,6 +89,17 @@ export function mayCall({ who }: Command, agent: Agent | undefined): boolean {
   return who === 'lead' ? agent.id === LEAD : who !== 'user';
 }
 
+/** A workflow's plan is fixed and it has no crew to direct, so it takes only these. */
+const IN_WORKFLOWS = new Set(
+  [
+    'approve reject help task_status set_budget pause_run stop_run request_limit_change',
+    'pause_task resume_task retry_task reopen_task skip_task cancel_task archive_task restore_task',
+    'agent_message direct_message interrupt broadcast query_messages withdraw_message edit_message move_message',
+  ].flatMap((names) => names.split(' ')),
+);
+
+export const fits = ({ name }: Command, { workflow }: Run): boolean => !workflow || IN_WORKFLOWS.has(name);
+
 export const WHO = {
   anyone: 'anyone',
   agents: 'agents',
@@ -108,9 +119,9 @@ const help = command({
   description: 'Lists the commands you may use, or gives the fields of one.',
   who: 'anyone',
   fields: { name: line.optional() },
-  decide({ name }, { agent }) {
+  decide({ name }, { run, agent }) {
     if (name === undefined) {
-      const open = COMMANDS.filter((entry) => mayCall(entry, agent));
+      const open = COMMANDS.filter((entry) => mayCall(entry, agent) && fits(entry, run));
       return done(lines(...open.map((entry) => `${entry.name}: ${entry.description}`)));
     }
     const entry = findCommand(name);
@@ -155,6 +166,7 @@ const EVERYDAY = {
 
 /** The tools that an agent of this role is shown. `command` reaches the rest. */
 export function toolsFor(run: Run, role: string) {
+  if (run.workflow) return [];
   const reviews = isReviewer(role) || run.settings.review.reviewers.some((seat) => readSeat(seat).role === role);
   const names =
     role === LEAD

@@ -33,6 +33,8 @@ export function cutShort(run: Run, agent: Agent, why: string): void {
 
 export const turnFacts = {
   'message.queued': fact({ to: agentId, message: messageSchema }, (run, { to, message, at }) => {
+    // A workflow has no lead to hear of a failure: its plan says what follows.
+    if (to === LEAD && run.workflow) return;
     agentOf(run, to).inbox.push({ ...message, id: `m${++run.made.messages}`, at });
   }),
 

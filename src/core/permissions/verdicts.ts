@@ -18,7 +18,7 @@ export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy 
   deny: [...run.settings.permissions.deny, ...(run.shared ? NOT_IN_SHARED : [])],
   remembered,
   projectCommands: [...run.checks.commands, ...(run.setup.command ? [run.setup.command] : [])],
-  edits: mayEdit(agent),
+  edits: mayEdit(agent) && !run.workflow,
 });
 
 /** The request in full, as a person must see it. It is also what their answer is filed under. */

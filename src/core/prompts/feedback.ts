@@ -32,6 +32,10 @@ export function describeFeedback(feedback: Feedback): string {
       return `the review asks for changes: ${oneLine(feedback.notes.map((note) => note.text).join(' '), 300)}`;
     case 'directed':
       return `changes were directed: ${oneLine(feedback.text, 300)}`;
+    case 'contract':
+      return `it breaks its contract: ${oneLine(feedback.errors.join('; '), 300)}`;
+    case 'check':
+      return `its check is red: ${oneLine(feedback.report, 300)}`;
     case 'rejected':
       return `the user rejected it${feedback.reason ? `: ${oneLine(feedback.reason, 300)}` : ''}`;
   }
@@ -58,6 +62,10 @@ export function explainFeedback(feedback: Feedback): string {
         feedback.notes.length > 0 && 'The reviews are only advice; where they differ from that, it counts.',
         ...feedback.notes.map((note) => quote(note.by, note.text)),
       );
+    case 'contract':
+      return `It breaks the contract:\n${quote('the validator', lines(...feedback.errors))}`;
+    case 'check':
+      return `A check failed:\n${quote('the check', feedback.report)}`;
     case 'rejected':
       return lines(
         `The user was asked, and rejected the work. ${feedback.what}`,

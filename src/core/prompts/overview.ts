@@ -2,6 +2,8 @@ import type { Run } from '../state.ts';
 import { statuses, type TaskStatus, unmet } from '../tasks/graph.ts';
 import type { Task } from '../tasks/task.ts';
 import { lines, listed, oneLine, quote } from '../text.ts';
+import { resultOf } from '../workflow/narration.ts';
+import { nodeOf } from '../workflow/workflow.ts';
 import { describeFeedback } from './feedback.ts';
 
 /** Beyond this many tasks, those that are done or only wait are named without detail. */
@@ -9,6 +11,7 @@ const DETAILED = 60;
 
 /** What a status leaves unsaid. */
 export function noteOn(run: Run, task: Task, status: TaskStatus): string | undefined {
+  if (status === 'done' && run.workflow) return resultOf(nodeOf(run, task.id));
   if (status === 'done') return task.commit ? undefined : task.starts > 0 ? 'no changes' : 'done before this run';
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmet(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';

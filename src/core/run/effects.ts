@@ -3,9 +3,11 @@ import type { Agent } from '../crew/agent.ts';
 import { toEvict } from '../locks/share.ts';
 import type { ModelWish } from '../models.ts';
 import { agentsOf, type Run, taskOf } from '../state.ts';
+import { type FlowEffect, flowEffects } from '../workflow/effects.ts';
 
 /** Work in the outside world. Each names the job, process, turn, batch or commit that it is for. */
 export type Effect =
+  | { kind: 'flow'; step: FlowEffect }
   | { kind: 'prepare' | 'commit'; agentId: string; jobId: number }
   | { kind: 'launch' | 'halt'; agentId: string; generation: number }
   | { kind: 'prompt' | 'cancel'; agentId: string; turn: number }
@@ -70,5 +72,12 @@ export function plan(run: Run): Effect[] {
   const evictions = toEvict(run)
     .filter(({ id }) => agentsOf(run).every(({ unsaved }) => unsaved !== id))
     .map(({ id }): Effect => ({ kind: 'evict', taskId: id }));
-  return [...agentsOf(run).flatMap((agent) => agentEffects(run, agent)), ...queueEffects(run), ...hook, ...evictions];
+  const steps = flowEffects(run).map((step): Effect => ({ kind: 'flow', step }));
+  return [
+    ...agentsOf(run).flatMap((agent) => agentEffects(run, agent)),
+    ...steps,
+    ...queueEffects(run),
+    ...hook,
+    ...evictions,
+  ];
 }

@@ -10,6 +10,7 @@ import type { Settings } from '../settings.ts';
 import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state.ts';
 import { statuses } from '../tasks/graph.ts';
 import { isClosed } from '../tasks/task.ts';
+import { workflowSettings } from '../workflow/begin.ts';
 import { EVENTUALLY } from './moment.ts';
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
@@ -51,8 +52,9 @@ export function begin(
  * Takes up a run again: what the user has changed in the configuration applies, and faults get another try.
  * A pause is lifted only `byPerson`.
  */
-export function resume(run: Run, now: Omit<EventOf<'run.configured'>, 'type'>, byPerson: boolean): Event[] {
+export function resume(run: Run, found: Omit<EventOf<'run.configured'>, 'type'>, byPerson: boolean): Event[] {
   if (isFinished(run)) return [];
+  const now = run.workflow ? { ...found, settings: workflowSettings(found.settings) } : found;
   const { settings, provider, troupe, overrides } = run;
   const events: Event[] = [{ type: 'run.resumed' }];
   if (!same([settings, provider, troupe, overrides], [now.settings, now.provider, now.troupe, now.overrides])) {

@@ -5,12 +5,15 @@ import { describeFailure, describeFeedback } from '../prompts/feedback.ts';
 import { LEAD, USER } from '../roles.ts';
 import { type Run, taskOf } from '../state.ts';
 import { listed, oneLine } from '../text.ts';
+import { narrateWorkflow } from '../workflow/narration.ts';
 
 const code = (commands: readonly string[]) => commands.map((command) => `\`${command}\``).join(', ');
 const source = (by: string) => (by === 'detection' ? ' (detected)' : '');
 
 /** A line for people about an event that has just been applied, unless it is only machinery. */
 export function narrate(run: Run, event: Entry): string | undefined {
+  const own = run.kind === 'workflow' ? narrateWorkflow(run, event) : undefined;
+  if (own !== undefined) return own ?? undefined;
   switch (event.type) {
     case 'run.created':
       return `Run ${run.id} starts from ${run.base.slice(0, 7)} on the branch ${run.branch}`;

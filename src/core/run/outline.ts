@@ -2,6 +2,8 @@ import type { Entry } from '../events.ts';
 import { describeFeedback } from '../prompts/feedback.ts';
 import { type Run, tasksOf } from '../state.ts';
 import type { Phase } from '../tasks/task.ts';
+import { workflowLines } from '../workflow/outline.ts';
+import { endedBy } from '../workflow/stages.ts';
 
 /** A line of `run.jsonl`. */
 export interface RunEvent {
@@ -15,7 +17,7 @@ export interface RunEvent {
   detail?: Record<string, unknown>;
 }
 
-type Line = Omit<RunEvent, 'ts' | 'runId'>;
+export type Line = Omit<RunEvent, 'ts' | 'runId'>;
 
 export function countsOf(run: Run): { done: number; failed: number; skipped: number } {
   const count = (...phases: Phase[]) => tasksOf(run).filter(({ phase }) => phases.includes(phase)).length;
@@ -61,14 +63,21 @@ function linesOf(run: Run, event: Entry): Line[] {
         },
       ];
     }
-    case 'approval.opened':
+    case 'approval.opened': {
+      const { id, subject, summary: reason } = event;
+      const stageId = subject.kind === 'gate' ? subject.stageId : undefined;
+      const where = { stageId, nodeId: subject.kind === 'checkpoint' ? subject.taskId : undefined };
       return [
-        { type: 'gate_pending', reason: event.summary, detail: { approveWith: `flightdeck approve ${event.id}` } },
+        { type: 'gate_pending', ...where, reason, detail: { approveWith: `flightdeck approve ${id}` } },
+        ...(stageId ? [{ type: 'run_finish', detail: { ...countsOf(run), stoppedAtGate: stageId } }] : []),
       ];
+    }
     case 'run.stopped':
       return [{ type: 'run_finish', reason: event.reason, detail: { ...countsOf(run), stoppedBy: 'operator' } }];
-    case 'run.finished':
-      return [{ type: 'run_finish', status: event.as, reason: event.reason, detail: countsOf(run) }];
+    case 'run.finished': {
+      const detail = { ...countsOf(run), stoppedBy: endedBy(run) && 'checkpoint' };
+      return [{ type: 'run_finish', status: event.as, reason: event.reason, detail }];
+    }
     default:
       return [];
   }
@@ -76,4 +85,9 @@ function linesOf(run: Run, event: Entry): Line[] {
 
 /** What `run.jsonl` says of an event that has just been applied. */
 export const outline = (run: Run, entry: Entry): RunEvent[] =>
-  linesOf(run, entry).map((line) => ({ ts: new Date(entry.at).toISOString(), runId: run.id, ...line }));
+  (workflowLines(run, entry) ?? linesOf(run, entry)).map((line) => ({
+    ts: new Date(entry.at).toISOString(),
+    runId: run.id,
+    ...line,
+    stageId: line.stageId ?? run.workflow?.nodes.get(line.nodeId ?? '')?.stage.id,
+  }));

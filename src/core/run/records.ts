@@ -5,19 +5,20 @@ import { lines, oneLine, paragraphs } from '../text.ts';
 
 // A run as plain files, for people and other programs.
 
-export const planOf = (run: Run): object => ({
-  kind: run.kind,
-  name: oneLine(run.goal, 200),
-  tasks: tasksOf(run).map(({ id, title, description, role, acceptance, dependsOn, files }) => {
-    return { id, title, description, role, acceptance, dependsOn, files };
-  }),
-});
+export const planOf = (run: Run): object =>
+  run.workflow?.plan ?? {
+    kind: run.kind,
+    name: oneLine(run.goal, 200),
+    tasks: tasksOf(run).map(({ id, title, description, role, acceptance, dependsOn, files }) => {
+      return { id, title, description, role, acceptance, dependsOn, files };
+    }),
+  };
 
 export const metadataOf = (run: Run): object => ({
   runId: run.id,
   kind: run.kind,
   task: run.goal,
-  source: run.prd?.file,
+  source: (run.prd ?? run.workflow)?.file,
   project: dirOf(run.project),
   branch: run.branch,
   base: run.base,

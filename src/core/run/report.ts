@@ -8,6 +8,7 @@ import { describeFailure } from '../prompts/feedback.ts';
 import { noteOn } from '../prompts/overview.ts';
 import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state.ts';
 import { isReady, statuses, type TaskStatus } from '../tasks/graph.ts';
+import { artifactOf, type FlowNode, isDisputed } from '../workflow/workflow.ts';
 import { advance } from './advance.ts';
 import { plan } from './effects.ts';
 import { EVENTUALLY } from './moment.ts';
@@ -34,6 +35,11 @@ export interface TaskReport extends Spend {
   note?: string;
   /** The whole output of the command that it failed on. */
   log?: string;
+  /** For a workflow's node. `output` is its file in `runDir`, once it has one. */
+  stageId?: string;
+  output?: string;
+  /** It is done, although its judge still objects. */
+  disputed?: boolean;
 }
 
 export interface Report extends Spend {
@@ -123,6 +129,13 @@ function checksOf({ checks: { commands }, setup, health }: Run): Report['checks'
   return { status: 'red', ...shared, note: describeFailure(health.failure), log: health.failure.log };
 }
 
+const nodeReport = (node?: FlowNode) =>
+  node && {
+    stageId: node.stage.id,
+    output: artifactOf(node) && node.spec.contract.outputPath,
+    disputed: isDisputed(node),
+  };
+
 export function reportOf(run: Run, where: Watch & { runDir: string; driven: boolean }): Report {
   const status = runStatus(run, where.driven);
   return {
@@ -164,7 +177,8 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
       status,
       attempts: task.starts > 0 ? task.attempt : 0,
       commit: task.commit ?? null,
-      branch: task.starts > 0 ? task.branch : null,
+      branch: task.starts > 0 && !run.workflow ? task.branch : null,
+      ...nodeReport(run.workflow?.nodes.get(task.id)),
       ...reported(task.spend),
       dependsOn: task.dependsOn,
       archived: task.archived,

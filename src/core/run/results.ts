@@ -12,6 +12,8 @@ import { fail, sendBack } from '../tasks/attempts.ts';
 import { guardedChanges } from '../tasks/guard.ts';
 import type { Task } from '../tasks/task.ts';
 import { lines, listed, paragraphs } from '../text.ts';
+import { type FlowResult, flowResult, replied } from '../workflow/effects.ts';
+import type { Reply } from '../workflow/workflow.ts';
 import { type Effect, keyOf, plan } from './effects.ts';
 
 /** How an effect came out. Only the engine makes these: no route or tool accepts one. */
@@ -22,7 +24,8 @@ export type Result =
   | { kind: 'launched'; session: Session }
   | { kind: 'sent' }
   | ({ kind: 'turned-away' } & Refused)
-  | ({ kind: 'ended'; end: TurnEnd } & Circumstances)
+  | ({ kind: 'ended'; end: TurnEnd; reply?: Reply } & Circumstances)
+  | { kind: 'flowed'; result: FlowResult }
   | { kind: 'built'; candidate: Candidate }
   | { kind: 'checked'; failure?: Failure; ms: number }
   | { kind: 'elsewhere'; commit: string }
@@ -131,8 +134,11 @@ function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, res
       return [{ type: 'agent.started', agentId, session: result.session }];
     case 'sent':
       return [{ type: 'turn.sent', agentId }];
-    case 'ended':
-      return endTurn(run, agent, result.end, now, result);
+    case 'ended': {
+      const events = endTurn(run, agent, result.end, now, result);
+      const whole = events.every((event) => event.type === 'turn.ended' && event.end.reason === 'finished');
+      return result.reply && whole ? [...events, ...replied(run, agent, result.reply)] : events;
+    }
     case 'error':
       if (effect.kind === 'prompt')
         return endTurn(run, agent, { reason: 'error', words: '', detail: result.message }, now);
@@ -148,6 +154,7 @@ export function absorb(run: Run, effect: Effect, result: Result, now: number): E
   const key = keyOf(effect);
   if (!plan(run).some((wanted) => wanted.kind === effect.kind && keyOf(wanted) === key)) return [];
   if ('agentId' in effect) return agentReport(run, effect, result, now);
+  if (effect.kind === 'flow') return result.kind === 'flowed' ? flowResult(run, effect.step, result.result) : [];
   if (effect.kind === 'hook') return hookRan(run, result);
   if (effect.kind === 'evict') {
     const { taskId } = effect;

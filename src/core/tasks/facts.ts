@@ -8,6 +8,7 @@ import { leaveQueue } from '../merges/queue.ts';
 import { failureSchema } from '../outcomes.ts';
 import { agentOf, type Run, taskOf } from '../state.ts';
 import { worked } from '../talk/post.ts';
+import { restartNode } from '../workflow/workflow.ts';
 import {
   feedbackSchema,
   isClosed,
@@ -39,7 +40,7 @@ function release(run: Run, task: Task): void {
   }
 }
 
-function move(run: Run, id: string, phase: Phase, at: number): Task {
+export function move(run: Run, id: string, phase: Phase, at: number): Task {
   const task = taskOf(run, id);
   if (isStaffed(task) && !isStaffed({ ...task, phase })) release(run, task);
   if (task.phase === 'queued') leaveQueue(run.queue, id);
@@ -118,6 +119,7 @@ export const taskFacts = {
     (run, { taskId, role, review, seq }) => {
       const task = taskOf(run, taskId);
       task.reviews.set(role, review);
+      Object.assign(run.workflow?.nodes.get(taskId)?.drafts.at(-1) ?? {}, { verdict: review });
       worked(run, review.by);
       const facts = { ...taskFactsOf(task), REVIEWER: review.by, VERDICT: review.verdict, FEEDBACK: review.feedback };
       queueHook(run, 'after_review', seq, task.work?.commit ?? run.head, facts);
@@ -174,6 +176,7 @@ export const taskFacts = {
     }
     if (task.starts > 0) task.forgiven = task.attempt++;
     Object.assign(task, { instructions: event.instructions, reason: undefined, paused: false, archived: false });
+    restartNode(run, task.id);
   }),
 
   /** Work in an author's or reviewer's hands is put down. Work that waits for a person or the queue keeps its place. */

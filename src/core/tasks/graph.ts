@@ -1,5 +1,6 @@
 import { aheadOf, behind } from '../prd/prd.ts';
 import { type Run, taskOf, tasksOf } from '../state.ts';
+import { stageAhead } from '../workflow/workflow.ts';
 import { isClosed, isSatisfied, type Task } from './task.ts';
 
 export type TaskStatus =
@@ -56,7 +57,8 @@ function dependants(run: Run): Map<string, Task[]> {
 /** The open tasks that can't start because of one of `causes`, directly or through others. */
 export function blockedBy(run: Run, causes: readonly Task[]): Set<Task> {
   const blocked = new Set<Task>();
-  if (causes.length === 0) return blocked;
+  // A workflow skips such nodes instead.
+  if (causes.length === 0 || run.workflow) return blocked;
   const after = dependants(run);
   const pending = [...causes];
   for (const cause of pending) {
@@ -75,8 +77,10 @@ const blockedTasks = (run: Run) =>
     tasksOf(run).filter((task) => isClosed(task) && !isSatisfied(task)),
   );
 
-export const unmet = (run: Run, task: Task): string[] =>
-  task.forced ? [] : [...task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id))), ...aheadOf(run, task)];
+export function unmet(run: Run, task: Task): string[] {
+  if (run.workflow) return stageAhead(run, task.id);
+  return task.forced ? [] : [...task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id))), ...aheadOf(run, task)];
+}
 
 export const isReady = (run: Run, task: Task): boolean =>
   task.phase === 'open' && !task.paused && unmet(run, task).length === 0;

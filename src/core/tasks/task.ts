@@ -31,6 +31,9 @@ export const feedbackSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('review'), notes: z.array(wordsSchema) }),
   /** The planner's word, with the reviews that asked for changes. */
   wordsSchema.extend({ kind: z.literal('directed'), notes: z.array(wordsSchema) }),
+  /** A node's reply broke its contract, or its check hooks are red. */
+  z.object({ kind: z.literal('contract'), errors: z.array(z.string()) }),
+  z.object({ kind: z.literal('check'), report: z.string() }),
   z.object({ kind: z.literal('rejected'), what: z.string(), reason: z.string().optional() }),
 ]);
 export type Feedback = z.infer<typeof feedbackSchema>;

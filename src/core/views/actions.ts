@@ -25,10 +25,11 @@ export const TASK_ACTIONS = [
 ] satisfies { name: string; label: string; when: TaskStatus[]; instructs?: true }[];
 
 /** The commands that a task in this state takes. In a finished run, only those that give it work again, or tidy. */
-export const actionsFor = ({ status, archived }: { status: TaskStatus; archived: boolean }, finished: boolean) =>
+export const actionsFor = ({ status, archived, stageId }: { status: TaskStatus; archived: boolean; stageId?: string }, finished: boolean) =>
   TASK_ACTIONS.filter(
     ({ name, when }) =>
       (when as TaskStatus[]).includes(status) &&
       name !== (archived ? 'archive_task' : 'restore_task') &&
+      !(stageId && name === 'force_ready') &&
       (!finished || /^(retry|reopen|archive|restore)/.test(name)),
   );

@@ -53,6 +53,7 @@ export function Answers({ question, quiet }: { question: Question; quiet?: boole
   );
 }
 
+const TAB_OF: Record<string, string> = { change: 'changes', gate: 'workflow', checkpoint: 'workflow' };
 const KEYS: Record<string, Verdict> = { a: 'approve', A: 'always', r: 'reject' };
 const STEP: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
@@ -124,7 +125,7 @@ export function Inbox() {
                 <div className="flex items-center gap-2 text-muted text-xs">
                   <Badge tone="warn">{question.kind}</Badge>
                   <Link
-                    href={`/runs/${question.runId}/${question.kind === 'change' ? 'changes' : 'chat'}`}
+                    href={`/runs/${question.runId}/${TAB_OF[question.kind] ?? 'chat'}`}
                     className="truncate hover:underline"
                   >
                     {nameOf(question.project)} · run {question.runId}

@@ -16,6 +16,7 @@ import { Header } from './header.tsx';
 import { Scrubber } from './scrubber.tsx';
 
 const TABS: Record<string, ComponentType<{ view?: string }>> = {
+  workflow: lazy(() => import('../workflow/workflow-tab.tsx')),
   control: lazy(() => import('../control/control-tab.tsx')),
   stories: lazy(() => import('../stories/stories-tab.tsx')),
   chat: lazy(() => import('../chat/chat-tab.tsx')),
@@ -25,6 +26,8 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
   timeline: lazy(() => import('../time/timeline-tab.tsx')),
   overview: lazy(() => import('../overview/overview-tab.tsx')),
 };
+
+const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];
 
 const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 'nearest', inline: 'center' });
 
@@ -72,7 +75,7 @@ export default function RunPage({
   const [, navigate] = useLocation();
   const [moment, setMoment] = useState<number>();
   const { feed, end, view } = useView(id, moment);
-  const names = Object.keys(TABS).filter((name) => name !== 'stories' || view?.run.prd);
+  const names = view?.run.kind === 'workflow' ? WORKFLOW_TABS : Object.keys(TABS).filter((name) => name !== 'workflow' && (name !== 'stories' || view?.run.prd));
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
   const dir = view && dirOf(view.run.project);
   useEffect(() => void (Tab && usePrefs.setState({ tab })), [Tab, tab]);

@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { fact } from '../fact.ts';
+import { agentOf, taskOf } from '../state.ts';
+import { move } from '../tasks/facts.ts';
+import {
+  checkSchema,
+  type FlowNode,
+  injectedSchema,
+  nodeOf,
+  replySchema,
+  rulingSchema,
+  workflowOf,
+  workflowSchema,
+} from './workflow.ts';
+
+const taskId = z.string();
+const stageId = z.string();
+
+export const workflowFacts = {
+  /** Each node has been declared as a task before. */
+  'workflow.opened': fact(workflowSchema.shape, (run, event) => {
+    const { plan, hash, file, root, models, hooks, meta } = event;
+    const nodes = plan.stages.flatMap((stage) =>
+      stage.nodes.map((spec): [string, FlowNode] => [
+        spec.id,
+        { spec, stage, task: taskOf(run, spec.id), drafts: [], stale: 0 },
+      ]),
+    );
+    const charter = { plan, hash, file, root, models, hooks, meta };
+    run.workflow = { ...charter, opened: new Set(), checked: new Set(), nodes: new Map(nodes) };
+  }),
+
+  /** The program that resumes a workflow may bring other options. */
+  'workflow.configured': fact(
+    workflowSchema.pick({ root: true, models: true, hooks: true, meta: true }).shape,
+    (run, event) => {
+      const { root, models, hooks, meta } = event;
+      Object.assign(workflowOf(run), { root, models, hooks, meta });
+    },
+  ),
+
+  'gate.opened': fact({ stageId }, (run, event) => void workflowOf(run).opened.add(event.stageId)),
+
+  'stage.started': fact({ stageId }, (run, event) => {
+    workflowOf(run).stage = event.stageId;
+  }),
+
+  'stage.checked': fact({ stageId, check: checkSchema }, (run, event) => {
+    workflowOf(run).checked.add(event.stageId);
+  }),
+
+  'node.bypassed': fact({ taskId }, (run, event) => {
+    nodeOf(run, event.taskId).bypassed = true;
+  }),
+
+  'node.admitted': fact({ taskId }, (run, event) => {
+    nodeOf(run, event.taskId).admittedAt = event.at;
+  }),
+
+  'node.packed': fact({ taskId, files: z.array(injectedSchema) }, (run, event) => {
+    nodeOf(run, event.taskId).files = event.files;
+  }),
+
+  'node.drafted': fact({ taskId, ...replySchema.shape }, (run, { taskId, text, errors, at }) => {
+    const task = move(run, taskId, 'review', at);
+    task.starts ||= 1;
+    task.reviews.clear();
+    nodeOf(run, taskId).drafts.push({ attempt: task.attempt, text, errors });
+  }),
+
+  'node.checked': fact({ taskId, check: checkSchema }, (run, { taskId, check }) => {
+    Object.assign(nodeOf(run, taskId).drafts.at(-1) ?? {}, { check });
+  }),
+
+  /** The record of the decision is the checkpoint's artifact. */
+  'checkpoint.decided': fact({ taskId, ruling: rulingSchema }, (run, { taskId, ruling, at }) => {
+    const node = Object.assign(nodeOf(run, taskId), { ruling });
+    const { attempt } = node.task;
+    const ts = new Date(at).toISOString();
+    const record = { kind: 'checkpoint', mode: node.spec.checkpoint?.mode, ...ruling, attempt, ts };
+    node.task.starts ||= 1;
+    node.drafts.push({ attempt, text: JSON.stringify(record, null, 2), errors: [] });
+  }),
+
+  /** Its next prompt opens a new session, which knows nothing but that prompt. */
+  'agent.reset': fact({ agentId: z.string() }, (run, event) => {
+    const agent = Object.assign(agentOf(run, event.agentId), { ended: undefined, session: undefined, notBefore: 0 });
+    if (agent.process !== 'down') agent.process = 'stopping';
+  }),
+};

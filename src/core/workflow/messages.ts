@@ -1,0 +1,51 @@
+import { type Done, refuse } from '../commands/command.ts';
+import { cancelTurns } from '../crew/inbox.ts';
+import { LEAD, USER } from '../roles.ts';
+import type { Run } from '../state.ts';
+import { EVERYONE } from '../talk/post.ts';
+import { isClosed } from '../tasks/task.ts';
+import { lines, listed, oneLine } from '../text.ts';
+import { hire } from './cast.ts';
+import { asksModel } from './plan.ts';
+import { agentIdOf, type FlowNode, nodeOfAgent, nodesOf, WRITER } from './workflow.ts';
+
+const listens = ({ spec, task }: FlowNode) => asksModel(spec) && !isClosed(task);
+
+/** A message joins every later prompt of the nodes. An `urgent` one has those that are writing start over. */
+export function messageTo(run: Run, named: FlowNode[], text: string, urgent = false): Done {
+  const nodes = named.filter(listens);
+  if (nodes.length === 0) return { text: '', events: [] };
+  const to = nodes.map((node) => agentIdOf(node, WRITER));
+  const begun = nodes.filter(({ task }) => (task.phase === 'working' ? !urgent : task.phase === 'review'));
+  const ids = (some: FlowNode[]) => listed(some.map(({ spec }) => spec.id));
+  return {
+    text: lines(
+      `It joins the next prompt of ${ids(nodes)}. Its id is m${run.made.messages + 1}.`,
+      begun.length > 0 &&
+        `Under way already, and prompted again only for a repair: ${ids(begun)}. An interruption has a node that is writing start over.`,
+    ),
+    events: [
+      ...nodes.flatMap((node) => hire(run, node, WRITER)),
+      { type: 'message.posted', from: USER, to, wakes: [], text, urgent },
+      ...(urgent ? nodes.flatMap(({ task }) => cancelTurns(run, task, 'work')) : []),
+    ],
+  };
+}
+
+/** `name` is a node, a stage, `stage:ID`, an agent or `all`. With no lead, what is meant for one goes to all. */
+export function messageNodes(run: Run, name: string, text: string, urgent?: boolean): Done {
+  const wanted = name.replace(/^@/, '').toLowerCase();
+  const all = nodesOf(run);
+  const found = [
+    all.filter(({ spec }) => spec.id.toLowerCase() === wanted),
+    all.filter(({ stage }) => stage.id.toLowerCase() === wanted.replace(/^stage:/, '')),
+    all.filter((node) => node === nodeOfAgent(run, wanted)),
+    wanted === EVERYONE || wanted === LEAD ? all : [],
+  ].find((nodes) => nodes.length > 0);
+  if (!found) {
+    const ids = all.map(({ spec }) => spec.id);
+    refuse(`There is no node or stage "${oneLine(name, 100)}". The nodes are: ${listed(ids, 30)}.`);
+  }
+  if (!found.some(listens)) refuse('No prompt is left to carry it there. `reopen_task` runs a finished node again.');
+  return messageTo(run, found, text, urgent);
+}

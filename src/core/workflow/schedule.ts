@@ -1,0 +1,65 @@
+import { isOnHold } from '../approvals/approval.ts';
+import type { Event } from '../events.ts';
+import { parallelTasks, type Run } from '../state.ts';
+import { isClosed } from '../tasks/task.ts';
+import { listed } from '../text.ts';
+import { ready } from './cast.ts';
+import { reachCheckpoint } from './checkpoints.ts';
+import { consumedBy } from './pack.ts';
+import { asksModel } from './plan.ts';
+import { agentIdOf, dueStage, type FlowNode, JUDGE, nodesOf, WRITER, workflowOf } from './workflow.ts';
+
+const isLost = ({ task }: FlowNode) => isClosed(task) && task.phase !== 'done';
+
+/** The skip rule: a node needs a result from each stage that it consumes, and a compute node needs them all. */
+function lacking(run: Run, node: FlowNode): string[] {
+  const inputs = consumedBy(run, node);
+  const hasStandIn = ({ stage }: FlowNode) =>
+    node.spec.kind !== 'compute' && inputs.some((other) => other.stage === stage && !isLost(other));
+  return inputs.flatMap((input) => (isLost(input) && !hasStandIn(input) ? input.spec.id : []));
+}
+
+/** Brings back the nodes that were skipped for want of one that is now tried again. */
+export const reopenBypassed = (run: Run): Event[] =>
+  nodesOf(run)
+    .filter((node) => node.bypassed && lacking(run, node).length === 0)
+    .map(({ spec }) => ({ type: 'task.retried', taskId: spec.id }));
+
+/** Lets the stage's nodes in, in their order. None passes a checkpoint that has yet to decide. */
+export function admitNode(run: Run): Event[] {
+  const stage = dueStage(run);
+  if (!stage || stage.id !== workflowOf(run).stage || isOnHold(run)) return [];
+  const left = nodesOf(run).filter(({ task }) => !isClosed(task) && !task.paused);
+  const inside = left.filter(({ admittedAt }) => admittedAt !== undefined);
+  const next = left.find((node) => node.stage === stage && node.admittedAt === undefined);
+  if (!next || inside.length >= parallelTasks(run)) return [];
+  if (inside.some((node) => node.stage === stage && node.spec.checkpoint)) return [];
+  const taskId = next.spec.id;
+  const missing = lacking(run, next);
+  if (missing.length === 0) return [{ type: 'node.admitted', taskId }];
+  return [
+    { type: 'node.bypassed', taskId },
+    { type: 'task.closed', taskId, as: 'skipped', reason: `it has no result from ${listed(missing)}` },
+  ];
+}
+
+/** Starts a node whose files have been read, or starts it again for a repair. */
+export function startNode(run: Run): Event[] {
+  if (isOnHold(run)) return [];
+  for (const node of nodesOf(run)) {
+    const { spec, task, files } = node;
+    if (task.phase !== 'open' || task.paused || !files || spec.compute) continue;
+    if (!asksModel(spec)) return reachCheckpoint(run, node);
+    const events = ready(run, node, WRITER);
+    if (events) return [...events, { type: 'task.started', taskId: task.id, agentId: agentIdOf(node, WRITER) }];
+  }
+  return [];
+}
+
+/** An agent ends with its node. */
+export const dismiss = (run: Run): Event[] =>
+  nodesOf(run)
+    .filter(({ task }) => isClosed(task))
+    .flatMap((node) => [WRITER, JUDGE].flatMap((role) => run.agents.get(agentIdOf(node, role)) ?? []))
+    .filter(({ ended, turn }) => !ended && !turn)
+    .map(({ id }) => ({ type: 'agent.ended', agentId: id, as: 'completed', reason: 'its node has ended' }));

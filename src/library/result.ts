@@ -1,0 +1,43 @@
+import { approvalsOfKind } from '../core/approvals/approval.ts';
+import { countsOf } from '../core/run/outline.ts';
+import type { Run } from '../core/state.ts';
+import { isClosed } from '../core/tasks/task.ts';
+import { flawsIn, packOf } from '../core/workflow/pack.ts';
+import { endedBy } from '../core/workflow/stages.ts';
+import { type FlowNode, isDisputed, isValid, nodesOf, repairsOf, triesOf } from '../core/workflow/workflow.ts';
+import type { NodeOutcome, RunResult } from './types.ts';
+
+function outcomeOf(run: Run, node: FlowNode): NodeOutcome {
+  const { spec, stage, task, admittedAt = task.since } = node;
+  const tries = triesOf(node);
+  const draft = tries.findLast(isValid);
+  const { verdict, check } = draft ?? {};
+  const validated = spec.contract.schema !== undefined && !spec.checkpoint && tries.length > 0;
+  return {
+    nodeId: spec.id,
+    stageId: stage.id,
+    status: task.phase === 'done' || task.phase === 'failed' ? task.phase : 'skipped',
+    outputPath: spec.contract.outputPath,
+    latencyMs: task.since - admittedAt,
+    degradedPack: node.files !== undefined && !spec.compute && flawsIn(packOf(run, node)).length > 0,
+    repairs: repairsOf(node),
+    reason: task.reason,
+    judge: verdict && { pass: verdict.verdict === 'approve', reason: verdict.feedback },
+    judgeDisputed: verdict && isDisputed(node),
+    contractValid: validated ? draft !== undefined : undefined,
+    testsOk: check?.testsOk,
+  };
+}
+
+export function resultOf(run: Run, runDir: string): RunResult {
+  const atCheckpoint = endedBy(run) !== undefined || approvalsOfKind(run, 'checkpoint').length > 0;
+  return {
+    runId: run.id,
+    runDir,
+    status: run.mode === 'active' ? 'waiting' : run.mode,
+    outcomes: nodesOf(run).flatMap((node) => (isClosed(node.task) ? outcomeOf(run, node) : [])),
+    ...countsOf(run),
+    stoppedAtGate: approvalsOfKind(run, 'gate')[0]?.stageId,
+    stoppedBy: run.mode === 'stopped' ? 'operator' : atCheckpoint ? 'checkpoint' : undefined,
+  };
+}

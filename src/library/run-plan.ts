@@ -1,0 +1,141 @@
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { configSchema } from '../config/schema.ts';
+import { troupeSchema } from '../core/crew/casting.ts';
+import { InputError } from '../core/errors.ts';
+import { type Entry, type Event, evolve, fold } from '../core/events.ts';
+import { resume } from '../core/run/lifecycle.ts';
+import { ground } from '../core/run/notices.ts';
+import { outline } from '../core/run/outline.ts';
+import { settingsSchema } from '../core/settings.ts';
+import { isFinished, type Run } from '../core/state.ts';
+import { beginWorkflow } from '../core/workflow/begin.ts';
+import { providersIn } from '../core/workflow/cast.ts';
+import type { PlanInput } from '../core/workflow/plan.ts';
+import { isDisputed, nodesOf } from '../core/workflow/workflow.ts';
+import { drive, embedded } from '../engine/embedded.ts';
+import { Ledger } from '../engine/ledger.ts';
+import { RUN_NAME } from '../engine/observer.ts';
+import type { Services } from '../engine/services.ts';
+import { hashOf } from '../engine/source.ts';
+import { FunctionHost } from '../host/function-host.ts';
+import { parsePlan } from '../plans/workflow.ts';
+import { answererOf, answerFor, hooksOf } from './hooks.ts';
+import { resultOf } from './result.ts';
+import type { RunOptions, RunResult } from './types.ts';
+
+const name = z.string().min(1);
+const callable = z.custom((value) => typeof value === 'function', 'Give a function');
+const hook = callable.optional();
+
+/** Strict, so that an option that would do nothing is never taken silently. */
+const optionsSchema = z.strictObject({
+  ...{ generate: callable, judgeGenerate: hook, approve: hook, onEvent: hook, admit: hook },
+  ...{ verifyWrite: hook, verifyTests: hook, verifyUnitWrite: hook, verifyStageBarrier: hook },
+  defaultModel: name,
+  forceModel: name.optional(),
+  concurrency: z.int().min(1).max(200).default(3),
+  maxRepairs: z.int().min(0).max(99).default(6),
+  runsRoot: name.default('runs'),
+  sandboxRoot: name.refine(existsSync, 'There is no such folder').optional(),
+  resume: z.boolean().optional(),
+  rerunFailed: z.union([z.boolean(), z.strictObject({ includeDisputed: z.boolean().optional() })]).optional(),
+  runMeta: z.record(z.string(), z.json()).optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+});
+
+/** Follows the journal, as the app does, to give the caller each line of `run.jsonl`. */
+function relay({ journal, audience }: Services, runId: string, onEvent: RunOptions['onEvent']): void {
+  if (!onEvent) return;
+  let seen = journal.has(runId) ? fold(journal.read(runId)) : undefined;
+  audience.on('events', (_: string, entries: Entry[]) => {
+    for (const entry of entries) {
+      seen = evolve(seen, entry);
+      // Later, so that a listener which stops the run does not break into the writing of these events.
+      for (const line of outline(seen, entry))
+        Promise.resolve(line)
+          .then(onEvent)
+          .catch(() => {});
+    }
+  });
+}
+
+function retries(run: Run, rerun: RunOptions['rerunFailed']): Event[] {
+  const disputedToo = typeof rerun === 'object' && rerun.includeDisputed;
+  const again = nodesOf(run).filter(
+    (node) => (rerun && node.task.phase === 'failed') || (disputedToo && isDisputed(node)),
+  );
+  const events = again.map(({ spec }): Event => ({ type: 'task.retried', taskId: spec.id }));
+  return events.length > 0 && isFinished(run)
+    ? [{ type: 'run.stopped', reason: 'There is new work.' }, ...events]
+    : events;
+}
+
+/**
+ * Runs a workflow in this process, until it ends or waits for a person. A node that fails is an outcome; the promise
+ * is rejected only for a bad plan or option, a run that can't be taken up, and a disk that fails.
+ */
+export async function runPlan(given: PlanInput, runId: string, options: RunOptions): Promise<RunResult> {
+  const parsed = parsePlan(given);
+  if (!parsed.ok) throw new InputError(`The plan is not valid:\n${parsed.errors.join('\n')}`);
+  if (typeof runId !== 'string' || !RUN_NAME.test(runId))
+    throw new InputError('A run id is up to 128 ASCII letters, digits, "_" and "-".');
+  const { data, error } = optionsSchema.safeParse(options);
+  if (!data) throw new InputError(`The options are not valid:\n${z.prettifyError(error)}`);
+
+  const { plan } = parsed;
+  const runDir = resolve(data.runsRoot, runId);
+  if (
+    existsSync(runDir) &&
+    !existsSync(join(runDir, 'trail', 'state')) &&
+    readdirSync(runDir).some((file) => !file.startsWith('GATE-'))
+  )
+    throw new InputError(`${runDir} holds files that are not from a run of runPlan. Choose another id.`);
+  const limits = { parallelTasks: data.concurrency, attempts: data.maxRepairs + 1, restarts: 1, retryDelayMs: 0 };
+  const config = configSchema.parse({ limits, server: { maxConcurrentAgents: 200 } });
+  const troupe = troupeSchema.parse({ providers: [...providersIn(plan).keys()], maxAgents: 200 });
+  const recorded = { settings: settingsSchema.parse(config), provider: 'function', troupe };
+  const terms = {
+    root: data.sandboxRoot && realpathSync(data.sandboxRoot),
+    models: { usual: data.defaultModel, forced: data.forceModel },
+    hooks: {
+      node: Boolean(data.verifyWrite ?? data.verifyTests ?? data.verifyUnitWrite),
+      stage: Boolean(data.verifyStageBarrier),
+    },
+    meta: data.runMeta,
+  };
+
+  function open(services: Services): Ledger {
+    const earlier = services.journal.load(runId);
+    if (!earlier) {
+      const project = { root: terms.root ?? runDir, subdir: '', gitDir: '' };
+      const events = beginWorkflow({ runId, project, ...recorded }, { plan, hash: hashOf(plan), ...terms });
+      return new Ledger(services, fold(services.journal.append(runId, 0, Date.now(), events)));
+    }
+    if (!options.resume) throw new InputError(`There is a run in ${runDir} already. Pass resume: true, or another id.`);
+    if (earlier.workflow?.hash !== hashOf(plan))
+      throw new InputError(`The plan has changed since run ${runId} started. Undo the change, or use another id.`);
+    const ledger = new Ledger(services, earlier);
+    ledger.record([...ground(earlier), ...retries(earlier, options.rerunFailed)]);
+    if (!isFinished(earlier))
+      ledger.record([{ type: 'workflow.configured', ...terms }, ...resume(earlier, recorded, true)]);
+    return ledger;
+  }
+
+  let run: Run;
+  const host = new FunctionHost(
+    answererOf(() => run, options),
+    true,
+  );
+  return embedded(runDir, { host, flowHooks: hooksOf(runId, runDir, options) }, async (services) => {
+    relay(services, runId, options.onEvent);
+    const ledger = open(services);
+    run = ledger.run;
+    await drive(ledger, config, services, {
+      answer: (approval) => answerFor(run, runDir, options, approval),
+      signal: options.signal,
+    });
+    return resultOf(run, runDir);
+  });
+}

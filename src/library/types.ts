@@ -1,0 +1,130 @@
+import type { RunEvent } from '../core/run/outline.ts';
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface GenerateRequest {
+  model: string;
+  system: string;
+  /** It is whole: nothing need be remembered between calls. */
+  prompt: string;
+  maxOutputTokens: number;
+  nodeId: string;
+  role: 'writer' | 'judge' | 'checkpoint';
+  attempt: number;
+  /** As the plan names it. */
+  runner: string;
+  /** Aborts when the reply is no longer wanted. */
+  signal: AbortSignal;
+}
+
+export interface Generated {
+  text: string;
+  genId?: string;
+  /** `length` means that the reply was cut off, which breaks the contract. */
+  finishReason?: string;
+}
+
+export type Generate = (request: GenerateRequest) => Awaitable<Generated>;
+
+export interface CheckResult {
+  ok: boolean;
+  /** What the writer is told. */
+  report?: string;
+  /** False if there were no tests to run. */
+  ran?: boolean;
+  /** `gate-unavailable` fails the node with no repair. */
+  reason?: string;
+}
+
+export interface NodeContext {
+  runId: string;
+  runDir: string;
+  stageId: string;
+  nodeId: string;
+  outputPath: string;
+  /** The output, which is in its file by now. */
+  text: string;
+  attempt: number;
+  signal: AbortSignal;
+}
+
+export type StageContext = Pick<NodeContext, 'runId' | 'runDir' | 'stageId' | 'signal'>;
+
+/** Giving nothing is passing. */
+export type CheckHook<Context> = (context: Context) => Awaitable<CheckResult | undefined>;
+
+export interface Question {
+  /** A `review` is asked for when a judge keeps throwing. */
+  kind: 'gate' | 'checkpoint' | 'review';
+  stageId: string;
+  nodeId?: string;
+  summary: string;
+}
+
+export interface RunOptions {
+  generate: Generate;
+  /** For nodes that name no model. */
+  defaultModel: string;
+  /** In place of every node's model. A judge that names its own keeps it. */
+  forceModel?: string;
+  /** For judges, in place of `generate`. */
+  judgeGenerate?: Generate;
+  /** How many nodes run at once: 1 to 200, by default 3. */
+  concurrency?: number;
+  /** After a red check or a judge's objection: 0 to 99, by default 6. */
+  maxRepairs?: number;
+  /** The run's folder is made in it. By default `./runs`. */
+  runsRoot?: string;
+  /** The folder of injected files. Without it, they are all missing. */
+  sandboxRoot?: string;
+  /** Continues the run of that id, if there is one. */
+  resume?: boolean;
+  /** With `resume`, failed nodes run again, and so do those skipped for want of them. */
+  rerunFailed?: boolean | { includeDisputed?: boolean };
+  /** Answers for a person. If it gives nothing, `runPlan` returns, and a resume asks again. */
+  approve?(question: Question): Awaitable<boolean | { approved: boolean; reason?: string } | undefined>;
+  /** Hears each line of `run.jsonl`. Its errors are ignored. */
+  onEvent?(event: RunEvent): unknown;
+  /** More detail for `run_start`. */
+  runMeta?: Record<string, unknown>;
+  /** Awaited before each node. If it throws, the node fails. */
+  admit?(node: Pick<NodeContext, 'stageId' | 'nodeId'>): Awaitable<unknown>;
+  /** Stops the run, so that it can be resumed. */
+  signal?: AbortSignal;
+  /** Check each output of an agent node, in this order, before its judge. */
+  verifyWrite?: CheckHook<NodeContext>;
+  verifyTests?: CheckHook<NodeContext>;
+  /** In a stage with `gateScope: "unit"`, in place of those two: one for each output, and one after the stage. */
+  verifyUnitWrite?: CheckHook<NodeContext>;
+  verifyStageBarrier?: CheckHook<StageContext>;
+}
+
+export interface NodeOutcome {
+  nodeId: string;
+  stageId: string;
+  status: 'done' | 'failed' | 'skipped';
+  outputPath: string;
+  latencyMs: number;
+  /** An input was cut or missing. */
+  degradedPack: boolean;
+  repairs: number;
+  reason?: string;
+  judge?: { pass: boolean; reason: string };
+  /** It is done although its judge still objects. */
+  judgeDisputed?: boolean;
+  contractValid?: boolean;
+  testsOk?: boolean;
+}
+
+export interface RunResult {
+  runId: string;
+  runDir: string;
+  status: 'done' | 'failed' | 'waiting' | 'stopped';
+  /** Of the nodes that have ended, in the plan's order. */
+  outcomes: NodeOutcome[];
+  done: number;
+  failed: number;
+  skipped: number;
+  stoppedAtGate?: string;
+  stoppedBy?: 'checkpoint' | 'operator';
+}
