@@ -1,6 +1,6 @@
-import { basename } from 'node:path';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { InputError, messageOf } from '../core/errors.ts';
 import { type Plan, tasksIn } from '../core/workflow/plan.ts';
 import type { Charter } from '../core/workflow/workflow.ts';

@@ -53,7 +53,8 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
       },
       title: oneLine(report.task, 200),
       adrift: run.mode === 'active' && status === 'stopped',
-      tasks: report.tasks.map(({ id, title, role, status, agentId, attempts, archived, since, note }) => ({
+      tasks: report.tasks.map(({ id, title, role, status, agentId, attempts, archived, since, note, stageId }) => ({
+        stageId,
         id,
         title,
         role,

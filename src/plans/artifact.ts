@@ -43,7 +43,7 @@ export function examine(
   if (text === '') return { text, errors: ['its reply is empty'] };
   if (TOOL_MARKUP.test(text) && !/\.xml$/i.test(outputPath))
     return { text, errors: ['It is only the markup of a tool call. Reply with the content itself.'] };
-  if (!validate && !/\.json$/i.test(outputPath)) return { text, errors: [] };
+  if (!validate && !(fenced(text).length > 0 && /\.json$/i.test(outputPath))) return { text, errors: [] };
   const found = jsonIn(text);
   if ('fault' in found) return { text, errors: validate ? [found.fault] : [] };
   return { text: found.json, errors: validate?.(found.value) ?? [] };

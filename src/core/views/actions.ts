@@ -25,7 +25,10 @@ export const TASK_ACTIONS = [
 ] satisfies { name: string; label: string; when: TaskStatus[]; instructs?: true }[];
 
 /** The commands that a task in this state takes. In a finished run, only those that give it work again, or tidy. */
-export const actionsFor = ({ status, archived, stageId }: { status: TaskStatus; archived: boolean; stageId?: string }, finished: boolean) =>
+export const actionsFor = (
+  { status, archived, stageId }: { status: TaskStatus; archived: boolean; stageId?: string },
+  finished: boolean,
+) =>
   TASK_ACTIONS.filter(
     ({ name, when }) =>
       (when as TaskStatus[]).includes(status) &&

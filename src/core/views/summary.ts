@@ -5,7 +5,7 @@ import type { Notice } from './notices.ts';
 
 export type BoardTask = Pick<
   TaskReport,
-  'id' | 'title' | 'role' | 'status' | 'agentId' | 'attempts' | 'archived' | 'note' | 'since'
+  'id' | 'title' | 'role' | 'status' | 'agentId' | 'attempts' | 'archived' | 'note' | 'since' | 'stageId'
 >;
 
 /** What pages about many runs need of each. */

@@ -11,7 +11,9 @@ export const workflowSettings = (settings: Settings): Settings =>
 
 export function beginWorkflow(start: Omit<Start, 'goal' | 'base' | 'background'>, charter: Charter): Event[] {
   const { plan } = charter;
-  const declared = tasksIn(plan).map((task): Event => ({ type: 'task.declared', task: { ...task, role: WRITER, by: USER, files: [], priority: 0 } }));
+  const declared = tasksIn(plan).map(
+    (task): Event => ({ type: 'task.declared', task: { ...task, role: WRITER, by: USER, files: [], priority: 0 } }),
+  );
   const settings = workflowSettings(start.settings);
   return [
     { type: 'run.created', ...start, settings, kind: 'workflow', goal: plan.name, branch: '', base: '' },

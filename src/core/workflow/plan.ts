@@ -1,5 +1,5 @@
-import { oneLine } from '../text.ts';
 import { z } from 'zod';
+import { oneLine } from '../text.ts';
 
 const text = z.string().min(1, 'It may not be empty');
 const ids = z.array(text).default([]);

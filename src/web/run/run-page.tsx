@@ -75,7 +75,10 @@ export default function RunPage({
   const [, navigate] = useLocation();
   const [moment, setMoment] = useState<number>();
   const { feed, end, view } = useView(id, moment);
-  const names = view?.run.kind === 'workflow' ? WORKFLOW_TABS : Object.keys(TABS).filter((name) => name !== 'workflow' && (name !== 'stories' || view?.run.prd));
+  const names =
+    view?.run.kind === 'workflow'
+      ? WORKFLOW_TABS
+      : Object.keys(TABS).filter((name) => name !== 'workflow' && (name !== 'stories' || view?.run.prd));
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
   const dir = view && dirOf(view.run.project);
   useEffect(() => void (Tab && usePrefs.setState({ tab })), [Tab, tab]);

@@ -1,0 +1,57 @@
+import { useState } from 'react';
+import type { Draft, FlowNode } from '../../core/workflow/workflow.ts';
+import type { Tone } from '../ui/look.ts';
+import { Dot } from '../ui/parts.tsx';
+import { Artifact } from './artifact.tsx';
+
+type Finding = [tone: Tone, what: string, detail?: string];
+
+function findingsOn({ spec, task, drafts }: FlowNode, draft: Draft): Finding[] {
+  const { errors, check, verdict } = draft;
+  if (errors.length > 0) return [['bad', 'Broke the contract', errors.join('\n')]];
+  const found: Finding[] = [];
+  if (spec.contract.schema !== undefined && !spec.checkpoint) found.push(['ok', 'Meets the schema']);
+  if (check) found.push(check.ok ? ['ok', 'Passed the checks'] : ['bad', 'Failed a check', check.report]);
+  if (verdict) {
+    const who = verdict.by === 'user' ? 'You' : 'The judge';
+    const accepted = verdict.verdict === 'approve';
+    found.push([accepted ? 'ok' : 'warn', `${who} ${accepted ? 'accepted' : 'returned'} it`, verdict.feedback]);
+  } else if (task.phase === 'review' && draft === drafts.at(-1)) found.push(['pink', 'Waits for a verdict']);
+  return found;
+}
+
+function Reply({ path, text }: { path: string; text: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary className="w-fit cursor-pointer py-1 text-muted text-xs hover:text-text">What it replied</summary>
+      {open && <Artifact path={path} text={text} />}
+    </details>
+  );
+}
+
+export const hasHistory = (node: FlowNode): boolean => node.drafts.some((draft) => findingsOn(node, draft).length > 0);
+
+/** Each reply of a node, with what the schema, the checks and the judge made of it. */
+export function Drafts({ node, standing }: { node: FlowNode; standing?: Draft }) {
+  return (
+    <ol className="grid grid-cols-1 gap-3">
+      {node.drafts.map((draft, i) => (
+        <li key={i} className="flex gap-3 max-sm:flex-col max-sm:gap-1">
+          <span className="w-20 shrink-0 text-muted">Attempt {draft.attempt}</span>
+          <div className="grid min-w-0 flex-1 grid-cols-1 gap-1">
+            {findingsOn(node, draft).map(([tone, what, detail]) => (
+              <div key={what}>
+                <div className="flex items-center gap-2">
+                  <Dot tone={tone} /> {what}
+                </div>
+                {detail && <p className="whitespace-pre-wrap break-words pl-4 text-muted">{detail}</p>}
+              </div>
+            ))}
+            {draft !== standing && draft.text && <Reply path={node.spec.contract.outputPath} text={draft.text} />}
+          </div>
+        </li>
+      ))}
+    </ol>
+  );
+}

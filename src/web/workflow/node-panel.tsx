@@ -1,0 +1,104 @@
+import { ArrowLeft, Download } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { money } from '../../core/cost/spend.ts';
+import { isFinished } from '../../core/state.ts';
+import { isClosed } from '../../core/tasks/task.ts';
+import { dotted } from '../../core/text.ts';
+import { artifactOf, type FlowNode, isDisputed } from '../../core/workflow/workflow.ts';
+import { useRun } from '../run/context.ts';
+import { choicesFor } from '../tasks/actions.ts';
+import { Button, Note } from '../ui/parts.tsx';
+import { Artifact } from './artifact.tsx';
+import { Contract } from './contract.tsx';
+import { Drafts, hasHistory } from './drafts.tsx';
+import { NodeStatus } from './node-status.tsx';
+
+const OFFERED = ['retry_task', 'reopen_task', 'pause_task', 'resume_task', 'skip_task'];
+
+function save(path: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: path.replace(/.*\//, '') }).click();
+  URL.revokeObjectURL(href);
+}
+
+const Part = ({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) => (
+  <section aria-label={title} className="grid grid-cols-1 gap-2.5 border-t pt-3">
+    <div className="flex min-h-7 items-center justify-between gap-3">
+      <h3 className="font-semibold">{title}</h3>
+      {action}
+    </div>
+    {children}
+  </section>
+);
+
+export function NodePanel({ node }: { node: FlowNode }) {
+  const { run, report, replaying } = useRun();
+  const { spec, stage, task } = node;
+  const path = spec.contract.outputPath;
+  const artifact = artifactOf(node);
+  const row = report.tasks.find(({ id }) => id === spec.id);
+  const choices = row ? choicesFor({ ...row, runId: run.id, finished: isFinished(run), past: replaying }) : [];
+  return (
+    <article aria-label={`Node ${spec.id}`} className="mx-auto grid max-w-3xl grid-cols-1 gap-4 p-4 lg:px-6">
+      <Link href={`/runs/${run.id}/workflow`} className="flex w-fit items-center gap-1.5 text-muted lg:hidden">
+        <ArrowLeft /> All stages
+      </Link>
+      <div className="flex flex-wrap items-center gap-2">
+        <div className="min-w-0 flex-1">
+          <div className="flex items-center gap-2">
+            <h2 className="truncate font-semibold text-base">{spec.id}</h2>
+            <NodeStatus node={node} />
+          </div>
+          <p className="truncate text-muted text-xs">{dotted(stage.title, row && money(row))}</p>
+        </div>
+        {choices
+          .filter(({ name }) => OFFERED.includes(name))
+          .map(({ name, label, act }) => (
+            <Button key={name} onClick={act}>
+              {label}
+            </Button>
+          ))}
+      </div>
+      {isDisputed(node) && (
+        <Note tone="warn">The judge still objected after the last repair: {artifact?.verdict?.feedback}</Note>
+      )}
+      {task.reason && (
+        <Note tone={task.phase === 'failed' ? 'bad' : 'muted'}>
+          {task.reason.replace(/^./, (first) => first.toUpperCase())}
+        </Note>
+      )}
+      <Part
+        title={artifact && task.phase !== 'done' ? 'Latest draft' : 'Artifact'}
+        action={
+          artifact && (
+            <Button
+              kind="quiet"
+              className="h-7 min-w-0 shrink"
+              title="Download"
+              onClick={() => save(path, artifact.text)}
+            >
+              <Download /> <span className="truncate">{path}</span>
+            </Button>
+          )
+        }
+      >
+        {artifact ? (
+          <Artifact path={spec.checkpoint ? 'decision.json' : path} text={artifact.text} />
+        ) : (
+          <p className="break-words text-muted">
+            {path} {isClosed(task) ? 'was not written' : 'has not been written yet'}.
+          </p>
+        )}
+      </Part>
+      {hasHistory(node) && (
+        <Part title="Verdicts and repairs">
+          <Drafts node={node} standing={artifact} />
+        </Part>
+      )}
+      <Part title="Contract">
+        <Contract node={node} />
+      </Part>
+    </article>
+  );
+}

@@ -1,0 +1,92 @@
+import { Lock, LockOpen } from 'lucide-react';
+import { Link } from 'wouter';
+import type { Approval } from '../../core/approvals/approval.ts';
+import { approvalsOf } from '../../core/state.ts';
+import { dotted, plural } from '../../core/text.ts';
+import type { PlanStage } from '../../core/workflow/plan.ts';
+import { type FlowNode, nodesOf, repairsOf, workflowOf } from '../../core/workflow/workflow.ts';
+import { Answers } from '../pages/inbox.tsx';
+import { useRun } from '../run/context.ts';
+import { toned } from '../ui/look.ts';
+import { NodeStatus } from './node-status.tsx';
+
+function Questions({ about }: { about(subject: Approval['subject']): boolean }) {
+  const { run, report, replaying } = useRun();
+  const ids = approvalsOf(run).flatMap(({ id, subject }) => (about(subject) ? id : []));
+  return report.waitingFor
+    .filter(({ id }) => ids.includes(id))
+    .map((question) => (
+      <div key={question.id} className="tinted grid grid-cols-1 gap-2 rounded-lg p-3" style={toned('warn')}>
+        <p className="break-words text-text">{question.summary}</p>
+        {!replaying && <Answers question={{ ...question, runId: run.id }} />}
+      </div>
+    ));
+}
+
+function NodeRow({ node, current }: { node: FlowNode; current: boolean }) {
+  const { run } = useRun();
+  const { id, kind, contract } = node.spec;
+  const repairs = repairsOf(node);
+  return (
+    <li>
+      <Link
+        href={`/runs/${run.id}/workflow/${id}`}
+        aria-current={current || undefined}
+        className="flex items-center gap-3 px-3 py-2 -outline-offset-2 hover:bg-hover lg:aria-[current]:shadow-[inset_2px_0_var(--color-accent)]"
+      >
+        <span className="min-w-0 flex-1">
+          <span className="block truncate font-medium">{id}</span>
+          <span className="block truncate text-muted text-xs">
+            {dotted(kind !== 'agent' && kind, contract.outputPath, repairs > 0 && plural(repairs, 'repair'))}
+          </span>
+        </span>
+        <NodeStatus node={node} />
+      </Link>
+    </li>
+  );
+}
+
+function Stage({ stage, number, current }: { stage: PlanStage; number: number; current: string }) {
+  const { run } = useRun();
+  const nodes = nodesOf(run, stage);
+  const opened = workflowOf(run).opened.has(stage.id);
+  return (
+    <section aria-label={stage.title} className="grid grid-cols-1 gap-2">
+      <div className="flex items-center gap-2">
+        <span className="text-muted tabular-nums">{number}</span>
+        <h2 className="min-w-0 flex-1 truncate font-semibold">{stage.title}</h2>
+        {stage.gate === 'human' && (
+          <span className="flex shrink-0 items-center gap-1 text-muted text-xs">
+            {opened ? <LockOpen className="size-3.5" /> : <Lock className="size-3.5" />}
+            {opened ? 'Gate opened' : 'Gate'}
+          </span>
+        )}
+      </div>
+      <Questions
+        about={(subject) =>
+          subject.kind === 'gate'
+            ? subject.stageId === stage.id
+            : 'taskId' in subject && nodes.some(({ spec }) => spec.id === subject.taskId)
+        }
+      />
+      <ul className="card divide-y overflow-hidden">
+        {nodes.map((node) => (
+          <NodeRow key={node.spec.id} node={node} current={node.spec.id === current} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function Stages({ current }: { current: string }) {
+  const { plan } = workflowOf(useRun().run);
+  return (
+    <div className="grid grid-cols-1 gap-4 p-4">
+      <p className="line-clamp-4 break-words text-muted">{plan.description}</p>
+      <Questions about={(subject) => subject.kind !== 'gate' && !('taskId' in subject)} />
+      {plan.stages.map((stage, i) => (
+        <Stage key={stage.id} stage={stage} number={i + 1} current={current} />
+      ))}
+    </div>
+  );
+}
