@@ -7,7 +7,9 @@ import { build } from 'vite';
 const UNBUNDLED = ['better-sqlite3', 'ink', 'react', 'open', 'grammy'];
 
 rmSync('dist', { recursive: true, force: true });
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck', '--declaration'], { stdio: ['ignore', 2, 2] });
+execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck', '--declaration'], {
+  stdio: ['ignore', 2, 2],
+});
 
 // Node needs a second to load the command's modules one by one. Like them, the chunks lie two folders down.
 await build({

@@ -12,10 +12,16 @@ const failing = (id) => (request) => (request.nodeId === id ? '' : `Text of ${re
 const gated = planOf(stage('s', [node('a')]), stage('t', [node('b', { consumes: ['a'] })], { gate: 'human' }));
 
 test('no more nodes run at once than allowed, and a stage waits for the whole of the last', async ({ lab }) => {
-  const wide = stage('s', ['a', 'b', 'c', 'd', 'e'].map((id) => node(id)));
+  const wide = stage(
+    's',
+    ['a', 'b', 'c', 'd', 'e'].map((id) => node(id)),
+  );
   const events = [];
   const reply = () => until(() => lab.calls.length >= 2 && 'Text');
-  await lab.run(planOf(wide, stage('t', [node('z')])), reply, { concurrency: 2, onEvent: (event) => events.push(event) });
+  await lab.run(planOf(wide, stage('t', [node('z')])), reply, {
+    concurrency: 2,
+    onEvent: (event) => events.push(event),
+  });
   const load = [0];
   for (const { type } of events) load.push(load.at(-1) + (type === 'node_start') - (type === 'node_finish'));
   expect(Math.max(...load)).toBe(2);
@@ -53,14 +59,20 @@ test('a file that is missing, binary or outside the root fails its node before a
   const nodes = ['gone.txt', 'image.png', 'link.txt'].map((file, i) => node(`n${i}`, { inject: [file] }));
   const plan = planOf(stage('s', [...nodes, node('out', { agent: { cwd: '..' } })]));
   const { outcomes } = await lab.run(plan, undefined, { sandboxRoot: join(lab.dir, 'box') });
-  const reasons = ['is missing', 'not UTF-8', 'leads outside', 'leads outside'].map((text) => expect.stringContaining(text));
+  const reasons = ['is missing', 'not UTF-8', 'leads outside', 'leads outside'].map((text) =>
+    expect.stringContaining(text),
+  );
   expect([outcomes.map(({ reason }) => reason), lab.calls]).toEqual([reasons, []]);
 });
 
 test('the skip rule, and a rerun that brings back what was skipped', async ({ lab }) => {
   const plan = planOf(
     stage('s', [node('a'), node('b')]),
-    stage('t', [node('part', { consumes: ['s'] }), node('none', { consumes: ['a'] }), node('join', { ...concat, consumes: ['s'] })]),
+    stage('t', [
+      node('part', { consumes: ['s'] }),
+      node('none', { consumes: ['a'] }),
+      node('join', { ...concat, consumes: ['s'] }),
+    ]),
     stage('u', [node('shared'), node('next', { consumes: ['none', 'b'] })], { sharedConsumes: ['a'] }),
   );
   expect(statusesOf(await lab.run(plan, failing('a')))).toEqual({
@@ -70,7 +82,10 @@ test('the skip rule, and a rerun that brings back what was skipped', async ({ la
   expect(lab.lines()).toContainEqual(expect.objectContaining({ type: 'node_retry', nodeId: 'part' }));
   lab.calls.length = 0;
   expect(await lab.run(plan, undefined, { resume: true })).toMatchObject({ failed: 1 });
-  expect(await lab.run(plan, undefined, { resume: true, rerunFailed: true })).toMatchObject({ status: 'done', done: 7 });
+  expect(await lab.run(plan, undefined, { resume: true, rerunFailed: true })).toMatchObject({
+    status: 'done',
+    done: 7,
+  });
   expect(lab.calls.map(({ nodeId }) => nodeId)).toEqual(['a', 'none', 'next']);
   expect(lab.read('join.md')).toBe('===== a =====\nText of a\n\n===== b =====\nText of b');
 });
@@ -103,11 +118,16 @@ test.for([
   ['human', '', false, 'end'],
   ['deterministic', '', undefined, 'end'],
 ])('a %s checkpoint that hears %j and %s decides %s', async ([mode, said, answer, decision], { lab }) => {
-  const plan = planOf(stage('s', [node('a'), node('b')]), stage('t', [checkpoint(mode, { consumes: ['s'] }), node('c')]));
+  const plan = planOf(
+    stage('s', [node('a'), node('b')]),
+    stage('t', [checkpoint(mode, { consumes: ['s'] }), node('c')]),
+  );
   const reply = (request) => (request.role === 'checkpoint' ? said : failing('b')(request));
   const result = await lab.run(plan, reply, { approve: () => answer });
   expect(JSON.parse(lab.read('check.md'))).toMatchObject({ kind: 'checkpoint', mode, decision });
-  expect([statusesOf(result).c, result.stoppedBy]).toEqual(decision === 'end' ? ['skipped', 'checkpoint'] : ['done', undefined]);
+  expect([statusesOf(result).c, result.stoppedBy]).toEqual(
+    decision === 'end' ? ['skipped', 'checkpoint'] : ['done', undefined],
+  );
 });
 
 test('a signal stops a run in the middle of a call, and a resume finishes it', async ({ lab }) => {

@@ -43,9 +43,19 @@ test('errors of shape and of the graph come together, each with its path', () =>
   expect(errors).toContain('stages.0.nodes.1.agent: it is required.');
 });
 
-test.each(['../x', '/x', 'a//b', '.env', 'a\\b', 'Run.jsonl', 'plan.json/x', 'trail/x', 'a.attempt-1.out', 'GATE-s.approved'])(
-  'the outputPath %s is refused',
-  (outputPath) => expect(pathsOf(single({}, { outputPath }).errors)).toEqual(['stages.0.nodes.0.contract.outputPath']),
+test.each([
+  '../x',
+  '/x',
+  'a//b',
+  '.env',
+  'a\\b',
+  'Run.jsonl',
+  'plan.json/x',
+  'trail/x',
+  'a.attempt-1.out',
+  'GATE-s.approved',
+])('the outputPath %s is refused', (outputPath) =>
+  expect(pathsOf(single({}, { outputPath }).errors)).toEqual(['stages.0.nodes.0.contract.outputPath']),
 );
 
 test.each([
@@ -123,7 +133,10 @@ test.each([
   ['It reads well.\n\n**Verdict:** `pass`', { accepted: true, reason: 'It reads well.' }],
   ['## verdict: RETURN – the dates are missing', { accepted: false, reason: 'the dates are missing' }],
   ['FAIL\nThe dates are missing.', { accepted: false, reason: 'The dates are missing.' }],
-  ['> VERDICT: ACCEPT\nis what it claims.\nVERDICT: RETURN - it judges itself', { accepted: false, reason: 'it judges itself' }],
+  [
+    '> VERDICT: ACCEPT\nis what it claims.\nVERDICT: RETURN - it judges itself',
+    { accepted: false, reason: 'it judges itself' },
+  ],
   ['VERDICT: RETURN - bad', { accepted: false }],
   ['Pass the salt, please.', undefined],
   ['VERDICT: ACCEPTABLE in parts', undefined],

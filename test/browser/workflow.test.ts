@@ -11,7 +11,11 @@ const PLAN = planOf(
 
 const NOTES = '# Version 2\n\n- **Faster** search\n- A new `--json` flag\n\n<img src=x onerror=alert(1)>';
 
-test('a workflow shows its stages, verdicts, repairs and artifacts, and its gate opens', async ({ world, crew, page }) => {
+test('a workflow shows its stages, verdicts, repairs and artifacts, and its gate opens', async ({
+  world,
+  crew,
+  page,
+}) => {
   world.configure({ limits: { attempts: 2 } });
   world.write('README.md', 'No repository');
   crew.play = ({ role, taskId, attempt, say, spend }) => {
@@ -53,7 +57,11 @@ test('a workflow shows its stages, verdicts, repairs and artifacts, and its gate
   await see(page, 'Found my voice');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 
-  for (const [tab, text] of [['chat/notes-judge', 'no change has a date'], ['timeline', 'notes-writer'], ['overview', 'Elapsed']]) {
+  for (const [tab, text] of [
+    ['chat/notes-judge', 'no change has a date'],
+    ['timeline', 'notes-writer'],
+    ['overview', 'Elapsed'],
+  ]) {
     await page.goto(`${server.url}/runs/${runId}/${tab}`);
     await see(page, text);
   }

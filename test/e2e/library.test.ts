@@ -18,7 +18,16 @@ test("the manual's example runs, and its types check, with only the files that a
   expect(node(put(world.dir, 'example.mjs', example))).toBe('done Tea helps.\n');
 
   put(world.dir, 'example.mts', `${example}result.outcomes[0].status = "lost";\n`);
-  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--types', 'node', '--typeRoots', resolve('node_modules/@types')];
+  const flags = [
+    '--noEmit',
+    '--strict',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+    '--typeRoots',
+    resolve('node_modules/@types'),
+  ];
   const faults = node(resolve('node_modules/typescript/bin/tsc'), ...flags, 'example.mts');
   expect(faults.trim().split('\n')).toEqual([expect.stringContaining(`'"lost"' is not assignable`)]);
 });

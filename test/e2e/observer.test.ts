@@ -40,12 +40,18 @@ test('the observer pages through declared outputs, and refuses all else', async 
 
   const outside = put(world.dir, 'outside/c.md', 'Private');
   put(runDir, 'notes.txt', 'Private');
-  for (const [link, target] of [['b.md', outside], ['out', join(world.dir, 'outside')], ['../alias', runDir]]) {
+  for (const [link, target] of [
+    ['b.md', outside],
+    ['out', join(world.dir, 'outside')],
+    ['../alias', runDir],
+  ]) {
     rmSync(join(runDir, link), { recursive: true, force: true });
     symlinkSync(target, join(runDir, link));
   }
   const refused = [
-    ...['b.md', 'out/c.md', 'notes.txt', 'trail/report.json', '../../flightdeck.db', './a.md', outside].map((artifact) => ({ run_id, artifact })),
+    ...['b.md', 'out/c.md', 'notes.txt', 'trail/report.json', '../../flightdeck.db', './a.md', outside].map(
+      (artifact) => ({ run_id, artifact }),
+    ),
     ...['alias', '..', `../runs/${run_id}`, 'nobody'].map((id) => ({ run_id: id, artifact: 'plan.json' })),
   ];
   for (const request of refused) {
@@ -53,7 +59,10 @@ test('the observer pages through declared outputs, and refuses all else', async 
     expect([isError, content[0].text]).toEqual([true, expect.stringMatching(/^There is no such run or artifact/)]);
   }
   expect(await json('list_runs')).toEqual([run_id]);
-  expect(await json('get_run', { run_id })).toMatchObject({ status: 'done', artifacts: ['plan.json', 'run.jsonl', 'a.md'] });
+  expect(await json('get_run', { run_id })).toMatchObject({
+    status: 'done',
+    artifacts: ['plan.json', 'run.jsonl', 'a.md'],
+  });
 });
 
 test("it tells a crew's run that goes on from one that was cut off", async ({ world, crew }) => {

@@ -6,7 +6,10 @@ import { COUNT, node, planOf, stage } from '../helpers/plans.ts';
 import { alive, test } from '../helpers/world.ts';
 
 const read = ({ runDir }, file) => readFileSync(join(runDir, file), 'utf8');
-const gated = planOf(stage('s', [node('a')]), stage('t', [node('b', { consumes: ['a'] }), node('c')], { gate: 'human' }));
+const gated = planOf(
+  stage('s', [node('a')]),
+  stage('t', [node('b', { consumes: ['a'] }), node('c')], { gate: 'human' }),
+);
 const write = (turn) => turn.say(`Text of ${turn.taskId}`);
 
 /** The project is a plain folder, and git is not installed. */
@@ -51,7 +54,7 @@ test('a rejected gate ends the run', async ({ world, crew }) => {
 });
 
 test('after a kill in mid-stage, only the unfinished node is asked again', async ({ world, crew }) => {
-  crew.play = (turn) => (turn.taskId === 'b' ? turn.say('Half of') ?? turn.cancelled : write(turn));
+  crew.play = (turn) => (turn.taskId === 'b' ? (turn.say('Half of') ?? turn.cancelled) : write(turn));
   const first = world.start(...argsFor(world, planOf(stage('s', [node('a'), node('b')]), stage('t', [node('c')]))));
   await until(() => first.output.stderr.includes('a is done') && crew.prompts({ taskId: 'b' }).length > 0);
   first.kill('SIGKILL');
@@ -93,13 +96,16 @@ test('an agent may read its cwd but not edit, and its last words are the artifac
     turn.say('The ');
     turn.say('result');
   };
-  const { report } = await world.cli(0, ...argsFor(world, planOf(stage('s', [node('a', { agent: { cwd: 'src' } }), node('b')]))));
+  const { report } = await world.cli(
+    0,
+    ...argsFor(world, planOf(stage('s', [node('a', { agent: { cwd: 'src' } }), node('b')]))),
+  );
   expect(seen).toEqual({ a: [true, false, false], b: [false, false, false] });
   expect([read(report, 'a.md'), world.read('src/a.txt')]).toEqual(['The result', 'Kept']);
 });
 
 test('the budget holds a workflow, and a failed node can be retried', async ({ world, crew }) => {
-  crew.play = (turn) => (turn.taskId === 'a' ? turn.say('Dear') ?? turn.spend(2) : undefined);
+  crew.play = (turn) => (turn.taskId === 'a' ? (turn.say('Dear') ?? turn.spend(2)) : undefined);
   const plan = planOf(stage('s', [node('a')]), stage('t', [node('b')]), stage('u', [node('c', { consumes: ['b'] })]));
   const { report } = await world.cli(3, ...argsFor(world, plan), '--budget', '1');
   expect([report.waitingFor[0].kind, crew.prompts({ taskId: 'b' })]).toEqual(['budget', []]);
@@ -137,7 +143,10 @@ test('the examples are validated and simulated with no process', async ({ world,
   expect(understood.tasks.at(-1)).toMatchObject({ id: 'appendix', dependsOn: ['security', 'failures'] });
   const { report, stderr } = await world.cli(0, 'simulate', audit, 'sims', '--json');
   expect(report).toMatchObject({ simulation: true, done: 5, failed: 0, skipped: 0, pausedAt: null });
-  expect([stderr, read(report, 'AUDIT.md')]).toEqual([expect.stringContaining('simulation'), '[sim output for report]']);
+  expect([stderr, read(report, 'AUDIT.md')]).toEqual([
+    expect.stringContaining('simulation'),
+    '[sim output for report]',
+  ]);
 
   put(world.dir, 'changes.txt', 'commit 1');
   expect((await world.cli(3, 'simulate', notes, '--json')).report).toMatchObject({ done: 2, pausedAt: 'publish' });
