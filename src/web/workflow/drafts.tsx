@@ -16,7 +16,7 @@ function findingsOn({ spec, task, drafts }: FlowNode, draft: Draft): Finding[] {
     const who = verdict.by === 'user' ? 'You' : 'The judge';
     const accepted = verdict.verdict === 'approve';
     found.push([accepted ? 'ok' : 'warn', `${who} ${accepted ? 'accepted' : 'returned'} it`, verdict.feedback]);
-  } else if (task.phase === 'review' && draft === drafts.at(-1)) found.push(['pink', 'Waits for a verdict']);
+  } else if (task.phase === 'review' && draft === drafts.at(-1)) found.push(['violet', 'Waits for a verdict']);
   return found;
 }
 

@@ -16,8 +16,8 @@ function Questions({ about }: { about(subject: Approval['subject']): boolean }) 
   return report.waitingFor
     .filter(({ id }) => ids.includes(id))
     .map((question) => (
-      <div key={question.id} className="tinted grid grid-cols-1 gap-2 rounded-lg p-3" style={toned('warn')}>
-        <p className="break-words text-text">{question.summary}</p>
+      <div key={question.id} className="tinted grid grid-cols-1 gap-2 rounded-lg p-3 text-text" style={toned('warn')}>
+        <p className="break-words">{question.summary}</p>
         {!replaying && <Answers question={{ ...question, runId: run.id }} />}
       </div>
     ));
