@@ -12,7 +12,7 @@ import { isWaiting, type Report, reportOf } from '../core/run/report.ts';
 import { Secrets } from '../core/secrets.ts';
 import type { Oversight } from '../core/settings.ts';
 import { approvalsOf, isFinished, type Run } from '../core/state.ts';
-import { oneLine } from '../core/text.ts';
+import { listed, oneLine } from '../core/text.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
@@ -246,8 +246,9 @@ export class Engine {
   }
 
   transcript(runId: string, agentId: string) {
-    if (!this.#ledger(runId).run.agents.has(agentId))
-      throw new NotFound(`Run ${runId} has no agent "${oneLine(agentId, 100)}".`);
+    const ids = [...this.run(runId).agents.keys()];
+    if (!ids.includes(agentId))
+      throw new NotFound(`Run ${runId} has no agent "${oneLine(agentId, 100)}". It has: ${listed(ids, 30) || 'none'}.`);
     const { audience, transcripts } = this.services;
     return transcripts.read(runId, agentId).map((item) => ({ ...item, upTo: audience.pieces }));
   }

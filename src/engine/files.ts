@@ -58,7 +58,10 @@ export async function browse(dir: string, path: string): Promise<Browsed> {
       file.startsWith(prefix) && !file.startsWith('../') ? file.slice(prefix.length).replace(/\/.*/s, '/') : [],
     ),
   );
-  if (names.size === 0) throw new NotFound('The project has no such file or folder.');
+  if (names.size === 0)
+    throw new NotFound(
+      path ? 'The project has no such file or folder.' : 'Git lists no files here, and only those are shown.',
+    );
   const entries = Array.from(names, (name) => ({ name: name.replace(/\/$/, ''), folder: name.endsWith('/') }));
   return {
     kind: 'folder',

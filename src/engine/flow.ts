@@ -105,7 +105,7 @@ async function examined({ spec }: FlowNode, text: string): Promise<Reply> {
 export async function replyOf(run: Run, { id, role }: Agent, said: string, end: TurnEnd): Promise<Reply> {
   const node = nodeOfAgent(run, id);
   const text = said.length > ARTIFACT_CHARS ? said : stripVTControlCharacters(said).trim();
-  if (!node || role === JUDGE || node.spec.checkpoint || end.reason !== 'finished') return { text, errors: [] };
+  if (role === JUDGE || node.spec.checkpoint || end.reason !== 'finished') return { text, errors: [] };
   if (end.maxTokens && text)
     return { text, errors: ["It was cut off at the model's limit of output. Make it shorter."] };
   return examined(node, text);

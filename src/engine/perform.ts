@@ -50,7 +50,7 @@ export function placeOf(run: Run, name: string): Place {
     worker,
     project: run.project,
     share: agent && shareOf(run, run.tasks.get(taskId ?? '')),
-    plain: run.workflow && { cwd: nodeOfAgent(run, name)?.spec.agent.cwd },
+    plain: run.workflow && { cwd: nodeOfAgent(run, name).spec.agent.cwd },
   };
 }
 

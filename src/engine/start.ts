@@ -125,9 +125,9 @@ export async function survey({
   const planned = source !== undefined || Object.keys(asked.roles).length > 0 || asked.limits.rounds !== undefined;
   const job: Job = { task, source, context, planned };
   if (source?.kind === 'workflow') {
-    if (roles || context)
-      throw new InputError('A workflow takes no roles and no context: its plan names each model and file.');
-    const bare = { base: '', remarks: [], found: { checks: [] }, tracked: undefined };
+    const idle = Object.keys(roles ?? {}).length + (context?.length ?? 0) > 0;
+    const remarks = idle ? ['Roles and context files are not used: the plan names each model and file.'] : [];
+    const bare = { base: '', remarks, found: { checks: [] }, tracked: undefined };
     return { job, kind: 'workflow' as const, project: plainProject(dir), ...bare, config, configFile };
   }
   const { project, head: base, warnings: remarks } = await openRepository(dir);

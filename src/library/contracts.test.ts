@@ -49,6 +49,12 @@ test.for([
   expect([lab.read('a.md'), lab.read('a.attempt-2.out')]).toEqual(['Draft 3', 'Draft 2']);
 });
 
+test('a pattern that would never end is given up', async ({ lab }) => {
+  const reply = ({ attempt }) => JSON.stringify(attempt === 1 ? `${'a'.repeat(100)}!` : 'aa');
+  expect(await lab.run(one({ schema: { type: 'string', pattern: '^(a+)+$' } }), reply)).toMatchObject({ done: 1 });
+  expect(lab.calls[1].prompt).toContain('could not be validated');
+});
+
 test('an unreadable verdict is asked for again, and then counts as a return', async ({ lab }) => {
   const judged = [];
   const judgeGenerate = ({ attempt }) => ({ text: judged.push(attempt) && attempt === 1 ? 'Hm.' : 'VERDICT: ACCEPT' });

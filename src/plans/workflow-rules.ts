@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../core/errors.ts';
-import { oneLine } from '../core/text.ts';
+import { clip, oneLine } from '../core/text.ts';
 import { faultInPath } from '../core/workflow/output-path.ts';
 import { CONCAT } from '../core/workflow/plan.ts';
 import { compileSchema } from './schema.ts';
@@ -35,7 +35,7 @@ const planSketch = z.object({ stages: many(stageSketch) }).catch({ stages: [] })
 
 type Say = (path: string, text: string) => void;
 
-const quoted = (text: string) => JSON.stringify(oneLine(text, 100));
+const quoted = (text: string) => JSON.stringify(clip(text, 100));
 
 const leaves = (path: string) =>
   /^(?:[\\/~]|[a-z]:)|\0/i.test(path) ||
@@ -87,6 +87,11 @@ export function checkRules(value: unknown): { errors: string[]; warnings: string
       );
   }
 
+  function hint(id: string): string {
+    const near = [...stageOf.keys()].find((known) => known.toLowerCase() === id.trim().toLowerCase());
+    return near === undefined ? '' : `. Write it exactly: ${quoted(near)}`;
+  }
+
   function checkInputs(
     at: string,
     [uses, injects]: string[],
@@ -97,7 +102,8 @@ export function checkRules(value: unknown): { errors: string[]; warnings: string
     if (ids.length + paths.length > MOST_INPUTS) return say(at, `it has more than ${MOST_INPUTS} inputs`);
     for (const [i, id] of ids.entries()) {
       const source = id ? stageOf.get(id) : -1;
-      if (source === undefined) say(`${at}.${uses}.${i}`, `there is no node or stage ${quoted(id ?? '')}`);
+      if (source === undefined)
+        say(`${at}.${uses}.${i}`, `there is no node or stage ${quoted(id ?? '')}${hint(id ?? '')}`);
       else if (source >= s) say(`${at}.${uses}.${i}`, `${quoted(id ?? '')} is not in an earlier stage`);
     }
     for (const [i, path] of paths.entries())

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { put } from '../helpers/crew.ts';
 import { COUNT, node, planOf, stage } from '../helpers/plans.ts';
-import { barriers, open, press, see, test } from './browser.ts';
+import { barriers, press, see, test } from './browser.ts';
 
 const PLAN = planOf(
   stage('gather', [node('tally', {}, { outputPath: 'out/tally.json', schema: COUNT }), node('quiet')]),
@@ -25,8 +25,18 @@ test('a workflow shows its stages, verdicts, repairs and artifacts, and its gate
     return taskId === 'quiet' ? undefined : say(NOTES);
   };
   const plan = put(world.dir, 'plan.json', JSON.stringify(PLAN));
-  const { server, runId } = await open(world, page, 'changes', { plan });
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/new?${new URLSearchParams({ from: 'file', project: world.repo })}`);
+  await see(page, 'Only a workflow can run without a repository');
+  expect(page.problems.splice(0)).toEqual([expect.stringContaining('400')]);
+  await page.getByLabel('File').fill(plan);
+  await page.getByLabel('File').blur();
+  await see(page, 'Sample · 4 tasks');
+  await press(page, 'Start the run');
   await see(page, 'waits at its gate');
+  const [{ id: runId }] = (await world.api('/runs')).body;
   const tabs = page.getByRole('navigation', { name: 'Run' }).getByRole('link');
   expect(await tabs.allTextContents()).toEqual(['workflow', 'chat', 'timeline', 'overview']);
 
@@ -59,6 +69,7 @@ test('a workflow shows its stages, verdicts, repairs and artifacts, and its gate
 
   for (const [tab, text] of [
     ['chat/notes-judge', 'no change has a date'],
+    ['tasks/board?task=tally', '/count must be integer'],
     ['timeline', 'notes-writer'],
     ['overview', 'Elapsed'],
   ]) {

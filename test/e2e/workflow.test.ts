@@ -39,6 +39,7 @@ test('a workflow waits at its gate, takes messages, and refuses a changed plan',
   expect(crew.prompts({ taskId: 'b' })[0].text).toMatch(/Text of a.*Only for b.*For everybody.*Keep it short/s);
   expect(crew.prompts({ taskId: 'c' })[0].text).not.toMatch(/Text of a|Only for b/);
 
+  expect((await world.cli(0, 'watch', runId)).stdout).toContain('b-writer');
   for (const command of ['diff', 'apply']) expect((await world.cli(2, command)).stderr).toContain(report.runDir);
   expect(readdirSync(join(world.env.FLIGHTDECK_STATE_DIR, 'worktrees', runId))).toEqual([]);
   await world.cli(0, 'clean', '--older-than', 'all');
@@ -118,14 +119,17 @@ test('under the server, a node is interrupted, stopped, and carried over a resta
   crew.play = (turn) => turn.cancelled;
   const [, project, , plan] = argsFor(world, gated);
   const server = await world.serve();
-  const { runId } = (await world.api('/runs', { project, plan })).body;
+  const { runId } = (await world.api('/runs', { project, plan, roles: {} })).body;
   await until(() => crew.turns.length === 1);
   await world.cli(0, 'send', runId, 'In French', '--to', 'stage:s', '--interrupt');
   await until(() => crew.turns[1]?.text.includes('In French'));
+  await world.command(runId, 'pause_task', { taskId: 'a' });
+  await world.command(runId, 'resume_task', { taskId: 'a' });
+  await until(() => crew.turns.length === 3);
   await world.cli(0, 'stop');
   expect(crew.pids.filter(alive)).toEqual([]);
   await world.api(`/runs/${runId}/resume`, {});
-  await until(() => crew.turns.length === 3);
+  await until(() => crew.turns.length === 4);
   server.kill('SIGTERM');
   await server.ended;
 

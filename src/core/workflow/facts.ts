@@ -3,12 +3,15 @@ import { fact } from '../fact.ts';
 import { agentOf, taskOf } from '../state.ts';
 import { move } from '../tasks/facts.ts';
 import {
+  agentIdOf,
   checkSchema,
   type FlowNode,
   injectedSchema,
+  JUDGE,
   nodeOf,
   replySchema,
   rulingSchema,
+  WRITER,
   workflowOf,
   workflowSchema,
 } from './workflow.ts';
@@ -27,7 +30,8 @@ export const workflowFacts = {
       ]),
     );
     const charter = { plan, hash, file, root, models, hooks, meta };
-    run.workflow = { ...charter, opened: new Set(), checked: new Set(), nodes: new Map(nodes) };
+    const seats = nodes.flatMap(([id, node]) => [WRITER, JUDGE].map((role) => [agentIdOf(node, role), id] as const));
+    run.workflow = { seats: new Map(seats), ...charter, opened: new Set(), checked: new Set(), nodes: new Map(nodes) };
   }),
 
   /** The program that resumes a workflow may bring other options. */

@@ -7,7 +7,7 @@ import { isClosed } from '../tasks/task.ts';
 import { lines, listed, oneLine } from '../text.ts';
 import { hire } from './cast.ts';
 import { asksModel } from './plan.ts';
-import { agentIdOf, type FlowNode, nodeOfAgent, nodesOf, WRITER } from './workflow.ts';
+import { agentIdOf, type FlowNode, nodesOf, WRITER } from './workflow.ts';
 
 const listens = ({ spec, task }: FlowNode) => asksModel(spec) && !isClosed(task);
 
@@ -17,6 +17,7 @@ export function messageTo(run: Run, named: FlowNode[], text: string, urgent = fa
   if (nodes.length === 0) return { text: '', events: [] };
   const to = nodes.map((node) => agentIdOf(node, WRITER));
   const begun = nodes.filter(({ task }) => (task.phase === 'working' ? !urgent : task.phase === 'review'));
+  const group = named.length > 1 && named.length === run.tasks.size ? EVERYONE : undefined;
   const ids = (some: FlowNode[]) => listed(some.map(({ spec }) => spec.id));
   return {
     text: lines(
@@ -26,7 +27,7 @@ export function messageTo(run: Run, named: FlowNode[], text: string, urgent = fa
     ),
     events: [
       ...nodes.flatMap((node) => hire(run, node, WRITER)),
-      { type: 'message.posted', from: USER, to, wakes: [], text, urgent },
+      { type: 'message.posted', from: USER, to, wakes: [], text, urgent, group },
       ...(urgent ? nodes.flatMap(({ task }) => cancelTurns(run, task, 'work')) : []),
     ],
   };
@@ -39,7 +40,7 @@ export function messageNodes(run: Run, name: string, text: string, urgent?: bool
   const found = [
     all.filter(({ spec }) => spec.id.toLowerCase() === wanted),
     all.filter(({ stage }) => stage.id.toLowerCase() === wanted.replace(/^stage:/, '')),
-    all.filter((node) => node === nodeOfAgent(run, wanted)),
+    all.filter((node) => node.spec.id === run.workflow?.seats.get(wanted)),
     wanted === EVERYONE || wanted === LEAD ? all : [],
   ].find((nodes) => nodes.length > 0);
   if (!found) {

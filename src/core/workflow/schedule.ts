@@ -1,13 +1,13 @@
 import { isOnHold } from '../approvals/approval.ts';
 import type { Event } from '../events.ts';
-import { parallelTasks, type Run } from '../state.ts';
-import { isClosed } from '../tasks/task.ts';
+import { agentsOf, parallelTasks, type Run, tasksOf } from '../state.ts';
+import { isClosed, isStaffed } from '../tasks/task.ts';
 import { listed } from '../text.ts';
 import { ready } from './cast.ts';
 import { reachCheckpoint } from './checkpoints.ts';
 import { consumedBy } from './pack.ts';
 import { asksModel } from './plan.ts';
-import { agentIdOf, dueStage, type FlowNode, JUDGE, nodesOf, WRITER, workflowOf } from './workflow.ts';
+import { agentIdOf, dueStage, type FlowNode, nodeOfAgent, nodesOf, WRITER, workflowOf } from './workflow.ts';
 
 const isLost = ({ task }: FlowNode) => isClosed(task) && task.phase !== 'done';
 
@@ -45,7 +45,8 @@ export function admitNode(run: Run): Event[] {
 
 /** Starts a node whose files have been read, or starts it again for a repair. */
 export function startNode(run: Run): Event[] {
-  if (isOnHold(run)) return [];
+  // A node that was paused comes back to a stage whose places may all be taken.
+  if (isOnHold(run) || tasksOf(run).filter(isStaffed).length >= parallelTasks(run)) return [];
   for (const node of nodesOf(run)) {
     const { spec, task, files } = node;
     if (task.phase !== 'open' || task.paused || !files || spec.compute) continue;
@@ -58,8 +59,6 @@ export function startNode(run: Run): Event[] {
 
 /** An agent ends with its node. */
 export const dismiss = (run: Run): Event[] =>
-  nodesOf(run)
-    .filter(({ task }) => isClosed(task))
-    .flatMap((node) => [WRITER, JUDGE].flatMap((role) => run.agents.get(agentIdOf(node, role)) ?? []))
-    .filter(({ ended, turn }) => !ended && !turn)
+  agentsOf(run)
+    .filter(({ id, ended, turn, job }) => !ended && !turn && !job && isClosed(nodeOfAgent(run, id).task))
     .map(({ id }) => ({ type: 'agent.ended', agentId: id, as: 'completed', reason: 'its node has ended' }));

@@ -75,6 +75,8 @@ export interface Workflow extends Charter {
   opened: Set<string>;
   checked: Set<string>;
   nodes: Map<string, FlowNode>;
+  /** For each agent that it may have, the id of its node. */
+  seats: Map<string, string>;
 }
 
 export function workflowOf({ workflow }: Run): Workflow {
@@ -94,8 +96,8 @@ export const nodesOf = (run: Run, stage?: PlanStage): FlowNode[] =>
 export const agentIdOf = ({ spec }: FlowNode, role: string): string =>
   `${spec.id.toLowerCase()}-${role === JUDGE ? 'judge' : 'writer'}`;
 
-export const nodeOfAgent = (run: Run, agentId: string): FlowNode | undefined =>
-  nodesOf(run).find((node) => agentIdOf(node, WRITER) === agentId || agentIdOf(node, JUDGE) === agentId);
+export const nodeOfAgent = (run: Run, agentId: string): FlowNode =>
+  nodeOf(run, workflowOf(run).seats.get(agentId) ?? agentId);
 
 export const isValid = ({ errors }: Reply): boolean => errors.length === 0;
 

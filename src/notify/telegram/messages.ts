@@ -51,6 +51,7 @@ export function questionOf(about: About, { id, summary, approve, reject }: Quest
 
 export function statusOf(report: Report): string[] {
   const { done, total } = progressOf(report.tasks);
+  const disputed = report.tasks.flatMap(({ id, disputed }) => (disputed ? id : []));
   const named = (label: string, ...statuses: string[]) => {
     const ids = report.tasks.filter(({ status }) => statuses.includes(status)).map(({ id }) => id);
     return ids.length > 0 ? `${label}: ${listed(ids)}` : '';
@@ -60,8 +61,9 @@ export function statusOf(report: Report): string[] {
     dotted(report.status, `${done} of ${total} tasks done`, money(report)),
     named('Under way', 'running', 'in_review', 'checking'),
     named('Failed', 'failed'),
+    disputed.length > 0 ? `Disputed: ${listed(disputed)}` : '',
     oneLine(report.reason ?? '', 500),
-    `Branch: ${report.branch}`,
+    report.kind === 'workflow' ? `Files: ${report.runDir}` : `Branch: ${report.branch}`,
     oneLine(report.summary ?? '', 1000),
   ].filter(Boolean);
 }

@@ -90,7 +90,11 @@ export default function NewRun() {
               ))}
             </datalist>
           </div>
-          {unfit && <Note tone="bad">{unfit}</Note>}
+          {unfit && (
+            <Note tone={fromFile ? 'warn' : 'bad'}>
+              {fromFile ? `Only a workflow can run without a repository. ${unfit}` : unfit}
+            </Note>
+          )}
           {found?.warnings.map((text) => (
             <Note key={text} tone="warn">
               {text}

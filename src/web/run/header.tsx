@@ -38,6 +38,7 @@ function ApplyButton() {
 export function Header({ onReplay }: { onReplay(): void }) {
   const { run, report, now, replaying, order } = useRun();
   const { done, total } = progressOf(report.tasks);
+  const disputed = report.tasks.filter((task) => task.disputed).length;
   const held =
     report.status === 'stopped' || report.waitingFor.some(({ kind }) => kind === 'pause' || kind === 'provider');
   return (
@@ -48,6 +49,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
         </h1>
         <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
           <Status of={report.status} />
+          {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
             {dotted(total > 0 && `${done} of ${total} done`, clock(now - run.startedAt), money(report), report.reason)}

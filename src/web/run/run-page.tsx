@@ -1,5 +1,5 @@
 import { type ComponentType, lazy, Suspense, useEffect, useState, useSyncExternalStore } from 'react';
-import { Link, Redirect, useLocation } from 'wouter';
+import { Link, Redirect, useLocation, useSearchParams } from 'wouter';
 import { dirOf } from '../../core/project.ts';
 import { reportOf } from '../../core/run/report.ts';
 import { historyAt } from '../../core/views/chronicle.ts';
@@ -73,6 +73,7 @@ export default function RunPage({
   params: { id: string; tab?: string; view?: string };
 }) {
   const [, navigate] = useLocation();
+  const [search] = useSearchParams();
   const [moment, setMoment] = useState<number>();
   const { feed, end, view } = useView(id, moment);
   const names =
@@ -90,6 +91,9 @@ export default function RunPage({
   });
 
   if (!view) return <Loading error={feed.error} />;
+  // Links to a task lead to its node.
+  const node = view.run.workflow?.nodes.get(search.get('task') ?? '');
+  if (!Tab && node) return <Redirect replace href={`/runs/${id}/workflow/${node.spec.id}`} />;
   if (!Tab)
     return (
       <Redirect replace href={`/runs/${id}/${names.find((name) => name === usePrefs.getState().tab) ?? names[0]}`} />
