@@ -43,6 +43,8 @@ export const systemRoutes = {
     });
   }),
 
+  'GET /workers': route("The cluster's workers, with their free slots", nothing, (_, { engine }) => engine.workers()),
+
   'GET /search': route(
     'Searches messages, tasks, decisions, activity and transcripts',
     z.object({ q: z.string().default(''), run: z.string().optional() }),

@@ -15,6 +15,7 @@ import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { type AgentReport, Avatar, ContextGauge, modelOf, spendOf } from './agent-facts.tsx';
 import { type Doing, Phase, useDoings } from './doings.tsx';
 import { Holdings } from './holdings.tsx';
+import { Workers } from './workers.tsx';
 
 const Hierarchy = lazy(() => import('./hierarchy.tsx'));
 
@@ -65,7 +66,9 @@ function AgentRow({ agent, doing: { plan, tool, phase } }: { agent: AgentReport;
             {agent.id}
           </Link>{' '}
           <Phase of={phase} />
-          <div className="truncate text-muted text-xs">{dotted(modelOf(agent), agent.taskId, tool)}</div>
+          <div className="truncate text-muted text-xs">
+            {dotted(modelOf(agent), agent.worker && `on ${agent.worker}`, agent.taskId, tool)}
+          </div>
         </div>
         <div className="w-28 max-md:order-last max-md:ml-10 max-md:empty:hidden">
           <ContextGauge agent={agent} />
@@ -114,6 +117,7 @@ export default function CrewTab({ view = 'list' }: { view?: string }) {
           <AgentRow key={agent.id} agent={agent} doing={doingOf(agent)} />
         ))}
       </ul>
+      <Workers />
       <Holdings />
     </Page>
   );
