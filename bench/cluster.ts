@@ -67,6 +67,7 @@ test.for(['local', 'remote'])('hand-off, %s', async (where, { world, crew, clust
   );
   console.log(`  stored in NATS for each: ${each(({ bytes }) => bytes)} bytes`);
   console.log(`  tool call ${spread(calls)}`);
+  console.log(`  load ${loadavg()[0]}`);
 });
 
 test.for(['local', 'remote'])('streamed text, %s', async (where, { world, crew, cluster }) => {

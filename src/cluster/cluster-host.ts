@@ -167,7 +167,7 @@ export class ClusterHost implements Host {
   }
 
   #checker(runId: string): string | undefined {
-    if (this.settings.checks !== 'workers') return undefined;
+    if (this.settings.checks !== 'workers' || this.exchange.owner.staysHere(runId)) return undefined;
     const ready = this.exchange.roster.living().flatMap(({ id, state }) => (state === 'ready' ? [id] : []));
     const worker = ready.find((id) => id === this.#checkers.get(runId)) ?? ready[this.#checkers.size % ready.length];
     if (worker) this.#checkers.set(runId, worker);

@@ -1,19 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Msg } from '@nats-io/transport-node';
 import { InputError, messageOf } from '../core/errors.ts';
-import type { Bus } from './bus.ts';
-import { BEAT, BEAT_MS, type Beat, beatSchema, ROLL_CALL, VERSION, type Verdict } from './protocol.ts';
+import { type Bus, streamName } from './bus.ts';
+import { BEAT, BEAT_MS, type Beat, beatSchema, ROLL_CALL, SERVER, VERSION, type Verdict } from './protocol.ts';
 
-const ROLL_CALL_MS = 400;
+/** How long a starting server waits for another server, or a worker, that NATS knows of but that does not answer. */
+const ROLL_CALL_MS = 10_000;
+const POLL_MS = 20;
 
 export interface Registrar {
   heard(beat: Beat): Verdict;
   tick(): void;
 }
 
-function judge(message: Msg, registrar: Registrar): Verdict | undefined {
+function judge(message: Msg, registrar: Registrar, absent: Set<unknown>): Verdict | undefined {
   try {
-    const { version, ...beat } = message.json<{ version?: string }>();
+    const { version, ...beat } = message.json<{ version?: string; id?: string }>();
+    absent.delete(beat.id);
     if (version === VERSION) return registrar.heard(beatSchema.parse(beat));
     const why = `The server is Flightdeck ${VERSION} and this worker is ${version}. Install the same version on both.`;
     return { lease: 'refused', why };
@@ -23,20 +26,32 @@ function judge(message: Msg, registrar: Registrar): Verdict | undefined {
   }
 }
 
-/** Becomes the cluster's one server, and resolves when the workers that are there have had time to answer. */
-export async function keepLeases({ nats }: Bus, registrar: Registrar): Promise<void> {
-  const rival = await nats.request(ROLL_CALL, 'server?', { timeout: ROLL_CALL_MS / 2 }).catch(() => undefined);
+/** The ids of the workers that are waiting for orders. */
+async function listening({ manager }: Bus): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for await (const { name, num_waiting } of manager.consumers.list(streamName('orders'))) {
+    if (num_waiting > 0) ids.add(name);
+  }
+  return ids;
+}
+
+/** Becomes the cluster's one server, and resolves when the workers that are there have answered. */
+export async function keepLeases(bus: Bus, registrar: Registrar): Promise<void> {
+  const { nats } = bus;
+  // With nobody subscribed, NATS fails the request at once.
+  const rival = await nats.request(SERVER, '', { timeout: ROLL_CALL_MS }).catch(() => undefined);
   if (rival) throw new InputError('Another Flightdeck server uses this NATS account. Stop it, or use another account.');
-  nats.subscribe(ROLL_CALL, { callback: (error, message) => void (error ?? message.respond()) });
+  nats.subscribe(SERVER, { callback: (error, message) => void (error ?? message.respond()) });
+  const absent = await bus.persist(() => listening(bus));
   nats.subscribe(BEAT, {
     callback(error, message) {
-      const verdict = error ? undefined : judge(message, registrar);
+      const verdict = error ? undefined : judge(message, registrar, absent);
       if (verdict) message.respond(JSON.stringify(verdict));
     },
   });
   nats.publish(ROLL_CALL);
+  for (let waited = 0; absent.size > 0 && waited < ROLL_CALL_MS; waited += POLL_MS) await sleep(POLL_MS);
   void count();
-  await sleep(ROLL_CALL_MS);
 
   /** Time counts against a lease only while this process is awake and NATS answers it. */
   async function count(): Promise<void> {

@@ -11,5 +11,7 @@ export interface Owner {
   stir(): void;
   /** Does a run that is being driven still have an agent there? */
   needs(workerId: string): boolean;
+  /** Is the run kept off the workers? */
+  staysHere(runId: string): boolean;
   standing(runId: string): 'active' | 'stopped' | 'over';
 }

@@ -19,8 +19,10 @@ export const BEAT_MS = 1000;
 
 /** A worker's request, which renews its lease. */
 export const BEAT = 'flightdeck.beat';
-/** A server's request as it starts: workers beat at once, and another server answers. */
+/** A server's call as it starts, at which workers beat at once. */
 export const ROLL_CALL = 'flightdeck.roll-call';
+/** A request that only a server answers. */
+export const SERVER = 'flightdeck.server';
 
 export const beatSchema = z.object({
   /** New for each lease. */

@@ -99,7 +99,8 @@ export class Worker {
   async #beat(): Promise<Verdict> {
     const { name, version, slots, note } = this.#options;
     const providers = this.#options.providers.map((given) => ({ ...given, command: '', args: [], env: {} }));
-    let unanswered = PATIENCE;
+    let unanswered = PATIENCE - 1;
+    let taken = false;
     while (this.#mood !== 'quitting') {
       const due = once(this.#events, 'beat', { signal: AbortSignal.timeout(BEAT_MS) }).catch(() => {});
       const runs = Object.fromEntries(Array.from(this.#desks, ([runId, desk]) => [runId, desk.aloft]));
@@ -111,9 +112,11 @@ export class Worker {
           () => undefined,
         );
       if (verdict && verdict.lease !== 'renewed') return verdict;
-      if (verdict && unanswered >= PATIENCE) note('The server has taken this worker on.');
+      if (verdict && (!taken || unanswered >= PATIENCE)) note('The server has taken this worker on.');
+      taken ||= verdict !== undefined;
       unanswered = verdict ? 0 : unanswered + 1;
-      if (unanswered === PATIENCE) note('The server does not answer. Turns in flight go on.');
+      if (unanswered === PATIENCE)
+        note(`The server does not answer. ${taken ? 'Turns in flight go on.' : 'Waiting for it to start.'}`);
       if (beat.draining && unanswered >= PATIENCE && this.#working.size === 0) break;
       await due;
     }

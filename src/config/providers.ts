@@ -64,19 +64,10 @@ export function findProvider(config: Config, named: string | undefined, env: Nod
   throw new InputError(`The command of the provider ${provider.id}, "${provider.command}", was not found. ${cure}`);
 }
 
-/** The user's MCP servers for an agent. Commands are made absolute, as ACP asks. */
-export function toolServersFor(
-  { mcpServers }: Config,
-  role: string,
-  provider: string,
-  env: NodeJS.ProcessEnv,
-): ToolServer[] {
+/** The user's MCP servers for an agent. */
+export function toolServersFor({ mcpServers }: Config, role: string, provider: string): ToolServer[] {
   const own = [role, `${role}@${provider}`].flatMap((key) =>
     Object.hasOwn(mcpServers, key) ? Object.entries(mcpServers[key] ?? {}) : [],
   );
-  return Array.from(new Map(own), ([name, { command, ...server }]) => ({
-    ...server,
-    name,
-    command: command && (locate({ command, env: server.env }, env) ?? command),
-  }));
+  return Array.from(new Map(own), ([name, server]) => ({ ...server, name }));
 }

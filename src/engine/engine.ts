@@ -120,7 +120,7 @@ export class Engine {
     if (!existsSync(project.gitDir))
       throw new InputError(`${project.root} does not exist, or is no longer a repository. Put it back to resume.`);
     const layers = { configFile: request.configFile, config: overrides };
-    const { config, warnings, recorded } = await this.#counted(configure(this.services, project, layers, run.kind));
+    const { config, warnings, recorded } = await this.#counted(configure(this.services, project, layers, run));
     while (this.#flights.get(runId)?.closing) await this.#flights.get(runId)?.ended;
 
     const flight = this.#flights.get(runId);

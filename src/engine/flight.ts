@@ -62,7 +62,7 @@ export class Flight {
         providers.set(id, { config: this.config, provider });
         return provider;
       },
-      servers: ({ role, provider }) => toolServersFor(this.config, role, provider, services.env),
+      servers: ({ role, provider }) => toolServersFor(this.config, role, provider),
       briefer: new Briefer(services, run),
       links: new Map(),
       link: (agent) => {

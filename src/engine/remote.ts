@@ -10,9 +10,11 @@ import { isBooked, isUnplaced, type Site } from '../core/crew/sites.ts';
 import { wantingProcess } from '../core/crew/turns.ts';
 import { InputError } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
+import type { Project } from '../core/project.ts';
 import type { Provider } from '../core/provider.ts';
 import { EVENTUALLY } from '../core/run/moment.ts';
 import { agentsOf, isFinished, type Run } from '../core/state.ts';
+import { whyNotPortable } from '../git/portable.ts';
 import type { AgentLink } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { Database } from '../store/database.ts';
@@ -30,7 +32,7 @@ export interface WorkerView {
   state: Member['state'];
 }
 
-const staysHere = (run: Run) => run.shared || run.provider === DEMO;
+const staysHere = (run: Run) => run.shared || run.provider === DEMO || run.troupe.homebound === true;
 
 /** The engine's side of a cluster. Until `join` is given an address, it does nothing and no NATS code is loaded. */
 export class Remote {
@@ -83,16 +85,24 @@ export class Remote {
     });
   }
 
+  /** Why such a run can't use the workers, where there is a cluster. */
+  async obstacle(project: Project, base: string, shared: boolean): Promise<string | undefined> {
+    if (!this.#cluster) return undefined;
+    const why = shared ? 'its agents share one folder' : await whyNotPortable(project, base);
+    return why && `This run stays on the server's machine, because ${why}.`;
+  }
+
   offered(): string[] {
     return this.#cluster?.exchange.roster.living().flatMap(({ providers }) => providers.map(({ id }) => id)) ?? [];
   }
 
-  /** As installed here, or else as a worker has described it. */
-  provider(config: Config, named: string | undefined): Provider {
+  /** As installed here, or else, with no `obstacle`, as a worker has described it. */
+  provider(config: Config, named: string | undefined, obstacle?: string): Provider {
     try {
       return findProvider(config, named, this.#services().env);
     } catch (error) {
       if (!this.#cluster || !(error instanceof InputError)) throw error;
+      if (obstacle) throw new InputError(`${error.message}\n${obstacle}`);
       const provider = this.#cluster.exchange.roster.provider(named ?? config.provider.id);
       if (!provider) throw new InputError(`${error.message}\nNo worker has offered it either.`);
       return provider;
@@ -183,6 +193,10 @@ export class Remote {
         for (const flight of flights.values()) flight.take();
       },
       needs: (workerId) => [...flights.values()].some(({ ledger }) => agentsOn(ledger.run, workerId).length > 0),
+      staysHere(runId) {
+        const flight = flights.get(runId);
+        return !flight || staysHere(flight.ledger.run);
+      },
       standing(runId) {
         const isIn = (mode: Run['mode']) => journal.list({ mode }).some(({ id }) => id === runId);
         return flights.has(runId) || isIn('active') ? 'active' : isIn('stopped') ? 'stopped' : 'over';

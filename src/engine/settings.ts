@@ -36,7 +36,7 @@ const PLANS = ['prd', 'plan', 'todo', 'tasks', 'workflow'].flatMap((name) =>
 );
 
 /** What a run in that folder would start with. It starts no agent. */
-export async function preview({ env }: Services, dir: string) {
+export async function preview({ env, remote }: Services, dir: string) {
   const { project, head, warnings: remarks } = await openRepository(dir);
   const { config, warnings } = loadConfig({ env, projectDir: dirOf(project) });
   const found = await detectCommands(project, head);
@@ -46,15 +46,18 @@ export async function preview({ env }: Services, dir: string) {
     '--exclude-standard',
     ...PLANS,
   ]);
+  const obstacle = await remote.obstacle(project, head, config.workspace.mode === 'shared');
+  const offered = obstacle ? [] : remote.offered().map((id) => remote.provider(config, id));
+  const providers = new Map([...installedProviders(config, env), ...offered].map(({ id, name }) => [id, { id, name }]));
   return {
     plans: fields(plans ?? '').slice(0, 100),
     dir: dirOf(project),
-    warnings: [...warnings, ...remarks],
+    warnings: [...warnings, ...remarks, ...(obstacle ? [obstacle] : [])],
     checks: config.checks ?? found.checks,
     detected: config.checks === undefined,
     setup: config.workspace.setup ?? found.setup,
     budget: config.budget.limit,
     provider: config.provider.id,
-    providers: installedProviders(config, env).map(({ id, name }) => ({ id, name })),
+    providers: [...providers.values()],
   };
 }

@@ -62,7 +62,7 @@ export async function configure(
   services: Services,
   project: Project,
   { configFile, config: overrides }: Layers,
-  kind: Run['kind'],
+  { kind, base, shared }: Pick<Run, 'kind' | 'base'> & { shared?: boolean },
 ) {
   const { env, listings, remote, secrets } = services;
   const projectDir = dirOf(project);
@@ -78,16 +78,21 @@ export async function configure(
   }
   const named = kind === 'prd' ? providersNamed(config) : [];
   await remote.join(config.cluster);
-  for (const id of named) remote.provider(config, id);
-  const provider = remote.provider(config, undefined).id;
+  const obstacle = await remote.obstacle(project, base, shared ?? config.workspace.mode === 'shared');
+  for (const id of named) remote.provider(config, id, obstacle);
+  const provider = remote.provider(config, undefined, obstacle).id;
   const { troupe, warnings: remarks } = await gatherTroupe({
     config,
     env,
     listings,
     roles,
     provider,
-    remote: remote.offered(),
+    remote: obstacle ? [] : remote.offered(),
   });
+  if (obstacle) {
+    troupe.homebound = true;
+    remarks.push(obstacle);
+  }
   return {
     config,
     warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),
@@ -132,7 +137,7 @@ export async function survey({
 
 export async function createRun(services: Services, request: StartRequest): Promise<{ run: Run; config: Config }> {
   const { job, kind, project, base, remarks, found, tracked, ...layers } = await survey(request);
-  const { config, warnings, recorded } = await configure(services, project, layers, kind);
+  const { config, warnings, recorded } = await configure(services, project, layers, { kind, base });
 
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
@@ -13,7 +14,7 @@ import { test as base } from '../helpers/cluster.ts';
 import { put, until } from '../helpers/crew.ts';
 import { alive } from '../helpers/world.ts';
 
-const SETUP = { copy: [], commandMs: 60_000 };
+const SETUP = { copy: [], commandMs: 600_000 };
 const BRANCH = 'flightdeck/run/1-task';
 const NEVER = new AbortController().signal;
 const TOOLS = [{ name: 'echo', description: 'Echoes.', inputSchema: { type: 'object' } }];
@@ -27,13 +28,12 @@ const localHost = ({ env }) =>
     new Secrets(),
   );
 
-/** Each gives the host, and the workers of the places `a` and `b`. */
+/** Each gives the host, and `hire`, which gives the worker for a new place. */
 const HOSTS = {
-  local: async (world) => ({ host: localHost(world), workers: {} }),
+  local: async (world) => ({ host: localHost(world), hire: async () => undefined }),
   async remote(world, cluster) {
-    await Promise.all([cluster.worker('a'), cluster.worker('b')]);
-    const local = localHost(world);
     const stateDir = world.env.FLIGHTDECK_STATE_DIR;
+    const local = localHost(world);
     const notes = new Notes(openDatabase(join(stateDir, 'notes.db')));
     const record = (_, name, work) => notes.set(name, work);
     const owner = {
@@ -46,8 +46,11 @@ const HOSTS = {
       standing: () => 'active',
     };
     const host = await ClusterHost.open({ url: cluster.url, leaseMs: 60_000, checks: 'local' }, local, owner);
-    await until(() => host.exchange.roster.living().length === 2);
-    return { host, workers: Object.fromEntries(host.exchange.roster.living().map(({ id, name }) => [name, id])) };
+    async function hire(name) {
+      await cluster.worker(name);
+      return until(() => host.exchange.roster.living().find((member) => member.name === name)?.id);
+    }
+    return { host, hire };
   },
 };
 
@@ -55,9 +58,10 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
   const test = base.extend({
     rig: async ({ world, crew, cluster }, use) => {
       world.init({ '.gitignore': '.env\n', 'shared.txt': 'one\n' });
-      const { host, workers } = await HOSTS[kind](world, cluster);
+      const { host, hire } = await HOSTS[kind](world, cluster);
       const project = await findProject(world.repo);
-      const [a, b] = ['a', 'b'].map((name) => ({ runId: 'run', name, project, worker: workers[name] }));
+      const placed = async (name) => ({ runId: 'run', name, project, worker: await hire(name) });
+      const a = await placed('a');
       const head = () => world.git('rev-parse', 'HEAD');
       const heard = { pieces: [], usages: [], losses: [], requests: [] };
       const link = {
@@ -70,15 +74,24 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
       const provider = providerFrom('scripted', crew.provider(), {});
       const spec = { provider, instructions: '', silenceMs: 600_000, models: [], permissionMode: 'ask', edits: true };
       const hook = (place, command, signal = NEVER) =>
-        host.hook(place, { commands: [command], env: {}, commandMs: 600_000 }, signal);
+        host.hook(place, { commands: [command], env: { WHO: 'hook' }, commit: head(), setup: SETUP }, signal);
+      // The test's workers are on this machine, so it can edit their worktrees as an agent would.
+      const rootOf = ({ name, worker }) =>
+        join(
+          worker ? join(world.dir, name, 'worker/leases', worker) : world.env.FLIGHTDECK_STATE_DIR,
+          'worktrees/run',
+          name,
+        );
       let turns = 0;
       await use({
-        ...{ host, a, b, head, heard, hook },
+        ...{ host, a, placed, head, heard, hook },
         prepare: (place, setup = SETUP) =>
           host.prepare(place, { kind: 'branch', branch: BRANCH, head: head() }, setup, NEVER),
-        commit: (place) =>
-          host.commit(place, { branch: BRANCH, head: head(), message: 'Work\n', setup: SETUP, expected: [] }, NEVER),
-        sh: async (place, command) => expect(await hook(place, command)).toBeUndefined(),
+        commit(place, commands = []) {
+          const request = { branch: BRANCH, head: head(), message: 'Work\n', setup: SETUP, expected: [] };
+          return host.commit(place, { ...request, hook: { commands, env: { WHO: 'hook' } } }, NEVER);
+        },
+        sh: (place, command) => execSync(command, { cwd: rootOf(place), env: world.env, encoding: 'utf8' }),
         launch: (place) => host.launch(place, { ...spec, tools: TOOLS, setup: SETUP }, link, NEVER),
         prompt: (place, text = 'Go.', sent = () => {}) =>
           host.prompt(place, { text, meta: { runId: 'run', agentId: place.name, role: 'developer' } }, sent, ++turns),
@@ -90,7 +103,7 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
 
   test("commits work to the task's branch in the user's repository", async ({ world, rig: { a, ...rig } }) => {
     expect(await rig.prepare(a)).toMatchObject({ conflicts: [] });
-    await rig.sh(a, 'echo hello > new.txt');
+    rig.sh(a, 'echo hello > new.txt');
     const committed = await rig.commit(a);
     expect(committed).toMatchObject({ kind: 'committed', base: rig.head(), changes: [{ path: 'new.txt' }] });
     expect(world.git('rev-parse', BRANCH)).toBe(committed.commit);
@@ -98,10 +111,10 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
     expect(world.git('status', '--porcelain')).toBe('');
   });
 
-  test('hands a branch from one worktree to another and back', async ({ world, rig: { a, b, ...rig } }) => {
-    for (const [i, place] of [a, b, a].entries()) {
+  test('hands a branch from one worktree to another and back', async ({ world, rig: { a, ...rig } }) => {
+    for (const [i, place] of [a, await rig.placed('b'), a].entries()) {
       await rig.prepare(place);
-      await rig.sh(place, `echo ${i} >> turns.txt`);
+      rig.sh(place, `echo ${i} >> turns.txt`);
       await rig.commit(place);
     }
     expect(world.show(BRANCH, 'turns.txt')).toBe('0\n1\n2');
@@ -109,7 +122,7 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
 
   test("merges the run's head into saved work, markers and all", async ({ world, rig: { a, host, ...rig } }) => {
     await rig.prepare(a);
-    await rig.sh(a, 'echo mine > shared.txt');
+    rig.sh(a, 'echo mine > shared.txt');
     await host.save(a, true);
     expect(world.show(BRANCH, 'shared.txt')).toBe('mine');
     world.commit({ 'shared.txt': 'theirs\n' });
@@ -122,8 +135,11 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
     rig: { a, host, ...rig },
   }) => {
     await rig.prepare(a);
-    await rig.sh(a, 'echo 1 > one.txt; echo 2 > two.txt');
-    expect(await host.checkpoint(a, 'Half', ['one.txt'])).toMatchObject({ files: ['one.txt'], left: ['two.txt'] });
+    rig.sh(a, 'echo 1 > one.txt; echo 2 > two.txt');
+    expect(await host.checkpoint(a, 'Half', { files: ['one.txt'] })).toMatchObject({
+      files: ['one.txt'],
+      left: ['two.txt'],
+    });
     expect(world.files(BRANCH)).not.toContain('two.txt');
     expect(await host.inventory('run')).toMatchObject([{ name: 'a' }]);
     await host.remove(a);
@@ -136,7 +152,7 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
     expect(
       (await rig.prepare(a, { ...SETUP, copy: ['.env'], command: 'grep green .env' })).setupFailure,
     ).toBeUndefined();
-    await rig.sh(a, 'echo 1 > one.txt; git add -f .env');
+    rig.sh(a, 'echo 1 > one.txt; git add -f .env');
     expect((await rig.commit(a)).changes.map(({ path }) => path)).toEqual(['one.txt']);
   });
 
@@ -144,7 +160,7 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
     world.script(`${dir}/pre-commit`, 'echo not today; exit 1');
     if (dir !== '.git/hooks') world.git('config', 'core.hooksPath', dir);
     await rig.prepare(a);
-    await rig.sh(a, 'echo 1 > one.txt');
+    rig.sh(a, 'echo 1 > one.txt');
     expect(await rig.commit(a)).toMatchObject({
       kind: 'refused',
       failure: { excerpt: expect.stringContaining('not today') },
@@ -164,6 +180,18 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
     expect(await check(green)).toBeUndefined();
   });
 
+  test("runs the user's hooks on a commit, and on a task's work", async ({ rig: { a, ...rig } }) => {
+    expect(await rig.hook({ ...a, name: 'hooks' }, 'echo $WHO; cat shared.txt; exit 1')).toMatchObject({
+      excerpt: expect.stringMatching(/hook\none/),
+    });
+    await rig.prepare(a);
+    rig.sh(a, 'echo draft > new.txt');
+    expect(await rig.commit(a, ['echo $WHO; ! grep draft new.txt'])).toMatchObject({
+      kind: 'refused',
+      failure: { stage: 'hook', excerpt: expect.stringMatching(/hook\ndraft/) },
+    });
+  });
+
   test('ends a command that is aborted', async ({ world, rig: { a, ...rig } }) => {
     await rig.prepare(a);
     const file = put(world.dir, 'pid', '');
@@ -177,7 +205,7 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
 
   test('judges a request by where its path leads', async ({ rig: { a, host, ...rig } }) => {
     await rig.prepare(a);
-    await rig.sh(a, `node -e "fs.symlinkSync('/etc', 'out')"`);
+    rig.sh(a, `node -e "fs.symlinkSync('/etc', 'out')"`);
     const judge = (path) => host.judge(a, { kind: 'edit', title: 'Edit', paths: [path] }, POLICY);
     expect([(await judge('in/file')).verdict, (await judge('out/file')).verdict]).toEqual(['allow', 'ask']);
   });

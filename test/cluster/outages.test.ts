@@ -109,7 +109,8 @@ test.for(Array.from({ length: LAST - FIRST + 1 }, (_, i) => FIRST + i))(
 
 test.for(['SIGKILL', 'SIGTERM'])('turns go on when the server gets %s', async (signal, { world, crew, cluster }) => {
   world.init();
-  await cluster.worker('a');
+  // On one machine, the worker shares the server's state folder and config file.
+  await cluster.ready(world.start('worker'));
   const down = gate();
   const spoke = gate();
   crew.play = planning(['ends', 'calls'], async (turn) => {

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
 import { Engine } from '../../src/engine/engine.ts';
 import { gate, test } from '../helpers/cluster.ts';
@@ -181,6 +181,79 @@ test('the engine lists its workers, and a shared folder stays here', async ({ wo
   worker.kill('SIGINT');
   await expect.poll(() => engine.workers()).toEqual([]);
   await engine.close();
+});
+
+test("a PRD's roles go to the workers that have their providers, with their tools", async ({
+  world,
+  crew,
+  cluster,
+}) => {
+  world.init({ 'prd.md': '### US-1: Store\n- [ ] Kept\n' });
+  cluster.configure({
+    review: { reviewers: ['code-reviewer'] },
+    mcpServers: { 'code-reviewer': { browser: { command: 'node' } } },
+    hooks: { after_execute: ['pwd > where.txt'] },
+  });
+  const ownNode = join(world.dir, 'tools');
+  mkdirSync(ownNode);
+  symlinkSync(process.execPath, join(ownNode, 'node'));
+  const usual = world.env;
+  world.env = { ...usual, PATH: `${ownNode}${delimiter}${usual.PATH}` };
+  const [a] = await Promise.all([cluster.worker('a'), cluster.worker('b', { provider: 'special' })]);
+  world.env = usual;
+  crew.play = async (turn) => {
+    if (turn.role === 'developer') return turn.deliver();
+    if (turn.role !== 'lead')
+      return turn.must('submit_review', { verdict: 'approve', criteria: [{ index: 1, met: true }] });
+    if (turn.text.includes('# Decide on US-1'))
+      await turn.must('direct', { action: 'APPROVE', taskId: 'US-1', reason: 'Met.' });
+  };
+  const { report } = await world.cli(0, '--prd', 'prd.md', '--project', world.repo, '--reviewer', 'special', '--json');
+  expect(crew.prompts({ taskId: 'US-1' })).toMatchObject([
+    { provider: 'a' },
+    { provider: 'b', servers: [{ name: 'crew' }, { name: 'browser', command: join(ownNode, 'node') }] },
+  ]);
+  expect(world.show(report.branch, 'prd.md')).toContain('[x] Kept');
+  expect(world.show(report.branch, 'where.txt')).toContain(a.dir);
+  const trail = join(report.runDir, 'trail/prompts');
+  const prompts = readdirSync(trail).map((file) => readFileSync(join(trail, file), 'utf8'));
+  expect(prompts.sort()).toEqual(crew.turns.map(({ text }) => text).sort());
+});
+
+test('a run that workers could not serve stays here, checks and all, and says why', async ({
+  world,
+  crew,
+  cluster,
+}) => {
+  const settings = { cluster: { checks: 'workers' }, checks: [`pwd | grep ${world.env.FLIGHTDECK_STATE_DIR}`] };
+  world.init();
+  await cluster.worker('a');
+  cluster.configure({ providers: {}, workspace: { mode: 'shared' } });
+  expect((await world.run(2)).stderr).toContain('its agents share one folder');
+
+  world.commit({ '.gitmodules': '' });
+  cluster.configure(settings);
+  crew.play = planning(['t1']);
+  expect((await world.run()).stderr).toContain('the repository has submodules');
+  expect(new Set(crew.turns.map(({ provider }) => provider))).toEqual(new Set(['scripted']));
+});
+
+test("a new run is offered the workers' providers, unless no bundle can carry its repository", async ({
+  world,
+  cluster,
+}) => {
+  world.init();
+  await cluster.worker('a', { provider: 'special' });
+  await world.serve();
+  async function preview() {
+    const { warnings, providers } = (await world.api(`/preview?project=${encodeURIComponent(world.repo)}`)).body;
+    return [warnings.join(), providers.map(({ id }) => id)];
+  }
+  await expect.poll(preview).toEqual(['', ['scripted', 'special']]);
+  world.commit({ 'art/.gitattributes': '*.psd filter=lfs\n' });
+  expect(await preview()).toEqual([expect.stringContaining('uses Git LFS'), ['scripted']]);
+  world.write('.git/shallow', `${world.git('rev-parse', 'HEAD')}\n`);
+  expect(await preview()).toEqual([expect.stringContaining('is a shallow clone'), ['scripted']]);
 });
 
 test("with no cluster.url in the user's file, no NATS code loads", async ({ world, crew, cluster }) => {

@@ -10,6 +10,7 @@ import { test as base } from './world.ts';
 /** A real nats-server on loopback, and workers that each have a state folder, a home and a config file of their own. */
 export class Cluster {
   port = -1;
+  workers = new Set();
   #world;
   #server;
   #config = '';
@@ -59,14 +60,17 @@ export class Cluster {
     world.env = { ...usual, ...own, HOME: dir };
     const worker = world.start('worker', '--nats', url, '--slots', String(slots), '--name', name);
     world.env = usual;
+    this.workers.add(worker);
     return Object.assign(worker, { dir });
   }
 
-  async worker(name, options = {}) {
-    const worker = this.spawnWorker(name, options);
+  worker = (name, options = {}) => this.ready(this.spawnWorker(name, options));
+
+  async ready(worker) {
+    this.workers.add(worker);
     await until(() => {
       if (worker.exitCode !== null) throw new Error(worker.output.stderr);
-      return worker.output.stderr.includes('offers');
+      return /taken this worker on|does not answer/.test(worker.output.stderr);
     });
     return worker;
   }
@@ -93,14 +97,17 @@ export function gate() {
   return { open, opened };
 }
 
-export const test = base.extend({
+export const fixtures = {
   cluster: async ({ world }, use) => {
     const cluster = new Cluster(world);
     await cluster.start();
     cluster.configure();
     await use(cluster);
-    // The world goes first, so that its processes can say goodbye.
+    // With the world's SIGTERM that makes two signals, so no worker waits for a turn. NATS stays for their goodbyes.
+    for (const worker of cluster.workers) worker.kill('SIGINT');
     await world.stop();
     await cluster.kill();
   },
-});
+};
+
+export const test = base.extend(fixtures);

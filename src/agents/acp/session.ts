@@ -1,4 +1,5 @@
 import type { McpServer } from '@agentclientprotocol/sdk/unstable';
+import which from 'which';
 import { ProviderFault } from '../../core/errors.ts';
 import type { ToolServer } from '../../core/tool-servers.ts';
 import type { AgentSpec } from '../agent.ts';
@@ -16,8 +17,13 @@ export interface Opened {
 
 const pairs = (values: Record<string, string>) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
-const offered = ({ name, command = '', args, env, url, headers }: ToolServer): McpServer =>
-  url ? { type: 'http', name, url, headers: pairs(headers) } : { name, command, args, env: pairs(env) };
+/** ACP asks for an absolute command, which only the agent's own machine can give. */
+function offered({ name, command = '', args, env, url, headers }: ToolServer, inherited: AgentSpec['env']): McpServer {
+  if (url) return { type: 'http', name, url, headers: pairs(headers) };
+  const path = env.PATH ?? inherited.PATH ?? inherited.Path;
+  const found = which.sync(command, { nothrow: true, path, pathExt: inherited.PATHEXT });
+  return { name, command: found ?? command, args, env: pairs(env) };
+}
 
 /** Resumes, else loads, else opens a new session. `toolNote` follows the instructions in a system prompt. */
 export async function openSession(peer: Peer, spec: AgentSpec, toolNote: string): Promise<Opened> {
@@ -32,7 +38,10 @@ export async function openSession(peer: Peer, spec: AgentSpec, toolNote: string)
   const text = `${spec.instructions}\n\n${toolNote}`.trim();
   const request = {
     cwd,
-    mcpServers: [...(provider.textCommands && !can('mcpCapabilities.http') ? [] : [server]), ...servers.map(offered)],
+    mcpServers: [
+      ...(provider.textCommands && !can('mcpCapabilities.http') ? [] : [server]),
+      ...servers.map((own) => offered(own, spec.env)),
+    ],
     ...(systemPrompt && { systemPrompt: { mode: 'append', content: [{ type: 'text' as const, text }] } }),
   };
 

@@ -16,6 +16,8 @@ export const troupeSchema = z.object({
   /** By provider: the model that it uses in every role. */
   models: z.record(z.string(), modelWishSchema).default({}),
   maxAgents: z.int().default(50),
+  /** No agent or check of the run may go to a worker. */
+  homebound: z.boolean().optional(),
 });
 export type Troupe = z.infer<typeof troupeSchema>;
 
