@@ -51,7 +51,7 @@ test.for(['local', 'remote'])('hand-off, %s', async (where, { world, crew, clust
     const mark = { began: performance.now(), cpu: cpuOf(run.pid), bytes: await stored(cluster) };
     for (let i = 0; turn.taskId === 't0' && i < CALLS; i++) {
       const before = performance.now();
-      await turn.must('query_messages', { with: 'lead' });
+      await turn.must('list_timers');
       calls.push(performance.now() - before);
     }
     turn.write(`${turn.taskId}.txt`, 'ok\n');
@@ -82,7 +82,7 @@ test.for(['local', 'remote'])('streamed text, %s', async (where, { world, crew, 
       await sleep(1000 / PIECES_A_SECOND);
     }
     // Its answer comes after all the text has been taken.
-    await turn.must('query_messages', { with: 'lead' });
+    await turn.must('list_timers');
     finished++;
     await end.opened;
     await turn.deliver();
