@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
 import { Engine } from '../../src/engine/engine.ts';
 import { gate, test } from '../helpers/cluster.ts';
-import { planning, put, until } from '../helpers/crew.ts';
+import { planning, until } from '../helpers/crew.ts';
 import { alive } from '../helpers/world.ts';
 
 test('local and remote agents share a run, by provider and free slots', async ({ world, crew, cluster }) => {
@@ -257,14 +257,22 @@ test("a new run is offered the workers' providers, unless no bundle can carry it
 });
 
 test("with no cluster.url in the user's file, no NATS code loads", async ({ world, crew, cluster }) => {
-  const spy = `import Module from 'node:module';
-process.on('exit', () => console.error('NATS modules:', Object.keys(Module._cache).filter((id) => id.includes('@nats-io')).length));`;
   world.init({ 'flightdeck.config.yaml': `cluster: { url: "${cluster.url}" }` });
-  world.env.NODE_OPTIONS = `--import ${put(world.dir, 'spy.mjs', spy)}`;
   crew.play = planning(['t1']);
+  // V8's coverage names every script that was loaded, and the client is known by JetStream's subject.
+  async function run(name) {
+    const dir = join(world.dir, name);
+    world.env.NODE_V8_COVERAGE = dir;
+    const child = world.launch();
+    const { code, stderr } = await child.ended;
+    expect(code, stderr).toBe(0);
+    const own = readdirSync(dir).filter((file) => file.startsWith(`coverage-${child.pid}-`));
+    const scripts = own.flatMap((file) => JSON.parse(readFileSync(join(dir, file), 'utf8')).result);
+    const files = scripts.filter(({ url }) => url.startsWith('file:')).map(({ url }) => new URL(url));
+    return [stderr, files.some((file) => readFileSync(file, 'utf8').includes('$JS.API'))];
+  }
   world.configure();
-  const { stderr } = await world.run();
-  expect(stderr).toMatch(/cluster is ignored.*NATS modules: 0\n/s);
+  expect(await run('without')).toEqual([expect.stringContaining('cluster is ignored'), false]);
   cluster.configure({ cluster: { localSlots: 2 } });
-  expect((await world.run()).stderr).toMatch(/NATS modules: [1-9]/);
+  expect((await run('with'))[1]).toBe(true);
 });
