@@ -123,7 +123,7 @@ export class Engine {
       throw new InputError(`${project.root} does not exist, or is no longer a repository. Put it back to resume.`);
     const layers = { configFile: request.configFile, config: overrides };
     const { config, warnings, recorded } = await this.#counted(
-      configure(this.services, project, layers, run.kind, run.workflow?.plan),
+      configure(this.services, project, layers, { ...run, plan: run.workflow?.plan }),
     );
     while (this.#flights.get(runId)?.closing) await this.#flights.get(runId)?.ended;
 

@@ -66,8 +66,7 @@ export async function configure(
   services: Services,
   project: Project,
   { configFile, config: overrides }: Layers,
-  kind: Run['kind'],
-  plan?: Plan,
+  { kind, base, shared, plan }: Pick<Run, 'kind' | 'base'> & { shared?: boolean; plan?: Plan },
 ) {
   const { env, listings, remote, secrets } = services;
   const projectDir = dirOf(project);
@@ -83,7 +82,9 @@ export async function configure(
   }
   const named = kind === 'prd' ? providersNamed(config) : [];
   await remote.join(config.cluster);
-  for (const id of named) remote.provider(config, id);
+  const inOneFolder = kind === 'workflow' || (shared ?? config.workspace.mode === 'shared');
+  const obstacle = await remote.obstacle(project, base, inOneFolder);
+  for (const id of named) remote.provider(config, id, obstacle);
   for (const [id, nodeId] of plan ? providersIn(plan) : []) {
     try {
       findProvider(config, id, env);
@@ -91,15 +92,19 @@ export async function configure(
       throw new InputError(`The node ${nodeId} asks for the runner cli-${id}. ${messageOf(error)}`);
     }
   }
-  const provider = remote.provider(config, undefined).id;
+  const provider = remote.provider(config, undefined, obstacle).id;
   const { troupe, warnings: remarks } = await gatherTroupe({
     config,
     env,
     listings,
     roles,
     provider,
-    remote: remote.offered(),
+    remote: obstacle ? [] : remote.offered(),
   });
+  if (obstacle) {
+    troupe.homebound = true;
+    remarks.push(obstacle);
+  }
   return {
     config,
     warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),
@@ -151,7 +156,7 @@ export async function survey({
 export async function createRun(services: Services, request: StartRequest): Promise<{ run: Run; config: Config }> {
   const { job, kind, project, base, remarks, found, tracked, ...layers } = await survey(request);
   const plan = job.source?.kind === 'workflow' ? job.source.plan : undefined;
-  const { config, warnings, recorded } = await configure(services, project, layers, kind, plan);
+  const { config, warnings, recorded } = await configure(services, project, layers, { kind, base, plan });
 
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();
