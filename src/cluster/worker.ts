@@ -47,7 +47,8 @@ export class Worker {
   readonly #desks = new Map<string, Desk>();
   readonly #working = new Map<Promise<void>, { id?: string; control?: AbortController }>();
   readonly #events = new EventEmitter();
-  #last = { from: '', number: 0 };
+  /** The number of each server's last letter. A NATS that was killed may deliver those of an earlier server again. */
+  readonly #taken = new Map<string, number>();
   #mood: 'working' | 'draining' | 'quitting' = 'working';
 
   /** Also ends whatever an earlier worker left running in its folder. */
@@ -124,10 +125,10 @@ export class Worker {
   }
 
   #take({ from, number, items }: Letter<Order>): void {
-    if (from === this.#last.from && number <= this.#last.number) return;
+    if (number <= (this.#taken.get(from) ?? 0)) return;
     // A new server asks again for all that it wants. Only turns go on: they can't be aborted, nor be repeated.
-    if (from !== this.#last.from) for (const { control } of this.#working.values()) control?.abort();
-    this.#last = { from, number };
+    if (!this.#taken.has(from)) for (const { control } of this.#working.values()) control?.abort();
+    this.#taken.set(from, number);
     for (const order of items) this.#obey(order);
   }
 

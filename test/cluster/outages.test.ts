@@ -218,6 +218,39 @@ test('letters that come again after they were journalled change nothing', async 
   ]);
 });
 
+test("an earlier server's orders that come again are not carried out", async ({ world, crew, cluster }) => {
+  world.init();
+  await cluster.worker('a');
+  const [reached, restarted, called, repeated] = [gate(), gate(), gate(), gate()];
+  crew.play = planning(['t1', { taskId: 't2', dependsOn: ['t1'] }], async (turn) => {
+    if (turn.taskId === 't1') {
+      reached.open();
+      await restarted.opened;
+    } else {
+      called.open();
+      await repeated.opened;
+    }
+    await turn.deliver();
+  });
+  const first = world.launch();
+  await reached.opened;
+  first.kill('SIGKILL');
+  await first.ended;
+  const orders = await cluster.inspect(async ({ streams }) => {
+    const length = (await streams.info('flightdeck-orders')).state.last_seq;
+    return Promise.all(Array.from({ length }, (_, i) => streams.getMessage('flightdeck-orders', { seq: i + 1 })));
+  });
+  restarted.open();
+  const second = world.start('resume', '--json');
+  await called.opened;
+  await cluster.inspect(async (_, nats) => {
+    for (const { subject, data } of orders) await nats.request(subject, data, { timeout: 60_000 });
+  });
+  repeated.open();
+  const { report } = await second.ended;
+  expect([landedIn(world, report.branch), crew.pids.length, crew.errors]).toEqual([['t1', 't2'], 2, []]);
+});
+
 test('a worker that is killed and started again in its folder takes up its task', async ({ world, crew, cluster }) => {
   world.init();
   cluster.configure({ cluster: { leaseMs: 5000 } });
