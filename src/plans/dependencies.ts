@@ -9,7 +9,7 @@ const NAMED = /\b(?:user stor(?:y|ies)|stor(?:y|ies)|(?:sub)?tasks?) #?(?=\d)/gi
 const NUMBERED = /\b(?:features?|steps?|phases?|parts?|stages?) #?(?=\d)/gi;
 const TOKEN = /[\p{L}\d]+(?:[-_.][\p{L}\d]+)*/gu;
 const ID = /^(?:[a-z]+[-_]?)?(?:[a-z]+[-_])*\d[\w.-]*$/i;
-const RANGE = /^(\S+?) ?(?:\.{2,3}|…|–|~| - | to | through | thru ) ?(\S+)$/i;
+const RANGE = /^(\S+?) ?(?:\.{2,3}|…|–|~| - |(?<=\d)-(?=[a-z]+-?\d)| to | through | thru ) ?(\S+)$/i;
 const EARLIER = /^all(?: (?:the )?(?:previous|prior|preceding|earlier|above))(?: \w+)?$/i;
 
 /** `US-001`, `us1` and `US_01` are one id. */
@@ -46,6 +46,8 @@ export class Ids {
   read(text: string, own: string): { ids: string[]; unread: string[] } {
     const found = { ids: [] as string[], unread: [] as string[] };
     const plain = text
+      .replace(/[‐‑]|\\-|(?<=[a-z])–(?=\d)/gi, '-')
+      .replace(/^no(?:ne|thing)?\b[^.;()]{0,40}?\b(?:except|other than|beyond|besides|apart from)\b/i, '')
       .replace(/\]\([^()]*\)|[*`[\]#]/g, '')
       .replace(NAMED, '#')
       .replace(NUMBERED, this.#prefixes.size === 0 ? '#' : '$&')
@@ -66,12 +68,14 @@ export class Ids {
 
   #part(bare: string, own: string): string[] | undefined {
     if (EARLIER.test(bare)) return this.#ids.slice(0, this.#ids.indexOf(own));
+    if (/^(?:the )?(?:previous|prior|preceding)(?: (?:story|task|step|one))?$/i.test(bare))
+      return this.#ids.slice(0, this.#ids.indexOf(own)).slice(-1);
     const word = bare.replaceAll('#', '');
     const [from, to] =
       RANGE.exec(word)
         ?.slice(1)
         .map((end) => this.find(end)) ?? [];
-    if (from && to) return this.#ids.slice(this.#ids.indexOf(from), this.#ids.indexOf(to) + 1);
+    if (from && to && !this.find(word)) return this.#ids.slice(this.#ids.indexOf(from), this.#ids.indexOf(to) + 1);
     const id = word && (this.find(word) ?? (ID.test(word) ? word : undefined));
     const named = id ? [id] : this.#mentions(bare);
     return named.length > 0 ? named : undefined;

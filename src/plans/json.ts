@@ -1,4 +1,5 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { oneLine } from '../core/text.ts';
 import { faulty } from './story.ts';
 
 const MOST_LEVELS = 100;
@@ -23,6 +24,18 @@ export function lineFinder(text: string): (offset: number) => number {
   };
 }
 
+/** A key that comes twice would hide one of its values. Those that stand in for comments may. */
+function refuseRepeats({ type, children = [] }: Node, lineOf: (offset: number) => number): void {
+  const seen = new Set<string>();
+  for (const child of children) {
+    const key = type === 'object' ? String(child.children?.[0]?.value) : '';
+    if (seen.has(key))
+      throw faulty([`Line ${lineOf(child.offset)}: the key "${oneLine(key, 100)}" comes twice in one object.`]);
+    if (/^(?!comment)\p{L}/iu.test(key)) seen.add(key);
+    refuseRepeats(child, lineOf);
+  }
+}
+
 /** Strict JSON, with the place of every value. */
 export function readJson(text: string): Node {
   const scanner = createScanner(text, true);
@@ -34,7 +47,10 @@ export function readJson(text: string): Node {
   }
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { disallowComments: true });
-  if (tree && errors.length === 0) return tree;
+  if (tree && errors.length === 0) {
+    refuseRepeats(tree, lineFinder(text));
+    return tree;
+  }
   const offset = errors[0]?.offset ?? 0;
   const why = errors[0] && printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
   const column = offset - text.slice(0, offset).lastIndexOf('\n');

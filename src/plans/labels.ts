@@ -1,4 +1,5 @@
 import type { Row } from './rows.ts';
+import { entriesIn } from './tables.ts';
 
 const NAMES = {
   criteria:
@@ -6,12 +7,17 @@ const NAMES = {
   /** These count only in a story that has no acceptance criteria. */
   proof: /^(verify|verification|done when|definition of done|success criteria)$/,
   needs:
-    /^(depends(?: on| upon)?|dependenc(y|ies)|deps|blocked by|requires|prerequisites?|dépendances?|dépend de|dependencias|dependências|depende de|abhängigkeiten|зависимости|依[赖賴](关系|项)?|依存(関係)?|의존성)$/,
-  files: /^(files?(?: to (change|modify|create|touch))?|fichiers|文件)$/,
+    /^(depends(?: ?on| upon)?( stor(y|ies)| tasks?)?|dependent on|(story |task )?dependenc(y|ies)|deps|blocked ?by|requires|prerequisites?|dépendances?|dépend de|dependencias|dependências|depende de|abhängigkeiten|зависимости|依[赖賴](关系|项)?|依存(関係)?|의존성)$/,
+  blocks: /^(blocks|unblocks|required by)$/,
+  files:
+    /^((?:key |affected |relevant )?files?(?: to (change|modify|create|touch)| affected| changed)?|fichiers|文件)$/,
   priority: /^(priority|priorité|prioridade?|priorität|приоритет|优先级|優先度)$/,
   status: /^(status|state|passes|statut|estado|статус|状态)$/,
   other: /^(description|notes?|(technical|implementation) \w+|(sub)?tasks|tests?|tdd|estimate|effort|out of scope|do)$/,
 };
+
+const NEXT_LABEL =
+  /<br ?\/?>|(?<=\s)(?=\*\*[^*]{1,40}(?::\*\*|\*\*:))|[|·•,;.] (?=(?:depends on|dependencies|blocked by|priority|status):)/i;
 
 export interface Label {
   /** Absent for one that is not known. */
@@ -19,12 +25,13 @@ export interface Label {
   value: string;
 }
 
-function nameOf(words: string): Label['name'] {
+export function labelNamed(words: string): Label['name'] {
   const bare = words
     .replace(/[(（].*/, '')
     .replace(/^[^\p{L}]+|[^\p{L}]+$/gu, '')
     .replace(/[\s_-]+/g, ' ')
     .toLowerCase();
+  if (/^\W*AC[- ]?\d/i.test(words)) return undefined;
   return (Object.keys(NAMES) as (keyof typeof NAMES)[]).find((name) => NAMES[name].test(bare));
 }
 
@@ -38,7 +45,7 @@ function labelIn(text: string, alone: boolean): Label | undefined {
     [];
   if (words === undefined) return undefined;
   const [before = '', ...inside] = words.split(/[:：]/);
-  const name = nameOf(before);
+  const name = labelNamed(before);
   const rest = `${inside.join(':')}${value}`
     .replace(/^[*_]+\s/, '')
     .trim()
@@ -50,9 +57,7 @@ function labelIn(text: string, alone: boolean): Label | undefined {
 /** The labels on a line, such as `**Priority:** 1 | **Depends on:** US-001`. A box is never one. */
 export function labelsOf({ kind, text, box }: Row): Label[] {
   if (box || !['heading', 'item', 'text'].includes(kind)) return [];
-  const [first = '', ...others] = text.startsWith('|')
-    ? [text]
-    : text.split(/(?<=\s)(?=\*\*[^*]{1,40}(?::\*\*|\*\*:))/);
+  const [first = '', ...others] = text.startsWith('|') ? [text] : text.split(NEXT_LABEL);
   const label = labelIn(first.trim(), kind !== 'item');
   return label ? [label, ...others.flatMap((part) => labelIn(part.trim(), false) ?? [])] : [];
 }
@@ -66,6 +71,18 @@ function below([label, ...rows]: Row[]): Row[] {
   const nested = label?.kind === 'item' && !(first?.box && first.depth === label.depth);
   const grouped =
     first !== undefined && first.kind !== 'item' && (first.kind === 'heading' || labelsOf(first)[0]?.value === '');
+  /** A labelled item is one more criterion if an unlabelled one follows it. */
+  const isAmongCriteria = (row: Row) => {
+    const next = rows.slice(rows.indexOf(row) + 1).find(({ kind }) => kind !== 'blank');
+    return (
+      taken.some(({ kind }) => kind === 'item') &&
+      !isLabel(row, 'needs') &&
+      next?.kind === 'item' &&
+      next.depth === row.depth &&
+      !/^(?:\*\*|__)[^:：]{1,60}[:：]/.test(next.text) &&
+      !isLabel(next, 'needs')
+    );
+  };
   let listed = false;
   let previous = label;
   for (const row of rows) {
@@ -75,7 +92,8 @@ function below([label, ...rows]: Row[]): Row[] {
     const continues = row.kind === 'text' && previous?.kind !== 'blank' && !own;
     const field =
       row.kind === 'item' &&
-      /^(\*\*|__|depends on)/i.test(row.text) &&
+      /^(?:(?:\*\*|__)[^:：]{1,60}[:：]|depends on|dependencies:)/i.test(row.text) &&
+      !isAmongCriteria(row) &&
       own?.name !== 'other' &&
       own?.name !== 'proof' &&
       own?.name;
@@ -119,11 +137,20 @@ export interface Field {
   values: string[];
   /** All that it takes up, where nothing else is said there. */
   rows: Row[];
+  items?: { rows: Row[] }[];
+}
+
+/** A value that breaks off at a comma or an "and" goes on in the next line. */
+function unwrapped(value: string, [next, ...rows]: Row[]): string {
+  const goesOn = next?.kind === 'text' && labelsOf(next).length === 0;
+  return goesOn && (/(?:,|\band)$|\([^)]*$/i.test(value) || /^and\b/i.test(next.text))
+    ? unwrapped(`${value} ${next.text}`, rows)
+    : value;
 }
 
 /** Every place where a story's rows have that label, with what stands after or below it. */
 export function fieldsIn(rows: Row[], name: Label['name']): Field[] {
-  return rows.flatMap((row, i) => {
+  return rows.flatMap((row, i): Field[] => {
     const value = labelsOf(row).find((label) => label.name === name)?.value;
     if (value === undefined) return [];
     const own = value && name !== 'criteria' ? [] : below(rows.slice(i, i + 1000));
@@ -131,12 +158,16 @@ export function fieldsIn(rows: Row[], name: Label['name']): Field[] {
     if (items.length > 0) {
       const whole =
         !value && own.every((each) => each.kind === 'blank' || items.some((item) => item.rows.includes(each)));
-      return [{ row, values: items.map(({ text }) => text), rows: whole ? [row, ...own] : [] }];
+      const inline = value && !/[:：]$/.test(value) && /^[\p{L}\d`]/u.test(value) ? [value] : [];
+      return [{ row, values: [...inline, ...items.map(({ text }) => text)], rows: whole ? [row, ...own] : [], items }];
     }
+    const entries = name === 'criteria' ? entriesIn(own) : [];
+    if (entries.length > 0) return [{ row, values: entries.map(({ cells }) => cells.join(' | ')), rows: [] }];
+    if (value && name === 'needs') return [{ row, values: [unwrapped(value, rows.slice(i + 1, i + 20))], rows: [] }];
     const prose = own
       .map(({ kind, text, source }) => (kind === 'verbatim' ? source.replace(/^\s*(```|~~~|<!--).*/, '') : text))
       .join('\n')
-      .split(/\n{2,}/);
+      .split(/\n{2,}|\n(?=\W*AC[- ]?\d|Scenario\b)/);
     return [{ row, values: value ? [value] : prose.map((text) => text.trim()).filter(Boolean), rows: [] }];
   });
 }

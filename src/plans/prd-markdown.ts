@@ -1,11 +1,11 @@
-import { isLabel, itemsIn, labelsOf } from './labels.ts';
+import { isLabel, labelsOf } from './labels.ts';
 import { plain, type Row } from './rows.ts';
 import type { Section } from './section.ts';
 
 const NUMBER = String.raw`\d+(?:[.-]\d+)*[a-z]?`;
 const REST = String.raw`(?![\p{L}\d])[\])]?\s*[:：.|)—–-]*\s*(.*)`;
 const CODE = new RegExp(
-  String.raw`^(?:\d[\d.]* +)?(?:(?:user story|story|task):? +)?\[?(([a-z]+(?:[-_][a-z][a-z\d]*)*?)[-_‑]?${NUMBER}(?:(?:-[a-z]\w*)+(?=[:：]))?)${REST}`,
+  String.raw`^(?:\d[\d.]* +)?(?:(?:user story|story|task):? +)?\[?(([a-z]+(?:[-_][a-z][a-z\d]*)*?)[-_‑–]?${NUMBER}(?:(?:-[a-z]\w*)+(?=[:：]))?)${REST}`,
   'iu',
 );
 const WORD = new RegExp(
@@ -23,8 +23,12 @@ interface Candidate extends Section {
   family: string;
 }
 
-function nameOf(head: Row): Pick<Candidate, 'id' | 'title' | 'kind' | 'family'> | undefined {
-  const text = plain(head.text).replace(/^(?:[[(](?:x| |done|completed?)[\])]|[^\p{L}\d[])+/iu, '');
+export function nameOf(head: Row): Pick<Candidate, 'id' | 'title' | 'kind' | 'family'> | undefined {
+  const text = plain(head.text)
+    .replace(/ \{#[\w-]+\}$/, '')
+    .replace(/^([*_])(.*)\1$/, '$2')
+    .replace(/^(?:`([^`]+)`|\[([^\]]+)\]\([^()]*\))/, '$1$2')
+    .replace(/^(?:[[(](?:x| |done|completed?|P\d|todo|wip)[\])]|(?:done|completed?|todo):|[^\p{L}\d[])+/iu, '');
   const [, word, number, rest = ''] = WORD.exec(text) ?? [];
   if (word && /story|us/i.test(word)) return { id: `US-${number}`, title: rest, kind: 'code', family: 'us' };
   if (word && number) {
@@ -34,10 +38,12 @@ function nameOf(head: Row): Pick<Candidate, 'id' | 'title' | 'kind' | 'family'> 
   const [, code, prefix = '', title = ''] = CODE.exec(text) ?? [];
   const family = prefix.toLowerCase().replace(/[-_].*/, '');
   if (code) {
-    const id = prefix.toUpperCase() + code.slice(prefix.length).replace('‑', '-');
+    const id = prefix.toUpperCase() + code.slice(prefix.length).replace(/[‑–]/, '-');
     return { id, title, family, kind: REQUIREMENT.test(family) ? 'requirement' : 'code' };
   }
   const [, position, name = ''] = NUMBERED.exec(text) ?? [];
+  const [, before, last] = /^(.*\S) [[(](US-\d+)[\])]$/i.exec(name || text) ?? [];
+  if (before && last) return { id: last.toUpperCase(), title: before, kind: 'code', family: 'us' };
   return position ? { id: position, title: name, kind: 'number', family: '' } : undefined;
 }
 
@@ -50,6 +56,16 @@ export function bodyOf(rows: Row[], head: Row): Row[] {
   while (end < rows.length && !ends(rows[end] ?? head)) end++;
   return rows.slice(head.line, end);
 }
+
+/** The rows under headings that say what is not to be done. */
+export const outOfScope = (rows: Row[]): Set<Row> =>
+  new Set(
+    rows.flatMap((row) => {
+      if (row.kind !== 'heading' || !/^[^\p{L}]*(?:non[- ]?goals|out[- ]of[- ]scope)\W*(?:\(.*)?$/iu.test(row.text))
+        return [];
+      return bodyOf(rows, row);
+    }),
+  );
 
 const holds = (outer: Section, { head }: Section) =>
   head.line > outer.head.line && head.line <= outer.head.line + outer.body.length;
@@ -77,6 +93,9 @@ function choose(candidates: Candidate[]): Candidate[] {
     if (candidates.some((other) => other.family === 'us' && (holds(other, section) || holds(section, other))))
       return false;
     const kin = candidates.filter((other) => other.family === family && other.head.depth === head.depth);
+    // "OAuth2 login" and "UTF-8 support" only look like ids.
+    const word = kin.length === 1 && kind === 'code' && !/[-_]\d[\w.]*\W{0,3}[:：—–-]/.test(head.text);
+    if (word && !section.body.some((row) => isLabel(row, 'criteria'))) return false;
     const share = kin.filter((other) => proven.has(other)).length / kin.length;
     return kind === 'number' ? share > 0.5 && proven.has(section) : share > 0;
   });
@@ -85,8 +104,9 @@ function choose(candidates: Candidate[]): Candidate[] {
 
 /** The stories of a PRD. Headings with an id are told from other sections by having criteria, or kin that do. */
 export function prdSections(rows: Row[]): Section[] {
+  const unwanted = outOfScope(rows);
   const candidates = rows.flatMap((head): Candidate[] => {
-    const name = head.kind === 'heading' && nameOf(head);
+    const name = head.kind === 'heading' && !unwanted.has(head) && nameOf(head);
     return name ? [{ ...name, head, body: bodyOf(rows, head) }] : [];
   });
   const found =
@@ -98,20 +118,4 @@ export function prdSections(rows: Row[]): Section[] {
   );
   const listed = new Map([...boxes].flatMap(([name, row]) => (name?.kind === 'code' ? [[name.id, row]] : [])));
   return sections.map((section) => ({ ...section, listed: listed.get(section.id) }));
-}
-
-/** The commands that open the items of the first list under "Quality gates". */
-export function gatesIn(rows: Row[]): string[] {
-  const head = rows.find(({ kind, text }) => kind === 'heading' && /^[^\p{L}]*quality gates\W*$/iu.test(text));
-  const body = head ? bodyOf(rows, head) : [];
-  const list = body.slice(
-    Math.max(
-      0,
-      body.findIndex(({ kind }) => kind === 'item'),
-    ),
-  );
-  const end = list.findIndex(({ kind, depth }) => kind === 'heading' || (kind === 'text' && depth === 0));
-  return itemsIn(end < 0 ? list : list.slice(0, end)).flatMap(
-    ({ text }) => /^`([^`\s]+ [^`]+|[\w-]+|\.\/[^`]+)`/.exec(text)?.[1] ?? [],
-  );
 }

@@ -1,8 +1,9 @@
 import { checklistSections } from './checklist.ts';
+import { gatesIn } from './gates.ts';
 import { looksLikeJson, readJson } from './json.ts';
-import { isLabel } from './labels.ts';
+import { leftovers } from './leftovers.ts';
 import { readJsonPrd } from './prd-json.ts';
-import { gatesIn, prdSections } from './prd-markdown.ts';
+import { prdSections } from './prd-markdown.ts';
 import { plain, rowsOf, sourceOf } from './rows.ts';
 import { storiesIn } from './section.ts';
 import { checkStories, faulty, type Stories } from './story.ts';
@@ -24,16 +25,15 @@ function readMarkdown(text: string, checklist: boolean): Stories {
   const sections = found.length === 0 && checklist ? checklistSections(rows) : found;
   const inside = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
   const rest = rows.filter((row) => !inside.has(row));
-  const warnings = rest
-    .filter((row) => sections.length > 0 && isLabel(row, 'criteria'))
-    .map(({ line }) => `Line ${line}: these criteria are under no story's heading, so they are only background.`);
+  const warnings: string[] = [];
+  const stories = storiesIn(sections, rest, warnings);
   const title = headings.find((row) => row.depth === 1 && !inside.has(row));
   return {
     name: title && plain(title.text).replace(/^(?:PRD|Task|Product Requirements Document)\s*[:：—–-]\s*/i, ''),
     background: sourceOf(rest),
-    gates: gatesIn(rows),
-    stories: storiesIn(sections, warnings),
-    warnings,
+    gates: gatesIn(rows, rest, warnings),
+    stories,
+    warnings: [...leftovers(rows, sections, stories), ...warnings],
   };
 }
 

@@ -5,7 +5,7 @@ import { type Edit, faulty } from './story.ts';
 const MOST_LINES = 20_000;
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){33}|^[ \t]{200,}[-*+>\d]/m;
 const MARGIN =
-  /^([ \t>]*)(?:([-*+•◦▪‣●·–—]|\d{1,9}[.)])[ \t]+)?(?:\[([ xX✓✔/~-]?)\](?![(:[])|([☐☑☒✅⬜])\uFE0F?)?[ \t]*/u;
+  /^([\s>]*)(?:([-*+•◦▪‣●·–—]|\d{1,9}[.)])(?:\s+|(?=\[[ x]\])))?(?:\\?\[( ?[xX✓✔] ?|[ /~!?>-]? ?|\u00A0)\\?\](?![(:[])|([☐☑☒✅⬜❌⏳🔲🚧])\uFE0F?)?\s*/u;
 const FRONT_MATTER = /^\s*---[ \t]*\r?\n[\w-]+:[\s\S]*?\n---[ \t]*$/my;
 
 /** Only blocks are wanted, and some inline constructs take quadratic time. */
@@ -47,7 +47,8 @@ function fill(row: Row, from = 0): void {
   row.kind = row.text === '' ? 'blank' : bullet || mark !== undefined || sign ? 'item' : 'text';
   const at = row.at + from;
   if (row.text === '') return;
-  if (sign) row.box = { ticked: !/[☐⬜]/u.test(sign), tick: { at: at + margin.indexOf(sign), length: 1, text: '☑' } };
+  if (sign)
+    row.box = { ticked: /[☑☒✅]/u.test(sign), tick: { at: at + margin.indexOf(sign), length: sign.length, text: '☑' } };
   else if (mark !== undefined)
     row.box = {
       ticked: /[x✓✔]/i.test(mark),
@@ -93,7 +94,10 @@ export function rowsOf(text: string): Row[] {
   return rows;
 }
 
-export const plain = (text: string): string => text.replace(/\*\*|__|~~/g, '').trim();
+export const plain = (text: string): string =>
+  text
+    .replace(/`[^`]*`|\*\*|~~|^__|(?<=^__.{1,200})__|\\(?=[-.#_[\]()])/g, (mark) => (mark.startsWith('`') ? mark : ''))
+    .trim();
 
 /** The rows as they were written, less rules and blank lines at the ends. */
 export function sourceOf(rows: Row[]): string {

@@ -42,16 +42,28 @@ export function priorityOf(text: string): number | undefined {
 }
 
 const DONE =
-  /^(done|completed?|finished|pass(ed|es|ing)?|closed|implemented|merged|shipped|true|yes|已完成|完成|termin[ée]e?)$/i;
+  /^(done|completed?|finished|pass(ed|es|ing)?|closed|implemented|merged|resolved|fixed|shipped|true|yes|已完成|完成|termin[ée]e?)$/i;
 const OPEN =
-  /^(to ?do|open|pending|new|ready|backlog|planned|not .+|in ?(progress|review|complete)|doing|blocked|fail(ed|ing)|false|no)$/i;
+  /^(to ?do|open|pending|new|ready|backlog|planned|draft|proposed|approved|started|wip|partial(ly .+)?|not .+|in ?(progress|review|complete)|doing|blocked|fail(ed|ing)|false|no)$/i;
 
 /** Whether a status means done; undefined if it says neither. */
 export function isDone(status: string): boolean | undefined {
-  const [first = ''] = status.replace(/^[^\p{L}]+/u, '').split(/[(,.;:|—–]| - | on | \d/);
+  const box = /^\W*?\[([ x])\]/i.exec(status)?.[1];
+  if (box) return box !== ' ';
+  const [first = ''] = status
+    .replace(/^[^\p{L}]+(?:fully )?|^fully /iu, '')
+    .split(/[(,.;:|—–]| - | (?:on|in|by|via|and) | \d/);
   const words = first.replace(/[^\p{L}]+/gu, ' ').trim();
   if (words === '') return /[✅✔☑]/u.test(status) || undefined;
   return DONE.test(words) ? true : OPEN.test(words) ? false : undefined;
+}
+
+/** That one story blocks others is a dependency of theirs. */
+export function addBlocks(stories: ReadStory[], blocks: [string, string[]][]): void {
+  for (const [id, blocked] of blocks.filter(([, others]) => others.length > 0)) {
+    for (const story of stories.filter((each) => each.id !== id && blocked.includes(each.id)))
+      story.dependsOn = [...new Set([...story.dependsOn, id])];
+  }
 }
 
 /** Refuses stories that make no graph. */

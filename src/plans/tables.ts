@@ -1,0 +1,25 @@
+import type { Row } from './rows.ts';
+
+/** A line of a table below its header. */
+export interface Entry {
+  row: Row;
+  header: string[];
+  cells: string[];
+}
+
+const cellsOf = ({ text }: Row): string[] =>
+  text
+    .replace(/^\||\|$/g, '')
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.trim());
+
+export function entriesIn(rows: Row[]): Entry[] {
+  let header: string[] | undefined;
+  return rows.flatMap((row, i) => {
+    const above = rows[i - 1];
+    if (!row.text.includes('|')) header = undefined;
+    else if (header) return [{ row, header, cells: cellsOf(row) }];
+    else if (above && /^[\s|:-]+$/.test(row.text)) header = cellsOf(above);
+    return [];
+  });
+}
