@@ -37,8 +37,11 @@ function models(text?: string): Layer | undefined {
   const pairs = items(text)?.map((item) => {
     const pair = /^([^:]+):(.+)$/.exec(item);
     if (!pair) throw new InputError(`--model takes agent:model[:effort], such as claude:opus; not "${item}".`);
-    return pair.slice(1);
+    return pair.slice(1).map((part) => part.trim());
   });
+  const twice = pairs?.find(([agent], i) => pairs.findIndex(([other]) => other === agent) < i)?.[0];
+  if (twice)
+    throw new InputError(`--model names ${twice} twice. To give a role its own, write --executor ${twice}:MODEL.`);
   return pairs && { agents: Object.fromEntries(pairs) };
 }
 

@@ -19,7 +19,7 @@ function role(key: string, value: unknown): [string, unknown] {
 
 /** `model`, `model:effort`, or those two as keys. */
 function modelText(value: unknown): unknown {
-  if (!isMapping(value)) return value;
+  if (!isMapping(value)) return value ?? '';
   const { model, effort, reasoningeffort } = Object.fromEntries(
     Object.entries(value).map(([key, field]) => [plain(key), field]),
   );

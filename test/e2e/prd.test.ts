@@ -80,7 +80,7 @@ test('quality gates keep approved work from landing, and its flag from being set
 test('with a Codeswarm config, the planner writes a PRD for a task, and the hooks run', async ({ world, crew }) => {
   world.init({ 'notes.md': 'Links live in SQLite.' });
   const config = `roles: { planner: scripted, executor: scripted, reviewers: "scripted, scripted:large", fe_dev: "" }
-models: { scripted: { model: small } }
+models: { scripted: { model: small }, gemini: }
 timeouts: { planner: 300, executor: 600, reviewer: 300 }
 hooks: { after_plan: "", after_execute: touch formatted, after_review: }`;
   crew.models = ['large', 'small'];
@@ -123,6 +123,7 @@ test('bad input starts nothing', async ({ world, crew }) => {
     /Save it as UTF-8/,
   );
   expect(await run('--plan', world.write('../c.md', ONE), '--planner', 'gemini')).toMatch(/gemini.*was not found/);
+  expect(await run('--task', 'x', '--model', 'claude:a,claude:b')).toMatch(/names claude twice/);
   expect(await run('--plan', 'c.md', '--task', 'x')).toMatch(/one of --task/);
   expect([crew.pids, world.git('branch')]).toEqual([[], '* main']);
 });

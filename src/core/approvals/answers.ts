@@ -3,7 +3,7 @@ import { tell } from '../crew/inbox.ts';
 import { giveUp } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
 import { decisionNoted } from '../knowledge.ts';
-import { isOutOfRounds, isReferred, roundsAtOnce } from '../prd/prd.ts';
+import { isOutOfRounds, isPlannerIdle, isReferred, roundsAtOnce } from '../prd/prd.ts';
 import { LEAD, USER } from '../roles.ts';
 import { abandon } from '../run/lifecycle.ts';
 import { stallOf } from '../run/stall.ts';
@@ -132,7 +132,7 @@ function isMoot(run: Run, { subject, outlived }: Approval): boolean {
     case 'story':
       return taskOf(run, subject.taskId).phase !== 'held' || !isReferred(taskOf(run, subject.taskId));
     case 'rounds':
-      return !isOutOfRounds(run);
+      return !isOutOfRounds(run) || isPlannerIdle(run);
     case 'budget':
       return !isOverBudget(run);
     case 'stall':

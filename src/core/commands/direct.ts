@@ -32,6 +32,8 @@ function execute(call: Call, task: Task, { by, instructions: text, reason, front
     return done(`${taskId} will be tried again.`, { type: 'task.retried', taskId, instructions }, ...recast);
   }
   if (phase === 'working' && !text) return done(`${taskId} is under way already.`);
+  if (phase === 'working')
+    refuse(`${taskId} is under way. Send ${task.agentId ?? 'its executor'} a message, or wait for the reviews.`);
   if (phase !== 'open') {
     mustBeReviewed(call, task);
     const events = sendBack(run, task, { kind: 'directed', by, text: text || reason, notes: objections(task) });
@@ -104,6 +106,14 @@ function carryOut(call: Call, order: Order): Done {
   }
 }
 
+/** Takes back the planner's unread reviews of what has just been decided, so that they cost it no turn. */
+const overtaken = (run: Run, { action, taskId }: Order): Event[] =>
+  tasksOf(run).flatMap((task): Event[] =>
+    task.referral && isUnread(run, task) && isReferred(task) && (action === 'DONE' || task.id === taskId)
+      ? [{ type: 'message.withdrawn', id: task.referral.messageId }]
+      : [],
+  );
+
 export const direct = command({
   name: 'direct',
   description:
@@ -120,6 +130,6 @@ export const direct = command({
     if (!call.run.prd) refuse('direct is only for PRD runs.');
     const directive = { ...fields, by: call.by };
     const { text, events } = carryOut(call, directive);
-    return done(text, { type: 'directive.given', directive }, ...events);
+    return done(text, { type: 'directive.given', directive }, ...overtaken(call.run, directive), ...events);
   },
 });

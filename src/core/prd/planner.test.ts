@@ -140,6 +140,22 @@ test('rounds and attempts are bounded', () => {
   expect(refusal(sim, 'EXECUTE', 'a')).toMatch(/all its attempts/);
 });
 
+test.for([
+  ['APPROVE', 'done'],
+  ['SKIP', 'done'],
+  ['DONE', 'failed'],
+])('with the rounds used up, a person may %s, and the run ends', ([action, status]) => {
+  const sim = prd([{ id: 'a' }], { limits: { rounds: 1 } }).deliver('developer-1');
+  direct(sim, 'EXECUTE', 'a', { instructions: 'Again.' });
+  expect(sim.refusal('lead', 'direct', { action: 'EXECUTE', taskId: 'a', instructions: 'More.', reason: 'x' })).toMatch(
+    /under way. Send developer-1 a message/,
+  );
+  sim.end('lead').deliver('developer-1');
+  sim.must('user', 'direct', { action, taskId: 'a', reason: 'Mine.' });
+  expect(sim.report).toMatchObject({ status, waitingFor: [] });
+  expect(sim.told('lead')).toHaveLength(1);
+});
+
 test('front-end stories, by their files or by the planner, go to the front-end crew', () => {
   const roles = { executor: 'one', reviewer: ['one'], frontendDev: 'web', frontendReviewer: ['two'] };
   const sim = prd([{ id: 'a', files: ['src/App.tsx'] }, { id: 'b' }, { id: 'c' }, { id: 'd', dependsOn: ['c'] }], {

@@ -57,6 +57,12 @@ export const mostRounds = (run: Run): number => roundsAtOnce(run) + (run.prd?.gr
 
 export const isOutOfRounds = (run: Run): boolean => run.prd !== undefined && run.prd.rounds >= mostRounds(run);
 
+/** Nothing waits for the planner to read it. */
+export function isPlannerIdle({ agents, tasks }: Run): boolean {
+  const planner = agents.get(LEAD);
+  return tasks.size > 0 && planner?.owed === undefined && !planner?.inbox.some(({ wakes }) => wakes !== 'never');
+}
+
 /** The first story before this one in priority order that it still waits for. */
 export function aheadOf({ prd, tasks }: Run, task: Task): string[] {
   const ahead = prd?.order.find((id) => id === task.id || !isSatisfied(tasks.get(id) ?? task));
