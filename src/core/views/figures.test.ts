@@ -80,3 +80,18 @@ test('the light is never green while something is stuck', () => {
   sim.wait(300_000);
   expect(lights()).toEqual(['red', 'yellow']);
 });
+
+test('the light is yellow for a paused task, a stopped run with questions, and a failure that no run follows', () => {
+  const sim = Sim.planned(['a', 'b']);
+  const summary = (more = {}) => ({ ...sim.report, title: 'Paint', notices: [], adrift: false, ...more });
+  const texts = (...runs) => concernsOf(runs).map(({ light, text }) => `${light} ${text}`);
+  const [failed, stopped] = [{ status: 'failed' }, { status: 'stopped' }];
+  const later = { status: 'done', startedAt: new Date(sim.now + 1).toISOString() };
+  expect(texts(summary(stopped))).toEqual([]);
+  expect(texts(summary(failed), summary({ ...later, project: '/other' }))).toEqual(['yellow Failed: Paint']);
+  expect(texts(summary(failed), summary(later))).toEqual([]);
+  sim.must('user', 'pause_task', { taskId: 'b' });
+  expect(texts(summary())).toEqual(['yellow 1 task paused']);
+  sim.must(A, 'decision', { title: 'Which?', needsConfirmation: true });
+  expect(texts(summary(stopped))).toEqual(['yellow Stopped with 1 question open: Paint']);
+});

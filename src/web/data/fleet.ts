@@ -11,21 +11,28 @@ type Fleet = Omit<Extract<Frame, { type: 'fleet' }>, 'type'> & { link: 'opening'
 /** All current runs, the latest first, and all projects. */
 export const useFleet = create<Fleet>(() => ({ link: 'opening', runs: [], projects: [], paused: false }));
 
-export function useProject(dir: string) {
-  const found = useFleet(({ projects }) => projects.find((project) => project.dir === dir));
-  return { name: found?.name ?? nameOf(dir), href: `/projects/${projectId(dir)}` };
+const nameAmong = (projects: Fleet['projects'], dir: string) =>
+  projects.find((project) => project.dir === dir)?.name ?? nameOf(dir);
+
+/** Gives what the user calls the project in a folder. */
+export function useProjectNames(): (dir: string) => string {
+  const projects = useFleet((fleet) => fleet.projects);
+  return (dir) => nameAmong(projects, dir);
 }
+
+export const useProject = (dir: string) => ({ name: useProjectNames()(dir), href: `/projects/${projectId(dir)}` });
 
 function announce(run: Summary, before: Summary): void {
   const known = before.notices.at(-1)?.seq ?? 0;
   const fresh = run.notices.filter((notice) => notice.seq > known && isHeardAt(notice, run.level));
   const text = fresh.map((notice) => notice.text).join('\n');
   const href = `/runs/${run.runId}`;
+  const name = nameAmong(useFleet.getState().projects, run.project);
   if (!text) return;
   if (document.hidden && usePrefs.getState().notify && Notification.permission === 'granted') {
-    new Notification(nameOf(run.project), { body: text, tag: run.runId }).onclick = () => window.focus();
+    new Notification(name, { body: text, tag: run.runId }).onclick = () => window.focus();
   } else if (!location.pathname.startsWith(href) && location.pathname !== '/inbox')
-    toast(`${nameOf(run.project)}: ${text}`, 'info', href);
+    toast(`${name}: ${text}`, 'info', href);
 }
 
 function take(frame: Frame): void {

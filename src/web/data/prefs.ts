@@ -10,6 +10,8 @@ interface Prefs {
   recent: string[];
   /** When the user last had the app in view. */
   seenAt: number;
+  /** Endings of runs that no longer colour the attention bar. */
+  dismissed: string[];
   notify: boolean;
   panels: string[];
   hiddenPanels: string[];
@@ -23,6 +25,7 @@ export const usePrefs = create<Prefs>()(
       taskView: 'graph',
       recent: [],
       seenAt: Date.now(),
+      dismissed: [],
       notify: false,
       panels: [],
       hiddenPanels: [],

@@ -1,10 +1,11 @@
 import { Plus } from 'lucide-react';
 import { Link } from 'wouter';
 import { money } from '../../core/cost/spend.ts';
-import { nameOf } from '../../core/names.ts';
 import { dotted } from '../../core/text.ts';
-import { concernsOf, progressOf, type Summary } from '../../core/views/summary.ts';
-import { useFleet, useProject } from '../data/fleet.ts';
+import { progressOf, type Summary } from '../../core/views/summary.ts';
+import { useConcerns } from '../data/concerns.ts';
+import { useFleet, useProject, useProjectNames } from '../data/fleet.ts';
+import { Dismiss } from '../shell/dismiss.tsx';
 import { dateOf } from '../ui/look.ts';
 import { Badge, Button, Card, Dot, Empty, Gauge, Page, Status } from '../ui/parts.tsx';
 import { Guide, runDemo } from './guide.tsx';
@@ -36,6 +37,8 @@ function RunRow({ run }: { run: Summary }) {
 
 export function Home() {
   const { runs: all, projects } = useFleet();
+  const concerns = useConcerns();
+  const nameOf = useProjectNames();
   if (projects.length === 0)
     return (
       <Page>
@@ -43,7 +46,6 @@ export function Home() {
       </Page>
     );
   const runs = all.filter((run) => !projects.some(({ dir, archived }) => archived && dir === run.project));
-  const concerns = concernsOf(runs);
   const live = runs.filter(({ status }) => status === 'running' || status === 'waiting');
   const earlier = runs.filter((run) => !live.includes(run));
   const news = runs
@@ -62,14 +64,17 @@ export function Home() {
     <Page title="Home" action={actions}>
       {concerns.length > 0 && (
         <Card title="Needs you">
-          <ul className="divide-y">
-            {concerns.slice(0, 10).map(({ runId, light, text, asks }) => (
-              <li key={runId + text}>
-                <Link href={asks ? '/inbox' : `/runs/${runId}`} className="row hover:bg-hover">
-                  <Dot tone={light === 'red' ? 'bad' : 'warn'} />
-                  <span className="flex-1 truncate">{text}</span>
-                  <span className="text-muted text-xs">{runId}</span>
+          <ul className="max-h-96 divide-y overflow-y-auto">
+            {concerns.map((concern) => (
+              <li key={concern.runId + concern.text} className="flex items-center hover:bg-hover">
+                <Link href={concern.asks ? '/inbox' : `/runs/${concern.runId}`} className="row flex-1">
+                  <Dot tone={concern.light === 'red' ? 'bad' : 'warn'} />
+                  <span className="flex-1 truncate">{concern.text}</span>
+                  <span className="max-w-32 truncate text-muted text-xs">
+                    {nameOf(runs.find(({ runId }) => runId === concern.runId)?.project ?? '')}
+                  </span>
                 </Link>
+                <Dismiss concern={concern} />
               </li>
             ))}
           </ul>
@@ -113,7 +118,7 @@ export function Home() {
             .map(({ id, name, dir, archived }) => (
               <li key={id}>
                 <Link href={`/projects/${id}`} className="row hover:bg-hover">
-                  <span className="shrink-0 font-medium">{name}</span>
+                  <span className="truncate font-medium">{name}</span>
                   <span className="flex-1 truncate text-muted text-xs">{dir}</span>
                   {archived && <Badge>Archived</Badge>}
                 </Link>

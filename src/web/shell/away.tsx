@@ -1,12 +1,11 @@
 import { X } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
-import { nameOf } from '../../core/names.ts';
 import { dotted, plural } from '../../core/text.ts';
-import { useFleet } from '../data/fleet.ts';
+import { useFleet, useProjectNames } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';
-import { dateOf, STATUS } from '../ui/look.ts';
-import { Button } from '../ui/parts.tsx';
+import { dateOf } from '../ui/look.ts';
+import { Button, Status } from '../ui/parts.tsx';
 
 const AWAY_MS = 60_000;
 
@@ -34,9 +33,10 @@ function useAbsence() {
 export function Away() {
   const [absence, dismiss] = useAbsence();
   const runs = useFleet((fleet) => fleet.runs);
+  const nameOf = useProjectNames();
   if (!absence) return null;
   const within = (at: number) => at > absence.from && at <= absence.to;
-  const rows = runs.flatMap(({ runId, project, status, tasks, notices, waitingFor }) => {
+  const rows = runs.flatMap(({ runId, project, title, status, tasks, notices, waitingFor }) => {
     const ended = (wanted: string) => tasks.filter((task) => task.status === wanted && within(task.since)).length;
     const decisions = notices.filter(({ type, at }) => type === 'decision.recorded' && within(at)).length;
     const text = dotted(
@@ -44,9 +44,8 @@ export function Away() {
       ended('failed') > 0 && `${ended('failed')} failed`,
       decisions > 0 && plural(decisions, 'decision'),
       waitingFor.length > 0 && `${plural(waitingFor.length, 'question')} for you`,
-      `the run: ${STATUS[status][0].toLowerCase()}`,
     );
-    return notices.some(({ at }) => within(at)) ? [{ runId, project, text }] : [];
+    return notices.some(({ at }) => within(at)) ? [{ runId, project, title, status, text }] : [];
   });
   if (rows.length === 0) return null;
   return (
@@ -54,15 +53,25 @@ export function Away() {
       aria-label="While you were away"
       className="arrive flex items-start gap-2 border-b bg-surface py-2 pr-2 pl-4"
     >
-      <div className="grid flex-1 gap-0.5">
+      <div className="grid flex-1 grid-cols-1 gap-1">
         <h2 className="font-semibold">
           While you were away <span className="font-normal text-muted">since {dateOf(absence.from)}</span>
         </h2>
-        {rows.slice(0, 5).map(({ runId, project, text }) => (
-          <Link key={runId} href={`/runs/${runId}`} onClick={dismiss} className="hover:underline">
-            {nameOf(project)}: <span className="text-muted">{text}</span>
+        {rows.slice(0, 5).map(({ runId, project, title, status, text }) => (
+          <Link
+            key={runId}
+            href={`/runs/${runId}`}
+            onClick={dismiss}
+            className="group flex flex-wrap items-center gap-x-2"
+          >
+            <Status of={status} />
+            <span className="max-w-3/5 truncate group-hover:underline">
+              {nameOf(project)}: {title}
+            </span>
+            <span className="text-muted">{text}</span>
           </Link>
         ))}
+        {rows.length > 5 && <p className="text-muted">And {plural(rows.length - 5, 'more run')}.</p>}
       </div>
       <Button kind="quiet" label="Dismiss" onClick={dismiss}>
         <X />

@@ -2,11 +2,13 @@ import { Menu, Pause, Play } from 'lucide-react';
 import { Fragment, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
 import { plural } from '../../core/text.ts';
-import { concernsOf } from '../../core/views/summary.ts';
+import type { Concern } from '../../core/views/summary.ts';
 import { attempt, call } from '../data/api.ts';
+import { useConcerns } from '../data/concerns.ts';
 import { useFleet } from '../data/fleet.ts';
 import { type Tone, toned } from '../ui/look.ts';
 import { Button, Dot } from '../ui/parts.tsx';
+import { Dismiss } from './dismiss.tsx';
 
 const NAMES: Record<string, string> = {
   '': 'Home',
@@ -35,9 +37,9 @@ function useCrumbs(): [label: string, href: string][] {
 }
 
 /** Green only while we hear from the server and nothing needs anyone. */
-function useAttention(): { light: string; text: string; href: string } {
+function useAttention(): { light: string; text: string; href: string; concern?: Concern } {
   const { runs, link, paused } = useFleet();
-  const [first, ...more] = concernsOf(runs);
+  const [first, ...more] = useConcerns();
   const running = runs.filter(({ status }) => status === 'running').length;
   if (link !== 'up')
     return {
@@ -47,6 +49,7 @@ function useAttention(): { light: string; text: string; href: string } {
     };
   if (first)
     return {
+      concern: first,
       light: first.light,
       text: `${more.length > 0 ? `(${more.length + 1}) ` : ''}${first.text}`,
       href: first.asks ? '/inbox' : `/runs/${first.runId}`,
@@ -61,7 +64,7 @@ function useAttention(): { light: string; text: string; href: string } {
 
 export function TopBar({ onMenu }: { onMenu(): void }) {
   const crumbs = useCrumbs();
-  const { light, text, href } = useAttention();
+  const { light, text, href, concern } = useAttention();
   const paused = useFleet((fleet) => fleet.paused);
   const tone = LIGHT[light] ?? 'ok';
   const title = `${light === 'green' ? '' : '● '}${crumbs.map(([label]) => label).join(' · ')} · Flightdeck`;
@@ -97,6 +100,7 @@ export function TopBar({ onMenu }: { onMenu(): void }) {
           <Dot tone={tone} /> <span className="truncate">{text}</span>
         </Link>
       </div>
+      {concern && <Dismiss concern={concern} />}
       <Button
         kind="quiet"
         label={paused ? 'Lift the pause' : 'Pause everything'}
