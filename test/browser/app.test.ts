@@ -154,14 +154,14 @@ test('the board: a card is dragged, a duplicate is warned of, and a task is arch
   await see(column('Working'), 'big shed');
   for (const [from, action] of [
     ['Paused', 'Skip'],
-    ['Dropped', 'Archive'],
+    ['Failed or dropped', 'Archive'],
   ]) {
     await column(from).getByRole('listitem').click({ button: 'right' });
     await press(page, action, 'menuitem');
   }
   await expect.poll(() => page.getByText('Paint the shed', { exact: true }).count()).toBe(0);
   await page.getByLabel('Archived').check();
-  await see(column('Dropped'), 'Paint the shed');
+  await see(column('Failed or dropped'), 'Paint the shed');
 });
 
 test('chat outlives a reload and a restart of the server, and text stays text', async ({ world, crew, page }) => {

@@ -6,8 +6,10 @@ import { OVERSIGHT_LEVELS } from '../../core/settings.ts';
 import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
 import { outlineOf } from '../../engine/source.ts';
-import { figuresOf } from '../../engine/summaries.ts';
+import { figuresOf, summaryOf } from '../../engine/summaries.ts';
 import { absolutePath, type Context, nothing, Problem, route } from '../route.ts';
+
+const SUMMARISED_RUNS = 20;
 
 const dirIn = ({ engine, param }: Context) => engine.services.projects.named(param('id')).dir;
 
@@ -72,6 +74,12 @@ export const projectRoutes = {
 
   'GET /projects/:id/figures': route("The figures of the project's last 20 runs", nothing, (_, context) =>
     figuresOf(context.engine.services, dirIn(context)),
+  ),
+
+  'GET /projects/:id/summaries': route("The summaries of the project's last 20 runs", nothing, (_, context) =>
+    context.engine.services.journal
+      .list({ project: dirIn(context), limit: SUMMARISED_RUNS })
+      .flatMap(({ id }) => summaryOf(context.engine, id) ?? []),
   ),
 
   'GET /projects/:id/files': route(

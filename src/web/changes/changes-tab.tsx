@@ -72,7 +72,7 @@ export default function ChangesTab() {
                 key={id}
                 href={`${base}?${new URLSearchParams({ task: id })}`}
                 aria-current={id === task?.id ? 'page' : undefined}
-                className="item shrink-0 gap-3 pl-3"
+                className="item shrink-0 gap-3 pl-3 max-lg:max-w-52"
               >
                 <Dot tone={STATUS[status][1]} /> <span className="truncate">{title}</span>
               </Link>

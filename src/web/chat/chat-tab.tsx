@@ -1,8 +1,8 @@
 import { Pin, ScrollText, Users } from 'lucide-react';
 import { useRef, useState, useSyncExternalStore } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
-import { Link } from 'wouter';
-import { LEAD } from '../../core/roles.ts';
+import { Link, Redirect, useSearchParams } from 'wouter';
+import { LEAD, USER } from '../../core/roles.ts';
 import { EVERYONE } from '../../core/talk/post.ts';
 import { oneLine } from '../../core/text.ts';
 import { transcriptText } from '../../core/transcript.ts';
@@ -10,6 +10,7 @@ import { useRun } from '../run/context.ts';
 import { TextDialog } from '../tasks/log.tsx';
 import { STATUS } from '../ui/look.ts';
 import { Button, Dot, Empty } from '../ui/parts.tsx';
+import { reveal } from '../ui/reveal.ts';
 import { Composer } from './composer.tsx';
 import { Decisions } from './decisions.tsx';
 import { ChatRow } from './row.tsx';
@@ -18,7 +19,8 @@ import { type Channel, rowsOf } from './rows.ts';
 const GROUP = 'group:';
 const DECISIONS = '-decisions';
 
-function Conversation({ channel }: { channel: Channel }) {
+/** It opens at the moment `at`, or else at its end. */
+function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   const view = useRun();
   const { feed, run, replaying } = view;
   const list = useRef<VirtuosoHandle>(null);
@@ -29,6 +31,9 @@ function Conversation({ channel }: { channel: Channel }) {
   const rows = rowsOf(view, channel, items);
   const index = rows.findLastIndex((row) => row.kind === 'words' && row.voice === 'mine');
   const pinned = rows[index];
+  const sought = at === undefined ? -1 : rows.findIndex((row) => row.at >= at);
+  const known = agent ?? (channel.group === EVERYONE || run.groups.has(channel.group?.toLowerCase() ?? ''));
+  if (!known) return <Empty>There is no such conversation{replaying && ' yet'}.</Empty>;
   const closed = agent?.ended || run.groups.get(channel.group?.toLowerCase() ?? '')?.archived;
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
@@ -58,11 +63,11 @@ function Conversation({ channel }: { channel: Channel }) {
           className="flex-1"
           data={rows}
           computeItemKey={(_, row) => row.key}
-          initialTopMostItemIndex={{ index: 'LAST', align: 'end' }}
+          initialTopMostItemIndex={sought < 0 ? { index: 'LAST', align: 'end' } : { index: sought, align: 'center' }}
           followOutput
           atBottomThreshold={80}
           increaseViewportBy={400}
-          totalListHeightChanged={() => list.current?.autoscrollToBottom()}
+          totalListHeightChanged={() => sought < 0 && list.current?.autoscrollToBottom()}
           itemContent={(_, row) => <ChatRow row={row} />}
         />
       )}
@@ -82,12 +87,22 @@ export default function ChatTab({ view }: { view?: string }) {
   const { run, report } = useRun();
   const chosen =
     view === undefined ? (report.agents[0]?.id ?? LEAD) : decodeURIComponent(view.replace(/%(?![\da-f]{2})/gi, '%25'));
+  const [search] = useSearchParams();
+  const at = Number(search.get('at')) || undefined;
+  const pathOf = (id: string) => `/runs/${run.id}/chat/${encodeURIComponent(id)}`;
+  // A search knows who wrote a message and when, but not in which conversation.
+  const found = at && [...run.posts.values()].find((post) => post.at === at && post.from === search.get('from'));
+  if (found) {
+    const id = found.group ? GROUP + found.group : found.from === USER ? (found.to[0] ?? LEAD) : found.from;
+    return <Redirect replace href={`${pathOf(id)}?at=${at}`} />;
+  }
   const link = (id: string, mark: React.ReactNode, label: string, className = '') => (
     <Link
       key={id}
-      href={`/runs/${run.id}/chat/${encodeURIComponent(id)}`}
+      href={pathOf(id)}
+      ref={id === chosen ? reveal : undefined}
       aria-current={id === chosen ? 'page' : undefined}
-      className={`item shrink-0 ${className}`}
+      className={`item max-w-52 shrink-0 ${className}`}
     >
       {mark} <span className="truncate">{label}</span>
     </Link>
@@ -112,7 +127,8 @@ export default function ChatTab({ view }: { view?: string }) {
       ) : (
         <>
           <Conversation
-            key={chosen}
+            key={`${chosen} ${at}`}
+            at={at}
             channel={chosen.startsWith(GROUP) ? { group: chosen.slice(GROUP.length) } : { agentId: chosen }}
           />
           <aside aria-label="Decisions" className="flex w-72 shrink-0 flex-col border-l max-xl:hidden">

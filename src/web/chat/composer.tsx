@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, Pencil, SendHorizontal, Trash2, Zap } from 'lucide-react';
 import { type KeyboardEvent, useRef, useState } from 'react';
+import { create } from 'zustand';
 import { USER } from '../../core/roles.ts';
 import { livingAgents } from '../../core/state.ts';
 import { EVERYONE } from '../../core/talk/post.ts';
@@ -8,10 +9,14 @@ import { ask } from '../ui/dialog.tsx';
 import { Button } from '../ui/parts.tsx';
 import type { Channel } from './rows.ts';
 
+/** What has been typed and not sent, by conversation, so that a look at another page loses nothing. */
+const useDrafts = create<Record<string, string>>(() => ({}));
+
 function Queue({ agentId }: { agentId: string }) {
   const { run, order } = useRun();
   const waiting = run.agents.get(agentId)?.inbox.filter(({ from, via }) => from === USER && !via) ?? [];
-  const place = (id: string) =>
+  // Messages to groups wait here too, unseen, so a message moves to its neighbour's place and not by one.
+  const place = (id?: string) =>
     (run.agents
       .get(agentId)
       ?.inbox.filter(({ from }) => from === USER)
@@ -30,7 +35,7 @@ function Queue({ agentId }: { agentId: string }) {
             kind="quiet"
             label="Move up"
             disabled={i === 0}
-            onClick={() => order('move_message', { messageId, position: place(messageId) - 1 })}
+            onClick={() => order('move_message', { messageId, position: place(waiting[i - 1]?.id) })}
           >
             <ArrowUp />
           </Button>
@@ -38,7 +43,7 @@ function Queue({ agentId }: { agentId: string }) {
             kind="quiet"
             label="Move down"
             disabled={i === waiting.length - 1}
-            onClick={() => order('move_message', { messageId, position: place(messageId) + 1 })}
+            onClick={() => order('move_message', { messageId, position: place(waiting[i + 1]?.id) })}
           >
             <ArrowDown />
           </Button>
@@ -57,7 +62,9 @@ function Queue({ agentId }: { agentId: string }) {
 export function Composer({ channel: { agentId, group } }: { channel: Channel }) {
   const { run, order } = useRun();
   const box = useRef<HTMLTextAreaElement>(null);
-  const [text, setText] = useState('');
+  const key = JSON.stringify([run.id, agentId, group]);
+  const text = useDrafts((drafts) => drafts[key] ?? '');
+  const setText = (typed: string) => useDrafts.setState({ [key]: typed });
   const [choice, setChoice] = useState(0);
   const caret = box.current?.selectionStart ?? text.length;
   const begun = choice < 0 ? undefined : /(?<![\w@])@([\w-]*)$/.exec(text.slice(0, caret))?.[1];
@@ -80,7 +87,7 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
           content,
           group: group === EVERYONE ? undefined : group,
         });
-    if (!(await sent)) setText((typed) => content + typed);
+    if (!(await sent)) setText(content + useDrafts.getState()[key]);
   }
 
   function complete(name: string) {
@@ -105,6 +112,9 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
   return (
     <div className="relative mx-auto grid w-full max-w-3xl grid-cols-1 gap-2 px-4 pt-2 pb-4">
       {agentId && <Queue agentId={agentId} />}
+      {run.mode === 'stopped' && (
+        <p className="text-muted text-xs">The run is stopped. Messages wait until you resume it.</p>
+      )}
       {names.length > 0 && (
         <div className="card absolute bottom-full left-4 grid p-1 shadow-float">
           {names.map((name, i) => (

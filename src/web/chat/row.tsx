@@ -76,10 +76,22 @@ function Steps({ items }: { items: Item[] }) {
   );
 }
 
+function ReactionMenu({ post }: { post: Post }) {
+  const { order, replaying } = useRun();
+  const choices = EMOJI.map((emoji) => ({ label: emoji, act: () => order('react', { messageId: post.id, emoji }) }));
+  return (
+    <div className="absolute top-0 right-0 opacity-0 pointer-coarse:opacity-100 focus-within:opacity-100 group-hover:opacity-100 has-aria-expanded:opacity-100">
+      <Menu label="React" choices={replaying ? [] : choices}>
+        <SmilePlus className="size-3.5" />
+      </Menu>
+    </div>
+  );
+}
+
 function Reactions({ post }: { post: Post }) {
   const view = useRun();
   return (
-    <div className="flex items-center gap-1 text-muted text-xs">
+    <div className="flex items-center gap-1 py-1 text-muted text-xs empty:hidden">
       {Array.from(post.reactions, ([emoji, by]) => (
         <span key={emoji} title={by.join(', ')}>
           <Badge>
@@ -87,15 +99,6 @@ function Reactions({ post }: { post: Post }) {
           </Badge>
         </span>
       ))}
-      <Menu
-        label="React"
-        choices={EMOJI.map((emoji) => ({
-          label: emoji,
-          act: () => view.order('react', { messageId: post.id, emoji }),
-        }))}
-      >
-        <SmilePlus className="size-3.5" />
-      </Menu>
       {post.from === USER && <span className="ml-auto">{deliveryText(view, post)}</span>}
     </div>
   );
@@ -122,8 +125,9 @@ export function ChatRow({ row }: { row: Row }) {
           </span>
         </div>
       )}
-      <div className={VOICE[voice]}>
+      <div className={`${VOICE[voice]} ${post ? 'group relative min-h-7 pr-9' : ''}`}>
         <Markdown text={text} />
+        {post && <ReactionMenu post={post} />}
       </div>
       {post && <Reactions post={post} />}
     </div>

@@ -24,7 +24,12 @@ export default function Minimap() {
   const [[left, width], [top, height]] = [extent('x', WIDTH, 260), extent('y', HEIGHT, 150)];
   return (
     <Link href={`/runs/${run.id}/tasks/graph`} aria-label="Open the task graph" className="block size-full p-3.5">
-      <svg role="img" aria-label="The task graph" viewBox={`${left} ${top} ${width} ${height}`} className="size-full">
+      <svg
+        role="img"
+        aria-label="The task graph"
+        viewBox={`${left} ${top} ${width} ${height}`}
+        className="size-full max-h-56"
+      >
         {links.slice(0, 2000).map(([from, to]) => {
           const [a, b] = [at(from), at(to)];
           const middle = (a.x + WIDTH + b.x) / 2;

@@ -63,6 +63,7 @@ function Cost() {
       title: 'Set the budget',
       verb: 'Set',
       field: 'US dollars; nothing for no limit',
+      line: true,
       value: String(report.budgetUsd ?? ''),
     });
     if (words !== undefined)
@@ -110,7 +111,8 @@ function Alerts() {
       text: `${provider} is unavailable: ${detail}`,
     })),
   ];
-  if (rows.length + report.waitingFor.length === 0) return <Empty>Nothing needs you.</Empty>;
+  const failed = report.tasks.filter(({ status, archived }) => status === 'failed' && !archived);
+  if (rows.length + failed.length + report.waitingFor.length === 0) return <Empty>Nothing needs you.</Empty>;
   return (
     <div className="divide-y">
       {report.waitingFor.map((question) => (
@@ -118,6 +120,15 @@ function Alerts() {
           <p className="break-words">{question.summary}</p>
           {!replaying && <Answers question={{ ...question, runId: run.id }} />}
         </div>
+      ))}
+      {failed.slice(0, 50).map(({ id, note }) => (
+        <Link
+          key={id}
+          href={`/runs/${run.id}/tasks?${new URLSearchParams({ task: id })}`}
+          className="row hover:bg-hover"
+        >
+          <Dot tone="bad" /> <span className="line-clamp-3 min-w-0 break-words">{dotted(`${id} failed`, note)}</span>
+        </Link>
       ))}
       {rows.slice(0, 50).map(({ severity, text }) => (
         <div key={text} className="row">

@@ -46,7 +46,7 @@ function useChoices({ id: agentId, status, model }: AgentReport): Choice[] {
   return [
     ...(status === 'running' ? [interrupt] : []),
     asking('Restart', { text: 'It keeps its session and its files.' }, () => ['restart_agent', { agentId }]),
-    asking('Change model', { field: 'Model, or model:effort', value: model, required: true }, (words) => [
+    asking('Change model', { field: 'Model, or model:effort', line: true, value: model, required: true }, (words) => [
       'set_model',
       { agentId, ...readCast(words, []) },
     ]),

@@ -16,7 +16,10 @@ export async function call<Name extends keyof Api>(
   const query = new URLSearchParams(Object.entries(input).filter(([, value]) => value !== undefined));
   const response = await (method === 'POST'
     ? fetch(`/api${path}`, { method, body: JSON.stringify(input), headers: { 'content-type': 'application/json' } })
-    : fetch(`/api${path}?${query}`, { method }));
+    : fetch(`/api${path}?${query}`, { method })
+  ).catch(() => {
+    throw new Error('The server does not answer.');
+  });
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error.message);
   return answer;

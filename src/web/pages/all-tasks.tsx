@@ -1,14 +1,17 @@
 import { useLocation, useSearchParams } from 'wouter';
-import { nameOf } from '../../core/names.ts';
-import { useFleet } from '../data/fleet.ts';
+import { useLoad } from '../data/api.ts';
+import { useFleet, useProjectNames } from '../data/fleet.ts';
 import { Board } from '../tasks/board.tsx';
 import { Filter } from '../ui/parts.tsx';
 
 export default function AllTasks() {
   const [, navigate] = useLocation();
   const [search, setSearch] = useSearchParams();
-  const { runs, projects } = useFleet();
+  const { runs: current, projects } = useFleet();
+  const nameOf = useProjectNames();
   const chosen = search.get('project') ?? '';
+  const earlier = useLoad(chosen ? 'GET /projects/:id/summaries' : undefined, { id: chosen }).data ?? [];
+  const runs = [...current, ...earlier.filter(({ runId }) => !current.some((run) => run.runId === runId))];
   const dirs = projects.filter(({ id, archived }) => (chosen ? id === chosen : !archived)).map(({ dir }) => dir);
   const cards = runs
     .filter(({ project }) => dirs.includes(project))

@@ -1,13 +1,13 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { nameOf } from '../../core/names.ts';
 import { listed, plural } from '../../core/text.ts';
 import type { Summary } from '../../core/views/summary.ts';
 import { command } from '../data/api.ts';
-import { useFleet } from '../data/fleet.ts';
+import { useFleet, useProjectNames } from '../data/fleet.ts';
 import { ask } from '../ui/dialog.tsx';
 import { isTyping, useKeys } from '../ui/keys.ts';
 import { Badge, Button, Empty, Page } from '../ui/parts.tsx';
+import { reveal } from '../ui/reveal.ts';
 
 export type Question = Summary['waitingFor'][number] & { runId: string };
 type Verdict = 'approve' | 'always' | 'reject';
@@ -59,6 +59,7 @@ const STEP: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
 export function Inbox() {
   const runs = useFleet((fleet) => fleet.runs);
+  const nameOf = useProjectNames();
   const [cursor, setCursor] = useState(0);
   const [picked, setPicked] = useState<string[]>([]);
   // Oldest first, so that a new question never slips under the cursor.
@@ -110,7 +111,7 @@ export function Inbox() {
           {questions.map((question) => (
             <li
               key={question.id}
-              ref={(row) => void (question === current && row?.scrollIntoView({ block: 'nearest' }))}
+              ref={question === current ? reveal : undefined}
               aria-current={question === current}
               className="flex items-start gap-2.5 p-3.5 aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
             >
@@ -132,10 +133,12 @@ export function Inbox() {
                   </Link>
                 </div>
                 <p className="break-words">{question.summary}</p>
-                <p className="text-muted text-xs">
-                  Approve: {question.approve}. {question.always && `Always: ${question.always.join(', ')}. `}Reject:{' '}
-                  {question.reject}.
-                </p>
+                {question.kind !== 'decision' && (
+                  <p className="break-words text-muted text-xs">
+                    Approve: {question.approve}. {question.always && `Always: ${question.always.join(', ')}. `}Reject:{' '}
+                    {question.reject}.
+                  </p>
+                )}
                 <Answers question={question} />
               </div>
             </li>

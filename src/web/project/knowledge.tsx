@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { Knowledge as Entry } from '../../core/knowledge.ts';
 import { dotted } from '../../core/text.ts';
 import { attempt, call, useLoad } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
 import { ask, Dialog, Form } from '../ui/dialog.tsx';
 import { dateOf } from '../ui/look.ts';
 import { Badge, Button, Card, Empty, Field, Loading } from '../ui/parts.tsx';
@@ -12,7 +13,9 @@ export function Knowledge({ id }: { id: string }) {
   const rules = useLoad('GET /projects/:id/rules', { id });
   const [editing, setEditing] = useState<Partial<Entry>>();
   const close = () => setEditing(undefined);
-  async function save(fields: object) {
+  async function save(fields: Record<string, string>) {
+    if (editing?.key === undefined && data?.some(({ key }) => key === fields.key?.trim()))
+      return toast('There is a note with this key already. Edit that one, or choose another key.', 'bad');
     if (await attempt(call('POST /projects/:id/knowledge', { id }, { ...fields, kind: editing?.kind }))) close();
     reload();
   }

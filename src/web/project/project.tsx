@@ -52,6 +52,7 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
       title: 'Rename the project',
       verb: 'Rename',
       field: 'Name',
+      line: true,
       value: name,
       required: true,
     });

@@ -39,8 +39,8 @@ export function Header({ onReplay }: { onReplay(): void }) {
   const { run, report, now, replaying, order } = useRun();
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
-  const held =
-    report.status === 'stopped' || report.waitingFor.some(({ kind }) => kind === 'pause' || kind === 'provider');
+  const asks = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
+  const held = report.status === 'stopped' || asks('pause') || asks('provider');
   return (
     <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 pt-3">
       <div className="min-w-0 flex-1 basis-64">
@@ -48,7 +48,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
           {oneLine(run.goal, 200)}
         </h1>
         <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
-          <Status of={report.status} />
+          <Status of={run.mode === 'active' && asks('pause') ? 'paused' : report.status} />
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">

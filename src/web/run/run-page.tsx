@@ -11,6 +11,7 @@ import { usePrefs, visit } from '../data/prefs.ts';
 import { toast } from '../data/toasts.ts';
 import { useKeys } from '../ui/keys.ts';
 import { Loading } from '../ui/parts.tsx';
+import { reveal } from '../ui/reveal.ts';
 import { RunContext, type RunView } from './context.ts';
 import { Header } from './header.tsx';
 import { Scrubber } from './scrubber.tsx';
@@ -28,8 +29,6 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
 };
 
 const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];
-
-const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 'nearest', inline: 'center' });
 
 function useView(runId: string, moment: number | undefined) {
   const [feed] = useState(() => new Feed(runId));

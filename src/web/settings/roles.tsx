@@ -2,7 +2,8 @@ import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import type { Api } from '../../server/api.ts';
 import { attempt, call, useLoad } from '../data/api.ts';
-import { Dialog, Form } from '../ui/dialog.tsx';
+import { toast } from '../data/toasts.ts';
+import { ask, Dialog, Form } from '../ui/dialog.tsx';
 import { Badge, Button, Card, Field, Loading } from '../ui/parts.tsx';
 import { ConfigForm } from './config-form.tsx';
 
@@ -25,8 +26,16 @@ export function Roles() {
   const [role, setRole] = useState<Partial<Role>>();
   const close = () => setRole(undefined);
   const finish = (done: unknown) => done && [close(), reload()];
-  const save = ({ defaultModel, ...fields }: Record<string, string>) =>
-    attempt(call('POST /roles', {}, { ...fields, defaultModel: defaultModel || undefined })).then(finish);
+  async function save({ defaultModel, ...fields }: Record<string, string>) {
+    if (role?.id === undefined && data?.some(({ id }) => id === fields.id))
+      return toast(`There is a role "${fields.id}" already. Edit that one, or choose another id.`, 'bad');
+    finish(await attempt(call('POST /roles', {}, { ...fields, defaultModel: defaultModel || undefined })));
+  }
+  async function remove({ id = '', name }: Partial<Role>) {
+    const text = 'Its instructions go for good. A built-in role that it replaced comes back.';
+    if ((await ask({ title: `Delete your ${name}?`, verb: 'Delete', text })) !== undefined)
+      finish(await attempt(call('DELETE /roles/:id', { id })));
+  }
   const input = (name: keyof Role, label: string, more: object = {}) => (
     <Field label={label}>
       <input name={name} className="input" defaultValue={String(role?.[name] ?? '')} {...more} />
@@ -77,11 +86,7 @@ export function Roles() {
               <textarea name="systemPrompt" className="input" rows={10} defaultValue={role.systemPrompt} />
             </Field>
             {role.stored && (
-              <Button
-                kind="danger"
-                className="justify-self-start"
-                onClick={() => attempt(call('DELETE /roles/:id', { id: role.id ?? '' })).then(finish)}
-              >
+              <Button kind="danger" className="justify-self-start" onClick={() => remove(role)}>
                 Delete your version
               </Button>
             )}

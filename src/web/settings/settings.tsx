@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { usePrefs } from '../data/prefs.ts';
 import { toast } from '../data/toasts.ts';
-import { Card, Field, Page } from '../ui/parts.tsx';
+import { Card, Empty, Field, Page } from '../ui/parts.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { ConfigForm, type Key } from './config-form.tsx';
 import { Notifications } from './notifications.tsx';
@@ -115,7 +115,9 @@ export default function Settings({ params: { section = 'general' } }: { params: 
   return (
     <Page title="Settings">
       <Tabs label="Sections" tabs={tabsAt('/settings', Object.keys(SECTIONS))} current={section} />
-      {Object.entries(SECTIONS).find(([name]) => name.toLowerCase() === section)?.[1]}
+      {Object.entries(SECTIONS).find(([name]) => name.toLowerCase() === section)?.[1] ?? (
+        <Empty>There is no such section.</Empty>
+      )}
     </Page>
   );
 }

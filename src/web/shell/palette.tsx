@@ -1,21 +1,21 @@
 import { Command } from 'cmdk';
 import { useDeferredValue, useState } from 'react';
 import { useLocation } from 'wouter';
-import { nameOf } from '../../core/names.ts';
 import type { Api } from '../../server/api.ts';
 import { attempt, call, useLoad } from '../data/api.ts';
-import { useFleet } from '../data/fleet.ts';
+import { useFleet, useProjectNames } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { runDemo } from '../pages/guide.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 
 const PAGES = { Home: '/', Inbox: '/inbox', Tasks: '/tasks', 'New run': '/new', Settings: '/settings' };
 
-function placeOf({ runId, kind, about }: Api['GET /search'][number]): string {
+function placeOf({ runId, kind, about, at }: Api['GET /search'][number]): string {
   if (kind === 'task') return `/runs/${runId}/tasks?${new URLSearchParams({ task: about })}`;
-  return kind === 'activity'
-    ? `/runs/${runId}/control`
-    : `/runs/${runId}/chat/${kind === 'decision' || about === 'user' ? 'lead' : about}`;
+  if (kind === 'activity') return `/runs/${runId}/control`;
+  if (kind === 'decision') return `/runs/${runId}/chat/-decisions`;
+  const query = new URLSearchParams({ at: String(at), ...(kind === 'message' && { from: about }) });
+  return `/runs/${runId}/chat/${about === 'user' ? 'lead' : about}?${query}`;
 }
 
 export default function Palette({ onClose }: { onClose(): void }) {
@@ -23,6 +23,7 @@ export default function Palette({ onClose }: { onClose(): void }) {
   const [text, setText] = useState('');
   const q = useDeferredValue(text.trim().slice(0, 500));
   const { runs, projects, paused } = useFleet();
+  const nameOf = useProjectNames();
   const hits = useLoad(q.length > 1 ? 'GET /search' : undefined, {}, { q }).data ?? [];
   type Entry = { label: string; hint?: string; act(): unknown };
   const to = (label: string, href: string, hint?: string): Entry => ({ label, hint, act: () => navigate(href) });

@@ -1,16 +1,26 @@
 import { X } from 'lucide-react';
+import { useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import { dismiss, useToasts } from '../data/toasts.ts';
 import { Button, Dot } from '../ui/parts.tsx';
 
 export function Toasts() {
+  const toasts = useToasts();
+  const region = useRef<HTMLElement>(null);
+  // Showing it anew lifts it above an open dialog, whose refusal it may hold.
+  useEffect(() => {
+    if (toasts.length > 0 && document.querySelector('dialog[open]')) region.current?.hidePopover();
+    region.current?.showPopover();
+  }, [toasts]);
   return (
     <section
+      ref={region}
+      popover="manual"
       aria-label="Notices"
       aria-live="polite"
-      className="fixed bottom-4 left-4 z-50 grid w-80 max-w-[calc(100%-2rem)] gap-2"
+      className="fixed top-auto right-auto bottom-4 left-4 grid w-80 max-w-[calc(100%-2rem)] grid-cols-1 gap-2 overflow-visible bg-surface/0 text-text"
     >
-      {useToasts().map(({ id, text, tone, href }) => (
+      {toasts.map(({ id, text, tone, href }) => (
         <div key={id} className="card arrive flex items-center gap-2.5 py-1 pr-1 pl-3 shadow-float">
           <Dot tone={tone} />
           <div className="line-clamp-6 flex-1 whitespace-pre-line break-words py-1">

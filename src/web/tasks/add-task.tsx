@@ -19,7 +19,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
   const alike = report.tasks.filter((task) => areAlike(task.title, title));
 
   async function add({ description, role, after, files = '' }: Record<string, string>) {
-    const stem = [...wordsOf(title)].slice(0, 4).join('-').slice(0, 40) || 'task';
+    const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
     const paths = files.split(',').flatMap((path) => path.trim() || []);
     if (await order('add_task', { taskId, title, description, role, files: paths, dependsOn: after ? [after] : [] }))

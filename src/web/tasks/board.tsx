@@ -29,7 +29,7 @@ const COLUMNS: { name: string; holds: TaskStatus[]; commands: string[] }[] = [
   },
   { name: 'Paused', holds: ['paused'], commands: ['pause_task'] },
   { name: 'Done', holds: ['done'], commands: [] },
-  { name: 'Dropped', holds: ['failed', 'skipped', 'cancelled'], commands: ['cancel_task'] },
+  { name: 'Failed or dropped', holds: ['failed', 'skipped', 'cancelled'], commands: ['cancel_task'] },
 ];
 type Column = (typeof COLUMNS)[number];
 
@@ -86,7 +86,7 @@ function Lane({
       aria-label={column.name}
       className={`min-w-44 flex-1 basis-0 rounded-lg p-2 ${move && isOver ? 'bg-accent/10' : 'bg-hover/50'} ${move ? 'outline-dashed outline-1 outline-accent' : ''}`}
     >
-      <h2 className="flex gap-2 px-1 pb-2 font-semibold">
+      <h2 className="sticky top-0 z-1 -mx-2 -mt-2 flex gap-2 rounded-t-lg bg-[color-mix(in_srgb,var(--color-hover),var(--color-page))] px-3 py-2 font-semibold">
         {column.name} <span className="font-normal text-muted">{cards.length}</span>
         {move && <span className="ml-auto font-normal text-accent">{move.label}</span>}
       </h2>
@@ -145,7 +145,7 @@ export function Board({
 
   return (
     <>
-      <div className="flex flex-wrap items-center gap-2 px-4 pt-3">
+      <div className="flex flex-wrap items-center gap-2 px-4 py-3">
         {children}
         <input
           type="search"
@@ -178,7 +178,7 @@ export function Board({
         onDragCancel={() => drop(undefined)}
       >
         <Scroll className="flex-1">
-          <div className="flex min-h-full gap-2 px-4 py-3">
+          <div className="flex min-h-full gap-2 px-4 pb-3">
             {COLUMNS.map((column) => (
               <Lane
                 key={column.name}

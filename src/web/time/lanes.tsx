@@ -73,7 +73,7 @@ export function Lanes({
   function onPointerMove({ buttons, movementX, target, clientX, clientY }: PointerEvent) {
     const text = (target as HTMLElement).dataset.tip;
     if (buttons === 1) pan(-movementX / (track.current?.clientWidth ?? 1));
-    setTip(text && buttons === 0 ? { text, x: Math.min(clientX, innerWidth - 300), y: clientY + 14 } : undefined);
+    setTip(text && buttons === 0 ? { text, x: Math.min(clientX, innerWidth - 300), y: clientY } : undefined);
   }
 
   return (
@@ -123,6 +123,7 @@ export function Lanes({
               <button
                 key={id}
                 type="button"
+                title={id}
                 onClick={() => onOpen(id)}
                 style={{ height }}
                 className="block w-full truncate px-3 text-left text-xs hover:underline"
@@ -199,7 +200,10 @@ export function Lanes({
         <div
           role="tooltip"
           className="card pointer-events-none fixed z-50 max-w-72 break-words px-2 py-1 text-xs shadow-float"
-          style={{ left: tip.x, top: tip.y }}
+          style={{
+            left: tip.x,
+            ...(tip.y > innerHeight - 120 ? { bottom: innerHeight - tip.y + 14 } : { top: tip.y + 14 }),
+          }}
         >
           {tip.text}
         </div>

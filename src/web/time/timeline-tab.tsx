@@ -15,7 +15,7 @@ const LEGEND: [string, Tone][] = [
 ];
 
 export default function TimelineTab() {
-  const { run, report, history, now } = useRun();
+  const { run, report, history, now, feed } = useRun();
   const [, navigate] = useLocation();
   const [filter, setFilter] = useState({ role: '', kind: '', status: '' });
   const fits = (key: keyof typeof filter, value: string) => !filter[key] || filter[key] === value;
@@ -23,6 +23,8 @@ export default function TimelineTab() {
   const lanes = new Map(agents.map(({ id }): [string, Lane] => [id, { id, bars: [], marks: [] }]));
 
   const idleSince = new Map<string, number>();
+  for (const entry of feed.chronicle.entries)
+    if (entry.type === 'agent.created') idleSince.set(entry.agentId, entry.at);
   const rest = (id: string, end: number) => {
     const start = idleSince.get(id) ?? end;
     if (end > start) lanes.get(id)?.bars.push({ start, end, text: dotted(id, 'idle', clock(end - start)) });

@@ -45,9 +45,13 @@ export function Canvas({
     data: { face },
     position: spots.get(id) ?? { x: 0, y: 0 },
     ...size,
+    // Only boxes in view are rendered, and "Fit view" leaves out any that it has no measure of.
+    measured: size,
     handles,
     style: { pointerEvents: 'all' as const },
   }));
+  // A graph too large to read whole opens on its beginning.
+  const opening = nodes.filter(({ position: { x, y } }) => x < innerWidth * 1.3 && y < innerHeight * 1.3);
   const edges = links.map((link) => ({
     id: JSON.stringify(link),
     source: link[0],
@@ -63,7 +67,7 @@ export function Canvas({
         {...{ nodes, edges }}
         nodeTypes={TYPES}
         fitView
-        fitViewOptions={{ maxZoom: 1.1, minZoom: 0.4 }}
+        fitViewOptions={{ nodes: opening, maxZoom: 1.1, minZoom: 0.4 }}
         minZoom={0.05}
         nodesDraggable={false}
         nodesConnectable={false}

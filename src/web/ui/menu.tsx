@@ -7,7 +7,8 @@ export interface Choice {
   act(): unknown;
 }
 
-const PANEL = 'card z-50 min-w-40 p-1 shadow-float';
+const PANEL =
+  'card z-50 max-h-(--radix-popper-available-height) min-w-40 max-w-80 overflow-y-auto break-words p-1 shadow-float';
 
 export function Menu({ label, choices, children }: { label: string; choices: Choice[]; children?: ReactNode }) {
   if (choices.length === 0) return null;
@@ -17,7 +18,7 @@ export function Menu({ label, choices, children }: { label: string; choices: Cho
         {children ?? <Ellipsis />}
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content align="end" className={PANEL}>
+        <DropdownMenu.Content align="end" collisionPadding={8} className={PANEL}>
           {choices.map(({ label, act }) => (
             <DropdownMenu.Item key={label} onSelect={act} className="item cursor-pointer text-text">
               {label}

@@ -177,7 +177,7 @@ export const Page = ({
     <div className={`mx-auto grid grid-cols-1 gap-4 p-4 ${wide ? '' : 'max-w-5xl md:p-8'}`}>
       {title && (
         <div className="flex flex-wrap items-center justify-between gap-2">
-          <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
+          <h1 className="min-w-0 break-words font-semibold text-xl tracking-tight">{title}</h1>
           {action}
         </div>
       )}

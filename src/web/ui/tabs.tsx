@@ -1,4 +1,5 @@
 import { Link } from 'wouter';
+import { reveal } from './reveal.ts';
 
 /** Links between the views of one page. */
 export function Tabs({
@@ -19,6 +20,7 @@ export function Tabs({
         <Link
           key={id}
           href={href}
+          ref={id === current ? reveal : undefined}
           aria-current={id === current ? 'page' : undefined}
           className="item shrink-0 px-2.5 py-0.75 font-medium"
         >
