@@ -63,7 +63,7 @@ const OVERSIGHT: Key = {
   key: 'oversight.level',
   label: 'Level',
   kind: ['detailed', 'standard', 'minimal'],
-  hint: 'How much you are told, how dense the pages are, and how soon an alert is raised. A project may have its own.',
+  hint: "How much you are told, how dense a run's pages are, and how soon an alert is raised. A project may have its own.",
 };
 
 function General() {
