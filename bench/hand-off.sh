@@ -26,9 +26,9 @@ for ((i = 0; i < $1; i++)); do
     git diff-tree -r -z --raw --no-abbrev -M "$base" "$work"
     ignored
     # Merge, check and land.
-    git log --no-walk -z --format='%H %T %B' "$head" "$work"
-    tree=$(git merge-tree --write-tree "$head" "$work")
-    tip=$(git commit-tree "$tree" -p "$head" -m "Task $i")
+    git log --no-walk -z --format='%H %T %P;%B' "$head" "$work"
+    tip=$work
+    git ls-tree -z --name-only "$tip"
     cd ../checks
     git checkout --quiet --force --detach "$tip"
     touched
@@ -38,9 +38,7 @@ for ((i = 0; i < $1; i++)); do
     head=$tip
     # Make the folder ready for the next task.
     cd ../agent
-    touched
-    git write-tree
-    git rev-parse HEAD 'HEAD^{tree}' --symbolic-full-name HEAD
+    git status --porcelain=v2 --branch
     git rev-parse --quiet --verify "refs/heads/bare/$((i + 1))" || true
     git checkout --quiet --force -B "bare/$((i + 1))" "$head"
     touched

@@ -12,7 +12,8 @@ import { artifactOf, type FlowNode, nodeOf, nodesOf } from '../core/workflow/wor
 import { whereItLeads } from '../host/ground.ts';
 import type { Services } from './services.ts';
 
-const REFRESH_MS = 500;
+/** The wait grows with the plan, since each refresh writes all of it. */
+const refreshMs = ({ tasks }: Run) => 500 + 20 * tasks.size;
 
 const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -41,7 +42,11 @@ export class Trail {
   changed(): void {
     if (!this.#driven) this.#refresh();
     // If the disk fails, the journal says so, and the next refresh tries again.
-    else this.#timer ??= setTimeout(() => void (async () => this.#refresh())().catch(() => {}), REFRESH_MS).unref();
+    else
+      this.#timer ??= setTimeout(
+        () => void (async () => this.#refresh())().catch(() => {}),
+        refreshMs(this.#run),
+      ).unref();
   }
 
   prompt({ id, turns }: Agent, text: string): void {

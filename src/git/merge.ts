@@ -56,14 +56,24 @@ export async function buildCandidate(
   signing: Signing,
 ): Promise<Candidate> {
   const { git, signs } = await habitsOf(project);
-  const show = ['log', '--no-walk', '--no-show-signature', '-z', '--format=%H %T %B', '--stdin'];
+  const show = ['log', '--no-walk', '--no-show-signature', '-z', '--format=%H %T %P;%B', '--stdin'];
   const shown = fields(await git.run(show, [head, ...entries.map(({ commit }) => commit)].join('\n')));
-  const about = (commit: string) => /^\S+ (\S+) (.*)/s.exec(shown.find((row) => row.startsWith(commit)) ?? '') ?? [];
+  const about = (commit: string) =>
+    /^\S+ (?<tree>\S+) (?<parents>[^;]*);(?<message>.*)/s.exec(shown.find((row) => row.startsWith(commit)) ?? '')
+      ?.groups ?? {};
 
   const candidate: Candidate = { merged: [], conflicts: [] };
-  let tip = { commit: head, tree: about(head)[1] };
-  for (const { taskId, commit, amend, message = about(commit)[2] ?? '' } of entries) {
-    const { tree: merged, clean, conflicts } = await mergeTrees(git, tip.commit, commit);
+  let tip = { commit: head, tree: about(head).tree };
+  for (const { taskId, commit, amend, message: given } of entries) {
+    const own = about(commit);
+    const message = given ?? own.message ?? '';
+    // One commit on top of the tip needs no merge, and may land as it is.
+    const onTop = own.parents === tip.commit && own.tree;
+    const {
+      tree: merged,
+      clean,
+      conflicts,
+    } = onTop ? { tree: onTop, clean: true, conflicts: [] } : await mergeTrees(git, tip.commit, commit);
     const amended = amend && clean ? await amend(git, merged) : merged;
     const tree = amended ?? merged;
     if (!amended) candidate.unmarked = [...(candidate.unmarked ?? []), taskId];
@@ -73,7 +83,9 @@ export async function buildCandidate(
     } else if (tree !== tip.tree) {
       const made = signs
         ? commitSigned(git, tree, tip.commit, message, signing)
-        : commitTree(git, tree, [tip.commit], message);
+        : tree === onTop && given === undefined
+          ? commit
+          : commitTree(git, tree, [tip.commit], message);
       tip = { commit: await made, tree };
       candidate.merged.push({ taskId, commit: tip.commit });
     } else if (tip.commit === head) {

@@ -134,6 +134,7 @@ export class Worktree {
    */
   async save(message?: string, takes = (_path: string) => true): Promise<string> {
     if (!this.exists || this.memo.changing) return this.memo.commit;
+    if (message === undefined && (await this.#isUntouched())) return this.memo.commit;
     const { git, gitDir } = this;
     const { branch, copied } = this.memo;
     const stage = async (how: string[], paths: string[]) =>
@@ -224,6 +225,16 @@ export class Worktree {
     if (statSync(link, { throwIfNoEntry: false })?.isFile()) return;
     if (existsSync(link)) renameSync(link, `${this.root}-git-${Date.now()}`);
     writeFileSync(link, `gitdir: ${gitDir}\n`);
+  }
+
+  /** One command in place of a save's three, for the usual case that nothing has happened since the last. */
+  async #isUntouched(): Promise<boolean> {
+    const { commit, branch = '(detached)' } = this.memo;
+    const status = await this.git.ask([
+      ...['status', '--porcelain=v2', '--branch', '--no-ahead-behind'],
+      ...['--untracked-files=normal', '--ignore-submodules=none'],
+    ]);
+    return status === `# branch.oid ${commit}\n# branch.head ${branch}` && unfinishedIn(this.gitDir).length === 0;
   }
 
   async #sweep(): Promise<void> {

@@ -15,7 +15,7 @@ export interface Row {
 const TICK_MS = 10;
 let boot: string | undefined;
 
-function fromProc(pid: number): Row[] {
+function fromProc(pid: number, bootedAt: number): Row[] {
   let stat: string;
   try {
     stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
@@ -26,7 +26,7 @@ function fromProc(pid: number): Row[] {
   // The name, in parentheses, may hold anything.
   const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   const ticks = Number(rest[16]);
-  const startedAt = Date.now() - uptime() * 1000 + ticks * TICK_MS;
+  const startedAt = bootedAt + ticks * TICK_MS;
   const row = { pid, parent: Number(parent), group: Number(group), start: `${boot} ${ticks}`, startedAt };
   return state === 'Z' ? [] : [row];
 }
@@ -47,5 +47,6 @@ function fromPs(): Row[] {
 export function processTable(only?: number): Row[] {
   if (process.platform !== 'linux') return fromPs().filter(({ pid }) => pid === (only ?? pid));
   const pids = only === undefined ? readdirSync('/proc').map(Number).filter(Number.isInteger) : [only];
-  return pids.flatMap(fromProc);
+  const bootedAt = Date.now() - uptime() * 1000;
+  return pids.flatMap((pid) => fromProc(pid, bootedAt));
 }

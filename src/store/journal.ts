@@ -37,6 +37,8 @@ export class Journal {
   readonly #written;
   readonly #insert;
   readonly #touch;
+  readonly #rows;
+  readonly #moved;
 
   constructor(db: Database, secrets: Secrets, seal: Seal, written: (runId: string, masked: Entry[]) => void) {
     const value = sql.placeholder;
@@ -60,6 +62,18 @@ export class Journal {
       .update(runs)
       .set({ updatedAt: sql`${value('at')}` })
       .where(eq(runs.id, value('runId')))
+      .prepare();
+    this.#rows = db
+      .select()
+      .from(events)
+      .where(and(eq(events.runId, value('runId')), gt(events.seq, value('after'))))
+      .orderBy(events.seq)
+      .limit(value('limit'))
+      .prepare();
+    this.#moved = db
+      .select()
+      .from(documents)
+      .where(and(eq(documents.runId, value('runId')), between(documents.seq, value('first'), value('last'))))
       .prepare();
   }
 
@@ -90,20 +104,9 @@ export class Journal {
 
   /** With secrets masked, unless `unseal`. A row that can't be read is an error of this run alone. */
   read(runId: string, after = 0, limit = Number.MAX_SAFE_INTEGER, unseal = false): Entry[] {
-    const rows = this.#db
-      .select()
-      .from(events)
-      .where(and(eq(events.runId, runId), gt(events.seq, after)))
-      .orderBy(events.seq)
-      .limit(limit)
-      .all();
-    const span = between(documents.seq, after + 1, rows.at(-1)?.seq ?? 0);
+    const rows = this.#rows.all({ runId, after, limit });
     const moved = new Map<number, { field: string; body: string }[]>();
-    for (const row of this.#db
-      .select()
-      .from(documents)
-      .where(and(eq(documents.runId, runId), span))
-      .all()) {
+    for (const row of this.#moved.all({ runId, first: after + 1, last: rows.at(-1)?.seq ?? 0 })) {
       moved.set(row.seq, [...(moved.get(row.seq) ?? []), row]);
     }
     return rows.map(({ seq, at, type, version, body, sealed }) => {

@@ -17,8 +17,11 @@ export function giveUp(run: Run, agent: Agent, reason: string, evidence?: string
   if (job?.taskId === undefined) return [ended, tellLead(`${agent.id} was ended: ${reason}`)];
   const task = taskOf(run, job.taskId);
   if (job.kind === 'work') return [...fail(run, task, reason, evidence), ended];
+  const role = job.seat ?? agent.role;
+  const review = { verdict: 'none' as const, feedback: reason, criteria: [], by: agent.id };
+  if (run.prd) return [{ type: 'review.submitted', taskId: task.id, role, review }, ended];
   const summary = `Task ${task.id} has no verdict from its ${agent.role}: ${reason}`;
-  return [ended, ask(run, { kind: 'review', taskId: task.id, role: job.seat ?? agent.role }, summary)];
+  return [ended, ask(run, { kind: 'review', taskId: task.id, role }, summary)];
 }
 
 /** A crash, a failed start or an error. The first restart is at once; later ones wait longer each time. */

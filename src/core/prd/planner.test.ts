@@ -191,3 +191,16 @@ test.for([
   ['execute', 'node server.js', undefined],
   ['other', 'complete_task', undefined],
 ])('%s %s is %s', ([kind, text, phase]) => expect(phaseOf({ kind, text })).toBe(phase));
+
+test('a reviewer that gives no verdict holds nothing up: the planner hears that with the other reviews', () => {
+  const sim = prd([{ id: 'a' }], { roles: { reviewer: ['one', 'two'] } });
+  sim.deliver('developer-1');
+  review(sim, 'code-reviewer-1', true);
+  sim.end('code-reviewer-2').end('code-reviewer-2', { words: 'I could not open it.' });
+  expect(sim.report.waitingFor).toEqual([]);
+  expect(sim.told('lead')[0]).toMatch(/code-reviewer-1 approves.*code-reviewer-2 gave no verdict.*could not open it/s);
+  expect(sim.told('lead')[0]).not.toContain('disagree');
+  direct(sim, 'REVIEW', 'a');
+  sim.end('lead');
+  expect(sim.busy).toEqual(['code-reviewer-1', 'code-reviewer-3']);
+});

@@ -1,6 +1,6 @@
 import { mostRounds } from '../prd/prd.ts';
 import { parallelTasks, type Run } from '../state.ts';
-import type { Task, Verdict } from '../tasks/task.ts';
+import { areDivided, type Task, VERDICT_WORDS, type Verdict } from '../tasks/task.ts';
 import { clip, lines, listed, paragraphs, quote } from '../text.ts';
 import { checksLine, statement } from './jobs.ts';
 
@@ -30,10 +30,7 @@ function reviewText({ by, verdict, feedback, criteria }: Verdict): string {
   const marks = [true, false].flatMap((met) =>
     marked(met).length > 0 ? [` Criteria ${met ? 'met' : 'not met'}: ${marked(met).join(', ')}.`] : [],
   );
-  return lines(
-    `${by} ${verdict === 'approve' ? 'approves' : 'asks for changes'}.${marks.join('')}`,
-    feedback && quote(by, feedback),
-  );
+  return lines(`${by} ${VERDICT_WORDS[verdict]}.${marks.join('')}`, feedback && quote(by, feedback));
 }
 
 /** A submission with all its reviews, for the planner to decide on. */
@@ -53,7 +50,7 @@ export function referralPrompt(run: Run, task: Task): string {
       ? `\`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows the work: ${listed(work.files, 40)}.`
       : 'It changes no file.',
     ...(reviews.length > 0 ? reviews.map(reviewText) : ['It has no reviewers, so read the work yourself.']),
-    new Set(reviews.map(({ verdict }) => verdict)).size > 1 && 'The reviewers disagree on the verdict.',
+    areDivided(reviews) && 'The reviewers disagree on the verdict.',
     split.length > 0 && `They disagree on these criteria: ${split.join(', ')}.`,
     `Call \`direct\` with taskId ${JSON.stringify(id)}: APPROVE, EXECUTE with instructions, REVIEW or SKIP.`,
   );

@@ -62,6 +62,8 @@ export function narrate(run: Run, event: Entry): string | undefined {
       return `${event.taskId} submitted`;
     case 'review.submitted':
       if (event.review.verdict === 'approve') return `${event.taskId} approved by ${event.review.by}`;
+      if (event.review.verdict === 'none')
+        return `${event.taskId} has no verdict: ${oneLine(event.review.feedback, 300)}`;
       return (
         run.prd && `${event.review.by} asks for changes to ${event.taskId}: ${oneLine(event.review.feedback, 300)}`
       );

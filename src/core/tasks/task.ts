@@ -39,12 +39,22 @@ export const feedbackSchema = z.discriminatedUnion('kind', [
 export type Feedback = z.infer<typeof feedbackSchema>;
 
 export const verdictSchema = z.object({
-  verdict: z.enum(['approve', 'request_changes']),
+  /** `none` is recorded for a PRD's reviewer that gave up, since the planner can decide without it. */
+  verdict: z.enum(['approve', 'request_changes', 'none']),
   feedback: z.string(),
   criteria: z.array(z.object({ index: z.int(), met: z.boolean() })),
   by: z.string(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
+
+export const VERDICT_WORDS: Record<Verdict['verdict'], string> = {
+  approve: 'approves',
+  request_changes: 'asks for changes',
+  none: 'gave no verdict',
+};
+
+export const areDivided = (reviews: Verdict[]): boolean =>
+  ['approve', 'request_changes'].every((side) => reviews.some(({ verdict }) => verdict === side));
 
 export const workSchema = z.object({
   commit: z.string(),

@@ -1,5 +1,6 @@
 import { Link } from 'wouter';
 import { directivesOf, type StoryView, storiesOf } from '../../core/prd/stories.ts';
+import { areDivided, VERDICT_WORDS } from '../../core/tasks/task.ts';
 import { Phase, useDoings } from '../crew/doings.tsx';
 import { useRun } from '../run/context.ts';
 import { Mark } from '../tasks/criteria.tsx';
@@ -55,7 +56,7 @@ function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeo
         </h2>
         {author && <Phase of={doingOf(author).phase} />}
         {frontend && <Badge>Front end</Badge>}
-        {new Set(verdicts.map(({ verdict }) => verdict)).size > 1 && <Badge tone="warn">Reviewers disagree</Badge>}
+        {areDivided(verdicts) && <Badge tone="warn">Reviewers disagree</Badge>}
         {awaitsDirective && status === 'in_review' ? (
           <Badge tone="accent">With the planner</Badge>
         ) : (
@@ -73,7 +74,7 @@ function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeo
       {verdicts.map(({ seat, name, verdict, feedback }) => (
         <details key={seat} open={verdict !== 'approve' && status !== 'done'} className="border-t px-3.5 py-(--row)">
           <summary className="text-muted text-xs">
-            {name} {verdict === 'approve' ? 'approves' : 'asks for changes'}
+            {name} {VERDICT_WORDS[verdict]}
           </summary>
           <Markdown text={feedback || 'It said no more.'} />
         </details>

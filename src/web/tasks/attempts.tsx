@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Entry } from '../../core/events.ts';
 import { describeFailure, describeFeedback } from '../../core/prompts/feedback.ts';
-import type { Feedback } from '../../core/tasks/task.ts';
+import { type Feedback, VERDICT_WORDS } from '../../core/tasks/task.ts';
 import { useRun } from '../run/context.ts';
 import { type Tone, timeOf } from '../ui/look.ts';
 import { Markdown } from '../ui/markdown.tsx';
@@ -28,7 +28,7 @@ function stepOf(entry: Entry): Step | undefined {
       const { verdict, by, feedback } = entry.review;
       return [
         verdict === 'approve' ? 'ok' : 'violet',
-        `${by} ${verdict === 'approve' ? 'approves' : 'asks for changes'}`,
+        `${by} ${VERDICT_WORDS[verdict]}`,
         <Markdown key="review" text={feedback} />,
       ];
     }
