@@ -116,7 +116,7 @@ export function ChatRow({ row }: { row: Row }) {
     return <div className={`${frame} line-clamp-2 break-words text-muted text-xs`}>{row.text}</div>;
   const { from, at, text, voice, post, follows } = row;
   return (
-    <div className={frame} data-voice={voice}>
+    <div className={`${frame} ${follows && post ? 'pt-1' : ''}`} data-voice={voice}>
       {!follows && (
         <div className="flex items-baseline gap-2 pt-1.5 pb-1">
           <span className="font-semibold">{from === USER ? 'You' : from}</span>

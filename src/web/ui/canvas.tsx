@@ -51,7 +51,7 @@ export function Canvas({
     style: { pointerEvents: 'all' as const },
   }));
   // A graph too large to read whole opens on its beginning.
-  const opening = nodes.filter(({ position: { x, y } }) => x < innerWidth * 1.3 && y < innerHeight * 1.3);
+  const opening = nodes.filter(({ position: { x, y } }) => x < innerWidth * 1.1 && y < innerHeight);
   const edges = links.map((link) => ({
     id: JSON.stringify(link),
     source: link[0],
