@@ -1,27 +1,19 @@
-// What a worker costs against a local agent: `npm run bench:cluster`. Linux only, since it reads /proc.
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+// What a worker costs against a local agent: `npm run bench:cluster`.
 import { cpus, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { gate, test } from '../test/helpers/cluster.ts';
 import { planning, until } from '../test/helpers/crew.ts';
+import { cpuOf, percentile } from './lab.ts';
 
 const HAND_OFFS = 40;
 const CALLS = 200;
 const TALKERS = 8;
 const PIECES_A_SECOND = 50;
 const SECONDS = 10;
-const TICK_MS = 1000 / Number(execFileSync('getconf', ['CLK_TCK']));
-
-/** The processor time of a process, and of the children that it has waited for. */
-function cpuOf(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').replace(/.*\) /s, '').split(' ').map(Number);
-  return { own: (fields[11] + fields[12]) * TICK_MS, children: (fields[13] + fields[14]) * TICK_MS };
-}
 
 function spread(times) {
-  const at = (share) => times.toSorted((a, b) => a - b)[Math.floor(times.length * share)].toFixed(1);
+  const at = (share) => percentile(times, share).toFixed(1);
   return `median ${at(0.5)} ms, 90th percentile ${at(0.9)} ms`;
 }
 

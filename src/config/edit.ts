@@ -5,6 +5,8 @@ import { InputError } from '../core/errors.ts';
 import { checkLayer, readLayer } from './layer.ts';
 import { plain } from './spellings.ts';
 
+const CHANGE = 'The change';
+
 export interface Change {
   path: string[];
   /** Null removes the key, so that its default applies. */
@@ -27,8 +29,8 @@ export function editConfig(file: string, changes: Change[]): void {
     if (value !== null) document.setIn(spelled, document.createNode(value));
     else if (document.hasIn(spelled)) document.deleteIn(spelled);
   }
-  const known = readLayer(file)?.warnings ?? [];
-  const stray = checkLayer(file, document.toJS()).warnings.find((warning) => !known.includes(warning));
+  const known = readLayer(file)?.warnings.map((warning) => warning.replace(file, CHANGE)) ?? [];
+  const stray = checkLayer(CHANGE, document.toJS()).warnings.find((warning) => !known.includes(warning));
   if (stray) throw new InputError(stray.replace(', and ignored', ''));
   mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
   writeFileSync(`${target}.new`, String(document), { mode: 0o600 });

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { inheritedFrom } from '../agents/environment.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import { InputError, messageOf, NotFound } from '../core/errors.ts';
@@ -9,32 +8,19 @@ import { USER } from '../core/roles.ts';
 import { resume } from '../core/run/lifecycle.ts';
 import { ground } from '../core/run/notices.ts';
 import { isWaiting, type Report, reportOf } from '../core/run/report.ts';
-import { Secrets } from '../core/secrets.ts';
 import type { Oversight } from '../core/settings.ts';
 import { approvalsOf, isFinished, type Run } from '../core/state.ts';
 import { listed, oneLine } from '../core/text.ts';
-import { LocalHost } from '../host/local-host.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
-import { Journal } from '../store/journal.ts';
-import { KnowledgeBase } from '../store/knowledge.ts';
-import { Preferences } from '../store/preferences.ts';
-import { Projects } from '../store/projects.ts';
-import { Seal } from '../store/seal.ts';
-import { Search } from '../store/search.ts';
-import { Transcripts } from '../store/transcripts.ts';
-import { Audience } from './audience.ts';
+import { assemble, type Given } from './assemble.ts';
 import { type Cleaned, clean } from './clean.ts';
 import { Flight } from './flight.ts';
-import { runDirOf } from './instructions.ts';
-import { gitLanding } from './landing.ts';
 import { Ledger } from './ledger.ts';
-import { Remote } from './remote.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
 import { assertUnchanged } from './source.ts';
 import { configure, createRun, type Layers, type StartRequest } from './start.ts';
-import { Listings } from './troupe.ts';
 
 type Paths = { stateDir: string; database: string };
 
@@ -61,44 +47,12 @@ export class Engine {
   static async open(paths: Paths, env: NodeJS.ProcessEnv, parts: Partial<Services> = {}): Promise<Engine> {
     const processes = new Processes(join(paths.stateDir, 'processes'));
     await processes.reap();
-    return new Engine(paths, env, processes, parts);
+    return new Engine(openDatabase(paths.database), { stateDir: paths.stateDir, env, processes, ...parts });
   }
 
-  private constructor(
-    { stateDir, database }: Paths,
-    env: NodeJS.ProcessEnv,
-    processes: Processes,
-    parts: Partial<Services>,
-  ) {
-    const failed = (error: unknown) => {
-      for (const flight of this.#flights.values()) flight.fail(error);
-    };
-    const secrets = new Secrets().learn(env);
-    const db = openDatabase(database);
-    const audience = new Audience().setMaxListeners(0).on('empty', () => {
-      for (const flight of this.#flights.values()) flight.take();
-    });
-    const written = (runId: string, entries: Entry[]) => audience.emit('events', runId, entries);
-    const local = new LocalHost(stateDir, inheritedFrom(env), processes, secrets);
-    const remote = new Remote(db, local, () => this.services, this.#flights);
+  private constructor(db: Database, given: Given) {
     this.#db = db;
-    this.services = {
-      ...{ stateDir, env, processes, secrets },
-      host: local,
-      remote,
-      journal: new Journal(db, secrets, new Seal(join(stateDir, 'seal.key')), written),
-      transcripts: new Transcripts(db, failed),
-      preferences: new Preferences(db),
-      knowledge: new KnowledgeBase(db),
-      search: new Search(db),
-      projects: new Projects(db),
-      audience,
-      ending: new AbortController(),
-      listings: new Listings(stateDir, env, processes),
-      landing: gitLanding,
-      runDir: (runId) => runDirOf(stateDir, runId),
-      ...parts,
-    };
+    this.services = assemble(db, this.#flights, given);
   }
 
   async start(request: StartRequest): Promise<Report> {

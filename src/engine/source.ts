@@ -54,10 +54,15 @@ export async function outlineOf(file: string) {
   if (source.kind === 'workflow') {
     const { plan, warnings } = source;
     const tasks = tasksIn(plan).map(({ id, title, dependsOn }) => ({ id, title, done: false, dependsOn }));
-    return { name: plan.name, warnings, tasks };
+    return { kind: source.kind, name: plan.name, warnings, tasks };
   }
   const { name = basename(file), stories, warnings } = source.prd;
-  return { name, warnings, tasks: stories.map(({ id, title, done, dependsOn }) => ({ id, title, done, dependsOn })) };
+  return {
+    kind: source.kind,
+    name,
+    warnings,
+    tasks: stories.map(({ id, title, done, dependsOn }) => ({ id, title, done, dependsOn })),
+  };
 }
 
 /** A run has its own copy of the plan, so it goes on if the file is gone, but not against a file that says otherwise. */

@@ -8,7 +8,7 @@ import { Form } from '../ui/dialog.tsx';
 import { Button, Field, Note, Page } from '../ui/parts.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
-import { PlanFile, pathIn } from './plan-file.tsx';
+import { PlanFile, pathIn, useOutline } from './plan-file.tsx';
 
 const CAST = { lead: 'Lead', developer: 'Developers', 'code-reviewer': 'Reviewers' };
 const ROLES = { planner: 'Planner', executor: 'Executor', reviewer: 'Reviewers, with commas between' };
@@ -37,6 +37,8 @@ export default function NewRun() {
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
   const { data: found, error: unfit } = useLoad(project ? 'GET /preview' : undefined, {}, { project });
+  const outline = useOutline(project);
+  const staged = fromFile && outline.data?.kind === 'workflow';
 
   async function start(fields: Record<string, string>) {
     if (state.busy) return;
@@ -53,7 +55,7 @@ export default function NewRun() {
       checks: lines?.join() === found?.checks.join() ? undefined : lines,
     };
     setState({ busy: true });
-    const job = plan ? { plan: pathIn(typed.trim(), plan), roles: rolesIn(fields) } : { task };
+    const job = plan ? { plan: pathIn(typed.trim(), plan), roles: staged ? undefined : rolesIn(fields) } : { task };
     await call('POST /runs', {}, { project: typed.trim(), ...job, config }).then(
       ({ runId }) => navigate(`/runs/${runId}`),
       (error) => setState({ error: messageOf(error) }),
@@ -101,7 +103,7 @@ export default function NewRun() {
             </Note>
           ))}
           {fromFile ? (
-            <PlanFile dir={project} suggestions={found?.plans ?? []} />
+            <PlanFile outline={outline} suggestions={found?.plans ?? []} />
           ) : (
             <Field label="Task">
               <textarea
@@ -143,12 +145,12 @@ export default function NewRun() {
                 />
               </Field>
               <div className="max-sm:hidden" />
-              {Object.entries(fromFile ? ROLES : CAST).map(([role, label]) => (
+              {Object.entries(staged ? {} : fromFile ? ROLES : CAST).map(([role, label]) => (
                 <Field key={role} label={fromFile ? label : `${label}: model`}>
                   <input name={role} className="input" placeholder="provider:model:effort" />
                 </Field>
               ))}
-              <div className="sm:col-span-3">
+              <div className="sm:col-span-3" hidden={staged}>
                 <Field
                   label={found.detected ? 'Checks (detected)' : 'Checks'}
                   hint={`One command a line. Work lands only when all pass.${found.setup ? ` Set-up: ${found.setup}` : ''}`}

@@ -6,10 +6,14 @@ import { Field, Note } from '../ui/parts.tsx';
 export const pathIn = (dir: string, path: string): string =>
   /^([\\/]|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
 
-/** The field for a PRD, a checklist or a workflow, with what was understood of it. */
-export function PlanFile({ dir, suggestions }: { dir: string; suggestions: string[] }) {
+export function useOutline(dir: string) {
   const [file, setFile] = useState('');
-  const { data, error } = useLoad(file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) });
+  return { ...useLoad(file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) }), setFile };
+}
+
+/** The field for a PRD, a checklist or a workflow, with what was understood of it. */
+export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof useOutline>; suggestions: string[] }) {
+  const { data, error, setFile } = outline;
   return (
     <>
       <Field label="File" hint="A PRD, a checklist or a workflow. A path in the project, or a full one.">
