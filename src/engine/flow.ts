@@ -9,7 +9,7 @@ import type { Project } from '../core/project.ts';
 import type { Run } from '../core/state.ts';
 import type { FlowEffect, FlowResult } from '../core/workflow/effects.ts';
 import { BUDGET, concatenate } from '../core/workflow/pack.ts';
-import type { PlanNode } from '../core/workflow/plan.ts';
+import { CONCAT, type PlanNode } from '../core/workflow/plan.ts';
 import {
   type Check,
   type FlowNode,
@@ -121,6 +121,8 @@ async function step(run: Run, { flowHooks }: Services, effect: FlowEffect, signa
     await flowHooks?.admit(node);
     return { kind: 'gathered', files: gather(run, node) };
   }
+  const id = node.spec.compute?.id;
+  if (id !== CONCAT) throw new Error(`Flightdeck does not run ${id}. Fetch the data first, and inject its file`);
   const text = concatenate(run, node);
   if (text === '') throw new Error('it has no input to join');
   return { kind: 'computed', reply: await examined(node, text) };

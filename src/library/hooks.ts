@@ -1,28 +1,28 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Answer, Approval } from '../core/approvals/approval.ts';
 import type { Run } from '../core/state.ts';
 import { clip } from '../core/text.ts';
 import { modelOf, runnerOf } from '../core/workflow/cast.ts';
 import { type Check, JUDGE, nodeOf, workflowOf } from '../core/workflow/workflow.ts';
 import type { FlowHooks } from '../engine/flow.ts';
 import type { Answerer } from '../host/function-host.ts';
-import type { CheckResult, Question, RunOptions } from './types.ts';
+import type { CheckResult, Generate, RunOptions } from './types.ts';
 
 // Fits the caller's functions to the engine.
 
 const REPORT_CHARS = 12_000;
 
 export const answererOf =
-  (run: () => Run, { generate, judgeGenerate = generate, defaultModel }: RunOptions): Answerer =>
+  (run: () => Run, { generate, judgeGenerate, executors, defaultModel }: RunOptions): Answerer =>
   async ({ text: prompt, instructions: system, meta: { taskId: nodeId = '', role, attempt = 1 }, signal }) => {
     const { spec } = nodeOf(run(), nodeId);
-    const reply = await (role === JUDGE ? judgeGenerate : generate)({
-      ...{ system, prompt, nodeId, attempt, signal },
+    const runner = runnerOf(spec, role);
+    const executor = executors?.[runner];
+    const write: Generate = executor ? (request) => executor.run(request) : generate;
+    const judge = spec.contract.judge?.runner && executor ? write : (judgeGenerate ?? write);
+    const reply = await (role === JUDGE ? judge : write)({
+      ...{ system, prompt, nodeId, attempt, runner, signal },
       model: modelOf(workflowOf(run()), spec, role) ?? defaultModel,
       maxOutputTokens: spec.effortHint === 'high' ? 96_000 : 64_000,
       role: role === JUDGE ? 'judge' : spec.checkpoint ? 'checkpoint' : 'writer',
-      runner: runnerOf(spec, role),
     });
     if (typeof reply?.text !== 'string') throw new Error('generate must give { text }, with a string.');
     return { text: reply.text, maxTokens: reply.finishReason === 'length' };
@@ -46,19 +46,3 @@ export const hooksOf = (runId: string, runDir: string, options: RunOptions): Flo
   },
   stage: async (stageId, signal) => checkOf(await options.verifyStageBarrier?.({ runId, runDir, stageId, signal })),
 });
-
-function questionOf(run: Run, { subject, summary }: Approval): Question | undefined {
-  if (subject.kind === 'gate') return { kind: 'gate', stageId: subject.stageId, summary };
-  if (subject.kind !== 'checkpoint' && subject.kind !== 'review') return undefined;
-  return { kind: subject.kind, stageId: nodeOf(run, subject.taskId).stage.id, nodeId: subject.taskId, summary };
-}
-
-/** A gate also opens to a file `GATE-<stage>.approved` in the run's folder. */
-export async function answerFor(run: Run, runDir: string, options: RunOptions, approval: Approval) {
-  const question = questionOf(run, approval);
-  if (!question) return undefined;
-  if (question.kind === 'gate' && existsSync(join(runDir, `GATE-${question.stageId}.approved`)))
-    return { approved: true };
-  const said = await options.approve?.(question);
-  return (typeof said === 'boolean' ? { approved: said } : said) satisfies Answer | undefined;
-}

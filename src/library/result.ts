@@ -29,7 +29,7 @@ function outcomeOf(run: Run, node: FlowNode): NodeOutcome {
   };
 }
 
-export function resultOf(run: Run, runDir: string): RunResult {
+export function resultOf(run: Run, runDir: string, warnings: string[]): RunResult {
   const atCheckpoint = endedBy(run) !== undefined || approvalsOfKind(run, 'checkpoint').length > 0;
   return {
     runId: run.id,
@@ -37,6 +37,7 @@ export function resultOf(run: Run, runDir: string): RunResult {
     status: run.mode === 'active' ? 'waiting' : run.mode,
     outcomes: nodesOf(run).flatMap((node) => (isClosed(node.task) ? outcomeOf(run, node) : [])),
     ...countsOf(run),
+    warnings,
     stoppedAtGate: approvalsOfKind(run, 'gate')[0]?.stageId,
     stoppedBy: run.mode === 'stopped' ? 'operator' : atCheckpoint ? 'checkpoint' : undefined,
   };

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { z } from 'zod';
 import { configSchema } from '../config/schema.ts';
 import { troupeSchema } from '../core/crew/casting.ts';
 import { InputError } from '../core/errors.ts';
@@ -21,29 +20,11 @@ import type { Services } from '../engine/services.ts';
 import { hashOf } from '../engine/source.ts';
 import { FunctionHost } from '../host/function-host.ts';
 import { parsePlan } from '../plans/workflow.ts';
-import { answererOf, answerFor, hooksOf } from './hooks.ts';
+import { answerFor, assertPreapproved } from './gates.ts';
+import { answererOf, hooksOf } from './hooks.ts';
+import { readOptions } from './options.ts';
 import { resultOf } from './result.ts';
 import type { RunOptions, RunResult } from './types.ts';
-
-const name = z.string().min(1);
-const callable = z.custom((value) => typeof value === 'function', 'Give a function');
-const hook = callable.optional();
-
-/** Strict, so that an option that would do nothing is never taken silently. */
-const optionsSchema = z.strictObject({
-  ...{ generate: callable, judgeGenerate: hook, approve: hook, onEvent: hook, admit: hook },
-  ...{ verifyWrite: hook, verifyTests: hook, verifyUnitWrite: hook, verifyStageBarrier: hook },
-  defaultModel: name,
-  forceModel: name.optional(),
-  concurrency: z.int().min(1).max(200).default(3),
-  maxRepairs: z.int().min(0).max(99).default(6),
-  runsRoot: name.default('runs'),
-  sandboxRoot: name.refine(existsSync, 'There is no such folder').optional(),
-  resume: z.boolean().optional(),
-  rerunFailed: z.union([z.boolean(), z.strictObject({ includeDisputed: z.boolean().optional() })]).optional(),
-  runMeta: z.record(z.string(), z.json()).optional(),
-  signal: z.instanceof(AbortSignal).optional(),
-});
 
 /** Follows the journal, as the app does, to give the caller each line of `run.jsonl`. */
 function relay({ journal, audience }: Services, runId: string, onEvent: RunOptions['onEvent']): void {
@@ -81,8 +62,7 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
   if (!parsed.ok) throw new InputError(`The plan is not valid:\n${parsed.errors.join('\n')}`);
   if (typeof runId !== 'string' || !RUN_NAME.test(runId))
     throw new InputError('A run id is up to 128 ASCII letters, digits, "_" and "-".');
-  const { data, error } = optionsSchema.safeParse(options);
-  if (!data) throw new InputError(`The options are not valid:\n${z.prettifyError(error)}`);
+  const { data, warnings } = readOptions(options);
 
   const { plan } = parsed;
   const runDir = resolve(data.runsRoot, runId);
@@ -92,6 +72,7 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
     readdirSync(runDir).some((file) => !file.startsWith('GATE-'))
   )
     throw new InputError(`${runDir} holds files that are not from a run of runPlan. Choose another id.`);
+  assertPreapproved(runDir);
   const limits = { parallelTasks: data.concurrency, attempts: data.maxRepairs + 1, restarts: 1, retryDelayMs: 0 };
   const config = configSchema.parse({ limits, server: { maxConcurrentAgents: 200 } });
   const troupe = troupeSchema.parse({ providers: [...providersIn(plan).keys()], maxAgents: 200 });
@@ -136,6 +117,6 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
       answer: (approval) => answerFor(run, runDir, options, approval),
       signal: options.signal,
     });
-    return resultOf(run, runDir);
+    return resultOf(run, runDir, [...parsed.warnings, ...warnings]);
   });
 }

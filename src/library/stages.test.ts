@@ -106,6 +106,45 @@ test('a gate holds until it is approved, and a resume repeats nothing and refuse
   ]);
 });
 
+test('a gate waits for its file for as long as it is told', async ({ lab }) => {
+  expect(await lab.run(gated, undefined, { humanGateWaitMs: 1 })).toMatchObject({ stoppedAtGate: 't' });
+  const approve = () => void setImmediate(() => writeFileSync(lab.place('GATE-t.approved'), ''));
+  const options = { resume: true, approve, humanGateWaitMs: Number.POSITIVE_INFINITY, humanGatePollMs: 1 };
+  expect(await lab.run(gated, undefined, options)).toMatchObject({ status: 'done' });
+});
+
+test('a run that awaits pre-approval, or was refused it, does not start', async ({ lab }) => {
+  put(lab.dir, 'runs/r/GATE-preapprove.pending', '');
+  await expect(lab.run(gated)).rejects.toThrow('awaits approval');
+  put(lab.dir, 'runs/r/GATE-preapprove.approved', '');
+  expect(await lab.run(gated)).toMatchObject({ done: 1 });
+  put(lab.dir, 'runs/r/GATE-preapprove.rejected', '');
+  await expect(lab.run(gated, undefined, { resume: true })).rejects.toThrow('was rejected');
+});
+
+test('an executor answers for its runner, as writer and as judge', async ({ lab }) => {
+  const judge = { rubric: 'Good', runner: 'cli-claude' };
+  const plan = planOf(stage('s', [node('a', { agent: { runner: 'cli-claude' } }), node('b', {}, { judge })]));
+  const run = ({ role }) => ({ text: role === 'judge' ? 'PASS' : 'From the executor' });
+  const { outcomes } = await lab.run(plan, undefined, { executors: { 'cli-claude': { kind: 'cli', run } } });
+  expect([lab.read('a.md'), lab.read('b.md'), outcomes[1].judge.pass]).toEqual([
+    'From the executor',
+    'Text of b',
+    true,
+  ]);
+});
+
+test('what is not acted on is named in a warning, and http.connection fails only its own node', async ({ lab }) => {
+  const call = node('call', { kind: 'compute', compute: { id: 'http.connection' }, consumes: ['a'] });
+  const plan = planOf(stage('s', [node('a')]), stage('t', [call, node('b')]));
+  const result = await lab.run(plan, undefined, { maxSteps: 8, medic: undefined, runMeta: { user: undefined } });
+  expect(statusesOf(result)).toEqual({ a: 'done', call: 'failed', b: 'done' });
+  expect(result.warnings.map((text) => text.split(':')[0])).toEqual([
+    'stages.1.nodes.0.compute.id',
+    'options.maxSteps',
+  ]);
+});
+
 test('a rejected gate fails the run', async ({ lab }) => {
   const result = await lab.run(gated, undefined, { approve: () => false });
   expect([result.status, statusesOf(result)]).toEqual(['failed', { a: 'done', b: 'skipped' }]);
@@ -150,7 +189,7 @@ test('no output is written through a link', async ({ lab }) => {
 
 test('a bad id, option or folder is refused', async ({ lab }) => {
   await expect(runPlan(gated, '../up', {})).rejects.toThrow('A run id');
-  await expect(lab.run(gated, undefined, { executors: {}, concurrency: 0 })).rejects.toThrow(/executors.*concurrency/s);
+  await expect(lab.run(gated, undefined, { maxRepair: 1, concurrency: 0 })).rejects.toThrow(/maxRepair.*concurrency/s);
   put(lab.dir, 'runs/r/a.md', 'Mine');
   await expect(lab.run(gated)).rejects.toThrow('holds files');
 });

@@ -26,6 +26,12 @@ export interface Generated {
 
 export type Generate = (request: GenerateRequest) => Awaitable<Generated>;
 
+/** Answers in place of `generate` for the nodes and judges of one runner. */
+export interface Executor {
+  kind?: string;
+  run: Generate;
+}
+
 export interface CheckResult {
   ok: boolean;
   /** What the writer is told. */
@@ -61,7 +67,19 @@ export interface Question {
   summary: string;
 }
 
-export interface RunOptions {
+/** Flaight's options that change nothing here. Each gives a warning. */
+export type IdleOption =
+  | 'now'
+  | 'judgeSeam'
+  | 'toolsFor'
+  | 'writeIntent'
+  | 'maxSteps'
+  | 'outputTokensFor'
+  | 'continueBudgetTokens'
+  | 'medic'
+  | 'testRunsFor';
+
+export interface RunOptions extends Partial<Record<IdleOption, unknown>> {
   generate: Generate;
   /** For nodes that name no model. */
   defaultModel: string;
@@ -69,6 +87,8 @@ export interface RunOptions {
   forceModel?: string;
   /** For judges, in place of `generate`. */
   judgeGenerate?: Generate;
+  /** By the runner's name, such as `cli-claude`. */
+  executors?: Record<string, Executor>;
   /** How many nodes run at once: 1 to 200, by default 3. */
   concurrency?: number;
   /** After a red check or a judge's objection: 0 to 99, by default 6. */
@@ -83,6 +103,9 @@ export interface RunOptions {
   rerunFailed?: boolean | { includeDisputed?: boolean };
   /** Answers for a person. If it gives nothing, `runPlan` returns, and a resume asks again. */
   approve?(question: Question): Awaitable<boolean | { approved: boolean; reason?: string } | undefined>;
+  /** How long a gate waits for its file `GATE-<stage>.approved` (by default 0), and how often it looks (50). */
+  humanGateWaitMs?: number;
+  humanGatePollMs?: number;
   /** Hears each line of `run.jsonl`. Its errors are ignored. */
   onEvent?(event: RunEvent): unknown;
   /** More detail for `run_start`. */
@@ -125,6 +148,8 @@ export interface RunResult {
   done: number;
   failed: number;
   skipped: number;
+  /** The fields of the plan and the options that were not acted on. */
+  warnings: string[];
   stoppedAtGate?: string;
   stoppedBy?: 'checkpoint' | 'operator';
 }

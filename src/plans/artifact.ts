@@ -15,23 +15,27 @@ function fenced(text: string): string[] {
   return blocks;
 }
 
+/** The widest brackets. Once something opens as JSON does, what lies inside it is only a part, and never the answer. */
 function spans(text: string): string[] {
-  const between = (open: string, close: string) => text.slice(text.indexOf(open), text.lastIndexOf(close) + 1);
-  return [between('{', '}'), between('[', ']')].sort((a, b) => b.length - a.length);
+  const from = (at: number) => text.slice(at, text.lastIndexOf(text[at] === '{' ? '}' : ']') + 1) || text.slice(at);
+  const opening = text.search(/\{\s*["']|\[\s*(?:[[{"']|-?[\d.]+\s*,)/);
+  const closing = opening < 0 ? 0 : opening + from(opening).length;
+  return [opening, text.indexOf('{', closing), text.indexOf('[', closing)]
+    .flatMap((at) => (at < 0 ? [] : from(at)))
+    .sort((a, b) => b.length - a.length);
 }
 
-/** The JSON in a reply, as it was written: the whole text, else a code fence, else the widest brackets. */
-function jsonIn(text: string): { json: string; value: unknown } | { fault: string } {
-  const blocks = fenced(text).slice(0, 20);
-  const faults = new Map<string, string>();
-  for (const json of [text, ...blocks, ...spans(text)]) {
+/** The first of the candidates that is JSON, as it was written. The fault is that of the likeliest. */
+function jsonIn(candidates: string[]): { json: string; value: unknown } | { fault: string } {
+  const faults: string[] = [];
+  for (const json of candidates) {
     try {
       return { json, value: JSON.parse(json) };
     } catch (error) {
-      faults.set(json, (error as Error).message);
+      faults.push((error as Error).message);
     }
   }
-  return { fault: `It is not JSON: ${faults.get(blocks[0] ?? text)}` };
+  return { fault: `It is not JSON: ${faults[1] ?? faults[0]}` };
 }
 
 /** Holds a reply to its contract. `validate` gives what is wrong with a value by the schema. */
@@ -43,8 +47,9 @@ export function examine(
   if (text === '') return { text, errors: ['its reply is empty'] };
   if (TOOL_MARKUP.test(text) && !/\.xml$/i.test(outputPath))
     return { text, errors: ['It is only the markup of a tool call. Reply with the content itself.'] };
-  if (!validate && !(fenced(text).length > 0 && /\.json$/i.test(outputPath))) return { text, errors: [] };
-  const found = jsonIn(text);
+  const blocks = fenced(text).slice(0, 20);
+  if (!validate && !(blocks.length === 1 && /\.json$/i.test(outputPath))) return { text, errors: [] };
+  const found = jsonIn([text, ...blocks, ...(validate ? spans(text) : [])]);
   if ('fault' in found) return { text, errors: validate ? [found.fault] : [] };
   return { text: found.json, errors: validate?.(found.value) ?? [] };
 }

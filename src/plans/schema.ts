@@ -20,7 +20,19 @@ function draftsOf(named: unknown): Draft[] {
   if (named === undefined) return ['2020-12', 'draft-07'];
   const drafts = (Object.keys(DRAFTS) as Draft[]).filter((draft) => String(named).includes(draft));
   if (drafts.length > 0) return drafts;
+  // Where the older drafts differ from 07, their schemas are not valid by it, and so are never misread.
+  if (/draft-0[46]|json-schema\.org\/schema/.test(String(named))) return ['draft-07'];
   throw new Error(`$schema must name one of ${Object.keys(DRAFTS).join(', ')}`);
+}
+
+/** Many patterns escape what needs no escape, such as `\-`, which the flag `u` forbids. */
+function patternOf(source: string, flags: string): RegExp {
+  try {
+    return new RegExp(source, flags);
+  } catch (error) {
+    if (/\\(?:[pPAZzhQ]|u\{)/.test(source)) throw error;
+    return new RegExp(source);
+  }
 }
 
 /** Throws, with the cause, unless it is a JSON Schema. `warn` hears of keywords and formats that are not enforced. */
@@ -36,6 +48,7 @@ export function compileSchema(given: unknown, warn: (text: string) => void = () 
   const options: Options = {
     ...{ allErrors: true, meta: false, validateSchema: false, ownProperties: true, multipleOfPrecision: 9 },
     ...{ strict: false, strictSchema: 'log' },
+    code: { regExp: Object.assign(patternOf, { code: 'patternOf' }) },
     logger: { log() {}, error() {}, warn: (text) => warn(String(text).replace(/^strict mode: /, '')) },
   };
   // An instance remembers each `$id`, so no two schemas share one.

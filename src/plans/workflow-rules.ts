@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { faultInPath } from '../core/workflow/output-path.ts';
-import { CONCAT } from '../core/workflow/plan.ts';
+import { CONCAT, CONNECTION } from '../core/workflow/plan.ts';
 import { compileSchema } from './schema.ts';
 
 const MOST_NODES = 500;
@@ -52,7 +52,7 @@ function checkKind({ kind = 'agent', contract, tools, checkpoint, compute }: z.i
   }
   if (kind !== 'agent' && tools.length > 0) say('tools', `${a} may not have tools`);
   if (kind === 'checkpoint' && contract?.judge !== undefined) say('contract.judge', `${a} may not have a judge`);
-  if (compute?.id && compute.id !== CONCAT)
+  if (compute?.id && compute.id !== CONCAT && compute.id !== CONNECTION)
     say('compute.id', `there is no function ${quoted(compute.id)} here. The only one is ${CONCAT}`);
 }
 

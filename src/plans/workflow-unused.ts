@@ -1,5 +1,12 @@
 import { listed, oneLine } from '../core/text.ts';
-import { ALL_UPSTREAM_DONE, asksModel, PLACEHOLDER, type Plan, type PlanNode } from '../core/workflow/plan.ts';
+import {
+  ALL_UPSTREAM_DONE,
+  asksModel,
+  CONNECTION,
+  PLACEHOLDER,
+  type Plan,
+  type PlanNode,
+} from '../core/workflow/plan.ts';
 
 /** A field, whether it is there, and why that changes nothing. */
 type Unused = [field: string, given: unknown, why: string];
@@ -47,7 +54,8 @@ function unusedOf(node: PlanNode): Unused[] {
       rule && rule !== ALL_UPSTREAM_DONE,
       `the only rule is ${ALL_UPSTREAM_DONE}, so the run goes on`,
     ],
-    ['compute.args', compute?.args, `${compute?.id} takes none`],
+    ['compute.id', compute?.id === CONNECTION, 'no service can be registered here, so the node will fail'],
+    ['compute.args', compute?.args, 'no function here takes any'],
     [
       'taskPrompt.template',
       unfilled.length > 0,

@@ -62,11 +62,13 @@ test.each([
   [{ kind: 'checkpoint' }, {}, 'checkpoint'],
   [{ kind: 'checkpoint', checkpoint: { mode: 'llm' } }, { judge: { rubric: 'Good' } }, 'contract.judge'],
   [{ kind: 'compute', compute: { id: 'artifact.concat' }, tools: ['read'] }, {}, 'tools'],
-  [{ kind: 'compute', compute: { id: 'http.connection' } }, {}, 'compute.id'],
+  [{ kind: 'compute', compute: { id: 'artifact.zip' } }, {}, 'compute.id'],
   [{ compute: { id: 'artifact.concat' } }, {}, 'compute'],
   [{ inject: ['docs/../../secret'] }, {}, 'inject.0'],
   [{}, { schema: { type: 'text' } }, 'contract.schema'],
   [{}, { schema: { $ref: 'https://example.com/schema' } }, 'contract.schema'],
+  [{}, { schema: { pattern: '\\Aabc' } }, 'contract.schema'],
+  [{}, { schema: { $schema: 'http://json-schema.org/draft-04/schema#', exclusiveMinimum: true } }, 'contract.schema'],
   [{}, { schema: { $async: true } }, 'contract.schema'],
 ])('%j with the contract %j is an error of %s', (fields, contract, path) => {
   expect(pathsOf(single(fields, contract).errors)).toEqual([`stages.0.nodes.0.${path}`]);
@@ -106,9 +108,28 @@ test.each([
   ['Here it is:\r\n```json\r\n{"a": 1}\r\n```\r\nEnjoy [1].', '{"a": 1}'],
   ['```sh\nls\n```\n```\n[1]\n```', '[1]'],
   ['Sure: {"a": [12345678901234567890]}.', '{"a": [12345678901234567890]}'],
+  ['For {name}, by [1]: {"a": 1}', '{"a": 1}'],
+  ['From ["x"] I made {"a": 12345}', '{"a": 12345}'],
+  ['Here: [1, {"a": 1}]', '[1, {"a": 1}]'],
   ['{"a": "```json {} ```"}', '{"a": "```json {} ```"}'],
 ])('the JSON is taken from %j as it was written', (reply, text) => {
   expect(examine(reply, { outputPath: 'a' }, () => [])).toEqual({ text, errors: [] });
+});
+
+test.each(['{"a": [1, 2],}', 'Here: [{"a": 1}, ', "{'a': [1]}", '```json\n{"a": [1], oops}\n```'])(
+  'no part of the broken %j is taken for the whole',
+  (text) => {
+    expect(examine(text, { outputPath: 'a' }, () => [])).toEqual({
+      text,
+      errors: [expect.stringContaining('not JSON')],
+    });
+    expect(examine(text, { outputPath: 'a.json' }).text).toBe(text);
+  },
+);
+
+test('a schema of an older draft, or with a needless escape, is enforced', () => {
+  const meets = compileSchema({ $schema: 'http://json-schema.org/draft-04/schema#', pattern: '^\\d\\-\\d$' });
+  expect([meets('1-2'), meets('12')]).toEqual([true, false]);
 });
 
 test('with no schema, only a fence around a .json file is taken off', () => {
@@ -138,11 +159,13 @@ test.each([
     { accepted: false, reason: 'it judges itself' },
   ],
   ['VERDICT: RETURN - bad', { accepted: false }],
+  ['Pass-through costs are missing.', undefined],
   ['Pass the salt, please.', undefined],
   ['VERDICT: ACCEPTABLE in parts', undefined],
 ])('the verdict of %j', (reply, verdict) => expect(readVerdict(reply)).toEqual(verdict));
 
 test('a checkpoint that gives no decision continues', () => {
   expect(readRuling('**DECISION: End** - nothing found')).toEqual({ decision: 'end', reason: 'nothing found' });
+  expect(readRuling('End-to-end tests are green.').decision).toBe('continue');
   expect(readRuling('Hard to say.')).toMatchObject({ decision: 'continue', parseNote: expect.any(String) });
 });

@@ -78,6 +78,7 @@ export type PlanStage = Plan['stages'][number];
 export type PlanNode = PlanStage['nodes'][number];
 
 export const CONCAT = 'artifact.concat';
+export const CONNECTION = 'http.connection';
 export const ALL_UPSTREAM_DONE = 'all-upstream-done';
 export const PLACEHOLDER = /\{\{\s*([^{}\s]+)\s*\}\}/g;
 

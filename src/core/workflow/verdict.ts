@@ -13,7 +13,7 @@ function labelled(reply: string, label: string, words: string): { word: string; 
     String.raw`^[^a-z]{0,20}(?:final )?${label}[*_\x60\s]{0,9}[:=–—-]\W{0,9}_{0,3}${word}(.*)`,
     'i',
   );
-  const bare = new RegExp(String.raw`^[^a-z]{0,20}${word}\s{0,9}($|[:.,!–—-].*)`, 'i');
+  const bare = new RegExp(String.raw`^[^a-z]{0,20}${word}(?!-[a-z])\s{0,9}($|[:.,!–—-].*)`, 'i');
   const at = rows.findLastIndex((row) => named.test(row));
   const [, found, rest = ''] = (at < 0 ? bare : named).exec(rows[Math.max(at, 0)] ?? '') ?? [];
   if (!found) return undefined;

@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Answer, Approval } from '../core/approvals/approval.ts';
+import { InputError } from '../core/errors.ts';
+import type { Run } from '../core/state.ts';
+import { nodeOf } from '../core/workflow/workflow.ts';
+import type { Question, RunOptions } from './types.ts';
+
+// What a person says to a run of the library: through `approve`, or with files in its folder.
+
+const isMarked = (runDir: string, marker: string) => existsSync(join(runDir, `GATE-${marker}`));
+
+export function assertPreapproved(runDir: string): void {
+  if (isMarked(runDir, 'preapprove.rejected'))
+    throw new InputError(`The run was rejected: ${runDir} holds GATE-preapprove.rejected.`);
+  if (isMarked(runDir, 'preapprove.pending') && !isMarked(runDir, 'preapprove.approved'))
+    throw new InputError(`The run awaits approval. Put a file GATE-preapprove.approved in ${runDir}.`);
+}
+
+function questionOf(run: Run, { subject, summary }: Approval): Question | undefined {
+  if (subject.kind === 'gate') return { kind: 'gate', stageId: subject.stageId, summary };
+  if (subject.kind !== 'checkpoint' && subject.kind !== 'review') return undefined;
+  return { kind: subject.kind, stageId: nodeOf(run, subject.taskId).stage.id, nodeId: subject.taskId, summary };
+}
+
+async function isOpened(runDir: string, stageId: string, options: RunOptions): Promise<boolean> {
+  const { humanGateWaitMs = 0, humanGatePollMs = 50, signal } = options;
+  const deadline = Date.now() + humanGateWaitMs;
+  while (!isMarked(runDir, `${stageId}.approved`)) {
+    const left = deadline - Date.now();
+    if (left <= 0 || signal?.aborted) return false;
+    await sleep(Math.min(left, humanGatePollMs), undefined, { signal }).catch(() => {});
+  }
+  return true;
+}
+
+/** A gate also opens to a file `GATE-<stage>.approved` in the run's folder. */
+export async function answerFor(
+  run: Run,
+  runDir: string,
+  options: RunOptions,
+  approval: Approval,
+): Promise<Answer | undefined> {
+  const question = questionOf(run, approval);
+  if (!question) return undefined;
+  const isGate = question.kind === 'gate';
+  const said = (isGate && isMarked(runDir, `${question.stageId}.approved`)) || (await options.approve?.(question));
+  if (typeof said === 'boolean') return { approved: said };
+  return said ?? (isGate && (await isOpened(runDir, question.stageId, options)) ? { approved: true } : undefined);
+}
