@@ -97,6 +97,12 @@ test.for([
   expect([lab.calls.length, lab.read('a.md')]).toEqual([calls, 'Text of a']);
 });
 
+test('a stage of units with no hooks of its own gets the usual checks, and null passes', async ({ lab }) => {
+  const plan = planOf(stage('s', [node('a'), node('b')], { gateScope: 'unit' }));
+  const verifyWrite = ({ nodeId }) => (nodeId === 'a' ? { ok: false, report: 'Red' } : null);
+  expect(statusesOf(await lab.run(plan, undefined, { verifyWrite }))).toEqual({ a: 'failed', b: 'done' });
+});
+
 test('a stage of units is checked lightly for each node, and whole at its end', async ({ lab }) => {
   const plan = planOf(stage('s', [node('a')], { gateScope: 'unit' }), stage('t', [node('b', { consumes: ['a'] })]));
   const seen = [];
@@ -106,5 +112,6 @@ test('a stage of units is checked lightly for each node, and whole at its end', 
     verifyUnitWrite: hook('unit', true),
     verifyStageBarrier: hook('barrier', false),
   });
+  expect(result.warnings).toEqual([]);
   expect([seen, statusesOf(result)]).toEqual([['unit', 'barrier'], { a: 'failed', b: 'skipped' }]);
 });

@@ -28,18 +28,25 @@ export const answererOf =
     return { text: reply.text, maxTokens: reply.finishReason === 'length' };
   };
 
-const checkOf = ({ ok, report, reason }: CheckResult = { ok: true }): Check => ({
-  ok: Boolean(ok),
-  report: clip(String(report ?? reason ?? ''), REPORT_CHARS),
-  fatal: !ok && reason === 'gate-unavailable',
-});
+function checkOf(result: CheckResult | undefined): Check {
+  const { ok, report, reason }: CheckResult = result ?? { ok: true };
+  return {
+    ok: Boolean(ok),
+    report: clip(String(report ?? reason ?? ''), REPORT_CHARS),
+    fatal: !ok && reason === 'gate-unavailable',
+  };
+}
+
+/** With neither of their hooks, units are checked like any other output, and so never go unchecked. */
+export const checksUnits = (options: RunOptions): boolean =>
+  Boolean(options.verifyUnitWrite ?? options.verifyStageBarrier);
 
 export const hooksOf = (runId: string, runDir: string, options: RunOptions): FlowHooks => ({
   admit: async ({ spec, stage }) => void (await options.admit?.({ stageId: stage.id, nodeId: spec.id })),
   async node({ spec, stage, task, drafts }, signal) {
     const where = { runId, runDir, stageId: stage.id, nodeId: spec.id, outputPath: spec.contract.outputPath };
     const context = { ...where, text: drafts.at(-1)?.text ?? '', attempt: task.attempt, signal };
-    if (stage.gateScope === 'unit') return checkOf(await options.verifyUnitWrite?.(context));
+    if (stage.gateScope === 'unit' && checksUnits(options)) return checkOf(await options.verifyUnitWrite?.(context));
     const written = checkOf(await options.verifyWrite?.(context));
     const tested = written.ok ? await options.verifyTests?.(context) : undefined;
     return tested && tested.ran !== false ? { ...checkOf(tested), testsOk: Boolean(tested.ok) } : written;

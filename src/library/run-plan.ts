@@ -21,7 +21,7 @@ import { hashOf } from '../engine/source.ts';
 import { FunctionHost } from '../host/function-host.ts';
 import { parsePlan } from '../plans/workflow.ts';
 import { answerFor, assertPreapproved } from './gates.ts';
-import { answererOf, hooksOf } from './hooks.ts';
+import { answererOf, checksUnits, hooksOf } from './hooks.ts';
 import { readOptions } from './options.ts';
 import { resultOf } from './result.ts';
 import type { RunOptions, RunResult } from './types.ts';
@@ -65,6 +65,7 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
   const { data, warnings } = readOptions(options);
 
   const { plan } = parsed;
+  const unused = parsed.warnings.filter((text) => !(checksUnits(options) && /^stages\.\d+\.gateScope:/.test(text)));
   const runDir = resolve(data.runsRoot, runId);
   if (
     existsSync(runDir) &&
@@ -117,6 +118,6 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
       answer: (approval) => answerFor(run, runDir, options, approval),
       signal: options.signal,
     });
-    return resultOf(run, runDir, [...parsed.warnings, ...warnings]);
+    return resultOf(run, runDir, [...unused, ...warnings]);
   });
 }

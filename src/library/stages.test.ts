@@ -169,6 +169,11 @@ test.for([
   );
 });
 
+test('a run that waits at a checkpoint says so in its last line', async ({ lab }) => {
+  await lab.run(planOf(stage('s', [node('a'), checkpoint('human'), node('b')])));
+  expect(lab.lines().at(-1)).toMatchObject({ type: 'run_finish', detail: { done: 1, stoppedBy: 'checkpoint' } });
+});
+
 test('a signal stops a run in the middle of a call, and a resume finishes it', async ({ lab }) => {
   const plan = planOf(stage('s', [node('a')]), stage('t', [node('b')]));
   const control = new AbortController();

@@ -1,3 +1,5 @@
+import { textFor } from './sample-text.ts';
+
 type Schema = Record<string, unknown>;
 
 const MOST_VALUES = 10_000;
@@ -12,6 +14,7 @@ const FORMATS = new Map([
   ['uri', 'https://example.com/sim'],
   ['url', 'https://example.com/sim'],
   ['uuid', '00000000-0000-4000-8000-000000000000'],
+  ['json-pointer', '/sim'],
   ['ipv4', '192.0.2.1'],
   ['ipv6', '2001:db8::1'],
 ]);
@@ -30,7 +33,7 @@ function numberFor(schema: Schema, whole: boolean): number {
   return [0, above, above + step, below, below - step, whole ? 0 : (low + high) / 2].find(fits) ?? 0;
 }
 
-/** A small value that meets a JSON Schema, for simulations. For a `pattern` it needs `examples` or a `default`. */
+/** A small value that meets a JSON Schema, for simulations. An intricate `pattern` needs `examples` or a `default`. */
 export function sampleOf(root: unknown): unknown {
   let left = MOST_VALUES;
 
@@ -66,18 +69,24 @@ export function sampleOf(root: unknown): unknown {
       const properties = record(schema.properties);
       const optional = sparing ? [] : Object.keys(properties).filter((name) => properties[name] !== false);
       const names = new Set([...optional, ...list(schema.required).map(String)]);
+      for (let i = 1; names.size < Math.min(number(schema.minProperties, 0), MOST_VALUES); i++) names.add(`sim${i}`);
       const of = (name: string) => (Object.hasOwn(properties, name) ? properties[name] : schema.additionalProperties);
       return Object.fromEntries(Array.from(names, (name) => [name, sample(of(name), level + 1, nth)]));
     }
     if (type === 'array') {
       const first = list(schema.prefixItems ?? schema.items);
+      const rest = schema.contains ? { allOf: [schema.items, schema.contains] } : schema.items;
       const wanted = Math.max(number(schema.minItems, 0), first.length, sparing ? 0 : 1);
       const length = Math.min(wanted, number(schema.maxItems, Infinity), MOST_VALUES);
-      return Array.from({ length }, (_, i) => sample(first[i] ?? schema.items, level + 1, schema.uniqueItems ? i : 0));
+      return Array.from({ length }, (_, i) => sample(first[i] ?? rest, level + 1, schema.uniqueItems ? i : 0));
     }
     if (type === 'integer' || type === 'number')
       return numberFor(schema, type === 'integer') + nth * number(schema.multipleOf, 1);
     if (type !== 'string') return type === 'boolean' ? nth % 2 === 1 : null;
+    if (typeof schema.pattern === 'string' && !FORMATS.has(String(schema.format))) {
+      const short = Math.max(0, number(schema.minLength, 0) - textFor(schema.pattern).length);
+      return textFor(schema.pattern, short + nth).padEnd(Math.min(number(schema.minLength, 0), MOST_VALUES), 's');
+    }
     const text = FORMATS.get(String(schema.format)) ?? `${nth || ''}sim`;
     return text
       .padEnd(Math.min(number(schema.minLength, 0), MOST_VALUES), ' sim')

@@ -145,6 +145,11 @@ test.each([
   { type: 'array', minItems: 3, uniqueItems: true, items: { type: 'string', minLength: 10 } },
   { $schema: 'http://json-schema.org/draft-07/schema#', type: 'array', items: [{ const: 1 }, { format: 'date' }] },
   { allOf: [{ required: ['a'] }, { properties: { a: { type: 'boolean' } } }], type: 'object' },
+  ...['^[A-Z]{2,4}-\\d+$', '^(?:feat|fix)(\\(\\w+\\))?: .+', '^https?://[^\\s/]+\\.\\p{L}{2}$', '^#[0-9a-f]{6}$'].map(
+    (pattern) => ({ type: 'string', pattern }),
+  ),
+  { type: 'array', minItems: 2, uniqueItems: true, items: { pattern: '^[a-z]+\\d$', minLength: 8 } },
+  { type: 'object', minProperties: 2, additionalProperties: { type: 'array', contains: { const: 1 } } },
   { type: 'string', pattern: '^v\\d$', examples: ['v1'] },
   { $ref: '#/$defs/tree', $defs: { tree: { type: 'object', properties: { more: { $ref: '#/$defs/tree' } } } } },
 ])('the canned instance of %j meets it', (schema) => expect(compileSchema(schema)(sampleOf(schema))).toBe(true));

@@ -23,6 +23,10 @@ export type Effect =
 
 export const keyOf = (effect: Effect): string => JSON.stringify(effect);
 
+/** Most agents of a long run are, and this is asked at every step. */
+const isGone = ({ ended, process, turn, job, checkpoint, unsaved, hasWorktree }: Agent) =>
+  ended && process === 'down' && !(turn || job || checkpoint || unsaved || hasWorktree);
+
 function agentEffects(run: Run, agent: Agent): Effect[] {
   const { id: agentId, job, turn, generation, process } = agent;
   const effects: Effect[] = [];
@@ -74,7 +78,9 @@ export function plan(run: Run): Effect[] {
     .map(({ id }): Effect => ({ kind: 'evict', taskId: id }));
   const steps = flowEffects(run).map((step): Effect => ({ kind: 'flow', step }));
   return [
-    ...agentsOf(run).flatMap((agent) => agentEffects(run, agent)),
+    ...agentsOf(run)
+      .filter((agent) => !isGone(agent))
+      .flatMap((agent) => agentEffects(run, agent)),
     ...steps,
     ...queueEffects(run),
     ...hook,

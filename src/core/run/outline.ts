@@ -67,9 +67,10 @@ function linesOf(run: Run, event: Entry): Line[] {
       const { id, subject, summary: reason } = event;
       const stageId = subject.kind === 'gate' ? subject.stageId : undefined;
       const where = { stageId, nodeId: subject.kind === 'checkpoint' ? subject.taskId : undefined };
+      const halt = stageId ? { stoppedAtGate: stageId } : where.nodeId && { stoppedBy: 'checkpoint' };
       return [
         { type: 'gate_pending', ...where, reason, detail: { approveWith: `flightdeck approve ${id}` } },
-        ...(stageId ? [{ type: 'run_finish', detail: { ...countsOf(run), stoppedAtGate: stageId } }] : []),
+        ...(halt ? [{ type: 'run_finish', detail: { ...countsOf(run), ...halt } }] : []),
       ];
     }
     case 'run.stopped':

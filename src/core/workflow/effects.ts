@@ -36,7 +36,8 @@ function stepOf(run: Run, node: FlowNode) {
 
 export function flowEffects(run: Run): FlowEffect[] {
   if (!run.workflow) return [];
-  const effects = nodesOf(run).flatMap((node): FlowEffect[] => {
+  const begun = nodesOf(run).filter(({ task, admittedAt }) => admittedAt !== undefined && task.phase !== 'done');
+  const effects = begun.flatMap((node): FlowEffect[] => {
     const kind = stepOf(run, node);
     return kind ? [{ kind, nodeId: node.spec.id, drafts: node.drafts.length }] : [];
   });

@@ -31,7 +31,11 @@ export const workflowFacts = {
     );
     const charter = { plan, hash, file, root, models, hooks, meta };
     const seats = nodes.flatMap(([id, node]) => [WRITER, JUDGE].map((role) => [agentIdOf(node, role), id] as const));
-    run.workflow = { seats: new Map(seats), ...charter, opened: new Set(), checked: new Set(), nodes: new Map(nodes) };
+    const staged = plan.stages.map(
+      ({ id }) => [id, nodes.flatMap(([, node]) => (node.stage.id === id ? node : []))] as const,
+    );
+    const index = { nodes: new Map(nodes), staged: new Map(staged), seats: new Map(seats) };
+    run.workflow = { ...charter, ...index, opened: new Set(), checked: new Set() };
   }),
 
   /** The program that resumes a workflow may bring other options. */

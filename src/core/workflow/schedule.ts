@@ -29,9 +29,9 @@ export const reopenBypassed = (run: Run): Event[] =>
 export function admitNode(run: Run): Event[] {
   const stage = dueStage(run);
   if (!stage || stage.id !== workflowOf(run).stage || isOnHold(run)) return [];
-  const left = nodesOf(run).filter(({ task }) => !isClosed(task) && !task.paused);
-  const inside = left.filter(({ admittedAt }) => admittedAt !== undefined);
-  const next = left.find((node) => node.stage === stage && node.admittedAt === undefined);
+  const isLeft = ({ task }: FlowNode) => !isClosed(task) && !task.paused;
+  const next = nodesOf(run, stage).find((node) => node.admittedAt === undefined && isLeft(node));
+  const inside = next ? nodesOf(run).filter((node) => node.admittedAt !== undefined && isLeft(node)) : [];
   if (!next || inside.length >= parallelTasks(run)) return [];
   if (inside.some((node) => node.stage === stage && node.spec.checkpoint)) return [];
   const taskId = next.spec.id;
@@ -43,6 +43,12 @@ export function admitNode(run: Run): Event[] {
   ];
 }
 
+/** A person is asked once the nodes let in before have ended, so that the run stands still while it waits. */
+const hasCompany = (run: Run, node: FlowNode) =>
+  nodesOf(run, node.stage).some(
+    (other) => !other.spec.checkpoint && other.admittedAt !== undefined && !isClosed(other.task) && !other.task.paused,
+  );
+
 /** Starts a node whose files have been read, or starts it again for a repair. */
 export function startNode(run: Run): Event[] {
   // A node that was paused comes back to a stage whose places may all be taken.
@@ -50,6 +56,7 @@ export function startNode(run: Run): Event[] {
   for (const node of nodesOf(run)) {
     const { spec, task, files } = node;
     if (task.phase !== 'open' || task.paused || !files || spec.compute) continue;
+    if (spec.checkpoint?.mode === 'human' && hasCompany(run, node)) continue;
     if (!asksModel(spec)) return reachCheckpoint(run, node);
     const events = ready(run, node, WRITER);
     if (events) return [...events, { type: 'task.started', taskId: task.id, agentId: agentIdOf(node, WRITER) }];

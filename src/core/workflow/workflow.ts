@@ -75,6 +75,8 @@ export interface Workflow extends Charter {
   opened: Set<string>;
   checked: Set<string>;
   nodes: Map<string, FlowNode>;
+  /** The nodes of each stage. */
+  staged: Map<string, FlowNode[]>;
   /** For each agent that it may have, the id of its node. */
   seats: Map<string, string>;
 }
@@ -91,7 +93,7 @@ export function nodeOf(run: Run, id: string): FlowNode {
 }
 
 export const nodesOf = (run: Run, stage?: PlanStage): FlowNode[] =>
-  stage ? stage.nodes.map(({ id }) => nodeOf(run, id)) : [...(run.workflow?.nodes.values() ?? [])];
+  stage ? (run.workflow?.staged.get(stage.id) ?? []) : [...(run.workflow?.nodes.values() ?? [])];
 
 export const agentIdOf = ({ spec }: FlowNode, role: string): string =>
   `${spec.id.toLowerCase()}-${role === JUDGE ? 'judge' : 'writer'}`;
