@@ -51,6 +51,8 @@ export class Client {
 
   async call<T>(path: string, body?: unknown, method = body === undefined ? 'GET' : 'POST'): Promise<T> {
     const response = await this.#send(`/api${path}`, { method, body: JSON.stringify(body) });
+    if (response.status === 431)
+      throw new InputError('That id or name is too long: a request holds 16 KB of them at most.');
     const answer = await response.json();
     if (response.ok) return answer;
     throw response.status < 500 ? new InputError(answer.error.message) : new Error(answer.error.message);

@@ -6,6 +6,9 @@ import { type CustomRole, roleSchema } from '../core/roles.ts';
 import { oneLine } from '../core/text.ts';
 import { readFrontMatter } from './front-matter.ts';
 
+/** The lead is told of each one. */
+const MOST_ROLES = 500;
+
 function readRole(dir: string, file: string): CustomRole {
   try {
     const { fields, body } = readFrontMatter(join(dir, file));
@@ -26,7 +29,11 @@ function readRole(dir: string, file: string): CustomRole {
 }
 
 /** The roles in a folder of Markdown files. */
-export const readRoleFiles = (dir: string): CustomRole[] =>
-  (existsSync(dir) ? readdirSync(dir).sort() : [])
-    .filter((file) => /^(?!\.|readme\.).*\.md$/i.test(file))
-    .map((file) => readRole(dir, file));
+export function readRoleFiles(dir: string): CustomRole[] {
+  const files = (existsSync(dir) ? readdirSync(dir).sort() : []).filter((file) =>
+    /^(?!\.|readme\.).*\.md$/i.test(file),
+  );
+  if (files.length > MOST_ROLES)
+    throw new InputError(`${dir} has ${files.length} roles, and may have ${MOST_ROLES} at most.`);
+  return files.map((file) => readRole(dir, file));
+}

@@ -46,7 +46,7 @@ export const settingsSchema = z.object({
     .prefault({}),
   /** Absent means detect; empty means none. */
   checks: checksSchema.optional(),
-  review: z.object({ reviewers: z.array(z.string()).max(8).default(['code-reviewer']) }).prefault({}),
+  review: z.object({ reviewers: z.array(z.string().max(200)).max(8).default(['code-reviewer']) }).prefault({}),
   roles: rolesSchema.prefault({}),
   /** The longest that one turn may take, in seconds. */
   timeouts: z.object({ planner: seconds, executor: seconds, reviewer: seconds }).prefault({}),

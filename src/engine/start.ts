@@ -1,5 +1,4 @@
 import { randomInt } from 'node:crypto';
-import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { checkLayer } from '../config/layer.ts';
 import { loadConfig, merge } from '../config/load.ts';
@@ -19,6 +18,7 @@ import { providersIn } from '../core/workflow/cast.ts';
 import type { Plan } from '../core/workflow/plan.ts';
 import { detectCommands } from '../git/detect.ts';
 import { createBranch, openRepository } from '../git/repository.ts';
+import { absolutePath as path } from './absolute-path.ts';
 import { plainProject } from './flow.ts';
 import { customRoles } from './instructions.ts';
 import { type Job, openingOf, trackedPath, warned } from './opening.ts';
@@ -32,8 +32,6 @@ export interface Layers {
   /** Settings laid over the files. */
   config?: unknown;
 }
-
-const path = z.string().refine(isAbsolute, 'Give an absolute path');
 
 export const startSchema = z
   .strictObject({

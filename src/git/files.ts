@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { cpSync, lstatSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { fields, type Git } from './git.ts';
 
@@ -64,10 +64,26 @@ export async function untrackedFiles(user: Git, subdir: string, patterns: string
   return fields(await user.at(join(user.cwd, subdir)).run(listing));
 }
 
+/** The target of a package manager's link that stays in the repository. A program in `.bin` finds its files by it. */
+function packageLink(root: string, path: string): string | undefined {
+  if (!/(^|\/)node_modules\//.test(path) || !lstatSync(join(root, path)).isSymbolicLink()) return undefined;
+  const target = readlinkSync(join(root, path));
+  return isAbsolute(target) || join(dirname(path), target).startsWith('..') ? undefined : target;
+}
+
 /** Brings those files into a worktree, and gives their paths. */
 export async function copyUntracked(user: Git, subdir: string, patterns: string[], to: string): Promise<string[]> {
   const paths = await untrackedFiles(user, subdir, patterns);
-  // Links are followed, so that no write in a worktree reaches the user's own file.
-  for (const path of paths) cpSync(join(user.cwd, path), join(to, path), { dereference: true, recursive: true });
+  for (const path of paths) {
+    const [copy, target] = [join(to, path), packageLink(user.cwd, path)];
+    if (target === undefined) {
+      // Other links are followed, so that no write in a worktree reaches the user's own file.
+      cpSync(join(user.cwd, path), copy, { dereference: true, recursive: true });
+      continue;
+    }
+    mkdirSync(dirname(copy), { recursive: true });
+    rmSync(copy, { recursive: true, force: true });
+    symlinkSync(target, copy);
+  }
   return paths;
 }

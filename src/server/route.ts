@@ -1,12 +1,6 @@
-import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import type { Engine } from '../engine/engine.ts';
 import type { Notifier } from '../notify/notifier.ts';
-
-export const absolutePath = z
-  .string()
-  .max(4096)
-  .refine((path) => isAbsolute(path) && !path.includes('\0'), 'Give an absolute path');
 
 export interface Context {
   engine: Engine;

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { planning, put, until } from '../helpers/crew.ts';
@@ -80,6 +80,31 @@ test('copied files and what set-up makes are there, but are never committed', as
   expect(world.files(report.branch)).toEqual(['.gitignore', 'README.md', 'a.txt', 'b.txt', 'c.txt', 'package.json']);
   expect(world.show(report.branch, 'c.txt')).toBe('{"b":1}not ignored');
   expect(readFileSync(join(world.dir, 'setups'), 'utf8').match(/developer-1/g)).toHaveLength(2);
+});
+
+test('a copied node_modules keeps the links of its programs, and none leads out of the worktree', async ({
+  world,
+  crew,
+}) => {
+  world.init({ '.gitignore': 'node_modules\n' });
+  world.write('node_modules/tool/index.js', '');
+  world.write('node_modules/tool/bin/tool', "#!/usr/bin/env node\nrequire('../');\n", { mode: 0o755 });
+  world.write('node_modules/.bin/plain', '');
+  world.write('../mine.txt', 'mine');
+  symlinkSync('../tool/bin/tool', join(world.repo, 'node_modules/.bin/tool'));
+  symlinkSync('../../mine.txt', join(world.repo, 'node_modules/relative'));
+  symlinkSync(join(world.dir, 'mine.txt'), join(world.repo, 'node_modules/absolute'));
+  world.configure({ checks: ['node_modules/.bin/tool'], workspace: { copy: ['node_modules'] } });
+  crew.play = planning(['a'], (turn) => {
+    const found = turn.read('node_modules/relative') + turn.read('node_modules/absolute');
+    for (const link of ['relative', 'absolute']) turn.write(`node_modules/${link}`, 'spoiled');
+    return turn.deliver(found);
+  });
+
+  const { report } = await world.run();
+
+  expect(report.checks.status).toBe('green');
+  expect([world.show(report.branch, 'a.txt'), world.read('../mine.txt')]).toEqual(['minemine', 'mine']);
 });
 
 test('a failing set-up is reported as that, and no worker is prompted', async ({ world, crew }) => {

@@ -1,7 +1,7 @@
 import { runIdOfQuestion } from '../../core/approvals/approval.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { EVERYONE } from '../../core/talk/post.ts';
-import { lines, listed } from '../../core/text.ts';
+import { lines, listed, oneLine } from '../../core/text.ts';
 import { type Client, withClient } from '../client.ts';
 import { printReport } from '../follow.ts';
 import { answer, type JsonFlag } from '../output.ts';
@@ -27,7 +27,7 @@ export const settle = (
     const runId = runIdOfQuestion(id) || '-';
     await client.report(runId).catch((error) => {
       throw new InputError(
-        `Nothing waits under the id "${given}"; \`flightdeck status\` shows what does. ${messageOf(error)}`,
+        `Nothing waits under the id "${oneLine(given, 100)}"; \`flightdeck status\` shows what does. ${messageOf(error)}`,
       );
     });
     await tellRun(client, flags, runId, verb, { id, reason: flags.reason, always: flags.always });

@@ -71,7 +71,7 @@ const MESSAGE_BYTES = 256 * 1024;
 export const content = z
   .string()
   .min(1)
-  .refine((text) => new TextEncoder().encode(text).length <= MESSAGE_BYTES, 'A message holds 256 KB at most');
+  .refine((text) => new TextEncoder().encode(text).length <= MESSAGE_BYTES, 'The text holds 256 KB at most');
 
 /** Models write numbers for ids such as "1". */
 export const idField = z.preprocess(

@@ -47,7 +47,10 @@ export function narrate(run: Run, event: Entry): string | undefined {
     case 'setup.set':
       return event.command && `Set-up${source(event.by)}: ${code([event.command])}`;
     case 'head.checked':
-      return event.failure && `Already red at ${run.head.slice(0, 7)}: ${describeFailure(event.failure)}`;
+      return (
+        event.failure &&
+        `Already red at ${run.head.slice(0, 7)}: ${describeFailure(event.failure)}${event.failure.log ? `. See ${event.failure.log}` : ''}`
+      );
     case 'head.moved':
       return `Warning: somebody else moved ${run.branch}. The run goes on from ${event.commit.slice(0, 7)}`;
     case 'plan.refused':

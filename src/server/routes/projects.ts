@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { noteFields } from '../../core/commands/knowledge.ts';
 import { USER } from '../../core/roles.ts';
 import { OVERSIGHT_LEVELS } from '../../core/settings.ts';
+import { absolutePath } from '../../engine/absolute-path.ts';
 import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
 import { outlineOf } from '../../engine/source.ts';
 import { figuresOf, summaryOf } from '../../engine/summaries.ts';
-import { absolutePath, type Context, nothing, Problem, route } from '../route.ts';
+import { type Context, nothing, Problem, route } from '../route.ts';
 
 const SUMMARISED_RUNS = 20;
 

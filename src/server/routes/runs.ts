@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { createSample, DEMO_TASK } from '../../demo/sample.ts';
+import { absolutePath } from '../../engine/absolute-path.ts';
 import { apply, diffOf, logOf } from '../../engine/results.ts';
 import { startSchema } from '../../engine/start.ts';
-import { absolutePath, nothing, Problem, route } from '../route.ts';
+import { nothing, Problem, route } from '../route.ts';
 
 const LONG_POLL_MS = 5000;
 const STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
