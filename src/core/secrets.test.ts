@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MaskStream, mask, secretValues } from './secrets.ts';
+import { MaskStream, mask, Secrets, secretValues } from './secrets.ts';
 
 // Made-up secrets, put together here so that no scanner takes this file for a leak.
 const RANDOM = 'a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8';
@@ -174,4 +174,9 @@ test.each([
 ])('a flood of %j', (unit) => {
   const text = unit.repeat(500_000 / unit.length);
   expect(streamed(text, [5000], KNOWN)).toBe(mask(text, KNOWN));
+});
+
+test('a commit message loses a token, and keeps words that only look like a secret', () => {
+  const words = 'Send password: hunter22 as a Bearer abc123def456ghi';
+  expect(new Secrets().maskSure(`${words}, not ghp_${'Zq7'.repeat(12)}`)).toBe(`${words}, not [masked]`);
 });

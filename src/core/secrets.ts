@@ -63,6 +63,11 @@ export class Secrets {
     return new LiteralFilter(this.#known).push(text, true);
   }
 
+  /** For commit messages, which get published: also what can be nothing but a secret, such as a provider's token. */
+  maskSure(text: string): string {
+    return new ShapeFilter(false).push(this.maskKnown(text), true);
+  }
+
   stream(): MaskStream {
     return new MaskStream(this.#known);
   }

@@ -31,7 +31,7 @@ export const gitLanding: Landing = {
   build(run, { processes, secrets }) {
     const entries = (run.queue.batch?.taskIds ?? []).map((taskId): Entrant => {
       const task = taskOf(run, taskId);
-      const message = task.work?.files.length ? undefined : secrets.maskKnown(commitMessage(run, task));
+      const message = task.work?.files.length ? undefined : secrets.maskSure(commitMessage(run, task));
       return { taskId, commit: task.work?.commit ?? run.head, message, amend: marker(run, taskId) };
     });
     const signing = { processes, limitMs: Math.min(SIGNING_MS, run.settings.limits.commandMs) };

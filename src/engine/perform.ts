@@ -125,7 +125,7 @@ async function commit(stage: Stage, place: Place, task: Task, signal: AbortSigna
   const request = {
     branch: task.branch,
     head: run.head,
-    message: services.secrets.maskKnown(commitMessage(run, task)),
+    message: services.secrets.maskSure(commitMessage(run, task)),
     setup: await setupFor(stage, run.head),
     expected: [...task.files, ...task.claimed].map((path) => `${run.project.subdir}/${path}`),
     hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskFactsOf(task)) },
@@ -169,7 +169,7 @@ async function forAgent(
       const { message, files, locked } = present(agent.checkpoint);
       return {
         kind: 'checkpointed',
-        checkpoint: await host.checkpoint(place, services.secrets.maskKnown(message), { files, locked }),
+        checkpoint: await host.checkpoint(place, services.secrets.maskSure(message), { files, locked }),
       };
     }
     case 'choose': {

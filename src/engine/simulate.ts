@@ -95,6 +95,10 @@ export function simulate(request: Simulation): Promise<{ report: Simulated; prom
       job.source?.kind === 'workflow'
         ? [...providerIds(config), ...providersIn(job.source.plan).keys()]
         : providersNamed(config);
+    const strangers = [...providersNamed(config), ...Object.keys(modelsByProvider(config))].filter(
+      (id) => !providerIds(config).includes(id),
+    );
+    warnings.push(...strangers.map((id) => `There is no provider "${id}", though the settings name it.`));
     const troupe = troupeSchema.parse({
       providers,
       roles: customRoles(services, projectDir),

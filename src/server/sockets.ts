@@ -16,6 +16,8 @@ const TICK_MS = 20_000;
 
 interface Client {
   socket: WebSocket;
+  /** What the socket writes to. */
+  stream: Duplex;
   /** Without one, it hears of all runs. */
   runId?: string;
   /** It wants events and text. */
@@ -82,6 +84,7 @@ export class Sockets {
     this.#server.handleUpgrade(request, stream, head, (socket) => {
       const client = {
         socket,
+        stream,
         runId,
         details: url.searchParams.get('only') !== 'summaries',
         behind: runId !== undefined,
@@ -145,8 +148,14 @@ export class Sockets {
     for (const client of this.#clients) {
       if (!wants(client)) continue;
       text ??= JSON.stringify(make()) ?? '';
-      if (client.socket.bufferedAmount > BACKLOG_BYTES) client.socket.terminate();
-      else if (text) client.socket.send(text);
+      const { socket, stream } = client;
+      // Frames that are made together leave in one write.
+      if (!stream.writableCorked) {
+        stream.cork();
+        process.nextTick(() => stream.uncork());
+      }
+      if (socket.bufferedAmount > BACKLOG_BYTES) socket.terminate();
+      else if (text) socket.send(text);
     }
   }
 

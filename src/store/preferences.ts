@@ -1,7 +1,10 @@
 import { and, eq } from 'drizzle-orm';
+import { InputError } from '../core/errors.ts';
 import { type CustomRole, roleSchema } from '../core/roles.ts';
 import type { Database } from './database.ts';
 import { flags, roles, rules } from './schema.ts';
+
+const MOST_ROLES = 500;
 
 /** What the user has chosen outside any one run. */
 export class Preferences {
@@ -28,6 +31,8 @@ export class Preferences {
   }
 
   saveRole(body: CustomRole): void {
+    if (this.roles().filter(({ id }) => id !== body.id).length >= MOST_ROLES)
+      throw new InputError(`At most ${MOST_ROLES} roles can be stored. Delete one first.`);
     this.#db.insert(roles).values({ id: body.id, body }).onConflictDoUpdate({ target: roles.id, set: { body } }).run();
   }
 

@@ -3,12 +3,12 @@ import type { TranscriptPiece } from '../core/transcript.ts';
 import type { Database } from './database.ts';
 import { transcripts } from './schema.ts';
 
-const FLUSH_MS = 250;
+const FLUSH_MS = 500;
 const PART_CHARS = 16_000;
 
 type Row = Required<Omit<typeof transcripts.$inferInsert, 'id' | 'part' | 'indexed'>>;
 
-/** Streamed text, gathered in memory and written a few times a second. */
+/** Streamed text, gathered in memory and written twice a second. */
 export class Transcripts {
   readonly #db: Database;
   readonly #failed: (error: unknown) => void;

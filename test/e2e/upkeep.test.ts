@@ -10,6 +10,8 @@ test('clean removes worktrees only once their work is on a branch', async ({ wor
   const { report } = await world.run();
   const [a, b] = ['a', 'b'].map((taskId) => crew.prompts({ taskId })[0]);
   a.write('afterthought.txt', 'keep me');
+  rmSync(join(a.cwd, '.git'));
+  rmSync(b.sh('git rev-parse --absolute-git-dir'), { recursive: true });
   rmSync(join(b.cwd, '.git'));
 
   const dry = (await world.cli(0, 'clean', '--dry-run', '--json')).report;

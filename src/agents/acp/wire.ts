@@ -2,6 +2,7 @@ import type { AnyMessage, Stream } from '@agentclientprotocol/sdk/unstable';
 import { oneLine } from '../../core/text.ts';
 import type { Child } from '../../processes/processes.ts';
 import { isRecord } from '../signs.ts';
+import { catchUp, paced } from './pace.ts';
 
 const LINE_MB = 32;
 const JUNK_LINES = 100;
@@ -57,11 +58,12 @@ export class Wire implements Stream {
         stdin.write(`${JSON.stringify(message)}\n`);
       },
     });
-    stdout.on('data', (chunk: Buffer) => this.#read(chunk));
+    stdout.on('data', (chunk: Buffer) => paced(() => this.#read(chunk))).on('end', catchUp);
   }
 
   /** The SDK still gets what has been read, and then rejects every open request. */
   close(): void {
+    catchUp();
     this.#inbox?.close();
     this.#inbox = undefined;
     this.#partial = [];
@@ -78,7 +80,8 @@ export class Wire implements Stream {
         this.#listener.broke(`printed a line of more than ${LINE_MB} MB`);
       } else if (end >= 0) {
         this.#partialBytes = 0;
-        this.#take(Buffer.concat(this.#partial.splice(0)).toString().trim());
+        const parts = this.#partial.splice(0);
+        this.#take((parts.length === 1 ? part : Buffer.concat(parts)).toString().trim());
       }
     }
   }

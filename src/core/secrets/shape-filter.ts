@@ -25,13 +25,19 @@ export class ShapeFilter {
   /** The last secret was too long to hold, and has not ended yet. */
   #overflowing = false;
 
+  readonly #matchers: typeof MATCHERS;
+
+  constructor(guessing = true) {
+    this.#matchers = guessing ? MATCHERS : MATCHERS.filter(({ shape }) => !shape.guess);
+  }
+
   push(chunk: string, last: boolean): string {
     const text = this.#before + this.#held + chunk;
     let at = this.#before.length;
     let copied = at;
     let output = '';
     const hinted = ANY_HINT.test(text);
-    const leads = MATCHERS.map(({ shape, hint, lead }) =>
+    const leads = this.#matchers.map(({ shape, hint, lead }) =>
       !shape.hint || (hinted && hint.test(text)) ? matchAt(lead, text, at) : null,
     );
 
@@ -41,13 +47,13 @@ export class ShapeFilter {
         copied = at;
         this.#overflowing = at === text.length;
       }
-      for (const [index, { lead }] of MATCHERS.entries()) {
+      for (const [index, { lead }] of this.#matchers.entries()) {
         if ((leads[index]?.index ?? at) < at) leads[index] = matchAt(lead, text, at);
       }
       at = Math.min(...leads.map((lead) => lead?.index ?? text.length));
       if (at === text.length) break;
 
-      for (const [index, { shape, extent }] of MATCHERS.entries()) {
+      for (const [index, { shape, extent }] of this.#matchers.entries()) {
         const lead = leads[index];
         if (lead?.index !== at || shape.follows?.(lead.slice(1)) === false) continue;
         const value = matchAt(extent, text, at)?.[0] ?? '';

@@ -21,6 +21,8 @@ export interface Shape {
   /** How the secret starts, where the lead alone would match nearly everywhere. Case matters only then. */
   start?: string;
   extent: string;
+  /** Prose and code can look like it. */
+  guess?: true;
   /** The part of the extent to mask. `next` is the character after it, or `''` at the end. */
   find(extent: string, next: string, lead: (string | undefined)[]): [from: number, to: number] | false;
 }
@@ -105,6 +107,7 @@ const urlPassword: Shape = {
 
 const header: Shape = {
   lead: String.raw`(authorization\\?["']?[:=,] {0,2}\\?["']?)(?:bearer|basic|token|bot) |\b(?:bearer|basic) `,
+  guess: true,
   hint: 'bearer|basic|token|bot',
   extent: run('[\\w.~+/=-]'),
   find(extent, next, [named]) {
@@ -125,6 +128,7 @@ const namesSecret = ([name = '', sign]: (string | undefined)[]) =>
 
 const quoted = (opening: string, inside: string): Shape => ({
   lead: ASSIGNED + opening,
+  guess: true,
   hint: NAME_ENDING,
   follows: namesSecret,
   extent: run(inside),
@@ -156,6 +160,7 @@ function isLiteral(value: string, name: string, sign: string, next: string): boo
 
 const unquoted: Shape = {
   lead: ASSIGNED,
+  guess: true,
   hint: NAME_ENDING,
   follows: namesSecret,
   extent: run(String.raw`[^\s"'\x60]`),

@@ -1,0 +1,21 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { FORMAT_VERSION } from '../../src/store/database.ts';
+import { test } from '../helpers/world.ts';
+
+const VERSIONS = Array.from({ length: FORMAT_VERSION }, (_, i) => i + 1);
+
+/** `answers.json` holds what the release that wrote the folder answered to each of these routes. */
+test.for(VERSIONS)('a state folder of format %i opens, whole', async (version, { world }) => {
+  const fixture = `test/fixtures/format-${version}`;
+  const state = world.env.FLIGHTDECK_STATE_DIR;
+  cpSync(join(fixture, 'state'), state, { recursive: true });
+  await world.serve();
+  const answers = Object.entries(JSON.parse(readFileSync(join(fixture, 'answers.json'), 'utf8')));
+  expect(answers.length).toBeGreaterThan(10);
+  for (const [route, answer] of answers) expect((await world.api(route)).body, route).toMatchObject(answer);
+
+  const listed = await world.cli(0, 'runs', '--json');
+  expect(listed.report.map(({ runId }) => runId).sort()).toEqual(readdirSync(join(state, 'runs')).sort());
+});
