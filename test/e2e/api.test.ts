@@ -108,3 +108,11 @@ test('a project is deleted only once archived, and leaves nothing to be found', 
   expect((await remove()).body).toMatchObject({ runs: [{ deleted: true }] });
   for (const path of ['/search?q=quokka', '/runs', '/projects']) expect((await world.api(path)).body).toEqual([]);
 });
+
+test('the 501st stored role is refused, while the others can still be changed', async ({ world }) => {
+  await world.serve();
+  const store = (n) =>
+    world.api('/roles', { id: `r${n}`, name: 'R', icon: 'R', color: '#000000', systemPrompt: 'Go.' });
+  for (let n = 1; n <= 500; n++) await store(n);
+  expect([(await store(501)).status, (await store(1)).status]).toEqual([400, 200]);
+});

@@ -186,3 +186,9 @@ test('--tmux asks for a window for each agent, whose command follows it; --dashb
   expect(stderr).toContain(world.read('../opened'));
   expect((await window.ended).code).toBe(0);
 });
+
+test('a dry run warns of a provider that there is not', async ({ world }) => {
+  world.init({ 'prd.md': ONE });
+  const flags = ['--project', world.repo, '--prd', 'prd.md', '--dry-run', '--executor', 'nope'];
+  expect((await world.cli(0, ...flags)).stderr).toContain('There is no provider "nope"');
+});
