@@ -1,6 +1,5 @@
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent } from './agent.ts';
-import { OneShotAgent } from './one-shot.ts';
 
 /**
  * Rejects with a `ProviderFault` when the provider is signed out or unavailable, and otherwise with what went wrong.
@@ -13,7 +12,10 @@ export async function startAgent(
   signal: AbortSignal,
 ): Promise<LiveAgent> {
   signal.throwIfAborted();
-  if (spec.provider.oneShot) return new OneShotAgent(spec, listener, processes);
+  if (spec.provider.oneShot) {
+    const { OneShotAgent } = await import('./one-shot.ts');
+    return new OneShotAgent(spec, listener, processes);
+  }
   const { AcpAgent } = await import('./acp/acp-agent.ts');
   return AcpAgent.start(spec, listener, processes, signal);
 }

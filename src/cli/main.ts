@@ -1,9 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../core/errors.ts';
 import { answer, note } from './output.ts';
-import { createProgram } from './program.ts';
 
 // A reader that goes away, as `head` does, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
@@ -17,13 +15,18 @@ function implied(): string[] {
   return args.some((arg) => /^--(task|prd|plan|project)(=|$)/.test(arg)) ? ['run'] : ['serve'];
 }
 
-try {
-  await createProgram(version).parseAsync([...implied(), ...args], { from: 'user' });
-} catch (error) {
-  const usage = error instanceof CommanderError;
-  const badInput = error instanceof InputError || (error as NodeJS.ErrnoException).code === 'ENAMETOOLONG';
-  process.exitCode = usage && error.exitCode === 0 ? 0 : usage || badInput ? 2 : 1;
-  if (!usage) note(messageOf(error));
-  if (process.exitCode !== 0 && args.includes('--json'))
-    answer({ json: true }, { error: { message: messageOf(error) } }, '');
+async function obey(): Promise<void> {
+  const [{ CommanderError }, { createProgram }] = await Promise.all([import('commander'), import('./program.ts')]);
+  try {
+    await createProgram(version).parseAsync([...implied(), ...args], { from: 'user' });
+  } catch (error) {
+    const usage = error instanceof CommanderError;
+    process.exitCode = usage && error.exitCode === 0 ? 0 : usage || error instanceof InputError ? 2 : 1;
+    if (!usage) note(messageOf(error));
+    if (process.exitCode !== 0 && args.includes('--json'))
+      answer({ json: true }, { error: { message: messageOf(error) } }, '');
+  }
 }
+
+if (/^(-v|--version)$/.test(args.join())) console.log(version);
+else await obey();

@@ -39,5 +39,10 @@ export function clock(ms: number): string {
 
 export const dotted = (...parts: Part[]): string => parts.filter(Boolean).join(' · ');
 
-const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-export const short = (count: number): string => COMPACT.format(count);
+let compact: Intl.NumberFormat | undefined;
+
+/** The formatter is made at first use, since that takes as long as starting Node. */
+export function short(count: number): string {
+  compact ??= new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+  return compact.format(count);
+}

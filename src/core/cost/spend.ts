@@ -1,4 +1,5 @@
 import type { Tokens, Usage } from '../outcomes.ts';
+import { short } from '../text.ts';
 
 /** What has been used, by a run, an agent, a task or a model. */
 export interface Spend {
@@ -56,6 +57,5 @@ export function money(spend: Dollars): string | undefined {
 export function tokenCount(spend: Pick<Spend, 'tokens' | 'tokensEstimated'>): string | undefined {
   const count = totalTokens(spend);
   if (count === 0) return undefined;
-  const short = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format(count);
-  return `${spend.tokensEstimated ? '~' : ''}${short} tokens`;
+  return `${spend.tokensEstimated ? '~' : ''}${short(count)} tokens`;
 }

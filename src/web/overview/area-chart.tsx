@@ -1,10 +1,9 @@
-import { clock } from '../../core/text.ts';
+import { clock, short } from '../../core/text.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, type Tone } from '../ui/look.ts';
 import { Legend } from '../ui/parts.tsx';
 
 const STEPS = 300;
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
 /** Values that change in steps, stacked, over the time of the run. */
 export function AreaChart({
@@ -28,7 +27,7 @@ export function AreaChart({
   return (
     <div className="grid grid-cols-[auto_1fr] gap-x-2 gap-y-1 p-3.5 text-muted text-xs tabular-nums">
       <div className="flex flex-col justify-between text-right">
-        <span>{compact.format(most)}</span>
+        <span>{short(most)}</span>
         <span>0</span>
       </div>
       <svg
