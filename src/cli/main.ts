@@ -21,7 +21,8 @@ async function obey(): Promise<void> {
     await createProgram(version).parseAsync([...implied(), ...args], { from: 'user' });
   } catch (error) {
     const usage = error instanceof CommanderError;
-    process.exitCode = usage && error.exitCode === 0 ? 0 : usage || error instanceof InputError ? 2 : 1;
+    const badInput = error instanceof InputError || (error as NodeJS.ErrnoException).code === 'ENAMETOOLONG';
+    process.exitCode = usage && error.exitCode === 0 ? 0 : usage || badInput ? 2 : 1;
     if (!usage) note(messageOf(error));
     if (process.exitCode !== 0 && args.includes('--json'))
       answer({ json: true }, { error: { message: messageOf(error) } }, '');

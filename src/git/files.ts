@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { fields, type Git } from './git.ts';
@@ -77,8 +78,8 @@ export async function copyUntracked(user: Git, subdir: string, patterns: string[
   for (const path of paths) {
     const [copy, target] = [join(to, path), packageLink(user.cwd, path)];
     if (target === undefined) {
-      // Other links are followed, so that no write in a worktree reaches the user's own file.
-      cpSync(join(user.cwd, path), copy, { dereference: true, recursive: true });
+      // Other links are followed, so that no write in a worktree reaches the user's own file. Node 24's `cpSync` fails on them.
+      await cp(join(user.cwd, path), copy, { dereference: true, recursive: true });
       continue;
     }
     mkdirSync(dirname(copy), { recursive: true });

@@ -10,9 +10,11 @@ const npm = async (...args) => (await promisify(execFile)('npm', args)).stdout.t
 test('installed outside the checkout, the demo and the app work', async ({ world, page }) => {
   const packed = () => npm('pack', '--silent', '--ignore-scripts', '--pack-destination', world.dir);
   const source = process.env.PACKAGE ?? join(world.dir, await packed());
-  const prefix = join(world.dir, 'global');
-  await npm('install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', source);
-  world.main = join(prefix, 'bin/flightdeck');
+  const prefix = join(world.dir, 'installed');
+  // With --global, npm leaves out the development dependencies that a git URL needs for its build.
+  const global = !source.startsWith('git');
+  await npm('install', `--global=${global}`, '--prefix', prefix, '--no-audit', '--no-fund', source);
+  world.main = join(prefix, global ? 'bin' : 'node_modules/.bin', 'flightdeck');
   world.provide('npm');
   world.write('../config.yaml', '');
   world.env.FLIGHTDECK_DEMO_PACE = '0';
