@@ -187,13 +187,13 @@ export class AcpAgent implements LiveAgent {
     this.#scribe.prompt(text);
     this.#meter.begin(text.length);
     this.#watch();
+    // The SDK writes a moment later, by when this is recorded. The other way round, a crash would repeat the prompt.
+    sent();
     const answer = this.#peer.agent.request('session/prompt', {
       sessionId,
       prompt: [{ type: 'text', text }],
       _meta: { flightdeck: prompt.meta },
     });
-    answer.catch(() => {});
-    sent();
     return answerSchema.parse(await answer);
   }
 
