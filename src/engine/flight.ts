@@ -1,3 +1,4 @@
+import { detectCommands } from '../checks/detect.ts';
 import { toolServersFor } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../core/commands/decide.ts';
@@ -13,7 +14,6 @@ import { ground } from '../core/run/notices.ts';
 import { isWaiting } from '../core/run/report.ts';
 import { absorb, type Result } from '../core/run/results.ts';
 import { agentsOf, maxAgents } from '../core/state.ts';
-import { detectCommands } from '../git/detect.ts';
 import { Briefer } from './background.ts';
 import type { Ledger } from './ledger.ts';
 import { Link } from './link.ts';

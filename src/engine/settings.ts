@@ -1,10 +1,10 @@
+import { detectCommands } from '../checks/detect.ts';
 import { type Change, editConfig } from '../config/edit.ts';
 import { loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
 import { installedProviders } from '../config/providers.ts';
 import { dirOf } from '../core/project.ts';
 import { settingsSchema } from '../core/settings.ts';
-import { detectCommands } from '../git/detect.ts';
 import { fields, Git, unpinned } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
 import type { Services } from './services.ts';

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { z } from 'zod';
+import { detectCommands } from '../checks/detect.ts';
 import { checkLayer } from '../config/layer.ts';
 import { loadConfig, merge } from '../config/load.ts';
 import { findProvider } from '../config/providers.ts';
@@ -16,7 +17,6 @@ import { rolesSchema, settingsSchema } from '../core/settings.ts';
 import type { Run } from '../core/state.ts';
 import { providersIn } from '../core/workflow/cast.ts';
 import type { Plan } from '../core/workflow/plan.ts';
-import { detectCommands } from '../git/detect.ts';
 import { createBranch, openRepository } from '../git/repository.ts';
 import { absolutePath as path } from './absolute-path.ts';
 import { plainProject } from './flow.ts';

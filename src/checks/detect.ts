@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Detected } from '../core/outcomes.ts';
 import type { Project } from '../core/project.ts';
-import { fields } from './git.ts';
-import { habitsOf } from './habits.ts';
+import { fields } from '../git/git.ts';
+import { habitsOf } from '../git/habits.ts';
 
 /** The project's folder as it is in one commit. */
 interface Folder {
@@ -79,16 +79,20 @@ async function make({ read }: Folder): Promise<string[]> {
 /** The checks and set-up that a commit's files suggest. */
 export async function detectCommands(project: Project, commit: string): Promise<Detected> {
   const { git } = await habitsOf(project);
-  const inProject = (name: string) => `${commit}:${[project.subdir, name].filter(Boolean).join('/')}`;
-  const entries = async (tree: string) => fields((await git.ask(['ls-tree', '-z', '--name-only', tree])) ?? '');
+  const inProject = (name: string) => [project.subdir, name].filter(Boolean).join('/');
+  const entries = async (tree: string) =>
+    fields(await git.run(['ls-tree', '-z', '--name-only', commit, '--', `./${tree && `${tree}/`}`])).map((path) =>
+      path.slice(path.lastIndexOf('/') + 1),
+    );
   const here = await entries(inProject(''));
-  const top = project.subdir ? await entries(commit) : here;
+  const top = project.subdir ? await entries('') : here;
   const has = (name: string) => here.includes(name);
   const folder: Folder = {
     has,
     near: (name) => has(name) || top.includes(name),
-    read: async (name) => (has(name) && (await git.ask(['cat-file', 'blob', inProject(name)]))) || '',
-    readAbove: async (name) => (project.subdir && (await git.ask(['cat-file', 'blob', `${commit}:${name}`]))) || '',
+    read: async (name) => (has(name) && (await git.run(['cat-file', 'blob', `${commit}:${inProject(name)}`]))) || '',
+    readAbove: async (name) =>
+      (project.subdir && top.includes(name) && (await git.run(['cat-file', 'blob', `${commit}:${name}`]))) || '',
     list: async (name) => (name === '' ? here : has(name) ? entries(inProject(name)) : []),
   };
   const found = await Promise.all([node(folder), python(folder)]);

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { test } from '../../test/helpers/world.ts';
+import { openRepository } from '../git/repository.ts';
 import { detectCommands } from './detect.ts';
-import { openRepository } from './repository.ts';
 
 const manifest = (more = {}) => JSON.stringify({ scripts: { test: 'vitest' }, devDependencies: { a: '1' }, ...more });
 
