@@ -13,7 +13,7 @@ const template = ({
 ${checks.length > 0 ? `checks:\n${checks.map((check) => `  - ${JSON.stringify(check)}`).join('\n')}` : '# checks: [npm test]'}
 
 workspace:
-  # Runs in each new worktree, and again when a manifest or lockfile changes.
+  # Runs before each run of the checks, and in each agent's worktree. Left out, it is detected; "" turns it off.
   ${setup ? `setup: ${JSON.stringify(setup)}` : '# setup: npm ci'}
   # Ignored files that worktrees need. They are never committed.
   # copy: [.env]

@@ -2,15 +2,19 @@ import { setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import which from 'which';
 import { inheritedFrom } from '../agents/environment.ts';
 import { probe } from '../agents/probe.ts';
+import { detectCommands } from '../checks/detect.ts';
+import { check, type Finding, setup } from '../checks/finding.ts';
 import { loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
 import { findProvider, locate, providerIds, providerNamed } from '../config/providers.ts';
 import { type Config, configSchema } from '../config/schema.ts';
 import { messageOf } from '../core/errors.ts';
+import { dirOf } from '../core/project.ts';
 import type { Provider } from '../core/provider.ts';
-import { gitVersion } from '../git/repository.ts';
+import { gitVersion, openRepository } from '../git/repository.ts';
 import { Processes } from '../processes/processes.ts';
 
 export interface ProviderHealth {
@@ -27,11 +31,23 @@ export interface ProviderHealth {
   cure?: string;
 }
 
+/** The checks and set-up that a run in the current folder would use. */
+export interface ProjectHealth {
+  dir: string;
+  /** What is configured and, where nothing is, what was detected. */
+  findings: Finding[];
+  /** Programs that detected commands start with, and that are not on the PATH. */
+  missing: string[];
+  /** Why no run can start here. It is no fault of the installation, so `ok` does not depend on it. */
+  fault?: string;
+}
+
 export interface Health {
   /** Nothing that we can see stands in the way of a run. */
   ok: boolean;
   git: { version?: string; fault?: string };
   config: { file: string; warnings: string[]; fault?: string };
+  project: ProjectHealth;
   /** The provider that a run would use, installed or not. */
   provider?: string;
   providers: ProviderHealth[];
@@ -68,6 +84,23 @@ function defaultOf(config: Config, env: NodeJS.ProcessEnv): string | undefined {
     return findProvider(config, undefined, env).id;
   } catch {
     return config.provider.id;
+  }
+}
+
+async function examineProject({ checks, workspace }: Config, { env, projectDir }: Examination): Promise<ProjectHealth> {
+  try {
+    const { project, head } = await openRepository(projectDir);
+    const { findings } = await detectCommands(project, head);
+    const detected = findings.filter(({ kind }) => (kind === 'setup' ? workspace.setup : checks) === undefined);
+    const configured = [
+      ...(workspace.setup ? [setup(workspace.setup, '`workspace.setup` in the configuration')] : []),
+      ...(checks ?? []).map((command) => check(command, '`checks` in the configuration')),
+    ];
+    const programs = detected.flatMap(({ kind, command }) => (kind !== 'skipped' && /^\w+/.exec(command)?.[0]) || []);
+    const missing = [...new Set(programs)].filter((name) => !which.sync(name, { path: env.PATH, nothrow: true }));
+    return { dir: dirOf(project), findings: [...configured, ...detected], missing };
+  } catch (error) {
+    return { dir: projectDir, findings: [], missing: [], fault: messageOf(error) };
   }
 }
 
@@ -108,14 +141,15 @@ export async function examine(request: Examination): Promise<Health> {
   const { config, ...read } = configOf(request);
   const provider = defaultOf(config, request.env);
   const ids = [...new Set([...providerIds(config), ...(provider ? [provider] : [])])];
-  const [git, providers] = await Promise.all([
+  const [git, project, providers] = await Promise.all([
     gitVersion().then<Health['git'], Health['git']>(
       (version) => ({ version }),
       (error) => ({ fault: messageOf(error) }),
     ),
+    examineProject(config, request),
     examineProviders(ids, config, request),
   ]);
   const status = providers.find(({ id }) => id === provider)?.status;
   const ok = !git.fault && !read.fault && (status === 'signed_in' || status === 'installed');
-  return { ok, git, config: { file: statePaths(request.env).userConfig, ...read }, provider, providers };
+  return { ok, git, config: { file: statePaths(request.env).userConfig, ...read }, project, provider, providers };
 }

@@ -127,3 +127,29 @@ test('where Node says that it is on Windows, a .cmd shim is found and run throug
   expect(byId(await world.cli(0, 'doctor', '--json')).amp).toMatchObject({ path: shim, version: '4.5.6' });
   expect(world.read('../heard')).toContain(`/c ""${shim}" "--version""`);
 });
+
+test('doctor and init show the checks and set-up that were found, and why', async ({ world }) => {
+  const manifest = { scripts: { test: 'vitest', lint: 'prettier --write .' }, devDependencies: { vitest: '4' } };
+  world.init({ 'package.json': JSON.stringify(manifest), 'pnpm-lock.yaml': '' });
+  world.configure({ checks: undefined });
+  expect((await world.cli(0, 'doctor')).stdout).toContain('is not a git repository');
+
+  world.cwd = world.repo;
+  const { stdout } = await world.cli(0, 'doctor');
+  expect(stdout).toContain('Set-up:  pnpm install --frozen-lockfile  (pnpm-lock.yaml)');
+  expect(stdout).toContain('Skipped: pnpm run lint  (the script `lint` in package.json rewrites files)');
+  expect(stdout).toContain('Check:   pnpm test  (the script `test` in package.json)');
+  expect(stdout).toContain('pnpm is not on the PATH');
+
+  const { project } = (await world.cli(0, 'doctor', '--json')).report;
+  expect(project).toMatchObject({ dir: world.repo, missing: ['pnpm'] });
+  const { report } = await world.cli(0, 'init', '--json');
+  expect(report).toMatchObject({ checks: ['pnpm test'], findings: project.findings });
+  expect((await world.cli(0, 'doctor', '--json')).report.project.findings).toEqual([
+    { kind: 'setup', command: 'pnpm install --frozen-lockfile', reason: '`workspace.setup` in the configuration' },
+    { kind: 'check', command: 'pnpm test', reason: '`checks` in the configuration' },
+  ]);
+
+  rmSync(report.file);
+  expect((await world.cli(0, 'init')).stdout).toContain('Check:   pnpm test  (the script `test` in package.json)');
+});

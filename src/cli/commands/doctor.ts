@@ -2,6 +2,7 @@ import { InputError } from '../../core/errors.ts';
 import { clip, lines, oneLine, paragraphs } from '../../core/text.ts';
 import { examine, type Health, type ProviderHealth } from '../../engine/doctor.ts';
 import { answer, inert, type JsonFlag, note, type Paint, paintFor, say } from '../output.ts';
+import { describeFinding } from '../views/findings.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -25,6 +26,17 @@ function basics({ git, config }: Health, paint: Paint): string {
     row('config', config.fault, config.file),
     ...config.warnings.map((warning) => paint('yellow', below(warning) ?? '')),
   );
+}
+
+function projectRows({ project }: Health, paint: Paint): string[] {
+  const { findings, missing, fault } = project;
+  if (fault) return [paint('dim', `  ${inert(fault.split(/(?<=\.)\s/)[0] ?? '')}`)];
+  const hasChecks = findings.some(({ kind }) => kind === 'check');
+  return [
+    ...findings.map((finding) => `  ${inert(describeFinding(finding))}`),
+    ...(hasChecks ? [] : [paint('yellow', '  There are no checks. Name yours under `checks`.')]),
+    ...missing.map((program) => paint('yellow', `  ${program} is not on the PATH. Install it.`)),
+  ];
 }
 
 function agentRows(providers: ProviderHealth[], paint: Paint): string[] {
@@ -64,6 +76,7 @@ function describe(health: Health, paint: Paint): string {
   const width = widest(offers.map(({ id }) => id));
   return paragraphs(
     lines(paint('bold', 'Set-up'), basics(health, paint)),
+    !health.git.fault && lines(paint('bold', 'Project'), ...projectRows(health, paint)),
     present.length > 0 && lines(paint('bold', 'Agents'), ...agentRows(present, paint)),
     offers.length > 0 &&
       lines(

@@ -4,6 +4,7 @@ import { writeConfigFile } from '../../config/init.ts';
 import { lines } from '../../core/text.ts';
 import { openRepository } from '../../git/repository.ts';
 import { answer, type JsonFlag } from '../output.ts';
+import { describeFinding } from '../views/findings.ts';
 
 export async function init(flags: JsonFlag & { project: string }): Promise<void> {
   const { project, head } = await openRepository(resolve(flags.project));
@@ -11,8 +12,8 @@ export async function init(flags: JsonFlag & { project: string }): Promise<void>
   const file = writeConfigFile(join(project.root, project.subdir), found);
   const text = lines(
     `Wrote ${file}`,
-    found.checks.length > 0 ? `Checks: ${found.checks.join(', ')}` : 'No checks were found. Name yours under `checks`.',
-    found.setup && `Set-up: ${found.setup}`,
+    ...found.findings.map(describeFinding),
+    found.checks.length === 0 && 'No checks were found. Name yours under `checks`.',
   );
   answer(flags, { file, ...found }, text);
 }

@@ -1,0 +1,139 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import { z } from 'zod';
+import type { Failure } from '../../core/outcomes.ts';
+import { type Env, Git } from '../../git/git.ts';
+import { requirementsFiles } from '../ecosystems/pip.ts';
+import { isInside, type RunProgram, textOf, type Workdir } from '../workdir.ts';
+import { codeOf, consoleScriptsOf, distributionsIn } from './distributions.ts';
+import { writeOfflineModule } from './offline.ts';
+import { normalizedName, pyprojectIn, testRequirementsOf } from './pyproject.ts';
+import { realPathOf, redirector } from './redirect.ts';
+import { writeConsoleScript } from './scripts.ts';
+import { mirrorSite } from './site-mirror.ts';
+import { markerOf, pathName, scriptsOf, venvOf } from './variables.ts';
+
+/** Run by the user's Python. It makes an empty environment, and writes down where the user's packages are. */
+const CREATE = `import glob, json, os, site, sys, sysconfig, venv
+
+target, report = sys.argv[1:]
+venv.EnvBuilder(symlinks=os.name != "nt").create(target)
+sites = site.getsitepackages() + [site.getusersitepackages()]
+wheel_dirs = [sysconfig.get_config_var("WHEEL_PKG_DIR"), os.path.join(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")]
+with open(report, "w") as file:
+    json.dump({
+        "version": "%d.%d" % sys.version_info[:2],
+        "prefix": sys.prefix,
+        "sites": [path for path in sys.path if path in sites and os.path.isdir(path)],
+        "ownSite": glob.glob(os.path.join(glob.escape(target), *(["Lib"] if os.name == "nt" else ["lib", "*"]), "site-packages"))[0],
+        "pipWheels": [wheel for path in wheel_dirs if path for wheel in glob.glob(os.path.join(glob.escape(path), "pip-*.whl"))],
+    }, file)
+`;
+
+const reportSchema = z.object({
+  version: z.string(),
+  prefix: z.string(),
+  sites: z.array(z.string()),
+  ownSite: z.string(),
+  pipWheels: z.array(z.string()),
+});
+type Report = z.infer<typeof reportSchema>;
+
+/** With an active environment, an agent's `pip install` must be kept out of it even before the project has any code. */
+async function needsVenv({ root }: Workdir, env: Env): Promise<boolean> {
+  if (env.VIRTUAL_ENV || env.CONDA_PREFIX) return true;
+  const patterns = ['*.py', '*pyproject.toml', '*requirements*.txt'];
+  return (await new Git(root, env).run(['ls-files', '--', ...patterns])) !== '';
+}
+
+function userPython(env: Env): string | undefined {
+  const names = process.platform === 'win32' ? ['python', 'python3'] : ['python3', 'python'];
+  const paths = [env.VIRTUAL_ENV && scriptsOf(env.VIRTUAL_ENV), env[pathName(env)]];
+  const found = paths.flatMap((path) => (path ? names.map((name) => which.sync(name, { path, nothrow: true })) : []));
+  return found.find((program) => program !== null);
+}
+
+/** The name under which the project is installed, if it is a package. */
+function packageName(cwd: string): string | undefined {
+  const { project, tool } = pyprojectIn(textOf(join(cwd, 'pyproject.toml')));
+  const name =
+    project?.name ??
+    tool.poetry?.name ??
+    /^\[metadata\]\n(?:(?!\[).*\n)*?name\s*=\s*(\S+)/m.exec(textOf(join(cwd, 'setup.cfg')))?.[1] ??
+    /\bsetup\([\s\S]*?\bname\s*=\s*['"]([\w.-]+)['"]/.exec(textOf(join(cwd, 'setup.py')))?.[1];
+  return typeof name === 'string' ? normalizedName(name) : undefined;
+}
+
+/** The folder from which a package's modules are imported. */
+function importRoot(folder: string): string {
+  const src = join(folder, 'src');
+  return existsSync(src) && !existsSync(join(src, '__init__.py')) ? src : folder;
+}
+
+/** Lets the new environment see the user's packages, with the worktree in place of the user's copy of the project. */
+function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, pipWheels }: Report): void {
+  const { project, root, cwd } = dir;
+  const installed = sites.flatMap(distributionsIn);
+  const kept = [root, ...[prefix, ...sites].map(realPathOf)];
+  const toWorktree = redirector([[project.root, root]], kept);
+  const name = packageName(cwd);
+  const own = installed.filter(
+    (each) => each.name === name || (each.source && toWorktree(each.source) !== each.source),
+  );
+  // The user may have installed the project from another clone of it.
+  const clones = own.flatMap(({ source }) => (source && !isInside(project.root, source) ? [source] : []));
+  const redirect = redirector([[project.root, root], ...clones.map((clone): [string, string] => [clone, cwd])], kept);
+  const copies = own.filter(({ editable }) => !editable);
+
+  const mirrorsDir = join(dir.toolsDir, 'user-packages');
+  rmSync(mirrorsDir, { recursive: true, force: true });
+  const mirrors = sites.map((site, index) => {
+    const mirror = join(mirrorsDir, String(index));
+    mirrorSite(site, mirror, redirect, copies.flatMap(codeOf));
+    return mirror;
+  });
+
+  const packages = [...(name ? [cwd] : []), ...copies.flatMap(({ source }) => (source ? [redirect(source)] : []))];
+  const lines = [
+    ...packages.map(importRoot),
+    // `addsitedir` runs the mirror's own `.pth` files. The plain line lets pip leave the mirror out of isolated builds.
+    ...mirrors.flatMap((mirror) => [mirror, `import site; site.addsitedir(${JSON.stringify(mirror)})`]),
+    // An environment that uv made has no pip, but Python comes with one.
+    ...(installed.some((each) => each.name === 'pip') ? [] : pipWheels.slice(0, 1)),
+  ];
+  // `.pth` files are read in the order of their names, and what set-up installs must come first.
+  writeFileSync(join(ownSite, 'zz_flightdeck.pth'), `${lines.join('\n')}\n`);
+
+  const pips = ['pip', 'pip3', `pip${version}`].map((each) => [each, 'pip._internal.cli.main:main'] as const);
+  for (const [script, target] of [...pips, ...installed.flatMap(consoleScriptsOf)]) {
+    writeConsoleScript(scriptsOf(venvOf(dir)), script, target);
+  }
+}
+
+/** Gives a worktree that has Python code a virtual environment of its own. It needs no network. */
+export async function createVenv(dir: Workdir, env: Env, run: RunProgram): Promise<Failure | undefined> {
+  if (!(await needsVenv(dir, env))) return undefined;
+  const scratch = markerOf(dir);
+  mkdirSync(scratch, { recursive: true });
+  const python = userPython(env);
+  if (!python) return undefined;
+
+  const [script, reportFile] = [join(scratch, 'create.py'), join(scratch, 'report.json')];
+  writeFileSync(script, CREATE);
+  // -E keeps PYTHONPATH out of the report, and -B keeps compiled files out of the user's folders.
+  const failure = await run([python, '-E', '-B', script, venvOf(dir), reportFile]);
+  if (failure) {
+    // A `python3` that does not start at all, such as pyenv's for a missing version, counts as no Python.
+    const cannotStart = await run([python, '--version']);
+    return cannotStart ? undefined : failure;
+  }
+  const report = reportSchema.parse(JSON.parse(readFileSync(reportFile, 'utf8')));
+  inheritPackages(dir, report);
+  writeOfflineModule(
+    report.ownSite,
+    testRequirementsOf(pyprojectIn(textOf(join(dir.cwd, 'pyproject.toml')))),
+    requirementsFiles((path) => existsSync(join(dir.cwd, path))),
+  );
+  return undefined;
+}
