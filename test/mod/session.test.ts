@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { startModel } from '../providers/model.ts';
 import { CLAUDE, scratch } from './claude.ts';
@@ -6,6 +7,15 @@ import { terminal } from './terminal.ts';
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
 const agent = (subagent_type, description, prompt) => ({ name: 'Agent', args: { subagent_type, description, prompt } });
 const bash = (command) => ({ name: 'Bash', args: { command, description: 'Run it' } });
+
+/**
+ * Claude Code guards against keys that were meant for something else. A permission prompt that opens within 150 ms of
+ * the previous one closing, or of the user typing, silently drops answers for its first 150 ms, and looks no different.
+ */
+const KEY_GUARD_MS = 150;
+
+/** A command that opens a prompt. A real model never replies within the guard's time, so ours doesn't either. */
+const bashWithPrompt = (command) => () => sleep(KEY_GUARD_MS).then(() => bash(command));
 
 /** A session in which the model consults, starts two agents, edits, and meets each kind of permission check. */
 async function session(columns, rows, load) {
@@ -22,8 +32,8 @@ async function session(columns, rows, load) {
       () => ({ name: 'Edit', args: { file_path: `${home.cwd}/cart.js`, old_string: '0', new_string: '1' } }),
       bash('ls nowhere'),
       bash('rm cart.js'),
-      bash(`TOKEN=${TOKEN} node -v`),
-      bash('touch refused'),
+      bashWithPrompt(`TOKEN=${TOKEN} node -v`),
+      bashWithPrompt('touch refused'),
     ],
     ADVISE: ['Keep the list on the server.\nThe rest is detail.'],
     BUILD: [() => ({ name: 'Read', args: { file_path: `${home.cwd}/cart.js` } }), () => held.then(() => 'Built it.')],
@@ -49,6 +59,9 @@ async function session(columns, rows, load) {
   return { home, term, enter, release };
 }
 
+/** Focus moves a moment after its key, and a key sent before then is lost. The docked pane's edge is dim without it. */
+const paneHasFocus = (term) => !term.screen('-e').split('│')[0].includes('\x1b[2m');
+
 async function play({ term, enter }) {
   await enter('Add a wish list');
   await term.shows('Do you want to proceed?', 'node -v');
@@ -73,12 +86,14 @@ test('at 160 columns the pane docks, follows a session, and is emptied by /clear
   );
 
   term.press('C-x', 'Tab');
+  await expect.poll(() => paneHasFocus(term)).toBe(true);
   term.press('s');
   await term.shows(/◆ Bash TOKEN=\[masked\] node -v/, '✗ Bash rm cart.js', '✗ Bash touch refused');
   term.press('1');
   await term.shows('› Read cart.js', 'only Build the list API');
   term.save('mod-160-opened');
   term.press('Escape');
+  await expect.poll(() => paneHasFocus(term)).toBe(false);
 
   release();
   await term.shows(/Flightdeck +○ idle/, '1: ✓');
