@@ -10,6 +10,8 @@ export interface Fault {
 }
 
 const AUTH_REQUIRED = -32000;
+/** An error says what it is long before this, and searching megabytes would hold up every run. */
+const SEARCHED_CHARACTERS = 10_000;
 
 /** A number is a status only beside a word that says so: 500 may as well be a line or a count. */
 const status = (codes: string) =>
@@ -37,7 +39,8 @@ const UNAVAILABLE = new RegExp(
 );
 
 /** For text that is known to be an error's. Never for what an agent merely says. */
-export function faultInText(text: string): Fault {
+export function faultInText(whole: string): Fault {
+  const text = whole.trimStart().slice(0, SEARCHED_CHARACTERS);
   const detail = oneLine(text, 1000);
   if (SIGNED_OUT.test(text)) return { reason: 'signed_out', detail };
   return { reason: UNAVAILABLE.test(text) ? 'unavailable' : 'error', detail };

@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../core/errors.ts';
 import type { ModelWish } from '../core/models.ts';
 import type { Session, TurnEnd } from '../core/outcomes.ts';
+import { oneLine } from '../core/text.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from './agent.ts';
 import { faultInText } from './faults.ts';
@@ -101,8 +102,13 @@ export class OneShotAgent implements LiveAgent {
     child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
       alive();
       printed += chunk.length;
-      if (printed > OUTPUT_CHARACTERS) lose('printed more than 16 MB in one turn');
-      else this.#scribe.text('reply', chunk);
+      if (printed > OUTPUT_CHARACTERS) return lose('printed more than 16 MB in one turn');
+      try {
+        this.#scribe.text('reply', chunk);
+      } catch (error) {
+        // Nothing up the stack would catch it, and it would end Flightdeck.
+        lose(`printed text that could not be handled (${oneLine(messageOf(error), 200)})`);
+      }
     });
     alive();
     child.stdin.end(byArgument ? '' : whole);

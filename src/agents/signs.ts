@@ -10,5 +10,8 @@ export const valueAt = (value: unknown, path: string): unknown =>
 export const fill = (template: string, values: Record<string, string | undefined>): string =>
   template.replace(/\{(\w+)\}/g, (hole, name: string) => (Object.hasOwn(values, name) ? values[name] : hole) ?? hole);
 
+/** `String` throws for an object that has a field called `toString`, and an agent can send one. */
+export const asText = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+
 export const shows = (message: unknown, sign: Sign, values: Record<string, string> = {}): boolean =>
-  Object.entries(sign).every(([path, wanted]) => String(valueAt(message, path)) === fill(wanted, values));
+  Object.entries(sign).every(([path, wanted]) => asText(valueAt(message, path)) === fill(wanted, values));

@@ -163,6 +163,7 @@ test.each([
   'token=',
   'token=$(',
   'token=;',
+  'token=a,',
   'token:"',
   'sk-',
   'eyJ.',

@@ -2,6 +2,7 @@ import type { Outcome } from '../core/commands/decide.ts';
 import { type TextCommand, TextCommands } from '../core/commands/text-form.ts';
 import type { Agent } from '../core/crew/agent.ts';
 import { tell } from '../core/crew/inbox.ts';
+import { messageOf } from '../core/errors.ts';
 import type { Usage } from '../core/outcomes.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import type { Provider } from '../core/provider.ts';
@@ -20,6 +21,14 @@ import type { Services } from './services.ts';
 const MOST_ANSWER_TURNS = 10;
 const MOST_ANSWERS_KEPT = 50;
 const CHECKPOINT_MS = 20_000;
+/** In one turn. They are carried out back to back, and no other run moves meanwhile. */
+const MOST_TEXT_COMMANDS = 1000;
+/** A request for permission is masked, journalled and shown to a person in full. */
+const REQUEST_MB = 2;
+
+const TOO_MANY_COMMANDS: TextCommand = {
+  error: `A turn may hold ${MOST_TEXT_COMMANDS} commands. Those after that were not carried out.`,
+};
 
 interface Stretch {
   item: string;
@@ -40,6 +49,7 @@ export class Link implements AgentLink {
   heardAt = 0;
   #stretch?: Stretch;
   #denied?: string;
+  #commandsInTurn = 0;
   readonly #answered = new Set<number>();
 
   constructor(flight: Flight, services: Services, agent: Agent, provider: Provider) {
@@ -56,7 +66,10 @@ export class Link implements AgentLink {
     const { workflow } = this.#flight.ledger.run;
     this.heardAt = Date.now();
     if (workflow) this.reply.hear(piece);
-    if (kind === 'prompt') this.flush();
+    if (kind === 'prompt') {
+      this.flush();
+      this.#commandsInTurn = 0;
+    }
     if (kind === 'prompt' || kind === 'tool') {
       const masked = secrets.mask(text);
       this.#store({ ...piece, text: masked });
@@ -96,8 +109,12 @@ export class Link implements AgentLink {
   }
 
   async permission(request: PermissionRequest, signal: AbortSignal): Promise<boolean> {
-    const verdict = await seekLeave(this.#flight, this.#services, this.#agent, request, signal);
-    if (verdict) this.#denied = verdict.allowed ? undefined : `${oneLine(request.title, 300)}\n${verdict.why}`;
+    const verdict =
+      JSON.stringify(request).length > REQUEST_MB * 1024 * 1024
+        ? { allowed: false, why: `A request for permission may hold ${REQUEST_MB} MB. Do this in smaller steps.` }
+        : await seekLeave(this.#flight, this.#services, this.#agent, request, signal);
+    const title = oneLine(request.title.slice(0, 10_000), 300);
+    if (verdict) this.#denied = verdict.allowed ? undefined : `${title}\n${verdict.why}`;
     return verdict?.allowed === true;
   }
 
@@ -125,20 +142,34 @@ export class Link implements AgentLink {
     this.#services.transcripts.add(id, this.#agent.id, piece);
   }
 
-  #command(name: string, args: unknown) {
+  /** Text commands are run from stream listeners and cluster letters, where an exception would reach every run. */
+  #command(name: string, args: unknown): Outcome {
     this.#denied = undefined;
-    return this.#flight.command(this.#agent.id, name, args);
+    try {
+      return this.#flight.command(this.#agent.id, name, args);
+    } catch (error) {
+      const text = `Flightdeck could not handle this command, and nothing was done: ${oneLine(messageOf(error), 200)}`;
+      return { ok: false, code: 'refused', text, events: [] };
+    }
+  }
+
+  /** The first command past the limit becomes an error that says so, and later ones are dropped. */
+  #withinLimit(commands: TextCommand[]): TextCommand[] {
+    const room = MOST_TEXT_COMMANDS - this.#commandsInTurn;
+    this.#commandsInTurn += commands.length;
+    if (room < 0) return [];
+    return commands.length > room ? [...commands.slice(0, room), TOO_MANY_COMMANDS] : commands;
   }
 
   /** An error or the answer to a question is worth a prompt; other results wait for one. */
   #obey(commands: TextCommand[] = []): void {
     const agent = this.#agent;
-    for (const command of commands) {
+    for (const command of this.#withinLimit(commands)) {
       const broken = 'error' in command;
       const { ok, text, events } = broken
         ? { ok: false, text: command.error, events: [] }
         : this.#command(command.name, command.args);
-      if (agent.ended || agent.inbox.length >= MOST_ANSWERS_KEPT) continue;
+      if (agent.ended || (agent.inbox.length >= MOST_ANSWERS_KEPT && command !== TOO_MANY_COMMANDS)) continue;
       const awaited = !ok || events.length === 0;
       if (!this.#answered.has(agent.turns - 1) && !this.#answered.has(agent.turns)) this.#answered.clear();
       if (awaited) this.#answered.add(agent.turns);

@@ -6,7 +6,10 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
+import { excessInValue } from '../core/json-limits.ts';
 import type { AgentLink, CrewTool } from './host.ts';
+
+const BODY_BYTES = 4 * 1024 * 1024;
 
 interface Seat {
   tools: CrewTool[];
@@ -27,7 +30,10 @@ function serverFor({ tools, call }: Seat): Server {
   const listed = tools.map((tool) => ({ ...tool, _meta: { 'anthropic/alwaysLoad': true } }));
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listed }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
-    const { ok, text } = await call(params.name, params.arguments);
+    const excess = excessInValue(params.arguments);
+    const { ok, text } = excess
+      ? { ok: false, text: `The JSON of this call ${excess}. Nothing was done.` }
+      : await call(params.name, params.arguments);
     return { isError: !ok, content: [{ type: 'text', text }] };
   });
   return server;
@@ -67,7 +73,7 @@ export class CrewEndpoint {
     if (!seat) return void response.writeHead(401).end();
     if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
     const server = serverFor(seat);
-    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true, maxRequestBodySize: BODY_BYTES });
     response.on('close', () => void server.close());
     await server.connect(transport);
     await transport.handleRequest(request, response);

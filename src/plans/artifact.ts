@@ -1,3 +1,4 @@
+import { excessInJson } from '../core/json-limits.ts';
 import type { PlanNode } from '../core/workflow/plan.ts';
 import type { Reply } from '../core/workflow/workflow.ts';
 
@@ -51,5 +52,7 @@ export function examine(
   if (!validate && !(blocks.length === 1 && /\.json$/i.test(outputPath))) return { text, errors: [] };
   const found = jsonIn([text, ...blocks, ...(validate ? spans(text) : [])]);
   if ('fault' in found) return { text, errors: validate ? [found.fault] : [] };
-  return { text: found.json, errors: validate?.(found.value) ?? [] };
+  if (!validate) return { text: found.json, errors: [] };
+  const excess = excessInJson(found.json);
+  return { text: found.json, errors: excess ? [`Its JSON ${excess}.`] : validate(found.value) };
 }

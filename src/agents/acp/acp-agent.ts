@@ -1,7 +1,8 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
+import { messageOf } from '../../core/errors.ts';
 import type { ModelWish } from '../../core/models.ts';
 import type { Session, TurnEnd } from '../../core/outcomes.ts';
-import { paragraphs } from '../../core/text.ts';
+import { oneLine, paragraphs } from '../../core/text.ts';
 import type { Processes } from '../../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from '../agent.ts';
 import { faultOf } from '../faults.ts';
@@ -23,6 +24,10 @@ const START_MS = 120_000;
 /** Many agents starting at once are slow, however low the limit on silence is set. */
 const LEAST_START_MS = 20_000;
 const CANCEL_MS = 4000;
+/** Text is masked and searched for commands as it comes, and no other run moves meanwhile. */
+const CHUNK_MB = 4;
+const TURN_MB = 16;
+const MB = 1024 * 1024;
 
 interface Turn extends Seen {
   active: boolean;
@@ -57,6 +62,7 @@ export class AcpAgent implements LiveAgent {
   #prompted = false;
   #stopped = false;
   #lossTold = false;
+  #textSincePrompt = 0;
 
   static async start(spec: AgentSpec, listener: AgentListener, processes: Processes, signal: AbortSignal) {
     signal.throwIfAborted();
@@ -104,7 +110,7 @@ export class AcpAgent implements LiveAgent {
   prompt(prompt: Prompt, sent: () => void): Promise<TurnEnd> {
     // A second prompt would cancel the first in some agents.
     if (this.#turn) return Promise.resolve({ reason: 'error', words: '', detail: 'A turn is in flight already.' });
-    this.#lastTurn = this.#runTurn(prompt, sent);
+    this.#lastTurn = this.#runTurn(prompt, sent).catch((error) => this.#abandonTurn(error));
     return this.#lastTurn;
   }
 
@@ -177,12 +183,23 @@ export class AcpAgent implements LiveAgent {
     return { ...ending, words: this.#scribe.words };
   }
 
+  async #abandonTurn(error: unknown): Promise<TurnEnd> {
+    this.#turn = undefined;
+    this.#lossTold = true;
+    this.#watch();
+    const detail = await this.#peer.end(
+      `ended its turn in a way that could not be handled (${oneLine(messageOf(error), 200)})`,
+    );
+    return { reason: 'lost', detail, words: this.#scribe.words };
+  }
+
   async #send(prompt: Prompt, sent: () => void): Promise<Answer> {
     if (this.#peer.cause !== undefined) throw new Error(this.#peer.cause);
     const { id: sessionId, reloaded, systemPrompt } = this.session;
     if (!this.#prompted && reloaded) this.#meter.carryOn(this.#spec.resume?.costCounter);
     const text = paragraphs(prompt.text, !this.#prompted && !systemPrompt && toolNote(this.#spec));
     this.#prompted = true;
+    this.#textSincePrompt = 0;
     this.#calls.forget();
     this.#scribe.prompt(text);
     this.#meter.begin(text.length);
@@ -228,12 +245,18 @@ export class AcpAgent implements LiveAgent {
       if (begins && turn) Object.assign(turn, { lastChunk: '', active: true });
       this.#calls.note(update, begins);
     } else if ('content' in update) {
-      const { text } = update.content;
-      const kind = update.sessionUpdate === 'agent_message_chunk' ? 'reply' : 'thought';
-      if (turn && kind === 'reply' && text.trim()) turn.lastChunk = text;
-      this.#meter.wrote(text.length);
-      this.#scribe.text(kind, text);
+      this.#takeText(update.sessionUpdate === 'agent_message_chunk' ? 'reply' : 'thought', update.content.text);
     }
+  }
+
+  #takeText(kind: 'reply' | 'thought', text: string): void {
+    this.#textSincePrompt += text.length;
+    if (text.length > CHUNK_MB * MB) return void this.#peer.end(`sent more than ${CHUNK_MB} MB of text in one message`);
+    if (this.#textSincePrompt > TURN_MB * MB)
+      return void this.#peer.end(`sent more than ${TURN_MB} MB of text in one turn`);
+    if (this.#turn && kind === 'reply' && text.trim()) this.#turn.lastChunk = text;
+    this.#meter.wrote(text.length);
+    this.#scribe.text(kind, text);
   }
 
   async #ask(ask: Ask, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {

@@ -5,31 +5,34 @@ import { z } from 'zod';
 
 const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const text = maybe(z.string());
-const count = maybe(z.number().nonnegative());
+/** Ids and names are stored, matched against patterns and sent back. */
+const id = z.string().max(1000);
+const name = maybe(id);
+/** Bounded so that no sum of them is infinite, which the journal would refuse. */
+const amount = z.number().nonnegative().max(1e12);
+const count = maybe(amount);
 const list = <T extends z.ZodType>(schema: T) =>
   maybe(z.array(maybe(schema)).transform((items) => items.filter((item) => item !== undefined)));
 
-const choice = z.object({ value: z.string(), name: text, description: text });
+const choice = z.object({ value: id, name, description: text });
 const group = z.object({ options: z.array(choice) });
 const configOptions = list(
-  z.object({ id: z.string(), category: text, currentValue: text, options: list(z.union([choice, group])) }),
+  z.object({ id, category: name, currentValue: name, options: list(z.union([choice, group])) }),
 );
 
 export const initializedSchema = z.object({
   protocolVersion: z.number(),
-  agentInfo: maybe(z.object({ version: text })),
+  agentInfo: maybe(z.object({ version: name })),
   agentCapabilities: z.unknown().optional(),
 });
 export type Initialized = z.infer<typeof initializedSchema>;
 
 export const offerSchema = z
   .object({
-    sessionId: text,
+    sessionId: name,
     configOptions,
-    modes: maybe(z.object({ currentModeId: text, availableModes: list(z.object({ id: z.string() })) })),
-    models: maybe(
-      z.object({ currentModelId: text, availableModels: list(z.object({ modelId: z.string(), name: text })) }),
-    ),
+    modes: maybe(z.object({ currentModeId: name, availableModes: list(z.object({ id })) })),
+    models: maybe(z.object({ currentModelId: name, availableModels: list(z.object({ modelId: id, name })) })),
   })
   .catch({});
 export type Offer = z.infer<typeof offerSchema>;
@@ -38,8 +41,8 @@ const toolCall = z.object({
   toolCallId: z.string(),
   name: text,
   title: text,
-  kind: text,
-  status: text,
+  kind: name,
+  status: name,
   rawInput: z.unknown().optional(),
   locations: list(z.object({ path: z.string() })),
   content: list(z.object({ type: z.string(), path: text, content: maybe(z.object({ text })) })),
@@ -59,8 +62,8 @@ export const notificationSchema = z.object({
       sessionUpdate: z.literal('usage_update'),
       used: count,
       size: count,
-      cost: maybe(z.object({ amount: z.number().nonnegative(), currency: z.string().regex(/^usd$/i).optional() })),
-      _meta: maybe(z.object({ '_claude/model': text })),
+      cost: maybe(z.object({ amount, currency: z.string().regex(/^usd$/i).optional() })),
+      _meta: maybe(z.object({ '_claude/model': name })),
     }),
     z.object({
       sessionUpdate: z.literal('plan'),
@@ -83,7 +86,7 @@ export type Ask = z.infer<typeof askSchema>;
 export const authStatusSchema = z.object({ authStatus: maybe(z.object({ kind: z.string() })) }).catch({});
 
 const modelUse = z.object({
-  model: z.string().min(1),
+  model: id.min(1),
   token_count: maybe(z.object({ totalTokens: count, input_tokens: count })),
 });
 
@@ -94,8 +97,8 @@ export const answerSchema = z
     usage: maybe(
       z.object({
         totalTokens: count,
-        inputTokens: z.number().nonnegative(),
-        outputTokens: z.number().nonnegative(),
+        inputTokens: amount,
+        outputTokens: amount,
         thoughtTokens: count,
         cachedReadTokens: count,
         cachedWriteTokens: count,

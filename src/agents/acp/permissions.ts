@@ -1,7 +1,8 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
 import type { PermissionRequest } from '../../core/permissions/request.ts';
+import { LONGEST_COMMAND } from '../../core/permissions/shell.ts';
 import type { Provider, Sign } from '../../core/provider.ts';
-import { shows, valueAt } from '../signs.ts';
+import { asText, shows, valueAt } from '../signs.ts';
 import type { Ask, ToolCall } from './messages.ts';
 
 const KINDS = new Map<unknown, PermissionRequest['kind']>([
@@ -48,8 +49,10 @@ const unquoted = (word: string) =>
 
 function commandOf(input: unknown): string | undefined {
   const given = valueAt(input, 'command') ?? valueAt(input, 'cmd');
-  const line = Array.isArray(given) ? given.map((word) => quoted(String(word))).join(' ') : given;
+  const line = Array.isArray(given) ? given.map((word) => quoted(asText(word))).join(' ') : given;
   if (typeof line !== 'string') return undefined;
+  // The policy reads no longer command, and the pattern could overflow its stack on one.
+  if (line.length > LONGEST_COMMAND) return line;
   const inner = WRAPPED.exec(line)?.[1];
   return inner === undefined ? line : unquoted(inner);
 }

@@ -4,6 +4,7 @@ import { isRecord } from '../signs.ts';
 import type { ToolCall } from './messages.ts';
 
 const CALLS_KEPT = 200;
+const CHARACTERS_KEPT = 64 * 1024 * 1024;
 
 const isOver = ({ status }: ToolCall) => status === 'completed' || status === 'failed';
 
@@ -16,7 +17,7 @@ function laidOver(old: ToolCall | undefined, news: ToolCall): ToolCall {
 /** An agent's tool calls in this turn. Updates and requests for permission carry only what has changed. */
 export class ToolCalls {
   readonly #scribe: Scribe;
-  readonly #calls = new Map<string, { item: string; call: ToolCall; shown: string }>();
+  readonly #calls = new Map<string, { item: string; call: ToolCall; shown: string; size: number }>();
 
   constructor(scribe: Scribe) {
     this.#scribe = scribe;
@@ -46,12 +47,10 @@ export class ToolCalls {
     const tool = { kind: call.kind ?? 'other', status: call.status ?? 'pending' };
     const shown = JSON.stringify([text, tool]);
     const kept = isOver(call) ? { toolCallId: call.toolCallId, title: text, ...tool } : call;
-    this.#calls.set(call.toolCallId, { item, call: kept, shown });
+    const size = isOver(call) ? call.toolCallId.length : (known?.size ?? 0) + JSON.stringify(news).length;
+    this.#calls.set(call.toolCallId, { item, call: kept, shown, size });
     if (shown !== known?.shown) this.#scribe.tool(item, text, tool);
-    for (const id of this.#calls.keys()) {
-      if (this.#calls.size <= CALLS_KEPT) break;
-      this.#calls.delete(id);
-    }
+    this.#dropOldest();
   }
 
   /** Calls that a broken turn left open will never finish. */
@@ -63,5 +62,14 @@ export class ToolCalls {
 
   forget(): void {
     this.#calls.clear();
+  }
+
+  #dropOldest(): void {
+    let total = [...this.#calls.values()].reduce((sum, { size }) => sum + size, 0);
+    for (const [id, { size }] of this.#calls) {
+      if (this.#calls.size <= CALLS_KEPT && total <= CHARACTERS_KEPT) return;
+      this.#calls.delete(id);
+      total -= size;
+    }
   }
 }

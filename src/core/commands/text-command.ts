@@ -1,3 +1,4 @@
+import { excessInJson } from '../json-limits.ts';
 import { oneLine } from '../text.ts';
 import type { Parse, Tape } from './tape.ts';
 
@@ -58,6 +59,16 @@ function* skipString(tape: Tape, from: number): Parse<number> {
   }
 }
 
+function parseArguments(json: string): { args: unknown } | { fault: string } {
+  const excess = excessInJson(json);
+  if (excess) return { fault: excess };
+  try {
+    return { args: JSON.parse(json) };
+  } catch (error) {
+    return { fault: `is not valid: ${oneLine(String(error), 160)}` };
+  }
+}
+
 /** Reads the command whose opening brackets end at `start`. */
 export function* readCommand(tape: Tape, start: number): Parse<Read> {
   const nameStart = yield* tape.skip(start, /\s/, 1000);
@@ -75,11 +86,9 @@ export function* readCommand(tape: Tape, start: number): Parse<Read> {
     const sign = yield* tape.skip(at, /\s/, limit - at);
     const character = yield* tape.at(sign);
     if (yield* tape.doubled(sign, CLOSE)) {
-      try {
-        return { command: { name, args: JSON.parse(tape.slice(nameEnd, sign).trim() || '{}') }, next: sign + 2 };
-      } catch (error) {
-        return broken(`The JSON of ${name} is not valid: ${oneLine(String(error), 160)}.`, sign + 2);
-      }
+      const parsed = parseArguments(tape.slice(nameEnd, sign).trim() || '{}');
+      if ('fault' in parsed) return broken(`The JSON of ${name} ${parsed.fault}.`, sign + 2);
+      return { command: { name, args: parsed.args }, next: sign + 2 };
     }
     if (character === '"' && at > nameEnd) {
       const { sound, next } = yield* readString(tape, sign, limit);

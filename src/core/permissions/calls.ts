@@ -28,6 +28,8 @@ export interface Reading {
 
 const MOST_WRAPPERS = 8;
 const MOST_VARIABLES = 100;
+/** One word may be joined to each of the others, as the target of `cp` is. This bounds the text that makes. */
+const MOST_JOINED = 20_000_000;
 
 /** Variables that make an ordinary program run other code or work elsewhere. */
 const REDIRECTING =
@@ -65,6 +67,10 @@ export function call(
 ): Scope {
   const { steps, ground } = reading;
   const [program = '', ...args] = words;
+  if (words.some((word) => word.length * words.length > MOST_JOINED)) {
+    steps.push({ kind: 'unclear', why: 'Its arguments are too long to read.' });
+    return scope;
+  }
   if (!isKnown(program) || (program !== '[' && /[*?[]/.test(program)) || wrappers.length > MOST_WRAPPERS) {
     steps.push({ kind: 'unclear', why: 'What it runs is known only once it runs.' });
     return scope;

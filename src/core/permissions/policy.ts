@@ -1,4 +1,5 @@
 import { denies } from './denials.ts';
+import { TooIntricate, withPathBudget } from './effort.ts';
 import { grants, objection, ruleFor, shown } from './grants.ts';
 import { portable } from './matching.ts';
 import { folderOf, type Need, needsOf } from './needs.ts';
@@ -121,9 +122,23 @@ function ruling(request: PermissionRequest, needs: Need[], policy: Policy, groun
   return { verdict: 'ask', by: 'mode', why, remember: rememberFor(open, line, ground) };
 }
 
-/** Deny rules come first, then the role, the mode, and the rules that allow. What is left goes to a person. */
-export function judge(request: PermissionRequest, policy: Policy, ground: Ground): Judgement {
-  const needs = needsOf(request, ground);
+function judgement(request: PermissionRequest, needs: Need[], policy: Policy, ground: Ground): Judgement {
   const writes = needs.flatMap((need) => (need.kind === 'write' ? (need.place?.relative ?? []) : []));
   return { remember: [], ...ruling(request, needs, policy, ground), writes: [...new Set(writes)] };
+}
+
+/** Deny rules come first, then the role, the mode, and the rules that allow. What is left goes to a person. */
+export function judge(request: PermissionRequest, policy: Policy, ground: Ground): Judgement {
+  try {
+    const budgeted = withPathBudget(ground);
+    return judgement(request, needsOf(request, budgeted), policy, budgeted);
+  } catch (error) {
+    if (!(error instanceof TooIntricate)) throw error;
+    return judgement(
+      request,
+      [{ kind: 'unclear', why: 'Its paths are too many or too deep to check.' }],
+      policy,
+      ground,
+    );
+  }
 }

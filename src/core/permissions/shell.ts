@@ -1,4 +1,4 @@
-import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode, type Word } from 'unbash';
 import { readArgs } from './args.ts';
 import { assign, call, type Reading, type Step } from './calls.ts';
 import { type Ground, isDevice, UNKNOWN } from './places.ts';
@@ -8,6 +8,12 @@ export const LONGEST_COMMAND = 1_000_000;
 const MOST_NODES = 50_000;
 const MOST_STEPS = 1000;
 const DEEPEST = 120;
+/** In characters, after variables and braces have been expanded. */
+const MOST_EXPANDED = 4_000_000;
+/** The parser may search the rest of the text for the end of each of these. */
+const OPENINGS = /[$<>]\(|\$[{[]|<</g;
+/** The most that the number of openings times the length may come to. */
+const MOST_SEARCHED = 50_000_000;
 
 /** The shell after a command has succeeded, and after it has failed. An `exit` leaves neither. */
 interface Outcome {
@@ -22,14 +28,26 @@ const merge = (a?: Scope, b?: Scope) => (a ? either(a, b) : b);
 export function readShell(source: string, folder: string, ground: Ground): Step[] {
   const steps: Step[] = [];
   const reading: Reading = { ground, steps, script };
-  let [nodes, depth, characters, overrun] = [0, 0, 0, false];
+  let [nodes, depth, characters, searched, expanded, overrun] = [0, 0, 0, 0, 0, false];
 
   function script(text: string, scope: Scope): Scope {
     characters += text.length;
     if (text.length > LONGEST_COMMAND || characters > 2 * LONGEST_COMMAND) overrun = true;
+    if (!overrun) searched += (text.match(OPENINGS)?.length ?? 0) * text.length;
+    if (searched > MOST_SEARCHED) overrun = true;
     if (overrun) return scope;
     if (text.includes(UNKNOWN)) steps.push({ kind: 'unclear', why: 'What it runs is known only once it runs.' });
     return after(parse(text), scope);
+  }
+
+  function counted(values: string[]): string[] {
+    for (const value of values) expanded += value.length + 1;
+    if (expanded > MOST_EXPANDED) overrun = true;
+    return overrun ? [UNKNOWN] : values;
+  }
+
+  function valuesOf(word: Word, scope: Scope, split = true): string[] {
+    return overrun ? [UNKNOWN] : counted(expand(word, scope, ground, split));
   }
 
   function after(node: SyntaxNode, scope: Scope): Scope {
@@ -72,7 +90,7 @@ export function readShell(source: string, folder: string, ground: Ground): Step[
       case 'For':
       case 'Select': {
         for (const word of node.wordlist ?? []) walk(word, scope);
-        const values = node.wordlist?.flatMap((word) => expand(word, scope, ground)) ?? [];
+        const values = node.wordlist?.flatMap((word) => valuesOf(word, scope)) ?? [];
         // A glob stands for many turns, and a second turn shows a `cd` that goes further each time.
         const turns = values.length === 0 || values.length > 30 ? [UNKNOWN] : values;
         const turn = (now: Scope, value: string) => after(node.body, assign(reading, now, node.name.value, value));
@@ -119,7 +137,7 @@ export function readShell(source: string, folder: string, ground: Ground): Step[
   }
 
   function redirect({ operator, target }: Extract<Redirection, { type: 'Redirect' }>, scope: Scope): void {
-    for (const path of target ? expand(target, scope, ground, false) : []) {
+    for (const path of target ? valuesOf(target, scope, false) : []) {
       if (isDevice(path) || (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path))) continue;
       if (/^\/dev\/(?:tcp|udp)\//.test(path)) steps.push({ kind: 'unclear', why: 'It opens a network connection.' });
       else steps.push({ kind: operator.includes('>') ? 'write' : 'read', path, folders: scope.folders });
@@ -128,8 +146,9 @@ export function readShell(source: string, folder: string, ground: Ground): Step[
 
   function inputOf({ redirects }: Command, scope: Scope): string | undefined {
     const last = redirects.findLast(({ operator }) => operator.startsWith('<'));
-    if (last?.type === 'HereDoc') return last.body.parts ? textOf(last.body.parts, scope, ground) : last.body.text;
-    return last?.type === 'HereString' && last.target ? expand(last.target, scope, ground, false)[0] : undefined;
+    if (last?.type === 'HereDoc')
+      return counted([last.body.parts ? textOf(last.body.parts, scope, ground) : last.body.text])[0];
+    return last?.type === 'HereString' && last.target ? valuesOf(last.target, scope, false)[0] : undefined;
   }
 
   function command(node: Command, scope: Scope): Outcome {
@@ -137,12 +156,11 @@ export function readShell(source: string, folder: string, ground: Ground): Step[
     if (overrun) return both(scope);
     const words = [node.name ?? [], node.args]
       .flat()
-      .flatMap((arg) => (arg.type === 'Word' ? expand(arg, scope, ground) : []));
+      .flatMap((arg) => (arg.type === 'Word' ? valuesOf(arg, scope) : []));
     let set = scope;
     for (const item of [...node.prefix, ...node.args]) {
       if (item.type !== 'Assignment') continue;
-      const [value = ''] =
-        item.value.type === 'Word' && !item.append ? expand(item.value, set, ground, false) : [UNKNOWN];
+      const [value = ''] = item.value.type === 'Word' && !item.append ? valuesOf(item.value, set, false) : [UNKNOWN];
       set = assign(reading, set, item.name, value);
     }
     if (words.length === 0) return both(set);
@@ -159,6 +177,12 @@ export function readShell(source: string, folder: string, ground: Ground): Step[
     return { ok: ok === set ? scope : ok, failed: scope };
   }
 
-  script(source, { folders: [folder], variables: new Map() });
+  try {
+    script(source, { folders: [folder], variables: new Map() });
+  } catch (error) {
+    // The parser recurses without a limit of its own on some forms, such as functions within functions.
+    if (!(error instanceof RangeError)) throw error;
+    overrun = true;
+  }
   return overrun ? [...steps, { kind: 'unclear', why: 'It is too long or too intricate to read.' }] : steps;
 }

@@ -10,6 +10,8 @@ export interface Scope {
 
 const MOST_WORDS = 64;
 const LONGEST_VALUE = 4096;
+/** In characters, for all that one word or here-document becomes. */
+const LONGEST_EXPANSION = 2_000_000;
 /** Marks where an unquoted variable's value falls into separate words. */
 const BREAK = '\x01';
 /** A number or a date: unknown, but it leads to no other folder. */
@@ -65,9 +67,13 @@ function partValues(part: WordPart, scope: Scope, ground: Ground, split: boolean
   }
 }
 
+const lengthOf = (values: string[]) => values.reduce((sum, value) => sum + value.length, 0);
+
 /** The value of parts that are not split into words. */
-export const textOf = (parts: readonly WordPart[], scope: Scope, ground: Ground): string =>
-  parts.map((part) => partValues(part, scope, ground, false)[0]).join('');
+export function textOf(parts: readonly WordPart[], scope: Scope, ground: Ground): string {
+  const values = parts.map((part) => partValues(part, scope, ground, false)[0] ?? '');
+  return lengthOf(values) > LONGEST_EXPANSION ? UNKNOWN : values.join('');
+}
 
 /** The arguments that a word becomes. Globs stay as they are. */
 export function expand(word: Word, scope: Scope, ground: Ground, split = true): string[] {
@@ -76,6 +82,7 @@ export function expand(word: Word, scope: Scope, ground: Ground, split = true): 
     const endings = partValues(part, scope, ground, split);
     if (values.length * endings.length > MOST_WORDS) return [UNKNOWN];
     values = values.flatMap((start) => endings.map((ending) => start + ending));
+    if (lengthOf(values) > LONGEST_EXPANSION) return [UNKNOWN];
   }
   if (word.text.startsWith('~')) {
     const home = variable('HOME', scope, ground);

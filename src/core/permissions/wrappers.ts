@@ -62,7 +62,8 @@ function find(args: string[]): Wrapped {
   }
   const paths = found(args);
   const filled = (word: string) => (word.includes('{}') ? paths.map((path) => word.split('{}').join(path)) : word);
-  if (paths.length * commands.length > 100) return { script: UNKNOWN, counts: true };
+  const blanks = args.join(' ').split('{}').length - 1;
+  if (paths.length * Math.max(commands.length, blanks) > 100) return { script: UNKNOWN, counts: true };
   return { commands: commands.map((words) => words.flatMap(filled)), counts: true };
 }
 

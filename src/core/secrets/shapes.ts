@@ -158,18 +158,18 @@ function isLiteral(value: string, name: string, sign: string, next: string): boo
   return value.length >= (sign === '=' ? 3 : 6) && (sign !== ' ' || !value.startsWith('-'));
 }
 
-const unquoted: Shape = {
+const unquoted = (of: 'variable' | 'field'): Shape => ({
   lead: ASSIGNED,
   guess: true,
   hint: NAME_ENDING,
-  follows: namesSecret,
-  extent: run(String.raw`[^\s"'\x60]`),
+  follows: (lead) => namesSecret(lead) && /^[A-Z\d_]+$/.test(lead[0] ?? '') === (of === 'variable'),
+  // A variable's value may hold any sign. Elsewhere `&`, `;` and `,` begin the next field.
+  extent: run(of === 'variable' ? String.raw`[^\s"'\x60]` : String.raw`[^\s"'\x60&;,]`),
   find(extent, next, [name = '', sign = '']) {
-    // A variable's value may hold any sign. Elsewhere these begin the next field.
-    const value = bare(/^[A-Z\d_]+$/.test(name) ? extent : (/^[^&;,]*/.exec(extent)?.[0] ?? ''));
+    const value = bare(extent);
     return (value.length >= SURELY || isLiteral(value, name, sign, extent.charAt(value.length) || next)) && all(value);
   },
-};
+});
 
 export const SHAPES: readonly Shape[] = [
   privateKey,
@@ -178,7 +178,8 @@ export const SHAPES: readonly Shape[] = [
   quoted('"', String.raw`(?:[^"\\\r\n]|\\.?)`),
   quoted("'", String.raw`[^'\r\n]`),
   quoted(String.raw`\\"`, String.raw`[^"\\\r\n]`),
-  unquoted,
+  unquoted('variable'),
+  unquoted('field'),
   telegram,
   webhook,
   token,
