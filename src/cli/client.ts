@@ -13,6 +13,9 @@ const PATIENCE_MS = 30_000;
 
 type Request = Owner['request'];
 
+/** The request was understood, but can't be carried out as things stand. */
+export class Refused extends InputError {}
+
 async function reach(addressFile: string): Promise<{ request: Request; address: Address } | undefined> {
   try {
     const address: Address = JSON.parse(readFileSync(addressFile, 'utf8'));
@@ -55,6 +58,7 @@ export class Client {
       throw new InputError('That id or name is too long: a request holds 16 KB of them at most.');
     const answer = await response.json();
     if (response.ok) return answer;
+    if (response.status === 409) throw new Refused(answer.error.message);
     throw response.status < 500 ? new InputError(answer.error.message) : new Error(answer.error.message);
   }
 

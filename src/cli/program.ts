@@ -114,9 +114,9 @@ export function createProgram(version: string): Command {
   command('diff [run]', 'show what has landed')
     .option('--stat', 'only the files and their sizes')
     .action((run, flags) => exitWith(result().then((m) => m.diff(run, flags))));
-  command('apply [run]', "merge the run's branch into your current branch").action((run, flags) =>
-    exitWith(result().then((m) => m.apply(run, flags))),
-  );
+  command('apply [run]', "merge the run's branch into your current branch, if the result passes the checks")
+    .option('--no-check', 'merge without running the checks')
+    .action((run, flags) => exitWith(import('./commands/apply.ts').then((m) => m.apply(run, flags))));
   command('clean', "remove finished runs' worktrees; all work stays on branches")
     .option('--older-than <days>', 'also delete the records of finished runs this old: 7, 30, 90, all')
     .option('--dry-run', 'only show what would go')

@@ -1,6 +1,6 @@
 import type { Project } from '../core/project.ts';
 import { runBranch } from '../core/run/lifecycle.ts';
-import { refuseIfCheckedOut } from '../git/checkouts.ts';
+import { refuseIfCheckedOut } from '../git/branches.ts';
 import type { Git } from '../git/git.ts';
 import { habitsOf } from '../git/habits.ts';
 import type { Bundles } from './bundles.ts';
@@ -26,7 +26,7 @@ export async function accept(bundles: Bundles, project: Project, runId: string, 
     if (!branch.startsWith(`flightdeck/${runId}/`) || branch.toLowerCase() === runBranch(runId)) continue;
     const tip = tips.get(branch);
     if (tip === to) continue;
-    refuseIfCheckedOut(project, branch);
+    await refuseIfCheckedOut(git, branch);
     if (tip && tip !== from) {
       if (await git.contains(tip, to)) continue;
       if (!(await git.contains(to, tip)))

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import type { Prompt } from '../agents/agent.ts';
 import type { ClusterConfig } from '../config/schema.ts';
 import type { ModelWish } from '../core/models.ts';
-import type { Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
+import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
 import type { Judgement, Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import { habitsOf } from '../git/habits.ts';
@@ -10,6 +10,7 @@ import { Serial } from '../git/serial.ts';
 import type {
   AgentLink,
   Checkout,
+  CheckRequest,
   CommitRequest,
   HookRequest,
   Host,
@@ -96,13 +97,13 @@ export class ClusterHost implements Host {
   }
 
   /** Checks whose worker is lost are run again elsewhere. */
-  async check(place: Place, commit: string, checks: string[], setup: Setup, signal: AbortSignal) {
+  async check(place: Place, request: CheckRequest, signal: AbortSignal): Promise<Checked> {
     for (;;) {
       const worker = place.worker ?? this.#checker(place.runId);
-      if (!worker) return this.#local.check(place, commit, checks, setup, signal);
+      if (!worker) return this.#local.check(place, request, signal);
       try {
-        const call: Call = { method: 'check', commit, checks, setup };
-        return await this.#inOrder<Failure | undefined>({ ...place, worker }, call, setup, signal);
+        const call: Call = { method: 'check', request };
+        return await this.#inOrder<Checked>({ ...place, worker }, call, request.setup, signal);
       } catch (error) {
         if (place.worker || signal.aborted || this.exchange.roster.holdsLease(worker)) throw error;
       }

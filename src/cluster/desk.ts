@@ -17,8 +17,7 @@ const SHIPPING: Call['method'][] = ['prepare', 'commit', 'checkpoint', 'save', '
 
 function commitsOf(call: Call): string[] {
   if (call.method === 'commit') return [call.request.head];
-  if (call.method === 'check') return [call.commit];
-  if (call.method === 'hook') return [call.request.commit];
+  if (call.method === 'check' || call.method === 'hook') return [call.request.commit];
   if (call.method !== 'prepare') return [];
   const { checkout, tip } = call;
   return checkout.kind === 'branch' ? [checkout.head, ...(tip ? [tip] : [])] : [checkout.commit];
@@ -135,7 +134,7 @@ export class Desk {
       case 'save':
         return host.save(place, call.release);
       case 'check':
-        return host.check(place, call.commit, call.checks, call.setup, signal);
+        return host.check(place, call.request, signal);
       case 'judge':
         return host.judge(place, call.request, call.policy);
       case 'launch':

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import type { Project } from '../core/project.ts';
 import type { Secrets } from '../core/secrets.ts';
-import { untrackedFiles, valuesIn } from '../git/files.ts';
+import { untrackedFiles, valuesIn } from '../git/copies.ts';
 import type { Git } from '../git/git.ts';
 import { habitsOf } from '../git/habits.ts';
 

@@ -97,7 +97,7 @@ export class Mirror {
 
   async #open(commit = ''): Promise<string[]> {
     await this.#git.run(['init', '--quiet', ...(commit.length === 64 ? ['--object-format=sha256'] : [])]);
-    // The worktrees of earlier leases keep their files, but must let go of their branches.
+    // Linked worktrees that format 1 made in earlier leases keep their files, but must let go of their branches.
     const earlier = join(this.#git.cwd, '.git', 'worktrees');
     for (const name of existsSync(earlier) ? readdirSync(earlier) : []) {
       await this.#git.attempt(['update-ref', '--no-deref', `worktrees/${name}/HEAD`, `worktrees/${name}/HEAD`]);

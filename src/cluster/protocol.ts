@@ -8,7 +8,7 @@ import type { Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import type { Provider } from '../core/provider.ts';
 import type { TranscriptPiece } from '../core/transcript.ts';
-import type { Checkout, CommitRequest, HookRequest, Launch, Place, Scope, Setup } from '../host/host.ts';
+import type { Checkout, CheckRequest, CommitRequest, HookRequest, Launch, Place, Scope, Setup } from '../host/host.ts';
 import type { Shipment } from './branches.ts';
 import type { Kit } from './kit.ts';
 
@@ -47,7 +47,7 @@ export type Call =
   | { method: 'checkpoint'; message: string; scope: Scope }
   | { method: 'hook'; request: HookRequest }
   | { method: 'save'; release: boolean }
-  | { method: 'check'; commit: string; checks: string[]; setup: Setup }
+  | { method: 'check'; request: CheckRequest }
   | { method: 'judge'; request: PermissionRequest; policy: Policy }
   | { method: 'launch'; launch: Omit<Launch, 'provider'>; provider: string }
   | { method: 'prompt'; prompt: Prompt }

@@ -12,6 +12,8 @@ export const failureSchema = z.object({
   excerpt: z.string(),
   /** The file that holds the whole output. */
   log: z.string().optional(),
+  /** The checks passed, but only after changing these tracked files. The excerpt is then their diff. */
+  rewrote: z.array(z.string()).optional(),
 });
 export type Failure = z.infer<typeof failureSchema>;
 
@@ -25,17 +27,45 @@ export interface Change {
   blob: string;
 }
 
+/** What the checks made of one commit. */
+export interface Checked {
+  failure?: Failure;
+  /** Set-up ran for this very commit, in an empty worktree. */
+  fromScratch: boolean;
+  /** The tracked files that the checks changed, each as the id of its committed content, a space and its path. */
+  rewritten: string[];
+}
+
+/** A file that must not land. `why` continues a sentence that starts with its path. */
+export const unwantedFileSchema = z.object({ path: z.string(), why: z.string() });
+export type UnwantedFile = z.infer<typeof unwantedFileSchema>;
+
+/** A stash or a commit of the author's, kept on `branch`, that changes `files` although the submitted work does not. */
+export const workElsewhereSchema = z.object({ commit: z.string(), branch: z.string(), files: z.array(z.string()) });
+export type WorkElsewhere = z.infer<typeof workElsewhereSchema>;
+
+/** Where somebody else has put the run's branch, and the landed tasks that it no longer holds, oldest first. */
+export interface MovedHead {
+  commit: string;
+  missing: string[];
+}
+
 export type Committed =
   /** `changes` run from `base`, the last commit shared with the run's branch, to `commit`. They may be none. */
   | {
       kind: 'committed';
       commit: string;
       base: string;
-      changes: Change[] /** New paths that look like the task's work, but that git ignores. */;
+      changes: Change[];
+      /** Paths that appeared during the task, and that git ignores. */
       ignored?: string[];
+      elsewhere?: WorkElsewhere[];
       unclaimed?: string[];
     }
   | { kind: 'markers'; files: string[] }
+  | { kind: 'unwanted'; files: UnwantedFile[] }
+  /** The worktree had been deleted. It is back as git last knew it. */
+  | { kind: 'restored' }
   | { kind: 'refused'; failure: Failure };
 
 /** What a checkpoint took, and the changed files that it left. */

@@ -40,6 +40,8 @@ export const settingsSchema = z.object({
       mode: z.enum(['worktree', 'shared']).default('worktree'),
       /** Absent means detect; empty means none. */
       setup: z.string().trim().max(4000).optional(),
+      /** The files that set-up depends on. Absent means all of them. */
+      setupInputs: patterns.optional(),
       copy: patterns.default([]),
       protect: patterns.default([]),
     })

@@ -15,7 +15,11 @@ import type { Task } from './tasks/task.ts';
 import type { Workflow } from './workflow/workflow.ts';
 
 /** What the checks say of the tip of the run's branch. */
-export type Health = { state: 'unknown' | 'green' } | { state: 'red'; failure: Failure };
+export type Health =
+  | { state: 'unknown' }
+  /** Without `fromScratch`, the checks may have used the set-up of an earlier commit. */
+  | { state: 'green'; fromScratch: boolean }
+  | { state: 'red'; failure: Failure };
 
 /** A run: the fold of its journal. */
 export interface Run {
@@ -48,6 +52,12 @@ export interface Run {
   /** The last commit searched for checks and set-up. */
   surveyed: string;
   health: Health;
+  /** The tracked files that the checks change on the run's branch, as `Checked.rewritten` names them. */
+  rewritten: string[];
+  /** Landed tasks that somebody has since taken off the run's branch, oldest first. */
+  missing: string[];
+  /** The number of the event that last found the run's branch at `head`. */
+  headConfirmedAt: number;
   tasks: Map<string, Task>;
   agents: Map<string, Agent>;
   /** Only the open ones. */

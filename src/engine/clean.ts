@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../core/errors.ts';
 import { bytesIn } from '../host/disk.ts';
+import { worktreeDataOf } from '../host/folders.ts';
 import type { RunRow } from '../store/journal.ts';
 import { runDirOf } from './instructions.ts';
 import { placeOf } from './perform.ts';
@@ -59,7 +60,8 @@ export async function clean(
     if (isDriven(runId)) return result;
     if (!dryRun) {
       journal.forget(runId);
-      rmSync(runDirOf(stateDir, runId), { recursive: true, force: true });
+      for (const dir of [runDirOf(stateDir, runId), worktreeDataOf(stateDir, runId)])
+        rmSync(dir, { recursive: true, force: true });
     }
     return { ...result, deleted: true };
   }

@@ -13,10 +13,12 @@ import { approvalsOf, isFinished, type Run } from '../core/state.ts';
 import { listed, oneLine } from '../core/text.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
+import { type Applied, apply } from './apply.ts';
 import { assemble, type Given } from './assemble.ts';
 import { type Cleaned, clean } from './clean.ts';
 import { Flight } from './flight.ts';
 import { Ledger } from './ledger.ts';
+import { readHead } from './moved-head.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
 import { assertUnchanged } from './source.ts';
@@ -41,6 +43,7 @@ export class Engine {
   readonly #flights = new Map<string, Flight>();
   readonly #failures = new Map<string, string>();
   readonly #starting = new Set<Promise<unknown>>();
+  readonly #applying = new Map<string, Promise<Applied>>();
   #serving = false;
 
   /** Also ends whatever an earlier owner left running. */
@@ -66,6 +69,7 @@ export class Engine {
 
   /** An `automatic` resume, after a crash say, leaves a run that was stopped or paused as it is. */
   async resume(runId: string, request: Pick<Layers, 'configFile'> & { attended?: boolean; automatic?: boolean }) {
+    if (!request.automatic) await this.#reopenIfWorkIsMissing(runId);
     const { run, trail } = this.#ledger(runId);
     const { project, overrides } = run;
     if (isFinished(run)) {
@@ -174,6 +178,44 @@ export class Engine {
       this.#ledger(runId).record(warnings ?? []);
     }
     return outcome;
+  }
+
+  /**
+   * Records it if somebody else has moved the run's branch, so that no view shows a verdict on another commit.
+   * A run can be looked at even if its repository is damaged, so this gives git's complaint and does not throw it.
+   */
+  async refresh(runId: string): Promise<string | undefined> {
+    const before = this.run(runId);
+    const { head } = before;
+    const events = await readHead(before).catch(messageOf);
+    if (typeof events === 'string') return `The run's branch can't be read: ${events}`;
+    if (events.length === 0) return undefined;
+    // While git was asked, the merge queue or another call may have dealt with the branch.
+    const ledger = this.#ledger(runId);
+    if (ledger.run.head !== head || ledger.run.queue.batch?.stage === 'landing') return undefined;
+    const flight = this.#flights.get(runId);
+    if (flight) flight.take(() => events);
+    else ledger.record(events);
+    return undefined;
+  }
+
+  /** A second request for the same run, while the first is still being checked, gets the first one's answer. */
+  apply(runId: string, check: boolean): Promise<Applied> {
+    const applying =
+      this.#applying.get(runId) ??
+      this.#counted(this.refresh(runId).then(() => apply(this.services, this.run(runId), check))).finally(() =>
+        this.#applying.delete(runId),
+      );
+    this.#applying.set(runId, applying);
+    return applying;
+  }
+
+  async #reopenIfWorkIsMissing(runId: string): Promise<void> {
+    await this.refresh(runId);
+    const ledger = this.#ledger(runId);
+    if (isFinished(ledger.run) && ledger.run.missing.length > 0) {
+      ledger.record([{ type: 'run.stopped', reason: "Landed work was taken off the run's branch." }]);
+    }
   }
 
   /** For reading only. It holds secrets unmasked. */

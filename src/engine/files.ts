@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { dirname, isAbsolute, join, sep } from 'node:path';
 import { InputError, messageOf, NotFound } from '../core/errors.ts';
 import { fields, Git, unpinned } from '../git/git.ts';
 
@@ -27,6 +27,13 @@ export type Browsed =
   | { kind: 'file'; text: string }
   | { kind: 'other'; why: string };
 
+/** A workflow's project need not be a repository, and then has no files to show. */
+async function listFiles(dir: string, listing: string[]): Promise<string[]> {
+  const { code, stdout, stderr } = await new Git(dir, unpinned(process.env)).attempt(listing);
+  if (code !== 0 && !stderr.includes('not a git repository')) throw new Error(`git ls-files failed: ${stderr.trim()}`);
+  return fields(stdout);
+}
+
 /** A folder or file of the project that git does not ignore. Nothing outside the project is reached, by a link either. */
 export async function browse(dir: string, path: string): Promise<Browsed> {
   const listing = [
@@ -39,10 +46,8 @@ export async function browse(dir: string, path: string): Promise<Browsed> {
     '--',
     path || '.',
   ];
-  const known =
-    existsSync(dir) && !path.includes('\0')
-      ? fields((await new Git(dir, unpinned(process.env)).ask(listing)) ?? '')
-      : [];
+  const isInside = !path.includes('\0') && !isAbsolute(path) && !path.split(/[\\/]/).includes('..');
+  const known = existsSync(dir) && isInside ? await listFiles(dir, listing) : [];
   if (known.includes(path) && existsSync(join(dir, path))) {
     const file = realpathSync(join(dir, path));
     if (!file.startsWith(join(realpathSync(dir), sep)))

@@ -1,10 +1,11 @@
 import { tipOf } from '../core/merges/queue.ts';
-import type { Candidate } from '../core/outcomes.ts';
+import type { Candidate, MovedHead } from '../core/outcomes.ts';
 import { commitMessage } from '../core/prompts/commit-message.ts';
 import { USER } from '../core/roles.ts';
 import { type Run, taskOf } from '../core/state.ts';
 import { amendTree } from '../git/amend.ts';
 import { buildCandidate, type Entrant, moveBranch } from '../git/merge.ts';
+import { movedHead } from './moved-head.ts';
 import type { Services } from './services.ts';
 
 const SIGNING_MS = 30_000;
@@ -12,8 +13,8 @@ const SIGNING_MS = 30_000;
 /** Makes and lands the candidate of a run's batch. */
 export interface Landing {
   build(run: Run, services: Services): Promise<Candidate>;
-  /** Gives where the branch is, if somebody else has moved it. */
-  land(run: Run): Promise<{ elsewhere: string } | undefined>;
+  /** Moves the run's branch to the batch's tip, if there is a batch. Gives where it is, if somebody else has moved it. */
+  land(run: Run): Promise<MovedHead | undefined>;
 }
 
 /** A story is marked in the very commit that lands it, so the checks see the tree as it will be. */
@@ -37,6 +38,9 @@ export const gitLanding: Landing = {
     const signing = { processes, limitMs: Math.min(SIGNING_MS, run.settings.limits.commandMs) };
     return buildCandidate(run.project, run.head, entries, signing);
   },
-  land: ({ project, branch, queue, head }) =>
-    moveBranch(project, branch, (queue.batch && tipOf(queue.batch)) ?? head, head),
+  async land(run) {
+    const { project, branch, queue, head } = run;
+    const move = await moveBranch(project, branch, (queue.batch && tipOf(queue.batch)) ?? head, head);
+    return move && movedHead(run, move.elsewhere);
+  },
 };

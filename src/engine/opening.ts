@@ -1,4 +1,4 @@
-import { basename, relative, sep } from 'node:path';
+import { basename, isAbsolute, relative, sep } from 'node:path';
 import type { Event } from '../core/events.ts';
 import type { Detected } from '../core/outcomes.ts';
 import { beginPrd } from '../core/prd/begin.ts';
@@ -25,9 +25,7 @@ export const warned = (text: string): Event => ({ type: 'run.warned', text });
 export async function trackedPath(project: Project, commit: string, file: string): Promise<string | undefined> {
   const path = relative(project.root, file).replaceAll(sep, '/');
   const { git } = await habitsOf(project);
-  return path.startsWith('../') || (await git.ask(['cat-file', '-e', `${commit}:${path}`])) === undefined
-    ? undefined
-    : path;
+  return path.startsWith('../') || isAbsolute(path) || !(await git.hasPath(commit, path)) ? undefined : path;
 }
 
 /** The first events of a run. */

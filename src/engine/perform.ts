@@ -16,7 +16,7 @@ import type { Task } from '../core/tasks/task.ts';
 import type { ToolServer } from '../core/tool-servers.ts';
 import { renderNodeTurn } from '../core/workflow/prompts.ts';
 import { nodeOfAgent } from '../core/workflow/workflow.ts';
-import { CHECKS, type Checkout, HOOKS, type Place, type Setup } from '../host/host.ts';
+import { CHECKS, type Checkout, type CheckRequest, HOOKS, type Place, type Setup } from '../host/host.ts';
 import type { Briefer } from './background.ts';
 import { performStep, replyOf } from './flow.ts';
 import { instructionsFor, saveInstructions } from './instructions.ts';
@@ -60,23 +60,24 @@ function present<T>(value: T | undefined): T {
 }
 
 /** While no set-up is known, each commit is asked: the one that brings the first dependency must install it. */
-async function setupFor({ run, detect }: Stage, commit: string): Promise<Setup> {
-  const command = run.setup.open ? (await detect(commit)).setup : run.setup.command;
-  return { command, copy: run.settings.workspace.copy, commandMs: run.settings.limits.commandMs };
+export async function setupOf({ setup, settings }: Run, detect: () => Promise<Detected>): Promise<Setup> {
+  const { copy, setupInputs: inputs, setup: configured } = settings.workspace;
+  const command = setup.open ? (await detect()).setup : setup.command;
+  return { command, disabled: configured === '', inputs, copy, commandMs: settings.limits.commandMs };
 }
 
-async function check(stage: Stage, commit: string, signal: AbortSignal): Promise<Result> {
+const setupFor = ({ run, detect }: Stage, commit: string) => setupOf(run, () => detect(commit));
+
+async function check(
+  stage: Stage,
+  how: Pick<CheckRequest, 'commit' | 'fromScratch' | 'mayRewrite'>,
+  signal: AbortSignal,
+): Promise<Result> {
   const { run, services } = stage;
-  const { commands } = run.checks;
   const started = Date.now();
-  const failure = await services.host.check(
-    placeOf(run, CHECKS),
-    commit,
-    commands,
-    await setupFor(stage, commit),
-    signal,
-  );
-  return { kind: 'checked', failure, ms: Date.now() - started };
+  const request = { ...how, checks: run.checks.commands, setup: await setupFor(stage, how.commit) };
+  const checked = await services.host.check(placeOf(run, CHECKS), request, signal);
+  return { kind: 'checked', ...checked, ms: Date.now() - started };
 }
 
 async function launch(stage: Stage, agent: Agent, signal: AbortSignal): Promise<Result> {
@@ -127,7 +128,6 @@ async function commit(stage: Stage, place: Place, task: Task, signal: AbortSigna
     head: run.head,
     message: services.secrets.maskSure(commitMessage(run, task)),
     setup: await setupFor(stage, run.head),
-    expected: [...task.files, ...task.claimed].map((path) => `${run.project.subdir}/${path}`),
     hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskFactsOf(task)) },
   };
   return services.host.commit(place, request, signal);
@@ -137,7 +137,7 @@ async function hook(stage: Stage, signal: AbortSignal): Promise<Result> {
   const { run, services } = stage;
   const { name, commit, env } = present(run.hooks[0]);
   const request = { commands: run.settings.hooks[name], env, commit, setup: await setupFor(stage, commit) };
-  return { kind: 'checked', failure: await services.host.hook(placeOf(run, HOOKS), request, signal), ms: 0 };
+  return { kind: 'hooked', failure: await services.host.hook(placeOf(run, HOOKS), request, signal) };
 }
 
 async function forAgent(
@@ -200,14 +200,17 @@ export async function perform(stage: Stage, effect: Effect, signal: AbortSignal,
     case 'survey':
       return { kind: 'surveyed', found: await stage.detect(effect.commit) };
     case 'verify':
-      return check(stage, effect.commit, signal);
+      return check(stage, { commit: effect.commit, fromScratch: true, mayRewrite: 'any' }, signal);
     case 'build':
       return { kind: 'built', candidate: await services.landing.build(run, services) };
-    case 'check':
-      return check(stage, present(tipOf(present(batch))), signal);
-    case 'land': {
+    case 'check': {
+      const commit = present(tipOf(present(batch)));
+      return check(stage, { commit, fromScratch: false, mayRewrite: run.rewritten }, signal);
+    }
+    case 'land':
+    case 'confirm': {
       const move = await services.landing.land(run);
-      return move ? { kind: 'elsewhere', commit: move.elsewhere } : DONE;
+      return move ? { kind: 'elsewhere', ...move } : DONE;
     }
   }
 }

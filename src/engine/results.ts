@@ -3,14 +3,14 @@ import { basename, join } from 'node:path';
 import { InputError, NotFound } from '../core/errors.ts';
 import type { Run } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
+import { readDiff } from '../git/diff.ts';
 import { habitsOf } from '../git/habits.ts';
-import { applyBranch, readDiff } from '../git/result.ts';
 import { runDirOf } from './instructions.ts';
 
 const DIFF_CHARS = 8_000_000;
 const LOG_BYTES = 1_000_000;
 
-function assertBranched({ id, workflow }: Run): void {
+export function assertBranched({ id, workflow }: Run): void {
   if (workflow)
     throw new InputError(`Run ${id} is a workflow, so it has no branch. Its results are files in its runDir.`);
 }
@@ -25,11 +25,6 @@ export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ 
   const from = task ? to && (task.commit === to ? `${to}^` : await git.run(['merge-base', run.head, to])) : run.base;
   const patch = from && to ? await readDiff(run.project, from, to) : '';
   return { patch: patch.slice(0, DIFF_CHARS), cut: patch.length > DIFF_CHARS };
-}
-
-export function apply(run: Run) {
-  assertBranched(run);
-  return applyBranch(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
 }
 
 /** The end of one of the run's logs. */

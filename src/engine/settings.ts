@@ -40,7 +40,7 @@ export async function preview({ env, remote }: Services, dir: string) {
   const { project, head, warnings: remarks } = await openRepository(dir);
   const { config, warnings } = loadConfig({ env, projectDir: dirOf(project) });
   const found = await detectCommands(project, head);
-  const plans = await new Git(dirOf(project), unpinned(process.env)).ask([
+  const plans = await new Git(dirOf(project), unpinned(process.env)).run([
     'ls-files',
     '-zco',
     '--exclude-standard',
@@ -50,7 +50,7 @@ export async function preview({ env, remote }: Services, dir: string) {
   const offered = obstacle ? [] : remote.offered().map((id) => remote.provider(config, id));
   const providers = new Map([...installedProviders(config, env), ...offered].map(({ id, name }) => [id, { id, name }]));
   return {
-    plans: fields(plans ?? '').slice(0, 100),
+    plans: fields(plans).slice(0, 100),
     dir: dirOf(project),
     warnings: [...warnings, ...remarks, ...(obstacle ? [obstacle] : [])],
     checks: config.checks ?? found.checks,

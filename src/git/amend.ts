@@ -1,8 +1,4 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { fields, type Git } from './git.ts';
-
-const FILE_BYTES = 4 * 1024 * 1024;
 
 /** The tree with one text file changed, and every other byte as it was. Nothing, if there is no such file or no change to make. */
 export async function amendTree(
@@ -18,13 +14,7 @@ export async function amendTree(
   let made: string | undefined;
   if (deeper.length > 0 && type === 'tree') made = await amendTree(git, id, deeper.join('/'), change);
   else if (deeper.length === 0 && mode?.startsWith('100')) {
-    // Unlike `git.run`, this keeps a byte order mark and the last line break.
-    const read = promisify(execFile)('git', ['cat-file', 'blob', id], {
-      cwd: git.cwd,
-      env: git.env,
-      maxBuffer: FILE_BYTES,
-    });
-    const text = await read.then(({ stdout }) => change(stdout));
+    const text = change((await git.bytes(['cat-file', 'blob', id])).toString());
     made = text && (await git.run(['hash-object', '-w', '--stdin'], text));
   }
   if (!made) return undefined;

@@ -3,37 +3,37 @@ import { fields, type Git } from './git.ts';
 
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
-export async function changesBetween(git: Git, base: string, commit: string): Promise<Change[]> {
-  const parts = fields(await git.run(['diff-tree', '-r', '-z', '--raw', '--no-abbrev', '-M', base, commit])).values();
-  const changes: Change[] = [];
+/** A change with what only this folder needs to know of it. */
+export interface FileChange extends Change {
+  /** The id of the old content; zeros for a new file. */
+  oldBlob: string;
+  isSubmodule: boolean;
+}
+
+/** `options` narrow the comparison, as for `git diff-tree`. */
+export async function changesBetween(git: Git, base: string, commit: string, ...options: string[]) {
+  const compare = ['diff-tree', '-r', '-z', '--raw', '--no-abbrev', '-M', '--ignore-submodules=none', ...options];
+  const parts = fields(await git.run([...compare, base, commit])).values();
+  const changes: FileChange[] = [];
   for (const head of parts) {
-    const [, , , blob = '', letters = ''] = head.split(' ');
+    const [, mode, oldBlob = '', blob = '', letters = ''] = head.split(' ');
     const status = STATUS[letters.charAt(0)] ?? 'modified';
     const from = status === 'renamed' ? parts.next().value : undefined;
-    changes.push({ status, blob, from, path: parts.next().value ?? '' });
+    changes.push({ status, blob, oldBlob, from, path: parts.next().value ?? '', isSubmodule: mode === '160000' });
   }
   return changes;
 }
 
-/** A marker from one of our own merges, which are labelled with a task's branch and a commit. */
-const OURS = /^(<{7} flightdeck\/|>{7} [0-9a-f]{40,}\b)/m;
-const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|__snapshots__)\/|\.(patch|diff|snap)$/i;
-const FENCED = /^ *(`{3,}|~{3,})[\s\S]*?^ *\1/gm;
+const isBlank = (id: string) => /^0+$/.test(id);
 
-const conflictsIn = (text: string) =>
-  Math.min(...[/^<{7}( |\r?$)/gm, /^>{7}( |\r?$)/gm].map((marker) => text.match(marker)?.length ?? 0));
+/** The content of a blob, or nothing for the id of a file that is not there. */
+export const readBlob = async (git: Git, id: string): Promise<Buffer> =>
+  isBlank(id) ? Buffer.alloc(0) : git.bytes(['cat-file', 'blob', id]);
 
-/** Files that have gained conflict markers, other than as an example in a fixture or a fenced block. */
-export async function leftoverMarkers(git: Git, base: string, commit: string): Promise<string[]> {
-  const search = ['diff-tree', '-r', '-z', '--name-only', '-M', '--diff-filter=d', '-G^(<{7}|>{7})', base, commit];
-  const found: string[] = [];
-  for (const path of fields(await git.run(search))) {
-    const [before = '', after = ''] = await Promise.all(
-      [base, commit].map((at) => git.ask(['cat-file', 'blob', `${at}:${path}`])),
-    );
-    const counted = (text: string) => conflictsIn(/\.(mdx?|markdown)$/i.test(path) ? text.replace(FENCED, '') : text);
-    if ((OURS.test(after) && !OURS.test(before)) || (!SAMPLES.test(path) && counted(after) > counted(before)))
-      found.push(path);
-  }
-  return found;
+/** The size of each blob in bytes. One that is not there has none. */
+export async function blobSizes(git: Git, ids: string[]): Promise<Map<string, number>> {
+  const wanted = ids.filter((id) => !isBlank(id));
+  if (wanted.length === 0) return new Map();
+  const rows = await git.run(['cat-file', '--batch-check=%(objectname) %(objectsize)'], `${wanted.join('\n')}\n`);
+  return new Map(Array.from(rows.matchAll(/^(\w+) (\d+)$/gm), ([, id = '', size]) => [id, Number(size)]));
 }

@@ -1,37 +1,21 @@
-import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
-import { dirname, isAbsolute, join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { fields, type Git } from './git.ts';
+import { chmodSync, lstatSync, type PathLike, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import type { Git } from './git.ts';
 
 // Which of a worktree's files are somebody's work, and which only make it run.
 
 /** Never work, even in a project that has no `.gitignore` yet. Files in them that are tracked still count. */
-const INSTALLED = ['node_modules', '.venv/', '__pycache__/', '.pytest_cache/'].map((name) => `--exclude=${name}`);
+const NEVER_WORK = ['node_modules', '.venv', '__pycache__', '.pytest_cache'];
+const EXCLUDES = ['--exclude-standard', ...NEVER_WORK.map((name) => `--exclude=${name}`)];
 
-/** What package managers and compilers keep for themselves, and know how to keep fresh. */
-export const isInstalled = (path: string): boolean =>
-  /(^|\/)(node_modules|\.venv|venv|target|vendor|__pycache__|\.\w+_cache|\.gradle)\//.test(path);
+export const isNeverWork = (path: string): boolean => path.split('/').some((name) => NEVER_WORK.includes(name));
 
-/** The variables in a dotenv file. */
-export const valuesIn = (file: string) =>
-  /(^|[./\\])env(\.[\w.-]+)?$/.test(file) ? parseEnv(readFileSync(file, 'utf8')) : {};
-
-const MANIFESTS = [
-  ...['package.json', 'package-lock.json', 'npm-shrinkwrap.json', 'pnpm-*.yaml', 'yarn.lock', 'bun.lock*', '.npmrc'],
-  ...['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements*.txt', 'Pipfile*', 'environment.yml', '*.lock'],
-  ...['Cargo.toml', 'go.mod', 'go.sum', 'Gemfile', 'composer.json', 'pom.xml', '*.gradle*', '*.csproj', 'mix.exs'],
-];
-
-/** Changes when any manifest or lockfile does. */
-export async function manifestsKey(git: Git): Promise<string> {
-  const listing = await git.run(['ls-files', '-z', '--stage', '--', ...MANIFESTS.map((name) => `:(glob)**/${name}`)]);
-  return createHash('sha256').update(listing).digest('hex');
-}
+/** A path from one of git's listings, as the file system takes it. */
+export const fileAt = (root: string, path: Buffer): Buffer => Buffer.concat([Buffer.from(root + sep), path]);
 
 /** Changes whenever the file is written. */
-export function stampOf(file: string): string {
+export function stampOf(file: PathLike): string {
   try {
     const { size, mtimeMs } = lstatSync(file);
     return `${size} ${mtimeMs}`;
@@ -40,51 +24,55 @@ export function stampOf(file: string): string {
   }
 }
 
-/** All that differs from the index. A repository that an agent made inside ours counts as plain files. */
-export async function touchedFiles(git: Git): Promise<string[]> {
-  const paths = fields(await git.run(['ls-files', '-z', '--modified', '--others', '--exclude-standard', ...INSTALLED]));
-  const expand = async (path: string): Promise<string[]> => {
-    if (!path.endsWith('/')) return [path];
-    const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ...INSTALLED];
-    const inner = fields(await git.at(join(git.cwd, path)).run(listing));
-    return (await Promise.all(inner.map((name) => expand(path + name)))).flat();
-  };
-  return [...new Set((await Promise.all(paths.map(expand))).flat())];
+export const distinctPaths = (paths: Buffer[]): Buffer[] => [
+  ...new Map(paths.map((path) => [path.toString('latin1'), path])).values(),
+];
+
+/** Git lists a repository inside the worktree as one entry that ends in `/`. This gives its files instead. */
+async function filesOf(git: Git, entry: Buffer): Promise<Buffer[]> {
+  if (!String(entry).endsWith('/')) return [entry];
+  const dir = join(git.cwd, String(entry));
+  const inner = git.at(dir).with({ GIT_WORK_TREE: dir, GIT_INDEX_FILE: `${git.env.GIT_INDEX_FILE}.none` });
+  const entries = await inner.paths(['ls-files', '-z', '--others', ...EXCLUDES]);
+  const files = await Promise.all(entries.map((each) => filesOf(inner, each)));
+  return files.flat().map((path) => Buffer.concat([entry, path]));
+}
+
+/** All that differs from the index, less what git ignores. */
+export async function touchedFiles(git: Git): Promise<Buffer[]> {
+  const entries = await git.paths(['ls-files', '-z', '--modified', '--others', ...EXCLUDES]);
+  return distinctPaths((await Promise.all(entries.map((entry) => filesOf(git, entry)))).flat());
 }
 
 /** Wholly ignored folders are one entry each, ending in `/`. */
-export const ignoredPaths = async (git: Git): Promise<string[]> =>
-  fields(await git.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
-
-/** The files of the user's checkout that match and that git does not track, by their paths from the top. */
-export async function untrackedFiles(user: Git, subdir: string, patterns: string[]): Promise<string[]> {
-  if (patterns.length === 0) return [];
-  const globs = patterns.map((pattern) => `:(glob)${pattern.replaceAll('\\', '/').replace(/^\.?\//, '')}`);
-  const skipped = patterns.some((pattern) => pattern.includes('node_modules')) ? [] : ['--exclude=node_modules'];
-  const listing = ['ls-files', '-z', '--others', '--full-name', ...skipped, '--', ...globs];
-  return fields(await user.at(join(user.cwd, subdir)).run(listing));
+export async function ignoredPaths(git: Git): Promise<string[]> {
+  const paths = (await git.paths(['ls-files', '-z', '--others', '--ignored', '--directory', ...EXCLUDES])).map(String);
+  // Git also lists a folder that is not ignored itself but holds only ignored files, just before those files.
+  return paths.filter((path, i) => !(path.endsWith('/') && paths[i + 1]?.startsWith(path)));
 }
 
-/** The target of a package manager's link that stays in the repository. A program in `.bin` finds its files by it. */
-function packageLink(root: string, path: string): string | undefined {
-  if (!/(^|\/)node_modules\//.test(path) || !lstatSync(join(root, path)).isSymbolicLink()) return undefined;
-  const target = readlinkSync(join(root, path));
-  return isAbsolute(target) || join(dirname(path), target).startsWith('..') ? undefined : target;
+/** Tests whether a path is one of these, lies in one of these folders, or is a folder that holds one of them. */
+export function touching(paths: string[]): (path: string) => boolean {
+  const withFolders = (path: string) => {
+    const names = path.replace(/\/$/, '').split('/');
+    return names.map((_, i) => names.slice(0, i + 1).join('/'));
+  };
+  const exact = new Set(paths.map((path) => path.replace(/\/$/, '')));
+  const above = new Set(paths.flatMap(withFolders));
+  return (path) => above.has(path.replace(/\/$/, '')) || withFolders(path).some((each) => exact.has(each));
 }
 
-/** Brings those files into a worktree, and gives their paths. */
-export async function copyUntracked(user: Git, subdir: string, patterns: string[], to: string): Promise<string[]> {
-  const paths = await untrackedFiles(user, subdir, patterns);
-  for (const path of paths) {
-    const [copy, target] = [join(to, path), packageLink(user.cwd, path)];
-    if (target === undefined) {
-      // Other links are followed, so that no write in a worktree reaches the user's own file. Node 24's `cpSync` fails on them.
-      await cp(join(user.cwd, path), copy, { dereference: true, recursive: true });
-      continue;
-    }
-    mkdirSync(dirname(copy), { recursive: true });
-    rmSync(copy, { recursive: true, force: true });
-    symlinkSync(target, copy);
-  }
-  return paths;
+function makeWritable(path: Buffer): void {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path, 'buffer')) makeWritable(Buffer.concat([path, Buffer.from(sep), name]));
+}
+
+/** Deletes a file or folder. Some tools, Go among them, leave folders that their owner may not write. */
+export async function removeAll(path: string | Buffer): Promise<void> {
+  const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(() => {
+    makeWritable(Buffer.from(path));
+    return remove();
+  });
 }

@@ -1,5 +1,7 @@
+import { devNull } from 'node:os';
 import which from 'which';
 import type { Project } from '../core/project.ts';
+import { type ConfigEntry, differing, isOn, readConfig } from './config.ts';
 import { type Env, Git, unpinned } from './git.ts';
 
 const FRESH_MS = 5000;
@@ -18,6 +20,12 @@ export interface Habits {
   /** What has to be added to the environment for git to work here. */
   mends: Env;
   signs: boolean;
+  /** The checkout's own git folder. In a linked worktree it is not the one that all worktrees share. */
+  gitDir: string;
+  /** `sha1` or `sha256`. */
+  objectFormat: string;
+  /** The configuration that holds in the checkout, but not outside it. */
+  config: ConfigEntry[];
   /** Git is told to use LFS, which is not installed. */
   lacksLfs: boolean;
 }
@@ -36,16 +44,21 @@ function withoutLfs(env: Env): Env {
 
 async function learn(root: string): Promise<Habits> {
   const git = new Git(root, unpinned(process.env));
-  const [author, committer, signs, lfs] = await Promise.all([
-    git.ask(['var', 'GIT_AUTHOR_IDENT']),
-    git.ask(['var', 'GIT_COMMITTER_IDENT']),
-    git.ask(['config', '--type=bool', 'commit.gpgSign']),
-    git.ask(['config', '--get-regexp', String.raw`^filter\.lfs\.(process|smudge)$`]),
+  const knows = async (identity: string) => (await git.attempt(['var', identity])).code === 0;
+  const [where, inside, outside, author, committer] = await Promise.all([
+    git.run(['rev-parse', '--show-object-format', '--absolute-git-dir']),
+    readConfig(git),
+    readConfig(git.with({ GIT_DIR: devNull })),
+    knows('GIT_AUTHOR_IDENT'),
+    knows('GIT_COMMITTER_IDENT'),
   ]);
-  const program = lfs?.split(/\s+/)[1];
+  const [objectFormat = '', gitDir = ''] = where.split('\n');
+  const lfs = inside.findLast(({ key, value }) => /^filter\.lfs\.(process|smudge)$/.test(key) && value);
+  const program = lfs?.value?.split(/\s+/)[0];
   const lacksLfs = program !== undefined && !(await which(program, { nothrow: true }));
   const mends = { ...(author && committer ? {} : STAND_IN), ...(lacksLfs ? withoutLfs(git.env) : {}) };
-  return { git: git.with(mends), mends, signs: signs === 'true', lacksLfs };
+  const signs = isOn(inside, 'commit.gpgsign');
+  return { git: git.with(mends), mends, signs, lacksLfs, gitDir, objectFormat, config: differing(inside, outside) };
 }
 
 const known = new Map<string, Promise<Habits>>();
@@ -55,7 +68,9 @@ export function habitsOf({ root }: Pick<Project, 'root'>): Promise<Habits> {
   if (!habits) {
     habits = learn(root);
     known.set(root, habits);
-    setTimeout(() => known.delete(root), FRESH_MS).unref();
+    const forget = () => known.get(root) === habits && known.delete(root);
+    setTimeout(forget, FRESH_MS).unref();
+    habits.catch(forget);
   }
   return habits;
 }

@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import type { Candidate } from '../core/outcomes.ts';
 import type { Project } from '../core/project.ts';
 import type { Processes } from '../processes/processes.ts';
-import { refuseIfCheckedOut } from './checkouts.ts';
+import { refuseIfCheckedOut } from './branches.ts';
 import { fields, type Git } from './git.ts';
 import { habitsOf } from './habits.ts';
 
@@ -21,6 +21,15 @@ const commitArgs = (tree: string, parents: string[]) => ['commit-tree', tree, ..
 
 export const commitTree = (git: Git, tree: string, parents: string[], message: string): Promise<string> =>
   git.run([...commitArgs(tree, parents), '--no-gpg-sign'], message);
+
+/** The tip of a task's branch with `head` merged into it, conflict markers and all. */
+export async function mergeIntoTask(git: Git, branch: string, head: string) {
+  const tip = await git.commitOf(`refs/heads/${branch}`);
+  if (!tip || (await git.contains(head, tip))) return { commit: head, conflicts: [] };
+  if (await git.contains(tip, head)) return { commit: tip, conflicts: [] };
+  const { tree, conflicts } = await mergeTrees(git, branch, head);
+  return { commit: await commitTree(git, tree, [tip, head], "Merge the run's branch\n"), conflicts };
+}
 
 export interface Signing {
   processes: Processes;
@@ -100,7 +109,7 @@ export async function buildCandidate(
 export async function moveBranch(project: Project, branch: string, to: string, from: string) {
   const { git } = await habitsOf(project);
   const ref = `refs/heads/${branch}`;
-  if (to !== from) refuseIfCheckedOut(project, branch);
+  if (to !== from) await refuseIfCheckedOut(git, branch);
   const { code, stderr } = await git.attempt(['update-ref', '-m', 'Land checked work', ref, to, from]);
   const at = code === 0 ? to : await git.commitOf(ref);
   if (at === undefined) await git.run(['update-ref', ref, to, '']);

@@ -5,11 +5,11 @@ import { habitsOf } from './habits.ts';
 export async function whyNotPortable(project: Project, commit: string): Promise<string | undefined> {
   const { git } = await habitsOf(project);
   const [shallow, submodules, lfs] = await Promise.all([
-    git.ask(['rev-parse', '--is-shallow-repository']),
-    git.ask(['cat-file', '-e', `${commit}:.gitmodules`]),
+    git.run(['rev-parse', '--is-shallow-repository']),
+    git.hasPath(commit, '.gitmodules'),
     git.ask(['grep', '-q', 'filter=lfs', commit, '--', '*.gitattributes']),
   ]);
   if (shallow === 'true') return 'the repository is a shallow clone (git fetch --unshallow mends that)';
-  if (submodules !== undefined) return 'the repository has submodules';
+  if (submodules) return 'the repository has submodules';
   return lfs === undefined ? undefined : 'the repository uses Git LFS';
 }

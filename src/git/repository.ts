@@ -44,7 +44,7 @@ export async function openRepository(dir: string): Promise<{ project: Project; h
       `The repository ${project.root} has no commits yet. Make the first one:\n  git add -A && git commit --allow-empty -m "Start"`,
     );
   }
-  if (project.subdir && (await git.ask(['cat-file', '-e', `${head}:${project.subdir}`])) === undefined) {
+  if (project.subdir && !(await git.hasPath(head, project.subdir))) {
     throw new InputError(
       `Nothing in ${dir} is committed to the repository around it, ${project.root}. Commit it, or run \`git init\` in it.`,
     );

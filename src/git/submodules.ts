@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fields, type Git } from './git.ts';
 
-async function submodulesOf(git: Git): Promise<{ name: string; path: string }[]> {
+export async function submodulesOf(git: Git): Promise<{ name: string; path: string }[]> {
   if (!existsSync(join(git.cwd, '.gitmodules'))) return [];
   const listing = await git.ask([
     'config',
@@ -18,7 +18,7 @@ async function submodulesOf(git: Git): Promise<{ name: string; path: string }[]>
   });
 }
 
-const isCheckedOut = (dir: string) => existsSync(join(dir, '.git'));
+export const isCheckedOut = (dir: string) => existsSync(join(dir, '.git'));
 
 /** Fills the submodules that the user has checked out, from their copies: no network, and no change to their config. */
 export async function fillSubmodules(git: Git, original: string): Promise<void> {
@@ -38,7 +38,7 @@ export async function strandedSubmodules(git: Git, original: string): Promise<st
     const [inner, source] = [git.at(join(git.cwd, path)), git.at(join(original, path))];
     if (!isCheckedOut(inner.cwd)) continue;
     const own = await inner.run(['rev-list', '-1', 'HEAD', '--not', '--remotes']);
-    const shared = !own || (isCheckedOut(source.cwd) && (await source.commitOf(own)));
+    const shared = !own || (isCheckedOut(source.cwd) && (await source.hasCommit(own)));
     if (!shared || (await inner.run(['status', '--porcelain']))) stranded.push(path);
   }
   return stranded;

@@ -1,280 +1,200 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Project } from '../core/project.ts';
-import { listed } from '../core/text.ts';
-import { refuseIfCheckedOut } from './checkouts.ts';
-import { copyUntracked, ignoredPaths, stampOf, touchedFiles } from './files.ts';
-import { fields, Git } from './git.ts';
-import { type Habits, habitsOf } from './habits.ts';
-import { commitTree, mergeTrees } from './merge.ts';
-import { unfinishedIn } from './result.ts';
-import { Serial } from './serial.ts';
-import { fillSubmodules, strandedSubmodules } from './submodules.ts';
+import { setTaskBranch } from './branches.ts';
+import { fileAt, removeAll, stampOf, touchedFiles } from './files.ts';
+import { Git, nulTerminated } from './git.ts';
+import type { Habits } from './habits.ts';
+import { PrivateRepository } from './private-repository.ts';
+import { type Location, readRecord, type WorktreeRecord, writeRecord } from './record.ts';
+import { fillSubmodules, submodulesOf } from './submodules.ts';
 
-/** Marks in the reflog where an agent's doings begin. */
-export const HANDED_OVER = 'flightdeck: hand over';
+/** Whatever the user's checkout does, ours have every file, and their index is one file that git checks in full. */
+const WHOLE_CHECKOUT = [
+  ...['core.sparseCheckout=false', 'index.sparse=false', 'core.splitIndex=false', 'core.untrackedCache=false'],
+  ...['core.ignoreStat=false', 'submodule.recurse=false'],
+];
 
-export const SAVE_MESSAGE = 'Save unfinished work\n';
+const NOT_SET_UP = { products: {}, installed: undefined, setupKey: undefined, copyStamps: undefined };
 
-/** What we must know of a worktree after a crash, whatever its agent has done to HEAD. It is kept beside it. */
-interface Memo {
-  /** Its files are not yet those of `commit`, so nothing in it is anybody's work. */
-  changing: boolean;
-  commit: string;
-  branch?: string;
-  copied: string[];
-  /** The stamp of each file that set-up made or changed. */
-  products: Record<string, string>;
-  setupKey?: string;
-  /** For a shared folder: the run's head that its files last followed. */
-  followed?: string;
-  /** For a shared folder: the branches whose work was taken out of it. */
-  evicted?: string[];
-  /** The ignored paths that were there after set-up. */
-  installed?: string[];
-  /** What `.git` pointed to, in case an agent replaces it. */
-  gitDir?: string;
-}
-
-/** Adding and removing worktrees reads the records of all the others. */
-const registry = new Serial();
-
-const readMemo = (root: string): Memo | undefined =>
-  existsSync(`${root}.json`) ? JSON.parse(readFileSync(`${root}.json`, 'utf8')) : undefined;
-
-export const branchIn = (root: string): string | undefined => readMemo(root)?.branch;
-
-/** One of our worktrees. Its caller does one thing to it at a time; each is safe to repeat after a crash. */
-export class Worktree {
+/**
+ * One of our worktrees. Its caller does one thing to it at a time; each is safe to repeat after a crash.
+ *
+ * Git sees its files in two ways. Agents and commands use `repository`, which is private to the worktree. We use
+ * `git`, which is the user's repository with an index of our own, so that the user's filters and configuration decide
+ * what is checked out and committed, and nothing that an agent has configured.
+ */
+export class Worktree implements Location {
   readonly root: string;
+  readonly dataDir: string;
+  readonly project: Project;
   readonly habits: Habits;
-  memo: Memo;
-  readonly #project: Project;
-  /** The branch that takes changes made while it is on no task's. */
-  readonly #spare: string;
+  readonly git: Git;
+  readonly repository: PrivateRepository;
+  /** How the names of branches start that keep what was changed here outside any task. */
+  readonly sparePrefix: string;
+  record: WorktreeRecord;
+  readonly #index: string;
 
-  static async open(project: Project, root: string, spare: string): Promise<Worktree> {
-    return new Worktree(project, root, spare, await habitsOf(project));
-  }
-
-  private constructor(project: Project, root: string, spare: string, habits: Habits) {
+  constructor({ root, dataDir }: Location, project: Project, habits: Habits, sparePrefix: string) {
     this.root = root;
+    this.dataDir = dataDir;
+    this.project = project;
     this.habits = habits;
-    this.memo = readMemo(root) ?? { changing: true, commit: '', copied: [], products: {} };
-    this.#project = project;
-    this.#spare = spare;
-    this.#relink();
+    this.sparePrefix = sparePrefix;
+    this.record = readRecord(this) ?? { changing: true, commit: '', copied: [], products: {} };
+    this.repository = new PrivateRepository(join(dataDir, 'git'), root, project, habits);
+    this.#index = join(dataDir, 'index');
+    const env = { ...habits.git.env, GIT_DIR: habits.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.#index };
+    this.git = new Git(root, env, { settings: WHOLE_CHECKOUT, ownDir: dataDir });
   }
 
-  get exists(): boolean {
-    return existsSync(join(this.root, '.git'));
+  /** Whether its files are there, and may hold somebody's work. */
+  get isReady(): boolean {
+    return !this.record.changing;
   }
 
-  get gitDir(): string {
-    return resolve(this.root, readFileSync(join(this.root, '.git'), 'utf8').slice('gitdir: '.length).trim());
-  }
-
-  get git(): Git {
-    return new Git(this.root, this.habits.git.env, this.gitDir);
-  }
-
-  note(news: Partial<Memo>): void {
-    this.memo = { ...this.memo, ...news };
-    mkdirSync(dirname(this.root), { recursive: true, mode: 0o700 });
-    writeFileSync(`${this.root}.new`, JSON.stringify(this.memo), { mode: 0o600 });
-    renameSync(`${this.root}.new`, `${this.root}.json`);
+  note(news: Partial<WorktreeRecord>): void {
+    this.record = { ...this.record, ...news };
+    writeRecord(this, this.record);
   }
 
   /** Makes its files those of `commit`, dropping whatever has not been saved. Ignored files stay. */
   async switchTo(commit: string, branch?: string): Promise<void> {
-    if (branch) refuseIfCheckedOut(this.#project, branch, dirname(this.root));
-    const fresh = !this.exists || this.memo.commit === '';
-    if (fresh) await this.#add(commit);
-    this.note({ changing: true, commit, branch });
-    const { git } = this;
-    const onto = branch ? ['--ignore-other-worktrees', '-B', branch] : ['--detach'];
-    await git
-      .with({ GIT_REFLOG_ACTION: HANDED_OVER })
-      .run(['checkout', '--quiet', '--force', '--no-recurse-submodules', ...onto, commit, '--']);
-    await fillSubmodules(git, this.#project.root);
-    if (!fresh) await this.#sweep();
-    this.note({ changing: false });
+    const isNew = !existsSync(this.#index) || !existsSync(this.root);
+    if (isNew) await this.#makeEmpty();
+    if (branch) await setTaskBranch(this.habits.git, branch, commit);
+    await this.#checkOut(commit, branch);
+    if (!isNew) await this.#removeUnsaved();
+    await this.#handOver();
   }
 
-  /** The tip of a task's branch with `head` merged into it, conflict markers and all. */
-  async merged(branch: string, head: string): Promise<{ commit: string; conflicts: string[] }> {
-    const { git } = this.habits;
-    const tip = await git.commitOf(`refs/heads/${branch}`);
-    if (!tip || (await git.contains(head, tip))) return { commit: head, conflicts: [] };
-    if (await git.contains(tip, head)) return { commit: tip, conflicts: [] };
-    const { tree, conflicts } = await mergeTrees(git, branch, head);
-    return { commit: await commitTree(git, tree, [tip, head], "Merge the run's branch\n"), conflicts };
+  /** Makes it what a fresh clone of `commit` would be: nothing that an earlier command made or configured is left. */
+  async resetTo(commit: string): Promise<void> {
+    const previous = this.record.commit;
+    const canReuse = this.isReady && !(await this.#attributesDiffer(previous, commit));
+    this.note({ changing: true, copied: [], ...NOT_SET_UP });
+    if (!canReuse) await this.#makeEmpty();
+    for (const { path } of await submodulesOf(this.habits.git.at(this.root))) await removeAll(join(this.root, path));
+    await removeAll(this.repository.dir);
+    await this.#checkOut(commit);
+    if (canReuse) await this.removeUntracked();
+    await this.#handOver();
   }
 
-  /** Gives the files that it brought. */
-  async copy(patterns: string[], from = this.#project.subdir): Promise<string[]> {
-    const copied = await copyUntracked(this.habits.git, from, patterns, this.root);
-    if (copied.length > 0) this.note({ copied: [...new Set([...this.memo.copied, ...copied])] });
-    return copied;
-  }
-
-  /** To be called after set-up, before anybody has worked here. */
-  async noteProducts(setupKey: string | undefined): Promise<void> {
-    const [paths, installed] = await Promise.all([touchedFiles(this.git), ignoredPaths(this.git)]);
-    this.note({
-      setupKey,
-      installed,
-      products: Object.fromEntries(paths.map((path) => [path, stampOf(join(this.root, path))])),
-    });
-  }
-
-  /**
-   * Commits the files as they are, with no hooks and no signing, wherever the agent has left HEAD. With a message
-   * there is always a new commit. Gives the commit that holds the files.
-   */
-  async save(message?: string, takes = (_path: string) => true): Promise<string> {
-    if (!this.exists || this.memo.changing) return this.memo.commit;
-    if (message === undefined && (await this.#isUntouched())) return this.memo.commit;
-    const { git, gitDir } = this;
-    const { branch, copied } = this.memo;
-    const stage = async (how: string[], paths: string[]) =>
-      paths.length > 0 && git.run(['update-index', ...how, '-z', '--stdin'], `${paths.join('\0')}\0`);
-    await stage(['--add', '--remove', '--replace'], (await this.work()).filter(takes));
-    await stage(['--force-remove'], copied);
-
-    const unfinished = unfinishedIn(gitDir);
-    const [tree, where, merging] = await Promise.all([
-      git.run(['write-tree']),
-      git.ask(['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD', '--']),
-      unfinished.includes('merge') ? git.commitOf('MERGE_HEAD') : undefined,
-    ]);
-    const [head = this.memo.commit, headTree, name] = where?.split('\n') ?? [];
-    // Commits of the agent's that hold a copied file are left out of the branch's history.
-    const tainted =
-      copied.length > 0 &&
-      !!(await git.ask([
-        '--literal-pathspecs',
-        'rev-list',
-        '-1',
-        `${this.memo.commit}..${head}`,
-        '--',
-        ...copied.slice(0, 500),
-      ]));
-    const parents = tainted ? [this.memo.commit] : merging ? [head, merging] : [head];
-    const changed = message !== undefined || tree !== headTree || merging !== undefined || tainted;
-    const commit = changed ? await commitTree(git, tree, parents, message ?? SAVE_MESSAGE) : head;
-
-    if (!branch) {
-      if (commit !== this.memo.commit) await this.#keep(this.#spare, commit);
-      if (changed) await git.run(['update-ref', '--no-deref', 'HEAD', commit]);
-    } else if (name !== `refs/heads/${branch}`) {
-      await this.#reclaim(branch, commit, tree);
-    } else if (changed) {
-      await git.run(['update-ref', `refs/heads/${branch}`, commit]);
+  /** Deletes every file and folder that git does not track, ignored or not, except those that `stays` accepts. */
+  async removeUntracked(stays = (_path: string) => false): Promise<void> {
+    for (const path of await this.git.paths(['ls-files', '-z', '--others', '--directory'])) {
+      if (!stays(String(path))) await removeAll(fileAt(this.root, path));
     }
-    for (const command of unfinished) await git.attempt([command, '--quit']);
-    if (commit !== this.memo.commit) this.note({ commit });
-    return commit;
   }
 
-  /** Saves, and lets go of the branch, so that another worktree or the user can have it. */
-  async release(): Promise<void> {
-    const commit = await this.save();
-    if (!this.memo.branch) return;
-    if (this.exists) await this.git.run(['update-ref', '--no-deref', 'HEAD', commit]);
-    this.note({ branch: undefined });
+  /** Makes our index that of `commit`, and leaves the files as they are. */
+  async readIndex(commit: string): Promise<void> {
+    await this.git.run(['read-tree', '--reset', commit]);
   }
 
-  stranded(): Promise<string[]> {
-    return strandedSubmodules(this.git, this.#project.root);
-  }
-
-  /** `keeping` is false for a worktree in which nobody works. */
-  async remove(keeping: boolean): Promise<void> {
-    if (keeping && !this.memo.changing && existsSync(this.root)) {
-      if (!this.exists) throw new Error(`${this.root} is no longer a git worktree, so its files can't be saved`);
-      await this.save();
-      const stranded = await this.stranded();
-      if (stranded.length > 0) throw new Error(`the submodule ${listed(stranded)} holds work that is on no branch`);
-    }
-    this.note({ changing: true, products: {}, setupKey: undefined });
-    await this.#erase();
+  /** Makes the agent's HEAD that commit, and its index the same as ours. */
+  showAgent(commit: string, news: Partial<WorktreeRecord> = {}): void {
+    this.repository.point(commit, { ...this.record, ...news }.branch, this.#index);
+    this.note({ ...news, indexStamp: this.repository.indexStamp });
   }
 
   /** The files that somebody has changed. */
-  async work(): Promise<string[]> {
-    const { copied, products } = this.memo;
-    const isProduct = (path: string) =>
-      Object.hasOwn(products, path) && products[path] === stampOf(join(this.root, path));
-    return (await touchedFiles(this.git)).filter((path) => !copied.includes(path) && !isProduct(path));
+  async work(): Promise<Buffer[]> {
+    return this.withoutOurOwn(await touchedFiles(this.git));
   }
 
-  /** The ignored files and folders that have appeared since set-up. */
-  async leavings(): Promise<string[]> {
-    const { installed = [], copied } = this.memo;
-    return (await ignoredPaths(this.git)).filter(
-      (path) => ![...installed, ...copied].some((kept) => kept.startsWith(path) || path.startsWith(kept)),
+  /** Leaves out the files that we copied here, and those that set-up made and nobody has changed since. */
+  withoutOurOwn(paths: Buffer[]): Buffer[] {
+    const { products } = this.record;
+    const copied = new Set(this.record.copied);
+    const isProduct = (path: Buffer) =>
+      Object.hasOwn(products, String(path)) && products[String(path)] === stampOf(fileAt(this.root, path));
+    return paths.filter((path) => !copied.has(String(path)) && !isProduct(path));
+  }
+
+  /** Mends what somebody has deleted or replaced: the worktree's folder, its `.git`, its git folder or our index. */
+  async repair(): Promise<void> {
+    if (!this.isReady) return;
+    const wasDeleted = !lstatSync(join(this.root, '.git'), { throwIfNoEntry: false });
+    mkdirSync(this.root, { recursive: true });
+    if (!existsSync(this.#index)) await this.readIndex(this.record.commit);
+    if (!this.repository.exists) {
+      await this.repository.create();
+      await this.repository.copyRefs();
+      this.showAgent(this.record.commit);
+    }
+    if (wasDeleted) await this.#restoreMissingFiles();
+    this.#link();
+  }
+
+  /** Deletes the files and the git folder. The record stays, so that the worktree can be made again as it was. */
+  async erase(): Promise<void> {
+    this.note({ changing: true, ...NOT_SET_UP });
+    for (const path of [this.#index, this.root, this.repository.dir]) await removeAll(path);
+  }
+
+  /** Files that vanished together with `.git` were not deleted as a part of the work. */
+  async #restoreMissingFiles(): Promise<void> {
+    const git = this.repository.git.with({ GIT_DIR: this.repository.dir, GIT_WORK_TREE: this.root });
+    const missing = await git.paths(['ls-files', '-z', '--deleted', '--deduplicate']);
+    if (missing.length === 0) return;
+    this.note({ restored: true, ...NOT_SET_UP });
+    // A file with a conflict has no single version in the index, so the agent's side of it is taken.
+    const unmerged = new Set(
+      (await git.paths(['ls-files', '-z', '--unmerged'])).map((row) => String(row).split('\t')[1]),
     );
+    const [conflicted, plain] = [true, false].map((is) => missing.filter((path) => unmerged.has(String(path)) === is));
+    await git.run(['checkout-index', '-z', '--stdin'], nulTerminated(plain ?? []));
+    await git.attempt(['checkout-index', '--stage=2', '-z', '--stdin'], nulTerminated(conflicted ?? []));
   }
 
-  /** An agent may delete `.git`, or make a repository in its place. Its files are still its work. */
-  #relink(): void {
-    const { gitDir, changing } = this.memo;
-    const link = join(this.root, '.git');
-    if (!gitDir || changing || !existsSync(this.root) || !existsSync(gitDir)) return;
-    if (statSync(link, { throwIfNoEntry: false })?.isFile()) return;
-    if (existsSync(link)) renameSync(link, `${this.root}-git-${Date.now()}`);
-    writeFileSync(link, `gitdir: ${gitDir}\n`);
+  /** Writes `.git`. A repository that an agent made in its place is moved aside. */
+  #link(): void {
+    const [link, text] = [join(this.root, '.git'), `gitdir: ${this.repository.dir}\n`];
+    const stat = lstatSync(link, { throwIfNoEntry: false });
+    if (stat?.isFile() && readFileSync(link, 'utf8') === text) return;
+    if (stat?.isDirectory()) renameSync(link, `${this.root}-git-${Date.now()}`);
+    rmSync(link, { force: true });
+    writeFileSync(link, text);
   }
 
-  /** One command in place of a save's three, for the usual case that nothing has happened since the last. */
-  async #isUntouched(): Promise<boolean> {
-    const { commit, branch = '(detached)' } = this.memo;
-    const status = await this.git.ask([
-      ...['status', '--porcelain=v2', '--branch', '--no-ahead-behind'],
-      ...['--untracked-files=normal', '--ignore-submodules=none'],
-    ]);
-    return status === `# branch.oid ${commit}\n# branch.head ${branch}` && unfinishedIn(this.gitDir).length === 0;
+  async #makeEmpty(): Promise<void> {
+    // Without a record we can't tell what in the folder is work, so all of it is kept.
+    if (existsSync(this.root) && !readRecord(this)) renameSync(this.root, `${this.root}-left-${Date.now()}`);
+    this.note({ changing: true, ...NOT_SET_UP });
+    for (const path of [this.#index, this.root]) await removeAll(path);
+    mkdirSync(dirname(this.root), { recursive: true, mode: 0o700 });
+    mkdirSync(this.root);
   }
 
-  async #sweep(): Promise<void> {
+  async #checkOut(commit: string, branch?: string): Promise<void> {
+    this.note({ changing: true, commit, branch, conflicts: undefined, restored: undefined });
+    if (!this.repository.exists) await this.repository.create();
+    await Promise.all([this.git.run(['read-tree', '--reset', '-u', commit]), this.repository.copyRefs()]);
+  }
+
+  async #handOver(): Promise<void> {
+    this.#link();
+    this.showAgent(this.record.commit);
+    await fillSubmodules(this.repository.git, this.project.root);
+    this.note({ changing: false });
+  }
+
+  async #removeUnsaved(): Promise<void> {
     const touched = await this.work();
     if (touched.length === 0) return;
     // A tracked file can differ straight after a checkout, when its line endings break the repository's rules.
-    const tracked = new Set(fields(await this.git.run(['ls-files', '-z', '--modified'])));
-    for (const path of touched) if (!tracked.has(path)) rmSync(join(this.root, path), { force: true, recursive: true });
+    const tracked = new Set((await this.git.paths(['ls-files', '-z', '--modified'])).map(String));
+    for (const path of touched) if (!tracked.has(String(path))) await removeAll(fileAt(this.root, path));
   }
 
-  #keep(branch: string, commit: string): Promise<string> {
-    return this.git.run(['update-ref', `refs/heads/${branch}-${commit.slice(0, 7)}`, commit]);
-  }
-
-  /** The agent has left its branch. The files are its word; whatever else the branch held is kept on another. */
-  async #reclaim(branch: string, commit: string, tree: string): Promise<void> {
-    const { git } = this;
-    const ref = `refs/heads/${branch}`;
-    const tip = await git.commitOf(ref);
-    const superseded =
-      !tip || (await git.contains(commit, tip)) || (await git.run(['rev-parse', `${tip}^{tree}`])) === tree;
-    if (!superseded) await this.#keep(`${branch}-earlier`, tip);
-    await git.run(['update-ref', ref, commit]);
-    await git.run(['symbolic-ref', 'HEAD', ref]);
-  }
-
-  async #add(commit: string): Promise<void> {
-    if (existsSync(this.root) && !this.memo.changing) renameSync(this.root, `${this.root}-left-${Date.now()}`);
-    this.note({ changing: true, commit: '', products: {}, setupKey: undefined });
-    rmSync(this.root, { recursive: true, force: true });
-    const add = ['worktree', 'add', '--force', '--force', '--no-checkout', '--detach', this.root, commit];
-    await registry.run(this.#project.gitDir, () => this.habits.git.run(add));
-    this.note({ gitDir: this.gitDir, installed: undefined });
-  }
-
-  async #erase(): Promise<void> {
-    rmSync(this.root, { recursive: true, force: true });
-    // Never `prune`, which would also forget the user's worktrees on a disk that is not mounted.
-    await registry.run(this.#project.gitDir, () =>
-      this.habits.git.attempt(['worktree', 'remove', '-f', '-f', this.root]),
-    );
+  /** Attributes decide how a file is written, but git does not write an unchanged file again when they change. */
+  async #attributesDiffer(from: string, to: string): Promise<boolean> {
+    if (from === to) return false;
+    // The earlier commit may be a candidate that never landed, which git has since collected.
+    const { code } = await this.git.attempt(['diff-tree', '-r', '--quiet', from, to, '--', ':(glob)**/.gitattributes']);
+    return code !== 0;
   }
 }

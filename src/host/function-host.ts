@@ -54,7 +54,7 @@ export class FunctionHost implements Host {
   judge = never;
   evict = nothing;
   hook = nothing;
-  check = nothing;
+  check = async () => ({ fromScratch: true, rewritten: [] });
   save = nothing;
   remove = nothing;
   close = nothing;

@@ -1,7 +1,7 @@
 import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
 import type { Share } from '../core/locks/share.ts';
 import type { ModelWish } from '../core/models.ts';
-import type { Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
+import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
 import type { Judgement, Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
 import type { Project } from '../core/project.ts';
@@ -24,6 +24,10 @@ export interface Place {
 
 export interface Setup {
   command?: string;
+  /** The user has turned set-up off, so no environment is made for the worktree either. */
+  disabled?: boolean;
+  /** Globs of the files that the command depends on. Without them it depends on every file. */
+  inputs?: string[];
   /** Globs of ignored files to bring from the user's checkout, relative to the project's folder. */
   copy: string[];
   /** The time limit for each command. */
@@ -42,10 +46,18 @@ export interface CommitRequest {
   head: string;
   message: string;
   setup: Setup;
-  /** The paths and globs that the task is known to be about. */
-  expected: string[];
   /** Runs first, on the task's work alone. */
   hook: Hook;
+}
+
+export interface CheckRequest {
+  commit: string;
+  checks: string[];
+  setup: Setup;
+  /** Set-up runs even if its `inputs` are as they were. */
+  fromScratch: boolean;
+  /** The tracked files that the checks may change, as `Checked.rewritten` names them. */
+  mayRewrite: string[] | 'any';
 }
 
 export interface Hook {
@@ -97,14 +109,8 @@ export interface Host {
   hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined>;
   /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also lets go of it. */
   save(place: Place, release: boolean): Promise<void>;
-  /** Runs the checks, in order, on exactly that commit. Gives the first failure. */
-  check(
-    place: Place,
-    commit: string,
-    checks: string[],
-    setup: Setup,
-    signal: AbortSignal,
-  ): Promise<Failure | undefined>;
+  /** Runs the checks, in order, as they would run in a fresh clone of that commit. */
+  check(place: Place, request: CheckRequest, signal: AbortSignal): Promise<Checked>;
   /** Judges a request against the files as they are there. */
   judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement>;
   /** The names of a run's worktrees, with their sizes in bytes. */

@@ -30,18 +30,14 @@ export class LocalHost extends Workspaces implements Host {
 
   async launch(place: Place, { tools, setup, ...spec }: Launch, link: AgentLink, given: AbortSignal): Promise<Session> {
     this.#endpoint ??= import('./crew-endpoint.ts').then(({ CrewEndpoint }) => CrewEndpoint.open());
-    const [endpoint, env] = await Promise.all([
-      this.#endpoint,
-      this.envOf(place),
-      this.halt(place),
-      this.restore(place, setup, given),
-    ]);
+    const [endpoint] = await Promise.all([this.#endpoint, this.halt(place), this.restore(place, setup, given)]);
+    const env = await this.commands.envOf(place);
     given.throwIfAborted();
     const { revoke, ...address } = endpoint.admit({ tools, call: (tool, args) => link.call(tool, args) });
     const crew = { ...address, tools: tools.map(({ name }) => name) };
     const control = new AbortController();
     const signal = AbortSignal.any([given, control.signal]);
-    const starting = startAgent({ ...spec, cwd: this.cwdOf(place), env, crew }, link, this.#processes, signal);
+    const starting = startAgent({ ...spec, cwd: this.folders.cwdOf(place), env, crew }, link, this.#processes, signal);
     const running: Running = { starting, revoke, abort: () => control.abort() };
     this.#running.set(keyOf(place), running);
     starting.catch(revoke);

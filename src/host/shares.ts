@@ -3,14 +3,16 @@ import type { Checkpoint } from '../core/outcomes.ts';
 import { covers } from '../core/paths.ts';
 import { fromProject } from '../core/project.ts';
 import { changesBetween } from '../git/changes.ts';
+import { mergeIntoTask } from '../git/merge.ts';
+import { SAVE_MESSAGE, saveWork } from '../git/save.ts';
 import { carryOver, follow, snapshot } from '../git/shared.ts';
-import { SAVE_MESSAGE, type Worktree } from '../git/worktree.ts';
+import type { Worktree } from '../git/worktree.ts';
 import type { Place, Scope } from './host.ts';
 
 // Parts of a worktree's changes: one task's in a shared folder, or those of a checkpoint.
 
 export const isInFolder = (tree: Worktree, branch?: string): branch is string =>
-  tree.exists && branch !== undefined && !tree.memo.evicted?.includes(branch);
+  tree.isReady && branch !== undefined && !tree.record.evicted?.includes(branch);
 
 /** Puts all that is one task's in the shared folder on its branch. */
 export async function snapshotShare(
@@ -29,16 +31,16 @@ export async function evict(tree: Worktree, place: Place): Promise<void> {
   const { share } = place;
   if (!share || !isInFolder(tree, share.branch)) return;
   const { commit } = await snapshotShare(tree, place, share.branch, share, SAVE_MESSAGE);
-  const { followed = share.head, evicted = [] } = tree.memo;
+  const { followed = share.head, evicted = [] } = tree.record;
   tree.note({ evicted: [...evicted, share.branch] });
   await carryOver(tree, commit, followed);
 }
 
 /** Merges a task's saved work back in, if it was taken out. Gives the files that conflict, or that another has changed. */
 export async function bringBack(tree: Worktree, branch: string): Promise<string[]> {
-  const { followed, evicted = [] } = tree.memo;
+  const { followed, evicted = [] } = tree.record;
   if (!followed || !evicted.includes(branch)) return [];
-  const { commit, conflicts } = await tree.merged(branch, followed);
+  const { commit, conflicts } = await mergeIntoTask(tree.habits.git, branch, followed);
   const skipped = await carryOver(tree, followed, commit);
   await follow(tree, followed);
   tree.note({ evicted: evicted.filter((other) => other !== branch) });
@@ -62,7 +64,8 @@ export async function checkpoint(
       [isMine, isUnclaimed].some((is) => is(share.claims, fromProject(project, path))),
     );
   } else {
-    made = { before: tree.memo.commit, commit: await tree.save(message, takes), left: await tree.work() };
+    const before = tree.record.commit;
+    made = { before, commit: await saveWork(tree, message, takes), left: (await tree.work()).map(String) };
   }
   const changes = await changesBetween(tree.git, made.before, made.commit);
   return { commit: made.commit, files: changes.map(({ path }) => path), left: made.left };

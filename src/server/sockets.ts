@@ -114,6 +114,7 @@ export class Sockets {
     const { runId, socket } = client;
     const send = (frame: Frame) => new Promise((resolve) => socket.send(JSON.stringify(frame), resolve));
     if (runId === undefined) return void send(this.#fleet());
+    await this.#engine.refresh(runId);
     for (let seq = after; this.#clients.has(client); ) {
       const events = this.#engine.services.journal.read(runId, seq, PAGE);
       if (events.length === 0) {

@@ -7,7 +7,7 @@ import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import { InputError, messageOf } from '../core/errors.ts';
 
 /** Raised with every change to the tables or the events that an older Flightdeck could not read. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** "FDCK", which tells our databases from other programs'. */
 const APPLICATION_ID = 0x4644434b;

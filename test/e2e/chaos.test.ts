@@ -19,8 +19,8 @@ const STEPS = [
   'Land checked work',
   'update-ref',
   'write-tree',
-  'checkout',
-  'worktree add',
+  'read-tree',
+  'update-index',
 ];
 
 /** Three layers of four. Each task needs two of the layer before. */

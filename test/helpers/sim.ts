@@ -104,9 +104,10 @@ export class Sim {
       case 'checkpoint':
         return { kind: 'checkpointed', checkpoint: { commit: this.sha(), files: ['a'], left: [] } };
       case 'hook':
+        return { kind: 'hooked' };
       case 'check':
       case 'verify':
-        return { kind: 'checked', ms: 0 };
+        return { kind: 'checked', ms: 0, fromScratch: true, rewritten: [] };
       case 'survey':
         return { kind: 'surveyed', found: { checks: [] } };
       default:

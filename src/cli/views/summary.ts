@@ -40,7 +40,8 @@ function taskRows(tasks: TaskReport[], paint: Paint): string {
 }
 
 function checksLine({ checks }: Report, paint: Paint): string {
-  if (checks.status === 'unchecked') return `${paint('yellow', 'unchecked')}: no checks were configured or found`;
+  if (checks.status === 'unchecked')
+    return `${paint('yellow', 'unchecked')}: ${checks.note ?? 'no checks were configured or found'}`;
   if (checks.status === 'red') return `${paint('red', 'red')}: ${inert(`${checks.note}\n        log: ${checks.log}`)}`;
   return `${checks.status === 'green' ? paint('green', 'green') : 'not run yet'}: ${inert(checks.commands.join(', '))}`;
 }

@@ -3,7 +3,9 @@ import type { Event } from '../events.ts';
 import { isLanding } from '../merges/queue.ts';
 import { LEAD, USER } from '../roles.ts';
 import { type Run, tasksOf } from '../state.ts';
+import { sendBack } from '../tasks/attempts.ts';
 import { blockedBy, unmet } from '../tasks/graph.ts';
+import { awaitsLead } from '../tasks/no-change.ts';
 import { isClosed, type Task } from '../tasks/task.ts';
 import { listed, oneLine, plural } from '../text.ts';
 import { type Call, command, type Done, done, findAgent, findTask, idField, line, prose, refuse } from './command.ts';
@@ -81,7 +83,11 @@ export const steeringCommands = [
   steer(
     'retry_task',
     'Gives a failed or waiting task new attempts, keeping its work. Say what to do differently.',
-    (task, instructions) => {
+    (task, instructions, { run, by }) => {
+      if (awaitsLead(task)) {
+        const text = instructions?.text ?? 'The task needs a change.';
+        return done(`${task.id} goes back.`, ...sendBack(run, task, { kind: 'directed', by, text, notes: [] }));
+      }
       if (task.phase === 'done') refuse(`${task.id} has landed. Use reopen_task, or add a new task.`);
       if (!isClosed(task) && !task.parked) refuse(`${task.id} has not failed, so there is nothing to retry.`);
       return done(`${task.id} will be tried again.`, { type: 'task.retried', taskId: task.id, instructions });
@@ -98,6 +104,11 @@ export const steeringCommands = [
     },
     true,
   ),
+
+  steer('accept_no_change', 'Agrees that a task which was submitted with no change needs none.', (task) => {
+    if (!awaitsLead(task)) refuse(`Nobody has asked whether ${task.id} may change nothing.`);
+    return done(`${task.id} is done, with no changes.`, { type: 'task.queued', taskId: task.id });
+  }),
 
   steer('skip_task', 'Drops a task and lets its dependants start without it.', (task, why, call) => {
     if (task.phase === 'done' || task.phase === 'skipped') refuse(`${task.id} is ${task.phase} already.`);

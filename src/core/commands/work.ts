@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { taskOf } from '../state.ts';
 import { fail } from '../tasks/attempts.ts';
-import type { Task } from '../tasks/task.ts';
-import { oneLine, paragraphs, quote } from '../text.ts';
+import type { Task, Verdict } from '../tasks/task.ts';
+import { lines, oneLine, paragraphs, quote } from '../text.ts';
 import { type Call, command, done, idField, prose, refuse } from './command.ts';
 
 /** The task that the caller's current turn was started for. */
@@ -11,6 +11,15 @@ function taskInHand({ run, agent }: Call, kind: 'work' | 'review'): Task {
   if (job?.taskId === undefined || !job.told) refuse(`You have no ${kind === 'work' ? 'task' : 'review'} in hand.`);
   if (job.kind === kind) return taskOf(run, job.taskId);
   refuse(kind === 'work' ? 'You are reviewing: call submit_review.' : 'You are working on a task: call complete_task.');
+}
+
+/** An approval that marks a criterion as not met asks for changes, and names that criterion. */
+function withUnmetCriteria(task: Task, review: Verdict): Verdict {
+  const unmet = review.criteria.filter(({ met }) => !met);
+  if (review.verdict !== 'approve' || unmet.length === 0) return review;
+  const named = unmet.map(({ index }) => `${index}. ${task.acceptance[index - 1]}`);
+  const feedback = paragraphs(lines('These criteria are not met:', ...named), review.feedback);
+  return { ...review, verdict: 'request_changes', feedback };
 }
 
 export const workCommands = [
@@ -67,11 +76,13 @@ export const workCommands = [
       const stray = criteria.find(({ index }) => index > task.acceptance.length);
       if (stray)
         refuse(`There is no criterion ${stray.index}: the task has ${task.acceptance.length}, counted from 1.`);
-      return done('Recorded. End your turn.', {
+      const review = withUnmetCriteria(task, { verdict, feedback, criteria, by: call.by });
+      const how = review.verdict === verdict ? '' : ' as a request for changes, because a criterion is not met';
+      return done(`Recorded${how}. End your turn.`, {
         type: 'review.submitted',
         taskId: task.id,
         role: call.agent?.job?.seat ?? call.by,
-        review: { verdict, feedback, criteria, by: call.by },
+        review,
       });
     },
   }),

@@ -5,6 +5,9 @@ import { type Health, type Run, taskOf } from '../state.ts';
 
 const taskIds = z.array(z.string());
 
+/** Format 1 recorded neither of these. */
+const howChecked = { fromScratch: z.boolean().optional(), rewritten: z.array(z.string()).optional() };
+
 function setHealth(run: Run, health: Health): void {
   run.health = health;
   if (health.state !== 'red') for (const task of run.tasks.values()) task.parked = undefined;
@@ -14,7 +17,7 @@ function setHealth(run: Run, health: Health): void {
 function startOver(run: Run): void {
   setHealth(run, { state: 'unknown' });
   run.queue.suspects = undefined;
-  if (run.queue.batch?.stage === 'landing') run.queue.batch.checked = false;
+  if (run.queue.batch?.stage === 'landing') run.queue.batch.passed = undefined;
   else run.queue.batch = undefined;
 }
 
@@ -38,20 +41,30 @@ export const mergeFacts = {
     run.surveyed = event.commit;
   }),
 
-  'head.checked': fact({ failure: failureSchema.optional(), ms: z.number() }, (run, { failure, ms }) => {
-    setHealth(run, failure ? { state: 'red', failure } : { state: 'green' });
+  'head.checked': fact({ failure: failureSchema.optional(), ms: z.number(), ...howChecked }, (run, event) => {
+    const { failure, ms, fromScratch = false, rewritten = [] } = event;
+    setHealth(run, failure ? { state: 'red', failure } : { state: 'green', fromScratch });
+    run.rewritten = rewritten;
     run.queue.lastCheckMs = ms;
   }),
 
+  /** The run's branch is to be checked again, from scratch. */
+  'head.doubted': fact({}, (run) => setHealth(run, { state: 'unknown' })),
+
+  'head.confirmed': fact({}, (run, { seq }) => {
+    run.headConfirmedAt = seq;
+  }),
+
   /** Somebody else moved the run's branch. */
-  'head.moved': fact({ commit: z.string() }, (run, event) => {
+  'head.moved': fact({ commit: z.string(), missing: taskIds.optional() }, (run, event) => {
     run.head = event.commit;
+    run.missing = event.missing ?? [];
     run.queue.batch = undefined;
     startOver(run);
   }),
 
   'batch.started': fact({ taskIds }, (run, { taskIds }) => {
-    run.queue.batch = { id: ++run.made.batches, taskIds, stage: 'building', merged: [], checked: false };
+    run.queue.batch = { id: ++run.made.batches, taskIds, stage: 'building', merged: [] };
     if (taskIds.some((id) => taskOf(run, id).parked)) run.queue.triedTogether = true;
   }),
 
@@ -64,8 +77,8 @@ export const mergeFacts = {
     },
   ),
 
-  'batch.passed': fact({ ms: z.number() }, ({ queue }, { ms }) => {
-    if (queue.batch) Object.assign(queue.batch, { stage: 'landing', checked: true });
+  'batch.passed': fact({ ms: z.number(), ...howChecked }, ({ queue }, { ms, fromScratch = false, rewritten = [] }) => {
+    if (queue.batch) Object.assign(queue.batch, { stage: 'landing', passed: { fromScratch, rewritten } });
     queue.lastCheckMs = ms;
   }),
 
@@ -82,6 +95,8 @@ export const mergeFacts = {
     run.queue.batch = undefined;
     if (commit === run.head) return;
     run.head = commit;
-    setHealth(run, { state: batch?.checked ? 'green' : 'unknown' });
+    const passed = batch?.passed;
+    setHealth(run, passed ? { state: 'green', fromScratch: passed.fromScratch } : { state: 'unknown' });
+    run.rewritten = passed?.rewritten ?? run.rewritten;
   }),
 };

@@ -1,12 +1,12 @@
-import type { Candidate, Failure } from '../outcomes.ts';
+import type { Candidate, Checked, Failure } from '../outcomes.ts';
 
 export interface Batch {
   id: number;
   taskIds: string[];
   stage: 'building' | 'checking' | 'landing';
   merged: Candidate['merged'];
-  /** The checks in force have passed on its tip. */
-  checked: boolean;
+  /** Set once the checks in force have passed on its tip. */
+  passed?: Pick<Checked, 'fromScratch' | 'rewritten'>;
 }
 
 export interface Queue {

@@ -1,13 +1,11 @@
 import { hasFault, QUEUE } from '../approvals/approval.ts';
-import { tellLead } from '../crew/inbox.ts';
 import { isBranchKnown } from '../crew/turns.ts';
 import type { Event } from '../events.ts';
-import type { Candidate, Detected, Failure } from '../outcomes.ts';
-import { explainFailure } from '../prompts/feedback.ts';
+import type { Candidate, Checked } from '../outcomes.ts';
 import type { Moment } from '../run/moment.ts';
 import { type Run, taskOf, tasksOf } from '../state.ts';
 import { sendBack } from '../tasks/attempts.ts';
-import { paragraphs } from '../text.ts';
+import { warnOfRewrites } from './head.ts';
 import { type Batch, tipOf } from './queue.ts';
 
 const start = (taskIds: string[]): Event[] => [{ type: 'batch.started', taskIds }];
@@ -52,8 +50,9 @@ export function batchBuilt(run: Run, { merged, conflicts, unmarked = [] }: Candi
   return [{ type: 'batch.built', merged, check }, ...returns, ...warnings];
 }
 
-export function batchChecked(run: Run, batch: Batch, failure: Failure | undefined, ms: number): Event[] {
-  if (!failure) return [{ type: 'batch.passed', ms }];
+export function batchChecked(run: Run, batch: Batch, checked: Checked, ms: number): Event[] {
+  const { failure, fromScratch, rewritten } = checked;
+  if (!failure) return [...warnOfRewrites(run, rewritten), { type: 'batch.passed', ms, fromScratch, rewritten }];
   const suspects = batch.merged.flatMap(({ taskId, commit }) =>
     commit && !taskOf(run, taskId).parked ? [taskId] : [],
   );
@@ -64,27 +63,3 @@ export const batchLanded = (run: Run, batch: Batch): Event[] => [
   { type: 'batch.landed', commit: tipOf(batch) ?? run.head },
   ...batch.merged.map((entry): Event => ({ type: 'task.landed', ...entry })),
 ];
-
-export function headSurveyed(run: Run, commit: string, found: Detected): Event[] {
-  const events: Event[] = [{ type: 'head.surveyed', commit }];
-  if (run.checks.open && found.checks.length > 0) {
-    events.push({ type: 'checks.set', commands: found.checks, open: false, by: 'detection' });
-  }
-  if (run.setup.open && found.setup)
-    events.push({ type: 'setup.set', command: found.setup, open: false, by: 'detection' });
-  return events;
-}
-
-export function headChecked(run: Run, failure: Failure | undefined, ms: number): Event[] {
-  const checked: Event = { type: 'head.checked', failure, ms };
-  if (!failure) return [checked];
-  const notice = paragraphs(
-    run.head === run.base
-      ? 'The checks are already red on the base commit, before any work of the crew.'
-      : "The checks are red on the run's branch as it stands.",
-    explainFailure(failure),
-    'Only work that turns them green can land; other work waits, using no attempts. Unless a task already repairs ' +
-      'this, add one that does. If the checks themselves are wrong, ask the user with `set_checks`.',
-  );
-  return [checked, tellLead(notice)];
-}

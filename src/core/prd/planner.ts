@@ -1,4 +1,4 @@
-import { ask, isAsked, waitsOnPerson } from '../approvals/approval.ts';
+import { ask, isAsked } from '../approvals/approval.ts';
 import { tell } from '../crew/inbox.ts';
 import { isDue } from '../crew/turns.ts';
 import type { Event } from '../events.ts';
@@ -6,6 +6,7 @@ import { referralPrompt } from '../prompts/planner.ts';
 import { LEAD } from '../roles.ts';
 import { EVENTUALLY } from '../run/moment.ts';
 import { agentOf, type Run } from '../state.ts';
+import { isLeadDeciding } from '../tasks/no-change.ts';
 import type { Task } from '../tasks/task.ts';
 import { oneLine, plural } from '../text.ts';
 import { isOutOfRounds, roundsAtOnce } from './prd.ts';
@@ -13,13 +14,10 @@ import { isOutOfRounds, roundsAtOnce } from './prd.ts';
 /** Takes a reviewed story to the planner, once more if that decides nothing, and then to a person. */
 export function refer(run: Run, task: Task): Event[] {
   const { id: taskId, referral } = task;
-  const { turn, owed, inbox, timers, words } = agentOf(run, LEAD);
-  const pondering =
-    turn || owed || timers.size > 0 || waitsOnPerson(run, LEAD) || inbox.some(({ wakes }) => wakes === 'now');
-  if (referral && pondering) return [];
+  if (referral && isLeadDeciding(run)) return [];
   if ((referral?.times ?? 0) < 2) return [tell(LEAD, referralPrompt(run, task)), { type: 'story.referred', taskId }];
   const verdicts = Array.from(task.reviews.values(), (review) => `${review?.by}: ${review?.verdict}`).join(', ');
-  const summary = `The planner twice decided nothing on ${taskId} (${verdicts || 'no reviews'}). It said: ${oneLine(words, 600) || 'nothing'}`;
+  const summary = `The planner twice decided nothing on ${taskId} (${verdicts || 'no reviews'}). It said: ${oneLine(agentOf(run, LEAD).words, 600) || 'nothing'}`;
   return [{ type: 'task.held', taskId }, ask(run, { kind: 'story', taskId }, summary)];
 }
 

@@ -15,7 +15,9 @@ export const describeFailure = ({ stage, command, ending }: Failure): string =>
 export const explainFailure = (failure: Failure): string =>
   lines(
     `${describeFailure(failure).replace(/^./, (first) => first.toUpperCase())}.`,
-    failure.excerpt && quote('its output', failure.excerpt),
+    failure.rewrote &&
+      'The checks must pass on the files as they are committed. Make these changes yourself, or run that command before you submit.',
+    failure.excerpt && quote(failure.rewrote ? 'its changes' : 'its output', failure.excerpt),
     failure.log && `The whole output is in ${failure.log}`,
   );
 
@@ -28,6 +30,14 @@ export function describeFeedback(feedback: Feedback): string {
       return `it conflicts with landed work in ${listed(feedback.files)}`;
     case 'markers':
       return `conflict markers are left in ${listed(feedback.files)}`;
+    case 'unwanted':
+      return listed(feedback.files.map(({ path, why }) => `${path} ${why}`));
+    case 'elsewhere':
+      return `changes to ${listed(feedback.places.flatMap(({ files }) => files))} were left in a stash or on another branch`;
+    case 'ignored':
+      return `git ignores ${listed(feedback.files)}, and nothing else has changed`;
+    case 'restored':
+      return 'its worktree was deleted, so uncommitted work may be lost';
     case 'review':
       return `the review asks for changes: ${oneLine(feedback.notes.map((note) => note.text).join(' '), 300)}`;
     case 'directed':
@@ -54,6 +64,24 @@ export function explainFeedback(feedback: Feedback): string {
       return `The work conflicts with work that has landed since, in ${listed(feedback.files, 50)}.`;
     case 'markers':
       return `Conflict markers are left in ${listed(feedback.files, 50)}.`;
+    case 'unwanted':
+      return lines(
+        "These files can't land. Delete them, or take out what is named:",
+        ...feedback.files.slice(0, 50).map(({ path, why }) => `- ${JSON.stringify(path)} ${why}.`),
+      );
+    case 'elsewhere':
+      return lines(
+        'Only what is in your folder is submitted, but you committed or stashed changes that are not:',
+        ...feedback.places.map(
+          ({ commit, branch, files }) =>
+            `- ${commit.slice(0, 7)}, kept on the branch ${branch}, changes ${listed(files, 20)}.`,
+        ),
+        'Bring them back into your folder, or submit again if they are not meant to land.',
+      );
+    case 'ignored':
+      return `Git ignores ${listed(feedback.files, 20)}, so that is no part of the work, and nothing else has changed. Move it or mend .gitignore; submit again if no change is meant.`;
+    case 'restored':
+      return 'Your folder was deleted while you worked. It is back with all that you had committed or staged; other changes are lost. Make them again, and submit once more.';
     case 'review':
       return paragraphs('The review asks for changes.', ...feedback.notes.map((note) => quote(note.by, note.text)));
     case 'directed':

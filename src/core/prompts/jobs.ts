@@ -2,7 +2,7 @@ import type { Job } from '../crew/agent.ts';
 import { type Run, taskOf } from '../state.ts';
 import type { Task } from '../tasks/task.ts';
 import { clip, lines, listed, paragraphs, quote } from '../text.ts';
-import { explainFailure, explainFeedback } from './feedback.ts';
+import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts';
 
 /** The characters that all of a task's dependencies share for their summaries. */
 const HANDOVER_CHARS = 60_000;
@@ -38,11 +38,49 @@ export const checksLine = (run: Run): string =>
 export const setupNote = ({ prepared }: Job): string | undefined =>
   prepared?.setupFailure && `Your folder may not be ready to build. ${explainFailure(prepared.setupFailure)}`;
 
+/** A file that git ignores is in the author's folder but not in the checks', which the author could not guess. */
+function ignoredNote({ feedback, work }: Task): string | undefined {
+  if (feedback?.kind !== 'failure' || !work?.ignored?.length) return undefined;
+  return (
+    `Git ignores these paths in your folder, so the checks, which run in a fresh clone, did not see them: ${listed(work.ignored, 50)}. ` +
+    'If one is a part of the work, mend .gitignore or add it with `git add --force`.'
+  );
+}
+
+const droppedNote = ({ work }: Task): string | false =>
+  !!work?.dropped?.length &&
+  `Before its author resolved a conflict, the work also changed ${listed(work.dropped, 40)}. Make sure that nothing was thrown away.`;
+
+const authorsWords = (task: Task): string =>
+  `Its author says:\n${quote(task.agentId ?? 'its author', task.summary ?? '')}`;
+
+function workNote({ work }: Task): string | undefined {
+  if (!work) return undefined;
+  if (work.files.length === 0)
+    return 'The work is empty: no file has changed. Approve only if the task truly needs no change, for the reason that its author gives.';
+  return `Your folder holds the work. \`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows it: ${listed(work.files, 40)}.`;
+}
+
+/** For the lead of a crew that has no reviewer. */
+export const noChangePrompt = (task: Task): string =>
+  paragraphs(
+    `# Task ${task.id} was submitted with no change`,
+    statement(task),
+    authorsWords(task),
+    task.feedback && `It had been sent back, because ${describeFeedback(task.feedback)}.`,
+    droppedNote(task),
+    'If it needs a change, call `retry_task` with instructions. ' +
+      (task.attempt === 1
+        ? 'If it truly needs none, end your turn, and it is done.'
+        : 'If it truly needs none, use the command `accept_no_change { taskId }`. Otherwise the user is asked.'),
+  );
+
 export function workPrompt(run: Run, task: Task, job: Job): string {
   const conflicts = job.prepared?.conflicts ?? [];
   return paragraphs(
     `# Task ${task.id}${task.attempt > 1 ? `, attempt ${task.attempt}` : ''}`,
     task.feedback && `The work was sent back. ${explainFeedback(task.feedback)}`,
+    ignoredNote(task),
     !!task.work?.unclaimed?.length &&
       `These changed files were left out, since nobody had locked them. Lock those that are yours: ${listed(task.work.unclaimed, 30)}.`,
     task.starts > 1 && "Your folder holds the work so far, with the run's branch merged into it.",
@@ -62,12 +100,12 @@ export function reviewPrompt(task: Task, job: Job): string {
   return paragraphs(
     `# Review of task ${task.id}${task.attempt > 1 ? `, attempt ${task.attempt}` : ''}`,
     statement(task),
-    `Its author says:\n${quote(task.agentId ?? 'its author', task.summary ?? '')}`,
+    authorsWords(task),
     task.feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(task.feedback)}`,
     task.feedback?.kind === 'directed' && `Its author was told:\n${quote(task.feedback.by, task.feedback.text)}`,
     task.focus && `Look at this above all:\n${quote(task.focus.by, task.focus.text)}`,
-    task.work &&
-      `Your folder holds the work. \`git diff ${task.work.base.slice(0, 12)} ${task.work.commit.slice(0, 12)}\` shows it: ${listed(task.work.files, 40) || 'no file has changed'}.`,
+    workNote(task),
+    droppedNote(task),
     setupNote(job),
     'Change nothing. The checks run after you, so leave to them what they can find. Call `submit_review`, marking ' +
       'each numbered criterion, and end your turn. Request changes only for what must change before this lands.',

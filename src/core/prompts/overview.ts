@@ -11,6 +11,8 @@ const DETAILED = 60;
 
 /** What a status leaves unsaid. */
 export function noteOn(run: Run, task: Task, status: TaskStatus): string | undefined {
+  if (run.missing.includes(task.id)) return "somebody took its commit off the run's branch; resume lands it again";
+  if (task.leadAsked) return 'it changes nothing, and the lead is asked whether that is right';
   if (status === 'done' && run.workflow) return resultOf(nodeOf(run, task.id));
   if (status === 'done') return task.commit ? undefined : task.starts > 0 ? 'no changes' : 'done before this run';
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmet(run, task))}`;

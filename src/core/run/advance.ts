@@ -9,6 +9,7 @@ import { fireTimers } from '../crew/timers.ts';
 import { makeRoom, startTurn } from '../crew/turns.ts';
 import type { Event } from '../events.ts';
 import { expireLocks } from '../locks/lock.ts';
+import { recheckFinalHead, requeueMissing } from '../merges/head.ts';
 import { runQueue } from '../merges/rules.ts';
 import { watchRounds } from '../prd/planner.ts';
 import type { Run } from '../state.ts';
@@ -26,6 +27,8 @@ type Rule = (run: Run, moment: Moment) => Event[];
 
 const RULES: Rule[] = [
   placeAgents,
+  requeueMissing,
+  recheckFinalHead,
   withdrawMoot,
   standDown,
   chaseUnsubmitted,

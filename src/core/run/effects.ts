@@ -4,6 +4,7 @@ import { toEvict } from '../locks/share.ts';
 import type { ModelWish } from '../models.ts';
 import { agentsOf, type Run, taskOf } from '../state.ts';
 import { type FlowEffect, flowEffects } from '../workflow/effects.ts';
+import { hasNothingLeft } from './lifecycle.ts';
 
 /** Work in the outside world. Each names the job, process, turn, batch or commit that it is for. */
 export type Effect =
@@ -19,6 +20,7 @@ export type Effect =
   | { kind: 'remove'; agentId: string }
   | { kind: 'build' | 'check' | 'land'; batchId: number }
   | { kind: 'survey'; commit: string }
+  | { kind: 'confirm'; seq: number }
   | { kind: 'verify'; commit: string; commands: string[]; setup?: string };
 
 export const keyOf = (effect: Effect): string => JSON.stringify(effect);
@@ -61,7 +63,7 @@ function queueEffects(run: Run): Effect[] {
   if (queue.batch) effects.push({ kind: BATCH_EFFECT[queue.batch.stage], batchId: queue.batch.id });
   else if (checks.commands.length > 0 && run.health.state === 'unknown') {
     effects.push({ kind: 'verify', commit, commands: checks.commands, setup: setup.command });
-  }
+  } else if (!run.workflow && hasNothingLeft(run)) effects.push({ kind: 'confirm', seq: run.seq });
   return effects;
 }
 

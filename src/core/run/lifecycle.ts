@@ -88,9 +88,14 @@ export const abandon = (run: Run, reason: string): Event[] => [
   ...end(run, 'failed', reason),
 ];
 
+export function hasNothingLeft(run: Run): boolean {
+  if (owesSummary(run) || run.approvals.size > 0 || toEvict(run).length > 0 || !isReadyToSumUp(run)) return false;
+  return !agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY));
+}
+
+/** A run ends only straight after its branch has been seen to be where the merge queue left it. */
 export function finish(run: Run): Event[] {
-  if (owesSummary(run) || run.approvals.size > 0 || toEvict(run).length > 0 || !isReadyToSumUp(run)) return [];
-  if (agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY))) return [];
+  if (run.headConfirmedAt !== run.seq || !hasNothingLeft(run)) return [];
   if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {
     return end(run, 'failed');
   }

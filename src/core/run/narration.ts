@@ -52,7 +52,13 @@ export function narrate(run: Run, event: Entry): string | undefined {
         `Already red at ${run.head.slice(0, 7)}: ${describeFailure(event.failure)}${event.failure.log ? `. See ${event.failure.log}` : ''}`
       );
     case 'head.moved':
-      return `Warning: somebody else moved ${run.branch}. The run goes on from ${event.commit.slice(0, 7)}`;
+      return `Warning: somebody else moved ${run.branch} to ${event.commit.slice(0, 7)}, which has not been checked`;
+    case 'head.doubted':
+      return "Checking the run's branch from scratch";
+    case 'tasks.requeued':
+      return `Warning: the run's branch no longer holds ${listed(event.taskIds)}, so that work lands again`;
+    case 'task.questioned':
+      return `${event.taskId} changes nothing, so the lead is asked`;
     case 'plan.refused':
       return `The lead's plan was refused: ${oneLine(event.why, 300)}`;
     case 'task.declared':

@@ -62,6 +62,8 @@ export interface Report extends Spend {
   checks: {
     status: 'unchecked' | 'pending' | 'green' | 'red';
     commands: string[];
+    /** The commit that a green or red status is about. */
+    commit?: string;
     setup?: string;
     note?: string;
     log?: string;
@@ -117,16 +119,21 @@ export function isWaiting(run: Run): boolean {
 
 /** `driven` says whether an engine is running it now. One that was cut off is never shown as running. */
 export function runStatus(run: Run, driven: boolean): RunStatus {
+  if (run.mode === 'done' && run.missing.length > 0) return 'failed';
   if (run.mode !== 'active') return run.mode;
   if (isWaiting(run)) return 'waiting';
   return driven ? 'running' : 'stopped';
 }
 
-function checksOf({ checks: { commands }, setup, health }: Run): Report['checks'] {
-  const shared = { commands, setup: setup.command };
-  if (commands.length === 0) return { status: 'unchecked', ...shared };
-  if (health.state !== 'red') return { status: health.state === 'green' ? 'green' : 'pending', ...shared };
-  return { status: 'red', ...shared, note: describeFailure(health.failure), log: health.failure.log };
+function checksOf(run: Run): Report['checks'] {
+  const { checks, setup, health, head: commit } = run;
+  const shared = { commands: checks.commands, setup: setup.command };
+  if (checks.commands.length === 0) return { status: 'unchecked', ...shared };
+  if (health.state === 'green') return { status: 'green', ...shared, commit };
+  if (health.state === 'red')
+    return { status: 'red', ...shared, commit, note: describeFailure(health.failure), log: health.failure.log };
+  if (!isFinished(run)) return { status: 'pending', ...shared };
+  return { status: 'unchecked', ...shared, note: `the checks have not run on ${commit.slice(0, 7)}` };
 }
 
 const nodeReport = (node?: FlowNode) =>

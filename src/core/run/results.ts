@@ -3,14 +3,24 @@ import type { Agent } from '../crew/agent.ts';
 import { type Refused, turnedAway } from '../crew/outages.ts';
 import { type Circumstances, endTurn, setback } from '../crew/turn-end.ts';
 import type { Event } from '../events.ts';
-import { batchBuilt, batchChecked, batchLanded, headChecked, headSurveyed } from '../merges/rules.ts';
-import type { Candidate, Checkpoint, Committed, Detected, Failure, Prepared, Session, TurnEnd } from '../outcomes.ts';
-import { seatsOf } from '../prd/prd.ts';
+import { headChecked, headSurveyed } from '../merges/head.ts';
+import { batchBuilt, batchChecked, batchLanded } from '../merges/rules.ts';
+import type {
+  Candidate,
+  Checked,
+  Checkpoint,
+  Committed,
+  Detected,
+  Failure,
+  MovedHead,
+  Prepared,
+  Session,
+  TurnEnd,
+} from '../outcomes.ts';
 import { describeFailure, explainFailure } from '../prompts/feedback.ts';
 import { agentOf, type Run, taskOf } from '../state.ts';
-import { fail, sendBack } from '../tasks/attempts.ts';
-import { guardedChanges } from '../tasks/guard.ts';
-import type { Task } from '../tasks/task.ts';
+import { fail } from '../tasks/attempts.ts';
+import { workCommitted } from '../tasks/submission.ts';
 import { lines, listed, paragraphs } from '../text.ts';
 import { type FlowResult, flowResult, replied } from '../workflow/effects.ts';
 import type { Reply } from '../workflow/workflow.ts';
@@ -27,14 +37,12 @@ export type Result =
   | ({ kind: 'ended'; end: TurnEnd; reply?: Reply } & Circumstances)
   | { kind: 'flowed'; result: FlowResult }
   | { kind: 'built'; candidate: Candidate }
-  | { kind: 'checked'; failure?: Failure; ms: number }
-  | { kind: 'elsewhere'; commit: string }
+  | ({ kind: 'checked'; ms: number } & Checked)
+  | { kind: 'hooked'; failure?: Failure }
+  | ({ kind: 'elsewhere' } & MovedHead)
   | { kind: 'surveyed'; found: Detected }
   | { kind: 'done' }
   | { kind: 'error'; message: string };
-
-/** The most file names that an event lists. */
-const MOST_FILES = 200;
 
 const jobTask = (run: Run, { job }: Agent) => (job?.taskId === undefined ? undefined : taskOf(run, job.taskId));
 
@@ -51,26 +59,6 @@ function prepared(run: Run, agent: Agent, { conflicts, setupFailure }: Prepared)
   return [event, ...fail(run, task, describeFailure(setupFailure), evidence)];
 }
 
-function committed(run: Run, task: Task, result: Committed): Event[] {
-  if (result.kind === 'markers') return sendBack(run, task, { kind: 'markers', files: result.files });
-  if (result.kind === 'refused') return sendBack(run, task, { kind: 'failure', failure: result.failure });
-  const { commit, base, changes, ignored = [] } = result;
-  const left = `Git ignores ${listed(ignored)}, so that is no part of the work`;
-  if (changes.length === 0 && ignored.length > 0 && task.attempt === 1 && task.files.length + task.claimed.length > 0) {
-    const excerpt = `${left}, and nothing else has changed. Move it or mend .gitignore; submit again if no change is meant.`;
-    return sendBack(run, task, {
-      kind: 'failure',
-      failure: { stage: 'commit', command: 'git commit', ending: 'was not run', excerpt },
-    });
-  }
-  const warnings: Event[] = ignored.length > 0 ? [{ type: 'run.warned', text: `${left} of ${task.id}.` }] : [];
-  // That a story needs no change is the planner's to accept.
-  if (changes.length === 0 && !run.prd) return [...warnings, { type: 'task.landed', taskId: task.id }];
-  const files = changes.slice(0, MOST_FILES).map((change) => change.path);
-  const work = { commit, base, files, unclaimed: result.unclaimed, guarded: guardedChanges(run, changes) };
-  return [...warnings, { type: 'task.committed', taskId: task.id, work, reviewers: seatsOf(run, { ...task, work }) }];
-}
-
 const DOING: Partial<Record<Effect['kind'], string>> = {
   prepare: 'prepare the worktree of',
   commit: 'commit the work of',
@@ -79,6 +67,7 @@ const DOING: Partial<Record<Effect['kind'], string>> = {
   check: 'run the checks',
   verify: 'run the checks',
   land: "move the run's branch",
+  confirm: "read the run's branch",
   survey: 'look for checks',
 };
 
@@ -107,7 +96,7 @@ function checkpointed(result: Result): { ok: boolean; text: string } {
 
 /** A hook that fails, or can't be run, only warns. */
 function hookRan({ hooks: [due] }: Run, result: Result): Event[] {
-  const failure = result.kind === 'checked' ? result.failure : undefined;
+  const failure = result.kind === 'hooked' ? result.failure : undefined;
   const why = result.kind === 'error' ? result.message : failure && `${describeFailure(failure)}. See ${failure.log}`;
   const ran: Event = { type: 'hook.ran', hook: due?.name ?? '', failure };
   return why ? [ran, { type: 'run.warned', text: `${due?.name}: ${why}` }] : [ran];
@@ -129,7 +118,7 @@ function agentReport(run: Run, effect: Extract<Effect, { agentId: string }>, res
     case 'prepared':
       return prepared(run, agent, result.prepared);
     case 'committed':
-      return task ? committed(run, task, result.committed) : [];
+      return task ? workCommitted(run, task, agentId, result.committed) : [];
     case 'launched':
       return [{ type: 'agent.started', agentId, session: result.session }];
     case 'sent':
@@ -170,12 +159,12 @@ export function absorb(run: Run, effect: Effect, result: Result, now: number): E
     case 'built':
       return batchBuilt(run, result.candidate);
     case 'checked':
-      return batch ? batchChecked(run, batch, result.failure, result.ms) : headChecked(run, result.failure, result.ms);
+      return batch ? batchChecked(run, batch, result, result.ms) : headChecked(run, result, result.ms);
     case 'elsewhere':
-      return [{ type: 'head.moved', commit: result.commit }];
+      return [{ type: 'head.moved', commit: result.commit, missing: result.missing }];
     case 'error':
       return fault(run, effect, result.message);
     default:
-      return batch ? batchLanded(run, batch) : [];
+      return batch ? batchLanded(run, batch) : [{ type: 'head.confirmed' }];
   }
 }

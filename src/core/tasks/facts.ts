@@ -44,7 +44,8 @@ export function move(run: Run, id: string, phase: Phase, at: number): Task {
   const task = taskOf(run, id);
   if (isStaffed(task) && !isStaffed({ ...task, phase })) release(run, task);
   if (task.phase === 'queued') leaveQueue(run.queue, id);
-  Object.assign(task, { phase, since: at, parked: undefined });
+  if (task.phase === 'done') run.missing = run.missing.filter((other) => other !== id);
+  Object.assign(task, { phase, since: at, parked: undefined, leadAsked: false });
   if (!isClosed(task)) return task;
   dropLocks(run, (lock) => lock.taskId === id);
   for (const { timers } of run.agents.values())
@@ -67,6 +68,8 @@ export const taskFacts = {
       forgiven: 0,
       starts: 0,
       reviews: new Map(),
+      leadAsked: false,
+      toldElsewhere: [],
       allowed: [],
       claimed: [],
       inFolder: false,
@@ -128,12 +131,28 @@ export const taskFacts = {
     },
   ),
 
+  /** The lead has been asked whether the task may change nothing. */
+  'task.questioned': fact({ taskId }, (run, event) => {
+    taskOf(run, event.taskId).leadAsked = true;
+  }),
+
   'task.held': fact({ taskId }, (run, event) => move(run, event.taskId, 'held', event.at)),
 
   'task.queued': fact({ taskId }, (run, event) => {
     const task = move(run, event.taskId, 'queued', event.at);
     task.allowed = task.work?.guarded.map((change) => change.key) ?? [];
     run.queue.waiting.push(task.id);
+  }),
+
+  /** Landed tasks that are no longer on the run's branch. Others may build on them, so they go first. */
+  'tasks.requeued': fact({ taskIds: z.array(taskId) }, (run, { taskIds, at }) => {
+    for (const id of taskIds) {
+      const task = move(run, id, 'queued', at);
+      if (task.work && task.commit) task.work.commit = task.commit;
+      Object.assign(task, { commit: undefined, archived: false });
+    }
+    run.queue.waiting.unshift(...taskIds);
+    Object.assign(run.lead, { summedUp: false, summary: undefined });
   }),
 
   'task.parked': fact({ taskId, failure: failureSchema }, (run, event) => {
@@ -145,6 +164,8 @@ export const taskFacts = {
   'task.returned': fact({ taskId, feedback: feedbackSchema }, (run, event) => {
     const task = move(run, event.taskId, 'open', event.at);
     task.feedback = event.feedback;
+    if (event.feedback.kind === 'elsewhere')
+      task.toldElsewhere.push(...event.feedback.places.map(({ commit }) => commit));
     task.attempt++;
   }),
 

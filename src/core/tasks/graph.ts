@@ -99,6 +99,7 @@ export function statuses(run: Run): [Task, TaskStatus][] {
   function statusOf(task: Task): TaskStatus {
     if (blocked.has(task)) return 'blocked';
     if (task.paused) return 'paused';
+    if (run.missing.includes(task.id)) return 'failed';
     switch (task.phase) {
       case 'open':
         return isReady(run, task) ? 'ready' : 'pending';

@@ -6,6 +6,7 @@ import { refer } from '../prd/planner.ts';
 import { agentsOf, approvalsOf, type Run, tasksOf } from '../state.ts';
 import { listed } from '../text.ts';
 import { sendBack } from './attempts.ts';
+import { askLead, changesNothing } from './no-change.ts';
 import type { Task } from './task.ts';
 
 function startReview(run: Run, task: Task, seat: string, commit: string): Event[] {
@@ -37,6 +38,7 @@ export function letThrough(run: Run, task: Task): Event[] {
 
 function conclude(run: Run, task: Task): Event[] {
   if (run.prd) return refer(run, task);
+  if (changesNothing(task) && task.reviews.size === 0) return askLead(run, task);
   const notes = objections(task);
   return notes.length > 0 ? sendBack(run, task, { kind: 'review', notes }) : letThrough(run, task);
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Spend } from '../cost/spend.ts';
-import { failureSchema } from '../outcomes.ts';
+import { failureSchema, unwantedFileSchema, workElsewhereSchema } from '../outcomes.ts';
 
 /** Someone's words, to be quoted. */
 export const wordsSchema = z.object({ by: z.string(), text: z.string() });
@@ -28,6 +28,12 @@ export const feedbackSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failure'), failure: failureSchema }),
   z.object({ kind: z.literal('conflict'), files: z.array(z.string()) }),
   z.object({ kind: z.literal('markers'), files: z.array(z.string()) }),
+  z.object({ kind: z.literal('unwanted'), files: z.array(unwantedFileSchema) }),
+  z.object({ kind: z.literal('elsewhere'), places: z.array(workElsewhereSchema) }),
+  /** Nothing changed but these paths, which git ignores. */
+  z.object({ kind: z.literal('ignored'), files: z.array(z.string()) }),
+  /** The author's worktree had been deleted. */
+  z.object({ kind: z.literal('restored') }),
   z.object({ kind: z.literal('review'), notes: z.array(wordsSchema) }),
   /** The planner's word, with the reviews that asked for changes. */
   wordsSchema.extend({ kind: z.literal('directed'), notes: z.array(wordsSchema) }),
@@ -62,6 +68,10 @@ export const workSchema = z.object({
   files: z.array(z.string()),
   /** Changed files of the shared folder that nobody has claimed, and that were left out. */
   unclaimed: z.array(z.string()).optional(),
+  /** Paths that appeared in the author's folder, but that git ignores, so that no check sees them. */
+  ignored: z.array(z.string()).optional(),
+  /** Files that the work changed before a conflict was resolved, and no longer does. */
+  dropped: z.array(z.string()).optional(),
   /** The changes that need a person's leave. `key` names the exact content, so that leave isn't asked twice. */
   guarded: z.array(z.object({ what: z.string(), key: z.string() })),
 });
@@ -105,6 +115,10 @@ export interface Task extends TaskSpec {
   work?: Work;
   /** By entry of `review.reviewers`, for the current attempt. One with no verdict yet maps to undefined. */
   reviews: Map<string, Verdict | undefined>;
+  /** The lead has been asked whether this submission may change nothing. */
+  leadAsked: boolean;
+  /** The stashes and commits outside its work that its author has been asked about. */
+  toldElsewhere: string[];
   /** What its reviewers were asked to look at. */
   focus?: { by: string; text: string };
   /** How often this submission has been put to the planner, and in which message last. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { createSample, DEMO_TASK } from '../../demo/sample.ts';
 import { absolutePath } from '../../engine/absolute-path.ts';
-import { apply, diffOf, logOf } from '../../engine/results.ts';
+import { diffOf, logOf } from '../../engine/results.ts';
 import { startSchema } from '../../engine/start.ts';
 import { nothing, Problem, route } from '../route.ts';
 
@@ -30,7 +30,11 @@ export const runRoutes = {
     }),
   ),
 
-  'GET /runs/:id': route('The report', nothing, (_, { engine, param }) => engine.report(param('id'))),
+  'GET /runs/:id': route('The report', nothing, async (_, { engine, param }) => {
+    const trouble = await engine.refresh(param('id'));
+    const report = engine.report(param('id'));
+    return { ...report, reason: report.reason ?? trouble };
+  }),
 
   'POST /runs/:id/resume': route(
     'Continues a run',
@@ -84,10 +88,10 @@ export const runRoutes = {
   ),
 
   'POST /runs/:id/apply': route(
-    "Merges the run's branch into the project's current branch",
-    nothing,
-    async (_, { engine, param }) => {
-      const result = await apply(engine.run(param('id')));
+    "Merges the run's branch into the project's current branch, unless that would turn it from green to red",
+    z.object({ check: z.boolean().default(true) }),
+    async ({ check }, { engine, param }) => {
+      const result = await engine.apply(param('id'), check);
       if (result.kind === 'refused') throw new Problem(409, 'refused', `Nothing was changed. ${result.reason}`);
       return result;
     },

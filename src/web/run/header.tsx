@@ -1,4 +1,5 @@
 import { GitMerge, History, Pause, Play, Square } from 'lucide-react';
+import { useState } from 'react';
 import { money } from '../../core/cost/spend.ts';
 import { isFinished } from '../../core/state.ts';
 import { clock, dotted, oneLine } from '../../core/text.ts';
@@ -12,24 +13,24 @@ import { useRun } from './context.ts';
 function ApplyButton() {
   const { run, report } = useRun();
   const { done, total } = progressOf(report.tasks);
+  const [applying, setApplying] = useState(false);
   async function apply() {
     const doubts = dotted(
       done < total && `${total - done} of ${total} tasks have not landed`,
       report.checks.status !== 'green' && `the branch is ${report.checks.status}`,
     );
-    const text = `This merges ${run.branch} into the branch that is checked out in ${report.project}.${doubts && ` Note: ${doubts}.`}`;
+    const text = `This merges ${run.branch} into the branch that is checked out in ${report.project}. If the checks have not run on the result, they run first.${doubts && ` Note: ${doubts}.`}`;
     if ((await ask({ title: 'Apply the changes', verb: 'Apply', text })) === undefined) return;
+    setApplying(true);
     const result = await attempt(call('POST /runs/:id/apply', { id: run.id }));
+    setApplying(false);
     if (result?.kind === 'nothing') toast('Your branch has all of it already.');
-    else if (result)
-      toast(
-        `Applied to ${result.onto}.${result.how === 'merge' ? ' Your branch had moved on, and the checks have not run on this merge.' : ''}`,
-      );
+    else if (result) toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);
   }
   return (
     run.head !== run.base && (
-      <Button kind={isFinished(run) ? 'primary' : 'plain'} onClick={apply}>
-        <GitMerge /> Apply
+      <Button kind={isFinished(run) ? 'primary' : 'plain'} onClick={apply} disabled={applying}>
+        <GitMerge /> {applying ? 'Checking and applying…' : 'Apply'}
       </Button>
     )
   );

@@ -1,0 +1,56 @@
+import { detectCommands } from '../checks/detect.ts';
+import type { Failure } from '../core/outcomes.ts';
+import { describeFailure } from '../core/prompts/feedback.ts';
+import type { Run } from '../core/state.ts';
+import { oneLine } from '../core/text.ts';
+import { fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
+import { CHECKS } from '../host/host.ts';
+import { placeOf, setupOf } from './perform.ts';
+import { assertBranched } from './results.ts';
+import type { Services } from './services.ts';
+
+export interface Verdict {
+  /** What the checks say of the commit that the user's branch is moved to. */
+  checks: 'green' | 'red' | 'unchecked';
+  /** Why it is not green. */
+  note?: string;
+}
+
+export type Applied = ({ kind: 'applied' } & Pick<Merge, 'how' | 'onto'> & Verdict) | { kind: 'nothing' } | Refused;
+
+async function checkCommit({ host, ending }: Services, run: Run, commit: string): Promise<Failure | undefined> {
+  const setup = await setupOf(run, () => detectCommands(run.project, commit));
+  const request = { commit, checks: run.checks.commands, setup, fromScratch: true, mayRewrite: 'any' as const };
+  return (await host.check(placeOf(run, CHECKS), request, ending.signal)).failure;
+}
+
+async function judge(
+  services: Services,
+  run: Run,
+  { commit, head }: Merge,
+  check: boolean,
+): Promise<Verdict | Refused> {
+  if (commit === run.head && run.health.state === 'green' && run.health.fromScratch) return { checks: 'green' };
+  if (run.checks.commands.length === 0)
+    return { checks: 'unchecked', note: 'The run has no checks, so it is unchecked.' };
+  if (!check) return { checks: 'unchecked', note: 'The checks have not run on the result.' };
+  const failure = await checkCommit(services, run, commit);
+  if (!failure) return { checks: 'green' };
+  const what = `${describeFailure(failure)}. See ${failure.log}`;
+  if (await checkCommit(services, run, head)) {
+    return { checks: 'red', note: `Your branch was red before, and still is: ${what}` };
+  }
+  return refused(
+    `Your branch is green, and with this merge ${what}\nTo merge it all the same: flightdeck apply ${run.id} --no-check`,
+  );
+}
+
+/** Merges the run's branch into the user's current one, unless that would turn a green branch red. */
+export async function apply(services: Services, run: Run, check: boolean): Promise<Applied> {
+  assertBranched(run);
+  const merge = await mergeAside(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
+  if (merge.kind !== 'merge') return merge;
+  const verdict = await judge(services, run, merge, check);
+  if ('reason' in verdict) return verdict;
+  return (await fastForward(run.project, merge)) ?? { kind: 'applied', how: merge.how, onto: merge.onto, ...verdict };
+}

@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import type { Event } from '../core/events.ts';
+import type { MovedHead } from '../core/outcomes.ts';
+import { type Run, tasksOf } from '../core/state.ts';
+import { habitsOf } from '../git/habits.ts';
+import { commitsOnlyIn, type LandedCommit } from '../git/history.ts';
+
+/** The landed tasks that these commits hold, in their order. A task that was rebased or squashed is known by its trailer. */
+function tasksIn(run: Run, commits: LandedCommit[]): string[] {
+  const landed = tasksOf(run).filter((task) => task.phase === 'done' && task.commit);
+  return commits.flatMap(({ commit, taskIds }) =>
+    landed.filter((task) => task.commit === commit || taskIds.includes(task.id)).map(({ id }) => id),
+  );
+}
+
+/** What it means for the run that somebody else has put its branch at `commit`. */
+export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
+  const { git } = await habitsOf(run.project);
+  // Git may have collected the old tip, if the branch was moved long ago. Then only what the branch holds now can tell.
+  const isKnown = await git.hasCommit(run.head);
+  const lost = isKnown
+    ? tasksIn(run, await commitsOnlyIn(git, run.head, commit))
+    : tasksOf(run).flatMap(({ id, commit }) => (commit ? [id] : []));
+  const gained = tasksIn(run, await commitsOnlyIn(git, commit, isKnown ? run.head : run.base));
+  return { commit, missing: [...new Set([...lost, ...run.missing])].filter((id) => !gained.includes(id)) };
+}
+
+/** Reads the run's branch, and gives the event to record if somebody else has moved it. A deleted branch says nothing. */
+export async function readHead(run: Run): Promise<Event[]> {
+  if (run.workflow || !existsSync(run.project.root) || !existsSync(run.project.gitDir)) return [];
+  const { git } = await habitsOf(run.project);
+  const tip = await git.commitOf(`refs/heads/${run.branch}`);
+  return tip && tip !== run.head ? [{ type: 'head.moved', ...(await movedHead(run, tip)) }] : [];
+}

@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../core/project.ts';
+import { listed } from '../core/text.ts';
+import { habitsOf } from './habits.ts';
+import { mergeTrees } from './merge.ts';
+
+// The only code that changes the user's checkout. The merge is made aside, and the checkout is then fast-forwarded to
+// it, because a fast-forward is all or nothing.
+
+export interface Refused {
+  kind: 'refused';
+  reason: string;
+}
+
+/** A commit that the user's branch can be fast-forwarded to. */
+export interface Merge {
+  kind: 'merge';
+  how: 'fast-forward' | 'merge';
+  commit: string;
+  /** The user's HEAD, and the name of their branch, when it was made. */
+  head: string;
+  onto: string;
+}
+
+const UNFINISHED = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+export const refused = (reason: string): Refused => ({ kind: 'refused', reason });
+
+async function currentPosition(project: Project): Promise<Pick<Merge, 'head' | 'onto'> | Refused> {
+  const { git, gitDir } = await habitsOf(project);
+  const [head, onto] = await Promise.all([git.commitOf('HEAD'), git.run(['branch', '--show-current'])]);
+  if (!head) return refused('Your current branch has no commits. Switch to the one that should get the work.');
+  const busy = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+  if (busy) return refused(`You are in the middle of a ${busy}. Finish or abort it, then apply again.`);
+  return { head, onto: onto || 'HEAD' };
+}
+
+/** Merges a branch with the user's HEAD, and changes neither. */
+export async function mergeAside(
+  project: Project,
+  branch: string,
+  message: string,
+): Promise<Merge | Refused | { kind: 'nothing' }> {
+  const { git, signs } = await habitsOf(project);
+  const [position, tip] = await Promise.all([currentPosition(project), git.commitOf(`refs/heads/${branch}`)]);
+  if (!tip) return refused(`The branch ${branch} is gone.`);
+  if ('reason' in position) return position;
+  const { head } = position;
+  if (await git.contains(head, tip)) return { kind: 'nothing' };
+  if (await git.contains(tip, head)) return { kind: 'merge', how: 'fast-forward', commit: tip, ...position };
+
+  const { tree, clean, conflicts } = await mergeTrees(git, head, tip);
+  if (!clean)
+    return refused(`Your branch conflicts with it in ${listed(conflicts)}. To resolve that: git merge ${branch}`);
+  const commit = await git.run(['commit-tree', tree, '-p', head, '-p', tip, ...(signs ? ['-S'] : [])], message);
+  return { kind: 'merge', how: 'merge', commit, ...position };
+}
+
+/** Moves the user's checkout to the merge. Gives a refusal, and changes nothing, if that can't be done safely. */
+export async function fastForward(project: Project, { commit, head, onto }: Merge): Promise<Refused | undefined> {
+  const { git } = await habitsOf(project);
+  const position = await currentPosition(project);
+  if ('reason' in position) return position;
+  if (position.head !== head || position.onto !== onto)
+    return refused('Your checkout moved to another commit or branch while the merge was checked. Apply again.');
+  const { code, stderr } = await git.attempt(['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);
+  if (code === 0) return undefined;
+  const files = Array.from(stderr.matchAll(/^\t(.+)$/gm), (match) => match[1] ?? '');
+  if (files.length === 0) return refused(`Git says: ${stderr.trim()}`);
+  return refused(`It would overwrite your changes to ${listed(files)}. Commit, stash or move them, then apply again.`);
+}

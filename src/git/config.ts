@@ -1,0 +1,48 @@
+import { fields, type Git } from './git.ts';
+
+/** One line of git's configuration. A key without a value means true. */
+export interface ConfigEntry {
+  key: string;
+  value?: string;
+}
+
+/** Every entry that is in force, with the included files read in, in the order in which git reads them. */
+export async function readConfig(git: Git): Promise<ConfigEntry[]> {
+  // The scope tells the settings on our own command line from the user's.
+  const parts = fields(await git.run(['config', '--list', '--show-scope', '-z'])).values();
+  const entries: ConfigEntry[] = [];
+  for (const scope of parts) {
+    const [, key = '', value] = /^([^\n]*)(?:\n(.*))?$/s.exec(parts.next().value ?? '') ?? [];
+    if (scope !== 'command') entries.push({ key, value });
+  }
+  return entries;
+}
+
+export function isOn(entries: ConfigEntry[], key: string): boolean {
+  const entry = entries.findLast((each) => each.key === key);
+  return entry !== undefined && !/^(false|no|off|0|)$/i.test(entry.value ?? 'true');
+}
+
+function valuesByKey(entries: ConfigEntry[]): Map<string, string> {
+  const values = new Map<string, string>();
+  for (const { key, value } of entries) values.set(key, `${values.get(key) ?? ''}${JSON.stringify(value ?? null)}`);
+  return values;
+}
+
+/** The entries of each key whose values in `others` are not the same. */
+export function differing(entries: ConfigEntry[], others: ConfigEntry[]): ConfigEntry[] {
+  const [mine, theirs] = [valuesByKey(entries), valuesByKey(others)];
+  return entries.filter(({ key }) => mine.get(key) !== theirs.get(key));
+}
+
+const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+/** The text of a configuration file. */
+export function formatConfig(entries: ConfigEntry[]): string {
+  const lines = entries.map(({ key, value }) => {
+    const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/.exec(key) ?? [];
+    const heading = subsection === undefined ? section : `${section} ${quoted(subsection)}`;
+    return `[${heading}]\n\t${name}${value === undefined ? '' : ` = ${quoted(value)}`}\n`;
+  });
+  return lines.join('');
+}

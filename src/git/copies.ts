@@ -1,0 +1,77 @@
+import { constants, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { dirname, isAbsolute, join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { stampOf } from './files.ts';
+import { fields, type Git } from './git.ts';
+import type { Worktree } from './worktree.ts';
+
+// Files that no commit holds, and that are brought into worktrees from the user's checkout.
+
+/** The variables in a dotenv file. */
+export const valuesIn = (file: string) =>
+  /(^|[./\\])env(\.[\w.-]+)?$/.test(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
+
+/** The files of the user's checkout that match and that git does not track, by their paths from the top. */
+export async function untrackedFiles(user: Git, subdir: string, patterns: string[]): Promise<string[]> {
+  if (patterns.length === 0) return [];
+  const globs = patterns.map((pattern) => `:(glob)${pattern.replaceAll('\\', '/').replace(/^\.?\//, '')}`);
+  const skipped = patterns.some((pattern) => pattern.includes('node_modules')) ? [] : ['--exclude=node_modules'];
+  const listing = ['ls-files', '-z', '--others', '--full-name', ...skipped, '--', ...globs];
+  return fields(await user.at(join(user.cwd, subdir)).run(listing));
+}
+
+/** The target of a package manager's link that stays in the repository. A program in `.bin` finds its files by it. */
+function packageLink(root: string, path: string): string | undefined {
+  if (!/(^|\/)node_modules\//.test(path) || !lstatSync(join(root, path)).isSymbolicLink()) return undefined;
+  const target = readlinkSync(join(root, path));
+  return isAbsolute(target) || join(dirname(path), target).startsWith('..') ? undefined : target;
+}
+
+async function copyFile(from: string, to: string, path: string): Promise<void> {
+  const [copy, target] = [join(to, path), packageLink(from, path)];
+  if (target === undefined) {
+    // Other links are followed, so that no write in a worktree reaches the user's own file. Node 24's `cpSync` fails on them.
+    await cp(join(from, path), copy, { dereference: true, recursive: true, mode: constants.COPYFILE_FICLONE });
+    return;
+  }
+  mkdirSync(dirname(copy), { recursive: true });
+  rmSync(copy, { recursive: true, force: true });
+  symlinkSync(target, copy);
+}
+
+export interface CopyRequest {
+  patterns: string[];
+  /** The folder that the patterns start from. */
+  subdir: string;
+  /** Whether a copy that has been deleted since is made again. */
+  replaceDeleted: boolean;
+}
+
+/**
+ * Brings the matching files into a worktree, and gives their paths. A file that is there already is replaced only if
+ * it is still our own copy and the original has changed, so nothing that set-up or an agent wrote is overwritten.
+ */
+export async function copyInto(tree: Worktree, { patterns, subdir, replaceDeleted }: CopyRequest): Promise<string[]> {
+  const user = tree.habits.git;
+  const paths = await untrackedFiles(user, subdir, patterns);
+  const stamps = new Map(Object.entries(tree.record.copyStamps ?? {}));
+  const stampsOf = (path: string) => ({
+    original: stampOf(join(user.cwd, path)),
+    copy: stampOf(join(tree.root, path)),
+  });
+  const due = paths.filter((path) => {
+    const [then, now] = [stamps.get(path), stampsOf(path)];
+    if (now.copy === 'gone') return !then || replaceDeleted;
+    return now.copy === then?.copy && now.original !== then.original;
+  });
+  if (due.length === 0) return paths;
+  // They are recorded first, so that after a crash no copy can be taken for work.
+  tree.note({ copied: [...new Set([...tree.record.copied, ...due])] });
+  for (const path of due) {
+    await copyFile(user.cwd, tree.root, path);
+    stamps.set(path, stampsOf(path));
+  }
+  tree.note({ copyStamps: Object.fromEntries(stamps) });
+  return paths;
+}

@@ -1,0 +1,68 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ConfigEntry } from './config.ts';
+import type { Habits } from './habits.ts';
+
+// What a private git folder takes over from the user's, so that git behaves there as it does in their checkout.
+
+/** Settings that describe the user's own git folder or checkout, and would be wrong for another. */
+const NOT_INHERITED =
+  /^(core\.(bare|worktree|repositoryformatversion|sparsecheckout\w*|splitindex|fsmonitor)$|index\.sparse$|(extensions|include|includeif|maintenance)\.)/;
+
+export function privateConfig({ config, objectFormat }: Habits): ConfigEntry[] {
+  const format =
+    objectFormat === 'sha1'
+      ? { 'core.repositoryformatversion': '0' }
+      : { 'core.repositoryformatversion': '1', 'extensions.objectformat': objectFormat };
+  const own = {
+    ...format,
+    'core.bare': 'false',
+    'core.logallrefupdates': 'true',
+    'core.sparsecheckout': 'false',
+    'gc.auto': '0',
+    'maintenance.auto': 'false',
+  };
+  return [
+    ...config.filter(({ key }) => !NOT_INHERITED.test(key)),
+    ...Object.entries(own).map(([key, value]) => ({ key, value })),
+  ];
+}
+
+/** What git keeps in its folder for itself. Anything else is a tool's, such as the key of an encrypting filter. */
+const GITS_OWN =
+  /^(objects|refs|reftable|logs|info|hooks|branches|modules|worktrees|lfs|rr-cache|sequencer|commondir|gitdir|locked|shallow|description|AUTO_MERGE|SQUASH_MSG)$|^(config|index|sharedindex|packed-refs|gc)(\.|$)|^(rebase-|fsmonitor|MERGE_|BISECT_)|(HEAD|EDITMSG|\.lock)$/;
+
+/** A tool's entry with more than this is a store or a cache, and is left out. */
+const TOOL_BYTES = 1024 * 1024;
+const TOOL_FILES = 100;
+
+function isSmall(path: string): boolean {
+  const pending = [path];
+  let bytes = 0;
+  for (const each of pending) {
+    const stat = statSync(each, { throwIfNoEntry: false });
+    if (stat?.isDirectory()) for (const name of readdirSync(each)) pending.push(join(each, name));
+    else if (stat?.isFile()) bytes += stat.size;
+    else return false;
+    if (bytes > TOOL_BYTES || pending.length > TOOL_FILES) return false;
+  }
+  return true;
+}
+
+const namesIn = (dir: string) => (existsSync(dir) ? readdirSync(dir) : []);
+
+/** Copies hooks, excludes, attributes and tools' small files. Links are followed, so that no write reaches the user's. */
+export async function copyInheritedFiles(sharedDir: string, checkoutDir: string, to: string): Promise<void> {
+  const hooks = namesIn(join(sharedDir, 'hooks')).filter((name) => !name.endsWith('.sample'));
+  const fixed = ['shallow', 'info/exclude', 'info/attributes', ...hooks.map((name) => `hooks/${name}`)];
+  const sources = new Map(fixed.map((name) => [name, join(sharedDir, name)]));
+  for (const dir of new Set([sharedDir, checkoutDir])) {
+    for (const name of namesIn(dir)) {
+      if (!GITS_OWN.test(name) && isSmall(join(dir, name))) sources.set(name, join(dir, name));
+    }
+  }
+  for (const [name, source] of sources) {
+    if (existsSync(source)) await cp(source, join(to, name), { recursive: true, dereference: true });
+  }
+}

@@ -1,0 +1,148 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Project } from '../core/project.ts';
+import { formatConfig } from './config.ts';
+import { stampOf } from './files.ts';
+import { Git } from './git.ts';
+import type { Habits } from './habits.ts';
+import { copyInheritedFiles, privateConfig } from './inherited.ts';
+
+/** What git leaves in its folder while a merge, rebase, cherry-pick or revert is unfinished, or after it was killed. */
+const LEFT_BY_COMMANDS = [
+  ...['MERGE_HEAD', 'MERGE_MSG', 'MERGE_MODE', 'AUTO_MERGE', 'SQUASH_MSG', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'],
+  ...['REBASE_HEAD', 'rebase-merge', 'rebase-apply', 'sequencer', 'index.lock', 'HEAD.lock'],
+];
+
+/** Where an agent has left HEAD. */
+export interface Position {
+  /** Absent on a branch that has no commit yet. */
+  head?: string;
+  /** The other side of an unfinished merge. */
+  merging?: string;
+}
+
+/**
+ * The git folder of one worktree. It reads the user's objects, but its refs, configuration, hooks and stash are its
+ * own, so nothing that an agent, a set-up or a check does with git reaches the user's repository.
+ *
+ * We write its refs as plain files. That is safe because we make the folder, and always in git's `files` format.
+ */
+export class PrivateRepository {
+  readonly dir: string;
+  /** Git as the worktree's agent has it. */
+  readonly git: Git;
+  readonly #project: Project;
+  readonly #user: Habits;
+
+  constructor(dir: string, root: string, project: Project, user: Habits) {
+    this.dir = dir;
+    this.git = new Git(root, user.git.env, { ownDir: dir });
+    this.#project = project;
+    this.#user = user;
+  }
+
+  get exists(): boolean {
+    return ['HEAD', 'config', 'refs', 'objects/info/alternates'].every((name) => existsSync(join(this.dir, name)));
+  }
+
+  /** Changes whenever git writes the index. */
+  get indexStamp(): string {
+    return stampOf(join(this.dir, 'index'));
+  }
+
+  /** Whether git has stored anything here. Until it has, there can be no commit that the user's repository lacks. */
+  get hasObjects(): boolean {
+    const objects = join(this.dir, 'objects');
+    return readdirSync(objects).some((name) => name !== 'info' && readdirSync(join(objects, name)).length > 0);
+  }
+
+  /** Makes the folder, or what is missing of it. It has no HEAD until `point` is called. */
+  async create(): Promise<void> {
+    for (const name of ['refs/heads', 'refs/tags', 'hooks', 'info'])
+      mkdirSync(join(this.dir, name), { recursive: true, mode: 0o700 });
+    this.#write('objects/info/alternates', `${join(this.#project.gitDir, 'objects')}\n`);
+    await copyInheritedFiles(this.#project.gitDir, this.#user.gitDir, this.dir);
+    this.#write('config', formatConfig(privateConfig(this.#user)));
+  }
+
+  /** Gives it a copy of the user's branches and tags as they are now, and starts a new log of HEAD. */
+  async copyRefs(): Promise<void> {
+    const listing = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'];
+    this.#write('packed-refs', await this.#user.git.bytes(listing));
+    this.#remove('refs/heads/flightdeck', 'logs/refs/heads/flightdeck', 'logs/HEAD');
+  }
+
+  /** Puts HEAD on a commit, and ends any unfinished command. With `index`, that file becomes its index. */
+  point(commit: string, branch: string | undefined, index?: string): void {
+    this.#remove(...LEFT_BY_COMMANDS);
+    if (branch) {
+      this.#remove(`refs/heads/${branch}.lock`);
+      this.#write(`refs/heads/${branch}`, `${commit}\n`);
+    }
+    this.#write('HEAD', branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`);
+    if (!index) return;
+    // Git compares the index's time with its files' to know which of them it must read again.
+    cpSync(index, join(this.dir, 'index.new'), { preserveTimestamps: true });
+    renameSync(join(this.dir, 'index.new'), join(this.dir, 'index'));
+  }
+
+  /** Whether HEAD is as `point` left it. */
+  isAt(commit: string, branch: string | undefined): boolean {
+    if (LEFT_BY_COMMANDS.some((name) => existsSync(join(this.dir, name)))) return false;
+    if (!branch) return this.#read('HEAD') === commit;
+    return this.#read('HEAD') === `ref: refs/heads/${branch}` && this.#read(`refs/heads/${branch}`) === commit;
+  }
+
+  async position(): Promise<Position> {
+    const isMerging = existsSync(join(this.dir, 'MERGE_HEAD'));
+    const head = await this.git.commitOf('HEAD');
+    return { head, merging: isMerging ? await this.git.commitOf('MERGE_HEAD') : undefined };
+  }
+
+  /** The commits at which the agent may have left work: its branches, its stashes, and detached HEADs that it left. */
+  async tips(): Promise<string[]> {
+    const branches = await this.git.run(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads']);
+    const ours = new Set(this.#read('packed-refs').split('\n'));
+    // A file written by `git pack-refs` starts with a comment, and holds the agent's branches too.
+    const isRepacked = this.#read('packed-refs').startsWith('#');
+    const own = branches.split('\n').filter((row) => row && (isRepacked || !ours.has(row)));
+    const stashes = this.#log('refs/stash').map(({ to }) => to);
+    const left = this.#log('HEAD').filter(({ message }) => /^checkout: moving from [\da-f]{40,} /.test(message));
+    return [...new Set([...own.map((row) => row.replace(/ .*/, '')), ...stashes, ...left.map(({ from }) => from)])];
+  }
+
+  /** The last commit that the agent made since it was given this folder. */
+  lastCommit(): string | undefined {
+    return this.#log('HEAD').findLast(({ message }) => /^commit\b/.test(message))?.to;
+  }
+
+  /** Copies commits into the user's repository, and moves no ref there. Git verifies each object as it arrives. */
+  async send(commits: string[]): Promise<void> {
+    if (commits.length === 0 || !this.hasObjects) return;
+    const settings = ['protocol.version=2', 'protocol.file.allow=always', 'fetch.writeCommitGraph=false'];
+    const only = ['--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
+    const fetch = [...settings.flatMap((setting) => ['-c', setting]), 'fetch', '--quiet', ...only, '--stdin', this.dir];
+    await this.#user.git.run(fetch, `${commits.join('\n')}\n`);
+  }
+
+  #log(ref: string): { from: string; to: string; message: string }[] {
+    const rows = this.#read(`logs/${ref}`).matchAll(/^([\da-f]+) ([\da-f]+) [^\t\n]*\t?(.*)$/gm);
+    return Array.from(rows, ([, from = '', to = '', message = '']) => ({ from, to, message }));
+  }
+
+  #read(name: string): string {
+    const file = join(this.dir, name);
+    return existsSync(file) ? readFileSync(file, 'utf8').trimEnd() : '';
+  }
+
+  #write(name: string, content: string | Buffer): void {
+    const [file, draft] = [join(this.dir, name), join(this.dir, 'draft')];
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(draft, content);
+    renameSync(draft, file);
+  }
+
+  #remove(...names: string[]): void {
+    for (const name of names) rmSync(join(this.dir, name), { recursive: true, force: true });
+  }
+}

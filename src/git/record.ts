@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** Where a worktree is. */
+export interface Location {
+  /** Its files. */
+  root: string;
+  /** All that we keep about it. This lies apart from the files, so that deleting them loses no commit. */
+  dataDir: string;
+}
+
+/** A commit that an agent left outside its work, in a stash or on another branch, and that we have kept. */
+export interface SetAside {
+  commit: string;
+  /** The branch that keeps it. */
+  branch: string;
+  /** The branch of the task that the agent had in hand. */
+  during?: string;
+}
+
+/** What we must know of a worktree after a crash, whatever its agent has done to it. */
+export interface WorktreeRecord {
+  /** Its files are not yet those of `commit`, so nothing in it is anybody's work. */
+  changing: boolean;
+  commit: string;
+  branch?: string;
+  /** The files that our last merge left with conflict markers. */
+  conflicts?: string[];
+  /** Files had vanished together with its `.git`, and have been brought back as git last knew them. */
+  restored?: boolean;
+  setAside?: SetAside[];
+  /** The stamp of the agent's index when we last wrote it. */
+  indexStamp?: string;
+  /** The files that were brought from the user's checkout. */
+  copied: string[];
+  /** For each of those, the stamps of the original and of the copy when it was made. */
+  copyStamps?: Record<string, { original: string; copy: string }>;
+  /** The stamp of each file that set-up made or changed, and that git does not ignore. */
+  products: Record<string, string>;
+  /** The ignored paths that set-up made. */
+  installed?: string[];
+  /** Names what set-up last ran on, if it succeeded. */
+  setupKey?: string;
+  /** For each ignored path that an agent made, the branch of the task in which it appeared. */
+  ignoredBy?: Record<string, string>;
+  /** For a shared folder: the run's head that its files last followed. */
+  followed?: string;
+  /** For a shared folder: the branches whose work was taken out of it. */
+  evicted?: string[];
+}
+
+const fileOf = ({ dataDir }: Location) => join(dataDir, 'record.json');
+
+/** Format 1 kept the record beside the worktree, which was a linked worktree of the user's repository. */
+export const linkedRecordFile = ({ root }: Location): string => `${root}.json`;
+
+export function readRecord(location: Location): WorktreeRecord | undefined {
+  const file = [fileOf(location), linkedRecordFile(location)].find((each) => existsSync(each));
+  return file === undefined ? undefined : JSON.parse(readFileSync(file, 'utf8'));
+}
+
+export function writeRecord(location: Location, record: WorktreeRecord): void {
+  const file = fileOf(location);
+  mkdirSync(location.dataDir, { recursive: true, mode: 0o700 });
+  writeFileSync(`${file}.new`, JSON.stringify(record), { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+}

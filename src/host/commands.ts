@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { join } from 'node:path';
+import type { Failure } from '../core/outcomes.ts';
+import type { Secrets } from '../core/secrets.ts';
+import { type Env, unpinned } from '../git/git.ts';
+import { habitsOf } from '../git/habits.ts';
+import type { Processes } from '../processes/processes.ts';
+import { type Logged, runLogged } from '../processes/shell.ts';
+import type { Folders } from './folders.ts';
+import type { Place } from './host.ts';
+
+export type Job = Omit<Logged, 'cwd' | 'env' | 'log' | 'secrets'>;
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** Runs set-up, checks and hooks in worktrees, and knows the environment that they and the agents get there. */
+export class Commands {
+  readonly folders: Folders;
+  readonly secrets: Secrets;
+  /** What every process inherits. */
+  readonly env: Env;
+  readonly #processes: Processes;
+  readonly #ports = new Map<string, number>();
+  #logs = 0;
+
+  constructor(folders: Folders, env: Env, processes: Processes, secrets: Secrets) {
+    this.folders = folders;
+    this.secrets = secrets;
+    this.env = unpinned(env);
+    this.#processes = processes;
+  }
+
+  async envOf(place: Place): Promise<Env> {
+    const root = this.folders.rootOf(place);
+    while (!this.#ports.has(root)) {
+      const port = await freePort();
+      if (![...this.#ports.values()].includes(port)) this.#ports.set(root, port);
+    }
+    const mends = place.plain ? {} : (await habitsOf(place.project)).mends;
+    return { ...this.env, ...mends, PWD: this.folders.cwdOf(place), PORT: String(this.#ports.get(root)) };
+  }
+
+  releasePort(place: Place): void {
+    this.#ports.delete(this.folders.rootOf(place));
+  }
+
+  /** Gives the command's failure, if it fails. `variables` are added to its environment. */
+  async run(place: Place, job: Job, variables: Env = {}): Promise<Failure | undefined> {
+    const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logs}.log`;
+    return runLogged(this.#processes, {
+      ...job,
+      log: join(this.folders.logsOf(place), name),
+      cwd: job.stage === 'commit' ? this.folders.rootOf(place) : this.folders.cwdOf(place),
+      secrets: this.secrets,
+      env: { ...(job.stage === 'check' && { CI: 'true' }), ...(await this.envOf(place)), ...variables },
+    });
+  }
+}

@@ -1,0 +1,53 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Location } from '../git/record.ts';
+import { whereItLeads } from './ground.ts';
+import type { Place } from './host.ts';
+
+const SHARED = 'shared';
+
+const namesIn = (dir: string) => (existsSync(dir) ? readdirSync(dir) : []);
+
+/** Where a run's worktrees have their git folders and records. */
+export const worktreeDataOf = (stateDir: string, runId: string): string => join(stateDir, 'worktree-data', runId);
+
+/** Where each place lies in one state folder. */
+export class Folders {
+  readonly #stateDir: string;
+
+  constructor(stateDir: string) {
+    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+    this.#stateDir = realpathSync(stateDir);
+  }
+
+  locationOf({ runId, name, share }: Pick<Place, 'runId' | 'name' | 'share'>): Location {
+    const folder = share ? SHARED : name;
+    return {
+      root: join(this.#stateDir, 'worktrees', runId, folder),
+      dataDir: join(worktreeDataOf(this.#stateDir, runId), folder),
+    };
+  }
+
+  rootOf(place: Place): string {
+    const { plain, project } = place;
+    return plain?.cwd === undefined ? this.locationOf(place).root : whereItLeads(resolve(project.root, plain.cwd));
+  }
+
+  cwdOf(place: Place): string {
+    return join(this.rootOf(place), place.project.subdir);
+  }
+
+  logsOf({ runId }: Place): string {
+    return join(this.#stateDir, 'runs', runId, 'logs');
+  }
+
+  /** The names of the run's worktrees that have a record, whether or not their files are there. */
+  recordedNames(runId: string): string[] {
+    const linked = namesIn(join(this.#stateDir, 'worktrees', runId)).filter((name) => name.endsWith('.json'));
+    const names = [
+      ...namesIn(worktreeDataOf(this.#stateDir, runId)),
+      ...linked.map((name) => name.replace(/\.json$/, '')),
+    ];
+    return [...new Set(names)];
+  }
+}

@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Failure } from '../core/outcomes.ts';
+import { matcher } from '../core/paths.ts';
+import { fromProject } from '../core/project.ts';
+import { copyInto, valuesIn } from '../git/copies.ts';
+import { fileAt, ignoredPaths, stampOf, touchedFiles } from '../git/files.ts';
+import { fields } from '../git/git.ts';
+import type { Worktree } from '../git/worktree.ts';
+import type { Commands } from './commands.ts';
+import type { Place, Setup } from './host.ts';
+
+/** One worktree, and what is needed to run commands in it. */
+export interface Workspace {
+  place: Place;
+  tree: Worktree;
+  commands: Commands;
+  signal: AbortSignal;
+}
+
+/** Names all that set-up depends on: the whole commit, unless the user has said which of its files matter. */
+async function setupKey(tree: Worktree, commit: string, { command, inputs }: Setup): Promise<string> {
+  if (!inputs) return `${commit} ${command}`;
+  const matches = matcher(inputs);
+  const rows = fields(await tree.habits.git.run(['ls-tree', '-r', '-z', '--full-tree', commit])).filter((row) => {
+    const path = row.slice(row.indexOf('\t') + 1);
+    return matches(path) || matches(fromProject(tree.project, path));
+  });
+  return `${createHash('sha256').update(rows.join('\0')).digest('hex')} ${command}`;
+}
+
+/** Whether what set-up made in this worktree is still there, and still good for that commit. */
+export async function isSetUpFor(tree: Worktree, commit: string, setup: Setup): Promise<boolean> {
+  const { setupKey: known, installed = [] } = tree.record;
+  if (!known || installed.some((path) => !existsSync(join(tree.root, path)))) return false;
+  return known === (await setupKey(tree, commit, setup));
+}
+
+/** Records what set-up has made, so that none of it is taken for work. `ignoredBefore` was there already. */
+async function recordProducts(tree: Worktree, ignoredBefore: string[]): Promise<void> {
+  const [touched, ignored] = await Promise.all([touchedFiles(tree.git), ignoredPaths(tree.git)]);
+  const others = new Set(ignoredBefore);
+  for (const path of tree.record.installed ?? []) others.delete(path);
+  tree.note({
+    installed: ignored.filter((path) => !others.has(path)),
+    products: Object.fromEntries(touched.map((path) => [String(path), stampOf(fileAt(tree.root, path))])),
+  });
+}
+
+/** Brings the copied files and runs set-up, in a worktree that has just been checked out and so holds no unsaved work. */
+export async function setUp({ place, tree, commands, signal }: Workspace, setup: Setup): Promise<Failure | undefined> {
+  const { command, copy: patterns, commandMs: limitMs } = setup;
+  const { commit } = tree.record;
+  mkdirSync(commands.folders.cwdOf(place), { recursive: true });
+  const isCurrent = command !== undefined && (await isSetUpFor(tree, commit, setup));
+  // Set-up may have deleted a copy on purpose, so deleted copies come back only when set-up runs after them.
+  const copied = await copyInto(tree, { patterns, subdir: place.project.subdir, replaceDeleted: !isCurrent });
+  for (const path of copied) commands.secrets.learn(valuesIn(join(place.project.root, path)));
+  if (!command || isCurrent) return undefined;
+
+  // Until we know what it made, nothing here may be taken for work.
+  tree.note({ changing: true, setupKey: undefined });
+  const ignoredBefore = await ignoredPaths(tree.git);
+  const failure = await commands.run(place, { stage: 'setup', command, limitMs, signal });
+  await recordProducts(tree, ignoredBefore);
+  tree.note({ changing: false, setupKey: failure ? undefined : await setupKey(tree, commit, setup) });
+  return failure;
+}
