@@ -59,8 +59,19 @@ async function session(columns, rows, load) {
   return { home, term, enter, release };
 }
 
-/** Focus moves a moment after its key, and a key sent before then is lost. The docked pane's edge is dim without it. */
+/** The docked pane's edge is dim while it lacks the focus. */
 const paneHasFocus = (term) => !term.screen('-e').split('│')[0].includes('\x1b[2m');
+
+/**
+ * Claude Code draws the focus first and listens for the pane's keys afterwards, so a key sent in between is lost. It is
+ * listening by the next frame, which comes soon while an agent's clock is running.
+ */
+async function focusPane(term) {
+  term.press('C-x', 'Tab');
+  await expect.poll(() => paneHasFocus(term)).toBe(true);
+  const focused = term.screen();
+  await expect.poll(() => term.screen()).not.toBe(focused);
+}
 
 async function play({ term, enter }) {
   await enter('Add a wish list');
@@ -85,8 +96,7 @@ test('at 160 columns the pane docks, follows a session, and is emptied by /clear
     /flightdeck: context/,
   );
 
-  term.press('C-x', 'Tab');
-  await expect.poll(() => paneHasFocus(term)).toBe(true);
+  await focusPane(term);
   term.press('s');
   await term.shows(/◆ Bash TOKEN=\[masked\] node -v/, '✗ Bash rm cart.js', '✗ Bash touch refused');
   term.press('1');
