@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
+import { createEnvironment, environmentOf } from '../checks/environment.ts';
+import type { Workdir } from '../checks/workdir.ts';
 import type { Failure } from '../core/outcomes.ts';
 import type { Secrets } from '../core/secrets.ts';
+import { removeAll } from '../git/files.ts';
 import { type Env, unpinned } from '../git/git.ts';
 import { habitsOf } from '../git/habits.ts';
 import type { Processes } from '../processes/processes.ts';
@@ -38,6 +41,43 @@ export class Commands {
   }
 
   async envOf(place: Place): Promise<Env> {
+    const env = await this.#userEnvOf(place);
+    return place.plain ? env : environmentOf(this.#workdirOf(place), env);
+  }
+
+  /** Makes what the worktree's toolchains need before set-up, such as a Python environment. */
+  async createEnvironment(place: Place, job: Pick<Job, 'limitMs' | 'signal'>): Promise<Failure | undefined> {
+    const env = await this.#userEnvOf(place);
+    return createEnvironment(this.#workdirOf(place), env, (argv) =>
+      this.#runWith(env, place, { ...job, stage: 'setup', command: argv.join(' '), argv }),
+    );
+  }
+
+  /** Deletes the environment with all that has been installed in it. Caches stay. */
+  removeEnvironment(place: Place): Promise<void> {
+    return removeAll(this.#workdirOf(place).toolsDir);
+  }
+
+  /** Frees the port, the environment and the caches of a worktree that has been removed. */
+  async release(place: Place): Promise<void> {
+    this.#ports.delete(this.folders.rootOf(place));
+    const { toolsDir, cacheDir } = this.#workdirOf(place);
+    await Promise.all([removeAll(toolsDir), removeAll(cacheDir)]);
+  }
+
+  /** Gives the command's failure, if it fails. `variables` are added to its environment. */
+  async run(place: Place, job: Job, variables: Env = {}): Promise<Failure | undefined> {
+    const env = { ...(job.stage === 'check' && { CI: 'true' }), ...(await this.envOf(place)), ...variables };
+    return this.#runWith(env, place, job);
+  }
+
+  #workdirOf(place: Place): Workdir {
+    const { root, dataDir } = this.folders.locationOf(place);
+    const [toolsDir, cacheDir] = [join(dataDir, 'tools'), join(dataDir, 'cache')];
+    return { project: place.project, root, cwd: this.folders.cwdOf(place), toolsDir, cacheDir };
+  }
+
+  async #userEnvOf(place: Place): Promise<Env> {
     const root = this.folders.rootOf(place);
     while (!this.#ports.has(root)) {
       const port = await freePort();
@@ -47,19 +87,14 @@ export class Commands {
     return { ...this.env, ...mends, PWD: this.folders.cwdOf(place), PORT: String(this.#ports.get(root)) };
   }
 
-  releasePort(place: Place): void {
-    this.#ports.delete(this.folders.rootOf(place));
-  }
-
-  /** Gives the command's failure, if it fails. `variables` are added to its environment. */
-  async run(place: Place, job: Job, variables: Env = {}): Promise<Failure | undefined> {
+  #runWith(env: Env, place: Place, job: Job): Promise<Failure | undefined> {
     const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logs}.log`;
     return runLogged(this.#processes, {
       ...job,
       log: join(this.folders.logsOf(place), name),
       cwd: job.stage === 'commit' ? this.folders.rootOf(place) : this.folders.cwdOf(place),
       secrets: this.secrets,
-      env: { ...(job.stage === 'check' && { CI: 'true' }), ...(await this.envOf(place)), ...variables },
+      env,
     });
   }
 }

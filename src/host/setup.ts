@@ -50,19 +50,29 @@ async function recordProducts(tree: Worktree, ignoredBefore: string[]): Promise<
 
 /** Brings the copied files and runs set-up, in a worktree that has just been checked out and so holds no unsaved work. */
 export async function setUp({ place, tree, commands, signal }: Workspace, setup: Setup): Promise<Failure | undefined> {
-  const { command, copy: patterns, commandMs: limitMs } = setup;
+  const { command, disabled, copy: patterns, commandMs: limitMs } = setup;
   const { commit } = tree.record;
   mkdirSync(commands.folders.cwdOf(place), { recursive: true });
   const isCurrent = command !== undefined && (await isSetUpFor(tree, commit, setup));
   // Set-up may have deleted a copy on purpose, so deleted copies come back only when set-up runs after them.
   const copied = await copyInto(tree, { patterns, subdir: place.project.subdir, replaceDeleted: !isCurrent });
   for (const path of copied) commands.secrets.learn(valuesIn(join(place.project.root, path)));
-  if (!command || isCurrent) return undefined;
+  if (isCurrent) return undefined;
+
+  // A worktree that has been wiped, or is new, has no record of what is installed. Its environment starts empty too.
+  if (disabled || tree.record.installed === undefined) await commands.removeEnvironment(place);
+  if (disabled) return undefined;
+  if (!command) {
+    tree.note({ installed: tree.record.installed ?? [] });
+    return commands.createEnvironment(place, { limitMs, signal });
+  }
 
   // Until we know what it made, nothing here may be taken for work.
   tree.note({ changing: true, setupKey: undefined });
   const ignoredBefore = await ignoredPaths(tree.git);
-  const failure = await commands.run(place, { stage: 'setup', command, limitMs, signal });
+  const failure =
+    (await commands.createEnvironment(place, { limitMs, signal })) ??
+    (await commands.run(place, { stage: 'setup', command, limitMs, signal }));
   await recordProducts(tree, ignoredBefore);
   tree.note({ changing: false, setupKey: failure ? undefined : await setupKey(tree, commit, setup) });
   return failure;

@@ -160,7 +160,7 @@ export class Workspaces {
     if (place.share) return;
     if (place.plain) rmSync(this.folders.locationOf(place).root, { recursive: true, force: true });
     else await this.#in(place, (tree) => ([CHECKS, HOOKS].includes(place.name) ? tree.erase() : saveAndErase(tree)));
-    this.commands.releasePort(place);
+    await this.commands.release(place);
   }
 
   idle(): Promise<void> {

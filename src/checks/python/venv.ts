@@ -14,21 +14,33 @@ import { writeConsoleScript } from './scripts.ts';
 import { mirrorSite } from './site-mirror.ts';
 import { markerOf, pathName, scriptsOf, venvOf } from './variables.ts';
 
-/** Run by the user's Python. It makes an empty environment, and writes down where the user's packages are. */
-const CREATE = `import glob, json, os, site, sys, sysconfig, venv
+/**
+ * Run by the user's Python. It makes an empty environment, and writes down where the user's packages are.
+ * An environment that uv made has no pip, so the wheel that comes with Python is unpacked into the cache.
+ */
+const CREATE = `import importlib.util, json, os, pathlib, site, sys, sysconfig, venv, zipfile
 
-target, report = sys.argv[1:]
-venv.EnvBuilder(symlinks=os.name != "nt").create(target)
+target, cache, report = map(pathlib.Path, sys.argv[1:])
+venv.EnvBuilder(symlinks=os.name != "nt").create(str(target))
+
+def spare_pip():
+    folders = [sysconfig.get_config_var("WHEEL_PKG_DIR"), os.path.join(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")]
+    for wheel in (wheel for folder in folders if folder for wheel in pathlib.Path(folder).glob("pip-*.whl")):
+        unpacked, partial = cache / wheel.stem, cache / "partial-pip"
+        if not unpacked.exists():
+            zipfile.ZipFile(str(wheel)).extractall(str(partial))
+            partial.rename(unpacked)
+        return [str(unpacked)]
+    return []
+
 sites = site.getsitepackages() + [site.getusersitepackages()]
-wheel_dirs = [sysconfig.get_config_var("WHEEL_PKG_DIR"), os.path.join(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")]
-with open(report, "w") as file:
-    json.dump({
-        "version": "%d.%d" % sys.version_info[:2],
-        "prefix": sys.prefix,
-        "sites": [path for path in sys.path if path in sites and os.path.isdir(path)],
-        "ownSite": glob.glob(os.path.join(glob.escape(target), *(["Lib"] if os.name == "nt" else ["lib", "*"]), "site-packages"))[0],
-        "pipWheels": [wheel for path in wheel_dirs if path for wheel in glob.glob(os.path.join(glob.escape(path), "pip-*.whl"))],
-    }, file)
+report.write_text(json.dumps({
+    "version": "%d.%d" % sys.version_info[:2],
+    "prefix": sys.prefix,
+    "sites": [path for path in sys.path if path in sites and os.path.isdir(path)],
+    "ownSite": str(next(target.glob("Lib/site-packages" if os.name == "nt" else "lib/*%d.%d*/site-packages" % sys.version_info[:2]))),
+    "sparePip": [] if importlib.util.find_spec("pip") else spare_pip(),
+}))
 `;
 
 const reportSchema = z.object({
@@ -36,7 +48,7 @@ const reportSchema = z.object({
   prefix: z.string(),
   sites: z.array(z.string()),
   ownSite: z.string(),
-  pipWheels: z.array(z.string()),
+  sparePip: z.array(z.string()),
 });
 type Report = z.infer<typeof reportSchema>;
 
@@ -72,7 +84,7 @@ function importRoot(folder: string): string {
 }
 
 /** Lets the new environment see the user's packages, with the worktree in place of the user's copy of the project. */
-function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, pipWheels }: Report): void {
+function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, sparePip }: Report): void {
   const { project, root, cwd } = dir;
   const installed = sites.flatMap(distributionsIn);
   const kept = [root, ...[prefix, ...sites].map(realPathOf)];
@@ -99,8 +111,7 @@ function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, pipWhe
     ...packages.map(importRoot),
     // `addsitedir` runs the mirror's own `.pth` files. The plain line lets pip leave the mirror out of isolated builds.
     ...mirrors.flatMap((mirror) => [mirror, `import site; site.addsitedir(${JSON.stringify(mirror)})`]),
-    // An environment that uv made has no pip, but Python comes with one.
-    ...(installed.some((each) => each.name === 'pip') ? [] : pipWheels.slice(0, 1)),
+    ...sparePip,
   ];
   // `.pth` files are read in the order of their names, and what set-up installs must come first.
   writeFileSync(join(ownSite, 'zz_flightdeck.pth'), `${lines.join('\n')}\n`);
@@ -122,7 +133,7 @@ export async function createVenv(dir: Workdir, env: Env, run: RunProgram): Promi
   const [script, reportFile] = [join(scratch, 'create.py'), join(scratch, 'report.json')];
   writeFileSync(script, CREATE);
   // -E keeps PYTHONPATH out of the report, and -B keeps compiled files out of the user's folders.
-  const failure = await run([python, '-E', '-B', script, venvOf(dir), reportFile]);
+  const failure = await run([python, '-E', '-B', script, venvOf(dir), dir.cacheDir, reportFile]);
   if (failure) {
     // A `python3` that does not start at all, such as pyenv's for a missing version, counts as no Python.
     const cannotStart = await run([python, '--version']);
