@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { test } from '../helpers/world.ts';
@@ -15,8 +16,8 @@ function roleOf({ text }) {
  * Gives the requests that each model gets.
  */
 async function install(world, ids, trouble) {
-  const worktree = () =>
-    /^worktree (.*)\nHEAD .*\nbranch .*greet.*$/m.exec(world.git('worktree', 'list', '--porcelain'))[1];
+  const worktrees = join(world.env.FLIGHTDECK_STATE_DIR, 'worktrees');
+  const worktree = () => join(worktrees, readdirSync(worktrees)[0], 'developer-1');
   const [urls, requests] = [{}, {}];
   for (const id of ids) {
     const { crewTool, write, shell } = CLIS[id];
