@@ -26,7 +26,7 @@ function building(world, titles) {
   world.crew.models = ['opus'];
   const play = planning([{ taskId: 'design', title: 'Design it', role: 'architect' }, ...builders], async (turn) => {
     if (turn.role === 'architect') {
-      await turn.complete();
+      await turn.deliver();
       return turn.say('Keep the list on the server.\nThe rest is detail.');
     }
     await turn.askToEdit(`${turn.taskId}.txt`);
@@ -115,4 +115,7 @@ test('at 160 columns it shows two columns and swim lanes, and follows a run thro
   await term.shows('· done ·', '○ idle');
   term.press('l');
   await term.shows('l layout (compact)', /^● Agents/m);
+  // Left running, it may write to the state folder while that is being removed.
+  term.press('q');
+  await term.shows('exited with 0');
 });
