@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matcher, overlaps } from './paths.ts';
+import { covers, matcher, overlaps } from './paths.ts';
 
 test.for([
   ['src/a.ts', './src/A.ts', true],
@@ -21,4 +21,14 @@ test.for([
 test('a folder covers all below it, and a bare name matches at any depth', () => {
   const paths = ['.github/workflows/ci.yml', 'api/.env', 'src/.github', 'src/a.ts'];
   expect(paths.map((path) => matcher(['./.github/', '.env'])(path))).toEqual([true, true, false, false]);
+});
+
+test.for([
+  [`${'*a'.repeat(12)}b`, 'a'.repeat(60)],
+  [`${'{a,a}'.repeat(40)}*b`, 'a'.repeat(60)],
+  ['(a+)+*b', 'a'.repeat(60)],
+  [`${'**/a/'.repeat(20)}b`, `${'a/'.repeat(60)}c.txt`],
+])('the glob %s, which would make a regular expression backtrack, gets an answer', ([glob, file]) => {
+  expect([covers(glob, file), overlaps(glob, file)]).toEqual([false, false]);
+  expect(covers(glob, `${file.replace('c.txt', '')}b`)).toBe(true);
 });

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { fits } from './permissions/places.ts';
 
 /** Brackets alone make no glob: `[id]` and `(shop)` are folders in many web frameworks. */
 const isGlob = (segment: string) => /[*?{]/.test(segment);
@@ -14,6 +15,15 @@ function segments(pattern: string): string[] {
   return names;
 }
 
+/**
+ * Picomatch makes a regular expression, which can backtrack for hours on a glob from an agent. So only a short glob
+ * with few choices goes to it. In any other, all from the first bracket or brace to the last stands for anything.
+ */
+function matchesName(glob: string, name: string): boolean {
+  const isSimple = name.length <= 255 && !/[(+]/.test(glob) && glob.split(/[*{]/).length <= 4;
+  return isSimple ? picomatch.isMatch(name, glob, { dot: true }) : fits(glob.replace(/[{[(].*[}\])]\+?/, '*'), name);
+}
+
 function namesMeet(a: string, b: string): boolean {
   if (a === b) return true;
   if (isGlob(a) && isGlob(b)) {
@@ -22,7 +32,7 @@ function namesMeet(a: string, b: string): boolean {
     return (headA.startsWith(headB) || headB.startsWith(headA)) && (tailA.endsWith(tailB) || tailB.endsWith(tailA));
   }
   const [glob, name] = isGlob(a) ? [a, b] : [b, a];
-  return isGlob(glob) && picomatch.isMatch(name, glob, { dot: true });
+  return isGlob(glob) && matchesName(glob, name);
 }
 
 /** Could these two paths, folders or globs name the same file? In doubt, yes. */
@@ -47,11 +57,21 @@ export function overlaps(first: string, second: string): boolean {
 
 /** Does a path, folder or glob take in this very file? */
 export function covers(pattern: string, file: string): boolean {
-  const [names, name] = [segments(pattern), file.toLowerCase()];
-  const plain = names.join('/');
-  const glob = names.map((part) => (isGlob(part) ? part : part.replace(/[[\]()+@!|]/g, '\\$&'))).join('/');
-  if (plain === '' || `${name}/`.startsWith(`${plain}/`)) return true;
-  return isGlob(glob) && picomatch.isMatch(name, [glob, `${glob}/**`], { dot: true });
+  const names = file.toLowerCase().split('/');
+  // How many of the file's names the pattern so far may have used up, in rising order.
+  let used = [0];
+  // A final `**` stands for at least one name.
+  const parts = segments(pattern);
+  for (const part of parts.at(-1) === '**' ? [...parts.slice(0, -1), '*'] : parts) {
+    const [least] = used;
+    if (least === undefined) return false;
+    const matches = (name?: string) => name === part || (name !== undefined && isGlob(part) && matchesName(part, name));
+    used =
+      part === '**'
+        ? Array.from({ length: names.length - least + 1 }, (_, more) => least + more)
+        : used.filter((at) => matches(names[at])).map((at) => at + 1);
+  }
+  return used.length > 0;
 }
 
 /** Tests paths against globs. As in `.gitignore`, a folder covers all below it, and a bare name matches at any depth. */
