@@ -1,6 +1,9 @@
+import { once } from 'node:events';
 import { readdirSync, statSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { put } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
 import { configure, equip, initLocked, landsGoodAndRefusesBad, sh } from './tools.ts';
 
@@ -74,6 +77,35 @@ test.for([
   configure(world, { checks: ['pytest'] });
   await landsGoodAndRefusesBad(world, deletesPackage(dir));
   expect(listing()).toEqual(before);
+});
+
+test('while the index is out of reach, work lands unless it needs a package that the user lacks', async ({
+  world,
+  onTestFinished,
+}) => {
+  equip(world, 'python', 'uv');
+  world.init({ ...sources('src/'), 'pyproject.toml': HATCHLING + PROJECT });
+  activate(world, 'uv pip install --quiet pytest six');
+  const index = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  onTestFinished(() => index.close());
+  await once(index, 'listening');
+  Object.assign(world.env, { PIP_INDEX_URL: `http://127.0.0.1:${index.address().port}`, PIP_RETRIES: '0' });
+  await landsGoodAndRefusesBad(world, {
+    good: addsTax('src/'),
+    bad: { 'pyproject.toml': HATCHLING + PROJECT.replace('"six"', '"six", "idna"') },
+    stage: 'setup',
+    because: /No matching distribution/,
+  });
+});
+
+test("programs that the user's packages ship as files run in the worktree's environment", async ({ world }) => {
+  equip(world, 'python', 'uv');
+  world.init({ ...sources('src/'), 'pyproject.toml': SETUPTOOLS + PROJECT });
+  put(world.dir, 'tool/setup.py', 'import setuptools\nsetuptools.setup(name="tool", scripts=["verify"])\n');
+  put(world.dir, 'tool/verify', '#!/usr/bin/env python\nfrom till.total import total\nassert total(2, 3) == 5\n');
+  activate(world, 'uv pip install --quiet ruff ../tool -e .');
+  configure(world, { checks: ['python -m ruff --version', 'verify'], workspace: { setup: 'true' } });
+  await landsGoodAndRefusesBad(world, { ...breaksTotal('src/'), because: /AssertionError/ });
 });
 
 test('PYTHONPATH leads to the worktree in place of the checkout', async ({ world }) => {

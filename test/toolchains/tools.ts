@@ -102,7 +102,7 @@ const byWriting = (files) => (turn) => {
  * A crew makes a good change and then a bad one, each given as files or as a function of the agent's turn.
  * The good one must land, and the checks must refuse the bad one with output that matches `because`.
  */
-export async function landsGoodAndRefusesBad(world, { good, bad, because }) {
+export async function landsGoodAndRefusesBad(world, { good, bad, because, stage = 'check' }) {
   const changes = { good, bad };
   world.crew.play = planning(['good', { taskId: 'bad', dependsOn: ['good'] }], async (turn) => {
     const change = changes[turn.taskId];
@@ -116,7 +116,7 @@ export async function landsGoodAndRefusesBad(world, { good, bad, because }) {
   const context = `${stderr}\n${failures.map(({ excerpt }) => excerpt).join('\n')}`;
   expect(world.crew.errors).toEqual([]);
   expect([task('good').status, task('bad').status], context).toEqual(['done', 'failed']);
-  expect(failures, context).toMatchObject([{ stage: 'check', excerpt: expect.stringMatching(because) }]);
+  expect(failures, context).toMatchObject([{ stage, excerpt: expect.stringMatching(because) }]);
   expect(world.git('rev-list', '--count', `HEAD..${report.branch}`)).toBe('1');
   expect(world.git('status', '--porcelain')).toBe('');
   return { report, landed: world.git('diff', '--name-only', 'HEAD', report.branch).split('\n') };

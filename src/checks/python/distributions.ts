@@ -40,14 +40,18 @@ export const distributionsIn = (site: string): Distribution[] =>
       return { name, info, ...originOf(info) };
     });
 
-/** The absolute paths of the code that a distribution has put in its site folder. */
-export function codeOf({ info }: Distribution): string[] {
+/** The absolute paths of the files that a distribution has installed, apart from its description. */
+export function filesOf({ info }: Distribution): string[] {
   const recorded = [...textOf(join(info, 'RECORD')).matchAll(/^"?(.+?)"?,[^,]*,[^,]*$/gm)].map(([, path = '']) => path);
   const topLevel = (textOf(join(info, 'top_level.txt')).match(/\S+/g) ?? []).flatMap((name) => [name, `${name}.py`]);
   return (recorded.length > 0 ? recorded : topLevel)
     .map((path) => join(info, '..', path))
     .filter((path) => !path.startsWith(info));
 }
+
+/** The programs that a distribution has put in its environment's `bin` folder. */
+export const programsOf = ({ info }: Distribution): string[] =>
+  (textOf(join(info, 'RECORD')).match(/^(\.\.\/)+bin\/[^/,\n]+(?=,)/gm) ?? []).map((path) => join(info, '..', path));
 
 /** A distribution's console scripts, each with its `module:function`. */
 export function consoleScriptsOf({ info }: Distribution): [name: string, target: string][] {

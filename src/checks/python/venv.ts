@@ -6,11 +6,11 @@ import type { Failure } from '../../core/outcomes.ts';
 import { type Env, Git } from '../../git/git.ts';
 import { requirementsFiles } from '../ecosystems/pip.ts';
 import { isInside, type RunProgram, textOf, type Workdir } from '../workdir.ts';
-import { codeOf, consoleScriptsOf, distributionsIn } from './distributions.ts';
+import { consoleScriptsOf, distributionsIn, filesOf, programsOf } from './distributions.ts';
 import { writeOfflineModule } from './offline.ts';
 import { normalizedName, pyprojectIn, testRequirementsOf } from './pyproject.ts';
 import { realPathOf, redirector } from './redirect.ts';
-import { writeConsoleScript } from './scripts.ts';
+import { writeConsoleScript, writeWrapper } from './scripts.ts';
 import { mirrorSite } from './site-mirror.ts';
 import { markerOf, pathName, scriptsOf, venvOf } from './variables.ts';
 
@@ -102,7 +102,7 @@ function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, spareP
   rmSync(mirrorsDir, { recursive: true, force: true });
   const mirrors = sites.map((site, index) => {
     const mirror = join(mirrorsDir, String(index));
-    mirrorSite(site, mirror, redirect, copies.flatMap(codeOf));
+    mirrorSite(site, mirror, redirect, copies.flatMap(filesOf));
     return mirror;
   });
 
@@ -120,6 +120,7 @@ function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, spareP
   for (const [script, target] of [...pips, ...installed.flatMap(consoleScriptsOf)]) {
     writeConsoleScript(scriptsOf(venvOf(dir)), script, target);
   }
+  for (const program of installed.flatMap(programsOf)) writeWrapper(scriptsOf(venvOf(dir)), program);
 }
 
 /** Gives a worktree that has Python code a virtual environment of its own. It needs no network. */
