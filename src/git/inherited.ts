@@ -15,8 +15,11 @@ export function privateConfig({ config, objectFormat }: Habits): ConfigEntry[] {
     objectFormat === 'sha1'
       ? { 'core.repositoryformatversion': '0' }
       : { 'core.repositoryformatversion': '1', 'extensions.objectformat': objectFormat };
+  // Older versions of git name the remote of a partial clone only in an extension.
+  const promisor = config.findLast(({ key }) => key === 'extensions.partialclone')?.value;
   const own = {
     ...format,
+    ...(promisor && { [`remote.${promisor}.promisor`]: 'true' }),
     'core.bare': 'false',
     'core.logallrefupdates': 'true',
     'core.sparsecheckout': 'false',

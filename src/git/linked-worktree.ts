@@ -1,8 +1,9 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { isOn } from './config.ts';
 import type { Git } from './git.ts';
 import { linkedRecordFile } from './record.ts';
-import { submodulesOf } from './submodules.ts';
+import { isCheckedOut, submodulesOf } from './submodules.ts';
 import type { Worktree } from './worktree.ts';
 
 // In format 1 each worktree was a linked worktree of the user's repository. This converts one, with its unsaved work.
@@ -17,46 +18,79 @@ function registrationOf({ project, root }: Worktree): string | undefined {
   });
 }
 
-/** The submodules' git folders lie in the registration, which is about to go, so each moves into its submodule. */
-async function embedSubmodules(git: Git): Promise<void> {
+/** Makes a git folder at `to` for a submodule that has lost its own, from the user's copy and at the recorded commit. */
+async function cloneGitFolder(parent: Git, path: string, source: string, to: string): Promise<void> {
+  await parent.run(['-c', 'protocol.file.allow=always', 'clone', '--quiet', '--bare', '--', source, to]);
+  const git = parent.with({ GIT_DIR: to, GIT_WORK_TREE: join(parent.cwd, path) });
+  await git.run(['config', 'core.bare', 'false']);
+  await git.run(['update-ref', '--no-deref', 'HEAD', await parent.run(['rev-parse', `:0:${path}`])]);
+  await git.run(['read-tree', 'HEAD']);
+}
+
+/**
+ * The submodules' git folders lie in the registration, which is about to go or has been pruned, so each submodule
+ * gets one inside itself. Its files stay as they are.
+ */
+async function embedSubmodules(git: Git, original: string): Promise<void> {
   for (const { path } of await submodulesOf(git)) {
-    const inner = git.at(join(git.cwd, path));
-    const link = join(inner.cwd, '.git');
-    if (!lstatSync(link, { throwIfNoEntry: false })?.isFile()) continue;
-    await embedSubmodules(inner);
-    cpSync(await inner.run(['rev-parse', '--absolute-git-dir']), `${link}.new`, { recursive: true });
-    await git.attempt(['config', '--file', join(`${link}.new`, 'config'), '--unset', 'core.worktree']);
-    rmSync(link);
-    renameSync(`${link}.new`, link);
+    const [inner, source] = [git.at(join(git.cwd, path)), join(original, path)];
+    const [link, draft] = [join(inner.cwd, '.git'), join(inner.cwd, '.git.new')];
+    if (lstatSync(link, { throwIfNoEntry: false })?.isFile()) {
+      const gitDir = resolve(inner.cwd, readFileSync(link, 'utf8').slice('gitdir: '.length).trim());
+      rmSync(draft, { recursive: true, force: true });
+      if (existsSync(gitDir)) {
+        cpSync(gitDir, draft, { recursive: true });
+        await git.attempt(['config', '--file', join(draft, 'config'), '--unset', 'core.worktree']);
+      } else if (isCheckedOut(source)) await cloneGitFolder(git, path, source, draft);
+      rmSync(link);
+    }
+    if (existsSync(draft)) renameSync(draft, link);
+    if (isCheckedOut(inner.cwd)) await embedSubmodules(inner, source);
   }
 }
 
-/** Does nothing to a worktree that has a private git folder already. Safe to repeat after a crash. */
+/** Gives the private git folder the agent's HEAD, its index, its unfinished merge and its sparse patterns. */
+async function takeOver(tree: Worktree, registration: string): Promise<void> {
+  const head = (await tree.habits.git.with({ GIT_DIR: registration }).commitOf('HEAD')) ?? tree.record.commit;
+  await startAt(tree, head);
+  const sharedIndexes = readdirSync(registration).filter((name) => name.startsWith('sharedindex.'));
+  for (const name of [...sharedIndexes, 'index', 'MERGE_HEAD', 'info/sparse-checkout']) {
+    const file = join(registration, name);
+    if (existsSync(file)) cpSync(file, join(tree.repository.dir, name), { preserveTimestamps: true });
+  }
+}
+
+/** With no registration left, the task's branch has the agent's commits. */
+async function takeOverPruned(tree: Worktree): Promise<void> {
+  const { commit, branch } = tree.record;
+  await startAt(tree, (branch && (await tree.habits.git.commitOf(`refs/heads/${branch}`))) || commit);
+  // It was as sparse as the user's checkout, so missing files are no work. Without `.git`, `repair` brings them back.
+  if (isOn(tree.habits.config, 'core.sparsecheckout')) rmSync(join(tree.root, '.git'), { force: true });
+}
+
+async function startAt(tree: Worktree, head: string): Promise<void> {
+  mkdirSync(tree.root, { recursive: true });
+  await tree.readIndex(head);
+  await tree.repository.create();
+  await tree.repository.copyRefs();
+  tree.showAgent(head);
+}
+
+/** Safe to repeat after a crash: nobody uses the worktree until its old record is gone, which is the last step. */
 export async function convertLinkedWorktree(tree: Worktree): Promise<void> {
-  if (!existsSync(linkedRecordFile(tree))) return;
-  const user = tree.habits.git;
   const registration = registrationOf(tree);
   tree.note({ setupKey: undefined });
-
-  if (tree.isReady && !tree.repository.exists) {
-    const { commit, branch } = tree.record;
-    // The agent's commits are in the user's repository already. With no registration left, its branch has them.
-    const head = registration
-      ? await user.with({ GIT_DIR: registration }).commitOf('HEAD')
-      : branch && (await user.commitOf(`refs/heads/${branch}`));
-    if (registration && existsSync(join(tree.root, '.git'))) await embedSubmodules(user.at(tree.root));
-    mkdirSync(tree.root, { recursive: true });
-    await tree.readIndex(head || commit);
-    await tree.repository.create();
-    await tree.repository.copyRefs();
-    tree.showAgent(head || commit);
-    for (const name of ['index', 'MERGE_HEAD']) {
-      const file = registration && join(registration, name);
-      if (file && existsSync(file)) cpSync(file, join(tree.repository.dir, name), { preserveTimestamps: true });
-    }
+  if (tree.isReady) {
+    if (registration) await takeOver(tree, registration);
+    else if (!tree.repository.exists) await takeOverPruned(tree);
+    await tree.repair();
+    await embedSubmodules(tree.repository.git, tree.project.root);
   }
-  await tree.repair();
   // Never `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
-  if (registration) rmSync(registration, { recursive: true, force: true });
+  if (registration) {
+    // This file goes first, so that a half-deleted registration is never found again.
+    rmSync(join(registration, 'gitdir'));
+    rmSync(registration, { recursive: true, force: true });
+  }
   rmSync(linkedRecordFile(tree));
 }

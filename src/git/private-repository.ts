@@ -6,6 +6,7 @@ import { stampOf } from './files.ts';
 import { Git } from './git.ts';
 import type { Habits } from './habits.ts';
 import { copyInheritedFiles, privateConfig } from './inherited.ts';
+import { copyLfsObjects } from './lfs.ts';
 
 /** What git leaves in its folder while a merge, rebase, cherry-pick or revert is unfinished, or after it was killed. */
 const LEFT_BY_COMMANDS = [
@@ -86,6 +87,13 @@ export class PrivateRepository {
     renameSync(join(this.dir, 'index.new'), join(this.dir, 'index'));
   }
 
+  /** Brings back the files that a sparse checkout has left out, which would otherwise be taken for deleted. */
+  async endSparseCheckout(): Promise<void> {
+    if (!existsSync(join(this.dir, 'info/sparse-checkout'))) return;
+    await this.git.run(['sparse-checkout', 'disable']);
+    this.#remove('info/sparse-checkout');
+  }
+
   /** Whether HEAD is as `point` left it. */
   isAt(commit: string, branch: string | undefined): boolean {
     if (LEFT_BY_COMMANDS.some((name) => existsSync(join(this.dir, name)))) return false;
@@ -119,6 +127,7 @@ export class PrivateRepository {
   /** Copies commits into the user's repository, and moves no ref there. Git verifies each object as it arrives. */
   async send(commits: string[]): Promise<void> {
     if (commits.length === 0 || !this.hasObjects) return;
+    await copyLfsObjects(this.dir, this.#project.gitDir);
     const settings = ['protocol.version=2', 'protocol.file.allow=always', 'fetch.writeCommitGraph=false'];
     const only = ['--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
     const fetch = [...settings.flatMap((setting) => ['-c', setting]), 'fetch', '--quiet', ...only, '--stdin', this.dir];

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { distinctPaths, fileAt, isNeverWork, touching } from './files.ts';
+import { distinctPaths, isNeverWork, touching } from './files.ts';
 import { type Git, nulTerminated } from './git.ts';
 import { submodulesOf } from './submodules.ts';
 import type { Worktree } from './worktree.ts';
@@ -10,18 +9,16 @@ interface IndexEntry {
   path: Buffer;
   mode: string;
   id: string;
-  /** A sparse checkout leaves the file out. */
-  skipped: boolean;
 }
 
 /** By path, in an encoding that keeps every byte. */
 async function readIndex(git: Git): Promise<Map<string, IndexEntry>> {
   const entries = new Map<string, IndexEntry>();
-  for (const row of await git.paths(['ls-files', '-z', '-t', '--stage'])) {
+  for (const row of await git.paths(['ls-files', '-z', '--stage'])) {
     const tab = row.indexOf('\t');
-    const [tag, mode = '', id = ''] = row.toString('latin1', 0, tab).split(' ');
+    const [mode = '', id = ''] = row.toString('latin1', 0, tab).split(' ');
     const path = row.subarray(tab + 1);
-    entries.set(path.toString('latin1'), { path, mode, id, skipped: tag === 'S' });
+    entries.set(path.toString('latin1'), { path, mode, id });
   }
   return entries;
 }
@@ -34,18 +31,15 @@ interface Intentions {
   untracked: Buffer[];
   /** Submodules that it has added or moved to another commit. */
   submodules: IndexEntry[];
-  /** Paths that are missing only because it made its checkout sparse. */
-  hidden: Set<string>;
 }
 
 async function intentionsOf(tree: Worktree): Promise<Intentions> {
-  const intentions: Intentions = { added: [], untracked: [], submodules: [], hidden: new Set() };
+  const intentions: Intentions = { added: [], untracked: [], submodules: [] };
   if (tree.repository.indexStamp === tree.record.indexStamp) return intentions;
   const [ours, theirs] = await Promise.all([readIndex(tree.git), readIndex(tree.repository.git)]);
   // An index that is gone or empty says nothing.
   if (theirs.size === 0) return intentions;
   for (const [key, entry] of theirs) {
-    if (entry.skipped && !existsSync(fileAt(tree.root, entry.path))) intentions.hidden.add(String(entry.path));
     if (entry.mode === SUBMODULE_MODE && entry.id !== ours.get(key)?.id) intentions.submodules.push(entry);
     else if (!ours.has(key)) intentions.added.push(entry.path);
   }
@@ -62,7 +56,7 @@ async function declaredSubmodules(tree: Worktree, entries: IndexEntry[]): Promis
 
 /** Brings our index up to the worktree's files, for the paths that `takes` accepts. Gives whether any was written. */
 export async function stageWork(tree: Worktree, takes: (path: string) => boolean): Promise<boolean> {
-  const { added, untracked, submodules, hidden } = await intentionsOf(tree);
+  const { added, untracked, submodules } = await intentionsOf(tree);
   let staged = false;
   async function stage(how: string[], paths: Buffer[]): Promise<void> {
     const taken = paths.filter((path) => takes(String(path)));
@@ -79,7 +73,7 @@ export async function stageWork(tree: Worktree, takes: (path: string) => boolean
   // Where nothing is ignored yet, an agent's `git add -A` also takes the packages that set-up installed.
   const isInstalled = touching((tree.record.installed ?? []).filter(isNeverWork));
   const forced = tree.withoutOurOwn(added).filter((path) => !isInstalled(String(path)));
-  const changed = distinctPaths([...(await tree.work()), ...forced]).filter((path) => !hidden.has(String(path)));
+  const changed = distinctPaths([...(await tree.work()), ...forced]);
   await stage(['--add', '--remove', '--replace'], changed);
   return staged;
 }

@@ -125,8 +125,10 @@ export class Worktree implements Location {
       await this.repository.copyRefs();
       this.showAgent(this.record.commit);
     }
-    if (wasDeleted) await this.#restoreMissingFiles();
+    const isRestored = wasDeleted && (await this.#restoreMissingFiles());
     this.#link();
+    await this.repository.endSparseCheckout();
+    if (isRestored) await fillSubmodules(this.repository.git, this.project.root);
   }
 
   /** Deletes the files and the git folder. The record stays, so that the worktree can be made again as it was. */
@@ -135,11 +137,11 @@ export class Worktree implements Location {
     for (const path of [this.#index, this.root, this.repository.dir]) await removeAll(path);
   }
 
-  /** Files that vanished together with `.git` were not deleted as a part of the work. */
-  async #restoreMissingFiles(): Promise<void> {
+  /** Files that vanished together with `.git` were not deleted as a part of the work. Gives whether there were any. */
+  async #restoreMissingFiles(): Promise<boolean> {
     const git = this.repository.git.with({ GIT_DIR: this.repository.dir, GIT_WORK_TREE: this.root });
     const missing = await git.paths(['ls-files', '-z', '--deleted', '--deduplicate']);
-    if (missing.length === 0) return;
+    if (missing.length === 0) return false;
     this.note({ restored: true, ...NOT_SET_UP });
     // A file with a conflict has no single version in the index, so the agent's side of it is taken.
     const unmerged = new Set(
@@ -148,6 +150,7 @@ export class Worktree implements Location {
     const [conflicted, plain] = [true, false].map((is) => missing.filter((path) => unmerged.has(String(path)) === is));
     await git.run(['checkout-index', '-z', '--stdin'], nulTerminated(plain ?? []));
     await git.attempt(['checkout-index', '--stage=2', '-z', '--stdin'], nulTerminated(conflicted ?? []));
+    return true;
   }
 
   /** Writes `.git`. A repository that an agent made in its place is moved aside. */

@@ -43,11 +43,12 @@ export class Folders {
 
   /** The names of the run's worktrees that have a record, whether or not their files are there. */
   recordedNames(runId: string): string[] {
-    const linked = namesIn(join(this.#stateDir, 'worktrees', runId)).filter((name) => name.endsWith('.json'));
-    const names = [
-      ...namesIn(worktreeDataOf(this.#stateDir, runId)),
-      ...linked.map((name) => name.replace(/\.json$/, '')),
-    ];
-    return [...new Set(names)];
+    return [...new Set([...namesIn(worktreeDataOf(this.#stateDir, runId)), ...this.linkedNames(runId)])];
+  }
+
+  /** The names of the run's worktrees that are still as format 1 made them. */
+  linkedNames(runId: string): string[] {
+    const records = namesIn(join(this.#stateDir, 'worktrees', runId)).filter((name) => name.endsWith('.json'));
+    return records.map((name) => name.replace(/\.json$/, ''));
   }
 }

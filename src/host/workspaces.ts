@@ -41,6 +41,8 @@ import { bringBack, checkpoint, evict, isInFolder, snapshotShare } from './share
 /** Where work from the shared folder passes the repository's hooks, one task at a time. */
 const COMMITS = 'commits';
 
+const sparePrefixOf = ({ runId, name }: Pick<Place, 'runId' | 'name'>) => `flightdeck/${runId}/left-by-${name}`;
+
 /** Checks out a task's branch with the run's head merged in, and gives the files that hold conflict markers. */
 async function checkOutTask(tree: Worktree, branch: string, head: string): Promise<string[]> {
   const { commit, conflicts: fresh } = await mergeIntoTask(tree.habits.git, branch, head);
@@ -178,12 +180,29 @@ export class Workspaces {
 
   #in<T>(place: Place, work: (tree: Worktree) => Promise<T>): Promise<T> {
     const location = this.folders.locationOf(place);
-    const sparePrefix = `flightdeck/${place.runId}/left-by-${place.name}`;
     return this.#serial.run(location.root, async () => {
-      const tree = new Worktree(location, place.project, await habitsOf(place.project), sparePrefix);
-      await convertLinkedWorktree(tree);
+      await this.#convertLinked(place);
+      const tree = new Worktree(location, place.project, await habitsOf(place.project), sparePrefixOf(place));
       await tree.repair();
       return work(tree);
+    });
+  }
+
+  /**
+   * Converts all the run's linked worktrees before any is used, since one may have another's branch checked out.
+   * A worktree that can't be converted fails only the work that needs it.
+   */
+  #convertLinked(place: Place): Promise<void> {
+    const { runId, project } = place;
+    const { root } = this.folders.locationOf(place);
+    return this.#serial.run(`convert ${runId}`, async () => {
+      for (const name of this.folders.linkedNames(runId)) {
+        const location = this.folders.locationOf({ runId, name });
+        const tree = new Worktree(location, project, await habitsOf(project), sparePrefixOf({ runId, name }));
+        await convertLinkedWorktree(tree).catch((error) => {
+          if (location.root === root) throw error;
+        });
+      }
     });
   }
 

@@ -1,0 +1,6 @@
+import { defineConfig } from 'vitest/config';
+import usual from '../../vitest.config.mjs';
+
+export default defineConfig({
+  test: { ...usual.test, include: ['test/git/*.test.ts'], globalSetup: ['test/git/install.ts'] },
+});
