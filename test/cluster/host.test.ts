@@ -88,7 +88,7 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
         prepare: (place, setup = SETUP) =>
           host.prepare(place, { kind: 'branch', branch: BRANCH, head: head() }, setup, NEVER),
         commit(place, commands = []) {
-          const request = { branch: BRANCH, head: head(), message: 'Work\n', setup: SETUP, expected: [] };
+          const request = { branch: BRANCH, head: head(), message: 'Work\n', setup: SETUP };
           return host.commit(place, { ...request, hook: { commands, env: { WHO: 'hook' } } }, NEVER);
         },
         sh: (place, command) => execSync(command, { cwd: rootOf(place), env: world.env, encoding: 'utf8' }),
@@ -169,15 +169,16 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
   });
 
   test('checks exactly that commit, and keeps the log here', async ({ world, rig: { a, host, head } }) => {
+    const checks = ['cat shared.txt', 'cat shared.txt; grep -q one shared.txt'];
     const check = (commit) =>
-      host.check(a, commit, ['cat shared.txt', 'cat shared.txt; grep -q one shared.txt'], SETUP, NEVER);
+      host.check(a, { commit, checks, setup: SETUP, fromScratch: true, mayRewrite: [] }, NEVER);
     const green = head();
     world.commit({ 'shared.txt': 'two\n' });
-    const failure = await check(head());
+    const { failure } = await check(head());
     expect(failure).toMatchObject({ stage: 'check', ending: 'exited with 1' });
     expect(failure.log).toContain(join(world.env.FLIGHTDECK_STATE_DIR, 'runs', 'run', 'logs'));
     expect(readFileSync(failure.log, 'utf8')).toBe('two\n');
-    expect(await check(green)).toBeUndefined();
+    expect(await check(green)).toEqual({ fromScratch: true, rewritten: [] });
   });
 
   test("runs the user's hooks on a commit, and on a task's work", async ({ rig: { a, ...rig } }) => {

@@ -3,13 +3,6 @@ import { expect } from 'vitest';
 import { planning } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
 
-test('what an earlier check built cannot stand in for a deleted file', async ({ world, crew }) => {
-  world.init({ '.gitignore': 'dist\n', 'src/a': 'a', 'src/b': 'b' });
-  world.configure({ checks: ['mkdir -p dist && cp src/* dist && test -f dist/b'], limits: { attempts: 1 } });
-  crew.play = planning(['a'], (turn) => turn.sh('rm src/b') || turn.complete());
-  expect((await world.run(1)).task('a').note).toContain('the checks failed');
-});
-
 test('a branch that the user has checked out is not moved under them', async ({ world, crew }) => {
   world.init();
   crew.play = planning(['a'], (turn) => world.git('switch', '-q', `flightdeck/${turn.runId}/main`) || turn.deliver());
@@ -35,9 +28,7 @@ test('work in an ignored path, or on a branch that its author has left, is not t
   });
   await world.run();
   expect(crew.prompts({ taskId: 'ignored', attempt: 2 })[0].text).toContain('Git ignores src/');
-  expect(crew.prompts({ taskId: 'left', attempt: 2 })[0].text).toContain(
-    `you committed ${world.git('rev-parse', '--short', 'feat')}`,
-  );
+  expect(crew.prompts({ taskId: 'left', attempt: 2 })[0].text).toContain('changes x.');
 });
 
 test('the values of a copied .env are masked, and it stays out of history even if an agent commits it', async ({

@@ -79,7 +79,7 @@ test('copied files and what set-up makes are there, but are never committed', as
 
   expect(world.files(report.branch)).toEqual(['.gitignore', 'README.md', 'a.txt', 'b.txt', 'c.txt', 'package.json']);
   expect(world.show(report.branch, 'c.txt')).toBe('{"b":1}not ignored');
-  expect(readFileSync(join(world.dir, 'setups'), 'utf8').match(/developer-1/g)).toHaveLength(2);
+  expect(readFileSync(join(world.dir, 'setups'), 'utf8').match(/developer-1/g)).toHaveLength(3);
 });
 
 test('a copied node_modules keeps the links of its programs, and none leads out of the worktree', async ({
