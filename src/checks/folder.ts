@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Project } from '../core/project.ts';
-import { fields } from '../git/git.ts';
-import { habitsOf } from '../git/habits.ts';
+import { splitNul } from '../git/git.ts';
+import { gitSettings } from '../git/settings.ts';
 
 /** The project's folder as it is in one commit. Paths are relative to it, and may start with `../`. */
 export interface Folder {
@@ -18,9 +18,9 @@ export interface Folder {
 export const cleanText = (text: string): string => text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
 
 export async function folderAt(project: Project, commit: string): Promise<Folder> {
-  const { git } = await habitsOf(project);
+  const { git } = await gitSettings(project);
   const blobs = new Map<string, { mode: string; id: string }>();
-  for (const entry of fields(await git.run(['ls-tree', '-rz', '--full-tree', commit]))) {
+  for (const entry of splitNul(await git.run(['ls-tree', '-rz', '--full-tree', commit]))) {
     const tab = entry.indexOf('\t');
     const [mode = '', type, id = ''] = entry.slice(0, tab).split(' ');
     if (type === 'blob') blobs.set(entry.slice(tab + 1), { mode, id });

@@ -2,7 +2,7 @@ import type { Project } from '../core/project.ts';
 import { runBranch } from '../core/run/lifecycle.ts';
 import { refuseIfCheckedOut } from '../git/branches.ts';
 import type { Git } from '../git/git.ts';
-import { habitsOf } from '../git/habits.ts';
+import { gitSettings } from '../git/settings.ts';
 import type { Bundles } from './bundles.ts';
 
 /** Task branches that have moved on a worker. `from` is where it last knew the server to have each. */
@@ -20,7 +20,7 @@ export async function tipsOf(git: Git, runId: string): Promise<Map<string, strin
 
 /** Moves the server's task branches, and no others. Safe to repeat. A tip that would be lost gets a branch of its own. */
 export async function accept(bundles: Bundles, project: Project, runId: string, { moves, bundle }: Shipment) {
-  const { git } = await habitsOf(project);
+  const { git } = await gitSettings(project);
   const [tips] = await Promise.all([tipsOf(git, runId), bundle && bundles.receive(git, bundle)]);
   for (const { branch, from, to } of moves) {
     if (!branch.startsWith(`flightdeck/${runId}/`) || branch.toLowerCase() === runBranch(runId)) continue;

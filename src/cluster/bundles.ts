@@ -29,7 +29,7 @@ export class Bundles {
     await git.run(['update-ref', '--stdin'], refs.map((ref, i) => `create ${ref} ${wants[i]}\n`).join(''));
     try {
       const create = ['bundle', 'create', '--quiet', file, '--ignore-missing', ...refs, '--not', ...haves];
-      const { code, stderr } = await git.attempt(create);
+      const { code, stderr } = await git.tryRun(create);
       if (stderr.includes('Refusing to create empty bundle')) return undefined;
       if (code !== 0) throw new Error(`git bundle failed: ${stderr.trim()}`);
       if (statSync(file).size > BUNDLE_BYTES) throw new Error('the commits to send are over the limit of 1 GB');

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf, ProviderFault } from '../core/errors.ts';
 import type { Project } from '../core/project.ts';
-import { habitsOf } from '../git/habits.ts';
+import { gitSettings } from '../git/settings.ts';
 import type { AgentLink, ToolAnswer } from '../host/host.ts';
 import { accept } from './branches.ts';
 import type { Bundles } from './bundles.ts';
@@ -197,6 +197,6 @@ export class Channel {
 
   async #bundle(wants: string[], haves: string[]): Promise<string | undefined> {
     if (!this.project) throw new Error(NO_AGENT.text);
-    return this.#post.bundles.send((await habitsOf(this.project)).git, wants, haves);
+    return this.#post.bundles.send((await gitSettings(this.project)).git, wants, haves);
   }
 }

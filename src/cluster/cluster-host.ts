@@ -1,12 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
+import AsyncLock from 'async-lock';
 import type { Prompt } from '../agents/agent.ts';
 import type { ClusterConfig } from '../config/schema.ts';
 import type { ModelWish } from '../core/models.ts';
 import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
 import type { Judgement, Policy } from '../core/permissions/policy.ts';
 import type { PermissionRequest } from '../core/permissions/request.ts';
-import { habitsOf } from '../git/habits.ts';
-import { Serial } from '../git/serial.ts';
+import { gitSettings } from '../git/settings.ts';
 import type {
   AgentLink,
   Checkout,
@@ -36,7 +36,7 @@ export class ClusterHost implements Host {
   readonly settings: ClusterConfig;
   readonly exchange: Exchange;
   readonly #local: LocalHost;
-  readonly #serial = new Serial();
+  readonly #lock = new AsyncLock();
   /** A digest of the kit that each worker has for each repository. */
   readonly #kits = new Map<string, string>();
   /** Where each run's checks last ran, and so are set up. */
@@ -65,7 +65,7 @@ export class ClusterHost implements Host {
     const call = async (): Promise<Call> => {
       if (checkout.kind !== 'branch') return { method: 'prepare', checkout, setup };
       await this.#local.takeFromOthers({ ...place, name: '-' }, checkout.branch);
-      const { git } = await habitsOf(place.project);
+      const { git } = await gitSettings(place.project);
       return { method: 'prepare', checkout, setup, tip: await git.commitOf(`refs/heads/${checkout.branch}`) };
     };
     return this.#inOrder(place, call, setup, signal);
@@ -186,7 +186,7 @@ export class ClusterHost implements Host {
   /** With `setup`, the kit goes along if it has changed. */
   #inOrder<T>(place: Place, call: Call | (() => Promise<Call>), setup?: Setup, signal?: AbortSignal): Promise<T> {
     const { worker = '', runId, name, project } = place;
-    return this.#serial.run(`${worker} ${runId} ${name}`, async () => {
+    return this.#lock.acquire(`${worker} ${runId} ${name}`, async () => {
       const [made, kit] = await Promise.all([
         typeof call === 'function' ? call() : call,
         setup && packKit(project, setup.copy, this.exchange.owner.secrets),

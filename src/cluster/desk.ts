@@ -1,6 +1,6 @@
+import AsyncLock from 'async-lock';
 import { messageOf, ProviderFault } from '../core/errors.ts';
 import type { Provider } from '../core/provider.ts';
-import { Serial } from '../git/serial.ts';
 import type { Place } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import { readLog } from './logs.ts';
@@ -38,7 +38,7 @@ export interface Means {
 /** Carries out a run's calls on a worker, with the local host. */
 export class Desk {
   readonly #means: Means;
-  readonly #serial = new Serial();
+  readonly #lock = new AsyncLock();
   readonly #places = new Map<string, Place>();
   /** The agents that have a process. */
   readonly #aloft = new Map<string, AbortController>();
@@ -86,7 +86,7 @@ export class Desk {
         )
         .catch((error) => say({ ...result, error: faultOf(error) }));
     };
-    await (AT_ONCE.includes(call.method) ? work() : this.#serial.run(name, work));
+    await (AT_ONCE.includes(call.method) ? work() : this.#lock.acquire(name, work));
   }
 
   /** Ends the agents and saves their work, which is sent home. With `remove`, the worktrees that are saved go. */
@@ -96,7 +96,7 @@ export class Desk {
     await Promise.allSettled(
       places.map(async (place) => {
         await this.#halt(place);
-        await this.#serial.run(place.name, () => (remove ? host.remove(place) : host.save(place, false)));
+        await this.#lock.acquire(place.name, () => (remove ? host.remove(place) : host.save(place, false)));
       }),
     );
     if (!places[0]) return;

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import type { Project } from '../core/project.ts';
 import type { Secrets } from '../core/secrets.ts';
-import { untrackedFiles, valuesIn } from '../git/copies.ts';
+import { dotenvValues, untrackedFiles } from '../git/copies.ts';
 import type { Git } from '../git/git.ts';
-import { habitsOf } from '../git/habits.ts';
+import { gitSettings } from '../git/settings.ts';
 
 const KIT_BYTES = 8 * 2 ** 20;
 
@@ -17,7 +17,7 @@ export interface Kit {
 }
 
 export async function packKit(project: Project, copy: string[], secrets: Secrets): Promise<Kit> {
-  const { git } = await habitsOf(project);
+  const { git } = await gitSettings(project);
   const [hooksDir, copied] = await Promise.all([git.hooksDir(), untrackedFiles(git, project.subdir, copy)]);
   const inside = relative(project.root, hooksDir).replaceAll('\\', '/');
   const hooksPath = /^(\.\.|\.git)(\/|$)/.test(inside) || isAbsolute(inside) ? undefined : inside;
@@ -33,7 +33,7 @@ export async function packKit(project: Project, copy: string[], secrets: Secrets
     if (!stat?.isFile()) return [];
     bytes += stat.size;
     if (bytes > KIT_BYTES) throw new Error('workspace.copy and the git hooks are over the 8 MB that a worker is sent');
-    secrets.learn(valuesIn(file));
+    secrets.learn(dotenvValues(file));
     return { path, mode: stat.mode & 0o777, base64: readFileSync(file, 'base64') };
   });
   return { hooksPath, files };

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import AsyncLock from 'async-lock';
 import type { Project } from '../core/project.ts';
 import { runBranch } from '../core/run/lifecycle.ts';
-import { Git, unpinned } from '../git/git.ts';
-import { Serial } from '../git/serial.ts';
+import { Git, userEnv } from '../git/git.ts';
 import { type Shipment, tipsOf } from './branches.ts';
 import type { Bundles } from './bundles.ts';
 import { type Kit, unpackKit } from './kit.ts';
@@ -19,7 +19,7 @@ type Fetch = (wants: string[], haves: string[]) => Promise<string | undefined>;
 export class Mirror {
   readonly #git: Git;
   readonly #bundles: Bundles;
-  readonly #serial = new Serial();
+  readonly #lock = new AsyncLock();
   /** For each run, its branches as the server last knew them. Those of an earlier lease are never sent. */
   readonly #shipped = new Map<string, Map<string, string>>();
   readonly #handed = new Set<string>();
@@ -28,7 +28,7 @@ export class Mirror {
 
   constructor(dir: string, theirs: Project, bundles: Bundles) {
     const root = join(dir, createHash('sha256').update(theirs.gitDir).digest('hex').slice(0, 16));
-    this.#git = new Git(root, unpinned(process.env));
+    this.#git = new Git(root, userEnv());
     this.#bundles = bundles;
   }
 
@@ -41,7 +41,7 @@ export class Mirror {
     { runId, subdir, commits, kit }: { runId: string; subdir: string; commits: string[]; kit?: Kit },
     fetch: Fetch,
   ) {
-    return this.#serial.run('', async () => {
+    return this.#lock.acquire('', async () => {
       const git = this.#git;
       mkdirSync(join(git.cwd, subdir), { recursive: true, mode: 0o700 });
       this.#haves ??= await this.#open(commits[0]);
@@ -69,7 +69,7 @@ export class Mirror {
     this.#handed.add(branch);
     if (isCurrent) return;
     if (own) await release();
-    await this.#serial.run('', async () => {
+    await this.#lock.acquire('', async () => {
       await git.run(tip ? ['update-ref', ref, tip] : ['update-ref', '-d', ref]);
       if (tip) this.#shipped.get(runId)?.set(branch, tip);
       else this.#shipped.get(runId)?.delete(branch);
@@ -81,7 +81,7 @@ export class Mirror {
    * `deliver` is called in the order of packing.
    */
   ship(runId: string, always: string | undefined, deliver: (shipment?: Shipment) => void): Promise<void> {
-    return this.#serial.run('', async () => {
+    return this.#lock.acquire('', async () => {
       const shipped = this.#shipped.get(runId);
       if (!shipped) return deliver();
       const moves = Array.from(await tipsOf(this.#git, runId))
@@ -100,7 +100,7 @@ export class Mirror {
     // Linked worktrees that format 1 made in earlier leases keep their files, but must let go of their branches.
     const earlier = join(this.#git.cwd, '.git', 'worktrees');
     for (const name of existsSync(earlier) ? readdirSync(earlier) : []) {
-      await this.#git.attempt(['update-ref', '--no-deref', `worktrees/${name}/HEAD`, `worktrees/${name}/HEAD`]);
+      await this.#git.tryRun(['update-ref', '--no-deref', `worktrees/${name}/HEAD`, `worktrees/${name}/HEAD`]);
     }
     const newest = [`--count=${MOST_HAVES}`, '--sort=-committerdate', '--format=%(objectname)', RECEIVED];
     return (await this.#git.run(['for-each-ref', ...newest])).split('\n').filter(Boolean);

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Git, unpinned } from '../git/git.ts';
+import { Git, userEnv } from '../git/git.ts';
 
 export const DEMO_TASK = 'Add discount codes and sales tax to the shopping cart, print a receipt, and document it all.';
 
@@ -35,7 +35,7 @@ export async function createSample(stateDir: string): Promise<string> {
   mkdirSync(join(stateDir, 'demos'), { recursive: true, mode: 0o700 });
   const dir = mkdtempSync(join(stateDir, 'demos', 'cart-'));
   writeFiles(dir, FILES);
-  const git = new Git(dir, unpinned(process.env));
+  const git = new Git(dir, userEnv());
   await git.run(['init', '--quiet', '--initial-branch=main']);
   const settings = {
     'user.name': 'Flightdeck demo',

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { InputError, messageOf, NotFound } from '../core/errors.ts';
-import { fields, Git, unpinned } from '../git/git.ts';
+import { Git, splitNul, userEnv } from '../git/git.ts';
 
 const FILE_BYTES = 1_000_000;
 const MOST_ENTRIES = 2000;
@@ -29,9 +29,9 @@ export type Browsed =
 
 /** A workflow's project need not be a repository, and then has no files to show. */
 async function listFiles(dir: string, listing: string[]): Promise<string[]> {
-  const { code, stdout, stderr } = await new Git(dir, unpinned(process.env)).attempt(listing);
+  const { code, stdout, stderr } = await new Git(dir, userEnv()).tryRun(listing);
   if (code !== 0 && !stderr.includes('not a git repository')) throw new Error(`git ls-files failed: ${stderr.trim()}`);
-  return fields(stdout);
+  return splitNul(stdout);
 }
 
 /** A folder or file of the project that git does not ignore. Nothing outside the project is reached, by a link either. */

@@ -20,7 +20,7 @@ import {
   type Reply,
   workflowOf,
 } from '../core/workflow/workflow.ts';
-import { whereItLeads } from '../host/ground.ts';
+import { resolveSymlinks } from '../host/symlinks.ts';
 import { examine } from '../plans/artifact.ts';
 import { ARTIFACT_CHARS } from './last-reply.ts';
 import type { Services } from './services.ts';
@@ -43,7 +43,7 @@ export function plainProject(dir: string): Project {
 }
 
 function inside(root: string, path: string): string {
-  const real = whereItLeads(resolve(root, path));
+  const real = resolveSymlinks(resolve(root, path));
   if (join(real, sep).startsWith(join(root, sep))) return real;
   throw new Error(`${path} leads outside ${root}`);
 }

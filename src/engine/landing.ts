@@ -4,7 +4,7 @@ import { commitMessage } from '../core/prompts/commit-message.ts';
 import { USER } from '../core/roles.ts';
 import { type Run, taskOf } from '../core/state.ts';
 import { amendTree } from '../git/amend.ts';
-import { buildCandidate, type Entrant, moveBranch } from '../git/merge.ts';
+import { buildCandidate, moveBranch, type QueuedWork } from '../git/merge.ts';
 import { movedHead } from './moved-head.ts';
 import type { Services } from './services.ts';
 
@@ -18,7 +18,7 @@ export interface Landing {
 }
 
 /** A story is marked in the very commit that lands it, so the checks see the tree as it will be. */
-function marker(run: Run, taskId: string): Entrant['amend'] {
+function marker(run: Run, taskId: string): QueuedWork['amend'] {
   const path = run.prd?.tracked;
   const task = taskOf(run, taskId);
   if (!path || task.by !== USER) return undefined;
@@ -30,7 +30,7 @@ function marker(run: Run, taskId: string): Entrant['amend'] {
 
 export const gitLanding: Landing = {
   build(run, { processes, secrets }) {
-    const entries = (run.queue.batch?.taskIds ?? []).map((taskId): Entrant => {
+    const entries = (run.queue.batch?.taskIds ?? []).map((taskId): QueuedWork => {
       const task = taskOf(run, taskId);
       const message = task.work?.files.length ? undefined : secrets.maskSure(commitMessage(run, task));
       return { taskId, commit: task.work?.commit ?? run.head, message, amend: marker(run, taskId) };

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import type { Event } from '../core/events.ts';
 import type { MovedHead } from '../core/outcomes.ts';
 import { type Run, tasksOf } from '../core/state.ts';
-import { habitsOf } from '../git/habits.ts';
 import { commitsOnlyIn, type LandedCommit } from '../git/history.ts';
+import { gitSettings } from '../git/settings.ts';
 
 /** The landed tasks that these commits hold, in their order. A task that was rebased or squashed is known by its trailer. */
 function tasksIn(run: Run, commits: LandedCommit[]): string[] {
@@ -15,7 +15,7 @@ function tasksIn(run: Run, commits: LandedCommit[]): string[] {
 
 /** What it means for the run that somebody else has put its branch at `commit`. */
 export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
-  const { git } = await habitsOf(run.project);
+  const { git } = await gitSettings(run.project);
   // Git may have collected the old tip, if the branch was moved long ago. Then only what the branch holds now can tell.
   const isKnown = await git.hasCommit(run.head);
   const lost = isKnown
@@ -28,7 +28,7 @@ export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
 /** Reads the run's branch, and gives the event to record if somebody else has moved it. A deleted branch says nothing. */
 export async function readHead(run: Run): Promise<Event[]> {
   if (run.workflow || !existsSync(run.project.root) || !existsSync(run.project.gitDir)) return [];
-  const { git } = await habitsOf(run.project);
+  const { git } = await gitSettings(run.project);
   const tip = await git.commitOf(`refs/heads/${run.branch}`);
   return tip && tip !== run.head ? [{ type: 'head.moved', ...(await movedHead(run, tip)) }] : [];
 }

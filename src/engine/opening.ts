@@ -7,7 +7,7 @@ import { USER } from '../core/roles.ts';
 import { begin, type Start } from '../core/run/lifecycle.ts';
 import { paragraphs, quote } from '../core/text.ts';
 import { beginWorkflow } from '../core/workflow/begin.ts';
-import { habitsOf } from '../git/habits.ts';
+import { gitSettings } from '../git/settings.ts';
 import { hashOf, readText, type Source } from './source.ts';
 
 export interface Job {
@@ -24,7 +24,7 @@ export const warned = (text: string): Event => ({ type: 'run.warned', text });
 /** The file's path from the top of the repository, if that commit has it. */
 export async function trackedPath(project: Project, commit: string, file: string): Promise<string | undefined> {
   const path = relative(project.root, file).replaceAll(sep, '/');
-  const { git } = await habitsOf(project);
+  const { git } = await gitSettings(project);
   return path.startsWith('../') || isAbsolute(path) || !(await git.hasPath(commit, path)) ? undefined : path;
 }
 

@@ -14,7 +14,7 @@ import type { Project } from '../core/project.ts';
 import type { Provider } from '../core/provider.ts';
 import { EVENTUALLY } from '../core/run/moment.ts';
 import { agentsOf, isFinished, type Run } from '../core/state.ts';
-import { whyNotPortable } from '../git/portable.ts';
+import { whyNotBundleable } from '../git/bundle-support.ts';
 import type { AgentLink } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { Database } from '../store/database.ts';
@@ -89,7 +89,7 @@ export class Remote {
   /** Why such a run can't use the workers, where there is a cluster. */
   async obstacle(project: Project, base: string, shared: boolean): Promise<string | undefined> {
     if (!this.#cluster) return undefined;
-    const why = shared ? 'its agents share one folder' : await whyNotPortable(project, base);
+    const why = shared ? 'its agents share one folder' : await whyNotBundleable(project, base);
     return why && `This run stays on the server's machine, because ${why}.`;
   }
 

@@ -4,7 +4,7 @@ import { InputError, NotFound } from '../core/errors.ts';
 import type { Run } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
 import { readDiff } from '../git/diff.ts';
-import { habitsOf } from '../git/habits.ts';
+import { gitSettings } from '../git/settings.ts';
 import { runDirOf } from './instructions.ts';
 
 const DIFF_CHARS = 8_000_000;
@@ -20,7 +20,7 @@ export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ 
   assertBranched(run);
   const task = taskId === undefined ? undefined : run.tasks.get(taskId);
   if (taskId !== undefined && !task) throw new NotFound(`There is no task "${oneLine(taskId, 100)}".`);
-  const { git } = await habitsOf(run.project);
+  const { git } = await gitSettings(run.project);
   const to = at ?? (task ? (task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`))) : run.head);
   const from = task ? to && (task.commit === to ? `${to}^` : await git.run(['merge-base', run.head, to])) : run.base;
   const patch = from && to ? await readDiff(run.project, from, to) : '';

@@ -5,7 +5,7 @@ import { statePaths } from '../config/paths.ts';
 import { installedProviders } from '../config/providers.ts';
 import { dirOf } from '../core/project.ts';
 import { settingsSchema } from '../core/settings.ts';
-import { fields, Git, unpinned } from '../git/git.ts';
+import { Git, splitNul, userEnv } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
 import type { Services } from './services.ts';
 
@@ -40,17 +40,12 @@ export async function preview({ env, remote }: Services, dir: string) {
   const { project, head, warnings: remarks } = await openRepository(dir);
   const { config, warnings } = loadConfig({ env, projectDir: dirOf(project) });
   const found = await detectCommands(project, head);
-  const plans = await new Git(dirOf(project), unpinned(process.env)).run([
-    'ls-files',
-    '-zco',
-    '--exclude-standard',
-    ...PLANS,
-  ]);
+  const plans = await new Git(dirOf(project), userEnv()).run(['ls-files', '-zco', '--exclude-standard', ...PLANS]);
   const obstacle = await remote.obstacle(project, head, config.workspace.mode === 'shared');
   const offered = obstacle ? [] : remote.offered().map((id) => remote.provider(config, id));
   const providers = new Map([...installedProviders(config, env), ...offered].map(({ id, name }) => [id, { id, name }]));
   return {
-    plans: fields(plans).slice(0, 100),
+    plans: splitNul(plans).slice(0, 100),
     dir: dirOf(project),
     warnings: [...warnings, ...remarks, ...(obstacle ? [obstacle] : [])],
     checks: config.checks ?? found.checks,

@@ -9,7 +9,7 @@ import type { Run } from '../core/state.ts';
 import { transcriptText } from '../core/transcript.ts';
 import { draftPath } from '../core/workflow/output-path.ts';
 import { artifactOf, type FlowNode, nodeOf, nodesOf } from '../core/workflow/workflow.ts';
-import { whereItLeads } from '../host/ground.ts';
+import { resolveSymlinks } from '../host/symlinks.ts';
 import type { Services } from './services.ts';
 
 /** The wait grows with the plan, since each refresh writes all of it. */
@@ -114,7 +114,7 @@ export class Trail {
 
   #place(path: string): string {
     const file = join(this.#dir, path);
-    if (path.includes('/') && whereItLeads(dirname(file)) !== join(whereItLeads(this.#dir), dirname(path)))
+    if (path.includes('/') && resolveSymlinks(dirname(file)) !== join(resolveSymlinks(this.#dir), dirname(path)))
       throw new Error(`${dirname(file)} is behind a link, and nothing is written through one`);
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     return file;

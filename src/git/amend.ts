@@ -1,4 +1,4 @@
-import { fields, type Git } from './git.ts';
+import { type Git, splitNul } from './git.ts';
 
 /** The tree with one text file changed, and every other byte as it was. Nothing, if there is no such file or no change to make. */
 export async function amendTree(
@@ -8,7 +8,7 @@ export async function amendTree(
   change: (text: string) => string | undefined,
 ): Promise<string | undefined> {
   const [name, ...deeper] = path.split('/');
-  const entries = fields(await git.run(['ls-tree', '-z', '--full-tree', tree]));
+  const entries = splitNul(await git.run(['ls-tree', '-z', '--full-tree', tree]));
   const at = entries.findIndex((entry) => entry.slice(entry.indexOf('\t') + 1) === name);
   const [mode, type, id = ''] = entries[at]?.split(/[ \t]/) ?? [];
   let made: string | undefined;

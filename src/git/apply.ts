@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../core/project.ts';
 import { listed } from '../core/text.ts';
-import { habitsOf } from './habits.ts';
 import { mergeTrees } from './merge.ts';
+import { gitSettings } from './settings.ts';
 
 // The only code that changes the user's checkout. The merge is made aside, and the checkout is then fast-forwarded to
 // it, because a fast-forward is all or nothing.
@@ -34,7 +34,7 @@ const UNFINISHED = {
 export const refused = (reason: string): Refused => ({ kind: 'refused', reason });
 
 async function currentPosition(project: Project): Promise<Pick<Merge, 'head' | 'onto'> | Refused> {
-  const { git, gitDir } = await habitsOf(project);
+  const { git, gitDir } = await gitSettings(project);
   const [head, onto] = await Promise.all([git.commitOf('HEAD'), git.run(['branch', '--show-current'])]);
   if (!head) return refused('Your current branch has no commits. Switch to the one that should get the work.');
   const busy = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitDir, file)))?.[1];
@@ -48,7 +48,7 @@ export async function mergeAside(
   branch: string,
   message: string,
 ): Promise<Merge | Refused | { kind: 'nothing' }> {
-  const { git, signs } = await habitsOf(project);
+  const { git, signs } = await gitSettings(project);
   const [position, tip] = await Promise.all([currentPosition(project), git.commitOf(`refs/heads/${branch}`)]);
   if (!tip) return refused(`The branch ${branch} is gone.`);
   if ('reason' in position) return position;
@@ -65,12 +65,12 @@ export async function mergeAside(
 
 /** Moves the user's checkout to the merge. Gives a refusal, and changes nothing, if that can't be done safely. */
 export async function fastForward(project: Project, { commit, head, onto }: Merge): Promise<Refused | undefined> {
-  const { git } = await habitsOf(project);
+  const { git } = await gitSettings(project);
   const position = await currentPosition(project);
   if ('reason' in position) return position;
   if (position.head !== head || position.onto !== onto)
     return refused('Your checkout moved to another commit or branch while the merge was checked. Apply again.');
-  const { code, stderr } = await git.attempt(['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);
+  const { code, stderr } = await git.tryRun(['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);
   if (code === 0) return undefined;
   const files = Array.from(stderr.matchAll(/^\t(.+)$/gm), (match) => match[1] ?? '');
   if (files.length === 0) return refused(`Git says: ${stderr.trim()}`);

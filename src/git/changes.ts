@@ -1,5 +1,5 @@
 import type { Change } from '../core/outcomes.ts';
-import { fields, type Git } from './git.ts';
+import { type Git, splitNul } from './git.ts';
 
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
@@ -13,7 +13,7 @@ export interface FileChange extends Change {
 /** `options` narrow the comparison, as for `git diff-tree`. */
 export async function changesBetween(git: Git, base: string, commit: string, ...options: string[]) {
   const compare = ['diff-tree', '-r', '-z', '--raw', '--no-abbrev', '-M', '--ignore-submodules=none', ...options];
-  const parts = fields(await git.run([...compare, base, commit])).values();
+  const parts = splitNul(await git.run([...compare, base, commit])).values();
   const changes: FileChange[] = [];
   for (const head of parts) {
     const [, mode, oldBlob = '', blob = '', letters = ''] = head.split(' ');

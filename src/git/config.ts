@@ -1,4 +1,4 @@
-import { fields, type Git } from './git.ts';
+import { type Git, splitNul } from './git.ts';
 
 /** One line of git's configuration. A key without a value means true. */
 export interface ConfigEntry {
@@ -9,7 +9,7 @@ export interface ConfigEntry {
 /** Every entry that is in force, with the included files read in, in the order in which git reads them. */
 export async function readConfig(git: Git): Promise<ConfigEntry[]> {
   // The scope tells the settings on our own command line from the user's.
-  const parts = fields(await git.run(['config', '--list', '--show-scope', '-z'])).values();
+  const parts = splitNul(await git.run(['config', '--list', '--show-scope', '-z'])).values();
   const entries: ConfigEntry[] = [];
   for (const scope of parts) {
     const [, key = '', value] = /^([^\n]*)(?:\n(.*))?$/s.exec(parts.next().value ?? '') ?? [];

@@ -3,13 +3,13 @@ import { cp } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { stampOf } from './files.ts';
-import { fields, type Git } from './git.ts';
+import { type Git, splitNul } from './git.ts';
 import type { Worktree } from './worktree.ts';
 
 // Files that no commit holds, and that are brought into worktrees from the user's checkout.
 
 /** The variables in a dotenv file. */
-export const valuesIn = (file: string) =>
+export const dotenvValues = (file: string) =>
   /(^|[./\\])env(\.[\w.-]+)?$/.test(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
 
 /** The files of the user's checkout that match and that git does not track, by their paths from the top. */
@@ -18,7 +18,7 @@ export async function untrackedFiles(user: Git, subdir: string, patterns: string
   const globs = patterns.map((pattern) => `:(glob)${pattern.replaceAll('\\', '/').replace(/^\.?\//, '')}`);
   const skipped = patterns.some((pattern) => pattern.includes('node_modules')) ? [] : ['--exclude=node_modules'];
   const listing = ['ls-files', '-z', '--others', '--full-name', ...skipped, '--', ...globs];
-  return fields(await user.at(join(user.cwd, subdir)).run(listing));
+  return splitNul(await user.at(join(user.cwd, subdir)).run(listing));
 }
 
 /** The target of a package manager's link that stays in the repository. A program in `.bin` finds its files by it. */

@@ -19,10 +19,13 @@ const COMPLAINT = /^(error|fatal|warning: ignoring broken ref)\b/m;
 
 export type Env = Record<string, string>;
 
-export const unpinned = (env: NodeJS.ProcessEnv): Env =>
+export const withoutRepositoryVariables = (env: NodeJS.ProcessEnv): Env =>
   Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) => (value === undefined || PINNING.test(name) ? [] : [[name, value]])),
   );
+
+/** Our own environment, fit for running git in any folder. */
+export const userEnv = (): Env => withoutRepositoryVariables(process.env);
 
 export interface Ran<Output = string> {
   code: number;
@@ -40,7 +43,7 @@ export interface GitOptions {
 type Input = string | Buffer;
 
 /** The entries of a `-z` listing. */
-export const fields = (output: string): string[] => output.split('\0').filter(Boolean);
+export const splitNul = (output: string): string[] => output.split('\0').filter(Boolean);
 
 /** Paths as input for `-z --stdin`. */
 export const nulTerminated = (paths: Buffer[]): Buffer => Buffer.concat(paths.flatMap((path) => [path, Buffer.of(0)]));
@@ -92,12 +95,12 @@ export class Git {
 
   /** The entries of a `-z` listing as bytes, since a file's name need not be UTF-8. */
   async paths(args: string[]): Promise<Buffer[]> {
-    return fields((await this.bytes(args)).toString('latin1')).map((path) => Buffer.from(path, 'latin1'));
+    return splitNul((await this.bytes(args)).toString('latin1')).map((path) => Buffer.from(path, 'latin1'));
   }
 
   /** For commands whose exit code 1 means "no". Gives nothing for that answer, and throws for an error. */
   async ask(args: string[]): Promise<string | undefined> {
-    const { code, stdout, stderr } = await this.attempt(args);
+    const { code, stdout, stderr } = await this.tryRun(args);
     if (code === 0) return withoutLastLineBreak(stdout);
     if (code === 1 && !COMPLAINT.test(stderr)) return undefined;
     throw failure(args, stderr);
@@ -126,7 +129,7 @@ export class Git {
   }
 
   /** For callers that read the exit code themselves. */
-  async attempt(args: string[], input?: Input): Promise<Ran> {
+  async tryRun(args: string[], input?: Input): Promise<Ran> {
     const ran = await this.#waitOutLocks(args, input);
     return { ...ran, stdout: ran.stdout.toString() };
   }

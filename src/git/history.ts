@@ -1,4 +1,4 @@
-import { fields, type Git } from './git.ts';
+import { type Git, splitNul } from './git.ts';
 
 /** A commit, with the tasks that its message names. A squashed commit may name several. */
 export interface LandedCommit {
@@ -20,7 +20,7 @@ export async function commitsOnlyIn(git: Git, tip: string, other: string): Promi
     other,
     '--',
   ];
-  return fields(await git.run(log)).map((entry) => ({
+  return splitNul(await git.run(log)).map((entry) => ({
     commit: entry.slice(0, entry.indexOf('\n')),
     taskIds: Array.from(entry.matchAll(/^Flightdeck-Task: (.+)$/gm), ([, taskId = '']) => taskId),
   }));

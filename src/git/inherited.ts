@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ConfigEntry } from './config.ts';
-import type { Habits } from './habits.ts';
+import type { GitSettings } from './settings.ts';
 
 // What a private git folder takes over from the user's, so that git behaves there as it does in their checkout.
 
@@ -10,7 +10,7 @@ import type { Habits } from './habits.ts';
 const NOT_INHERITED =
   /^(core\.(bare|worktree|repositoryformatversion|sparsecheckout\w*|splitindex|fsmonitor)$|index\.sparse$|(extensions|include|includeif|maintenance)\.)/;
 
-export function privateConfig({ config, objectFormat }: Habits): ConfigEntry[] {
+export function privateConfig({ config, objectFormat }: GitSettings): ConfigEntry[] {
   const format =
     objectFormat === 'sha1'
       ? { 'core.repositoryformatversion': '0' }

@@ -1,6 +1,6 @@
 import type { Change, WorkElsewhere } from '../core/outcomes.ts';
 import { ignoredPaths, isNeverWork, touching } from './files.ts';
-import { fields, type Git } from './git.ts';
+import { type Git, splitNul } from './git.ts';
 import { keepAside } from './save.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -22,7 +22,7 @@ export async function ignoredWork(tree: Worktree, branch: string): Promise<strin
 /** The files that a commit, and those before it that `work` lacks, have changed. A stash counts with its new files. */
 async function filesChangedBy(git: Git, commit: string, work: string): Promise<string[]> {
   const log = ['log', '-z', '--format=', '--name-only', '--no-renames', '--root', '--diff-merges=first-parent'];
-  return [...new Set(fields(await git.run([...log, commit, '--not', work, '--'])))];
+  return [...new Set(splitNul(await git.run([...log, commit, '--not', work, '--'])))];
 }
 
 /** Stashes and commits of this task that change files which the submitted work leaves as they were. */

@@ -40,7 +40,7 @@ async function embedSubmodules(git: Git, original: string): Promise<void> {
       rmSync(draft, { recursive: true, force: true });
       if (existsSync(gitDir)) {
         cpSync(gitDir, draft, { recursive: true });
-        await git.attempt(['config', '--file', join(draft, 'config'), '--unset', 'core.worktree']);
+        await git.tryRun(['config', '--file', join(draft, 'config'), '--unset', 'core.worktree']);
       } else if (isCheckedOut(source)) await cloneGitFolder(git, path, source, draft);
       rmSync(link);
     }

@@ -3,16 +3,16 @@ import type { Candidate } from '../core/outcomes.ts';
 import type { Project } from '../core/project.ts';
 import type { Processes } from '../processes/processes.ts';
 import { refuseIfCheckedOut } from './branches.ts';
-import { fields, type Git } from './git.ts';
-import { habitsOf } from './habits.ts';
+import { type Git, splitNul } from './git.ts';
+import { gitSettings } from './settings.ts';
 
 const MOST_CONFLICTS = 200;
 
 /** Merges without a worktree. Where there are conflicts, the tree holds their markers. */
 export async function mergeTrees(git: Git, ours: string, theirs: string) {
   const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
-  const { code, stdout, stderr } = await git.attempt(merge);
-  const [tree, ...files] = fields(stdout);
+  const { code, stdout, stderr } = await git.tryRun(merge);
+  const [tree, ...files] = splitNul(stdout);
   if (code > 1 || !tree) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
   return { tree, clean: code === 0, conflicts: files.slice(0, MOST_CONFLICTS) };
 }
@@ -48,7 +48,7 @@ async function commitSigned(git: Git, tree: string, parent: string, message: str
   throw new Error(`signing the commit failed (${why}). Unlock your signing key, or turn commit.gpgSign off`);
 }
 
-export interface Entrant {
+export interface QueuedWork {
   taskId: string;
   commit: string;
   /** In place of the commit's own. */
@@ -61,12 +61,12 @@ export interface Entrant {
 export async function buildCandidate(
   project: Project,
   head: string,
-  entries: Entrant[],
+  entries: QueuedWork[],
   signing: Signing,
 ): Promise<Candidate> {
-  const { git, signs } = await habitsOf(project);
+  const { git, signs } = await gitSettings(project);
   const show = ['log', '--no-walk', '--no-show-signature', '-z', '--format=%H %T %P;%B', '--stdin'];
-  const shown = fields(await git.run(show, [head, ...entries.map(({ commit }) => commit)].join('\n')));
+  const shown = splitNul(await git.run(show, [head, ...entries.map(({ commit }) => commit)].join('\n')));
   const about = (commit: string) =>
     /^\S+ (?<tree>\S+) (?<parents>[^;]*);(?<message>.*)/s.exec(shown.find((row) => row.startsWith(commit)) ?? '')
       ?.groups ?? {};
@@ -107,10 +107,10 @@ export async function buildCandidate(
 
 /** Safe to repeat. If somebody else has moved the branch, it is left where they put it. */
 export async function moveBranch(project: Project, branch: string, to: string, from: string) {
-  const { git } = await habitsOf(project);
+  const { git } = await gitSettings(project);
   const ref = `refs/heads/${branch}`;
   if (to !== from) await refuseIfCheckedOut(git, branch);
-  const { code, stderr } = await git.attempt(['update-ref', '-m', 'Land checked work', ref, to, from]);
+  const { code, stderr } = await git.tryRun(['update-ref', '-m', 'Land checked work', ref, to, from]);
   const at = code === 0 ? to : await git.commitOf(ref);
   if (at === undefined) await git.run(['update-ref', ref, to, '']);
   else if (at === from && to !== from) throw new Error(`git update-ref failed: ${stderr.trim()}`);

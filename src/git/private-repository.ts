@@ -4,9 +4,9 @@ import type { Project } from '../core/project.ts';
 import { formatConfig } from './config.ts';
 import { stampOf } from './files.ts';
 import { Git } from './git.ts';
-import type { Habits } from './habits.ts';
 import { copyInheritedFiles, privateConfig } from './inherited.ts';
 import { copyLfsObjects } from './lfs.ts';
+import type { GitSettings } from './settings.ts';
 
 /** What git leaves in its folder while a merge, rebase, cherry-pick or revert is unfinished, or after it was killed. */
 const LEFT_BY_COMMANDS = [
@@ -33,9 +33,9 @@ export class PrivateRepository {
   /** Git as the worktree's agent has it. */
   readonly git: Git;
   readonly #project: Project;
-  readonly #user: Habits;
+  readonly #user: GitSettings;
 
-  constructor(dir: string, root: string, project: Project, user: Habits) {
+  constructor(dir: string, root: string, project: Project, user: GitSettings) {
     this.dir = dir;
     this.git = new Git(root, user.git.env, { ownDir: dir });
     this.#project = project;

@@ -3,14 +3,14 @@ import { tmpdir } from 'node:os';
 import { InputError } from '../core/errors.ts';
 import type { Project } from '../core/project.ts';
 import { listed } from '../core/text.ts';
-import { fields, Git, unpinned } from './git.ts';
-import { habitsOf } from './habits.ts';
+import { Git, splitNul, userEnv } from './git.ts';
+import { gitSettings } from './settings.ts';
 
 const GET_GIT = 'Install git 2.38 or later: https://git-scm.com/downloads';
 
 /** Throws, with the cure, unless git is there and new enough for `merge-tree --write-tree`. */
 export async function gitVersion(): Promise<string> {
-  const said = await new Git(tmpdir(), unpinned(process.env)).run(['--version']).catch(() => '');
+  const said = await new Git(tmpdir(), userEnv()).run(['--version']).catch(() => '');
   const [version, major, minor] = /(\d+)\.(\d+)[.\d]*/.exec(said) ?? [];
   if (!version) throw new InputError(`git was not found. ${GET_GIT}`);
   if (Number(major) * 1000 + Number(minor) < 2038) throw new InputError(`git ${version} is too old. ${GET_GIT}`);
@@ -23,7 +23,7 @@ export async function findProject(dir: string): Promise<Project> {
     throw new InputError(`The folder ${dir} does not exist. Name your repository with --project.`);
   }
   const where = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--show-prefix'];
-  const { code, stdout, stderr } = await new Git(dir, unpinned(process.env)).attempt(where);
+  const { code, stdout, stderr } = await new Git(dir, userEnv()).tryRun(where);
   if (/not a git repository/.test(stderr)) {
     throw new InputError(
       `${dir} is not a git repository. Name one with --project, or make one there:\n  git init && git add -A && git commit -m "Start"`,
@@ -37,7 +37,7 @@ export async function findProject(dir: string): Promise<Project> {
 /** The commit that a run would start from, and what the user should know before it does. */
 export async function openRepository(dir: string): Promise<{ project: Project; head: string; warnings: string[] }> {
   const project = await findProject(dir);
-  const { git, lacksLfs } = await habitsOf(project);
+  const { git, lacksLfs } = await gitSettings(project);
   const head = await git.commitOf('HEAD');
   if (!head) {
     throw new InputError(
@@ -49,7 +49,7 @@ export async function openRepository(dir: string): Promise<{ project: Project; h
       `Nothing in ${dir} is committed to the repository around it, ${project.root}. Commit it, or run \`git init\` in it.`,
     );
   }
-  const dirty = fields(await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']));
+  const dirty = splitNul(await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']));
   const usesLfs =
     lacksLfs && (await git.ask(['grep', '-q', 'filter=lfs', head, '--', '*.gitattributes'])) !== undefined;
   const names = dirty.map((entry) => entry.slice(3));
@@ -62,8 +62,8 @@ export async function openRepository(dir: string): Promise<{ project: Project; h
 }
 
 export async function createBranch(project: Project, branch: string, commit: string): Promise<void> {
-  const { git } = await habitsOf(project);
-  const { code, stderr } = await git.attempt(['update-ref', `refs/heads/${branch}`, commit, '']);
+  const { git } = await gitSettings(project);
+  const { code, stderr } = await git.tryRun(['update-ref', `refs/heads/${branch}`, commit, '']);
   if (code === 0) return;
   const inTheWay = await git.commitOf('refs/heads/flightdeck');
   throw new InputError(

@@ -1,6 +1,6 @@
 import { listed } from '../core/text.ts';
 import { isOnSomeRef, keepOnBranch, setTaskBranch } from './branches.ts';
-import { fields } from './git.ts';
+import { splitNul } from './git.ts';
 import { commitTree } from './merge.ts';
 import { stageWork } from './staging.ts';
 import { strandedSubmodules } from './submodules.ts';
@@ -14,7 +14,7 @@ async function holdsCopiedFile(tree: Worktree, head: string): Promise<boolean> {
   const { commit, copied } = tree.record;
   if (copied.length === 0) return false;
   const log = ['log', '-z', '--format=', '--name-only', '--no-renames', '--diff-filter=A', `${commit}..${head}`, '--'];
-  const added = new Set(fields(await tree.git.run(log)));
+  const added = new Set(splitNul(await tree.git.run(log)));
   return copied.some((path) => added.has(path));
 }
 

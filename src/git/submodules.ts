@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fields, type Git } from './git.ts';
+import { type Git, splitNul } from './git.ts';
 
 export async function submodulesOf(git: Git): Promise<{ name: string; path: string }[]> {
   if (!existsSync(join(git.cwd, '.gitmodules'))) return [];
@@ -12,7 +12,7 @@ export async function submodulesOf(git: Git): Promise<{ name: string; path: stri
     '--get-regexp',
     String.raw`^submodule\..*\.path$`,
   ]);
-  return fields(listing ?? '').map((entry) => {
+  return splitNul(listing ?? '').map((entry) => {
     const [key = '', path = ''] = entry.split('\n');
     return { name: key.slice('submodule.'.length, -'.path'.length), path };
   });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { UnwantedFile } from '../core/outcomes.ts';
 import { secretValues } from '../core/secrets.ts';
 import { blobSizes, type FileChange, readBlob } from './changes.ts';
-import { valuesIn } from './copies.ts';
+import { dotenvValues } from './copies.ts';
 import { isNeverWork } from './files.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -34,7 +34,7 @@ function secretsIn(file: string, text: string): string[] {
     text.matchAll(PRIVATE_KEY),
     ([, body = '']) => body.match(/[\w+/]{60,}/g)?.slice(1) ?? [],
   );
-  return [...new Set([...secretValues(valuesIn(file)), ...assigned.flat(), ...keyLines.flat()])];
+  return [...new Set([...secretValues(dotenvValues(file)), ...assigned.flat(), ...keyLines.flat()])];
 }
 
 /** The originals are read, because an agent may have moved or changed its copies. */
@@ -50,7 +50,7 @@ function privateFiles({ record, project }: Worktree): PrivateFile[] {
 
 /** A value that the repository holds already, such as the default in an example file, is no secret. */
 async function isInCommit({ git }: Worktree, commit: string, text: string): Promise<boolean> {
-  const { code, stderr } = await git.attempt(['grep', '--quiet', '--fixed-strings', '-f', '-', commit, '--'], text);
+  const { code, stderr } = await git.tryRun(['grep', '--quiet', '--fixed-strings', '-f', '-', commit, '--'], text);
   if (code > 1) throw new Error(`git grep failed: ${stderr.trim()}`);
   return code === 0;
 }

@@ -4,9 +4,9 @@ import type { Project } from '../core/project.ts';
 import { setTaskBranch } from './branches.ts';
 import { fileAt, removeAll, stampOf, touchedFiles } from './files.ts';
 import { Git, nulTerminated } from './git.ts';
-import type { Habits } from './habits.ts';
 import { PrivateRepository } from './private-repository.ts';
 import { type Location, readRecord, type WorktreeRecord, writeRecord } from './record.ts';
+import type { GitSettings } from './settings.ts';
 import { fillSubmodules, submodulesOf } from './submodules.ts';
 
 /** Whatever the user's checkout does, ours have every file, and their index is one file that git checks in full. */
@@ -28,7 +28,7 @@ export class Worktree implements Location {
   readonly root: string;
   readonly dataDir: string;
   readonly project: Project;
-  readonly habits: Habits;
+  readonly habits: GitSettings;
   readonly git: Git;
   readonly repository: PrivateRepository;
   /** How the names of branches start that keep what was changed here outside any task. */
@@ -36,7 +36,7 @@ export class Worktree implements Location {
   record: WorktreeRecord;
   readonly #index: string;
 
-  constructor({ root, dataDir }: Location, project: Project, habits: Habits, sparePrefix: string) {
+  constructor({ root, dataDir }: Location, project: Project, habits: GitSettings, sparePrefix: string) {
     this.root = root;
     this.dataDir = dataDir;
     this.project = project;
@@ -149,7 +149,7 @@ export class Worktree implements Location {
     );
     const [conflicted, plain] = [true, false].map((is) => missing.filter((path) => unmerged.has(String(path)) === is));
     await git.run(['checkout-index', '-z', '--stdin'], nulTerminated(plain ?? []));
-    await git.attempt(['checkout-index', '--stage=2', '-z', '--stdin'], nulTerminated(conflicted ?? []));
+    await git.tryRun(['checkout-index', '--stage=2', '-z', '--stdin'], nulTerminated(conflicted ?? []));
     return true;
   }
 
@@ -197,7 +197,7 @@ export class Worktree implements Location {
   async #attributesDiffer(from: string, to: string): Promise<boolean> {
     if (from === to) return false;
     // The earlier commit may be a candidate that never landed, which git has since collected.
-    const { code } = await this.git.attempt(['diff-tree', '-r', '--quiet', from, to, '--', ':(glob)**/.gitattributes']);
+    const { code } = await this.git.tryRun(['diff-tree', '-r', '--quiet', from, to, '--', ':(glob)**/.gitattributes']);
     return code !== 0;
   }
 }

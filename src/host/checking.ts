@@ -3,7 +3,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import type { Checked, Failure } from '../core/outcomes.ts';
 import { clip, listed } from '../core/text.ts';
 import { fileAt, touching } from '../git/files.ts';
-import { fields } from '../git/git.ts';
+import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { CheckRequest } from './host.ts';
 import { isSetUpFor, setUp, type Workspace } from './setup.ts';
@@ -34,7 +34,7 @@ function digestOf(file: Buffer): string {
 async function rewrittenFiles(tree: Worktree): Promise<Omit<Rewrite, 'command'>[]> {
   const paths = tree.withoutOurOwn(await tree.git.paths(['ls-files', '-z', '--modified']));
   if (paths.length === 0) return [];
-  const rows = fields(await tree.git.run(['ls-files', '-z', '--stage']));
+  const rows = splitNul(await tree.git.run(['ls-files', '-z', '--stage']));
   const blobs = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.split(' ')[1]]));
   return paths.map((path) => ({
     path: String(path),

@@ -1,27 +1,18 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
+import getPort from 'get-port';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
 import type { Workdir } from '../checks/workdir.ts';
 import type { Failure } from '../core/outcomes.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { removeAll } from '../git/files.ts';
-import { type Env, unpinned } from '../git/git.ts';
-import { habitsOf } from '../git/habits.ts';
+import { type Env, withoutRepositoryVariables } from '../git/git.ts';
+import { gitSettings } from '../git/settings.ts';
 import type { Processes } from '../processes/processes.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
 import type { Folders } from './folders.ts';
 import type { Place } from './host.ts';
 
 export type Job = Omit<Logged, 'cwd' | 'env' | 'log' | 'secrets'>;
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /** Runs set-up, checks and hooks in worktrees, and knows the environment that they and the agents get there. */
 export class Commands {
@@ -36,7 +27,7 @@ export class Commands {
   constructor(folders: Folders, env: Env, processes: Processes, secrets: Secrets) {
     this.folders = folders;
     this.secrets = secrets;
-    this.env = unpinned(env);
+    this.env = withoutRepositoryVariables(env);
     this.#processes = processes;
   }
 
@@ -79,11 +70,11 @@ export class Commands {
 
   async #userEnvOf(place: Place): Promise<Env> {
     const root = this.folders.rootOf(place);
-    while (!this.#ports.has(root)) {
-      const port = await freePort();
-      if (![...this.#ports.values()].includes(port)) this.#ports.set(root, port);
+    if (!this.#ports.has(root)) {
+      const port = await getPort({ host: '127.0.0.1', exclude: [...this.#ports.values()] });
+      if (!this.#ports.has(root)) this.#ports.set(root, port);
     }
-    const mends = place.plain ? {} : (await habitsOf(place.project)).mends;
+    const mends = place.plain ? {} : (await gitSettings(place.project)).mends;
     return { ...this.env, ...mends, PWD: this.folders.cwdOf(place), PORT: String(this.#ports.get(root)) };
   }
 

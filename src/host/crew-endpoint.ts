@@ -56,7 +56,7 @@ export class CrewEndpoint {
     this.#http.keepAliveTimeout = 0;
   }
 
-  admit(seat: Seat): { url: string; token: string; revoke(): void } {
+  register(seat: Seat): { url: string; token: string; revoke(): void } {
     const token = randomBytes(32).toString('base64url');
     this.#seats.set(token, seat);
     const { port } = this.#http.address() as AddressInfo;

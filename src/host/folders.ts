@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Location } from '../git/record.ts';
-import { whereItLeads } from './ground.ts';
 import type { Place } from './host.ts';
+import { resolveSymlinks } from './symlinks.ts';
 
 const SHARED = 'shared';
 
@@ -30,7 +30,7 @@ export class Folders {
 
   rootOf(place: Place): string {
     const { plain, project } = place;
-    return plain?.cwd === undefined ? this.locationOf(place).root : whereItLeads(resolve(project.root, plain.cwd));
+    return plain?.cwd === undefined ? this.locationOf(place).root : resolveSymlinks(resolve(project.root, plain.cwd));
   }
 
   cwdOf(place: Place): string {

@@ -33,7 +33,7 @@ export class LocalHost extends Workspaces implements Host {
     const [endpoint] = await Promise.all([this.#endpoint, this.halt(place), this.restore(place, setup, given)]);
     const env = await this.commands.envOf(place);
     given.throwIfAborted();
-    const { revoke, ...address } = endpoint.admit({ tools, call: (tool, args) => link.call(tool, args) });
+    const { revoke, ...address } = endpoint.register({ tools, call: (tool, args) => link.call(tool, args) });
     const crew = { ...address, tools: tools.map(({ name }) => name) };
     const control = new AbortController();
     const signal = AbortSignal.any([given, control.signal]);

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import type { Failure } from '../core/outcomes.ts';
 import { matcher } from '../core/paths.ts';
 import { fromProject } from '../core/project.ts';
-import { copyInto, valuesIn } from '../git/copies.ts';
+import { copyInto, dotenvValues } from '../git/copies.ts';
 import { fileAt, ignoredPaths, stampOf, touchedFiles } from '../git/files.ts';
-import { fields } from '../git/git.ts';
+import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Commands } from './commands.ts';
 import type { Place, Setup } from './host.ts';
@@ -23,7 +23,7 @@ export interface Workspace {
 async function setupKey(tree: Worktree, commit: string, { command, inputs }: Setup): Promise<string> {
   if (!inputs) return `${commit} ${command}`;
   const matches = matcher(inputs);
-  const rows = fields(await tree.habits.git.run(['ls-tree', '-r', '-z', '--full-tree', commit])).filter((row) => {
+  const rows = splitNul(await tree.habits.git.run(['ls-tree', '-r', '-z', '--full-tree', commit])).filter((row) => {
     const path = row.slice(row.indexOf('\t') + 1);
     return matches(path) || matches(fromProject(tree.project, path));
   });
@@ -56,7 +56,7 @@ export async function setUp({ place, tree, commands, signal }: Workspace, setup:
   const isCurrent = command !== undefined && (await isSetUpFor(tree, commit, setup));
   // Set-up may have deleted a copy on purpose, so deleted copies come back only when set-up runs after them.
   const copied = await copyInto(tree, { patterns, subdir: place.project.subdir, replaceDeleted: !isCurrent });
-  for (const path of copied) commands.secrets.learn(valuesIn(join(place.project.root, path)));
+  for (const path of copied) commands.secrets.learn(dotenvValues(join(place.project.root, path)));
   if (isCurrent) return undefined;
 
   // A worktree that has been wiped, or is new, has no record of what is installed. Its environment starts empty too.

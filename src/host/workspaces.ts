@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
+import AsyncLock from 'async-lock';
 import type { Share } from '../core/locks/share.ts';
 import type { Checked, Checkpoint, Committed, Failure, Prepared } from '../core/outcomes.ts';
 import { type Judgement, judge, type Policy } from '../core/permissions/policy.ts';
@@ -8,13 +9,12 @@ import type { Secrets } from '../core/secrets.ts';
 import { changesBetween } from '../git/changes.ts';
 import { commitWork } from '../git/commit.ts';
 import type { Env } from '../git/git.ts';
-import { habitsOf } from '../git/habits.ts';
 import { convertLinkedWorktree } from '../git/linked-worktree.ts';
 import { leftoverMarkers } from '../git/markers.ts';
 import { mergeIntoTask } from '../git/merge.ts';
 import { linkedRecordFile, readRecord } from '../git/record.ts';
 import { release, SAVE_MESSAGE, saveAndErase, saveWork } from '../git/save.ts';
-import { Serial } from '../git/serial.ts';
+import { gitSettings } from '../git/settings.ts';
 import { carryOver, follow } from '../git/shared.ts';
 import { Worktree } from '../git/worktree.ts';
 import type { Processes } from '../processes/processes.ts';
@@ -22,7 +22,6 @@ import { checkCommit } from './checking.ts';
 import { Commands } from './commands.ts';
 import { bytesIn } from './disk.ts';
 import { Folders } from './folders.ts';
-import { whereItLeads } from './ground.ts';
 import {
   CHECKS,
   type Checkout,
@@ -37,6 +36,7 @@ import {
 } from './host.ts';
 import { setUp, type Workspace } from './setup.ts';
 import { bringBack, checkpoint, evict, isInFolder, snapshotShare } from './shares.ts';
+import { resolveSymlinks } from './symlinks.ts';
 
 /** Where work from the shared folder passes the repository's hooks, one task at a time. */
 const COMMITS = 'commits';
@@ -65,7 +65,8 @@ async function runHook({ place, commands, signal }: Workspace, hook: Hook, { com
 export class Workspaces {
   protected readonly folders: Folders;
   protected readonly commands: Commands;
-  readonly #serial = new Serial();
+  readonly #lock = new AsyncLock();
+  readonly #pending = new Set<Promise<unknown>>();
 
   constructor(stateDir: string, env: Env, processes: Processes, secrets: Secrets) {
     this.folders = new Folders(stateDir);
@@ -144,7 +145,7 @@ export class Workspaces {
   async judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement> {
     const home = this.commands.env.HOME ?? homedir();
     const [root, cwd] = [this.folders.rootOf(place), this.folders.cwdOf(place)];
-    return judge(request, policy, { root, cwd, home, resolve: whereItLeads });
+    return judge(request, policy, { root, cwd, home, resolve: resolveSymlinks });
   }
 
   async inventory(runId: string): Promise<{ name: string; bytes: number }[]> {
@@ -165,8 +166,9 @@ export class Workspaces {
     await this.commands.release(place);
   }
 
-  idle(): Promise<void> {
-    return this.#serial.idle();
+  /** Resolves once no work is running or waiting on any worktree. */
+  async idle(): Promise<void> {
+    while (this.#pending.size > 0) await Promise.allSettled(this.#pending);
   }
 
   /** Two worktrees on one branch would each save their own files over the other's. */
@@ -180,12 +182,14 @@ export class Workspaces {
 
   #in<T>(place: Place, work: (tree: Worktree) => Promise<T>): Promise<T> {
     const location = this.folders.locationOf(place);
-    return this.#serial.run(location.root, async () => {
+    const result = this.#lock.acquire(location.root, async () => {
       await this.#convertLinked(place);
-      const tree = new Worktree(location, place.project, await habitsOf(place.project), sparePrefixOf(place));
+      const tree = new Worktree(location, place.project, await gitSettings(place.project), sparePrefixOf(place));
       await tree.repair();
       return work(tree);
     });
+    this.#pending.add(result);
+    return result.finally(() => this.#pending.delete(result));
   }
 
   /**
@@ -195,10 +199,10 @@ export class Workspaces {
   #convertLinked(place: Place): Promise<void> {
     const { runId, project } = place;
     const { root } = this.folders.locationOf(place);
-    return this.#serial.run(`convert ${runId}`, async () => {
+    return this.#lock.acquire(`convert ${runId}`, async () => {
       for (const name of this.folders.linkedNames(runId)) {
         const location = this.folders.locationOf({ runId, name });
-        const tree = new Worktree(location, project, await habitsOf(project), sparePrefixOf({ runId, name }));
+        const tree = new Worktree(location, project, await gitSettings(project), sparePrefixOf({ runId, name }));
         await convertLinkedWorktree(tree).catch((error) => {
           if (location.root === root) throw error;
         });

@@ -24,7 +24,7 @@ async function startCrew() {
     { name: 'command', properties: { name: text, args: { type: 'object', additionalProperties: true } } },
   ].map(({ name, properties }) => ({ name, description: name, inputSchema: { type: 'object', properties } }));
   const endpoint = await CrewEndpoint.open();
-  const { url, token } = endpoint.admit({
+  const { url, token } = endpoint.register({
     tools,
     async call(tool, args) {
       calls.push({ tool, args });

@@ -12,7 +12,7 @@ function linkAt(path: string): string | undefined {
 }
 
 /** Where a write to this path would go. Unlike `realpath`, it also follows links to what does not exist yet. */
-export function whereItLeads(path: string): string {
+export function resolveSymlinks(path: string): string {
   const namesOf = (text: string) => text.slice(parse(text).root.length).split(sep === '/' ? '/' : /[\\/]/);
   const names = namesOf(path);
   let here = parse(path).root;

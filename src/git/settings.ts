@@ -2,7 +2,7 @@ import { devNull } from 'node:os';
 import which from 'which';
 import type { Project } from '../core/project.ts';
 import { type ConfigEntry, differing, isOn, readConfig } from './config.ts';
-import { type Env, Git, unpinned } from './git.ts';
+import { type Env, Git, userEnv } from './git.ts';
 
 const FRESH_MS = 5000;
 
@@ -14,7 +14,7 @@ const STAND_IN = {
 };
 
 /** How the user's git is set up for one repository. */
-export interface Habits {
+export interface GitSettings {
   /** Git in the user's checkout. */
   git: Git;
   /** What has to be added to the environment for git to work here. */
@@ -42,9 +42,9 @@ function withoutLfs(env: Env): Env {
   ]);
 }
 
-async function learn(root: string): Promise<Habits> {
-  const git = new Git(root, unpinned(process.env));
-  const knows = async (identity: string) => (await git.attempt(['var', identity])).code === 0;
+async function learn(root: string): Promise<GitSettings> {
+  const git = new Git(root, userEnv());
+  const knows = async (identity: string) => (await git.tryRun(['var', identity])).code === 0;
   const [where, inside, outside, author, committer] = await Promise.all([
     git.run(['rev-parse', '--show-object-format', '--absolute-git-dir']),
     readConfig(git),
@@ -61,9 +61,9 @@ async function learn(root: string): Promise<Habits> {
   return { git: git.with(mends), mends, signs, lacksLfs, gitDir, objectFormat, config: differing(inside, outside) };
 }
 
-const known = new Map<string, Promise<Habits>>();
+const known = new Map<string, Promise<GitSettings>>();
 
-export function habitsOf({ root }: Pick<Project, 'root'>): Promise<Habits> {
+export function gitSettings({ root }: Pick<Project, 'root'>): Promise<GitSettings> {
   let habits = known.get(root);
   if (!habits) {
     habits = learn(root);

@@ -1,9 +1,9 @@
 import type { Project } from '../core/project.ts';
-import { habitsOf } from './habits.ts';
+import { gitSettings } from './settings.ts';
 
 /** Why a bundle could not carry all that work on this commit needs, if it could not. */
-export async function whyNotPortable(project: Project, commit: string): Promise<string | undefined> {
-  const { git } = await habitsOf(project);
+export async function whyNotBundleable(project: Project, commit: string): Promise<string | undefined> {
+  const { git } = await gitSettings(project);
   const [shallow, submodules, lfs] = await Promise.all([
     git.run(['rev-parse', '--is-shallow-repository']),
     git.hasPath(commit, '.gitmodules'),
