@@ -15,6 +15,8 @@ ${checks.length > 0 ? `checks:\n${checks.map((check) => `  - ${JSON.stringify(ch
 workspace:
   # Runs before each run of the checks, and in each agent's worktree. Left out, it is detected; "" turns it off.
   ${setup ? `setup: ${JSON.stringify(setup)}` : '# setup: npm ci'}
+  # For a slow set-up: the files that it depends on. It then runs only when they change, and on the run's final tip.
+  # setupInputs: [package.json, package-lock.json]
   # Ignored files that worktrees need. They are never committed.
   # copy: [.env]
   # A change to one of these waits for you.

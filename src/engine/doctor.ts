@@ -87,6 +87,9 @@ function defaultOf(config: Config, env: NodeJS.ProcessEnv): string | undefined {
   }
 }
 
+/** The program that a detected command starts with. A path, such as `./gradlew`, needs no PATH and gives none. */
+const programOf = (command: string): string[] => /^\(*(\w+)/.exec(command)?.slice(1) ?? [];
+
 async function examineProject({ checks, workspace }: Config, { env, projectDir }: Examination): Promise<ProjectHealth> {
   try {
     const { project, head } = await openRepository(projectDir);
@@ -96,7 +99,7 @@ async function examineProject({ checks, workspace }: Config, { env, projectDir }
       ...(workspace.setup ? [setup(workspace.setup, '`workspace.setup` in the configuration')] : []),
       ...(checks ?? []).map((command) => check(command, '`checks` in the configuration')),
     ];
-    const programs = detected.flatMap(({ kind, command }) => (kind !== 'skipped' && /^\w+/.exec(command)?.[0]) || []);
+    const programs = detected.filter(({ kind }) => kind !== 'skipped').flatMap(({ command }) => programOf(command));
     const missing = [...new Set(programs)].filter((name) => !which.sync(name, { path: env.PATH, nothrow: true }));
     return { dir: dirOf(project), findings: [...configured, ...detected], missing };
   } catch (error) {

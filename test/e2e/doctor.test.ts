@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { loadConfig } from '../../src/config/load.ts';
 import { put, until } from '../helpers/crew.ts';
 import { alive, test } from '../helpers/world.ts';
 
@@ -152,4 +153,23 @@ test('doctor and init show the checks and set-up that were found, and why', asyn
 
   rmSync(report.file);
   expect((await world.cli(0, 'init')).stdout).toContain('Check:   pnpm test  (the script `test` in package.json)');
+});
+
+test('doctor names the program of a detected set-up, though the checks are configured', async ({ world }) => {
+  world.init({ 'setup.py': '', 'tests/test_a.py': '' });
+  world.cwd = world.repo;
+  expect((await world.cli(0, 'doctor', '--json')).report.project.missing).toEqual(['python3']);
+});
+
+test('every example in the file that init writes is a valid setting', async ({ world }) => {
+  world.init();
+  world.cwd = world.repo;
+  expect((await world.cli(0, 'init')).stdout).toContain('No checks were found');
+  const uncommented = world.read('flightdeck.config.yaml').replace(/^( *)# (?=[a-z]\w*: )/gm, '$1');
+  world.write('flightdeck.config.yaml', uncommented);
+
+  const { config, warnings } = loadConfig({ env: world.env, projectDir: world.repo });
+
+  expect(warnings).toEqual([]);
+  expect(config.workspace).toMatchObject({ setup: 'npm ci', setupInputs: ['package.json', 'package-lock.json'] });
 });

@@ -29,11 +29,12 @@ test.for(VERSIONS)('git %s: an ordinary repository', async (version, { world }) 
   await applyAsMerge(world);
 });
 
-test.for(['by a flag', 'by default'])('a repository that is a reftable %s', async (how, { world }) => {
+test.for(['by choice', 'by default'])('a repository that is a reftable %s', async (how, { world }) => {
   useGit(world, 'newest');
   if (how === 'by default') appendFileSync(join(world.env.HOME, '.gitconfig'), '[init]\ndefaultRefFormat = reftable\n');
-  else inRepository(world, '.', () => world.git('init', '-q', '-b', 'main', '--ref-format=reftable', 'repo'));
+  else world.env.GIT_DEFAULT_REF_FORMAT = 'reftable';
   world.init();
+  delete world.env.GIT_DEFAULT_REF_FORMAT;
   expect(world.git('rev-parse', '--show-ref-format')).toBe('reftable');
 
   await runTwoTasks(world);

@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import which from 'which';
 
 /** Holds the pinned package managers, and the download caches that the tests share. */
@@ -17,7 +18,7 @@ const DEBIAN_PACKAGES = {
   python3: 'python3',
 };
 
-const run = (program, ...args) => execFileSync(program, args, { stdio: 'inherit' });
+const run = promisify(execFile);
 
 function installDebianPackages() {
   const missing = Object.entries(DEBIAN_PACKAGES).flatMap(([tool, name]) =>
@@ -30,35 +31,41 @@ function installDebianPackages() {
   }
   if (missing.length === 0) return;
   const script = `apt-get update -qq && apt-get install -y -qq ${missing.join(' ')}`;
-  run(...(process.getuid() === 0 ? [] : ['sudo']), 'sh', '-c', script);
+  const [program, ...args] = [...(process.getuid() === 0 ? [] : ['sudo']), 'sh', '-c', script];
+  execFileSync(program, args, { stdio: 'inherit' });
 }
 
 /** Fills a folder once for each list of packages. */
-function installOnce(name, packages, install) {
+async function installOnce(name, packages, install) {
   const dir = join(TOOLS_DIR, name);
   const stamp = join(dir, encodeURIComponent(packages.join(' ')));
   if (existsSync(stamp)) return;
   rmSync(dir, { recursive: true, force: true });
-  install(dir, packages);
+  await install(dir, packages);
   writeFileSync(stamp, '');
 }
 
-function withNpm(dir, packages) {
-  run('npm', 'install', '--prefix', dir, '--no-audit', '--no-fund', '--ignore-scripts', ...packages);
+const withNpm = (dir, packages) =>
+  run('npm', ['install', '--prefix', dir, '--no-audit', '--no-fund', '--ignore-scripts', ...packages]);
+
+async function withNpmAndBun(dir, packages) {
+  await withNpm(dir, packages);
+  await run(process.execPath, ['install.js'], { cwd: join(dir, 'node_modules/bun') });
 }
 
-function withPip(dir, packages) {
-  run('python3', '-m', 'venv', dir);
-  run(join(dir, 'bin/pip'), 'install', '--quiet', ...packages);
+/** pip installs only uv, which fetches the many packages of the others in parallel. */
+async function withUv(dir, [uv, ...others]) {
+  await run('python3', ['-m', 'venv', dir]);
+  await run(join(dir, 'bin/pip'), ['install', '--quiet', uv]);
+  await run(join(dir, 'bin/uv'), ['pip', 'install', '--quiet', '--python', dir, ...others]);
 }
 
 /** Vitest's global set-up. A tool that cannot be installed fails the suite. */
-export default function install() {
+export default async function install() {
   installDebianPackages();
-  installOnce('node', ['pnpm@10.34.10', 'yarn@1.22.22', 'bun@1.5.0'], (dir, packages) => {
-    withNpm(dir, packages);
-    execFileSync(process.execPath, ['install.js'], { cwd: join(dir, 'node_modules/bun'), stdio: 'inherit' });
-  });
-  installOnce('berry', ['@yarnpkg/cli-dist@4.19.0'], withNpm);
-  installOnce('python', ['uv==0.13.15', 'poetry==2.5.3'], withPip);
+  await Promise.all([
+    installOnce('node', ['pnpm@10.34.10', 'yarn@1.22.22', 'bun@1.5.0'], withNpmAndBun),
+    installOnce('berry', ['@yarnpkg/cli-dist@4.19.0'], withNpm),
+    installOnce('python', ['uv==0.13.15', 'poetry==2.5.3'], withUv),
+  ]);
 }

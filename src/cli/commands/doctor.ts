@@ -100,5 +100,6 @@ export async function doctor(flags: JsonFlag & { timeout: string }): Promise<num
   const health = await examine({ env: process.env, projectDir: process.cwd(), limitMs: seconds * 1000, signal });
   if (flags.json) answer(flags, health, '');
   else if (!signal.aborted) say(describe(health, paintFor(process.stdout)));
-  return signal.aborted ? 130 : health.ok ? 0 : 1;
+  if (signal.aborted) return 130;
+  return health.ok ? 0 : 1;
 }
