@@ -7,7 +7,7 @@ const BUNDLE = 'mod/hooks/pane.js';
 
 const { outputFiles } = buildSync({
   stdin: { contents: readFileSync('mod/hooks/pane.d.ts', 'utf8'), resolveDir: 'mod/hooks', loader: 'ts' },
-  banner: { js: '// Generated from src/core/pane by `npm run build:mod`. Do not edit.' },
+  banner: { js: '// Generated from src/views/pane by `npm run build:mod`. Do not edit.' },
   bundle: true,
   format: 'esm',
   // Names stay, since Claude Code takes any `$` for its own.

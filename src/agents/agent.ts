@@ -1,9 +1,10 @@
-import type { ModelWish } from '../core/models.ts';
-import type { Session, TurnEnd, Usage } from '../core/outcomes.ts';
-import type { PermissionMode, PermissionRequest } from '../core/permissions/request.ts';
-import type { Provider } from '../core/provider.ts';
-import type { ToolServer } from '../core/tool-servers.ts';
-import type { TranscriptPiece } from '../core/transcript.ts';
+import type { ModelRequest } from '../core/base/models.ts';
+import type { Session, TurnEnd, Usage } from '../core/base/outcomes.ts';
+import type { PermissionMode } from '../core/base/settings.ts';
+import type { PermissionRequest } from '../permissions/request.ts';
+import type { Provider } from '../protocol/provider.ts';
+import type { ToolServer } from '../protocol/tool-servers.ts';
+import type { TranscriptPiece } from '../protocol/transcript.ts';
 
 export interface AgentSpec {
   provider: Provider;
@@ -20,7 +21,7 @@ export interface AgentSpec {
   resume?: { sessionId: string; costCounter?: number };
   silenceMs: number;
   /** In order of preference. The first that the provider lists is used. */
-  models: ModelWish[];
+  models: ModelRequest[];
   /** Picks the provider's own mode. Whatever the provider asks is passed to the listener in every mode. */
   permissionMode: PermissionMode;
   /** False for an agent that must not edit. */
@@ -47,7 +48,7 @@ export interface LiveAgent {
   /** One at a time. Calls `sent` once the prompt has been handed to the agent. Never rejects. */
   prompt(prompt: Prompt, sent: () => void): Promise<TurnEnd>;
   /** Changes model and effort between turns. With no match, nothing changes and the session says so. */
-  choose(models: ModelWish[]): Promise<Session>;
+  choose(models: ModelRequest[]): Promise<Session>;
   /** Asks the turn in flight to end. An agent that ignores this is stopped, and its turn is `lost`. */
   cancel(): void;
   /** Ends the agent and all it started, within ten seconds. A turn in flight ends as `cancelled`. */

@@ -1,7 +1,7 @@
-import { messageOf } from '../core/errors.ts';
-import type { TurnEnd } from '../core/outcomes.ts';
-import type { Provider } from '../core/provider.ts';
-import { oneLine } from '../core/text.ts';
+import { messageOf } from '../core/base/errors.ts';
+import type { TurnEnd } from '../core/base/outcomes.ts';
+import { oneLine } from '../core/base/text.ts';
+import type { Provider } from '../protocol/provider.ts';
 import { shows, valueAt } from './signs.ts';
 
 export interface Fault {

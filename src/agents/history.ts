@@ -1,4 +1,4 @@
-import { clip, paragraphs, quote } from '../core/text.ts';
+import { clip, paragraphs, quote } from '../core/base/text.ts';
 
 const EXCHANGES_KEPT = 20;
 const PROMPT_CHARACTERS = 20_000;

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { InputError } from '../core/errors.ts';
-import type { ModelWish } from '../core/models.ts';
-import type { Provider } from '../core/provider.ts';
+import { InputError } from '../core/base/errors.ts';
+import type { ModelRequest } from '../core/base/models.ts';
 import type { Child, Exit, Processes } from '../processes/processes.ts';
+import type { Provider } from '../protocol/provider.ts';
 import { fill, isRecord } from './signs.ts';
 
 const STDERR_KEPT = 1500;
@@ -39,7 +39,7 @@ function environmentOf(provider: Provider, base: Record<string, string>): Record
   return env;
 }
 
-export function argsOf(provider: Provider, { model, effort }: ModelWish, prompt?: string): string[] {
+export function argsOf(provider: Provider, { model, effort }: ModelRequest, prompt?: string): string[] {
   const args = [provider.args, provider.crewArgs, model && provider.modelArgs, effort && provider.effortArgs];
   return args.flatMap((some) => some || []).map((arg) => fill(arg, { model, effort, prompt }));
 }

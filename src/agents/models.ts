@@ -1,4 +1,4 @@
-import type { ModelWish } from '../core/models.ts';
+import type { ModelRequest } from '../core/base/models.ts';
 
 /** A model, or a level of effort, as a provider lists it. */
 export interface Choice {
@@ -53,7 +53,7 @@ export const matchEffort = (wish: string, listed: Choice[]): Choice | undefined 
  * The first wish that can be met, with its model as the provider names it. A wish with no model is met by any.
  * A provider that lists nothing can't be matched against, so a single wish that could be an id is tried as it is.
  */
-export function pickWish(wishes: ModelWish[], listed: Choice[]): ModelWish | undefined {
+export function pickWish(wishes: ModelRequest[], listed: Choice[]): ModelRequest | undefined {
   const [only, ...others] = wishes;
   if (listed.length === 0 && others.length === 0 && /^\S+$/.test(only?.model ?? '')) return only;
   for (const wish of wishes) {

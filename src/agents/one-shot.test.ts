@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { providerFrom } from '../core/provider.ts';
 import { Processes } from '../processes/processes.ts';
 import { processTable } from '../processes/table.ts';
+import { providerFrom } from '../protocol/provider.ts';
 import { History } from './history.ts';
 import { startAgent } from './start.ts';
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
-import { messageOf } from '../core/errors.ts';
-import type { ModelWish } from '../core/models.ts';
-import type { Session, TurnEnd } from '../core/outcomes.ts';
-import { oneLine } from '../core/text.ts';
+import { messageOf } from '../core/base/errors.ts';
+import type { ModelRequest } from '../core/base/models.ts';
+import type { Session, TurnEnd } from '../core/base/outcomes.ts';
+import { oneLine } from '../core/base/text.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from './agent.ts';
 import { faultInText } from './faults.ts';
@@ -44,7 +44,7 @@ export class OneShotAgent implements LiveAgent {
     void this.choose(spec.models);
   }
 
-  async choose(models: ModelWish[]): Promise<Session> {
+  async choose(models: ModelRequest[]): Promise<Session> {
     const { modelArgs, effortArgs } = this.#spec.provider;
     const { unmatched: _, ...session } = this.session;
     const wish = pickWish(models, []);

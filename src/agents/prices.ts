@@ -1,4 +1,4 @@
-import type { Tokens } from '../core/outcomes.ts';
+import type { Tokens } from '../core/base/outcomes.ts';
 
 /** Dollars per million tokens for a model that the price list lacks: those of a mid-priced frontier model. */
 const FALLBACK_PRICE: Tokens = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };

@@ -1,6 +1,6 @@
-import { messageOf, ProviderFault } from '../core/errors.ts';
-import type { Provider } from '../core/provider.ts';
+import { messageOf, ProviderFault } from '../core/base/errors.ts';
 import type { Processes } from '../processes/processes.ts';
+import type { Provider } from '../protocol/provider.ts';
 import { accountOf, argsOf, endingOf, type Launched, launch } from './launch.ts';
 import type { Choice } from './models.ts';
 import { inSeconds } from './watchdog.ts';

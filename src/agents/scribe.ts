@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { oneLine } from '../core/text.ts';
-import type { TranscriptPiece } from '../core/transcript.ts';
+import { oneLine } from '../core/base/text.ts';
+import type { TranscriptPiece } from '../protocol/transcript.ts';
 
 const WORDS_KEPT = 4000;
 

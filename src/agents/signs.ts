@@ -1,4 +1,4 @@
-import type { Sign } from '../core/provider.ts';
+import type { Sign } from '../protocol/provider.ts';
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

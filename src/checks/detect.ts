@@ -1,5 +1,5 @@
-import type { Detected } from '../core/outcomes.ts';
-import type { Project } from '../core/project.ts';
+import type { Detected } from '../core/base/outcomes.ts';
+import type { Project } from '../core/base/project.ts';
 import { cargo } from './ecosystems/cargo.ts';
 import { go } from './ecosystems/go.ts';
 import { java } from './ecosystems/java.ts';

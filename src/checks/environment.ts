@@ -1,4 +1,4 @@
-import type { Failure } from '../core/outcomes.ts';
+import type { Failure } from '../core/base/outcomes.ts';
 import type { Env } from '../git/git.ts';
 import { cargoVariables, linkCargoCache } from './cargo-cache.ts';
 import { pythonVariables } from './python/variables.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Project } from '../core/project.ts';
+import type { Project } from '../core/base/project.ts';
 import { splitNul } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
 

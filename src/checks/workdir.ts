@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
-import type { Failure } from '../core/outcomes.ts';
-import type { Project } from '../core/project.ts';
+import type { Failure } from '../core/base/outcomes.ts';
+import type { Project } from '../core/base/project.ts';
 import { cleanText } from './folder.ts';
 
 /** A worktree, and the folders outside it that belong to it. */

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statePaths } from '../config/paths.ts';
-import { InputError } from '../core/errors.ts';
-import type { Report } from '../core/run/report.ts';
+import { InputError } from '../core/base/errors.ts';
 import type { Address, Listen, Owner } from '../server/owner.ts';
 import type { RunRow } from '../store/journal.ts';
 import { lockStateDir } from '../store/lock.ts';
+import type { Report } from '../views/report.ts';
 import { note } from './output.ts';
 
 const PATIENCE_MS = 30_000;

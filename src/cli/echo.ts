@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Report } from '../core/run/report.ts';
-import { type TranscriptPiece, transcriptText } from '../core/transcript.ts';
+import { type TranscriptPiece, transcriptText } from '../protocol/transcript.ts';
+import type { Report } from '../views/report.ts';
 import type { Client } from './client.ts';
 
 const POLL_MS = 500;

@@ -1,9 +1,9 @@
-import { evolve } from '../core/events.ts';
-import { narrate } from '../core/run/narration.ts';
-import { isWaiting, type Report } from '../core/run/report.ts';
-import type { Run } from '../core/state.ts';
-import { plural } from '../core/text.ts';
+import { plural } from '../core/base/text.ts';
+import { evolve } from '../core/events/event.ts';
+import type { Run } from '../core/state/run.ts';
 import type { News } from '../engine/engine.ts';
+import { narrate } from '../views/narration.ts';
+import { isWaiting, type Report } from '../views/report.ts';
 import { type Client, withClient } from './client.ts';
 import { echo } from './echo.ts';
 import { answer, inert, type JsonFlag, note, paintFor, say } from './output.ts';

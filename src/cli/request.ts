@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { readLayer } from '../config/layer.ts';
 import { merge } from '../config/load.ts';
 import type { Layer } from '../config/spellings.ts';
-import { InputError } from '../core/errors.ts';
+import { InputError } from '../core/base/errors.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { note } from './output.ts';
 

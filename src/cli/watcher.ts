@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statePaths } from '../config/paths.ts';
-import type { Entry } from '../core/events.ts';
-import { advanceFeed, type Feed, halt, type Item } from '../core/pane/journal.ts';
-import { agentsOf } from '../core/state.ts';
+import type { Entry } from '../core/events/event.ts';
+import { agentsOf } from '../core/state/run.ts';
 import type { News } from '../engine/engine.ts';
+import { advanceFeed, type Feed, halt, type Item } from '../views/pane/journal.ts';
 import { type Client, withClient } from './client.ts';
 
 const PAUSE_MS = 200;

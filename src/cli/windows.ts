@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import which from 'which';
-import { InputError, messageOf } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
 import { note } from './output.ts';
 
 /** Gives the way to open a tmux window that follows an agent. The agent itself never runs in it. */

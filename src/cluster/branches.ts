@@ -1,5 +1,5 @@
-import type { Project } from '../core/project.ts';
-import { runBranch } from '../core/run/lifecycle.ts';
+import type { Project } from '../core/base/project.ts';
+import { runBranch } from '../core/rules/lifecycle.ts';
 import { refuseIfCheckedOut } from '../git/branches.ts';
 import type { Git } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';

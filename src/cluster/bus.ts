@@ -15,7 +15,7 @@ import {
   nanos,
 } from '@nats-io/transport-node';
 import type { ClusterConfig } from '../config/schema.ts';
-import { InputError, messageOf } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
 
 /** How long NATS keeps letters, bundles and unused consumers. */
 export const KEPT = nanos(3 * 24 * 60 * 60_000);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { messageOf, ProviderFault } from '../core/errors.ts';
-import type { Project } from '../core/project.ts';
+import { messageOf, ProviderFault } from '../core/base/errors.ts';
+import type { Project } from '../core/base/project.ts';
 import { gitSettings } from '../git/settings.ts';
 import type { AgentLink, ToolAnswer } from '../host/host.ts';
 import { accept } from './branches.ts';

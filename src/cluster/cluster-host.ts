@@ -2,10 +2,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import AsyncLock from 'async-lock';
 import type { Prompt } from '../agents/agent.ts';
 import type { ClusterConfig } from '../config/schema.ts';
-import type { ModelWish } from '../core/models.ts';
-import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
-import type { Judgement, Policy } from '../core/permissions/policy.ts';
-import type { PermissionRequest } from '../core/permissions/request.ts';
+import type { ModelRequest } from '../core/base/models.ts';
+import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/base/outcomes.ts';
 import { gitSettings } from '../git/settings.ts';
 import type {
   AgentLink,
@@ -20,6 +18,8 @@ import type {
   Setup,
 } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
+import type { Judgement, Policy } from '../permissions/policy.ts';
+import type { PermissionRequest } from '../permissions/request.ts';
 import { Bus } from './bus.ts';
 import { Detached, Exchange } from './exchange.ts';
 import { packKit } from './kit.ts';
@@ -148,7 +148,7 @@ export class ClusterHost implements Host {
     return this.#channel(place).ask(place.worker, { kind: 'call', id, place, call }, undefined, sent);
   }
 
-  choose(place: Place, models: ModelWish[]): Promise<Session | undefined> {
+  choose(place: Place, models: ModelRequest[]): Promise<Session | undefined> {
     return place.worker ? this.#ask(place, { method: 'choose', models }) : this.#local.choose(place, models);
   }
 

@@ -1,8 +1,8 @@
 import AsyncLock from 'async-lock';
-import { messageOf, ProviderFault } from '../core/errors.ts';
-import type { Provider } from '../core/provider.ts';
+import { messageOf, ProviderFault } from '../core/base/errors.ts';
 import type { Place } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
+import type { Provider } from '../protocol/provider.ts';
 import { readLog } from './logs.ts';
 import type { Mirror } from './mirror.ts';
 import type { Call, Order, Report, Result } from './protocol.ts';

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import type { Project } from '../core/project.ts';
-import type { Secrets } from '../core/secrets.ts';
+import type { Project } from '../core/base/project.ts';
 import { dotenvValues, untrackedFiles } from '../git/copies.ts';
 import type { Git } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 
 const KIT_BYTES = 8 * 2 ** 20;
 

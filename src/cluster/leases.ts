@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Msg } from '@nats-io/transport-node';
-import { InputError, messageOf } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
 import { type Bus, streamName } from './bus.ts';
 import { BEAT, BEAT_MS, type Beat, beatSchema, ROLL_CALL, SERVER, VERSION, type Verdict } from './protocol.ts';
 

@@ -1,7 +1,7 @@
 import { createReadStream, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { Failure } from '../core/outcomes.ts';
+import type { Failure } from '../core/base/outcomes.ts';
 
 const LOG_BYTES = 2 ** 20;
 

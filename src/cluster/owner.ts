@@ -1,4 +1,4 @@
-import type { Secrets } from '../core/secrets.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 
 /** What the cluster needs of the process that owns the journals. */
 export interface Owner {

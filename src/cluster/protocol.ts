@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { Prompt } from '../agents/agent.ts';
-import type { ProviderFault } from '../core/errors.ts';
-import type { ModelWish } from '../core/models.ts';
-import type { Usage } from '../core/outcomes.ts';
-import type { Policy } from '../core/permissions/policy.ts';
-import type { PermissionRequest } from '../core/permissions/request.ts';
-import type { Provider } from '../core/provider.ts';
-import type { TranscriptPiece } from '../core/transcript.ts';
+import type { ProviderFault } from '../core/base/errors.ts';
+import type { ModelRequest } from '../core/base/models.ts';
+import type { Usage } from '../core/base/outcomes.ts';
 import type { Checkout, CheckRequest, CommitRequest, HookRequest, Launch, Place, Scope, Setup } from '../host/host.ts';
+import type { Policy } from '../permissions/policy.ts';
+import type { PermissionRequest } from '../permissions/request.ts';
+import type { Provider } from '../protocol/provider.ts';
+import type { TranscriptPiece } from '../protocol/transcript.ts';
 import type { Shipment } from './branches.ts';
 import type { Kit } from './kit.ts';
 
@@ -51,7 +51,7 @@ export type Call =
   | { method: 'judge'; request: PermissionRequest; policy: Policy }
   | { method: 'launch'; launch: Omit<Launch, 'provider'>; provider: string }
   | { method: 'prompt'; prompt: Prompt }
-  | { method: 'choose'; models: ModelWish[] }
+  | { method: 'choose'; models: ModelRequest[] }
   | { method: 'remove' | 'cancel' | 'halt' };
 
 /** From the server to one worker. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { MaskStream, Secrets } from '../core/secrets.ts';
 import type { AgentLink, ToolAnswer } from '../host/host.ts';
+import type { MaskStream, Secrets } from '../secrets/secrets.ts';
 import { type Bus, subjectOf } from './bus.ts';
 import { Outbox } from './mail.ts';
 import type { Order, Question, Report } from './protocol.ts';

@@ -1,4 +1,4 @@
-import type { Provider } from '../core/provider.ts';
+import type { Provider } from '../protocol/provider.ts';
 import type { Owner } from './owner.ts';
 import type { Beat, Verdict } from './protocol.ts';
 

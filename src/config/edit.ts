@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isCollection, isMap, isScalar, parseDocument } from 'yaml';
-import { InputError } from '../core/errors.ts';
+import { InputError } from '../core/base/errors.ts';
 import { checkLayer, readLayer } from './layer.ts';
 import { plain } from './spellings.ts';
 

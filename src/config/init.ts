@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../core/errors.ts';
-import type { Detected } from '../core/outcomes.ts';
-import { CONFIG_FILE } from '../core/project.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import type { Detected } from '../core/base/outcomes.ts';
+import { CONFIG_FILE } from '../core/base/project.ts';
 
 const template = ({
   checks,

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { InputError, messageOf } from '../core/errors.ts';
-import { lines, oneLine } from '../core/text.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import { lines, oneLine } from '../core/base/text.ts';
 import { configSchema } from './schema.ts';
 import { isMapping, type Layer, plain, respell } from './spellings.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { InputError } from '../core/errors.ts';
-import { PERMISSION_MODES } from '../core/permissions/request.ts';
-import { CONFIG_FILE } from '../core/project.ts';
+import { InputError } from '../core/base/errors.ts';
+import { CONFIG_FILE } from '../core/base/project.ts';
+import { PERMISSION_MODES } from '../core/base/settings.ts';
 import { checkLayer, readLayer } from './layer.ts';
 import { statePaths } from './paths.ts';
 import { type Config, configSchema } from './schema.ts';

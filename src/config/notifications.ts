@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { OVERSIGHT_LEVELS } from '../core/settings.ts';
+import { OVERSIGHT_LEVELS } from '../core/base/settings.ts';
 
 export const botToken = z
   .string()

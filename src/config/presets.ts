@@ -1,4 +1,4 @@
-import type { Presets } from '../core/provider.ts';
+import type { Presets } from '../protocol/provider.ts';
 
 const acp = { args: [], env: {}, textCommands: false, oneShot: false };
 const always = (mode: string) => ({ read: mode, ask: mode, workspace: mode, all: mode });

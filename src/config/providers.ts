@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
-import { InputError } from '../core/errors.ts';
-import { type Provider, providerFrom } from '../core/provider.ts';
-import { lines } from '../core/text.ts';
-import type { ToolServer } from '../core/tool-servers.ts';
+import { InputError } from '../core/base/errors.ts';
+import { lines } from '../core/base/text.ts';
+import { type Provider, providerFrom } from '../protocol/provider.ts';
+import type { ToolServer } from '../protocol/tool-servers.ts';
 import { PRESETS } from './presets.ts';
 import type { Config } from './schema.ts';
 

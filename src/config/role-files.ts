@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError, messageOf } from '../core/errors.ts';
-import { type CustomRole, roleSchema } from '../core/roles.ts';
-import { oneLine } from '../core/text.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import { type CustomRole, roleSchema } from '../core/base/roles.ts';
+import { oneLine } from '../core/base/text.ts';
 import { readFrontMatter } from './front-matter.ts';
 
 /** The lead is told of each one. */

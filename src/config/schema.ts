@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { providerEntrySchema } from '../core/provider.ts';
-import { settingsSchema } from '../core/settings.ts';
-import { toolServerSchema } from '../core/tool-servers.ts';
+import { permissionsSchema, settingsSchema } from '../core/base/settings.ts';
+import { ruleSchema } from '../permissions/rules.ts';
+import { providerEntrySchema } from '../protocol/provider.ts';
+import { toolServerSchema } from '../protocol/tool-servers.ts';
 import { notificationsSchema } from './notifications.ts';
 
 const name = z.string().trim().min(1).max(200);
@@ -20,6 +21,7 @@ const clusterSchema = z.object({
 export type ClusterConfig = z.infer<typeof clusterSchema>;
 
 export const configSchema = settingsSchema.extend({
+  permissions: permissionsSchema(ruleSchema),
   server: z.object({ maxConcurrentAgents: z.int().min(1).max(200).default(50) }).prefault({}),
   provider: z
     .object({

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../core/errors.ts';
-import { dirOf, type Project } from '../core/project.ts';
-import { oneLine } from '../core/text.ts';
+import { messageOf } from '../core/base/errors.ts';
+import { dirOf, type Project } from '../core/base/project.ts';
+import { oneLine } from '../core/base/text.ts';
 import { readFrontMatter } from './front-matter.ts';
 
 export interface Skill {

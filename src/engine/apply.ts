@@ -1,8 +1,8 @@
 import { detectCommands } from '../checks/detect.ts';
-import type { Failure } from '../core/outcomes.ts';
+import type { Failure } from '../core/base/outcomes.ts';
+import { oneLine } from '../core/base/text.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
-import type { Run } from '../core/state.ts';
-import { oneLine } from '../core/text.ts';
+import type { Run } from '../core/state/run.ts';
 import { fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
 import { CHECKS } from '../host/host.ts';
 import { placeOf, setupOf } from './perform.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { inheritedFrom } from '../agents/environment.ts';
-import { Secrets } from '../core/secrets.ts';
 import { LocalHost } from '../host/local-host.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import type { Database } from '../store/database.ts';
 import { Journal } from '../store/journal.ts';
 import { KnowledgeBase } from '../store/knowledge.ts';
@@ -10,33 +10,33 @@ import { Projects } from '../store/projects.ts';
 import { Seal } from '../store/seal.ts';
 import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
-import { Audience } from './audience.ts';
-import type { Flight } from './flight.ts';
 import { runDirOf } from './instructions.ts';
 import { gitLanding } from './landing.ts';
 import { Remote } from './remote.ts';
+import { Listings } from './roster.ts';
+import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
-import { Listings } from './troupe.ts';
+import { Watchers } from './watchers.ts';
 
 export type Given = Pick<Services, 'stateDir' | 'env' | 'processes'> & Partial<Services>;
 
 /** Makes each service that is not given. */
-export function assemble(db: Database, flights: Map<string, Flight>, given: Given): Services {
+export function assemble(db: Database, drivers: Map<string, RunDriver>, given: Given): Services {
   const { stateDir, env, processes } = given;
   const secrets = new Secrets().learn(env);
-  const audience = new Audience().setMaxListeners(0).on('empty', () => {
-    for (const flight of flights.values()) flight.take();
+  const watchers = new Watchers().setMaxListeners(0).on('empty', () => {
+    for (const driver of drivers.values()) driver.take();
   });
   const host = new LocalHost(stateDir, inheritedFrom(env), processes, secrets);
   const seal = new Seal(join(stateDir, 'seal.key'));
   const services: Services = {
     secrets,
-    audience,
+    watchers,
     host,
-    remote: new Remote(db, host, () => services, flights),
-    journal: new Journal(db, secrets, seal, (runId, entries) => audience.emit('events', runId, entries)),
+    remote: new Remote(db, host, () => services, drivers),
+    journal: new Journal(db, secrets, seal, (runId, entries) => watchers.emit('events', runId, entries)),
     transcripts: new Transcripts(db, (error) => {
-      for (const flight of flights.values()) flight.fail(error);
+      for (const driver of drivers.values()) driver.fail(error);
     }),
     preferences: new Preferences(db),
     knowledge: new KnowledgeBase(db),

@@ -1,19 +1,19 @@
 import { readSkills } from '../config/skills.ts';
-import type { Library } from '../core/commands/command.ts';
+import { dirOf } from '../core/base/project.ts';
+import { LEAD } from '../core/base/roles.ts';
+import type { ProjectKnowledge } from '../core/commands/command.ts';
 import { toolsFor } from '../core/commands/table.ts';
-import type { Agent } from '../core/crew/agent.ts';
-import { dirOf } from '../core/project.ts';
 import type { Background } from '../core/prompts/background.ts';
-import { reachPrompt } from '../core/prompts/reach.ts';
-import type { Provider } from '../core/provider.ts';
-import { LEAD } from '../core/roles.ts';
-import type { Run } from '../core/state.ts';
+import type { Agent } from '../core/state/agent.ts';
+import type { Run } from '../core/state/run.ts';
+import type { Provider } from '../protocol/provider.ts';
+import { toolsPrompt } from '../protocol/tools-prompt.ts';
 import { instructionsFor } from './instructions.ts';
 import type { Services } from './services.ts';
 
 const EARLIER_RUNS = 3;
 
-export const libraryOf = ({ knowledge }: Services, { project }: Run): Library => ({
+export const libraryOf = ({ knowledge }: Services, { project }: Run): ProjectKnowledge => ({
   recall: (query) => knowledge.recall(dirOf(project), query, 8),
   skill(name) {
     const found = readSkills(project).skills.find((skill) => skill.name.toLowerCase() === name.toLowerCase());
@@ -22,7 +22,7 @@ export const libraryOf = ({ knowledge }: Services, { project }: Run): Library =>
 });
 
 /** Gathers what the prompts of one run draw on from outside it. */
-export class Briefer {
+export class BackgroundLoader {
   readonly #services: Services;
   readonly #run: Run;
   /** The skills that each agent was last offered. */
@@ -47,8 +47,8 @@ export class Briefer {
     const runs = agent.id === LEAD ? journal.list({ project, limit: EARLIER_RUNS + 1 }) : [];
     return {
       skills,
-      instructions: instructionsFor(agent.role, run.troupe.roles, run.kind),
-      reach: reachPrompt(provider, toolsFor(run, agent.role)),
+      instructions: instructionsFor(agent.role, run.roster.roles, run.kind),
+      reach: toolsPrompt(provider, toolsFor(run, agent.role)),
       knowledge: knowledge.recall(project, task ? `${task.title} ${task.description} ${task.files}` : run.goal, 5),
       earlier: runs.filter(({ id }) => id !== run.id).slice(0, EARLIER_RUNS),
     };

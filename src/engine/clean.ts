@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../core/errors.ts';
+import { messageOf } from '../core/base/errors.ts';
 import { bytesIn } from '../host/disk.ts';
 import { worktreeDataOf } from '../host/folders.ts';
 import type { RunRow } from '../store/journal.ts';

@@ -11,11 +11,11 @@ import { loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
 import { findProvider, locate, providerIds, providerNamed } from '../config/providers.ts';
 import { type Config, configSchema } from '../config/schema.ts';
-import { messageOf } from '../core/errors.ts';
-import { dirOf } from '../core/project.ts';
-import type { Provider } from '../core/provider.ts';
+import { messageOf } from '../core/base/errors.ts';
+import { dirOf } from '../core/base/project.ts';
 import { gitVersion, openRepository } from '../git/repository.ts';
 import { Processes } from '../processes/processes.ts';
+import type { Provider } from '../protocol/provider.ts';
 
 export interface ProviderHealth {
   id: string;

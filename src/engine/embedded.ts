@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import type { Config } from '../config/schema.ts';
-import type { Answer, Approval } from '../core/approvals/approval.ts';
-import { InputError } from '../core/errors.ts';
-import { USER } from '../core/roles.ts';
-import { approvalsOf } from '../core/state.ts';
+import { InputError } from '../core/base/errors.ts';
+import { USER } from '../core/base/roles.ts';
+import type { Answer, Approval } from '../core/state/approval.ts';
+import { approvalsOf } from '../core/state/run.ts';
 import { lockStateDir } from '../store/lock.ts';
 import { Engine } from './engine.ts';
-import { Flight } from './flight.ts';
 import type { Landing } from './landing.ts';
-import type { Ledger } from './ledger.ts';
+import { RunDriver } from './run-driver.ts';
+import type { RunRecorder } from './run-recorder.ts';
 import type { Services } from './services.ts';
 
 /** With no repository, work lands as it is. */
@@ -36,13 +36,13 @@ export async function embedded<T>(
 }
 
 /** No provider's command is run, so none has to be installed. */
-function flightOf(ledger: Ledger, config: Config, services: Services): Flight {
-  const { provider, troupe } = ledger.run;
+function driverFor(recorder: RunRecorder, config: Config, services: Services): RunDriver {
+  const { provider, roster } = recorder.run;
   const providers = Object.fromEntries(
-    [provider, ...troupe.providers].map((id) => [id, { command: process.execPath }]),
+    [provider, ...roster.providers].map((id) => [id, { command: process.execPath }]),
   );
-  const flight: Flight = new Flight(ledger, { ...config, providers }, services, () => [flight]);
-  return flight;
+  const driver: RunDriver = new RunDriver(recorder, { ...config, providers }, services, () => [driver]);
+  return driver;
 }
 
 interface Driver {
@@ -53,18 +53,18 @@ interface Driver {
 }
 
 /** Drives such a run until it ends or can only wait. */
-export async function drive(ledger: Ledger, config: Config, services: Services, { answer, signal }: Driver) {
-  const { run } = ledger;
+export async function drive(recorder: RunRecorder, config: Config, services: Services, { answer, signal }: Driver) {
+  const { run } = recorder;
   const asked = new Set<string>();
   for (let goesOn = true; goesOn; ) {
-    const flight = flightOf(ledger, config, services);
-    const stop = () => void flight.command(USER, 'stop_run', {});
+    const driver = driverFor(recorder, config, services);
+    const stop = () => void driver.command(USER, 'stop_run', {});
     signal?.addEventListener('abort', stop);
     if (signal?.aborted) stop();
-    else flight.take();
-    await flight.ended;
+    else driver.take();
+    await driver.ended;
     signal?.removeEventListener('abort', stop);
-    if (flight.failure) throw new Error(flight.failure);
+    if (driver.failure) throw new Error(driver.failure);
 
     goesOn = false;
     for (const approval of run.mode === 'active' ? approvalsOf(run).filter(({ id }) => !asked.has(id)) : []) {
@@ -72,7 +72,7 @@ export async function drive(ledger: Ledger, config: Config, services: Services, 
       const { approved, reason } = (await answer?.(approval)) ?? {};
       asked.add(id);
       if (approved === undefined) continue;
-      ledger.record(ledger.decide(USER, approved ? 'approve' : 'reject', { id, reason }).events);
+      recorder.record(recorder.decide(USER, approved ? 'approve' : 'reject', { id, reason }).events);
       goesOn = run.mode === 'active';
     }
   }

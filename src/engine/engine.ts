@@ -1,24 +1,24 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/schema.ts';
+import { InputError, messageOf, NotFound } from '../core/base/errors.ts';
+import { USER } from '../core/base/roles.ts';
+import type { Oversight } from '../core/base/settings.ts';
+import { listed, oneLine } from '../core/base/text.ts';
 import type { Outcome } from '../core/commands/decide.ts';
-import { InputError, messageOf, NotFound } from '../core/errors.ts';
-import type { Entry } from '../core/events.ts';
-import { USER } from '../core/roles.ts';
-import { resume } from '../core/run/lifecycle.ts';
-import { ground } from '../core/run/notices.ts';
-import { isWaiting, type Report, reportOf } from '../core/run/report.ts';
-import type { Oversight } from '../core/settings.ts';
-import { approvalsOf, isFinished, type Run } from '../core/state.ts';
-import { listed, oneLine } from '../core/text.ts';
+import type { Entry } from '../core/events/event.ts';
+import { resumeRun } from '../core/rules/lifecycle.ts';
+import { processesEnded } from '../core/rules/processes.ts';
+import { approvalsOf, isFinished, type Run } from '../core/state/run.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
+import { isWaiting, type Report, reportOf } from '../views/report.ts';
 import { type Applied, apply } from './apply.ts';
 import { assemble, type Given } from './assemble.ts';
 import { type Cleaned, clean } from './clean.ts';
-import { Flight } from './flight.ts';
-import { Ledger } from './ledger.ts';
 import { readHead } from './moved-head.ts';
+import { RunDriver } from './run-driver.ts';
+import { RunRecorder } from './run-recorder.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
 import { assertUnchanged } from './source.ts';
@@ -40,7 +40,7 @@ export interface News {
 export class Engine {
   readonly services: Services;
   readonly #db: Database;
-  readonly #flights = new Map<string, Flight>();
+  readonly #drivers = new Map<string, RunDriver>();
   readonly #failures = new Map<string, string>();
   readonly #starting = new Set<Promise<unknown>>();
   readonly #applying = new Map<string, Promise<Applied>>();
@@ -55,25 +55,25 @@ export class Engine {
 
   private constructor(db: Database, given: Given) {
     this.#db = db;
-    this.services = assemble(db, this.#flights, given);
+    this.services = assemble(db, this.#drivers, given);
   }
 
   async start(request: StartRequest): Promise<Report> {
     const { run, config } = await this.#counted(createRun(this.services, request));
-    const ledger = new Ledger(this.services, run);
-    this.#holdIfPaused(ledger);
-    this.#fly(ledger, config, request.attended);
-    this.services.audience.emit('upkeep');
+    const recorder = new RunRecorder(this.services, run);
+    this.#holdIfPaused(recorder);
+    this.#drive(recorder, config, request.attended);
+    this.services.watchers.emit('upkeep');
     return this.report(run.id);
   }
 
   /** An `automatic` resume, after a crash say, leaves a run that was stopped or paused as it is. */
   async resume(runId: string, request: Pick<Layers, 'configFile'> & { attended?: boolean; automatic?: boolean }) {
     if (!request.automatic) await this.#reopenIfWorkIsMissing(runId);
-    const { run, trail } = this.#ledger(runId);
+    const { run, files } = this.#recorder(runId);
     const { project, overrides } = run;
     if (isFinished(run)) {
-      if (!request.automatic && !this.#flights.has(runId)) trail.rebuild(false);
+      if (!request.automatic && !this.#drivers.has(runId)) files.rebuild(false);
       return this.report(runId);
     }
     if (run.workflow) await assertUnchanged(run.id, run.workflow);
@@ -83,21 +83,21 @@ export class Engine {
     const { config, warnings, recorded } = await this.#counted(
       configure(this.services, project, layers, { ...run, plan: run.workflow?.plan }),
     );
-    while (this.#flights.get(runId)?.closing) await this.#flights.get(runId)?.ended;
+    while (this.#drivers.get(runId)?.closing) await this.#drivers.get(runId)?.ended;
 
-    const flight = this.#flights.get(runId);
-    const ledger = this.#ledger(runId);
-    if (isFinished(ledger.run) || (request.automatic && (flight || ledger.run.mode !== 'active')))
+    const driver = this.#drivers.get(runId);
+    const recorder = this.#recorder(runId);
+    if (isFinished(recorder.run) || (request.automatic && (driver || recorder.run.mode !== 'active')))
       return this.report(runId);
     const events =
-      request.automatic && isWaiting(ledger.run)
+      request.automatic && isWaiting(recorder.run)
         ? []
-        : [...resume(ledger.run, recorded, !request.automatic), ...warnings];
-    if (flight) Object.assign(flight, { config }).take(() => events);
+        : [...resumeRun(recorder.run, recorded, !request.automatic), ...warnings];
+    if (driver) Object.assign(driver, { config }).take(() => events);
     else {
-      ledger.record(events);
-      if (request.automatic) this.#holdIfPaused(ledger);
-      this.#fly(ledger, config, request.attended);
+      recorder.record(events);
+      if (request.automatic) this.#holdIfPaused(recorder);
+      this.#drive(recorder, config, request.attended);
     }
     return this.report(runId);
   }
@@ -113,7 +113,7 @@ export class Engine {
   async leave(): Promise<string[]> {
     const { driving } = this;
     this.services.ending.abort();
-    for (const flight of this.#flights.values()) flight.close();
+    for (const driver of this.#drivers.values()) driver.close();
     await this.idle();
     return driving;
   }
@@ -123,17 +123,17 @@ export class Engine {
       await this.resume(runId, { automatic });
     } catch (error) {
       this.#failures.set(runId, `It could not go on: ${messageOf(error)}`);
-      this.services.audience.emit('driven', runId);
+      this.services.watchers.emit('driven', runId);
     }
   }
 
   /** Pauses every run, those to come too, or lifts that. Gives the runs that it changed. */
   async pauseAll(paused: boolean): Promise<string[]> {
     this.services.preferences.paused = paused;
-    this.services.audience.emit('upkeep');
+    this.services.watchers.emit('upkeep');
     const changed: string[] = [];
     for (const { id } of this.services.journal.list({ mode: 'active' })) {
-      const pause = approvalsOf(this.#ledger(id).run).find(({ subject }) => subject.kind === 'pause');
+      const pause = approvalsOf(this.#recorder(id).run).find(({ subject }) => subject.kind === 'pause');
       if (paused === (pause !== undefined)) continue;
       await (pause ? this.command(id, 'approve', { id: pause.id }) : this.command(id, 'pause_run', ALL_PAUSED));
       changed.push(id);
@@ -142,8 +142,8 @@ export class Engine {
   }
 
   clean(request: Parameters<typeof clean>[1]): Promise<Cleaned> {
-    const cleaning = clean(this.services, request, (runId) => this.#flights.has(runId));
-    return this.#counted(cleaning).finally(() => this.services.audience.emit('upkeep'));
+    const cleaning = clean(this.services, request, (runId) => this.#drivers.has(runId));
+    return this.#counted(cleaning).finally(() => this.services.watchers.emit('upkeep'));
   }
 
   /** Runs a command as the user. One that stops the run returns when its agents are gone and their work is saved. */
@@ -151,31 +151,32 @@ export class Engine {
     const outcome = await this.#obey(runId, name, args);
     // A stored rule may answer the questions of other runs.
     if (outcome.events.some(({ type }) => type === 'permission.remembered')) {
-      for (const { ledger } of this.#flights.values()) ledger.announce();
+      for (const { recorder } of this.#drivers.values()) recorder.announce();
     }
-    if (this.#serving && outcome.events.length > 0 && !this.#flights.has(runId)) {
+    if (this.#serving && outcome.events.length > 0 && !this.#drivers.has(runId)) {
       await this.#revive(runId, outcome.reopened !== true);
     }
     return { ...outcome, text: this.services.secrets.mask(outcome.text) };
   }
 
   async #obey(runId: string, name: string, args: unknown): Promise<Outcome> {
-    const flight = this.#flights.get(runId);
-    if (flight) {
-      const outcome = flight.command(USER, name, args);
-      if (flight.closing) await flight.ended;
+    const driver = this.#drivers.get(runId);
+    if (driver) {
+      const outcome = driver.command(USER, name, args);
+      if (driver.closing) await driver.ended;
       return outcome;
     }
-    const ledger = this.#ledger(runId);
-    const outcome = ledger.decide(USER, name, args);
-    ledger.record(outcome.events);
+    const recorder = this.#recorder(runId);
+    const outcome = recorder.decide(USER, name, args);
+    recorder.record(outcome.events);
     if (outcome.events.some((event) => event.type === 'run.stopped')) {
       // Agents on workers have gone on meanwhile. A flight takes their last reports, and ends them.
-      const config = ground(ledger.run).length > 0 && (await this.#counted(this.services.remote.joinAsConfigured()));
-      if (config && !this.#flights.has(runId)) this.#fly(this.#ledger(runId), config);
-      const warnings = await (this.#flights.get(runId)?.ended ??
-        this.#counted(saveWork(ledger.run, this.services.host)));
-      this.#ledger(runId).record(warnings ?? []);
+      const config =
+        processesEnded(recorder.run).length > 0 && (await this.#counted(this.services.remote.joinAsConfigured()));
+      if (config && !this.#drivers.has(runId)) this.#drive(this.#recorder(runId), config);
+      const warnings = await (this.#drivers.get(runId)?.ended ??
+        this.#counted(saveWork(recorder.run, this.services.host)));
+      this.#recorder(runId).record(warnings ?? []);
     }
     return outcome;
   }
@@ -191,11 +192,11 @@ export class Engine {
     if (typeof events === 'string') return `The run's branch can't be read: ${events}`;
     if (events.length === 0) return undefined;
     // While git was asked, the merge queue or another call may have dealt with the branch.
-    const ledger = this.#ledger(runId);
-    if (ledger.run.head !== head || ledger.run.queue.batch?.stage === 'landing') return undefined;
-    const flight = this.#flights.get(runId);
-    if (flight) flight.take(() => events);
-    else ledger.record(events);
+    const recorder = this.#recorder(runId);
+    if (recorder.run.head !== head || recorder.run.queue.batch?.stage === 'landing') return undefined;
+    const driver = this.#drivers.get(runId);
+    if (driver) driver.take(() => events);
+    else recorder.record(events);
     return undefined;
   }
 
@@ -212,28 +213,28 @@ export class Engine {
 
   async #reopenIfWorkIsMissing(runId: string): Promise<void> {
     await this.refresh(runId);
-    const ledger = this.#ledger(runId);
-    if (isFinished(ledger.run) && ledger.run.missing.length > 0) {
-      ledger.record([{ type: 'run.stopped', reason: "Landed work was taken off the run's branch." }]);
+    const recorder = this.#recorder(runId);
+    if (isFinished(recorder.run) && recorder.run.missing.length > 0) {
+      recorder.record([{ type: 'run.stopped', reason: "Landed work was taken off the run's branch." }]);
     }
   }
 
   /** For reading only. It holds secrets unmasked. */
   run(runId: string): Run {
-    return this.#ledger(runId).run;
+    return this.#recorder(runId).run;
   }
 
   report(runId: string, level?: Oversight, run = this.run(runId)): Report {
     const runDir = this.services.runDir(runId);
-    const flight = this.#flights.get(runId);
+    const driver = this.#drivers.get(runId);
     const heard = this.heardAt(runId);
     const watch = { now: Date.now(), level, heardAt: (agentId: string) => heard.get(agentId) };
-    const report = reportOf(run, { ...watch, runDir, driven: flight !== undefined });
+    const report = reportOf(run, { ...watch, runDir, driven: driver !== undefined });
     return this.services.secrets.within({ ...report, reason: this.#failures.get(runId) ?? report.reason });
   }
 
   heardAt(runId: string): Map<string, number> {
-    return this.#flights.get(runId)?.heardAt ?? new Map();
+    return this.#drivers.get(runId)?.heardAt ?? new Map();
   }
 
   /** The cluster's workers. None unless `cluster.url` is set and this process serves or drives a run. */
@@ -245,33 +246,33 @@ export class Engine {
     const ids = [...this.run(runId).agents.keys()];
     if (!ids.includes(agentId))
       throw new NotFound(`Run ${runId} has no agent "${oneLine(agentId, 100)}". It has: ${listed(ids, 30) || 'none'}.`);
-    const { audience, transcripts } = this.services;
-    return transcripts.read(runId, agentId).map((item) => ({ ...item, upTo: audience.pieces }));
+    const { watchers, transcripts } = this.services;
+    return transcripts.read(runId, agentId).map((item) => ({ ...item, upTo: watchers.pieces }));
   }
 
   /** The events after number `after`. If there are none yet, waits for some until the signal aborts. */
   async news(runId: string, after: number, attended: boolean, signal: AbortSignal): Promise<News> {
-    const flight = this.#flights.get(runId);
-    if (!flight && !this.services.journal.has(runId)) throw unknownRun(runId);
-    if (attended) flight?.attend();
-    if (flight && flight.ledger.run.seq <= after) await flight.ledger.changed(signal);
+    const driver = this.#drivers.get(runId);
+    if (!driver && !this.services.journal.has(runId)) throw unknownRun(runId);
+    if (attended) driver?.attend();
+    if (driver && driver.recorder.run.seq <= after) await driver.recorder.changed(signal);
     const events = this.services.journal.read(runId, after, EVENTS_AT_ONCE);
     return {
       events,
-      live: this.#flights.has(runId) || this.services.ending.signal.aborted || events.length === EVENTS_AT_ONCE,
+      live: this.#drivers.has(runId) || this.services.ending.signal.aborted || events.length === EVENTS_AT_ONCE,
       failure: this.#failures.get(runId),
     };
   }
 
   /** The runs being driven. */
   get driving(): string[] {
-    return [...this.#flights.keys()];
+    return [...this.#drivers.keys()];
   }
 
   /** Resolves when no run is being started or driven. */
   async idle(): Promise<void> {
-    while (this.#flights.size + this.#starting.size > 0) {
-      await Promise.allSettled([...this.#starting, ...Array.from(this.#flights.values(), (flight) => flight.ended)]);
+    while (this.#drivers.size + this.#starting.size > 0) {
+      await Promise.allSettled([...this.#starting, ...Array.from(this.#drivers.values(), (driver) => driver.ended)]);
       await new Promise(setImmediate);
     }
   }
@@ -287,36 +288,36 @@ export class Engine {
     return work.finally(() => this.#starting.delete(work));
   }
 
-  #ledger(runId: string): Ledger {
-    const flight = this.#flights.get(runId);
-    if (flight) return flight.ledger;
+  #recorder(runId: string): RunRecorder {
+    const driver = this.#drivers.get(runId);
+    if (driver) return driver.recorder;
     const run = this.services.journal.load(runId);
     if (!run) throw unknownRun(runId);
-    const ledger = new Ledger(this.services, run);
-    if (!this.#failures.has(runId)) ledger.record(ground(run, true));
-    return ledger;
+    const recorder = new RunRecorder(this.services, run);
+    if (!this.#failures.has(runId)) recorder.record(processesEnded(run, true));
+    return recorder;
   }
 
-  #holdIfPaused(ledger: Ledger): void {
-    if (this.services.preferences.paused) ledger.record(ledger.decide(USER, 'pause_run', ALL_PAUSED).events);
+  #holdIfPaused(recorder: RunRecorder): void {
+    if (this.services.preferences.paused) recorder.record(recorder.decide(USER, 'pause_run', ALL_PAUSED).events);
   }
 
-  #fly(ledger: Ledger, config: Config, attended = false): void {
-    const { run } = ledger;
+  #drive(recorder: RunRecorder, config: Config, attended = false): void {
+    const { run } = recorder;
     if (this.services.ending.signal.aborted) return;
-    ledger.record([...ground(run, true), ...this.services.remote.orphans(run)]);
-    const flight = new Flight(ledger, config, this.services, () => [...this.#flights.values()]);
-    this.#flights.set(run.id, flight);
+    recorder.record([...processesEnded(run, true), ...this.services.remote.orphans(run)]);
+    const driver = new RunDriver(recorder, config, this.services, () => [...this.#drivers.values()]);
+    this.#drivers.set(run.id, driver);
     this.#failures.delete(run.id);
-    void flight.ended.then(() => {
-      this.#flights.delete(run.id);
-      if (flight.failure) this.#failures.set(run.id, flight.failure);
-      ledger.announce();
-      this.services.audience.emit('driven', run.id);
+    void driver.ended.then(() => {
+      this.#drivers.delete(run.id);
+      if (driver.failure) this.#failures.set(run.id, driver.failure);
+      recorder.announce();
+      this.services.watchers.emit('driven', run.id);
     });
-    if (attended) flight.attend();
-    flight.take();
-    this.services.audience.emit('driven', run.id);
+    if (attended) driver.attend();
+    driver.take();
+    this.services.watchers.emit('driven', run.id);
   }
 }
 

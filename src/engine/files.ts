@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
-import { InputError, messageOf, NotFound } from '../core/errors.ts';
+import { InputError, messageOf, NotFound } from '../core/base/errors.ts';
 import { Git, splitNul, userEnv } from '../git/git.ts';
 
 const FILE_BYTES = 1_000_000;

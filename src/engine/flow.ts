@@ -2,26 +2,21 @@ import { closeSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { runInNewContext } from 'node:vm';
-import type { Agent } from '../core/crew/agent.ts';
-import { InputError, messageOf } from '../core/errors.ts';
-import type { TurnEnd } from '../core/outcomes.ts';
-import type { Project } from '../core/project.ts';
-import type { Run } from '../core/state.ts';
-import type { FlowEffect, FlowResult } from '../core/workflow/effects.ts';
-import { BUDGET, concatenate } from '../core/workflow/pack.ts';
-import { CONCAT, type PlanNode } from '../core/workflow/plan.ts';
-import {
-  type Check,
-  type FlowNode,
-  type Injected,
-  JUDGE,
-  nodeOf,
-  nodeOfAgent,
-  type Reply,
-  workflowOf,
-} from '../core/workflow/workflow.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import type { TurnEnd } from '../core/base/outcomes.ts';
+import type { Project } from '../core/base/project.ts';
+import type { Agent } from '../core/state/agent.ts';
+import type { Run } from '../core/state/run.ts';
 import { resolveSymlinks } from '../host/symlinks.ts';
+import type { FlowEffect, FlowResult } from '../kinds/workflow/effects.ts';
+import { BUDGET, concatenate } from '../kinds/workflow/inputs.ts';
+import type { Check, Injected, Reply, WorkflowNode } from '../kinds/workflow/state.ts';
+import { JUDGE, nodeOf, nodeOfAgent, workflowOf } from '../kinds/workflow/state.ts';
+
+} from '../kinds/workflow/state.ts';
+
 import { examine } from '../plans/artifact.ts';
+import { CONCAT, type PlanNode } from '../plans/workflow-schema.ts';
 import { ARTIFACT_CHARS } from './last-reply.ts';
 import type { Services } from './services.ts';
 
@@ -30,8 +25,8 @@ const MOST_ERRORS = 30;
 
 export interface FlowHooks {
   /** Awaited before a node starts. */
-  admit(node: FlowNode): Promise<void>;
-  node(node: FlowNode, signal: AbortSignal): Promise<Check>;
+  admit(node: WorkflowNode): Promise<void>;
+  node(node: WorkflowNode, signal: AbortSignal): Promise<Check>;
   stage(stageId: string, signal: AbortSignal): Promise<Check>;
 }
 
@@ -74,7 +69,7 @@ function readInjected(root: string | undefined, entries: PlanNode['inject'], sha
   });
 }
 
-function gather(run: Run, { spec, stage }: FlowNode): Injected[] {
+function gather(run: Run, { spec, stage }: WorkflowNode): Injected[] {
   const { root } = workflowOf(run);
   const { cwd } = spec.agent;
   if (root && cwd !== undefined && !statSync(inside(root, cwd), { throwIfNoEntry: false })?.isDirectory())
@@ -84,7 +79,7 @@ function gather(run: Run, { spec, stage }: FlowNode): Injected[] {
     : [...readInjected(root, stage.sharedInject, true), ...readInjected(root, spec.inject, false)];
 }
 
-async function examined({ spec }: FlowNode, text: string): Promise<Reply> {
+async function examined({ spec }: WorkflowNode, text: string): Promise<Reply> {
   if (text.length > ARTIFACT_CHARS)
     return { text: text.slice(0, 2000), errors: [`It is longer than ${ARTIFACT_CHARS} characters.`] };
   if (spec.contract.schema === undefined) return examine(text, spec.contract);

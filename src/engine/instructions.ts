@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRoleFiles } from '../config/role-files.ts';
-import type { Agent } from '../core/crew/agent.ts';
-import { type CustomRole, LEAD, ROLES, rolesWith } from '../core/roles.ts';
-import type { Run } from '../core/state.ts';
-import { JUDGE } from '../core/workflow/workflow.ts';
+import { type CustomRole, LEAD, ROLES, rolesWith } from '../core/base/roles.ts';
+import type { Agent } from '../core/state/agent.ts';
+import type { Run } from '../core/state/run.ts';
+import { JUDGE } from '../kinds/workflow/state.ts';
 import type { Services } from './services.ts';
 
 export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);

@@ -1,10 +1,10 @@
-import { tipOf } from '../core/merges/queue.ts';
-import type { Candidate, MovedHead } from '../core/outcomes.ts';
-import { commitMessage } from '../core/prompts/commit-message.ts';
-import { USER } from '../core/roles.ts';
-import { type Run, taskOf } from '../core/state.ts';
+import type { Candidate, MovedHead } from '../core/base/outcomes.ts';
+import { USER } from '../core/base/roles.ts';
+import { tipOf } from '../core/state/queue.ts';
+import { type Run, taskOf } from '../core/state/run.ts';
 import { amendTree } from '../git/amend.ts';
 import { buildCandidate, moveBranch, type QueuedWork } from '../git/merge.ts';
+import { commitMessage } from './commit-message.ts';
 import { movedHead } from './moved-head.ts';
 import type { Services } from './services.ts';
 

@@ -1,4 +1,4 @@
-import type { TranscriptPiece } from '../core/transcript.ts';
+import type { TranscriptPiece } from '../protocol/transcript.ts';
 
 /** The most characters in a node's artifact. */
 export const ARTIFACT_CHARS = 1_000_000;

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { Event } from '../core/events.ts';
-import type { MovedHead } from '../core/outcomes.ts';
-import { type Run, tasksOf } from '../core/state.ts';
+import type { MovedHead } from '../core/base/outcomes.ts';
+import type { Event } from '../core/events/event.ts';
+import type { Run } from '../core/state/run.ts';
+import { tasksOf } from '../core/state/run.ts';
 import { commitsOnlyIn, type LandedCommit } from '../git/history.ts';
 import { gitSettings } from '../git/settings.ts';
 

@@ -1,8 +1,8 @@
 import { closeSync, constants, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError, NotFound } from '../core/errors.ts';
-import { faultInPath } from '../core/workflow/output-path.ts';
+import { InputError, NotFound } from '../core/base/errors.ts';
+import { faultInPath } from '../plans/output-path.ts';
 
 // Reads runs from their folders alone.
 

@@ -1,13 +1,14 @@
 import { basename, isAbsolute, relative, sep } from 'node:path';
-import type { Event } from '../core/events.ts';
-import type { Detected } from '../core/outcomes.ts';
-import { beginPrd } from '../core/prd/begin.ts';
-import type { Project } from '../core/project.ts';
-import { USER } from '../core/roles.ts';
-import { begin, type Start } from '../core/run/lifecycle.ts';
-import { paragraphs, quote } from '../core/text.ts';
-import { beginWorkflow } from '../core/workflow/begin.ts';
+import type { Detected } from '../core/base/outcomes.ts';
+import type { Project } from '../core/base/project.ts';
+import { USER } from '../core/base/roles.ts';
+import { paragraphs, quote } from '../core/base/text.ts';
+import type { Event } from '../core/events/event.ts';
+import type { Start } from '../core/rules/lifecycle.ts';
+import { beginRun } from '../core/rules/lifecycle.ts';
 import { gitSettings } from '../git/settings.ts';
+import { beginPrd } from '../kinds/prd/begin.ts';
+import { beginWorkflow } from '../kinds/workflow/begin.ts';
 import { hashOf, readText, type Source } from './source.ts';
 
 export interface Job {
@@ -35,7 +36,7 @@ export function openingOf(start: Omit<Start, 'goal'>, found: Detected, job: Job,
   const background = read ? { by: USER, text: read } : undefined;
   if (!source) {
     const given = { ...start, goal: task, background };
-    return planned ? beginPrd(given, found, { background: '', gates: [], stories: [] }) : begin(given, found);
+    return planned ? beginPrd(given, found, { background: '', gates: [], stories: [] }) : beginRun(given, found);
   }
   if (source.kind === 'workflow') {
     const { file, plan, warnings } = source;

@@ -1,39 +1,39 @@
+import { ProviderFault } from '../core/base/errors.ts';
+import type { Committed, Detected } from '../core/base/outcomes.ts';
+import { isReviewer, LEAD } from '../core/base/roles.ts';
 import { toolsFor } from '../core/commands/table.ts';
-import type { Agent } from '../core/crew/agent.ts';
-import { ProviderFault } from '../core/errors.ts';
-import { hookEnv, taskFactsOf } from '../core/hooks.ts';
-import { shareOf } from '../core/locks/share.ts';
-import { tipOf } from '../core/merges/queue.ts';
-import type { Committed, Detected } from '../core/outcomes.ts';
-import { commitMessage } from '../core/prompts/commit-message.ts';
+import type { Effect } from '../core/effects/plan.ts';
+import type { Result } from '../core/effects/results.ts';
 import { renderTurn } from '../core/prompts/turn.ts';
-import type { Provider } from '../core/provider.ts';
-import { isReviewer, LEAD } from '../core/roles.ts';
-import type { Effect } from '../core/run/effects.ts';
-import type { Result } from '../core/run/results.ts';
-import { agentOf, type Run, taskOf } from '../core/state.ts';
-import type { Task } from '../core/tasks/task.ts';
-import type { ToolServer } from '../core/tool-servers.ts';
-import { renderNodeTurn } from '../core/workflow/prompts.ts';
-import { nodeOfAgent } from '../core/workflow/workflow.ts';
+import type { Agent } from '../core/state/agent.ts';
+import { hookEnv, taskVariables } from '../core/state/hooks.ts';
+import { tipOf } from '../core/state/queue.ts';
+import { agentOf, type Run, taskOf } from '../core/state/run.ts';
+import { shareOf } from '../core/state/shared-folder.ts';
+import type { Task } from '../core/state/task.ts';
 import { CHECKS, type Checkout, type CheckRequest, HOOKS, type Place, type Setup } from '../host/host.ts';
-import type { Briefer } from './background.ts';
+import { renderNodeTurn } from '../kinds/workflow/prompts.ts';
+import { nodeOfAgent } from '../kinds/workflow/state.ts';
+import type { Provider } from '../protocol/provider.ts';
+import type { ToolServer } from '../protocol/tool-servers.ts';
+import type { AgentConnection } from './agent-connection.ts';
+import type { BackgroundLoader } from './background.ts';
+import { commitMessage } from './commit-message.ts';
 import { performStep, replyOf } from './flow.ts';
 import { instructionsFor, saveInstructions } from './instructions.ts';
-import type { Link } from './link.ts';
 import type { Services } from './services.ts';
 
 /** What an effect may use. It reads the run as it is when it starts, and changes it only through its result. */
-export interface Stage {
+export interface EffectContext {
   run: Run;
   services: Services;
   provider(id: string): Provider;
   servers(agent: Agent): ToolServer[];
   /** Makes the link of a process that is starting. */
-  link(agent: Agent): Link;
+  link(agent: Agent): AgentConnection;
   /** Of each agent's latest process. */
-  links: Map<string, Link>;
-  briefer: Briefer;
+  links: Map<string, AgentConnection>;
+  backgrounds: BackgroundLoader;
   detect(commit: string): Promise<Detected>;
 }
 
@@ -66,10 +66,10 @@ export async function setupOf({ setup, settings }: Run, detect: () => Promise<De
   return { command, disabled: configured === '', inputs, copy, commandMs: settings.limits.commandMs };
 }
 
-const setupFor = ({ run, detect }: Stage, commit: string) => setupOf(run, () => detect(commit));
+const setupFor = ({ run, detect }: EffectContext, commit: string) => setupOf(run, () => detect(commit));
 
 async function check(
-  stage: Stage,
+  stage: EffectContext,
   how: Pick<CheckRequest, 'commit' | 'fromScratch' | 'mayRewrite'>,
   signal: AbortSignal,
 ): Promise<Result> {
@@ -80,10 +80,10 @@ async function check(
   return { kind: 'checked', ...checked, ms: Date.now() - started };
 }
 
-async function launch(stage: Stage, agent: Agent, signal: AbortSignal): Promise<Result> {
+async function launch(stage: EffectContext, agent: Agent, signal: AbortSignal): Promise<Result> {
   const { run, services } = stage;
   const provider = stage.provider(agent.provider);
-  const instructions = instructionsFor(agent.role, run.troupe.roles, run.kind);
+  const instructions = instructionsFor(agent.role, run.roster.roles, run.kind);
   if (!run.workflow) saveInstructions(services.runDir(run.id), agent, services.secrets.mask(instructions));
   const spec = {
     provider,
@@ -106,13 +106,13 @@ async function launch(stage: Stage, agent: Agent, signal: AbortSignal): Promise<
   }
 }
 
-async function prompt(stage: Stage, agent: Agent, sent: () => void): Promise<Result> {
+async function prompt(stage: EffectContext, agent: Agent, sent: () => void): Promise<Result> {
   const { run, services } = stage;
   const turn = present(agent.turn);
   const provider = stage.provider(agent.provider);
   const text = run.workflow
     ? renderNodeTurn(run, agent, turn, instructionsFor(agent.role, [], run.kind))
-    : renderTurn(run, agent, turn, stage.briefer.backgroundFor(agent, provider));
+    : renderTurn(run, agent, turn, stage.backgrounds.backgroundFor(agent, provider));
   const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
   const link = stage.links.get(agent.id);
   const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, sent, turn.number);
@@ -121,19 +121,19 @@ async function prompt(stage: Stage, agent: Agent, sent: () => void): Promise<Res
   return { kind: 'ended', end, reply, denied, login: provider.login };
 }
 
-async function commit(stage: Stage, place: Place, task: Task, signal: AbortSignal): Promise<Committed> {
+async function commit(stage: EffectContext, place: Place, task: Task, signal: AbortSignal): Promise<Committed> {
   const { run, services } = stage;
   const request = {
     branch: task.branch,
     head: run.head,
     message: services.secrets.maskSure(commitMessage(run, task)),
     setup: await setupFor(stage, run.head),
-    hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskFactsOf(task)) },
+    hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskVariables(task)) },
   };
   return services.host.commit(place, request, signal);
 }
 
-async function hook(stage: Stage, signal: AbortSignal): Promise<Result> {
+async function hook(stage: EffectContext, signal: AbortSignal): Promise<Result> {
   const { run, services } = stage;
   const { name, commit, env } = present(run.hooks[0]);
   const request = { commands: run.settings.hooks[name], env, commit, setup: await setupFor(stage, commit) };
@@ -141,7 +141,7 @@ async function hook(stage: Stage, signal: AbortSignal): Promise<Result> {
 }
 
 async function forAgent(
-  stage: Stage,
+  stage: EffectContext,
   effect: Extract<Effect, { agentId: string }>,
   signal: AbortSignal,
   sent: () => void,
@@ -185,7 +185,12 @@ async function forAgent(
   }
 }
 
-export async function perform(stage: Stage, effect: Effect, signal: AbortSignal, sent: () => void): Promise<Result> {
+export async function perform(
+  stage: EffectContext,
+  effect: Effect,
+  signal: AbortSignal,
+  sent: () => void,
+): Promise<Result> {
   if ('agentId' in effect) return forAgent(stage, effect, signal, sent);
   const { run, services } = stage;
   const { batch } = run.queue;

@@ -4,23 +4,24 @@ import type { Member } from '../cluster/roster.ts';
 import { loadConfig } from '../config/load.ts';
 import { DEMO, findProvider, installedProviders } from '../config/providers.ts';
 import type { ClusterConfig, Config } from '../config/schema.ts';
-import type { Agent } from '../core/crew/agent.ts';
-import { agentsOn, recall } from '../core/crew/placement.ts';
-import { isBooked, isUnplaced, type Site } from '../core/crew/sites.ts';
-import { wantingProcess } from '../core/crew/turns.ts';
-import { InputError } from '../core/errors.ts';
-import type { Event } from '../core/events.ts';
-import type { Project } from '../core/project.ts';
-import type { Provider } from '../core/provider.ts';
-import { EVENTUALLY } from '../core/run/moment.ts';
-import { agentsOf, isFinished, type Run } from '../core/state.ts';
+import { InputError } from '../core/base/errors.ts';
+import type { Project } from '../core/base/project.ts';
+import type { Event } from '../core/events/event.ts';
+import { agentsOn, displaceFromLostWorkers } from '../core/rules/placement.ts';
+import { EVENTUALLY } from '../core/rules/rule.ts';
+import { wantingProcess } from '../core/rules/turns.ts';
+import type { Agent } from '../core/state/agent.ts';
+import { isUnplaced, type Machine, needsSlot } from '../core/state/machines.ts';
+import type { Run } from '../core/state/run.ts';
+import { agentsOf, isFinished } from '../core/state/run.ts';
 import { whyNotBundleable } from '../git/bundle-support.ts';
 import type { AgentLink } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
+import type { Provider } from '../protocol/provider.ts';
 import type { Database } from '../store/database.ts';
 import { Notes } from '../store/notes.ts';
-import type { Flight } from './flight.ts';
 import { placeOf } from './perform.ts';
+import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
 
 export interface WorkerView {
@@ -33,23 +34,23 @@ export interface WorkerView {
 }
 
 const staysHere = (run: Run) =>
-  run.shared || run.kind === 'workflow' || run.provider === DEMO || run.troupe.homebound === true;
+  run.shared || run.kind === 'workflow' || run.provider === DEMO || run.roster.homebound === true;
 
 /** The engine's side of a cluster. Until `join` is given an address, it does nothing and no NATS code is loaded. */
 export class Remote {
   readonly #notes: Notes;
   readonly #local: LocalHost;
   readonly #services: () => Services;
-  readonly #flights: ReadonlyMap<string, Flight>;
+  readonly #drivers: ReadonlyMap<string, RunDriver>;
   readonly #installed = new WeakMap<Config, string[]>();
   #joining?: Promise<void>;
   #cluster?: ClusterHost;
 
-  constructor(db: Database, local: LocalHost, services: () => Services, flights: ReadonlyMap<string, Flight>) {
+  constructor(db: Database, local: LocalHost, services: () => Services, drivers: ReadonlyMap<string, RunDriver>) {
     this.#notes = new Notes(db);
     this.#local = local;
     this.#services = services;
-    this.#flights = flights;
+    this.#drivers = drivers;
   }
 
   /** The first settings that have an address hold for as long as this process lives. */
@@ -110,8 +111,8 @@ export class Remote {
     }
   }
 
-  sites({ ledger, config }: Flight): Site[] | undefined {
-    if (!this.#cluster || staysHere(ledger.run)) return undefined;
+  machines({ recorder, config }: RunDriver): Machine[] | undefined {
+    if (!this.#cluster || staysHere(recorder.run)) return undefined;
     const { settings } = this.#cluster;
     const { roster } = this.#cluster.exchange;
     const installed =
@@ -120,7 +121,7 @@ export class Remote {
     // What no worker has ever had is tried here, so that its launch says what is missing.
     const offers = (id: string) => installed.includes(id) || !roster.provider(id);
     const load = this.#loads();
-    const workers = roster.living().map(({ id, name, state, slots, providers }): Site => {
+    const workers = roster.living().map(({ id, name, state, slots, providers }): Machine => {
       const offers = (wanted: string) => providers.some((provider) => provider.id === wanted);
       return { worker: { id, name }, state, slots, offers, ...load(id) };
     });
@@ -131,7 +132,10 @@ export class Remote {
   orphans(run: Run): Event[] {
     if (this.#cluster) return [];
     const stranded = agentsOf(run).filter(({ placing }) => placing === 'stranded');
-    return [...recall(run, []), ...stranded.map(({ id }): Event => ({ type: 'agent.placed', agentId: id }))];
+    return [
+      ...displaceFromLostWorkers(run, []),
+      ...stranded.map(({ id }): Event => ({ type: 'agent.placed', agentId: id })),
+    ];
   }
 
   /** Takes up the agents that went on while nothing drove the run. */
@@ -142,8 +146,8 @@ export class Remote {
   }
 
   /** A server that is going down, or a run that can't write its journal, leaves the workers' agents at their work. */
-  closing({ ledger, failure }: Flight): void {
-    this.#cluster?.exchange.windDown(ledger.run.id, this.#services().ending.signal.aborted || failure !== undefined);
+  closing({ recorder, failure }: RunDriver): void {
+    this.#cluster?.exchange.windDown(recorder.run.id, this.#services().ending.signal.aborted || failure !== undefined);
   }
 
   /** Gives true if the workers' agents were left at their work. */
@@ -154,15 +158,15 @@ export class Remote {
   /** What all runs ask of each worker, and of this machine. */
   #loads() {
     const now = Date.now();
-    const moment = { ...EVENTUALLY, reached: (time: number) => time <= now };
-    const runs = Array.from(this.#flights.values(), ({ ledger }) => ledger.run).filter((run) => !staysHere(run));
+    const context = { ...EVENTUALLY, reached: (time: number) => time <= now };
+    const runs = Array.from(this.#drivers.values(), ({ recorder }) => recorder.run).filter((run) => !staysHere(run));
     const placed = runs.flatMap(agentsOf).filter((agent) => !isUnplaced(agent));
-    const waiting = new Set(runs.flatMap((run) => (run.mode === 'active' ? wantingProcess(run, moment) : [])));
+    const waiting = new Set(runs.flatMap((run) => (run.mode === 'active' ? wantingProcess(run, context) : [])));
     return (workerId?: string) => {
       const agents = placed.filter(({ worker }) => worker?.id === workerId);
       return {
         running: agents.filter(({ process }) => process !== 'down').length,
-        booked: agents.filter(isBooked).length,
+        booked: agents.filter(needsSlot).length,
         awaited: agents.some((agent) => waiting.has(agent)),
       };
     };
@@ -170,7 +174,7 @@ export class Remote {
 
   #owner(): Owner {
     const { stateDir, secrets, journal, transcripts } = this.#services();
-    const flights = this.#flights;
+    const drivers = this.#drivers;
     const notes = this.#notes;
     return {
       stateDir,
@@ -181,26 +185,26 @@ export class Remote {
           notes.set(name, () => {
             const note = work();
             transcripts.flush();
-            const failure = flights.get(runId)?.failure;
+            const failure = drivers.get(runId)?.failure;
             if (failure) throw new Error(failure);
             return note;
           });
         } catch (error) {
-          flights.get(runId)?.fail(error);
+          drivers.get(runId)?.fail(error);
           throw error;
         }
       },
       stir() {
-        for (const flight of flights.values()) flight.take();
+        for (const driver of drivers.values()) driver.take();
       },
-      needs: (workerId) => [...flights.values()].some(({ ledger }) => agentsOn(ledger.run, workerId).length > 0),
+      needs: (workerId) => [...drivers.values()].some(({ recorder }) => agentsOn(recorder.run, workerId).length > 0),
       staysHere(runId) {
-        const flight = flights.get(runId);
-        return !flight || staysHere(flight.ledger.run);
+        const driver = drivers.get(runId);
+        return !driver || staysHere(driver.recorder.run);
       },
       standing(runId) {
         const isIn = (mode: Run['mode']) => journal.list({ mode }).some(({ id }) => id === runId);
-        return flights.has(runId) || isIn('active') ? 'active' : isIn('stopped') ? 'stopped' : 'over';
+        return drivers.has(runId) || isIn('active') ? 'active' : isIn('stopped') ? 'stopped' : 'over';
       },
     };
   }

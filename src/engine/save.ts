@@ -1,6 +1,6 @@
-import { messageOf } from '../core/errors.ts';
-import type { Event } from '../core/events.ts';
-import { agentsOf, type Run } from '../core/state.ts';
+import { messageOf } from '../core/base/errors.ts';
+import type { Event } from '../core/events/event.ts';
+import { agentsOf, type Run } from '../core/state/run.ts';
 import type { Host } from '../host/host.ts';
 import { placeOf } from './perform.ts';
 

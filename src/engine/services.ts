@@ -1,17 +1,17 @@
-import type { Secrets } from '../core/secrets.ts';
 import type { Host } from '../host/host.ts';
 import type { Processes } from '../processes/processes.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Journal } from '../store/journal.ts';
 import type { KnowledgeBase } from '../store/knowledge.ts';
 import type { Preferences } from '../store/preferences.ts';
 import type { Projects } from '../store/projects.ts';
 import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
-import type { Audience } from './audience.ts';
 import type { FlowHooks } from './flow.ts';
 import type { Landing } from './landing.ts';
 import type { Remote } from './remote.ts';
-import type { Listings } from './troupe.ts';
+import type { Listings } from './roster.ts';
+import type { Watchers } from './watchers.ts';
 
 /** What all runs of one owner share. */
 export interface Services {
@@ -26,7 +26,7 @@ export interface Services {
   search: Search;
   projects: Projects;
   listings: Listings;
-  audience: Audience;
+  watchers: Watchers;
   /** Aborts when the owner is about to go. */
   ending: AbortController;
   host: Host;

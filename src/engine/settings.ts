@@ -3,8 +3,8 @@ import { type Change, editConfig } from '../config/edit.ts';
 import { loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
 import { installedProviders } from '../config/providers.ts';
-import { dirOf } from '../core/project.ts';
-import { settingsSchema } from '../core/settings.ts';
+import { dirOf } from '../core/base/project.ts';
+import { settingsSchema } from '../core/base/settings.ts';
 import { Git, splitNul, userEnv } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
 import type { Services } from './services.ts';
@@ -27,7 +27,7 @@ export function readSettings({ env, stateDir, secrets }: Services) {
 
 export function changeSettings(services: Services, changes: Change[]) {
   editConfig(statePaths(services.env).userConfig, changes);
-  services.audience.emit('upkeep');
+  services.watchers.emit('upkeep');
   return readSettings(services);
 }
 

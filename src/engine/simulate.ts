@@ -1,28 +1,28 @@
 import { basename } from 'node:path';
 import { loadConfig } from '../config/load.ts';
 import { installedProviders, providerIds } from '../config/providers.ts';
-import type { Approval } from '../core/approvals/approval.ts';
-import { troupeSchema } from '../core/crew/casting.ts';
-import { fold } from '../core/events.ts';
-import type { Detected } from '../core/outcomes.ts';
-import { isReferred, isUnread } from '../core/prd/prd.ts';
-import { dirOf, type Project } from '../core/project.ts';
-import { LEAD } from '../core/roles.ts';
-import { countsOf } from '../core/run/outline.ts';
-import { type Report, reportOf } from '../core/run/report.ts';
-import { settingsSchema } from '../core/settings.ts';
-import { type Run, taskOf, tasksOf } from '../core/state.ts';
-import { providersIn } from '../core/workflow/cast.ts';
-import { pausedAt } from '../core/workflow/stages.ts';
-import { JUDGE, nodeOf } from '../core/workflow/workflow.ts';
+import type { Detected } from '../core/base/outcomes.ts';
+import { dirOf, type Project } from '../core/base/project.ts';
+import { LEAD } from '../core/base/roles.ts';
+import { settingsSchema } from '../core/base/settings.ts';
+import { fold } from '../core/events/event.ts';
+import type { Approval } from '../core/state/approval.ts';
+import { rosterSchema } from '../core/state/roster.ts';
+import { type Run, taskOf, tasksOf } from '../core/state/run.ts';
 import { FunctionHost, type Question } from '../host/function-host.ts';
+import { isReferred, isUnread } from '../kinds/prd/state.ts';
+import { providersIn } from '../kinds/workflow/agents.ts';
+import { pausedAt } from '../kinds/workflow/stages.ts';
+import { JUDGE, nodeOf } from '../kinds/workflow/state.ts';
 import { sampleOf } from '../plans/sample.ts';
+import { type Report, reportOf } from '../views/report.ts';
+import { countsOf } from '../views/run-log.ts';
 import { drive, embedded } from './embedded.ts';
 import { customRoles } from './instructions.ts';
-import { Ledger } from './ledger.ts';
 import { type Job, openingOf, warned } from './opening.ts';
+import { modelsByProvider, providersNamed } from './roster.ts';
+import { RunRecorder } from './run-recorder.ts';
 import type { Layers } from './start.ts';
-import { modelsByProvider, providersNamed } from './troupe.ts';
 
 export interface Simulation extends Layers {
   job: Job;
@@ -99,7 +99,7 @@ export function simulate(request: Simulation): Promise<{ report: Simulated; prom
       (id) => !providerIds(config).includes(id),
     );
     warnings.push(...strangers.map((id) => `There is no provider "${id}", though the settings name it.`));
-    const troupe = troupeSchema.parse({
+    const troupe = rosterSchema.parse({
       providers,
       roles: customRoles(services, projectDir),
       models: modelsByProvider(config),
@@ -112,7 +112,7 @@ export function simulate(request: Simulation): Promise<{ report: Simulated; prom
     run = fold(services.journal.append(runId, 0, Date.now(), events));
     const agree = async ({ subject: { kind } }: Approval) =>
       request.approve && (kind === 'gate' || kind === 'checkpoint') ? { approved: true } : undefined;
-    await drive(new Ledger(services, run), config, services, { answer: agree });
+    await drive(new RunRecorder(services, run), config, services, { answer: agree });
     const report = reportOf(run, { now: Date.now(), runDir, driven: false });
     return {
       report: { simulation: true, ...report, ...countsOf(run), pausedAt: pausedAt(run) ?? null },

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { InputError, messageOf } from '../core/errors.ts';
-import { type Plan, tasksIn } from '../core/workflow/plan.ts';
-import type { Charter } from '../core/workflow/workflow.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import type { WorkflowDefinition } from '../kinds/workflow/state.ts';
 import { faulty, type Stories } from '../plans/story.ts';
+import { type Plan, tasksIn } from '../plans/workflow-schema.ts';
 
 const FILE_BYTES = 1024 * 1024;
 
@@ -66,7 +66,7 @@ export async function outlineOf(file: string) {
 }
 
 /** A run has its own copy of the plan, so it goes on if the file is gone, but not against a file that says otherwise. */
-export async function assertUnchanged(runId: string, { file, hash }: Charter): Promise<void> {
+export async function assertUnchanged(runId: string, { file, hash }: WorkflowDefinition): Promise<void> {
   if (file === undefined || !existsSync(file)) return;
   const parsed = (await import('../plans/workflow.ts')).parsePlan(readText(file));
   if (parsed.ok && hashOf(parsed.plan) === hash) return;

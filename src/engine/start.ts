@@ -6,25 +6,25 @@ import { loadConfig, merge } from '../config/load.ts';
 import { findProvider } from '../config/providers.ts';
 import { type Config, configSchema } from '../config/schema.ts';
 import { readSkills } from '../config/skills.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import { dirOf, type Project } from '../core/base/project.ts';
+import { workerRoles } from '../core/base/roles.ts';
+import { rolesSchema, settingsSchema } from '../core/base/settings.ts';
 import { content } from '../core/commands/command.ts';
-import { readSeat } from '../core/crew/casting.ts';
-import { InputError, messageOf } from '../core/errors.ts';
-import { fold } from '../core/events.ts';
-import { dirOf, type Project } from '../core/project.ts';
-import { workerRoles } from '../core/roles.ts';
-import { runBranch } from '../core/run/lifecycle.ts';
-import { rolesSchema, settingsSchema } from '../core/settings.ts';
-import type { Run } from '../core/state.ts';
-import { providersIn } from '../core/workflow/cast.ts';
-import type { Plan } from '../core/workflow/plan.ts';
+import { fold } from '../core/events/event.ts';
+import { runBranch } from '../core/rules/lifecycle.ts';
+import { parseReviewer } from '../core/state/roster.ts';
+import type { Run } from '../core/state/run.ts';
 import { createBranch, openRepository } from '../git/repository.ts';
+import { providersIn } from '../kinds/workflow/agents.ts';
+import type { Plan } from '../plans/workflow-schema.ts';
 import { absolutePath as path } from './absolute-path.ts';
 import { plainProject } from './flow.ts';
 import { customRoles } from './instructions.ts';
 import { type Job, openingOf, trackedPath, warned } from './opening.ts';
+import { buildRoster, providersNamed } from './roster.ts';
 import type { Services } from './services.ts';
 import { readSource } from './source.ts';
-import { gatherTroupe, providersNamed } from './troupe.ts';
 
 export interface Layers {
   /** The user's configuration file, where the caller's is not the owner's. */
@@ -74,7 +74,7 @@ export async function configure(
     secrets.learn({ ...server.env, ...server.headers });
   const roles = customRoles(services, projectDir);
   const ids = workerRoles(roles).map(({ id }) => id);
-  const stranger = config.review.reviewers.find((seat) => !ids.includes(readSeat(seat).role));
+  const stranger = config.review.reviewers.find((seat) => !ids.includes(parseReviewer(seat).role));
   if (stranger !== undefined) {
     throw new InputError(`review.reviewers names "${stranger}", which is no role. The roles are: ${ids.join(', ')}.`);
   }
@@ -91,7 +91,7 @@ export async function configure(
     }
   }
   const provider = remote.provider(config, undefined, obstacle).id;
-  const { troupe, warnings: remarks } = await gatherTroupe({
+  const { troupe, warnings: remarks } = await buildRoster({
     config,
     env,
     listings,

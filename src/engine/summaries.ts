@@ -1,13 +1,13 @@
 import { loadConfig } from '../config/load.ts';
-import { InputError } from '../core/errors.ts';
-import { dirOf } from '../core/project.ts';
-import type { Oversight } from '../core/settings.ts';
-import type { Run } from '../core/state.ts';
-import { oneLine } from '../core/text.ts';
-import { Chronicle } from '../core/views/chronicle.ts';
-import { payoffOf, type Scorecard, scorecardsOf } from '../core/views/figures.ts';
-import { NOTICED, noticeOf } from '../core/views/notices.ts';
-import type { Summary } from '../core/views/summary.ts';
+import { InputError } from '../core/base/errors.ts';
+import { dirOf } from '../core/base/project.ts';
+import type { Oversight } from '../core/base/settings.ts';
+import { oneLine } from '../core/base/text.ts';
+import type { Run } from '../core/state/run.ts';
+import { Chronicle } from '../views/chronicle.ts';
+import { payoffOf, type Scorecard, scorecardsOf } from '../views/figures.ts';
+import { NOTICED, noticeOf } from '../views/notices.ts';
+import type { Summary } from '../views/summary.ts';
 import type { Engine } from './engine.ts';
 import type { Services } from './services.ts';
 

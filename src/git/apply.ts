@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../core/project.ts';
-import { listed } from '../core/text.ts';
+import type { Project } from '../core/base/project.ts';
+import { listed } from '../core/base/text.ts';
 import { mergeTrees } from './merge.ts';
 import { gitSettings } from './settings.ts';
 

@@ -1,4 +1,4 @@
-import type { Project } from '../core/project.ts';
+import type { Project } from '../core/base/project.ts';
 import { gitSettings } from './settings.ts';
 
 /** Why a bundle could not carry all that work on this commit needs, if it could not. */

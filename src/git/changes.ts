@@ -1,4 +1,4 @@
-import type { Change } from '../core/outcomes.ts';
+import type { Change } from '../core/base/outcomes.ts';
 import { type Git, splitNul } from './git.ts';
 
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };

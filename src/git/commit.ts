@@ -1,5 +1,5 @@
-import type { Committed } from '../core/outcomes.ts';
-import { listed } from '../core/text.ts';
+import type { Committed } from '../core/base/outcomes.ts';
+import { listed } from '../core/base/text.ts';
 import { changesBetween } from './changes.ts';
 import { findCommitHooks, type HookedCommit, passHooks } from './hooks.ts';
 import { ignoredWork, workElsewhere } from './left-out.ts';

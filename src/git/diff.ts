@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { Project } from '../core/project.ts';
+import type { Project } from '../core/base/project.ts';
 import { gitSettings } from './settings.ts';
 
 const PLAIN_DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-relative', '--find-renames'];

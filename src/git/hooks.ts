@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
-import type { Failure } from '../core/outcomes.ts';
+import type { Failure } from '../core/base/outcomes.ts';
 import { setTaskBranch } from './branches.ts';
 import { copyInto } from './copies.ts';
 import { commitTree } from './merge.ts';

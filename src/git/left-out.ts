@@ -1,4 +1,4 @@
-import type { Change, WorkElsewhere } from '../core/outcomes.ts';
+import type { Change, WorkElsewhere } from '../core/base/outcomes.ts';
 import { ignoredPaths, isNeverWork, touching } from './files.ts';
 import { type Git, splitNul } from './git.ts';
 import { keepAside } from './save.ts';

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
-import type { Candidate } from '../core/outcomes.ts';
-import type { Project } from '../core/project.ts';
+import type { Candidate } from '../core/base/outcomes.ts';
+import type { Project } from '../core/base/project.ts';
 import type { Processes } from '../processes/processes.ts';
 import { refuseIfCheckedOut } from './branches.ts';
 import { type Git, splitNul } from './git.ts';

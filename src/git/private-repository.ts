@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Project } from '../core/project.ts';
+import type { Project } from '../core/base/project.ts';
 import { formatConfig } from './config.ts';
 import { stampOf } from './files.ts';
 import { Git } from './git.ts';

@@ -1,8 +1,8 @@
 import { realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { InputError } from '../core/errors.ts';
-import type { Project } from '../core/project.ts';
-import { listed } from '../core/text.ts';
+import { InputError } from '../core/base/errors.ts';
+import type { Project } from '../core/base/project.ts';
+import { listed } from '../core/base/text.ts';
 import { Git, splitNul, userEnv } from './git.ts';
 import { gitSettings } from './settings.ts';
 

@@ -1,4 +1,4 @@
-import { listed } from '../core/text.ts';
+import { listed } from '../core/base/text.ts';
 import { isOnSomeRef, keepOnBranch, setTaskBranch } from './branches.ts';
 import { splitNul } from './git.ts';
 import { commitTree } from './merge.ts';

@@ -1,6 +1,6 @@
 import { devNull } from 'node:os';
 import which from 'which';
-import type { Project } from '../core/project.ts';
+import type { Project } from '../core/base/project.ts';
 import { type ConfigEntry, differing, isOn, readConfig } from './config.ts';
 import { type Env, Git, userEnv } from './git.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { UnwantedFile } from '../core/outcomes.ts';
-import { secretValues } from '../core/secrets.ts';
+import type { UnwantedFile } from '../core/base/outcomes.ts';
+import { secretValues } from '../secrets/secrets.ts';
 import { blobSizes, type FileChange, readBlob } from './changes.ts';
 import { dotenvValues } from './copies.ts';
 import { isNeverWork } from './files.ts';

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Project } from '../core/project.ts';
+import type { Project } from '../core/base/project.ts';
 import { setTaskBranch } from './branches.ts';
 import { fileAt, removeAll, stampOf, touchedFiles } from './files.ts';
 import { Git, nulTerminated } from './git.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
-import type { Checked, Failure } from '../core/outcomes.ts';
-import { clip, listed } from '../core/text.ts';
+import type { Checked, Failure } from '../core/base/outcomes.ts';
+import { clip, listed } from '../core/base/text.ts';
 import { fileAt, touching } from '../git/files.ts';
 import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';

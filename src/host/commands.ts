@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import getPort from 'get-port';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
 import type { Workdir } from '../checks/workdir.ts';
-import type { Failure } from '../core/outcomes.ts';
-import type { Secrets } from '../core/secrets.ts';
+import type { Failure } from '../core/base/outcomes.ts';
 import { removeAll } from '../git/files.ts';
 import { type Env, withoutRepositoryVariables } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
 import type { Processes } from '../processes/processes.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Folders } from './folders.ts';
 import type { Place } from './host.ts';
 

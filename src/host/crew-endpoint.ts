@@ -6,7 +6,7 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
-import { excessInValue } from '../core/json-limits.ts';
+import { excessInValue } from '../protocol/json-limits.ts';
 import type { AgentLink, CrewTool } from './host.ts';
 
 const BODY_BYTES = 4 * 1024 * 1024;

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { Prompt } from '../agents/agent.ts';
 import { Scribe } from '../agents/scribe.ts';
-import { messageOf } from '../core/errors.ts';
-import type { ModelWish } from '../core/models.ts';
-import type { Committed, Session, TurnEnd } from '../core/outcomes.ts';
+import { messageOf } from '../core/base/errors.ts';
+import type { ModelRequest } from '../core/base/models.ts';
+import type { Committed, Session, TurnEnd } from '../core/base/outcomes.ts';
 import type { AgentLink, CommitRequest, Host, Launch, Place } from './host.ts';
 
 export interface Question extends Prompt {
   instructions: string;
-  wish: ModelWish;
+  wish: ModelRequest;
   signal: AbortSignal;
   call: AgentLink['call'];
 }
@@ -23,7 +23,7 @@ interface Seat {
   turn?: AbortController;
 }
 
-const sessionOf = ([wish]: ModelWish[], systemPrompt: boolean): Session => ({
+const sessionOf = ([wish]: ModelRequest[], systemPrompt: boolean): Session => ({
   id: randomUUID(),
   reloaded: false,
   systemPrompt,

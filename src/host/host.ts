@@ -1,10 +1,10 @@
 import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
-import type { Share } from '../core/locks/share.ts';
-import type { ModelWish } from '../core/models.ts';
-import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/outcomes.ts';
-import type { Judgement, Policy } from '../core/permissions/policy.ts';
-import type { PermissionRequest } from '../core/permissions/request.ts';
-import type { Project } from '../core/project.ts';
+import type { ModelRequest } from '../core/base/models.ts';
+import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/base/outcomes.ts';
+import type { Project } from '../core/base/project.ts';
+import type { Share } from '../core/state/shared-folder.ts';
+import type { Judgement, Policy } from '../permissions/policy.ts';
+import type { PermissionRequest } from '../permissions/request.ts';
 
 export const CHECKS = 'checks';
 export const HOOKS = 'hooks';
@@ -123,7 +123,7 @@ export interface Host {
   /** By its number, a host whose agents outlive the engine knows a `turn` that it already has. */
   prompt(place: Place, prompt: Prompt, sent: () => void, turn: number): Promise<TurnEnd>;
   /** Changes the model between turns. Gives nothing if the agent has no process. */
-  choose(place: Place, models: ModelWish[]): Promise<Session | undefined>;
+  choose(place: Place, models: ModelRequest[]): Promise<Session | undefined>;
   cancel(place: Place): void;
   /** Ends the agent's processes, if it has any. */
   halt(place: Place): Promise<void>;

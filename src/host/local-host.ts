@@ -1,9 +1,9 @@
 import type { LiveAgent, Prompt } from '../agents/agent.ts';
 import { startAgent } from '../agents/start.ts';
-import type { ModelWish } from '../core/models.ts';
-import type { Session, TurnEnd } from '../core/outcomes.ts';
-import type { Secrets } from '../core/secrets.ts';
+import type { ModelRequest } from '../core/base/models.ts';
+import type { Session, TurnEnd } from '../core/base/outcomes.ts';
 import type { Processes } from '../processes/processes.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { CrewEndpoint } from './crew-endpoint.ts';
 import type { AgentLink, Host, Launch, Place } from './host.ts';
 import { Workspaces } from './workspaces.ts';
@@ -50,7 +50,7 @@ export class LocalHost extends Workspaces implements Host {
     return agent ? agent.prompt(prompt, sent) : { reason: 'lost', words: '', detail: 'Its process is gone.' };
   }
 
-  async choose(place: Place, models: ModelWish[]): Promise<Session | undefined> {
+  async choose(place: Place, models: ModelRequest[]): Promise<Session | undefined> {
     return this.#running.get(keyOf(place))?.agent?.choose(models);
   }
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Failure } from '../core/outcomes.ts';
-import { matcher } from '../core/paths.ts';
-import { fromProject } from '../core/project.ts';
+import type { Failure } from '../core/base/outcomes.ts';
+import { matcher } from '../core/base/paths.ts';
+import { fromProject } from '../core/base/project.ts';
 import { copyInto, dotenvValues } from '../git/copies.ts';
 import { fileAt, ignoredPaths, stampOf, touchedFiles } from '../git/files.ts';
 import { splitNul } from '../git/git.ts';

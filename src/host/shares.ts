@@ -1,7 +1,7 @@
-import { isMine, isUnclaimed, type Share } from '../core/locks/share.ts';
-import type { Checkpoint } from '../core/outcomes.ts';
-import { covers } from '../core/paths.ts';
-import { fromProject } from '../core/project.ts';
+import type { Checkpoint } from '../core/base/outcomes.ts';
+import { covers } from '../core/base/paths.ts';
+import { fromProject } from '../core/base/project.ts';
+import { isMine, isUnclaimed, type Share } from '../core/state/shared-folder.ts';
 import { changesBetween } from '../git/changes.ts';
 import { mergeIntoTask } from '../git/merge.ts';
 import { SAVE_MESSAGE, saveWork } from '../git/save.ts';

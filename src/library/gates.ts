@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answer, Approval } from '../core/approvals/approval.ts';
-import { InputError } from '../core/errors.ts';
-import type { Run } from '../core/state.ts';
-import { nodeOf } from '../core/workflow/workflow.ts';
+import { InputError } from '../core/base/errors.ts';
+import type { Answer, Approval } from '../core/state/approval.ts';
+import type { Run } from '../core/state/run.ts';
+import { nodeOf } from '../kinds/workflow/state.ts';
 import type { Question, RunOptions } from './types.ts';
 
 // What a person says to a run of the library: through `approve`, or with files in its folder.

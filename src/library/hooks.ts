@@ -1,9 +1,9 @@
-import type { Run } from '../core/state.ts';
-import { clip } from '../core/text.ts';
-import { modelOf, runnerOf } from '../core/workflow/cast.ts';
-import { type Check, JUDGE, nodeOf, workflowOf } from '../core/workflow/workflow.ts';
+import { clip } from '../core/base/text.ts';
+import type { Run } from '../core/state/run.ts';
 import type { FlowHooks } from '../engine/flow.ts';
 import type { Answerer } from '../host/function-host.ts';
+import { modelOf, runnerOf } from '../kinds/workflow/agents.ts';
+import { type Check, JUDGE, nodeOf, workflowOf } from '../kinds/workflow/state.ts';
 import type { CheckResult, Generate, RunOptions } from './types.ts';
 
 // Fits the caller's functions to the engine.

@@ -1,5 +1,5 @@
-export type { RunEvent } from '../core/run/outline.ts';
-export type { Plan, PlanInput, PlanNode, PlanStage } from '../core/workflow/plan.ts';
 export { type ParsedPlan, parsePlan } from '../plans/workflow.ts';
+export type { Plan, PlanInput, PlanNode, PlanStage } from '../plans/workflow-schema.ts';
+export type { RunEvent } from '../views/run-log.ts';
 export { runPlan } from './run-plan.ts';
 export type * from './types.ts';

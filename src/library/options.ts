@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { InputError } from '../core/errors.ts';
+import { InputError } from '../core/base/errors.ts';
 import type { IdleOption, RunOptions } from './types.ts';
 
 const NO_TOOLS = 'generate is given no tools, and is called once for each draft';

@@ -1,13 +1,13 @@
-import { approvalsOfKind } from '../core/approvals/approval.ts';
-import { countsOf } from '../core/run/outline.ts';
-import type { Run } from '../core/state.ts';
-import { isClosed } from '../core/tasks/task.ts';
-import { flawsIn, packOf } from '../core/workflow/pack.ts';
-import { endedBy } from '../core/workflow/stages.ts';
-import { type FlowNode, isDisputed, isValid, nodesOf, repairsOf, triesOf } from '../core/workflow/workflow.ts';
+import { approvalsOfKind } from '../core/state/approval.ts';
+import type { Run } from '../core/state/run.ts';
+import { isClosed } from '../core/state/task.ts';
+import { flawsIn, packOf } from '../kinds/workflow/inputs.ts';
+import { endedBy } from '../kinds/workflow/stages.ts';
+import { isDisputed, isValid, nodesOf, repairsOf, triesOf, type WorkflowNode } from '../kinds/workflow/state.ts';
+import { countsOf } from '../views/run-log.ts';
 import type { NodeOutcome, RunResult } from './types.ts';
 
-function outcomeOf(run: Run, node: FlowNode): NodeOutcome {
+function outcomeOf(run: Run, node: WorkflowNode): NodeOutcome {
   const { spec, stage, task, admittedAt = task.since } = node;
   const tries = triesOf(node);
   const draft = tries.findLast(isValid);

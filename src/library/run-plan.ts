@@ -1,25 +1,25 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { configSchema } from '../config/schema.ts';
-import { troupeSchema } from '../core/crew/casting.ts';
-import { InputError } from '../core/errors.ts';
-import { type Entry, type Event, evolve, fold } from '../core/events.ts';
-import { resume } from '../core/run/lifecycle.ts';
-import { ground } from '../core/run/notices.ts';
-import { outline } from '../core/run/outline.ts';
-import { settingsSchema } from '../core/settings.ts';
-import { isFinished, type Run } from '../core/state.ts';
-import { beginWorkflow } from '../core/workflow/begin.ts';
-import { providersIn } from '../core/workflow/cast.ts';
-import type { PlanInput } from '../core/workflow/plan.ts';
-import { isDisputed, nodesOf } from '../core/workflow/workflow.ts';
+import { InputError } from '../core/base/errors.ts';
+import { settingsSchema } from '../core/base/settings.ts';
+import { type Entry, type Event, evolve, fold } from '../core/events/event.ts';
+import { resumeRun } from '../core/rules/lifecycle.ts';
+import { processesEnded } from '../core/rules/processes.ts';
+import { rosterSchema } from '../core/state/roster.ts';
+import { isFinished, type Run } from '../core/state/run.ts';
 import { drive, embedded } from '../engine/embedded.ts';
-import { Ledger } from '../engine/ledger.ts';
 import { RUN_NAME } from '../engine/observer.ts';
+import { RunRecorder } from '../engine/run-recorder.ts';
 import type { Services } from '../engine/services.ts';
 import { hashOf } from '../engine/source.ts';
 import { FunctionHost } from '../host/function-host.ts';
+import { providersIn } from '../kinds/workflow/agents.ts';
+import { beginWorkflow } from '../kinds/workflow/begin.ts';
+import { isDisputed, nodesOf } from '../kinds/workflow/state.ts';
 import { parsePlan } from '../plans/workflow.ts';
+import type { PlanInput } from '../plans/workflow-schema.ts';
+import { outline } from '../views/run-log.ts';
 import { answerFor, assertPreapproved } from './gates.ts';
 import { answererOf, checksUnits, hooksOf } from './hooks.ts';
 import { readOptions } from './options.ts';
@@ -27,10 +27,10 @@ import { resultOf } from './result.ts';
 import type { RunOptions, RunResult } from './types.ts';
 
 /** Follows the journal, as the app does, to give the caller each line of `run.jsonl`. */
-function relay({ journal, audience }: Services, runId: string, onEvent: RunOptions['onEvent']): void {
+function relay({ journal, watchers }: Services, runId: string, onEvent: RunOptions['onEvent']): void {
   if (!onEvent) return;
   let seen = journal.has(runId) ? fold(journal.read(runId)) : undefined;
-  audience.on('events', (_: string, entries: Entry[]) => {
+  watchers.on('events', (_: string, entries: Entry[]) => {
     for (const entry of entries) {
       seen = evolve(seen, entry);
       // Later, so that a listener which stops the run does not break into the writing of these events.
@@ -76,7 +76,7 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
   assertPreapproved(runDir);
   const limits = { parallelTasks: data.concurrency, attempts: data.maxRepairs + 1, restarts: 1, retryDelayMs: 0 };
   const config = configSchema.parse({ limits, server: { maxConcurrentAgents: 200 } });
-  const troupe = troupeSchema.parse({ providers: [...providersIn(plan).keys()], maxAgents: 200 });
+  const troupe = rosterSchema.parse({ providers: [...providersIn(plan).keys()], maxAgents: 200 });
   const recorded = { settings: settingsSchema.parse(config), provider: 'function', troupe };
   const terms = {
     root: data.sandboxRoot && realpathSync(data.sandboxRoot),
@@ -88,21 +88,21 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
     meta: data.runMeta,
   };
 
-  function open(services: Services): Ledger {
+  function open(services: Services): RunRecorder {
     const earlier = services.journal.load(runId);
     if (!earlier) {
       const project = { root: terms.root ?? runDir, subdir: '', gitDir: '' };
       const events = beginWorkflow({ runId, project, ...recorded }, { plan, hash: hashOf(plan), ...terms });
-      return new Ledger(services, fold(services.journal.append(runId, 0, Date.now(), events)));
+      return new RunRecorder(services, fold(services.journal.append(runId, 0, Date.now(), events)));
     }
     if (!options.resume) throw new InputError(`There is a run in ${runDir} already. Pass resume: true, or another id.`);
     if (earlier.workflow?.hash !== hashOf(plan))
       throw new InputError(`The plan has changed since run ${runId} started. Undo the change, or use another id.`);
-    const ledger = new Ledger(services, earlier);
-    ledger.record([...ground(earlier), ...retries(earlier, options.rerunFailed)]);
+    const recorder = new RunRecorder(services, earlier);
+    recorder.record([...processesEnded(earlier), ...retries(earlier, options.rerunFailed)]);
     if (!isFinished(earlier))
-      ledger.record([{ type: 'workflow.configured', ...terms }, ...resume(earlier, recorded, true)]);
-    return ledger;
+      recorder.record([{ type: 'workflow.configured', ...terms }, ...resumeRun(earlier, recorded, true)]);
+    return recorder;
   }
 
   let run: Run;
@@ -112,9 +112,9 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
   );
   return embedded(runDir, { host, flowHooks: hooksOf(runId, runDir, options) }, async (services) => {
     relay(services, runId, options.onEvent);
-    const ledger = open(services);
-    run = ledger.run;
-    await drive(ledger, config, services, {
+    const recorder = open(services);
+    run = recorder.run;
+    await drive(recorder, config, services, {
       answer: (approval) => answerFor(run, runDir, options, approval),
       signal: options.signal,
     });

@@ -1,4 +1,4 @@
-import type { RunEvent } from '../core/run/outline.ts';
+import type { RunEvent } from '../views/run-log.ts';
 
 type Awaitable<T> = T | Promise<T>;
 

@@ -1,10 +1,10 @@
-import type { Entry } from '../core/events.ts';
-import { dirOf } from '../core/project.ts';
-import type { Report } from '../core/run/report.ts';
-import type { Oversight } from '../core/settings.ts';
-import { NOTICED, type Notice, noticeOf } from '../core/views/notices.ts';
+import { dirOf } from '../core/base/project.ts';
+import type { Oversight } from '../core/base/settings.ts';
+import type { Entry } from '../core/events/event.ts';
 import type { Engine } from '../engine/engine.ts';
 import { levelOf } from '../engine/summaries.ts';
+import { NOTICED, type Notice, noticeOf } from '../views/notices.ts';
+import type { Report } from '../views/report.ts';
 
 export type Question = Report['waitingFor'][number];
 

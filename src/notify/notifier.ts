@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { loadConfig } from '../config/load.ts';
 import { botToken } from '../config/notifications.ts';
 import type { Config } from '../config/schema.ts';
-import { InputError, messageOf } from '../core/errors.ts';
-import type { Entry } from '../core/events.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import type { Entry } from '../core/events/event.ts';
 import type { Engine } from '../engine/engine.ts';
 import { bulletinsOf, isNoticed } from './bulletins.ts';
 import { complaintOf } from './outbox.ts';
@@ -35,7 +35,7 @@ export class Notifier extends EventEmitter<{ trouble: [text: string] }> {
 
   start(): void {
     this.#started = true;
-    this.#engine.services.audience.on('events', this.#hear).on('upkeep', this.#configure);
+    this.#engine.services.watchers.on('events', this.#hear).on('upkeep', this.#configure);
     this.#configure();
   }
 
@@ -100,7 +100,7 @@ export class Notifier extends EventEmitter<{ trouble: [text: string] }> {
 
   /** Gives the last notices a moment to get out. */
   async close(): Promise<void> {
-    this.#engine.services.audience.off('events', this.#hear).off('upkeep', this.#configure);
+    this.#engine.services.watchers.off('events', this.#hear).off('upkeep', this.#configure);
     this.#spread();
     const outboxes = Array.from(this.#webhooks.values(), ({ outbox }) => outbox.close());
     await Promise.all([this.#telegram?.close(), ...outboxes, ...this.#retiring]);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../core/errors.ts';
-import { plural } from '../core/text.ts';
+import { messageOf } from '../core/base/errors.ts';
+import { plural } from '../core/base/text.ts';
 
 const MOST_WAITING = 200;
 const ATTEMPTS = 10;

@@ -1,7 +1,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import type { WebhookConfig } from '../config/notifications.ts';
-import { clip } from '../core/text.ts';
-import { isHeardAt, progressOf } from '../core/views/summary.ts';
+import { clip } from '../core/base/text.ts';
+import { isHeardAt, progressOf } from '../views/summary.ts';
 import type { Bulletin } from './bulletins.ts';
 import { Outbox, Setback } from './outbox.ts';
 

@@ -1,6 +1,6 @@
-import { excessInJson } from '../core/json-limits.ts';
-import type { PlanNode } from '../core/workflow/plan.ts';
-import type { Reply } from '../core/workflow/workflow.ts';
+import type { Reply } from '../kinds/workflow/state.ts';
+import { excessInJson } from '../protocol/json-limits.ts';
+import type { PlanNode } from './workflow-schema.ts';
 
 const TOOL_MARKUP = /^<(tool_call|function_calls|invoke|function)\b[^>]*>[\s\S]*<\/\1>$/;
 

@@ -1,4 +1,4 @@
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../core/base/text.ts';
 import { itemsIn } from './labels.ts';
 import { bodyOf } from './prd-markdown.ts';
 import { plain, type Row } from './rows.ts';

@@ -1,5 +1,5 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../core/base/text.ts';
 import { faulty } from './story.ts';
 
 const MOST_LEVELS = 100;

@@ -1,4 +1,4 @@
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../core/base/text.ts';
 import { Ids } from './dependencies.ts';
 import { isLabel } from './labels.ts';
 import { bodyOf, nameOf } from './prd-markdown.ts';

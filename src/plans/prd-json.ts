@@ -1,5 +1,5 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { lines, oneLine, paragraphs } from '../core/text.ts';
+import { lines, oneLine, paragraphs } from '../core/base/text.ts';
 import { Ids } from './dependencies.ts';
 import { lineFinder } from './json.ts';
 import { addBlocks, type Edit, faulty, isDone, priorityOf, type ReadStory, type Stories } from './story.ts';

@@ -1,4 +1,4 @@
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../core/base/text.ts';
 import { fieldsIn } from './labels.ts';
 import { plain, type Row } from './rows.ts';
 import { type Edit, isDone } from './story.ts';

@@ -1,4 +1,4 @@
-import { oneLine, paragraphs } from '../core/text.ts';
+import { oneLine, paragraphs } from '../core/base/text.ts';
 import { Ids } from './dependencies.ts';
 import { fieldsIn, itemsIn, labelNamed } from './labels.ts';
 import { progressOf, TICK } from './progress.ts';

@@ -1,7 +1,7 @@
-import { InputError } from '../core/errors.ts';
-import type { Story } from '../core/prd/prd.ts';
-import { findCycle } from '../core/tasks/graph.ts';
-import { lines, oneLine } from '../core/text.ts';
+import { InputError } from '../core/base/errors.ts';
+import { lines, oneLine } from '../core/base/text.ts';
+import { findCycle } from '../core/state/graph.ts';
+import type { Story } from '../kinds/prd/state.ts';
 
 const MOST_STORIES = 1000;
 

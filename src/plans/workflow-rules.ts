@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { messageOf } from '../core/errors.ts';
-import { clip, oneLine } from '../core/text.ts';
-import { faultInPath } from '../core/workflow/output-path.ts';
-import { CONCAT, CONNECTION } from '../core/workflow/plan.ts';
+import { messageOf } from '../core/base/errors.ts';
+import { clip, oneLine } from '../core/base/text.ts';
+import { faultInPath } from './output-path.ts';
 import { compileSchema } from './schema.ts';
+import { CONCAT, CONNECTION } from './workflow-schema.ts';
 
 const MOST_NODES = 500;
 const MOST_INPUTS = 500;

@@ -1,12 +1,5 @@
-import { listed, oneLine } from '../core/text.ts';
-import {
-  ALL_UPSTREAM_DONE,
-  asksModel,
-  CONNECTION,
-  PLACEHOLDER,
-  type Plan,
-  type PlanNode,
-} from '../core/workflow/plan.ts';
+import { listed, oneLine } from '../core/base/text.ts';
+import { ALL_UPSTREAM_DONE, asksModel, CONNECTION, PLACEHOLDER, type Plan, type PlanNode } from './workflow-schema.ts';
 
 /** A field, whether it is there, and why that changes nothing. */
 type Unused = [field: string, given: unknown, why: string];

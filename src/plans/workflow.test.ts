@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { node, planOf, stage } from '../../test/helpers/plans.ts';
-import { readRuling, readVerdict } from '../core/workflow/verdict.ts';
+import { readRuling, readVerdict } from '../kinds/workflow/verdict.ts';
 import { examine } from './artifact.ts';
 import { isWorkflow } from './json.ts';
 import { sampleOf } from './sample.ts';

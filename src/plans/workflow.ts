@@ -1,9 +1,9 @@
 import type { z } from 'zod';
-import { InputError, messageOf } from '../core/errors.ts';
-import { oneLine } from '../core/text.ts';
-import { type Plan, planSchema } from '../core/workflow/plan.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import { oneLine } from '../core/base/text.ts';
 import { readJson } from './json.ts';
 import { checkRules } from './workflow-rules.ts';
+import { type Plan, planSchema } from './workflow-schema.ts';
 import { unusedIn } from './workflow-unused.ts';
 
 const PLAN_CHARS = 1024 * 1024;

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { clip } from '../core/text.ts';
+import { clip } from '../core/base/text.ts';
 
 const EXCERPT_CHARS = 6000;
 const TROUBLE_CHARS = 3000;

@@ -2,9 +2,9 @@ import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { Failure } from '../core/outcomes.ts';
-import type { Secrets } from '../core/secrets.ts';
-import { plural } from '../core/text.ts';
+import type { Failure } from '../core/base/outcomes.ts';
+import { plural } from '../core/base/text.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { Excerpt } from './excerpt.ts';
 import type { Exit, Processes } from './processes.ts';
 

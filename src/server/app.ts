@@ -6,9 +6,9 @@ import { setCookie } from 'hono/cookie';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { z } from 'zod';
-import { InputError, messageOf, NotFound } from '../core/errors.ts';
-import { allowance } from '../engine/allowance.ts';
+import { InputError, messageOf, NotFound } from '../core/base/errors.ts';
 import type { Engine } from '../engine/engine.ts';
+import { rateLimiter } from '../engine/rate-limit.ts';
 import type { Notifier } from '../notify/notifier.ts';
 import { openApi, routes } from './api.ts';
 import type { Denial, Guard } from './guard.ts';
@@ -55,7 +55,7 @@ async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
 }
 
 export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hono {
-  const [requests, starts] = [allowance(REQUESTS_A_MINUTE), allowance(STARTS_A_MINUTE)];
+  const [requests, starts] = [rateLimiter(REQUESTS_A_MINUTE), rateLimiter(STARTS_A_MINUTE)];
   const app = new Hono()
     .use(unless((c) => guard.place(new URL(c.req.url), (name) => c.req.header(name))))
     .get('/health', (c) => c.json({ ok: true }));

@@ -1,7 +1,7 @@
-import type { Entry } from '../core/events.ts';
-import type { TranscriptPiece } from '../core/transcript.ts';
-import type { Summary } from '../core/views/summary.ts';
+import type { Entry } from '../core/events/event.ts';
+import type { TranscriptPiece } from '../protocol/transcript.ts';
 import type { ProjectRow } from '../store/projects.ts';
+import type { Summary } from '../views/summary.ts';
 
 /** What a WebSocket sends. */
 export type Frame =

@@ -1,7 +1,7 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { messageOf } from '../core/errors.ts';
+import { messageOf } from '../core/base/errors.ts';
 import type { Engine } from '../engine/engine.ts';
 import { currentRuns, summaryOf } from '../engine/summaries.ts';
 import type { Frame } from './frames.ts';
@@ -40,26 +40,26 @@ export class Sockets {
   constructor(engine: Engine, guard: Guard) {
     this.#engine = engine;
     this.#guard = guard;
-    const { audience } = engine.services;
+    const { watchers } = engine.services;
     const following = (runId: string) => (client: Client) => client.details && (client.runId ?? runId) === runId;
-    audience.on('piece', (runId, agentId, piece) =>
-      this.#send(following(runId), () => ({ type: 'text', runId, agentId, n: audience.pieces, ...piece })),
+    watchers.on('piece', (runId, agentId, piece) =>
+      this.#send(following(runId), () => ({ type: 'text', runId, agentId, n: watchers.pieces, ...piece })),
     );
-    audience.on('events', (runId, events) => {
+    watchers.on('events', (runId, events) => {
       this.#send(
         (client) => following(runId)(client) && !client.behind,
         () => ({ type: 'events', runId, events }),
       );
       this.#touch(runId);
     });
-    audience.on('driven', (runId) => {
+    watchers.on('driven', (runId) => {
       this.#send(
         (client) => client.runId === runId && !client.behind,
         () => this.#cursor(runId),
       );
       this.#touch(runId);
     });
-    audience.on('upkeep', () =>
+    watchers.on('upkeep', () =>
       this.#send(
         ({ runId }) => !runId,
         () => this.#fleet(),
@@ -90,7 +90,7 @@ export class Sockets {
         behind: runId !== undefined,
         answered: true,
       };
-      const leave = this.#engine.services.audience.join();
+      const leave = this.#engine.services.watchers.join();
       this.#clients.add(client);
       socket.on('error', () => {});
       socket.on('pong', () => Object.assign(client, { answered: true }));

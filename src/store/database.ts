@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
-import { InputError, messageOf } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
 
 /** Raised with every change to the tables or the events that an older Flightdeck could not read. */
 export const FORMAT_VERSION = 2;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { Sim } from '../../test/helpers/sim.ts';
 import { test } from '../../test/helpers/world.ts';
-import { Secrets } from '../core/secrets.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { openDatabase } from './database.ts';
 import { Journal } from './journal.ts';
 import { Seal } from './seal.ts';

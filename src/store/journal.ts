@@ -1,9 +1,9 @@
 import { and, between, desc, eq, gt, inArray, max, sql } from 'drizzle-orm';
-import { InputError, messageOf } from '../core/errors.ts';
-import { type Entry, EVENT_VERSION, type Event, fold, parseEvent } from '../core/events.ts';
-import type { Secrets } from '../core/secrets.ts';
-import type { Run } from '../core/state.ts';
-import { oneLine } from '../core/text.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import { oneLine } from '../core/base/text.ts';
+import { type Entry, EVENT_VERSION, type Event, fold, parseEvent } from '../core/events/event.ts';
+import type { Run } from '../core/state/run.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Database } from './database.ts';
 import { project } from './projections.ts';
 import { documents, events, runs } from './schema.ts';

@@ -1,5 +1,5 @@
 import { and, desc, eq, sql } from 'drizzle-orm';
-import type { Knowledge } from '../core/knowledge.ts';
+import type { Knowledge } from '../core/state/knowledge.ts';
 import type { Database } from './database.ts';
 import { knowledge } from './schema.ts';
 import { allOf, anyOf } from './words.ts';

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { InputError, messageOf } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
 
 /**
  * Takes the state folder, unless another process has it, and gives the way to release it. The lock is SQLite's, so

@@ -1,6 +1,6 @@
 import { and, eq } from 'drizzle-orm';
-import { InputError } from '../core/errors.ts';
-import { type CustomRole, roleSchema } from '../core/roles.ts';
+import { InputError } from '../core/base/errors.ts';
+import { type CustomRole, roleSchema } from '../core/base/roles.ts';
 import type { Database } from './database.ts';
 import { flags, roles, rules } from './schema.ts';
 

@@ -1,9 +1,9 @@
 import { eq } from 'drizzle-orm';
-import type { Entry } from '../core/events.ts';
-import { nameOf } from '../core/names.ts';
-import { dirOf } from '../core/project.ts';
-import { USER } from '../core/roles.ts';
-import { lines, oneLine } from '../core/text.ts';
+import { nameOf } from '../core/base/names.ts';
+import { dirOf } from '../core/base/project.ts';
+import { USER } from '../core/base/roles.ts';
+import { lines, oneLine } from '../core/base/text.ts';
+import type { Entry } from '../core/events/event.ts';
 import type { Database } from './database.ts';
 import { KnowledgeBase } from './knowledge.ts';
 import { mentions, projects, rules, runs } from './schema.ts';

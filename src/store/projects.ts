@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
-import { NotFound } from '../core/errors.ts';
-import { projectId } from '../core/names.ts';
-import { oneLine } from '../core/text.ts';
+import { NotFound } from '../core/base/errors.ts';
+import { projectId } from '../core/base/names.ts';
+import { oneLine } from '../core/base/text.ts';
 import type { Database } from './database.ts';
 import { knowledge, projects, rules } from './schema.ts';
 

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../core/base/text.ts';
 import type { Database } from './database.ts';
 import type { mentions } from './schema.ts';
 import { allOf, wordsIn } from './words.ts';

@@ -1,5 +1,5 @@
 import { and, eq, sql } from 'drizzle-orm';
-import type { TranscriptPiece } from '../core/transcript.ts';
+import type { TranscriptPiece } from '../protocol/transcript.ts';
 import type { Database } from './database.ts';
 import { transcripts } from './schema.ts';
 

@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { ClusterHost } from '../../src/cluster/cluster-host.ts';
-import { providerFrom } from '../../src/core/provider.ts';
-import { Secrets } from '../../src/core/secrets.ts';
 import { findProject } from '../../src/git/repository.ts';
 import { LocalHost } from '../../src/host/local-host.ts';
 import { Processes } from '../../src/processes/processes.ts';
+import { providerFrom } from '../../src/protocol/provider.ts';
+import { Secrets } from '../../src/secrets/secrets.ts';
 import { openDatabase } from '../../src/store/database.ts';
 import { Notes } from '../../src/store/notes.ts';
 import { test as base } from '../helpers/cluster.ts';
@@ -170,8 +170,7 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
 
   test('checks exactly that commit, and keeps the log here', async ({ world, rig: { a, host, head } }) => {
     const checks = ['cat shared.txt', 'cat shared.txt; grep -q one shared.txt'];
-    const check = (commit) =>
-      host.check(a, { commit, checks, setup: SETUP, fromScratch: true, mayRewrite: [] }, NEVER);
+    const check = (commit) => host.check(a, { commit, checks, setup: SETUP, fromScratch: true, mayRewrite: [] }, NEVER);
     const green = head();
     world.commit({ 'shared.txt': 'two\n' });
     const { failure } = await check(head());

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { startAgent } from '../../src/agents/start.ts';
-import { providerFrom } from '../../src/core/provider.ts';
 import { Processes } from '../../src/processes/processes.ts';
 import { processTable } from '../../src/processes/table.ts';
+import { providerFrom } from '../../src/protocol/provider.ts';
 
 /** The least of an ACP agent. `handlers` is source that overrides its methods; it logs all that it is sent. */
 const agentWith = (handlers) => `

@@ -1,13 +1,13 @@
+import { settingsSchema } from '../../src/core/base/settings.ts';
 import { decide } from '../../src/core/commands/decide.ts';
-import { troupeSchema } from '../../src/core/crew/casting.ts';
-import { evolve, parseEvent } from '../../src/core/events.ts';
+import { plan } from '../../src/core/effects/plan.ts';
+import { absorb } from '../../src/core/effects/results.ts';
+import { evolve, parseEvent } from '../../src/core/events/event.ts';
 import { renderTurn } from '../../src/core/prompts/turn.ts';
-import { advance } from '../../src/core/run/advance.ts';
-import { plan } from '../../src/core/run/effects.ts';
-import { begin } from '../../src/core/run/lifecycle.ts';
-import { reportOf } from '../../src/core/run/report.ts';
-import { absorb } from '../../src/core/run/results.ts';
-import { settingsSchema } from '../../src/core/settings.ts';
+import { advance } from '../../src/core/rules/advance.ts';
+import { beginRun } from '../../src/core/rules/lifecycle.ts';
+import { rosterSchema } from '../../src/core/state/roster.ts';
+import { reportOf } from '../../src/views/report.ts';
 
 const PROJECT = { root: '/repo', subdir: '', gitDir: '/repo/.git' };
 const MOST_STEPS = 20_000;
@@ -25,10 +25,10 @@ export class Sim {
   watch = (_event) => {};
   #commits = 0;
 
-  constructor(settings = {}, more = {}, opening = begin) {
+  constructor(settings = {}, more = {}, opening = beginRun) {
     const usual = { checks: ['test'], workspace: { setup: '' }, review: { reviewers: [] } };
     const start = { runId: 'run', goal: 'Build it.', project: PROJECT, base: 'base', provider: 'one', ...more };
-    start.troupe = troupeSchema.parse(more.troupe ?? {});
+    start.troupe = rosterSchema.parse(more.troupe ?? {});
     this.record(opening({ ...start, settings: settingsSchema.parse({ ...usual, ...settings }) }, { checks: [] }));
   }
 

@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import type { AgentSpec } from '../../src/agents/agent.ts';
 import { startAgent } from '../../src/agents/start.ts';
 import { PRESETS } from '../../src/config/presets.ts';
-import { providerFrom } from '../../src/core/provider.ts';
 import { CrewEndpoint } from '../../src/host/crew-endpoint.ts';
 import { living } from '../../src/processes/family.ts';
 import { Processes } from '../../src/processes/processes.ts';
 import { processTable } from '../../src/processes/table.ts';
+import { providerFrom } from '../../src/protocol/provider.ts';
 import { CLIS, computerWith } from './clis.ts';
 import { type Step, startModel } from './model.ts';
 

@@ -1,8 +1,8 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
-import { messageOf } from '../../core/errors.ts';
-import type { ModelWish } from '../../core/models.ts';
-import type { Session, TurnEnd } from '../../core/outcomes.ts';
-import { oneLine, paragraphs } from '../../core/text.ts';
+import { messageOf } from '../../core/base/errors.ts';
+import type { ModelRequest } from '../../core/base/models.ts';
+import type { Session, TurnEnd } from '../../core/base/outcomes.ts';
+import { oneLine, paragraphs } from '../../core/base/text.ts';
 import type { Processes } from '../../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from '../agent.ts';
 import { faultOf } from '../faults.ts';
@@ -51,7 +51,7 @@ export class AcpAgent implements LiveAgent {
   readonly #meter: Meter;
   readonly #watchdog = new Watchdog((what) => void this.#peer.end(what));
   readonly #questions = new Set<AbortController>();
-  readonly #launchWish: ModelWish;
+  readonly #launchWish: ModelRequest;
   readonly #startMs: number;
   #controls?: Controls;
   /** The model that last answered, where the agent says: the one chosen may be an alias such as `auto`. */
@@ -114,7 +114,7 @@ export class AcpAgent implements LiveAgent {
     return this.#lastTurn;
   }
 
-  async choose(models: ModelWish[]): Promise<Session> {
+  async choose(models: ModelRequest[]): Promise<Session> {
     const { model, effort } = this.#launchWish;
     const given = model !== undefined && model === pickWish(models, [])?.model;
     const chosen = await this.#peer.within(this.#startMs, 'change its model', async () =>

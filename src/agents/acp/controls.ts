@@ -1,5 +1,5 @@
-import type { ModelWish } from '../../core/models.ts';
-import type { Session } from '../../core/outcomes.ts';
+import type { ModelRequest } from '../../core/base/models.ts';
+import type { Session } from '../../core/base/outcomes.ts';
 import { type Choice, matchEffort, pickWish } from '../models.ts';
 import { type Offer, offerSchema } from './messages.ts';
 import type { Peer } from './peer.ts';
@@ -56,7 +56,7 @@ export class Controls {
   }
 
   /** A model that is listed but refused gives way to the next wish. */
-  async choose(wishes: ModelWish[]): Promise<Chosen> {
+  async choose(wishes: ModelRequest[]): Promise<Chosen> {
     const listed = modelsOf(this.#offer);
     const picks = listed.length > 0 ? wishes.map((wish) => pickWish([wish], listed)) : [pickWish(wishes, listed)];
     let met = wishes.length === 0;
@@ -65,7 +65,7 @@ export class Controls {
     return { model: this.model, effort, ...(!met && { unmatched: true }) };
   }
 
-  async #grant({ model, effort }: ModelWish): Promise<boolean> {
+  async #grant({ model, effort }: ModelRequest): Promise<boolean> {
     try {
       if (model !== undefined && model !== this.model) await this.#setModel(model);
     } catch {

@@ -1,5 +1,5 @@
-import type { TurnEnd } from '../../core/outcomes.ts';
-import type { Provider } from '../../core/provider.ts';
+import type { TurnEnd } from '../../core/base/outcomes.ts';
+import type { Provider } from '../../protocol/provider.ts';
 import { faultInText } from '../faults.ts';
 import type { Answer } from './messages.ts';
 

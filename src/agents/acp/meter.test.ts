@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { PRESETS } from '../../config/presets.ts';
-import { providerFrom } from '../../core/provider.ts';
+import { providerFrom } from '../../protocol/provider.ts';
 import { busiestModel, Meter } from './meter.ts';
 
 function meterOf(id) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Tokens, Usage } from '../../core/outcomes.ts';
-import type { Provider } from '../../core/provider.ts';
+import type { Tokens, Usage } from '../../core/base/outcomes.ts';
+import type { Provider } from '../../protocol/provider.ts';
 import { priceOf, tokensIn } from '../prices.ts';
 import type { Answer, UsageUpdate } from './messages.ts';
 

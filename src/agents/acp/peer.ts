@@ -5,7 +5,7 @@ import {
   PROTOCOL_VERSION,
   type RequestPermissionResponse,
 } from '@agentclientprotocol/sdk/unstable';
-import type { Provider } from '../../core/provider.ts';
+import type { Provider } from '../../protocol/provider.ts';
 import { accountOf, endingOf, type Launched } from '../launch.ts';
 import { inSeconds } from '../watchdog.ts';
 import { type Ask, askSchema, authStatusSchema, type Initialized, initializedSchema } from './messages.ts';

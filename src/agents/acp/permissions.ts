@@ -1,7 +1,7 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
-import type { PermissionRequest } from '../../core/permissions/request.ts';
-import { LONGEST_COMMAND } from '../../core/permissions/shell.ts';
-import type { Provider, Sign } from '../../core/provider.ts';
+import type { PermissionRequest } from '../../permissions/request.ts';
+import { LONGEST_COMMAND } from '../../permissions/shell.ts';
+import type { Provider, Sign } from '../../protocol/provider.ts';
 import { asText, shows, valueAt } from '../signs.ts';
 import type { Ask, ToolCall } from './messages.ts';
 

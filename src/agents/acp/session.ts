@@ -1,7 +1,7 @@
 import type { McpServer } from '@agentclientprotocol/sdk/unstable';
 import which from 'which';
-import { ProviderFault } from '../../core/errors.ts';
-import type { ToolServer } from '../../core/tool-servers.ts';
+import { ProviderFault } from '../../core/base/errors.ts';
+import type { ToolServer } from '../../protocol/tool-servers.ts';
 import type { AgentSpec } from '../agent.ts';
 import { faultOf } from '../faults.ts';
 import { valueAt } from '../signs.ts';

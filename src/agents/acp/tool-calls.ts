@@ -1,4 +1,4 @@
-import { clip } from '../../core/text.ts';
+import { clip } from '../../core/base/text.ts';
 import type { Scribe } from '../scribe.ts';
 import { isRecord } from '../signs.ts';
 import type { ToolCall } from './messages.ts';

@@ -1,8 +1,8 @@
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk/unstable';
-import { messageOf } from '../../core/errors.ts';
-import { excessInJson } from '../../core/json-limits.ts';
-import { oneLine } from '../../core/text.ts';
+import { messageOf } from '../../core/base/errors.ts';
+import { oneLine } from '../../core/base/text.ts';
 import type { Child } from '../../processes/processes.ts';
+import { excessInJson } from '../../protocol/json-limits.ts';
 import { isRecord } from '../signs.ts';
 import { catchUp, paced } from './pace.ts';
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import which from 'which';
 import { z } from 'zod';
-import type { Failure } from '../../core/outcomes.ts';
+import type { Failure } from '../../core/base/outcomes.ts';
 import { type Env, Git } from '../../git/git.ts';
 import { requirementsFiles } from '../ecosystems/pip.ts';
 import { isInside, type RunProgram, textOf, type Workdir } from '../workdir.ts';

@@ -1,6 +1,6 @@
-import type { Report } from '../../core/run/report.ts';
-import { lines } from '../../core/text.ts';
+import { lines } from '../../core/base/text.ts';
 import type { Applied } from '../../engine/apply.ts';
+import type { Report } from '../../views/report.ts';
 import { type Client, Refused, withClient } from '../client.ts';
 import { EXIT, SIGNALS } from '../follow.ts';
 import { answer, type JsonFlag, note } from '../output.ts';

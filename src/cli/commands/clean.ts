@@ -1,4 +1,4 @@
-import { bytes, lines, oneLine, plural } from '../../core/text.ts';
+import { bytes, lines, oneLine, plural } from '../../core/base/text.ts';
 import type { Cleaned } from '../../engine/clean.ts';
 import { withClient } from '../client.ts';
 import { answer, type JsonFlag } from '../output.ts';

@@ -1,4 +1,4 @@
-import type { Report } from '../../core/run/report.ts';
+import type { Report } from '../../views/report.ts';
 import { drive, startOptions } from '../follow.ts';
 import { type JsonFlag, note } from '../output.ts';
 

@@ -1,5 +1,5 @@
-import { InputError } from '../../core/errors.ts';
-import { clip, lines, oneLine, paragraphs } from '../../core/text.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { clip, lines, oneLine, paragraphs } from '../../core/base/text.ts';
 import { examine, type Health, type ProviderHealth } from '../../engine/doctor.ts';
 import { answer, inert, type JsonFlag, note, type Paint, paintFor, say } from '../output.ts';
 import { describeFinding } from '../views/findings.ts';

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { detectCommands } from '../../checks/detect.ts';
 import { writeConfigFile } from '../../config/init.ts';
-import { lines } from '../../core/text.ts';
+import { lines } from '../../core/base/text.ts';
 import { openRepository } from '../../git/repository.ts';
 import { answer, type JsonFlag } from '../output.ts';
 import { describeFinding } from '../views/findings.ts';

@@ -1,9 +1,9 @@
-import { InputError } from '../../core/errors.ts';
-import type { Report } from '../../core/run/report.ts';
-import { lines, oneLine } from '../../core/text.ts';
-import { type TranscriptPiece, transcriptText } from '../../core/transcript.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { lines, oneLine } from '../../core/base/text.ts';
+import { type TranscriptPiece, transcriptText } from '../../protocol/transcript.ts';
 import type { RunRow } from '../../store/journal.ts';
 import type { Hit } from '../../store/search.ts';
+import type { Report } from '../../views/report.ts';
 import { withClient } from '../client.ts';
 import { echo } from '../echo.ts';
 import { printReport } from '../follow.ts';

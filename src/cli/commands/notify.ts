@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dotted, lines } from '../../core/text.ts';
+import { dotted, lines } from '../../core/base/text.ts';
 import type { Traffic } from '../../notify/outbox.ts';
 import type { Api } from '../../server/api.ts';
 import { withClient } from '../client.ts';

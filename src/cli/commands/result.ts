@@ -1,7 +1,7 @@
-import { InputError } from '../../core/errors.ts';
-import type { Report } from '../../core/run/report.ts';
+import { InputError } from '../../core/base/errors.ts';
 import { readDiff, showDiff } from '../../git/diff.ts';
 import { findProject } from '../../git/repository.ts';
+import type { Report } from '../../views/report.ts';
 import { answer, type JsonFlag, note } from '../output.ts';
 import { reportOn } from './inspect.ts';
 

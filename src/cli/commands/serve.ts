@@ -1,5 +1,5 @@
-import { InputError } from '../../core/errors.ts';
-import { lines } from '../../core/text.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { lines } from '../../core/base/text.ts';
 import { withClient } from '../client.ts';
 import { SIGNALS } from '../follow.ts';
 import { note, say } from '../output.ts';

@@ -1,7 +1,7 @@
-import { runIdOfQuestion } from '../../core/approvals/approval.ts';
-import { InputError, messageOf } from '../../core/errors.ts';
-import { EVERYONE } from '../../core/talk/post.ts';
-import { lines, listed, oneLine } from '../../core/text.ts';
+import { InputError, messageOf } from '../../core/base/errors.ts';
+import { lines, listed, oneLine } from '../../core/base/text.ts';
+import { runIdOfQuestion } from '../../core/state/approval.ts';
+import { EVERYONE } from '../../core/state/post.ts';
 import { type Client, withClient } from '../client.ts';
 import { printReport } from '../follow.ts';
 import { answer, type JsonFlag } from '../output.ts';

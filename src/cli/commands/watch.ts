@@ -1,9 +1,9 @@
-import { InputError } from '../../core/errors.ts';
-import { blankFeed, type Feed } from '../../core/pane/journal.ts';
-import { type Line, line, muted, series, toned } from '../../core/pane/line.ts';
-import { readOptions } from '../../core/pane/options.ts';
-import { draw, plainText } from '../../core/pane/screen.ts';
-import { oneLine } from '../../core/text.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { oneLine } from '../../core/base/text.ts';
+import { blankFeed, type Feed } from '../../views/pane/journal.ts';
+import { type Line, line, muted, series, toned } from '../../views/pane/line.ts';
+import { readOptions } from '../../views/pane/options.ts';
+import { draw, plainText } from '../../views/pane/screen.ts';
 import { withClient } from '../client.ts';
 import { answer, inert, type JsonFlag } from '../output.ts';
 import { catchUp, keepUp } from '../watcher.ts';

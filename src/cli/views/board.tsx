@@ -1,7 +1,7 @@
 import { Box, Text } from 'ink';
-import { money } from '../../core/cost/spend.ts';
-import type { Report, TaskReport } from '../../core/run/report.ts';
-import { oneLine, plural } from '../../core/text.ts';
+import { oneLine, plural } from '../../core/base/text.ts';
+import { money } from '../../core/state/spend.ts';
+import type { Report, TaskReport } from '../../views/report.ts';
 import { inert } from '../output.ts';
 import { clock, dotted, RUN_COLOR, TASK_LOOK } from './format.ts';
 

@@ -1,7 +1,7 @@
-import type { RunStatus } from '../../core/run/report.ts';
-import type { TaskStatus } from '../../core/tasks/graph.ts';
+import type { TaskStatus } from '../../core/state/graph.ts';
+import type { RunStatus } from '../../views/report.ts';
 
-export { clock, dotted } from '../../core/text.ts';
+export { clock, dotted } from '../../core/base/text.ts';
 
 export type Color = 'green' | 'red' | 'yellow' | 'cyan' | 'magenta' | 'blue' | 'gray';
 

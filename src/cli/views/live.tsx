@@ -1,7 +1,7 @@
 import { Box, render, Static, Text, useInput, useStdout } from 'ink';
 import { useEffect, useState } from 'react';
-import { messageOf } from '../../core/errors.ts';
-import { type Report, reportOf } from '../../core/run/report.ts';
+import { messageOf } from '../../core/base/errors.ts';
+import { type Report, reportOf } from '../../views/report.ts';
 import { inert } from '../output.ts';
 import { Board } from './board.tsx';
 import { type Answer, Question } from './question.tsx';

@@ -1,10 +1,10 @@
 import { Box, render, Text, useApp, useInput, useStdout } from 'ink';
 import { useEffect, useReducer, useState } from 'react';
-import { cut, line, muted, series } from '../../core/pane/line.ts';
-import { nextLayout, type Options } from '../../core/pane/options.ts';
-import type { View } from '../../core/pane/panels/panel.ts';
-import { draw, FRAME_MS, MINI_ROWS, rowsOf } from '../../core/pane/screen.ts';
-import { isWorking, type Pane, type Tone } from '../../core/pane/state.ts';
+import { cut, line, muted, series } from '../../views/pane/line.ts';
+import { nextLayout, type Options } from '../../views/pane/options.ts';
+import type { View } from '../../views/pane/panels/panel.ts';
+import { draw, FRAME_MS, MINI_ROWS, rowsOf } from '../../views/pane/screen.ts';
+import { isWorking, type Pane, type Tone } from '../../views/pane/state.ts';
 import type { Color } from './format.ts';
 
 const COLORS: Record<Tone, Color> = {

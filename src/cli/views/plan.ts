@@ -1,5 +1,5 @@
-import { dotted, lines, listed, paragraphs, plural } from '../../core/text.ts';
-import { type Plan, type PlanNode, tasksIn } from '../../core/workflow/plan.ts';
+import { dotted, lines, listed, paragraphs, plural } from '../../core/base/text.ts';
+import { type Plan, type PlanNode, tasksIn } from '../../plans/workflow-schema.ts';
 
 function nodeRow({ id, kind, checkpoint, contract, consumes }: PlanNode): string {
   const facts = dotted(

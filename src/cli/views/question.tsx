@@ -1,7 +1,7 @@
 import { Box, Text, useInput } from 'ink';
 import { useState } from 'react';
-import type { Report } from '../../core/run/report.ts';
-import { clip } from '../../core/text.ts';
+import { clip } from '../../core/base/text.ts';
+import type { Report } from '../../views/report.ts';
 import { inert } from '../output.ts';
 
 export type Answer = (verb: 'approve' | 'reject', fields: { id: string; reason?: string; always?: boolean }) => unknown;

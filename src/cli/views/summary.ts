@@ -1,6 +1,6 @@
-import { money, tokenCount, usd } from '../../core/cost/spend.ts';
-import type { Report, TaskReport } from '../../core/run/report.ts';
-import { lines, oneLine, paragraphs, plural } from '../../core/text.ts';
+import { lines, oneLine, paragraphs, plural } from '../../core/base/text.ts';
+import { money, tokenCount, usd } from '../../core/state/spend.ts';
+import type { Report, TaskReport } from '../../views/report.ts';
 import { inert, type Paint } from '../output.ts';
 import { clock, dotted, RUN_COLOR, TASK_LOOK } from './format.ts';
 

@@ -1,4 +1,4 @@
-import type { Run } from '../../core/state.ts';
+import type { Run } from '../../core/state/run.ts';
 import { note } from '../output.ts';
 
 /** Shows a run while it goes on. */

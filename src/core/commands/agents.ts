@@ -1,10 +1,10 @@
-import { agentStatus } from '../crew/agent.ts';
-import { cancelTurn, passOnMail } from '../crew/inbox.ts';
-import { isBelow } from '../crew/ranks.ts';
-import type { Event } from '../events.ts';
-import { LEAD } from '../roles.ts';
-import { approvalsOf, livingAgents, maxAgents, tasksOf } from '../state.ts';
-import { lines, listed, oneLine, plural } from '../text.ts';
+import { LEAD } from '../base/roles.ts';
+import { lines, listed, oneLine, plural } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { cancelTurn, forwardUserMessages } from '../rules/inbox.ts';
+import { agentStatus } from '../state/agent.ts';
+import { isBelow } from '../state/hierarchy.ts';
+import { approvalsOf, livingAgents, maxAgents, tasksOf } from '../state/run.ts';
 import { command, done, findSubordinate, line, prose, refuse } from './command.ts';
 
 const roster = (name: string, description: string, withSelf: boolean) =>
@@ -64,7 +64,7 @@ export const agentCommands = [
       return done(
         `Ended ${listed(ids)}.${next}`,
         ...agents.flatMap(cancelTurn),
-        ...agents.flatMap(passOnMail),
+        ...agents.flatMap(forwardUserMessages),
         ...tasks.map((task): Event => ({ type: 'task.deferred', taskId: task.id, dependsOn: [] })),
         ...ids.map((each): Event => ({ type: 'agent.ended', agentId: each, as: 'completed', reason })),
       );

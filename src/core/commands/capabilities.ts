@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { CAPABILITIES, capabilitySchema } from '../crew/capabilities.ts';
-import { lines } from '../text.ts';
+import { lines } from '../base/text.ts';
+import { CAPABILITIES, capabilitySchema } from '../state/capabilities.ts';
 import { command, done, refuse } from './command.ts';
 
 const fields = {

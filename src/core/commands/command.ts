@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { Agent } from '../crew/agent.ts';
-import { isBelow } from '../crew/ranks.ts';
-import type { Event } from '../events.ts';
-import type { Knowledge } from '../knowledge.ts';
-import { livingAgents, type Run } from '../state.ts';
-import type { Task } from '../tasks/task.ts';
-import { listed, oneLine } from '../text.ts';
+import { listed, oneLine } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import type { Agent } from '../state/agent.ts';
+import { isBelow } from '../state/hierarchy.ts';
+import type { Knowledge } from '../state/knowledge.ts';
+import { livingAgents, type Run } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
 
 /** What a project knows beyond this run. */
-export interface Library {
+export interface ProjectKnowledge {
   recall(query: string): Knowledge[];
   /** The text of a skill. */
   skill(name: string): string | undefined;
@@ -21,7 +21,7 @@ export interface Call {
   /** The calling agent; absent for the user. */
   agent?: Agent;
   now: number;
-  library: Library;
+  library: ProjectKnowledge;
 }
 
 export interface Done {

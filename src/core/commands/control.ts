@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { ask, isAsked } from '../approvals/approval.ts';
-import { usd } from '../cost/spend.ts';
-import { budgetLimit } from '../settings.ts';
+import { budgetLimit } from '../base/settings.ts';
+import { ask, isAsked } from '../state/approval.ts';
+import { usd } from '../state/spend.ts';
 import { command, done, refuse } from './command.ts';
 
 export const controlCommands = [

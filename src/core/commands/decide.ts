@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { ask } from '../approvals/approval.ts';
-import type { Event } from '../events.ts';
-import { LEAD, USER } from '../roles.ts';
-import { approvalsOf, isFinished, type Run } from '../state.ts';
-import { clip, oneLine, plural } from '../text.ts';
-import { type Call, type Command, type Done, type Library, Refusal } from './command.ts';
+import { LEAD, USER } from '../base/roles.ts';
+import { clip, oneLine, plural } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { ask } from '../state/approval.ts';
+import { approvalsOf, isFinished, type Run } from '../state/run.ts';
+import { type Call, type Command, type Done, type ProjectKnowledge, Refusal } from './command.ts';
 import { commandNamed, fits, mayCall, WHO } from './table.ts';
 
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
@@ -20,7 +20,7 @@ export interface Request {
   name: string;
   args: unknown;
   now: number;
-  library: Library;
+  library: ProjectKnowledge;
   /** Takes one call of that command from the caller's allowance; false when it is used up. */
   admit(name: string): boolean;
 }

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { castFor } from '../crew/casting.ts';
-import { cancelTurns } from '../crew/inbox.ts';
-import { isBelow, superiors } from '../crew/ranks.ts';
-import { createAgent } from '../crew/staffing.ts';
-import type { Event } from '../events.ts';
-import { LEAD, workerRoles } from '../roles.ts';
-import { livingAgents, maxAgents, tasksOf } from '../state.ts';
-import { cycleWith } from '../tasks/graph.ts';
-import { isClosed, type Task } from '../tasks/task.ts';
-import { listed, paragraphs } from '../text.ts';
+import { LEAD, workerRoles } from '../base/roles.ts';
+import { listed, paragraphs } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { cancelTurns } from '../rules/inbox.ts';
+import { createAgent } from '../rules/staffing.ts';
+import { cycleWith } from '../state/graph.ts';
+import { isBelow, superiors } from '../state/hierarchy.ts';
+import { chooseModel } from '../state/roster.ts';
+import { livingAgents, maxAgents, tasksOf } from '../state/run.ts';
+import { isClosed, type Task } from '../state/task.ts';
 import {
   type Call,
   command,
@@ -95,9 +95,9 @@ export const delegationCommands = [
     },
     decide({ role, task, context, model, provider }, call) {
       const { run, by, agent } = call;
-      const roles = workerRoles(run.troupe.roles).map(({ id }) => id);
+      const roles = workerRoles(run.roster.roles).map(({ id }) => id);
       if (!roles.includes(role)) refuse(`There is no role "${role}". The roles are: ${roles.join(', ')}.`);
-      const { providers } = run.troupe;
+      const { providers } = run.roster;
       if (provider && !providers.some((id) => id.toLowerCase() === provider.toLowerCase())) {
         refuse(`The provider "${provider}" is not installed. These are: ${listed(providers)}.`);
       }
@@ -109,7 +109,7 @@ export const delegationCommands = [
       if (agent && superiors(run, agent).length >= MOST_LEVELS)
         refuse(`A crew goes ${MOST_LEVELS} levels below its lead at most.`);
 
-      const cast = castFor(run, role, { named: [provider, model].filter(Boolean).join(':') || undefined });
+      const cast = chooseModel(run, role, { named: [provider, model].filter(Boolean).join(':') || undefined });
       const background = context ? { by, text: context } : undefined;
       const { agentId: id, events } = createAgent(run, role, cast, { parent: agent?.id ?? LEAD, background });
       const given = task ? newTask(call, { id, role }, task) : done('It starts when it gets a task or a message.');

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Event } from '../events.ts';
-import { LEASE_MS, lockOn, locksOf, release } from '../locks/lock.ts';
-import { mayEdit } from '../permissions/verdicts.ts';
-import { LEAD, USER } from '../roles.ts';
-import { oneLine } from '../text.ts';
+import { LEAD, USER } from '../base/roles.ts';
+import { oneLine } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { mayEdit } from '../state/agent.ts';
+import { LEASE_MS, lockOn, locksOf, release } from '../state/lock.ts';
 import { type Call, command, done, line, refuse } from './command.ts';
 
 const MOST_LOCKS = 2000;

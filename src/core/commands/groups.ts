@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { tell } from '../crew/inbox.ts';
-import type { Event } from '../events.ts';
-import { LEAD, rolesWith, USER } from '../roles.ts';
-import { livingAgents, type Run } from '../state.ts';
-import { EVERYONE, type Group, postsIn } from '../talk/post.ts';
-import { mentioned, post } from '../talk/posting.ts';
-import { clip, lines, listed, oneLine, quote } from '../text.ts';
+import { LEAD, rolesWith, USER } from '../base/roles.ts';
+import { clip, lines, listed, oneLine, quote } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { tell } from '../rules/inbox.ts';
+import { EVERYONE, type Group, postsIn } from '../state/post.ts';
+import { livingAgents, type Run } from '../state/run.ts';
 import { type Call, command, content, done, findAgent, line, refuse } from './command.ts';
+import { mentioned, post } from './posting.ts';
 
 const MOST_GROUPS = 200;
 const HISTORY = { posts: 10, chars: 1000 };
@@ -56,7 +56,7 @@ export const groupCommands = [
       if (run.groups.has(name.toLowerCase()) || name.toLowerCase() === EVERYONE) refuse(`The name "${name}" is taken.`);
       if (run.groups.size >= MOST_GROUPS) refuse(`A run holds ${MOST_GROUPS} groups at most.`);
       const roles = asked.map((role) => role.toLowerCase());
-      const unknown = roles.find((role) => !rolesWith(run.troupe.roles).some(({ id }) => id === role));
+      const unknown = roles.find((role) => !rolesWith(run.roster.roles).some(({ id }) => id === role));
       if (unknown) refuse(`There is no role "${unknown}".`);
       const byRole = livingAgents(run).flatMap(({ id, role }) => (roles.includes(role) ? [id] : []));
       const members = [...new Set([LEAD, by, ...membersNamed(run, given), ...byRole])];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
-import { deliveryOf } from '../talk/post.ts';
+import { deliveryOf } from '../state/post.ts';
 
 const [A, B, C] = [1, 2, 3].map((n) => `developer-${n}`);
 const delivery = (sim, id, to) => deliveryOf(sim.run, sim.run.posts.get(id), to);

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { castFor } from '../crew/casting.ts';
-import { cancelTurn } from '../crew/inbox.ts';
-import { createAgent } from '../crew/staffing.ts';
-import { USER } from '../roles.ts';
-import { livingAgents, type Run } from '../state.ts';
-import { deliveryOf, EVERYONE, type Post } from '../talk/post.ts';
-import { mentioned, post } from '../talk/posting.ts';
-import { lines, listed, oneLine } from '../text.ts';
-import { messageNodes } from '../workflow/messages.ts';
+import { messageNodes } from '../../kinds/workflow/messages.ts';
+import { USER } from '../base/roles.ts';
+import { lines, listed, oneLine } from '../base/text.ts';
+import { cancelTurn } from '../rules/inbox.ts';
+import { createAgent } from '../rules/staffing.ts';
+import { deliveryOf, EVERYONE, type Post } from '../state/post.ts';
+import { chooseModel } from '../state/roster.ts';
+import { livingAgents, type Run } from '../state/run.ts';
 import { type Call, command, content, type Done, done, findAgent, findSubordinate, line, refuse } from './command.ts';
+import { mentioned, post } from './posting.ts';
 
 const SECRETARY = 'secretary';
 
@@ -19,7 +19,7 @@ function direct(call: Call, name: string, text: string): Done {
   if (wanted === USER && by !== USER) return post(call, { to: [USER], wakes: [], text }, 'The user can read it now.');
   // The secretary exists only once somebody has a question for it.
   const absent = wanted === SECRETARY && !livingAgents(run).some(({ role }) => role === SECRETARY);
-  const hired = absent ? createAgent(run, SECRETARY, castFor(run, SECRETARY)) : undefined;
+  const hired = absent ? createAgent(run, SECRETARY, chooseModel(run, SECRETARY)) : undefined;
   const id = hired?.agentId ?? findAgent(run, name).id;
   if (id === by) refuse('That is you. For a note to yourself, use set_timer.');
   const to = [...new Set([id, ...(by === USER ? mentioned(run, text) : [])])];

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { nextQuestionId } from '../approvals/approval.ts';
-import type { Event } from '../events.ts';
-import { USER } from '../roles.ts';
-import { checksSchema } from '../settings.ts';
-import { oneLine } from '../text.ts';
+import { USER } from '../base/roles.ts';
+import { checksSchema } from '../base/settings.ts';
+import { oneLine } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { nextQuestionId } from '../state/approval.ts';
 import { command, done, line, prose, refuse } from './command.ts';
 
 const LIMITED = { agents: 'agents', parallelTasks: 'tasks at once' };

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Event } from '../events.ts';
-import { overview, tally } from '../prompts/overview.ts';
-import { workerRoles } from '../roles.ts';
-import type { Run } from '../state.ts';
-import { cycleWith, findCycle } from '../tasks/graph.ts';
-import type { TaskSpec } from '../tasks/task.ts';
-import { lines, listed, oneLine, plural } from '../text.ts';
+import { workerRoles } from '../base/roles.ts';
+import { lines, listed, oneLine, plural } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { countByStatus, overview } from '../prompts/overview.ts';
+import { cycleWith, findCycle } from '../state/graph.ts';
+import type { Run } from '../state/run.ts';
+import type { TaskSpec } from '../state/task.ts';
 import { type Call, command, type Done, done, findTask, idField, prose, refuse } from './command.ts';
 
 const MOST_AT_ONCE = 500;
@@ -47,7 +47,7 @@ export function freeTaskId(run: Run, wanted: string): string {
 }
 
 export function declare({ run, by }: Call, fields: TaskFields[], more: Partial<TaskSpec> = {}): Done {
-  const roles = workerRoles(run.troupe.roles).map(({ id }) => id);
+  const roles = workerRoles(run.roster.roles).map(({ id }) => id);
   const graph = new Map<string, TaskSpec>(run.tasks);
   const tasks = fields.map((task) => ({ ...specOf(task, by), ...more }));
   const faults: string[] = [];
@@ -131,6 +131,6 @@ export const planningCommands = [
     who: 'lead',
     fields: { summary: prose.min(1) },
     decide: ({ summary }, { run, by }) =>
-      done(`Recorded. Tasks: ${tally(run)}.`, { type: 'run.milestone', by, summary }),
+      done(`Recorded. Tasks: ${countByStatus(run)}.`, { type: 'run.milestone', by, summary }),
   }),
 ];

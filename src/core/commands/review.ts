@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { cancelTurns } from '../crew/inbox.ts';
-import { fromProject } from '../project.ts';
-import { isClosed } from '../tasks/task.ts';
-import { lines, oneLine, paragraphs } from '../text.ts';
+import { fromProject } from '../base/project.ts';
+import { lines, oneLine, paragraphs } from '../base/text.ts';
+import { cancelTurns } from '../rules/inbox.ts';
+import { isClosed } from '../state/task.ts';
 import { command, done, findTask, idField, line, prose, refuse } from './command.ts';
 import { declare, freeTaskId } from './planning.ts';
 import { movableTask } from './steering.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
-import { actionsFor } from '../views/actions.ts';
+import { actionsFor } from '../../views/actions.ts';
 
 /** `done` has landed, `bad` has failed, `a` is being worked on, and `b` waits for it. */
 function midway() {

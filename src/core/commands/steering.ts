@@ -1,13 +1,13 @@
-import { cancelTurns } from '../crew/inbox.ts';
-import type { Event } from '../events.ts';
-import { isLanding } from '../merges/queue.ts';
-import { LEAD, USER } from '../roles.ts';
-import { type Run, tasksOf } from '../state.ts';
-import { sendBack } from '../tasks/attempts.ts';
-import { blockedBy, unmet } from '../tasks/graph.ts';
-import { awaitsLead } from '../tasks/no-change.ts';
-import { isClosed, type Task } from '../tasks/task.ts';
-import { listed, oneLine, plural } from '../text.ts';
+import { LEAD, USER } from '../base/roles.ts';
+import { listed, oneLine, plural } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { cancelTurns } from '../rules/inbox.ts';
+import { awaitsLead } from '../rules/no-change.ts';
+import { sendBack } from '../rules/send-back.ts';
+import { blockedBy, unmetNeeds } from '../state/graph.ts';
+import { isLanding } from '../state/queue.ts';
+import { type Run, tasksOf } from '../state/run.ts';
+import { isClosed, type Task } from '../state/task.ts';
 import { type Call, command, type Done, done, findAgent, findTask, idField, line, prose, refuse } from './command.ts';
 
 export function movableTask(run: Run, id: string): Task {
@@ -124,7 +124,8 @@ export const steeringCommands = [
 
   steer('force_ready', 'Starts a task without waiting for its dependencies.', (task, instructions, { run, agent }) => {
     if (run.prd && agent) refuse("Only the user may set aside a PRD's dependencies. Use direct.");
-    if (task.phase !== 'open' || unmet(run, task).length === 0) refuse(`${task.id} is not waiting for a dependency.`);
+    if (task.phase !== 'open' || unmetNeeds(run, task).length === 0)
+      refuse(`${task.id} is not waiting for a dependency.`);
     return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
   }),
 

@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { consequences, reportAnswer, settleDecision } from '../approvals/answers.ts';
-import { choicesFor } from '../approvals/approval.ts';
-import type { Agent } from '../crew/agent.ts';
-import { readSeat } from '../crew/casting.ts';
-import { mayDelegate } from '../crew/ranks.ts';
-import type { Event } from '../events.ts';
-import { isReviewer, LEAD } from '../roles.ts';
-import type { Run } from '../state.ts';
-import { lines, oneLine } from '../text.ts';
+import { direct } from '../../kinds/prd/direct.ts';
+import { isReviewer, LEAD } from '../base/roles.ts';
+import { lines, oneLine } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { consequences, reportAnswer, settleDecision } from '../rules/answers.ts';
+import type { Agent } from '../state/agent.ts';
+import { choicesFor } from '../state/approval.ts';
+import { mayDelegate } from '../state/hierarchy.ts';
+import { parseReviewer } from '../state/roster.ts';
+import type { Run } from '../state/run.ts';
 import { agentCommands } from './agents.ts';
 import { capabilityCommands } from './capabilities.ts';
 import { type Call, type Command, command, done, line, prose, Refusal, refuse } from './command.ts';
 import { controlCommands } from './control.ts';
 import { delegationCommands } from './delegation.ts';
-import { direct } from './direct.ts';
 import { fileCommands } from './files.ts';
 import { groupCommands } from './groups.ts';
 import { knowledgeCommands } from './knowledge.ts';
@@ -167,7 +167,7 @@ const EVERYDAY = {
 /** The tools that an agent of this role is shown. `command` reaches the rest. */
 export function toolsFor(run: Run, role: string) {
   if (run.workflow) return [];
-  const reviews = isReviewer(role) || run.settings.review.reviewers.some((seat) => readSeat(seat).role === role);
+  const reviews = isReviewer(role) || run.settings.review.reviewers.some((seat) => parseReviewer(seat).role === role);
   const names =
     role === LEAD
       ? EVERYDAY[run.prd ? 'planner' : 'lead']

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Run } from '../state.ts';
-import { nearestTemplate, TEMPLATES, type Template } from '../tasks/templates.ts';
-import { clip, lines, listed, paragraphs } from '../text.ts';
+import { clip, lines, listed, paragraphs } from '../base/text.ts';
+import type { Run } from '../state/run.ts';
 import { command, done, line, prose, refuse } from './command.ts';
 import { declare, freeTaskId } from './planning.ts';
+import { nearestTemplate, TEMPLATES, type Template } from './task-templates.ts';
 
 const overridesSchema = z.record(
   z.string(),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { MOST_FIRINGS } from '../crew/timers.ts';
-import { LEAD } from '../roles.ts';
-import { agentOf, agentsOf } from '../state.ts';
-import { lines, listed, oneLine, quote } from '../text.ts';
+import { LEAD } from '../base/roles.ts';
+import { lines, listed, oneLine, quote } from '../base/text.ts';
+import { MOST_FIRINGS } from '../rules/timers.ts';
+import { agentOf, agentsOf } from '../state/run.ts';
 import { type Call, command, done, findSubordinate, line, prose, refuse } from './command.ts';
 
 const MOST_TIMERS = 20;

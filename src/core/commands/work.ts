@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { taskOf } from '../state.ts';
-import { fail } from '../tasks/attempts.ts';
-import type { Task, Verdict } from '../tasks/task.ts';
-import { lines, oneLine, paragraphs, quote } from '../text.ts';
+import { lines, oneLine, paragraphs, quote } from '../base/text.ts';
+import { failTask } from '../rules/send-back.ts';
+import { taskOf } from '../state/run.ts';
+import type { Task, Verdict } from '../state/task.ts';
 import { type Call, command, done, idField, prose, refuse } from './command.ts';
 
 /** The task that the caller's current turn was started for. */
@@ -45,7 +45,7 @@ export const workCommands = [
       if (task.phase !== 'working' && !revising) refuse(`${task.id} has been submitted already.`);
       if (status === 'failed') {
         const words = paragraphs(summary, output) || 'No reason was given.';
-        const events = fail(call.run, task, `${call.by} gave up: ${oneLine(words, 600)}`, quote(call.by, words));
+        const events = failTask(call.run, task, `${call.by} gave up: ${oneLine(words, 600)}`, quote(call.by, words));
         return done('Noted. The lead will be told; end your turn.', ...events);
       }
       return done('Submitted. End your turn now; it comes back to you if anything needs mending.', {

@@ -1,7 +1,7 @@
-import type { Agent } from '../crew/agent.ts';
-import { type Knowledge, quoteKnowledge } from '../knowledge.ts';
-import { type Run, tasksOf } from '../state.ts';
-import { lines, listed, oneLine, quote } from '../text.ts';
+import { lines, listed, oneLine, quote } from '../base/text.ts';
+import type { Agent } from '../state/agent.ts';
+import { type Knowledge, quoteKnowledge } from '../state/knowledge.ts';
+import { type Run, tasksOf } from '../state/run.ts';
 
 /** What a prompt draws on from outside the run. */
 export interface Background {

@@ -1,13 +1,13 @@
-import type { Job } from '../crew/agent.ts';
-import { type Run, taskOf } from '../state.ts';
-import type { Task } from '../tasks/task.ts';
-import { clip, lines, listed, paragraphs, quote } from '../text.ts';
+import { clip, lines, listed, paragraphs, quote } from '../base/text.ts';
+import type { Job } from '../state/agent.ts';
+import { type Run, taskOf } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
 import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts';
 
 /** The characters that all of a task's dependencies share for their summaries. */
 const HANDOVER_CHARS = 60_000;
 
-export const statement = (task: Task): string =>
+export const taskStatement = (task: Task): string =>
   quote(
     task.by,
     paragraphs(
@@ -19,7 +19,7 @@ export const statement = (task: Task): string =>
     ),
   );
 
-function handover(run: Run, task: Task): string | false {
+function dependencySummaries(run: Run, task: Task): string | false {
   const share = Math.floor(HANDOVER_CHARS / task.dependsOn.length);
   const notes = task.dependsOn.map((id) => {
     const { phase, summary, output, agentId, starts, title } = taskOf(run, id);
@@ -65,7 +65,7 @@ function workNote({ work }: Task): string | undefined {
 export const noChangePrompt = (task: Task): string =>
   paragraphs(
     `# Task ${task.id} was submitted with no change`,
-    statement(task),
+    taskStatement(task),
     authorsWords(task),
     task.feedback && `It had been sent back, because ${describeFeedback(task.feedback)}.`,
     droppedNote(task),
@@ -87,8 +87,8 @@ export function workPrompt(run: Run, task: Task, job: Job): string {
     conflicts.length > 0 &&
       `Resolve the conflict markers in ${listed(conflicts, 50)}, keeping what both sides meant to do.`,
     task.instructions && `Further instructions:\n${quote(task.instructions.by, task.instructions.text)}`,
-    statement(task),
-    handover(run, task),
+    taskStatement(task),
+    dependencySummaries(run, task),
     setupNote(job),
     run.prd?.tracked && `Leave ${JSON.stringify(run.prd.tracked)} as it is: the story is marked there when it lands.`,
     `${checksLine(run)} When you have finished, call \`complete_task\` with a summary for those who build on your ` +
@@ -99,7 +99,7 @@ export function workPrompt(run: Run, task: Task, job: Job): string {
 export function reviewPrompt(task: Task, job: Job): string {
   return paragraphs(
     `# Review of task ${task.id}${task.attempt > 1 ? `, attempt ${task.attempt}` : ''}`,
-    statement(task),
+    taskStatement(task),
     authorsWords(task),
     task.feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(task.feedback)}`,
     task.feedback?.kind === 'directed' && `Its author was told:\n${quote(task.feedback.by, task.feedback.text)}`,

@@ -1,9 +1,9 @@
-import type { Run } from '../state.ts';
-import { statuses, type TaskStatus, unmet } from '../tasks/graph.ts';
-import type { Task } from '../tasks/task.ts';
-import { lines, listed, oneLine, quote } from '../text.ts';
-import { resultOf } from '../workflow/narration.ts';
-import { nodeOf } from '../workflow/workflow.ts';
+import { resultOf } from '../../kinds/workflow/narration.ts';
+import { nodeOf } from '../../kinds/workflow/state.ts';
+import { lines, listed, oneLine, quote } from '../base/text.ts';
+import { statuses, type TaskStatus, unmetNeeds } from '../state/graph.ts';
+import type { Run } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
 import { describeFeedback } from './feedback.ts';
 
 /** Beyond this many tasks, those that are done or only wait are named without detail. */
@@ -15,14 +15,14 @@ export function noteOn(run: Run, task: Task, status: TaskStatus): string | undef
   if (task.leadAsked) return 'it changes nothing, and the lead is asked whether that is right';
   if (status === 'done' && run.workflow) return resultOf(nodeOf(run, task.id));
   if (status === 'done') return task.commit ? undefined : task.starts > 0 ? 'no changes' : 'done before this run';
-  if (status === 'pending' || status === 'blocked') return `needs ${listed(unmet(run, task))}`;
+  if (status === 'pending' || status === 'blocked') return `needs ${listed(unmetNeeds(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';
   if (task.reason) return task.reason;
   const mending = task.feedback && (status === 'ready' || status === 'running');
   return task.feedback && mending ? `sent back: ${describeFeedback(task.feedback)}` : undefined;
 }
 
-export function tally(run: Run): string {
+export function countByStatus(run: Run): string {
   const counts = new Map<string, number>();
   for (const [, status] of statuses(run)) counts.set(status, (counts.get(status) ?? 0) + 1);
   return Array.from(counts, ([status, count]) => `${count} ${status.replace('_', ' ')}`).join(', ') || 'no tasks';
@@ -42,5 +42,5 @@ export function overview(run: Run): string {
     const ids = all.flatMap(([task, status]) => (status === wanted ? [task.id] : []));
     if (ids.length > 0) rows.push(`${wanted}: ${listed(ids, 500)}`);
   }
-  return lines(`Tasks: ${tally(run)}.`, quote('the crew', rows.join('\n')));
+  return lines(`Tasks: ${countByStatus(run)}.`, quote('the crew', rows.join('\n')));
 }

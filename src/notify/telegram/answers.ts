@@ -1,7 +1,7 @@
-import type { Entry } from '../../core/events.ts';
-import { dirOf } from '../../core/project.ts';
-import { LEAD, USER } from '../../core/roles.ts';
-import type { Run } from '../../core/state.ts';
+import { dirOf } from '../../core/base/project.ts';
+import { LEAD, USER } from '../../core/base/roles.ts';
+import type { Entry } from '../../core/events/event.ts';
+import type { Run } from '../../core/state/run.ts';
 import { type Message, messagesOf } from './messages.ts';
 
 const MOST_AWAITED = 200;

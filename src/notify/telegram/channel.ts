@@ -1,9 +1,9 @@
 import type { Bot } from 'grammy';
 import type { TelegramConfig } from '../../config/notifications.ts';
-import { InputError, messageOf, NotFound } from '../../core/errors.ts';
-import type { Entry } from '../../core/events.ts';
-import { isHeardAt } from '../../core/views/summary.ts';
+import { InputError, messageOf, NotFound } from '../../core/base/errors.ts';
+import type { Entry } from '../../core/events/event.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { isHeardAt } from '../../views/summary.ts';
 import type { Bulletin } from '../bulletins.ts';
 import { Outbox, type Parcel } from '../outbox.ts';
 import { Answers } from './answers.ts';
@@ -146,7 +146,7 @@ export class Telegram {
   /** No run waits for a person whom we can't hear. */
   #attend(): void {
     if (this.config.attend && this.#connected && this.pairing.chats.length > 0) {
-      this.#leave ??= this.#engine.services.audience.join();
+      this.#leave ??= this.#engine.services.watchers.join();
     } else {
       this.#leave?.();
       this.#leave = undefined;

@@ -1,5 +1,5 @@
 import { type Api, Bot, type HttpError } from 'grammy';
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../core/base/text.ts';
 import { Setback } from '../outbox.ts';
 import { fitted, type Message } from './messages.ts';
 

@@ -1,8 +1,8 @@
 import type { Bot, Context } from 'grammy';
-import { messageOf } from '../../core/errors.ts';
-import { lines, oneLine } from '../../core/text.ts';
-import { allowance } from '../../engine/allowance.ts';
+import { messageOf } from '../../core/base/errors.ts';
+import { lines, oneLine } from '../../core/base/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { rateLimiter } from '../../engine/rate-limit.ts';
 import type { Parcel } from '../outbox.ts';
 import type { Answers } from './answers.ts';
 import { halting, layoutOf, send } from './client.ts';
@@ -33,7 +33,7 @@ export interface Line {
 
 /** Says what the bot does with each update. Nothing here waits for Telegram. */
 export function converse(bot: Bot, { engine, pairing, answers, signal, post, unpair }: Line): void {
-  const admit = allowance(REFUSALS_A_MINUTE);
+  const admit = rateLimiter(REFUSALS_A_MINUTE);
   /** The message that each chat last answered, so that a double press does not write over the outcome. */
   const marked = new Map<number, number>();
   const say = (chatId: number, messages: Message[]) => {

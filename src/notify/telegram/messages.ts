@@ -1,8 +1,8 @@
-import { money } from '../../core/cost/spend.ts';
-import { nameOf } from '../../core/names.ts';
-import type { Report } from '../../core/run/report.ts';
-import { clip, dotted, listed, oneLine } from '../../core/text.ts';
-import { progressOf } from '../../core/views/summary.ts';
+import { nameOf } from '../../core/base/names.ts';
+import { clip, dotted, listed, oneLine } from '../../core/base/text.ts';
+import { money } from '../../core/state/spend.ts';
+import type { Report } from '../../views/report.ts';
+import { progressOf } from '../../views/summary.ts';
 import type { Question } from '../bulletins.ts';
 
 /** The Bot API's limit for a message. */

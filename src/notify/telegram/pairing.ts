@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { z } from 'zod';
-import { InputError } from '../../core/errors.ts';
+import { InputError } from '../../core/base/errors.ts';
 import type { Preferences } from '../../store/preferences.ts';
 
 const LETTERS = 'ABCDEFGHJKMNPQRSTUVWXYZ23456789';

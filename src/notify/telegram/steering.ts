@@ -1,6 +1,6 @@
-import { runIdOfQuestion } from '../../core/approvals/approval.ts';
-import { LEAD } from '../../core/roles.ts';
-import { lines, listed } from '../../core/text.ts';
+import { LEAD } from '../../core/base/roles.ts';
+import { lines, listed } from '../../core/base/text.ts';
+import { runIdOfQuestion } from '../../core/state/approval.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Answers } from './answers.ts';
 import { type Message, messagesOf, questionOf, statusOf } from './messages.ts';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { z } from 'zod';
+import { USER } from '../../core/base/roles.ts';
+import { OVERSIGHT_LEVELS } from '../../core/base/settings.ts';
 import { noteFields } from '../../core/commands/knowledge.ts';
-import { USER } from '../../core/roles.ts';
-import { OVERSIGHT_LEVELS } from '../../core/settings.ts';
 import { absolutePath } from '../../engine/absolute-path.ts';
 import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
@@ -48,10 +48,10 @@ export const projectRoutes = {
       })
       .partial(),
     (changes, context) => {
-      const { projects, audience } = context.engine.services;
+      const { projects, watchers } = context.engine.services;
       if (changes.archived) requireFinished(context, dirIn(context));
       projects.change(dirIn(context), changes);
-      audience.emit('upkeep');
+      watchers.emit('upkeep');
       return projects.named(context.param('id'));
     },
   ),
@@ -68,7 +68,7 @@ export const projectRoutes = {
       const [kept] = cleaned.runs.flatMap((run) => run.kept);
       if (kept) throw new Problem(409, 'refused', `The project stays, because some work is on no branch. ${kept}`);
       engine.services.projects.forget(dir);
-      engine.services.audience.emit('upkeep');
+      engine.services.watchers.emit('upkeep');
       return cleaned;
     },
   ),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { roleSchema } from '../../core/roles.ts';
+import { roleSchema } from '../../core/base/roles.ts';
 import { cleaningSchema } from '../../engine/clean.ts';
 import { allRoles } from '../../engine/instructions.ts';
 import { changeSettings, readSettings } from '../../engine/settings.ts';

@@ -3,7 +3,7 @@ import { useMemo } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
-import { dotted, plural } from '../../core/text.ts';
+import { dotted, plural } from '../../core/base/text.ts';
 import { useLoad } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';

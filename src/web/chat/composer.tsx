@@ -1,9 +1,9 @@
 import { ArrowDown, ArrowUp, Pencil, SendHorizontal, Trash2, Zap } from 'lucide-react';
 import { type KeyboardEvent, useRef, useState } from 'react';
 import { create } from 'zustand';
-import { USER } from '../../core/roles.ts';
-import { livingAgents } from '../../core/state.ts';
-import { EVERYONE } from '../../core/talk/post.ts';
+import { USER } from '../../core/base/roles.ts';
+import { EVERYONE } from '../../core/state/post.ts';
+import { livingAgents } from '../../core/state/run.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
 import { Button } from '../ui/parts.tsx';

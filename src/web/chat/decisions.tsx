@@ -1,4 +1,4 @@
-import { dotted } from '../../core/text.ts';
+import { dotted } from '../../core/base/text.ts';
 import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
 import { timeOf } from '../ui/look.ts';

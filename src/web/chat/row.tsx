@@ -1,8 +1,8 @@
 import { Brain, ChevronRight, FileText, SmilePlus, Wrench } from 'lucide-react';
 import { useState } from 'react';
-import { USER } from '../../core/roles.ts';
-import type { Post } from '../../core/talk/post.ts';
-import { clip, dotted, oneLine, plural } from '../../core/text.ts';
+import { USER } from '../../core/base/roles.ts';
+import { clip, dotted, oneLine, plural } from '../../core/base/text.ts';
+import type { Post } from '../../core/state/post.ts';
 import type { Item } from '../data/feed.ts';
 import { useRun } from '../run/context.ts';
 import { timeOf } from '../ui/look.ts';

@@ -1,5 +1,5 @@
-import { LEAD, USER } from '../../core/roles.ts';
-import { deliveryOf, type Post } from '../../core/talk/post.ts';
+import { LEAD, USER } from '../../core/base/roles.ts';
+import { deliveryOf, type Post } from '../../core/state/post.ts';
 import type { Item } from '../data/feed.ts';
 import type { RunView } from '../run/context.ts';
 

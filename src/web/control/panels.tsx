@@ -1,9 +1,9 @@
 import { type ComponentType, lazy } from 'react';
 import { Link } from 'wouter';
-import { money, tokenCount, totalUsd, usd } from '../../core/cost/spend.ts';
-import { clock, dotted } from '../../core/text.ts';
-import { scorecardsOf, talkOf } from '../../core/views/figures.ts';
-import { progressOf } from '../../core/views/summary.ts';
+import { clock, dotted } from '../../core/base/text.ts';
+import { money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
+import { scorecardsOf, talkOf } from '../../views/figures.ts';
+import { progressOf } from '../../views/summary.ts';
 import { Avatar, ContextGauge } from '../crew/agent-facts.tsx';
 import { Phase, useDoings } from '../crew/doings.tsx';
 import { Answers } from '../pages/inbox.tsx';

@@ -1,7 +1,7 @@
-import { money, tokenCount } from '../../core/cost/spend.ts';
-import { rolesWith } from '../../core/roles.ts';
-import type { Report } from '../../core/run/report.ts';
-import { dotted } from '../../core/text.ts';
+import { rolesWith } from '../../core/base/roles.ts';
+import { dotted } from '../../core/base/text.ts';
+import { money, tokenCount } from '../../core/state/spend.ts';
+import type { Report } from '../../views/report.ts';
 import { useRun } from '../run/context.ts';
 import { percent } from '../ui/look.ts';
 import { Gauge } from '../ui/parts.tsx';
@@ -14,7 +14,7 @@ export const modelOf = ({ provider, model, effort, defaultModel }: AgentReport):
 export const spendOf = (agent: AgentReport): string => dotted(money(agent), tokenCount(agent)) || 'cost unknown';
 
 export function Avatar({ agent }: { agent: AgentReport }) {
-  const role = rolesWith(useRun().run.troupe.roles).find(({ id }) => id === agent.role);
+  const role = rolesWith(useRun().run.roster.roles).find(({ id }) => id === agent.role);
   return (
     <span
       aria-hidden

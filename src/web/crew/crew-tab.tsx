@@ -1,10 +1,10 @@
 import { lazy, Suspense } from 'react';
 import { Link } from 'wouter';
-import { superiors } from '../../core/crew/ranks.ts';
-import { readCast } from '../../core/models.ts';
-import { LEAD } from '../../core/roles.ts';
-import { agentOf, isFinished } from '../../core/state.ts';
-import { dotted } from '../../core/text.ts';
+import { parseModelSpec } from '../../core/base/models.ts';
+import { LEAD } from '../../core/base/roles.ts';
+import { dotted } from '../../core/base/text.ts';
+import { superiors } from '../../core/state/hierarchy.ts';
+import { agentOf, isFinished } from '../../core/state/run.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
@@ -48,7 +48,7 @@ function useChoices({ id: agentId, status, model }: AgentReport): Choice[] {
     asking('Restart', { text: 'It keeps its session and its files.' }, () => ['restart_agent', { agentId }]),
     asking('Change model', { field: 'Model, or model:effort', line: true, value: model, required: true }, (words) => [
       'set_model',
-      { agentId, ...readCast(words, []) },
+      { agentId, ...parseModelSpec(words, []) },
     ]),
     ...(agentId === LEAD ? [] : [terminate]),
   ];

@@ -1,4 +1,4 @@
-import { phaseOf } from '../../core/crew/phase.ts';
+import { phaseOf } from '../../views/agent-phase.ts';
 import { useLoad } from '../data/api.ts';
 import { useRun } from '../run/context.ts';
 import type { AgentReport } from './agent-facts.tsx';

@@ -1,6 +1,6 @@
-import { expiryOf } from '../../core/locks/lock.ts';
-import { agentsOf } from '../../core/state.ts';
-import { clock, dotted } from '../../core/text.ts';
+import { clock, dotted } from '../../core/base/text.ts';
+import { expiryOf } from '../../core/state/lock.ts';
+import { agentsOf } from '../../core/state/run.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Card, Empty } from '../ui/parts.tsx';
 

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
-import { agentsOn } from '../../core/crew/placement.ts';
-import { dotted, listed } from '../../core/text.ts';
+import { dotted, listed } from '../../core/base/text.ts';
+import { agentsOn } from '../../core/rules/placement.ts';
 import type { Api } from '../../server/api.ts';
 import { useLoad } from '../data/api.ts';
 import { useRun } from '../run/context.ts';

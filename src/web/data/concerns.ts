@@ -1,4 +1,4 @@
-import { type Concern, concernsOf } from '../../core/views/summary.ts';
+import { type Concern, concernsOf } from '../../views/summary.ts';
 import { useFleet } from './fleet.ts';
 import { usePrefs } from './prefs.ts';
 

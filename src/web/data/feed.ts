@@ -1,7 +1,7 @@
-import { messageOf } from '../../core/errors.ts';
-import { Chronicle } from '../../core/views/chronicle.ts';
+import { messageOf } from '../../core/base/errors.ts';
 import type { Api } from '../../server/api.ts';
 import type { Frame } from '../../server/frames.ts';
+import { Chronicle } from '../../views/chronicle.ts';
 import { call } from './api.ts';
 import { connect } from './socket.ts';
 

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
-import { nameOf, projectId } from '../../core/names.ts';
-import { isHeardAt, type Summary } from '../../core/views/summary.ts';
+import { nameOf, projectId } from '../../core/base/names.ts';
 import type { Frame } from '../../server/frames.ts';
+import { isHeardAt, type Summary } from '../../views/summary.ts';
 import { usePrefs } from './prefs.ts';
 import { connect } from './socket.ts';
 import { toast } from './toasts.ts';

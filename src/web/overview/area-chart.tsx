@@ -1,4 +1,4 @@
-import { clock, short } from '../../core/text.ts';
+import { clock, short } from '../../core/base/text.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, type Tone } from '../ui/look.ts';
 import { Legend } from '../ui/parts.tsx';

@@ -1,7 +1,7 @@
 import { Link } from 'wouter';
-import { money, totalUsd } from '../../core/cost/spend.ts';
-import { clock, dotted } from '../../core/text.ts';
-import { FLOW_BANDS, flowOf, heatOf, payoffOf, tokenCurve } from '../../core/views/figures.ts';
+import { clock, dotted } from '../../core/base/text.ts';
+import { money, totalUsd } from '../../core/state/spend.ts';
+import { FLOW_BANDS, flowOf, heatOf, payoffOf, tokenCurve } from '../../views/figures.ts';
 import { useProject } from '../data/fleet.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, PURPOSE_TONE, percent, type Tone } from '../ui/look.ts';

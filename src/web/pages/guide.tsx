@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
-import { dotted } from '../../core/text.ts';
+import { dotted } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { attempt, call, useLoad } from '../data/api.ts';
 import type { Tone } from '../ui/look.ts';

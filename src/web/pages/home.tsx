@@ -1,8 +1,8 @@
 import { Plus } from 'lucide-react';
 import { Link } from 'wouter';
-import { money } from '../../core/cost/spend.ts';
-import { dotted } from '../../core/text.ts';
-import { progressOf, type Summary } from '../../core/views/summary.ts';
+import { dotted } from '../../core/base/text.ts';
+import { money } from '../../core/state/spend.ts';
+import { progressOf, type Summary } from '../../views/summary.ts';
 import { useConcerns } from '../data/concerns.ts';
 import { useFleet, useProject, useProjectNames } from '../data/fleet.ts';
 import { Dismiss } from '../shell/dismiss.tsx';

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { listed, plural } from '../../core/text.ts';
-import type { Summary } from '../../core/views/summary.ts';
+import { listed, plural } from '../../core/base/text.ts';
+import type { Summary } from '../../views/summary.ts';
 import { command } from '../data/api.ts';
 import { useFleet, useProjectNames } from '../data/fleet.ts';
 import { ask } from '../ui/dialog.tsx';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
-import { messageOf } from '../../core/errors.ts';
+import { messageOf } from '../../core/base/errors.ts';
 import { call, useLoad } from '../data/api.ts';
 import { useFleet } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { dotted, plural } from '../../core/text.ts';
+import { dotted, plural } from '../../core/base/text.ts';
 import { useLoad } from '../data/api.ts';
 import { Field, Note } from '../ui/parts.tsx';
 

@@ -1,6 +1,6 @@
 import { Link } from 'wouter';
-import { money, tokenCount } from '../../core/cost/spend.ts';
-import { clock } from '../../core/text.ts';
+import { clock } from '../../core/base/text.ts';
+import { money, tokenCount } from '../../core/state/spend.ts';
 import { useLoad } from '../data/api.ts';
 import { dateOf, percent } from '../ui/look.ts';
 import { Empty, Loading, Scroll } from '../ui/parts.tsx';

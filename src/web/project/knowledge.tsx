@@ -1,7 +1,7 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import type { Knowledge as Entry } from '../../core/knowledge.ts';
-import { dotted } from '../../core/text.ts';
+import { dotted } from '../../core/base/text.ts';
+import type { Knowledge as Entry } from '../../core/state/knowledge.ts';
 import { attempt, call, useLoad } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { ask, Dialog, Form } from '../ui/dialog.tsx';

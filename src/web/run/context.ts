@@ -1,8 +1,8 @@
 import { createContext, use } from 'react';
-import type { Report } from '../../core/run/report.ts';
-import type { Oversight } from '../../core/settings.ts';
-import type { Run } from '../../core/state.ts';
-import type { History } from '../../core/views/chronicle.ts';
+import type { Oversight } from '../../core/base/settings.ts';
+import type { Run } from '../../core/state/run.ts';
+import type { History } from '../../views/chronicle.ts';
+import type { Report } from '../../views/report.ts';
 import type { Feed } from '../data/feed.ts';
 
 /** The run as every tab shows it: live, or as it was at the moment of the replay. */

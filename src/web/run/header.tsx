@@ -1,9 +1,9 @@
 import { GitMerge, History, Pause, Play, Square } from 'lucide-react';
 import { useState } from 'react';
-import { money } from '../../core/cost/spend.ts';
-import { isFinished } from '../../core/state.ts';
-import { clock, dotted, oneLine } from '../../core/text.ts';
-import { progressOf } from '../../core/views/summary.ts';
+import { clock, dotted, oneLine } from '../../core/base/text.ts';
+import { isFinished } from '../../core/state/run.ts';
+import { money } from '../../core/state/spend.ts';
+import { progressOf } from '../../views/summary.ts';
 import { attempt, call } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { ask } from '../ui/dialog.tsx';

@@ -1,9 +1,9 @@
 import { type ComponentType, lazy, Suspense, useEffect, useState, useSyncExternalStore } from 'react';
 import { Link, Redirect, useLocation, useSearchParams } from 'wouter';
-import { dirOf } from '../../core/project.ts';
-import { reportOf } from '../../core/run/report.ts';
-import { historyAt } from '../../core/views/chronicle.ts';
-import { Replay } from '../../core/views/replay.ts';
+import { dirOf } from '../../core/base/project.ts';
+import { historyAt } from '../../views/chronicle.ts';
+import { Replay } from '../../views/replay.ts';
+import { reportOf } from '../../views/report.ts';
 import { command } from '../data/api.ts';
 import { Feed } from '../data/feed.ts';
 import { useFleet } from '../data/fleet.ts';

@@ -1,6 +1,6 @@
 import { Pause, Play, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
-import { clock } from '../../core/text.ts';
+import { clock } from '../../core/base/text.ts';
 import { Button } from '../ui/parts.tsx';
 
 const TICK_MS = 100;

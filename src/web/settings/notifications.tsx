@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { dotted } from '../../core/text.ts';
+import { dotted } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { attempt, call, useLoad } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { bytes, dotted, plural } from '../../core/text.ts';
+import { bytes, dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { attempt, call } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';

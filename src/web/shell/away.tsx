@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
-import { dotted, plural } from '../../core/text.ts';
+import { dotted, plural } from '../../core/base/text.ts';
 import { useFleet, useProjectNames } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { dateOf } from '../ui/look.ts';

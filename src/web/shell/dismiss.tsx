@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import type { Concern } from '../../core/views/summary.ts';
+import type { Concern } from '../../views/summary.ts';
 import { dismissEnding } from '../data/concerns.ts';
 import { Button } from '../ui/parts.tsx';
 

@@ -1,8 +1,8 @@
 import { Menu, Pause, Play } from 'lucide-react';
 import { Fragment, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
-import { plural } from '../../core/text.ts';
-import type { Concern } from '../../core/views/summary.ts';
+import { plural } from '../../core/base/text.ts';
+import type { Concern } from '../../views/summary.ts';
 import { attempt, call } from '../data/api.ts';
 import { useConcerns } from '../data/concerns.ts';
 import { useFleet } from '../data/fleet.ts';

@@ -1,6 +1,6 @@
-import type { Directive } from '../../core/prd/prd.ts';
-import type { StoryView } from '../../core/prd/stories.ts';
-import { USER } from '../../core/roles.ts';
+import { USER } from '../../core/base/roles.ts';
+import type { Directive } from '../../kinds/prd/state.ts';
+import type { StoryView } from '../../views/stories.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
 import { type Tone, timeOf } from '../ui/look.ts';

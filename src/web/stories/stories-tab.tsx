@@ -1,6 +1,6 @@
 import { Link } from 'wouter';
-import { directivesOf, type StoryView, storiesOf } from '../../core/prd/stories.ts';
-import { areDivided, VERDICT_WORDS } from '../../core/tasks/task.ts';
+import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/task.ts';
+import { directivesOf, type StoryView, storiesOf } from '../../views/stories.ts';
 import { Phase, useDoings } from '../crew/doings.tsx';
 import { useRun } from '../run/context.ts';
 import { Mark } from '../tasks/criteria.tsx';
@@ -56,7 +56,7 @@ function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeo
         </h2>
         {author && <Phase of={doingOf(author).phase} />}
         {frontend && <Badge>Front end</Badge>}
-        {areDivided(verdicts) && <Badge tone="warn">Reviewers disagree</Badge>}
+        {verdictsDiffer(verdicts) && <Badge tone="warn">Reviewers disagree</Badge>}
         {awaitsDirective && status === 'in_review' ? (
           <Badge tone="accent">With the planner</Badge>
         ) : (

@@ -1,5 +1,5 @@
-import { actionsFor } from '../../core/views/actions.ts';
-import type { BoardTask } from '../../core/views/summary.ts';
+import { actionsFor } from '../../views/actions.ts';
+import type { BoardTask } from '../../views/summary.ts';
 import { command } from '../data/api.ts';
 import { ask } from '../ui/dialog.tsx';
 import type { Choice } from '../ui/menu.tsx';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import { workerRoles } from '../../core/roles.ts';
-import { listed } from '../../core/text.ts';
+import { workerRoles } from '../../core/base/roles.ts';
+import { listed } from '../../core/base/text.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog, Form } from '../ui/dialog.tsx';
 import { Field, Note } from '../ui/parts.tsx';
@@ -48,7 +48,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
         <div className="grid gap-3 sm:grid-cols-2">
           <Field label="Role">
             <select name="role" className="input">
-              {workerRoles(run.troupe.roles).map(({ id, name }) => (
+              {workerRoles(run.roster.roles).map(({ id, name }) => (
                 <option key={id} value={id}>
                   {name}
                 </option>

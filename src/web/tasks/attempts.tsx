@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { Entry } from '../../core/events.ts';
+import type { Entry } from '../../core/events/event.ts';
 import { describeFailure, describeFeedback } from '../../core/prompts/feedback.ts';
-import { type Feedback, VERDICT_WORDS } from '../../core/tasks/task.ts';
+import { type Feedback, VERDICT_WORDS } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
 import { type Tone, timeOf } from '../ui/look.ts';
 import { Markdown } from '../ui/markdown.tsx';

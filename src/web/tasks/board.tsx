@@ -10,8 +10,8 @@ import {
   useSensors,
 } from '@dnd-kit/core';
 import { type ReactNode, useState } from 'react';
-import type { TaskStatus } from '../../core/tasks/graph.ts';
-import { dotted } from '../../core/text.ts';
+import { dotted } from '../../core/base/text.ts';
+import type { TaskStatus } from '../../core/state/graph.ts';
 import { toast } from '../data/toasts.ts';
 import { Menu, WithContextMenu } from '../ui/menu.tsx';
 import { Button, Filter, Scroll, Status } from '../ui/parts.tsx';

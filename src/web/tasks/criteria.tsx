@@ -1,5 +1,5 @@
 import { Check, Minus, X } from 'lucide-react';
-import type { Task } from '../../core/tasks/task.ts';
+import type { Task } from '../../core/state/task.ts';
 
 export function Mark({ by, met }: { by: string; met?: boolean }) {
   const label = `${by}: ${met === undefined ? 'not marked' : met ? 'met' : 'not met'}`;

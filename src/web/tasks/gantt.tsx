@@ -1,5 +1,5 @@
-import type { Phase } from '../../core/tasks/task.ts';
-import { clock, dotted } from '../../core/text.ts';
+import { clock, dotted } from '../../core/base/text.ts';
+import type { Phase } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
 import { type Lane, Lanes } from '../time/lanes.tsx';
 import { type Tone, timeOf } from '../ui/look.ts';

@@ -1,4 +1,4 @@
-import { criticalPath } from '../../core/tasks/graph.ts';
+import { criticalPath } from '../../core/state/graph.ts';
 import { useRun } from '../run/context.ts';
 import { Canvas } from '../ui/canvas.tsx';
 import type { Link } from '../ui/layout.ts';

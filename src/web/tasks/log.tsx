@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
-import type { Failure } from '../../core/outcomes.ts';
+import type { Failure } from '../../core/base/outcomes.ts';
 import { useLoad } from '../data/api.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';

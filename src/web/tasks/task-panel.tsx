@@ -1,10 +1,10 @@
 import { X } from 'lucide-react';
 import { Link } from 'wouter';
-import { money, tokenCount } from '../../core/cost/spend.ts';
-import { LEAD } from '../../core/roles.ts';
-import { livingAgents } from '../../core/state.ts';
-import { isClosed, type Task } from '../../core/tasks/task.ts';
-import { dotted } from '../../core/text.ts';
+import { LEAD } from '../../core/base/roles.ts';
+import { dotted } from '../../core/base/text.ts';
+import { livingAgents } from '../../core/state/run.ts';
+import { money, tokenCount } from '../../core/state/spend.ts';
+import { isClosed, type Task } from '../../core/state/task.ts';
 import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
 import { Markdown } from '../ui/markdown.tsx';

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import { lazy, Suspense, useEffect, useState } from 'react';
 import { useSearchParams } from 'wouter';
-import { isFinished } from '../../core/state.ts';
+import { isFinished } from '../../core/state/run.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Empty, Legend } from '../ui/parts.tsx';

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { useLocation } from 'wouter';
-import { clock, dotted, oneLine } from '../../core/text.ts';
-import { PURPOSES } from '../../core/views/chronicle.ts';
+import { clock, dotted, oneLine } from '../../core/base/text.ts';
+import { PURPOSES } from '../../views/chronicle.ts';
 import { useRun } from '../run/context.ts';
 import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/look.ts';
 import { Filter } from '../ui/parts.tsx';

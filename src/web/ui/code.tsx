@@ -1,5 +1,5 @@
 import { lazy, memo, Suspense } from 'react';
-import { clip } from '../../core/text.ts';
+import { clip } from '../../core/base/text.ts';
 
 const Highlight = lazy(() => import('./highlight.tsx'));
 

@@ -1,8 +1,8 @@
 import type { CSSProperties } from 'react';
-import type { AgentStatus } from '../../core/crew/agent.ts';
-import type { RunStatus } from '../../core/run/report.ts';
-import type { TaskStatus } from '../../core/tasks/graph.ts';
-import type { Purpose } from '../../core/views/chronicle.ts';
+import type { AgentStatus } from '../../core/state/agent.ts';
+import type { TaskStatus } from '../../core/state/graph.ts';
+import type { Purpose } from '../../views/chronicle.ts';
+import type { RunStatus } from '../../views/report.ts';
 
 export type Tone = 'ok' | 'warn' | 'bad' | 'info' | 'violet' | 'teal' | 'accent' | 'muted';
 

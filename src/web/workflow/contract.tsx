@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { dotted } from '../../core/text.ts';
-import { packOf } from '../../core/workflow/pack.ts';
-import { agentIdOf, type FlowNode, JUDGE, WRITER } from '../../core/workflow/workflow.ts';
+import { dotted } from '../../core/base/text.ts';
+import { packOf } from '../../kinds/workflow/inputs.ts';
+import { agentIdOf, JUDGE, type WorkflowNode, WRITER } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
 import { Code } from './artifact.tsx';
 
@@ -17,7 +17,7 @@ const Term = ({ name, children }: { name: string; children: ReactNode }) =>
   );
 
 /** What a node is asked for, what it is given and what its result must meet. */
-export function Contract({ node }: { node: FlowNode }) {
+export function Contract({ node }: { node: WorkflowNode }) {
   const { run, report } = useRun();
   const { spec, stage, task, files } = node;
   const { schema, judge } = spec.contract;

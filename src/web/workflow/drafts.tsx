@@ -1,12 +1,12 @@
 import { useState } from 'react';
-import type { Draft, FlowNode } from '../../core/workflow/workflow.ts';
+import type { Draft, WorkflowNode } from '../../kinds/workflow/state.ts';
 import type { Tone } from '../ui/look.ts';
 import { Dot } from '../ui/parts.tsx';
 import { Artifact } from './artifact.tsx';
 
 type Finding = [tone: Tone, what: string, detail?: string];
 
-function findingsOn({ spec, task, drafts }: FlowNode, draft: Draft): Finding[] {
+function findingsOn({ spec, task, drafts }: WorkflowNode, draft: Draft): Finding[] {
   const { errors, check, verdict } = draft;
   if (errors.length > 0) return [['bad', 'Broke the contract', errors.join('\n')]];
   const found: Finding[] = [];
@@ -30,10 +30,11 @@ function Reply({ path, text }: { path: string; text: string }) {
   );
 }
 
-export const hasHistory = (node: FlowNode): boolean => node.drafts.some((draft) => findingsOn(node, draft).length > 0);
+export const hasHistory = (node: WorkflowNode): boolean =>
+  node.drafts.some((draft) => findingsOn(node, draft).length > 0);
 
 /** Each reply of a node, with what the schema, the checks and the judge made of it. */
-export function Drafts({ node, standing }: { node: FlowNode; standing?: Draft }) {
+export function Drafts({ node, standing }: { node: WorkflowNode; standing?: Draft }) {
   return (
     <ol className="grid grid-cols-1 gap-3">
       {node.drafts.map((draft, i) => (

@@ -1,11 +1,11 @@
 import { ArrowLeft, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { money } from '../../core/cost/spend.ts';
-import { isFinished } from '../../core/state.ts';
-import { isClosed } from '../../core/tasks/task.ts';
-import { dotted } from '../../core/text.ts';
-import { artifactOf, type FlowNode, isDisputed } from '../../core/workflow/workflow.ts';
+import { dotted } from '../../core/base/text.ts';
+import { isFinished } from '../../core/state/run.ts';
+import { money } from '../../core/state/spend.ts';
+import { isClosed } from '../../core/state/task.ts';
+import { artifactOf, isDisputed, type WorkflowNode } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
 import { choicesFor } from '../tasks/actions.ts';
 import { Button, Note } from '../ui/parts.tsx';
@@ -32,7 +32,7 @@ const Part = ({ title, action, children }: { title: string; action?: ReactNode; 
   </section>
 );
 
-export function NodePanel({ node }: { node: FlowNode }) {
+export function NodePanel({ node }: { node: WorkflowNode }) {
   const { run, report, replaying } = useRun();
   const { spec, stage, task } = node;
   const path = spec.contract.outputPath;

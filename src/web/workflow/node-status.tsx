@@ -1,8 +1,8 @@
-import { type FlowNode, isDisputed } from '../../core/workflow/workflow.ts';
+import { isDisputed, type WorkflowNode } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
 import { Badge, Status } from '../ui/parts.tsx';
 
-export function NodeStatus({ node }: { node: FlowNode }) {
+export function NodeStatus({ node }: { node: WorkflowNode }) {
   const { report } = useRun();
   const status = report.tasks.find(({ id }) => id === node.spec.id)?.status;
   if (isDisputed(node)) return <Badge tone="warn">Disputed</Badge>;

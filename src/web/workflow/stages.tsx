@@ -1,10 +1,10 @@
 import { Lock, LockOpen } from 'lucide-react';
 import { Link } from 'wouter';
-import type { Approval } from '../../core/approvals/approval.ts';
-import { approvalsOf } from '../../core/state.ts';
-import { dotted, plural } from '../../core/text.ts';
-import type { PlanStage } from '../../core/workflow/plan.ts';
-import { type FlowNode, nodesOf, repairsOf, workflowOf } from '../../core/workflow/workflow.ts';
+import { dotted, plural } from '../../core/base/text.ts';
+import type { Approval } from '../../core/state/approval.ts';
+import { approvalsOf } from '../../core/state/run.ts';
+import { nodesOf, repairsOf, type WorkflowNode, workflowOf } from '../../kinds/workflow/state.ts';
+import type { PlanStage } from '../../plans/workflow-schema.ts';
 import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
 import { toned } from '../ui/look.ts';
@@ -23,7 +23,7 @@ function Questions({ about }: { about(subject: Approval['subject']): boolean }) 
     ));
 }
 
-function NodeRow({ node, current }: { node: FlowNode; current: boolean }) {
+function NodeRow({ node, current }: { node: WorkflowNode; current: boolean }) {
   const { run } = useRun();
   const { id, kind, contract } = node.spec;
   const repairs = repairsOf(node);

@@ -1,5 +1,5 @@
-import { isClosed } from '../../core/tasks/task.ts';
-import { nodesOf } from '../../core/workflow/workflow.ts';
+import { isClosed } from '../../core/state/task.ts';
+import { nodesOf } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
 import { Empty, Scroll } from '../ui/parts.tsx';
 import { NodePanel } from './node-panel.tsx';

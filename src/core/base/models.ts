@@ -1,0 +1,25 @@
+import { z } from 'zod';
+
+/** A model as people name it (`opus`, `gemini pro`, or an exact id), and how hard it should think. */
+export const modelRequestSchema = z.object({ model: z.string().optional(), effort: z.string().optional() });
+export type ModelRequest = z.infer<typeof modelRequestSchema>;
+
+/** One preference: a provider, and perhaps a model of it. */
+export const modelPreferenceSchema = modelRequestSchema.extend({ provider: z.string() });
+export type ModelPreference = z.infer<typeof modelPreferenceSchema>;
+
+const EFFORT = /^(?:none|minimal|low|medium|high|xhigh|max)$/i;
+
+/** Reads `provider:model:effort`, of which any may be left out. A model's own name may hold colons. */
+export function parseModelSpec(text: string, providers: readonly string[]): Partial<ModelPreference> {
+  const pieces = text.split(':').map((piece) => piece.trim());
+  const provider = providers.find((id) => id.toLowerCase() === pieces[0]?.toLowerCase());
+  const effort = pieces.length > 1 && EFFORT.test(pieces.at(-1) ?? '') ? pieces.pop()?.toLowerCase() : undefined;
+  return { provider, model: pieces.slice(provider ? 1 : 0).join(':') || undefined, effort };
+}
+
+const FAMILIES = { claude: /claude|opus|sonnet|haiku/i, gpt: /gpt|codex|\bo\d\b/i, gemini: /gemini/i };
+
+/** Who makes the model, as far as its name or its provider's tells. */
+export const familyOf = ({ provider, model }: ModelPreference): string =>
+  Object.entries(FAMILIES).find(([, pattern]) => pattern.test(model ?? provider))?.[0] ?? model ?? provider;

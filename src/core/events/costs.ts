@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { usageSchema } from '../base/outcomes.ts';
+import { budgetLimit } from '../base/settings.ts';
+import { agentOf } from '../state/run.ts';
+import { addUsage, noSpend } from '../state/spend.ts';
+import { defineEvent } from './define.ts';
+
+export const costEvents = {
+  'usage.recorded': defineEvent(
+    { agentId: z.string(), taskId: z.string().optional(), usage: usageSchema },
+    (run, event) => {
+      const { usage } = event;
+      const agent = agentOf(run, event.agentId);
+      const task = event.taskId === undefined ? undefined : run.tasks.get(event.taskId);
+      const model = usage.model ?? agent.session?.model ?? `${agent.provider} default`;
+      run.models.set(model, addUsage(run.models.get(model) ?? noSpend(), usage));
+      for (const payer of [run, agent, task]) if (payer) addUsage(payer.spend, usage);
+      if (agent.turn) agent.activeAt = event.at;
+      agent.costCounter = usage.costCounter ?? agent.costCounter;
+      agent.context = usage.context ?? agent.context;
+      if (usage.compacted) agent.briefed = false;
+    },
+  ),
+
+  'budget.set': defineEvent({ limit: budgetLimit }, (run, { limit }) => {
+    run.budget = { limit, warned: 0 };
+  }),
+
+  'budget.warned': defineEvent({ share: z.number() }, (run, { share }) => {
+    run.budget.warned = share;
+  }),
+};

@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { failureSchema } from '../base/outcomes.ts';
+import { type Health, type Run, taskOf } from '../state/run.ts';
+import { defineEvent } from './define.ts';
+
+const taskIds = z.array(z.string());
+
+/** Format 1 recorded neither of these. */
+const howChecked = { fromScratch: z.boolean().optional(), rewritten: z.array(z.string()).optional() };
+
+function setHealth(run: Run, health: Health): void {
+  run.health = health;
+  if (health.state !== 'red') for (const task of run.tasks.values()) task.parked = undefined;
+}
+
+/** Forgets every result that was reached on another head or with other commands. */
+function startOver(run: Run): void {
+  setHealth(run, { state: 'unknown' });
+  run.queue.suspects = undefined;
+  if (run.queue.batch?.stage === 'landing') run.queue.batch.passed = undefined;
+  else run.queue.batch = undefined;
+}
+
+export const mergeEvents = {
+  'checks.set': defineEvent(
+    { commands: z.array(z.string()), open: z.boolean(), by: z.string() },
+    (run, { commands, open }) => {
+      run.checks = { commands, open };
+      if (open) run.surveyed = '';
+      startOver(run);
+    },
+  ),
+
+  'setup.set': defineEvent({ command: z.string().optional(), open: z.boolean(), by: z.string() }, (run, event) => {
+    run.setup = { command: event.command, open: event.open };
+    // A detected command is the one that was already being used for each commit.
+    if (event.by !== 'detection') startOver(run);
+  }),
+
+  'head.surveyed': defineEvent({ commit: z.string() }, (run, event) => {
+    run.surveyed = event.commit;
+  }),
+
+  'head.checked': defineEvent({ failure: failureSchema.optional(), ms: z.number(), ...howChecked }, (run, event) => {
+    const { failure, ms, fromScratch = false, rewritten = [] } = event;
+    setHealth(run, failure ? { state: 'red', failure } : { state: 'green', fromScratch });
+    run.rewritten = rewritten;
+    run.queue.lastCheckMs = ms;
+  }),
+
+  /** The run's branch is to be checked again, from scratch. */
+  'head.doubted': defineEvent({}, (run) => setHealth(run, { state: 'unknown' })),
+
+  'head.confirmed': defineEvent({}, (run, { seq }) => {
+    run.headConfirmedAt = seq;
+  }),
+
+  /** Somebody else moved the run's branch. */
+  'head.moved': defineEvent({ commit: z.string(), missing: taskIds.optional() }, (run, event) => {
+    run.head = event.commit;
+    run.missing = event.missing ?? [];
+    run.queue.batch = undefined;
+    startOver(run);
+  }),
+
+  'batch.started': defineEvent({ taskIds }, (run, { taskIds }) => {
+    run.queue.batch = { id: ++run.made.batches, taskIds, stage: 'building', merged: [] };
+    if (taskIds.some((id) => taskOf(run, id).parked)) run.queue.triedTogether = true;
+  }),
+
+  'batch.built': defineEvent(
+    { merged: z.array(z.object({ taskId: z.string(), commit: z.string().optional() })), check: z.boolean() },
+    ({ queue }, { merged, check }) => {
+      const taskIds = merged.map((entry) => entry.taskId);
+      const stage = check ? 'checking' : 'landing';
+      queue.batch = queue.batch && merged.length > 0 ? { ...queue.batch, taskIds, merged, stage } : undefined;
+    },
+  ),
+
+  'batch.passed': defineEvent(
+    { ms: z.number(), ...howChecked },
+    ({ queue }, { ms, fromScratch = false, rewritten = [] }) => {
+      if (queue.batch) Object.assign(queue.batch, { stage: 'landing', passed: { fromScratch, rewritten } });
+      queue.lastCheckMs = ms;
+    },
+  ),
+
+  'batch.failed': defineEvent({ suspects: taskIds, failure: failureSchema, ms: z.number() }, ({ queue }, event) => {
+    queue.batch = undefined;
+    queue.suspects = event.suspects.length > 0 ? { taskIds: event.suspects, failure: event.failure } : undefined;
+    queue.lastCheckMs = event.ms;
+  }),
+
+  'batch.landed': defineEvent({ commit: z.string() }, (run, { commit }) => {
+    const { batch, suspects } = run.queue;
+    const left = suspects?.taskIds.filter((id) => !batch?.taskIds.includes(id)) ?? [];
+    run.queue.suspects = suspects && left.length > 0 ? { ...suspects, taskIds: left } : undefined;
+    run.queue.batch = undefined;
+    if (commit === run.head) return;
+    run.head = commit;
+    const passed = batch?.passed;
+    setHealth(run, passed ? { state: 'green', fromScratch: passed.fromScratch } : { state: 'unknown' });
+    run.rewritten = passed?.rewritten ?? run.rewritten;
+  }),
+};

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { USER } from '../base/roles.ts';
+import { EVERYONE, resetTalkRounds } from '../state/post.ts';
+import { agentOf, agentsOf, type Run } from '../state/run.ts';
+import { defineEvent } from './define.ts';
+
+const id = z.string();
+const ids = z.array(z.string());
+
+const posted = {
+  from: id,
+  to: ids,
+  /** Those among them whom it wakes. For the others it rides along. */
+  wakes: ids,
+  text: z.string(),
+  group: id.optional(),
+  urgent: z.boolean().optional(),
+};
+
+const groupOf = (run: Run, name: string) => run.groups.get(name.toLowerCase());
+
+export const messageEvents = {
+  'message.posted': defineEvent(posted, (run, { from, to, wakes, text, group, urgent, at }) => {
+    const id = `m${++run.made.messages}`;
+    const sender = run.agents.get(from);
+    const via = group && (group === EVERYONE ? 'the whole crew' : `the group ${JSON.stringify(group)}`);
+    run.posts.set(id, { id, at, from, to, text, group, reactions: new Map() });
+    if (from === USER) Object.assign(run.lead, { replans: [], nudges: 0 });
+
+    for (const { id: agentId, inbox } of to.flatMap((name) => run.agents.get(name) ?? [])) {
+      const woken = wakes.includes(agentId);
+      inbox[urgent ? 'unshift' : 'push']({ id, at, from, text, via, urgent, wakes: woken ? 'now' : 'never' });
+      if (from === USER) resetTalkRounds(run, agentId);
+      const { rounds = 0, turn } = sender?.calls.get(agentId) ?? {};
+      if (woken && sender && turn !== sender.turns)
+        sender.calls.set(agentId, { rounds: rounds + 1, turn: sender.turns });
+    }
+  }),
+
+  /** The lead has been told that these two only talk. */
+  'talk.hushed': defineEvent({ between: z.tuple([id, id]) }, (run, { between: [a, b] }) => {
+    for (const call of [agentOf(run, a).calls.get(b), agentOf(run, b).calls.get(a)]) if (call) call.hushed = true;
+  }),
+
+  'message.withdrawn': defineEvent({ id }, (run, { id }) => {
+    for (const agent of agentsOf(run)) agent.inbox = agent.inbox.filter((message) => message.id !== id);
+    Object.assign(run.posts.get(id) ?? {}, { withdrawn: true });
+  }),
+
+  'message.edited': defineEvent({ id, text: z.string() }, (run, { id, text }) => {
+    const copies = agentsOf(run).flatMap(({ inbox }) => inbox.filter((message) => message.id === id));
+    for (const copy of [...copies, run.posts.get(id)]) if (copy) copy.text = text;
+  }),
+
+  /** `position` counts from 1, among the user's messages in each inbox. */
+  'message.moved': defineEvent({ id, position: z.int() }, (run, { id, position }) => {
+    for (const { inbox } of agentsOf(run)) {
+      const at = inbox.findIndex((message) => message.id === id);
+      if (at < 0) continue;
+      const moved = inbox.splice(at, 1);
+      const next = inbox.filter(({ from }) => from === USER)[position - 1];
+      inbox.splice(next ? inbox.indexOf(next) : inbox.length, 0, ...moved);
+    }
+  }),
+
+  'message.reacted': defineEvent({ id, by: id, emoji: z.string() }, (run, { id, by, emoji }) => {
+    const reactions = run.posts.get(id)?.reactions;
+    reactions?.set(emoji, [...new Set([...(reactions.get(emoji) ?? []), by])]);
+  }),
+
+  'group.created': defineEvent(
+    { name: id, members: ids, roles: ids, taskIds: ids.optional() },
+    (run, { name, members, roles, taskIds }) => {
+      run.groups.set(name.toLowerCase(), { name, members: [...members], left: [], roles, taskIds, archived: false });
+    },
+  ),
+
+  'group.changed': defineEvent({ name: id, members: ids }, (run, { name, members }) => {
+    const group = groupOf(run, name);
+    group?.left.push(...group.members.filter((member) => !members.includes(member)));
+    if (group) group.members = [...members];
+  }),
+
+  'group.archived': defineEvent({ name: id }, (run, { name }) => {
+    Object.assign(groupOf(run, name) ?? {}, { archived: true, roles: [] });
+  }),
+};

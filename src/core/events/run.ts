@@ -1,0 +1,157 @@
+import { z } from 'zod';
+import { failureSchema } from '../base/outcomes.ts';
+import { projectSchema } from '../base/project.ts';
+import { settingsSchema } from '../base/settings.ts';
+import { queueHook } from '../state/hooks.ts';
+import { knowledgeSchema } from '../state/knowledge.ts';
+import { rosterSchema } from '../state/roster.ts';
+import type { Run } from '../state/run.ts';
+import { noSpend } from '../state/spend.ts';
+import { defineEvent } from './define.ts';
+import { interruptTurn } from './turns.ts';
+
+const configured = {
+  settings: settingsSchema,
+  provider: z.string(),
+  /** The roster. The field keeps the name under which it is stored. */
+  troupe: rosterSchema,
+  overrides: z.unknown().optional(),
+};
+
+const ending = { as: z.enum(['done', 'failed']), reason: z.string().optional() };
+
+const created = defineEvent(
+  {
+    runId: z.string(),
+    goal: z.string(),
+    project: projectSchema,
+    branch: z.string(),
+    base: z.string(),
+    kind: z.enum(['crew', 'prd', 'workflow']).default('crew'),
+    ...configured,
+  },
+  () => {},
+);
+
+export function blankRun(event: z.infer<typeof created.schema> & { at: number }): Run {
+  const { runId, kind, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
+  return {
+    id: runId,
+    kind,
+    seq: 0,
+    startedAt: at,
+    updatedAt: at,
+    goal,
+    project,
+    branch,
+    base,
+    head: base,
+    settings,
+    provider,
+    roster: troupe,
+    overrides,
+    mode: 'active',
+    checks: { commands: [], open: false },
+    setup: { open: false },
+    surveyed: base,
+    health: { state: 'unknown' },
+    rewritten: [],
+    missing: [],
+    headConfirmedAt: 0,
+    tasks: new Map(),
+    agents: new Map(),
+    approvals: new Map(),
+    decisions: new Map(),
+    posts: new Map(),
+    groups: new Map(),
+    locks: new Map(),
+    shared: settings.workspace.mode === 'shared',
+    limits: {},
+    hooks: [],
+    queue: { waiting: [], triedTogether: false, lastCheckMs: 0 },
+    spend: noSpend(),
+    models: new Map(),
+    budget: { limit: settings.budget.limit, warned: 0 },
+    outages: new Map(),
+    lead: { summedUp: false, replans: [], nudges: 0, undisturbed: false },
+    made: { branches: 0, messages: 0, questions: 0, batches: 0 },
+  };
+}
+
+export const runEvents = {
+  'run.created': created,
+
+  'run.configured': defineEvent(configured, (run, { settings, provider, troupe, overrides }) => {
+    Object.assign(run, { settings, provider, roster: troupe, overrides });
+  }),
+
+  'run.warned': defineEvent({ text: z.string() }, () => {}),
+
+  'run.milestone': defineEvent({ by: z.string(), summary: z.string() }, () => {}),
+
+  'activity.logged': defineEvent({ by: z.string(), action: z.string(), summary: z.string() }, () => {}),
+
+  'limit.set': defineEvent({ of: z.enum(['agents', 'parallelTasks']), limit: z.int() }, (run, { of, limit }) => {
+    run.limits[of] = limit;
+  }),
+
+  'run.stopped': defineEvent({ reason: z.string() }, (run, { reason }) => {
+    Object.assign(run, { mode: 'stopped', reason });
+  }),
+
+  'run.resumed': defineEvent({}, (run) => {
+    Object.assign(run, { mode: 'active', reason: undefined });
+    run.outages.clear();
+  }),
+
+  /** No process of the run is left, whether we ended them or died ourselves. `locally` leaves out the workers'. */
+  'run.grounded': defineEvent({ locally: z.boolean().optional() }, (run, { locally }) => {
+    const goesOn = (agentId: string) => locally && run.agents.get(agentId)?.worker !== undefined;
+    for (const agent of run.agents.values()) {
+      if (goesOn(agent.id)) continue;
+      interruptTurn(run, agent, 'Flightdeck was stopped');
+      agent.process = 'down';
+    }
+    for (const approval of run.approvals.values()) {
+      if (approval.subject.kind !== 'permission' || !goesOn(approval.subject.agentId)) approval.outlived = true;
+    }
+    if (run.queue.batch?.stage !== 'landing') run.queue.batch = undefined;
+  }),
+
+  'run.closing': defineEvent(ending, (run, { as, reason, seq }) => {
+    run.closing = { as, reason };
+    queueHook(run, 'after_run', seq, run.head, { STATUS: as });
+  }),
+
+  'run.finished': defineEvent({ ...ending, summary: z.string().optional() }, (run, event) => {
+    Object.assign(run, { mode: event.as, reason: event.reason, closing: undefined });
+    run.locks.clear();
+    for (const agent of run.agents.values()) agent.timers.clear();
+  }),
+
+  'hook.ran': defineEvent({ hook: z.string(), failure: failureSchema.optional() }, (run) => void run.hooks.shift()),
+
+  /** The store keeps this for the project. */
+  'knowledge.noted': defineEvent(knowledgeSchema.shape, () => {}),
+
+  'heartbeat.set': defineEvent({ on: z.boolean() }, (run, { on }) => {
+    run.lead.undisturbed = !on;
+  }),
+
+  'provider.faltered': defineEvent({ provider: z.string(), detail: z.string(), until: z.number() }, (run, event) => {
+    const { since = event.at, tries = 0 } = run.outages.get(event.provider) ?? {};
+    run.outages.set(event.provider, { since, tries: tries + 1, until: event.until, detail: event.detail });
+  }),
+
+  'lead.nudged': defineEvent({}, (run) => {
+    run.lead.nudges++;
+  }),
+
+  'lead.replanned': defineEvent({ turn: z.number() }, (run, event) => {
+    run.lead.replans.push(event.turn);
+  }),
+
+  'plan.refused': defineEvent({ why: z.string() }, (run, event) => {
+    run.lead.refusal = event.why;
+  }),
+};

@@ -1,0 +1,246 @@
+import { z } from 'zod';
+import { restartNode } from '../../kinds/workflow/state.ts';
+import { failureSchema } from '../base/outcomes.ts';
+import { assign } from '../state/agent.ts';
+import { queueHook, taskVariables } from '../state/hooks.ts';
+import { dropLocks } from '../state/lock.ts';
+import { resetTalkRounds } from '../state/post.ts';
+import { leaveQueue } from '../state/queue.ts';
+import { agentOf, type Run, taskOf } from '../state/run.ts';
+import { noSpend } from '../state/spend.ts';
+import {
+  feedbackSchema,
+  isClosed,
+  isInProgress,
+  type Phase,
+  statementSchema,
+  type Task,
+  taskSpecSchema,
+  verdictSchema,
+  workSchema,
+} from '../state/task.ts';
+import { defineEvent } from './define.ts';
+
+const taskId = z.string();
+const instructions = statementSchema.optional();
+
+/** Numbered, because ids may differ only in case or hold characters that git refuses. */
+function nextBranch(run: Run, id: string): string {
+  const slug = id.replace(/[^A-Za-z0-9_]+/g, '-').slice(0, 40);
+  return `flightdeck/${run.id}/${++run.made.branches}-${slug}`.replace(/-+$/, '');
+}
+
+function release(run: Run, task: Task): void {
+  for (const agent of run.agents.values()) {
+    if (agent.job?.taskId !== task.id) continue;
+    if (agent.job.kind === 'work' && agent.job.prepared && task.phase !== 'review') agent.unsaved = task.id;
+    agent.job = undefined;
+    agent.owed = undefined;
+    agent.checkpoint = undefined;
+  }
+}
+
+export function moveTask(run: Run, id: string, phase: Phase, at: number): Task {
+  const task = taskOf(run, id);
+  if (isInProgress(task) && !isInProgress({ ...task, phase })) release(run, task);
+  if (task.phase === 'queued') leaveQueue(run.queue, id);
+  if (task.phase === 'done') run.missing = run.missing.filter((other) => other !== id);
+  Object.assign(task, { phase, since: at, parked: undefined, leadAsked: false });
+  if (!isClosed(task)) return task;
+  dropLocks(run, (lock) => lock.taskId === id);
+  for (const { timers } of run.agents.values())
+    for (const { label, taskId } of timers.values()) if (taskId === id) timers.delete(label);
+  return task;
+}
+
+export const taskEvents = {
+  'task.declared': defineEvent({ task: taskSpecSchema }, (run, { task, at, seq }) => {
+    if (run.hooks.at(-1)?.name !== 'after_plan') queueHook(run, 'after_plan', seq, run.head);
+    run.tasks.set(task.id, {
+      ...task,
+      branch: nextBranch(run, task.id),
+      phase: 'open',
+      since: at,
+      paused: false,
+      archived: false,
+      forced: false,
+      attempt: 1,
+      forgiven: 0,
+      starts: 0,
+      reviews: new Map(),
+      leadAsked: false,
+      toldElsewhere: [],
+      allowed: [],
+      claimed: [],
+      inFolder: false,
+      spend: noSpend(),
+    });
+    run.lead.refusal = undefined;
+  }),
+
+  'task.linked': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
+  }),
+
+  'task.started': defineEvent({ taskId, agentId: z.string() }, (run, event) => {
+    const task = moveTask(run, event.taskId, 'working', event.at);
+    task.agentId = event.agentId;
+    task.starts++;
+    task.inFolder = run.shared;
+    resetTalkRounds(run, event.agentId);
+    assign(agentOf(run, event.agentId), { id: event.seq, kind: 'work', taskId: task.id, commit: run.head });
+    Object.assign(run.lead, { summedUp: false, summary: undefined, nudges: 0 });
+  }),
+
+  'task.submitted': defineEvent(
+    { taskId, summary: z.string(), output: z.string().optional(), commitMessage: z.string().optional() },
+    (run, { taskId, at, summary, output, commitMessage }) => {
+      const task = moveTask(run, taskId, 'submitted', at);
+      resetTalkRounds(run, task.agentId);
+      Object.assign(task, { summary, output, commitMessage: commitMessage ?? task.commitMessage });
+    },
+  ),
+
+  'task.committed': defineEvent(
+    { taskId, work: workSchema, reviewers: z.array(z.string()), focus: instructions },
+    (run, event) => {
+      const task = moveTask(run, event.taskId, 'review', event.at);
+      Object.assign(task, { work: event.work, focus: event.focus, referral: undefined });
+      task.reviews = new Map(event.reviewers.map((role) => [role, undefined]));
+    },
+  ),
+
+  'review.started': defineEvent(
+    { taskId, agentId: z.string(), commit: z.string(), seat: z.string() },
+    (run, { taskId, agentId, commit, seat, seq }) =>
+      assign(agentOf(run, agentId), { id: seq, kind: 'review', taskId, commit, seat }),
+  ),
+
+  'review.submitted': defineEvent(
+    { taskId, role: z.string(), review: verdictSchema },
+    (run, { taskId, role, review, seq }) => {
+      const task = taskOf(run, taskId);
+      task.reviews.set(role, review);
+      Object.assign(run.workflow?.nodes.get(taskId)?.drafts.at(-1) ?? {}, { verdict: review });
+      resetTalkRounds(run, review.by);
+      const facts = { ...taskVariables(task), REVIEWER: review.by, VERDICT: review.verdict, FEEDBACK: review.feedback };
+      queueHook(run, 'after_review', seq, task.work?.commit ?? run.head, facts);
+      const reviewer = run.agents.get(review.by);
+      if (reviewer) Object.assign(reviewer, { job: undefined, owed: undefined });
+    },
+  ),
+
+  /** The lead has been asked whether the task may change nothing. */
+  'task.questioned': defineEvent({ taskId }, (run, event) => {
+    taskOf(run, event.taskId).leadAsked = true;
+  }),
+
+  'task.held': defineEvent({ taskId }, (run, event) => moveTask(run, event.taskId, 'held', event.at)),
+
+  'task.queued': defineEvent({ taskId }, (run, event) => {
+    const task = moveTask(run, event.taskId, 'queued', event.at);
+    task.allowed = task.work?.guarded.map((change) => change.key) ?? [];
+    run.queue.waiting.push(task.id);
+  }),
+
+  /** Landed tasks that are no longer on the run's branch. Others may build on them, so they go first. */
+  'tasks.requeued': defineEvent({ taskIds: z.array(taskId) }, (run, { taskIds, at }) => {
+    for (const id of taskIds) {
+      const task = moveTask(run, id, 'queued', at);
+      if (task.work && task.commit) task.work.commit = task.commit;
+      Object.assign(task, { commit: undefined, archived: false });
+    }
+    run.queue.waiting.unshift(...taskIds);
+    Object.assign(run.lead, { summedUp: false, summary: undefined });
+  }),
+
+  'task.parked': defineEvent({ taskId, failure: failureSchema }, (run, event) => {
+    taskOf(run, event.taskId).parked = event.failure;
+    run.queue.triedTogether = false;
+    run.queue.suspects = undefined;
+  }),
+
+  'task.returned': defineEvent({ taskId, feedback: feedbackSchema }, (run, event) => {
+    const task = moveTask(run, event.taskId, 'open', event.at);
+    task.feedback = event.feedback;
+    if (event.feedback.kind === 'elsewhere')
+      task.toldElsewhere.push(...event.feedback.places.map(({ commit }) => commit));
+    task.attempt++;
+  }),
+
+  'task.landed': defineEvent({ taskId, commit: z.string().optional() }, (run, event) => {
+    const task = Object.assign(moveTask(run, event.taskId, 'done', event.at), {
+      commit: event.commit,
+      paused: false,
+      claimed: [],
+      inFolder: false,
+    });
+    if (event.commit) queueHook(run, 'after_land', event.seq, event.commit, taskVariables(task));
+  }),
+
+  'task.closed': defineEvent(
+    { taskId, as: z.enum(['failed', 'skipped', 'cancelled']), reason: z.string(), feedback: feedbackSchema.optional() },
+    (run, { taskId, as, at, reason, feedback }) => {
+      const task = moveTask(run, taskId, as, at);
+      Object.assign(task, { reason, paused: false, feedback: feedback ?? task.feedback });
+    },
+  ),
+
+  /** A closed or parked task gets a new attempt and a full allowance. One that had landed gets a new branch. */
+  'task.retried': defineEvent({ taskId, instructions }, (run, event) => {
+    const { phase, parked } = taskOf(run, event.taskId);
+    const task = moveTask(run, event.taskId, 'open', event.at);
+    if (parked) task.feedback = { kind: 'failure', failure: parked };
+    if (phase === 'done') {
+      Object.assign(task, { branch: nextBranch(run, task.id), feedback: undefined, commit: undefined });
+    }
+    if (task.starts > 0) task.forgiven = task.attempt++;
+    Object.assign(task, { instructions: event.instructions, reason: undefined, paused: false, archived: false });
+    restartNode(run, task.id);
+  }),
+
+  /** Work in an author's or reviewer's hands is put down. Work that waits for a person or the queue keeps its place. */
+  'task.paused': defineEvent({ taskId }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.paused = true;
+    if (task.phase === 'queued') leaveQueue(run.queue, task.id);
+    if (isInProgress(task)) moveTask(run, task.id, 'open', event.at);
+  }),
+
+  'task.resumed': defineEvent({ taskId, instructions }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.paused = false;
+    task.instructions = event.instructions ?? task.instructions;
+    if (task.phase === 'queued') run.queue.waiting.push(task.id);
+  }),
+
+  'task.archived': defineEvent({ taskId, archived: z.boolean() }, (run, event) => {
+    taskOf(run, event.taskId).archived = event.archived;
+  }),
+
+  'task.forced': defineEvent({ taskId, instructions }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    task.forced = true;
+    task.instructions = event.instructions ?? task.instructions;
+  }),
+
+  /** Its author puts it down, to wait for these tasks or for good. That uses no attempt. */
+  'task.deferred': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
+    const task = moveTask(run, event.taskId, 'open', event.at);
+    task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
+    if (event.dependsOn.length > 0) task.forced = false;
+    dropLocks(run, (lock) => lock.taskId === task.id);
+  }),
+
+  'task.assigned': defineEvent({ taskId, agentId: z.string(), by: z.string(), instructions }, (run, event) => {
+    const task = taskOf(run, event.taskId);
+    if (isInProgress(task)) moveTask(run, task.id, 'open', event.at);
+    dropLocks(run, (lock) => lock.taskId === task.id);
+    Object.assign(task, {
+      agentId: event.agentId,
+      delegatedBy: event.by,
+      instructions: event.instructions ?? task.instructions,
+    });
+  }),
+};

@@ -1,0 +1,24 @@
+import type { Event } from '../events/event.ts';
+import { ask, isAsked } from '../state/approval.ts';
+import { hasSpent, isOverBudget, raisedLimit } from '../state/budget.ts';
+import { agentsOf, type Run } from '../state/run.ts';
+import { money, usd } from '../state/spend.ts';
+import { cancelTurn } from './inbox.ts';
+import { EVENTUALLY } from './rule.ts';
+import { isDue } from './turns.ts';
+
+export const describeBudget = ({ spend, budget }: Run): string =>
+  `${money(spend) ?? 'Nothing known'} of the ${usd(budget.limit ?? 0)} budget is spent`;
+
+/** Warns as the budget runs down. At its end, turns are cancelled; merging and checking cost nothing, and go on. */
+export function watchBudget(run: Run): Event[] {
+  const { warning, critical } = run.settings.budget.thresholds;
+  const share = Math.max(0, ...[warning, critical].filter((mark) => hasSpent(run, mark)));
+  if (share > run.budget.warned) return [{ type: 'budget.warned', share }];
+  if (!isOverBudget(run) || isAsked(run, 'budget')) return [];
+
+  const agents = agentsOf(run);
+  if (!agents.some((agent) => agent.turn || isDue(run, agent, EVENTUALLY))) return [];
+  const summary = `${describeBudget(run)}. Approve to raise it to ${usd(raisedLimit(run))}, or resume with --budget.`;
+  return [ask(run, { kind: 'budget' }, summary), ...agents.flatMap(cancelTurn)];
+}

@@ -1,0 +1,41 @@
+import type { Change } from '../base/outcomes.ts';
+import { matcher } from '../base/paths.ts';
+import { CONFIG_FILE } from '../base/project.ts';
+import type { Run } from '../state/run.ts';
+import type { Work } from '../state/task.ts';
+
+const TEST_FILE = [
+  /(^|\/)(tests?|specs?|__tests__|e2e)\//i,
+  /[._-](tests?|spec|cy)\.\w+$/i,
+  /(^|\/)(test[_-][^/]*|tests?|conftest)\.\w+$/i,
+  /[a-z0-9](Tests?|Spec|IT)\.(java|kt|scala|groovy|cs|fs|swift|php)$/,
+];
+
+const isTest = (path: string) => TEST_FILE.some((pattern) => pattern.test(path));
+const extension = (path: string) => path.replace(/.*\./, '').replace(/^[cm]?[jt]sx?$/, 'js');
+
+/** A test that is renamed so that no runner would find it is as good as deleted. */
+const stillRuns = (from: string, to: string) =>
+  extension(from) === extension(to) && isTest(to) && isTest(to.replace(/.*\//, '')) >= isTest(from.replace(/.*\//, ''));
+
+/** The changes that must wait for a person. */
+export function guardedChanges(run: Run, changes: readonly Change[]): Work['guarded'] {
+  const matches = matcher([...run.settings.workspace.protect, CONFIG_FILE]);
+  const prefix = run.project.subdir && `${run.project.subdir}/`;
+  // In a monorepo a pattern may be written from the project's folder or from the top.
+  const isProtected = (path: string) =>
+    matches(path) || (path.startsWith(prefix) && matches(path.slice(prefix.length)));
+
+  function concern({ status, path, from }: Change): string | undefined {
+    if (status === 'deleted' && isTest(path)) return `deletes the test ${path}`;
+    if (from && isTest(from) && !stillRuns(from, path)) return `moves the test ${from} to ${path}`;
+    if (from && isProtected(from)) return `moves the protected file ${from}`;
+    if (isProtected(path)) return `${status === 'deleted' ? 'deletes' : 'changes'} the protected file ${path}`;
+    return undefined;
+  }
+
+  return changes.flatMap((change) => {
+    const what = concern(change);
+    return what ? [{ what, key: `${change.blob} ${change.from ?? ''} ${change.path}` }] : [];
+  });
+}

@@ -1,0 +1,54 @@
+import type { Checked, Detected } from '../base/outcomes.ts';
+import { listed, paragraphs } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { explainFailure } from '../prompts/feedback.ts';
+import { allTasksEnded } from '../state/graph.ts';
+import type { Run } from '../state/run.ts';
+import { tellLead } from './inbox.ts';
+
+// What is known of the tip of the run's branch.
+
+export function headSurveyed(run: Run, commit: string, found: Detected): Event[] {
+  const events: Event[] = [{ type: 'head.surveyed', commit }];
+  if (run.checks.open && found.checks.length > 0) {
+    events.push({ type: 'checks.set', commands: found.checks, open: false, by: 'detection' });
+  }
+  if (run.setup.open && found.setup)
+    events.push({ type: 'setup.set', command: found.setup, open: false, by: 'detection' });
+  return events;
+}
+
+/** Warns once of each tracked file that green checks have changed. */
+export function warnOfRewrites(run: Run, rewritten: string[]): Event[] {
+  const pathOf = (key: string) => key.slice(key.indexOf(' ') + 1);
+  const known = new Set(run.rewritten.map(pathOf));
+  const paths = rewritten.map(pathOf).filter((path) => !known.has(path));
+  if (paths.length === 0) return [];
+  const text = `The checks pass, but they change tracked files: ${listed(paths)}. Those changes are not committed.`;
+  return [{ type: 'run.warned', text }];
+}
+
+export function headChecked(run: Run, { failure, rewritten }: Checked, ms: number): Event[] {
+  const checked: Event = { type: 'head.checked', failure, ms, rewritten, fromScratch: true };
+  if (!failure) return [...warnOfRewrites(run, rewritten), checked];
+  const notice = paragraphs(
+    run.head === run.base
+      ? 'The checks are already red on the base commit, before any work of the crew.'
+      : "The checks are red on the run's branch as it stands.",
+    explainFailure(failure),
+    'Only work that turns them green can land; other work waits, using no attempts. Unless a task already repairs ' +
+      'this, add one that does. If the checks themselves are wrong, ask the user with `set_checks`.',
+  );
+  return [checked, tellLead(notice)];
+}
+
+/** A verdict that rests on an earlier commit's set-up is good enough to go on with, but not to end on. */
+export function recheckFinalHead(run: Run): Event[] {
+  const { health } = run;
+  return health.state === 'green' && !health.fromScratch && allTasksEnded(run) ? [{ type: 'head.doubted' }] : [];
+}
+
+/** Tasks that somebody has taken off the run's branch go through the queue again, as the commits that they were. */
+export function requeueMissing({ missing }: Run): Event[] {
+  return missing.length > 0 ? [{ type: 'tasks.requeued', taskIds: [...missing] }] : [];
+}

@@ -1,0 +1,42 @@
+import { LEAD, USER } from '../base/roles.ts';
+import { quote } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import type { Agent, Job, Message } from '../state/agent.ts';
+import { agentsOf, type Run } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
+
+export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now'): Event => ({
+  type: 'message.queued',
+  to,
+  message: { from: 'engine', text, wakes },
+});
+
+/** An exception for the lead. Those that come close together reach it in one prompt. */
+export const tellLead = (text: string): Event => tell(LEAD, text, 'soon');
+
+export const cancelTurn = ({ id, turn }: Agent): Event[] =>
+  turn && !turn.cancelling ? [{ type: 'turn.cancelling', agentId: id }] : [];
+
+/** Cancels the turns being spent on a task, or only those of one kind of job. */
+export const cancelTurns = (run: Run, task: Task, kind?: Job['kind']): Event[] =>
+  agentsOf(run)
+    .filter(({ job }) => job?.taskId === task.id && job.kind === (kind ?? job.kind))
+    .flatMap(cancelTurn);
+
+/** For an agent that is being ended: the user's messages that it never got go to the lead. */
+export const forwardUserMessages = ({ id, inbox }: Agent): Event[] =>
+  inbox
+    .filter(({ from, via }) => from === USER && !via)
+    .map(({ text }) => tellLead(`${id} was ended before it got this message:\n${quote(USER, text)}`));
+
+const PROMPT_CHARS = 400_000;
+
+/** How many of the waiting messages fit in one prompt. The rest wait for the next. */
+export function fitting(inbox: readonly Message[]): number {
+  let chars = 0;
+  const over = inbox.findIndex(({ text }) => {
+    chars += text.length;
+    return chars > PROMPT_CHARS;
+  });
+  return over < 0 ? inbox.length : Math.max(1, over);
+}

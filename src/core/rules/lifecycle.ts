@@ -1,0 +1,112 @@
+import { workflowSettings } from '../../kinds/workflow/begin.ts';
+import type { Detected } from '../base/outcomes.ts';
+import { LEAD } from '../base/roles.ts';
+import type { Settings } from '../base/settings.ts';
+import type { Event, EventOf } from '../events/event.ts';
+import type { Agent } from '../state/agent.ts';
+import { statuses } from '../state/graph.ts';
+import { knowledgeToKeep } from '../state/knowledge.ts';
+import { chooseModel } from '../state/roster.ts';
+import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state/run.ts';
+import { toEvict } from '../state/shared-folder.ts';
+import { isClosed } from '../state/task.ts';
+import { EVENTUALLY } from './rule.ts';
+import { isDue, isReadyToSumUp, owesSummary } from './turns.ts';
+
+const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+function setChecks({ checks }: Settings, found: string[] = [], gates: string[] = []): Event {
+  const by = checks || gates.length > 0 ? 'configuration' : 'detection';
+  const commands = [...new Set([...(checks ?? found), ...gates])];
+  return { type: 'checks.set', commands, open: !checks && commands.length === 0, by };
+}
+
+function setSetup({ workspace: { setup } }: Settings, found?: string): Event {
+  if (setup === undefined) return { type: 'setup.set', command: found, open: !found, by: 'detection' };
+  return { type: 'setup.set', command: setup || undefined, open: false, by: 'configuration' };
+}
+
+export const runBranch = (runId: string): string => `flightdeck/${runId}/main`;
+
+/** `background` is for the lead. */
+export type Start = Omit<EventOf<'run.created'>, 'type' | 'branch' | 'kind'> & Pick<Agent, 'background'>;
+
+/** `gates` join the checks. */
+export function beginRun(
+  { background, kind = 'crew', ...start }: Start & { kind?: Run['kind'] },
+  found: Detected,
+  gates?: string[],
+): Event[] {
+  const named = kind === 'prd' ? start.settings.roles.planner : undefined;
+  return [
+    { type: 'run.created', ...start, kind, branch: runBranch(start.runId) },
+    setChecks(start.settings, found.checks, gates),
+    setSetup(start.settings, found.setup),
+    { type: 'head.surveyed', commit: start.base },
+    {
+      type: 'agent.created',
+      agentId: LEAD,
+      role: LEAD,
+      background,
+      ...chooseModel({ roster: start.troupe, provider: start.provider }, LEAD, { named }),
+    },
+    { type: 'agent.refreshed', agentId: LEAD },
+  ];
+}
+
+/**
+ * Takes up a run again: what the user has changed in the configuration applies, and faults get another try.
+ * A pause is lifted only `byPerson`.
+ */
+export function resumeRun(run: Run, found: Omit<EventOf<'run.configured'>, 'type'>, byPerson: boolean): Event[] {
+  if (isFinished(run)) return [];
+  const now = run.workflow ? { ...found, settings: workflowSettings(found.settings) } : found;
+  const { settings, provider, roster, overrides } = run;
+  const events: Event[] = [{ type: 'run.resumed' }];
+  if (!same([settings, provider, roster, overrides], [now.settings, now.provider, now.troupe, now.overrides])) {
+    events.push({ type: 'run.configured', ...now });
+  }
+  if (!same(settings.checks, now.settings.checks)) events.push(setChecks(now.settings, [], run.prd?.gates));
+  if (settings.workspace.setup !== now.settings.workspace.setup) events.push(setSetup(now.settings));
+  const { limit } = now.settings.budget;
+  if (settings.budget.limit !== limit) events.push({ type: 'budget.set', limit });
+  const lifted = ['fault', 'provider', ...(byPerson ? ['pause'] : [])];
+  for (const { id, subject } of approvalsOf(run)) {
+    if (lifted.includes(subject.kind)) events.push({ type: 'approval.closed', id, answer: 'withdrawn' });
+  }
+  return events;
+}
+
+/** Finishes a run, after its hooks if it has any. */
+export function endRun(run: Run, as: 'done' | 'failed', reason?: string): Event[] {
+  if (run.closing && run.hooks.length > 0) return [];
+  if (!run.closing && run.hooks.length + run.settings.hooks.after_run.length > 0)
+    return [{ type: 'run.closing', as, reason }];
+  return [...knowledgeToKeep(run), { type: 'run.finished', as, reason, summary: run.lead.summary }];
+}
+
+/** Ends a run that can't go on. Whatever has not landed fails, and keeps its branch. */
+export const abandonRun = (run: Run, reason: string): Event[] => [
+  ...approvalsOf(run).map(({ id }): Event => ({ type: 'approval.closed', id, answer: 'withdrawn' })),
+  ...tasksOf(run)
+    .filter((task) => !isClosed(task))
+    .map(({ id }): Event => ({ type: 'task.closed', taskId: id, as: 'failed', reason: 'the run was given up' })),
+  ...endRun(run, 'failed', reason),
+];
+
+export function hasNothingLeft(run: Run): boolean {
+  if (owesSummary(run) || run.approvals.size > 0 || toEvict(run).length > 0 || !isReadyToSumUp(run)) return false;
+  return !agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY));
+}
+
+/** A run ends only straight after its branch has been seen to be where the merge queue left it. */
+export function finishRun(run: Run): Event[] {
+  if (run.headConfirmedAt !== run.seq || !hasNothingLeft(run)) return [];
+  if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {
+    return endRun(run, 'failed');
+  }
+  if (run.health.state === 'red' && run.head !== run.base) {
+    return endRun(run, 'failed', "The checks are red on the run's branch.");
+  }
+  return endRun(run, 'done');
+}

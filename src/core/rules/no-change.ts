@@ -1,0 +1,34 @@
+import { LEAD } from '../base/roles.ts';
+import { oneLine } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { noChangePrompt } from '../prompts/jobs.ts';
+import { ask, waitsOnPerson } from '../state/approval.ts';
+import { agentOf, type Run } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
+import { tell } from './inbox.ts';
+
+// Work that changes nothing is done only once somebody other than its author has agreed. With no reviewer, that is the lead.
+
+export const changesNothing = (task: Task): boolean => task.work?.files.length === 0;
+
+export const awaitsLead = (task: Task): boolean => task.phase === 'review' && task.leadAsked;
+
+/** The lead has not yet had its turn on what it was last told, or is still in it. */
+export function isLeadDeciding(run: Run): boolean {
+  const { turn, owed, inbox, timers } = agentOf(run, LEAD);
+  const hasMail = inbox.some(({ wakes }) => wakes === 'now');
+  return turn !== undefined || owed !== undefined || timers.size > 0 || waitsOnPerson(run, LEAD) || hasMail;
+}
+
+/**
+ * Puts the author's reason to the lead. On a first attempt, a lead that does not object has agreed. On a later one
+ * a change may have been lost on the way, so the lead must say so, or else a person is asked.
+ */
+export function askLead(run: Run, task: Task): Event[] {
+  const { id: taskId } = task;
+  if (!task.leadAsked) return [tell(LEAD, noChangePrompt(task)), { type: 'task.questioned', taskId }];
+  if (isLeadDeciding(run)) return [];
+  if (task.attempt === 1) return [{ type: 'task.queued', taskId }];
+  const summary = `Task ${taskId} was sent back and now changes nothing, and the lead has not accepted that. Its author says: ${oneLine(task.summary ?? '', 600) || 'nothing'}`;
+  return [{ type: 'task.held', taskId }, ask(run, { kind: 'change', taskId }, summary)];
+}

@@ -1,0 +1,30 @@
+import { listed, paragraphs, plural, quote } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { describeFeedback, explainFeedback } from '../prompts/feedback.ts';
+import { blockedBy } from '../state/graph.ts';
+import type { Run } from '../state/run.ts';
+import type { Feedback, Task } from '../state/task.ts';
+import { cancelTurns, tellLead } from './inbox.ts';
+
+/** Fails a task and tells the lead. `evidence` is ready for a prompt: anyone's words in it are already quoted. */
+export function failTask(run: Run, task: Task, reason: string, evidence?: string, feedback?: Feedback): Event[] {
+  const blocked = Array.from(blockedBy(run, [task]), ({ id }) => id);
+  const notice = paragraphs(
+    `Task ${task.id} failed: ${evidence ? reason.split(': ')[0] : reason}`,
+    evidence,
+    task.starts > 0 && `Its work is on the branch ${task.branch}.`,
+    blocked.length > 0 && `This blocks ${listed(blocked, 20)}.`,
+  );
+  return [{ type: 'task.closed', taskId: task.id, as: 'failed', reason, feedback }, tellLead(notice)];
+}
+
+/** Starts a new attempt, or fails the task when it has none left. */
+export function sendBack(run: Run, task: Task, feedback: Feedback): Event[] {
+  const cancels = cancelTurns(run, task, 'review');
+  if (task.attempt - task.forgiven < run.settings.limits.attempts) {
+    return [...cancels, { type: 'task.returned', taskId: task.id, feedback }];
+  }
+  const reason = `out of attempts after ${plural(task.attempt, 'submission')}: ${describeFeedback(feedback)}`;
+  const evidence = paragraphs(explainFeedback(feedback), task.summary && quote(task.agentId ?? 'author', task.summary));
+  return [...cancels, ...failTask(run, task, reason, evidence, feedback)];
+}

@@ -1,0 +1,64 @@
+import type { TurnEnd } from '../base/outcomes.ts';
+import { LEAD } from '../base/roles.ts';
+import { oneLine, plural, quote } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { isStillOnJob } from '../events/turns.ts';
+import type { Agent } from '../state/agent.ts';
+import { ask } from '../state/approval.ts';
+import { type Run, taskOf } from '../state/run.ts';
+import { forwardUserMessages, tellLead } from './inbox.ts';
+import { providerRefused } from './outages.ts';
+import { failTask } from './send-back.ts';
+
+/** Gives up on an agent other than the lead. Its task fails; its review goes to a person. */
+export function giveUpOnAgent(run: Run, agent: Agent, reason: string, evidence?: string): Event[] {
+  const ended: Event = { type: 'agent.ended', agentId: agent.id, as: 'failed', reason };
+  const { job } = agent;
+  if (job?.taskId === undefined) return [ended, tellLead(`${agent.id} was ended: ${reason}`)];
+  const task = taskOf(run, job.taskId);
+  if (job.kind === 'work') return [...failTask(run, task, reason, evidence), ended];
+  const role = job.seat ?? agent.role;
+  const review = { verdict: 'none' as const, feedback: reason, criteria: [], by: agent.id };
+  if (run.prd) return [{ type: 'review.submitted', taskId: task.id, role, review }, ended];
+  const summary = `Task ${task.id} has no verdict from its ${agent.role}: ${reason}`;
+  return [ended, ask(run, { kind: 'review', taskId: task.id, role }, summary)];
+}
+
+/** A crash, a failed start or an error. The first restart is at once; later ones wait longer each time. */
+export function restartOrGiveUp(run: Run, agent: Agent, detail: string, now: number): Event[] {
+  const { restarts, retryDelayMs } = run.settings.limits;
+  if (agent.setbacks < restarts) {
+    const notBefore = agent.setbacks === 0 ? now : now + retryDelayMs * 2 ** Math.min(agent.setbacks - 1, 6);
+    return [{ type: 'agent.setback', agentId: agent.id, detail, notBefore }];
+  }
+  const reason = `${agent.id} broke down after ${plural(agent.setbacks, 'restart')}: ${oneLine(detail, 600)}`;
+  if (agent.id === LEAD) return [ask(run, { kind: 'fault', of: LEAD }, reason)];
+  return [...giveUpOnAgent(run, agent, reason, quote(agent.id, detail)), ...forwardUserMessages(agent)];
+}
+
+/** What the engine saw of a turn, beyond how it ended. */
+export interface Circumstances {
+  /** The last thing in the turn was this denial, which some providers take for its end. */
+  denied?: string;
+  login?: string;
+}
+
+const MOST_DENIALS = 5;
+
+export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number, seen: Circumstances = {}): Event[] {
+  const { id: agentId, turn, job } = agent;
+  const { reason, detail = 'it cancelled its own turn' } = end;
+  const ended: Event = { type: 'turn.ended', agentId, end };
+  if (reason === 'unavailable' || reason === 'signed_out') {
+    return [ended, ...providerRefused(run, agent, { cause: reason, detail, login: seen.login }, now)];
+  }
+  if (agent.ended || !isStillOnJob(run, agent)) return [ended];
+  if (seen.denied && job && !turn?.cancelling && (reason === 'finished' || reason === 'cancelled')) {
+    const over: Event = { ...ended, end: { reason: 'finished', words: end.words || seen.denied } };
+    if ((job.denials ?? 0) >= MOST_DENIALS) return [over];
+    return [over, { type: 'agent.reminded', agentId, owed: { kind: 'denied', why: seen.denied } }];
+  }
+  if (reason === 'finished' || turn?.cancelling) return [ended];
+  const restart: Event[] = reason === 'error' ? [{ type: 'agent.stopping', agentId }] : [];
+  return [ended, ...restart, ...restartOrGiveUp(run, agent, detail, now)];
+}

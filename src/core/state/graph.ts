@@ -1,0 +1,155 @@
+import { aheadOf, behind } from '../../kinds/prd/state.ts';
+import { stageAhead } from '../../kinds/workflow/state.ts';
+import { type Run, taskOf, tasksOf } from './run.ts';
+import { isClosed, isSatisfied, type Task } from './task.ts';
+
+export type TaskStatus =
+  | 'pending'
+  | 'ready'
+  | 'running'
+  | 'in_review'
+  | 'checking'
+  | 'awaiting_approval'
+  | 'done'
+  | 'failed'
+  | 'blocked'
+  | 'paused'
+  | 'skipped'
+  | 'cancelled';
+
+type Edges = ReadonlyMap<string, { dependsOn: readonly string[] }>;
+
+/** A cycle as a path that ends where it starts, if there is one. */
+export function findCycle(edges: Edges): string[] | undefined {
+  const clear = new Set<string>();
+  const path = new Set<string>();
+  function visit(id: string): string[] | undefined {
+    if (clear.has(id)) return undefined;
+    if (path.has(id)) return [...[...path].slice([...path].indexOf(id)), id];
+    path.add(id);
+    for (const next of edges.get(id)?.dependsOn ?? []) {
+      const cycle = visit(next);
+      if (cycle) return cycle;
+    }
+    path.delete(id);
+    clear.add(id);
+    return undefined;
+  }
+  for (const id of edges.keys()) {
+    const cycle = visit(id);
+    if (cycle) return cycle;
+  }
+  return undefined;
+}
+
+/** The cycle that there would be if the task also depended on these. */
+export const cycleWith = (run: Run, task: Task, more: readonly string[]): string[] | undefined =>
+  findCycle(
+    new Map<string, { dependsOn: string[] }>(run.tasks).set(task.id, { dependsOn: [...task.dependsOn, ...more] }),
+  );
+
+function dependants(run: Run): Map<string, Task[]> {
+  const found = new Map<string, Task[]>(Array.from(run.tasks.keys(), (id) => [id, []]));
+  for (const task of run.tasks.values()) for (const id of task.dependsOn) found.get(id)?.push(task);
+  return found;
+}
+
+/** The open tasks that can't start because of one of `causes`, directly or through others. */
+export function blockedBy(run: Run, causes: readonly Task[]): Set<Task> {
+  const blocked = new Set<Task>();
+  // A workflow skips such nodes instead.
+  if (causes.length === 0 || run.workflow) return blocked;
+  const after = dependants(run);
+  const pending = [...causes];
+  for (const cause of pending) {
+    for (const task of [...(after.get(cause.id) ?? []), ...behind(run, cause)]) {
+      if (task.phase !== 'open' || task.forced || blocked.has(task)) continue;
+      blocked.add(task);
+      pending.push(task);
+    }
+  }
+  return blocked;
+}
+
+const blockedTasks = (run: Run) =>
+  blockedBy(
+    run,
+    tasksOf(run).filter((task) => isClosed(task) && !isSatisfied(task)),
+  );
+
+export function unmetNeeds(run: Run, task: Task): string[] {
+  if (run.workflow) return stageAhead(run, task.id);
+  return task.forced ? [] : [...task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id))), ...aheadOf(run, task)];
+}
+
+export const isReady = (run: Run, task: Task): boolean =>
+  task.phase === 'open' && !task.paused && unmetNeeds(run, task).length === 0;
+
+const BY_PHASE = {
+  working: 'running',
+  submitted: 'running',
+  review: 'in_review',
+  held: 'awaiting_approval',
+  queued: 'checking',
+} as const;
+
+/** Every task with its status, in the order they were declared. */
+export function statuses(run: Run): [Task, TaskStatus][] {
+  const blocked = blockedTasks(run);
+  function statusOf(task: Task): TaskStatus {
+    if (blocked.has(task)) return 'blocked';
+    if (task.paused) return 'paused';
+    if (run.missing.includes(task.id)) return 'failed';
+    switch (task.phase) {
+      case 'open':
+        return isReady(run, task) ? 'ready' : 'pending';
+      case 'done':
+      case 'failed':
+      case 'skipped':
+      case 'cancelled':
+        return task.phase;
+      default:
+        return BY_PHASE[task.phase];
+    }
+  }
+  return tasksOf(run).map((task) => [task, statusOf(task)]);
+}
+
+/** There is a plan, and each of its tasks has ended or can never start. */
+export function allTasksEnded(run: Run): boolean {
+  const left = tasksOf(run).filter((task) => !isClosed(task));
+  if (run.tasks.size === 0 || left.some((task) => task.phase !== 'open')) return false;
+  return blockedTasks(run).size === left.length;
+}
+
+/** For a task, the number of tasks on the longest chain of unfinished work that starts with it. */
+export function chainLengths(run: Run): (task: Task) => number {
+  const after = dependants(run);
+  const known = new Map<Task, number>();
+  return function length(task: Task): number {
+    let found = known.get(task);
+    if (found === undefined) {
+      found = 1;
+      for (const next of after.get(task.id) ?? []) if (!isClosed(next)) found = Math.max(found, 1 + length(next));
+      known.set(task, found);
+    }
+    return found;
+  };
+}
+
+/** The longest chain of unfinished work, in order; once all has ended, the longest chain that there was. */
+export function criticalPath(run: Run): string[] {
+  const open = tasksOf(run).filter((task) => !isClosed(task));
+  const among = new Set(open.length > 0 ? open : run.tasks.values());
+  const known = new Map<Task, string[]>();
+  const longest = (tasks: Task[]): string[] => tasks.map(chainTo).reduce((a, b) => (b.length > a.length ? b : a), []);
+  function chainTo(task: Task): string[] {
+    const chain = known.get(task) ?? [
+      ...longest(task.dependsOn.map((id) => taskOf(run, id)).filter((need) => among.has(need))),
+      task.id,
+    ];
+    known.set(task, chain);
+    return chain;
+  }
+  return longest([...among]);
+}

@@ -1,0 +1,17 @@
+import { clip, lines, oneLine, paragraphs } from '../core/base/text.ts';
+import type { Run } from '../core/state/run.ts';
+import type { Task } from '../core/state/task.ts';
+import { mask } from '../secrets/secrets.ts';
+
+export function commitMessage(run: Run, task: Task): string {
+  const agent = task.agentId === undefined ? undefined : run.agents.get(task.agentId);
+  const text = task.commitMessage ?? paragraphs(oneLine(task.title, 200), clip(mask(task.summary ?? ''), 4000));
+  const trailers = lines(
+    `Flightdeck-Task: ${task.id}`,
+    `Flightdeck-Agent: ${task.agentId}`,
+    `Flightdeck-Model: ${oneLine(agent?.session?.model ?? `${agent?.provider} default`, 200)}`,
+  );
+  // Git takes a line of three dashes for the end of the message, and an indented line for no trailer.
+  const body = text.replace(/[^\P{Cc}\n\t]/gu, '').replace(/^(?=---|Flightdeck-\w+:)/gim, ' ');
+  return `${paragraphs(body.trim(), trailers)}\n`;
+}

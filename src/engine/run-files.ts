@@ -1,0 +1,132 @@
+import { appendFileSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Entry } from '../core/events/event.ts';
+import { evolve } from '../core/events/event.ts';
+import type { Agent } from '../core/state/agent.ts';
+import type { Run } from '../core/state/run.ts';
+import { resolveSymlinks } from '../host/symlinks.ts';
+import type { WorkflowNode } from '../kinds/workflow/state.ts';
+import { artifactOf, nodeOf, nodesOf } from '../kinds/workflow/state.ts';
+import { draftPath } from '../plans/output-path.ts';
+import { transcriptText } from '../protocol/transcript.ts';
+import { reportOf } from '../views/report.ts';
+import { directiveListOf, metadataOf, planOf, prdOf, taskListOf } from '../views/run-files.ts';
+import type { RunEvent } from '../views/run-log.ts';
+import { outline } from '../views/run-log.ts';
+import type { Services } from './services.ts';
+
+/** The wait grows with the plan, since each refresh writes all of it. */
+const refreshMs = ({ tasks }: Run) => 500 + 20 * tasks.size;
+
+const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+
+/** The plain files in a run's folder. They are a view of its journal and transcripts, and are never read back. */
+export class RunFiles {
+  readonly #services: Services;
+  readonly #run: Run;
+  readonly #dir: string;
+  #driven = false;
+  #timer?: NodeJS.Timeout;
+
+  constructor(services: Services, run: Run) {
+    this.#services = services;
+    this.#run = run;
+    this.#dir = services.runDir(run.id);
+  }
+
+  /** To be called for each event, just after it is applied. */
+  note(entry: Entry): void {
+    const events = outline(this.#run, entry);
+    if (events.length > 0) appendFileSync(this.#place('run.jsonl'), this.#lines(events), { mode: 0o600 });
+    if (entry.type === 'node.drafted' || entry.type === 'checkpoint.decided')
+      this.#outputs(nodeOf(this.#run, entry.taskId));
+  }
+
+  changed(): void {
+    if (!this.#driven) this.#refresh();
+    // If the disk fails, the journal says so, and the next refresh tries again.
+    else
+      this.#timer ??= setTimeout(
+        () => void (async () => this.#refresh())().catch(() => {}),
+        refreshMs(this.#run),
+      ).unref();
+  }
+
+  prompt({ id, turns }: Agent, text: string): void {
+    this.#write(`trail/prompts/${id}-${String(turns).padStart(3, '0')}.md`, text);
+  }
+
+  log(agentId: string): void {
+    const pieces = this.#services.transcripts.read(this.#run.id, agentId);
+    if (pieces.length > 0) this.#write(`trail/logs/${agentId}.log`, `${transcriptText(pieces)}\n`);
+  }
+
+  /** Writes anew whatever a crash may have left behind the journal. */
+  rebuild(driven: boolean): void {
+    let past: Run | undefined;
+    const events = this.#services.journal.read(this.#run.id).flatMap((entry) => {
+      past = evolve(past, entry);
+      return outline(past, entry);
+    });
+    this.#write('run.jsonl', this.#lines(events));
+    for (const node of nodesOf(this.#run)) this.#outputs(node);
+    this.settle(driven);
+  }
+
+  /** Brings all but `run.jsonl` up to date now. While the run is `driven`, later changes follow in a moment. */
+  settle(driven: boolean): void {
+    this.#driven = driven;
+    for (const agentId of this.#run.agents.keys()) this.log(agentId);
+    this.#refresh();
+  }
+
+  #refresh(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const run = this.#run;
+    const { secrets } = this.#services;
+    const report = reportOf(run, { now: Date.now(), runDir: this.#dir, driven: this.#driven });
+    this.#write('plan.json', json(secrets.within(planOf(run))));
+    this.#write('trail/report.json', json({ ...secrets.within(report), pid: this.#driven ? process.pid : undefined }));
+    this.#write('trail/metadata.json', json(secrets.within(metadataOf(run))));
+    this.#write('trail/tasks.md', secrets.mask(taskListOf(run)));
+    if (!run.prd) return;
+    this.#write('trail/directives.md', secrets.mask(directiveListOf(run)));
+    this.#write('trail/prd.json', json(secrets.within(prdOf(run))));
+  }
+
+  /** A node's artifact, and its other drafts. What a person has made of the file is moved aside, not lost. */
+  #outputs(node: WorkflowNode): void {
+    const mask = (text: string) => this.#services.secrets.maskKnown(text);
+    const artifact = artifactOf(node);
+    for (const draft of node.drafts)
+      if (draft !== artifact) this.#write(draftPath(node.spec.id, draft.attempt), mask(draft.text));
+    if (!artifact) return;
+    const path = node.spec.contract.outputPath;
+    const file = this.#place(path);
+    const old = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : undefined;
+    if (old === mask(artifact.text)) return;
+    if (old !== undefined && node.drafts.every(({ text }) => mask(text) !== old))
+      this.#write(`trail/edited/${path}`, old);
+    this.#write(path, mask(artifact.text));
+  }
+
+  #lines(events: RunEvent[]): string {
+    return events.map((event) => `${JSON.stringify(this.#services.secrets.within(event))}\n`).join('');
+  }
+
+  #place(path: string): string {
+    const file = join(this.#dir, path);
+    if (path.includes('/') && resolveSymlinks(dirname(file)) !== join(resolveSymlinks(this.#dir), dirname(path)))
+      throw new Error(`${dirname(file)} is behind a link, and nothing is written through one`);
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    return file;
+  }
+
+  /** A reader never sees half a file. */
+  #write(path: string, text: string): void {
+    const draft = this.#place('trail/.draft');
+    writeFileSync(draft, text, { mode: 0o600 });
+    renameSync(draft, this.#place(path));
+  }
+}

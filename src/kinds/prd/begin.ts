@@ -1,0 +1,54 @@
+import type { Detected } from '../../core/base/outcomes.ts';
+import { LEAD, USER } from '../../core/base/roles.ts';
+import { clip, lines, oneLine, paragraphs, quote } from '../../core/base/text.ts';
+import type { Event, EventOf } from '../../core/events/event.ts';
+import { tell } from '../../core/rules/inbox.ts';
+import { beginRun, type Start } from '../../core/rules/lifecycle.ts';
+import type { Story } from './state.ts';
+
+/** The characters that all stories share in the planner's first look at them. */
+const OPENING_CHARS = 60_000;
+
+export interface Document extends Omit<EventOf<'prd.opened'>, 'type' | 'order' | 'opening'> {
+  /** With none, the planner writes them. */
+  stories: Story[];
+}
+
+const rank = ({ priority = Number.MAX_SAFE_INTEGER }: Story) => priority;
+
+function openingPrompt(open: Story[], ordered: boolean, frontEnd: boolean): string {
+  const told = ({ id, title, description, files }: Story) =>
+    clip(
+      lines(`${id}: ${title}`, files.length > 0 && `Files: ${files.join(', ')}`, oneLine(description, 1000)),
+      Math.floor(OPENING_CHARS / open.length),
+    );
+  return paragraphs(
+    `These stories are open:\n${quote(USER, paragraphs(...open.map(told)))}`,
+    ordered &&
+      'The PRD declares no dependencies, so they run one at a time, in that order. For each story that needs none of ' +
+        'those before it, direct EXECUTE to start it now. In doubt, leave it.',
+    frontEnd && 'Where its files do not show that a story is front-end work, direct EXECUTE with `frontend: true`.',
+    'Then end your turn, and work begins.',
+  );
+}
+
+export function beginPrd(start: Start, found: Detected, { stories, ...document }: Document): Event[] {
+  const { frontendDev, frontendReviewer } = start.settings.roles;
+  const open = stories.filter(({ done }) => !done).sort((a, b) => rank(a) - rank(b));
+  const ordered = open.length > 1 && stories.every(({ dependsOn }) => dependsOn.length === 0);
+  const frontEnd = open.length > 0 && (frontendDev ?? frontendReviewer) !== undefined;
+  const opening = ordered || frontEnd;
+  return [
+    ...beginRun({ ...start, kind: 'prd' }, found, document.gates),
+    { type: 'prd.opened', ...document, order: ordered ? open.map(({ id }) => id) : [], opening },
+    ...stories.map((story): Event => {
+      const { done: _, ...spec } = story;
+      return {
+        type: 'task.declared',
+        task: { ...spec, role: 'developer', priority: -1 - open.indexOf(story), by: USER },
+      };
+    }),
+    ...stories.flatMap(({ id, done }): Event[] => (done ? [{ type: 'task.landed', taskId: id }] : [])),
+    ...(opening ? [tell(LEAD, openingPrompt(open, ordered, frontEnd))] : []),
+  ];
+}

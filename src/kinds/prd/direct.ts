@@ -1,0 +1,135 @@
+import { z } from 'zod';
+import { listed, oneLine } from '../../core/base/text.ts';
+import { type Call, command, type Done, done, idField, prose, refuse } from '../../core/commands/command.ts';
+import { drop, movableTask } from '../../core/commands/steering.ts';
+import type { Event } from '../../core/events/event.ts';
+import { cancelTurns } from '../../core/rules/inbox.ts';
+import { objections, queueOrHold } from '../../core/rules/review.ts';
+import { sendBack } from '../../core/rules/send-back.ts';
+import { type Run, taskOf, tasksOf } from '../../core/state/run.ts';
+import { isClosed, isSatisfied, type Task } from '../../core/state/task.ts';
+import { ACTIONS, castOf, type Directive, isReferred, isUnread, seatsOf } from './state.ts';
+
+type Order = Omit<Directive, 'round' | 'at'>;
+
+function mustBeReviewed({ run, agent }: Call, task: Task): void {
+  if (isClosed(task)) refuse(`${task.id} is ${task.phase} already.`);
+  if (task.phase === 'queued' || (task.phase === 'held' && !task.referral)) refuse(`${task.id} is approved already.`);
+  if (!isReferred(task) || (agent && isUnread(run, task)))
+    refuse(`You don't have the reviews of ${task.id} yet. End your turn: they come when all are in.`);
+}
+
+function execute(call: Call, task: Task, { by, instructions: text, reason, frontend = task.frontend }: Order): Done {
+  const { run, agent } = call;
+  const { id: taskId, phase } = task;
+  const instructions = text ? { by, text } : undefined;
+  const recast: Event[] =
+    castOf(run, task) === castOf(run, { ...task, frontend }) ? [] : [{ type: 'story.recast', taskId }];
+  if (phase === 'done') refuse(`${taskId} is done, and is not redone.`);
+  if (isClosed(task) || task.parked) {
+    if (agent && task.attempt - task.forgiven >= run.settings.limits.attempts)
+      refuse(`${taskId} has had all its attempts. SKIP it, or leave it failed.`);
+    return done(`${taskId} will be tried again.`, { type: 'task.retried', taskId, instructions }, ...recast);
+  }
+  if (phase === 'working' && !text) return done(`${taskId} is under way already.`);
+  if (phase === 'working')
+    refuse(`${taskId} is under way. Send ${task.agentId ?? 'its executor'} a message, or wait for the reviews.`);
+  if (phase !== 'open') {
+    mustBeReviewed(call, task);
+    const events = sendBack(run, task, { kind: 'directed', by, text: text || reason, notes: objections(task) });
+    const spent = events.some(({ type }) => type === 'task.closed');
+    return done(
+      spent ? `${taskId} has no attempts left, and has failed.` : `${taskId} goes back.`,
+      ...events,
+      ...recast,
+    );
+  }
+  const told: Event[] = instructions ? [{ type: 'story.instructed', taskId, instructions }] : [];
+  const needs = task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));
+  if (needs.length === 0)
+    return done(`${taskId} starts as soon as there is room.`, { type: 'task.forced', taskId }, ...told, ...recast);
+  if (!text && frontend === task.frontend)
+    refuse(`${taskId} depends on ${listed(needs)}, and starts by itself after that.`);
+  return done(`Noted. ${taskId} still waits for ${listed(needs)}.`, ...told, ...recast);
+}
+
+function review(call: Call, task: Task, { by, instructions, frontend = task.frontend }: Order): Done {
+  if (task.phase === 'review' && !task.referral) return done(`${task.id} is being reviewed already.`);
+  mustBeReviewed(call, task);
+  const reviewers = seatsOf(call.run, { ...task, frontend });
+  if (reviewers.length === 0 || !task.work) refuse('This run has no reviewers. Read the work yourself, and decide.');
+  const focus = instructions ? { by, text: instructions } : undefined;
+  return done(`${task.id} is reviewed again.`, {
+    type: 'task.committed',
+    taskId: task.id,
+    work: task.work,
+    reviewers,
+    focus,
+  });
+}
+
+/** What has been approved still lands. */
+function conclude(run: Run, why: string): Done {
+  if (run.tasks.size === 0) refuse('There are no stories yet. Declare them with declare_tasks.');
+  const approved = (task: Task) =>
+    (task.phase === 'queued' && !task.parked) || (task.phase === 'held' && !task.referral);
+  const left = tasksOf(run).filter((task) => !isClosed(task) && !approved(task));
+  const reason = `the run was ended with it unfinished: ${oneLine(why, 600)}`;
+  return done(
+    left.length > 0 ? `The run ends as failed, with ${listed(left.map(({ id }) => id))} unfinished.` : 'The run ends.',
+    ...left.flatMap((task): Event[] => [
+      ...cancelTurns(run, task),
+      { type: 'task.closed', taskId: task.id, as: 'failed', reason },
+    ]),
+  );
+}
+
+function carryOut(call: Call, order: Order): Done {
+  const { run } = call;
+  if (order.action === 'DONE') return conclude(run, order.reason);
+  const task = movableTask(run, order.taskId ?? refuse(`${order.action} needs a taskId.`));
+  switch (order.action) {
+    case 'EXECUTE':
+      return execute(call, task, order);
+    case 'REVIEW':
+      return review(call, task, order);
+    case 'APPROVE':
+      mustBeReviewed(call, task);
+      return done(
+        `${task.id} lands once the checks pass.`,
+        { type: 'story.accepted', taskId: task.id },
+        ...queueOrHold(run, task),
+      );
+    case 'SKIP':
+      if (isSatisfied(task)) refuse(`${task.id} is ${task.phase} already.`);
+      return done(`${task.id} is skipped.`, ...drop(call, task, 'skipped', order.reason));
+  }
+}
+
+/** Takes back the planner's unread reviews of what has just been decided, so that they cost it no turn. */
+const overtaken = (run: Run, { action, taskId }: Order): Event[] =>
+  tasksOf(run).flatMap((task): Event[] =>
+    task.referral && isUnread(run, task) && isReferred(task) && (action === 'DONE' || task.id === taskId)
+      ? [{ type: 'message.withdrawn', id: task.referral.messageId }]
+      : [],
+  );
+
+export const direct = command({
+  name: 'direct',
+  description:
+    'In a PRD run, decides on a story. EXECUTE starts it or sends it back, REVIEW asks its reviewers again, APPROVE sends it to the checks, SKIP drops it, DONE ends the run.',
+  who: 'lead',
+  fields: {
+    action: z.preprocess((word) => (typeof word === 'string' ? word.trim().toUpperCase() : word), z.enum(ACTIONS)),
+    taskId: idField.optional(),
+    instructions: prose.optional().describe('For the executor, or what the reviewers should look at'),
+    frontend: z.boolean().optional().describe('Whether it is front-end work'),
+    reason: prose.trim().min(1),
+  },
+  decide(fields, call) {
+    if (!call.run.prd) refuse('direct is only for PRD runs.');
+    const directive = { ...fields, by: call.by };
+    const { text, events } = carryOut(call, directive);
+    return done(text, { type: 'directive.given', directive }, ...overtaken(call.run, directive), ...events);
+  },
+});

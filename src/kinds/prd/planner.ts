@@ -1,0 +1,28 @@
+import { LEAD } from '../../core/base/roles.ts';
+import { oneLine, plural } from '../../core/base/text.ts';
+import type { Event } from '../../core/events/event.ts';
+import { tell } from '../../core/rules/inbox.ts';
+import { isLeadDeciding } from '../../core/rules/no-change.ts';
+import { EVENTUALLY } from '../../core/rules/rule.ts';
+import { isDue } from '../../core/rules/turns.ts';
+import { ask, isAsked } from '../../core/state/approval.ts';
+import { agentOf, type Run } from '../../core/state/run.ts';
+import type { Task } from '../../core/state/task.ts';
+import { referralPrompt } from './prompts.ts';
+import { isOutOfRounds, roundsAtOnce } from './state.ts';
+
+/** Takes a reviewed story to the planner, once more if that decides nothing, and then to a person. */
+export function askPlanner(run: Run, task: Task): Event[] {
+  const { id: taskId, referral } = task;
+  if (referral && isLeadDeciding(run)) return [];
+  if ((referral?.times ?? 0) < 2) return [tell(LEAD, referralPrompt(run, task)), { type: 'story.referred', taskId }];
+  const verdicts = Array.from(task.reviews.values(), (review) => `${review?.by}: ${review?.verdict}`).join(', ');
+  const summary = `The planner twice decided nothing on ${taskId} (${verdicts || 'no reviews'}). It said: ${oneLine(agentOf(run, LEAD).words, 600) || 'nothing'}`;
+  return [{ type: 'task.held', taskId }, ask(run, { kind: 'story', taskId }, summary)];
+}
+
+export function watchRounds(run: Run): Event[] {
+  if (!isOutOfRounds(run) || isAsked(run, 'rounds') || !isDue(run, agentOf(run, LEAD), EVENTUALLY)) return [];
+  const summary = `The planner has had its ${plural(run.prd?.rounds ?? 0, 'turn')} and needs another. Approve to allow ${roundsAtOnce(run)} more.`;
+  return [ask(run, { kind: 'rounds' }, summary)];
+}

@@ -1,0 +1,57 @@
+import { clip, lines, listed, paragraphs, quote } from '../../core/base/text.ts';
+import { checksLine, taskStatement } from '../../core/prompts/jobs.ts';
+import { parallelTasks, type Run } from '../../core/state/run.ts';
+import { type Task, VERDICT_WORDS, type Verdict, verdictsDiffer } from '../../core/state/task.ts';
+import { mostRounds } from './state.ts';
+
+const BACKGROUND_CHARS = 16_000;
+
+export const prdBackground = ({ prd }: Run): string | undefined =>
+  prd?.background && `The rest of the PRD:\n${quote('user', clip(prd.background, BACKGROUND_CHARS))}`;
+
+const WRITE =
+  'Write the PRD first. Read what you need, then call `declare_tasks` once, with a task for each story: an id such as ' +
+  'US-001, the role `developer`, a title, a description, `acceptance` criteria that can be checked, its `files`, and ' +
+  '`dependsOn` where it needs the code of another. Keep each small enough for one agent, and leave out what is finished.';
+
+export const plannerBriefing = (run: Run): string =>
+  paragraphs(
+    `Up to ${parallelTasks(run)} stories run at once. ${checksLine(run)}`,
+    `# The job\n\n${quote('user', run.goal)}`,
+    prdBackground(run),
+    run.tasks.size === 0 && WRITE,
+  );
+
+export const roundLine = (run: Run): string | undefined =>
+  run.prd && `This is your turn ${run.prd.rounds + 1} of ${mostRounds(run)}.`;
+
+function reviewText({ by, verdict, feedback, criteria }: Verdict): string {
+  const marked = (met: boolean) => criteria.flatMap((mark) => (mark.met === met ? [String(mark.index)] : []));
+  const marks = [true, false].flatMap((met) =>
+    marked(met).length > 0 ? [` Criteria ${met ? 'met' : 'not met'}: ${marked(met).join(', ')}.`] : [],
+  );
+  return lines(`${by} ${VERDICT_WORDS[verdict]}.${marks.join('')}`, feedback && quote(by, feedback));
+}
+
+/** A submission with all its reviews, for the planner to decide on. */
+export function referralPrompt(run: Run, task: Task): string {
+  const { id, work, attempt, forgiven } = task;
+  const reviews = [...task.reviews.values()].flatMap((review) => review ?? []);
+  const marks = reviews.flatMap(({ criteria }) => criteria);
+  const split = task.acceptance.flatMap((_, i) =>
+    new Set(marks.flatMap(({ index, met }) => (index === i + 1 ? [met] : []))).size > 1 ? [String(i + 1)] : [],
+  );
+  return paragraphs(
+    `# Decide on ${id}, submission ${attempt - forgiven} of ${run.settings.limits.attempts} at most`,
+    task.referral && 'Your last turn decided nothing on it. If this one does not either, it waits for the user.',
+    taskStatement(task),
+    `Its author says:\n${quote(task.agentId ?? 'its author', task.summary ?? '')}`,
+    work?.files.length
+      ? `\`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows the work: ${listed(work.files, 40)}.`
+      : 'It changes no file.',
+    ...(reviews.length > 0 ? reviews.map(reviewText) : ['It has no reviewers, so read the work yourself.']),
+    verdictsDiffer(reviews) && 'The reviewers disagree on the verdict.',
+    split.length > 0 && `They disagree on these criteria: ${split.join(', ')}.`,
+    `Call \`direct\` with taskId ${JSON.stringify(id)}: APPROVE, EXECUTE with instructions, REVIEW or SKIP.`,
+  );
+}

@@ -1,0 +1,40 @@
+import { listed, oneLine } from '../../core/base/text.ts';
+import type { Event } from '../../core/events/event.ts';
+import { ask } from '../../core/state/approval.ts';
+import type { Run } from '../../core/state/run.ts';
+import { ALL_UPSTREAM_DONE } from '../../plans/workflow-schema.ts';
+import { consumedBy } from './inputs.ts';
+import { nodesOf, type Ruling, type WorkflowNode, workflowOf } from './state.ts';
+
+/** `end` skips every node that has not started. */
+export function decided(run: Run, { task }: WorkflowNode, ruling: Ruling): Event[] {
+  const unstarted = nodesOf(run).filter((node) => node.task.phase === 'open' && node.admittedAt === undefined);
+  const reason = `the checkpoint ${task.id} ended the run`;
+  return [
+    { type: 'checkpoint.decided', taskId: task.id, ruling },
+    { type: 'task.landed', taskId: task.id },
+    ...(ruling.decision === 'end' ? unstarted : []).map(
+      ({ spec }): Event => ({ type: 'task.closed', taskId: spec.id, as: 'skipped', reason }),
+    ),
+  ];
+}
+
+function byRule(run: Run, node: WorkflowNode): Ruling {
+  const rule = node.spec.checkpoint?.rubric?.trim() || ALL_UPSTREAM_DONE;
+  if (rule !== ALL_UPSTREAM_DONE) return { decision: 'continue', reason: `There is no rule "${oneLine(rule, 100)}".` };
+  const { stages } = workflowOf(run).plan;
+  const earlier = stages.slice(0, stages.indexOf(node.stage)).flatMap((stage) => nodesOf(run, stage));
+  const upstream = node.spec.consumes.length > 0 ? consumedBy(run, node) : earlier;
+  const undone = upstream.flatMap(({ task }) => (task.phase === 'done' ? [] : task.id));
+  return undone.length === 0
+    ? { decision: 'continue', reason: 'Every upstream node is done.' }
+    : { decision: 'end', reason: `Not done: ${listed(undone)}.` };
+}
+
+/** For a checkpoint that asks no model. */
+export function reachCheckpoint(run: Run, node: WorkflowNode): Event[] {
+  const { spec, task } = node;
+  if (spec.checkpoint?.mode !== 'human') return decided(run, node, byRule(run, node));
+  const summary = `Checkpoint ${task.id}: ${task.description} ${spec.checkpoint.rubric ?? ''}`;
+  return [{ type: 'task.held', taskId: task.id }, ask(run, { kind: 'checkpoint', taskId: task.id }, summary)];
+}

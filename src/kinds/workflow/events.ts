@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { defineEvent } from '../../core/events/define.ts';
+import { moveTask } from '../../core/events/tasks.ts';
+import { agentOf, taskOf } from '../../core/state/run.ts';
+import {
+  agentIdOf,
+  checkSchema,
+  injectedSchema,
+  JUDGE,
+  nodeOf,
+  replySchema,
+  rulingSchema,
+  type WorkflowNode,
+  WRITER,
+  workflowOf,
+  workflowSchema,
+} from './state.ts';
+
+const taskId = z.string();
+const stageId = z.string();
+
+export const workflowEvents = {
+  /** Each node has been declared as a task before. */
+  'workflow.opened': defineEvent(workflowSchema.shape, (run, event) => {
+    const { plan, hash, file, root, models, hooks, meta } = event;
+    const nodes = plan.stages.flatMap((stage) =>
+      stage.nodes.map((spec): [string, WorkflowNode] => [
+        spec.id,
+        { spec, stage, task: taskOf(run, spec.id), drafts: [], stale: 0 },
+      ]),
+    );
+    const charter = { plan, hash, file, root, models, hooks, meta };
+    const seats = nodes.flatMap(([id, node]) => [WRITER, JUDGE].map((role) => [agentIdOf(node, role), id] as const));
+    const staged = plan.stages.map(
+      ({ id }) => [id, nodes.flatMap(([, node]) => (node.stage.id === id ? node : []))] as const,
+    );
+    const index = { nodes: new Map(nodes), staged: new Map(staged), seats: new Map(seats) };
+    run.workflow = { ...charter, ...index, opened: new Set(), checked: new Set() };
+  }),
+
+  /** The program that resumes a workflow may bring other options. */
+  'workflow.configured': defineEvent(
+    workflowSchema.pick({ root: true, models: true, hooks: true, meta: true }).shape,
+    (run, event) => {
+      const { root, models, hooks, meta } = event;
+      Object.assign(workflowOf(run), { root, models, hooks, meta });
+    },
+  ),
+
+  'gate.opened': defineEvent({ stageId }, (run, event) => void workflowOf(run).opened.add(event.stageId)),
+
+  'stage.started': defineEvent({ stageId }, (run, event) => {
+    workflowOf(run).stage = event.stageId;
+  }),
+
+  'stage.checked': defineEvent({ stageId, check: checkSchema }, (run, event) => {
+    workflowOf(run).checked.add(event.stageId);
+  }),
+
+  'node.bypassed': defineEvent({ taskId }, (run, event) => {
+    nodeOf(run, event.taskId).bypassed = true;
+  }),
+
+  'node.admitted': defineEvent({ taskId }, (run, event) => {
+    nodeOf(run, event.taskId).admittedAt = event.at;
+  }),
+
+  'node.packed': defineEvent({ taskId, files: z.array(injectedSchema) }, (run, event) => {
+    nodeOf(run, event.taskId).files = event.files;
+  }),
+
+  'node.drafted': defineEvent({ taskId, ...replySchema.shape }, (run, { taskId, text, errors, at }) => {
+    const task = moveTask(run, taskId, 'review', at);
+    task.starts ||= 1;
+    task.reviews.clear();
+    nodeOf(run, taskId).drafts.push({ attempt: task.attempt, text, errors });
+  }),
+
+  'node.checked': defineEvent({ taskId, check: checkSchema }, (run, { taskId, check }) => {
+    Object.assign(nodeOf(run, taskId).drafts.at(-1) ?? {}, { check });
+  }),
+
+  /** The record of the decision is the checkpoint's artifact. */
+  'checkpoint.decided': defineEvent({ taskId, ruling: rulingSchema }, (run, { taskId, ruling, at }) => {
+    const node = Object.assign(nodeOf(run, taskId), { ruling });
+    const { attempt } = node.task;
+    const ts = new Date(at).toISOString();
+    const record = { kind: 'checkpoint', mode: node.spec.checkpoint?.mode, ...ruling, attempt, ts };
+    node.task.starts ||= 1;
+    node.drafts.push({ attempt, text: JSON.stringify(record, null, 2), errors: [] });
+  }),
+
+  /** Its next prompt opens a new session, which knows nothing but that prompt. */
+  'agent.reset': defineEvent({ agentId: z.string() }, (run, event) => {
+    const agent = Object.assign(agentOf(run, event.agentId), { ended: undefined, session: undefined, notBefore: 0 });
+    if (agent.process !== 'down') agent.process = 'stopping';
+  }),
+};

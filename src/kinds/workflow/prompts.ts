@@ -1,0 +1,91 @@
+import { USER } from '../../core/base/roles.ts';
+import { clip, lines, paragraphs, quote } from '../../core/base/text.ts';
+import { explainFeedback } from '../../core/prompts/feedback.ts';
+import type { Agent, FollowUp, Turn } from '../../core/state/agent.ts';
+import type { Run } from '../../core/state/run.ts';
+import { BUDGET, type Input, packOf } from './inputs.ts';
+import { agentIdOf, JUDGE, nodeOf, triesOf, type WorkflowNode, WRITER } from './state.ts';
+
+function shown({ name, kind, text, cut, disputed }: Input): string {
+  const source = `${kind === 'node' ? 'the node' : 'the file'} ${name}`;
+  if (text === undefined) return `Missing: ${source}. Don't make up what it would have held.`;
+  return lines(
+    quote(source, text),
+    cut && `Only the first ${text.length} characters of ${name} fit; the rest was cut.`,
+    disputed && `The judge of ${name} did not accept it, so read it with care.`,
+  );
+}
+
+const section = (title: string, inputs: Input[]) => inputs.length > 0 && paragraphs(`# ${title}`, ...inputs.map(shown));
+
+function contract({ spec: { contract } }: WorkflowNode): string {
+  return paragraphs(
+    '# Contract',
+    `Your reply is stored as ${contract.outputPath}. Give the whole content and nothing else. Don't write the file yourself.`,
+    contract.schema !== undefined && `It must be JSON that meets this JSON Schema:\n${JSON.stringify(contract.schema)}`,
+    contract.judge && `It will be judged by this rubric:\n${quote('the plan', contract.judge.rubric)}`,
+  );
+}
+
+function messages(run: Run, node: WorkflowNode): string | false {
+  const to = agentIdOf(node, WRITER);
+  const posts = [...run.posts.values()].filter((post) => post.to.includes(to) && !post.withdrawn);
+  const texts = [...posts.map(({ text }) => text), ...(node.task.instructions ? [node.task.instructions.text] : [])];
+  return texts.length > 0 && paragraphs('# Messages from the user', ...texts.map((text) => quote(USER, text)));
+}
+
+function repair(node: WorkflowNode): string | false {
+  const { feedback } = node.task;
+  const last = triesOf(node).at(-1);
+  if (!feedback || !last) return false;
+  return paragraphs(
+    '# Repair',
+    `This reply was sent back:\n${quote('your last reply', clip(last.text, BUDGET.consumed))}`,
+    explainFeedback(feedback),
+    'Reply with the whole of it again, mended.',
+  );
+}
+
+const deciding = ({ spec: { checkpoint } }: WorkflowNode) =>
+  paragraphs(
+    '# Decision',
+    'You are a checkpoint: decide whether the workflow goes on.',
+    checkpoint?.rubric && quote('the plan', checkpoint.rubric),
+    'Reply with the line `DECISION: continue`, `DECISION: end` or `DECISION: expand` (go on, but more work than is ' +
+      'planned seems needed), and then your reason.',
+  );
+
+const judging = (node: WorkflowNode) =>
+  paragraphs(
+    `# The artifact\n\n${quote(agentIdOf(node, WRITER), node.drafts.at(-1)?.text ?? '')}`,
+    `# Rubric\n\n${quote('the plan', node.spec.contract.judge?.rubric ?? '')}`,
+    'Judge the artifact by the rubric. Reply with the line `VERDICT: ACCEPT`, or with `VERDICT: RETURN - ` and all that must change.',
+  );
+
+function owedPrompt({ kind, why }: FollowUp): string {
+  if (kind === 'remind') return `Your last reply could not be used: ${why}.`;
+  if (kind === 'denied')
+    return `A request of yours was denied:\n${quote('the permission policy', why)}\nDon't ask for it again, and give your whole reply without it.`;
+  return `Your last turn was cut short (${clip(why, 600)}), and none of it was kept. Give your whole reply.`;
+}
+
+/** Each prompt is whole, since an agent that is a function remembers nothing. */
+export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, instructions: string): string {
+  const node = nodeOf(run, turn.taskId ?? '');
+  const { shared, injected, consumed } = packOf(run, node);
+  const judges = agent.role === JUDGE;
+  const writes = !judges && !node.spec.checkpoint;
+  return paragraphs(
+    turn.briefing && !agent.session?.systemPrompt && instructions,
+    `Run ${run.id}, stage ${node.stage.id}, node ${node.spec.id}.`,
+    section('Shared by the stage', shared),
+    writes && contract(node),
+    section('Files', injected),
+    section('Results of earlier nodes', consumed),
+    `# ${judges ? 'The task that was set' : 'Task'}\n\n${node.task.description}`,
+    messages(run, node),
+    judges ? judging(node) : writes ? repair(node) : deciding(node),
+    ...turn.messages.flatMap(({ from, text }) => (from === 'engine' ? text : [])),
+    turn.owed && owedPrompt(turn.owed),
+  );
+}

@@ -1,0 +1,82 @@
+import { fromProject } from '../core/base/project.ts';
+import { clip, listed, oneLine } from '../core/base/text.ts';
+import type { Event } from '../core/events/event.ts';
+import type { Agent } from '../core/state/agent.ts';
+import { mayEdit } from '../core/state/agent.ts';
+import { ask } from '../core/state/approval.ts';
+import { lockOn } from '../core/state/lock.ts';
+import type { Run } from '../core/state/run.ts';
+import { NOT_IN_SHARED } from '../core/state/shared-folder.ts';
+import type { Judgement, Policy } from './policy.ts';
+import type { PermissionRequest } from './request.ts';
+
+export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy => ({
+  ...run.settings.permissions,
+  deny: [...run.settings.permissions.deny, ...(run.shared ? NOT_IN_SHARED : [])],
+  remembered,
+  projectCommands: [...run.checks.commands, ...(run.setup.command ? [run.setup.command] : [])],
+  edits: mayEdit(agent) && !run.workflow,
+});
+
+/** The request in full, as a person must see it. It is also what their answer is filed under. */
+export function describeRequest({ kind, title, command, cwd, paths, url }: PermissionRequest): string {
+  if (kind === 'execute') return `run \`${command ?? title}\`${cwd ? ` in ${cwd}` : ''}`;
+  if (kind === 'fetch') return `fetch ${url ?? title}`;
+  return kind !== 'other' && paths.length > 0 ? `${kind} ${listed(paths, 100)}` : `use ${title}`;
+}
+
+export interface Verdict {
+  allowed: boolean;
+  by: Judgement['by'] | 'user' | 'unattended' | 'lock';
+  why: string;
+  /** The lock that is in the way. */
+  wanted?: string;
+}
+
+/** The verdict, unless a person must give it and has not yet. */
+export function verdictOn(
+  run: Run,
+  agent: Agent,
+  what: string,
+  { verdict, by, why, writes }: Judgement,
+): Verdict | undefined {
+  const [lock] = run.shared
+    ? writes.flatMap((path) => lockOn(run, fromProject(run.project, path), agent.id) ?? [])
+    : [];
+  if (lock) return { allowed: false, by: 'lock', why: `${lock.path} is locked by ${lock.holder}.`, wanted: lock.path };
+  const answer = agent.answers.get(what);
+  if (verdict === 'deny' || !answer) return verdict === 'ask' ? undefined : { allowed: verdict === 'allow', by, why };
+  const said = `The user ${answer.approved ? 'allowed' : 'denied'} it${answer.reason ? `: ${answer.reason}` : '.'}`;
+  return { allowed: answer.approved, by: 'user', why: said };
+}
+
+export const unattended = ({ why }: Judgement): Verdict => ({
+  allowed: false,
+  by: 'unattended',
+  why: `${why} Nobody is there to approve it.`,
+});
+
+/** In a shared folder, leave to write a file also locks it. */
+export function judged(
+  run: Run,
+  { id }: Agent,
+  what: string,
+  { allowed, by, why, wanted }: Verdict,
+  paths: string[],
+): Event[] {
+  const named = paths.map((path) => fromProject(run.project, path)).filter((path) => /^[^*]*[^*.]$/.test(path));
+  const writes = allowed ? named.slice(0, 50) : [];
+  const unlocked = run.shared ? writes.filter((path) => !run.locks.has(path)) : [];
+  return [
+    { type: 'permission.judged', agentId: id, what, allowed, by, why: clip(why, 2000), writes },
+    ...(wanted ? [{ type: 'lock.wanted', agentId: id, path: wanted } as const] : []),
+    ...unlocked.map((path): Event => ({ type: 'lock.taken', path, holder: id })),
+  ];
+}
+
+export const askPermission = (run: Run, { id, turn, job }: Agent, what: string, { why, remember }: Judgement): Event =>
+  ask(
+    run,
+    { kind: 'permission', agentId: id, turn: turn?.number, jobId: job?.id, what, remember },
+    `${id} asks to ${oneLine(what, 1500)}. ${why}`,
+  );

@@ -1,0 +1,42 @@
+import { USER } from '../core/base/roles.ts';
+import type { Oversight } from '../core/base/settings.ts';
+import type { Entry } from '../core/events/event.ts';
+import type { Run } from '../core/state/run.ts';
+import { narrate } from './narration.ts';
+
+/** Something worth telling a person who is not looking. */
+export interface Notice {
+  seq: number;
+  at: number;
+  type: Entry['type'];
+  /** The quietest level that still hears of it. */
+  level: Oversight;
+  text: string;
+}
+
+const LEVELS: Partial<Record<Entry['type'], Oversight>> = {
+  'approval.opened': 'minimal',
+  'run.finished': 'minimal',
+  'budget.warned': 'minimal',
+  'message.posted': 'minimal',
+  'task.closed': 'standard',
+  'task.landed': 'standard',
+  'run.milestone': 'standard',
+  'decision.recorded': 'standard',
+  'task.returned': 'detailed',
+  'task.submitted': 'detailed',
+  'run.warned': 'detailed',
+  'agent.setback': 'detailed',
+  'provider.faltered': 'detailed',
+};
+
+export const NOTICED = Object.keys(LEVELS);
+
+export function noticeOf(run: Run, entry: Entry): Notice | undefined {
+  const { seq, at, type } = entry;
+  const level = LEVELS[type];
+  if (!level || (entry.type === 'message.posted' && !entry.to.includes(USER))) return undefined;
+  const text =
+    entry.type === 'run.finished' ? `The run ${entry.as === 'done' ? 'is done' : 'failed'}` : narrate(run, entry);
+  return text ? { seq, at, type, level, text } : undefined;
+}

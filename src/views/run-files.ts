@@ -1,0 +1,69 @@
+import { dirOf } from '../core/base/project.ts';
+import { lines, oneLine, paragraphs } from '../core/base/text.ts';
+import { agentsOf, type Run, taskOf, tasksOf } from '../core/state/run.ts';
+import { directivesOf, storiesOf } from './stories.ts';
+
+// A run as plain files, for people and other programs.
+
+export const planOf = (run: Run): object =>
+  run.workflow?.plan ?? {
+    kind: run.kind,
+    name: oneLine(run.goal, 200),
+    tasks: tasksOf(run).map(({ id, title, description, role, acceptance, dependsOn, files }) => {
+      return { id, title, description, role, acceptance, dependsOn, files };
+    }),
+  };
+
+export const metadataOf = (run: Run): object => ({
+  runId: run.id,
+  kind: run.kind,
+  task: run.goal,
+  source: (run.prd ?? run.workflow)?.file,
+  project: dirOf(run.project),
+  branch: run.branch,
+  base: run.base,
+  startedAt: new Date(run.startedAt).toISOString(),
+  provider: run.provider,
+  agents: agentsOf(run).map(({ id, role, provider, session }) => ({ id, role, provider, model: session?.model })),
+  settings: run.settings,
+});
+
+export function taskListOf(run: Run): string {
+  const items = storiesOf(run).map(({ id, title, status, criteria, reviewers }) => {
+    const { reason, commit, dependsOn } = taskOf(run, id);
+    const box = status === 'done' ? '[x]' : '[ ]';
+    const marked = (marks: (boolean | undefined)[]) =>
+      marks
+        .flatMap((met, i) => (met === undefined ? [] : [` (${reviewers[i]?.name}: ${met ? 'met' : 'not met'})`]))
+        .join('');
+    return lines(
+      `- ${box} **[${id}] ${title}**`,
+      `  - Outcome: ${status}${commit ? ` as ${commit}` : ''}${reason ? `: ${oneLine(reason, 1000)}` : ''}`,
+      dependsOn.length > 0 && `  - After: ${dependsOn.join(', ')}`,
+      ...criteria.map(({ text, marks }) => `  - ${box} ${oneLine(text, 4000)}${marked(marks)}`),
+    );
+  });
+  return `${paragraphs(`# ${oneLine(run.goal, 200)}`, lines(...items))}\n`;
+}
+
+export function directiveListOf(run: Run): string {
+  const entries = directivesOf(run).map(({ round, at, by, action, taskId, instructions, frontend, reason }) =>
+    lines(
+      `## Round ${round}, ${new Date(at).toISOString()}, by ${by}\n`,
+      `ACTION: ${action}`,
+      taskId && `SUBTASK: ${taskId}`,
+      frontend !== undefined && `FRONTEND: ${frontend}`,
+      instructions && `INSTRUCTIONS: ${instructions}`,
+      `REASON: ${reason}`,
+    ),
+  );
+  return `${paragraphs('# Directives', ...entries)}\n`;
+}
+
+/** The stories as they stand, in a form that `--prd` reads. */
+export function prdOf(run: Run): object {
+  const userStories = tasksOf(run).map(({ id, title, description, acceptance, dependsOn, files, phase }) => {
+    return { id, title, description, acceptanceCriteria: acceptance, dependsOn, files, passes: phase === 'done' };
+  });
+  return { name: oneLine(run.goal, 200), qualityGates: run.prd?.gates, userStories };
+}

@@ -1,0 +1,94 @@
+import type { Entry } from '../core/events/event.ts';
+import { describeFeedback } from '../core/prompts/feedback.ts';
+import { type Run, tasksOf } from '../core/state/run.ts';
+import type { Phase } from '../core/state/task.ts';
+import { endedBy } from '../kinds/workflow/stages.ts';
+import { workflowLines } from './workflow-log.ts';
+
+/** A line of `run.jsonl`. */
+export interface RunEvent {
+  ts: string;
+  runId: string;
+  type: string;
+  stageId?: string;
+  nodeId?: string;
+  status?: 'done' | 'failed' | 'skipped';
+  reason?: string;
+  detail?: Record<string, unknown>;
+}
+
+export type Line = Omit<RunEvent, 'ts' | 'runId'>;
+
+export function countsOf(run: Run): { done: number; failed: number; skipped: number } {
+  const count = (...phases: Phase[]) => tasksOf(run).filter(({ phase }) => phases.includes(phase)).length;
+  return { done: count('done'), failed: count('failed'), skipped: count('skipped', 'cancelled') };
+}
+
+function linesOf(run: Run, event: Entry): Line[] {
+  const task = 'taskId' in event && event.taskId !== undefined ? run.tasks.get(event.taskId) : undefined;
+  const nodeId = task?.id;
+  switch (event.type) {
+    case 'run.created':
+    case 'run.resumed':
+      return [
+        {
+          type: 'run_start',
+          detail: { name: run.goal, kind: run.kind, resume: event.type === 'run.resumed' || undefined },
+        },
+      ];
+    case 'task.started':
+      return [{ type: 'node_start', nodeId, detail: { agentId: event.agentId, attempt: task?.attempt } }];
+    case 'task.returned':
+      return [
+        { type: 'node_repair', nodeId, reason: describeFeedback(event.feedback), detail: { attempt: task?.attempt } },
+      ];
+    case 'review.submitted': {
+      const { verdict, feedback, ...rest } = event.review;
+      return [{ type: 'judge', nodeId, detail: { verdict, reason: feedback, pass: verdict === 'approve', ...rest } }];
+    }
+    case 'directive.given': {
+      const { taskId, reason, ...detail } = event.directive;
+      return [{ type: 'directive', nodeId: taskId, reason, detail }];
+    }
+    case 'task.landed':
+      return [{ type: 'node_finish', nodeId, status: 'done', detail: { commit: event.commit } }];
+    case 'task.closed': {
+      const failed = event.as === 'failed';
+      return [
+        {
+          type: failed ? 'node_fail' : 'node_skip',
+          nodeId,
+          status: failed ? 'failed' : 'skipped',
+          reason: event.reason,
+        },
+      ];
+    }
+    case 'approval.opened': {
+      const { id, subject, summary: reason } = event;
+      const stageId = subject.kind === 'gate' ? subject.stageId : undefined;
+      const where = { stageId, nodeId: subject.kind === 'checkpoint' ? subject.taskId : undefined };
+      const halt = stageId ? { stoppedAtGate: stageId } : where.nodeId && { stoppedBy: 'checkpoint' };
+      return [
+        { type: 'gate_pending', ...where, reason, detail: { approveWith: `flightdeck approve ${id}` } },
+        ...(halt ? [{ type: 'run_finish', detail: { ...countsOf(run), ...halt } }] : []),
+      ];
+    }
+    case 'run.stopped':
+      return [{ type: 'run_finish', reason: event.reason, detail: { ...countsOf(run), stoppedBy: 'operator' } }];
+    case 'run.finished': {
+      const detail = { ...countsOf(run), stoppedBy: endedBy(run) && 'checkpoint' };
+      return [{ type: 'run_finish', status: event.as, reason: event.reason, detail }];
+    }
+    default:
+      return [];
+  }
+}
+
+/** What `run.jsonl` says of an event that has just been applied. */
+export const outline = (run: Run, entry: Entry): RunEvent[] =>
+  (workflowLines(run, entry) ?? linesOf(run, entry)).map((line) => ({
+    ts: new Date(entry.at).toISOString(),
+    runId: run.id,
+    ...line,
+    stageId: line.stageId ?? run.workflow?.nodes.get(line.nodeId ?? '')?.stage.id,
+  }));

@@ -1,0 +1,44 @@
+import { statuses, type TaskStatus } from '../core/state/graph.ts';
+import { parseReviewer } from '../core/state/roster.ts';
+import type { Run } from '../core/state/run.ts';
+import type { Verdict } from '../core/state/task.ts';
+import { type Directive, isFrontEnd, isReferred } from '../kinds/prd/state.ts';
+
+export interface StoryView {
+  id: string;
+  title: string;
+  status: TaskStatus;
+  frontend: boolean;
+  /** Its reviews are in, and nobody has decided yet. */
+  awaitsDirective: boolean;
+  /** For its latest submission. `name` is the provider, where one was named, and otherwise the role. */
+  reviewers: { seat: string; name: string; review?: Verdict }[];
+  /** One mark for each reviewer, in that order: met, not met, or not said. */
+  criteria: { text: string; marks: (boolean | undefined)[] }[];
+  directives: Directive[];
+}
+
+export const directivesOf = (run: Run): Directive[] => run.prd?.directives ?? [];
+
+/** The tasks of a run of any kind, as stories. */
+export const storiesOf = (run: Run): StoryView[] =>
+  statuses(run).map(([task, status]) => {
+    const reviewers = Array.from(task.reviews, ([seat, review]) => ({
+      seat,
+      name: parseReviewer(seat).cast ?? seat,
+      review,
+    }));
+    return {
+      id: task.id,
+      title: task.title,
+      status,
+      frontend: isFrontEnd(task),
+      awaitsDirective: isReferred(task),
+      reviewers,
+      criteria: task.acceptance.map((text, i) => ({
+        text,
+        marks: reviewers.map(({ review }) => review?.criteria.findLast(({ index }) => index === i + 1)?.met),
+      })),
+      directives: directivesOf(run).filter(({ taskId }) => taskId === task.id),
+    };
+  });
