@@ -12,9 +12,6 @@ import type { FlowEffect, FlowResult } from '../kinds/workflow/effects.ts';
 import { BUDGET, concatenate } from '../kinds/workflow/inputs.ts';
 import type { Check, Injected, Reply, WorkflowNode } from '../kinds/workflow/state.ts';
 import { JUDGE, nodeOf, nodeOfAgent, workflowOf } from '../kinds/workflow/state.ts';
-
-} from '../kinds/workflow/state.ts';
-
 import { examine } from '../plans/artifact.ts';
 import { CONCAT, type PlanNode } from '../plans/workflow-schema.ts';
 import { ARTIFACT_CHARS } from './last-reply.ts';
