@@ -5,8 +5,8 @@ import { listed } from '../core/base/text.ts';
 import { mergeTrees } from './merge.ts';
 import { gitSettings } from './settings.ts';
 
-// The only code that changes the user's checkout. The merge is made aside, and the checkout is then fast-forwarded to
-// it, because a fast-forward is all or nothing.
+// The only code that changes the user's checkout. The merge commit is made without touching the checkout, which is
+// then fast-forwarded to it, because a fast-forward either succeeds whole or changes nothing.
 
 export interface Refused {
   kind: 'refused';
@@ -23,7 +23,8 @@ export interface Merge {
   onto: string;
 }
 
-const UNFINISHED = {
+/** The file that git keeps in its folder while each kind of command is unfinished. */
+const UNFINISHED_COMMANDS = {
   MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
@@ -37,18 +38,18 @@ async function currentPosition(project: Project): Promise<Pick<Merge, 'head' | '
   const { git, gitDir } = await gitSettings(project);
   const [head, onto] = await Promise.all([git.commitOf('HEAD'), git.run(['branch', '--show-current'])]);
   if (!head) return refused('Your current branch has no commits. Switch to the one that should get the work.');
-  const busy = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+  const busy = Object.entries(UNFINISHED_COMMANDS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
   if (busy) return refused(`You are in the middle of a ${busy}. Finish or abort it, then apply again.`);
   return { head, onto: onto || 'HEAD' };
 }
 
-/** Merges a branch with the user's HEAD, and changes neither. */
+/** Makes the merge of a branch with the user's HEAD. No ref and no file is changed. */
 export async function mergeAside(
   project: Project,
   branch: string,
   message: string,
 ): Promise<Merge | Refused | { kind: 'nothing' }> {
-  const { git, signs } = await gitSettings(project);
+  const { git, signsCommits } = await gitSettings(project);
   const [position, tip] = await Promise.all([currentPosition(project), git.commitOf(`refs/heads/${branch}`)]);
   if (!tip) return refused(`The branch ${branch} is gone.`);
   if ('reason' in position) return position;
@@ -59,11 +60,11 @@ export async function mergeAside(
   const { tree, clean, conflicts } = await mergeTrees(git, head, tip);
   if (!clean)
     return refused(`Your branch conflicts with it in ${listed(conflicts)}. To resolve that: git merge ${branch}`);
-  const commit = await git.run(['commit-tree', tree, '-p', head, '-p', tip, ...(signs ? ['-S'] : [])], message);
+  const commit = await git.run(['commit-tree', tree, '-p', head, '-p', tip, ...(signsCommits ? ['-S'] : [])], message);
   return { kind: 'merge', how: 'merge', commit, ...position };
 }
 
-/** Moves the user's checkout to the merge. Gives a refusal, and changes nothing, if that can't be done safely. */
+/** Moves the user's checkout to the merge. Returns a refusal, and changes nothing, if that can't be done safely. */
 export async function fastForward(project: Project, { commit, head, onto }: Merge): Promise<Refused | undefined> {
   const { git } = await gitSettings(project);
   const position = await currentPosition(project);

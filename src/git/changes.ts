@@ -3,20 +3,20 @@ import { type Git, splitNul } from './git.ts';
 
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
-/** A change with what only this folder needs to know of it. */
+/** A change, with the details that are needed to inspect its content. */
 export interface FileChange extends Change {
   /** The id of the old content; zeros for a new file. */
   oldBlob: string;
   isSubmodule: boolean;
 }
 
-/** `options` narrow the comparison, as for `git diff-tree`. */
+/** The files that differ between two commits. `options` are passed to `git diff-tree`. */
 export async function changesBetween(git: Git, base: string, commit: string, ...options: string[]) {
   const compare = ['diff-tree', '-r', '-z', '--raw', '--no-abbrev', '-M', '--ignore-submodules=none', ...options];
   const parts = splitNul(await git.run([...compare, base, commit])).values();
   const changes: FileChange[] = [];
-  for (const head of parts) {
-    const [, mode, oldBlob = '', blob = '', letters = ''] = head.split(' ');
+  for (const header of parts) {
+    const [, mode, oldBlob = '', blob = '', letters = ''] = header.split(' ');
     const status = STATUS[letters.charAt(0)] ?? 'modified';
     const from = status === 'renamed' ? parts.next().value : undefined;
     changes.push({ status, blob, oldBlob, from, path: parts.next().value ?? '', isSubmodule: mode === '160000' });
@@ -24,15 +24,15 @@ export async function changesBetween(git: Git, base: string, commit: string, ...
   return changes;
 }
 
-const isBlank = (id: string) => /^0+$/.test(id);
+const isNullId = (id: string) => /^0+$/.test(id);
 
-/** The content of a blob, or nothing for the id of a file that is not there. */
+/** The content of a blob. It is empty for the all-zero id, which stands for a missing file. */
 export const readBlob = async (git: Git, id: string): Promise<Buffer> =>
-  isBlank(id) ? Buffer.alloc(0) : git.bytes(['cat-file', 'blob', id]);
+  isNullId(id) ? Buffer.alloc(0) : git.bytes(['cat-file', 'blob', id]);
 
-/** The size of each blob in bytes. One that is not there has none. */
+/** The size of each blob in bytes. The all-zero id is left out. */
 export async function blobSizes(git: Git, ids: string[]): Promise<Map<string, number>> {
-  const wanted = ids.filter((id) => !isBlank(id));
+  const wanted = ids.filter((id) => !isNullId(id));
   if (wanted.length === 0) return new Map();
   const rows = await git.run(['cat-file', '--batch-check=%(objectname) %(objectsize)'], `${wanted.join('\n')}\n`);
   return new Map(Array.from(rows.matchAll(/^(\w+) (\d+)$/gm), ([, id = '', size]) => [id, Number(size)]));

@@ -1,11 +1,11 @@
 import type { Committed } from '../core/base/outcomes.ts';
 import { listed } from '../core/base/text.ts';
 import { changesBetween } from './changes.ts';
-import { findCommitHooks, type HookedCommit, passHooks } from './hooks.ts';
+import { type CommitRunner, findCommitHooks, runCommitHooks } from './hooks.ts';
 import { ignoredWork, workElsewhere } from './left-out.ts';
 import { leftoverMarkers } from './markers.ts';
 import { saveWork } from './save.ts';
-import { strandedSubmodules } from './submodules.ts';
+import { submodulesWithLocalWork } from './submodules.ts';
 import { unwantedFiles } from './unwanted.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -17,7 +17,7 @@ export interface Submission {
 }
 
 /** Reads the saved work's changes, and refuses them if they hold what must not land. */
-async function inspect(tree: Worktree, base: string): Promise<Committed> {
+async function inspectChanges(tree: Worktree, base: string): Promise<Committed> {
   const { commit, conflicts } = tree.record;
   const changes = await changesBetween(tree.git, base, commit);
   const unwanted = await unwantedFiles(tree, base, changes);
@@ -32,25 +32,25 @@ function submoduleRefusal(paths: string[]): Committed {
   return { kind: 'refused', failure: { stage: 'commit', command: 'git commit', ending: 'was not run', excerpt } };
 }
 
-/** Commits a task's work. Whatever the verdict, it is on the task's branch afterwards. */
-export async function commitWork(tree: Worktree, submission: Submission, run: HookedCommit): Promise<Committed> {
+/** Commits a task's work. Even work that is refused is saved on the task's branch. */
+export async function commitWork(tree: Worktree, submission: Submission, run: CommitRunner): Promise<Committed> {
   const { branch, head, message } = submission;
-  const [hooksDir, stranded] = await Promise.all([
+  const [hooksDir, submodules] = await Promise.all([
     findCommitHooks(tree),
-    strandedSubmodules(tree.repository.git, tree.project.root),
+    submodulesWithLocalWork(tree.repository.git, tree.project.root),
   ]);
   const saved = await saveWork(tree, hooksDir ? undefined : message);
   if (tree.record.restored) return { kind: 'restored' };
-  if (stranded.length > 0) return submoduleRefusal(stranded);
+  if (submodules.length > 0) return submoduleRefusal(submodules);
 
   const base = await tree.git.run(['merge-base', head, saved]);
-  const [beforeHooks, ignored] = await Promise.all([inspect(tree, base), ignoredWork(tree, branch)]);
+  const [beforeHooks, ignored] = await Promise.all([inspectChanges(tree, base), ignoredWork(tree, branch)]);
   if (beforeHooks.kind !== 'committed') return beforeHooks;
   const leftOut = { ignored, elsewhere: await workElsewhere(tree, branch, beforeHooks.changes) };
   if (!hooksDir || beforeHooks.changes.length === 0) return { ...beforeHooks, ...leftOut };
 
-  const failure = await passHooks(tree, { hooksDir, branch, base, message }, run);
+  const failure = await runCommitHooks(tree, { hooksDir, branch, base, message }, run);
   if (failure) return { kind: 'refused', failure };
-  const afterHooks = await inspect(tree, base);
+  const afterHooks = await inspectChanges(tree, base);
   return afterHooks.kind === 'committed' ? { ...afterHooks, ...leftOut } : afterHooks;
 }

@@ -6,9 +6,9 @@ export interface ConfigEntry {
   value?: string;
 }
 
-/** Every entry that is in force, with the included files read in, in the order in which git reads them. */
+/** Every configuration entry, including those of included files, in the order in which git reads them. */
 export async function readConfig(git: Git): Promise<ConfigEntry[]> {
-  // The scope tells the settings on our own command line from the user's.
+  // The scope is needed to leave out the settings on our own command line.
   const parts = splitNul(await git.run(['config', '--list', '--show-scope', '-z'])).values();
   const entries: ConfigEntry[] = [];
   for (const scope of parts) {
@@ -18,7 +18,7 @@ export async function readConfig(git: Git): Promise<ConfigEntry[]> {
   return entries;
 }
 
-export function isOn(entries: ConfigEntry[], key: string): boolean {
+export function isEnabled(entries: ConfigEntry[], key: string): boolean {
   const entry = entries.findLast((each) => each.key === key);
   return entry !== undefined && !/^(false|no|off|0|)$/i.test(entry.value ?? 'true');
 }
@@ -30,7 +30,7 @@ function valuesByKey(entries: ConfigEntry[]): Map<string, string> {
 }
 
 /** The entries of each key whose values in `others` are not the same. */
-export function differing(entries: ConfigEntry[], others: ConfigEntry[]): ConfigEntry[] {
+export function entriesThatDiffer(entries: ConfigEntry[], others: ConfigEntry[]): ConfigEntry[] {
   const [mine, theirs] = [valuesByKey(entries), valuesByKey(others)];
   return entries.filter(({ key }) => mine.get(key) !== theirs.get(key));
 }

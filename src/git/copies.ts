@@ -2,15 +2,17 @@ import { constants, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, sy
 import { cp } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { stampOf } from './files.ts';
+import { fileStamp } from './files.ts';
 import { type Git, splitNul } from './git.ts';
 import type { Worktree } from './worktree.ts';
 
-// Files that no commit holds, and that are brought into worktrees from the user's checkout.
+// Copies untracked files, such as those that `workspace.copy` names, from the user's checkout into worktrees.
 
-/** The variables in a dotenv file. */
+const DOTENV_NAME = /(^|[./\\])env(\.[\w.-]+)?$/;
+
+/** The variables in a dotenv file. Any other file has none. */
 export const dotenvValues = (file: string) =>
-  /(^|[./\\])env(\.[\w.-]+)?$/.test(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
+  DOTENV_NAME.test(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
 
 /** The files of the user's checkout that match and that git does not track, by their paths from the top. */
 export async function untrackedFiles(user: Git, subdir: string, patterns: string[]): Promise<string[]> {
@@ -21,7 +23,10 @@ export async function untrackedFiles(user: Git, subdir: string, patterns: string
   return splitNul(await user.at(join(user.cwd, subdir)).run(listing));
 }
 
-/** The target of a package manager's link that stays in the repository. A program in `.bin` finds its files by it. */
+/**
+ * The target of a link in `node_modules`, if it stays inside the repository. Such a link must be copied as a link,
+ * because a program in `.bin` finds its other files from its real path.
+ */
 function packageLink(root: string, path: string): string | undefined {
   if (!/(^|\/)node_modules\//.test(path) || !lstatSync(join(root, path)).isSymbolicLink()) return undefined;
   const target = readlinkSync(join(root, path));
@@ -31,7 +36,8 @@ function packageLink(root: string, path: string): string | undefined {
 async function copyFile(from: string, to: string, path: string): Promise<void> {
   const [copy, target] = [join(to, path), packageLink(from, path)];
   if (target === undefined) {
-    // Other links are followed, so that no write in a worktree reaches the user's own file. Node 24's `cpSync` fails on them.
+    // Other links are followed, so that no write in a worktree reaches the user's own file.
+    // This can't use `cpSync`, which fails on links in Node 24.
     await cp(join(from, path), copy, { dereference: true, recursive: true, mode: constants.COPYFILE_FICLONE });
     return;
   }
@@ -49,29 +55,29 @@ export interface CopyRequest {
 }
 
 /**
- * Brings the matching files into a worktree, and gives their paths. A file that is there already is replaced only if
+ * Copies the matching files into a worktree, and returns their paths. A file that is there already is replaced only if
  * it is still our own copy and the original has changed, so nothing that set-up or an agent wrote is overwritten.
  */
 export async function copyInto(tree: Worktree, { patterns, subdir, replaceDeleted }: CopyRequest): Promise<string[]> {
-  const user = tree.habits.git;
+  const user = tree.userGit;
   const paths = await untrackedFiles(user, subdir, patterns);
   const stamps = new Map(Object.entries(tree.record.copyStamps ?? {}));
   const stampsOf = (path: string) => ({
-    original: stampOf(join(user.cwd, path)),
-    copy: stampOf(join(tree.root, path)),
+    original: fileStamp(join(user.cwd, path)),
+    copy: fileStamp(join(tree.root, path)),
   });
-  const due = paths.filter((path) => {
+  const toCopy = paths.filter((path) => {
     const [then, now] = [stamps.get(path), stampsOf(path)];
     if (now.copy === 'gone') return !then || replaceDeleted;
     return now.copy === then?.copy && now.original !== then.original;
   });
-  if (due.length === 0) return paths;
-  // They are recorded first, so that after a crash no copy can be taken for work.
-  tree.note({ copied: [...new Set([...tree.record.copied, ...due])] });
-  for (const path of due) {
+  if (toCopy.length === 0) return paths;
+  // The paths are recorded first, so that after a crash no copy is mistaken for an agent's work.
+  tree.updateRecord({ copied: [...new Set([...tree.record.copied, ...toCopy])] });
+  for (const path of toCopy) {
     await copyFile(user.cwd, tree.root, path);
     stamps.set(path, stampsOf(path));
   }
-  tree.note({ copyStamps: Object.fromEntries(stamps) });
+  tree.updateRecord({ copyStamps: Object.fromEntries(stamps) });
   return paths;
 }

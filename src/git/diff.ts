@@ -4,16 +4,18 @@ import { gitSettings } from './settings.ts';
 
 const PLAIN_DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-relative', '--find-renames'];
 
-/** With the user's own pager and colours. */
+/** Prints a diff with the user's own pager and colours. Returns whether git succeeded. */
 export async function showDiff(project: Project, from: string, to: string, stat: boolean): Promise<boolean> {
   const { cwd, env } = (await gitSettings(project)).git;
-  return !spawnSync('git', [...PLAIN_DIFF, ...(stat ? ['--stat'] : []), from, to, '--'], { cwd, env, stdio: 'inherit' })
-    .status;
+  const args = [...PLAIN_DIFF, ...(stat ? ['--stat'] : []), from, to, '--'];
+  const { status } = spawnSync('git', args, { cwd, env, stdio: 'inherit' });
+  return !status;
 }
 
+/** Returns a patch whose format does not depend on the user's configuration. */
 export async function readDiff(project: Project, from: string, to: string): Promise<string> {
   const { git } = await gitSettings(project);
-  const look = ['--no-color', '--src-prefix=a/', '--dst-prefix=b/'];
-  const patch = await git.run(['-c', 'core.quotePath=false', ...PLAIN_DIFF, ...look, from, to, '--']);
+  const format = ['--no-color', '--src-prefix=a/', '--dst-prefix=b/'];
+  const patch = await git.run(['-c', 'core.quotePath=false', ...PLAIN_DIFF, ...format, from, to, '--']);
   return patch && `${patch}\n`;
 }

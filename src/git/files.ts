@@ -1,21 +1,27 @@
 import { chmodSync, lstatSync, type PathLike, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join, sep } from 'node:path';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import type { Git } from './git.ts';
 
-// Which of a worktree's files are somebody's work, and which only make it run.
+// Lists, compares and deletes the files of a worktree.
 
-/** Never work, even in a project that has no `.gitignore` yet. Files in them that are tracked still count. */
-const NEVER_WORK = ['node_modules', '.venv', '__pycache__', '.pytest_cache'];
-const EXCLUDES = ['--exclude-standard', ...NEVER_WORK.map((name) => `--exclude=${name}`)];
+/** These folders are ignored even in a project with no `.gitignore`. Files in them that git tracks still count. */
+const ALWAYS_IGNORED = ['node_modules', '.venv', '__pycache__', '.pytest_cache'];
+const EXCLUDES = ['--exclude-standard', ...ALWAYS_IGNORED.map((name) => `--exclude=${name}`)];
 
-export const isNeverWork = (path: string): boolean => path.split('/').some((name) => NEVER_WORK.includes(name));
+export const isAlwaysIgnored = (path: string): boolean => path.split('/').some((name) => ALWAYS_IGNORED.includes(name));
 
-/** A path from one of git's listings, as the file system takes it. */
+/** The absolute path of an entry in one of git's listings. It stays in bytes, since it need not be UTF-8. */
 export const fileAt = (root: string, path: Buffer): Buffer => Buffer.concat([Buffer.from(root + sep), path]);
 
-/** Changes whenever the file is written. */
-export function stampOf(file: PathLike): string {
+/** The relative path from `dir` to `path`, or undefined if that lies outside `dir`. */
+export function pathInside(dir: string, path: string): string | undefined {
+  const result = relative(dir, path);
+  return isAbsolute(result) || result.split(sep)[0] === '..' ? undefined : result;
+}
+
+/** A file's size and time, which change whenever it is written, or `gone`. */
+export function fileStamp(file: PathLike): string {
   try {
     const { size, mtimeMs } = lstatSync(file);
     return `${size} ${mtimeMs}`;
@@ -28,7 +34,7 @@ export const distinctPaths = (paths: Buffer[]): Buffer[] => [
   ...new Map(paths.map((path) => [path.toString('latin1'), path])).values(),
 ];
 
-/** Git lists a repository inside the worktree as one entry that ends in `/`. This gives its files instead. */
+/** Git lists a repository inside the worktree as one entry that ends in `/`. This returns its files instead. */
 async function filesOf(git: Git, entry: Buffer): Promise<Buffer[]> {
   if (!String(entry).endsWith('/')) return [entry];
   const dir = join(git.cwd, String(entry));
@@ -38,21 +44,21 @@ async function filesOf(git: Git, entry: Buffer): Promise<Buffer[]> {
   return files.flat().map((path) => Buffer.concat([entry, path]));
 }
 
-/** All that differs from the index, less what git ignores. */
-export async function touchedFiles(git: Git): Promise<Buffer[]> {
+/** The files that differ from the index, deleted ones included, except those that git ignores. */
+export async function modifiedAndNewFiles(git: Git): Promise<Buffer[]> {
   const entries = await git.paths(['ls-files', '-z', '--modified', '--others', ...EXCLUDES]);
   return distinctPaths((await Promise.all(entries.map((entry) => filesOf(git, entry)))).flat());
 }
 
-/** Wholly ignored folders are one entry each, ending in `/`. */
+/** The untracked paths that git ignores. A folder that is ignored whole is one entry, ending in `/`. */
 export async function ignoredPaths(git: Git): Promise<string[]> {
   const paths = (await git.paths(['ls-files', '-z', '--others', '--ignored', '--directory', ...EXCLUDES])).map(String);
   // Git also lists a folder that is not ignored itself but holds only ignored files, just before those files.
   return paths.filter((path, i) => !(path.endsWith('/') && paths[i + 1]?.startsWith(path)));
 }
 
-/** Tests whether a path is one of these, lies in one of these folders, or is a folder that holds one of them. */
-export function touching(paths: string[]): (path: string) => boolean {
+/** Returns a test of whether a path is one of `paths`, lies inside one, or is a folder that holds one. */
+export function overlapsAnyOf(paths: string[]): (path: string) => boolean {
   const withFolders = (path: string) => {
     const names = path.replace(/\/$/, '').split('/');
     return names.map((_, i) => names.slice(0, i + 1).join('/'));
@@ -68,7 +74,7 @@ function makeWritable(path: Buffer): void {
   for (const name of readdirSync(path, 'buffer')) makeWritable(Buffer.concat([path, Buffer.from(sep), name]));
 }
 
-/** Deletes a file or folder. Some tools, Go among them, leave folders that their owner may not write. */
+/** Deletes a file or folder. Some tools, Go among them, leave read-only folders. */
 export async function removeAll(path: string | Buffer): Promise<void> {
   const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(() => {

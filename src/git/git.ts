@@ -5,29 +5,39 @@ import { devNull } from 'node:os';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Set when we are started from a hook or an alias. They would point every command at that one checkout. */
-const PINNING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
+/** Git sets these for hooks and aliases. If we passed them on, every command would act on that one checkout. */
+const REPOSITORY_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
 
 /** Our own commands run no hooks and leave nothing in the background. */
-const QUIET = [`core.hooksPath=${devNull}`, 'gc.auto=0', 'maintenance.auto=false', 'core.fsmonitor=false'];
+const NO_HOOKS_OR_DAEMONS = [
+  `core.hooksPath=${devNull}`,
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'core.fsmonitor=false',
+];
 
+/** A lock file of this age was left by a process that died. */
 const STALE_LOCK_MS = 10_000;
 const HELD_LOCK = /Unable to create '(.+\.lock)': File exists/;
 
-/** Some commands exit with 1 for damage as well as for "no", and only these words tell the two apart. */
-const COMPLAINT = /^(error|fatal|warning: ignoring broken ref)\b/m;
+/** Some commands exit with 1 both for an error and for "no". Only such a message tells the two apart. */
+const ERROR_MESSAGE = /^(error|fatal|warning: ignoring broken ref)\b/m;
 
 export type Env = Record<string, string>;
 
-export const withoutRepositoryVariables = (env: NodeJS.ProcessEnv): Env =>
-  Object.fromEntries(
-    Object.entries(env).flatMap(([name, value]) => (value === undefined || PINNING.test(name) ? [] : [[name, value]])),
-  );
+export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): Env {
+  const kept: Env = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (value !== undefined && !REPOSITORY_VARIABLES.test(name)) kept[name] = value;
+  }
+  return kept;
+}
 
-/** Our own environment, fit for running git in any folder. */
+/** The environment that Flightdeck was started with, made safe for running git in any folder. */
 export const userEnv = (): Env => withoutRepositoryVariables(process.env);
 
-export interface Ran<Output = string> {
+export interface GitResult<Output = string> {
   code: number;
   stdout: Output;
   stderr: string;
@@ -36,7 +46,7 @@ export interface Ran<Output = string> {
 export interface GitOptions {
   /** Configuration for every command, as `key=value`. */
   settings?: string[];
-  /** A lock in this folder, or on one of our branches, is ours to break once its holder must be dead. */
+  /** Stale lock files in this folder are deleted, as are those of our branches. The user's never are. */
   ownDir?: string;
 }
 
@@ -50,10 +60,15 @@ export const nulTerminated = (paths: Buffer[]): Buffer => Buffer.concat(paths.fl
 
 const withoutLastLineBreak = (output: string) => output.replace(/\n$/, '');
 
-const failure = (args: string[], stderr: string) =>
-  new Error(`git ${args.find((arg) => /^[a-z][a-z-]{2,}$/.test(arg))} failed: ${stderr.trim()}`);
+function gitError(args: string[], stderr: string): Error {
+  const subcommand = args.find((arg) => /^[a-z][a-z-]{2,}$/.test(arg));
+  return new Error(`git ${subcommand} failed: ${stderr.trim()}`);
+}
 
-/** Git, in one folder. */
+/** The arguments that give one command these settings, each `key=value`. */
+export const configArgs = (settings: string[]): string[] => settings.flatMap((setting) => ['-c', setting]);
+
+/** Runs git commands in one folder, with one environment. */
 export class Git {
   readonly cwd: string;
   readonly env: Env;
@@ -73,23 +88,23 @@ export class Git {
     return new Git(this.cwd, { ...this.env, ...env }, this.#options);
   }
 
-  /** Where the repository's hooks are, which our own commands never see. */
+  /** The repository's hooks folder. This is asked without our usual settings, which turn hooks off. */
   async hooksDir(): Promise<string> {
     const args = ['rev-parse', '--path-format=absolute', '--git-path', 'hooks'];
     const { code, stdout, stderr } = await this.#spawn(args);
-    if (code !== 0) throw failure(args, stderr);
+    if (code !== 0) throw gitError(args, stderr);
     return withoutLastLineBreak(stdout.toString());
   }
 
-  /** Gives the output, less its last line break. Throws git's own words if it fails. */
+  /** Returns the output without its last line break. Throws git's message if the command fails. */
   async run(args: string[], input?: Input): Promise<string> {
     return withoutLastLineBreak((await this.bytes(args, input)).toString());
   }
 
-  /** Gives the output exactly. Throws git's own words if it fails. */
+  /** Returns the exact output. Throws git's message if the command fails. */
   async bytes(args: string[], input?: Input): Promise<Buffer> {
-    const { code, stdout, stderr } = await this.#waitOutLocks(args, input);
-    if (code !== 0) throw failure(args, stderr);
+    const { code, stdout, stderr } = await this.#spawnRetryingLocks(args, input);
+    if (code !== 0) throw gitError(args, stderr);
     return stdout;
   }
 
@@ -98,25 +113,25 @@ export class Git {
     return splitNul((await this.bytes(args)).toString('latin1')).map((path) => Buffer.from(path, 'latin1'));
   }
 
-  /** For commands whose exit code 1 means "no". Gives nothing for that answer, and throws for an error. */
-  async ask(args: string[]): Promise<string | undefined> {
+  /** For commands whose exit code 1 means "no". Returns undefined for "no", and throws for an error. */
+  async query(args: string[]): Promise<string | undefined> {
     const { code, stdout, stderr } = await this.tryRun(args);
     if (code === 0) return withoutLastLineBreak(stdout);
-    if (code === 1 && !COMPLAINT.test(stderr)) return undefined;
-    throw failure(args, stderr);
+    if (code === 1 && !ERROR_MESSAGE.test(stderr)) return undefined;
+    throw gitError(args, stderr);
   }
 
-  /** The commit that a ref points to, or nothing if there is no such ref. Throws if the ref or its commit is damaged. */
+  /** The commit that a ref points to, or undefined if there is none. Throws if the ref or its commit is damaged. */
   async commitOf(ref: string): Promise<string | undefined> {
-    const commit = await this.ask(['rev-parse', '--quiet', '--verify', `${ref}^{commit}`]);
+    const commit = await this.query(['rev-parse', '--quiet', '--verify', `${ref}^{commit}`]);
     if (commit) return commit;
-    const target = await this.ask(['rev-parse', '--quiet', '--verify', ref]);
+    const target = await this.query(['rev-parse', '--quiet', '--verify', ref]);
     if (target) throw new Error(`the repository is damaged: ${ref} points to ${target}, which git can't read`);
     return undefined;
   }
 
   async hasCommit(id: string): Promise<boolean> {
-    return (await this.ask(['rev-parse', '--quiet', '--verify', `${id}^{commit}`])) !== undefined;
+    return (await this.query(['rev-parse', '--quiet', '--verify', `${id}^{commit}`])) !== undefined;
   }
 
   /** Whether a commit has a file or folder at this path, which starts at the top of the repository. */
@@ -124,40 +139,44 @@ export class Git {
     return (await this.run(['--literal-pathspecs', 'ls-tree', '--full-tree', commit, '--', path])) !== '';
   }
 
+  /** Whether `ancestor` is `commit` or is in its history. */
   async contains(commit: string, ancestor: string): Promise<boolean> {
-    return commit === ancestor || (await this.ask(['merge-base', '--is-ancestor', ancestor, commit])) !== undefined;
+    return commit === ancestor || (await this.query(['merge-base', '--is-ancestor', ancestor, commit])) !== undefined;
   }
 
   /** For callers that read the exit code themselves. */
-  async tryRun(args: string[], input?: Input): Promise<Ran> {
-    const ran = await this.#waitOutLocks(args, input);
-    return { ...ran, stdout: ran.stdout.toString() };
+  async tryRun(args: string[], input?: Input): Promise<GitResult> {
+    const result = await this.#spawnRetryingLocks(args, input);
+    return { ...result, stdout: result.stdout.toString() };
   }
 
-  async #waitOutLocks(args: string[], input?: Input): Promise<Ran<Buffer>> {
-    const settings = [...QUIET, ...(this.#options.settings ?? [])].flatMap((setting) => ['-c', setting]);
-    for (const end = Date.now() + STALE_LOCK_MS * 2; ; await sleep(50)) {
-      const ran = await this.#spawn([...settings, ...args], input);
-      const lock = ran.code === 0 ? undefined : HELD_LOCK.exec(ran.stderr)?.[1];
-      if (!lock || !this.#owns(lock) || Date.now() > end) return ran;
+  async #spawnRetryingLocks(args: string[], input?: Input): Promise<GitResult<Buffer>> {
+    const settings = configArgs([...NO_HOOKS_OR_DAEMONS, ...(this.#options.settings ?? [])]);
+    const deadline = Date.now() + STALE_LOCK_MS * 2;
+    while (true) {
+      const result = await this.#spawn([...settings, ...args], input);
+      const lock = result.code === 0 ? undefined : HELD_LOCK.exec(result.stderr)?.[1];
+      if (!lock || !this.#ownsLock(lock) || Date.now() > deadline) return result;
       const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
       if (Date.now() - since > STALE_LOCK_MS) rmSync(lock, { force: true });
+      await sleep(50);
     }
   }
 
-  #owns(lock: string): boolean {
+  #ownsLock(lock: string): boolean {
     const { ownDir } = this.#options;
     return lock.includes('/refs/heads/flightdeck/') || (ownDir !== undefined && lock.startsWith(ownDir));
   }
 
-  async #spawn(args: string[], input?: Input): Promise<Ran<Buffer>> {
+  async #spawn(args: string[], input?: Input): Promise<GitResult<Buffer>> {
     const child = spawn('git', args, {
       cwd: this.cwd,
       env: { ...this.env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' },
-      // Out of our process group, so that Ctrl-C does not cut a save short.
+      // In a process group of its own, git is not interrupted by Ctrl-C in the middle of a save.
       detached: process.platform !== 'win32',
       windowsHide: true,
     });
+    // Git may exit before it has read its input. Its exit code then says why.
     child.stdin.on('error', () => {}).end(input);
     const [[code], stdout, stderr] = await Promise.all([
       once(child, 'close'),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { ConfigEntry } from './config.ts';
 import type { GitSettings } from './settings.ts';
 
-// What a private git folder takes over from the user's, so that git behaves there as it does in their checkout.
+// What a private git folder inherits from the user's, so that git behaves there as it does in their checkout.
 
 /** Settings that describe the user's own git folder or checkout, and would be wrong for another. */
 const NOT_INHERITED =
@@ -32,13 +32,13 @@ export function privateConfig({ config, objectFormat }: GitSettings): ConfigEntr
   ];
 }
 
-/** What git keeps in its folder for itself. Anything else is a tool's, such as the key of an encrypting filter. */
-const GITS_OWN =
+/** The entries that git itself keeps in its folder. Any other belongs to a tool, as git-crypt's key does. */
+const GIT_INTERNAL =
   /^(objects|refs|reftable|logs|info|hooks|branches|modules|worktrees|lfs|rr-cache|sequencer|commondir|gitdir|locked|shallow|description|AUTO_MERGE|SQUASH_MSG)$|^(config|index|sharedindex|packed-refs|gc)(\.|$)|^(rebase-|fsmonitor|MERGE_|BISECT_)|(HEAD|EDITMSG|\.lock)$/;
 
-/** A tool's entry with more than this is a store or a cache, and is left out. */
-const TOOL_BYTES = 1024 * 1024;
-const TOOL_FILES = 100;
+/** A tool's entry that is larger than this is assumed to be a cache, and is not copied. */
+const MAX_TOOL_BYTES = 1024 * 1024;
+const MAX_TOOL_FILES = 100;
 
 function isSmall(path: string): boolean {
   const pending = [path];
@@ -48,7 +48,7 @@ function isSmall(path: string): boolean {
     if (stat?.isDirectory()) for (const name of readdirSync(each)) pending.push(join(each, name));
     else if (stat?.isFile()) bytes += stat.size;
     else return false;
-    if (bytes > TOOL_BYTES || pending.length > TOOL_FILES) return false;
+    if (bytes > MAX_TOOL_BYTES || pending.length > MAX_TOOL_FILES) return false;
   }
   return true;
 }
@@ -62,7 +62,7 @@ export async function copyInheritedFiles(sharedDir: string, checkoutDir: string,
   const sources = new Map(fixed.map((name) => [name, join(sharedDir, name)]));
   for (const dir of new Set([sharedDir, checkoutDir])) {
     for (const name of namesIn(dir)) {
-      if (!GITS_OWN.test(name) && isSmall(join(dir, name))) sources.set(name, join(dir, name));
+      if (!GIT_INTERNAL.test(name) && isSmall(join(dir, name))) sources.set(name, join(dir, name));
     }
   }
   for (const [name, source] of sources) {

@@ -19,7 +19,7 @@ export async function copyLfsObjects(fromGitDir: string, toGitDir: string): Prom
   for (const name of readdirSync(from, { recursive: true, encoding: 'utf8' })) {
     const id = OBJECT.exec(name)?.[1];
     if (!id || existsSync(join(to, name)) || (await digestOf(join(from, name))) !== id) continue;
-    // Git LFS takes any file of that name for the whole object.
+    // Git LFS trusts any file with an object's name, so a partial copy must not have that name.
     const draft = join(to, `${name}.${randomUUID()}`);
     await cp(join(from, name), draft, { dereference: true });
     await rename(draft, join(to, name));

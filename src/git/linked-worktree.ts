@@ -1,10 +1,10 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isOn } from './config.ts';
+import { isEnabled } from './config.ts';
 import type { Git } from './git.ts';
-import { linkedRecordFile } from './record.ts';
 import { isCheckedOut, submodulesOf } from './submodules.ts';
 import type { Worktree } from './worktree.ts';
+import { linkedRecordFile } from './worktree-record.ts';
 
 // In format 1 each worktree was a linked worktree of the user's repository. This converts one, with its unsaved work.
 
@@ -50,8 +50,8 @@ async function embedSubmodules(git: Git, original: string): Promise<void> {
 }
 
 /** Gives the private git folder the agent's HEAD, its index, its unfinished merge and its sparse patterns. */
-async function takeOver(tree: Worktree, registration: string): Promise<void> {
-  const head = (await tree.habits.git.with({ GIT_DIR: registration }).commitOf('HEAD')) ?? tree.record.commit;
+async function importState(tree: Worktree, registration: string): Promise<void> {
+  const head = (await tree.userGit.with({ GIT_DIR: registration }).commitOf('HEAD')) ?? tree.record.commit;
   await startAt(tree, head);
   const sharedIndexes = readdirSync(registration).filter((name) => name.startsWith('sharedindex.'));
   for (const name of [...sharedIndexes, 'index', 'MERGE_HEAD', 'info/sparse-checkout']) {
@@ -60,12 +60,13 @@ async function takeOver(tree: Worktree, registration: string): Promise<void> {
   }
 }
 
-/** With no registration left, the task's branch has the agent's commits. */
-async function takeOverPruned(tree: Worktree): Promise<void> {
+/** Where git has pruned the registration, the agent's commits are found on the task's branch. */
+async function importPrunedState(tree: Worktree): Promise<void> {
   const { commit, branch } = tree.record;
-  await startAt(tree, (branch && (await tree.habits.git.commitOf(`refs/heads/${branch}`))) || commit);
-  // It was as sparse as the user's checkout, so missing files are no work. Without `.git`, `repair` brings them back.
-  if (isOn(tree.habits.config, 'core.sparsecheckout')) rmSync(join(tree.root, '.git'), { force: true });
+  await startAt(tree, (branch && (await tree.userGit.commitOf(`refs/heads/${branch}`))) || commit);
+  // The worktree was as sparse as the user's checkout, so its missing files were not deleted by the agent.
+  // Removing `.git` makes `repair` restore them.
+  if (isEnabled(tree.settings.config, 'core.sparsecheckout')) rmSync(join(tree.root, '.git'), { force: true });
 }
 
 async function startAt(tree: Worktree, head: string): Promise<void> {
@@ -73,20 +74,20 @@ async function startAt(tree: Worktree, head: string): Promise<void> {
   await tree.readIndex(head);
   await tree.repository.create();
   await tree.repository.copyRefs();
-  tree.showAgent(head);
+  tree.setAgentHead(head);
 }
 
-/** Safe to repeat after a crash: nobody uses the worktree until its old record is gone, which is the last step. */
+/** Safe to repeat after a crash: the old record is deleted last, and the worktree is not used while it exists. */
 export async function convertLinkedWorktree(tree: Worktree): Promise<void> {
   const registration = registrationOf(tree);
-  tree.note({ setupKey: undefined });
+  tree.updateRecord({ setupKey: undefined });
   if (tree.isReady) {
-    if (registration) await takeOver(tree, registration);
-    else if (!tree.repository.exists) await takeOverPruned(tree);
+    if (registration) await importState(tree, registration);
+    else if (!tree.repository.exists) await importPrunedState(tree);
     await tree.repair();
     await embedSubmodules(tree.repository.git, tree.project.root);
   }
-  // Never `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
+  // `git worktree prune` is avoided: it would also forget any worktree of the user's on a disk that is not mounted.
   if (registration) {
     // This file goes first, so that a half-deleted registration is never found again.
     rmSync(join(registration, 'gitdir'));

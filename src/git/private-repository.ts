@@ -2,8 +2,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, r
 import { dirname, join } from 'node:path';
 import type { Project } from '../core/base/project.ts';
 import { formatConfig } from './config.ts';
-import { stampOf } from './files.ts';
-import { Git } from './git.ts';
+import { fileStamp } from './files.ts';
+import { configArgs, Git } from './git.ts';
 import { copyInheritedFiles, privateConfig } from './inherited.ts';
 import { copyLfsObjects } from './lfs.ts';
 import type { GitSettings } from './settings.ts';
@@ -15,7 +15,7 @@ const LEFT_BY_COMMANDS = [
 ];
 
 /** Where an agent has left HEAD. */
-export interface Position {
+export interface HeadState {
   /** Absent on a branch that has no commit yet. */
   head?: string;
   /** The other side of an unfinished merge. */
@@ -30,16 +30,16 @@ export interface Position {
  */
 export class PrivateRepository {
   readonly dir: string;
-  /** Git as the worktree's agent has it. */
+  /** Git as the worktree's agent sees it. */
   readonly git: Git;
   readonly #project: Project;
-  readonly #user: GitSettings;
+  readonly #settings: GitSettings;
 
-  constructor(dir: string, root: string, project: Project, user: GitSettings) {
+  constructor(dir: string, root: string, project: Project, settings: GitSettings) {
     this.dir = dir;
-    this.git = new Git(root, user.git.env, { ownDir: dir });
+    this.git = new Git(root, settings.git.env, { ownDir: dir });
     this.#project = project;
-    this.#user = user;
+    this.#settings = settings;
   }
 
   get exists(): boolean {
@@ -48,33 +48,33 @@ export class PrivateRepository {
 
   /** Changes whenever git writes the index. */
   get indexStamp(): string {
-    return stampOf(join(this.dir, 'index'));
+    return fileStamp(join(this.dir, 'index'));
   }
 
-  /** Whether git has stored anything here. Until it has, there can be no commit that the user's repository lacks. */
+  /** Whether git has stored any object here. If not, the user's repository has every commit that this one has. */
   get hasObjects(): boolean {
     const objects = join(this.dir, 'objects');
     return readdirSync(objects).some((name) => name !== 'info' && readdirSync(join(objects, name)).length > 0);
   }
 
-  /** Makes the folder, or what is missing of it. It has no HEAD until `point` is called. */
+  /** Makes the folder, or what is missing of it. It has no HEAD until `setHead` is called. */
   async create(): Promise<void> {
     for (const name of ['refs/heads', 'refs/tags', 'hooks', 'info'])
       mkdirSync(join(this.dir, name), { recursive: true, mode: 0o700 });
     this.#write('objects/info/alternates', `${join(this.#project.gitDir, 'objects')}\n`);
-    await copyInheritedFiles(this.#project.gitDir, this.#user.gitDir, this.dir);
-    this.#write('config', formatConfig(privateConfig(this.#user)));
+    await copyInheritedFiles(this.#project.gitDir, this.#settings.gitDir, this.dir);
+    this.#write('config', formatConfig(privateConfig(this.#settings)));
   }
 
-  /** Gives it a copy of the user's branches and tags as they are now, and starts a new log of HEAD. */
+  /** Copies the user's branches and tags as they are now, and clears the reflog of HEAD. */
   async copyRefs(): Promise<void> {
     const listing = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'];
-    this.#write('packed-refs', await this.#user.git.bytes(listing));
+    this.#write('packed-refs', await this.#settings.git.bytes(listing));
     this.#remove('refs/heads/flightdeck', 'logs/refs/heads/flightdeck', 'logs/HEAD');
   }
 
   /** Puts HEAD on a commit, and ends any unfinished command. With `index`, that file becomes its index. */
-  point(commit: string, branch: string | undefined, index?: string): void {
+  setHead(commit: string, branch: string | undefined, index?: string): void {
     this.#remove(...LEFT_BY_COMMANDS);
     if (branch) {
       this.#remove(`refs/heads/${branch}.lock`);
@@ -87,21 +87,21 @@ export class PrivateRepository {
     renameSync(join(this.dir, 'index.new'), join(this.dir, 'index'));
   }
 
-  /** Brings back the files that a sparse checkout has left out, which would otherwise be taken for deleted. */
+  /** Restores the files that a sparse checkout has left out, which would otherwise look deleted. */
   async endSparseCheckout(): Promise<void> {
     if (!existsSync(join(this.dir, 'info/sparse-checkout'))) return;
     await this.git.run(['sparse-checkout', 'disable']);
     this.#remove('info/sparse-checkout');
   }
 
-  /** Whether HEAD is as `point` left it. */
+  /** Whether HEAD is as `setHead` left it. */
   isAt(commit: string, branch: string | undefined): boolean {
     if (LEFT_BY_COMMANDS.some((name) => existsSync(join(this.dir, name)))) return false;
     if (!branch) return this.#read('HEAD') === commit;
     return this.#read('HEAD') === `ref: refs/heads/${branch}` && this.#read(`refs/heads/${branch}`) === commit;
   }
 
-  async position(): Promise<Position> {
+  async headState(): Promise<HeadState> {
     const isMerging = existsSync(join(this.dir, 'MERGE_HEAD'));
     const head = await this.git.commitOf('HEAD');
     return { head, merging: isMerging ? await this.git.commitOf('MERGE_HEAD') : undefined };
@@ -109,32 +109,37 @@ export class PrivateRepository {
 
   /** The commits at which the agent may have left work: its branches, its stashes, and detached HEADs that it left. */
   async tips(): Promise<string[]> {
-    const branches = await this.git.run(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads']);
-    const ours = new Set(this.#read('packed-refs').split('\n'));
-    // A file written by `git pack-refs` starts with a comment, and holds the agent's branches too.
-    const isRepacked = this.#read('packed-refs').startsWith('#');
-    const own = branches.split('\n').filter((row) => row && (isRepacked || !ours.has(row)));
-    const stashes = this.#log('refs/stash').map(({ to }) => to);
-    const left = this.#log('HEAD').filter(({ message }) => /^checkout: moving from [\da-f]{40,} /.test(message));
-    return [...new Set([...own.map((row) => row.replace(/ .*/, '')), ...stashes, ...left.map(({ from }) => from)])];
+    const listing = await this.git.run(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads']);
+    const packed = this.#read('packed-refs');
+    // A file written by `git pack-refs` starts with a comment, and holds the agent's branches as well as our copies.
+    const copied = new Set(packed.startsWith('#') ? [] : packed.split('\n'));
+    const branches = listing
+      .split('\n')
+      .filter((row) => row && !copied.has(row))
+      .map((row) => row.replace(/ .*/, ''));
+    const stashes = this.#reflog('refs/stash').map(({ to }) => to);
+    const detachedHeads = this.#reflog('HEAD')
+      .filter(({ message }) => /^checkout: moving from [\da-f]{40,} /.test(message))
+      .map(({ from }) => from);
+    return [...new Set([...branches, ...stashes, ...detachedHeads])];
   }
 
   /** The last commit that the agent made since it was given this folder. */
   lastCommit(): string | undefined {
-    return this.#log('HEAD').findLast(({ message }) => /^commit\b/.test(message))?.to;
+    return this.#reflog('HEAD').findLast(({ message }) => /^commit\b/.test(message))?.to;
   }
 
   /** Copies commits into the user's repository, and moves no ref there. Git verifies each object as it arrives. */
-  async send(commits: string[]): Promise<void> {
+  async exportCommits(commits: string[]): Promise<void> {
     if (commits.length === 0 || !this.hasObjects) return;
     await copyLfsObjects(this.dir, this.#project.gitDir);
     const settings = ['protocol.version=2', 'protocol.file.allow=always', 'fetch.writeCommitGraph=false'];
-    const only = ['--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
-    const fetch = [...settings.flatMap((setting) => ['-c', setting]), 'fetch', '--quiet', ...only, '--stdin', this.dir];
-    await this.#user.git.run(fetch, `${commits.join('\n')}\n`);
+    const objectsOnly = ['--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
+    const fetch = [...configArgs(settings), 'fetch', '--quiet', ...objectsOnly, '--stdin', this.dir];
+    await this.#settings.git.run(fetch, `${commits.join('\n')}\n`);
   }
 
-  #log(ref: string): { from: string; to: string; message: string }[] {
+  #reflog(ref: string): { from: string; to: string; message: string }[] {
     const rows = this.#read(`logs/${ref}`).matchAll(/^([\da-f]+) ([\da-f]+) [^\t\n]*\t?(.*)$/gm);
     return Array.from(rows, ([, from = '', to = '', message = '']) => ({ from, to, message }));
   }

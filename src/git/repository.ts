@@ -8,10 +8,10 @@ import { gitSettings } from './settings.ts';
 
 const GET_GIT = 'Install git 2.38 or later: https://git-scm.com/downloads';
 
-/** Throws, with the cure, unless git is there and new enough for `merge-tree --write-tree`. */
+/** Returns git's version. Throws unless git is installed and new enough for `merge-tree --write-tree`. */
 export async function gitVersion(): Promise<string> {
-  const said = await new Git(tmpdir(), userEnv()).run(['--version']).catch(() => '');
-  const [version, major, minor] = /(\d+)\.(\d+)[.\d]*/.exec(said) ?? [];
+  const output = await new Git(tmpdir(), userEnv()).run(['--version']).catch(() => '');
+  const [version, major, minor] = /(\d+)\.(\d+)[.\d]*/.exec(output) ?? [];
   if (!version) throw new InputError(`git was not found. ${GET_GIT}`);
   if (Number(major) * 1000 + Number(minor) < 2038) throw new InputError(`git ${version} is too old. ${GET_GIT}`);
   return version;
@@ -51,7 +51,7 @@ export async function openRepository(dir: string): Promise<{ project: Project; h
   }
   const dirty = splitNul(await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']));
   const usesLfs =
-    lacksLfs && (await git.ask(['grep', '-q', 'filter=lfs', head, '--', '*.gitattributes'])) !== undefined;
+    lacksLfs && (await git.query(['grep', '-q', 'filter=lfs', head, '--', '*.gitattributes'])) !== undefined;
   const names = dirty.map((entry) => entry.slice(3));
   const warnings = [
     dirty.length > 0 &&
@@ -65,9 +65,9 @@ export async function createBranch(project: Project, branch: string, commit: str
   const { git } = await gitSettings(project);
   const { code, stderr } = await git.tryRun(['update-ref', `refs/heads/${branch}`, commit, '']);
   if (code === 0) return;
-  const inTheWay = await git.commitOf('refs/heads/flightdeck');
+  const isNameTaken = await git.commitOf('refs/heads/flightdeck');
   throw new InputError(
-    inTheWay
+    isNameTaken
       ? 'Your branch "flightdeck" is in the way of our branches, flightdeck/*. Rename it: git branch -m flightdeck NEW-NAME'
       : `Could not make the branch ${branch}. Git says: ${stderr.trim()}`,
   );

@@ -3,13 +3,14 @@ import { isOnSomeRef, keepOnBranch, setTaskBranch } from './branches.ts';
 import { splitNul } from './git.ts';
 import { commitTree } from './merge.ts';
 import { stageWork } from './staging.ts';
-import { strandedSubmodules } from './submodules.ts';
+import { submodulesWithLocalWork } from './submodules.ts';
 import type { Worktree } from './worktree.ts';
 
 // Moves an agent's work from its worktree into the user's repository. Nothing here runs a hook or signs.
 
 export const SAVE_MESSAGE = 'Save unfinished work\n';
 
+/** Whether the agent's commits up to `head` add a file that was copied from the user's checkout. */
 async function holdsCopiedFile(tree: Worktree, head: string): Promise<boolean> {
   const { commit, copied } = tree.record;
   if (copied.length === 0) return false;
@@ -18,76 +19,84 @@ async function holdsCopiedFile(tree: Worktree, head: string): Promise<boolean> {
   return copied.some((path) => added.has(path));
 }
 
-/** The parents for the next commit: where the agent has left HEAD, if the task's branch can be built on that. */
+/**
+ * The parents of the next commit. It is built on the agent's own commits, unless those are unrelated to the task's
+ * branch or hold a copied file, which may be a secret.
+ */
 async function parentsOf(tree: Worktree): Promise<string[]> {
   const { repository, git } = tree;
   const { commit, branch } = tree.record;
   if (repository.isAt(commit, branch)) return [commit];
-  const { head = commit, merging } = await repository.position();
+  const { head = commit, merging } = await repository.headState();
   const parents = merging ? [head, merging] : [head];
-  await repository.send(parents);
+  await repository.exportCommits(parents);
   if (head === commit) return parents;
-  const isRelated = (await git.ask(['merge-base', commit, head])) !== undefined;
+  const isRelated = (await git.query(['merge-base', commit, head])) !== undefined;
   return isRelated && !(await holdsCopiedFile(tree, head)) ? parents : [commit];
 }
 
 /** Keeps each of these commits on a branch, unless a ref of the user's repository leads to it already. */
-export async function keepAside(tree: Worktree, commits: string[]): Promise<void> {
+export async function keepLeftovers(tree: Worktree, commits: string[]): Promise<void> {
   const { branch: during, setAside = [] } = tree.record;
   const unknown = commits.filter(
     (commit) => commit !== tree.record.commit && !setAside.some((kept) => kept.commit === commit),
   );
-  await tree.repository.send(unknown);
+  await tree.repository.exportCommits(unknown);
   for (const commit of unknown) {
-    if (await isOnSomeRef(tree.habits.git, commit)) continue;
-    const branch = await keepOnBranch(tree.habits.git, tree.sparePrefix, commit);
-    tree.note({ setAside: [...(tree.record.setAside ?? []), { commit, branch, during }] });
+    if (await isOnSomeRef(tree.userGit, commit)) continue;
+    const branch = await keepOnBranch(tree.userGit, tree.leftoverPrefix, commit);
+    tree.updateRecord({ setAside: [...(tree.record.setAside ?? []), { commit, branch, during }] });
   }
+}
+
+/** Whether our index differs from the commit. After a crash it may hold changes that were staged but not committed. */
+async function indexDiffersFrom({ git }: Worktree, commit: string): Promise<boolean> {
+  return (await git.query(['diff-index', '--cached', '--quiet', commit, '--'])) === undefined;
+}
+
+/** Puts a saved commit on the task's branch, or on a branch of its own if the worktree has no task. */
+async function putOnBranch(tree: Worktree, commit: string, parent: string): Promise<void> {
+  const { branch } = tree.record;
+  if (branch) await setTaskBranch(tree.userGit, branch, commit, parent);
+  else if (!(await isOnSomeRef(tree.userGit, commit))) await keepOnBranch(tree.userGit, tree.leftoverPrefix, commit);
 }
 
 /**
  * Commits the files as they are, wherever the agent has left HEAD, and keeps what it has stashed or left on other
- * branches. With a message there is always a new commit. Gives the commit that holds the files.
+ * branches. With a message there is always a new commit. Returns the commit that holds the files.
  */
-export async function saveWork(tree: Worktree, message?: string, takes = (_path: string) => true): Promise<string> {
+export async function saveWork(tree: Worktree, message?: string, includes = (_path: string) => true): Promise<string> {
   if (!tree.isReady) return tree.record.commit;
   const { git, repository } = tree;
   const { commit: last, branch } = tree.record;
-  const [parents, staged] = await Promise.all([parentsOf(tree), stageWork(tree, takes)]);
+  const [parents, hasStaged] = await Promise.all([parentsOf(tree), stageWork(tree, includes)]);
   const [head = last] = parents;
 
-  // After a crash our index may hold changes that were staged but never committed, so `staged` alone can't tell.
-  const isUnchanged = async () =>
-    parents.length === 1 && (await git.ask(['diff-index', '--cached', '--quiet', head, '--'])) !== undefined;
-  const needsCommit = message !== undefined || !(await isUnchanged());
+  const needsCommit = message !== undefined || parents.length > 1 || (await indexDiffersFrom(tree, head));
   const commit = needsCommit
     ? await commitTree(git, await git.run(['write-tree']), parents, message ?? SAVE_MESSAGE)
     : head;
 
-  if (commit !== last) {
-    if (branch) await setTaskBranch(tree.habits.git, branch, commit, head);
-    else if (!(await isOnSomeRef(tree.habits.git, commit)))
-      await keepOnBranch(tree.habits.git, tree.sparePrefix, commit);
-  }
-  if (staged || commit !== last || !repository.isAt(commit, branch)) tree.showAgent(commit, { commit });
-  if (repository.hasObjects) await keepAside(tree, await repository.tips());
+  if (commit !== last) await putOnBranch(tree, commit, head);
+  if (hasStaged || commit !== last || !repository.isAt(commit, branch)) tree.setAgentHead(commit, { commit });
+  if (repository.hasObjects) await keepLeftovers(tree, await repository.tips());
   return commit;
 }
 
-/** Saves, and lets go of the task's branch, so that another worktree can have it. */
-export async function release(tree: Worktree): Promise<void> {
+/** Saves, then detaches from the task's branch, so that another worktree can check it out. */
+export async function saveAndRelease(tree: Worktree): Promise<void> {
   const commit = await saveWork(tree);
   if (!tree.record.branch) return;
-  if (tree.isReady) tree.showAgent(commit, { branch: undefined });
-  else tree.note({ branch: undefined });
+  if (tree.isReady) tree.setAgentHead(commit, { branch: undefined });
+  else tree.updateRecord({ branch: undefined });
 }
 
-/** Saves, then deletes the worktree. Throws, and deletes nothing, if it holds work that no branch can. */
+/** Saves, then deletes the worktree. Throws, and deletes nothing, if it holds work that can't be put on a branch. */
 export async function saveAndErase(tree: Worktree): Promise<void> {
   if (tree.isReady) {
     await saveWork(tree);
-    const stranded = await strandedSubmodules(tree.repository.git, tree.project.root);
-    if (stranded.length > 0) throw new Error(`the submodule ${listed(stranded)} holds work that is on no branch`);
+    const submodules = await submodulesWithLocalWork(tree.repository.git, tree.project.root);
+    if (submodules.length > 0) throw new Error(`the submodule ${listed(submodules)} holds work that is on no branch`);
   }
   await tree.erase();
 }

@@ -1,12 +1,13 @@
 import { devNull } from 'node:os';
 import which from 'which';
 import type { Project } from '../core/base/project.ts';
-import { type ConfigEntry, differing, isOn, readConfig } from './config.ts';
+import { type ConfigEntry, entriesThatDiffer, isEnabled, readConfig } from './config.ts';
 import { type Env, Git, userEnv } from './git.ts';
 
-const FRESH_MS = 5000;
+/** Settings are read again after this long, so that a running server notices changes to them. */
+const CACHE_MS = 5000;
 
-const STAND_IN = {
+const FALLBACK_IDENTITY = {
   GIT_AUTHOR_NAME: 'Flightdeck',
   GIT_AUTHOR_EMAIL: 'flightdeck@localhost',
   GIT_COMMITTER_NAME: 'Flightdeck',
@@ -17,14 +18,14 @@ const STAND_IN = {
 export interface GitSettings {
   /** Git in the user's checkout. */
   git: Git;
-  /** What has to be added to the environment for git to work here. */
-  mends: Env;
-  signs: boolean;
+  /** Variables that git needs to work here: an identity if the user has none, and LFS turned off if it is missing. */
+  extraEnv: Env;
+  signsCommits: boolean;
   /** The checkout's own git folder. In a linked worktree it is not the one that all worktrees share. */
   gitDir: string;
   /** `sha1` or `sha256`. */
   objectFormat: string;
-  /** The configuration that holds in the checkout, but not outside it. */
+  /** The entries that apply in this repository only: its own, and those of conditional includes. */
   config: ConfigEntry[];
   /** Git is told to use LFS, which is not installed. */
   lacksLfs: boolean;
@@ -42,35 +43,53 @@ function withoutLfs(env: Env): Env {
   ]);
 }
 
-async function learn(root: string): Promise<GitSettings> {
+/** Whether the configuration names an LFS filter whose program is not installed. */
+async function isLfsMissing(config: ConfigEntry[]): Promise<boolean> {
+  const filter = config.findLast(({ key, value }) => /^filter\.lfs\.(process|smudge)$/.test(key) && value);
+  const program = filter?.value?.split(/\s+/)[0];
+  return program !== undefined && !(await which(program, { nothrow: true }));
+}
+
+async function hasIdentity(git: Git): Promise<boolean> {
+  const results = await Promise.all(
+    ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'].map((name) => git.tryRun(['var', name])),
+  );
+  return results.every(({ code }) => code === 0);
+}
+
+async function readSettings(root: string): Promise<GitSettings> {
   const git = new Git(root, userEnv());
-  const knows = async (identity: string) => (await git.tryRun(['var', identity])).code === 0;
-  const [where, inside, outside, author, committer] = await Promise.all([
+  const [facts, config, globalConfig, isIdentified] = await Promise.all([
     git.run(['rev-parse', '--show-object-format', '--absolute-git-dir']),
     readConfig(git),
     readConfig(git.with({ GIT_DIR: devNull })),
-    knows('GIT_AUTHOR_IDENT'),
-    knows('GIT_COMMITTER_IDENT'),
+    hasIdentity(git),
   ]);
-  const [objectFormat = '', gitDir = ''] = where.split('\n');
-  const lfs = inside.findLast(({ key, value }) => /^filter\.lfs\.(process|smudge)$/.test(key) && value);
-  const program = lfs?.value?.split(/\s+/)[0];
-  const lacksLfs = program !== undefined && !(await which(program, { nothrow: true }));
-  const mends = { ...(author && committer ? {} : STAND_IN), ...(lacksLfs ? withoutLfs(git.env) : {}) };
-  const signs = isOn(inside, 'commit.gpgsign');
-  return { git: git.with(mends), mends, signs, lacksLfs, gitDir, objectFormat, config: differing(inside, outside) };
+  const [objectFormat = '', gitDir = ''] = facts.split('\n');
+  const lacksLfs = await isLfsMissing(config);
+  const extraEnv = { ...(isIdentified ? {} : FALLBACK_IDENTITY), ...(lacksLfs ? withoutLfs(git.env) : {}) };
+  return {
+    git: git.with(extraEnv),
+    extraEnv,
+    signsCommits: isEnabled(config, 'commit.gpgsign'),
+    lacksLfs,
+    gitDir,
+    objectFormat,
+    config: entriesThatDiffer(config, globalConfig),
+  };
 }
 
-const known = new Map<string, Promise<GitSettings>>();
+const cache = new Map<string, Promise<GitSettings>>();
 
 export function gitSettings({ root }: Pick<Project, 'root'>): Promise<GitSettings> {
-  let habits = known.get(root);
-  if (!habits) {
-    habits = learn(root);
-    known.set(root, habits);
-    const forget = () => known.get(root) === habits && known.delete(root);
-    setTimeout(forget, FRESH_MS).unref();
-    habits.catch(forget);
-  }
-  return habits;
+  const cached = cache.get(root);
+  if (cached) return cached;
+  const settings = readSettings(root);
+  cache.set(root, settings);
+  const expire = () => {
+    if (cache.get(root) === settings) cache.delete(root);
+  };
+  setTimeout(expire, CACHE_MS).unref();
+  settings.catch(expire);
+  return settings;
 }

@@ -1,4 +1,4 @@
-import { distinctPaths, isNeverWork, touching } from './files.ts';
+import { distinctPaths, isAlwaysIgnored, overlapsAnyOf } from './files.ts';
 import { type Git, nulTerminated } from './git.ts';
 import { submodulesOf } from './submodules.ts';
 import type { Worktree } from './worktree.ts';
@@ -24,7 +24,7 @@ async function readIndex(git: Git): Promise<Map<string, IndexEntry>> {
 }
 
 /** What an agent has said with its index that the files alone don't show. */
-interface Intentions {
+interface StagedChanges {
   /** New paths, among them ignored ones that it added with `git add --force`. */
   added: Buffer[];
   /** Paths that it no longer tracks, as after `git rm --cached`. */
@@ -33,18 +33,18 @@ interface Intentions {
   submodules: IndexEntry[];
 }
 
-async function intentionsOf(tree: Worktree): Promise<Intentions> {
-  const intentions: Intentions = { added: [], untracked: [], submodules: [] };
-  if (tree.repository.indexStamp === tree.record.indexStamp) return intentions;
+async function stagedByAgent(tree: Worktree): Promise<StagedChanges> {
+  const staged: StagedChanges = { added: [], untracked: [], submodules: [] };
+  if (tree.repository.indexStamp === tree.record.indexStamp) return staged;
   const [ours, theirs] = await Promise.all([readIndex(tree.git), readIndex(tree.repository.git)]);
   // An index that is gone or empty says nothing.
-  if (theirs.size === 0) return intentions;
+  if (theirs.size === 0) return staged;
   for (const [key, entry] of theirs) {
-    if (entry.mode === SUBMODULE_MODE && entry.id !== ours.get(key)?.id) intentions.submodules.push(entry);
-    else if (!ours.has(key)) intentions.added.push(entry.path);
+    if (entry.mode === SUBMODULE_MODE && entry.id !== ours.get(key)?.id) staged.submodules.push(entry);
+    else if (!ours.has(key)) staged.added.push(entry.path);
   }
-  for (const [key, { path }] of ours) if (!theirs.has(key)) intentions.untracked.push(path);
-  return intentions;
+  for (const [key, { path }] of ours) if (!theirs.has(key)) staged.untracked.push(path);
+  return staged;
 }
 
 /** `git add` takes any repository inside the worktree for a submodule, but only one that is declared can be cloned. */
@@ -55,11 +55,11 @@ async function declaredSubmodules(tree: Worktree, entries: IndexEntry[]): Promis
 }
 
 /** Brings our index up to the worktree's files, for the paths that `takes` accepts. Gives whether any was written. */
-export async function stageWork(tree: Worktree, takes: (path: string) => boolean): Promise<boolean> {
-  const { added, untracked, submodules } = await intentionsOf(tree);
+export async function stageWork(tree: Worktree, includes: (path: string) => boolean): Promise<boolean> {
+  const { added, untracked, submodules } = await stagedByAgent(tree);
   let staged = false;
   async function stage(how: string[], paths: Buffer[]): Promise<void> {
-    const taken = paths.filter((path) => takes(String(path)));
+    const taken = paths.filter((path) => includes(String(path)));
     if (taken.length === 0) return;
     await tree.git.run(['update-index', ...how, '-z', '--stdin'], nulTerminated(taken));
     staged = true;
@@ -71,9 +71,9 @@ export async function stageWork(tree: Worktree, takes: (path: string) => boolean
     staged = true;
   }
   // Where nothing is ignored yet, an agent's `git add -A` also takes the packages that set-up installed.
-  const isInstalled = touching((tree.record.installed ?? []).filter(isNeverWork));
-  const forced = tree.withoutOurOwn(added).filter((path) => !isInstalled(String(path)));
-  const changed = distinctPaths([...(await tree.work()), ...forced]);
+  const isInstalled = overlapsAnyOf((tree.record.installed ?? []).filter(isAlwaysIgnored));
+  const forced = tree.withoutSetupFiles(added).filter((path) => !isInstalled(String(path)));
+  const changed = distinctPaths([...(await tree.changedFiles()), ...forced]);
   await stage(['--add', '--remove', '--replace'], changed);
   return staged;
 }

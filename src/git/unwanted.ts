@@ -4,7 +4,7 @@ import type { UnwantedFile } from '../core/base/outcomes.ts';
 import { secretValues } from '../secrets/secrets.ts';
 import { blobSizes, type FileChange, readBlob } from './changes.ts';
 import { dotenvValues } from './copies.ts';
-import { isNeverWork } from './files.ts';
+import { isAlwaysIgnored } from './files.ts';
 import type { Worktree } from './worktree.ts';
 
 // Files that must not land: those that no forge would take, and those that leak what `workspace.copy` brought.
@@ -12,7 +12,7 @@ import type { Worktree } from './worktree.ts';
 /** GitHub and GitLab.com refuse a push with a larger file. */
 const FORGE_BYTES = 100 * 2 ** 20;
 
-/** Larger copied files are taken for data, and are not searched for secrets. */
+/** Larger copied files are assumed to be data, and are not searched for secrets. */
 const SECRET_FILE_BYTES = 2 ** 20;
 /** A shorter file, such as `{}`, can equal another by chance. */
 const DISTINCTIVE_BYTES = 16;
@@ -41,7 +41,7 @@ function secretsIn(file: string, text: string): string[] {
 function privateFiles({ record, project }: Worktree): PrivateFile[] {
   return record.copied.flatMap((path) => {
     const file = join(project.root, path);
-    const stat = isNeverWork(path) ? undefined : statSync(file, { throwIfNoEntry: false });
+    const stat = isAlwaysIgnored(path) ? undefined : statSync(file, { throwIfNoEntry: false });
     if (!stat?.isFile() || stat.size > SECRET_FILE_BYTES) return [];
     const content = readFileSync(file);
     return { path, content, secrets: secretsIn(file, content.toString()) };

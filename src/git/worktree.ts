@@ -2,14 +2,14 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, wri
 import { dirname, join } from 'node:path';
 import type { Project } from '../core/base/project.ts';
 import { setTaskBranch } from './branches.ts';
-import { fileAt, removeAll, stampOf, touchedFiles } from './files.ts';
+import { fileAt, fileStamp, modifiedAndNewFiles, removeAll } from './files.ts';
 import { Git, nulTerminated } from './git.ts';
 import { PrivateRepository } from './private-repository.ts';
-import { type Location, readRecord, type WorktreeRecord, writeRecord } from './record.ts';
 import type { GitSettings } from './settings.ts';
 import { fillSubmodules, submodulesOf } from './submodules.ts';
+import { type Location, readRecord, type WorktreeRecord, writeRecord } from './worktree-record.ts';
 
-/** Whatever the user's checkout does, ours have every file, and their index is one file that git checks in full. */
+/** Overrides the user's settings: our worktrees have every file, and an index that is one file and is checked in full. */
 const WHOLE_CHECKOUT = [
   ...['core.sparseCheckout=false', 'index.sparse=false', 'core.splitIndex=false', 'core.untrackedCache=false'],
   ...['core.ignoreStat=false', 'submodule.recurse=false'],
@@ -18,7 +18,7 @@ const WHOLE_CHECKOUT = [
 const NOT_SET_UP = { products: {}, installed: undefined, setupKey: undefined, copyStamps: undefined };
 
 /**
- * One of our worktrees. Its caller does one thing to it at a time; each is safe to repeat after a crash.
+ * One of our worktrees. Callers must run one operation at a time on it. Each is safe to repeat after a crash.
  *
  * Git sees its files in two ways. Agents and commands use `repository`, which is private to the worktree. We use
  * `git`, which is the user's repository with an index of our own, so that the user's filters and configuration decide
@@ -28,24 +28,27 @@ export class Worktree implements Location {
   readonly root: string;
   readonly dataDir: string;
   readonly project: Project;
-  readonly habits: GitSettings;
+  readonly settings: GitSettings;
+  /** Git in the user's checkout. */
+  readonly userGit: Git;
   readonly git: Git;
   readonly repository: PrivateRepository;
-  /** How the names of branches start that keep what was changed here outside any task. */
-  readonly sparePrefix: string;
+  /** The name prefix of the branches that keep changes which belong to no task. */
+  readonly leftoverPrefix: string;
   record: WorktreeRecord;
   readonly #index: string;
 
-  constructor({ root, dataDir }: Location, project: Project, habits: GitSettings, sparePrefix: string) {
+  constructor({ root, dataDir }: Location, project: Project, settings: GitSettings, leftoverPrefix: string) {
     this.root = root;
     this.dataDir = dataDir;
     this.project = project;
-    this.habits = habits;
-    this.sparePrefix = sparePrefix;
+    this.settings = settings;
+    this.userGit = settings.git;
+    this.leftoverPrefix = leftoverPrefix;
     this.record = readRecord(this) ?? { changing: true, commit: '', copied: [], products: {} };
-    this.repository = new PrivateRepository(join(dataDir, 'git'), root, project, habits);
+    this.repository = new PrivateRepository(join(dataDir, 'git'), root, project, settings);
     this.#index = join(dataDir, 'index');
-    const env = { ...habits.git.env, GIT_DIR: habits.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.#index };
+    const env = { ...settings.git.env, GIT_DIR: settings.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.#index };
     this.git = new Git(root, env, { settings: WHOLE_CHECKOUT, ownDir: dataDir });
   }
 
@@ -54,8 +57,8 @@ export class Worktree implements Location {
     return !this.record.changing;
   }
 
-  note(news: Partial<WorktreeRecord>): void {
-    this.record = { ...this.record, ...news };
+  updateRecord(changes: Partial<WorktreeRecord>): void {
+    this.record = { ...this.record, ...changes };
     writeRecord(this, this.record);
   }
 
@@ -63,29 +66,29 @@ export class Worktree implements Location {
   async switchTo(commit: string, branch?: string): Promise<void> {
     const isNew = !existsSync(this.#index) || !existsSync(this.root);
     if (isNew) await this.#makeEmpty();
-    if (branch) await setTaskBranch(this.habits.git, branch, commit);
+    if (branch) await setTaskBranch(this.userGit, branch, commit);
     await this.#checkOut(commit, branch);
     if (!isNew) await this.#removeUnsaved();
-    await this.#handOver();
+    await this.#finishCheckout();
   }
 
   /** Makes it what a fresh clone of `commit` would be: nothing that an earlier command made or configured is left. */
   async resetTo(commit: string): Promise<void> {
     const previous = this.record.commit;
     const canReuse = this.isReady && !(await this.#attributesDiffer(previous, commit));
-    this.note({ changing: true, copied: [], ...NOT_SET_UP });
+    this.updateRecord({ changing: true, copied: [], ...NOT_SET_UP });
     if (!canReuse) await this.#makeEmpty();
-    for (const { path } of await submodulesOf(this.habits.git.at(this.root))) await removeAll(join(this.root, path));
+    for (const { path } of await submodulesOf(this.userGit.at(this.root))) await removeAll(join(this.root, path));
     await removeAll(this.repository.dir);
     await this.#checkOut(commit);
     if (canReuse) await this.removeUntracked();
-    await this.#handOver();
+    await this.#finishCheckout();
   }
 
-  /** Deletes every file and folder that git does not track, ignored or not, except those that `stays` accepts. */
-  async removeUntracked(stays = (_path: string) => false): Promise<void> {
+  /** Deletes every file and folder that git does not track, ignored or not, except those that `keeps` accepts. */
+  async removeUntracked(keeps = (_path: string) => false): Promise<void> {
     for (const path of await this.git.paths(['ls-files', '-z', '--others', '--directory'])) {
-      if (!stays(String(path))) await removeAll(fileAt(this.root, path));
+      if (!keeps(String(path))) await removeAll(fileAt(this.root, path));
     }
   }
 
@@ -95,26 +98,26 @@ export class Worktree implements Location {
   }
 
   /** Makes the agent's HEAD that commit, and its index the same as ours. */
-  showAgent(commit: string, news: Partial<WorktreeRecord> = {}): void {
-    this.repository.point(commit, { ...this.record, ...news }.branch, this.#index);
-    this.note({ ...news, indexStamp: this.repository.indexStamp });
+  setAgentHead(commit: string, changes: Partial<WorktreeRecord> = {}): void {
+    this.repository.setHead(commit, { ...this.record, ...changes }.branch, this.#index);
+    this.updateRecord({ ...changes, indexStamp: this.repository.indexStamp });
   }
 
   /** The files that somebody has changed. */
-  async work(): Promise<Buffer[]> {
-    return this.withoutOurOwn(await touchedFiles(this.git));
+  async changedFiles(): Promise<Buffer[]> {
+    return this.withoutSetupFiles(await modifiedAndNewFiles(this.git));
   }
 
   /** Leaves out the files that we copied here, and those that set-up made and nobody has changed since. */
-  withoutOurOwn(paths: Buffer[]): Buffer[] {
+  withoutSetupFiles(paths: Buffer[]): Buffer[] {
     const { products } = this.record;
     const copied = new Set(this.record.copied);
     const isProduct = (path: Buffer) =>
-      Object.hasOwn(products, String(path)) && products[String(path)] === stampOf(fileAt(this.root, path));
+      Object.hasOwn(products, String(path)) && products[String(path)] === fileStamp(fileAt(this.root, path));
     return paths.filter((path) => !copied.has(String(path)) && !isProduct(path));
   }
 
-  /** Mends what somebody has deleted or replaced: the worktree's folder, its `.git`, its git folder or our index. */
+  /** Repairs what somebody has deleted or replaced: the worktree's folder, its `.git`, its git folder or our index. */
   async repair(): Promise<void> {
     if (!this.isReady) return;
     const wasDeleted = !lstatSync(join(this.root, '.git'), { throwIfNoEntry: false });
@@ -123,38 +126,40 @@ export class Worktree implements Location {
     if (!this.repository.exists) {
       await this.repository.create();
       await this.repository.copyRefs();
-      this.showAgent(this.record.commit);
+      this.setAgentHead(this.record.commit);
     }
     const isRestored = wasDeleted && (await this.#restoreMissingFiles());
-    this.#link();
+    this.#writeGitFile();
     await this.repository.endSparseCheckout();
     if (isRestored) await fillSubmodules(this.repository.git, this.project.root);
   }
 
   /** Deletes the files and the git folder. The record stays, so that the worktree can be made again as it was. */
   async erase(): Promise<void> {
-    this.note({ changing: true, ...NOT_SET_UP });
+    this.updateRecord({ changing: true, ...NOT_SET_UP });
     for (const path of [this.#index, this.root, this.repository.dir]) await removeAll(path);
   }
 
-  /** Files that vanished together with `.git` were not deleted as a part of the work. Gives whether there were any. */
+  /** Files that vanished together with `.git` were not deleted as a part of the work. Returns whether there were any. */
   async #restoreMissingFiles(): Promise<boolean> {
     const git = this.repository.git.with({ GIT_DIR: this.repository.dir, GIT_WORK_TREE: this.root });
     const missing = await git.paths(['ls-files', '-z', '--deleted', '--deduplicate']);
     if (missing.length === 0) return false;
-    this.note({ restored: true, ...NOT_SET_UP });
+    this.updateRecord({ restored: true, ...NOT_SET_UP });
     // A file with a conflict has no single version in the index, so the agent's side of it is taken.
     const unmerged = new Set(
       (await git.paths(['ls-files', '-z', '--unmerged'])).map((row) => String(row).split('\t')[1]),
     );
-    const [conflicted, plain] = [true, false].map((is) => missing.filter((path) => unmerged.has(String(path)) === is));
-    await git.run(['checkout-index', '-z', '--stdin'], nulTerminated(plain ?? []));
-    await git.tryRun(['checkout-index', '--stage=2', '-z', '--stdin'], nulTerminated(conflicted ?? []));
+    const conflicted = missing.filter((path) => unmerged.has(String(path)));
+    const others = missing.filter((path) => !unmerged.has(String(path)));
+    await git.run(['checkout-index', '-z', '--stdin'], nulTerminated(others));
+    // This fails for a file that the agent's side had deleted, which rightly stays missing.
+    await git.tryRun(['checkout-index', '--stage=2', '-z', '--stdin'], nulTerminated(conflicted));
     return true;
   }
 
   /** Writes `.git`. A repository that an agent made in its place is moved aside. */
-  #link(): void {
+  #writeGitFile(): void {
     const [link, text] = [join(this.root, '.git'), `gitdir: ${this.repository.dir}\n`];
     const stat = lstatSync(link, { throwIfNoEntry: false });
     if (stat?.isFile() && readFileSync(link, 'utf8') === text) return;
@@ -166,27 +171,27 @@ export class Worktree implements Location {
   async #makeEmpty(): Promise<void> {
     // Without a record we can't tell what in the folder is work, so all of it is kept.
     if (existsSync(this.root) && !readRecord(this)) renameSync(this.root, `${this.root}-left-${Date.now()}`);
-    this.note({ changing: true, ...NOT_SET_UP });
+    this.updateRecord({ changing: true, ...NOT_SET_UP });
     for (const path of [this.#index, this.root]) await removeAll(path);
     mkdirSync(dirname(this.root), { recursive: true, mode: 0o700 });
     mkdirSync(this.root);
   }
 
   async #checkOut(commit: string, branch?: string): Promise<void> {
-    this.note({ changing: true, commit, branch, conflicts: undefined, restored: undefined });
+    this.updateRecord({ changing: true, commit, branch, conflicts: undefined, restored: undefined });
     if (!this.repository.exists) await this.repository.create();
     await Promise.all([this.git.run(['read-tree', '--reset', '-u', commit]), this.repository.copyRefs()]);
   }
 
-  async #handOver(): Promise<void> {
-    this.#link();
-    this.showAgent(this.record.commit);
+  async #finishCheckout(): Promise<void> {
+    this.#writeGitFile();
+    this.setAgentHead(this.record.commit);
     await fillSubmodules(this.repository.git, this.project.root);
-    this.note({ changing: false });
+    this.updateRecord({ changing: false });
   }
 
   async #removeUnsaved(): Promise<void> {
-    const touched = await this.work();
+    const touched = await this.changedFiles();
     if (touched.length === 0) return;
     // A tracked file can differ straight after a checkout, when its line endings break the repository's rules.
     const tracked = new Set((await this.git.paths(['ls-files', '-z', '--modified'])).map(String));

@@ -14,7 +14,7 @@ import type { Place } from './host.ts';
 
 export type Job = Omit<Logged, 'cwd' | 'env' | 'log' | 'secrets'>;
 
-/** Runs set-up, checks and hooks in worktrees, and knows the environment that they and the agents get there. */
+/** Runs set-up, checks and hooks in worktrees, and builds the environment that they and the agents get there. */
 export class Commands {
   readonly folders: Folders;
   readonly secrets: Secrets;
@@ -22,7 +22,7 @@ export class Commands {
   readonly env: Env;
   readonly #processes: Processes;
   readonly #ports = new Map<string, number>();
-  #logs = 0;
+  #logCount = 0;
 
   constructor(folders: Folders, env: Env, processes: Processes, secrets: Secrets) {
     this.folders = folders;
@@ -56,7 +56,7 @@ export class Commands {
     await Promise.all([removeAll(toolsDir), removeAll(cacheDir)]);
   }
 
-  /** Gives the command's failure, if it fails. `variables` are added to its environment. */
+  /** Returns the command's failure, if it fails. `variables` are added to its environment. */
   async run(place: Place, job: Job, variables: Env = {}): Promise<Failure | undefined> {
     const env = { ...(job.stage === 'check' && { CI: 'true' }), ...(await this.envOf(place)), ...variables };
     return this.#runWith(env, place, job);
@@ -69,17 +69,20 @@ export class Commands {
   }
 
   async #userEnvOf(place: Place): Promise<Env> {
+    const extraEnv = place.plain ? {} : (await gitSettings(place.project)).extraEnv;
+    return { ...this.env, ...extraEnv, PWD: this.folders.cwdOf(place), PORT: String(await this.#portOf(place)) };
+  }
+
+  /** Each worktree has a port of its own for as long as it exists. */
+  async #portOf(place: Place): Promise<number> {
     const root = this.folders.rootOf(place);
-    if (!this.#ports.has(root)) {
-      const port = await getPort({ host: '127.0.0.1', exclude: [...this.#ports.values()] });
-      if (!this.#ports.has(root)) this.#ports.set(root, port);
-    }
-    const mends = place.plain ? {} : (await gitSettings(place.project)).mends;
-    return { ...this.env, ...mends, PWD: this.folders.cwdOf(place), PORT: String(this.#ports.get(root)) };
+    const port = this.#ports.get(root) ?? (await getPort({ host: '127.0.0.1', exclude: this.#ports.values() }));
+    this.#ports.set(root, port);
+    return port;
   }
 
   #runWith(env: Env, place: Place, job: Job): Promise<Failure | undefined> {
-    const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logs}.log`;
+    const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logCount}.log`;
     return runLogged(this.#processes, {
       ...job,
       log: join(this.folders.logsOf(place), name),

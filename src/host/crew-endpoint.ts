@@ -11,17 +11,18 @@ import type { AgentLink, CrewTool } from './host.ts';
 
 const BODY_BYTES = 4 * 1024 * 1024;
 
-interface Seat {
+/** One agent that may call the server. */
+interface Caller {
   tools: CrewTool[];
   call: AgentLink['call'];
 }
 
-/** Only elicitation uses one, and the SDK's default costs a new Ajv for each request. */
+/** The SDK needs a validator only for elicitation, which we don't use. Its default builds an Ajv for every request. */
 const NO_VALIDATOR: jsonSchemaValidator = {
   getValidator: () => () => ({ valid: false, data: undefined, errorMessage: 'The crew server elicits nothing.' }),
 };
 
-function serverFor({ tools, call }: Seat): Server {
+function serverFor({ tools, call }: Caller): Server {
   const server = new Server(
     { name: 'crew', version: '1' },
     { capabilities: { tools: {} }, jsonSchemaValidator: NO_VALIDATOR },
@@ -42,7 +43,7 @@ function serverFor({ tools, call }: Seat): Server {
 /** The `crew` MCP server, on loopback. It keeps no sessions: a token alone says which agent is calling. */
 export class CrewEndpoint {
   readonly #http: HttpServer;
-  readonly #seats = new Map<string, Seat>();
+  readonly #callers = new Map<string, Caller>();
 
   static async open(): Promise<CrewEndpoint> {
     const endpoint = new CrewEndpoint();
@@ -56,11 +57,12 @@ export class CrewEndpoint {
     this.#http.keepAliveTimeout = 0;
   }
 
-  register(seat: Seat): { url: string; token: string; revoke(): void } {
+  /** Returns the address and token with which that agent calls the server. */
+  register(caller: Caller): { url: string; token: string; revoke(): void } {
     const token = randomBytes(32).toString('base64url');
-    this.#seats.set(token, seat);
+    this.#callers.set(token, caller);
     const { port } = this.#http.address() as AddressInfo;
-    return { url: `http://127.0.0.1:${port}/mcp`, token, revoke: () => this.#seats.delete(token) };
+    return { url: `http://127.0.0.1:${port}/mcp`, token, revoke: () => this.#callers.delete(token) };
   }
 
   async close(): Promise<void> {
@@ -69,10 +71,10 @@ export class CrewEndpoint {
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const seat = this.#seats.get(request.headers.authorization?.replace(/^Bearer +/i, '') ?? '');
-    if (!seat) return void response.writeHead(401).end();
+    const caller = this.#callers.get(request.headers.authorization?.replace(/^Bearer +/i, '') ?? '');
+    if (!caller) return void response.writeHead(401).end();
     if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
-    const server = serverFor(seat);
+    const server = serverFor(caller);
     const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true, maxRequestBodySize: BODY_BYTES });
     response.on('close', () => void server.close());
     await server.connect(transport);

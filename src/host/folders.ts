@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Location } from '../git/record.ts';
+import type { Location } from '../git/worktree-record.ts';
 import type { Place } from './host.ts';
 import { resolveSymlinks } from './symlinks.ts';
 
@@ -11,7 +11,7 @@ const namesIn = (dir: string) => (existsSync(dir) ? readdirSync(dir) : []);
 /** Where a run's worktrees have their git folders and records. */
 export const worktreeDataOf = (stateDir: string, runId: string): string => join(stateDir, 'worktree-data', runId);
 
-/** Where each place lies in one state folder. */
+/** The paths of worktrees, their data and their logs in one state folder. */
 export class Folders {
   readonly #stateDir: string;
 

@@ -13,10 +13,10 @@ export interface Question extends Prompt {
   call: AgentLink['call'];
 }
 
-/** An agent that is a function. It remembers nothing, and gives its reply. */
+/** An agent that is a function. It keeps no history between prompts. */
 export type Answerer = (question: Question) => Promise<{ text: string; maxTokens?: boolean }>;
 
-interface Seat {
+interface FunctionAgent {
   launch: Launch;
   link: AgentLink;
   scribe: Scribe;
@@ -30,9 +30,9 @@ const sessionOf = ([wish]: ModelRequest[], systemPrompt: boolean): Session => ({
   ...wish,
 });
 
-const nothing = async () => undefined;
+const doNothing = async () => undefined;
 
-function never(): never {
+function refuseFileAccess(): never {
   throw new Error('An agent that is a function has no files.');
 }
 
@@ -40,7 +40,7 @@ function never(): never {
 export class FunctionHost implements Host {
   readonly #answer: Answerer;
   readonly #systemPrompt: boolean;
-  readonly #seats = new Map<string, Seat>();
+  readonly #agents = new Map<string, FunctionAgent>();
 
   /** With `systemPrompt`, the function passes the instructions on by itself, so prompts leave them out. */
   constructor(answer: Answerer, systemPrompt = false) {
@@ -50,37 +50,37 @@ export class FunctionHost implements Host {
 
   prepare = async () => ({ conflicts: [] });
   inventory = async () => [];
-  checkpoint = never;
-  judge = never;
-  evict = nothing;
-  hook = nothing;
+  checkpoint = refuseFileAccess;
+  judge = refuseFileAccess;
+  evict = doNothing;
+  hook = doNothing;
   check = async () => ({ fromScratch: true, rewritten: [] });
-  save = nothing;
-  remove = nothing;
-  close = nothing;
-  choose = nothing;
+  save = doNothing;
+  remove = doNothing;
+  close = doNothing;
+  choose = doNothing;
 
   async commit(_: Place, { head }: CommitRequest): Promise<Committed> {
     return { kind: 'committed', commit: head, base: head, changes: [] };
   }
 
   async launch({ name }: Place, launch: Launch, link: AgentLink): Promise<Session> {
-    this.#seats.set(name, { launch, link, scribe: new Scribe((piece) => link.piece(piece)) });
+    this.#agents.set(name, { launch, link, scribe: new Scribe((piece) => link.piece(piece)) });
     return sessionOf(launch.models, this.#systemPrompt);
   }
 
   async prompt({ name }: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd> {
-    const seat = this.#seats.get(name);
-    if (!seat) return { reason: 'lost', words: '', detail: 'It was stopped.' };
-    const { launch, link, scribe } = seat;
-    seat.turn = new AbortController();
-    const { signal } = seat.turn;
+    const agent = this.#agents.get(name);
+    if (!agent) return { reason: 'lost', words: '', detail: 'It was stopped.' };
+    const { launch, link, scribe } = agent;
+    agent.turn = new AbortController();
+    const { signal } = agent.turn;
     const cancelled = new Promise<never>((_, reject) => signal.addEventListener('abort', reject));
     scribe.prompt(prompt.text);
     sent();
     try {
       const question = { ...prompt, instructions: launch.instructions, wish: launch.models[0] ?? {}, signal };
-      // As with a process, the answer starts only once the engine has recorded that the prompt is out.
+      // As with a process, the answer starts only once the engine has recorded that the prompt was sent.
       const answer = new Promise(setImmediate).then(() =>
         this.#answer({ ...question, call: (...args) => link.call(...args) }),
       );
@@ -95,11 +95,11 @@ export class FunctionHost implements Host {
   }
 
   cancel({ name }: Place): void {
-    this.#seats.get(name)?.turn?.abort();
+    this.#agents.get(name)?.turn?.abort();
   }
 
   async halt(place: Place): Promise<void> {
     this.cancel(place);
-    this.#seats.delete(place.name);
+    this.#agents.delete(place.name);
   }
 }

@@ -6,10 +6,11 @@ import type { Share } from '../core/state/shared-folder.ts';
 import type { Judgement, Policy } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 
+/** The names of the worktrees in which a run's checks and its lifecycle hooks run. */
 export const CHECKS = 'checks';
 export const HOOKS = 'hooks';
 
-/** Names one worktree: an agent's, by its id, or that of the checks or the hooks. */
+/** Identifies the folder in which something runs. `name` is an agent's id, `CHECKS` or `HOOKS`. */
 export interface Place {
   runId: string;
   name: string;
@@ -18,7 +19,7 @@ export interface Place {
   share?: Share;
   /** Set where the agent has no worktree, but an empty folder of its own or the project's folder `cwd`. */
   plain?: { cwd?: string };
-  /** The id of the worker that has it, unless this machine does. */
+  /** The id of the cluster worker that holds it. Absent if it is on this machine. */
   worker?: string;
 }
 
@@ -46,7 +47,7 @@ export interface CommitRequest {
   head: string;
   message: string;
   setup: Setup;
-  /** Runs first, on the task's work alone. */
+  /** Runs in the worktree before the commit is made. */
   hook: Hook;
 }
 
@@ -84,9 +85,9 @@ export interface ToolAnswer {
   text: string;
 }
 
-/** The engine's end of one agent. */
+/** How one agent's output and tool calls reach the engine. */
 export interface AgentLink extends AgentListener {
-  /** A crew tool was called with this agent's token. An answer that is known at once is given at once. */
+  /** Handles a call of a crew tool by this agent. It returns a promise only if the answer has to wait. */
   call(tool: string, args: unknown): ToolAnswer | Promise<ToolAnswer>;
 }
 
@@ -94,7 +95,7 @@ export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew'> & { tools: CrewTool
 
 /**
  * Where agents run. Work on one place happens in the order it was asked for, and every method but `prompt` is safe
- * to repeat after a crash. A rejection is a fault of the machine, never a verdict on the work.
+ * to repeat after a crash. A rejected promise means that something broke, never that the work is bad.
  */
 export interface Host {
   /** Makes the worktree if need be, saves what was in it, checks out and sets up. */
@@ -105,13 +106,13 @@ export interface Host {
   checkpoint(place: Place, message: string, scope: Scope): Promise<Checkpoint>;
   /** Saves a task's changes, and takes them out of the shared folder. They come back when it is next prepared. */
   evict(place: Place): Promise<void>;
-  /** Runs the commands in order on that commit, and gives the first failure. */
+  /** Runs the commands in order on that commit, and returns the first failure. */
   hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined>;
-  /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also lets go of it. */
+  /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also detaches from the branch. */
   save(place: Place, release: boolean): Promise<void>;
   /** Runs the checks, in order, as they would run in a fresh clone of that commit. */
   check(place: Place, request: CheckRequest, signal: AbortSignal): Promise<Checked>;
-  /** Judges a request against the files as they are there. */
+  /** Applies the permission policy to a request, resolving its paths on the machine that holds the files. */
   judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement>;
   /** The names of a run's worktrees, with their sizes in bytes. */
   inventory(runId: string): Promise<{ name: string; bytes: number; worker?: string }[]>;
@@ -120,10 +121,11 @@ export interface Host {
 
   /** Rejects with a `ProviderFault` when the provider is signed out or unavailable. */
   launch(place: Place, launch: Launch, link: AgentLink, signal: AbortSignal): Promise<Session>;
-  /** By its number, a host whose agents outlive the engine knows a `turn` that it already has. */
+  /** `turn` numbers the agent's prompts, so that a host that outlives the engine never sends one twice. */
   prompt(place: Place, prompt: Prompt, sent: () => void, turn: number): Promise<TurnEnd>;
-  /** Changes the model between turns. Gives nothing if the agent has no process. */
+  /** Changes the model between turns. Returns undefined if the agent has no process. */
   choose(place: Place, models: ModelRequest[]): Promise<Session | undefined>;
+  /** Asks the agent to end its turn. */
   cancel(place: Place): void;
   /** Ends the agent's processes, if it has any. */
   halt(place: Place): Promise<void>;

@@ -8,7 +8,7 @@ import type { CrewEndpoint } from './crew-endpoint.ts';
 import type { AgentLink, Host, Launch, Place } from './host.ts';
 import { Workspaces } from './workspaces.ts';
 
-interface Running {
+interface RunningAgent {
   starting: Promise<LiveAgent>;
   agent?: LiveAgent;
   abort(): void;
@@ -20,7 +20,7 @@ const keyOf = ({ runId, name }: Place) => `${runId} ${name}`;
 /** Runs agents and checks on this machine. */
 export class LocalHost extends Workspaces implements Host {
   readonly #processes: Processes;
-  readonly #running = new Map<string, Running>();
+  readonly #running = new Map<string, RunningAgent>();
   #endpoint?: Promise<CrewEndpoint>;
 
   constructor(stateDir: string, env: Record<string, string>, processes: Processes, secrets: Secrets) {
@@ -28,17 +28,22 @@ export class LocalHost extends Workspaces implements Host {
     this.#processes = processes;
   }
 
-  async launch(place: Place, { tools, setup, ...spec }: Launch, link: AgentLink, given: AbortSignal): Promise<Session> {
+  async launch(
+    place: Place,
+    { tools, setup, ...spec }: Launch,
+    link: AgentLink,
+    outerSignal: AbortSignal,
+  ): Promise<Session> {
     this.#endpoint ??= import('./crew-endpoint.ts').then(({ CrewEndpoint }) => CrewEndpoint.open());
-    const [endpoint] = await Promise.all([this.#endpoint, this.halt(place), this.restore(place, setup, given)]);
+    const [endpoint] = await Promise.all([this.#endpoint, this.halt(place), this.restore(place, setup, outerSignal)]);
     const env = await this.commands.envOf(place);
-    given.throwIfAborted();
+    outerSignal.throwIfAborted();
     const { revoke, ...address } = endpoint.register({ tools, call: (tool, args) => link.call(tool, args) });
     const crew = { ...address, tools: tools.map(({ name }) => name) };
     const control = new AbortController();
-    const signal = AbortSignal.any([given, control.signal]);
+    const signal = AbortSignal.any([outerSignal, control.signal]);
     const starting = startAgent({ ...spec, cwd: this.folders.cwdOf(place), env, crew }, link, this.#processes, signal);
-    const running: Running = { starting, revoke, abort: () => control.abort() };
+    const running: RunningAgent = { starting, revoke, abort: () => control.abort() };
     this.#running.set(keyOf(place), running);
     starting.catch(revoke);
     running.agent = await starting;

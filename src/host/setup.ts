@@ -5,7 +5,7 @@ import type { Failure } from '../core/base/outcomes.ts';
 import { matcher } from '../core/base/paths.ts';
 import { fromProject } from '../core/base/project.ts';
 import { copyInto, dotenvValues } from '../git/copies.ts';
-import { fileAt, ignoredPaths, stampOf, touchedFiles } from '../git/files.ts';
+import { fileAt, fileStamp, ignoredPaths, modifiedAndNewFiles } from '../git/files.ts';
 import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Commands } from './commands.ts';
@@ -19,11 +19,11 @@ export interface Workspace {
   signal: AbortSignal;
 }
 
-/** Names all that set-up depends on: the whole commit, unless the user has said which of its files matter. */
+/** A key that changes whenever set-up must run again: with every commit, unless the user has named set-up's inputs. */
 async function setupKey(tree: Worktree, commit: string, { command, inputs }: Setup): Promise<string> {
   if (!inputs) return `${commit} ${command}`;
   const matches = matcher(inputs);
-  const rows = splitNul(await tree.habits.git.run(['ls-tree', '-r', '-z', '--full-tree', commit])).filter((row) => {
+  const rows = splitNul(await tree.userGit.run(['ls-tree', '-r', '-z', '--full-tree', commit])).filter((row) => {
     const path = row.slice(row.indexOf('\t') + 1);
     return matches(path) || matches(fromProject(tree.project, path));
   });
@@ -37,18 +37,18 @@ export async function isSetUpFor(tree: Worktree, commit: string, setup: Setup): 
   return known === (await setupKey(tree, commit, setup));
 }
 
-/** Records what set-up has made, so that none of it is taken for work. `ignoredBefore` was there already. */
+/** Records what set-up has made, so that none of it is saved as work. `ignoredBefore` lists what was there before. */
 async function recordProducts(tree: Worktree, ignoredBefore: string[]): Promise<void> {
-  const [touched, ignored] = await Promise.all([touchedFiles(tree.git), ignoredPaths(tree.git)]);
+  const [touched, ignored] = await Promise.all([modifiedAndNewFiles(tree.git), ignoredPaths(tree.git)]);
   const others = new Set(ignoredBefore);
   for (const path of tree.record.installed ?? []) others.delete(path);
-  tree.note({
+  tree.updateRecord({
     installed: ignored.filter((path) => !others.has(path)),
-    products: Object.fromEntries(touched.map((path) => [String(path), stampOf(fileAt(tree.root, path))])),
+    products: Object.fromEntries(touched.map((path) => [String(path), fileStamp(fileAt(tree.root, path))])),
   });
 }
 
-/** Brings the copied files and runs set-up, in a worktree that has just been checked out and so holds no unsaved work. */
+/** Copies the `workspace.copy` files and runs set-up. The worktree must hold no unsaved work. */
 export async function setUp({ place, tree, commands, signal }: Workspace, setup: Setup): Promise<Failure | undefined> {
   const { command, disabled, copy: patterns, commandMs: limitMs } = setup;
   const { commit } = tree.record;
@@ -63,17 +63,17 @@ export async function setUp({ place, tree, commands, signal }: Workspace, setup:
   if (disabled || tree.record.installed === undefined) await commands.removeEnvironment(place);
   if (disabled) return undefined;
   if (!command) {
-    tree.note({ installed: tree.record.installed ?? [] });
+    tree.updateRecord({ installed: tree.record.installed ?? [] });
     return commands.createEnvironment(place, { limitMs, signal });
   }
 
-  // Until we know what it made, nothing here may be taken for work.
-  tree.note({ changing: true, setupKey: undefined });
+  // Until set-up's products are recorded, they could be mistaken for work, so nothing may be saved.
+  tree.updateRecord({ changing: true, setupKey: undefined });
   const ignoredBefore = await ignoredPaths(tree.git);
   const failure =
     (await commands.createEnvironment(place, { limitMs, signal })) ??
     (await commands.run(place, { stage: 'setup', command, limitMs, signal }));
   await recordProducts(tree, ignoredBefore);
-  tree.note({ changing: false, setupKey: failure ? undefined : await setupKey(tree, commit, setup) });
+  tree.updateRecord({ changing: false, setupKey: failure ? undefined : await setupKey(tree, commit, setup) });
   return failure;
 }

@@ -1,9 +1,10 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, sep } from 'node:path';
 
-const MOST_LINKS = 40;
+/** Linux gives up after as many, which is what ends a loop of links. */
+const MAX_LINKS = 40;
 
-function linkAt(path: string): string | undefined {
+function linkTarget(path: string): string | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
   } catch {
@@ -11,21 +12,25 @@ function linkAt(path: string): string | undefined {
   }
 }
 
+const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
+
+const segmentsOf = (path: string) => path.slice(parse(path).root.length).split(SEPARATOR);
+
 /** Where a write to this path would go. Unlike `realpath`, it also follows links to what does not exist yet. */
 export function resolveSymlinks(path: string): string {
-  const namesOf = (text: string) => text.slice(parse(text).root.length).split(sep === '/' ? '/' : /[\\/]/);
-  const names = namesOf(path);
-  let here = parse(path).root;
-  for (let links = 0, name = names.shift(); name !== undefined; name = names.shift()) {
-    const next = name === '..' ? dirname(here) : join(here, name);
-    const target = links < MOST_LINKS ? linkAt(next) : undefined;
+  const remaining = segmentsOf(path);
+  let resolved = parse(path).root;
+  let linksFollowed = 0;
+  for (let name = remaining.shift(); name !== undefined; name = remaining.shift()) {
+    const next = name === '..' ? dirname(resolved) : join(resolved, name);
+    const target = linksFollowed < MAX_LINKS ? linkTarget(next) : undefined;
     if (target === undefined) {
-      here = next;
+      resolved = next;
       continue;
     }
-    links++;
-    if (isAbsolute(target)) here = parse(target).root;
-    names.unshift(...namesOf(target));
+    linksFollowed++;
+    if (isAbsolute(target)) resolved = parse(target).root;
+    remaining.unshift(...segmentsOf(target));
   }
-  return here;
+  return resolved;
 }

@@ -9,17 +9,18 @@ import type { Env } from '../git/git.ts';
 import { convertLinkedWorktree } from '../git/linked-worktree.ts';
 import { leftoverMarkers } from '../git/markers.ts';
 import { mergeIntoTask } from '../git/merge.ts';
-import { linkedRecordFile, readRecord } from '../git/record.ts';
-import { release, SAVE_MESSAGE, saveAndErase, saveWork } from '../git/save.ts';
+import { SAVE_MESSAGE, saveAndErase, saveAndRelease, saveWork } from '../git/save.ts';
 import { gitSettings } from '../git/settings.ts';
-import { carryOver, follow } from '../git/shared.ts';
+import { applyChanges, followHead } from '../git/shared-worktree.ts';
 import { Worktree } from '../git/worktree.ts';
+import { linkedRecordFile, readRecord } from '../git/worktree-record.ts';
 import type { Judgement, Policy } from '../permissions/policy.ts';
 import { judge } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { checkCommit } from './checking.ts';
+import { checkCommit } from './check-commit.ts';
+import { checkpoint } from './checkpoint.ts';
 import { Commands } from './commands.ts';
 import { bytesIn } from './disk.ts';
 import { Folders } from './folders.ts';
@@ -36,30 +37,31 @@ import {
   type Setup,
 } from './host.ts';
 import { setUp, type Workspace } from './setup.ts';
-import { bringBack, checkpoint, evict, isInFolder, snapshotShare } from './shares.ts';
+import { evict, isInFolder, restoreEvicted, snapshotTask } from './shared-folder.ts';
 import { resolveSymlinks } from './symlinks.ts';
 
-/** Where work from the shared folder passes the repository's hooks, one task at a time. */
+/** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */
 const COMMITS = 'commits';
 
-const sparePrefixOf = ({ runId, name }: Pick<Place, 'runId' | 'name'>) => `flightdeck/${runId}/left-by-${name}`;
+const leftoverPrefixOf = ({ runId, name }: Pick<Place, 'runId' | 'name'>) => `flightdeck/${runId}/left-by-${name}`;
 
-/** Checks out a task's branch with the run's head merged in, and gives the files that hold conflict markers. */
+/** Checks out a task's branch with the run's head merged in, and returns the files that hold conflict markers. */
 async function checkOutTask(tree: Worktree, branch: string, head: string): Promise<string[]> {
-  const { commit, conflicts: fresh } = await mergeIntoTask(tree.habits.git, branch, head);
+  const { commit, conflicts: fresh } = await mergeIntoTask(tree.userGit, branch, head);
   await tree.switchTo(commit, branch);
   if (commit === head) return [];
   const changes = await changesBetween(tree.git, head, commit);
   const conflicts = [...new Set([...fresh, ...(await leftoverMarkers(tree.git, { base: head, commit, changes }))])];
-  tree.note({ conflicts });
+  tree.updateRecord({ conflicts });
   return conflicts;
 }
 
 async function runHook({ place, commands, signal }: Workspace, hook: Hook, { commandMs: limitMs }: Setup) {
-  let failure: Failure | undefined;
-  for (const command of hook.commands)
-    failure ??= await commands.run(place, { stage: 'hook', command, limitMs, signal }, hook.env);
-  return failure;
+  for (const command of hook.commands) {
+    const failure = await commands.run(place, { stage: 'hook', command, limitMs, signal }, hook.env);
+    if (failure) return failure;
+  }
+  return undefined;
 }
 
 /** The worktrees in one state folder. Work on each happens in the order it was asked for. */
@@ -76,9 +78,9 @@ export class Workspaces {
 
   async prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared> {
     if (place.plain) return { conflicts: [] };
-    if (place.share) return this.#join(place, place.share, setup, signal);
+    if (place.share) return this.#prepareShared(place, place.share, setup, signal);
     if (checkout.kind === 'branch') await this.takeFromOthers(place, checkout.branch);
-    return this.#work(place, signal, async (workspace) => {
+    return this.#withWorkspace(place, signal, async (workspace) => {
       const { tree } = workspace;
       await saveWork(tree);
       let conflicts: string[] = [];
@@ -90,20 +92,23 @@ export class Workspaces {
 
   /** Makes a worktree again, as it was last saved, if it has been removed. */
   async restore(place: Place, setup: Setup, signal: AbortSignal): Promise<void> {
-    if (place.plain) return void mkdirSync(this.folders.locationOf(place).root, { recursive: true, mode: 0o700 });
-    return this.#work(place, signal, async (workspace) => {
+    if (place.plain) {
+      mkdirSync(this.folders.locationOf(place).root, { recursive: true, mode: 0o700 });
+      return;
+    }
+    return this.#withWorkspace(place, signal, async (workspace) => {
       const { tree } = workspace;
       const { commit, branch } = tree.record;
       if (tree.isReady) return;
-      const tip = branch && (await tree.habits.git.commitOf(`refs/heads/${branch}`));
+      const tip = branch && (await tree.userGit.commitOf(`refs/heads/${branch}`));
       await tree.switchTo(tip || commit, branch);
       await setUp(workspace, setup);
     });
   }
 
   commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
-    if (place.share) return this.#commitShare(place, place.share, request, signal);
-    return this.#work(place, signal, async (workspace) => {
+    if (place.share) return this.#commitShared(place, place.share, request, signal);
+    return this.#withWorkspace(place, signal, async (workspace) => {
       const { tree } = workspace;
       // Even the record of the worktree is gone, and so is whatever had not been saved.
       if (tree.record.commit === '') return { kind: 'restored' };
@@ -115,32 +120,34 @@ export class Workspaces {
     });
   }
 
-  async save(place: Place, letGo: boolean): Promise<void> {
+  async save(place: Place, releaseBranch: boolean): Promise<void> {
     const { share, plain } = place;
     if (plain) return;
-    await this.#in<unknown>(place, async (tree) => {
-      if (!share) return letGo ? release(tree) : saveWork(tree);
-      return isInFolder(tree, share.branch) && snapshotShare(tree, place, share.branch, share, SAVE_MESSAGE);
+    await this.#withWorktree(place, async (tree) => {
+      if (share) {
+        if (isInFolder(tree, share.branch)) await snapshotTask(tree, place, share.branch, share, SAVE_MESSAGE);
+      } else if (releaseBranch) await saveAndRelease(tree);
+      else await saveWork(tree);
     });
   }
 
   checkpoint(place: Place, message: string, scope: Scope): Promise<Checkpoint> {
-    return this.#in(place, (tree) => checkpoint(tree, place, `${message}\n`, scope));
+    return this.#withWorktree(place, (tree) => checkpoint(tree, place, `${message}\n`, scope));
   }
 
   evict(place: Place): Promise<void> {
-    return this.#in(place, (tree) => evict(tree, place));
+    return this.#withWorktree(place, (tree) => evict(tree, place));
   }
 
   hook(place: Place, { commit, setup, ...hook }: HookRequest, signal: AbortSignal): Promise<Failure | undefined> {
-    return this.#work(place, signal, async (workspace) => {
+    return this.#withWorkspace(place, signal, async (workspace) => {
       await workspace.tree.switchTo(commit);
       return (await setUp(workspace, setup)) ?? runHook(workspace, hook, setup);
     });
   }
 
   check(place: Place, request: CheckRequest, signal: AbortSignal): Promise<Checked> {
-    return this.#work(place, signal, (workspace) => checkCommit(workspace, request));
+    return this.#withWorkspace(place, signal, (workspace) => checkCommit(workspace, request));
   }
 
   async judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement> {
@@ -163,7 +170,10 @@ export class Workspaces {
   async remove(place: Place): Promise<void> {
     if (place.share) return;
     if (place.plain) rmSync(this.folders.locationOf(place).root, { recursive: true, force: true });
-    else await this.#in(place, (tree) => ([CHECKS, HOOKS].includes(place.name) ? tree.erase() : saveAndErase(tree)));
+    else
+      await this.#withWorktree(place, (tree) =>
+        [CHECKS, HOOKS].includes(place.name) ? tree.erase() : saveAndErase(tree),
+      );
     await this.commands.release(place);
   }
 
@@ -172,20 +182,21 @@ export class Workspaces {
     while (this.#pending.size > 0) await Promise.allSettled(this.#pending);
   }
 
-  /** Two worktrees on one branch would each save their own files over the other's. */
+  /** Detaches any other worktree from the branch. Two on one branch would each save their files over the other's. */
   async takeFromOthers(place: Place, branch: string): Promise<void> {
     for (const name of this.folders.recordedNames(place.runId)) {
       const other = { ...place, name };
       if (name === place.name || readRecord(this.folders.locationOf(other))?.branch !== branch) continue;
-      await this.#in(other, async (tree) => tree.record.branch === branch && release(tree));
+      await this.#withWorktree(other, async (tree) => tree.record.branch === branch && saveAndRelease(tree));
     }
   }
 
-  #in<T>(place: Place, work: (tree: Worktree) => Promise<T>): Promise<T> {
+  /** Runs `work` once earlier work on that worktree has ended, and the worktree has been repaired. */
+  #withWorktree<T>(place: Place, work: (tree: Worktree) => Promise<T>): Promise<T> {
     const location = this.folders.locationOf(place);
     const result = this.#lock.acquire(location.root, async () => {
       await this.#convertLinked(place);
-      const tree = new Worktree(location, place.project, await gitSettings(place.project), sparePrefixOf(place));
+      const tree = new Worktree(location, place.project, await gitSettings(place.project), leftoverPrefixOf(place));
       await tree.repair();
       return work(tree);
     });
@@ -203,7 +214,7 @@ export class Workspaces {
     return this.#lock.acquire(`convert ${runId}`, async () => {
       for (const name of this.folders.linkedNames(runId)) {
         const location = this.folders.locationOf({ runId, name });
-        const tree = new Worktree(location, project, await gitSettings(project), sparePrefixOf({ runId, name }));
+        const tree = new Worktree(location, project, await gitSettings(project), leftoverPrefixOf({ runId, name }));
         await convertLinkedWorktree(tree).catch((error) => {
           if (location.root === root) throw error;
         });
@@ -211,38 +222,38 @@ export class Workspaces {
     });
   }
 
-  /** As `#in`, for work that runs commands. It is not started once it has been aborted. */
-  #work<T>(place: Place, signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T> {
-    return this.#in(place, (tree) => {
+  /** As `#withWorktree`, for work that runs commands. It is not started once it has been aborted. */
+  #withWorkspace<T>(place: Place, signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    return this.#withWorktree(place, (tree) => {
       signal.throwIfAborted();
       return work({ place, tree, commands: this.commands, signal });
     });
   }
 
-  /** The shared folder is set up once: later, what set-up makes could not be told from work. */
-  #join(place: Place, { head, branch }: Share, setup: Setup, signal: AbortSignal): Promise<Prepared> {
-    return this.#work(place, signal, async (workspace) => {
+  /** The shared folder is set up only once, because later set-up's products could not be told from the agents' work. */
+  #prepareShared(place: Place, { head, branch }: Share, setup: Setup, signal: AbortSignal): Promise<Prepared> {
+    return this.#withWorkspace(place, signal, async (workspace) => {
       const { tree } = workspace;
       const { commit, followed } = tree.record;
       let setupFailure: Failure | undefined;
       if (!tree.isReady || !followed) {
         await tree.switchTo(commit || head);
-        tree.note({ followed: followed ?? tree.record.commit });
+        tree.updateRecord({ followed: followed ?? tree.record.commit });
         setupFailure = await setUp(workspace, setup);
       }
-      await follow(tree, head);
-      return { conflicts: branch ? await bringBack(tree, branch) : [], setupFailure };
+      await followHead(tree, head);
+      return { conflicts: branch ? await restoreEvicted(tree, branch) : [], setupFailure };
     });
   }
 
-  #commitShare(place: Place, share: Share, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
-    return this.#in(place, async (shared) => {
-      const { commit, unclaimed } = await snapshotShare(shared, place, request.branch, share, request.message);
+  #commitShared(place: Place, share: Share, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
+    return this.#withWorktree(place, async (shared) => {
+      const { commit, unclaimed } = await snapshotTask(shared, place, request.branch, share, request.message);
       const own = { ...place, name: COMMITS, share: undefined };
       await this.prepare(own, { kind: 'branch', branch: request.branch, head: commit }, request.setup, signal);
       const committed = await this.commit(own, request, signal).finally(() => this.save(own, true));
-      if (committed.kind === 'committed') await carryOver(shared, commit, committed.commit);
-      await follow(shared, share.head);
+      if (committed.kind === 'committed') await applyChanges(shared, commit, committed.commit);
+      await followHead(shared, share.head);
       return committed.kind === 'committed' ? { ...committed, unclaimed } : committed;
     });
   }

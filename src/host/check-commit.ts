@@ -2,26 +2,26 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
 import type { Checked, Failure } from '../core/base/outcomes.ts';
 import { clip, listed } from '../core/base/text.ts';
-import { fileAt, touching } from '../git/files.ts';
+import { fileAt, overlapsAnyOf } from '../git/files.ts';
 import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { CheckRequest } from './host.ts';
 import { isSetUpFor, setUp, type Workspace } from './setup.ts';
 
 const EXCERPT_CHARS = 6000;
-const MOST_FILES = 50;
+const MAX_FILES = 50;
 
 /** A tracked file that a check has changed. */
 interface Rewrite {
   path: string;
-  /** Names the file and the content that it was committed with. */
+  /** The id of the file's committed content, a space, and its path. */
   key: string;
   command: string;
   /** A digest of the content that the checks left. */
   digest: string;
 }
 
-interface Pass {
+interface CheckRun {
   failure?: Failure;
   rewrites: Rewrite[];
 }
@@ -32,7 +32,7 @@ function digestOf(file: Buffer): string {
 }
 
 async function rewrittenFiles(tree: Worktree): Promise<Omit<Rewrite, 'command'>[]> {
-  const paths = tree.withoutOurOwn(await tree.git.paths(['ls-files', '-z', '--modified']));
+  const paths = tree.withoutSetupFiles(await tree.git.paths(['ls-files', '-z', '--modified']));
   if (paths.length === 0) return [];
   const rows = splitNul(await tree.git.run(['ls-files', '-z', '--stage']));
   const blobs = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.split(' ')[1]]));
@@ -44,7 +44,10 @@ async function rewrittenFiles(tree: Worktree): Promise<Omit<Rewrite, 'command'>[
 }
 
 /** Runs the checks in order, up to the first that fails, and looks for changed files after each. */
-async function runAll({ place, tree, commands, signal }: Workspace, { checks, setup }: CheckRequest): Promise<Pass> {
+async function runChecks(
+  { place, tree, commands, signal }: Workspace,
+  { checks, setup }: CheckRequest,
+): Promise<CheckRun> {
   const rewrites = new Map<string, Rewrite>();
   for (const command of checks) {
     const failure = await commands.run(place, { stage: 'check', command, limitMs: setup.commandMs, signal });
@@ -57,13 +60,16 @@ async function runAll({ place, tree, commands, signal }: Workspace, { checks, se
 }
 
 async function rewriteFailure(tree: Worktree, rewrites: Rewrite[]): Promise<Failure> {
-  const rewrote = rewrites.slice(0, MOST_FILES).map(({ path }) => path);
+  const rewrote = rewrites.slice(0, MAX_FILES).map(({ path }) => path);
   const diff = await tree.git.run(['--literal-pathspecs', 'diff-files', '--patch', '--no-ext-diff', '--', ...rewrote]);
   const ending = `rewrote ${listed(rewrites.map(({ path }) => path))}`;
   return { stage: 'check', command: rewrites[0]?.command ?? '', ending, excerpt: clip(diff, EXCERPT_CHARS), rewrote };
 }
 
-/** Makes the worktree that of a fresh clone. Only where the user has named set-up's inputs may its results stay. */
+/**
+ * Checks the commit out as a fresh clone would have it, and returns true. If the user has named set-up's inputs and
+ * they are unchanged, what set-up made is kept, and it returns false.
+ */
 async function checkOut(tree: Worktree, { commit, setup, fromScratch }: CheckRequest): Promise<boolean> {
   const keepsSetup = !fromScratch && setup.inputs && tree.isReady && (await isSetUpFor(tree, commit, setup));
   if (!keepsSetup) {
@@ -72,7 +78,7 @@ async function checkOut(tree: Worktree, { commit, setup, fromScratch }: CheckReq
   }
   await tree.switchTo(commit);
   const { installed = [], copied, products } = tree.record;
-  await tree.removeUntracked(touching([...installed, ...copied, ...Object.keys(products)]));
+  await tree.removeUntracked(overlapsAnyOf([...installed, ...copied, ...Object.keys(products)]));
   return false;
 }
 
@@ -80,7 +86,7 @@ async function checkOut(tree: Worktree, { commit, setup, fromScratch }: CheckReq
  * Runs the checks on exactly one commit.
  *
  * Checks that change tracked files, as `lint --fix` does, have passed on another tree than the one that would land, so
- * that is a failure. There are two exceptions, which no author could mend: files that the request allows, and files
+ * that is a failure. There are two exceptions, which no author could prevent: files that the request allows, and files
  * that change again on a second run, such as a time stamp.
  */
 export async function checkCommit(workspace: Workspace, request: CheckRequest): Promise<Checked> {
@@ -88,14 +94,16 @@ export async function checkCommit(workspace: Workspace, request: CheckRequest): 
   const setupFailure = await setUp(workspace, request.setup);
   const { failure, rewrites } = setupFailure
     ? { failure: setupFailure, rewrites: [] }
-    : await runAll(workspace, request);
+    : await runChecks(workspace, request);
   const checked = { failure, fromScratch, rewritten: rewrites.map(({ key }) => key) };
   const { mayRewrite } = request;
   const allowed = new Set(mayRewrite === 'any' ? checked.rewritten : mayRewrite);
   const unexpected = rewrites.filter(({ key }) => !allowed.has(key));
   if (unexpected.length === 0) return checked;
 
-  const again = new Map((await runAll(workspace, request)).rewrites.map(({ key, digest }) => [key, digest]));
-  const lasting = unexpected.filter(({ key, digest }) => (again.get(key) ?? digest) === digest);
-  return lasting.length === 0 ? checked : { ...checked, failure: await rewriteFailure(workspace.tree, lasting) };
+  const again = new Map((await runChecks(workspace, request)).rewrites.map(({ key, digest }) => [key, digest]));
+  const preventable = unexpected.filter(({ key, digest }) => (again.get(key) ?? digest) === digest);
+  return preventable.length === 0
+    ? checked
+    : { ...checked, failure: await rewriteFailure(workspace.tree, preventable) };
 }

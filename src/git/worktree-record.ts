@@ -3,35 +3,35 @@ import { join } from 'node:path';
 
 /** Where a worktree is. */
 export interface Location {
-  /** Its files. */
+  /** The folder of its files. */
   root: string;
-  /** All that we keep about it. This lies apart from the files, so that deleting them loses no commit. */
+  /** The folder of its git folder and its record. It is outside `root`, so that deleting the files loses no commit. */
   dataDir: string;
 }
 
 /** A commit that an agent left outside its work, in a stash or on another branch, and that we have kept. */
-export interface SetAside {
+export interface Leftover {
   commit: string;
   /** The branch that keeps it. */
   branch: string;
-  /** The branch of the task that the agent had in hand. */
+  /** The branch of the task that the agent was working on. */
   during?: string;
 }
 
-/** What we must know of a worktree after a crash, whatever its agent has done to it. */
+/** What is stored about a worktree, so that it can be recovered after a crash, whatever its agent has done to it. */
 export interface WorktreeRecord {
-  /** Its files are not yet those of `commit`, so nothing in it is anybody's work. */
+  /** A checkout or a set-up has not finished, so the files must not be saved as work. */
   changing: boolean;
   commit: string;
   branch?: string;
   /** The files that our last merge left with conflict markers. */
   conflicts?: string[];
-  /** Files had vanished together with its `.git`, and have been brought back as git last knew them. */
+  /** The folder was deleted, and its files have been restored from the agent's index. */
   restored?: boolean;
-  setAside?: SetAside[];
+  setAside?: Leftover[];
   /** The stamp of the agent's index when we last wrote it. */
   indexStamp?: string;
-  /** The files that were brought from the user's checkout. */
+  /** The files that were copied from the user's checkout. */
   copied: string[];
   /** For each of those, the stamps of the original and of the copy when it was made. */
   copyStamps?: Record<string, { original: string; copy: string }>;
@@ -39,11 +39,11 @@ export interface WorktreeRecord {
   products: Record<string, string>;
   /** The ignored paths that set-up made. */
   installed?: string[];
-  /** Names what set-up last ran on, if it succeeded. */
+  /** Identifies the command and the files of the last set-up, if it succeeded. */
   setupKey?: string;
   /** For each ignored path that an agent made, the branch of the task in which it appeared. */
   ignoredBy?: Record<string, string>;
-  /** For a shared folder: the run's head that its files last followed. */
+  /** For a shared folder: the run's head that its files were last brought up to. */
   followed?: string;
   /** For a shared folder: the branches whose work was taken out of it. */
   evicted?: string[];
