@@ -5,14 +5,14 @@ import { pipeline } from 'node:stream/promises';
 import type { Git } from '../git/git.ts';
 import type { Bus } from './bus.ts';
 
-const BUNDLE_BYTES = 2 ** 30;
+const MAX_BUNDLE_BYTES = 2 ** 30;
 
 /** Moves commits between repositories, as git bundles in the object store. */
 export class Bundles {
   readonly #bus: Bus;
   readonly #dir: string;
 
-  /** `dir` is emptied. */
+  /** `dir` holds bundle files while they are in transit. Anything already in it is deleted. */
   constructor(bus: Bus, dir: string) {
     this.#bus = bus;
     this.#dir = dir;
@@ -20,11 +20,14 @@ export class Bundles {
     mkdirSync(dir, { recursive: true, mode: 0o700 });
   }
 
-  /** Stores what one who has `haves` lacks of `wants`. Gives the object's name, or nothing if they lack nothing. */
+  /**
+   * Uploads the commits that lead to `wants`, leaving out those reachable from `haves`. Returns the name of the stored
+   * object, or undefined if the receiver already has them all.
+   */
   async send(git: Git, wants: string[], haves: string[]): Promise<string | undefined> {
     const id = randomUUID();
     const file = join(this.#dir, id);
-    // A bundle is made of refs, never of bare commits.
+    // `git bundle` takes refs, not commit ids, so each wanted commit gets a temporary ref.
     const refs = wants.map((_, i) => `refs/flightdeck/bundle-${id}-${i}`);
     await git.run(['update-ref', '--stdin'], refs.map((ref, i) => `create ${ref} ${wants[i]}\n`).join(''));
     try {
@@ -32,7 +35,7 @@ export class Bundles {
       const { code, stderr } = await git.tryRun(create);
       if (stderr.includes('Refusing to create empty bundle')) return undefined;
       if (code !== 0) throw new Error(`git bundle failed: ${stderr.trim()}`);
-      if (statSync(file).size > BUNDLE_BYTES) throw new Error('the commits to send are over the limit of 1 GB');
+      if (statSync(file).size > MAX_BUNDLE_BYTES) throw new Error('the commits to send are over the limit of 1 GB');
       return await this.#bus.put(() => createReadStream(file));
     } finally {
       rmSync(file, { force: true });
@@ -40,7 +43,7 @@ export class Bundles {
     }
   }
 
-  /** Brings in the commits, and moves no ref. */
+  /** Downloads a bundle and adds its commits to the repository, without moving any ref. */
   async receive(git: Git, object: string): Promise<void> {
     const file = join(this.#dir, randomUUID());
     try {

@@ -17,11 +17,11 @@ import {
 import type { ClusterConfig } from '../config/schema.ts';
 import { InputError, messageOf } from '../core/base/errors.ts';
 
-/** How long NATS keeps letters, bundles and unused consumers. */
-export const KEPT = nanos(3 * 24 * 60 * 60_000);
+/** How long NATS keeps messages, bundles and unused consumers, in nanoseconds. */
+export const RETENTION = nanos(3 * 24 * 60 * 60_000);
 
 const RETRY_MS = 250;
-const TRIES = 3;
+const MAX_TRIES = 3;
 
 export type Stream = 'orders' | 'reports';
 export const streamName = (stream: Stream) => `flightdeck-${stream}`;
@@ -29,14 +29,14 @@ export const subjectOf = (stream: Stream, key: string) => `flightdeck.${stream}.
 
 export type Address = Pick<ClusterConfig, 'url' | 'credentials' | 'tls'>;
 
-function parse(text = ''): URL {
-  const whole = text.includes('://') ? text : `nats://${text}`;
-  const url = URL.canParse(whole) ? new URL(whole) : undefined;
+function parseUrl(text = ''): URL {
+  const withScheme = text.includes('://') ? text : `nats://${text}`;
+  const url = URL.canParse(withScheme) ? new URL(withScheme) : undefined;
   if (url?.host && ['nats:', 'tls:'].includes(url.protocol)) return url;
   throw new InputError('The address of NATS must look like nats://host:4222 or tls://host:4222.');
 }
 
-/** The client ignores a URL's scheme and credentials, so they are spelled out. */
+/** The NATS client ignores the scheme and the credentials in a URL, so they are passed as separate options. */
 function optionsFor(url: URL, { credentials, tls }: Address): ConnectionOptions {
   const [user, pass] = [url.username, url.password].map(decodeURIComponent);
   return {
@@ -53,32 +53,32 @@ function optionsFor(url: URL, { credentials, tls }: Address): ConnectionOptions 
   };
 }
 
-/** A connection to NATS that outlasts its restarts, with our streams and object store. */
+/** A connection to NATS that reconnects for ever, with the streams and the object store that the cluster uses. */
 export class Bus {
   readonly nats: NatsConnection;
   readonly js: JetStreamClient;
   readonly manager: JetStreamManager;
   readonly #objects: ObjectStore;
   readonly #events = new EventEmitter().setMaxListeners(0);
-  #up = true;
+  #connected = true;
 
   static async open(address: Address): Promise<Bus> {
-    const url = parse(address.url);
+    const url = parseUrl(address.url);
     let nats: NatsConnection | undefined;
     try {
       nats = await connect(optionsFor(url, address));
       const manager = await jetstreamManager(nats);
       for (const stream of ['orders', 'reports'] as const) {
-        await manager.streams.add({ name: streamName(stream), subjects: [subjectOf(stream, '*')], max_age: KEPT });
+        await manager.streams.add({ name: streamName(stream), subjects: [subjectOf(stream, '*')], max_age: RETENTION });
       }
-      return new Bus(nats, manager, await new Objm(nats).create('flightdeck', { ttl: KEPT }));
+      return new Bus(nats, manager, await new Objm(nats).create('flightdeck', { ttl: RETENTION }));
     } catch (error) {
       await nats?.close();
       if (error instanceof AuthorizationError) {
         throw new InputError(`NATS at ${url.host} refused the credentials. Check the URL and cluster.credentials.`);
       }
-      const cure = nats ? 'It must run with JetStream (--jetstream).' : 'Check the address and the cluster settings.';
-      throw new InputError(`Could not use NATS at ${url.host}: ${messageOf(error)}. ${cure}`);
+      const advice = nats ? 'It must run with JetStream (--jetstream).' : 'Check the address and the cluster settings.';
+      throw new InputError(`Could not use NATS at ${url.host}: ${messageOf(error)}. ${advice}`);
     }
   }
 
@@ -88,47 +88,50 @@ export class Bus {
     this.manager = manager;
     this.#objects = objects;
     void nats.closed().then(() => this.#events.emit('down'));
-    void this.#watch();
+    void this.#watchStatus();
   }
 
-  /** Repeats work that an outage has cut off, for as long as it takes. Any other failure gets three tries. */
-  async persist<T>(work: () => Promise<T>): Promise<T> {
+  /**
+   * Runs `work`, and repeats it after every outage that interrupts it. Any other failure is thrown on the third try.
+   */
+  async retry<T>(work: () => Promise<T>): Promise<T> {
     for (let failures = 0; ; await sleep(RETRY_MS)) {
       if (this.nats.isClosed()) throw new Error('The connection to NATS is closed.');
-      if (!this.#up) continue;
+      if (!this.#connected) continue;
       const done = new AbortController();
       try {
         const down = once(this.#events, 'down', done).then(() => undefined);
         const outcome = await Promise.race([down, work().then((value) => ({ value }))]);
         if (outcome) return outcome.value;
       } catch (error) {
-        if (this.#up && ++failures === TRIES) throw error;
+        if (this.#connected && ++failures === MAX_TRIES) throw error;
       } finally {
         done.abort();
       }
     }
   }
 
-  /** Gives the new object's name. */
+  /** Stores an object and returns its name. `open` is called again for each retry. */
   put(open: () => Readable): Promise<string> {
-    return this.persist(async () => {
+    return this.retry(async () => {
       const name = randomUUID();
       await this.#objects.put({ name }, Readable.toWeb(open()) as ReadableStream<Uint8Array>);
       return name;
     });
   }
 
+  /** Reads a stored object. `read` is called again for each retry. */
   get<T>(name: string, read: (data: Readable) => Promise<T>): Promise<T> {
-    return this.persist(async () => {
+    return this.retry(async () => {
       const object = await this.#objects.get(name);
       if (!object) throw new Error(`NATS no longer has the object ${name}`);
       return read(Readable.fromWeb(object.data as WebStream<Uint8Array>));
     });
   }
 
-  async #watch(): Promise<void> {
+  async #watchStatus(): Promise<void> {
     for await (const { type } of this.nats.status()) {
-      if (type === 'disconnect' || type === 'reconnect') this.#up = type === 'reconnect';
+      if (type === 'disconnect' || type === 'reconnect') this.#connected = type === 'reconnect';
       if (type === 'disconnect') this.#events.emit('down');
     }
   }

@@ -2,22 +2,31 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Msg } from '@nats-io/transport-node';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { type Bus, streamName } from './bus.ts';
-import { BEAT, BEAT_MS, type Beat, beatSchema, ROLL_CALL, SERVER, VERSION, type Verdict } from './protocol.ts';
+import {
+  DISCOVERY_SUBJECT,
+  HEARTBEAT_MS,
+  HEARTBEAT_SUBJECT,
+  type Heartbeat,
+  heartbeatSchema,
+  type LeaseReply,
+  SERVER_SUBJECT,
+  VERSION,
+} from './protocol.ts';
 
-/** How long a starting server waits for another server, or a worker, that NATS knows of but that does not answer. */
-const ROLL_CALL_MS = 10_000;
+/** How long a starting server waits for an answer from another server, or from a worker that NATS still lists. */
+const DISCOVERY_MS = 10_000;
 const POLL_MS = 20;
 
-export interface Registrar {
-  heard(beat: Beat): Verdict;
+export interface LeaseKeeper {
+  onHeartbeat(heartbeat: Heartbeat): LeaseReply;
   tick(): void;
 }
 
-function judge(message: Msg, registrar: Registrar, absent: Set<unknown>): Verdict | undefined {
+function replyToHeartbeat(message: Msg, keeper: LeaseKeeper, unheard: Set<unknown>): LeaseReply | undefined {
   try {
-    const { version, ...beat } = message.json<{ version?: string; id?: string }>();
-    absent.delete(beat.id);
-    if (version === VERSION) return registrar.heard(beatSchema.parse(beat));
+    const { version, ...heartbeat } = message.json<{ version?: string; id?: string }>();
+    unheard.delete(heartbeat.id);
+    if (version === VERSION) return keeper.onHeartbeat(heartbeatSchema.parse(heartbeat));
     const why = `The server is Flightdeck ${VERSION} and this worker is ${version}. Install the same version on both.`;
     return { lease: 'refused', why };
   } catch (error) {
@@ -27,7 +36,7 @@ function judge(message: Msg, registrar: Registrar, absent: Set<unknown>): Verdic
 }
 
 /** The ids of the workers that are waiting for orders. */
-async function listening({ manager }: Bus): Promise<Set<string>> {
+async function listeningWorkers({ manager }: Bus): Promise<Set<string>> {
   const ids = new Set<string>();
   for await (const { name, num_waiting } of manager.consumers.list(streamName('orders'))) {
     if (num_waiting > 0) ids.add(name);
@@ -35,35 +44,42 @@ async function listening({ manager }: Bus): Promise<Set<string>> {
   return ids;
 }
 
-/** Becomes the cluster's one server, and resolves when the workers that are there have answered. */
-export async function keepLeases(bus: Bus, registrar: Registrar): Promise<void> {
+/**
+ * Makes this process the cluster's only server, and starts answering heartbeats. Resolves once the connected workers
+ * have sent one, or the wait for them is over.
+ */
+export async function keepLeases(bus: Bus, keeper: LeaseKeeper): Promise<void> {
   const { nats } = bus;
   // With nobody subscribed, NATS fails the request at once.
-  const rival = await nats.request(SERVER, '', { timeout: ROLL_CALL_MS }).catch(() => undefined);
-  if (rival) throw new InputError('Another Flightdeck server uses this NATS account. Stop it, or use another account.');
-  nats.subscribe(SERVER, { callback: (error, message) => void (error ?? message.respond()) });
-  const absent = await bus.persist(() => listening(bus));
-  nats.subscribe(BEAT, {
+  const otherServer = await nats.request(SERVER_SUBJECT, '', { timeout: DISCOVERY_MS }).catch(() => undefined);
+  if (otherServer)
+    throw new InputError('Another Flightdeck server uses this NATS account. Stop it, or use another account.');
+  nats.subscribe(SERVER_SUBJECT, { callback: (error, message) => void (error ?? message.respond()) });
+  const unheard = await bus.retry(() => listeningWorkers(bus));
+  nats.subscribe(HEARTBEAT_SUBJECT, {
     callback(error, message) {
-      const verdict = error ? undefined : judge(message, registrar, absent);
-      if (verdict) message.respond(JSON.stringify(verdict));
+      const reply = error ? undefined : replyToHeartbeat(message, keeper, unheard);
+      if (reply) message.respond(JSON.stringify(reply));
     },
   });
-  nats.publish(ROLL_CALL);
-  for (let waited = 0; absent.size > 0 && waited < ROLL_CALL_MS; waited += POLL_MS) await sleep(POLL_MS);
-  void count();
+  nats.publish(DISCOVERY_SUBJECT);
+  for (let waited = 0; unheard.size > 0 && waited < DISCOVERY_MS; waited += POLL_MS) await sleep(POLL_MS);
+  void tickLeases();
 
-  /** Time counts against a lease only while this process is awake and NATS answers it. */
-  async function count(): Promise<void> {
+  /**
+   * Time counts against a lease only while this process is awake and NATS answers it, so an outage on the server's side
+   * costs no worker its lease.
+   */
+  async function tickLeases(): Promise<void> {
     while (!nats.isClosed()) {
-      await sleep(BEAT_MS, undefined, { ref: false });
+      await sleep(HEARTBEAT_MS, undefined, { ref: false });
       try {
         await nats.rtt();
       } catch {
         continue;
       }
       try {
-        registrar.tick();
+        keeper.tick();
       } catch (error) {
         process.stderr.write(`Could not keep the workers' leases: ${messageOf(error)}\n`);
       }

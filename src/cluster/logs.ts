@@ -3,21 +3,22 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Failure } from '../core/base/outcomes.ts';
 
-const LOG_BYTES = 2 ** 20;
+const MAX_LOG_BYTES = 2 ** 20;
 
-/** The failure that a host's method gave, or that is part of what it gave. */
+/** Finds the failure in the result of a `Host` method, which is either the result itself or one of its fields. */
 function failureIn(value: unknown): Partial<Failure> | undefined {
   const result = value as (Partial<Failure> & { failure?: Failure; setupFailure?: Failure }) | undefined;
   return result?.failure ?? result?.setupFailure ?? result;
 }
 
+/** Returns the last megabyte of the log file that the failure in `value` names, if there is one. */
 export async function readLog(value: unknown): Promise<string | undefined> {
   const file = failureIn(value)?.log;
-  return file && text(createReadStream(file, { start: Math.max(0, statSync(file).size - LOG_BYTES) }));
+  return file && text(createReadStream(file, { start: Math.max(0, statSync(file).size - MAX_LOG_BYTES) }));
 }
 
-/** Writes a worker's log among the run's own, and has the failure name that file. */
-export function fileLog(dir: string, value: unknown, log: string): void {
+/** Saves a log from a worker in `dir`, and changes the failure in `value` to name the saved file. */
+export function saveLog(dir: string, value: unknown, log: string): void {
   const failure = failureIn(value);
   if (!failure?.log) return;
   mkdirSync(dir, { recursive: true, mode: 0o700 });

@@ -4,14 +4,18 @@ import type { Secrets } from '../secrets/secrets.ts';
 export interface Owner {
   stateDir: string;
   secrets: Secrets;
+  /** Small values that survive a restart. `set` stores what `work` returns, and undefined deletes the value. */
   notes: { get<T>(name: string): T | undefined; set(name: string, work: () => unknown): void };
-  /** Commits what `work` journals and the note that it gives, both or neither. Throws if that fails. */
+  /**
+   * Stores the value that `work` returns under `name`, in one transaction with all that `work` journals. Throws if that
+   * fails.
+   */
   record(runId: string, name: string, work: () => unknown): void;
-  /** Time has passed, or a worker has come or gone. */
-  stir(): void;
-  /** Does a run that is being driven still have an agent there? */
-  needs(workerId: string): boolean;
-  /** Is the run kept off the workers? */
+  /** Has the engine plan every run again, because time has passed or a worker has come or gone. */
+  replan(): void;
+  /** Whether any run that is being driven still has an agent on that worker. */
+  hasAgentsOn(workerId: string): boolean;
+  /** Whether the run must stay on the server's machine. */
   staysHere(runId: string): boolean;
-  standing(runId: string): 'active' | 'stopped' | 'over';
+  runStatus(runId: string): 'active' | 'stopped' | 'over';
 }

@@ -9,35 +9,36 @@ import type { Policy } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 import type { Provider } from '../protocol/provider.ts';
 import type { TranscriptPiece } from '../protocol/transcript.ts';
-import type { Shipment } from './branches.ts';
-import type { Kit } from './kit.ts';
+import type { BranchUpdates } from './branches.ts';
+import type { LocalFiles } from './local-files.ts';
 
-/** Both ends must have the same, so only a heartbeat is validated. */
+/** The server and its workers must run the same version, which is why only heartbeats are validated. */
 export const VERSION: string = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version;
 
-export const BEAT_MS = 1000;
+export const HEARTBEAT_MS = 1000;
 
-/** A worker's request, which renews its lease. */
-export const BEAT = 'flightdeck.beat';
-/** A server's call as it starts, at which workers beat at once. */
-export const ROLL_CALL = 'flightdeck.roll-call';
-/** A request that only a server answers. */
-export const SERVER = 'flightdeck.server';
+/** The subject of a worker's heartbeat, a request that renews its lease. */
+export const HEARTBEAT_SUBJECT = 'flightdeck.beat';
+/** A starting server publishes to this subject, and every worker then sends a heartbeat at once. */
+export const DISCOVERY_SUBJECT = 'flightdeck.roll-call';
+/** Only a server answers requests on this subject, which is how a second server detects the first. */
+export const SERVER_SUBJECT = 'flightdeck.server';
 
-export const beatSchema = z.object({
-  /** New for each lease. */
+export const heartbeatSchema = z.object({
+  /** The worker's id, which is new for each lease. */
   id: z.string().regex(/^\w{1,40}$/),
   name: z.string().max(100),
   slots: z.int().min(1).max(200),
   draining: z.boolean(),
-  /** How to talk to each, without its command or environment. */
+  /** The providers that the worker offers, with their commands and environments left empty. */
   providers: z.array(z.custom<Provider>((value) => z.object({ id: z.string() }).safeParse(value).success)).max(100),
-  /** The runs that it has worktrees for, and whether any agent of each has a process. */
+  /** The runs that the worker has worktrees for. The value says whether any agent of that run has a process. */
   runs: z.record(z.string(), z.boolean()),
 });
-export type Beat = z.infer<typeof beatSchema>;
+export type Heartbeat = z.infer<typeof heartbeatSchema>;
 
-export type Verdict = { lease: 'renewed' | 'lost' | 'released' } | { lease: 'refused'; why: string };
+/** The server's reply to a heartbeat. */
+export type LeaseReply = { lease: 'renewed' | 'lost' | 'released' } | { lease: 'refused'; why: string };
 
 /** A method of `Host`, with its arguments. */
 export type Call =
@@ -56,15 +57,17 @@ export type Call =
 
 /** From the server to one worker. */
 export type Order =
-  | { kind: 'call'; id: string; place: Place; call: Call; kit?: Kit }
+  /** `kit` holds the user's local files, and is left out if the worker already has them. */
+  | { kind: 'call'; id: string; place: Place; call: Call; kit?: LocalFiles }
   | { kind: 'inventory'; id: string; runId: string }
   | { kind: 'abort'; id: string }
   | { kind: 'answer'; id: string; value?: unknown; error?: string }
   /** The run is driven again, so its open questions must be asked again. */
   | { kind: 'attach'; runId: string }
-  /** Ends the agents of a run that nothing drives. For one that is `over`, its worktrees go too. */
+  /** Ends the agents of a run that is no longer driven. If the run is `over`, its worktrees are removed too. */
   | { kind: 'dismiss'; runId: string; over: boolean };
 
+/** A request from a worker to the server, which replies with an `answer` order. */
 export type Question =
   | { kind: 'tool'; agent: string; tool: string; args: unknown }
   | { kind: 'permission'; agent: string; request: PermissionRequest }
@@ -75,8 +78,9 @@ export interface Result {
   id: string;
   value?: unknown;
   error?: { message: string; fault?: ProviderFault['kind'] };
-  shipment?: Shipment;
-  /** The end of the log that the value's failure names. */
+  /** The task branches that the call moved. */
+  shipment?: BranchUpdates;
+  /** The end of the log file that the failure in `value` names. */
   log?: string;
 }
 

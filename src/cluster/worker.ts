@@ -8,32 +8,37 @@ import { LocalHost } from '../host/local-host.ts';
 import { Processes } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
 import { Secrets } from '../secrets/secrets.ts';
+import { type Batch, Inbox } from './batches.ts';
 import { Bundles } from './bundles.ts';
 import { type Address, Bus } from './bus.ts';
-import { Desk } from './desk.ts';
-import { Inbox, type Letter } from './mail.ts';
-import { Mirror } from './mirror.ts';
-import { BEAT, BEAT_MS, type Beat, type Order, ROLL_CALL, type Verdict } from './protocol.ts';
+import { CallRunner } from './call-runner.ts';
+import {
+  DISCOVERY_SUBJECT,
+  HEARTBEAT_MS,
+  HEARTBEAT_SUBJECT,
+  type Heartbeat,
+  type LeaseReply,
+  type Order,
+} from './protocol.ts';
 import { Reporter } from './reporter.ts';
+import { ServerContact } from './server-contact.ts';
+import { WorkerRepository } from './worker-repository.ts';
 
-const FAREWELL_MS = 10_000;
-/** Unanswered beats after which a draining worker takes the server to be down. */
-const PATIENCE = 3;
-
+const FINAL_FLUSH_MS = 10_000;
 export interface WorkerOptions {
   address: Address;
   name: string;
   version: string;
   slots: number;
-  /** A real path, which no other process uses. */
+  /** The worker's folder, with symbolic links resolved. No other process may use it. */
   dir: string;
-  /** What agents inherit. */
+  /** The environment that agents inherit. */
   env: Record<string, string>;
   providers: Provider[];
   note(text: string): void;
 }
 
-/** A worker, for the length of one lease. Each lease has worktrees of its own, so a lost one can't touch the next's. */
+/** A worker, for the length of one lease. Each lease has its own worktrees, so a lost lease can't disturb the next. */
 export class Worker {
   readonly id = randomBytes(6).toString('hex');
   readonly #options: WorkerOptions;
@@ -42,16 +47,18 @@ export class Worker {
   readonly #secrets = new Secrets();
   readonly #host: LocalHost;
   readonly #bundles: Bundles;
-  readonly #mirrors = new Map<string, Mirror>();
+  readonly #repositories = new Map<string, WorkerRepository>();
   readonly #reporters = new Map<string, Reporter>();
-  readonly #desks = new Map<string, Desk>();
-  readonly #working = new Map<Promise<void>, { id?: string; control?: AbortController }>();
+  readonly #runners = new Map<string, CallRunner>();
+  readonly #inFlight = new Map<Promise<void>, { id?: string; controller?: AbortController }>();
   readonly #events = new EventEmitter();
-  /** The number of each server's last letter. A NATS that was killed may deliver those of an earlier server again. */
-  readonly #taken = new Map<string, number>();
-  #mood: 'working' | 'draining' | 'quitting' = 'working';
+  /**
+   * The number of the last batch from each server. After a crash, NATS may deliver an earlier server's batches again.
+   */
+  readonly #lastBatch = new Map<string, number>();
+  #state: 'working' | 'draining' | 'quitting' = 'working';
 
-  /** Also ends whatever an earlier worker left running in its folder. */
+  /** Connects to NATS, after ending any processes that an earlier worker in the same folder left running. */
   static async open(options: WorkerOptions): Promise<Worker> {
     const processes = new Processes(join(options.dir, 'processes'));
     await processes.reap();
@@ -63,99 +70,120 @@ export class Worker {
     this.#options = options;
     this.#bus = bus;
     this.#processes = processes;
-    // The host's also learn the files that the server sends, which need not be kept from it.
-    const inLogs = new Secrets();
+    // The host gets its own set of secrets, because it adds the values in the files that the server sends. Those are
+    // masked in logs, but need not be hidden from the server.
+    const hostSecrets = new Secrets();
     for (const source of [env, ...providers.map((provider) => provider.env)]) {
-      for (const secrets of [this.#secrets, inLogs]) secrets.learn(source);
+      for (const secrets of [this.#secrets, hostSecrets]) secrets.learn(source);
     }
-    this.#host = new LocalHost(join(dir, 'leases', this.id), env, processes, inLogs);
+    this.#host = new LocalHost(join(dir, 'leases', this.id), env, processes, hostSecrets);
     this.#bundles = new Bundles(bus, join(dir, 'bundles'));
   }
 
   /** Takes no new agents, and leaves once the turns in flight have ended. Called again, it leaves at once. */
   drain(): void {
-    this.#mood = this.#mood === 'working' ? 'draining' : 'quitting';
-    this.#events.emit('beat');
+    this.#state = this.#state === 'working' ? 'draining' : 'quitting';
+    this.#events.emit('heartbeat');
   }
 
   /** Works until it has left or has lost its lease. Either way no process is left, and all work is saved. */
   async run(): Promise<'left' | 'lost'> {
-    const inbox = new Inbox<Order>(this.#bus, 'orders', this.id, async (letter) => this.#take(letter));
-    this.#bus.nats.subscribe(ROLL_CALL, { callback: () => void this.#events.emit('beat') });
-    const verdict = await this.#beat();
+    const inbox = new Inbox<Order>(this.#bus, 'orders', this.id, async (batch) => this.#handleBatch(batch));
+    this.#bus.nats.subscribe(DISCOVERY_SUBJECT, { callback: () => void this.#events.emit('heartbeat') });
+    const reply = await this.#keepLease();
     inbox.close();
-    for (const { control } of this.#working.values()) control?.abort();
+    this.#abortCalls();
     const saved = Promise.allSettled(
-      Array.from(this.#desks.values(), (desk) => desk.dismiss(verdict.lease === 'released')),
+      Array.from(this.#runners.values(), (runner) => runner.dismiss(reply.lease === 'released')),
     );
     const sent = saved.then(() => Promise.all(Array.from(this.#reporters.values(), (reporter) => reporter.flush())));
     await this.#host.close();
-    await Promise.race([sent, sleep(FAREWELL_MS, undefined, { ref: false })]);
+    await Promise.race([sent, sleep(FINAL_FLUSH_MS, undefined, { ref: false })]);
     await this.#bus.nats.close();
     await Promise.all([saved, this.#processes.stopAll()]);
-    if (verdict.lease === 'refused') throw new InputError(verdict.why);
-    return verdict.lease === 'lost' ? 'lost' : 'left';
+    if (reply.lease === 'refused') throw new InputError(reply.why);
+    return reply.lease === 'lost' ? 'lost' : 'left';
   }
 
-  async #beat(): Promise<Verdict> {
-    const { name, version, slots, note } = this.#options;
-    const providers = this.#options.providers.map((given) => ({ ...given, command: '', args: [], env: {} }));
-    let unanswered = PATIENCE - 1;
-    let taken = false;
-    while (this.#mood !== 'quitting') {
-      const due = once(this.#events, 'beat', { signal: AbortSignal.timeout(BEAT_MS) }).catch(() => {});
-      const runs = Object.fromEntries(Array.from(this.#desks, ([runId, desk]) => [runId, desk.aloft]));
-      const beat: Beat = { id: this.id, name, slots, providers, runs, draining: this.#mood === 'draining' };
-      const verdict = await this.#bus.nats
-        .request(BEAT, JSON.stringify({ version, ...beat }), { timeout: BEAT_MS })
-        .then(
-          (reply) => reply.json<Verdict>(),
-          () => undefined,
-        );
-      if (verdict && verdict.lease !== 'renewed') return verdict;
-      if (verdict && (!taken || unanswered >= PATIENCE)) note('The server has taken this worker on.');
-      taken ||= verdict !== undefined;
-      unanswered = verdict ? 0 : unanswered + 1;
-      if (unanswered === PATIENCE)
-        note(`The server does not answer. ${taken ? 'Turns in flight go on.' : 'Waiting for it to start.'}`);
-      if (beat.draining && unanswered >= PATIENCE && this.#working.size === 0) break;
+  /** Sends heartbeats until the server ends the lease, whose reply is returned, or until the worker leaves by itself. */
+  async #keepLease(): Promise<LeaseReply> {
+    const contact = new ServerContact(this.#options.note);
+    while (this.#state !== 'quitting') {
+      const due = once(this.#events, 'heartbeat', { signal: AbortSignal.timeout(HEARTBEAT_MS) }).catch(() => {});
+      const draining = this.#state === 'draining';
+      const reply = await this.#sendHeartbeat(draining);
+      if (reply && reply.lease !== 'renewed') return reply;
+      if (reply) contact.answered();
+      else contact.missed();
+      if (draining && contact.isDown && this.#inFlight.size === 0) break;
       await due;
     }
     return { lease: 'renewed' };
   }
 
-  #take({ from, number, items }: Letter<Order>): void {
-    if (number <= (this.#taken.get(from) ?? 0)) return;
-    // A new server asks again for all that it wants. Only turns go on: they can't be aborted, nor be repeated.
-    if (!this.#taken.has(from)) for (const { control } of this.#working.values()) control?.abort();
-    this.#taken.set(from, number);
-    for (const order of items) this.#obey(order);
+  /** Returns undefined if the server does not answer in time. */
+  #sendHeartbeat(draining: boolean): Promise<LeaseReply | undefined> {
+    const { name, version, slots } = this.#options;
+    const providers = this.#options.providers.map((given) => ({ ...given, command: '', args: [], env: {} }));
+    const runs = Object.fromEntries(Array.from(this.#runners, ([runId, runner]) => [runId, runner.hasRunningAgents]));
+    const heartbeat: Heartbeat = { id: this.id, name, slots, providers, runs, draining };
+    return this.#bus.nats
+      .request(HEARTBEAT_SUBJECT, JSON.stringify({ version, ...heartbeat }), { timeout: HEARTBEAT_MS })
+      .then(
+        (message) => message.json<LeaseReply>(),
+        () => undefined,
+      );
   }
 
-  #obey(order: Order): void {
-    if (order.kind === 'call') {
-      const control = new AbortController();
-      this.#track(this.#desk(order.place).serve(order, control.signal), { id: order.id, control });
-    } else if (order.kind === 'abort') {
-      for (const { id, control } of this.#working.values()) if (id === order.id) control?.abort();
-    } else if (order.kind === 'answer') {
-      for (const reporter of this.#reporters.values()) reporter.answered(order);
-    } else if (order.kind === 'attach') {
-      this.#reporters.get(order.runId)?.askAgain();
-    } else if (order.kind === 'inventory') {
-      const reporter = this.#reporter(order.runId);
-      const send = (value: unknown) => reporter.send({ kind: 'result', id: order.id, value });
-      this.#track(this.#host.inventory(order.runId).then(send));
-    } else {
-      const desk = this.#desks.get(order.runId);
-      if (order.over) this.#desks.delete(order.runId);
-      if (desk) this.#track(desk.dismiss(order.over));
+  #handleBatch({ from, number, items }: Batch<Order>): void {
+    if (number <= (this.#lastBatch.get(from) ?? 0)) return;
+    // A new server repeats every call that it still wants, so the old server's calls are aborted. Prompts ignore the
+    // abort and go on, since they can't be repeated.
+    if (!this.#lastBatch.has(from)) this.#abortCalls();
+    this.#lastBatch.set(from, number);
+    for (const order of items) this.#handleOrder(order);
+  }
+
+  #handleOrder(order: Order): void {
+    switch (order.kind) {
+      case 'call': {
+        const controller = new AbortController();
+        this.#track(this.#runner(order.place).run(order, controller.signal), { id: order.id, controller });
+        break;
+      }
+      case 'abort':
+        this.#abortCalls(order.id);
+        break;
+      case 'answer':
+        for (const reporter of this.#reporters.values()) reporter.answered(order);
+        break;
+      case 'attach':
+        this.#reporters.get(order.runId)?.askAgain();
+        break;
+      case 'inventory': {
+        const reporter = this.#reporter(order.runId);
+        const send = (value: unknown) => reporter.send({ kind: 'result', id: order.id, value });
+        this.#track(this.#host.inventory(order.runId).then(send));
+        break;
+      }
+      case 'dismiss': {
+        const runner = this.#runners.get(order.runId);
+        if (order.over) this.#runners.delete(order.runId);
+        if (runner) this.#track(runner.dismiss(order.over));
+        break;
+      }
     }
   }
 
-  #track(work: Promise<void>, about: { id?: string; control?: AbortController } = {}): void {
-    this.#working.set(work, about);
-    void work.catch((error) => this.#options.note(messageOf(error))).finally(() => this.#working.delete(work));
+  /** Aborts the call with that id, or all calls if none is given. */
+  #abortCalls(callId?: string): void {
+    for (const { id, controller } of this.#inFlight.values())
+      if (callId === undefined || id === callId) controller?.abort();
+  }
+
+  #track(work: Promise<void>, about: { id?: string; controller?: AbortController } = {}): void {
+    this.#inFlight.set(work, about);
+    void work.catch((error) => this.#options.note(messageOf(error))).finally(() => this.#inFlight.delete(work));
   }
 
   #reporter(runId: string): Reporter {
@@ -164,13 +192,15 @@ export class Worker {
     return reporter;
   }
 
-  #desk({ runId, project }: Place): Desk {
+  #runner({ runId, project }: Place): CallRunner {
     const { dir, providers } = this.#options;
-    const mirror = this.#mirrors.get(project.gitDir) ?? new Mirror(join(dir, 'repositories'), project, this.#bundles);
-    const desk =
-      this.#desks.get(runId) ?? new Desk({ host: this.#host, providers, mirror, reporter: this.#reporter(runId) });
-    this.#mirrors.set(project.gitDir, mirror);
-    this.#desks.set(runId, desk);
-    return desk;
+    const repository =
+      this.#repositories.get(project.gitDir) ?? new WorkerRepository(join(dir, 'repositories'), project, this.#bundles);
+    const runner =
+      this.#runners.get(runId) ??
+      new CallRunner({ host: this.#host, providers, repository, reporter: this.#reporter(runId) });
+    this.#repositories.set(project.gitDir, repository);
+    this.#runners.set(runId, runner);
+    return runner;
   }
 }

@@ -1,6 +1,6 @@
 import type { ClusterHost } from '../cluster/cluster-host.ts';
 import type { Owner } from '../cluster/owner.ts';
-import type { Member } from '../cluster/roster.ts';
+import type { WorkerRecord } from '../cluster/worker-registry.ts';
 import { loadConfig } from '../config/load.ts';
 import { DEMO, findProvider, installedProviders } from '../config/providers.ts';
 import type { ClusterConfig, Config } from '../config/schema.ts';
@@ -30,7 +30,7 @@ export interface WorkerView {
   providers: string[];
   slots: number;
   free: number;
-  state: Member['state'];
+  state: WorkerRecord['state'];
 }
 
 const staysHere = (run: Run) =>
@@ -81,7 +81,7 @@ export class Remote {
 
   workers(): WorkerView[] {
     const load = this.#loads();
-    return (this.#cluster?.exchange.roster.shown() ?? []).map(({ id, name, providers, slots, state }) => {
+    return (this.#cluster?.coordinator.registry.shown() ?? []).map(({ id, name, providers, slots, state }) => {
       const free = state === 'ready' ? Math.max(0, slots - load(id).running) : 0;
       return { id, name, providers: providers.map((provider) => provider.id), slots, free, state };
     });
@@ -95,7 +95,7 @@ export class Remote {
   }
 
   offered(): string[] {
-    return this.#cluster?.exchange.roster.living().flatMap(({ providers }) => providers.map(({ id }) => id)) ?? [];
+    return this.#cluster?.coordinator.registry.active().flatMap(({ providers }) => providers.map(({ id }) => id)) ?? [];
   }
 
   /** As installed here, or else, with no `obstacle`, as a worker has described it. */
@@ -105,7 +105,7 @@ export class Remote {
     } catch (error) {
       if (!this.#cluster || !(error instanceof InputError)) throw error;
       if (obstacle) throw new InputError(`${error.message}\n${obstacle}`);
-      const provider = this.#cluster.exchange.roster.provider(named ?? config.provider.id);
+      const provider = this.#cluster.coordinator.registry.provider(named ?? config.provider.id);
       if (!provider) throw new InputError(`${error.message}\nNo worker has offered it either.`);
       return provider;
     }
@@ -114,14 +114,14 @@ export class Remote {
   machines({ recorder, config }: RunDriver): Machine[] | undefined {
     if (!this.#cluster || staysHere(recorder.run)) return undefined;
     const { settings } = this.#cluster;
-    const { roster } = this.#cluster.exchange;
+    const { registry } = this.#cluster.coordinator;
     const installed =
       this.#installed.get(config) ?? installedProviders(config, this.#services().env).map(({ id }) => id);
     this.#installed.set(config, installed);
     // What no worker has ever had is tried here, so that its launch says what is missing.
-    const offers = (id: string) => installed.includes(id) || !roster.provider(id);
+    const offers = (id: string) => installed.includes(id) || !registry.provider(id);
     const load = this.#loads();
-    const workers = roster.living().map(({ id, name, state, slots, providers }): Machine => {
+    const workers = registry.active().map(({ id, name, state, slots, providers }): Machine => {
       const offers = (wanted: string) => providers.some((provider) => provider.id === wanted);
       return { worker: { id, name }, state, slots, offers, ...load(id) };
     });
@@ -147,12 +147,15 @@ export class Remote {
 
   /** A server that is going down, or a run that can't write its journal, leaves the workers' agents at their work. */
   closing({ recorder, failure }: RunDriver): void {
-    this.#cluster?.exchange.windDown(recorder.run.id, this.#services().ending.signal.aborted || failure !== undefined);
+    this.#cluster?.coordinator.windDown(
+      recorder.run.id,
+      this.#services().ending.signal.aborted || failure !== undefined,
+    );
   }
 
   /** Gives true if the workers' agents were left at their work. */
   release(run: Run): true | undefined {
-    return this.#cluster?.exchange.release(run.id, isFinished(run)) || undefined;
+    return this.#cluster?.coordinator.release(run.id, isFinished(run)) || undefined;
   }
 
   /** What all runs ask of each worker, and of this machine. */
@@ -194,15 +197,16 @@ export class Remote {
           throw error;
         }
       },
-      stir() {
+      replan() {
         for (const driver of drivers.values()) driver.take();
       },
-      needs: (workerId) => [...drivers.values()].some(({ recorder }) => agentsOn(recorder.run, workerId).length > 0),
+      hasAgentsOn: (workerId) =>
+        [...drivers.values()].some(({ recorder }) => agentsOn(recorder.run, workerId).length > 0),
       staysHere(runId) {
         const driver = drivers.get(runId);
         return !driver || staysHere(driver.recorder.run);
       },
-      standing(runId) {
+      runStatus(runId) {
         const isIn = (mode: Run['mode']) => journal.list({ mode }).some(({ id }) => id === runId);
         return drivers.has(runId) || isIn('active') ? 'active' : isIn('stopped') ? 'stopped' : 'over';
       },

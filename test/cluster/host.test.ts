@@ -41,14 +41,14 @@ const HOSTS = {
       secrets: new Secrets(),
       notes,
       record,
-      stir() {},
-      needs: () => false,
-      standing: () => 'active',
+      replan() {},
+      hasAgentsOn: () => false,
+      runStatus: () => 'active',
     };
     const host = await ClusterHost.open({ url: cluster.url, leaseMs: 60_000, checks: 'local' }, local, owner);
     async function hire(name) {
       await cluster.worker(name);
-      return until(() => host.exchange.roster.living().find((member) => member.name === name)?.id);
+      return until(() => host.coordinator.registry.active().find((member) => member.name === name)?.id);
     }
     return { host, hire };
   },

@@ -192,7 +192,11 @@ test('a report that the journal refuses is not acknowledged, and counts once lat
   expect([crew.prompts({ taskId: 't1' }).length, crew.errors]).toEqual([1, []]);
 });
 
-test('letters that come again after they were journalled change nothing', async ({ world, crew, cluster }) => {
+test('batches of reports that come again after they were journalled change nothing', async ({
+  world,
+  crew,
+  cluster,
+}) => {
   world.init();
   await cluster.worker('a');
   const [called, back] = [gate(), gate()];

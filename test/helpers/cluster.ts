@@ -80,7 +80,7 @@ export class Cluster {
     return look(await jetstreamManager(nats), nats).finally(() => nats.close());
   }
 
-  /** How many of a run's letters the server has not acknowledged. */
+  /** How many of a run's batches of reports the server has not acknowledged. */
   unacknowledged = (runId) =>
     this.inspect(async ({ consumers }) => {
       const info = await consumers.info('flightdeck-reports', runId);

@@ -6,17 +6,21 @@ import type { Git } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 
-const KIT_BYTES = 8 * 2 ** 20;
+const MAX_TOTAL_BYTES = 8 * 2 ** 20;
 
-/** What a worktree takes from the user's checkout that no commit holds: `workspace.copy`, hooks and excludes. */
-export interface Kit {
+/**
+ * The files that a worktree needs from the user's checkout but that no commit holds: those of `workspace.copy`, the git
+ * hooks and the exclude file.
+ */
+export interface LocalFiles {
   /** Set where the hooks are in a folder of the working tree, as Husky's are. */
   hooksPath?: string;
-  /** By path from the top of the repository. */
+  /** Each path is relative to the top of the repository. */
   files: { path: string; mode: number; base64: string }[];
 }
 
-export async function packKit(project: Project, copy: string[], secrets: Secrets): Promise<Kit> {
+/** Reads the files from the user's checkout. The values in dotenv files are added to `secrets`. */
+export async function readLocalFiles(project: Project, copy: string[], secrets: Secrets): Promise<LocalFiles> {
   const { git } = await gitSettings(project);
   const [hooksDir, copied] = await Promise.all([git.hooksDir(), untrackedFiles(git, project.subdir, copy)]);
   const inside = relative(project.root, hooksDir).replaceAll('\\', '/');
@@ -32,15 +36,16 @@ export async function packKit(project: Project, copy: string[], secrets: Secrets
     const stat = statSync(file, { throwIfNoEntry: false });
     if (!stat?.isFile()) return [];
     bytes += stat.size;
-    if (bytes > KIT_BYTES) throw new Error('workspace.copy and the git hooks are over the 8 MB that a worker is sent');
+    if (bytes > MAX_TOTAL_BYTES)
+      throw new Error('workspace.copy and the git hooks are over the 8 MB that a worker is sent');
     secrets.learn(dotenvValues(file));
     return { path, mode: stat.mode & 0o777, base64: readFileSync(file, 'base64') };
   });
   return { hooksPath, files };
 }
 
-/** Makes a worker's repository stand in for the user's checkout. */
-export async function unpackKit(git: Git, { hooksPath, files }: Kit): Promise<void> {
+/** Writes the files into a worker's repository, and deletes those from earlier that are no longer among them. */
+export async function installLocalFiles(git: Git, { hooksPath, files }: LocalFiles): Promise<void> {
   const hooks = join(git.cwd, '.git', 'hooks');
   await git.run(['config', 'core.hooksPath', hooksPath ?? hooks]);
   const present = [
