@@ -1,7 +1,7 @@
 import type { Elements, RenderElement, RenderSurface } from 'claude-code';
 import { GUTTER, type Line, type Screen, type Span, type Tone } from './pane.js';
 
-const THEME = {
+const THEME_COLORS = {
   accent: 'claude',
   good: 'success',
   bad: 'error',
@@ -10,7 +10,7 @@ const THEME = {
   advice: 'merged',
   muted: 'inactive',
 };
-const PASTEL = {
+const PASTEL_COLORS = {
   accent: '#f5b895',
   good: '#a8dfb0',
   bad: '#f28b96',
@@ -20,18 +20,21 @@ const PASTEL = {
   muted: '#9a9ab0',
 };
 
-interface Brush {
+interface PaintOptions {
   elements: Pick<Elements['terminal'], 'Box' | 'Text' | 'Button'>;
   surface: RenderSurface;
   pastel: boolean;
-  /** Goes under the agents. */
+  /** The time axis, which is placed under the agents panel. */
   chart?: RenderElement;
   press(opens: string): void;
 }
 
-export function paint({ header, columns }: Screen, { elements, surface, pastel, chart, press }: Brush): RenderElement {
+export function paint(
+  { header, columns }: Screen,
+  { elements, surface, pastel, chart, press }: PaintOptions,
+): RenderElement {
   const { Box, Text, Button } = elements;
-  const colors: Record<Tone, string> = pastel ? PASTEL : THEME;
+  const colors: Record<Tone, string> = pastel ? PASTEL_COLORS : THEME_COLORS;
   const font = surface === 'terminal' ? {} : { mono: true };
 
   function span({ text, tone, bold = false, dim = false, press: key }: Span) {

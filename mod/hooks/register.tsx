@@ -1,72 +1,89 @@
 import type { EngineInterface, Register, Timer, ToolCallResult, TurnStepResult } from 'claude-code';
+import {
+  fromAdvisorBlocks,
+  fromAgentSpawn,
+  fromModelResponse,
+  fromSessionUsage,
+  fromToolCall,
+  fromToolCheck,
+  fromTurnEnd,
+} from './events.ts';
 import { paint } from './paint.tsx';
 import {
-  blankPane,
-  chartOf,
+  applyEvent,
   draw,
+  emptyPane,
   FRAME_MS,
   isWorking,
   LAYOUTS,
   layoutNamed,
+  MIN_WIDE_COLUMNS,
   MINI_ROWS,
   nextLayout,
-  observe,
+  type PaneEvent,
   readOptions,
-  type Signal,
   statusLine,
-  WIDE_FROM,
+  timelineSvg,
 } from './pane.js';
-import { answered, called, checked, completed, consulted, measured, spawned } from './signals.ts';
 
-// Claude Code reads this file to list what the mod does, so `$` is never aliased and never leaves it.
+// Claude Code finds the calls that the mod makes by reading this file, so `$` must not be renamed or passed to
+// another file.
 
 const ID = 'flightdeck';
 const USAGE = `[close | reset | layout [${LAYOUTS.join(' | ')}]]`;
-const ROOM = { columns: 64, rows: 24 };
+const DEFAULT_SIZE = { columns: 64, rows: 24 };
 
 let { options } = readOptions({});
 let showsStatus = true;
-let pane = blankPane();
+let pane = emptyPane();
 let open: string | undefined;
 let status: string | undefined;
-let ticker: Timer | undefined;
+let redrawTimer: Timer | undefined;
 
 function refresh($: EngineInterface): void {
   const text = showsStatus ? statusLine(pane) : undefined;
   if (text !== status) $.ui.status(text);
   status = text;
   $.ui.invalidate('ui.render');
-  if (isWorking(pane)) ticker ??= $.clock.every(options.motion ? FRAME_MS : 1000, () => $.ui.invalidate('ui.render'));
+  if (isWorking(pane))
+    redrawTimer ??= $.clock.every(options.motion ? FRAME_MS : 1000, () => $.ui.invalidate('ui.render'));
   else {
-    ticker?.cancel();
-    ticker = undefined;
+    redrawTimer?.cancel();
+    redrawTimer = undefined;
   }
 }
 
-async function tell($: EngineInterface, ...news: (Signal | Signal[])[]): Promise<void> {
-  const signals = news.flat();
-  if (signals.length === 0) return;
+async function record($: EngineInterface, ...batches: (PaneEvent | PaneEvent[])[]): Promise<void> {
+  const events = batches.flat();
+  if (events.length === 0) return;
   const now = await $.clock.now();
-  for (const signal of signals) observe(pane, signal, now);
+  for (const event of events) applyEvent(pane, event, now);
   refresh($);
 }
 
 function reset($: EngineInterface): void {
-  pane = blankPane();
+  pane = emptyPane();
   open = undefined;
   refresh($);
 }
 
-function show($: EngineInterface) {
-  const columns = options.layout === 'wide' ? WIDE_FROM + 10 : ROOM.columns;
-  const rows = options.layout === 'mini' ? MINI_ROWS : ROOM.rows;
+function openPane($: EngineInterface) {
+  const columns = options.layout === 'wide' ? MIN_WIDE_COLUMNS + 10 : DEFAULT_SIZE.columns;
+  const rows = options.layout === 'mini' ? MINI_ROWS : DEFAULT_SIZE.rows;
   return $.ui.open({ id: ID, title: 'Flightdeck', columns, rows });
 }
 
-export const register: Register = (on, given) => {
-  const read = readOptions(given);
-  options = read.options;
-  showsStatus = given.statusLine !== false;
+/** The layout that the arguments of `/flightdeck` ask for, or undefined if they are not valid. */
+function requestedLayout([verb, name, extra]: string[]) {
+  if (!verb) return options.layout;
+  if (verb !== 'layout' || extra) return undefined;
+  return name ? layoutNamed(name) : nextLayout(options.layout);
+}
+
+export const register: Register = (on, rawOptions) => {
+  const parsed = readOptions(rawOptions);
+  options = parsed.options;
+  showsStatus = rawOptions.statusLine !== false;
   let cwd = '';
 
   on('session.start', async ($, e, next) => {
@@ -77,71 +94,71 @@ export const register: Register = (on, given) => {
       argumentHint: USAGE,
       immediate: true,
     });
-    await tell(
+    await record(
       $,
-      read.problems.map((text): Signal => ({ is: 'note', text: `The option ${text}`, tone: 'warn' })),
+      parsed.problems.map((text): PaneEvent => ({ is: 'note', text: `The option ${text}`, tone: 'warn' })),
     );
-    if (given.openOnStart !== false) await show($);
+    if (rawOptions.openOnStart !== false) await openPane($);
     return next(e);
   });
 
-  // `/clear` ends a session and starts no other.
+  // `/clear` fires `session.end` with no `session.start` after it, so the pane is emptied here.
   on('session.end', ($, e, next) => {
     reset($);
     return next(e);
   });
 
   on('session.measure', async ($, e, next) => {
-    await tell($, measured(e));
+    await record($, fromSessionUsage(e));
     return next(e);
   });
 
   on('session.compact', async ($, e, next) => {
     const result = await next(e);
     if (e.trigger !== 'precompute' && e.agentId === undefined && result.skip === undefined)
-      await tell($, { is: 'compacted' });
+      await record($, { is: 'compacted' });
     return result;
   });
 
   on('session.append', { door: 'response' }, async ($, e, next) => {
-    await tell($, consulted(e, options.architectPattern));
+    await record($, fromAdvisorBlocks(e, options.architectPattern));
     return next(e);
   });
 
   on('classic.UserPromptSubmit', async ($, e, next) => {
-    await tell($, { is: 'gauges', mode: e.permission_mode });
+    await record($, { is: 'metrics', mode: e.permission_mode });
     return next(e);
   });
 
   on('turn.start', async ($, e, next) => {
     if (e.agentId === undefined) {
-      // The turn that hears of a background agent's end belongs to the one that started the agent.
+      // When a background agent ends, Claude Code starts a turn to report it. That counts as part of the turn before.
       const continues = e.text.startsWith('<task-notification>');
-      const said: Signal[] = continues || !e.text ? [] : [{ is: 'note', text: `❯ ${e.text}`, tone: 'accent' }];
-      await tell($, measured(await $.session.usage()), { is: 'turn', continues }, said);
+      const prompt: PaneEvent[] = continues || !e.text ? [] : [{ is: 'note', text: `❯ ${e.text}`, tone: 'accent' }];
+      await record($, fromSessionUsage(await $.session.usage()), { is: 'turn', continues }, prompt);
     }
     return next(e);
   });
 
   on('turn.step', async function* ($, e, next) {
-    await tell($, { is: 'request', agentId: e.agentId, model: e.model, effort: e.effort?.toString() });
+    await record($, { is: 'request', agentId: e.agentId, model: e.model, effort: e.effort?.toString() });
     let result: TurnStepResult | undefined;
     try {
       result = yield* next(e);
       return result;
     } finally {
-      await tell($, measured(await $.session.usage()), answered(e.agentId, result));
+      await record($, fromSessionUsage(await $.session.usage()), fromModelResponse(e.agentId, result));
     }
   });
 
   on('turn.complete', async ($, e, next) => {
-    await tell($, measured(await $.session.usage()), completed(e));
+    await record($, fromSessionUsage(await $.session.usage()), fromTurnEnd(e));
     return next(e);
   });
 
   on('tool.check', async ($, e, next) => {
     const result = await next(e);
-    await tell($, checked(e, result, cwd));
+    await record($, fromToolCheck(e, result, cwd));
     return result;
   });
 
@@ -151,33 +168,31 @@ export const register: Register = (on, given) => {
       result = await next(e);
       return result;
     } finally {
-      await tell($, called(e, result, cwd));
+      await record($, fromToolCall(e, result, cwd));
     }
   });
 
   on('agent.spawn', async ($, e, next) => {
     const result = await next(e);
-    await tell($, spawned(e, result, options.architectPattern));
+    await record($, fromAgentSpawn(e, result, options.architectPattern));
     return result;
   });
 
   on('command.run', { command: 'flightdeck' }, async ($, e) => {
-    const [verb = '', name, extra] = e.args.trim().toLowerCase().split(/\s+/);
-    if (verb === 'close' && !name) {
+    const words = e.args.trim().toLowerCase().split(/\s+/);
+    const command = words.join(' ');
+    if (command === 'close') {
       await $.ui.close({ id: ID });
       return { text: 'Closed the pane.' };
     }
-    if (verb === 'reset' && !name) {
+    if (command === 'reset') {
       reset($);
       return { text: 'Emptied the pane.' };
     }
-    const layout =
-      verb === ''
-        ? options.layout
-        : verb === 'layout' && !extra && (name ? layoutNamed(name) : nextLayout(options.layout));
+    const layout = requestedLayout(words);
     if (!layout) return { text: `Usage: /${ID} ${USAGE}` };
     options.layout = layout;
-    const shown = await show($);
+    const shown = await openPane($);
     refresh($);
     return { text: shown.isPlaced ? `Opened the pane, in the ${layout} layout.` : shown.reason };
   });
@@ -186,7 +201,7 @@ export const register: Register = (on, given) => {
     const { bodyColumns: columns, placement, scroll, view } = e.props;
     const elements = $.ui.resolve(e);
     const now = await $.clock.now();
-    // Above the prompt, every row is taken from the conversation.
+    // An inline pane takes its rows from the conversation, so `auto` keeps it small there.
     const layout =
       options.layout === 'auto' && placement === 'inline' && e.surface === 'terminal' ? 'mini' : options.layout;
     const Svg = e.surface !== 'terminal' && 'Svg' in elements && layout !== 'mini' ? elements.Svg : undefined;
@@ -208,8 +223,8 @@ export const register: Register = (on, given) => {
     return paint(screen, {
       elements,
       surface: e.surface,
-      pastel: given.palette === 'pastel',
-      chart: Svg && <Svg {...chartOf(pane, now)} />,
+      pastel: rawOptions.palette === 'pastel',
+      chart: Svg && <Svg {...timelineSvg(pane, now)} />,
       press(opens) {
         open = open === opens ? undefined : opens;
         $.ui.invalidate('ui.render');

@@ -1,5 +1,5 @@
 import { expect, test } from 'claude-code/testing';
-import { called } from '../hooks/signals.ts';
+import { fromToolCall } from '../hooks/events.ts';
 import { session } from './session.ts';
 
 const SECRET = `ghp_${'a1B2'.repeat(9)}`;
@@ -56,7 +56,7 @@ test('a refusal passes unchanged, and is told from a failure', async ($, on) => 
     answers['tool.call'] = result;
     expect(await $.tool.call({ tool: 'Bash', command: 'x' })).toEqual(result);
   }
-  const allowed = (result) => called({ tool: 'Bash', tool_use_id: 'call' }, result, '')[0].allowed;
+  const allowed = (result) => fromToolCall({ tool: 'Bash', tool_use_id: 'call' }, result, '')[0].allowed;
   expect(results.map(allowed)).toEqual([false, false, false, true]);
 });
 

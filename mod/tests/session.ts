@@ -8,7 +8,7 @@ export const USAGE = {
   model: 'opus',
 };
 
-/** Stands in for Claude Code. `answers` are what it says to each event, and `heard` is what reached it. */
+/** Stands in for Claude Code. `answers` holds its reply to each event, and `heard` the last of each that it got. */
 export function session($, on) {
   const clock = mock.clock(on, { now: 1_000_000 });
   const usage = { startedAt: 0, context: { tokens: 50_000, window: 200_000 }, rateLimits: [], cost: { usd: 1 } };

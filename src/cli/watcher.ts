@@ -4,7 +4,7 @@ import { statePaths } from '../config/paths.ts';
 import type { Entry } from '../core/events/event.ts';
 import { agentsOf } from '../core/state/run.ts';
 import type { News } from '../engine/engine.ts';
-import { advanceFeed, type Feed, halt, type Item } from '../views/pane/journal.ts';
+import { markStopped, type RunPane, type TranscriptItem, updateRunPane } from '../views/pane/journal.ts';
 import { type Client, withClient } from './client.ts';
 
 const PAUSE_MS = 200;
@@ -15,21 +15,24 @@ const newsOf = (client: Client, runId: string, after: number) =>
   client.call<News>(`/runs/${runId}/events?after=${after}`);
 
 /** Takes in events, with the transcripts of the agents that were in a turn meanwhile. */
-async function take(client: Client, runId: string, feed: Feed, { events, live }: News): Promise<void> {
+async function take(client: Client, runId: string, feed: RunPane, { events, live }: News): Promise<void> {
   const ids = new Set([
     ...(feed.run ? agentsOf(feed.run) : []).flatMap(({ id, turn }) => (turn ? id : [])),
     ...events.flatMap((event) => (event.type === 'turn.sent' ? event.agentId : [])),
   ]);
-  const transcripts = new Map<string, Item[]>();
+  const transcripts = new Map<string, TranscriptItem[]>();
   for (const id of ids) {
-    transcripts.set(id, await client.call<Item[]>(`/runs/${runId}/agents/${encodeURIComponent(id)}/transcript`));
+    transcripts.set(
+      id,
+      await client.call<TranscriptItem[]>(`/runs/${runId}/agents/${encodeURIComponent(id)}/transcript`),
+    );
   }
-  advanceFeed(feed, events, transcripts);
-  if (!live) halt(feed);
+  updateRunPane(feed, events, transcripts);
+  if (!live) markStopped(feed);
 }
 
 /** Reads all that has happened so far. Gives whether the run is being driven. */
-export async function catchUp(client: Client, runId: string, feed: Feed): Promise<boolean> {
+export async function catchUp(client: Client, runId: string, feed: RunPane): Promise<boolean> {
   const until = Date.parse((await client.report(runId)).updatedAt);
   const events: Entry[] = [];
   let news: News;
@@ -52,7 +55,7 @@ function lastWrite(): string {
  * Keeps the feed current, for ever. Each call has a client of its own, which lets go of the state folder at once if it
  * had to take it, and a run that nobody drives is not asked about until the database has changed.
  */
-export async function keepUp(runId: string, feed: Feed, changed: (live: boolean) => void): Promise<never> {
+export async function keepUp(runId: string, feed: RunPane, changed: (live: boolean) => void): Promise<never> {
   for (;;) {
     const written = lastWrite();
     const poll = withClient((client) => newsOf(client, runId, feed.run?.seq ?? 0));

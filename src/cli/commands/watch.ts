@@ -1,7 +1,7 @@
 import { InputError } from '../../core/base/errors.ts';
 import { oneLine } from '../../core/base/text.ts';
-import { blankFeed, type Feed } from '../../views/pane/journal.ts';
-import { type Line, line, muted, series, toned } from '../../views/pane/line.ts';
+import { emptyRunPane, type RunPane } from '../../views/pane/journal.ts';
+import { joinWithDots, type Line, line, muted, toned } from '../../views/pane/line.ts';
 import { readOptions } from '../../views/pane/options.ts';
 import { draw, plainText } from '../../views/pane/screen.ts';
 import { withClient } from '../client.ts';
@@ -10,7 +10,7 @@ import { catchUp, keepUp } from '../watcher.ts';
 
 const PRINTED = { columns: 100, rows: 60 };
 
-function titleOf({ run }: Feed, live: boolean): Line {
+function titleOf({ run }: RunPane, live: boolean): Line {
   if (!run) return [];
   const [question] = run.approvals.keys();
   const state =
@@ -19,7 +19,7 @@ function titleOf({ run }: Feed, live: boolean): Line {
       : question
         ? toned('warn', `waits for you: ${question}`)
         : !live && toned('warn', 'interrupted');
-  return series(line({ text: 'Flightdeck ', bold: true }, run.id), state, muted(inert(oneLine(run.goal, 200))));
+  return joinWithDots(line({ text: 'Flightdeck ', bold: true }, run.id), state, muted(inert(oneLine(run.goal, 200))));
 }
 
 export async function watch(named: string | undefined, flags: JsonFlag & Record<string, unknown>): Promise<void> {
@@ -28,7 +28,7 @@ export async function watch(named: string | undefined, flags: JsonFlag & Record<
     problem.replace(/^\w+/, (key) => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
   if (problems.length > 0) throw new InputError(problems.map(asFlag).join('\n'));
 
-  const feed = blankFeed(options.architectPattern);
+  const feed = emptyRunPane(options.architectPattern);
   let [runId, live] = await withClient(async (client) => {
     const id = encodeURIComponent(await client.pick(named, ['active']));
     return [id, await catchUp(client, id, feed)] as const;

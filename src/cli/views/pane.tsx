@@ -1,8 +1,8 @@
 import { Box, render, Text, useApp, useInput, useStdout } from 'ink';
 import { useEffect, useReducer, useState } from 'react';
-import { cut, line, muted, series } from '../../views/pane/line.ts';
+import { joinWithDots, line, muted, truncate } from '../../views/pane/line.ts';
 import { nextLayout, type Options } from '../../views/pane/options.ts';
-import type { View } from '../../views/pane/panels/panel.ts';
+import type { Viewport } from '../../views/pane/panels/panel.ts';
 import { draw, FRAME_MS, MINI_ROWS, rowsOf } from '../../views/pane/screen.ts';
 import { isWorking, type Pane, type Tone } from '../../views/pane/state.ts';
 import type { Color } from './format.ts';
@@ -21,7 +21,7 @@ const OWN_SCREEN = { enter: '\x1b[?1049h\x1b[H', leave: '\x1b[?1049l' };
 interface Props {
   pane: Pane;
   options: Options;
-  scene(): Pick<View, 'title' | 'unit' | 'now'>;
+  scene(): Pick<Viewport, 'title' | 'unit' | 'now'>;
 }
 
 function Watch({ pane, options, scene }: Props) {
@@ -54,7 +54,9 @@ function Watch({ pane, options, scene }: Props) {
   const hidden = drawn.length - rows;
   const keys = ['q quit', `l layout (${layout})`, '1-9 agent', 'f s o checks', hidden > 0 && `${hidden} rows hidden`];
   const footer =
-    (stdout.rows || 24) > MINI_ROWS ? [cut(series(...keys.map((key) => line(key && muted(key)))), columns)] : [];
+    (stdout.rows || 24) > MINI_ROWS
+      ? [truncate(joinWithDots(...keys.map((key) => line(key && muted(key)))), columns)]
+      : [];
   return (
     <Box flexDirection="column">
       {[...drawn.slice(0, rows), ...footer].map((spans, row) => (

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
 import { endingOf } from '../../agents/acp/ending.ts';
-import { advanceFeed, blankFeed } from './journal.ts';
+import { emptyRunPane, updateRunPane } from './journal.ts';
 
 const entries = (sim) => sim.journal.map((text) => JSON.parse(text));
-function fed(sim, transcripts = {}) {
-  const feed = blankFeed(/architect/);
-  advanceFeed(feed, entries(sim), new Map(Object.entries(transcripts)));
-  return feed;
+function runPaneOf(sim, transcripts = {}) {
+  const runPane = emptyRunPane(/architect/);
+  updateRunPane(runPane, entries(sim), new Map(Object.entries(transcripts)));
+  return runPane;
 }
 
 test('each request for permission is one cell, whoever settles it', () => {
@@ -35,7 +35,7 @@ test('each request for permission is one cell, whoever settles it', () => {
     ...[ask('3', 'fetch c'), judged('fetch c', 'remembered'), closed('3', 'withdrawn')],
     ...[judged('read d', 'deny-rule', false), ask('4', 'use e')],
   ]);
-  expect(fed(sim).pane.gate.cells.map(({ family, verdict }) => `${family} ${verdict}`)).toEqual([
+  expect(runPaneOf(sim).pane.gate.cells.map(({ family, verdict }) => `${family} ${verdict}`)).toEqual([
     ...['shell asked', 'file denied', 'other rule', 'file denied', 'other pending'],
   ]);
 });
@@ -54,9 +54,9 @@ test("a card has its agent's usage, marks estimates and max_tokens, and counts e
   ]);
   sim.end(agentId, endingOf({ stopReason: 'max_tokens' }, { lastChunk: '' }, {}));
   const call = (item, status) => ({ item, kind: 'tool', text: item, at: sim.now, tool: { kind: 'edit', status } });
-  const feed = fed(sim, { [agentId]: [call('one', 'completed'), call('two', 'pending')] });
-  advanceFeed(feed, [], new Map([[agentId, [call('one', 'completed'), call('two', 'failed')]]]));
-  expect(feed.pane).toMatchObject({
+  const runPane = runPaneOf(sim, { [agentId]: [call('one', 'completed'), call('two', 'pending')] });
+  updateRunPane(runPane, [], new Map([[agentId, [call('one', 'completed'), call('two', 'failed')]]]));
+  expect(runPane.pane).toMatchObject({
     main: { compactions: 1, cost: { costUsd: 1, estimatedUsd: 2 } },
     agents: [{ context: 5, output: 70, outputEstimated: true, maxTokens: true, steps: 2 }],
     receipt: { edits: 1, errors: 1 },
@@ -68,7 +68,7 @@ test("an architect's advice is its last reply, and not what it said on the way",
   const [agentId] = sim.busy;
   sim.end(agentId, { words: 'Let me look.\n\nUse a map.' });
   const replies = ['Let me look.', 'Use a map.'].map((text) => ({ item: text, kind: 'reply', text, at: sim.now }));
-  expect(fed(sim, { [agentId]: replies }).pane.agents[0].stretches[0].words).toBe('Use a map.');
+  expect(runPaneOf(sim, { [agentId]: replies }).pane.agents[0].stretches[0].words).toBe('Use a map.');
 });
 
 test('the time that a crashed run lay still is not time worked', () => {
@@ -76,5 +76,5 @@ test('the time that a crashed run lay still is not time worked', () => {
   const crashed = sim.now;
   sim.now += 3_600_000;
   sim.record([{ type: 'run.grounded' }]);
-  expect(fed(sim).pane.agents).toMatchObject([{ ending: 'stopped', stretches: [{ to: crashed }] }]);
+  expect(runPaneOf(sim).pane.agents).toMatchObject([{ ending: 'stopped', stretches: [{ to: crashed }] }]);
 });

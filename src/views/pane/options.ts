@@ -16,7 +16,7 @@ export interface Options {
 export const layoutNamed = (name: unknown): Layout | undefined => LAYOUTS.find((layout) => layout === name);
 export const nextLayout = (layout: Layout): Layout => LAYOUTS[LAYOUTS.indexOf(layout) + 1] ?? 'auto';
 
-function pattern(source: unknown): RegExp | undefined {
+function parsePattern(source: unknown): RegExp | undefined {
   try {
     // An empty pattern would make every agent an architect.
     return new RegExp(String(source) || '(?!)', 'i');
@@ -25,7 +25,7 @@ function pattern(source: unknown): RegExp | undefined {
   }
 }
 
-function panelsNamed(list: unknown): PanelName[] | undefined {
+function parsePanels(list: unknown): PanelName[] | undefined {
   const names = new Set(
     String(list)
       .toLowerCase()
@@ -35,19 +35,19 @@ function panelsNamed(list: unknown): PanelName[] | undefined {
   return known.length > 0 && known.length === names.size ? known : undefined;
 }
 
-/** A value that can't be used gives way to the default, and is named in `problems`. */
+/** An invalid value is replaced by its default, and `problems` gets a sentence about it. */
 export function readOptions(given: Readonly<Record<string, unknown>>): { options: Options; problems: string[] } {
   const problems: string[] = [];
-  function read<T>(key: string, usual: T, parse: (value: unknown) => T | undefined, wanted: string): T {
-    const value = given[key] === undefined ? usual : parse(given[key]);
-    if (value === undefined) problems.push(`${key} must be ${wanted}, not ${JSON.stringify(given[key])}.`);
-    return value ?? usual;
+  function read<T>(key: string, fallback: T, parse: (value: unknown) => T | undefined, expected: string): T {
+    const value = given[key] === undefined ? fallback : parse(given[key]);
+    if (value === undefined) problems.push(`${key} must be ${expected}, not ${JSON.stringify(given[key])}.`);
+    return value ?? fallback;
   }
-  const cards = (value: unknown) => (/^[1-6]$/.test(String(value)) ? Number(value) : undefined);
+  const parseMaxCards = (value: unknown) => (/^[1-6]$/.test(String(value)) ? Number(value) : undefined);
   const options = {
-    panels: read('panels', [...PANELS], panelsNamed, `some of ${PANELS.join(',')}`),
-    maxCards: read('maxCards', 3, cards, 'a whole number from 1 to 6'),
-    architectPattern: read('architectPattern', /advisor|architect/i, pattern, 'a regular expression'),
+    panels: read('panels', [...PANELS], parsePanels, `some of ${PANELS.join(',')}`),
+    maxCards: read('maxCards', 3, parseMaxCards, 'a whole number from 1 to 6'),
+    architectPattern: read('architectPattern', /advisor|architect/i, parsePattern, 'a regular expression'),
     layout: read('layout', 'auto', layoutNamed, `one of ${LAYOUTS.join(', ')}`),
     motion: given.motion !== 'off' && given.motion !== false,
     moments: given.moments !== false,

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { applyEvent } from './apply-event.ts';
 import { line, widthOf } from './line.ts';
-import { observe } from './observe.ts';
 import { LAYOUTS, readOptions } from './options.ts';
 import { draw, plainText, rowsOf } from './screen.ts';
-import { blankPane } from './state.ts';
+import { emptyPane } from './state.ts';
 
 const spawn = (agentId, more = {}) => ({
   is: 'spawn',
@@ -17,12 +17,12 @@ const spawn = (agentId, more = {}) => ({
 });
 const check = (id, verdict, more = {}) => ({ is: 'check', id, family: 'shell', what: `run ${id}`, verdict, ...more });
 const tool = (more) => ({ is: 'tool', what: 'Edit a', edit: true, failed: false, ...more });
-const cost = (costUsd) => ({ is: 'gauges', cost: { costUsd, estimatedUsd: 0 } });
+const cost = (costUsd) => ({ is: 'metrics', cost: { costUsd, estimatedUsd: 0 } });
 
-/** One signal a second. */
-function paneOf(...signals) {
-  const pane = blankPane();
-  for (const [index, signal] of signals.entries()) observe(pane, signal, index * 1000);
+/** Applies the events one second apart. */
+function paneOf(...events) {
+  const pane = emptyPane();
+  for (const [index, event] of events.entries()) applyEvent(pane, event, index * 1000);
   return pane;
 }
 const screenOf = (pane, view = {}, options = {}) =>
@@ -40,7 +40,7 @@ const everything = (text, agents) =>
   paneOf(
     { is: 'turn' },
     { is: 'request', model: text, effort: 'high' },
-    { is: 'gauges', context: { used: 300, size: 200 }, limits: [{ kind: 'five_hour', percentUsed: 80 }] },
+    { is: 'metrics', context: { used: 300, size: 200 }, limits: [{ kind: 'five_hour', percentUsed: 80 }] },
     spawn('wise', { architect: true }),
     { is: 'end', agentId: 'wise', ending: 'done', words: text },
     check('c', 'pending', { what: text }),
@@ -50,7 +50,7 @@ const everything = (text, agents) =>
   );
 
 test('an empty panel takes no room', () => {
-  expect(shown(blankPane())).toMatch(/^T +○ idle$/);
+  expect(shown(emptyPane())).toMatch(/^T +○ idle$/);
   expect(shown(paneOf(check('a', 'rule'))).match(/● \w+/g)).toEqual(['● Gate']);
 });
 

@@ -1,9 +1,9 @@
 import type { Spend } from '../../core/state/spend.ts';
 
-export const FAMILIES = ['file', 'shell', 'other'] as const;
-export type Family = (typeof FAMILIES)[number];
+export const TOOL_FAMILIES = ['file', 'shell', 'other'] as const;
+export type ToolFamily = (typeof TOOL_FAMILIES)[number];
 
-/** `rule` is allowed by a rule or mode; `asked` by a person or a classifier. */
+/** `rule` means that a rule or the permission mode allowed the call, and `asked` that a person or a classifier did. */
 export const VERDICTS = ['rule', 'asked', 'pending', 'denied'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
@@ -11,36 +11,37 @@ export type Tone = 'accent' | 'good' | 'bad' | 'warn' | 'info' | 'advice' | 'mut
 export type Cost = Pick<Spend, 'costUsd' | 'estimatedUsd'>;
 export type Ending = 'done' | 'failed' | 'stopped';
 
-export interface Check {
+export interface PermissionCheck {
   id: string;
   at: number;
   agentId?: string;
-  family: Family;
+  family: ToolFamily;
   what: string;
   verdict: Verdict;
 }
 
-/** A time in which an agent worked. An architect's stretch is one consult. */
-export interface Stretch {
+/** A period in which an agent worked without a break. For an architect, each period is one consultation. */
+export interface WorkPeriod {
   from: number;
   to?: number;
+  /** Where the main agent's turn stood when the period began, as inferred from its edits and errors. */
   moment: 'before a plan' | 'after errors' | 'before done';
-  /** The first line of its answer. */
+  /** The first line of the agent's answer. */
   words?: string;
 }
 
 export interface Agent {
   id: string;
-  /** A `loop` calls a model, but was never announced. */
+  /** A `card` is an ordinary subagent. A `loop` is one that sends model requests but had no `spawn` event. */
   kind: 'card' | 'architect' | 'loop';
-  /** What the log calls it. */
+  /** The name that the log shows for it. */
   name?: string;
   type: string;
   task: string;
   model?: string;
   /** It runs inside a request of the main agent, and so ends with that turn at the latest. */
   inline?: boolean;
-  stretches: Stretch[];
+  stretches: WorkPeriod[];
   ending?: Ending;
   context?: number;
   output: number;
@@ -51,6 +52,7 @@ export interface Agent {
   tools: string[];
 }
 
+/** The totals of one turn of the main agent. */
 export interface Receipt {
   from: number;
   to?: number;
@@ -64,15 +66,15 @@ export interface Receipt {
   cost?: Cost;
 }
 
-export interface Note {
+export interface LogLine {
   agentId?: string;
   text: string;
   tone?: Tone;
-  /** It is about its agent and not by it, so the log puts no name before it. */
+  /** The line describes the agent rather than quoting it, so the log does not put the agent's name in front. */
   about?: boolean;
 }
 
-export interface Gauges {
+export interface Metrics {
   model?: string;
   effort?: string;
   mode?: string;
@@ -81,23 +83,27 @@ export interface Gauges {
   limits?: { kind: string; percentUsed: number; resetsAt?: string }[];
 }
 
-/** All that the pane knows. Its text is masked and holds no control characters, and every list is bounded. */
+/**
+ * The pane's whole state. Its text is masked and holds no control characters, and every list has a maximum length.
+ * `flightdeck watch --json` prints it, so the names of its fields are public.
+ */
 export interface Pane {
-  main: Gauges & { requests: number; compactions: number; maxTokens?: boolean };
+  main: Metrics & { requests: number; compactions: number; maxTokens?: boolean };
   agents: Agent[];
-  /** The start of the latest turn that used a card. Cards that ended before it are only counted. */
+  /** When the latest turn that started a subagent began. Subagents that ended before then are counted but not shown. */
   wave: number;
+  /** The permission checks: the latest of them in `cells`, and totals by verdict and by family of tool. */
   gate: {
-    cells: Check[];
+    cells: PermissionCheck[];
     verdicts: Record<Verdict, number>;
-    families: Record<Family, { count: number; last: Check[] }>;
+    families: Record<ToolFamily, { count: number; last: PermissionCheck[] }>;
   };
   receipt?: Receipt;
-  log: (Note & { at: number })[];
+  log: (LogLine & { at: number })[];
   startedAt?: number;
 }
 
-export const blankPane = (): Pane => ({
+export const emptyPane = (): Pane => ({
   main: { requests: 0, compactions: 0 },
   agents: [],
   wave: 0,
@@ -109,20 +115,24 @@ export const blankPane = (): Pane => ({
   log: [],
 });
 
-export const agentIn = (pane: Pane, id?: string): Agent | undefined => pane.agents.find((agent) => agent.id === id);
-export const ofKind = (pane: Pane, kind: Agent['kind']): Agent[] => pane.agents.filter((agent) => agent.kind === kind);
+export const findAgent = (pane: Pane, id?: string): Agent | undefined => pane.agents.find((agent) => agent.id === id);
+export const agentsOfKind = (pane: Pane, kind: Agent['kind']): Agent[] =>
+  pane.agents.filter((agent) => agent.kind === kind);
 export const isRunning = ({ ending }: { ending?: Ending }): boolean => ending === undefined;
 export const isWorking = ({ receipt, agents }: Pane): boolean =>
   (receipt !== undefined && isRunning(receipt)) || agents.some(isRunning);
-export const lengthOf = ({ from, to }: { from: number; to?: number }, now: number): number => (to ?? now) - from;
+export const durationOf = ({ from, to }: { from: number; to?: number }, now: number): number => (to ?? now) - from;
 export const timeWorked = ({ stretches }: Agent, now: number): number =>
-  stretches.reduce((sum, stretch) => sum + lengthOf(stretch, now), 0);
+  stretches.reduce((sum, stretch) => sum + durationOf(stretch, now), 0);
 
-/** The cards of the latest wave. If there are more than `most`: those at work, then the last to have been. */
-export function cardsInView(pane: Pane, most: number, opened?: string): Agent[] {
-  const lastSeen = ({ id, stretches }: Agent) =>
-    id === opened ? Number.MAX_VALUE : (stretches.at(-1)?.to ?? Number.MAX_SAFE_INTEGER);
-  const cards = ofKind(pane, 'card').filter((card) => lastSeen(card) >= pane.wave);
-  const chosen = cards.toSorted((a, b) => lastSeen(b) - lastSeen(a)).slice(0, most);
+/**
+ * The subagents to show, in the order in which they first started. If there are more than `limit`, the one that the
+ * user has opened is kept first, then those that are running, then those that ended last.
+ */
+export function cardsInView(pane: Pane, limit: number, openedId?: string): Agent[] {
+  const priority = ({ id, stretches }: Agent) =>
+    id === openedId ? Number.MAX_VALUE : (stretches.at(-1)?.to ?? Number.MAX_SAFE_INTEGER);
+  const cards = agentsOfKind(pane, 'card').filter((card) => priority(card) >= pane.wave);
+  const chosen = cards.toSorted((a, b) => priority(b) - priority(a)).slice(0, limit);
   return cards.filter((card) => chosen.includes(card));
 }

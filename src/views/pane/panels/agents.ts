@@ -1,89 +1,132 @@
 import { clock, plural, short } from '../../../core/base/text.ts';
-import { button, type Line, line, muted, series, spread, toned, widthOf } from '../line.ts';
-import { type Agent, cardsInView, isRunning, ofKind, timeWorked } from '../state.ts';
-import { lane, markOf, openedCard, type Panel, type Scene } from './panel.ts';
+import { button, joinWithDots, justify, type Line, line, muted, toned, widthOf } from '../line.ts';
+import { type Agent, agentsOfKind, cardsInView, isRunning, timeWorked } from '../state.ts';
+import { openedAgentId, type Panel, type PanelContext, statusMark, timeBar } from './panel.ts';
 
-const cutOff = ({ maxTokens }: Agent) => maxTokens && toned('bad', 'max_tokens');
+const INDENT = ' '.repeat(7);
+/** The keys 1 to 9 each open one agent. */
+const DIGIT_KEYS = 9;
 
-const figures = (agent: Agent): Line =>
-  series(
-    cutOff(agent),
+interface ListContext extends PanelContext {
+  /** The agent whose details the user has opened. */
+  openedAgent?: Agent;
+  /** The agents in the order of their digit keys. */
+  numbered: Agent[];
+}
+
+/** From the earliest start of these agents to their latest end, or to now if one is still running. */
+export function timeRangeOf(agents: Agent[], now: number): [number, number] {
+  const from = Math.min(...agents.map(({ stretches }) => stretches[0]?.from ?? now));
+  return [from, Math.max(...agents.map(({ stretches }) => stretches.at(-1)?.to ?? now))];
+}
+
+const maxTokensWarning = ({ maxTokens }: Agent) => maxTokens && toned('bad', 'max_tokens');
+
+const usageOf = (agent: Agent): Line =>
+  joinWithDots(
+    maxTokensWarning(agent),
     agent.context !== undefined && `ctx ${short(agent.context)}`,
     agent.output > 0 && `out ${agent.outputEstimated ? '~' : ''}${short(agent.output)}`,
     plural(agent.steps, 'step'),
   );
 
-/** From the first one's start to now, or to the last one's end. */
-export function axisOf(agents: Agent[], now: number): [number, number] {
-  const from = Math.min(...agents.map(({ stretches }) => stretches[0]?.from ?? now));
-  return [from, Math.max(...agents.map(({ stretches }) => stretches.at(-1)?.to ?? now))];
-}
-
-function connector(agent: Agent, { frame }: Scene): Line {
+/** The branch in front of an agent's title. A dot moves along it while the agent runs. */
+function connector(agent: Agent, { frame }: PanelContext): Line {
   if (!isRunning(agent)) return [muted('─── ')];
   return [toned('accent', `${[0, 1, 2].map((at) => (frame !== undefined && frame % 3 === at ? '•' : '─')).join('')} `)];
 }
 
-/** Its task is repeated only if `titleWidth` cut it. */
-function details(agent: Agent, titleWidth: number): Line[] {
-  const words = agent.stretches.at(-1)?.words;
+/** The agent's status mark, as a button if there is a digit key for its position. */
+function statusButton(agent: Agent, position: number): Line {
+  const mark = statusMark(agent).text;
+  if (position < 0 || position >= DIGIT_KEYS) return line('   ', mark);
+  return [button(String(position + 1), mark, `card:${agent.id}`)];
+}
+
+const titleOf = (agent: Agent, ctx: ListContext): Line =>
+  line(connector(agent, ctx), statusButton(agent, ctx.numbered.indexOf(agent)), ' ', {
+    text: agent.task,
+    bold: agent === ctx.openedAgent,
+  });
+
+const timeOf = (agent: Agent, now: number): Line => [
+  toned(statusMark(agent).tone, clock(timeWorked(agent, now)).padStart(5)),
+];
+
+const indent = (rows: Line[]): Line[] => rows.map((row) => line(INDENT, row));
+
+/** The task is repeated here only if it is wider than `titleWidth`, since the title then shows only a part of it. */
+function detailRows(agent: Agent, titleWidth: number): Line[] {
+  const answer = agent.stretches.at(-1)?.words;
   return [
     ...(widthOf(line(agent.task)) > titleWidth ? [line(agent.task)] : []),
-    series(muted(agent.id), muted(agent.model ?? '')),
+    joinWithDots(muted(agent.id), muted(agent.model ?? '')),
     ...agent.tools.slice(-3).map((tool) => line(muted('› '), tool)),
-    ...(words ? [line(muted('“'), words, muted('”'))] : []),
+    ...(answer ? [line(muted('“'), answer, muted('”'))] : []),
   ];
 }
 
-export function agents(scene: Scene): Panel | undefined {
-  const { pane, width, room, now, maxCards, chart } = scene;
-  const all = ofKind(pane, 'card');
-  if (all.length === 0) return undefined;
-  const chosen = all.find(({ id }) => id === openedCard(scene));
-  const wave = cardsInView(pane, all.length, chosen?.id);
-  const track = chart ? 0 : Math.floor(width * 0.35);
-  const expanded = (titleWidth: number) =>
-    chosen && [series(chosen.type, figures(chosen)), ...details(chosen, titleWidth)];
-  const opened = expanded(width - track - 19);
-  const asLanes = wave.length > maxCards || (opened !== undefined && wave.length * 2 + opened.length - 1 > room);
-  const fitting = (rows: number) => cardsInView(pane, Math.max(3, rows - 1), chosen?.id);
-  // Expanding one takes others' rows, but changes nobody's digit.
-  const numbered = wave.length > maxCards ? fitting(room) : wave;
-  const shown = asLanes ? fitting(room - (opened?.length ?? 0)) : wave;
-  const key = (agent: Agent, index = numbered.indexOf(agent)) =>
-    index >= 0 && index < 9
-      ? button(String(index + 1), markOf(agent).text, `card:${agent.id}`)
-      : line('   ', markOf(agent).text);
-  const title = (agent: Agent) =>
-    line(connector(agent, scene), key(agent), ' ', { text: agent.task, bold: agent === chosen });
-  const time = (agent: Agent) => toned(markOf(agent).tone, clock(timeWorked(agent, now)).padStart(5));
-  const indent = (rows: Line[]) => rows.map((row) => line('       ', row));
+/** The details with the type and usage on top, for the layouts that have no card to show those. */
+const usageAndDetailRows = (agent: Agent, titleWidth: number): Line[] => [
+  joinWithDots(agent.type, usageOf(agent)),
+  ...detailRows(agent, titleWidth),
+];
 
-  const card = (agent: Agent) => [
-    spread(title(agent), line(time(agent)), width),
-    line('       ', spread(figures(agent), line(muted(agent.type)), width - 7)),
-    ...indent(agent === chosen ? details(agent, width - 15) : []),
+/** An agent as a card of two rows, and its details if it is open. */
+function cardRows(agent: Agent, ctx: ListContext): Line[] {
+  const { width, now, openedAgent } = ctx;
+  return [
+    justify(titleOf(agent, ctx), timeOf(agent, now), width),
+    line(INDENT, justify(usageOf(agent), line(muted(agent.type)), width - INDENT.length)),
+    ...indent(agent === openedAgent ? detailRows(agent, width - 15) : []),
   ];
-  const axis = axisOf(shown, now);
-  const swimLane = (agent: Agent) => {
-    const bar = lane(agent.stretches, axis, track, agent.maxTokens ? 'bad' : markOf(agent).tone);
-    const label = spread(title(agent), line(cutOff(agent)), width - track - 9);
-    return [spread(line(label, ' ', bar), line(time(agent)), width), ...indent((agent === chosen && opened) || [])];
-  };
+}
 
+const barWidthOf = ({ chart, width }: PanelContext): number => (chart ? 0 : Math.floor(width * 0.35));
+
+/** Each agent as a swim lane of one row, all on one time axis. `details` go under the agent that is open. */
+function laneRows(agents: Agent[], details: Line[], ctx: ListContext): Line[] {
+  const { width, now, openedAgent } = ctx;
+  const range = timeRangeOf(agents, now);
+  const barWidth = barWidthOf(ctx);
+  return agents.flatMap((agent) => {
+    const bar = timeBar(agent.stretches, range, barWidth, agent.maxTokens ? 'bad' : statusMark(agent).tone);
+    const label = justify(titleOf(agent, ctx), line(maxTokensWarning(agent)), width - barWidth - 9);
+    return [justify(line(label, ' ', bar), timeOf(agent, now), width), ...indent(agent === openedAgent ? details : [])];
+  });
+}
+
+/** Shows cards, unless there are more agents than `maxCards` or the open one's details would not fit among cards. */
+function bodyOf(ctx: PanelContext, openedAgent: Agent | undefined): Line[] {
+  const { pane, width, maxRows, maxCards } = ctx;
+  const current = cardsInView(pane, pane.agents.length, openedAgent?.id);
+  const fittingIn = (rows: number) => cardsInView(pane, Math.max(3, rows - 1), openedAgent?.id);
+  const details = openedAgent ? usageAndDetailRows(openedAgent, width - barWidthOf(ctx) - 19) : [];
+  const tooManyForCards = current.length > maxCards;
+  const tooTallForCards = openedAgent !== undefined && current.length * 2 + details.length - 1 > maxRows;
+  // Digits are given out as if no details took up rows, so that opening an agent does not change them.
+  const list = { ...ctx, openedAgent, numbered: tooManyForCards ? fittingIn(maxRows) : current };
+  if (!tooManyForCards && !tooTallForCards) return current.flatMap((agent) => cardRows(agent, list));
+
+  const shown = fittingIn(maxRows - details.length);
+  const hidden = current.length - shown.length;
+  return [...laneRows(shown, details, list), ...(hidden > 0 ? [line(muted(`    and ${hidden} more`))] : [])];
+}
+
+export function agentsPanel(ctx: PanelContext): Panel | undefined {
+  const all = agentsOfKind(ctx.pane, 'card');
+  if (all.length === 0) return undefined;
+  const openedAgent = all.find(({ id }) => id === openedAgentId(ctx));
   const running = all.filter(isRunning).length;
-  const note = series(running > 0 && toned('accent', `${running} running`), `${all.length} in all`);
-  const more = wave.length - shown.length;
+  const note = joinWithDots(running > 0 && toned('accent', `${running} running`), `${all.length} in all`);
+  const buttons = cardsInView(ctx.pane, DIGIT_KEYS, openedAgent?.id).map((agent, position) =>
+    line(statusButton(agent, position), agent.maxTokens && toned('bad', ' max_tokens')),
+  );
   return {
     tone: 'info',
     note,
-    body: [...shown.flatMap(asLanes ? swimLane : card), ...(more > 0 ? [line(muted(`    and ${more} more`))] : [])],
-    brief: series(
-      note,
-      ...cardsInView(pane, 9, chosen?.id).map((agent, index) =>
-        line(key(agent, index), agent.maxTokens && toned('bad', ' max_tokens')),
-      ),
-    ),
-    opened: expanded(0),
+    body: bodyOf(ctx, openedAgent),
+    brief: joinWithDots(note, ...buttons),
+    opened: openedAgent && usageAndDetailRows(openedAgent, 0),
   };
 }

@@ -1,15 +1,15 @@
 import { plural, short } from '../../../core/base/text.ts';
-import { line, muted, series } from '../line.ts';
-import { type Agent, ofKind } from '../state.ts';
-import { markOf, type Panel, type Scene } from './panel.ts';
+import { joinWithDots, line, muted } from '../line.ts';
+import { type Agent, agentsOfKind } from '../state.ts';
+import { type Panel, type PanelContext, statusMark } from './panel.ts';
 
-function used(agents: Agent[]) {
+function usageOf(agents: Agent[]) {
   const sum = (key: 'steps' | 'output') => agents.reduce((total, agent) => total + agent[key], 0);
-  return series(plural(sum('steps'), 'step'), `out ${short(sum('output'))}`);
+  return joinWithDots(plural(sum('steps'), 'step'), `out ${short(sum('output'))}`);
 }
 
-export function loops({ pane }: Scene): Panel | undefined {
-  const all = ofKind(pane, 'loop');
+export function loopsPanel({ pane }: PanelContext): Panel | undefined {
+  const all = agentsOfKind(pane, 'loop');
   if (all.length === 0) return undefined;
   const count = plural(all.length, 'loop');
   return {
@@ -17,7 +17,9 @@ export function loops({ pane }: Scene): Panel | undefined {
     note: line(count),
     body: all
       .slice(-3)
-      .map((loop) => series(line(markOf(loop), ` ${loop.id.slice(0, 8)}`), used([loop]), muted(loop.model ?? ''))),
-    brief: series(count, used(all)),
+      .map((loop) =>
+        joinWithDots(line(statusMark(loop), ` ${loop.id.slice(0, 8)}`), usageOf([loop]), muted(loop.model ?? '')),
+      ),
+    brief: joinWithDots(count, usageOf(all)),
   };
 }

@@ -1,10 +1,10 @@
 import { clock } from '../../../core/base/text.ts';
 import { type Line, muted, type Span, toned } from '../line.ts';
 import type { Options } from '../options.ts';
-import type { Ending, Pane, Stretch, Tone } from '../state.ts';
+import type { Ending, Pane, Tone, WorkPeriod } from '../state.ts';
 
-/** What a home knows of its screen and of the person in front of it. */
-export interface View {
+/** What the caller (`flightdeck watch` or the mod) knows of its screen and of what the user has opened. */
+export interface Viewport {
   title: Line;
   columns: number;
   rows: number;
@@ -13,48 +13,53 @@ export interface View {
   open?: string;
   /** The agent whose transcript is beside the pane. */
   agentId?: string;
-  /** The home draws the agents' time axis itself. */
+  /** The caller draws the agents' time axis itself, so the panel leaves it out. */
   chart?: boolean;
-  /** What the main agent's count is of. */
+  /** The word for what `main.requests` counts. */
   unit: 'request' | 'prompt';
 }
 
-export interface Scene extends Options, View {
+/** Everything that a panel is drawn from. */
+export interface PanelContext extends Options, Viewport {
   pane: Pane;
-  /** The cells and rows that a panel's body may take. */
+  /** The width of the panel's body, in cells. */
   width: number;
-  room: number;
-  /** Counts up while connectors move. */
+  /** The rows that are left for the panel's body. */
+  maxRows: number;
+  /** The number of the animation's frame. It is undefined while nothing moves. */
   frame?: number;
 }
 
 export interface Panel {
   tone: Tone;
-  /** At the end of the heading. */
+  /** Shown at the right end of the heading. */
   note: Line;
   body: Line[];
-  /** All of it in one row, and what a key has opened, for the mini layout. */
+  /** The panel in one row, for the mini layout. */
   brief: Line;
+  /** The details that the user has opened with a key, for the mini layout. */
   opened?: Line[];
 }
 
-const LOOKS = {
+const STATUS_MARKS = {
   running: ['accent', '●'],
   done: ['good', '✓'],
   failed: ['bad', '✗'],
   stopped: ['warn', '–'],
 } as const;
 
-export const markOf = ({ ending }: { ending?: Ending }): Span =>
-  toned(LOOKS[ending ?? 'running'][0], LOOKS[ending ?? 'running'][1]);
-export const stamp = ({ pane }: Scene, at: number): Span => muted(`${clock(at - (pane.startedAt ?? at)).padStart(5)} `);
-export const openedCard = ({ open }: View): string | undefined => /^card:(.*)/s.exec(open ?? '')?.[1];
+export const statusMark = ({ ending }: { ending?: Ending }): Span =>
+  toned(STATUS_MARKS[ending ?? 'running'][0], STATUS_MARKS[ending ?? 'running'][1]);
+/** The time since the pane's first event, padded to line up in a column. */
+export const timestamp = ({ pane }: PanelContext, at: number): Span =>
+  muted(`${clock(at - (pane.startedAt ?? at)).padStart(5)} `);
+export const openedAgentId = ({ open }: Viewport): string | undefined => /^card:(.*)/s.exec(open ?? '')?.[1];
 
-/** Stretches on a time axis. Even the shortest fills a cell. */
-export function lane(stretches: Stretch[], [from, to]: [number, number], width: number, tone?: Tone): Line {
+/** Draws work periods on a time axis of `width` cells. Each period fills at least one cell. */
+export function timeBar(periods: WorkPeriod[], [from, to]: [number, number], width: number, tone?: Tone): Line {
   const cell = (at: number) => Math.min(width - 1, Math.floor(((at - from) / Math.max(1, to - from)) * width));
   return Array.from({ length: width }, (_, index) =>
-    stretches.some((stretch) => cell(stretch.from) <= index && index <= cell(stretch.to ?? to))
+    periods.some((period) => cell(period.from) <= index && index <= cell(period.to ?? to))
       ? toned(tone, '━')
       : muted('·'),
   );

@@ -1,13 +1,13 @@
 import { clock, plural } from '../../../core/base/text.ts';
 import { money } from '../../../core/state/spend.ts';
-import { line, series, toned } from '../line.ts';
-import { isRunning, lengthOf } from '../state.ts';
-import { markOf, type Panel, type Scene } from './panel.ts';
+import { joinWithDots, line, toned } from '../line.ts';
+import { durationOf, isRunning } from '../state.ts';
+import { type Panel, type PanelContext, statusMark } from './panel.ts';
 
-export function receipt({ pane: { receipt: turn }, now }: Scene): Panel | undefined {
+export function receiptPanel({ pane: { receipt: turn }, now }: PanelContext): Panel | undefined {
   if (!turn) return undefined;
-  const brief = series(
-    line(markOf(turn), ` ${clock(lengthOf(turn, now))}`),
+  const brief = joinWithDots(
+    line(statusMark(turn), ` ${clock(durationOf(turn, now))}`),
     plural(turn.agents.length, 'agent'),
     plural(turn.edits, 'edit'),
     toned(turn.errors > 0 ? 'bad' : undefined, plural(turn.errors, 'error')),
