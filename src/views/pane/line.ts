@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import { eastAsianWidth } from 'get-east-asian-width';
 import type { Tone } from './state.ts';
 
 /** A piece of text in one style. */
@@ -13,11 +13,20 @@ export interface Span {
 export type Line = Span[];
 type Part = Span | Line | string | false | undefined;
 
-const graphemes = new Intl.Segmenter();
+/** This invisible character turns the narrow symbol before it into an emoji, which is one cell wider. */
+const EMOJI_SELECTOR = '\ufe0f';
+
+/** Measures by code point, because splitting every line into graphemes makes drawing a frame several times slower. */
+function charWidth(char: string): number {
+  if (char === EMOJI_SELECTOR) return 1;
+  return /\p{Mark}/u.test(char) ? 0 : eastAsianWidth(char.codePointAt(0) ?? 0);
+}
+
+const textWidth = (text: string): number => [...text].reduce((sum, char) => sum + charWidth(char), 0);
 
 export const textOf = (spans: Line): string => spans.map(({ text }) => text).join('');
 /** The number of terminal cells that the line takes. */
-export const widthOf = (spans: Line): number => stringWidth(textOf(spans));
+export const widthOf = (spans: Line): number => textWidth(textOf(spans));
 
 export const toned = (tone: Tone | undefined, text: string): Span => ({ text, tone });
 export const muted = (text: string): Span => toned('muted', text);
@@ -42,12 +51,14 @@ export const joinWithDots = (...parts: Part[]): Line =>
 
 /** The longest start of the text that fits in `width` cells. */
 function prefixThatFits(text: string, width: number): string {
+  let prefix = '';
   let used = 0;
-  for (const { segment, index } of graphemes.segment(text)) {
-    used += stringWidth(segment);
-    if (used > width) return text.slice(0, index);
+  for (const char of text) {
+    used += charWidth(char);
+    if (used > width) break;
+    prefix += char;
   }
-  return text;
+  return prefix;
 }
 
 /** Shortens a line that is wider than `width` cells, and ends it with an ellipsis. A button is dropped, never cut. */
@@ -60,7 +71,7 @@ export function truncate(spans: Line, width: number): Line {
     const isWhole = text === span.text;
     if (text && (isWhole || !span.press)) kept.push({ ...span, text });
     if (!isWhole) break;
-    cellsLeft -= stringWidth(text);
+    cellsLeft -= textWidth(text);
   }
   return line(kept, width > 0 && muted('…'));
 }
