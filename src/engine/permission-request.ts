@@ -6,10 +6,10 @@ import type { PermissionRequest } from '../permissions/request.ts';
 import {
   askPermission,
   describeRequest,
-  judged,
   policyFor,
-  unattended,
+  unattendedVerdict,
   type Verdict,
+  verdictEvents,
   verdictOn,
 } from '../permissions/verdicts.ts';
 import { placeOf } from './perform.ts';
@@ -45,9 +45,9 @@ export async function requestPermission(
       const rules = stored();
       const judgement = await host.judge(placeOf(run, agent.id), request, policyFor(run, agent, rules));
       const alone = id === undefined ? !driver.attended || !agent.turn : !isOpen();
-      const verdict = verdictOn(run, agent, what, judgement) ?? (alone ? unattended(judgement) : undefined);
+      const verdict = verdictOn(run, agent, what, judgement) ?? (alone ? unattendedVerdict(judgement) : undefined);
       if (verdict) {
-        driver.take(() => judged(run, agent, what, verdict, judgement.writes));
+        driver.take(() => verdictEvents(run, agent, what, verdict, judgement.writes));
         return driver.failure ? undefined : verdict;
       }
       if (id === undefined) {

@@ -1,13 +1,14 @@
 import { type Invocation, isSystemFolder } from './allow-list.ts';
-import { readArgs } from './args.ts';
-import { type Ground, isKnown, join, locate, UNKNOWN } from './places.ts';
-import type { Scope } from './words.ts';
-import { unwrap } from './wrappers.ts';
+import { parseArgs } from './args.ts';
+import type { ShellState } from './expansion.ts';
+import { isKnown, join, type PathContext, resolvePath, UNKNOWN } from './paths.ts';
+import { unwrap, type Wrapped } from './wrappers.ts';
 
+/** One run of a program within a shell command. */
 export interface Call extends Invocation {
   kind: 'call';
   folders: string[];
-  /** The commands that lead to this one: `npx vitest` for `vitest`. */
+  /** The commands that run this one, outermost first. For `vitest` that may be `npx vitest`. */
   wrappers: string[][];
 }
 
@@ -15,97 +16,130 @@ export interface Call extends Invocation {
 export type Step =
   | Call
   /** A command that matters only to deny rules, such as `cd` or `env`. */
-  | { kind: 'passing'; words: string[] }
+  | { kind: 'neutral'; words: string[] }
   | { kind: 'read' | 'write'; path: string; folders: string[] }
-  /** `unusual` is understood but not ordinary work; `unclear` could hide anything. */
+  /** An `unusual` step is understood, but is not ordinary work. An `unclear` step could hide anything. */
   | { kind: 'unusual' | 'unclear'; why: string };
 
-export interface Reading {
-  ground: Ground;
+/** The analysis of a shell command that is in progress. */
+export interface Analysis {
+  context: PathContext;
   steps: Step[];
-  script(source: string, scope: Scope): Scope;
+  /** Analyses nested shell source, such as that of `sh -c`, and returns the state after it. */
+  script(source: string, state: ShellState): ShellState;
 }
 
-const MOST_WRAPPERS = 8;
-const MOST_VARIABLES = 100;
-/** One word may be joined to each of the others, as the target of `cp` is. This bounds the text that makes. */
-const MOST_JOINED = 20_000_000;
+const MAX_WRAPPERS = 8;
+const MAX_VARIABLES = 100;
+/** One argument may be joined to each of the others, as the target of `cp` is. This limits the resulting text. */
+const MAX_JOINED_CHARACTERS = 20_000_000;
 
 /** Variables that make an ordinary program run other code or work elsewhere. */
-const REDIRECTING =
+const DANGEROUS_VARIABLES =
   /^(?:LD_PRELOAD|DYLD_INSERT_LIBRARIES|BASH_ENV|ENV|CDPATH|PROMPT_COMMAND|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|EXEC_PATH|SSH\w*|CONFIG\w*|EXTERNAL_DIFF)|(?:npm_config|NPM_CONFIG)_(?:prefix|PREFIX|global|GLOBAL)|PIP_(?:TARGET|PREFIX|USER))$/;
 
-const isInside = (path: string, { folders: [folder = UNKNOWN] }: Scope, ground: Ground) =>
-  locate(join(folder, path), ground)?.relative !== undefined;
+/** These run their command in the current shell, so its changes of folder and variables last. */
+const SAME_SHELL_WRAPPERS = ['eval', 'builtin', 'command'];
 
-export function assign({ steps, ground }: Reading, scope: Scope, name: string, value: string): Scope {
-  const isUsual = (entry: string) => entry === UNKNOWN || isSystemFolder(entry) || isInside(entry, scope, ground);
-  const strayPath = name === 'PATH' && !value.split(':', 50).every(isUsual);
+const isSource = (program?: string) => program === 'source' || program === '.';
+
+const isInWorktree = (path: string, { folders: [folder = UNKNOWN] }: ShellState, context: PathContext) =>
+  resolvePath(join(folder, path), context)?.relative !== undefined;
+
+/** Sets a variable, and records a step if that could change what other commands do. */
+export function assign({ steps, context }: Analysis, state: ShellState, name: string, value: string): ShellState {
+  const isUsual = (entry: string) => entry === UNKNOWN || isSystemFolder(entry) || isInWorktree(entry, state, context);
+  const unusualPath = name === 'PATH' && !value.split(':', 50).every(isUsual);
   const runsProgram = /^(?:GIT_)?(?:SEQUENCE_)?(?:PAGER|EDITOR)$/.test(name) && !/^(?:cat|true|:|)$/.test(value);
-  if (REDIRECTING.test(name) || strayPath || runsProgram) {
+  if (DANGEROUS_VARIABLES.test(name) || unusualPath || runsProgram) {
     steps.push({ kind: 'unusual', why: `Setting ${name} changes what other commands do.` });
   }
-  if (scope.variables.size < MOST_VARIABLES) return { ...scope, variables: new Map(scope.variables).set(name, value) };
+  if (state.variables.size < MAX_VARIABLES) return { ...state, variables: new Map(state.variables).set(name, value) };
   steps.push({ kind: 'unclear', why: 'It sets too many variables to follow.' });
-  return scope;
+  return state;
 }
 
-function moved(scope: Scope, path: string, ground: Ground): Scope {
-  const folders = scope.folders.map((folder) => locate(join(folder, path), ground)?.absolute ?? UNKNOWN);
-  return { ...scope, folders: [...new Set(folders)] };
+function changeFolder(state: ShellState, path: string, context: PathContext): ShellState {
+  const folders = state.folders.map((folder) => resolvePath(join(folder, path), context)?.absolute ?? UNKNOWN);
+  return { ...state, folders: [...new Set(folders)] };
 }
 
+/** The Python virtual environment that a path such as `.venv/bin/python` belongs to. */
 const venvOf = (program: string) => /^(.+)\/(?:bin|Scripts)\/(?:activate|(?:python|pip)[\d.]*)$/.exec(program)?.[1];
 
-/** Records a simple command and all that it goes on to run. Gives the shell as it is if the command succeeds. */
-export function call(
-  reading: Reading,
+function whyUnclear(words: string[], wrappers: string[][]): string | undefined {
+  const [program = ''] = words;
+  if (words.some((word) => word.length * words.length > MAX_JOINED_CHARACTERS))
+    return 'Its arguments are too long to read.';
+  const isGlob = program !== '[' && /[*?[]/.test(program);
+  if (!isKnown(program) || isGlob || wrappers.length > MAX_WRAPPERS) return 'What it runs is known only once it runs.';
+  return undefined;
+}
+
+/** The folder that `cd`, `pushd` or `popd` goes to. The previous folder and the stack of folders are not tracked. */
+function destinationOf([program, ...args]: string[], home: string): string {
+  const [path = program === 'cd' ? home : '-'] = parseArgs(args).operands;
+  return path === '-' ? UNKNOWN : path;
+}
+
+/** The state that a wrapper gives to what it runs. */
+function stateInside(analysis: Analysis, { folder, settings = [] }: Wrapped, state: ShellState): ShellState {
+  let inside = folder === undefined ? state : changeFolder(state, folder, analysis.context);
+  for (const setting of settings) {
+    const [name = '', ...value] = setting.split('=');
+    inside = assign(analysis, inside, name, value.join('='));
+  }
+  return inside;
+}
+
+/** A child shell sees only exported variables. Exports are not tracked, so the values become unknown. */
+function inChildShell(state: ShellState): ShellState {
+  const variables = new Map(
+    [...state.variables].map(([name, value]) => [name, name === 'VIRTUAL_ENV' ? value : UNKNOWN]),
+  );
+  return { ...state, variables };
+}
+
+/** Sets `VIRTUAL_ENV` if the command runs or activates a Python environment, and tells where the one in use is. */
+function enterVenv(analysis: Analysis, [program = '', firstArg = '']: string[], before: ShellState) {
+  const venv = venvOf(isSource(program) ? firstArg : program);
+  const folder = before.folders[0] ?? UNKNOWN;
+  const state = venv === undefined ? before : assign(analysis, before, 'VIRTUAL_ENV', join(folder, venv));
+  const active = state.variables.get('VIRTUAL_ENV');
+  const inVenv = active !== undefined && isInWorktree(active, state, analysis.context);
+  return { state, inVenv, usesOutsideVenv: venv !== undefined && !inVenv && !isSystemFolder(`${venv}/bin`) };
+}
+
+/** Records a simple command and all that it goes on to run. Returns the state of the shell if the command succeeds. */
+export function recordCall(
+  analysis: Analysis,
   words: string[],
-  scope: Scope,
+  state: ShellState,
   input?: string,
   wrappers: string[][] = [],
-): Scope {
-  const { steps, ground } = reading;
-  const [program = '', ...args] = words;
-  if (words.some((word) => word.length * words.length > MOST_JOINED)) {
-    steps.push({ kind: 'unclear', why: 'Its arguments are too long to read.' });
-    return scope;
-  }
-  if (!isKnown(program) || (program !== '[' && /[*?[]/.test(program)) || wrappers.length > MOST_WRAPPERS) {
-    steps.push({ kind: 'unclear', why: 'What it runs is known only once it runs.' });
-    return scope;
+): ShellState {
+  const { steps, context } = analysis;
+  const [program = ''] = words;
+  const why = whyUnclear(words, wrappers);
+  if (why) {
+    steps.push({ kind: 'unclear', why });
+    return state;
   }
   if (['cd', 'pushd', 'popd'].includes(program)) {
-    steps.push({ kind: 'passing', words });
-    const [path = program === 'cd' ? ground.home : '-'] = readArgs(args).operands;
-    return moved(scope, path === '-' ? UNKNOWN : path, ground);
+    steps.push({ kind: 'neutral', words });
+    return changeFolder(state, destinationOf(words, context.home), context);
   }
-  const sources = program === 'source' || program === '.';
-  const venv = venvOf(sources ? (args[0] ?? '') : program);
-  const withVenv = (path: string) => assign(reading, scope, 'VIRTUAL_ENV', join(scope.folders[0] ?? UNKNOWN, path));
-  const own = venv === undefined ? scope : withVenv(venv);
-  const active = own.variables.get('VIRTUAL_ENV');
-  const inVenv = active !== undefined && isInside(active, own, ground);
+  const { state: withVenv, inVenv, usesOutsideVenv } = enterVenv(analysis, words, state);
   const inner = unwrap(words, input);
-  const strayPython = venv !== undefined && !inVenv && !isSystemFolder(`${venv}/bin`);
-  if (!inner || inner.counts || strayPython) {
-    steps.push({ kind: 'call', words, input, inVenv, folders: scope.folders, wrappers });
-  } else steps.push({ kind: 'passing', words });
-  if (!inner) return sources ? own : scope;
+  const onlyWraps = inner && !inner.judgeWrapper && !usesOutsideVenv;
+  if (onlyWraps) steps.push({ kind: 'neutral', words });
+  else steps.push({ kind: 'call', words, input, inVenv, folders: state.folders, wrappers });
+  if (!inner) return isSource(program) ? withVenv : state;
 
-  let within = inner.folder === undefined ? own : moved(own, inner.folder, ground);
-  for (const setting of inner.settings ?? []) {
-    const [name = '', ...value] = setting.split('=');
-    within = assign(reading, within, name, value.join('='));
-  }
-  // Another shell sees only exported variables, and which those are is not followed.
-  const unshared = new Map(
-    [...within.variables].map(([name, value]) => [name, name === 'VIRTUAL_ENV' ? value : UNKNOWN]),
-  );
-  const sameShell = ['eval', 'builtin', 'command'].includes(program);
-  let last = scope;
-  if (inner.script !== undefined)
-    last = reading.script(inner.script, sameShell ? within : { ...within, variables: unshared });
-  for (const next of inner.commands ?? []) last = call(reading, next, within, input, [...wrappers, words]);
-  return sameShell ? last : scope;
+  const inside = stateInside(analysis, inner, withVenv);
+  const sameShell = SAME_SHELL_WRAPPERS.includes(program);
+  let last = state;
+  if (inner.script !== undefined) last = analysis.script(inner.script, sameShell ? inside : inChildShell(inside));
+  for (const next of inner.commands ?? []) last = recordCall(analysis, next, inside, input, [...wrappers, words]);
+  return sameShell ? last : state;
 }

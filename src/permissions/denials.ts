@@ -1,51 +1,61 @@
 import { matchesWildcards } from '../core/base/wildcards.ts';
+import { type Action, normalizePath } from './actions.ts';
 import { isOption } from './args.ts';
 import { coversUrl, deniesCommand, deniesPath, urlOf } from './matching.ts';
-import { asNamed, type Need } from './needs.ts';
-import { type Ground, isKnown, locate } from './places.ts';
+import { isKnown, type PathContext, resolvePath } from './paths.ts';
 import type { Rule } from './rules.ts';
 
-/** A program that we don't know may be one that runs its arguments, as `watch git push` does. */
-function readings(need: Extract<Need, { kind: 'run' }>): string[][] {
-  const { words } = need.call;
-  if (need.use.does !== 'other' || words[0] === 'git') return [words];
+/**
+ * The commands that a call may amount to. An unknown program may run its arguments, as `watch git push` does, so each
+ * of its arguments is also tried as the start of a command.
+ */
+function possibleCommands({ call: { words }, classification }: Extract<Action, { kind: 'run' }>): string[][] {
+  if (classification.category !== 'other' || words[0] === 'git') return [words];
   const inner = words
     .slice(1, 20)
     .map((word, at) => (/\s/.test(word) ? word.split(/\s+/, 50) : words.slice(at + 1, 70)));
   return [words, ...inner.filter(([first = '']) => !isOption(first))];
 }
 
-/** `maybe` when the rule could apply to something that is known only once the command runs. */
-export function denies(rule: Rule, need: Need, ground: Ground): boolean | 'maybe' {
-  if (need.kind === 'unclear') return 'maybe';
+function commandsIn(action: Action): string[][] {
+  if (action.kind === 'run') return possibleCommands(action);
+  return action.kind === 'neutral' ? [action.words] : [];
+}
+
+/** The addresses that an action may fetch. Only for `curl` and `wget` does a bare host name count as one. */
+function urlsIn(action: Action): string[] {
+  if (action.kind === 'fetch') return [action.url];
+  if (action.kind !== 'run' || action.classification.category !== 'other') return [];
+  const [program = '', ...args] = action.call.words;
+  const takesBareHosts = /(?:curl|wget)$/.test(program);
+  return args.filter((word) => isKnown(word) && (takesBareHosts || word.includes('://')));
+}
+
+/** Whether a deny rule forbids an action. Returns `maybe` if that is known only once the command runs. */
+export function denies(rule: Rule, action: Action, context: PathContext): boolean | 'maybe' {
+  if (action.kind === 'unclear') return 'maybe';
   switch (rule.kind) {
     case 'command': {
-      if (need.kind !== 'run' && need.kind !== 'passing') return false;
-      const answers = (need.kind === 'run' ? readings(need) : [need.words]).map((words) =>
-        deniesCommand(rule, words, ground),
-      );
+      const answers = commandsIn(action).map((words) => deniesCommand(rule, words, context));
       return answers.includes(true) || (answers.includes('maybe') && 'maybe');
     }
     case 'edit':
-      if (need.kind !== 'write') return false;
-      if (!need.place) return 'maybe';
-      return [need.place, need.named].some((place) => place && deniesPath(rule.pattern, place, ground, need.removes));
+      if (action.kind !== 'write') return false;
+      if (!action.target) return 'maybe';
+      return [action.target, action.lexical].some(
+        (target) => target && deniesPath(rule.pattern, target, context, action.removes),
+      );
     case 'read':
-      if (need.kind !== 'read') return false;
-      return need.paths
-        .flatMap((path) => [locate(path, ground), asNamed(path.slice(-4096), ground)])
-        .some((place) => place && deniesPath(rule.pattern, place, ground, false));
-    case 'fetch': {
-      const fetches = need.kind === 'run' && need.use.does === 'other';
-      const urls = fetches ? need.call.words.slice(1).filter(isKnown) : need.kind === 'fetch' ? [need.url] : [];
-      const takesHosts = !fetches || /(?:curl|wget)$/.test(need.call.words[0] ?? '');
-      return urls
-        .filter((text) => takesHosts || text.includes('://'))
+      if (action.kind !== 'read') return false;
+      return action.paths
+        .flatMap((path) => [resolvePath(path, context), normalizePath(path.slice(-4096), context)])
+        .some((target) => target && deniesPath(rule.pattern, target, context, false));
+    case 'fetch':
+      return urlsIn(action)
         .map(urlOf)
         .some((url) => url && coversUrl(rule.pattern, url));
-    }
     case 'tool':
-      return need.kind === 'tool' && matchesWildcards(rule.pattern.toLowerCase(), need.title.toLowerCase());
+      return action.kind === 'tool' && matchesWildcards(rule.pattern.toLowerCase(), action.title.toLowerCase());
     case 'line':
       return false;
   }

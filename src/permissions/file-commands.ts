@@ -1,23 +1,26 @@
-import { readArgs } from './args.ts';
-import { baseName, isAbsolute } from './places.ts';
-import { LOOK, OTHER, type Use, writing } from './use.ts';
+import { parseArgs } from './args.ts';
+import { type Classification, NOT_LISTED, READ_ONLY, writing } from './classification.ts';
+import { baseName, isAbsolute } from './paths.ts';
 
-type Reader = (args: string[]) => Use;
+type Classifier = (args: string[]) => Classification;
 
 const writesOperands =
-  (valued = '', skip = 0): Reader =>
-  (args) => ({ does: 'change', writes: readArgs(args, valued).operands.slice(skip) });
+  (valueOptions = '', skip = 0): Classifier =>
+  (args) => ({ category: 'change', writes: parseArgs(args, valueOptions).operands.slice(skip) });
 
 const writesOption =
-  (output: string, valued = ''): Reader =>
+  (output: string, valueOptions = ''): Classifier =>
   (args) =>
-    writing(readArgs(args, `${output} ${valued}`).values(output));
+    writing(parseArgs(args, `${output} ${valueOptions}`).values(output));
 
-const removes: Reader = (args) => ({ does: 'change', removes: readArgs(args).operands });
+const removes: Classifier = (args) => ({ category: 'change', removes: parseArgs(args).operands });
 
-/** Whether the last operand is a folder is known only if it says so or takes several files. */
-function transfer(args: string[], valued = ''): { sources: string[]; writes: string[] } {
-  const { operands, values } = readArgs(args, `-t --target-directory -S --suffix ${valued}`);
+/**
+ * The sources and destinations of `cp`, `mv` or `ln`. The disk is not consulted, so the last operand counts as a folder
+ * only if it is written like one or there are several sources.
+ */
+function transfer(args: string[], valueOptions = ''): { sources: string[]; writes: string[] } {
+  const { operands, values } = parseArgs(args, `-t --target-directory -S --suffix ${valueOptions}`);
   const [named] = values('-t --target-directory');
   const sources = named === undefined && operands.length > 1 ? operands.slice(0, -1) : operands;
   const target = named ?? (operands.length > 1 ? operands.at(-1) : undefined) ?? '.';
@@ -25,30 +28,36 @@ function transfer(args: string[], valued = ''): { sources: string[]; writes: str
   return { sources, writes: isFolder ? sources.map((source) => `${target}/${baseName(source)}`) : [target] };
 }
 
-/** What a link points at can be written through it later in the same command, so that must be in the worktree too. */
-function link(args: string[]): Use {
+/** A later part of the command could write through a new link, so the link's target must be in the worktree too. */
+function link(args: string[]): Classification {
   const { sources, writes } = transfer(args);
-  const { has } = readArgs(args);
+  const { has } = parseArgs(args);
   const folder = has('-s --symbolic') && !has('-r --relative') ? (writes[0] ?? '').replace(/[^/]{1,255}$/, '') : '';
-  return { does: 'change', writes, reaches: sources.map((source) => (isAbsolute(source) ? source : folder + source)) };
+  return {
+    category: 'change',
+    writes,
+    worksOn: sources.map((source) => (isAbsolute(source) ? source : folder + source)),
+  };
 }
 
-/** The `w` and `e` commands, alone or as flags of `s`. */
-const SED_ESCAPES = /(?:^|[;{}\n\d$])\s?[wWe](?:\s|$)|[/|#][gpiI]{0,3}(?:[wW]\s|e[gpiI]{0,3}(?:$|[;\s]))/;
+/** Matches sed's `w` (write a file) and `e` (execute) commands, alone or as flags of `s`. */
+const SED_WRITES_OR_EXECUTES = /(?:^|[;{}\n\d$])\s?[wWe](?:\s|$)|[/|#][gpiI]{0,3}(?:[wW]\s|e[gpiI]{0,3}(?:$|[;\s]))/;
 
-function sed(args: string[]): Use {
-  // BSD's `-i ''` and GNU's `-i.bak`.
-  const plain = args.filter((word) => word !== '').map((word) => word.replace(/^(-[nErsz]*i).+/, '$1'));
-  const { operands, has, values } = readArgs(plain, '-e --expression -f --file -l');
+function sed(args: string[]): Classification {
+  // Reduces BSD's `-i ''` and GNU's `-i.bak` to a plain `-i`.
+  const normalized = args.filter((word) => word !== '').map((word) => word.replace(/^(-[nErsz]*i).+/, '$1'));
+  const { operands, has, values } = parseArgs(normalized, '-e --expression -f --file -l');
   const given = has('-e --expression -f --file');
   const scripts = given ? values('-e --expression') : operands.slice(0, 1);
-  const use = has('-i -I --in-place') ? writing(operands.slice(given ? 0 : 1)) : LOOK;
-  return scripts.some((script) => SED_ESCAPES.test(script)) ? { ...use, does: 'other' } : use;
+  const classification = has('-i -I --in-place') ? writing(operands.slice(given ? 0 : 1)) : READ_ONLY;
+  return scripts.some((script) => SED_WRITES_OR_EXECUTES.test(script))
+    ? { ...classification, category: 'other' }
+    : classification;
 }
 
-function awk(args: string[]): Use {
-  const escapes = /\bsystem\b|\|\s?getline|\bprintf?\b[^;{}\n]{0,200}(?:>|\|)|^inplace$/;
-  return args.some((word) => escapes.test(word.replace(/"[^"\n]{0,200}"/g, '""'))) ? OTHER : LOOK;
+function awk(args: string[]): Classification {
+  const writesOrExecutes = /\bsystem\b|\|\s?getline|\bprintf?\b[^;{}\n]{0,200}(?:>|\|)|^inplace$/;
+  return args.some((word) => writesOrExecutes.test(word.replace(/"[^"\n]{0,200}"/g, '""'))) ? NOT_LISTED : READ_ONLY;
 }
 
 /** The folders that `find` starts from. */
@@ -59,8 +68,8 @@ export function findRoots(args: string[]): string[] {
   return roots.length > 0 ? roots : ['.'];
 }
 
-/** Stand-ins for what `find` finds. With no test of the name, that is everything. */
-export function found(args: string[]): string[] {
+/** Globs that stand for the results of `find`. With no test of the name, the result is the whole starting folder. */
+export function findResults(args: string[]): string[] {
   const test = args.findIndex(
     (word, at) => /^-i?(?:name|path|regex)$/.test(word) && !/^(?:!|-not)$/.test(args[at - 1] ?? ''),
   );
@@ -68,53 +77,54 @@ export function found(args: string[]): string[] {
   return findRoots(args).map((root) => (test < 0 && !args.includes('-empty') ? root : `${root}/${name}`));
 }
 
-function find(args: string[]): Use {
+function find(args: string[]): Classification {
   const writes = args.filter((_, at) => /^-f(?:print[f0]?|ls)$/.test(args[at - 1] ?? ''));
-  return args.includes('-delete') ? { does: 'change', writes, removes: found(args) } : writing(writes);
+  return args.includes('-delete') ? { category: 'change', writes, removes: findResults(args) } : writing(writes);
 }
 
-function tar([first = '', ...rest]: string[]): Use {
+function tar([first = '', ...rest]: string[]): Classification {
   const args = [first.startsWith('-') ? first : `-${first}`, ...rest];
-  const { has, values } = readArgs(args, '-f --file -C --directory');
+  const { has, values } = parseArgs(args, '-f --file -C --directory');
   if (has('-P -I --absolute-names --to-command --use-compress-program --checkpoint-action --remove-files'))
-    return OTHER;
-  if (has('-t --list')) return LOOK;
-  if (has('-x --extract')) return { does: 'change', reaches: values('-C --directory') };
+    return NOT_LISTED;
+  if (has('-t --list')) return READ_ONLY;
+  if (has('-x --extract')) return { category: 'change', worksOn: values('-C --directory') };
   return writing(values('-f --file').filter((file) => file !== '-'));
 }
 
-function unzip(args: string[]): Use {
-  const { has, values } = readArgs(args, '-d');
-  return has('-l -p -t -v') ? LOOK : { does: 'change', reaches: values('-d') };
+function unzip(args: string[]): Classification {
+  const { has, values } = parseArgs(args, '-d');
+  return has('-l -p -t -v') ? READ_ONLY : { category: 'change', worksOn: values('-d') };
 }
 
-function patch(args: string[]): Use {
-  const { operands, has, values } = readArgs(args, '-p -i --input -o --output -d --directory');
-  if (has('--dry-run')) return LOOK;
+function patch(args: string[]): Classification {
+  const { operands, has, values } = parseArgs(args, '-p -i --input -o --output -d --directory');
+  if (has('--dry-run')) return READ_ONLY;
   return {
-    does: 'change',
+    category: 'change',
     writes: [...operands.slice(0, 1), ...values('-o --output')],
-    reaches: values('-d --directory'),
+    worksOn: values('-d --directory'),
   };
 }
 
-function compress(args: string[]): Use {
-  const { operands, has } = readArgs(args);
-  return has('-c --stdout -l --list -t --test') ? LOOK : writing(operands);
+function compress(args: string[]): Classification {
+  const { operands, has } = parseArgs(args);
+  return has('-c --stdout -l --list -t --test') ? READ_ONLY : writing(operands);
 }
 
-function yq(args: string[]): Use {
-  const { operands, has } = readArgs(args);
-  return has('-i --inplace --in-place') ? writing(operands.slice(1)) : LOOK;
+function yq(args: string[]): Classification {
+  const { operands, has } = parseArgs(args);
+  return has('-i --inplace --in-place') ? writing(operands.slice(1)) : READ_ONLY;
 }
 
-const unless =
-  (options: string): Reader =>
+/** A program that is read-only unless one of these options is given. */
+const readOnlyUnless =
+  (options: string): Classifier =>
   (args) =>
-    readArgs(args).has(options) ? OTHER : LOOK;
+    parseArgs(args).has(options) ? NOT_LISTED : READ_ONLY;
 
-export const FILE_COMMANDS: ReadonlyMap<string, Reader> = new Map(
-  Object.entries<Reader>({
+export const FILE_COMMANDS: ReadonlyMap<string, Classifier> = new Map(
+  Object.entries<Classifier>({
     rm: removes,
     rmdir: removes,
     unlink: removes,
@@ -124,9 +134,9 @@ export const FILE_COMMANDS: ReadonlyMap<string, Reader> = new Map(
     truncate: writesOperands('-s --size -r --reference'),
     // A mode such as `-x` looks like an option.
     chmod: (args) => writesOperands('', 1)(args.map((word) => word.replace(/^-(?=[rwx]+$)/, 'a-'))),
-    tee: (args) => writing(readArgs(args).operands),
-    cp: (args) => (readArgs(args).has('-s -l') ? link(args) : { does: 'change', writes: transfer(args).writes }),
-    mv: (args) => ({ does: 'change', writes: transfer(args).writes, removes: transfer(args).sources }),
+    tee: (args) => writing(parseArgs(args).operands),
+    cp: (args) => (parseArgs(args).has('-s -l') ? link(args) : { category: 'change', writes: transfer(args).writes }),
+    mv: (args) => ({ category: 'change', writes: transfer(args).writes, removes: transfer(args).sources }),
     ln: link,
     dd: (args) => writing(args.filter((word) => word.startsWith('of=')).map((word) => word.slice(3))),
     sort: writesOption('-o --output', '-k -t'),
@@ -134,14 +144,14 @@ export const FILE_COMMANDS: ReadonlyMap<string, Reader> = new Map(
     tree: writesOption('-o', '-I -P -L'),
     iconv: writesOption('-o --output', '-f -t'),
     base64: writesOption('-o --output'),
-    uniq: (args) => writing(readArgs(args, '-f -s -w').operands.slice(1)),
-    xxd: (args) => writing(readArgs(args, '-l -s -c -g').operands.slice(1)),
-    zip: (args) => writing(readArgs(args).operands.slice(0, 1)),
+    uniq: (args) => writing(parseArgs(args, '-f -s -w').operands.slice(1)),
+    xxd: (args) => writing(parseArgs(args, '-l -s -c -g').operands.slice(1)),
+    zip: (args) => writing(parseArgs(args).operands.slice(0, 1)),
     gzip: compress,
     gunzip: compress,
-    rg: unless('--pre'),
-    fd: unless('-x -X --exec --exec-batch'),
-    date: unless('--set -s'),
+    rg: readOnlyUnless('--pre'),
+    fd: readOnlyUnless('-x -X --exec --exec-batch'),
+    date: readOnlyUnless('--set -s'),
     awk,
     gawk: awk,
     sed,

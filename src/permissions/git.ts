@@ -1,90 +1,116 @@
-import { type Args, names, readArgs } from './args.ts';
-import { join } from './places.ts';
-import { LOOK, OTHER, type Use, writing } from './use.ts';
+import { type Args, parseArgs, wordSet } from './args.ts';
+import { type Classification, NOT_LISTED, READ_ONLY, writing } from './classification.ts';
+import { join } from './paths.ts';
 
-const LOOKS = names(`status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree
+const READING_SUBCOMMANDS =
+  wordSet(`status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree
   cat-file merge-base name-rev show-ref for-each-ref diff-tree diff-files diff-index check-ignore check-attr cherry
   range-diff whatchanged show-branch count-objects fsck var version help`);
-const CHANGES = names('add stage commit merge revert cherry-pick reset clean am apply init update-index');
+const CHANGING_SUBCOMMANDS = wordSet('add stage commit merge revert cherry-pick reset clean am apply update-index');
 const HARMLESS_SETTING =
   /^(?:(?:user|color|advice|log|status|init)\.|(?:commit\.gpgsign|core\.(?:quotepath|autocrlf|filemode))=|core\.(?:pager|editor)=(?:cat|true|:)?$)/i;
 
-const CHANGE: Use = { does: 'change' };
-/** Branches, tags, the stash and the settings are shared with the user's checkout and every other worktree. */
-const SHARED: Use = { does: 'other', changes: true };
+const CHANGE: Classification = { category: 'change' };
+/**
+ * A change that is not ordinary work on a task: it moves or deletes refs, hides work in the stash, alters settings or
+ * runs other commands. A worktree's private git folder keeps its refs and settings from the user, but an agent in a
+ * shared folder has no such protection, and work that leaves the task's branch is not submitted.
+ */
+const RISKY_CHANGE: Classification = { category: 'other', changes: true };
 
+/** Parses git's own options. The operands are the subcommand and its arguments. */
 export const gitArgs = (args: readonly string[]): Args =>
-  readArgs(args, '-C -c --git-dir --work-tree --namespace --config-env', true);
+  parseArgs(args, '-C -c --git-dir --work-tree --namespace --config-env', true);
 
-/** A file, a commit, the last place or a branch of ours: none is a branch of the user's that a commit could then move. */
-const isNoBranch = (name: string) => /^(?:[-.]|HEAD\b.*|[\da-f]{7,}|flightdeck\/.*|.*\.[a-z]{1,5}|.*\/)$/.test(name);
+/**
+ * Whether the operand of `checkout` looks like a file, a commit, `-` or one of Flightdeck's branches. Anything else may
+ * be one of the user's branches, which a later commit would move.
+ */
+const cannotBeUserBranch = (name: string) =>
+  /^(?:[-.]|HEAD\b.*|[\da-f]{7,}|flightdeck\/.*|.*\.[a-z]{1,5}|.*\/)$/.test(name);
 
-function subcommand(name: string, args: string[]): Use {
-  const { operands, has, values } = readArgs(args, '--output -m --message --source');
-  const [first = ''] = operands;
-  if (LOOKS.has(name)) return has('--open-files-in-pager') ? OTHER : writing(values('--output'));
-  if (name === 'apply' && has('--check --stat --numstat') && !has('--apply')) return LOOK;
-  if (name === 'init') return { does: 'change', reaches: operands };
-  if (CHANGES.has(name)) return has('--unsafe-paths') ? SHARED : CHANGE;
-  const lists = operands.length === 0 || has('-l --list --contains --merged --no-merged --points-at');
-  switch (name) {
-    case 'rm':
-      return has('--cached') ? CHANGE : { does: 'change', removes: operands };
-    case 'mv':
-      return { does: 'change', removes: operands.slice(0, -1), writes: operands.slice(-1) };
-    case 'restore':
-      return has('--staged -S') && !has('--worktree -W') ? CHANGE : { does: 'change', writes: operands };
-    case 'checkout':
-    case 'switch':
-      if (has('-B -C --force-create --ignore-other-worktrees')) return SHARED;
-      if (!has('-b -c --create --detach -d') && !args.includes('--') && operands.length === 1 && !isNoBranch(first))
-        return SHARED;
-      return { does: 'change', writes: args.includes('--') ? args.slice(args.indexOf('--') + 1) : [] };
-    case 'rebase':
-      return has('-x --exec --update-refs') ? SHARED : CHANGE;
-    case 'bisect':
-      return first === 'run' ? SHARED : CHANGE;
-    case 'branch':
-    case 'tag':
-      if (has('-d -D --delete -f --force -M -C --move') || (name === 'branch' && has('-m'))) return SHARED;
-      return lists ? LOOK : CHANGE;
-    case 'stash':
-      return first === 'list' || first === 'show' ? LOOK : SHARED;
-    case 'config': {
-      const reads = has('--get --get-all --get-regexp -l --list') || first === 'get' || first === 'list';
-      return reads || (operands.length === 1 && first.includes('.') && !has('--unset --unset-all')) ? LOOK : SHARED;
-    }
-    case 'reflog':
-      return ['expire', 'delete', 'drop'].includes(first) ? SHARED : LOOK;
-    case 'symbolic-ref':
-      return operands.length === 1 && !has('-d --delete') ? LOOK : SHARED;
-    case 'remote':
-      return first === '' || first === 'get-url' ? LOOK : OTHER;
-    case 'worktree':
-      return first === 'list' ? LOOK : SHARED;
-    case 'submodule':
-      if (first === 'update' || first === 'init') return CHANGE;
-      return first === '' || first === 'status' ? LOOK : OTHER;
-    case 'pull':
-    case 'update-ref':
-      return SHARED;
-    default:
-      return name === '' ? LOOK : OTHER;
-  }
+/** A subcommand's parsed arguments, with the raw ones and the first operand (or `''`) at hand. */
+interface SubcommandArgs extends Args {
+  raw: string[];
+  first: string;
 }
 
-export function git(args: string[]): Use {
+function checkout({ raw, operands, first, has }: SubcommandArgs): Classification {
+  if (has('-B -C --force-create --ignore-other-worktrees')) return RISKY_CHANGE;
+  if (raw.includes('--')) return { category: 'change', writes: raw.slice(raw.indexOf('--') + 1) };
+  const switchesBranch = !has('-b -c --create --detach -d') && operands.length === 1 && !cannotBeUserBranch(first);
+  return switchesBranch ? RISKY_CHANGE : { category: 'change', writes: [] };
+}
+
+function branchOrTag({ operands, has }: SubcommandArgs): Classification {
+  if (has('-d -D --delete -f --force -M -C --move')) return RISKY_CHANGE;
+  const onlyLists = operands.length === 0 || has('-l --list --contains --merged --no-merged --points-at');
+  return onlyLists ? READ_ONLY : CHANGE;
+}
+
+function config({ operands, first, has }: SubcommandArgs): Classification {
+  if (has('--get --get-all --get-regexp -l --list') || first === 'get' || first === 'list') return READ_ONLY;
+  const readsOneKey = operands.length === 1 && first.includes('.') && !has('--unset --unset-all');
+  return readsOneKey ? READ_ONLY : RISKY_CHANGE;
+}
+
+function submodule({ first }: SubcommandArgs): Classification {
+  if (first === 'update' || first === 'init') return CHANGE;
+  return first === '' || first === 'status' ? READ_ONLY : NOT_LISTED;
+}
+
+/** The subcommands whose classification depends on their arguments. */
+const SUBCOMMANDS = new Map(
+  Object.entries<(args: SubcommandArgs) => Classification>({
+    init: ({ operands }) => ({ category: 'change', worksOn: operands }),
+    rm: ({ operands, has }) => (has('--cached') ? CHANGE : { category: 'change', removes: operands }),
+    mv: ({ operands }) => ({ category: 'change', removes: operands.slice(0, -1), writes: operands.slice(-1) }),
+    restore: ({ operands, has }) =>
+      has('--staged -S') && !has('--worktree -W') ? CHANGE : { category: 'change', writes: operands },
+    checkout,
+    switch: checkout,
+    rebase: ({ has }) => (has('-x --exec --update-refs') ? RISKY_CHANGE : CHANGE),
+    bisect: ({ first }) => (first === 'run' ? RISKY_CHANGE : CHANGE),
+    branch: (args) => (args.has('-m') ? RISKY_CHANGE : branchOrTag(args)),
+    tag: branchOrTag,
+    stash: ({ first }) => (first === 'list' || first === 'show' ? READ_ONLY : RISKY_CHANGE),
+    config,
+    reflog: ({ first }) => (['expire', 'delete', 'drop'].includes(first) ? RISKY_CHANGE : READ_ONLY),
+    'symbolic-ref': ({ operands, has }) => (operands.length === 1 && !has('-d --delete') ? READ_ONLY : RISKY_CHANGE),
+    remote: ({ first }) => (first === '' || first === 'get-url' ? READ_ONLY : NOT_LISTED),
+    worktree: ({ first }) => (first === 'list' ? READ_ONLY : RISKY_CHANGE),
+    submodule,
+    pull: () => RISKY_CHANGE,
+    'update-ref': () => RISKY_CHANGE,
+  }),
+);
+
+function classifySubcommand(name: string, raw: string[]): Classification {
+  if (name === '') return READ_ONLY;
+  const args = parseArgs(raw, '--output -m --message --source');
+  const { operands, has, values } = args;
+  if (READING_SUBCOMMANDS.has(name)) return has('--open-files-in-pager') ? NOT_LISTED : writing(values('--output'));
+  if (name === 'apply' && has('--check --stat --numstat') && !has('--apply')) return READ_ONLY;
+  if (CHANGING_SUBCOMMANDS.has(name)) return has('--unsafe-paths') ? RISKY_CHANGE : CHANGE;
+  return SUBCOMMANDS.get(name)?.({ ...args, raw, first: operands[0] ?? '' }) ?? NOT_LISTED;
+}
+
+export function classifyGit(args: string[]): Classification {
   const { operands, has, values } = gitArgs(args);
   const [name = '', ...rest] = operands;
-  const use = subcommand(name, rest);
-  const odd = has('--config-env --exec-path') || !values('-c').every((setting) => HARMLESS_SETTING.test(setting));
+  const classification = classifySubcommand(name, rest);
+  const hasUnsafeSetting =
+    has('--config-env --exec-path') || !values('-c').every((setting) => HARMLESS_SETTING.test(setting));
   const folder = values('-C').reduce(join, '.');
-  const from = (paths: string[] = []) => paths.map((path) => join(folder, path));
+  const inFolder = (paths: string[] = []) => paths.map((path) => join(folder, path));
   return {
-    does: odd ? 'other' : use.does,
-    changes: use.changes || use.does === 'change',
-    writes: from(use.writes),
-    removes: from(use.removes),
-    reaches: use.does === 'look' ? [] : from(['.', ...values('--git-dir --work-tree'), ...(use.reaches ?? [])]),
+    category: hasUnsafeSetting ? 'other' : classification.category,
+    changes: classification.changes || classification.category === 'change',
+    writes: inFolder(classification.writes),
+    removes: inFolder(classification.removes),
+    worksOn:
+      classification.category === 'read'
+        ? []
+        : inFolder(['.', ...values('--git-dir --work-tree'), ...(classification.worksOn ?? [])]),
   };
 }

@@ -1,102 +1,113 @@
 import { oneLine } from '../core/base/text.ts';
 import { matchesWildcards } from '../core/base/wildcards.ts';
+import type { Action, Write } from './actions.ts';
 import type { Call } from './calls.ts';
-import { allowsCommand, allowsPath, coversUrl, portable, urlOf } from './matching.ts';
-import type { Need, Write } from './needs.ts';
-import { atHome, type Ground, inGitData, isAbsolute, isKnown, UNKNOWN } from './places.ts';
-import { type Rule, spell } from './rules.ts';
+import { allowsCommand, allowsPath, coversUrl, urlOf, withWorktreeVariable } from './matching.ts';
+import { expandTilde, isAbsolute, isInGitFolder, isKnown, type PathContext, UNKNOWN } from './paths.ts';
+import { quoteWords, type Rule } from './rules.ts';
 
-/** In the worktree, and neither git's own files nor the worktree as a whole. */
-const isOrdinary = ({ place, removes }: Write): boolean =>
-  place?.relative !== undefined && !inGitData(place) && !(removes && place.relative === '.');
+/** Whether a write stays in the worktree, leaves git's own files alone and does not remove the whole worktree. */
+const isOrdinary = ({ target, removes }: Write): boolean =>
+  target?.relative !== undefined && !isInGitFolder(target) && !(removes && target.relative === '.');
 
-export const shown = (words: readonly string[]): string =>
+/** Formats words as short inline code for a message. */
+export const asInlineCode = (words: readonly string[]): string =>
   `\`${oneLine(words.join(' ').replaceAll(UNKNOWN, '…'), 80)}\``;
 
-/** Why mode `workspace` leaves this to a person, if it does. */
-export function objection(need: Need): string | undefined {
-  switch (need.kind) {
+/** Why a person must be asked about this action in the mode `workspace`, or undefined if it is ordinary work. */
+export function reasonToAsk(action: Action): string | undefined {
+  switch (action.kind) {
     case 'run':
-      return need.use.does === 'other' ? `${shown(need.call.words)} is not on the allow list.` : undefined;
+      return action.classification.category === 'other'
+        ? `${asInlineCode(action.call.words)} is not on the allow list.`
+        : undefined;
     case 'write': {
-      if (isOrdinary(need)) return undefined;
-      if (!need.place) return "Which file it changes can't be told beforehand.";
-      if (need.place.relative === undefined) return `${shown([need.place.absolute])} is outside the worktree.`;
-      return need.place.relative === '.' ? 'It removes the whole worktree.' : "It changes git's own files.";
+      if (isOrdinary(action)) return undefined;
+      if (!action.target) return "Which file it changes can't be told beforehand.";
+      if (action.target.relative === undefined)
+        return `${asInlineCode([action.target.absolute])} is outside the worktree.`;
+      return action.target.relative === '.' ? 'It removes the whole worktree.' : "It changes git's own files.";
     }
-    case 'reach':
-      return need.place
-        ? `${shown(need.call.words)} works on ${shown([need.place.absolute])}, outside the worktree.`
-        : `Where ${shown(need.call.words)} works can't be told beforehand.`;
+    case 'outside':
+      return action.target
+        ? `${asInlineCode(action.call.words)} works on ${asInlineCode([action.target.absolute])}, outside the worktree.`
+        : `Where ${asInlineCode(action.call.words)} works can't be told beforehand.`;
     case 'fetch':
-      return `It fetches ${shown([need.url])}.`;
+      return `It fetches ${asInlineCode([action.url])}.`;
     case 'tool':
-      return `${shown([need.title])} is not on the allow list.`;
+      return `${asInlineCode([action.title])} is not on the allow list.`;
     case 'unusual':
     case 'unclear':
-      return need.why;
+      return action.why;
     default:
       return undefined;
   }
 }
 
-/** A rule for a wrapper counts only if it goes on to name what is wrapped: `npx vitest` does, `npx` doesn't. */
-function allowsCall(rule: Rule, { words, wrappers }: Call, ground: Ground): boolean {
+/** A rule for a wrapper counts only if it also names the wrapped command: `npx vitest` does, and `npx` does not. */
+function allowsCall(rule: Rule, { words, wrappers }: Call, context: PathContext): boolean {
   if (rule.kind !== 'command') return false;
   const namesInner = (outer: string[]) =>
     rule.words.at(-1) === '*' || rule.words.length > outer.indexOf(words[0] ?? '', 1);
-  return [words, ...wrappers.filter(namesInner)].some((spelling) => allowsCommand(rule, spelling, ground));
+  return [words, ...wrappers.filter(namesInner)].some((command) => allowsCommand(rule, command, context));
 }
 
-/** A rule for a command covers its work in the worktree, and elsewhere only paths that the rule spells out in full. */
-export function grants(rule: Rule, need: Need, ground: Ground): boolean {
-  const spellsOut = (word: string) =>
-    rule.kind === 'command' && isAbsolute(word) && rule.words.some((own) => atHome(own, ground.home) === word);
-  switch (need.kind) {
+/**
+ * Whether an allow rule covers an action. A rule for a command covers that command's work in the worktree. Outside the
+ * worktree it covers only the absolute paths that the rule itself names.
+ */
+export function grants(rule: Rule, action: Action, context: PathContext): boolean {
+  const namesPath = (word: string) =>
+    rule.kind === 'command' &&
+    isAbsolute(word) &&
+    rule.words.some((ruleWord) => expandTilde(ruleWord, context.home) === word);
+  switch (action.kind) {
     case 'run':
-      return allowsCall(rule, need.call, ground);
-    case 'reach':
-      if (rule.kind === 'edit') return !!need.place && allowsPath(rule.pattern, need.place, ground);
-      return spellsOut(need.word) && allowsCall(rule, need.call, ground);
+      return allowsCall(rule, action.call, context);
+    case 'outside':
+      if (rule.kind === 'edit') return !!action.target && allowsPath(rule.pattern, action.target, context);
+      return namesPath(action.word) && allowsCall(rule, action.call, context);
     case 'write': {
-      const { place, by } = need;
+      const { target, by } = action;
       if (rule.kind !== 'edit')
-        return !!by && (isOrdinary(need) || spellsOut(by.word)) && allowsCall(rule, by.call, ground);
-      if (!place || (place.relative !== undefined && !isOrdinary(need) && !/\.git(?:\/|$)/i.test(rule.pattern)))
+        return !!by && (isOrdinary(action) || namesPath(by.word)) && allowsCall(rule, by.call, context);
+      if (!target || (target.relative !== undefined && !isOrdinary(action) && !/\.git(?:\/|$)/i.test(rule.pattern)))
         return false;
-      return allowsPath(rule.pattern, place, ground);
+      return allowsPath(rule.pattern, target, context);
     }
     case 'fetch': {
-      const url = urlOf(need.url);
+      const url = urlOf(action.url);
       return rule.kind === 'fetch' && !!url && coversUrl(rule.pattern, url);
     }
     case 'tool':
-      return rule.kind === 'tool' && matchesWildcards(rule.pattern, portable(need.title, ground).trim());
+      return rule.kind === 'tool' && matchesWildcards(rule.pattern, withWorktreeVariable(action.title, context).trim());
     default:
       return false;
   }
 }
 
-/** The narrowest rule that grants this, where there is one short of the whole command line. */
-export function ruleFor(need: Need, ground: Ground): string | undefined {
+/** The narrowest rule that allows this action, or undefined if only a rule for the whole command line would. */
+export function ruleFor(action: Action, context: PathContext): string | undefined {
   const exactly = ({ words, input }: Call) =>
     words.every(isKnown) && input === undefined
-      ? `exact:${spell(words.map((word) => portable(word, ground)))}`
+      ? `exact:${quoteWords(words.map((word) => withWorktreeVariable(word, context)))}`
       : undefined;
-  switch (need.kind) {
+  switch (action.kind) {
     case 'run':
-      return exactly(need.call);
+      return exactly(action.call);
     case 'write':
-      if (need.by) return isOrdinary(need) ? exactly(need.by.call) : undefined;
-      if (!need.place || need.place.relative === '.') return undefined;
-      return `edit:${need.place.relative === undefined ? need.place.absolute : `./${need.place.relative}`}`;
+      if (action.by) return isOrdinary(action) ? exactly(action.by.call) : undefined;
+      if (!action.target || action.target.relative === '.') return undefined;
+      return `edit:${action.target.relative === undefined ? action.target.absolute : `./${action.target.relative}`}`;
     case 'fetch': {
-      const host = urlOf(need.url)?.host;
+      const host = urlOf(action.url)?.host;
       return host ? `fetch:${host}` : undefined;
     }
     case 'tool':
-      // A star in a title is not to be read as a wildcard.
-      return need.title.trim() ? `tool:${portable(need.title, ground).trim().replaceAll('*', '?')}` : undefined;
+      // A `*` in the title must not become a wildcard that matches any text.
+      return action.title.trim()
+        ? `tool:${withWorktreeVariable(action.title, context).trim().replaceAll('*', '?')}`
+        : undefined;
     default:
       return undefined;
   }

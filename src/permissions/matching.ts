@@ -3,21 +3,32 @@ import { matchesWildcards } from '../core/base/wildcards.ts';
 import { isSystemProgram, programName } from './allow-list.ts';
 import { isOption } from './args.ts';
 import { gitArgs } from './git.ts';
-import { atHome, baseName, type Ground, isAbsolute, isKnown, mayName, type Place, slashed } from './places.ts';
+import {
+  baseName,
+  expandTilde,
+  isAbsolute,
+  isKnown,
+  type PathContext,
+  type ResolvedPath,
+  segmentMayMatch,
+  withForwardSlashes,
+} from './paths.ts';
 import type { Rule } from './rules.ts';
 
-// An allow rule must clearly fit, while a deny rule takes in every spelling that we can think of.
+// An allow rule must match precisely, while a deny rule matches every way of writing the same thing that we know of.
 
 type CommandRule = Extract<Rule, { kind: 'command' }>;
 
-/** The same text for every agent, whatever its worktree. */
-export const portable = (text: string, { root }: Ground): string =>
+/** Replaces the worktree's path with `$WORKTREE`, so that a rule made for one agent also matches for the others. */
+export const withWorktreeVariable = (text: string, { root }: PathContext): string =>
   text.split(root).reduce((done, rest) => done + (/^[\w.-]/.test(rest) ? root : '$WORKTREE') + rest);
 
-export function allowsCommand(rule: CommandRule, words: readonly string[], ground: Ground): boolean {
-  const wanted = rule.words.map((word) => atHome(word, ground.home));
+export function allowsCommand(rule: CommandRule, words: readonly string[], context: PathContext): boolean {
+  const wanted = rule.words.map((word) => expandTilde(word, context.home));
   const same = (pattern: string, word: string) =>
-    pattern === word || pattern === portable(word, ground) || (!rule.exact && matchesWildcards(pattern, word));
+    pattern === word ||
+    pattern === withWorktreeVariable(word, context) ||
+    (!rule.exact && matchesWildcards(pattern, word));
   if (rule.exact && wanted.length !== words.length) return false;
   return wanted.every((pattern, at) => {
     const word = words[at];
@@ -30,16 +41,48 @@ export function allowsCommand(rule: CommandRule, words: readonly string[], groun
   });
 }
 
-const LONG_FORMS = new Map(Object.entries({ '--force': '-f', '--recursive': '-r', '-R': '-r' }));
+const OPTION_ALIASES = new Map(Object.entries({ '--force': '-f', '--recursive': '-r', '-R': '-r' }));
 
 function optionsOf(word: string): string[] {
   const options = word.startsWith('--') ? [word] : Array.from(word.slice(1, 30), (letter) => `-${letter}`);
-  return options.map((option) => LONG_FORMS.get(option) ?? option);
+  return options.map((option) => OPTION_ALIASES.get(option) ?? option);
 }
 
-/** Options count in any order and place. `maybe` when it depends on a value that is known only later. */
-export function deniesCommand(rule: CommandRule, words: readonly string[], ground: Ground): boolean | 'maybe' {
-  const [wantedProgram = '', ...wantedArgs] = rule.words.map((word) => atHome(word, ground.home));
+/** The index of the first operand from `start` on that matches `pattern`, or -1. */
+function findOperand(args: readonly string[], start: number, pattern: string, assumeUnknownMatches: boolean): number {
+  for (let at = start; at < args.length; at++) {
+    const word = args[at] ?? '';
+    if (isOption(word)) continue;
+    if ((assumeUnknownMatches && !isKnown(word)) || matchesWildcards(pattern, word) || word === `${pattern}/`)
+      return at;
+  }
+  return -1;
+}
+
+/** Whether only options, their values and a toolchain such as `+nightly` stand before this argument. */
+const isSubcommandPosition = (args: readonly string[], position: number): boolean =>
+  args.slice(0, position).every((word, at) => isOption(word) || isOption(args[at - 1] ?? '') || word.startsWith('+'));
+
+/** Whether the rule's operands occur in order among the arguments. The rule's first argument must be the subcommand. */
+function hasOperands(wantedArgs: string[], args: readonly string[], assumeUnknownMatches: boolean): boolean {
+  let start = 0;
+  for (const [index, wanted] of wantedArgs.entries()) {
+    if (isOption(wanted) || wanted === '*') continue;
+    const at = findOperand(args, start, wanted, assumeUnknownMatches);
+    if (at < 0 || (index === 0 && !isSubcommandPosition(args, at))) return false;
+    // An unknown word may expand to any number of arguments, so it matches the remaining operands too.
+    if (assumeUnknownMatches && !isKnown(args[at] ?? '')) return true;
+    start = at + 1;
+  }
+  return true;
+}
+
+/**
+ * Whether a deny rule matches a command. Options match in any order and position. Returns `maybe` if the answer depends
+ * on a value that is known only once the command runs.
+ */
+export function deniesCommand(rule: CommandRule, words: readonly string[], context: PathContext): boolean | 'maybe' {
+  const [wantedProgram = '', ...wantedArgs] = rule.words.map((word) => expandTilde(word, context.home));
   const [program = '', ...given] = words;
   const name = programName(program).toLowerCase();
   if (!matchesWildcards(programName(wantedProgram).toLowerCase(), name)) return false;
@@ -48,33 +91,19 @@ export function deniesCommand(rule: CommandRule, words: readonly string[], groun
   const hasOption = (wanted: string) =>
     options.some((option) => matchesWildcards(wanted, option) || option.startsWith(`${wanted}=`));
 
-  function matches(unknownFits: boolean): boolean {
-    const lacksOption = !wantedArgs.filter(isOption).flatMap(optionsOf).every(hasOption);
-    if (lacksOption && !(unknownFits && args.some((word) => !isKnown(word.charAt(0))))) return false;
-    let at = 0;
-    return wantedArgs.every((wanted, index) => {
-      if (isOption(wanted) || wanted === '*') return true;
-      for (; at < args.length; at++) {
-        const word = args[at] ?? '';
-        if (isOption(word)) continue;
-        if (unknownFits && !isKnown(word)) return true;
-        if (matchesWildcards(wanted, word) || word === `${wanted}/`) return ++at > 0;
-        // The subcommand comes first, after nothing but options and their values.
-        if (index === 0 && !isOption(args[at - 1] ?? '') && !word.startsWith('+')) return false;
-      }
-      return false;
-    });
-  }
-  return matches(false) || (matches(true) && 'maybe');
+  const hasOptions = wantedArgs.filter(isOption).flatMap(optionsOf).every(hasOption);
+  if (hasOptions && hasOperands(wantedArgs, args, false)) return true;
+  const mayHaveOptions = hasOptions || args.some((word) => !isKnown(word.charAt(0)));
+  return mayHaveOptions && hasOperands(wantedArgs, args, true) ? 'maybe' : false;
 }
 
 /** A path rule as one glob. As in `.gitignore`, a bare name matches at any depth. */
-function globOf(pattern: string, ground: Ground): string {
-  const path = slashed(atHome(pattern, ground.home)).replace(/(?<=.)\/$/, '');
+function globOf(pattern: string, context: PathContext): string {
+  const path = withForwardSlashes(expandTilde(pattern, context.home)).replace(/(?<=.)\/$/, '');
   if (path === '.') return '**';
   if (!isAbsolute(path)) return path.includes('/') ? path.replace(/^\.\//, '') : `**/${path}`;
   const [, fixed = '', rest = ''] = /^([^*?{[]*)(\/.*|)$/s.exec(path) ?? [];
-  return (fixed && slashed(ground.resolve(fixed))) + rest;
+  return (fixed && withForwardSlashes(context.resolve(fixed))) + rest;
 }
 
 function covers(glob: string, path: string, nocase: boolean): boolean {
@@ -82,23 +111,27 @@ function covers(glob: string, path: string, nocase: boolean): boolean {
   return picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true, nocase, nonegate: true });
 }
 
-export function allowsPath(pattern: string, place: Place, ground: Ground): boolean {
-  const glob = globOf(pattern, ground);
-  const path = isAbsolute(glob) ? place.absolute : place.relative;
+export function allowsPath(pattern: string, target: ResolvedPath, context: PathContext): boolean {
+  const glob = globOf(pattern, context);
+  const path = isAbsolute(glob) ? target.absolute : target.relative;
   return path !== undefined && covers(glob, path, false);
 }
 
-/** The place may itself be a glob. With `whole`, all that lies below it is meant too. */
-export function deniesPath(pattern: string, place: Place, ground: Ground, whole: boolean): boolean {
-  const glob = globOf(pattern, ground);
+/**
+ * Whether a deny rule matches a path, which may itself be a glob. With `recursive`, everything below the path is
+ * affected too, so a rule for something inside it also matches.
+ */
+export function deniesPath(pattern: string, target: ResolvedPath, context: PathContext, recursive: boolean): boolean {
+  const glob = globOf(pattern, context);
   const anywhere = glob.startsWith('**');
-  const path = isAbsolute(glob) ? place.absolute : (place.relative ?? (anywhere ? place.absolute.slice(1) : ''));
+  const path = isAbsolute(glob) ? target.absolute : (target.relative ?? (anywhere ? target.absolute.slice(1) : ''));
   if (path === '') return false;
   if (covers(glob, path, true)) return true;
   const [wanted, given] = [glob.replace(/\/\*\*$/, '').split('/'), path === '.' ? [] : path.split('/')];
-  if (anywhere) return wanted.length === 2 && /[^*]/.test(baseName(path)) && mayName(baseName(path), wanted[1] ?? '');
-  const meet = wanted.slice(0, given.length).every((name, at) => mayName(given[at] ?? '', name));
-  return meet && (whole || given.length >= wanted.length);
+  if (anywhere)
+    return wanted.length === 2 && /[^*]/.test(baseName(path)) && segmentMayMatch(baseName(path), wanted[1] ?? '');
+  const samePrefix = wanted.slice(0, given.length).every((name, at) => segmentMayMatch(given[at] ?? '', name));
+  return samePrefix && (recursive || given.length >= wanted.length);
 }
 
 export const urlOf = (text: string): URL | undefined => {
@@ -106,7 +139,7 @@ export const urlOf = (text: string): URL | undefined => {
   return URL.canParse(full) ? new URL(full) : undefined;
 };
 
-/** A host covers its subdomains. A port or a path narrows the rule. */
+/** A rule for a host also matches its subdomains. A port or a path narrows the rule. */
 export function coversUrl(pattern: string, url: URL): boolean {
   const [, site = '', path = ''] = /^(?:\w+:\/\/)?([^/]*)(.*)$/s.exec(pattern) ?? [];
   const host = site.toLowerCase();

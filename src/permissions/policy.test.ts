@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 // The commands in this file are only judged. None is ever run.
 import { ASKING, CHANGING, edit, fetch, INSTALLING, LOOKING, read, rows } from '../../test/helpers/requests.ts';
-import { type Ground, judge, type Policy, ruleSchema } from './policy.ts';
+import { judge, type PathContext, type Policy, ruleSchema } from './policy.ts';
 import type { PermissionRequest } from './request.ts';
 
 const base = realpathSync(mkdtempSync(join(tmpdir(), 'policy-')));
@@ -22,7 +22,7 @@ function resolve(path: string): string {
   }, '/');
 }
 
-function worktree(name: string): Ground {
+function worktree(name: string): PathContext {
   const root = join(base, name);
   for (const folder of [join(root, 'src'), join(root, '.github'), join(base, 'home')])
     mkdirSync(folder, { recursive: true });
@@ -35,10 +35,10 @@ const [mine, theirs] = [worktree('one'), worktree('two')];
 const DEFAULT: Policy = { mode: 'workspace', allow: [], deny: [], remembered: [], projectCommands: [], edits: true };
 
 type Asked = string | Partial<PermissionRequest>;
-function ask(asked: Asked, policy: Partial<Policy> = {}, ground = mine) {
+function ask(asked: Asked, policy: Partial<Policy> = {}, context = mine) {
   const request = typeof asked === 'string' ? { command: asked } : asked;
-  const placed = JSON.parse(JSON.stringify(request).replaceAll('ROOT', ground.root));
-  return judge({ kind: 'execute', title: 'A call', paths: [], ...placed }, { ...DEFAULT, ...policy }, ground);
+  const placed = JSON.parse(JSON.stringify(request).replaceAll('ROOT', context.root));
+  return judge({ kind: 'execute', title: 'A call', paths: [], ...placed }, { ...DEFAULT, ...policy }, context);
 }
 
 describe('mode workspace', () => {
@@ -219,8 +219,8 @@ describe('always allow', () => {
   test.each(cases)('in mode %s answers %j for every agent', (mode, asked) => {
     const { remember } = ask(asked, { mode });
     for (const rule of remember) expect(ruleSchema.safeParse(rule).success).toBe(true);
-    const ground = elsewhere.test(JSON.stringify(asked)) ? mine : theirs;
-    expect(ask(asked, { mode, remembered: remember }, ground)).toMatchObject({ verdict: 'allow', by: 'remembered' });
+    const context = elsewhere.test(JSON.stringify(asked)) ? mine : theirs;
+    expect(ask(asked, { mode, remembered: remember }, context)).toMatchObject({ verdict: 'allow', by: 'remembered' });
   });
 
   test.each<[Asked, Asked]>([

@@ -1,14 +1,14 @@
 import type { PermissionMode } from '../core/base/settings.ts';
+import { type Action, actionsOf, folderOf } from './actions.ts';
 import { denies } from './denials.ts';
-import { TooIntricate, withPathBudget } from './effort.ts';
-import { grants, objection, ruleFor, shown } from './grants.ts';
-import { portable } from './matching.ts';
-import { folderOf, type Need, needsOf } from './needs.ts';
-import type { Ground } from './places.ts';
+import { asInlineCode, grants, reasonToAsk, ruleFor } from './grants.ts';
+import { withWorktreeVariable } from './matching.ts';
+import { PathBudgetExceeded, withPathBudget } from './path-budget.ts';
+import type { PathContext } from './paths.ts';
 import type { PermissionRequest } from './request.ts';
-import { LONGEST_RULE, parseRule, type Rule, spell } from './rules.ts';
+import { MAX_RULE_LENGTH, parseRule, quoteWords, type Rule } from './rules.ts';
 
-export type { Ground } from './places.ts';
+export type { PathContext } from './paths.ts';
 export { ruleSchema } from './rules.ts';
 
 export interface Policy {
@@ -19,7 +19,7 @@ export interface Policy {
   remembered: string[];
   /** The run's checks and set-up lines. */
   projectCommands: string[];
-  /** False for the lead and reviewers. */
+  /** Whether the agent may change files. False for the lead and for reviewers. */
   edits: boolean;
 }
 
@@ -28,118 +28,163 @@ export interface Judgement {
   by: 'deny-rule' | 'allow-rule' | 'remembered' | 'mode' | 'role';
   /** A short sentence, for the agent and the person. */
   why: string;
-  /** With `ask`: the rules that would let the same request pass in any worktree. Empty if no rule can. */
+  /** With the verdict `ask`, the rules that would allow the same request in any worktree. Empty if no rule can. */
   remember: string[];
   /** The paths or globs in the worktree that the request is known to write. */
   writes: string[];
 }
 
-type Ruling = Pick<Judgement, 'verdict' | 'by' | 'why'> & { remember?: string[] };
+type Decision = Pick<Judgement, 'verdict' | 'by' | 'why'> & { remember?: string[] };
 
 /** The whole command line, with its folder, as a `line:` rule names it. */
-function lineOf(request: PermissionRequest, ground: Ground): string | undefined {
+function lineOf(request: PermissionRequest, context: PathContext): string | undefined {
   const command = request.kind === 'execute' && request.command?.trim();
   if (!command) return undefined;
-  const folder = folderOf(request, ground);
-  return portable(folder === ground.root ? command : `cd ${spell([portable(folder, ground)])} && ${command}`, ground);
+  const folder = folderOf(request, context);
+  return withWorktreeVariable(
+    folder === context.root ? command : `cd ${quoteWords([withWorktreeVariable(folder, context)])} && ${command}`,
+    context,
+  );
 }
 
-/** Leaves out what the project's own checks and set-up do, whole or as one part of a longer command. */
-function beyondProject(needs: Need[], line: string | undefined, { projectCommands }: Policy, ground: Ground): Need[] {
-  if (line === undefined) return needs;
-  if (projectCommands.some((command) => portable(command.trim(), ground) === line)) return [];
+/**
+ * Removes the actions that the project's own checks and set-up perform, whether the request is exactly one of those
+ * commands or has one as a part.
+ */
+function withoutProjectCommands(
+  actions: Action[],
+  line: string | undefined,
+  { projectCommands }: Policy,
+  context: PathContext,
+): Action[] {
+  if (line === undefined) return actions;
+  if (projectCommands.some((command) => withWorktreeVariable(command.trim(), context) === line)) return [];
   const rules = projectCommands
-    .flatMap((command) => needsOf({ kind: 'execute', title: command, paths: [], command }, ground))
-    .flatMap((need) => (need.kind === 'run' ? (ruleFor(need, ground) ?? []) : []))
+    .flatMap((command) => actionsOf({ kind: 'execute', title: command, paths: [], command }, context))
+    .flatMap((action) => (action.kind === 'run' ? (ruleFor(action, context) ?? []) : []))
     .map(parseRule);
-  return needs.filter((need) => !rules.some((rule) => grants(rule, need, ground)));
+  return actions.filter((action) => !rules.some((rule) => grants(rule, action, context)));
 }
 
-const isChange = (need: Need) =>
-  need.kind === 'write' || (need.kind === 'run' && (need.use.does === 'change' || need.use.changes === true));
+const isChange = (action: Action) =>
+  action.kind === 'write' ||
+  (action.kind === 'run' && (action.classification.category === 'change' || action.classification.changes === true));
 
-/** What the mode alone leaves to a person. */
-function openNeeds(needs: Need[], beyond: Need[], request: PermissionRequest, mode: PermissionMode): Need[] {
+/** The actions that a person must approve in this mode, unless a rule allows them. */
+function needingApproval(
+  actions: Action[],
+  untrusted: Action[],
+  request: PermissionRequest,
+  mode: PermissionMode,
+): Action[] {
   if (mode === 'all') return [];
-  if (mode === 'workspace') return beyond.filter((need) => objection(need) !== undefined);
-  const open = needs.filter((need) => need.kind !== 'read' && need.kind !== 'passing');
+  if (mode === 'workspace') return untrusted.filter((action) => reasonToAsk(action) !== undefined);
+  const open = actions.filter((action) => action.kind !== 'read' && action.kind !== 'neutral');
   return open.length === 0 && request.kind === 'execute' ? [{ kind: 'unusual', why: ASKS_ALWAYS }] : open;
 }
 
 const ASKS_ALWAYS = 'Every edit and command needs approval in this project.';
 
-function rememberFor(open: Need[], line: string | undefined, ground: Ground): string[] {
-  const parts = open.map((need) => {
-    const rule = ruleFor(need, ground);
-    return rule !== undefined && rule.length <= LONGEST_RULE && grants(parseRule(rule), need, ground)
+/** The rules to store if the person answers "always allow": one for each action, or else one for the whole line. */
+function rulesToRemember(open: Action[], line: string | undefined, context: PathContext): string[] {
+  const parts = open.map((action) => {
+    const rule = ruleFor(action, context);
+    return rule !== undefined && rule.length <= MAX_RULE_LENGTH && grants(parseRule(rule), action, context)
       ? rule
       : undefined;
   });
   const rules = [...new Set(parts.filter((rule) => rule !== undefined))];
-  if (!parts.includes(undefined) && rules.join('').length <= 4 * LONGEST_RULE) return rules;
-  return line !== undefined && `line:${line}`.length <= LONGEST_RULE ? [`line:${line}`] : [];
+  if (!parts.includes(undefined) && rules.join('').length <= 4 * MAX_RULE_LENGTH) return rules;
+  return line !== undefined && `line:${line}`.length <= MAX_RULE_LENGTH ? [`line:${line}`] : [];
 }
 
-function ruling(request: PermissionRequest, needs: Need[], policy: Policy, ground: Ground): Ruling {
-  const line = lineOf(request, ground);
-  const isLine = (rule: Rule) => rule.kind === 'line' && rule.pattern === line;
+/** A request as the rules see it. */
+interface Subject {
+  actions: Action[];
+  /** The whole command line, for `line:` rules. Absent unless the request is a command. */
+  line?: string;
+  context: PathContext;
+}
 
-  let doubt: Rule | undefined;
-  for (const rule of policy.deny.map(parseRule)) {
-    const answers = needs.map((need) => denies(rule, need, ground));
-    if (isLine(rule) || answers.includes(true)) {
-      return { verdict: 'deny', by: 'deny-rule', why: `The deny rule ${shown([rule.text])} forbids this.` };
-    }
-    if (answers.includes('maybe')) doubt ??= rule;
+const matchesLine = (rule: Rule, { line }: Subject) => rule.kind === 'line' && rule.pattern === line;
+
+/** The first deny rule that certainly applies, or else the first that may apply. */
+function findDenyRule(deny: string[], subject: Subject): { certain?: Rule; possible?: Rule } {
+  let possible: Rule | undefined;
+  for (const rule of deny.map(parseRule)) {
+    const answers = subject.actions.map((action) => denies(rule, action, subject.context));
+    if (matchesLine(rule, subject) || answers.includes(true)) return { certain: rule };
+    if (answers.includes('maybe')) possible ??= rule;
   }
+  return { possible };
+}
 
-  const beyond = beyondProject(needs, line, policy, ground);
-  if (!policy.edits && (request.kind === 'edit' || beyond.some(isChange))) {
+function allowedByMode(request: PermissionRequest, mode: PermissionMode): Decision {
+  if (mode === 'all') return { verdict: 'allow', by: 'mode', why: 'All that is not denied is allowed.' };
+  const why = request.kind === 'read' ? 'Reading is allowed.' : 'This is ordinary work in the worktree.';
+  return { verdict: 'allow', by: 'mode', why };
+}
+
+/** Allows the request if the allow rules and remembered rules together cover all its actions, and otherwise asks. */
+function applyAllowRules(policy: Policy, subject: Subject): Decision {
+  const { line, context } = subject;
+  let open = subject.actions;
+  const sources = [
+    ['allow-rule', policy.allow],
+    ['remembered', policy.remembered],
+  ] as const;
+  for (const [by, rules] of sources) {
+    for (const rule of rules.map(parseRule)) {
+      open = matchesLine(rule, subject) ? [] : open.filter((action) => !grants(rule, action, context));
+      if (open.length === 0) return { verdict: 'allow', by, why: `The rule ${asInlineCode([rule.text])} allows this.` };
+    }
+  }
+  const why = open.map(reasonToAsk).find(Boolean) ?? ASKS_ALWAYS;
+  return { verdict: 'ask', by: 'mode', why, remember: rulesToRemember(open, line, context) };
+}
+
+function decide(request: PermissionRequest, actions: Action[], policy: Policy, context: PathContext): Decision {
+  const line = lineOf(request, context);
+  const { certain, possible } = findDenyRule(policy.deny, { actions, line, context });
+  if (certain)
+    return { verdict: 'deny', by: 'deny-rule', why: `The deny rule ${asInlineCode([certain.text])} forbids this.` };
+
+  const untrusted = withoutProjectCommands(actions, line, policy, context);
+  if (!policy.edits && (request.kind === 'edit' || untrusted.some(isChange))) {
     return { verdict: 'deny', by: 'role', why: 'This role reads and runs checks, but changes no files.' };
   }
 
-  // Nothing stored may stand in for a person where a deny rule could apply. The project's own commands are trusted.
-  if (doubt && beyond.length > 0) {
-    const why = `It can't be told beforehand whether the deny rule ${shown([doubt.text])} applies. Spell the command out.`;
+  // If a deny rule may apply, a person decides and no allow rule counts. Only the project's own commands are exempt.
+  if (possible && untrusted.length > 0) {
+    const why = `It can't be told beforehand whether the deny rule ${asInlineCode([possible.text])} applies. Spell the command out.`;
     return { verdict: 'ask', by: 'deny-rule', why };
   }
 
-  let open = openNeeds(needs, beyond, request, policy.mode);
-  if (open.length === 0) {
-    const ordinary = request.kind === 'read' ? 'Reading is allowed.' : 'This is ordinary work in the worktree.';
-    return {
-      verdict: 'allow',
-      by: 'mode',
-      why: policy.mode === 'all' ? 'All that is not denied is allowed.' : ordinary,
-    };
-  }
-  for (const by of ['allow-rule', 'remembered'] as const) {
-    for (const rule of (by === 'remembered' ? policy.remembered : policy.allow).map(parseRule)) {
-      open = isLine(rule) ? [] : open.filter((need) => !grants(rule, need, ground));
-      if (open.length === 0) return { verdict: 'allow', by, why: `The rule ${shown([rule.text])} allows this.` };
-    }
-  }
-  const why = open.map(objection).find(Boolean) ?? ASKS_ALWAYS;
-  return { verdict: 'ask', by: 'mode', why, remember: rememberFor(open, line, ground) };
+  const open = needingApproval(actions, untrusted, request, policy.mode);
+  if (open.length === 0) return allowedByMode(request, policy.mode);
+  return applyAllowRules(policy, { actions: open, line, context });
 }
 
-function judgement(request: PermissionRequest, needs: Need[], policy: Policy, ground: Ground): Judgement {
-  const writes = needs.flatMap((need) => (need.kind === 'write' ? (need.place?.relative ?? []) : []));
-  return { remember: [], ...ruling(request, needs, policy, ground), writes: [...new Set(writes)] };
+function judgement(request: PermissionRequest, actions: Action[], policy: Policy, context: PathContext): Judgement {
+  const writes = actions.flatMap((action) => (action.kind === 'write' ? (action.target?.relative ?? []) : []));
+  return { remember: [], ...decide(request, actions, policy, context), writes: [...new Set(writes)] };
 }
 
-/** Deny rules come first, then the role, the mode, and the rules that allow. What is left goes to a person. */
-export function judge(request: PermissionRequest, policy: Policy, ground: Ground): Judgement {
+/**
+ * Decides on a request. Deny rules are applied first, then the role, the mode and the allow rules. A person is asked
+ * about whatever remains.
+ */
+export function judge(request: PermissionRequest, policy: Policy, context: PathContext): Judgement {
   try {
-    const budgeted = withPathBudget(ground);
-    return judgement(request, needsOf(request, budgeted), policy, budgeted);
+    const budgeted = withPathBudget(context);
+    return judgement(request, actionsOf(request, budgeted), policy, budgeted);
   } catch (error) {
-    if (!(error instanceof TooIntricate)) throw error;
+    if (!(error instanceof PathBudgetExceeded)) throw error;
     return judgement(
       request,
       [{ kind: 'unclear', why: 'Its paths are too many or too deep to check.' }],
       policy,
-      ground,
+      context,
     );
   }
 }

@@ -1,4 +1,4 @@
-/** What an agent asks leave to do, free of any protocol. */
+/** What an agent asks permission to do, in a form that does not depend on the agent's protocol. */
 export interface PermissionRequest {
   /** Searching counts as `read`; deleting and moving count as `edit`. */
   kind: 'read' | 'edit' | 'execute' | 'fetch' | 'other';
@@ -9,6 +9,6 @@ export interface PermissionRequest {
   command?: string;
   /** The folder that the command runs in, where the agent names one. */
   cwd?: string;
-  /** For `fetch`. */
+  /** The address, for `fetch`. */
   url?: string;
 }

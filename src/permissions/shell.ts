@@ -1,188 +1,237 @@
-import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode, type Word } from 'unbash';
-import { readArgs } from './args.ts';
-import { assign, call, type Reading, type Step } from './calls.ts';
-import { type Ground, isDevice, UNKNOWN } from './places.ts';
-import { either, expand, type Scope, textOf } from './words.ts';
+import {
+  type AndOr,
+  type Command,
+  type For,
+  forEachChild,
+  parse,
+  type Redirection,
+  type Select,
+  type SyntaxNode,
+  type Word,
+} from 'unbash';
+import { parseArgs } from './args.ts';
+import { type Analysis, assign, recordCall, type Step } from './calls.ts';
+import { expandToText, expandWord, mergeStates, type ShellState } from './expansion.ts';
+import { isDevice, type PathContext, UNKNOWN } from './paths.ts';
 
-export const LONGEST_COMMAND = 1_000_000;
-const MOST_NODES = 50_000;
-const MOST_STEPS = 1000;
-const DEEPEST = 120;
-/** In characters, after variables and braces have been expanded. */
-const MOST_EXPANDED = 4_000_000;
-/** The parser may search the rest of the text for the end of each of these. */
+export const MAX_COMMAND_LENGTH = 1_000_000;
+const MAX_NODES = 50_000;
+const MAX_STEPS = 1000;
+const MAX_DEPTH = 120;
+const MAX_LOOP_VALUES = 30;
+/** The most characters that a command may come to after its variables and braces have been expanded. */
+const MAX_EXPANDED = 4_000_000;
+/** For each of these openings, the parser may search all the rest of the text for the matching end. */
 const OPENINGS = /[$<>]\(|\$[{[]|<</g;
-/** The most that the number of openings times the length may come to. */
-const MOST_SEARCHED = 50_000_000;
+/** The limit on the number of openings times the length of the text, which bounds the parser's time. */
+const MAX_SEARCHED = 50_000_000;
 
-/** The shell after a command has succeeded, and after it has failed. An `exit` leaves neither. */
+/** The state of the shell after a command has succeeded, and after it has failed. After `exit` there is neither. */
 interface Outcome {
-  ok?: Scope;
-  failed?: Scope;
+  ok?: ShellState;
+  failed?: ShellState;
 }
 
-const both = (scope: Scope): Outcome => ({ ok: scope, failed: scope });
-const merge = (a?: Scope, b?: Scope) => (a ? either(a, b) : b);
+const eitherWay = (state: ShellState): Outcome => ({ ok: state, failed: state });
+const merge = (a?: ShellState, b?: ShellState) => (a ? mergeStates(a, b) : b);
 
-/** Lists all that a shell command would run, read and write, following `cd` and plain variables. */
-export function readShell(source: string, folder: string, ground: Ground): Step[] {
-  const steps: Step[] = [];
-  const reading: Reading = { ground, steps, script };
-  let [nodes, depth, characters, searched, expanded, overrun] = [0, 0, 0, 0, 0, false];
+/** Walks the syntax tree of one command and collects its steps. It stops once any of the limits above is exceeded. */
+class ShellAnalysis implements Analysis {
+  readonly context: PathContext;
+  readonly steps: Step[] = [];
+  overLimit = false;
+  #nodes = 0;
+  #depth = 0;
+  #parsedCharacters = 0;
+  #searchedCharacters = 0;
+  #expandedCharacters = 0;
 
-  function script(text: string, scope: Scope): Scope {
-    characters += text.length;
-    if (text.length > LONGEST_COMMAND || characters > 2 * LONGEST_COMMAND) overrun = true;
-    if (!overrun) searched += (text.match(OPENINGS)?.length ?? 0) * text.length;
-    if (searched > MOST_SEARCHED) overrun = true;
-    if (overrun) return scope;
-    if (text.includes(UNKNOWN)) steps.push({ kind: 'unclear', why: 'What it runs is known only once it runs.' });
-    return after(parse(text), scope);
+  constructor(context: PathContext) {
+    this.context = context;
   }
 
-  function counted(values: string[]): string[] {
-    for (const value of values) expanded += value.length + 1;
-    if (expanded > MOST_EXPANDED) overrun = true;
-    return overrun ? [UNKNOWN] : values;
+  script(source: string, state: ShellState): ShellState {
+    this.#parsedCharacters += source.length;
+    if (source.length > MAX_COMMAND_LENGTH || this.#parsedCharacters > 2 * MAX_COMMAND_LENGTH) this.overLimit = true;
+    if (!this.overLimit) this.#searchedCharacters += (source.match(OPENINGS)?.length ?? 0) * source.length;
+    if (this.#searchedCharacters > MAX_SEARCHED) this.overLimit = true;
+    if (this.overLimit) return state;
+    if (source.includes(UNKNOWN)) this.#unclear('What it runs is known only once it runs.');
+    return this.#stateAfter(parse(source), state);
   }
 
-  function valuesOf(word: Word, scope: Scope, split = true): string[] {
-    return overrun ? [UNKNOWN] : counted(expand(word, scope, ground, split));
+  #unclear(why: string): void {
+    this.steps.push({ kind: 'unclear', why });
   }
 
-  function after(node: SyntaxNode, scope: Scope): Scope {
-    const { ok, failed } = walk(node, scope);
-    return merge(ok, failed) ?? scope;
+  #countExpansion(values: string[]): string[] {
+    for (const value of values) this.#expandedCharacters += value.length + 1;
+    if (this.#expandedCharacters > MAX_EXPANDED) this.overLimit = true;
+    return this.overLimit ? [UNKNOWN] : values;
   }
 
-  function walk(node: SyntaxNode, scope: Scope): Outcome {
-    if (++nodes > MOST_NODES || steps.length > MOST_STEPS || depth > DEEPEST) overrun = true;
-    if (overrun) return both(scope);
-    depth++;
-    const outcome = visit(node, scope);
-    depth--;
+  #expand(word: Word, state: ShellState, split = true): string[] {
+    return this.overLimit ? [UNKNOWN] : this.#countExpansion(expandWord(word, state, this.context, split));
+  }
+
+  #stateAfter(node: SyntaxNode, state: ShellState): ShellState {
+    const { ok, failed } = this.#walk(node, state);
+    return merge(ok, failed) ?? state;
+  }
+
+  #walk(node: SyntaxNode, state: ShellState): Outcome {
+    if (++this.#nodes > MAX_NODES || this.steps.length > MAX_STEPS || this.#depth > MAX_DEPTH) this.overLimit = true;
+    if (this.overLimit) return eitherWay(state);
+    this.#depth++;
+    const outcome = this.#visit(node, state);
+    this.#depth--;
     return outcome;
   }
 
-  function visit(node: SyntaxNode, scope: Scope): Outcome {
+  #visit(node: SyntaxNode, state: ShellState): Outcome {
     switch (node.type) {
       case 'Script':
-      case 'CompoundList': {
-        if (node.type === 'Script' && node.errors?.length)
-          steps.push({ kind: 'unclear', why: 'It is not valid shell.' });
-        let outcome = both(scope);
-        for (const next of node.commands) outcome = walk(next, merge(outcome.ok, outcome.failed) ?? scope);
-        return outcome;
-      }
+        if (node.errors?.length) this.#unclear('It is not valid shell.');
+        return this.#sequence(node.commands, state);
+      case 'CompoundList':
+        return this.#sequence(node.commands, state);
       case 'Statement': {
-        const outcome = walk(node.command, scope);
-        return node.background ? both(scope) : outcome;
+        const outcome = this.#walk(node.command, state);
+        return node.background ? eitherWay(state) : outcome;
       }
       case 'BraceGroup':
-        return walk(node.body, scope);
+        return this.#walk(node.body, state);
       case 'AndOr':
-        return chain(node, scope);
+        return this.#andOr(node, state);
       case 'Command':
-        return command(node, scope);
+        return this.#command(node, state);
       case 'Redirected':
-        for (const redirection of node.redirects) walk(redirection, scope);
-        return walk(node.command, scope);
+        for (const redirection of node.redirects) this.#walk(redirection, state);
+        return this.#walk(node.command, state);
       case 'For':
-      case 'Select': {
-        for (const word of node.wordlist ?? []) walk(word, scope);
-        const values = node.wordlist?.flatMap((word) => valuesOf(word, scope)) ?? [];
-        // A glob stands for many turns, and a second turn shows a `cd` that goes further each time.
-        const turns = values.length === 0 || values.length > 30 ? [UNKNOWN] : values;
-        const turn = (now: Scope, value: string) => after(node.body, assign(reading, now, node.name.value, value));
-        return both((turns.length === 1 ? [...turns, ...turns] : turns).reduce(turn, scope));
-      }
+      case 'Select':
+        return eitherWay(this.#forLoop(node, state));
       case 'While':
       case 'ArithmeticFor':
-        return both(branches(node, branches(node, scope)));
+        // A second pass shows a `cd` that goes further in each iteration.
+        return eitherWay(this.#branches(node, this.#branches(node, state)));
       case 'Pipeline':
-        // Each command of a real pipeline has a shell of its own; a lone one under `!` or `time` hasn't.
-        if (node.commands.length === 1) return both(branches(node, scope));
+        // Each command of a real pipeline runs in a subshell. A single command under `!` or `time` does not.
+        if (node.commands.length === 1) return eitherWay(this.#branches(node, state));
         break;
       case 'If':
       case 'Elif':
       case 'Case':
       case 'CaseItem':
       case 'Function':
-        return both(branches(node, scope));
+        return eitherWay(this.#branches(node, state));
       case 'Redirect':
-        redirect(node, scope);
+        this.#redirect(node, state);
         break;
     }
-    forEachChild(node, (child) => walk(child, scope));
-    return both(scope);
+    forEachChild(node, (child) => this.#walk(child, state));
+    return eitherWay(state);
   }
 
-  /** Each child may or may not run. */
-  function branches(node: SyntaxNode, scope: Scope): Scope {
-    let now = scope;
+  #sequence(commands: readonly SyntaxNode[], state: ShellState): Outcome {
+    let outcome = eitherWay(state);
+    for (const next of commands) outcome = this.#walk(next, merge(outcome.ok, outcome.failed) ?? state);
+    return outcome;
+  }
+
+  #forLoop({ name, wordlist = [], body }: For | Select, state: ShellState): ShellState {
+    for (const word of wordlist) this.#walk(word, state);
+    const given = wordlist.flatMap((word) => this.#expand(word, state));
+    const values = given.length === 0 || given.length > MAX_LOOP_VALUES ? [UNKNOWN] : given;
+    // A single value may be a glob that stands for many. A second pass shows a `cd` that goes further each time.
+    const passes = values.length === 1 ? [...values, ...values] : values;
+    return passes.reduce((current, value) => this.#stateAfter(body, assign(this, current, name.value, value)), state);
+  }
+
+  /** Walks the children of a node of which each may or may not run. */
+  #branches(node: SyntaxNode, state: ShellState): ShellState {
+    let current = state;
     forEachChild(node, (child) => {
-      now = either(after(child, now), now);
+      current = mergeStates(this.#stateAfter(child, current), current);
     });
-    return now;
+    return current;
   }
 
-  function chain({ commands, operators }: AndOr, scope: Scope): Outcome {
-    let outcome: Outcome = { ok: scope };
+  #andOr({ commands, operators }: AndOr, state: ShellState): Outcome {
+    let outcome: Outcome = { ok: state };
     for (const [at, next] of commands.entries()) {
       const onFailure = operators[at - 1] === '||';
-      const { ok, failed } = walk(next, (onFailure ? outcome.failed : outcome.ok) ?? scope);
+      const { ok, failed } = this.#walk(next, (onFailure ? outcome.failed : outcome.ok) ?? state);
       outcome = onFailure ? { ok: merge(outcome.ok, ok), failed } : { ok, failed: merge(failed, outcome.failed) };
     }
     return outcome;
   }
 
-  function redirect({ operator, target }: Extract<Redirection, { type: 'Redirect' }>, scope: Scope): void {
-    for (const path of target ? valuesOf(target, scope, false) : []) {
-      if (isDevice(path) || (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path))) continue;
-      if (/^\/dev\/(?:tcp|udp)\//.test(path)) steps.push({ kind: 'unclear', why: 'It opens a network connection.' });
-      else steps.push({ kind: operator.includes('>') ? 'write' : 'read', path, folders: scope.folders });
+  #redirect({ operator, target }: Extract<Redirection, { type: 'Redirect' }>, state: ShellState): void {
+    if (!target) return;
+    const kind = operator.includes('>') ? 'write' : 'read';
+    for (const path of this.#expand(target, state, false)) {
+      const isDescriptor = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path);
+      if (isDevice(path) || isDescriptor) continue;
+      if (/^\/dev\/(?:tcp|udp)\//.test(path)) this.#unclear('It opens a network connection.');
+      else this.steps.push({ kind, path, folders: state.folders });
     }
   }
 
-  function inputOf({ redirects }: Command, scope: Scope): string | undefined {
+  /** The text that a here-document or here-string gives the command as its input. */
+  #inputOf({ redirects }: Command, state: ShellState): string | undefined {
     const last = redirects.findLast(({ operator }) => operator.startsWith('<'));
-    if (last?.type === 'HereDoc')
-      return counted([last.body.parts ? textOf(last.body.parts, scope, ground) : last.body.text])[0];
-    return last?.type === 'HereString' && last.target ? valuesOf(last.target, scope, false)[0] : undefined;
+    if (last?.type === 'HereDoc') {
+      const { parts, text } = last.body;
+      return this.#countExpansion([parts ? expandToText(parts, state, this.context) : text])[0];
+    }
+    return last?.type === 'HereString' && last.target ? this.#expand(last.target, state, false)[0] : undefined;
   }
 
-  function command(node: Command, scope: Scope): Outcome {
-    forEachChild(node, (child) => walk(child, scope));
-    if (overrun) return both(scope);
+  #applyAssignments({ prefix, args }: Command, state: ShellState): ShellState {
+    let current = state;
+    for (const item of [...prefix, ...args]) {
+      if (item.type !== 'Assignment') continue;
+      const [value = ''] =
+        item.value.type === 'Word' && !item.append ? this.#expand(item.value, current, false) : [UNKNOWN];
+      current = assign(this, current, item.name, value);
+    }
+    return current;
+  }
+
+  #command(node: Command, state: ShellState): Outcome {
+    forEachChild(node, (child) => this.#walk(child, state));
+    if (this.overLimit) return eitherWay(state);
     const words = [node.name ?? [], node.args]
       .flat()
-      .flatMap((arg) => (arg.type === 'Word' ? valuesOf(arg, scope) : []));
-    let set = scope;
-    for (const item of [...node.prefix, ...node.args]) {
-      if (item.type !== 'Assignment') continue;
-      const [value = ''] = item.value.type === 'Word' && !item.append ? valuesOf(item.value, set, false) : [UNKNOWN];
-      set = assign(reading, set, item.name, value);
-    }
-    if (words.length === 0) return both(set);
-    nodes += words.length;
-    const ok = call(reading, words, set, inputOf(node, scope));
-    if (words[0] === 'exit') return {};
-    const sources = words[0] === 'source' || words[0] === '.';
-    if (sources || node.args.some((arg) => arg.type === 'Assignment')) return both(ok);
-    if (words[0] === 'read' || words[0] === 'unset') {
-      const { operands } = readArgs(words.slice(1), '-d -n -p -t -u');
-      return both(operands.reduce((now, name) => assign(reading, now, name, UNKNOWN), scope));
-    }
-    // Settings before a command hold for that command alone.
-    return { ok: ok === set ? scope : ok, failed: scope };
-  }
+      .flatMap((arg) => (arg.type === 'Word' ? this.#expand(arg, state) : []));
+    const assigned = this.#applyAssignments(node, state);
+    if (words.length === 0) return eitherWay(assigned);
+    this.#nodes += words.length;
+    const ok = recordCall(this, words, assigned, this.#inputOf(node, state));
 
-  try {
-    script(source, { folders: [folder], variables: new Map() });
-  } catch (error) {
-    // The parser recurses without a limit of its own on some forms, such as functions within functions.
-    if (!(error instanceof RangeError)) throw error;
-    overrun = true;
+    const [program, ...args] = words;
+    if (program === 'exit') return {};
+    const declaresVariables = node.args.some((arg) => arg.type === 'Assignment');
+    if (program === 'source' || program === '.' || declaresVariables) return eitherWay(ok);
+    if (program === 'read' || program === 'unset') {
+      const { operands } = parseArgs(args, '-d -n -p -t -u');
+      return eitherWay(operands.reduce((current, name) => assign(this, current, name, UNKNOWN), state));
+    }
+    // Assignments in front of a command hold for that command alone.
+    return { ok: ok === assigned ? state : ok, failed: state };
   }
-  return overrun ? [...steps, { kind: 'unclear', why: 'It is too long or too intricate to read.' }] : steps;
+}
+
+/** Lists all that a shell command would run, read and write, following `cd` and plain variables. */
+export function analyzeShell(source: string, folder: string, context: PathContext): Step[] {
+  const analysis = new ShellAnalysis(context);
+  try {
+    analysis.script(source, { folders: [folder], variables: new Map() });
+    if (!analysis.overLimit) return analysis.steps;
+  } catch (error) {
+    // The parser has no limit on its recursion, so forms such as functions within functions can overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return [...analysis.steps, { kind: 'unclear', why: 'It is too long or too intricate to read.' }];
 }

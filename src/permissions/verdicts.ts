@@ -18,7 +18,7 @@ export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy 
   edits: mayEdit(agent) && !run.workflow,
 });
 
-/** The request in full, as a person must see it. It is also what their answer is filed under. */
+/** Describes the whole request for a person. Their answer is stored with this text as its key. */
 export function describeRequest({ kind, title, command, cwd, paths, url }: PermissionRequest): string {
   if (kind === 'execute') return `run \`${command ?? title}\`${cwd ? ` in ${cwd}` : ''}`;
   if (kind === 'fetch') return `fetch ${url ?? title}`;
@@ -29,11 +29,11 @@ export interface Verdict {
   allowed: boolean;
   by: Judgement['by'] | 'user' | 'unattended' | 'lock';
   why: string;
-  /** The lock that is in the way. */
+  /** The locked path that the agent wanted to write. */
   wanted?: string;
 }
 
-/** The verdict, unless a person must give it and has not yet. */
+/** The final verdict on a request, or undefined if a person must decide and has not answered yet. */
 export function verdictOn(
   run: Run,
   agent: Agent,
@@ -50,14 +50,14 @@ export function verdictOn(
   return { allowed: answer.approved, by: 'user', why: said };
 }
 
-export const unattended = ({ why }: Judgement): Verdict => ({
+export const unattendedVerdict = ({ why }: Judgement): Verdict => ({
   allowed: false,
   by: 'unattended',
   why: `${why} Nobody is there to approve it.`,
 });
 
-/** In a shared folder, leave to write a file also locks it. */
-export function judged(
+/** The events that record a verdict. In a shared folder, permission to write a file also takes the lock on it. */
+export function verdictEvents(
   run: Run,
   { id }: Agent,
   what: string,

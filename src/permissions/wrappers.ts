@@ -1,23 +1,23 @@
 import { isSystemProgram, programName, SHELLS } from './allow-list.ts';
-import { names, readArgs } from './args.ts';
-import { found } from './file-commands.ts';
+import { parseArgs, wordSet } from './args.ts';
+import { findResults } from './file-commands.ts';
 import { gitArgs } from './git.ts';
-import { join, UNKNOWN } from './places.ts';
+import { join, UNKNOWN } from './paths.ts';
 
 /** What a program such as `env` or `sh -c` goes on to run. */
 export interface Wrapped {
   commands?: string[][];
   /** Shell source. */
   script?: string;
-  /** `NAME=value` for the commands. */
+  /** Environment variables for the commands, each as `NAME=value`. */
   settings?: string[];
   folder?: string;
   /** The wrapper does something itself, so it is judged too. */
-  counts?: boolean;
+  judgeWrapper?: boolean;
 }
 
-/** Programs that run their operands, with the options of theirs that take a value. */
-const PLAIN = new Map(
+/** Programs that only run their operands, each with its options that take a value. */
+const SIMPLE_WRAPPERS = new Map(
   Object.entries({
     builtin: '',
     exec: '-a',
@@ -29,14 +29,16 @@ const PLAIN = new Map(
   }),
 );
 
-const RUNNERS = names('npx bunx pnpx uvx');
-const RUNNER_VERBS = names(`npm:exec npm:x pnpm:exec pnpm:dlx yarn:exec yarn:dlx bun:x uv:run poetry:run pipenv:run
+/** Programs, and subcommands of package managers, that run a command in a project's environment. */
+const RUNNERS = wordSet('npx bunx pnpx uvx');
+const RUNNER_SUBCOMMANDS =
+  wordSet(`npm:exec npm:x pnpm:exec pnpm:dlx yarn:exec yarn:dlx bun:x uv:run poetry:run pipenv:run
   pdm:run bundle:exec`);
-const RUNNER_FOLDER = '--prefix -C --dir --cwd --directory --project';
-const RUNNER_VALUED = `${RUNNER_FOLDER} -p --package -c --call -w --workspace --filter -F --with --from --python --extra --group`;
+const RUNNER_FOLDER_OPTIONS = '--prefix -C --dir --cwd --directory --project';
+const RUNNER_VALUE_OPTIONS = `${RUNNER_FOLDER_OPTIONS} -p --package -c --call -w --workspace --filter -F --with --from --python --extra --group`;
 
 function env(args: string[]): Wrapped {
-  const { operands, values, has } = readArgs(args, '-u --unset -C --chdir -S --split-string', true);
+  const { operands, values, has } = parseArgs(args, '-u --unset -C --chdir -S --split-string', true);
   if (has('-S --split-string')) return { script: [...values('-S --split-string'), ...operands].join(' ') };
   const at = operands.findIndex((word) => !/^\w+=|^-$/.test(word));
   if (at < 0) return {};
@@ -44,10 +46,10 @@ function env(args: string[]): Wrapped {
 }
 
 function xargs(args: string[]): Wrapped {
-  const { operands, values, has } = readArgs(args, '-I -n -P -L -d -a -s -E --max-args --max-procs --delimiter', true);
-  const mark = values('-I')[0] ?? (has('-i --replace') ? '{}' : '');
+  const { operands, values, has } = parseArgs(args, '-I -n -P -L -d -a -s -E --max-args --max-procs --delimiter', true);
+  const placeholder = values('-I')[0] ?? (has('-i --replace') ? '{}' : '');
   const words = operands.length > 0 ? operands : ['echo'];
-  return { commands: [mark ? words.map((word) => word.replaceAll(mark, UNKNOWN)) : [...words, UNKNOWN]] };
+  return { commands: [placeholder ? words.map((word) => word.replaceAll(placeholder, UNKNOWN)) : [...words, UNKNOWN]] };
 }
 
 function find(args: string[]): Wrapped {
@@ -60,25 +62,25 @@ function find(args: string[]): Wrapped {
     } else if (word === ';' || word === '+') open = undefined;
     else open?.push(word);
   }
-  const paths = found(args);
+  const paths = findResults(args);
   const filled = (word: string) => (word.includes('{}') ? paths.map((path) => word.split('{}').join(path)) : word);
-  const blanks = args.join(' ').split('{}').length - 1;
-  if (paths.length * Math.max(commands.length, blanks) > 100) return { script: UNKNOWN, counts: true };
-  return { commands: commands.map((words) => words.flatMap(filled)), counts: true };
+  const placeholders = args.join(' ').split('{}').length - 1;
+  if (paths.length * Math.max(commands.length, placeholders) > 100) return { script: UNKNOWN, judgeWrapper: true };
+  return { commands: commands.map((words) => words.flatMap(filled)), judgeWrapper: true };
 }
 
 function shell(args: string[], input: string | undefined): Wrapped {
-  const { operands, has } = readArgs(args, '-o -O --rcfile --init-file', true);
+  const { operands, has } = parseArgs(args, '-o -O --rcfile --init-file', true);
   if (has('-c')) return { script: operands[0] ?? '' };
   if (has('--version --help') || (operands.length > 0 && !has('-s'))) return {};
   return { script: input ?? UNKNOWN };
 }
 
 function runner(name: string, args: string[]): Wrapped {
-  const before = readArgs(args, RUNNER_VALUED, true);
-  if (!RUNNERS.has(name) && !RUNNER_VERBS.has(`${name}:${before.operands[0]}`)) return {};
-  const after = readArgs(RUNNERS.has(name) ? args : before.operands.slice(1), RUNNER_VALUED, true);
-  const folder = [before, after].flatMap(({ values }) => values(RUNNER_FOLDER)).at(-1);
+  const before = parseArgs(args, RUNNER_VALUE_OPTIONS, true);
+  if (!RUNNERS.has(name) && !RUNNER_SUBCOMMANDS.has(`${name}:${before.operands[0]}`)) return {};
+  const after = parseArgs(RUNNERS.has(name) ? args : before.operands.slice(1), RUNNER_VALUE_OPTIONS, true);
+  const folder = [before, after].flatMap(({ values }) => values(RUNNER_FOLDER_OPTIONS)).at(-1);
   const [script] = after.values('-c --call');
   if (script !== undefined) return { script, folder };
   const inVenv = /^(?:uv|poetry|pipenv|pdm)$/.test(name);
@@ -86,23 +88,23 @@ function runner(name: string, args: string[]): Wrapped {
   return { commands: [words], folder, settings: inVenv ? ['VIRTUAL_ENV=.venv'] : [] };
 }
 
-/** Commands that git is given to run, and aliases made up on the spot. */
+/** Finds the commands that git is told to run, including those in an alias that is defined with `-c`. */
 function git(args: string[]): Wrapped {
   const { operands, values } = gitArgs(args);
-  const [verb, ...rest] = operands;
-  const alias = values('-c').find((setting) => setting.startsWith(`alias.${verb}=`));
+  const [subcommand, ...rest] = operands;
+  const alias = values('-c').find((setting) => setting.startsWith(`alias.${subcommand}=`));
   if (alias)
-    return { script: [alias.replace(/^[^=]*=/, 'git ').replace(/^git !/, ''), ...rest].join(' '), counts: true };
-  const runs = (verb === 'submodule' && rest[0] === 'foreach') || (verb === 'bisect' && rest[0] === 'run');
-  const given = verb === 'rebase' ? readArgs(rest, '-x --exec').values('-x --exec').join('\n') : '';
-  const script = runs ? readArgs(rest.slice(1), '', true).operands.join(' ') : given;
-  return script ? { script, folder: values('-C').reduce(join, '.'), counts: true } : {};
+    return { script: [alias.replace(/^[^=]*=/, 'git ').replace(/^git !/, ''), ...rest].join(' '), judgeWrapper: true };
+  const runs = (subcommand === 'submodule' && rest[0] === 'foreach') || (subcommand === 'bisect' && rest[0] === 'run');
+  const given = subcommand === 'rebase' ? parseArgs(rest, '-x --exec').values('-x --exec').join('\n') : '';
+  const script = runs ? parseArgs(rest.slice(1), '', true).operands.join(' ') : given;
+  return script ? { script, folder: values('-C').reduce(join, '.'), judgeWrapper: true } : {};
 }
 
-function wrapped(name: string, args: string[], input: string | undefined): Wrapped {
-  const after = (valued: string) => readArgs(args, valued, true).operands;
-  const valued = PLAIN.get(name);
-  if (valued !== undefined) return { commands: [after(valued)] };
+function wrappedBy(name: string, args: string[], input: string | undefined): Wrapped {
+  const after = (valueOptions: string) => parseArgs(args, valueOptions, true).operands;
+  const valueOptions = SIMPLE_WRAPPERS.get(name);
+  if (valueOptions !== undefined) return { commands: [after(valueOptions)] };
   if (SHELLS.has(name)) return shell(args, input);
   switch (name) {
     case 'env':
@@ -110,9 +112,9 @@ function wrapped(name: string, args: string[], input: string | undefined): Wrapp
       return env(args);
     case 'sudo':
     case 'doas':
-      return { ...env(after('-u -g -h -p -C -D --user --group')), counts: true };
+      return { ...env(after('-u -g -h -p -C -D --user --group')), judgeWrapper: true };
     case 'command':
-      return readArgs(args, '', true).has('-v -V') ? {} : { commands: [after('')] };
+      return parseArgs(args, '', true).has('-v -V') ? {} : { commands: [after('')] };
     case 'timeout':
       return { commands: [after('-s --signal -k --kill-after').slice(1)] };
     case 'eval':
@@ -136,11 +138,13 @@ function wrapped(name: string, args: string[], input: string | undefined): Wrapp
   }
 }
 
+/** What a command goes on to run, or undefined if it is not a wrapper. */
 export function unwrap([program = '', ...args]: string[], input: string | undefined): Wrapped | undefined {
-  const inner = wrapped(programName(program), args, input);
+  const inner = wrappedBy(programName(program), args, input);
   const commands = inner.commands?.filter((words) => words.length > 0) ?? [];
   if (commands.length === 0 && inner.script === undefined) return undefined;
-  // `./env` could be anything. An environment's own `python` is checked as the environment.
-  const foreign = !isSystemProgram(program) && !/\/bin\/python[\d.]*$/.test(program);
-  return { ...inner, commands, counts: inner.counts || foreign };
+  // A program such as `./env` could do anything, so it is judged too. The `python` of a virtual environment is an
+  // exception, because the location of the environment is checked instead.
+  const isUnknownProgram = !isSystemProgram(program) && !/\/bin\/python[\d.]*$/.test(program);
+  return { ...inner, commands, judgeWrapper: inner.judgeWrapper || isUnknownProgram };
 }

@@ -1,6 +1,6 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
 import type { PermissionRequest } from '../../permissions/request.ts';
-import { LONGEST_COMMAND } from '../../permissions/shell.ts';
+import { MAX_COMMAND_LENGTH } from '../../permissions/shell.ts';
 import type { Provider, Sign } from '../../protocol/provider.ts';
 import { asText, shows, valueAt } from '../signs.ts';
 import type { Ask, ToolCall } from './messages.ts';
@@ -52,7 +52,7 @@ function commandOf(input: unknown): string | undefined {
   const line = Array.isArray(given) ? given.map((word) => quoted(asText(word))).join(' ') : given;
   if (typeof line !== 'string') return undefined;
   // The policy reads no longer command, and the pattern could overflow its stack on one.
-  if (line.length > LONGEST_COMMAND) return line;
+  if (line.length > MAX_COMMAND_LENGTH) return line;
   const inner = WRAPPED.exec(line)?.[1];
   return inner === undefined ? line : unquoted(inner);
 }

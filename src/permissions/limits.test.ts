@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 // The commands in this file are only judged. None is ever run.
 import { judge } from './policy.ts';
 
-const ground = { root: '/work', cwd: '/work', home: '/home/me', resolve: (path) => path };
+const context = { root: '/work', cwd: '/work', home: '/home/me', resolve: (path) => path };
 const deny = ['read:.env', 'edit:.env'];
 const policy = { mode: 'workspace', allow: [], deny, remembered: [], projectCommands: [], edits: true };
 const ask = (request, rules = {}) =>
-  judge({ kind: 'execute', title: 'It', paths: [], ...request }, { ...policy, ...rules }, ground);
+  judge({ kind: 'execute', title: 'It', paths: [], ...request }, { ...policy, ...rules }, context);
 const long = `A=${'x'.repeat(4000)};`;
 
 test.for([
