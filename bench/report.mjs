@@ -9,14 +9,16 @@ const amount = (value, unit) => (value === undefined ? '' : `${number(value)} ${
 /** A target is `times` the baseline, `plus` an amount, or `under` a fixed one. */
 const limitOf = ({ baseline, times, plus, under }) => under ?? (times ? baseline * times : baseline + plus);
 
+/** The cells for how the figure compares with its baseline, and for its target. */
+function comparison({ value, baseline, unit, times, plus, under }) {
+  if (under) return ['', `under ${amount(under, unit)}`];
+  if (times) return [`${(value / baseline).toFixed(2)}×`, `${times}×`];
+  return [`+${amount(value - baseline, unit)}`, `+${amount(plus, unit)}`];
+}
+
 function row(figure) {
-  const { work, value, baseline, unit, times, plus, under } = figure;
-  const more = (added) => `+${amount(added, unit)}`;
-  const [result, target] = under
-    ? ['', `under ${amount(under, unit)}`]
-    : times
-      ? [`${(value / baseline).toFixed(2)}×`, `${times}×`]
-      : [more(value - baseline), more(plus)];
+  const { work, value, baseline, unit } = figure;
+  const [result, target] = comparison(figure);
   const met = value <= limitOf(figure) ? 'met' : 'missed';
   return [work, amount(baseline, unit), amount(value, unit), result, target, met];
 }

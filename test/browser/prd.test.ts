@@ -2,6 +2,13 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { barriers, press, see, test } from './browser.ts';
 
+/** Every review approves, except the strict reviewer's of US-001. */
+function review(turn) {
+  const met = turn.provider !== 'strict' || turn.taskId !== 'US-001';
+  const verdict = { verdict: met ? 'approve' : 'request_changes', feedback: met ? 'Fine.' : 'It is never saved.' };
+  return turn.must('submit_review', { ...verdict, criteria: [{ index: 1, met }] });
+}
+
 test('a PRD is started from the form, and shows marks, phases, directives and logs', async ({ world, crew, page }) => {
   world.init({ 'docs/prd.md': readFileSync('examples/bookmarks.prd.md', 'utf8'), 'plan.json': '{ "userStories": [' });
   world.configure({ providers: { scripted: crew.provider(), strict: crew.provider('strict') } });
@@ -15,11 +22,7 @@ test('a PRD is started from the form, and shows marks, phases, directives and lo
       await released;
       return turn.deliver();
     }
-    if (turn.role !== 'lead') {
-      const met = turn.provider !== 'strict' || turn.taskId !== 'US-001';
-      const review = { verdict: met ? 'approve' : 'request_changes', feedback: met ? 'Fine.' : 'It is never saved.' };
-      return turn.must('submit_review', { ...review, criteria: [{ index: 1, met }] });
-    }
+    if (turn.role !== 'lead') return review(turn);
     for (const [, taskId] of turn.text.matchAll(/^# Decide on (\S+),/gm)) {
       if (taskId !== 'US-002') await turn.must('direct', { action: 'APPROVE', taskId, reason: `${taskId} has tests.` });
     }

@@ -158,16 +158,21 @@ export class ScriptedCrew {
       const { id, method, params, result, ...hello } = JSON.parse(line);
       if (hello.pid) return this.pids.push(Object.assign(peer, hello).pid);
       if (!method) return replies.get(id)?.(result);
-      try {
-        if (!usual[method]) throw { code: -32601, message: 'Method not found' };
-        const answer = await (this.answers[method] ?? usual[method])(params, peer, usual[method]);
-        if (id !== undefined) peer.send({ id, result: answer ?? {} });
-      } catch (error) {
-        // A plain object plays a provider's error.
-        if (error instanceof Error) this.errors.push(error);
-        peer.send({ id, error: { code: Number.isInteger(error.code) ? error.code : -32603, message: error.message } });
-      }
+      await this.#answer(peer, usual, { id, method, params });
     });
+  }
+
+  /** Answers a request with the test's own handler, or else the usual one. */
+  async #answer(peer, usual, { id, method, params }) {
+    try {
+      if (!usual[method]) throw { code: -32601, message: 'Method not found' };
+      const answer = await (this.answers[method] ?? usual[method])(params, peer, usual[method]);
+      if (id !== undefined) peer.send({ id, result: answer ?? {} });
+    } catch (error) {
+      // A plain object plays a provider's error.
+      if (error instanceof Error) this.errors.push(error);
+      peer.send({ id, error: { code: Number.isInteger(error.code) ? error.code : -32603, message: error.message } });
+    }
   }
 }
 

@@ -8,7 +8,8 @@ import { CALL, startModel } from './model.ts';
 /** The crew tools that a request names show whose it is. */
 function roleOf({ text }) {
   const [named] = /Your crew tools are on .*?If one is not loaded/.exec(text);
-  return named.includes('declare_tasks') ? 'lead' : named.includes('submit_review') ? 'code-reviewer' : 'developer';
+  if (named.includes('declare_tasks')) return 'lead';
+  return named.includes('submit_review') ? 'code-reviewer' : 'developer';
 }
 
 /**

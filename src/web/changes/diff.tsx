@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight, MessageSquarePlus, Trash2 } from 'lucide-rea
 import { useMemo, useState } from 'react';
 import { GroupedVirtuoso } from 'react-virtuoso';
 import { CodeLine, LineNumber } from '../ui/code.tsx';
-import { Badge, Button } from '../ui/parts.tsx';
+import { Badge, Button } from '../ui/primitives.tsx';
 import type { FileRow, LineRow, PatchRow } from './patch.ts';
 
 export interface Comment {
@@ -12,7 +12,7 @@ export interface Comment {
   text: string;
 }
 
-const GROUND = { '+': 'bg-ok/8', '-': 'bg-bad/8', ' ': '' };
+const LINE_BACKGROUND = { '+': 'bg-ok/8', '-': 'bg-bad/8', ' ': '' };
 
 const isOn = (comment: Comment, { path, before, after, text }: LineRow) =>
   comment.path === path && comment.line === (after ?? before) && comment.code === text.slice(0, 2000);
@@ -21,10 +21,10 @@ interface Props {
   rows: PatchRow[];
   comments: Comment[];
   onComment(row: LineRow): void;
-  onDrop(comment: Comment): void;
+  onDeleteComment(comment: Comment): void;
 }
 
-export function Diff({ rows, comments, onComment, onDrop }: Props) {
+export function Diff({ rows, comments, onComment, onDeleteComment }: Props) {
   const [folded, setFolded] = useState<string[]>([]);
   const files = useMemo(() => {
     const all: { file: FileRow; lines: Exclude<PatchRow, FileRow>[] }[] = [];
@@ -60,7 +60,7 @@ export function Diff({ rows, comments, onComment, onDrop }: Props) {
       return <div className="truncate bg-accent/6 px-3 font-mono text-muted text-xs leading-6">{row?.text}</div>;
     return (
       <>
-        <div className={`group flex font-mono text-xs leading-6 ${GROUND[row.kind]}`}>
+        <div className={`group flex font-mono text-xs leading-6 ${LINE_BACKGROUND[row.kind]}`}>
           <span className="flex max-sm:hidden">
             <LineNumber of={row.before} />
           </span>
@@ -81,7 +81,7 @@ export function Diff({ rows, comments, onComment, onDrop }: Props) {
           .map((comment) => (
             <div key={comment.text} className="flex items-center gap-2 border-accent border-l-2 bg-page py-1 pr-2 pl-4">
               <span className="min-w-0 flex-1 whitespace-pre-wrap break-words">{comment.text}</span>
-              <Button kind="quiet" label="Delete the comment" onClick={() => onDrop(comment)}>
+              <Button kind="quiet" label="Delete the comment" onClick={() => onDeleteComment(comment)}>
                 <Trash2 />
               </Button>
             </div>

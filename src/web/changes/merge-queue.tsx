@@ -1,19 +1,18 @@
 import { useRun } from '../run/context.ts';
 import { FailureLog } from '../tasks/log.tsx';
-import { CHECKS_TONE } from '../ui/look.ts';
-import { Badge } from '../ui/parts.tsx';
+import { CHECKS_TONE } from '../ui/format.ts';
+import { Badge } from '../ui/primitives.tsx';
 
 export function MergeQueue() {
   const { run, report } = useRun();
   const { waiting, batch, suspects } = run.queue;
-  const stateOf = (id: string) =>
-    batch?.taskIds.includes(id)
-      ? batch.stage
-      : run.tasks.get(id)?.parked
-        ? 'parked'
-        : suspects?.taskIds.includes(id)
-          ? 'suspected'
-          : 'waiting';
+
+  function stateOf(id: string): string {
+    if (batch?.taskIds.includes(id)) return batch.stage;
+    if (run.tasks.get(id)?.parked) return 'parked';
+    return suspects?.taskIds.includes(id) ? 'suspected' : 'waiting';
+  }
+
   return (
     <section aria-label="Merge queue" className="grid grid-cols-1 gap-2 p-3.5 max-lg:hidden lg:border-t">
       <div className="flex items-center justify-between">

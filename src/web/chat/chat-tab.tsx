@@ -4,52 +4,58 @@ import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 import { Link, Redirect, useSearchParams } from 'wouter';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { oneLine } from '../../core/base/text.ts';
-import { EVERYONE } from '../../core/state/post.ts';
+import { EVERYONE, type Post } from '../../core/state/post.ts';
 import { transcriptText } from '../../protocol/transcript.ts';
 import { useRun } from '../run/context.ts';
 import { TextDialog } from '../tasks/log.tsx';
-import { STATUS } from '../ui/look.ts';
-import { Button, Dot, Empty } from '../ui/parts.tsx';
-import { reveal } from '../ui/reveal.ts';
+import { STATUS } from '../ui/format.ts';
+import { Button, Dot, Empty } from '../ui/primitives.tsx';
+import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { Composer } from './composer.tsx';
 import { Decisions } from './decisions.tsx';
 import { ChatRow } from './row.tsx';
-import { type Channel, rowsOf } from './rows.ts';
+import { type Channel, type Row, rowsOf } from './rows.ts';
 
-const GROUP = 'group:';
+const GROUP_PREFIX = 'group:';
 const DECISIONS = '-decisions';
 
-/** It opens at the moment `at`, or else at its end. */
+/** A button that quotes the user's last message and scrolls to it. */
+function LastUserMessage({ rows, onJump }: { rows: Row[]; onJump(index: number): void }) {
+  const index = rows.findLastIndex((row) => row.kind === 'message' && row.voice === 'mine');
+  const row = rows[index];
+  if (row?.kind !== 'message') return null;
+  return (
+    <button
+      type="button"
+      title="Your last message"
+      className="mr-auto flex min-w-0 items-center gap-2 hover:text-text"
+      onClick={() => onJump(index)}
+    >
+      <Pin className="size-3.5" /> <span className="truncate">{oneLine(row.text, 200)}</span>
+    </button>
+  );
+}
+
+/** A conversation, first scrolled to the time `at` if that is given, and otherwise to its end. */
 function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   const view = useRun();
-  const { feed, run, replaying } = view;
+  const { liveRun, run, replaying } = view;
   const list = useRef<VirtuosoHandle>(null);
-  const [logging, setLogging] = useState(false);
-  useSyncExternalStore(feed.text.subscribe, feed.text.read);
+  const [logOpen, setLogOpen] = useState(false);
+  useSyncExternalStore(liveRun.textChanges.subscribe, liveRun.textChanges.version);
   const agent = run.agents.get(channel.agentId ?? '');
-  const items = agent ? feed.itemsOf(agent.id) : [];
+  const items = agent ? liveRun.itemsOf(agent.id) : [];
   const rows = rowsOf(view, channel, items);
-  const index = rows.findLastIndex((row) => row.kind === 'words' && row.voice === 'mine');
-  const pinned = rows[index];
-  const sought = at === undefined ? -1 : rows.findIndex((row) => row.at >= at);
+  const startIndex = at === undefined ? -1 : rows.findIndex((row) => row.at >= at);
   const known = agent ?? (channel.group === EVERYONE || run.groups.has(channel.group?.toLowerCase() ?? ''));
   if (!known) return <Empty>There is no such conversation{replaying && ' yet'}.</Empty>;
   const closed = agent?.ended || run.groups.get(channel.group?.toLowerCase() ?? '')?.archived;
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
       <div className="flex h-9 shrink-0 items-center justify-end gap-2 border-b pr-1 pl-4 text-muted text-xs">
-        {pinned?.kind === 'words' && (
-          <button
-            type="button"
-            title="Your last message"
-            className="mr-auto flex min-w-0 items-center gap-2 hover:text-text"
-            onClick={() => list.current?.scrollToIndex(index)}
-          >
-            <Pin className="size-3.5" /> <span className="truncate">{oneLine(pinned.text, 200)}</span>
-          </button>
-        )}
+        <LastUserMessage rows={rows} onJump={(index) => list.current?.scrollToIndex(index)} />
         {agent && (
-          <Button kind="quiet" className="h-7" onClick={() => setLogging(true)}>
+          <Button kind="quiet" className="h-7" onClick={() => setLogOpen(true)}>
             <ScrollText /> Log
           </Button>
         )}
@@ -63,24 +69,29 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
           className="flex-1"
           data={rows}
           computeItemKey={(_, row) => row.key}
-          initialTopMostItemIndex={sought < 0 ? { index: 'LAST', align: 'end' } : { index: sought, align: 'center' }}
+          initialTopMostItemIndex={
+            startIndex < 0 ? { index: 'LAST', align: 'end' } : { index: startIndex, align: 'center' }
+          }
           followOutput
           atBottomThreshold={80}
           increaseViewportBy={400}
-          totalListHeightChanged={() => sought < 0 && list.current?.autoscrollToBottom()}
+          totalListHeightChanged={() => startIndex < 0 && list.current?.autoscrollToBottom()}
           itemContent={(_, row) => <ChatRow row={row} />}
         />
       )}
-      {closed ? (
-        <p className="p-4 text-center text-muted">This conversation has ended.</p>
-      ) : (
-        !replaying && <Composer channel={channel} />
-      )}
-      {logging && (
-        <TextDialog title={`Log of ${agent?.id}`} text={transcriptText(items)} onClose={() => setLogging(false)} />
+      {closed && <p className="p-4 text-center text-muted">This conversation has ended.</p>}
+      {!closed && !replaying && <Composer channel={channel} />}
+      {logOpen && (
+        <TextDialog title={`Log of ${agent?.id}`} text={transcriptText(items)} onClose={() => setLogOpen(false)} />
       )}
     </div>
   );
+}
+
+/** The id, as it appears in the address, of the conversation that a message belongs to. */
+function conversationOf(post: Post): string {
+  if (post.group) return GROUP_PREFIX + post.group;
+  return post.from === USER ? (post.to[0] ?? LEAD) : post.from;
 }
 
 export default function ChatTab({ view }: { view?: string }) {
@@ -90,17 +101,16 @@ export default function ChatTab({ view }: { view?: string }) {
   const [search] = useSearchParams();
   const at = Number(search.get('at')) || undefined;
   const pathOf = (id: string) => `/runs/${run.id}/chat/${encodeURIComponent(id)}`;
-  // A search knows who wrote a message and when, but not in which conversation.
+  // A link from a search result gives only the sender and time of a message, so its conversation is looked up here.
   const found = at && [...run.posts.values()].find((post) => post.at === at && post.from === search.get('from'));
   if (found) {
-    const id = found.group ? GROUP + found.group : found.from === USER ? (found.to[0] ?? LEAD) : found.from;
-    return <Redirect replace href={`${pathOf(id)}?at=${at}`} />;
+    return <Redirect replace href={`${pathOf(conversationOf(found))}?at=${at}`} />;
   }
   const link = (id: string, mark: React.ReactNode, label: string, className = '') => (
     <Link
       key={id}
       href={pathOf(id)}
-      ref={id === chosen ? reveal : undefined}
+      ref={id === chosen ? scrollIntoViewRef : undefined}
       aria-current={id === chosen ? 'page' : undefined}
       className={`item max-w-52 shrink-0 ${className}`}
     >
@@ -117,8 +127,8 @@ export default function ChatTab({ view }: { view?: string }) {
         {report.agents.map(({ id, status }) =>
           link(id, <Dot tone={STATUS[status][1]} live={status === 'running'} />, id),
         )}
-        {link(GROUP + EVERYONE, <Users />, 'Everyone', 'lg:mt-3')}
-        {Array.from(run.groups.values(), ({ name }) => link(GROUP + name, <Users />, name))}
+        {link(GROUP_PREFIX + EVERYONE, <Users />, 'Everyone', 'lg:mt-3')}
+        {Array.from(run.groups.values(), ({ name }) => link(GROUP_PREFIX + name, <Users />, name))}
       </nav>
       {chosen === DECISIONS ? (
         <div className="flex min-h-0 flex-1 flex-col">
@@ -129,7 +139,9 @@ export default function ChatTab({ view }: { view?: string }) {
           <Conversation
             key={`${chosen} ${at}`}
             at={at}
-            channel={chosen.startsWith(GROUP) ? { group: chosen.slice(GROUP.length) } : { agentId: chosen }}
+            channel={
+              chosen.startsWith(GROUP_PREFIX) ? { group: chosen.slice(GROUP_PREFIX.length) } : { agentId: chosen }
+            }
           />
           <aside aria-label="Decisions" className="flex w-72 shrink-0 flex-col border-l max-xl:hidden">
             <Decisions />

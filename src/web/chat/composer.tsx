@@ -6,24 +6,31 @@ import { EVERYONE } from '../../core/state/post.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
-import { Button } from '../ui/parts.tsx';
+import { Button } from '../ui/primitives.tsx';
 import type { Channel } from './rows.ts';
 
-/** What has been typed and not sent, by conversation, so that a look at another page loses nothing. */
+/** Unsent text by conversation. It is kept outside the component, so that it survives a visit to another page. */
 const useDrafts = create<Record<string, string>>(() => ({}));
 
 function Queue({ agentId }: { agentId: string }) {
-  const { run, order } = useRun();
+  const { run, sendCommand } = useRun();
   const waiting = run.agents.get(agentId)?.inbox.filter(({ from, via }) => from === USER && !via) ?? [];
-  // Messages to groups wait here too, unseen, so a message moves to its neighbour's place and not by one.
-  const place = (id?: string) =>
+  // The inbox also holds the user's messages to groups, which are not listed here. So a message is moved to the
+  // position of its listed neighbour, which may be more than one step away.
+  const positionOf = (id?: string) =>
     (run.agents
       .get(agentId)
       ?.inbox.filter(({ from }) => from === USER)
       .findIndex((message) => message.id === id) ?? 0) + 1;
   async function edit(messageId: string, value: string) {
-    const content = await ask({ title: 'Edit the message', verb: 'Save', field: 'Message', value, required: true });
-    if (content) await order('edit_message', { messageId, content });
+    const content = await ask({
+      title: 'Edit the message',
+      submitLabel: 'Save',
+      field: 'Message',
+      value,
+      required: true,
+    });
+    if (content) await sendCommand('edit_message', { messageId, content });
   }
   return (
     <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
@@ -35,7 +42,7 @@ function Queue({ agentId }: { agentId: string }) {
             kind="quiet"
             label="Move up"
             disabled={i === 0}
-            onClick={() => order('move_message', { messageId, position: place(waiting[i - 1]?.id) })}
+            onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i - 1]?.id) })}
           >
             <ArrowUp />
           </Button>
@@ -43,14 +50,14 @@ function Queue({ agentId }: { agentId: string }) {
             kind="quiet"
             label="Move down"
             disabled={i === waiting.length - 1}
-            onClick={() => order('move_message', { messageId, position: place(waiting[i + 1]?.id) })}
+            onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i + 1]?.id) })}
           >
             <ArrowDown />
           </Button>
           <Button kind="quiet" label="Edit" onClick={() => edit(messageId, text)}>
             <Pencil />
           </Button>
-          <Button kind="quiet" label="Withdraw" onClick={() => order('withdraw_message', { messageId })}>
+          <Button kind="quiet" label="Withdraw" onClick={() => sendCommand('withdraw_message', { messageId })}>
             <Trash2 />
           </Button>
         </li>
@@ -60,20 +67,21 @@ function Queue({ agentId }: { agentId: string }) {
 }
 
 export function Composer({ channel: { agentId, group } }: { channel: Channel }) {
-  const { run, order } = useRun();
-  const box = useRef<HTMLTextAreaElement>(null);
+  const { run, sendCommand } = useRun();
+  const textarea = useRef<HTMLTextAreaElement>(null);
   const key = JSON.stringify([run.id, agentId, group]);
   const text = useDrafts((drafts) => drafts[key] ?? '');
   const setText = (typed: string) => useDrafts.setState({ [key]: typed });
-  const [choice, setChoice] = useState(0);
-  const caret = box.current?.selectionStart ?? text.length;
-  const begun = choice < 0 ? undefined : /(?<![\w@])@([\w-]*)$/.exec(text.slice(0, caret))?.[1];
+  // The index of the highlighted suggestion for an @mention, or -1 while the suggestions are closed.
+  const [highlighted, setHighlighted] = useState(0);
+  const caret = textarea.current?.selectionStart ?? text.length;
+  const mentionPrefix = highlighted < 0 ? undefined : /(?<![\w@])@([\w-]*)$/.exec(text.slice(0, caret))?.[1];
   const names =
-    begun === undefined
+    mentionPrefix === undefined
       ? []
       : livingAgents(run)
           .map(({ id }) => id)
-          .filter((id) => id.startsWith(begun.toLowerCase()))
+          .filter((id) => id.startsWith(mentionPrefix.toLowerCase()))
           .slice(0, 6);
   const busy = agentId !== undefined && run.agents.get(agentId)?.turn !== undefined;
 
@@ -82,8 +90,8 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
     if (!content.trim()) return;
     setText('');
     const sent = agentId
-      ? order(interrupt ? 'interrupt' : 'agent_message', { to: agentId, content })
-      : order(group === EVERYONE ? 'broadcast' : 'group_message', {
+      ? sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, content })
+      : sendCommand(group === EVERYONE ? 'broadcast' : 'group_message', {
           content,
           group: group === EVERYONE ? undefined : group,
         });
@@ -91,22 +99,31 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
   }
 
   function complete(name: string) {
-    setText(`${text.slice(0, caret - (begun?.length ?? 0))}${name} ${text.slice(caret)}`);
-    setChoice(-1);
-    box.current?.focus();
+    setText(`${text.slice(0, caret - (mentionPrefix?.length ?? 0))}${name} ${text.slice(caret)}`);
+    setHighlighted(-1);
+    textarea.current?.focus();
+  }
+
+  /** Returns whether the key was one that works the list of suggestions. */
+  function handleSuggestionKey(key: string): boolean {
+    const name = names[highlighted % names.length];
+    if (!name) return false;
+    if (key === 'Tab' || key === 'Enter') complete(name);
+    else if (key === 'ArrowDown') setHighlighted(highlighted + 1);
+    else if (key === 'ArrowUp') setHighlighted(highlighted + names.length - 1);
+    else if (key === 'Escape') setHighlighted(-1);
+    else return false;
+    return true;
   }
 
   function onKeyDown(event: KeyboardEvent) {
     const { key, shiftKey, ctrlKey, metaKey, nativeEvent } = event;
-    const name = names[choice % names.length];
     if (nativeEvent.isComposing) return;
-    if (name && (key === 'Tab' || key === 'Enter')) complete(name);
-    else if (name && (key === 'ArrowDown' || key === 'ArrowUp'))
-      setChoice(choice + (key === 'ArrowDown' ? 1 : names.length - 1));
-    else if (name && key === 'Escape') setChoice(-1);
-    else if (key === 'Enter' && !shiftKey) void send(busy && (ctrlKey || metaKey));
-    else return;
-    event.preventDefault();
+    if (handleSuggestionKey(key)) event.preventDefault();
+    else if (key === 'Enter' && !shiftKey) {
+      event.preventDefault();
+      void send(busy && (ctrlKey || metaKey));
+    }
   }
 
   return (
@@ -121,7 +138,7 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
             <button
               key={name}
               type="button"
-              data-selected={i === choice % names.length}
+              data-selected={i === highlighted % names.length}
               className="item"
               onClick={() => complete(name)}
             >
@@ -132,14 +149,17 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
       )}
       <div className="card flex items-end gap-1.5 p-1.5 focus-within:border-accent">
         <textarea
-          ref={box}
+          ref={textarea}
           aria-label="Message"
           rows={1}
           className="field-sizing-content max-h-48 min-w-0 flex-1 resize-none px-1.5 py-1.5 outline-none"
           placeholder={`Message ${agentId ?? (group === EVERYONE ? 'everyone' : group)}`}
           value={text}
           onKeyDown={onKeyDown}
-          onChange={({ target }) => [setText(target.value), setChoice(0)]}
+          onChange={({ target }) => {
+            setText(target.value);
+            setHighlighted(0);
+          }}
         />
         {busy && (
           <Button title="Cancels its turn (Ctrl Enter)" disabled={!text.trim()} onClick={() => send(true)}>

@@ -1,8 +1,10 @@
 import { dotted } from '../../core/base/text.ts';
 import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
-import { timeOf } from '../ui/look.ts';
-import { Badge, Empty, Scroll } from '../ui/parts.tsx';
+import { timeOf } from '../ui/format.ts';
+import { Badge, Empty, Scroll } from '../ui/primitives.tsx';
+
+const DECISION_TONE = { accepted: 'ok', pending: 'warn', rejected: 'bad' } as const;
 
 export function Decisions() {
   const { run, report, replaying } = useRun();
@@ -26,9 +28,7 @@ export function Decisions() {
           {rationale && <p className="text-muted">{rationale}</p>}
           <div className="flex items-center justify-between gap-2 text-muted text-xs">
             {dotted(by, timeOf(at), reason)}
-            {status !== 'recorded' && (
-              <Badge tone={status === 'accepted' ? 'ok' : status === 'pending' ? 'warn' : 'bad'}>{status}</Badge>
-            )}
+            {status !== 'recorded' && <Badge tone={DECISION_TONE[status]}>{status}</Badge>}
           </div>
           {(status === 'pending' || status === 'recorded') && !replaying && (
             <Answers

@@ -3,23 +3,23 @@ import { useState } from 'react';
 import { USER } from '../../core/base/roles.ts';
 import { clip, dotted, oneLine, plural } from '../../core/base/text.ts';
 import type { Post } from '../../core/state/post.ts';
-import type { Item } from '../data/feed.ts';
+import type { TranscriptItem } from '../data/live-run.ts';
 import { useRun } from '../run/context.ts';
-import { timeOf } from '../ui/look.ts';
+import { timeOf } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
-import { Badge } from '../ui/parts.tsx';
+import { Badge } from '../ui/primitives.tsx';
 import { deliveryText, type Row } from './rows.ts';
 
 const EMOJI = ['👍', '👎', '🎉', '👀', '❓'];
-const VOICE = {
+const VOICE_STYLE = {
   mine: 'rounded-lg bg-hover px-3 py-2',
   'for-me': 'border-accent border-l-2 bg-accent/6 px-3 py-2',
   own: '',
   crew: 'border-l-2 pl-3 text-muted',
 };
 
-function Step({ item }: { item: Item }) {
+function Step({ item }: { item: TranscriptItem }) {
   if (item.kind === 'tool' && item.tool.kind === 'plan') return <Markdown text={item.text} />;
   if (item.kind === 'tool') {
     return (
@@ -45,9 +45,9 @@ function Step({ item }: { item: Item }) {
   );
 }
 
-function Steps({ items }: { items: Item[] }) {
+function Steps({ items }: { items: TranscriptItem[] }) {
   const [open, setOpen] = useState(useRun().level === 'detailed');
-  const count = (kind: Item['kind'], noun: string) => {
+  const count = (kind: TranscriptItem['kind'], noun: string) => {
     const found = items.filter((item) => item.kind === kind).length;
     return found > 0 && plural(found, noun);
   };
@@ -77,11 +77,14 @@ function Steps({ items }: { items: Item[] }) {
 }
 
 function ReactionMenu({ post }: { post: Post }) {
-  const { order, replaying } = useRun();
-  const choices = EMOJI.map((emoji) => ({ label: emoji, act: () => order('react', { messageId: post.id, emoji }) }));
+  const { sendCommand, replaying } = useRun();
+  const menuItems = EMOJI.map((emoji) => ({
+    label: emoji,
+    act: () => sendCommand('react', { messageId: post.id, emoji }),
+  }));
   return (
     <div className="absolute top-0 right-0 opacity-0 pointer-coarse:opacity-100 focus-within:opacity-100 group-hover:opacity-100 has-aria-expanded:opacity-100">
-      <Menu label="React" choices={replaying ? [] : choices}>
+      <Menu label="React" menuItems={replaying ? [] : menuItems}>
         <SmilePlus className="size-3.5" />
       </Menu>
     </div>
@@ -105,7 +108,7 @@ function Reactions({ post }: { post: Post }) {
 }
 
 export function ChatRow({ row }: { row: Row }) {
-  const frame = `mx-auto max-w-3xl px-4 ${row.follows ? '' : 'pt-(--row)'}`;
+  const frame = `mx-auto max-w-3xl px-4 ${row.continues ? '' : 'pt-(--row)'}`;
   if (row.kind === 'steps')
     return (
       <div className={frame}>
@@ -114,10 +117,10 @@ export function ChatRow({ row }: { row: Row }) {
     );
   if (row.kind === 'note')
     return <div className={`${frame} line-clamp-2 break-words text-muted text-xs`}>{row.text}</div>;
-  const { from, at, text, voice, post, follows } = row;
+  const { from, at, text, voice, post, continues } = row;
   return (
-    <div className={`${frame} ${follows && post ? 'pt-1' : ''}`} data-voice={voice}>
-      {!follows && (
+    <div className={`${frame} ${continues && post ? 'pt-1' : ''}`} data-voice={voice}>
+      {!continues && (
         <div className="flex items-baseline gap-2 pt-1.5 pb-1">
           <span className="font-semibold">{from === USER ? 'You' : from}</span>
           <span className="text-muted text-xs">
@@ -125,7 +128,7 @@ export function ChatRow({ row }: { row: Row }) {
           </span>
         </div>
       )}
-      <div className={`${VOICE[voice]} ${post ? 'group relative min-h-7 pr-9' : ''}`}>
+      <div className={`${VOICE_STYLE[voice]} ${post ? 'group relative min-h-7 pr-9' : ''}`}>
         <Markdown text={text} />
         {post && <ReactionMenu post={post} />}
       </div>

@@ -1,54 +1,78 @@
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { deliveryOf, type Post } from '../../core/state/post.ts';
-import type { Item } from '../data/feed.ts';
+import type { TranscriptItem } from '../data/live-run.ts';
 import type { RunView } from '../run/context.ts';
 
 /** Whom a conversation is with. */
 export type Channel = { agentId: string; group?: undefined } | { group: string; agentId?: undefined };
 
+/**
+ * Who speaks to whom, which decides how a message looks. `mine` is from the user, `for-me` is addressed to the user,
+ * `own` is an agent's output while it works, and `crew` is a message between agents.
+ */
+type Voice = 'mine' | 'for-me' | 'own' | 'crew';
+
 export type Row = {
   key: string;
-  at: number /** It goes on from the row above, under the same name. */;
-  follows?: boolean;
+  at: number;
+  /** The row above has the same sender and voice, so this one gets no heading. */
+  continues?: boolean;
 } & (
-  | { kind: 'words'; from: string; text: string; voice: 'mine' | 'for-me' | 'own' | 'crew'; post?: Post }
-  | { kind: 'steps'; items: Item[] }
+  | { kind: 'message'; from: string; text: string; voice: Voice; post?: Post }
+  | { kind: 'steps'; items: TranscriptItem[] }
   | { kind: 'note'; text: string }
 );
 
 const BLOCK = { lines: 60, chars: 6000 };
-const MOST_STEPS = 50;
+const MAX_STEPS = 50;
+/** Matches the prompts whose replies are meant for the user. */
 const FOR_USER = /^(?:A message for you|You were interrupted).*\n<quote\S* from="user"|^No task is left to run/m;
 
-/** Cuts a long text into blocks, so that only those in view are rendered. A code fence is closed and opened again. */
-export function blocksOf(text: string): string[] {
-  const blocks: string[] = [];
-  let [block, chars, fence]: [string[], number, string | undefined] = [[], 0, undefined];
-  for (const line of text.split('\n')) {
-    const size = Math.max(block.length / BLOCK.lines, chars / BLOCK.chars);
-    if (size >= (line === '' || fence ? 1 : 2)) {
-      blocks.push([...block, ...(fence ? [fence] : [])].join('\n'));
-      [block, chars] = [fence ? [fence] : [], 0];
-    }
-    const mark = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
-    if (mark) fence = fence ? (mark.startsWith(fence) ? undefined : fence) : mark;
-    block.push(line);
-    chars += line.length;
-  }
-  return [...blocks, block.join('\n')];
+/** The code fence that is open after this line, given the one that was open before it. */
+function fenceAfter(line: string, openFence: string | undefined): string | undefined {
+  const marker = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
+  if (!marker) return openFence;
+  if (!openFence) return marker;
+  return marker.startsWith(openFence) ? undefined : openFence;
 }
 
-const cut = new WeakMap<Item, string[]>();
+/**
+ * Splits a long Markdown text into blocks, so that only those in view need to be rendered. A code fence that spans two
+ * blocks is closed at the end of the first and opened again in the second.
+ */
+export function blocksOf(text: string): string[] {
+  const blocks: string[] = [];
+  let lines: string[] = [];
+  let chars = 0;
+  let fence: string | undefined;
+  for (const line of text.split('\n')) {
+    const fullness = Math.max(lines.length / BLOCK.lines, chars / BLOCK.chars);
+    // A block may grow to twice its size rather than be split inside a paragraph.
+    const limit = line === '' || fence ? 1 : 2;
+    if (fullness >= limit) {
+      const fenceLines = fence ? [fence] : [];
+      blocks.push([...lines, ...fenceLines].join('\n'));
+      lines = fenceLines;
+      chars = 0;
+    }
+    fence = fenceAfter(line, fence);
+    lines.push(line);
+    chars += line.length;
+  }
+  return [...blocks, lines.join('\n')];
+}
 
-function transcriptRows(agentId: string, items: Item[]): Row[] {
+const blockCache = new WeakMap<TranscriptItem, string[]>();
+
+function transcriptRows(agentId: string, items: TranscriptItem[]): Row[] {
   let voice: 'for-me' | 'own' = 'own';
   return items.flatMap((item): Row[] => {
     const { item: key, at, kind, text } = item;
     if (kind === 'prompt') voice = FOR_USER.test(text) ? 'for-me' : 'own';
     if (kind !== 'reply') return [{ kind: 'steps', key, at, items: [item] }];
-    if (!cut.has(item)) cut.set(item, text.trim() ? blocksOf(text) : []);
-    return (cut.get(item) ?? []).map((block, i) => ({
-      kind: 'words',
+    if (!blockCache.has(item)) blockCache.set(item, text.trim() ? blocksOf(text) : []);
+    return (blockCache.get(item) ?? []).map((block, i) => ({
+      kind: 'message',
       key: `${key}/${i}`,
       at,
       from: agentId,
@@ -73,41 +97,64 @@ export const postsIn = ({ run }: RunView, { agentId, group }: Channel): Post[] =
 export const deliveryText = ({ run }: RunView, post: Post): string =>
   [...new Set(post.to.map((id) => deliveryOf(run, post, id)))].join(', ');
 
-/** A conversation, in order. The oversight level says how much of the crew's own doings it shows. */
-export function rowsOf(view: RunView, channel: Channel, items: Item[]): Row[] {
-  const { run, history, level, now, replaying } = view;
-  const { agentId } = channel;
-  const posts = postsIn(view, channel).filter((post) => channel.group || !isQueued(view, post));
-  const isAbout = (taskId = '') =>
+function voiceOf(post: Post): Voice {
+  if (post.from === USER) return 'mine';
+  return post.to.includes(USER) && !post.group ? 'for-me' : 'crew';
+}
+
+/** A message that the user has queued for one agent is left out, since the composer lists it. */
+const postRows = (view: RunView, channel: Channel): Row[] =>
+  postsIn(view, channel)
+    .filter((post) => channel.group || !isQueued(view, post))
+    .map((post) => ({
+      kind: 'message',
+      key: post.id,
+      at: post.at,
+      from: post.from,
+      text: post.text,
+      voice: voiceOf(post),
+      post,
+    }));
+
+/** The lines of the run's history that are about this agent's tasks. The lead's conversation has those of the whole run. */
+function noteRows({ run, history, level }: RunView, agentId: string | undefined): Row[] {
+  const concernsAgent = (taskId = '') =>
     agentId === LEAD || (agentId !== undefined && run.tasks.get(taskId)?.agentId === agentId);
-  const notes = history.lines.filter(
-    ({ type, taskId }) =>
-      isAbout(taskId) &&
-      (level === 'detailed'
-        ? type !== 'message.posted'
-        : /landed|returned|closed|approval|warned|milestone/.test(type)),
-  );
-  const all: Row[] = [
-    ...(agentId === LEAD
-      ? [{ kind: 'words', key: 'goal', at: run.startedAt, from: USER, text: run.goal, voice: 'mine' } as const]
-      : []),
-    ...transcriptRows(agentId ?? '', replaying ? items.filter(({ at }) => at <= now) : items),
-    ...posts.map((post): Row => {
-      const voice = post.from === USER ? 'mine' : post.to.includes(USER) && !post.group ? 'for-me' : 'crew';
-      return { kind: 'words', key: post.id, at: post.at, from: post.from, text: post.text, voice, post };
-    }),
-    ...notes.map(({ seq, at, text }): Row => ({ kind: 'note', key: `n${seq}`, at, text })),
-  ];
-  const isQuiet = (row: Row) => row.kind === 'words' && (row.voice !== 'crew' || channel.group !== undefined);
-  const rows: Row[] = [];
-  for (const row of all.filter((each) => level !== 'minimal' || isQuiet(each)).sort((a, b) => a.at - b.at)) {
-    const last = rows.at(-1);
-    if (row.kind === 'steps' && last?.kind === 'steps' && last.items.length < MOST_STEPS) last.items.push(...row.items);
-    else
-      rows.push({
-        ...row,
-        follows: row.kind === 'words' && last?.kind === 'words' && last.from === row.from && last.voice === row.voice,
-      });
+  const isShown = (type: string) =>
+    level === 'detailed' ? type !== 'message.posted' : /landed|returned|closed|approval|warned|milestone/.test(type);
+  return history.lines
+    .filter(({ type, taskId }) => concernsAgent(taskId) && isShown(type))
+    .map(({ seq, at, text }) => ({ kind: 'note', key: `n${seq}`, at, text }));
+}
+
+/** Merges consecutive steps into one row, and marks each message that continues the one before it. */
+function groupRows(rows: Row[]): Row[] {
+  const grouped: Row[] = [];
+  for (const row of rows) {
+    const last = grouped.at(-1);
+    if (row.kind === 'steps' && last?.kind === 'steps' && last.items.length < MAX_STEPS) {
+      last.items.push(...row.items);
+      continue;
+    }
+    const continues =
+      row.kind === 'message' && last?.kind === 'message' && last.from === row.from && last.voice === row.voice;
+    grouped.push({ ...row, continues });
   }
-  return rows;
+  return grouped;
+}
+
+/** The rows of a conversation, in order of time. The oversight level decides which steps and notes are included. */
+export function rowsOf(view: RunView, channel: Channel, items: TranscriptItem[]): Row[] {
+  const { run, level, now, replaying } = view;
+  const { agentId } = channel;
+  const goal: Row = { kind: 'message', key: 'goal', at: run.startedAt, from: USER, text: run.goal, voice: 'mine' };
+  const all = [
+    ...(agentId === LEAD ? [goal] : []),
+    ...transcriptRows(agentId ?? '', replaying ? items.filter(({ at }) => at <= now) : items),
+    ...postRows(view, channel),
+    ...noteRows(view, agentId),
+  ];
+  const isEssential = (row: Row) => row.kind === 'message' && (row.voice !== 'crew' || channel.group !== undefined);
+  const shown = level === 'minimal' ? all.filter(isEssential) : all;
+  return groupRows(shown.sort((a, b) => a.at - b.at));
 }

@@ -11,14 +11,16 @@ import { GripVertical, Plus } from 'lucide-react';
 import { Suspense } from 'react';
 import { usePrefs } from '../data/prefs.ts';
 import { Menu } from '../ui/menu.tsx';
-import { Button, Card, Page, Scroll } from '../ui/parts.tsx';
+import { Button, Card, Page, Scroll } from '../ui/primitives.tsx';
 import { PANELS } from './panels.tsx';
 
-const ordered = (kept: string[]) => [...new Set([...kept.filter((name) => name in PANELS), ...Object.keys(PANELS)])];
+const panelOrder = (saved: string[]) => [
+  ...new Set([...saved.filter((name) => name in PANELS), ...Object.keys(PANELS)]),
+];
 
-/** Puts a panel where another is. */
+/** Moves the panel `name` to the position of the panel `onto`. */
 function move(name: string, onto: string | undefined): void {
-  const panels = ordered(usePrefs.getState().panels);
+  const panels = panelOrder(usePrefs.getState().panels);
   const to = panels.indexOf(onto ?? name);
   panels.splice(to, 0, ...panels.splice(panels.indexOf(name), 1));
   usePrefs.setState({ panels });
@@ -33,7 +35,7 @@ function Panel({ name, before, after }: { name: string; before?: string; after?:
   const { setNodeRef, listeners, transform } = useDraggable({ id: name });
   const target = useDroppable({ id: name });
   const Body = PANELS[name];
-  const choices = [
+  const menuItems = [
     ...(before ? [{ label: 'Move earlier', act: () => move(name, before) }] : []),
     ...(after ? [{ label: 'Move later', act: () => move(name, after) }] : []),
     { label: 'Hide', act: () => setHidden(name, true) },
@@ -43,7 +45,7 @@ function Panel({ name, before, after }: { name: string; before?: string; after?:
       <span {...listeners} title={`Drag ${name}`} className="cursor-grab touch-none p-1.5 text-muted">
         <GripVertical />
       </span>
-      <Menu label={`Arrange ${name}`} choices={choices} />
+      <Menu label={`Arrange ${name}`} menuItems={menuItems} />
     </div>
   );
   return (
@@ -74,7 +76,7 @@ function Panel({ name, before, after }: { name: string; before?: string; after?:
 
 export default function ControlTab() {
   const { panels, hiddenPanels } = usePrefs();
-  const shown = ordered(panels).filter((name) => !hiddenPanels.includes(name));
+  const shown = panelOrder(panels).filter((name) => !hiddenPanels.includes(name));
   const sensors = useSensors(useSensor(PointerSensor));
   return (
     <Page wide>

@@ -1,24 +1,24 @@
 import { Link } from 'wouter';
 import { useRun } from '../run/context.ts';
+import { colorOf, STATUS } from '../ui/format.ts';
 import { type Link as Edge, useLayout } from '../ui/layout.ts';
-import { colorOf, STATUS } from '../ui/look.ts';
-import { Empty } from '../ui/parts.tsx';
+import { Empty } from '../ui/primitives.tsx';
 
 const [WIDTH, HEIGHT] = [92, 28];
 
 export default function Minimap() {
   const { run, report } = useRun();
   const links = report.tasks.flatMap(({ id, dependsOn }) => dependsOn.map((need): Edge => [need, id]));
-  const spots = useLayout(
+  const positions = useLayout(
     report.tasks.map(({ id }) => id),
     links,
     WIDTH,
     HEIGHT,
   );
-  if (spots.size === 0) return <Empty>The lead is still planning.</Empty>;
-  const at = (id: string) => spots.get(id) ?? { x: 0, y: 0 };
+  if (positions.size === 0) return <Empty>The lead is still planning.</Empty>;
+  const at = (id: string) => positions.get(id) ?? { x: 0, y: 0 };
   const extent = (axis: 'x' | 'y', size: number, least: number) => {
-    const used = Math.max(...Array.from(spots.values(), (spot) => spot[axis])) + size;
+    const used = Math.max(...Array.from(positions.values(), (position) => position[axis])) + size;
     return [Math.min(0, (used - least) / 2) - 2, Math.max(used, least) + 4];
   };
   const [[left, width], [top, height]] = [extent('x', WIDTH, 260), extent('y', HEIGHT, 150)];

@@ -4,14 +4,14 @@ import { clock, dotted } from '../../core/base/text.ts';
 import { money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
 import { scorecardsOf, talkOf } from '../../views/figures.ts';
 import { progressOf } from '../../views/summary.ts';
-import { Avatar, ContextGauge } from '../crew/agent-facts.tsx';
-import { Phase, useDoings } from '../crew/doings.tsx';
+import { Phase, useAgentActivity } from '../crew/activity.tsx';
+import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
 import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
-import { CHECKS_TONE, percent } from '../ui/look.ts';
+import { CHECKS_TONE, percent } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
-import { Badge, Button, Dot, Empty, Figure, Gauge, Status } from '../ui/parts.tsx';
+import { Badge, Button, Dot, Empty, Figure, Gauge, Status } from '../ui/primitives.tsx';
 
 function Health() {
   const { run, report, now } = useRun();
@@ -41,12 +41,12 @@ function Health() {
 
 function Fleet() {
   const { run, report } = useRun();
-  const doingOf = useDoings();
+  const activityOf = useAgentActivity();
   return report.agents.map((agent) => (
     <Link key={agent.id} href={`/runs/${run.id}/chat/${agent.id}`} className="row py-1 hover:bg-hover">
       <Avatar agent={agent} />
       <span className="min-w-0 flex-1 truncate">
-        {agent.id} <span className="text-muted">{agent.taskId}</span> <Phase of={doingOf(agent).phase} />
+        {agent.id} <span className="text-muted">{agent.taskId}</span> <Phase of={activityOf(agent).phase} />
       </span>
       <span className="w-20 empty:hidden">
         <ContextGauge agent={agent} />
@@ -57,17 +57,17 @@ function Fleet() {
 }
 
 function Cost() {
-  const { run, report, order } = useRun();
+  const { run, report, sendCommand } = useRun();
   async function setBudget() {
     const words = await ask({
       title: 'Set the budget',
-      verb: 'Set',
+      submitLabel: 'Set',
       field: 'US dollars; nothing for no limit',
-      line: true,
+      singleLine: true,
       value: String(report.budgetUsd ?? ''),
     });
     if (words !== undefined)
-      await order('set_budget', { limit: words ? Number(words.replace('$', '')) || words : undefined });
+      await sendCommand('set_budget', { limit: words ? Number(words.replace('$', '')) || words : undefined });
   }
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">
@@ -156,7 +156,7 @@ function Activity() {
   );
 }
 
-function Talk() {
+function MessageCounts() {
   const pairs = talkOf(useRun().run);
   if (pairs.length === 0) return <Empty>No messages: code has done the coordinating.</Empty>;
   return pairs.slice(0, 30).map(({ from, to, count }) => (
@@ -202,7 +202,7 @@ function Scorecards() {
   );
 }
 
-/** By title, in their usual order. */
+/** The control tab's panels by title, in their default order. */
 export const PANELS: Record<string, ComponentType> = {
   Health,
   Graph: lazy(() => import('./minimap.tsx')),
@@ -211,5 +211,5 @@ export const PANELS: Record<string, ComponentType> = {
   Alerts,
   'Tokens and cost': Cost,
   Scorecards,
-  'Who talks to whom': Talk,
+  'Who talks to whom': MessageCounts,
 };

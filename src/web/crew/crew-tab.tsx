@@ -9,52 +9,53 @@ import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { type Choice, Menu } from '../ui/menu.tsx';
-import { Page, Status } from '../ui/parts.tsx';
+import { Menu, type MenuItem } from '../ui/menu.tsx';
+import { Page, Status } from '../ui/primitives.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
-import { type AgentReport, Avatar, ContextGauge, modelOf, spendOf } from './agent-facts.tsx';
-import { type Doing, Phase, useDoings } from './doings.tsx';
-import { Holdings } from './holdings.tsx';
+import { type AgentActivity, Phase, useAgentActivity } from './activity.tsx';
+import { type AgentReport, Avatar, ContextGauge, modelOf, spendOf } from './agent-info.tsx';
+import { LocksAndTimers } from './locks-and-timers.tsx';
 import { Workers } from './workers.tsx';
 
 const Hierarchy = lazy(() => import('./hierarchy.tsx'));
 
-function useChoices({ id: agentId, status, model }: AgentReport): Choice[] {
-  const { run, order, replaying } = useRun();
+function useAgentActions({ id: agentId, status, model }: AgentReport): MenuItem[] {
+  const { run, sendCommand, replaying } = useRun();
   if (agentOf(run, agentId).ended || isFinished(run) || replaying) return [];
-  const asking = (
+  const askThenSend = (
     label: string,
-    question: Omit<Parameters<typeof ask>[0], 'title' | 'verb'>,
+    question: Omit<Parameters<typeof ask>[0], 'title' | 'submitLabel'>,
     command: (words: string) => [string, object],
-  ): Choice => ({
+  ): MenuItem => ({
     label,
     async act() {
-      const words = await ask({ title: `${label}: ${agentId}`, verb: label, ...question });
-      const answer = words === undefined ? undefined : await order(...command(words));
+      const words = await ask({ title: `${label}: ${agentId}`, submitLabel: label, ...question });
+      const answer = words === undefined ? undefined : await sendCommand(...command(words));
       if (answer) toast(answer.text);
     },
   });
-  const interrupt = asking('Interrupt', { field: 'What should it know?', required: true }, (content) => [
+  const interrupt = askThenSend('Interrupt', { field: 'What should it know?', required: true }, (content) => [
     'interrupt',
     { to: agentId, content },
   ]);
-  const terminate = asking(
+  const terminate = askThenSend(
     'Terminate',
     { text: 'Agents below it end too. All work is kept.', field: 'Reason' },
     (reason) => ['terminate_agent', { agentId, reason }],
   );
   return [
     ...(status === 'running' ? [interrupt] : []),
-    asking('Restart', { text: 'It keeps its session and its files.' }, () => ['restart_agent', { agentId }]),
-    asking('Change model', { field: 'Model, or model:effort', line: true, value: model, required: true }, (words) => [
-      'set_model',
-      { agentId, ...parseModelSpec(words, []) },
-    ]),
+    askThenSend('Restart', { text: 'It keeps its session and its files.' }, () => ['restart_agent', { agentId }]),
+    askThenSend(
+      'Change model',
+      { field: 'Model, or model:effort', singleLine: true, value: model, required: true },
+      (words) => ['set_model', { agentId, ...parseModelSpec(words, []) }],
+    ),
     ...(agentId === LEAD ? [] : [terminate]),
   ];
 }
 
-function AgentRow({ agent, doing: { plan, tool, phase } }: { agent: AgentReport; doing: Doing }) {
+function AgentRow({ agent, activity: { plan, tool, phase } }: { agent: AgentReport; activity: AgentActivity }) {
   const { run } = useRun();
   const depth = superiors(run, agentOf(run, agent.id)).length;
   return (
@@ -78,7 +79,7 @@ function AgentRow({ agent, doing: { plan, tool, phase } }: { agent: AgentReport;
           <Status of={agent.status} />
         </div>
         <div className="w-8">
-          <Menu label={`Actions for ${agent.id}`} choices={useChoices(agent)} />
+          <Menu label={`Actions for ${agent.id}`} menuItems={useAgentActions(agent)} />
         </div>
       </div>
       {plan && (
@@ -95,9 +96,9 @@ function AgentRow({ agent, doing: { plan, tool, phase } }: { agent: AgentReport;
 
 export default function CrewTab({ view = 'list' }: { view?: string }) {
   const { run, report } = useRun();
-  const doingOf = useDoings();
-  const below = (parent?: string): AgentReport[] =>
-    report.agents.filter((agent) => agent.parent === parent).flatMap((agent) => [agent, ...below(agent.id)]);
+  const activityOf = useAgentActivity();
+  const descendantsOf = (parent?: string): AgentReport[] =>
+    report.agents.filter((agent) => agent.parent === parent).flatMap((agent) => [agent, ...descendantsOf(agent.id)]);
   const tabs = <Tabs label="Views" tabs={tabsAt(`/runs/${run.id}/crew`, ['List', 'Canvas'])} current={view} />;
   if (view === 'canvas') {
     return (
@@ -113,12 +114,12 @@ export default function CrewTab({ view = 'list' }: { view?: string }) {
     <Page wide>
       {tabs}
       <ul className="card divide-y">
-        {below().map((agent) => (
-          <AgentRow key={agent.id} agent={agent} doing={doingOf(agent)} />
+        {descendantsOf().map((agent) => (
+          <AgentRow key={agent.id} agent={agent} activity={activityOf(agent)} />
         ))}
       </ul>
       <Workers />
-      <Holdings />
+      <LocksAndTimers />
     </Page>
   );
 }

@@ -2,14 +2,14 @@ import { Link } from 'wouter';
 import { useRun } from '../run/context.ts';
 import { Canvas } from '../ui/canvas.tsx';
 import type { Link as Edge } from '../ui/layout.ts';
-import { Status } from '../ui/parts.tsx';
-import { Avatar, modelOf } from './agent-facts.tsx';
+import { Status } from '../ui/primitives.tsx';
+import { Avatar, modelOf } from './agent-info.tsx';
 
 export default function Hierarchy() {
   const { run, report } = useRun();
   const boxes = report.agents.map((agent) => ({
     id: agent.id,
-    face: (
+    content: (
       <Link
         href={`/runs/${run.id}/chat/${agent.id}`}
         className="card flex size-full flex-col justify-between p-2.5 text-text"

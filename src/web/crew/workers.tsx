@@ -2,10 +2,10 @@ import { useEffect } from 'react';
 import { dotted, listed } from '../../core/base/text.ts';
 import { agentsOn } from '../../core/rules/placement.ts';
 import type { Api } from '../../server/api.ts';
-import { useLoad } from '../data/api.ts';
+import { useApi } from '../data/api.ts';
 import { useRun } from '../run/context.ts';
-import type { Tone } from '../ui/look.ts';
-import { Badge, Card } from '../ui/parts.tsx';
+import type { Tone } from '../ui/format.ts';
+import { Badge, Card } from '../ui/primitives.tsx';
 
 type Worker = Api['GET /workers'][number];
 
@@ -38,10 +38,13 @@ function WorkerRow({ id, name, providers, slots, free, state }: Worker) {
   );
 }
 
-/** The cluster's workers, each with this run's agents. Heartbeats are no events, so it polls, and has no replay. */
+/**
+ * The cluster's workers, each with its agents in this run. Heartbeats are not in the journal, so the list is polled,
+ * and is hidden in a replay.
+ */
 export function Workers() {
   const { replaying } = useRun();
-  const { data: workers = [], reload } = useLoad(replaying ? undefined : 'GET /workers');
+  const { data: workers = [], reload } = useApi(replaying ? undefined : 'GET /workers');
   useEffect(() => {
     const timer = setInterval(reload, REFRESH_MS);
     return () => clearInterval(timer);

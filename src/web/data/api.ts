@@ -5,7 +5,7 @@ import { toast } from './toasts.ts';
 
 type Params = Record<string, string>;
 
-/** `params` fill the path; `input` is the body of a POST, and otherwise the query. */
+/** Calls a route of the API. `params` fill in its path. `input` is the body of a POST, or else the query. */
 export async function call<Name extends keyof Api>(
   name: Name,
   params: Params = {},
@@ -25,43 +25,46 @@ export async function call<Name extends keyof Api>(
   return answer;
 }
 
-/** Shows a failure to the user, and then gives nothing. */
-export const attempt = <T>(work: Promise<T>): Promise<T | undefined> =>
+/** If the promise rejects, shows the error as a toast and resolves to undefined. */
+export const withErrorToast = <T>(work: Promise<T>): Promise<T | undefined> =>
   work.catch((error) => void toast(messageOf(error), 'bad'));
 
-export const command = (id: string, name: string, args: object = {}) =>
-  attempt(call('POST /runs/:id/commands/:name', { id, name }, args));
+export const postCommand = (id: string, name: string, args: object = {}) =>
+  withErrorToast(call('POST /runs/:id/commands/:name', { id, name }, args));
 
-/** Loads again when its arguments or `version` change. While only `version` has, the earlier data stays. */
-export function useLoad<Name extends keyof Api>(
+/**
+ * Calls a route, and calls it again whenever the arguments or `version` change. If only `version` changed, the old data
+ * is kept until the new arrives. Nothing is called while `name` is undefined.
+ */
+export function useApi<Name extends keyof Api>(
   name: Name | undefined,
   params: Params = {},
   input: object = {},
   version?: unknown,
 ) {
   const request = JSON.stringify([name, params, input]);
-  const [round, setRound] = useState(0);
+  const [reloads, setReloads] = useState(0);
   const [state, setState] = useState<{ request?: string; data?: Api[Name]; error?: string }>({});
-  const key = JSON.stringify([request, version, round]);
+  const key = JSON.stringify([request, version, reloads]);
   useEffect(() => {
     const [request]: [string] = JSON.parse(key);
     const [name, params, input]: [Name | null, Params, object] = JSON.parse(request);
-    let wanted = true;
+    let isCurrent = true;
     if (name) {
       call(name, params, input).then(
-        (data) => wanted && setState({ request, data }),
-        (error) => wanted && setState({ request, error: messageOf(error) }),
+        (data) => isCurrent && setState({ request, data }),
+        (error) => isCurrent && setState({ request, error: messageOf(error) }),
       );
     }
     return () => {
-      wanted = false;
+      isCurrent = false;
     };
   }, [key]);
   const { data, error } = state.request === request ? state : { data: undefined, error: undefined };
-  return { data, error, reload: useCallback(() => setRound((n) => n + 1), []) };
+  return { data, error, reload: useCallback(() => setReloads((n) => n + 1), []) };
 }
 
-/** Trades a token for the cookie. Without one, says whether the cookie is good. */
+/** Exchanges a token for the session cookie. Without a token, it only checks whether the cookie is valid. */
 export async function signIn(token: string | null): Promise<boolean> {
   const response = await fetch('/api/session', {
     method: 'POST',

@@ -1,16 +1,16 @@
 import { type Concern, concernsOf } from '../../views/summary.ts';
-import { useFleet } from './fleet.ts';
 import { usePrefs } from './prefs.ts';
+import { useSummaries } from './summaries.ts';
 
-const MOST_DISMISSED = 100;
+const MAX_DISMISSED = 100;
 
-/** Why a person is wanted, less what they have dismissed or archived. */
+/** The things that need the user's attention, except dismissed ones and those of archived projects. */
 export function useConcerns(): Concern[] {
-  const { runs, projects } = useFleet();
+  const { runs, projects } = useSummaries();
   const dismissed = usePrefs((prefs) => prefs.dismissed);
   const current = runs.filter((run) => !projects.some(({ dir, archived }) => archived && dir === run.project));
   return concernsOf(current).filter(({ ending }) => !ending || !dismissed.includes(ending));
 }
 
 export const dismissEnding = (ending: string) =>
-  usePrefs.setState(({ dismissed }) => ({ dismissed: [ending, ...dismissed].slice(0, MOST_DISMISSED) }));
+  usePrefs.setState(({ dismissed }) => ({ dismissed: [ending, ...dismissed].slice(0, MAX_DISMISSED) }));

@@ -1,2 +1,2 @@
-// The page's policy forbids eval, and zod would try it once unless it is told so before it loads.
+// The page's content security policy forbids eval. Zod probes for it once, unless this is set before zod loads.
 Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 
-/** What this browser remembers. */
+/** Preferences that are kept in this browser's local storage. */
 interface Prefs {
   theme: 'system' | 'light' | 'dark';
   tab: string;
@@ -10,9 +10,10 @@ interface Prefs {
   recent: string[];
   /** When the user last had the app in view. */
   seenAt: number;
-  /** Endings of runs that no longer colour the attention bar. */
+  /** The `ending` of each concern that the user has dismissed. */
   dismissed: string[];
   notify: boolean;
+  /** The titles of the control tab's panels, in the order that the user gave them. */
   panels: string[];
   hiddenPanels: string[];
 }
@@ -34,5 +35,5 @@ export const usePrefs = create<Prefs>()(
   ),
 );
 
-export const visit = (dir: string) =>
+export const rememberVisit = (dir: string) =>
   usePrefs.setState(({ recent }) => ({ recent: [...new Set([dir, ...recent])].slice(0, 20) }));

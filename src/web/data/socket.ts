@@ -1,32 +1,36 @@
 import type { Frame } from '../../server/frames.ts';
 
-/** Keeps a socket open until the result is called. `query` is asked anew each time, so it can carry a cursor. */
+/**
+ * Opens a socket and reopens it whenever it closes, until the returned function is called. `query` is called for each
+ * connection, so it can say where to resume.
+ */
 export function connect(
   query: () => Record<string, string>,
-  take: (frame: Frame) => void,
-  dropped: () => void,
+  onFrame: (frame: Frame) => void,
+  onDisconnect: () => void,
 ): () => void {
   let socket: WebSocket | undefined;
   let timer = 0;
   let failures = 0;
-  let wanted = true;
+  let active = true;
   function open(): void {
     const current = new WebSocket(`${location.origin.replace(/^http/, 'ws')}/ws?${new URLSearchParams(query())}`);
     socket = current;
-    current.onopen = () => wanted || current.close();
+    // A socket is never closed while it connects, since browsers log that as an error. It is closed once it opens.
+    current.onopen = () => active || current.close();
     current.onmessage = ({ data }) => {
       failures = 0;
-      if (wanted) take(JSON.parse(data));
+      if (active) onFrame(JSON.parse(data));
     };
     current.onclose = () => {
-      if (!wanted) return;
+      if (!active) return;
       timer = window.setTimeout(open, Math.min(3000, 250 * 2 ** failures++));
-      dropped();
+      onDisconnect();
     };
   }
   open();
   return () => {
-    wanted = false;
+    active = false;
     clearTimeout(timer);
     if (socket?.readyState === WebSocket.OPEN) socket.close();
   };

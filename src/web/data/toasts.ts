@@ -1,16 +1,16 @@
 import { create } from 'zustand';
-import type { Tone } from '../ui/look.ts';
+import type { Tone } from '../ui/format.ts';
 
 const SHOWN_MS = 6000;
 
 export const useToasts = create<{ id: number; text: string; tone: Tone; href?: string }[]>(() => []);
 
-let made = 0;
+let lastId = 0;
 
 export const dismiss = (id: number) => useToasts.setState((all) => all.filter((each) => each.id !== id), true);
 
 export function toast(text: string, tone: Tone = 'ok', href?: string): void {
-  const id = ++made;
+  const id = ++lastId;
   useToasts.setState((all) => [...all.slice(-2), { id, text, tone, href }], true);
   setTimeout(() => dismiss(id), tone === 'bad' ? 2 * SHOWN_MS : SHOWN_MS);
 }

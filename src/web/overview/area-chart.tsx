@@ -1,11 +1,11 @@
 import { clock, short } from '../../core/base/text.ts';
 import { useRun } from '../run/context.ts';
-import { colorOf, type Tone } from '../ui/look.ts';
-import { Legend } from '../ui/parts.tsx';
+import { colorOf, type Tone } from '../ui/format.ts';
+import { Legend } from '../ui/primitives.tsx';
 
 const STEPS = 300;
 
-/** Values that change in steps, stacked, over the time of the run. */
+/** A stacked step chart over the duration of the run. */
 export function AreaChart({
   label,
   series,

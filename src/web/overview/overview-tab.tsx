@@ -2,10 +2,10 @@ import { Link } from 'wouter';
 import { clock, dotted } from '../../core/base/text.ts';
 import { money, totalUsd } from '../../core/state/spend.ts';
 import { FLOW_BANDS, flowOf, heatOf, payoffOf, tokenCurve } from '../../views/figures.ts';
-import { useProject } from '../data/fleet.ts';
+import { useProject } from '../data/summaries.ts';
 import { useRun } from '../run/context.ts';
-import { colorOf, PURPOSE_TONE, percent, type Tone } from '../ui/look.ts';
-import { Card, Dot, Empty, Figure, Page, Scroll } from '../ui/parts.tsx';
+import { colorOf, PURPOSE_TONE, percent, type Tone } from '../ui/format.ts';
+import { Card, Dot, Empty, Figure, Page, Scroll } from '../ui/primitives.tsx';
 import { AreaChart } from './area-chart.tsx';
 
 const SLICES = 48;

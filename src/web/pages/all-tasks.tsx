@@ -1,16 +1,16 @@
 import { useLocation, useSearchParams } from 'wouter';
-import { useLoad } from '../data/api.ts';
-import { useFleet, useProjectNames } from '../data/fleet.ts';
+import { useApi } from '../data/api.ts';
+import { useProjectNames, useSummaries } from '../data/summaries.ts';
 import { Board } from '../tasks/board.tsx';
-import { Filter } from '../ui/parts.tsx';
+import { Filter } from '../ui/primitives.tsx';
 
 export default function AllTasks() {
   const [, navigate] = useLocation();
   const [search, setSearch] = useSearchParams();
-  const { runs: current, projects } = useFleet();
+  const { runs: current, projects } = useSummaries();
   const nameOf = useProjectNames();
   const chosen = search.get('project') ?? '';
-  const earlier = useLoad(chosen ? 'GET /projects/:id/summaries' : undefined, { id: chosen }).data ?? [];
+  const earlier = useApi(chosen ? 'GET /projects/:id/summaries' : undefined, { id: chosen }).data ?? [];
   const runs = [...current, ...earlier.filter(({ runId }) => !current.some((run) => run.runId === runId))];
   const dirs = projects.filter(({ id, archived }) => (chosen ? id === chosen : !archived)).map(({ dir }) => dir);
   const cards = runs

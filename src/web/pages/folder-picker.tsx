@@ -1,12 +1,12 @@
 import { ArrowUp, Folder, FolderGit2 } from 'lucide-react';
 import { useState } from 'react';
-import { useLoad } from '../data/api.ts';
+import { useApi } from '../data/api.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Button, Empty, Loading } from '../ui/parts.tsx';
+import { Button, Empty, Loading } from '../ui/primitives.tsx';
 
 export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: string): void }) {
   const [path, setPath] = useState(start);
-  const { data, error } = useLoad('GET /folders', {}, { path });
+  const { data, error } = useApi('GET /folders', {}, { path });
   return (
     <Dialog title="Choose a folder" onClose={() => onPick()}>
       <div className="flex items-center gap-2">

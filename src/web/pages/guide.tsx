@@ -3,16 +3,16 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { dotted } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { attempt, call, useLoad } from '../data/api.ts';
-import type { Tone } from '../ui/look.ts';
-import { Badge, Button, Card, Loading, Note } from '../ui/parts.tsx';
+import { call, useApi, withErrorToast } from '../data/api.ts';
+import type { Tone } from '../ui/format.ts';
+import { Badge, Button, Card, Loading, Note } from '../ui/primitives.tsx';
 
 export async function runDemo(): Promise<void> {
-  const report = await attempt(call('POST /demo'));
+  const report = await withErrorToast(call('POST /demo'));
   if (report) navigate(`/runs/${report.runId}`);
 }
 
-const HEALTH: Record<Api['GET /doctor']['providers'][number]['status'], [string, Tone]> = {
+const PROVIDER_STATUS: Record<Api['GET /doctor']['providers'][number]['status'], [string, Tone]> = {
   signed_in: ['Signed in', 'ok'],
   installed: ['Installed', 'ok'],
   signed_out: ['Signed out', 'warn'],
@@ -21,7 +21,7 @@ const HEALTH: Record<Api['GET /doctor']['providers'][number]['status'], [string,
 };
 
 export function ProviderStatus() {
-  const { data, error, reload } = useLoad('GET /doctor');
+  const { data, error, reload } = useApi('GET /doctor');
   const fault = data?.git.fault ?? data?.config.fault;
   return (
     <Card
@@ -45,7 +45,7 @@ export function ProviderStatus() {
             <span className="min-w-0 flex-1 select-text break-words font-mono text-muted text-xs max-sm:order-last max-sm:basis-full">
               {dotted(version, model, fault, cure)}
             </span>
-            <Badge tone={HEALTH[status][1]}>{HEALTH[status][0]}</Badge>
+            <Badge tone={PROVIDER_STATUS[status][1]}>{PROVIDER_STATUS[status][0]}</Badge>
           </li>
         ))}
       </ul>

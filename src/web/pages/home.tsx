@@ -4,10 +4,10 @@ import { dotted } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
 import { progressOf, type Summary } from '../../views/summary.ts';
 import { useConcerns } from '../data/concerns.ts';
-import { useFleet, useProject, useProjectNames } from '../data/fleet.ts';
+import { useProject, useProjectNames, useSummaries } from '../data/summaries.ts';
 import { Dismiss } from '../shell/dismiss.tsx';
-import { dateOf } from '../ui/look.ts';
-import { Badge, Button, Card, Dot, Empty, Gauge, Page, Status } from '../ui/parts.tsx';
+import { dateOf } from '../ui/format.ts';
+import { Badge, Button, Card, Dot, Empty, Gauge, Page, Status } from '../ui/primitives.tsx';
 import { Guide, runDemo } from './guide.tsx';
 
 function RunRow({ run }: { run: Summary }) {
@@ -36,7 +36,7 @@ function RunRow({ run }: { run: Summary }) {
 }
 
 export function Home() {
-  const { runs: all, projects } = useFleet();
+  const { runs: all, projects } = useSummaries();
   const concerns = useConcerns();
   const nameOf = useProjectNames();
   if (projects.length === 0)
@@ -48,7 +48,7 @@ export function Home() {
   const runs = all.filter((run) => !projects.some(({ dir, archived }) => archived && dir === run.project));
   const live = runs.filter(({ status }) => status === 'running' || status === 'waiting');
   const earlier = runs.filter((run) => !live.includes(run));
-  const news = runs
+  const recentNotices = runs
     .flatMap(({ runId, project, notices }) => notices.map((notice) => ({ ...notice, runId, project })))
     .filter(({ type }) => ['decision.recorded', 'run.milestone', 'run.finished'].includes(type))
     .sort((a, b) => b.at - a.at);
@@ -98,9 +98,9 @@ export function Home() {
           </ul>
         </Card>
         <Card title="Decisions and milestones">
-          {news.length === 0 && <Empty>None yet.</Empty>}
+          {recentNotices.length === 0 && <Empty>None yet.</Empty>}
           <ul className="divide-y">
-            {news.slice(0, 8).map(({ runId, seq, at, text, project }) => (
+            {recentNotices.slice(0, 8).map(({ runId, seq, at, text, project }) => (
               <li key={runId + seq}>
                 <Link href={`/runs/${runId}/chat`} className="row block hover:bg-hover">
                   <div className="truncate">{text}</div>

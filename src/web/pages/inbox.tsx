@@ -2,12 +2,12 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import { listed, plural } from '../../core/base/text.ts';
 import type { Summary } from '../../views/summary.ts';
-import { command } from '../data/api.ts';
-import { useFleet, useProjectNames } from '../data/fleet.ts';
+import { postCommand } from '../data/api.ts';
+import { useProjectNames, useSummaries } from '../data/summaries.ts';
 import { ask } from '../ui/dialog.tsx';
 import { isTyping, useKeys } from '../ui/keys.ts';
-import { Badge, Button, Empty, Page } from '../ui/parts.tsx';
-import { reveal } from '../ui/reveal.ts';
+import { Badge, Button, Empty, Page } from '../ui/primitives.tsx';
+import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 
 export type Question = Summary['waitingFor'][number] & { runId: string };
 type Verdict = 'approve' | 'always' | 'reject';
@@ -17,19 +17,19 @@ async function answer(questions: Question[], verdict: Verdict): Promise<void> {
   const text = `This will ${listed([...new Set(questions.map(({ reject }) => reject))])}.`;
   const reason =
     verdict === 'reject'
-      ? await ask({ title, text, verb: 'Reject', field: 'Reason, which goes back to the crew' })
+      ? await ask({ title, text, submitLabel: 'Reject', field: 'Reason, which goes back to the crew' })
       : '';
   if (reason === undefined) return;
-  // A stored rule may answer the others by itself, so those that store one go last.
-  const stores = (question: Question) => verdict === 'always' && question.always !== undefined;
+  // Storing a rule may settle other questions before their own answers arrive, so answers that store one go last.
+  const storesRule = (question: Question) => verdict === 'always' && question.always !== undefined;
   await Promise.all(
     questions
-      .toSorted((a, b) => Number(stores(a)) - Number(stores(b)))
+      .toSorted((a, b) => Number(storesRule(a)) - Number(storesRule(b)))
       .map((question) =>
-        command(question.runId, verdict === 'reject' ? 'reject' : 'approve', {
+        postCommand(question.runId, verdict === 'reject' ? 'reject' : 'approve', {
           id: question.id,
           reason,
-          always: stores(question),
+          always: storesRule(question),
         }),
       ),
   );
@@ -58,11 +58,11 @@ const KEYS: Record<string, Verdict> = { a: 'approve', A: 'always', r: 'reject' }
 const STEP: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
 export function Inbox() {
-  const runs = useFleet((fleet) => fleet.runs);
+  const runs = useSummaries((summaries) => summaries.runs);
   const nameOf = useProjectNames();
   const [cursor, setCursor] = useState(0);
   const [picked, setPicked] = useState<string[]>([]);
-  // Oldest first, so that a new question never slips under the cursor.
+  // Oldest first, so that a new question never changes which one the cursor is on.
   const questions = runs
     .flatMap(({ runId, project, waitingFor }) => waitingFor.map((question) => ({ ...question, runId, project })))
     .sort((a, b) => a.at - b.at);
@@ -111,7 +111,7 @@ export function Inbox() {
           {questions.map((question) => (
             <li
               key={question.id}
-              ref={question === current ? reveal : undefined}
+              ref={question === current ? scrollIntoViewRef : undefined}
               aria-current={question === current}
               className="flex items-start gap-2.5 p-3.5 aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
             >

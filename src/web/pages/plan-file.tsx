@@ -1,17 +1,17 @@
 import { useState } from 'react';
 import { dotted, plural } from '../../core/base/text.ts';
-import { useLoad } from '../data/api.ts';
-import { Field, Note } from '../ui/parts.tsx';
+import { useApi } from '../data/api.ts';
+import { Field, Note } from '../ui/primitives.tsx';
 
 export const pathIn = (dir: string, path: string): string =>
   /^([\\/]|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
 
 export function useOutline(dir: string) {
   const [file, setFile] = useState('');
-  return { ...useLoad(file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) }), setFile };
+  return { ...useApi(file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) }), setFile };
 }
 
-/** The field for a PRD, a checklist or a workflow, with what was understood of it. */
+/** The path field for a PRD, a checklist or a workflow, with a preview of the tasks that were read from the file. */
 export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof useOutline>; suggestions: string[] }) {
   const { data, error, setFile } = outline;
   return (

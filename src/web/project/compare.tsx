@@ -1,14 +1,14 @@
 import { Link } from 'wouter';
 import { clock } from '../../core/base/text.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
-import { useLoad } from '../data/api.ts';
-import { dateOf, percent } from '../ui/look.ts';
-import { Empty, Loading, Scroll } from '../ui/parts.tsx';
+import { useApi } from '../data/api.ts';
+import { dateOf, percent } from '../ui/format.ts';
+import { Empty, Loading, Scroll } from '../ui/primitives.tsx';
 
-const HEADS = ['Run', 'Landed', 'First try', 'Elapsed', 'Agent time', 'Rework time', 'Tokens', 'Cost'];
+const HEADINGS = ['Run', 'Landed', 'First try', 'Elapsed', 'Agent time', 'Rework time', 'Tokens', 'Cost'];
 
 export function Compare({ id }: { id: string }) {
-  const { data, error } = useLoad('GET /projects/:id/figures', { id });
+  const { data, error } = useApi('GET /projects/:id/figures', { id });
   if (!data) return <Loading error={error} />;
   if (data.length === 0) return <Empty>There are no runs to compare.</Empty>;
   return (
@@ -16,7 +16,7 @@ export function Compare({ id }: { id: string }) {
       <table className="grid-table">
         <thead>
           <tr>
-            {HEADS.map((name) => (
+            {HEADINGS.map((name) => (
               <th key={name}>{name}</th>
             ))}
           </tr>

@@ -2,19 +2,19 @@ import { File, Folder } from 'lucide-react';
 import { Fragment, useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import { Link, useSearchParams } from 'wouter';
-import { useLoad } from '../data/api.ts';
+import { useApi } from '../data/api.ts';
 import { CodeLine, LineNumber } from '../ui/code.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { Button, Empty, Loading } from '../ui/parts.tsx';
+import { Button, Empty, Loading } from '../ui/primitives.tsx';
 
 export function Files({ id }: { id: string }) {
   const [search] = useSearchParams();
   const path = search.get('path') ?? '';
   const [source, setSource] = useState(false);
-  const { data, error } = useLoad('GET /projects/:id/files', { id }, { path });
+  const { data, error } = useApi('GET /projects/:id/files', { id }, { path });
   const hrefOf = (names: string[]) => `/projects/${id}/files?${new URLSearchParams({ path: names.join('/') })}`;
   const names = path.split('/').filter(Boolean);
-  const prose = data?.kind === 'file' && /\.(md|markdown)$/i.test(path);
+  const isMarkdown = data?.kind === 'file' && /\.(md|markdown)$/i.test(path);
   return (
     <div className="card overflow-hidden">
       <div className="flex h-10 items-center gap-1.5 border-b pr-1.5 pl-3.5 font-mono text-xs">
@@ -31,7 +31,7 @@ export function Files({ id }: { id: string }) {
               </Link>
             </Fragment>
           ))}
-        {prose && (
+        {isMarkdown && (
           <Button kind="quiet" className="ml-auto font-sans" onClick={() => setSource(!source)}>
             {source ? 'Preview' : 'Source'}
           </Button>
@@ -50,7 +50,7 @@ export function Files({ id }: { id: string }) {
         </div>
       )}
       {data?.kind === 'file' &&
-        (prose && !source ? (
+        (isMarkdown && !source ? (
           <div className="p-6">
             <Markdown text={data.text} />
           </div>

@@ -2,26 +2,26 @@ import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
 import type { Knowledge as Entry } from '../../core/state/knowledge.ts';
-import { attempt, call, useLoad } from '../data/api.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { ask, Dialog, Form } from '../ui/dialog.tsx';
-import { dateOf } from '../ui/look.ts';
-import { Badge, Button, Card, Empty, Field, Loading } from '../ui/parts.tsx';
+import { dateOf } from '../ui/format.ts';
+import { Badge, Button, Card, Empty, Field, Loading } from '../ui/primitives.tsx';
 
 export function Knowledge({ id }: { id: string }) {
-  const { data, error, reload } = useLoad('GET /projects/:id/knowledge', { id });
-  const rules = useLoad('GET /projects/:id/rules', { id });
+  const { data, error, reload } = useApi('GET /projects/:id/knowledge', { id });
+  const rules = useApi('GET /projects/:id/rules', { id });
   const [editing, setEditing] = useState<Partial<Entry>>();
   const close = () => setEditing(undefined);
   async function save(fields: Record<string, string>) {
     if (editing?.key === undefined && data?.some(({ key }) => key === fields.key?.trim()))
       return toast('There is a note with this key already. Edit that one, or choose another key.', 'bad');
-    if (await attempt(call('POST /projects/:id/knowledge', { id }, { ...fields, kind: editing?.kind }))) close();
+    if (await withErrorToast(call('POST /projects/:id/knowledge', { id }, { ...fields, kind: editing?.kind }))) close();
     reload();
   }
   async function forget(key: string) {
-    if ((await ask({ title: 'Forget this?', text: key, verb: 'Forget' })) !== undefined)
-      await attempt(call('DELETE /projects/:id/knowledge', { id }, { key }));
+    if ((await ask({ title: 'Forget this?', text: key, submitLabel: 'Forget' })) !== undefined)
+      await withErrorToast(call('DELETE /projects/:id/knowledge', { id }, { key }));
     reload();
   }
   return (
@@ -66,7 +66,7 @@ export function Knowledge({ id }: { id: string }) {
               <code className="flex-1 truncate text-xs">{rule}</code>
               <Button
                 kind="quiet"
-                onClick={() => attempt(call('DELETE /projects/:id/rules', { id }, { rule })).then(rules.reload)}
+                onClick={() => withErrorToast(call('DELETE /projects/:id/rules', { id }, { rule })).then(rules.reload)}
               >
                 Take back
               </Button>
@@ -76,7 +76,7 @@ export function Knowledge({ id }: { id: string }) {
       </Card>
       {editing && (
         <Dialog title={editing.key ? 'Edit' : 'Add a note'} onClose={close}>
-          <Form verb="Save" onSubmit={save} onCancel={close}>
+          <Form submitLabel="Save" onSubmit={save} onCancel={close}>
             <Field label="Key">
               <input
                 name="key"

@@ -1,21 +1,21 @@
 import { Plus } from 'lucide-react';
 import { useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
-import { attempt, call, useLoad } from '../data/api.ts';
-import { useFleet } from '../data/fleet.ts';
-import { visit } from '../data/prefs.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
+import { rememberVisit } from '../data/prefs.ts';
+import { useSummaries } from '../data/summaries.ts';
 import { ask } from '../ui/dialog.tsx';
-import { dateOf } from '../ui/look.ts';
+import { dateOf } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
-import { Badge, Empty, Filter, Loading, Page, Status } from '../ui/parts.tsx';
+import { Badge, Empty, Filter, Loading, Page, Status } from '../ui/primitives.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { Compare } from './compare.tsx';
 import { Files } from './files.tsx';
 import { Knowledge } from './knowledge.tsx';
 
 function Runs({ dir }: { dir: string }) {
-  const current = useFleet((fleet) => fleet.runs);
-  const { data, error } = useLoad(
+  const current = useSummaries((summaries) => summaries.runs);
+  const { data, error } = useApi(
     'GET /runs',
     {},
     { project: dir, limit: 500 },
@@ -39,20 +39,27 @@ function Runs({ dir }: { dir: string }) {
   );
 }
 
+function ProjectView({ view, id, dir }: { view: string; id: string; dir: string }) {
+  if (view === 'knowledge') return <Knowledge id={id} />;
+  if (view === 'files') return <Files id={id} />;
+  if (view === 'compare') return <Compare id={id} />;
+  return <Runs dir={dir} />;
+}
+
 export default function Project({ params: { id, view = 'runs' } }: { params: { id: string; view?: string } }) {
   const [, navigate] = useLocation();
-  const project = useFleet(({ projects }) => projects.find((each) => each.id === id));
-  useEffect(() => void (project && visit(project.dir)), [project]);
+  const project = useSummaries(({ projects }) => projects.find((each) => each.id === id));
+  useEffect(() => void (project && rememberVisit(project.dir)), [project]);
   if (!project) return <Empty>There is no such project.</Empty>;
   const { dir, name, archived, oversight } = project;
-  const change = (changes: object) => attempt(call('POST /projects/:id', { id }, changes));
+  const change = (changes: object) => withErrorToast(call('POST /projects/:id', { id }, changes));
 
   async function rename() {
     const given = await ask({
       title: 'Rename the project',
-      verb: 'Rename',
+      submitLabel: 'Rename',
       field: 'Name',
-      line: true,
+      singleLine: true,
       value: name,
       required: true,
     });
@@ -60,11 +67,11 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
   }
   async function remove() {
     const text = 'Its runs, knowledge and stored rules are deleted for good. The folder and all its branches stay.';
-    if ((await ask({ title: `Delete ${name}?`, verb: 'Delete', text })) === undefined) return;
-    if (await attempt(call('DELETE /projects/:id', { id }))) navigate('/');
+    if ((await ask({ title: `Delete ${name}?`, submitLabel: 'Delete', text })) === undefined) return;
+    if (await withErrorToast(call('DELETE /projects/:id', { id }))) navigate('/');
   }
 
-  const choices = [
+  const menuItems = [
     { label: 'Rename', act: rename },
     { label: archived ? 'Restore' : 'Archive', act: () => change({ archived: !archived }) },
     ...(archived ? [{ label: 'Delete', act: remove }] : []),
@@ -81,7 +88,7 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
       <Link href={`/new?${new URLSearchParams({ project: dir })}`} className="btn btn-primary">
         <Plus /> New run
       </Link>
-      <Menu label="Actions for the project" choices={choices} />
+      <Menu label="Actions for the project" menuItems={menuItems} />
     </div>
   );
   const tabs = [
@@ -92,15 +99,7 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
     <Page title={name} action={actions}>
       <p className="-mt-2 break-all font-mono text-muted text-xs">{dir}</p>
       <Tabs label="Views" tabs={tabs} current={view} />
-      {view === 'knowledge' ? (
-        <Knowledge id={id} />
-      ) : view === 'files' ? (
-        <Files id={id} />
-      ) : view === 'compare' ? (
-        <Compare id={id} />
-      ) : (
-        <Runs dir={dir} />
-      )}
+      <ProjectView view={view} id={id} dir={dir} />
     </Page>
   );
 }

@@ -4,10 +4,10 @@ import { clock, dotted, oneLine } from '../../core/base/text.ts';
 import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import { progressOf } from '../../views/summary.ts';
-import { attempt, call } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { ask } from '../ui/dialog.tsx';
-import { Badge, Button, Status } from '../ui/parts.tsx';
+import { Badge, Button, Status } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
 
 function ApplyButton() {
@@ -15,14 +15,14 @@ function ApplyButton() {
   const { done, total } = progressOf(report.tasks);
   const [applying, setApplying] = useState(false);
   async function apply() {
-    const doubts = dotted(
+    const warnings = dotted(
       done < total && `${total - done} of ${total} tasks have not landed`,
       report.checks.status !== 'green' && `the branch is ${report.checks.status}`,
     );
-    const text = `This merges ${run.branch} into the branch that is checked out in ${report.project}. If the checks have not run on the result, they run first.${doubts && ` Note: ${doubts}.`}`;
-    if ((await ask({ title: 'Apply the changes', verb: 'Apply', text })) === undefined) return;
+    const text = `This merges ${run.branch} into the branch that is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
+    if ((await ask({ title: 'Apply the changes', submitLabel: 'Apply', text })) === undefined) return;
     setApplying(true);
-    const result = await attempt(call('POST /runs/:id/apply', { id: run.id }));
+    const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }));
     setApplying(false);
     if (result?.kind === 'nothing') toast('Your branch has all of it already.');
     else if (result) toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);
@@ -37,11 +37,11 @@ function ApplyButton() {
 }
 
 export function Header({ onReplay }: { onReplay(): void }) {
-  const { run, report, now, replaying, order } = useRun();
+  const { run, report, now, replaying, sendCommand } = useRun();
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
-  const asks = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
-  const held = report.status === 'stopped' || asks('pause') || asks('provider');
+  const waitsFor = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
+  const canResume = report.status === 'stopped' || waitsFor('pause') || waitsFor('provider');
   return (
     <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 pt-3">
       <div className="min-w-0 flex-1 basis-64">
@@ -49,7 +49,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
           {oneLine(run.goal, 200)}
         </h1>
         <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
-          <Status of={run.mode === 'active' && asks('pause') ? 'paused' : report.status} />
+          <Status of={run.mode === 'active' && waitsFor('pause') ? 'paused' : report.status} />
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
@@ -62,18 +62,18 @@ export function Header({ onReplay }: { onReplay(): void }) {
           <Button kind="quiet" onClick={onReplay}>
             <History /> Replay
           </Button>
-          {held && (
-            <Button onClick={() => attempt(call('POST /runs/:id/resume', { id: run.id }))}>
+          {canResume && (
+            <Button onClick={() => withErrorToast(call('POST /runs/:id/resume', { id: run.id }))}>
               <Play /> Resume
             </Button>
           )}
-          {run.mode === 'active' && !held && (
-            <Button onClick={() => order('pause_run')}>
+          {run.mode === 'active' && !canResume && (
+            <Button onClick={() => sendCommand('pause_run')}>
               <Pause /> Pause
             </Button>
           )}
           {run.mode === 'active' && (
-            <Button onClick={() => order('stop_run')}>
+            <Button onClick={() => sendCommand('stop_run')}>
               <Square /> Stop
             </Button>
           )}

@@ -4,17 +4,17 @@ import { dirOf } from '../../core/base/project.ts';
 import { historyAt } from '../../views/chronicle.ts';
 import { Replay } from '../../views/replay.ts';
 import { reportOf } from '../../views/report.ts';
-import { command } from '../data/api.ts';
-import { Feed } from '../data/feed.ts';
-import { useFleet } from '../data/fleet.ts';
-import { usePrefs, visit } from '../data/prefs.ts';
+import { postCommand } from '../data/api.ts';
+import { LiveRun } from '../data/live-run.ts';
+import { rememberVisit, usePrefs } from '../data/prefs.ts';
+import { useSummaries } from '../data/summaries.ts';
 import { toast } from '../data/toasts.ts';
 import { useKeys } from '../ui/keys.ts';
-import { Loading } from '../ui/parts.tsx';
-import { reveal } from '../ui/reveal.ts';
+import { Loading } from '../ui/primitives.tsx';
+import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { RunContext, type RunView } from './context.ts';
 import { Header } from './header.tsx';
-import { Scrubber } from './scrubber.tsx';
+import { ReplayBar } from './replay-bar.tsx';
 
 const TABS: Record<string, ComponentType<{ view?: string }>> = {
   workflow: lazy(() => import('../workflow/workflow-tab.tsx')),
@@ -31,26 +31,26 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
 const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];
 
 function useView(runId: string, moment: number | undefined) {
-  const [feed] = useState(() => new Feed(runId));
-  const [replay] = useState(() => new Replay(feed.chronicle.entries));
-  const level = useFleet(({ runs }) => runs.find((run) => run.runId === runId)?.level);
-  useSyncExternalStore(feed.state.subscribe, feed.state.read);
-  useEffect(() => feed.start(), [feed]);
+  const [liveRun] = useState(() => new LiveRun(runId));
+  const [replay] = useState(() => new Replay(liveRun.chronicle.entries));
+  const level = useSummaries(({ runs }) => runs.find((run) => run.runId === runId)?.level);
+  useSyncExternalStore(liveRun.stateChanges.subscribe, liveRun.stateChanges.version);
+  useEffect(() => liveRun.start(), [liveRun]);
   useEffect(() => {
-    const timer = setInterval(() => feed.driven && feed.state.raise(), 1000);
+    const timer = setInterval(() => liveRun.driven && liveRun.stateChanges.notify(), 1000);
     return () => clearInterval(timer);
-  }, [feed]);
+  }, [liveRun]);
 
-  const { chronicle, driven } = feed;
+  const { chronicle, driven } = liveRun;
   const end = driven ? Math.max(Date.now(), chronicle.run?.updatedAt ?? 0) : (chronicle.run?.updatedAt ?? 0);
   const replaying = moment !== undefined;
   const run = replaying ? replay.at(moment) : chronicle.run;
-  if (!run || !feed.ready) return { feed, end };
+  if (!run || !liveRun.ready) return { liveRun, end };
   const now = moment ?? end;
-  // Text is not replayed, so a silence in the past can't be told.
-  const heardAt = (id: string) => (replaying ? now : feed.heardAt.get(id));
+  // The journal does not record when an agent last sent text, so a replay shows no agent as silent.
+  const heardAt = (id: string) => (replaying ? now : liveRun.heardAt.get(id));
   const view: RunView = {
-    ...{ run, now, replaying, feed },
+    ...{ run, now, replaying, liveRun },
     level: level ?? run.settings.oversight.level,
     history: replaying ? historyAt(chronicle, now) : chronicle,
     report: reportOf(run, {
@@ -60,10 +60,10 @@ function useView(runId: string, moment: number | undefined) {
       runDir: '',
       driven: driven || replaying,
     }),
-    order: async (name, args) =>
-      replaying ? void toast('This is a replay. Leave it to steer the run.', 'warn') : command(runId, name, args),
+    sendCommand: async (name, args) =>
+      replaying ? void toast('This is a replay. Leave it to steer the run.', 'warn') : postCommand(runId, name, args),
   };
-  return { feed, end, view };
+  return { liveRun, end, view };
 }
 
 export default function RunPage({
@@ -74,7 +74,7 @@ export default function RunPage({
   const [, navigate] = useLocation();
   const [search] = useSearchParams();
   const [moment, setMoment] = useState<number>();
-  const { feed, end, view } = useView(id, moment);
+  const { liveRun, end, view } = useView(id, moment);
   const names =
     view?.run.kind === 'workflow'
       ? WORKFLOW_TABS
@@ -82,15 +82,15 @@ export default function RunPage({
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
   const dir = view && dirOf(view.run.project);
   useEffect(() => void (Tab && usePrefs.setState({ tab })), [Tab, tab]);
-  useEffect(() => void (dir && visit(dir)), [dir]);
+  useEffect(() => void (dir && rememberVisit(dir)), [dir]);
   useKeys(({ altKey, ctrlKey, code }) => {
     const name = altKey && !ctrlKey && code.startsWith('Digit') && names[Number(code.slice(5)) - 1];
     if (name) navigate(`/runs/${id}/${name}`);
     return Boolean(name);
   });
 
-  if (!view) return <Loading error={feed.error} />;
-  // Links to a task lead to its node.
+  if (!view) return <Loading error={liveRun.error} />;
+  // A workflow has no tasks tab, so a link to a task is redirected to its node.
   const node = view.run.workflow?.nodes.get(search.get('task') ?? '');
   if (!Tab && node) return <Redirect replace href={`/runs/${id}/workflow/${node.spec.id}`} />;
   if (!Tab)
@@ -107,7 +107,7 @@ export default function RunPage({
               <Link
                 key={name}
                 href={`/runs/${id}/${name}`}
-                ref={name === tab ? reveal : undefined}
+                ref={name === tab ? scrollIntoViewRef : undefined}
                 title={`Alt ${i + 1}`}
                 aria-current={name === tab ? 'page' : undefined}
                 className="px-2 py-2 font-medium text-muted capitalize hover:text-text aria-[current]:text-text aria-[current]:shadow-[inset_0_-2px_var(--color-accent)]"
@@ -122,7 +122,7 @@ export default function RunPage({
             <Tab view={part} />
           </Suspense>
         </div>
-        {moment !== undefined && <Scrubber from={view.run.startedAt} to={end} moment={moment} onChange={setMoment} />}
+        {moment !== undefined && <ReplayBar from={view.run.startedAt} to={end} moment={moment} onChange={setMoment} />}
       </div>
     </RunContext>
   );

@@ -1,26 +1,26 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { attempt, call, useLoad } from '../data/api.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { Form } from '../ui/dialog.tsx';
-import { timeOf } from '../ui/look.ts';
-import { Badge, Button, Card, Empty, Field, Loading, Note } from '../ui/parts.tsx';
+import { timeOf } from '../ui/format.ts';
+import { Badge, Button, Card, Empty, Field, Loading, Note } from '../ui/primitives.tsx';
 
 type Status = Api['GET /notifications'];
-type Traffic = Omit<Status['webhooks'][number], 'origin'>;
+type DeliveryStats = Omit<Status['webhooks'][number], 'origin'>;
 
 const REFRESH_MS = 2000;
 
 const setTelegram = (key: string, value: unknown) =>
-  attempt(call('POST /settings', {}, { changes: [{ path: ['notifications', 'telegram', key], value }] }));
+  withErrorToast(call('POST /settings', {}, { changes: [{ path: ['notifications', 'telegram', key], value }] }));
 
 async function sendTest() {
-  for (const { name, trouble } of (await attempt(call('POST /notifications/test'))) ?? [])
+  for (const { name, trouble } of (await withErrorToast(call('POST /notifications/test'))) ?? [])
     toast(`${name}: ${trouble ?? 'delivered'}`, trouble ? 'bad' : 'ok');
 }
 
-function Receiver({ of, detail, children }: { of: Traffic; detail?: string; children?: ReactNode }) {
+function Receiver({ of, detail, children }: { of: DeliveryStats; detail?: string; children?: ReactNode }) {
   const { name, sent, waiting, dropped, trouble } = of;
   return (
     <li className="grid gap-1.5 py-2 pr-1.5 pl-3.5">
@@ -38,7 +38,7 @@ function Receiver({ of, detail, children }: { of: Traffic; detail?: string; chil
 
 const TokenForm = ({ reload }: { reload(): void }) => (
   <div className="p-4">
-    <Form verb="Save" onSubmit={({ token }) => setTelegram('token', token).then(reload)}>
+    <Form submitLabel="Save" onSubmit={({ token }) => setTelegram('token', token).then(reload)}>
       <Field
         label="Bot token"
         hint="Send /newbot to @BotFather in Telegram to get one. It is stored in your config file."
@@ -52,8 +52,9 @@ const TokenForm = ({ reload }: { reload(): void }) => (
 function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>; reload(): void }) {
   const [offer, setOffer] = useState<Api['POST /notifications/chats']>();
   const { chats, challenge, trouble, attend } = telegram;
-  const pair = () => attempt(call('POST /notifications/chats')).then(setOffer).then(reload);
-  const unpair = (id: number) => attempt(call('DELETE /notifications/chats/:id', { id: String(id) })).then(reload);
+  const pair = () => withErrorToast(call('POST /notifications/chats')).then(setOffer).then(reload);
+  const unpair = (id: number) =>
+    withErrorToast(call('DELETE /notifications/chats/:id', { id: String(id) })).then(reload);
   return (
     <>
       {chats.length === 0 && <Empty>No chat is paired, so the bot obeys nobody.</Empty>}
@@ -98,7 +99,7 @@ function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>
 }
 
 export function Notifications() {
-  const { data, error, reload } = useLoad('GET /notifications');
+  const { data, error, reload } = useApi('GET /notifications');
   useEffect(() => {
     const timer = setInterval(reload, REFRESH_MS);
     return () => clearInterval(timer);

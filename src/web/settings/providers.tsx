@@ -1,11 +1,11 @@
-import { useLoad } from '../data/api.ts';
+import { useApi } from '../data/api.ts';
 import { ProviderStatus } from '../pages/guide.tsx';
 import { Form } from '../ui/dialog.tsx';
-import { Button, Card, Field } from '../ui/parts.tsx';
+import { Button, Card, Field } from '../ui/primitives.tsx';
 import { ConfigForm, save } from './config-form.tsx';
 
 export function Providers() {
-  const { data, reload } = useLoad('GET /settings');
+  const { data, reload } = useApi('GET /settings');
   const add = ({ id = '', command, args = '' }: Record<string, string>) =>
     save([
       { path: ['providers', id.trim(), 'command'], value: command },
@@ -44,7 +44,7 @@ export function Providers() {
           ))}
         </ul>
         <div className="p-4">
-          <Form verb="Add or change" onSubmit={add}>
+          <Form submitLabel="Add or change" onSubmit={add}>
             <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Id">
                 <input name="id" className="input" required />

@@ -1,16 +1,16 @@
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import type { Api } from '../../server/api.ts';
-import { attempt, call, useLoad } from '../data/api.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { ask, Dialog, Form } from '../ui/dialog.tsx';
-import { Badge, Button, Card, Field, Loading } from '../ui/parts.tsx';
+import { Badge, Button, Card, Field, Loading } from '../ui/primitives.tsx';
 import { ConfigForm } from './config-form.tsx';
 
 type Role = Api['GET /roles'][number];
 
 export function Models() {
-  const { data, error } = useLoad('GET /roles');
+  const { data, error } = useApi('GET /roles');
   if (!data) return <Loading error={error} />;
   const keys = data.map(({ id, name, defaultModel }) => ({
     key: `models.defaults.${id}`,
@@ -22,19 +22,24 @@ export function Models() {
 }
 
 export function Roles() {
-  const { data, error, reload } = useLoad('GET /roles');
+  const { data, error, reload } = useApi('GET /roles');
   const [role, setRole] = useState<Partial<Role>>();
   const close = () => setRole(undefined);
-  const finish = (done: unknown) => done && [close(), reload()];
+
+  function closeIfSaved(result: unknown) {
+    if (!result) return;
+    close();
+    reload();
+  }
   async function save({ defaultModel, ...fields }: Record<string, string>) {
     if (role?.id === undefined && data?.some(({ id }) => id === fields.id))
       return toast(`There is a role "${fields.id}" already. Edit that one, or choose another id.`, 'bad');
-    finish(await attempt(call('POST /roles', {}, { ...fields, defaultModel: defaultModel || undefined })));
+    closeIfSaved(await withErrorToast(call('POST /roles', {}, { ...fields, defaultModel: defaultModel || undefined })));
   }
   async function remove({ id = '', name }: Partial<Role>) {
     const text = 'Its instructions go for good. A built-in role that it replaced comes back.';
-    if ((await ask({ title: `Delete your ${name}?`, verb: 'Delete', text })) !== undefined)
-      finish(await attempt(call('DELETE /roles/:id', { id })));
+    if ((await ask({ title: `Delete your ${name}?`, submitLabel: 'Delete', text })) !== undefined)
+      closeIfSaved(await withErrorToast(call('DELETE /roles/:id', { id })));
   }
   const input = (name: keyof Role, label: string, more: object = {}) => (
     <Field label={label}>
@@ -68,7 +73,7 @@ export function Roles() {
       </div>
       {role && (
         <Dialog title={role.name ?? 'New role'} wide onClose={close}>
-          <Form verb="Save" onSubmit={save} onCancel={close}>
+          <Form submitLabel="Save" onSubmit={save} onCancel={close}>
             <div className="grid gap-3 sm:grid-cols-3">
               {input('id', 'Id', {
                 required: true,

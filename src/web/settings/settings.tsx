@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { usePrefs } from '../data/prefs.ts';
 import { toast } from '../data/toasts.ts';
-import { Card, Empty, Field, Page } from '../ui/parts.tsx';
+import { Card, Empty, Field, Page } from '../ui/primitives.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
-import { ConfigForm, type Key } from './config-form.tsx';
+import { type ConfigField, ConfigForm } from './config-form.tsx';
 import { Notifications } from './notifications.tsx';
 import { Providers } from './providers.tsx';
 import { Models, Roles } from './roles.tsx';
@@ -11,7 +11,7 @@ import { Storage } from './storage.tsx';
 
 const MINUTES = { kind: 'number', unit: 60_000 } as const;
 
-const LIMITS: Key[] = [
+const LIMITS: ConfigField[] = [
   { key: 'limits.parallelTasks', label: 'Tasks at once', kind: 'number' },
   { key: 'server.maxConcurrentAgents', label: 'Agents at once, over all runs', kind: 'number' },
   { key: 'limits.attempts', label: 'Attempts before a task fails', kind: 'number' },
@@ -26,7 +26,7 @@ const LIMITS: Key[] = [
   },
 ];
 
-const PERMISSIONS: Key[] = [
+const PERMISSIONS: ConfigField[] = [
   {
     key: 'permissions.allow',
     label: 'Also allow',
@@ -47,7 +47,7 @@ const PERMISSIONS: Key[] = [
   },
 ];
 
-const BUDGET: Key[] = [
+const BUDGET: ConfigField[] = [
   {
     key: 'budget.limit',
     label: 'Dollars for each run',
@@ -59,7 +59,7 @@ const BUDGET: Key[] = [
   { key: 'budget.thresholds.pause', label: 'Wait for you at (%)', kind: 'number', unit: 0.01 },
 ];
 
-const OVERSIGHT: Key = {
+const OVERSIGHT: ConfigField = {
   key: 'oversight.level',
   label: 'Level',
   kind: ['detailed', 'standard', 'minimal'],

@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'react';
 import { bytes, dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { attempt, call } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { ask } from '../ui/dialog.tsx';
-import { Button, Card, Empty, Field, Figure, Loading, Note } from '../ui/parts.tsx';
+import { Button, Card, Empty, Field, Figure, Loading, Note } from '../ui/primitives.tsx';
 
 const AGES = {
   '': 'Keep all records',
@@ -15,19 +15,19 @@ const AGES = {
 };
 
 const clean = (age: string, dryRun: boolean) =>
-  attempt(call('POST /clean', {}, { dryRun, olderThan: age === 'all' ? age : Number(age) || undefined }));
+  withErrorToast(call('POST /clean', {}, { dryRun, olderThan: age === 'all' ? age : Number(age) || undefined }));
 
 export function Storage() {
   const [age, setAge] = useState('');
   const [plan, setPlan] = useState<Api['POST /clean']>();
   useEffect(() => void clean(age, true).then(setPlan), [age]);
   if (!plan) return <Loading />;
-  async function go() {
+  async function cleanUp() {
     if (
       age &&
       (await ask({
         title: 'Delete these records?',
-        verb: 'Delete',
+        submitLabel: 'Delete',
         text: 'Their journals and transcripts go for good. All branches stay.',
       })) === undefined
     )
@@ -53,7 +53,7 @@ export function Storage() {
               ))}
           </select>
         </Field>
-        <Button kind="primary" disabled={plan.runs.length === 0} onClick={go}>
+        <Button kind="primary" disabled={plan.runs.length === 0} onClick={cleanUp}>
           Clean up
         </Button>
       </div>

@@ -1,14 +1,14 @@
 import { Component, lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { signIn } from '../data/api.ts';
-import { useFleet, watchFleet } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';
+import { useSummaries, watchSummaries } from '../data/summaries.ts';
 import { Home } from '../pages/home.tsx';
 import { Inbox } from '../pages/inbox.tsx';
-import { Form, Questions } from '../ui/dialog.tsx';
+import { Form, QuestionDialog } from '../ui/dialog.tsx';
 import { useKeys } from '../ui/keys.ts';
-import { Empty, Field, Loading, Note } from '../ui/parts.tsx';
-import { Away } from './away.tsx';
+import { Empty, Field, Loading, Note } from '../ui/primitives.tsx';
+import { AwaySummary } from './away-summary.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { Toasts } from './toasts.tsx';
 import { TopBar } from './top-bar.tsx';
@@ -20,8 +20,8 @@ const Settings = lazy(() => import('../settings/settings.tsx'));
 const RunPage = lazy(() => import('../run/run-page.tsx'));
 const Palette = lazy(() => import('./palette.tsx'));
 
-/** A page that breaks, or whose code is gone after an upgrade, leaves the rest standing. */
-class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
+/** Keeps the rest of the app working when a page throws, or when its code is gone after an upgrade. */
+class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
   static getDerivedStateFromError = (error: Error) => ({ error });
   override render() {
@@ -36,9 +36,9 @@ class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
 function Shell() {
   const [location] = useLocation();
   const [open, setOpen] = useState<'palette' | 'sidebar'>();
-  const loaded = useFleet(({ link }) => link !== 'opening');
+  const loaded = useSummaries(({ connection }) => connection !== 'opening');
   const close = () => setOpen(undefined);
-  useEffect(watchFleet, []);
+  useEffect(watchSummaries, []);
   useKeys((event) => {
     if (event.key !== 'k' || !(event.ctrlKey || event.metaKey)) return false;
     setOpen(open === 'palette' ? undefined : 'palette');
@@ -50,8 +50,8 @@ function Shell() {
       <div className="flex min-w-0 flex-1 flex-col">
         <TopBar onMenu={() => setOpen('sidebar')} />
         <main className="flex min-h-0 flex-1 flex-col">
-          {loaded && <Away />}
-          <Boundary key={location.split('/', 3).join()}>
+          {loaded && <AwaySummary />}
+          <ErrorBoundary key={location.split('/', 3).join()}>
             <Suspense>
               {loaded && (
                 <Switch>
@@ -66,17 +66,17 @@ function Shell() {
                 </Switch>
               )}
             </Suspense>
-          </Boundary>
+          </ErrorBoundary>
         </main>
       </div>
       <Suspense>{open === 'palette' && <Palette onClose={close} />}</Suspense>
-      <Questions />
+      <QuestionDialog />
       <Toasts />
     </div>
   );
 }
 
-/** The token leaves the address before anything else sees it. */
+/** Returns the token in the address and removes it from there, so that it does not stay in the browser history. */
 function takeToken(): string | null {
   const url = new URL(location.href);
   const token = url.searchParams.get('token');
@@ -96,7 +96,7 @@ export function App() {
     <main className="card mx-auto mt-[15vh] grid max-w-sm gap-3 p-6">
       <h1 className="font-semibold text-xl">Sign in to Flightdeck</h1>
       <Form
-        verb="Sign in"
+        submitLabel="Sign in"
         onSubmit={async ({ token = '' }) =>
           setAccess((await signIn(token.trim().replace(/.*token=/, '')).catch(() => false)) ? 'in' : 'wrong')
         }

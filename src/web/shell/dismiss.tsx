@@ -1,9 +1,9 @@
 import { X } from 'lucide-react';
 import type { Concern } from '../../views/summary.ts';
 import { dismissEnding } from '../data/concerns.ts';
-import { Button } from '../ui/parts.tsx';
+import { Button } from '../ui/primitives.tsx';
 
-/** Only a concern about a run that has ended can be waved away. */
+/** Renders nothing unless the concern is about a run that has ended, since only those can be dismissed. */
 export const Dismiss = ({ concern: { ending, text } }: { concern: Concern }) =>
   ending && (
     <Button kind="quiet" label={`Dismiss: ${text}`} onClick={() => dismissEnding(ending)}>

@@ -2,15 +2,15 @@ import { Command } from 'cmdk';
 import { useDeferredValue, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { Api } from '../../server/api.ts';
-import { attempt, call, useLoad } from '../data/api.ts';
-import { useFleet, useProjectNames } from '../data/fleet.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
 import { usePrefs } from '../data/prefs.ts';
+import { useProjectNames, useSummaries } from '../data/summaries.ts';
 import { runDemo } from '../pages/guide.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 
 const PAGES = { Home: '/', Inbox: '/inbox', Tasks: '/tasks', 'New run': '/new', Settings: '/settings' };
 
-function placeOf({ runId, kind, about, at }: Api['GET /search'][number]): string {
+function hrefOfHit({ runId, kind, about, at }: Api['GET /search'][number]): string {
   if (kind === 'task') return `/runs/${runId}/tasks?${new URLSearchParams({ task: about })}`;
   if (kind === 'activity') return `/runs/${runId}/control`;
   if (kind === 'decision') return `/runs/${runId}/chat/-decisions`;
@@ -22,9 +22,9 @@ export default function Palette({ onClose }: { onClose(): void }) {
   const [, navigate] = useLocation();
   const [text, setText] = useState('');
   const q = useDeferredValue(text.trim().slice(0, 500));
-  const { runs, projects, paused } = useFleet();
+  const { runs, projects, paused } = useSummaries();
   const nameOf = useProjectNames();
-  const hits = useLoad(q.length > 1 ? 'GET /search' : undefined, {}, { q }).data ?? [];
+  const hits = useApi(q.length > 1 ? 'GET /search' : undefined, {}, { q }).data ?? [];
   type Entry = { label: string; hint?: string; act(): unknown };
   const to = (label: string, href: string, hint?: string): Entry => ({ label, hint, act: () => navigate(href) });
   const matching = (entries: Entry[]) =>
@@ -39,14 +39,14 @@ export default function Palette({ onClose }: { onClose(): void }) {
       { label: 'Run the demo', act: runDemo },
       {
         label: paused ? 'Lift the pause' : 'Pause everything',
-        act: () => attempt(call('POST /pause', {}, { paused: !paused })),
+        act: () => withErrorToast(call('POST /pause', {}, { paused: !paused })),
       },
       ...(['light', 'dark', 'system'] as const).map((theme) => ({
         label: `Use the ${theme} theme`,
         act: () => usePrefs.setState({ theme }),
       })),
     ]),
-    Found: hits.map((hit) => to(hit.text, placeOf(hit), `${hit.kind} · ${hit.about}`)),
+    Found: hits.map((hit) => to(hit.text, hrefOfHit(hit), `${hit.kind} · ${hit.about}`)),
   };
   return (
     <Dialog title="Search and commands" bare onClose={onClose}>
@@ -69,7 +69,10 @@ export default function Palette({ onClose }: { onClose(): void }) {
                     <Command.Item
                       key={id}
                       value={id}
-                      onSelect={() => [onClose(), act()]}
+                      onSelect={() => {
+                        onClose();
+                        act();
+                      }}
                       className="item cursor-pointer"
                     >
                       <span className="mr-auto truncate text-text">{label}</span>

@@ -1,18 +1,18 @@
 import { House, Inbox, Plus, Search, Settings, SquareKanban } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import { useFleet } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';
+import { useSummaries } from '../data/summaries.ts';
 import icon from '../icon.svg';
-import { STATUS } from '../ui/look.ts';
-import { Badge, Dot } from '../ui/parts.tsx';
+import { STATUS } from '../ui/format.ts';
+import { Badge, Dot } from '../ui/primitives.tsx';
 
-const MOST_PROJECTS = 8;
-const MOST_RUNS = 3;
+const MAX_PROJECTS = 8;
+const MAX_RUNS = 3;
 
 export function Sidebar({ open, onClose, onSearch }: { open: boolean; onClose(): void; onSearch(): void }) {
   const [location] = useLocation();
-  const { runs, projects } = useFleet();
+  const { runs, projects } = useSummaries();
   const recent = usePrefs((prefs) => prefs.recent);
   const waiting = runs.flatMap(({ waitingFor }) => waitingFor).length;
   const order = [
@@ -79,11 +79,11 @@ export function Sidebar({ open, onClose, onSearch }: { open: boolean; onClose():
           </>,
         )}
         {shown.length > 0 && <div className="mt-4 px-2 pb-1 font-medium text-muted text-xs">Recent projects</div>}
-        {shown.slice(0, MOST_PROJECTS).flatMap(({ id, dir, name }) => [
+        {shown.slice(0, MAX_PROJECTS).flatMap(({ id, dir, name }) => [
           link(`/projects/${id}`, <span className="truncate font-medium text-text">{name}</span>),
           ...runs
             .filter(({ project }) => project === dir)
-            .slice(0, MOST_RUNS)
+            .slice(0, MAX_RUNS)
             .map(({ runId, title, status }) =>
               link(
                 `/runs/${runId}`,

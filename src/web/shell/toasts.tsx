@@ -2,12 +2,12 @@ import { X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import { dismiss, useToasts } from '../data/toasts.ts';
-import { Button, Dot } from '../ui/parts.tsx';
+import { Button, Dot } from '../ui/primitives.tsx';
 
 export function Toasts() {
   const toasts = useToasts();
   const region = useRef<HTMLElement>(null);
-  // Showing it anew lifts it above an open dialog, whose refusal it may hold.
+  // Reopening the popover puts it above an open dialog, so that an error caused by that dialog can be seen.
   useEffect(() => {
     if (toasts.length > 0 && document.querySelector('dialog[open]')) region.current?.hidePopover();
     region.current?.showPopover();

@@ -3,48 +3,48 @@ import { Fragment, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
 import { plural } from '../../core/base/text.ts';
 import type { Concern } from '../../views/summary.ts';
-import { attempt, call } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
 import { useConcerns } from '../data/concerns.ts';
-import { useFleet } from '../data/fleet.ts';
-import { type Tone, toned } from '../ui/look.ts';
-import { Button, Dot } from '../ui/parts.tsx';
+import { useSummaries } from '../data/summaries.ts';
+import { type Tone, toneStyle } from '../ui/format.ts';
+import { Button, Dot } from '../ui/primitives.tsx';
 import { Dismiss } from './dismiss.tsx';
 
-const NAMES: Record<string, string> = {
+const PAGE_NAMES: Record<string, string> = {
   '': 'Home',
   inbox: 'Inbox',
   new: 'New run',
   tasks: 'Tasks',
   settings: 'Settings',
 };
-const LIGHT: Record<string, Tone> = { green: 'ok', yellow: 'warn', red: 'bad' };
+const LIGHT_TONE: Record<string, Tone> = { green: 'ok', yellow: 'warn', red: 'bad' };
 
-const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+const capitalize = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
-function useCrumbs(): [label: string, href: string][] {
+function useBreadcrumbs(): [label: string, href: string][] {
   const [location] = useLocation();
-  const { runs, projects } = useFleet();
+  const { runs, projects } = useSummaries();
   const [, area = '', id = '', view] = location.split('/');
   const run = area === 'runs' ? runs.find(({ runId }) => runId === id) : undefined;
   const project = projects.find((each) => (area === 'projects' ? each.id === id : each.dir === run?.project));
   const crumbs: [string | false | undefined, string][] = [
-    [NAMES[area], `/${area}`],
+    [PAGE_NAMES[area], `/${area}`],
     [project?.name, `/projects/${project?.id}`],
     [area === 'runs' && `Run ${id}`, `/runs/${id}`],
-    [capital((area === 'settings' ? id : view) ?? ''), location],
+    [capitalize((area === 'settings' ? id : view) ?? ''), location],
   ];
   return crumbs.flatMap(([label, href]) => (label ? [[label, href] as [string, string]] : []));
 }
 
-/** Green only while we hear from the server and nothing needs anyone. */
+/** The status light in the top bar. It is green only if the server is connected and nothing needs the user. */
 function useAttention(): { light: string; text: string; href: string; concern?: Concern } {
-  const { runs, link, paused } = useFleet();
+  const { runs, connection, paused } = useSummaries();
   const [first, ...more] = useConcerns();
   const running = runs.filter(({ status }) => status === 'running').length;
-  if (link !== 'up')
+  if (connection !== 'up')
     return {
-      light: link === 'down' ? 'red' : 'yellow',
-      text: link === 'down' ? 'The server does not answer. Trying again…' : 'Connecting…',
+      light: connection === 'down' ? 'red' : 'yellow',
+      text: connection === 'down' ? 'The server does not answer. Trying again…' : 'Connecting…',
       href: '/',
     };
   if (first)
@@ -63,10 +63,10 @@ function useAttention(): { light: string; text: string; href: string; concern?: 
 }
 
 export function TopBar({ onMenu }: { onMenu(): void }) {
-  const crumbs = useCrumbs();
+  const crumbs = useBreadcrumbs();
   const { light, text, href, concern } = useAttention();
-  const paused = useFleet((fleet) => fleet.paused);
-  const tone = LIGHT[light] ?? 'ok';
+  const paused = useSummaries((summaries) => summaries.paused);
+  const tone = LIGHT_TONE[light] ?? 'ok';
   const title = `${light === 'green' ? '' : '● '}${crumbs.map(([label]) => label).join(' · ')} · Flightdeck`;
   useEffect(() => void Object.assign(document, { title }), [title]);
   return (
@@ -95,7 +95,7 @@ export function TopBar({ onMenu }: { onMenu(): void }) {
         <Link
           href={href}
           className="tinted flex items-center gap-2 rounded-full px-3 py-1 font-medium text-xs"
-          style={toned(tone)}
+          style={toneStyle(tone)}
         >
           <Dot tone={tone} /> <span className="truncate">{text}</span>
         </Link>
@@ -104,7 +104,7 @@ export function TopBar({ onMenu }: { onMenu(): void }) {
       <Button
         kind="quiet"
         label={paused ? 'Lift the pause' : 'Pause everything'}
-        onClick={() => attempt(call('POST /pause', {}, { paused: !paused }))}
+        onClick={() => withErrorToast(call('POST /pause', {}, { paused: !paused }))}
       >
         {paused ? <Play /> : <Pause />}
       </Button>

@@ -3,9 +3,9 @@ import type { Directive } from '../../kinds/prd/state.ts';
 import type { StoryView } from '../../views/stories.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
-import { type Tone, timeOf } from '../ui/look.ts';
-import { type Choice, Menu } from '../ui/menu.tsx';
-import { Badge, Empty } from '../ui/parts.tsx';
+import { type Tone, timeOf } from '../ui/format.ts';
+import { Menu, type MenuItem } from '../ui/menu.tsx';
+import { Badge, Empty } from '../ui/primitives.tsx';
 
 const TONE: Record<Directive['action'], Tone> = {
   EXECUTE: 'info',
@@ -38,17 +38,17 @@ export function Directives({ of }: { of: Directive[] }) {
   );
 }
 
-/** Lets a person decide in the planner's place. */
-export function DirectMenu({ story: { id: taskId, status, awaitsDirective } }: { story: StoryView }) {
-  const { order, replaying } = useRun();
-  const choice = (label: string, action: Directive['action'], instructs = false): Choice => ({
+/** Lets the user give a directive for a story instead of the planner. */
+export function DirectiveMenu({ story: { id: taskId, status, awaitsDirective } }: { story: StoryView }) {
+  const { sendCommand, replaying } = useRun();
+  const choice = (label: string, action: Directive['action'], instructs = false): MenuItem => ({
     label,
     async act() {
       const field = instructs ? 'Instructions' : 'Reason';
-      const words = await ask({ title: `${label}: ${taskId}`, verb: label, field, required: instructs });
+      const words = await ask({ title: `${label}: ${taskId}`, submitLabel: label, field, required: instructs });
       if (words === undefined) return;
       const reason = (!instructs && words) || 'Decided in the app.';
-      await order('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
+      await sendCommand('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
     },
   });
   const decisions = [
@@ -56,9 +56,9 @@ export function DirectMenu({ story: { id: taskId, status, awaitsDirective } }: {
     choice('Send back', 'EXECUTE', true),
     choice('Review again', 'REVIEW', true),
   ];
-  const choices = [
+  const menuItems = [
     ...(awaitsDirective ? decisions : []),
     ...(['done', 'skipped', 'cancelled'].includes(status) ? [] : [choice('Skip', 'SKIP')]),
   ];
-  return <Menu label={`Direct ${taskId}`} choices={replaying ? [] : choices} />;
+  return <Menu label={`Direct ${taskId}`} menuItems={replaying ? [] : menuItems} />;
 }

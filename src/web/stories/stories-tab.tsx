@@ -1,14 +1,14 @@
 import { Link } from 'wouter';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/task.ts';
 import { directivesOf, type StoryView, storiesOf } from '../../views/stories.ts';
-import { Phase, useDoings } from '../crew/doings.tsx';
+import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { useRun } from '../run/context.ts';
 import { Mark } from '../tasks/criteria.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { Badge, Card, Empty, Page, Scroll, Status } from '../ui/parts.tsx';
-import { Directives, DirectMenu } from './directives.tsx';
+import { Badge, Card, Empty, Page, Scroll, Status } from '../ui/primitives.tsx';
+import { DirectiveMenu, Directives } from './directives.tsx';
 
-function Marks({ story: { criteria, reviewers } }: { story: StoryView }) {
+function CriteriaTable({ story: { criteria, reviewers } }: { story: StoryView }) {
   return (
     <Scroll>
       <table className="grid-table">
@@ -41,7 +41,7 @@ function Marks({ story: { criteria, reviewers } }: { story: StoryView }) {
   );
 }
 
-function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeof useDoings> }) {
+function Story({ story, activityOf }: { story: StoryView; activityOf: ReturnType<typeof useAgentActivity> }) {
   const { run, report } = useRun();
   const { id, title, status, frontend, awaitsDirective, reviewers, criteria } = story;
   const author = report.agents.find(({ taskId, status }) => taskId === id && status === 'running');
@@ -54,7 +54,7 @@ function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeo
             <span className="mr-1 font-normal text-muted">{id}</span> {title}
           </Link>
         </h2>
-        {author && <Phase of={doingOf(author).phase} />}
+        {author && <Phase of={activityOf(author).phase} />}
         {frontend && <Badge>Front end</Badge>}
         {verdictsDiffer(verdicts) && <Badge tone="warn">Reviewers disagree</Badge>}
         {awaitsDirective && status === 'in_review' ? (
@@ -63,12 +63,12 @@ function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeo
           <Status of={status} />
         )}
         <div className="w-8">
-          <DirectMenu story={story} />
+          <DirectiveMenu story={story} />
         </div>
       </div>
       {criteria.length > 0 && (
         <div className="border-t">
-          <Marks story={story} />
+          <CriteriaTable story={story} />
         </div>
       )}
       {verdicts.map(({ seat, name, verdict, feedback }) => (
@@ -85,7 +85,7 @@ function Story({ story, doingOf }: { story: StoryView; doingOf: ReturnType<typeo
 
 export default function StoriesTab() {
   const { run } = useRun();
-  const doingOf = useDoings();
+  const activityOf = useAgentActivity();
   const stories = storiesOf(run);
   return (
     <Page wide>
@@ -93,7 +93,7 @@ export default function StoriesTab() {
         <div className="grid grid-cols-1 gap-3">
           {stories.length === 0 && <Empty>The planner has not written the stories yet.</Empty>}
           {stories.map((story) => (
-            <Story key={story.id} story={story} doingOf={doingOf} />
+            <Story key={story.id} story={story} activityOf={activityOf} />
           ))}
         </div>
         <Card title="Directives">

@@ -1,26 +1,32 @@
 import { actionsFor } from '../../views/actions.ts';
 import type { BoardTask } from '../../views/summary.ts';
-import { command } from '../data/api.ts';
+import { postCommand } from '../data/api.ts';
 import { ask } from '../ui/dialog.tsx';
-import type { Choice } from '../ui/menu.tsx';
+import type { MenuItem } from '../ui/menu.tsx';
 
 export type TaskCard = BoardTask & {
   runId: string;
   /** Its run has finished. */
   finished: boolean;
-  /** It is shown as it was, in a replay. */
+  /** The card is shown in a replay, so it offers no actions. */
   past?: boolean;
+  /** The name of its project, on the board of all projects. */
   origin?: string;
 };
 
-export const choicesFor = (card: TaskCard): (Choice & { name: string })[] =>
+export const taskActions = (card: TaskCard): (MenuItem & { name: string })[] =>
   (card.past ? [] : actionsFor(card, card.finished)).map(({ name, label, instructs }) => ({
     name,
     label,
     async act() {
       const words = instructs
-        ? await ask({ title: `${label}: ${card.title}`, verb: label, field: 'Instructions for its author, if any' })
+        ? await ask({
+            title: `${label}: ${card.title}`,
+            submitLabel: label,
+            field: 'Instructions for its author, if any',
+          })
         : '';
-      if (words !== undefined) await command(card.runId, name, { taskId: card.id, instructions: words || undefined });
+      if (words !== undefined)
+        await postCommand(card.runId, name, { taskId: card.id, instructions: words || undefined });
     },
   }));

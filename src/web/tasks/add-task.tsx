@@ -3,40 +3,43 @@ import { workerRoles } from '../../core/base/roles.ts';
 import { listed } from '../../core/base/text.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog, Form } from '../ui/dialog.tsx';
-import { Field, Note } from '../ui/parts.tsx';
+import { Field, Note } from '../ui/primitives.tsx';
 
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 
-function areAlike(a: string, b: string): boolean {
+/** Two titles are similar if at least 60% of all their words occur in both. */
+function areSimilar(a: string, b: string): boolean {
   const [first, second] = [wordsOf(a), wordsOf(b)];
   const shared = [...first].filter((word) => second.has(word)).length;
   return shared > 0 && shared / (first.size + second.size - shared) >= 0.6;
 }
 
 export function AddTask({ onClose }: { onClose(): void }) {
-  const { run, report, order } = useRun();
+  const { run, report, sendCommand } = useRun();
   const [title, setTitle] = useState('');
-  const alike = report.tasks.filter((task) => areAlike(task.title, title));
+  const similar = report.tasks.filter((task) => areSimilar(task.title, title));
 
   async function add({ description, role, after, files = '' }: Record<string, string>) {
     const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
     const paths = files.split(',').flatMap((path) => path.trim() || []);
-    if (await order('add_task', { taskId, title, description, role, files: paths, dependsOn: after ? [after] : [] }))
+    if (
+      await sendCommand('add_task', { taskId, title, description, role, files: paths, dependsOn: after ? [after] : [] })
+    )
       onClose();
   }
 
   return (
     <Dialog title="Add a task" onClose={onClose}>
-      <Form verb={alike.length > 0 ? 'Add anyway' : 'Add'} onSubmit={add} onCancel={onClose}>
+      <Form submitLabel={similar.length > 0 ? 'Add anyway' : 'Add'} onSubmit={add} onCancel={onClose}>
         <Field label="Title">
           <input className="input" required value={title} onChange={({ target }) => setTitle(target.value)} />
         </Field>
-        {alike.length > 0 && (
+        {similar.length > 0 && (
           <Note tone="warn">
             This looks like a duplicate of{' '}
             {listed(
-              alike.map((task) => `“${task.title}”`),
+              similar.map((task) => `“${task.title}”`),
               3,
             )}
             .

@@ -3,9 +3,9 @@ import type { Entry } from '../../core/events/event.ts';
 import { describeFailure, describeFeedback } from '../../core/prompts/feedback.ts';
 import { type Feedback, VERDICT_WORDS } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
-import { type Tone, timeOf } from '../ui/look.ts';
+import { type Tone, timeOf } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
-import { Dot } from '../ui/parts.tsx';
+import { Dot } from '../ui/primitives.tsx';
 import { FailureLog } from './log.tsx';
 
 type Step = [tone: Tone, text: string, detail?: ReactNode];
@@ -57,9 +57,9 @@ function stepOf(entry: Entry): Step | undefined {
 
 /** All that has happened to a task, attempt by attempt. */
 export function Attempts({ taskId }: { taskId: string }) {
-  const { run, feed } = useRun();
+  const { run, liveRun } = useRun();
   const attempts: { seq: number; at: number; step: Step }[][] = [[]];
-  for (const entry of feed.chronicle.entries) {
+  for (const entry of liveRun.chronicle.entries) {
     const step = entry.seq <= run.seq && 'taskId' in entry && entry.taskId === taskId && stepOf(entry);
     if (!step) continue;
     if (entry.type === 'task.retried') attempts.push([]);

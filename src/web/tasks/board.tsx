@@ -14,30 +14,34 @@ import { dotted } from '../../core/base/text.ts';
 import type { TaskStatus } from '../../core/state/graph.ts';
 import { toast } from '../data/toasts.ts';
 import { Menu, WithContextMenu } from '../ui/menu.tsx';
-import { Button, Filter, Scroll, Status } from '../ui/parts.tsx';
-import { choicesFor, type TaskCard } from './actions.ts';
+import { Button, Filter, Scroll, Status } from '../ui/primitives.tsx';
+import { type TaskCard, taskActions } from './actions.ts';
 
-const PAGE = 25;
+const PAGE_SIZE = 25;
 
-/** A card that is dropped on a column gets the first of its `commands` that fits. */
-const COLUMNS: { name: string; holds: TaskStatus[]; commands: string[] }[] = [
-  { name: 'Waiting', holds: ['pending', 'ready', 'blocked'], commands: ['resume_task', 'retry_task', 'reopen_task'] },
+/** Dropping a card on a column runs the first action of that card that is among the column's `commands`. */
+const COLUMNS: { name: string; statuses: TaskStatus[]; commands: string[] }[] = [
+  {
+    name: 'Waiting',
+    statuses: ['pending', 'ready', 'blocked'],
+    commands: ['resume_task', 'retry_task', 'reopen_task'],
+  },
   {
     name: 'Working',
-    holds: ['running', 'in_review', 'checking', 'awaiting_approval'],
+    statuses: ['running', 'in_review', 'checking', 'awaiting_approval'],
     commands: ['resume_task', 'retry_task', 'reopen_task', 'force_ready'],
   },
-  { name: 'Paused', holds: ['paused'], commands: ['pause_task'] },
-  { name: 'Done', holds: ['done'], commands: [] },
-  { name: 'Failed or dropped', holds: ['failed', 'skipped', 'cancelled'], commands: ['cancel_task'] },
+  { name: 'Paused', statuses: ['paused'], commands: ['pause_task'] },
+  { name: 'Done', statuses: ['done'], commands: [] },
+  { name: 'Failed or dropped', statuses: ['failed', 'skipped', 'cancelled'], commands: ['cancel_task'] },
 ];
 type Column = (typeof COLUMNS)[number];
 
 const keyOf = ({ runId, id }: TaskCard) => `${runId} ${id}`;
-const moveOf = (card: TaskCard, { holds, commands }: Column) =>
-  holds.includes(card.status) ? undefined : choicesFor(card).find(({ name }) => commands.includes(name));
+const dropActionOf = (card: TaskCard, { statuses, commands }: Column) =>
+  statuses.includes(card.status) ? undefined : taskActions(card).find(({ name }) => commands.includes(name));
 
-function Face({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
+function CardContent({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
   return (
     <div className="card grid grid-cols-1 gap-1.5 p-2.5 hover:border-muted">
       <button type="button" onClick={onOpen} className="line-clamp-3 break-words text-left font-medium">
@@ -49,37 +53,37 @@ function Face({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
       {card.note && <div className="line-clamp-2 break-words text-muted text-xs">{card.note}</div>}
       <div className="-mr-1 -mb-1 flex h-7 items-center justify-between">
         <Status of={card.status} />
-        {onOpen && <Menu label={`Actions for ${card.id}`} choices={choicesFor(card)} />}
+        {onOpen && <Menu label={`Actions for ${card.id}`} menuItems={taskActions(card)} />}
       </div>
     </div>
   );
 }
 
-function Draggable({ card, onOpen }: { card: TaskCard; onOpen(): void }) {
+function DraggableCard({ card, onOpen }: { card: TaskCard; onOpen(): void }) {
   const { setNodeRef, listeners, isDragging } = useDraggable({ id: keyOf(card), disabled: card.past });
   return (
-    <WithContextMenu choices={choicesFor(card)}>
+    <WithContextMenu menuItems={taskActions(card)}>
       <li ref={setNodeRef} {...listeners} className={`cursor-grab ${isDragging ? 'opacity-40' : ''}`}>
-        <Face card={card} onOpen={onOpen} />
+        <CardContent card={card} onOpen={onOpen} />
       </li>
     </WithContextMenu>
   );
 }
 
-function Lane({
+function BoardColumn({
   column,
   cards,
-  held,
+  dragged,
   onOpen,
 }: {
   column: Column;
   cards: TaskCard[];
-  held?: TaskCard;
+  dragged?: TaskCard;
   onOpen(card: TaskCard): void;
 }) {
   const { setNodeRef, isOver } = useDroppable({ id: column.name });
-  const [shown, setShown] = useState(PAGE);
-  const move = held && moveOf(held, column);
+  const [shown, setShown] = useState(PAGE_SIZE);
+  const move = dragged && dropActionOf(dragged, column);
   return (
     <section
       ref={setNodeRef}
@@ -92,11 +96,11 @@ function Lane({
       </h2>
       <ul className="grid grid-cols-1 gap-2">
         {cards.slice(0, shown).map((card) => (
-          <Draggable key={keyOf(card)} card={card} onOpen={() => onOpen(card)} />
+          <DraggableCard key={keyOf(card)} card={card} onOpen={() => onOpen(card)} />
         ))}
       </ul>
       {cards.length > shown && (
-        <Button kind="quiet" className="mt-2 w-full" onClick={() => setShown(shown + PAGE)}>
+        <Button kind="quiet" className="mt-2 w-full" onClick={() => setShown(shown + PAGE_SIZE)}>
           Show more ({cards.length - shown})
         </Button>
       )}
@@ -104,7 +108,7 @@ function Lane({
   );
 }
 
-/** `children` join its filters. */
+/** A board with a column for each group of statuses. `children` are placed in front of its filters. */
 export function Board({
   cards,
   onOpen,
@@ -115,12 +119,12 @@ export function Board({
   children?: ReactNode;
 }) {
   const [filter, setFilter] = useState({ text: '', role: '', archived: false });
-  const [heldKey, setHeldKey] = useState<unknown>();
+  const [draggedKey, setDraggedKey] = useState<unknown>();
   const sensors = useSensors(
     useSensor(MouseSensor, { activationConstraint: { distance: 6 } }),
     useSensor(TouchSensor, { activationConstraint: { delay: 250, tolerance: 6 } }),
   );
-  const held = cards.find((card) => keyOf(card) === heldKey);
+  const dragged = cards.find((card) => keyOf(card) === draggedKey);
   const shown = cards.filter(
     ({ id, title, role, archived, agentId }) =>
       archived === filter.archived &&
@@ -130,15 +134,15 @@ export function Board({
 
   function drop(name: unknown) {
     const column = COLUMNS.find((each) => each.name === name);
-    setHeldKey(undefined);
-    if (!held || !column || column.holds.includes(held.status)) return;
-    const move = moveOf(held, column);
+    setDraggedKey(undefined);
+    if (!dragged || !column || column.statuses.includes(dragged.status)) return;
+    const move = dropActionOf(dragged, column);
     if (move) move.act();
     else
       toast(
         column.name === 'Done'
           ? 'Done means merged and checked, so only the merge queue puts a task there.'
-          : `${held.id} can't go there now.`,
+          : `${dragged.id} can't go there now.`,
         'warn',
       );
   }
@@ -173,27 +177,27 @@ export function Board({
       <DndContext
         sensors={sensors}
         collisionDetection={pointerWithin}
-        onDragStart={({ active }) => setHeldKey(active.id)}
+        onDragStart={({ active }) => setDraggedKey(active.id)}
         onDragEnd={({ over }) => drop(over?.id)}
         onDragCancel={() => drop(undefined)}
       >
         <Scroll className="flex-1">
           <div className="flex min-h-full gap-2 px-4 pb-3">
             {COLUMNS.map((column) => (
-              <Lane
+              <BoardColumn
                 key={column.name}
                 column={column}
-                held={held}
+                dragged={dragged}
                 onOpen={onOpen}
-                cards={shown.filter(({ status }) => column.holds.includes(status))}
+                cards={shown.filter(({ status }) => column.statuses.includes(status))}
               />
             ))}
           </div>
         </Scroll>
         <DragOverlay dropAnimation={null}>
-          {held && (
+          {dragged && (
             <div className="shadow-float">
-              <Face card={held} />
+              <CardContent card={dragged} />
             </div>
           )}
         </DragOverlay>

@@ -1,17 +1,19 @@
 import { Check, Minus, X } from 'lucide-react';
 import type { Task } from '../../core/state/task.ts';
 
+function markOf(met: boolean | undefined) {
+  if (met === undefined) return { text: 'not marked', icon: <Minus className="text-muted" /> };
+  if (met) return { text: 'met', icon: <Check className="text-ok" /> };
+  return { text: 'not met', icon: <X className="text-bad" /> };
+}
+
+/** An icon that shows whether one reviewer found a criterion to be met. */
 export function Mark({ by, met }: { by: string; met?: boolean }) {
-  const label = `${by}: ${met === undefined ? 'not marked' : met ? 'met' : 'not met'}`;
+  const { text, icon } = markOf(met);
+  const label = `${by}: ${text}`;
   return (
     <span role="img" aria-label={label} title={label} className="grid h-5 place-items-center">
-      {met === undefined ? (
-        <Minus className="text-muted" />
-      ) : met ? (
-        <Check className="text-ok" />
-      ) : (
-        <X className="text-bad" />
-      )}
+      {icon}
     </span>
   );
 }

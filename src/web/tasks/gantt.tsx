@@ -2,9 +2,9 @@ import { clock, dotted } from '../../core/base/text.ts';
 import type { Phase } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
 import { type Lane, Lanes } from '../time/lanes.tsx';
-import { type Tone, timeOf } from '../ui/look.ts';
+import { type Tone, timeOf } from '../ui/format.ts';
 
-const LOOK: Partial<Record<Phase, [string, Tone]>> = {
+const PHASE_STYLE: Partial<Record<Phase, [string, Tone]>> = {
   working: ['Working', 'info'],
   submitted: ['Working', 'info'],
   review: ['In review', 'violet'],
@@ -18,7 +18,7 @@ export function Gantt({ onOpen }: { onOpen(id: string): void }) {
   const { run, history, now } = useRun();
   const lanes = new Map(Array.from(run.tasks.keys(), (id): [string, Lane] => [id, { id, bars: [], marks: [] }]));
   for (const { taskId, phase, attempt, start, end = now } of history.phases) {
-    const [label = 'Waiting', tone] = LOOK[phase] ?? [];
+    const [label = 'Waiting', tone] = PHASE_STYLE[phase] ?? [];
     const text = dotted(
       taskId,
       label,
@@ -30,6 +30,11 @@ export function Gantt({ onOpen }: { onOpen(id: string): void }) {
     else if (end > start) lanes.get(taskId)?.bars.push({ start, end, tone, text });
   }
   return (
-    <Lanes lanes={[...lanes.values()]} onOpen={onOpen} legend={[...new Map(Object.values(LOOK))]} idle="Waiting" />
+    <Lanes
+      lanes={[...lanes.values()]}
+      onOpen={onOpen}
+      legend={[...new Map(Object.values(PHASE_STYLE))]}
+      idle="Waiting"
+    />
   );
 }

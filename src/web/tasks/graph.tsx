@@ -2,7 +2,7 @@ import { criticalPath } from '../../core/state/graph.ts';
 import { useRun } from '../run/context.ts';
 import { Canvas } from '../ui/canvas.tsx';
 import type { Link } from '../ui/layout.ts';
-import { Status } from '../ui/parts.tsx';
+import { Status } from '../ui/primitives.tsx';
 
 export default function Graph({ onOpen }: { onOpen(id: string): void }) {
   const { run, report } = useRun();
@@ -10,7 +10,7 @@ export default function Graph({ onOpen }: { onOpen(id: string): void }) {
   const critical = path.length > 1 ? path : [];
   const boxes = report.tasks.map(({ id, title, status, agentId, role }) => ({
     id,
-    face: (
+    content: (
       <button
         type="button"
         onClick={() => onOpen(id)}
@@ -29,7 +29,7 @@ export default function Graph({ onOpen }: { onOpen(id: string): void }) {
     <Canvas
       boxes={boxes}
       links={links}
-      isStrong={([from, to]) => critical.includes(from) && critical[critical.indexOf(from) + 1] === to}
+      isHighlighted={([from, to]) => critical.includes(from) && critical[critical.indexOf(from) + 1] === to}
     />
   );
 }

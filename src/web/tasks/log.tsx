@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import type { Failure } from '../../core/base/outcomes.ts';
-import { useLoad } from '../data/api.ts';
+import { useApi } from '../data/api.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Button, Loading, Scroll } from '../ui/parts.tsx';
+import { Button, Loading, Scroll } from '../ui/primitives.tsx';
 
 /** Long text, with a search of its lines and a download. */
 export function TextDialog({
@@ -65,7 +65,7 @@ export function TextDialog({
 export function FailureLog({ failure: { excerpt, log, command } }: { failure: Failure }) {
   const { run } = useRun();
   const [open, setOpen] = useState(false);
-  const { data, error } = useLoad(open ? 'GET /runs/:id/logs/:name' : undefined, {
+  const { data, error } = useApi(open ? 'GET /runs/:id/logs/:name' : undefined, {
     id: run.id,
     name: log?.replace(/.*[\\/]/, '') ?? '',
   });

@@ -9,13 +9,13 @@ import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
-import { Button, Note, Scroll, Status } from '../ui/parts.tsx';
-import { choicesFor, type TaskCard } from './actions.ts';
+import { Button, Note, Scroll, Status } from '../ui/primitives.tsx';
+import { type TaskCard, taskActions } from './actions.ts';
 import { Attempts } from './attempts.tsx';
 import { Criteria } from './criteria.tsx';
 
 export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard; onClose(): void }) {
-  const { run, report, order } = useRun();
+  const { run, report, sendCommand } = useRun();
   const taskId = task.id;
   const open = !isClosed(task) && !card.past;
   const questions = report.waitingFor.filter(({ id }) => {
@@ -58,17 +58,20 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
               Chat
             </Link>
           )}
-          {choicesFor(card).map(({ label, act }) => (
+          {taskActions(card).map(({ label, act }) => (
             <Button key={label} onClick={act}>
               {label}
             </Button>
           ))}
-          {task.parked && open && <Button onClick={() => order('retry_task', { taskId })}>Retry</Button>}
+          {task.parked && open && <Button onClick={() => sendCommand('retry_task', { taskId })}>Retry</Button>}
           <Menu
             label="Assign to"
-            choices={
+            menuItems={
               open
-                ? others.map(({ id }) => ({ label: id, act: () => order('assign_task', { taskId, agentId: id }) }))
+                ? others.map(({ id }) => ({
+                    label: id,
+                    act: () => sendCommand('assign_task', { taskId, agentId: id }),
+                  }))
                 : []
             }
           >
@@ -76,11 +79,11 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
           </Menu>
           <Menu
             label="Wait for"
-            choices={
+            menuItems={
               open && task.phase === 'open'
                 ? earlier.map(({ id }) => ({
                     label: id,
-                    act: () => order('add_dependency', { taskId, dependsOn: id }),
+                    act: () => sendCommand('add_dependency', { taskId, dependsOn: id }),
                   }))
                 : []
             }

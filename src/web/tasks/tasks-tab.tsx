@@ -4,7 +4,7 @@ import { useSearchParams } from 'wouter';
 import { isFinished } from '../../core/state/run.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { useRun } from '../run/context.ts';
-import { Button, Empty, Legend } from '../ui/parts.tsx';
+import { Button, Empty, Legend } from '../ui/primitives.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { AddTask } from './add-task.tsx';
 import { Board } from './board.tsx';
@@ -22,6 +22,7 @@ export default function TasksTab({ view = usePrefs.getState().taskView }: { view
   const task = run.tasks.get(search.get('task') ?? '');
   const card = cards.find(({ id }) => id === task?.id);
   const open = (id: string) => setSearch({ task: id });
+  const Diagram = view === 'gantt' ? Gantt : Graph;
   const tools = (
     <>
       <Tabs label="Views" tabs={tabsAt(`/runs/${run.id}/tasks`, ['Graph', 'Board', 'Gantt'])} current={view} />
@@ -43,15 +44,7 @@ export default function TasksTab({ view = usePrefs.getState().taskView }: { view
               {tools}
               {view !== 'gantt' && <Legend of={[['Critical path', 'accent']]} />}
             </div>
-            <Suspense>
-              {cards.length === 0 ? (
-                <Empty>There is no plan yet.</Empty>
-              ) : view === 'gantt' ? (
-                <Gantt onOpen={open} />
-              ) : (
-                <Graph onOpen={open} />
-              )}
-            </Suspense>
+            <Suspense>{cards.length === 0 ? <Empty>There is no plan yet.</Empty> : <Diagram onOpen={open} />}</Suspense>
           </>
         )}
       </div>

@@ -1,26 +1,26 @@
 import { type KeyboardEvent, type PointerEvent, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { useRun } from '../run/context.ts';
-import { colorOf, type Tone, timeOf } from '../ui/look.ts';
-import { Button, Legend } from '../ui/parts.tsx';
-import { Brush } from './brush.tsx';
-import { useWindow } from './window.ts';
+import { colorOf, type Tone, timeOf } from '../ui/format.ts';
+import { Button, Legend } from '../ui/primitives.tsx';
+import { RangeSelector } from './range-selector.tsx';
+import { useTimeWindow } from './window.ts';
 
 export interface Lane {
   id: string;
-  /** One with no tone is hatched. */
+  /** A bar without a tone is drawn hatched, and stands for idle time. */
   bars: { start: number; end: number; tone?: Tone; text: string }[];
-  /** `to` draws a line to that lane. */
+  /** A mark with `to` is joined by a line to the lane with that id. */
   marks: { at: number; tone: Tone; text: string; to?: string }[];
 }
 
 const percent = (share: number) => `${share * 100}%`;
 
-/** Of things that would be drawn on the same spot, keeps the last. */
-const thinned = <T,>(items: T[], spotOf: (item: T) => string) => [
-  ...new Map(items.map((item) => [spotOf(item), item])),
+/** Keeps only the last of the items that share a key, so that items at the same position are not all rendered. */
+const lastPerKey = <T,>(items: T[], keyOf: (item: T) => string) => [
+  ...new Map(items.map((item) => [keyOf(item), item])),
 ];
 
-/** Rows of bars on one axis of local time, to zoom and pan. */
+/** Rows of bars on a shared axis of local time, which the user can zoom and pan. */
 export function Lanes({
   lanes,
   legend,
@@ -33,13 +33,13 @@ export function Lanes({
   onOpen(id: string): void;
 }) {
   const { run, now, report } = useRun();
-  const view = useWindow(run.startedAt, now);
-  const { place, pan, zoom } = view;
+  const view = useTimeWindow(run.startedAt, now);
+  const { positionOf, pan, zoom } = view;
   const [scroller, track] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [tip, setTip] = useState<{ text: string; x: number; y: number }>();
   const height = lanes.length > 20 ? 20 : 32;
   const rowOf = new Map(lanes.map(({ id }, i) => [id, i]));
-  const spot = (time: number) => Math.round(place(time) * 600);
+  const slotOf = (time: number) => Math.round(positionOf(time) * 600);
 
   const onWheel = useEffectEvent((event: WheelEvent) => {
     const box = track.current?.getBoundingClientRect();
@@ -112,7 +112,7 @@ export function Lanes({
       >
         <div className="sticky top-0 z-10 ml-(--names) h-7 overflow-hidden bg-surface text-muted text-xs tabular-nums leading-7">
           {view.ticks.map((at) => (
-            <span key={at} className="absolute pl-1 max-sm:even:hidden" style={{ left: percent(place(at)) }}>
+            <span key={at} className="absolute pl-1 max-sm:even:hidden" style={{ left: percent(positionOf(at)) }}>
               {timeOf(at, view.step < 60_000)}
             </span>
           ))}
@@ -139,18 +139,18 @@ export function Lanes({
             className="relative flex-1 cursor-grab touch-pan-y select-none overflow-x-clip"
           >
             {view.ticks.map((at) => (
-              <div key={at} className="absolute inset-y-0 border-l" style={{ left: percent(place(at)) }} />
+              <div key={at} className="absolute inset-y-0 border-l" style={{ left: percent(positionOf(at)) }} />
             ))}
             {lanes.map(({ id, bars, marks }, row) => (
               <div key={id} className="relative" style={{ height }}>
-                {thinned(
-                  bars.filter(({ start, end }) => place(end) > 0 && place(start) < 1),
-                  ({ start, end, tone }) => `${spot(start)} ${spot(end)} ${tone}`,
+                {lastPerKey(
+                  bars.filter(({ start, end }) => positionOf(end) > 0 && positionOf(start) < 1),
+                  ({ start, end, tone }) => `${slotOf(start)} ${slotOf(end)} ${tone}`,
                 ).map(([key, { start, end, tone, text }]) => {
-                  const left = Math.max(0, place(start));
+                  const left = Math.max(0, positionOf(start));
                   const style = {
                     left: percent(left),
-                    width: percent(Math.min(1, place(end)) - left),
+                    width: percent(Math.min(1, positionOf(end)) - left),
                     backgroundColor: tone && colorOf(tone),
                   };
                   return (
@@ -164,20 +164,20 @@ export function Lanes({
                     />
                   );
                 })}
-                {thinned(
-                  marks.filter(({ at }) => place(at) >= 0 && place(at) <= 1),
-                  ({ at, to }) => `${spot(at)} ${to}`,
+                {lastPerKey(
+                  marks.filter(({ at }) => positionOf(at) >= 0 && positionOf(at) <= 1),
+                  ({ at, to }) => `${slotOf(at)} ${to}`,
                 ).map(([key, { at, tone, text, to = id }]) => {
-                  const reach = ((rowOf.get(to) ?? row) - row) * height;
+                  const lineHeight = ((rowOf.get(to) ?? row) - row) * height;
                   return (
                     <div
                       key={key}
                       className="absolute top-1/2 z-2"
-                      style={{ left: percent(place(at)), color: colorOf(tone) }}
+                      style={{ left: percent(positionOf(at)), color: colorOf(tone) }}
                     >
                       <div
                         className="absolute border-current border-l border-dotted"
-                        style={{ top: Math.min(0, reach), height: Math.abs(reach) }}
+                        style={{ top: Math.min(0, lineHeight), height: Math.abs(lineHeight) }}
                       />
                       <div
                         role="img"
@@ -194,7 +194,7 @@ export function Lanes({
         </div>
       </div>
       <div className="border-t py-2 pr-4 pl-(--names)">
-        <Brush window={view} />
+        <RangeSelector window={view} />
       </div>
       {tip && (
         <div

@@ -2,9 +2,9 @@ import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
 import { PURPOSES } from '../../views/chronicle.ts';
-import { useRun } from '../run/context.ts';
-import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/look.ts';
-import { Filter } from '../ui/parts.tsx';
+import { type RunView, useRun } from '../run/context.ts';
+import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/format.ts';
+import { Filter } from '../ui/primitives.tsx';
 import { type Lane, Lanes } from './lanes.tsx';
 
 const LEGEND: [string, Tone][] = [
@@ -14,37 +14,36 @@ const LEGEND: [string, Tone][] = [
   ['merge', 'ok'],
 ];
 
-export default function TimelineTab() {
-  const { run, report, history, now, feed } = useRun();
-  const [, navigate] = useLocation();
-  const [filter, setFilter] = useState({ role: '', kind: '', status: '' });
-  const fits = (key: keyof typeof filter, value: string) => !filter[key] || filter[key] === value;
-  const agents = report.agents.filter(({ role, status }) => fits('role', role) && fits('status', status));
-  const lanes = new Map(agents.map(({ id }): [string, Lane] => [id, { id, bars: [], marks: [] }]));
+/** An empty value lets everything through. */
+type Filters = Record<'role' | 'kind' | 'status', string>;
+type LanesByAgent = Map<string, Lane>;
 
+const passes = (filter: string, value: string) => !filter || filter === value;
+
+/** Adds a bar for each turn that passes the filter, and one for each time that an agent was idle. */
+function addBars(lanes: LanesByAgent, { run, history, now, liveRun }: RunView, kindFilter: string): void {
   const idleSince = new Map<string, number>();
-  for (const entry of feed.chronicle.entries)
+  for (const entry of liveRun.chronicle.entries) {
     if (entry.type === 'agent.created') idleSince.set(entry.agentId, entry.at);
-  const rest = (id: string, end: number) => {
+  }
+  function addIdleBar(id: string, end: number): void {
     const start = idleSince.get(id) ?? end;
     if (end > start) lanes.get(id)?.bars.push({ start, end, text: dotted(id, 'idle', clock(end - start)) });
-  };
-  for (const { agentId, taskId, purpose, reason = 'finished', start, end = now } of history.turns) {
-    rest(agentId, start);
-    idleSince.set(agentId, end);
-    const text = dotted(
-      agentId,
-      purpose,
-      taskId,
-      timeOf(start, true),
-      clock(end - start),
-      reason !== 'finished' && reason,
-    );
-    if (fits('kind', purpose))
-      lanes.get(agentId)?.bars.push({ start, end, text, tone: reason === 'finished' ? PURPOSE_TONE[purpose] : 'bad' });
   }
-  for (const { id } of agents) if (!run.agents.get(id)?.ended) rest(id, now);
-  for (const { from, to, at, text } of fits('kind', 'messages') ? run.posts.values() : []) {
+  for (const { agentId, taskId, purpose, reason = 'finished', start, end = now } of history.turns) {
+    addIdleBar(agentId, start);
+    idleSince.set(agentId, end);
+    if (!passes(kindFilter, purpose)) continue;
+    const cutShort = reason !== 'finished';
+    const text = dotted(agentId, purpose, taskId, timeOf(start, true), clock(end - start), cutShort && reason);
+    lanes.get(agentId)?.bars.push({ start, end, text, tone: cutShort ? 'bad' : PURPOSE_TONE[purpose] });
+  }
+  for (const id of lanes.keys()) if (!run.agents.get(id)?.ended) addIdleBar(id, now);
+}
+
+/** A message is marked in its sender's lane. If the sender has none, it is marked in its first recipient's. */
+function addMessageMarks(lanes: LanesByAgent, { run }: RunView): void {
+  for (const { from, to, at, text } of run.posts.values()) {
     const lane = lanes.get(from) ?? lanes.get(to[0] ?? '');
     lane?.marks.push({
       at,
@@ -53,9 +52,30 @@ export default function TimelineTab() {
       text: `${from} to ${to.join(', ')}: ${oneLine(text, 140)}`,
     });
   }
-  for (const { taskId = '', type, at, text } of fits('kind', 'merges') ? history.lines : []) {
+}
+
+function addMergeMarks(lanes: LanesByAgent, { run, history }: RunView): void {
+  for (const { taskId = '', type, at, text } of history.lines) {
     if (type === 'task.landed') lanes.get(run.tasks.get(taskId)?.agentId ?? '')?.marks.push({ at, tone: 'ok', text });
   }
+}
+
+function lanesOf(view: RunView, filter: Filters): Lane[] {
+  const agents = view.report.agents.filter(
+    ({ role, status }) => passes(filter.role, role) && passes(filter.status, status),
+  );
+  const lanes: LanesByAgent = new Map(agents.map(({ id }) => [id, { id, bars: [], marks: [] }]));
+  addBars(lanes, view, filter.kind);
+  if (passes(filter.kind, 'messages')) addMessageMarks(lanes, view);
+  if (passes(filter.kind, 'merges')) addMergeMarks(lanes, view);
+  return [...lanes.values()];
+}
+
+export default function TimelineTab() {
+  const view = useRun();
+  const { run, report } = view;
+  const [, navigate] = useLocation();
+  const [filter, setFilter] = useState<Filters>({ role: '', kind: '', status: '' });
 
   const select = (key: keyof typeof filter, all: string, options: Parameters<typeof Filter>[0]['options']) => (
     <Filter
@@ -80,7 +100,7 @@ export default function TimelineTab() {
         </span>
       </div>
       <Lanes
-        lanes={[...lanes.values()]}
+        lanes={lanesOf(view, filter)}
         legend={LEGEND}
         idle="idle"
         onOpen={(id) => navigate(`/runs/${run.id}/chat/${id}`)}

@@ -3,8 +3,11 @@ import { useState } from 'react';
 const SHORTEST_MS = 500;
 const STEPS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 10_800, 21_600, 86_400].map((seconds) => seconds * 1000);
 
-/** The stretch of time in view. It shows all until it is moved, and keeps to the end while it follows. */
-export function useWindow(from: number, until: number) {
+/**
+ * The time range that is shown. It covers the whole run until the user zooms or pans. While `follows` is true, it moves
+ * along with the end of the run.
+ */
+export function useTimeWindow(from: number, until: number) {
   const to = Math.max(until, from + SHORTEST_MS);
   const [chosen, setChosen] = useState<{ start: number; length: number; follows: boolean }>();
   const length = Math.min(chosen?.length ?? to - from, to - from);
@@ -21,8 +24,8 @@ export function useWindow(from: number, until: number) {
     ...{ from, to, start, length, step, show },
     follows: chosen?.follows ?? true,
     ticks: Array.from({ length: Math.max(0, Math.ceil((start + length - first) / step)) }, (_, i) => first + i * step),
-    /** Where a time falls, from 0 to 1. */
-    place: (time: number) => (time - start) / length,
+    /** A time's position in the range: 0 at its start and 1 at its end. */
+    positionOf: (time: number) => (time - start) / length,
     pan: (share: number) => show(start + share * length, length),
     zoom: (factor: number, around = 0.5) => show(start + length * around * (1 - factor), length * factor),
     follow: (follows: boolean) => setChosen({ start, length, follows }),
@@ -30,4 +33,4 @@ export function useWindow(from: number, until: number) {
   };
 }
 
-export type TimeWindow = ReturnType<typeof useWindow>;
+export type TimeWindow = ReturnType<typeof useTimeWindow>;

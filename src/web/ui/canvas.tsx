@@ -1,34 +1,34 @@
 import { Background, Controls, Handle, type Node, type NodeProps, Position, ReactFlow } from '@xyflow/react';
 import '@xyflow/react/style.css';
 import type { ReactNode } from 'react';
+import { colorOf } from './format.ts';
 import { type Link, useLayout } from './layout.ts';
-import { colorOf } from './look.ts';
 
 const [WIDTH, HEIGHT] = [220, 84];
 
-function Box({ data }: NodeProps<Node<{ face: ReactNode }>>) {
+function Box({ data }: NodeProps<Node<{ content: ReactNode }>>) {
   return (
     <>
       <Handle type="target" position={Position.Left} className="invisible" />
-      {data.face}
+      {data.content}
       <Handle type="source" position={Position.Right} className="invisible" />
     </>
   );
 }
 
-const TYPES = { box: Box };
+const NODE_TYPES = { box: Box };
 
 /** Boxes and arrows that can be panned and zoomed. */
 export function Canvas({
   boxes,
   links,
-  isStrong,
+  isHighlighted,
 }: {
-  boxes: { id: string; face: ReactNode }[];
+  boxes: { id: string; content: ReactNode }[];
   links: Link[];
-  isStrong?(link: Link): boolean;
+  isHighlighted?(link: Link): boolean;
 }) {
-  const spots = useLayout(
+  const positions = useLayout(
     boxes.map(({ id }) => id),
     links,
     WIDTH,
@@ -39,24 +39,24 @@ export function Canvas({
     { type: 'target' as const, position: Position.Left, x: 0, y: HEIGHT / 2 },
     { type: 'source' as const, position: Position.Right, x: WIDTH, y: HEIGHT / 2 },
   ];
-  const nodes = boxes.map(({ id, face }) => ({
+  const nodes = boxes.map(({ id, content }) => ({
     id,
     type: 'box',
-    data: { face },
-    position: spots.get(id) ?? { x: 0, y: 0 },
+    data: { content },
+    position: positions.get(id) ?? { x: 0, y: 0 },
     ...size,
-    // Only boxes in view are rendered, and "Fit view" leaves out any that it has no measure of.
+    // Boxes outside the view are never rendered or measured, and "Fit view" ignores nodes with no measured size.
     measured: size,
     handles,
     style: { pointerEvents: 'all' as const },
   }));
-  // A graph too large to read whole opens on its beginning.
-  const opening = nodes.filter(({ position: { x, y } }) => x < innerWidth * 1.1 && y < innerHeight);
+  // If the whole graph would be too small to read, the first view shows only its top left part.
+  const initiallyInView = nodes.filter(({ position: { x, y } }) => x < innerWidth * 1.1 && y < innerHeight);
   const edges = links.map((link) => ({
     id: JSON.stringify(link),
     source: link[0],
     target: link[1],
-    style: isStrong?.(link)
+    style: isHighlighted?.(link)
       ? { stroke: colorOf('accent'), strokeWidth: 2 }
       : { stroke: colorOf('muted'), opacity: 0.5 },
   }));
@@ -65,9 +65,9 @@ export function Canvas({
       <ReactFlow
         key={boxes.length}
         {...{ nodes, edges }}
-        nodeTypes={TYPES}
+        nodeTypes={NODE_TYPES}
         fitView
-        fitViewOptions={{ nodes: opening, maxZoom: 1.1, minZoom: 0.4 }}
+        fitViewOptions={{ nodes: initiallyInView, maxZoom: 1.1, minZoom: 0.4 }}
         minZoom={0.05}
         nodesDraggable={false}
         nodesConnectable={false}

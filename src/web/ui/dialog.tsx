@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
-import { Button, Field } from './parts.tsx';
+import { Button, Field } from './primitives.tsx';
 
 export function Dialog({
   title,
@@ -10,13 +10,14 @@ export function Dialog({
   children,
 }: {
   title: string;
+  /** Leaves out the heading and the padding, and lets a click outside always close it. */
   bare?: boolean;
   wide?: boolean;
   onClose(): void;
   children: ReactNode;
 }) {
   const element = useRef<HTMLDialogElement>(null);
-  // A stray click beside it must not throw away what was typed.
+  // Once something has been typed, a click outside no longer closes the dialog, so that the text is not lost.
   const [edited, setEdited] = useState(false);
   useEffect(() => element.current?.showModal(), []);
   return (
@@ -36,14 +37,16 @@ export function Dialog({
   );
 }
 
-/** A form that hands over its fields by name. */
+/**
+ * A form that passes its fields' values to `onSubmit` by name, and can't be submitted again until that has finished.
+ */
 export function Form({
-  verb,
+  submitLabel,
   onSubmit,
   onCancel,
   children,
 }: {
-  verb: string;
+  submitLabel: string;
   onSubmit(fields: Record<string, string>): unknown;
   onCancel?(): void;
   children?: ReactNode;
@@ -71,7 +74,7 @@ export function Form({
       <div className="flex justify-end gap-2">
         {onCancel && <Button onClick={onCancel}>Cancel</Button>}
         <Button kind="primary" type="submit">
-          {verb}
+          {submitLabel}
         </Button>
       </div>
     </form>
@@ -80,34 +83,40 @@ export function Form({
 
 interface Question {
   title: string;
-  verb: string;
+  submitLabel: string;
   text?: string;
-  /** The label of a field for words. Without one, it only asks to confirm. */
+  /** The label of a text field. Without one, the dialog only asks for confirmation. */
   field?: string;
-  /** The words are one line, and Enter sends them. */
-  line?: boolean;
+  /** The text field has a single line, and Enter submits it. */
+  singleLine?: boolean;
   value?: string;
   required?: boolean;
 }
 
 const useQuestion = create<{ open?: Question & { answer(text?: string): void } }>(() => ({}));
 
-/** Gives the user's words, or nothing if they cancel. */
+/** Shows a dialog. Resolves to the text that the user entered, which may be empty, or to undefined if they cancel. */
 export const ask = (question: Question) =>
   new Promise<string | undefined>((answer) => useQuestion.setState({ open: { ...question, answer } })).finally(() =>
     useQuestion.setState({ open: undefined }),
   );
 
-export function Questions() {
+export function QuestionDialog() {
   const { open } = useQuestion();
   if (!open) return null;
-  const words = { name: 'words', className: 'input', defaultValue: open.value, required: open.required };
+  const inputProps = { name: 'words', className: 'input', defaultValue: open.value, required: open.required };
   return (
     <Dialog title={open.title} onClose={() => open.answer()}>
-      <Form verb={open.verb} onSubmit={({ words = '' }) => open.answer(words.trim())} onCancel={() => open.answer()}>
+      <Form
+        submitLabel={open.submitLabel}
+        onSubmit={({ words = '' }) => open.answer(words.trim())}
+        onCancel={() => open.answer()}
+      >
         {open.text && <p className="break-words text-muted">{open.text}</p>}
         {open.field && (
-          <Field label={open.field}>{open.line ? <input {...words} /> : <textarea {...words} rows={3} />}</Field>
+          <Field label={open.field}>
+            {open.singleLine ? <input {...inputProps} /> : <textarea {...inputProps} rows={3} />}
+          </Field>
         )}
       </Form>
     </Dialog>

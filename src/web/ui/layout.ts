@@ -2,21 +2,21 @@ import { graphlib, layout } from '@dagrejs/dagre';
 import { useMemo } from 'react';
 
 export type Link = [from: string, to: string];
-type Spot = { x: number; y: number };
+type Point = { x: number; y: number };
 
-/** Past this, crossings are not worth the wait. */
-const MOST_TIDIED = 150;
+/** Dagre reduces crossing edges, but is too slow for larger graphs. Those are laid out in plain columns. */
+const MAX_DAGRE_NODES = 150;
 
 /** A taller column would run off the screen. */
-const MOST_ROWS = 10;
+const MAX_ROWS = 10;
 
-/** The ids in their order, grouped by how long a chain leads to them. */
+/** Groups the ids by the length of the longest path that leads to them, keeping their order within each group. */
 function ranksOf(ids: string[], links: Link[]): string[][] {
-  const needs = new Map(ids.map((id): [string, string[]] => [id, []]));
-  for (const [from, to] of links) needs.get(to)?.push(from);
+  const predecessors = new Map(ids.map((id): [string, string[]] => [id, []]));
+  for (const [from, to] of links) predecessors.get(to)?.push(from);
   const depths = new Map<string, number>();
   const depthOf = (id: string): number => {
-    if (!depths.has(id)) depths.set(id, 1 + Math.max(-1, ...(needs.get(id) ?? []).map(depthOf)));
+    if (!depths.has(id)) depths.set(id, 1 + Math.max(-1, ...(predecessors.get(id) ?? []).map(depthOf)));
     return depths.get(id) ?? 0;
   };
   const ranks = Array.from({ length: 1 + Math.max(-1, ...ids.map(depthOf)) }, (): string[] => []);
@@ -24,30 +24,37 @@ function ranksOf(ids: string[], links: Link[]): string[][] {
   return ranks;
 }
 
-/** Each rank is a column, or a block of them if it is tall. */
-function inColumns(ranks: string[][], width: number, height: number): Map<string, Spot> {
-  const spots = new Map<string, Spot>();
-  const [across, down] = [width + height / 6, height + height / 6];
+/** Places each rank in one column, or in several adjacent columns if it has too many nodes for one. */
+function inColumns(ranks: string[][], width: number, height: number): Map<string, Point> {
+  const positions = new Map<string, Point>();
+  const [columnStep, rowStep] = [width + height / 6, height + height / 6];
   let left = 0;
   for (const rank of ranks) {
-    const rows = rank.length > MOST_ROWS ? Math.ceil(Math.sqrt(rank.length * 2)) : rank.length;
+    const rows = rank.length > MAX_ROWS ? Math.ceil(Math.sqrt(rank.length * 2)) : rank.length;
     for (const [i, id] of rank.entries())
-      spots.set(id, { x: left + Math.floor(i / rows) * across, y: (i % rows) * down });
-    left += Math.ceil(rank.length / Math.max(1, rows)) * across + width * 0.4;
+      positions.set(id, { x: left + Math.floor(i / rows) * columnStep, y: (i % rows) * rowStep });
+    left += Math.ceil(rank.length / Math.max(1, rows)) * columnStep + width * 0.4;
   }
-  return spots;
+  return positions;
 }
 
-/** The top left corner of each box, flowing left to right. It is worked out again only when the shape changes. */
-export function useLayout(ids: string[], links: Link[], width: number, height: number): Map<string, Spot> {
+/**
+ * Lays the graph out from left to right, and returns the top left corner of each box. The result is reused until the
+ * nodes or links change.
+ */
+export function useLayout(ids: string[], links: Link[], width: number, height: number): Map<string, Point> {
   const shape = JSON.stringify([ids, links]);
   return useMemo(() => {
     const [ids, links]: [string[], Link[]] = JSON.parse(shape);
     const ranks = ranksOf(ids, links);
-    if (ids.length > MOST_TIDIED || links.length > 3 * MOST_TIDIED || ranks.some(({ length }) => length > MOST_ROWS))
+    if (
+      ids.length > MAX_DAGRE_NODES ||
+      links.length > 3 * MAX_DAGRE_NODES ||
+      ranks.some(({ length }) => length > MAX_ROWS)
+    )
       return inColumns(ranks, width, height);
     const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', nodesep: height / 4, ranksep: width * 0.3 });
-    // Numbered, because an id such as "constructor" is no safe key there.
+    // Dagre keeps nodes in plain objects, where an id such as "constructor" would collide, so they get numbered keys.
     const keys = new Map(ids.map((id, i) => [id, `n${i}`]));
     for (const key of keys.values()) graph.setNode(key, { width, height });
     for (const [from, to] of links) graph.setEdge(keys.get(from) ?? '', keys.get(to) ?? '', {});

@@ -2,7 +2,7 @@ import { Ellipsis } from 'lucide-react';
 import { ContextMenu, DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 
-export interface Choice {
+export interface MenuItem {
   label: string;
   act(): unknown;
 }
@@ -10,8 +10,8 @@ export interface Choice {
 const PANEL =
   'card z-50 max-h-(--radix-popper-available-height) min-w-40 max-w-80 overflow-y-auto break-words p-1 shadow-float';
 
-export function Menu({ label, choices, children }: { label: string; choices: Choice[]; children?: ReactNode }) {
-  if (choices.length === 0) return null;
+export function Menu({ label, menuItems, children }: { label: string; menuItems: MenuItem[]; children?: ReactNode }) {
+  if (menuItems.length === 0) return null;
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger aria-label={label} className="btn btn-quiet h-7">
@@ -19,7 +19,7 @@ export function Menu({ label, choices, children }: { label: string; choices: Cho
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content align="end" collisionPadding={8} className={PANEL}>
-          {choices.map(({ label, act }) => (
+          {menuItems.map(({ label, act }) => (
             <DropdownMenu.Item key={label} onSelect={act} className="item cursor-pointer text-text">
               {label}
             </DropdownMenu.Item>
@@ -30,14 +30,14 @@ export function Menu({ label, choices, children }: { label: string; choices: Cho
   );
 }
 
-export const WithContextMenu = ({ choices, children }: { choices: Choice[]; children: ReactNode }) => (
+export const WithContextMenu = ({ menuItems, children }: { menuItems: MenuItem[]; children: ReactNode }) => (
   <ContextMenu.Root modal={false}>
-    <ContextMenu.Trigger asChild disabled={choices.length === 0}>
+    <ContextMenu.Trigger asChild disabled={menuItems.length === 0}>
       {children}
     </ContextMenu.Trigger>
     <ContextMenu.Portal>
       <ContextMenu.Content className={PANEL}>
-        {choices.map(({ label, act }) => (
+        {menuItems.map(({ label, act }) => (
           <ContextMenu.Item key={label} onSelect={act} className="item cursor-pointer text-text">
             {label}
           </ContextMenu.Item>

@@ -1,5 +1,5 @@
 import { Link } from 'wouter';
-import { reveal } from './reveal.ts';
+import { scrollIntoViewRef } from './scroll-into-view.ts';
 
 /** Links between the views of one page. */
 export function Tabs({
@@ -20,7 +20,7 @@ export function Tabs({
         <Link
           key={id}
           href={href}
-          ref={id === current ? reveal : undefined}
+          ref={id === current ? scrollIntoViewRef : undefined}
           aria-current={id === current ? 'page' : undefined}
           className="item shrink-0 px-2.5 py-0.75 font-medium"
         >

@@ -23,12 +23,12 @@ export function Contract({ node }: { node: WorkflowNode }) {
   const { schema, judge } = spec.contract;
   const packed = files && !spec.compute ? Object.values(packOf(run, node)).flat() : [];
   const paths = [...stage.sharedInject, ...spec.inject].map((file) => (typeof file === 'string' ? file : file.path));
-  const flaw = (name: string) => {
+  const inputWarning = (name: string) => {
     const input = packed.find((each) => each.name === name);
     const what = input && (input.cut ? 'cut short' : input.text === undefined && 'missing');
     return what && <span className="text-warn"> ({what})</span>;
   };
-  const agent = (role: string) => {
+  const agentLink = (role: string) => {
     const { id, provider, model } = report.agents.find((each) => each.id === agentIdOf(node, role)) ?? {};
     return (
       id && (
@@ -49,13 +49,13 @@ export function Contract({ node }: { node: WorkflowNode }) {
                 <Link href={`/runs/${run.id}/workflow/${id}`} className={LINK}>
                   {id}
                 </Link>
-                {flaw(id)}
+                {inputWarning(id)}
               </span>
             ))}
             {[...new Set(paths)].map((path) => (
               <span key={path} className="min-w-0">
                 {path}
-                {flaw(path)}
+                {inputWarning(path)}
               </span>
             ))}
           </span>
@@ -63,8 +63,8 @@ export function Contract({ node }: { node: WorkflowNode }) {
       </Term>
       <Term name="Function">{spec.compute?.id}</Term>
       <Term name="Checkpoint">{dotted(spec.checkpoint?.mode, spec.checkpoint?.rubric)}</Term>
-      <Term name="Writer">{agent(WRITER)}</Term>
-      <Term name="Judge">{agent(JUDGE)}</Term>
+      <Term name="Writer">{agentLink(WRITER)}</Term>
+      <Term name="Judge">{agentLink(JUDGE)}</Term>
       <Term name="Rubric">
         {judge && (
           <>

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { Draft, WorkflowNode } from '../../kinds/workflow/state.ts';
-import type { Tone } from '../ui/look.ts';
-import { Dot } from '../ui/parts.tsx';
+import type { Tone } from '../ui/format.ts';
+import { Dot } from '../ui/primitives.tsx';
 import { Artifact } from './artifact.tsx';
 
 type Finding = [tone: Tone, what: string, detail?: string];
@@ -33,8 +33,11 @@ function Reply({ path, text }: { path: string; text: string }) {
 export const hasHistory = (node: WorkflowNode): boolean =>
   node.drafts.some((draft) => findingsOn(node, draft).length > 0);
 
-/** Each reply of a node, with what the schema, the checks and the judge made of it. */
-export function Drafts({ node, standing }: { node: WorkflowNode; standing?: Draft }) {
+/**
+ * Lists a node's drafts with the results of the schema, the checks and the judge. The text of `artifact` is left out,
+ * since the panel shows it above.
+ */
+export function Drafts({ node, artifact }: { node: WorkflowNode; artifact?: Draft }) {
   return (
     <ol className="grid grid-cols-1 gap-3">
       {node.drafts.map((draft, i) => (
@@ -49,7 +52,7 @@ export function Drafts({ node, standing }: { node: WorkflowNode; standing?: Draf
                 {detail && <p className="whitespace-pre-wrap break-words pl-4 text-muted">{detail}</p>}
               </div>
             ))}
-            {draft !== standing && draft.text && <Reply path={node.spec.contract.outputPath} text={draft.text} />}
+            {draft !== artifact && draft.text && <Reply path={node.spec.contract.outputPath} text={draft.text} />}
           </div>
         </li>
       ))}

@@ -7,22 +7,22 @@ import { money } from '../../core/state/spend.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { artifactOf, isDisputed, type WorkflowNode } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
-import { choicesFor } from '../tasks/actions.ts';
-import { Button, Note } from '../ui/parts.tsx';
+import { taskActions } from '../tasks/actions.ts';
+import { Button, Note } from '../ui/primitives.tsx';
 import { Artifact } from './artifact.tsx';
 import { Contract } from './contract.tsx';
 import { Drafts, hasHistory } from './drafts.tsx';
 import { NodeStatus } from './node-status.tsx';
 
-const OFFERED = ['retry_task', 'reopen_task', 'pause_task', 'resume_task', 'skip_task'];
+const NODE_ACTIONS = ['retry_task', 'reopen_task', 'pause_task', 'resume_task', 'skip_task'];
 
-function save(path: string, text: string): void {
+function download(path: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: path.replace(/.*\//, '') }).click();
   URL.revokeObjectURL(href);
 }
 
-const Part = ({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) => (
+const Section = ({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) => (
   <section aria-label={title} className="grid grid-cols-1 gap-2.5 border-t pt-3">
     <div className="flex min-h-7 items-center justify-between gap-3">
       <h3 className="font-semibold">{title}</h3>
@@ -38,7 +38,7 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
   const path = spec.contract.outputPath;
   const artifact = artifactOf(node);
   const row = report.tasks.find(({ id }) => id === spec.id);
-  const choices = row ? choicesFor({ ...row, runId: run.id, finished: isFinished(run), past: replaying }) : [];
+  const menuItems = row ? taskActions({ ...row, runId: run.id, finished: isFinished(run), past: replaying }) : [];
   return (
     <article aria-label={`Node ${spec.id}`} className="mx-auto grid max-w-3xl grid-cols-1 gap-4 p-4 lg:px-6">
       <Link href={`/runs/${run.id}/workflow`} className="flex w-fit items-center gap-1.5 text-muted lg:hidden">
@@ -52,8 +52,8 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
           </div>
           <p className="truncate text-muted text-xs">{dotted(stage.title, row && money(row))}</p>
         </div>
-        {choices
-          .filter(({ name }) => OFFERED.includes(name))
+        {menuItems
+          .filter(({ name }) => NODE_ACTIONS.includes(name))
           .map(({ name, label, act }) => (
             <Button key={name} onClick={act}>
               {label}
@@ -68,7 +68,7 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
           {task.reason.replace(/^./, (first) => first.toUpperCase())}
         </Note>
       )}
-      <Part
+      <Section
         title={artifact && task.phase !== 'done' ? 'Latest draft' : 'Artifact'}
         action={
           artifact && (
@@ -76,7 +76,7 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
               kind="quiet"
               className="h-7 min-w-0 shrink"
               title="Download"
-              onClick={() => save(path, artifact.text)}
+              onClick={() => download(path, artifact.text)}
             >
               <Download /> <span className="truncate">{path}</span>
             </Button>
@@ -90,15 +90,15 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
             {path} {isClosed(task) ? 'was not written' : 'has not been written yet'}.
           </p>
         )}
-      </Part>
+      </Section>
       {hasHistory(node) && (
-        <Part title="Verdicts and repairs">
-          <Drafts node={node} standing={artifact} />
-        </Part>
+        <Section title="Verdicts and repairs">
+          <Drafts node={node} artifact={artifact} />
+        </Section>
       )}
-      <Part title="Contract">
+      <Section title="Contract">
         <Contract node={node} />
-      </Part>
+      </Section>
     </article>
   );
 }

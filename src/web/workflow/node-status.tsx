@@ -1,6 +1,6 @@
 import { isDisputed, type WorkflowNode } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
-import { Badge, Status } from '../ui/parts.tsx';
+import { Badge, Status } from '../ui/primitives.tsx';
 
 export function NodeStatus({ node }: { node: WorkflowNode }) {
   const { report } = useRun();

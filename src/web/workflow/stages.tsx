@@ -7,7 +7,7 @@ import { nodesOf, repairsOf, type WorkflowNode, workflowOf } from '../../kinds/w
 import type { PlanStage } from '../../plans/workflow-schema.ts';
 import { Answers } from '../pages/inbox.tsx';
 import { useRun } from '../run/context.ts';
-import { toned } from '../ui/look.ts';
+import { toneStyle } from '../ui/format.ts';
 import { NodeStatus } from './node-status.tsx';
 
 function Questions({ about }: { about(subject: Approval['subject']): boolean }) {
@@ -16,7 +16,11 @@ function Questions({ about }: { about(subject: Approval['subject']): boolean }) 
   return report.waitingFor
     .filter(({ id }) => ids.includes(id))
     .map((question) => (
-      <div key={question.id} className="tinted grid grid-cols-1 gap-2 rounded-lg p-3 text-text" style={toned('warn')}>
+      <div
+        key={question.id}
+        className="tinted grid grid-cols-1 gap-2 rounded-lg p-3 text-text"
+        style={toneStyle('warn')}
+      >
         <p className="break-words">{question.summary}</p>
         {!replaying && <Answers question={{ ...question, runId: run.id }} />}
       </div>

@@ -1,7 +1,7 @@
 import { isClosed } from '../../core/state/task.ts';
 import { nodesOf } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
-import { Empty, Scroll } from '../ui/parts.tsx';
+import { Empty, Scroll } from '../ui/primitives.tsx';
 import { NodePanel } from './node-panel.tsx';
 import { Stages } from './stages.tsx';
 

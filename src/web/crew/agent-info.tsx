@@ -3,8 +3,9 @@ import { dotted } from '../../core/base/text.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
 import type { Report } from '../../views/report.ts';
 import { useRun } from '../run/context.ts';
-import { percent } from '../ui/look.ts';
-import { Gauge } from '../ui/parts.tsx';
+import type { Tone } from '../ui/format.ts';
+import { percent } from '../ui/format.ts';
+import { Gauge } from '../ui/primitives.tsx';
 
 export type AgentReport = Report['agents'][number];
 
@@ -26,12 +27,17 @@ export function Avatar({ agent }: { agent: AgentReport }) {
   );
 }
 
+function contextTone(share: number): Tone {
+  if (share >= 0.9) return 'bad';
+  return share >= 0.7 ? 'warn' : 'accent';
+}
+
 export function ContextGauge({ agent: { context } }: { agent: AgentReport }) {
   if (!context?.size) return null;
   const share = context.used / context.size;
   return (
     <span className="flex items-center gap-2 text-muted text-xs tabular-nums">
-      <Gauge share={share} label="Context" tone={share >= 0.9 ? 'bad' : share >= 0.7 ? 'warn' : 'accent'} />
+      <Gauge share={share} label="Context" tone={contextTone(share)} />
       {percent(share)}
     </span>
   );

@@ -7,7 +7,7 @@ import type { RunStatus } from '../../views/report.ts';
 export type Tone = 'ok' | 'warn' | 'bad' | 'info' | 'violet' | 'teal' | 'accent' | 'muted';
 
 export const colorOf = (tone: Tone): string => `var(--color-${tone})`;
-export const toned = (tone: Tone) => ({ '--tone': colorOf(tone) }) as CSSProperties;
+export const toneStyle = (tone: Tone) => ({ '--tone': colorOf(tone) }) as CSSProperties;
 
 export const STATUS: Record<TaskStatus | RunStatus | AgentStatus, [label: string, tone: Tone]> = {
   pending: ['Pending', 'muted'],

@@ -1,12 +1,12 @@
 import { Pause, Play, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { clock } from '../../core/base/text.ts';
-import { Button } from '../ui/parts.tsx';
+import { Button } from '../ui/primitives.tsx';
 
 const TICK_MS = 100;
 
-/** With no moment, the replay is left. */
-export function Scrubber({
+/** The controls of a replay. It calls `onChange` without a moment when the user leaves the replay. */
+export function ReplayBar({
   from,
   to,
   moment,

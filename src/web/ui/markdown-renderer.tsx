@@ -1,8 +1,8 @@
 import ReactMarkdown, { type Components } from 'react-markdown';
 import gfm from 'remark-gfm';
 
-/** Parsing is slow on some very long or deeply nested texts, and they are no prose anyway. */
-const isProse = (text: string) => text.length < 200_000 && !/[>[*_]{200}|(?:[>*-] ){100}/.test(text);
+/** Parsing can be very slow on huge or deeply nested texts, so those are shown as plain text. */
+const isSafeToParse = (text: string) => text.length < 200_000 && !/[>[*_]{200}|(?:[>*-] ){100}/.test(text);
 
 const link = (href: string | undefined, text: React.ReactNode) =>
   /^https?:/i.test(href ?? '') ? (
@@ -13,7 +13,7 @@ const link = (href: string | undefined, text: React.ReactNode) =>
     <span>{text}</span>
   );
 
-/** HTML stays text, and an image is only a link, so that nothing is loaded. */
+/** Images become links, so that an agent's text can't make the browser load anything. Raw HTML is shown as text. */
 const COMPONENTS: Components = {
   a: ({ href, children }) => link(href, children),
   img: ({ src, alt }) => link(src, `[image: ${alt}]`),
@@ -24,8 +24,8 @@ const COMPONENTS: Components = {
   ),
 };
 
-export default function Rendered({ text }: { text: string }) {
-  return isProse(text) ? (
+export default function MarkdownRenderer({ text }: { text: string }) {
+  return isSafeToParse(text) ? (
     <ReactMarkdown remarkPlugins={[gfm]} components={COMPONENTS}>
       {text}
     </ReactMarkdown>

@@ -1,8 +1,8 @@
 import { type PointerEvent, useRef } from 'react';
 import type { TimeWindow } from './window.ts';
 
-/** The whole run as a strip. Dragging over it chooses the stretch in view. */
-export function Brush({ window: { from, to, start, length, show } }: { window: TimeWindow }) {
+/** A strip that stands for the whole run. Dragging over it selects the time range that is shown. */
+export function RangeSelector({ window: { from, to, start, length, show } }: { window: TimeWindow }) {
   const anchor = useRef(from);
   const share = (time: number) => `${((time - from) / (to - from)) * 100}%`;
   function timeAt({ currentTarget, clientX }: PointerEvent): number {

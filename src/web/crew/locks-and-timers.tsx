@@ -2,20 +2,19 @@ import { clock, dotted } from '../../core/base/text.ts';
 import { expiryOf } from '../../core/state/lock.ts';
 import { agentsOf } from '../../core/state/run.ts';
 import { useRun } from '../run/context.ts';
-import { Button, Card, Empty } from '../ui/parts.tsx';
+import { Button, Card, Empty } from '../ui/primitives.tsx';
 
-/** The crew's locks and timers. */
-export function Holdings() {
-  const { run, now, order } = useRun();
+export function LocksAndTimers() {
+  const { run, now, sendCommand } = useRun();
   const timers = agentsOf(run).flatMap(({ id, timers }) =>
     Array.from(timers.values(), (timer) => ({ ...timer, agentId: id })),
   );
-  const row = (key: string, name: string, facts: string, verb: string, act: () => unknown) => (
+  const row = (key: string, name: string, details: string, action: string, act: () => unknown) => (
     <li key={key} className="row py-1 pr-1.5">
       <span className="truncate font-mono text-xs">{name}</span>
-      <span className="flex-1 truncate text-muted text-xs">{facts}</span>
+      <span className="flex-1 truncate text-muted text-xs">{details}</span>
       <Button kind="quiet" onClick={act}>
-        {verb}
+        {action}
       </Button>
     </li>
   );
@@ -26,8 +25,10 @@ export function Holdings() {
         <ul className="divide-y">
           {Array.from(run.locks.values(), (lock) => {
             const expiry = expiryOf(run, lock);
-            const facts = dotted(lock.holder, expiry ? `expires in ${clock(expiry - now)}` : 'in use', lock.reason);
-            return row(lock.path, lock.path, facts, 'Unlock', () => order('unlock_file', { filePath: lock.path }));
+            const details = dotted(lock.holder, expiry ? `expires in ${clock(expiry - now)}` : 'in use', lock.reason);
+            return row(lock.path, lock.path, details, 'Unlock', () =>
+              sendCommand('unlock_file', { filePath: lock.path }),
+            );
           })}
         </ul>
       </Card>
@@ -40,7 +41,7 @@ export function Holdings() {
               label,
               dotted(agentId, `in ${clock(dueAt - now)}`, everyMs ? 'repeats' : '', message),
               'Cancel',
-              () => order('cancel_timer', { agentId, label }),
+              () => sendCommand('cancel_timer', { agentId, label }),
             ),
           )}
         </ul>

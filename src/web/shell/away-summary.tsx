@@ -2,37 +2,37 @@ import { X } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
-import { useFleet, useProjectNames } from '../data/fleet.ts';
 import { usePrefs } from '../data/prefs.ts';
-import { dateOf } from '../ui/look.ts';
-import { Button, Status } from '../ui/parts.tsx';
+import { useProjectNames, useSummaries } from '../data/summaries.ts';
+import { dateOf } from '../ui/format.ts';
+import { Button, Status } from '../ui/primitives.tsx';
 
 const AWAY_MS = 60_000;
 
-/** The last stretch of a minute or more in which the app was out of view. */
+/** The latest period of more than a minute in which the app was not visible, and a function that dismisses it. */
 function useAbsence() {
   const [absence, setAbsence] = useState<{ from: number; to: number }>();
   useEffect(() => {
-    function look() {
+    function checkAbsence() {
       if (document.hidden) return;
       const [from, to] = [usePrefs.getState().seenAt, Date.now()];
       if (to - from > AWAY_MS) setAbsence({ from, to });
       usePrefs.setState({ seenAt: to });
     }
-    look();
-    const timer = setInterval(look, 5000);
-    document.addEventListener('visibilitychange', look);
+    checkAbsence();
+    const timer = setInterval(checkAbsence, 5000);
+    document.addEventListener('visibilitychange', checkAbsence);
     return () => {
       clearInterval(timer);
-      document.removeEventListener('visibilitychange', look);
+      document.removeEventListener('visibilitychange', checkAbsence);
     };
   }, []);
   return [absence, () => setAbsence(undefined)] as const;
 }
 
-export function Away() {
+export function AwaySummary() {
   const [absence, dismiss] = useAbsence();
-  const runs = useFleet((fleet) => fleet.runs);
+  const runs = useSummaries((summaries) => summaries.runs);
   const nameOf = useProjectNames();
   if (!absence) return null;
   const within = (at: number) => at > absence.from && at <= absence.to;

@@ -1,9 +1,9 @@
 import type { ButtonHTMLAttributes, ReactNode } from 'react';
-import { colorOf, percent, STATUS, type Tone, toned } from './look.ts';
+import { colorOf, percent, STATUS, type Tone, toneStyle } from './format.ts';
 
 const KIND = { plain: '', primary: 'btn-primary', quiet: 'btn-quiet', danger: 'btn-danger' };
 
-/** With `label`, it is an icon alone. */
+/** Give `label` to a button that shows only an icon. It becomes the accessible name and the tooltip. */
 export function Button({
   kind = 'plain',
   label,
@@ -25,7 +25,7 @@ export const Dot = ({ tone, live }: { tone: Tone; live?: boolean }) => (
 export const Badge = ({ tone = 'muted', children }: { tone?: Tone; children: ReactNode }) => (
   <span
     className="tinted inline-flex shrink-0 items-center gap-1.5 whitespace-nowrap rounded-full px-2 py-0.5 font-medium text-xs"
-    style={toned(tone)}
+    style={toneStyle(tone)}
   >
     {children}
   </span>
@@ -80,7 +80,7 @@ export const Note = ({ tone, children }: { tone: Tone; children: ReactNode }) =>
   <div
     role={tone === 'bad' ? 'alert' : undefined}
     className="tinted whitespace-pre-wrap break-words rounded-md px-3 py-2"
-    style={toned(tone)}
+    style={toneStyle(tone)}
   >
     {children}
   </div>
@@ -124,7 +124,7 @@ export const Legend = ({ of }: { of: [label: string, tone: Tone][] }) => (
   </div>
 );
 
-/** A filter whose empty value means all. */
+/** A drop-down filter. Its first option, labelled `all`, has the empty value. */
 export const Filter = ({
   all,
   options,
@@ -154,7 +154,7 @@ export const Filter = ({
   </select>
 );
 
-/** A region that scrolls, which the keyboard can reach too. */
+/** A scrolling region that can take focus, so that it can be scrolled with the keyboard. */
 export const Scroll = ({ children, className = '' }: { children: ReactNode; className?: string }) => (
   // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard scrolls only what it can focus.
   <div tabIndex={0} className={`min-h-0 overflow-auto ${className}`}>

@@ -1,0 +1,53 @@
+import { create } from 'zustand';
+import { nameOf, projectId } from '../../core/base/names.ts';
+import type { Frame } from '../../server/frames.ts';
+import { isHeardAt, type Summary } from '../../views/summary.ts';
+import { usePrefs } from './prefs.ts';
+import { connect } from './socket.ts';
+import { toast } from './toasts.ts';
+
+type Summaries = Omit<Extract<Frame, { type: 'fleet' }>, 'type'> & { connection: 'opening' | 'up' | 'down' };
+
+/** The summaries of all current runs, latest first, and all projects. `watchSummaries` keeps them up to date. */
+export const useSummaries = create<Summaries>(() => ({ connection: 'opening', runs: [], projects: [], paused: false }));
+
+const projectNameIn = (projects: Summaries['projects'], dir: string) =>
+  projects.find((project) => project.dir === dir)?.name ?? nameOf(dir);
+
+/** Returns a function from a project's folder to its display name. */
+export function useProjectNames(): (dir: string) => string {
+  const projects = useSummaries((summaries) => summaries.projects);
+  return (dir) => projectNameIn(projects, dir);
+}
+
+export const useProject = (dir: string) => ({ name: useProjectNames()(dir), href: `/projects/${projectId(dir)}` });
+
+function announceNewNotices(run: Summary, before: Summary): void {
+  const lastSeq = before.notices.at(-1)?.seq ?? 0;
+  const fresh = run.notices.filter((notice) => notice.seq > lastSeq && isHeardAt(notice, run.level));
+  const text = fresh.map((notice) => notice.text).join('\n');
+  const href = `/runs/${run.runId}`;
+  const name = projectNameIn(useSummaries.getState().projects, run.project);
+  if (!text) return;
+  if (document.hidden && usePrefs.getState().notify && Notification.permission === 'granted') {
+    new Notification(name, { body: text, tag: run.runId }).onclick = () => window.focus();
+  } else if (!location.pathname.startsWith(href) && location.pathname !== '/inbox')
+    toast(`${name}: ${text}`, 'info', href);
+}
+
+function onFrame(frame: Frame): void {
+  const { runs } = useSummaries.getState();
+  const latestFirst = (all: Summary[]) => all.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  if (frame.type === 'fleet') useSummaries.setState({ ...frame, runs: latestFirst(frame.runs), connection: 'up' });
+  if (frame.type !== 'summary') return;
+  const before = runs.find(({ runId }) => runId === frame.run.runId);
+  if (before) announceNewNotices(frame.run, before);
+  useSummaries.setState({ runs: latestFirst([frame.run, ...runs.filter((run) => run !== before)]) });
+}
+
+export const watchSummaries = () =>
+  connect(
+    () => ({ only: 'summaries' }),
+    onFrame,
+    () => useSummaries.setState({ connection: 'down' }),
+  );
