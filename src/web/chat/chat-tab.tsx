@@ -5,6 +5,7 @@ import { Link, Redirect, useSearchParams } from 'wouter';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { oneLine } from '../../core/base/text.ts';
 import { EVERYONE, type Post } from '../../core/state/post.ts';
+import type { Run } from '../../core/state/run.ts';
 import { transcriptText } from '../../protocol/transcript.ts';
 import { useRun } from '../run/context.ts';
 import { TextDialog } from '../tasks/log.tsx';
@@ -36,6 +37,14 @@ function LastUserMessage({ rows, onJump }: { rows: Row[]; onJump(index: number):
   );
 }
 
+function stateOf(run: Run, { agentId, group }: Channel): 'unknown' | 'open' | 'ended' {
+  const agent = run.agents.get(agentId ?? '');
+  if (agent) return agent.ended ? 'ended' : 'open';
+  const found = run.groups.get(group?.toLowerCase() ?? '');
+  if (found) return found.archived ? 'ended' : 'open';
+  return group === EVERYONE ? 'open' : 'unknown';
+}
+
 /** A conversation, first scrolled to the time `at` if that is given, and otherwise to its end. */
 function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   const view = useRun();
@@ -47,9 +56,8 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   const items = agent ? liveRun.itemsOf(agent.id) : [];
   const rows = rowsOf(view, channel, items);
   const startIndex = at === undefined ? -1 : rows.findIndex((row) => row.at >= at);
-  const known = agent ?? (channel.group === EVERYONE || run.groups.has(channel.group?.toLowerCase() ?? ''));
-  if (!known) return <Empty>There is no such conversation{replaying && ' yet'}.</Empty>;
-  const closed = agent?.ended || run.groups.get(channel.group?.toLowerCase() ?? '')?.archived;
+  const state = stateOf(run, channel);
+  if (state === 'unknown') return <Empty>There is no such conversation{replaying && ' yet'}.</Empty>;
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
       <div className="flex h-9 shrink-0 items-center justify-end gap-2 border-b pr-1 pl-4 text-muted text-xs">
@@ -79,8 +87,8 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
           itemContent={(_, row) => <ChatRow row={row} />}
         />
       )}
-      {closed && <p className="p-4 text-center text-muted">This conversation has ended.</p>}
-      {!closed && !replaying && <Composer channel={channel} />}
+      {state === 'ended' && <p className="p-4 text-center text-muted">This conversation has ended.</p>}
+      {state === 'open' && !replaying && <Composer channel={channel} />}
       {logOpen && (
         <TextDialog title={`Log of ${agent?.id}`} text={transcriptText(items)} onClose={() => setLogOpen(false)} />
       )}
