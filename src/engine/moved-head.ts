@@ -3,7 +3,7 @@ import type { MovedHead } from '../core/base/outcomes.ts';
 import type { Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import { tasksOf } from '../core/state/run.ts';
-import { commitsOnlyIn, type LandedCommit } from '../git/history.ts';
+import { commitsOnlyIn, holdsChangeOf, type LandedCommit } from '../git/history.ts';
 import { gitSettings } from '../git/settings.ts';
 
 /** The landed tasks that these commits hold, in their order. A task that was rebased or squashed is known by its trailer. */
@@ -17,13 +17,15 @@ function tasksIn(run: Run, commits: LandedCommit[]): string[] {
 /** What it means for the run that somebody else has put its branch at `commit`. */
 export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
   const { git } = await gitSettings(run.project);
-  // Git may have collected the old tip, if the branch was moved long ago. Then only what the branch holds now can tell.
-  const isKnown = await git.hasCommit(run.head);
-  const lost = isKnown
-    ? tasksIn(run, await commitsOnlyIn(git, run.head, commit))
-    : tasksOf(run).flatMap(({ id, commit }) => (commit ? [id] : []));
-  const gained = tasksIn(run, await commitsOnlyIn(git, commit, isKnown ? run.head : run.base));
-  return { commit, missing: [...new Set([...lost, ...run.missing])].filter((id) => !gained.includes(id)) };
+  const named = tasksIn(run, await commitsOnlyIn(git, commit, run.base));
+  const missing: string[] = [];
+  for (const task of tasksOf(run)) {
+    if (task.phase !== 'done' || !task.commit || named.includes(task.id)) continue;
+    if (!(await holdsChangeOf(git, run.base, commit, task.commit))) missing.push(task.id);
+  }
+  // The old tip gives the order in which they landed, unless git has collected it since.
+  const lost = (await git.hasCommit(run.head)) ? tasksIn(run, await commitsOnlyIn(git, run.head, commit)) : [];
+  return { commit, missing: [...new Set([...lost, ...run.missing, ...missing])].filter((id) => missing.includes(id)) };
 }
 
 /** Reads the run's branch, and gives the event to record if somebody else has moved it. A deleted branch says nothing. */

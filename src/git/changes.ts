@@ -8,20 +8,27 @@ export interface FileChange extends Change {
   /** The id of the old content; zeros for a new file. */
   oldBlob: string;
   isSubmodule: boolean;
+  isSymlink: boolean;
 }
 
-/** The files that differ between two commits. `options` are passed to `git diff-tree`. */
-export async function changesBetween(git: Git, base: string, commit: string, ...options: string[]) {
-  const compare = ['diff-tree', '-r', '-z', '--raw', '--no-abbrev', '-M', '--ignore-submodules=none', ...options];
-  const parts = splitNul(await git.run([...compare, base, commit])).values();
+/** Reads the output of `--raw -z`. */
+export function parseChanges(output: string): FileChange[] {
+  const parts = splitNul(output).values();
   const changes: FileChange[] = [];
   for (const header of parts) {
     const [, mode, oldBlob = '', blob = '', letters = ''] = header.split(' ');
     const status = STATUS[letters.charAt(0)] ?? 'modified';
     const from = status === 'renamed' ? parts.next().value : undefined;
-    changes.push({ status, blob, oldBlob, from, path: parts.next().value ?? '', isSubmodule: mode === '160000' });
+    const path = parts.next().value ?? '';
+    changes.push({ status, blob, oldBlob, from, path, isSubmodule: mode === '160000', isSymlink: mode === '120000' });
   }
   return changes;
+}
+
+/** The files that differ between two commits. `options` are passed to `git diff-tree`. */
+export async function changesBetween(git: Git, base: string, commit: string, ...options: string[]) {
+  const compare = ['diff-tree', '-r', '-z', '--raw', '--no-abbrev', '-M', '--ignore-submodules=none', ...options];
+  return parseChanges(await git.run([...compare, base, commit]));
 }
 
 const isNullId = (id: string) => /^0+$/.test(id);

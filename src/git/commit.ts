@@ -46,7 +46,7 @@ export async function commitWork(tree: Worktree, submission: Submission, run: Co
   const base = await tree.git.run(['merge-base', head, saved]);
   const [beforeHooks, ignored] = await Promise.all([inspectChanges(tree, base), ignoredWork(tree, branch)]);
   if (beforeHooks.kind !== 'committed') return beforeHooks;
-  const leftOut = { ignored, elsewhere: await workElsewhere(tree, branch, beforeHooks.changes) };
+  const leftOut = { ignored, elsewhere: await workElsewhere(tree, { ...beforeHooks, branch }) };
   if (!hooksDir || beforeHooks.changes.length === 0) return { ...beforeHooks, ...leftOut };
 
   const failure = await runCommitHooks(tree, { hooksDir, branch, base, message }, run);

@@ -1,4 +1,5 @@
-import { chmodSync, lstatSync, type PathLike, readdirSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { chmodSync, lstatSync, type PathLike, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import type { Git } from './git.ts';
@@ -66,6 +67,21 @@ export function overlapsAnyOf(paths: string[]): (path: string) => boolean {
   const exact = new Set(paths.map((path) => path.replace(/\/$/, '')));
   const above = new Set(paths.flatMap(withFolders));
   return (path) => above.has(path.replace(/\/$/, '')) || withFolders(path).some((each) => exact.has(each));
+}
+
+/** Whether the file system of this folder keeps the executable bit. `git init` finds that out in the same way. */
+export function supportsFileModes(dir: string): boolean {
+  const probe = join(dir, `probe-${randomUUID()}`);
+  writeFileSync(probe, '', { mode: 0o600 });
+  try {
+    const before = lstatSync(probe).mode;
+    chmodSync(probe, 0o700);
+    return lstatSync(probe).mode !== before;
+  } catch {
+    return false;
+  } finally {
+    rmSync(probe);
+  }
 }
 
 function makeWritable(path: Buffer): void {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import type { Failure } from '../core/base/outcomes.ts';
 import { setTaskBranch } from './branches.ts';
 import { copyInto } from './copies.ts';
@@ -14,17 +14,24 @@ export type CommitRunner = (argv: string[], message: string) => Promise<Failure 
 
 const hasCommitHooks = (dir: string) => COMMIT_HOOKS.some((hook) => existsSync(join(dir, hook)));
 
+/** The folder that holds the user's hooks for this worktree. A relative `core.hooksPath` names one in each checkout. */
+async function userHooksDir(tree: Worktree): Promise<string> {
+  const { root } = tree.project;
+  const { hooksPath } = tree.settings;
+  const path = hooksPath && !isAbsolute(hooksPath) ? pathInside(root, resolve(root, hooksPath)) : undefined;
+  if (!path || /^\.git([\\/]|$)/.test(path)) return tree.userGit.hooksDir();
+  const dir = join(tree.root, path);
+  // A hooks folder that git does not track, such as Husky's, is copied from the user's checkout.
+  if (!existsSync(dir)) await copyInto(tree, { patterns: [`${path}/**`], subdir: '', replaceDeleted: true });
+  return dir;
+}
+
 /**
  * The folder of the hooks that a task's commit must pass, if there are any. The user's hooks are used whatever an agent
  * has configured in the worktree. If the user has none, hooks that set-up installed are used.
  */
 export async function findCommitHooks(tree: Worktree): Promise<string | undefined> {
-  const userHooks = await tree.git.hooksDir();
-  const path = pathInside(tree.root, userHooks);
-  // A hooks folder that git does not track, such as Husky's, is copied from the user's checkout.
-  if (path !== undefined && !existsSync(userHooks)) {
-    await copyInto(tree, { patterns: [`${path}/**`], subdir: '', replaceDeleted: true });
-  }
+  const userHooks = await userHooksDir(tree);
   if (hasCommitHooks(userHooks)) return userHooks;
   if (!tree.record.setupKey) return undefined;
   const installedHooks = await tree.repository.git.hooksDir();

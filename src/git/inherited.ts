@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import type { Project } from '../core/base/project.ts';
 import type { ConfigEntry } from './config.ts';
+import { pathInside } from './files.ts';
 import type { GitSettings } from './settings.ts';
 
 // What a private git folder inherits from the user's, so that git behaves there as it does in their checkout.
@@ -10,7 +12,24 @@ import type { GitSettings } from './settings.ts';
 const NOT_INHERITED =
   /^(core\.(bare|worktree|repositoryformatversion|sparsecheckout\w*|splitindex|fsmonitor)$|index\.sparse$|(extensions|include|includeif|maintenance)\.)/;
 
-export function privateConfig({ config, objectFormat }: GitSettings): ConfigEntry[] {
+/**
+ * Where `core.hooksPath` leads into the user's git folder or checkout, returns the matching place in the worktree's.
+ * Otherwise a set-up that installs hooks would overwrite the user's.
+ */
+function privateHooksPath({ root, gitDir }: Project, { hooksPath }: GitSettings, privateDir: string) {
+  if (hooksPath === undefined) return undefined;
+  const inGitDir = pathInside(gitDir, resolve(root, hooksPath));
+  return inGitDir === undefined ? pathInside(root, resolve(root, hooksPath)) : join(privateDir, inGitDir);
+}
+
+/** The configuration of a private git folder. */
+export function privateConfig(
+  project: Project,
+  settings: GitSettings,
+  { dir, hasFileModes }: { dir: string; hasFileModes: boolean },
+): ConfigEntry[] {
+  const { config, objectFormat } = settings;
+  const hooksPath = privateHooksPath(project, settings, dir);
   const format =
     objectFormat === 'sha1'
       ? { 'core.repositoryformatversion': '0' }
@@ -20,14 +39,16 @@ export function privateConfig({ config, objectFormat }: GitSettings): ConfigEntr
   const own = {
     ...format,
     ...(promisor && { [`remote.${promisor}.promisor`]: 'true' }),
+    ...(hooksPath && { 'core.hookspath': hooksPath }),
     'core.bare': 'false',
+    'core.filemode': String(hasFileModes),
     'core.logallrefupdates': 'true',
     'core.sparsecheckout': 'false',
     'gc.auto': '0',
     'maintenance.auto': 'false',
   };
   return [
-    ...config.filter(({ key }) => !NOT_INHERITED.test(key)),
+    ...config.filter(({ key }) => !NOT_INHERITED.test(key) && !Object.hasOwn(own, key)),
     ...Object.entries(own).map(([key, value]) => ({ key, value })),
   ];
 }

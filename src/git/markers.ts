@@ -1,17 +1,29 @@
 import { changesBetween, type FileChange, readBlob } from './changes.ts';
 import type { Git } from './git.ts';
 
-/** A marker from one of our own merges, which are labelled with a task's branch and a commit. Attributes set its length. */
-const OUR_MARKER = /^(?:<+ flightdeck\/\S+\/\S|>+ [0-9a-f]{40,}\b).*/gm;
+/**
+ * A marker from one of our own merges, which label the sides with a task's branch and a commit. Attributes can change
+ * its length. A formatter may have indented it, or have respaced it as a Markdown quotation, and an agent may have
+ * commented it out.
+ */
+const OUR_MARKER = /^(?:[ \t#/*-]{0,200}(?=<<<|>>>|> > >))?((?:<+ flightdeck\/\S+\/\S|(?:> ?){3,} [0-9a-f]{40,}\b).*)/gm;
+/** What git searches the changed lines for, so that only files which may hold a marker are read. */
+const MARKER_SEARCH = '< flightdeck/|> [0-9a-f]{40}|^(<{7}|>{7})|={7}';
 /** Where a file and a folder have one name, our merges put the file aside under that name and a label. */
 const RENAMED_BY_MERGE = /~(flightdeck_\w+_[\w-]+|[0-9a-f]{40,})$/;
-/** The line between the two sides, unless it underlines a heading of its own length. */
-const SEPARATOR = /(?<!^.{7}\r?\n)^={7}\r?$/gm;
+/** The line between the two sides. */
+const SEPARATOR = /^[ \t]*={7}\r?$/gm;
+/** In prose, the same line may underline a heading of its own length. */
+const SEPARATOR_IN_PROSE = /(?<!^.{7}\r?\n)^[ \t]*={7}\r?$/gm;
+const PROSE = /(\.(mdx?|markdown|rst|txt|adoc|py)|(^|\/)[A-Z]+)$/;
 
+/** Files that may hold markers as examples. */
 const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|__snapshots__)\/|\.(patch|diff|snap)$/i;
 const FENCED = /^ *(`{3,}|~{3,})[\s\S]*?^ *\1/gm;
 
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
+
+const ourMarkersIn = (text: string) => Array.from(text.matchAll(OUR_MARKER), ([, marker]) => marker);
 
 function conflictsIn(path: string, text: string): number {
   const outsideExamples = /\.(mdx?|markdown)$/i.test(path) ? text.replace(FENCED, '') : text;
@@ -21,10 +33,11 @@ function conflictsIn(path: string, text: string): number {
 async function gainedMarkers(git: Git, { path, blob, oldBlob }: FileChange, conflicted: string[]): Promise<boolean> {
   const read = async (id: string) => (await readBlob(git, id)).toString('latin1');
   const [before, after] = await Promise.all([read(oldBlob), read(blob)]);
-  const known = new Set(before.match(OUR_MARKER));
-  if (after.match(OUR_MARKER)?.some((line) => !known.has(line))) return true;
+  const known = new Set(ourMarkersIn(before));
+  if (ourMarkersIn(after).some((marker) => !known.has(marker))) return true;
   if (SAMPLES.test(path)) return false;
-  if (conflicted.includes(path) && count(after, SEPARATOR) > count(before, SEPARATOR)) return true;
+  const separator = PROSE.test(path) ? SEPARATOR_IN_PROSE : SEPARATOR;
+  if (conflicted.includes(path) && count(after, separator) > count(before, separator)) return true;
   return conflictsIn(path, after) > conflictsIn(path, before);
 }
 
@@ -39,8 +52,8 @@ export async function leftoverMarkers(
 ): Promise<string[]> {
   if (changes.length === 0) return [];
   const found = changes.filter(({ status, path }) => status !== 'deleted' && RENAMED_BY_MERGE.test(path));
-  // `--text` searches the files too that attributes call binary.
-  const search = ['--text', '--diff-filter=d', '-G^(<+ flightdeck/|>+ [0-9a-f]{40}|<{7}|>{7}|={7})'];
+  // `--text` also searches files that attributes mark as binary.
+  const search = ['--text', '--diff-filter=d', `-G${MARKER_SEARCH}`];
   for (const change of await changesBetween(git, base, commit, ...search)) {
     if (!change.isSubmodule && (await gainedMarkers(git, change, conflicted))) found.push(change);
   }

@@ -7,6 +7,7 @@ import { configArgs, Git } from './git.ts';
 import { copyInheritedFiles, privateConfig } from './inherited.ts';
 import { copyLfsObjects } from './lfs.ts';
 import type { GitSettings } from './settings.ts';
+import type { Location } from './worktree-record.ts';
 
 /** What git leaves in its folder while a merge, rebase, cherry-pick or revert is unfinished, or after it was killed. */
 const LEFT_BY_COMMANDS = [
@@ -32,12 +33,14 @@ export class PrivateRepository {
   readonly dir: string;
   /** Git as the worktree's agent sees it. */
   readonly git: Git;
+  readonly #hasFileModes: boolean;
   readonly #project: Project;
   readonly #settings: GitSettings;
 
-  constructor(dir: string, root: string, project: Project, settings: GitSettings) {
-    this.dir = dir;
-    this.git = new Git(root, settings.git.env, { ownDir: dir });
+  constructor({ root, dataDir, hasFileModes }: Location, project: Project, settings: GitSettings) {
+    this.dir = join(dataDir, 'git');
+    this.#hasFileModes = hasFileModes;
+    this.git = new Git(root, settings.git.env, { ownDir: this.dir });
     this.#project = project;
     this.#settings = settings;
   }
@@ -63,7 +66,8 @@ export class PrivateRepository {
       mkdirSync(join(this.dir, name), { recursive: true, mode: 0o700 });
     this.#write('objects/info/alternates', `${join(this.#project.gitDir, 'objects')}\n`);
     await copyInheritedFiles(this.#project.gitDir, this.#settings.gitDir, this.dir);
-    this.#write('config', formatConfig(privateConfig(this.#settings)));
+    const folder = { dir: this.dir, hasFileModes: this.#hasFileModes };
+    this.#write('config', formatConfig(privateConfig(this.#project, this.#settings, folder)));
   }
 
   /** Copies the user's branches and tags as they are now, and clears the reflog of HEAD. */

@@ -37,7 +37,8 @@ async function parentsOf(tree: Worktree): Promise<string[]> {
 
 /** Keeps each of these commits on a branch, unless a ref of the user's repository leads to it already. */
 export async function keepLeftovers(tree: Worktree, commits: string[]): Promise<void> {
-  const { branch: during, setAside = [] } = tree.record;
+  const { branch: taskBranch, joined = [], setAside = [] } = tree.record;
+  const during = taskBranch ? [taskBranch] : joined;
   const unknown = commits.filter(
     (commit) => commit !== tree.record.commit && !setAside.some((kept) => kept.commit === commit),
   );
@@ -47,6 +48,11 @@ export async function keepLeftovers(tree: Worktree, commits: string[]): Promise<
     const branch = await keepOnBranch(tree.userGit, tree.leftoverPrefix, commit);
     tree.updateRecord({ setAside: [...(tree.record.setAside ?? []), { commit, branch, during }] });
   }
+}
+
+/** Keeps on branches what agents have stashed, or have committed on branches of their own. */
+export async function keepSideWork(tree: Worktree): Promise<void> {
+  if (tree.repository.hasObjects) await keepLeftovers(tree, await tree.repository.tips());
 }
 
 /** Whether our index differs from the commit. After a crash it may hold changes that were staged but not committed. */
@@ -79,7 +85,7 @@ export async function saveWork(tree: Worktree, message?: string, includes = (_pa
 
   if (commit !== last) await putOnBranch(tree, commit, head);
   if (hasStaged || commit !== last || !repository.isAt(commit, branch)) tree.setAgentHead(commit, { commit });
-  if (repository.hasObjects) await keepLeftovers(tree, await repository.tips());
+  await keepSideWork(tree);
   return commit;
 }
 

@@ -1,4 +1,4 @@
-import { devNull } from 'node:os';
+import { devNull, homedir } from 'node:os';
 import which from 'which';
 import type { Project } from '../core/base/project.ts';
 import { type ConfigEntry, entriesThatDiffer, isEnabled, readConfig } from './config.ts';
@@ -23,6 +23,8 @@ export interface GitSettings {
   signsCommits: boolean;
   /** The checkout's own git folder. In a linked worktree it is not the one that all worktrees share. */
   gitDir: string;
+  /** The value of `core.hooksPath`, with `~` expanded. */
+  hooksPath?: string;
   /** `sha1` or `sha256`. */
   objectFormat: string;
   /** The entries that apply in this repository only: its own, and those of conditional includes. */
@@ -75,6 +77,7 @@ async function readSettings(root: string): Promise<GitSettings> {
     lacksLfs,
     gitDir,
     objectFormat,
+    hooksPath: config.findLast(({ key }) => key === 'core.hookspath')?.value?.replace(/^~(?=\/)/, () => homedir()),
     config: entriesThatDiffer(config, globalConfig),
   };
 }

@@ -1,14 +1,33 @@
 import { join } from 'node:path';
 import { setTaskBranch } from './branches.ts';
-import { fileAt, removeAll } from './files.ts';
-import { nulTerminated } from './git.ts';
+import { fileAt, fileStamp, removeAll } from './files.ts';
+import { nulTerminated, splitNul } from './git.ts';
 import { commitTree } from './merge.ts';
+import { stagedByAgent } from './staging.ts';
 import type { Worktree } from './worktree.ts';
 
 // A worktree in which several agents work at once. Nothing here overwrites a change that has not been saved.
 
 const changedBetween = (tree: Worktree, from: string, to: string, ...options: string[]) =>
   tree.git.paths(['diff-tree', '-r', '-z', '--name-only', ...options, from, to]);
+
+/** Records the ignored files that agents have added. Their index can't hold that for long, since every save resets it. */
+export async function recordForcedFiles(tree: Worktree): Promise<void> {
+  const { added } = await stagedByAgent(tree);
+  if (added.length === 0) return;
+  const notIgnored = new Set((await tree.changedFiles()).map(String));
+  const forced = added.map(String).filter((path) => !notIgnored.has(path));
+  if (forced.length > 0) tree.updateRecord({ forced: [...new Set([...(tree.record.forced ?? []), ...forced])] });
+}
+
+/** The changed files, including the ignored ones that agents have added. */
+async function changedFiles(tree: Worktree): Promise<Buffer[]> {
+  const changed = await tree.changedFiles();
+  const forced = (tree.record.forced ?? []).filter((path) => fileStamp(join(tree.root, path)) !== 'gone');
+  if (forced.length === 0) return changed;
+  const tracked = new Set(splitNul(await tree.git.run(['ls-files', '-z'])));
+  return [...changed, ...forced.filter((path) => !tracked.has(path)).map((path) => Buffer.from(path))];
+}
 
 /** Sets our index, and the agents' index and HEAD, to that commit. The files stay as they are. */
 async function resetIndexes(tree: Worktree, commit: string): Promise<void> {
@@ -23,7 +42,7 @@ async function resetIndexes(tree: Worktree, commit: string): Promise<void> {
 export async function applyChanges(tree: Worktree, from: string, to: string): Promise<string[]> {
   await tree.readIndex(from);
   const [touched, written, deleted] = await Promise.all([
-    tree.changedFiles().then((paths) => new Set(paths.map(String))),
+    changedFiles(tree).then((paths) => new Set(paths.map(String))),
     changedBetween(tree, from, to, '--diff-filter=d'),
     changedBetween(tree, from, to, '--diff-filter=D'),
   ]);
@@ -50,7 +69,7 @@ export async function followHead(tree: Worktree, head: string): Promise<void> {
 export async function snapshot(tree: Worktree, branch: string, message: string, includes: (path: string) => boolean) {
   const base = tree.record.followed ?? tree.record.commit;
   const git = tree.git.with({ GIT_LITERAL_PATHSPECS: '1', GIT_INDEX_FILE: join(tree.dataDir, 'snapshot-index') });
-  const [changed, tip = base] = await Promise.all([tree.changedFiles(), git.commitOf(`refs/heads/${branch}`)]);
+  const [changed, tip = base] = await Promise.all([changedFiles(tree), git.commitOf(`refs/heads/${branch}`)]);
   const fork = await git.run(['merge-base', base, tip]);
   const [earlier, landed] = await Promise.all([changedBetween(tree, fork, tip), changedBetween(tree, fork, base)]);
   const isIncluded = (path: Buffer) => includes(String(path));

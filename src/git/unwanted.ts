@@ -1,13 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import type { UnwantedFile } from '../core/base/outcomes.ts';
 import { secretValues } from '../secrets/secrets.ts';
 import { blobSizes, type FileChange, readBlob } from './changes.ts';
 import { dotenvValues } from './copies.ts';
-import { isAlwaysIgnored } from './files.ts';
+import { isAlwaysIgnored, pathInside } from './files.ts';
 import type { Worktree } from './worktree.ts';
 
-// Files that must not land: those that no forge would take, and those that leak what `workspace.copy` brought.
+// Files that must not land: those too large for a forge, those that leak a `workspace.copy` file, and links into our
+// worktrees.
 
 /** GitHub and GitLab.com refuse a push with a larger file. */
 const FORGE_BYTES = 100 * 2 ** 20;
@@ -55,38 +56,61 @@ async function isInCommit({ git }: Worktree, commit: string, text: string): Prom
   return code === 0;
 }
 
-async function leakIn(tree: Worktree, base: string, change: FileChange, sources: PrivateFile[]) {
+/** Whether a commit has a file with exactly this content, as when `.env` is a copy of `.env.example`. */
+async function hasFileWith({ git }: Worktree, commit: string, content: Buffer): Promise<boolean> {
+  const blob = await git.run(['hash-object', '--stdin'], content);
+  return (await git.run(['ls-tree', '-r', '--full-tree', commit])).includes(blob);
+}
+
+async function leakOf(tree: Worktree, base: string, change: FileChange, source: PrivateFile, content: Buffer) {
+  const holdsWholeFile = source.content.length >= DISTINCTIVE_BYTES && content.includes(source.content);
+  if (holdsWholeFile && !(await hasFileWith(tree, base, source.content))) {
+    const wasThere = (await readBlob(tree.git, change.oldBlob)).includes(source.content);
+    const verb = content.equals(source.content) ? 'is' : 'holds';
+    if (!wasThere) return `${verb} a copy of ${source.path}, which is private and may hold secrets`;
+  }
+  for (const secret of source.secrets) {
+    if (content.includes(secret) && !(await isInCommit(tree, base, secret)))
+      return `holds a secret from ${source.path}`;
+  }
+  return undefined;
+}
+
+/** The checks would follow such a link into an agent's folder and pass, but in a clone it leads nowhere. */
+function isLinkIntoWorktree({ root }: Worktree, target: string): boolean {
+  return isAbsolute(target) && pathInside(dirname(root), target) !== undefined;
+}
+
+/** Why a file's content must not land, if there is a reason. */
+async function objectionTo(tree: Worktree, base: string, change: FileChange, sources: PrivateFile[]) {
+  if (sources.length === 0 && !change.isSymlink) return undefined;
   const content = await readBlob(tree.git, change.blob);
+  if (change.isSymlink && isLinkIntoWorktree(tree, content.toString())) {
+    return 'is a link to an absolute path in a worktree, which no clone has';
+  }
   for (const source of sources) {
-    if (change.status === 'added' && content.length >= DISTINCTIVE_BYTES && content.equals(source.content)) {
-      return `is a copy of ${source.path}, which is private and may hold secrets`;
-    }
-    for (const secret of source.secrets) {
-      if (content.includes(secret) && !(await isInCommit(tree, base, secret)))
-        return `holds a secret from ${source.path}`;
-    }
+    const leak = await leakOf(tree, base, change, source, content);
+    if (leak) return leak;
   }
   return undefined;
 }
 
 export async function unwantedFiles(tree: Worktree, base: string, changes: FileChange[]): Promise<UnwantedFile[]> {
   const written = changes.filter(({ status, isSubmodule }) => status !== 'deleted' && !isSubmodule);
-  const sizes = await blobSizes(
-    tree.git,
-    written.flatMap(({ blob, oldBlob }) => [blob, oldBlob]),
-  );
+  const blobs = written.flatMap(({ blob, oldBlob }) => [blob, oldBlob]);
+  const sizes = await blobSizes(tree.git, blobs);
   const sizeOf = (id: string) => sizes.get(id) ?? 0;
   const sources = privateFiles(tree);
   const unwanted: UnwantedFile[] = [];
   for (const change of written) {
     const { path, blob, oldBlob } = change;
-    if (sizeOf(blob) > FORGE_BYTES) {
+    if (sizeOf(blob) <= FORGE_BYTES) {
+      const why = await objectionTo(tree, base, change, sources);
+      if (why) unwanted.push({ path, why });
+    } else if (sizeOf(oldBlob) <= FORGE_BYTES) {
       const why = `holds ${Math.ceil(sizeOf(blob) / 2 ** 20)} MiB, and forges refuse a file of over 100 MiB`;
-      if (sizeOf(oldBlob) <= FORGE_BYTES) unwanted.push({ path, why });
-      continue;
+      unwanted.push({ path, why });
     }
-    const why = sources.length > 0 && (await leakIn(tree, base, change, sources));
-    if (why) unwanted.push({ path, why });
   }
   return unwanted;
 }

@@ -7,15 +7,19 @@ export interface Location {
   root: string;
   /** The folder of its git folder and its record. It is outside `root`, so that deleting the files loses no commit. */
   dataDir: string;
+  /** Whether its file system keeps the executable bit. The user's `core.fileMode` describes another folder. */
+  hasFileModes: boolean;
 }
+
+type Paths = Pick<Location, 'root' | 'dataDir'>;
 
 /** A commit that an agent left outside its work, in a stash or on another branch, and that we have kept. */
 export interface Leftover {
   commit: string;
   /** The branch that keeps it. */
   branch: string;
-  /** The branch of the task that the agent was working on. */
-  during?: string;
+  /** The branches of the tasks whose work it may be. */
+  during: string[];
 }
 
 /** What is stored about a worktree, so that it can be recovered after a crash, whatever its agent has done to it. */
@@ -45,21 +49,25 @@ export interface WorktreeRecord {
   ignoredBy?: Record<string, string>;
   /** For a shared folder: the run's head that its files were last brought up to. */
   followed?: string;
+  /** For a shared folder: the branches of the tasks that have worked in it. */
+  joined?: string[];
+  /** For a shared folder: the ignored files that an agent has added with `git add --force`. */
+  forced?: string[];
   /** For a shared folder: the branches whose work was taken out of it. */
   evicted?: string[];
 }
 
-const fileOf = ({ dataDir }: Location) => join(dataDir, 'record.json');
+const fileOf = ({ dataDir }: Paths) => join(dataDir, 'record.json');
 
 /** Format 1 kept the record beside the worktree, which was a linked worktree of the user's repository. */
-export const linkedRecordFile = ({ root }: Location): string => `${root}.json`;
+export const linkedRecordFile = ({ root }: Paths): string => `${root}.json`;
 
-export function readRecord(location: Location): WorktreeRecord | undefined {
+export function readRecord(location: Paths): WorktreeRecord | undefined {
   const file = [fileOf(location), linkedRecordFile(location)].find((each) => existsSync(each));
   return file === undefined ? undefined : JSON.parse(readFileSync(file, 'utf8'));
 }
 
-export function writeRecord(location: Location, record: WorktreeRecord): void {
+export function writeRecord(location: Paths, record: WorktreeRecord): void {
   const file = fileOf(location);
   mkdirSync(location.dataDir, { recursive: true, mode: 0o700 });
   writeFileSync(`${file}.new`, JSON.stringify(record), { mode: 0o600 });

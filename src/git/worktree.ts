@@ -12,7 +12,7 @@ import { type Location, readRecord, type WorktreeRecord, writeRecord } from './w
 /** Overrides the user's settings: our worktrees have every file, and an index that is one file and is checked in full. */
 const WHOLE_CHECKOUT = [
   ...['core.sparseCheckout=false', 'index.sparse=false', 'core.splitIndex=false', 'core.untrackedCache=false'],
-  ...['core.ignoreStat=false', 'submodule.recurse=false'],
+  ...['core.ignoreStat=false', 'core.trustCtime=true', 'core.checkStat=default', 'submodule.recurse=false'],
 ];
 
 const NOT_SET_UP = { products: {}, installed: undefined, setupKey: undefined, copyStamps: undefined };
@@ -24,7 +24,7 @@ const NOT_SET_UP = { products: {}, installed: undefined, setupKey: undefined, co
  * `git`, which is the user's repository with an index of our own, so that the user's filters and configuration decide
  * what is checked out and committed, and nothing that an agent has configured.
  */
-export class Worktree implements Location {
+export class Worktree {
   readonly root: string;
   readonly dataDir: string;
   readonly project: Project;
@@ -38,7 +38,8 @@ export class Worktree implements Location {
   record: WorktreeRecord;
   readonly #index: string;
 
-  constructor({ root, dataDir }: Location, project: Project, settings: GitSettings, leftoverPrefix: string) {
+  constructor(location: Location, project: Project, settings: GitSettings, leftoverPrefix: string) {
+    const { root, dataDir, hasFileModes } = location;
     this.root = root;
     this.dataDir = dataDir;
     this.project = project;
@@ -46,10 +47,10 @@ export class Worktree implements Location {
     this.userGit = settings.git;
     this.leftoverPrefix = leftoverPrefix;
     this.record = readRecord(this) ?? { changing: true, commit: '', copied: [], products: {} };
-    this.repository = new PrivateRepository(join(dataDir, 'git'), root, project, settings);
+    this.repository = new PrivateRepository(location, project, settings);
     this.#index = join(dataDir, 'index');
     const env = { ...settings.git.env, GIT_DIR: settings.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.#index };
-    this.git = new Git(root, env, { settings: WHOLE_CHECKOUT, ownDir: dataDir });
+    this.git = new Git(root, env, { settings: [...WHOLE_CHECKOUT, `core.fileMode=${hasFileModes}`], ownDir: dataDir });
   }
 
   /** Whether its files are there, and may hold somebody's work. */
@@ -120,7 +121,8 @@ export class Worktree implements Location {
   /** Repairs what somebody has deleted or replaced: the worktree's folder, its `.git`, its git folder or our index. */
   async repair(): Promise<void> {
     if (!this.isReady) return;
-    const wasDeleted = !lstatSync(join(this.root, '.git'), { throwIfNoEntry: false });
+    // An agent whose folder was deleted may have run `git init` there, so any other `.git` counts as a missing one.
+    const wasDeleted = !this.#hasGitFile();
     mkdirSync(this.root, { recursive: true });
     if (!existsSync(this.#index)) await this.readIndex(this.record.commit);
     if (!this.repository.exists) {
@@ -158,14 +160,24 @@ export class Worktree implements Location {
     return true;
   }
 
+  get #gitFileText(): string {
+    return `gitdir: ${this.repository.dir}\n`;
+  }
+
+  /** Whether `.git` is the file that points to the private git folder. */
+  #hasGitFile(): boolean {
+    const file = join(this.root, '.git');
+    const isFile = lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+    return isFile && readFileSync(file, 'utf8') === this.#gitFileText;
+  }
+
   /** Writes `.git`. A repository that an agent made in its place is moved aside. */
   #writeGitFile(): void {
-    const [link, text] = [join(this.root, '.git'), `gitdir: ${this.repository.dir}\n`];
-    const stat = lstatSync(link, { throwIfNoEntry: false });
-    if (stat?.isFile() && readFileSync(link, 'utf8') === text) return;
-    if (stat?.isDirectory()) renameSync(link, `${this.root}-git-${Date.now()}`);
-    rmSync(link, { force: true });
-    writeFileSync(link, text);
+    if (this.#hasGitFile()) return;
+    const file = join(this.root, '.git');
+    if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) renameSync(file, `${this.root}-git-${Date.now()}`);
+    rmSync(file, { force: true });
+    writeFileSync(file, this.#gitFileText);
   }
 
   async #makeEmpty(): Promise<void> {

@@ -1,12 +1,12 @@
 import type { Checkpoint } from '../core/base/outcomes.ts';
 import { covers } from '../core/base/paths.ts';
 import { fromProject } from '../core/base/project.ts';
-import { isMine, isUnclaimed } from '../core/state/shared-folder.ts';
 import { changesBetween } from '../git/changes.ts';
 import { saveWork } from '../git/save.ts';
 import { followHead, snapshot } from '../git/shared-worktree.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Place, Scope } from './host.ts';
+import { mayBelongTo } from './shared-folder.ts';
 
 interface PartialCommit {
   commit: string;
@@ -29,8 +29,7 @@ async function commitPart(
   }
   await followHead(tree, share.head);
   const { before, commit, left } = await snapshot(tree, share.branch, message, includes);
-  const couldBeMine = (path: string) => isMine(share.claims, path) || isUnclaimed(share.claims, path);
-  return { before, commit, left: left.filter((path) => couldBeMine(fromProject(project, path))) };
+  return { before, commit, left: left.filter(mayBelongTo(project, share)) };
 }
 
 /** Commits the changed files that are in the scope to the task's branch, with no hooks. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { supportsFileModes } from '../git/files.ts';
 import type { Location } from '../git/worktree-record.ts';
 import type { Place } from './host.ts';
 import { resolveSymlinks } from './symlinks.ts';
@@ -14,6 +15,7 @@ export const worktreeDataOf = (stateDir: string, runId: string): string => join(
 /** The paths of worktrees, their data and their logs in one state folder. */
 export class Folders {
   readonly #stateDir: string;
+  #hasFileModes?: boolean;
 
   constructor(stateDir: string) {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
@@ -22,9 +24,11 @@ export class Folders {
 
   locationOf({ runId, name, share }: Pick<Place, 'runId' | 'name' | 'share'>): Location {
     const folder = share ? SHARED : name;
+    this.#hasFileModes ??= supportsFileModes(this.#stateDir);
     return {
       root: join(this.#stateDir, 'worktrees', runId, folder),
       dataDir: join(worktreeDataOf(this.#stateDir, runId), folder),
+      hasFileModes: this.#hasFileModes,
     };
   }
 

@@ -1,8 +1,10 @@
-import { fromProject } from '../core/base/project.ts';
+import type { Committed } from '../core/base/outcomes.ts';
+import { fromProject, type Project } from '../core/base/project.ts';
 import { isMine, isUnclaimed, type Share } from '../core/state/shared-folder.ts';
+import { ignoredWork, workElsewhere } from '../git/left-out.ts';
 import { mergeIntoTask } from '../git/merge.ts';
-import { SAVE_MESSAGE } from '../git/save.ts';
-import { applyChanges, followHead, snapshot } from '../git/shared-worktree.ts';
+import { keepSideWork, SAVE_MESSAGE } from '../git/save.ts';
+import { applyChanges, followHead, recordForcedFiles, snapshot } from '../git/shared-worktree.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Place } from './host.ts';
 
@@ -11,6 +13,46 @@ import type { Place } from './host.ts';
 /** Whether the task with this branch has its changes in the folder. */
 export const isInFolder = (tree: Worktree, branch?: string): branch is string =>
   tree.isReady && branch !== undefined && !tree.record.evicted?.includes(branch);
+
+/** Returns a test of whether a path is the task's own, or belongs to no task. */
+export const mayBelongTo =
+  (project: Project, { claims }: Share) =>
+  (path: string): boolean =>
+    isMine(claims, fromProject(project, path)) || isUnclaimed(claims, fromProject(project, path));
+
+/**
+ * Takes note of what has happened in the folder since we last looked. If it was deleted, every task's changes went with
+ * it, so each task counts as evicted and gets its saved work back when it is next prepared.
+ */
+export async function catchUp(tree: Worktree): Promise<void> {
+  if (!tree.isReady) return;
+  const { restored, joined = [], evicted = [] } = tree.record;
+  if (restored) tree.updateRecord({ restored: undefined, evicted: [...new Set([...evicted, ...joined])] });
+  await recordForcedFiles(tree);
+}
+
+/** Records that a task works in the folder. Stashes from before that are kept first, so that none is taken for its own. */
+export async function joinFolder(tree: Worktree, branch: string): Promise<void> {
+  const { joined = [] } = tree.record;
+  if (joined.includes(branch)) return;
+  await keepSideWork(tree);
+  tree.updateRecord({ joined: [...joined, branch] });
+}
+
+/** What a task may have made in the folder that its commit does not hold: ignored files, stashes and side branches. */
+export async function leftOutOf(
+  tree: Worktree,
+  { project }: Place,
+  share: Share,
+  work: Extract<Committed, { kind: 'committed' }> & { branch: string },
+) {
+  const mayBeTasks = mayBelongTo(project, share);
+  await keepSideWork(tree);
+  return {
+    ignored: await ignoredWork(tree, work.branch, mayBeTasks),
+    elsewhere: await workElsewhere(tree, work, mayBeTasks),
+  };
+}
 
 /** Commits one task's changed files to its branch. `unclaimed` lists the changed files that belong to no task. */
 export async function snapshotTask(

@@ -37,7 +37,7 @@ import {
   type Setup,
 } from './host.ts';
 import { setUp, type Workspace } from './setup.ts';
-import { evict, isInFolder, restoreEvicted, snapshotTask } from './shared-folder.ts';
+import { catchUp, evict, isInFolder, joinFolder, leftOutOf, restoreEvicted, snapshotTask } from './shared-folder.ts';
 import { resolveSymlinks } from './symlinks.ts';
 
 /** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */
@@ -198,6 +198,7 @@ export class Workspaces {
       await this.#convertLinked(place);
       const tree = new Worktree(location, place.project, await gitSettings(place.project), leftoverPrefixOf(place));
       await tree.repair();
+      if (place.share) await catchUp(tree);
       return work(tree);
     });
     this.#pending.add(result);
@@ -242,19 +243,24 @@ export class Workspaces {
         setupFailure = await setUp(workspace, setup);
       }
       await followHead(tree, head);
-      return { conflicts: branch ? await restoreEvicted(tree, branch) : [], setupFailure };
+      if (!branch) return { conflicts: [], setupFailure };
+      await joinFolder(tree, branch);
+      return { conflicts: await restoreEvicted(tree, branch), setupFailure };
     });
   }
 
   #commitShared(place: Place, share: Share, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
     return this.#withWorktree(place, async (shared) => {
-      const { commit, unclaimed } = await snapshotTask(shared, place, request.branch, share, request.message);
+      const { branch } = request;
+      if (!isInFolder(shared, branch)) return { kind: 'restored' };
+      const { commit, unclaimed } = await snapshotTask(shared, place, branch, share, request.message);
       const own = { ...place, name: COMMITS, share: undefined };
-      await this.prepare(own, { kind: 'branch', branch: request.branch, head: commit }, request.setup, signal);
+      await this.prepare(own, { kind: 'branch', branch, head: commit }, request.setup, signal);
       const committed = await this.commit(own, request, signal).finally(() => this.save(own, true));
       if (committed.kind === 'committed') await applyChanges(shared, commit, committed.commit);
       await followHead(shared, share.head);
-      return committed.kind === 'committed' ? { ...committed, unclaimed } : committed;
+      if (committed.kind !== 'committed') return committed;
+      return { ...committed, unclaimed, ...(await leftOutOf(shared, place, share, { ...committed, branch })) };
     });
   }
 }

@@ -48,7 +48,22 @@ test('with no reviewer, a dropped change needs the word of the lead, or else of 
   expect((await world.run()).task('loser')).toMatchObject({ status: 'done', attempts: 2 });
 });
 
-test('a task that needs no change ends once the lead has heard why, unless the lead objects', async ({ world, crew }) => {
+test('a file that is dropped from a change in a conflict is named to the user and the reviewer', async ({
+  world,
+  crew,
+}) => {
+  world.init({ title: 'none\n' });
+  world.configure(REVIEWED);
+  collide(world, 'title', (turn) => turn.write('rest', '') ?? giveIn(turn));
+  const { stderr } = await world.run();
+  expect(stderr).toContain('loser no longer changes title');
+  expect(crew.prompts({ role: 'code-reviewer', taskId: 'loser', attempt: 2 })[0].text).toContain('also changed title');
+});
+
+test('a task that needs no change ends once the lead has heard why, unless the lead objects', async ({
+  world,
+  crew,
+}) => {
   world.init();
   const work = (turn) => (turn.attempt > 1 ? turn.deliver() : turn.complete({ summary: `${turn.taskId} is there.` }));
   const object = (turn) =>
@@ -69,18 +84,21 @@ const WAYS_TO_LEAVE_WORK = {
   'a detached HEAD': 'git switch -q --detach && git add half && git commit -qm Half && git switch -q -',
 };
 
-test.for(Object.keys(WAYS_TO_LEAVE_WORK))('work left in %s is kept, and its author is asked once', async (way, { world, crew }) => {
-  world.init();
-  crew.play = planning(['a'], (turn) => {
-    if (turn.attempt === 1) turn.write('half', 'precious\n') ?? turn.sh(WAYS_TO_LEAVE_WORK[way]);
-    return turn.deliver();
-  });
-  const { task } = await world.run();
-  await world.cli(0, 'clean');
-  const [, branch] = /kept on the branch (\S+), changes half\./.exec(secondPrompt(crew));
-  expect(world.git('log', '--format=%h', '-Sprecious', '--root', branch)).not.toBe('');
-  expect([task('a').attempts, world.git('stash', 'list')]).toEqual([2, '']);
-});
+test.for(Object.keys(WAYS_TO_LEAVE_WORK))(
+  'work left in %s is kept, and its author is asked once',
+  async (way, { world, crew }) => {
+    world.init();
+    crew.play = planning(['a'], (turn) => {
+      if (turn.attempt === 1) turn.write('half', 'precious\n') ?? turn.sh(WAYS_TO_LEAVE_WORK[way]);
+      return turn.deliver();
+    });
+    const { task } = await world.run();
+    await world.cli(0, 'clean');
+    const [, branch] = /kept on the branch (\S+), changes half\./.exec(secondPrompt(crew));
+    expect(world.git('log', '--format=%h', '-Sprecious', '--root', branch)).not.toBe('');
+    expect([task('a').attempts, world.git('stash', 'list')]).toEqual([2, '']);
+  },
+);
 
 test('a stash that was applied again costs no attempt', async ({ world, crew }) => {
   world.init();
@@ -106,7 +124,10 @@ test('tasks that are taken off the branch during a run land again, as the same c
   expect(crew.prompts({ role: 'developer' })).toHaveLength(2);
 });
 
-test('a task that is taken off the branch of a finished run is not done, until resume lands it', async ({ world, crew }) => {
+test('a task that is taken off the branch of a finished run is not done, until resume lands it', async ({
+  world,
+  crew,
+}) => {
   world.init();
   crew.play = planning(IN_ORDER);
   const { report, task } = await world.run();
@@ -119,6 +140,24 @@ test('a task that is taken off the branch of a finished run is not done, until r
   world.commit({ 'later.txt': '' });
   world.git('rebase', '-q', 'main', report.branch);
   world.git('switch', '-q', 'main');
+  expect(await statuses()).toEqual(['done', 'done']);
+});
+
+test('tasks stay done when their commits are reworded or squashed with no trailers', async ({ world, crew }) => {
+  world.init();
+  crew.play = planning(IN_ORDER);
+  const { report } = await world.run();
+  const statuses = async () => (await world.status()).tasks.map(({ status }) => status);
+  world.commit({ 'later.txt': '' });
+  world.git('rebase', '-q', '--exec', 'git commit -q --amend -m Reworded', 'main', report.branch);
+  expect(await statuses()).toEqual(['done', 'done']);
+  world.git('reset', '-q', '--hard', 'HEAD^');
+  expect(await statuses()).toEqual(['done', 'failed']);
+
+  world.git('reset', '-q', '--hard', report.head);
+  world.git('reset', '-q', '--soft', report.base);
+  world.commit();
+  expect((await world.status()).head).toBe(world.git('rev-parse', 'HEAD'));
   expect(await statuses()).toEqual(['done', 'done']);
 });
 
@@ -138,6 +177,7 @@ const SECRET = 'made-up-8c41f7d2a9b35e60';
 const LEAKS = {
   'a copy': ['cp .env notes', 'is a copy of .env'],
   'a moved file': ['cp keys.json notes && rm keys.json', 'is a copy of keys.json'],
+  'a whole file inside another': ['cat README.md keys.json > notes', 'holds a copy of keys.json'],
   'a value pasted into code': [`echo 'key = "${SECRET}"' > notes`, 'holds a secret from .env'],
   'a value from JSON, in a commit of its own': [
     `echo json-${SECRET.toUpperCase()} > notes && git add notes && git commit -qm Debug`,
@@ -186,6 +226,19 @@ test.for(Object.keys(HIDING_PLACES))('our conflict markers do not land: %s', asy
   world.configure({ limits: { attempts: 2 } });
   collide(world, file, (turn) => turn.complete());
   expect((await world.run(1)).task('loser').note).toContain(`conflict markers are left in ${file}`);
+});
+
+const DISGUISES = {
+  indented: "sed -i 's/^/    /' title",
+  'commented out': "sed -i '/^[<=>]/s,^,// ,' title",
+  'respaced as a Markdown quotation': "sed -i '/^[<=]/d; s/>>>>>>>/> > > > > > >/' title",
+};
+
+test.for(Object.keys(DISGUISES))('our conflict markers do not land %s', async (how, { world }) => {
+  world.init({ title: 'none\n' });
+  world.configure({ limits: { attempts: 2 } });
+  collide(world, 'title', (turn) => turn.sh(DISGUISES[how]) || turn.complete());
+  expect((await world.run(1)).task('loser').note).toContain('conflict markers are left in title');
 });
 
 test('the line between the two sides of a conflict does not land either', async ({ world }) => {

@@ -41,6 +41,31 @@ test('nothing that a check does with git is there for the next one', async ({ wo
   expect(world.git('tag')).toBe('');
 });
 
+test("an earlier check's chmod is not there for the next one, even with core.fileMode=false", async ({
+  world,
+  crew,
+}) => {
+  world.provide('chmod');
+  world.init({ tool: '' });
+  world.git('config', 'core.fileMode', 'false');
+  world.configure({ checks: ['test ! -x tool && chmod +x tool'], limits: { attempts: 1 } });
+  crew.play = planning(['a']);
+  expect((await world.run()).report.checks.status).toBe('green');
+});
+
+test("a link into the author's worktree, which only this machine has, is sent back", async ({ world, crew }) => {
+  world.provide('ln');
+  world.init();
+  world.configure({ checks: ['test ! -L link || cat link'] });
+  crew.play = planning(['a'], (turn) => {
+    turn.sh(turn.attempt === 1 ? 'ln -s "$PWD/README.md" link' : 'ln -sf README.md link');
+    return turn.complete();
+  });
+  const { report } = await world.run();
+  expect(crew.prompts({ attempt: 2 })[0].text).toContain('"link" is a link to an absolute path');
+  expect(world.show(report.branch, 'link')).toBe('README.md');
+});
+
 test('a change of attributes reaches the files that did not change', async ({ world, crew }) => {
   world.init({ 'script.sh': 'true\n' });
   world.configure({ checks: ['sh script.sh'], limits: { attempts: 1 } });
@@ -93,6 +118,18 @@ test('a check that rewrites the work sends it back with the diff', async ({ worl
   const { report } = await world.run();
   expect(crew.prompts({ attempt: 2 })[0].text).toMatch(/rewrote a\.txt[\s\S]*-ugly\n\+neat/);
   expect(world.show(report.branch, 'a.txt')).toBe('neat');
+});
+
+test('work that repairs a red base hears what a check rewrote, and does not wait for another repair', async ({
+  world,
+  crew,
+}) => {
+  world.init();
+  world.configure({ checks: ['test -f a.txt', 'sed -i s/ugly/neat/ a.txt'] });
+  crew.play = planning(['a'], (turn) => turn.deliver(turn.attempt === 1 ? 'ugly\n' : 'neat\n'));
+  const { report } = await world.run();
+  expect(crew.prompts({ attempt: 2 })[0].text).toContain('rewrote a.txt');
+  expect(report.checks.status).toBe('green');
 });
 
 test('rewrites that no author could prevent only warn', async ({ world, crew }) => {

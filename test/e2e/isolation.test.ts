@@ -23,11 +23,13 @@ test("nothing that set-up or an agent does with git reaches the user's repositor
   world.git('branch', 'feature');
   world.git('tag', 'v1');
   world.script('.git/hooks/pre-push', 'true');
-  const setup = 'echo overwritten > "$(git rev-parse --git-path hooks)/pre-push"; git config core.hooksPath "$PWD/gone"';
+  const setup =
+    'echo overwritten > "$(git rev-parse --git-path hooks)/pre-push"; git config core.hooksPath "$PWD/gone"';
   world.configure({ checks: ['test ! -f red'], workspace: { setup } });
   const before = usersRepository(world);
   crew.play = planning(['a'], (turn) => {
-    if (turn.attempt > 1) return turn.sh('rm red') || turn.deliver(turn.sh('git describe --tags --abbrev=0 origin-of-all'));
+    if (turn.attempt > 1)
+      return turn.sh('rm red') || turn.deliver(turn.sh('git describe --tags --abbrev=0 origin-of-all'));
     turn.sh('git branch origin-of-all main && touch red && git add red && git commit -qm Red');
     turn.sh(`git branch -f flightdeck/${turn.runId}/main && git branch -f main && git branch -D feature`);
     turn.sh('git tag v2 && git config user.name Intruder && echo "*" >> "$(git rev-parse --git-path info/exclude)"');
@@ -50,6 +52,35 @@ test("an agent can't turn the user's hooks off, and they run on its branch", asy
   expect(secondPrompt(crew)).toContain(`\n${task('a').branch}`);
 });
 
+test.for(['.git/hooks', 'REPO/.git/hooks', 'REPO/.githooks', '../hooks'])(
+  "with core.hooksPath set to %s, the user's hooks run",
+  async (path, { world, crew }) => {
+    world.init();
+    const hooksPath = path.replace('REPO', world.repo);
+    world.script(`${hooksPath}/pre-commit`, 'echo the hook of the user; exit 1');
+    world.git('config', 'core.hooksPath', hooksPath);
+    world.configure({ limits: { attempts: 2 } });
+    crew.play = planning(['a']);
+    await world.run(1);
+    expect(secondPrompt(crew)).toContain('the hook of the user');
+  },
+);
+
+test.for(['.git/hooks', '.githooks'])(
+  "a set-up that installs hooks does not follow an absolute core.hooksPath into the user's %s",
+  async (dir, { world, crew }) => {
+    world.init();
+    world.script(`${dir}/pre-push`, 'true');
+    world.git('config', 'core.hooksPath', join(world.repo, dir));
+    const setup =
+      'hooks=$(git rev-parse --git-path hooks) && mkdir -p "$hooks" && echo overwritten > "$hooks/pre-push"';
+    world.configure({ workspace: { setup } });
+    crew.play = planning(['a']);
+    await world.run();
+    expect(world.read(`${dir}/pre-push`)).toBe('#!/bin/sh\ntrue\n');
+  },
+);
+
 test('hooks that set-up installs count where the user has none', async ({ world, crew }) => {
   world.script('hooks/pre-commit', 'echo not this time; exit 1');
   world.init();
@@ -63,7 +94,10 @@ const WAYS_WITH_THE_INDEX = {
   'makes its checkout sparse': ['git sparse-checkout set kept && echo new > kept/x', 'M\tkept/x'],
   'stops tracking a file': ['git rm -q --cached other/y && echo y > .gitignore', 'A\t.gitignore\nD\tother/y'],
   'deletes its git folder': ['echo new > kept/x && rm -r "$(git rev-parse --git-dir)"', 'M\tkept/x'],
-  'starts a branch with no history': ['git checkout -q --orphan new && echo new > kept/x && git commit -qam All', 'M\tkept/x'],
+  'starts a branch with no history': [
+    'git checkout -q --orphan new && echo new > kept/x && git commit -qam All',
+    'M\tkept/x',
+  ],
 };
 
 test.for(Object.keys(WAYS_WITH_THE_INDEX))('what an agent meant lands when it %s', async (way, { world, crew }) => {
@@ -75,10 +109,13 @@ test.for(Object.keys(WAYS_WITH_THE_INDEX))('what an agent meant lands when it %s
     return turn.complete();
   });
   const { report } = await world.run();
-  expect(world.git('diff', '--name-status', 'main', report.branch)).toBe(changes);
+  expect(world.git('diff', '--no-renames', '--name-status', 'main', report.branch)).toBe(changes);
 });
 
-test('a deleted worktree comes back with what was committed or staged, and its author is told', async ({ world, crew }) => {
+test('a deleted worktree comes back with what was committed or staged, and its author is told', async ({
+  world,
+  crew,
+}) => {
   world.init();
   crew.play = planning(['a'], (turn) => {
     if (turn.attempt > 1) return turn.deliver();
@@ -90,6 +127,49 @@ test('a deleted worktree comes back with what was committed or staged, and its a
   const { report } = await world.run();
   expect(secondPrompt(crew)).toContain('Your folder was deleted');
   expect(world.files(report.branch)).toEqual(['README.md', 'a.txt', 'afterwards', 'committed', 'staged']);
+});
+
+test('`git init` in a deleted worktree does not land as the deletion of every file', async ({ world, crew }) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => {
+    if (turn.attempt > 1) return turn.deliver();
+    rmSync(turn.cwd, { recursive: true });
+    turn.write('afterwards', '');
+    turn.sh('git init -q && git add -A && git commit -qm Again');
+    return turn.complete();
+  });
+  const { report } = await world.run();
+  expect(secondPrompt(crew)).toContain('Your folder was deleted');
+  expect(world.files(report.branch)).toEqual(['README.md', 'a.txt', 'afterwards']);
+});
+
+test.for(['true', 'false'])('executable bits land, with core.fileMode=%s', async (fileMode, { world, crew }) => {
+  world.provide('chmod');
+  world.script('was-executable', '');
+  world.init({ 'by-chmod': '', 'by-git': '' });
+  world.git('config', 'core.fileMode', fileMode);
+  crew.play = planning(['a'], (turn) => {
+    turn.sh('chmod +x by-chmod && touch new && git add --chmod=+x by-git new && git add --chmod=-x was-executable');
+    return turn.complete();
+  });
+  const { report } = await world.run();
+  const executables = world.git('ls-tree', report.branch).match(/(?<=^100755.*\t).*/gm);
+  expect(executables).toEqual(['by-chmod', 'by-git', 'new']);
+});
+
+test('a tracked file that set-up rewrites lands only if the agent changes it too, not by `git add -A`', async ({
+  world,
+  crew,
+}) => {
+  world.init({ lock: 'old\n' });
+  world.configure({ workspace: { setup: 'echo rewritten >> lock' }, limits: { attempts: 1 } });
+  crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }], (turn) => {
+    if (turn.taskId === 'b') turn.write('lock', 'new package\n');
+    turn.sh('git add -A && git commit -qm Everything');
+    return turn.deliver();
+  });
+  const { task } = await world.run();
+  expect(['a', 'b'].map((id) => world.show(task(id).commit, 'lock'))).toEqual(['old', 'new package']);
 });
 
 test('a task goes on when all that we knew of its worktree is deleted', async ({ world, crew }) => {
@@ -114,7 +194,10 @@ test.for(['worktree', 'shared'])('a file whose name is not UTF-8 lands, in %s mo
     return turn.complete();
   });
   const { report } = await world.run();
-  const listing = execFileSync('git', ['ls-tree', '-z', '--name-only', report.branch], { cwd: world.repo, env: world.env });
+  const listing = execFileSync('git', ['ls-tree', '-z', '--name-only', report.branch], {
+    cwd: world.repo,
+    env: world.env,
+  });
   expect(listing.includes(name)).toBe(true);
 });
 

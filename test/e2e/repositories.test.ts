@@ -181,7 +181,7 @@ test('sixteen worktrees are made at once, each with its own port', async ({ worl
   expect(crew.turns[0].env.SERVER_SECRET).toBeUndefined();
 });
 
-const HABITS = {
+const WAYS_TO_USE_GIT = {
   commits: 'git add -A && git commit -qm mine',
   'switches branch': 'git switch -qc mine && git add -A && git commit -qm mine',
   "branches from the user's older commit": 'git switch -qc mine main',
@@ -191,19 +191,19 @@ const HABITS = {
   'leaves a stale lock': 'touch -t 200001010000 "$(git rev-parse --git-dir)/index.lock"',
 };
 
-test.for(Object.keys(HABITS))(
+test.for(Object.keys(WAYS_TO_USE_GIT))(
   'the work of an agent that %s lands, and undoes nothing',
-  async (habit, { world, crew }) => {
+  async (way, { world, crew }) => {
     world.init();
     crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }], (turn) => {
       turn.write(`early-${turn.taskId}.txt`, 'x\n');
-      if (turn.taskId === 'b') turn.sh(HABITS[habit]);
+      if (turn.taskId === 'b') turn.sh(WAYS_TO_USE_GIT[way]);
       return turn.deliver();
     });
 
     const { report } = await world.run();
 
-    const inner = habit.includes('inside') ? ['inner/x.txt'] : [];
+    const inner = way.includes('inside') ? ['inner/x.txt'] : [];
     expect(world.files(report.branch)).toEqual(['README.md', 'a.txt', 'b.txt', 'early-a.txt', 'early-b.txt', ...inner]);
     expect(world.git('rev-list', '--count', `main..${report.branch}`)).toBe('2');
   },

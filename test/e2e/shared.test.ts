@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { planning, until } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
@@ -136,4 +136,56 @@ test('an author is told which files were left out because nobody had locked them
     return turn.deliver();
   });
   expect(changed(world, (await world.run()).task('a').commit)).toEqual(['a.txt', 'made.txt']);
+});
+
+test('work that was stashed in the shared folder is kept, and only its author is asked', async ({ world, crew }) => {
+  world.init();
+  world.configure(SHARED);
+  crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }], (turn) => {
+    if (turn.taskId === 'a' && turn.attempt === 1) turn.sh('echo precious > half && git stash -qu');
+    return turn.deliver();
+  });
+  const { task } = await world.run();
+  const [, branch] = /kept on the branch (\S+), changes half\./.exec(crew.prompts({ attempt: 2 })[0].text);
+  expect(world.git('log', '--format=%h', '-Sprecious', '--root', branch)).not.toBe('');
+  expect([task('a').attempts, task('b').attempts]).toEqual([2, 1]);
+});
+
+test('an author hears of its ignored source in the shared folder, and can add it', async ({ world, crew }) => {
+  world.init({ '.gitignore': 'lib/\n', 'src/main': '' });
+  world.configure({ ...SHARED, checks: ['test ! -f a.txt || test -f src/lib/util'] });
+  crew.play = planning(['a'], async (turn) => {
+    turn.write('src/lib/util', 'x');
+    if (turn.attempt > 1) turn.sh('git add --force src/lib');
+    return turn.deliver();
+  });
+  const { task } = await world.run();
+  expect(crew.prompts({ attempt: 2 })[0].text).toContain('did not see them: src/lib/. ');
+  expect(changed(world, task('a').commit)).toEqual(['a.txt', 'src/lib/util']);
+});
+
+test('when the shared folder is deleted, every author is told and gets its checkpoints back', async ({
+  world,
+  crew,
+}) => {
+  world.init();
+  world.configure(SHARED);
+  const steps = new Set();
+  crew.play = planning(['a', 'b'], async (turn) => {
+    if (turn.attempt > 1) return turn.deliver();
+    await turn.must('lock_file', { filePath: `${turn.taskId}*` });
+    turn.write(`${turn.taskId}-early`, '');
+    await turn.must('commit', { message: 'First half' });
+    steps.add(turn.taskId);
+    if (steps.size === 2) {
+      rmSync(turn.cwd, { recursive: true });
+      steps.add('deleted');
+    }
+    await until(() => steps.has('deleted'));
+    return turn.complete();
+  });
+  const { report } = await world.run();
+  for (const taskId of ['a', 'b'])
+    expect(crew.prompts({ taskId, attempt: 2 })[0].text).toContain('Your folder was deleted');
+  expect(world.files(report.branch)).toEqual(['README.md', 'a-early', 'a.txt', 'b-early', 'b.txt']);
 });

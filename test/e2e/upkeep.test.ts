@@ -10,9 +10,13 @@ test('clean removes worktrees only once their work is on a branch', async ({ wor
   const { report } = await world.run();
   const [a, b] = ['a', 'b'].map((taskId) => crew.prompts({ taskId })[0]);
   a.write('afterthought.txt', 'keep me');
+  rmSync(a.sh('git rev-parse --absolute-git-dir'), { recursive: true });
   rmSync(join(a.cwd, '.git'));
-  rmSync(b.sh('git rev-parse --absolute-git-dir'), { recursive: true });
-  rmSync(join(b.cwd, '.git'));
+  // Git can't store a file whose required filter fails.
+  world.git('config', 'filter.broken.clean', 'false');
+  world.git('config', 'filter.broken.required', 'true');
+  b.write('.gitattributes', '*.bin filter=broken\n');
+  b.write('unsaved.bin', 'keep me too');
 
   const dry = (await world.cli(0, 'clean', '--dry-run', '--json')).report;
   expect([dry.runs[0].worktrees, dry.freedBytes > 0, existsSync(a.cwd)]).toEqual([4, true, true]);
@@ -81,5 +85,8 @@ test('secrets are stored and shown nowhere, while agents and their files get the
     ...files.map((file) => readFileSync(file, 'latin1')),
   ];
   expect(all.filter((text) => text.includes(token) || text.includes(known))).toEqual([]);
-  expect([state, ...files].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
+  // Git gives its own files the user's usual mode, so there it is the folder that keeps others out.
+  const gitData = join(state, 'worktree-data');
+  const ours = [state, gitData, ...files.filter((path) => !path.startsWith(gitData))];
+  expect(ours.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
 });

@@ -24,8 +24,9 @@ export function runQueue(run: Run, context: RuleContext): Event[] {
   if (queue.suspects) {
     const { taskIds, failure } = queue.suspects;
     if (taskIds.length > 1) return start(taskIds.slice(0, Math.ceil(taskIds.length / 2)));
+    // Checks that passed after rewriting files were repaired by this work, so its author must hear of the rewrite.
     return taskIds.flatMap((taskId): Event[] =>
-      run.health.state === 'red'
+      run.health.state === 'red' && !failure.rewrote
         ? [{ type: 'task.parked', taskId, failure }]
         : sendBack(run, taskOf(run, taskId), { kind: 'failure', failure }),
     );
