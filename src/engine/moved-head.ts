@@ -3,12 +3,15 @@ import type { MovedHead } from '../core/base/outcomes.ts';
 import type { Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import { tasksOf } from '../core/state/run.ts';
-import { commitsOnlyIn, holdsChangeOf, type LandedCommit } from '../git/history.ts';
+import { changesHeldBy, commitsOnlyIn, type LandedCommit } from '../git/history.ts';
 import { gitSettings } from '../git/settings.ts';
+
+const landedTasks = (run: Run) =>
+  tasksOf(run).flatMap(({ id, phase, commit }) => (phase === 'done' && commit ? [{ id, commit }] : []));
 
 /** The landed tasks that these commits hold, in their order. A task that was rebased or squashed is known by its trailer. */
 function tasksIn(run: Run, commits: LandedCommit[]): string[] {
-  const landed = tasksOf(run).filter((task) => task.phase === 'done' && task.commit);
+  const landed = landedTasks(run);
   return commits.flatMap(({ commit, taskIds }) =>
     landed.filter((task) => task.commit === commit || taskIds.includes(task.id)).map(({ id }) => id),
   );
@@ -18,11 +21,14 @@ function tasksIn(run: Run, commits: LandedCommit[]): string[] {
 export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
   const { git } = await gitSettings(run.project);
   const named = tasksIn(run, await commitsOnlyIn(git, commit, run.base));
-  const missing: string[] = [];
-  for (const task of tasksOf(run)) {
-    if (task.phase !== 'done' || !task.commit || named.includes(task.id)) continue;
-    if (!(await holdsChangeOf(git, run.base, commit, task.commit))) missing.push(task.id);
-  }
+  const landed = landedTasks(run);
+  const held = await changesHeldBy(
+    git,
+    run.base,
+    commit,
+    landed.map((task) => task.commit),
+  );
+  const missing = landed.filter((task) => !named.includes(task.id) && !held.includes(task.commit)).map(({ id }) => id);
   // The old tip gives the order in which they landed, unless git has collected it since.
   const lost = (await git.hasCommit(run.head)) ? tasksIn(run, await commitsOnlyIn(git, run.head, commit)) : [];
   return { commit, missing: [...new Set([...lost, ...run.missing, ...missing])].filter((id) => missing.includes(id)) };

@@ -15,14 +15,29 @@ export async function commitsOnlyIn(git: Git, tip: string, other: string): Promi
   }));
 }
 
-/**
- * Whether the commits from `base` to `tip` hold the change that `commit` made, whatever their messages say: as that
- * commit itself, as the same patch after a rebase, or as the same files after a squash.
- */
-export async function holdsChangeOf(git: Git, base: string, tip: string, commit: string): Promise<boolean> {
-  if (!(await git.hasCommit(commit))) return false;
-  if (await git.contains(tip, commit)) return true;
-  if ((await git.run(['cherry', tip, commit, `${commit}^`])).startsWith('-')) return true;
+/** Of `commits`, those whose files are exactly the files of some commit from `base` to `tip`. */
+async function withSameFiles(git: Git, base: string, tip: string, commits: string[]): Promise<string[]> {
   const trees = await git.run(['log', '--no-show-signature', '--format=%T', tip, '--not', base, '--']);
-  return trees.includes(await git.run(['rev-parse', `${commit}^{tree}`]));
+  const found: string[] = [];
+  for (const commit of commits) {
+    if (trees.includes(await git.run(['rev-parse', `${commit}^{tree}`]))) found.push(commit);
+  }
+  return found;
+}
+
+/**
+ * Of `commits`, those whose change is in the history from `base` to `tip`, whatever its messages say: as the commit
+ * itself, as the same patch after a rebase, or as a part of a squash.
+ */
+export async function changesHeldBy(git: Git, base: string, tip: string, commits: string[]): Promise<string[]> {
+  const known: string[] = [];
+  for (const commit of commits) if (await git.hasCommit(commit)) known.push(commit);
+  // A squash has the files of its last commit, and so holds the changes of all that commit's ancestors.
+  const tips = [tip, ...(await withSameFiles(git, base, tip, known))];
+  const held: string[] = [];
+  for (const commit of known) {
+    const isAncestor = (await git.run(['rev-list', '-1', commit, '--not', ...tips, '--'])) === '';
+    if (isAncestor || (await git.run(['cherry', tip, commit, `${commit}^`])).startsWith('-')) held.push(commit);
+  }
+  return held;
 }
