@@ -3,7 +3,7 @@ import { join, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statePaths } from '../config/paths.ts';
 import { InputError } from '../core/base/errors.ts';
-import type { Address, Listen, Owner } from '../server/owner.ts';
+import type { Address, ListenAddress, Owner } from '../server/owner.ts';
 import type { RunRow } from '../store/journal.ts';
 import { lockStateDir } from '../store/lock.ts';
 import type { Report } from '../views/report.ts';
@@ -43,12 +43,12 @@ export class Client {
   owner?: Owner;
   /** Where the owner listens, once it has been reached. */
   address?: Address;
-  readonly #listen?: Listen;
+  readonly #listen?: ListenAddress;
   #connection?: Promise<Request>;
   #unlock?: () => void;
 
   /** `listen` is where this process takes requests, should it become the owner. */
-  constructor(listen?: Listen) {
+  constructor(listen?: ListenAddress) {
     this.#listen = listen;
   }
 
@@ -92,7 +92,7 @@ export class Client {
 
   async close(): Promise<void> {
     await this.owner?.close();
-    for (const complaint of this.owner?.notifier.complaints() ?? []) note(`Warning: ${complaint}`);
+    for (const warning of this.owner?.notifier.warnings() ?? []) note(`Warning: ${warning}`);
     this.#unlock?.();
     this.owner = undefined;
     this.#unlock = undefined;
@@ -136,7 +136,7 @@ export class Client {
   }
 }
 
-export async function withClient<T>(use: (client: Client) => Promise<T>, listen?: Listen): Promise<T> {
+export async function withClient<T>(use: (client: Client) => Promise<T>, listen?: ListenAddress): Promise<T> {
   const client = new Client(listen);
   try {
     return await use(client);

@@ -15,12 +15,12 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { z } from 'zod';
 import { writeFiles } from './sample.ts';
-import { play, type Scene } from './script.ts';
+import { playTurn, type Turn } from './script.ts';
 
-/** Slow enough to watch. 0 takes the pauses out. */
+/** Multiplies the pauses that make the demo slow enough to watch. 0 removes them. */
 const PACE = Number(process.env.FLIGHTDECK_DEMO_PACE ?? 1);
 
-const whoSchema = z.object({ role: z.string(), taskId: z.string().optional(), attempt: z.number().optional() });
+const identitySchema = z.object({ role: z.string(), taskId: z.string().optional(), attempt: z.number().optional() });
 const resultSchema = z.object({ content: z.array(z.object({ text: z.string() })) });
 
 const crew = new Client({ name: 'flightdeck-demo', version: '1' });
@@ -28,7 +28,7 @@ const models = { currentModelId: 'scripted', availableModels: [{ modelId: 'scrip
 let cwd = '';
 let turn = new AbortController();
 
-async function open(session: { cwd: string; mcpServers: McpServer[] }) {
+async function connectToCrew(session: { cwd: string; mcpServers: McpServer[] }) {
   const server = session.mcpServers.find(({ name }) => name === 'crew');
   if (!server || !('url' in server)) throw new Error('The session has no crew server.');
   const headers = Object.fromEntries(server.headers.map(({ name, value }) => [name, value]));
@@ -36,12 +36,13 @@ async function open(session: { cwd: string; mcpServers: McpServer[] }) {
   cwd = session.cwd;
 }
 
-function stage(
+/** The script's actions, each of which is reported to the client as a real agent would report it. */
+function createActions(
   update: (update: SessionUpdate) => Promise<void>,
   signal: AbortSignal,
-): Pick<Scene, 'say' | 'read' | 'write' | 'call'> {
+): Pick<Turn, 'say' | 'read' | 'write' | 'call'> {
   const pause = (ms: number) => sleep(ms * PACE, undefined, { signal });
-  async function use<T>(kind: 'read' | 'edit' | 'other', title: string, act: () => T | Promise<T>): Promise<T> {
+  async function asToolCall<T>(kind: 'read' | 'edit' | 'other', title: string, act: () => T | Promise<T>): Promise<T> {
     const toolCallId = randomUUID();
     await update({ sessionUpdate: 'tool_call', toolCallId, kind, title, status: 'in_progress' });
     await pause(kind === 'edit' ? 350 : 120);
@@ -57,13 +58,15 @@ function stage(
       }
     },
     read: async (path) =>
-      existsSync(join(cwd, path)) ? use('read', `Read ${path}`, () => readFileSync(join(cwd, path), 'utf8')) : '',
+      existsSync(join(cwd, path))
+        ? asToolCall('read', `Read ${path}`, () => readFileSync(join(cwd, path), 'utf8'))
+        : '',
     async write(files) {
       for (const [path, text] of Object.entries(files))
-        await use('edit', `Write ${path}`, () => writeFiles(cwd, { [path]: text }));
+        await asToolCall('edit', `Write ${path}`, () => writeFiles(cwd, { [path]: text }));
     },
     call: (name, args) =>
-      use(
+      asToolCall(
         'other',
         name,
         async () => resultSchema.parse(await crew.callTool({ name, arguments: args })).content[0]?.text ?? '',
@@ -77,14 +80,14 @@ agent({ name: 'flightdeck-demo' })
     agentInfo: { name: 'Scripted demo', version: '1' },
     agentCapabilities: { loadSession: true, mcpCapabilities: { http: true } },
   }))
-  .onRequest('session/new', ({ params }) => open(params).then(() => ({ sessionId: randomUUID(), models })))
-  .onRequest('session/load', ({ params }) => open(params).then(() => ({ models, modes: undefined })))
+  .onRequest('session/new', ({ params }) => connectToCrew(params).then(() => ({ sessionId: randomUUID(), models })))
+  .onRequest('session/load', ({ params }) => connectToCrew(params).then(() => ({ models, modes: undefined })))
   .onNotification('session/cancel', () => turn.abort())
   .onRequest('session/prompt', async ({ params: { sessionId, prompt, _meta }, client }) => {
     turn = new AbortController();
     const text = prompt.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
-    const acts = stage((update) => client.notify('session/update', { sessionId, update }), turn.signal);
-    await play({ ...whoSchema.parse(_meta?.flightdeck), ...acts, prompt: text }).catch((error) => {
+    const actions = createActions((update) => client.notify('session/update', { sessionId, update }), turn.signal);
+    await playTurn({ ...identitySchema.parse(_meta?.flightdeck), ...actions, prompt: text }).catch((error) => {
       if (!turn.signal.aborted) throw error;
     });
     return { stopReason: turn.signal.aborted ? 'cancelled' : 'end_turn' };

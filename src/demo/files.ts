@@ -1,4 +1,5 @@
-// What the scripted crew writes.
+// The files that the scripted crew writes. Two tasks have a faulty first version, for the review and the tests to
+// catch.
 
 const testFile = (names: string, cases: string) => `import assert from 'node:assert/strict';
 import { test } from 'node:test';
@@ -6,7 +7,7 @@ import { ${names} } from '../src/index.js';
 
 ${cases}`;
 
-export const discount = (careful: boolean) => ({
+export const discount = (refusesUnknownCodes: boolean) => ({
   'src/discount.js': `const PERCENT_OFF = new Map([
   ['WELCOME', 10],
   ['HALF', 50],
@@ -15,7 +16,7 @@ export const discount = (careful: boolean) => ({
 /** What a code takes off an amount, in cents. */
 export function discount(cents, code) {
   if (code === undefined) return 0;
-${careful ? '  if (!PERCENT_OFF.has(code)) throw new RangeError("Unknown discount code");\n' : ''}  return Math.round((cents * PERCENT_OFF.get(code)) / 100);
+${refusesUnknownCodes ? '  if (!PERCENT_OFF.has(code)) throw new RangeError("Unknown discount code");\n' : ''}  return Math.round((cents * PERCENT_OFF.get(code)) / 100);
 }
 `,
   'test/discount.test.js': testFile(
@@ -23,7 +24,7 @@ ${careful ? '  if (!PERCENT_OFF.has(code)) throw new RangeError("Unknown discoun
     `test('takes a share off', () => {
   assert.equal(discount(1000, 'WELCOME'), 100);
 });
-${careful ? "\ntest('refuses an unknown code', () => {\n  assert.throws(() => discount(1000, 'FREE'), RangeError);\n});\n" : ''}`,
+${refusesUnknownCodes ? "\ntest('refuses an unknown code', () => {\n  assert.throws(() => discount(1000, 'FREE'), RangeError);\n});\n" : ''}`,
   ),
 });
 

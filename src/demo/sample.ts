@@ -30,7 +30,10 @@ export function writeFiles(dir: string, files: Record<string, string>): void {
   }
 }
 
-/** A small real repository. It has its own identity, hooks and signing settings, so that the user's play no part. */
+/**
+ * Creates a small git repository and returns its path. It has its own identity, hooks and signing settings, so that the
+ * user's git configuration can't break the demo.
+ */
 export async function createSample(stateDir: string): Promise<string> {
   mkdirSync(join(stateDir, 'demos'), { recursive: true, mode: 0o700 });
   const dir = mkdtempSync(join(stateDir, 'demos', 'cart-'));

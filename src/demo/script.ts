@@ -2,7 +2,7 @@ import * as files from './files.ts';
 import { DEMO_TASK } from './sample.ts';
 
 /** What the script can see and do in one turn. */
-export interface Scene {
+export interface Turn {
   role: string;
   taskId?: string;
   attempt?: number;
@@ -12,6 +12,10 @@ export interface Scene {
   write(files: Record<string, string>): Promise<void>;
   call(tool: string, args: Record<string, unknown>): Promise<string>;
 }
+
+/** Phrases by which the script recognises why a task has come back. */
+const CHANGES_REQUESTED = 'review asks for changes';
+const CHECKS_FAILED = 'checks failed';
 
 const task = (taskId: string, title: string, acceptance: string[], more: object = {}) => ({
   taskId,
@@ -36,7 +40,7 @@ const PLAN = [
   }),
 ];
 
-async function lead({ prompt, say, read, call }: Scene): Promise<void> {
+async function lead({ prompt, say, read, call }: Turn): Promise<void> {
   if ((await call('task_status', {})).startsWith('No tasks')) {
     await say('This crew is **scripted** and calls no model. Git, the tests and the engine are real.\n\n');
     await read('src/cart.js');
@@ -54,43 +58,56 @@ async function lead({ prompt, say, read, call }: Scene): Promise<void> {
   }
 }
 
-async function review({ taskId, read, say, call }: Scene): Promise<void> {
+async function review({ taskId, read, say, call }: Turn): Promise<void> {
   const code = await read(taskId === 'docs' ? 'README.md' : `src/${taskId}.js`);
-  const careless = taskId === 'discount' && !code.includes('RangeError');
-  const feedback = careless ? 'An unknown code gives NaN. Throw a RangeError, and test it.' : 'It does what was asked.';
+  const missesUnknownCodes = taskId === 'discount' && !code.includes('RangeError');
+  const feedback = missesUnknownCodes
+    ? 'An unknown code gives NaN. Throw a RangeError, and test it.'
+    : 'It does what was asked.';
   const count = PLAN.find((each) => each.taskId === taskId)?.acceptance.length ?? 0;
-  const criteria = Array.from({ length: count }, (_, i) => ({ index: i + 1, met: !careless || i === 0 }));
+  const criteria = Array.from({ length: count }, (_, i) => ({ index: i + 1, met: !missesUnknownCodes || i === 0 }));
   await say(feedback);
-  await call('submit_review', { verdict: careless ? 'request_changes' : 'approve', feedback, criteria });
+  await call('submit_review', { verdict: missesUnknownCodes ? 'request_changes' : 'approve', feedback, criteria });
 }
 
-/** Both sides of a conflict here are exports, and both are wanted. */
+/**
+ * Adds an export to the index file. Keeping only the export lines also resolves a conflict, in favour of both sides.
+ */
 function withExport(index: string, name: string, file: string): string {
   const kept = index.split('\n').filter((line) => line.startsWith('export'));
   return `${[...new Set([...kept, `export { ${name} } from './${file}.js';`])].join('\n')}\n`;
 }
 
-async function work({ taskId = '', prompt, say, read, write, call }: Scene): Promise<void> {
-  const wishes = Array.from(prompt.matchAll(/<quote from="user">\n(.*?)\n<\/quote>/gs), (match) => match[1] ?? '');
+/** What a developer says as it starts a turn. `title` is undefined for a task that is not in the script. */
+function openingRemark(prompt: string, title: string | undefined): string {
+  if (prompt.includes('conflict markers')) return 'Another task added an export on the same line. I will keep both.';
+  if (prompt.includes(CHECKS_FAILED)) return 'The test is right: tax must be rounded to whole cents.';
+  if (prompt.includes(CHANGES_REQUESTED)) return 'The review is right. I will refuse unknown codes.';
+  return title ? `${title}: writing that now.` : 'I am scripted, so I will only note this in NOTES.md.';
+}
+
+/** The last thing that the prompt quotes from the user, other than the demo's own task. */
+function lastUserRequest(prompt: string): string | undefined {
+  const quotes = Array.from(prompt.matchAll(/<quote from="user">\n(.*?)\n<\/quote>/gs), (match) => match[1] ?? '');
+  return quotes.findLast((text) => text !== DEMO_TASK);
+}
+
+async function work({ taskId = '', prompt, say, read, write, call }: Turn): Promise<void> {
   const draft = await read(`src/${taskId}.js`);
-  const [reviewed, red] = [prompt.includes('review asks for changes'), prompt.includes('checks failed')];
-  const written: Record<string, Record<string, string>> = {
+  const reviewed = prompt.includes(CHANGES_REQUESTED);
+  const filesByTask: Record<string, Record<string, string>> = {
     money: files.money,
     discount: files.discount(reviewed || draft.includes('RangeError')),
-    tax: files.tax(red || draft.includes('Math.round')),
+    tax: files.tax(prompt.includes(CHECKS_FAILED) || draft.includes('Math.round')),
     receipt: files.receipt,
     docs: files.docs,
   };
   const title = PLAN.find((each) => each.taskId === taskId)?.title;
-  if (prompt.includes('conflict markers'))
-    await say('Another task added an export on the same line. I will keep both.');
-  else if (red) await say('The test is right: tax must be rounded to whole cents.');
-  else if (reviewed) await say('The review is right. I will refuse unknown codes.');
-  else await say(title ? `${title}: writing that now.` : 'I am scripted, so I will only note this in NOTES.md.');
+  await say(openingRemark(prompt, title));
 
-  await write(written[taskId] ?? {});
-  const wish = title && !reviewed ? undefined : wishes.findLast((text) => text !== DEMO_TASK);
-  if (wish || !title) await write({ 'NOTES.md': `${await read('NOTES.md')}- ${wish ?? taskId}\n` });
+  await write(filesByTask[taskId] ?? {});
+  const request = title && !reviewed ? undefined : lastUserRequest(prompt);
+  if (request || !title) await write({ 'NOTES.md': `${await read('NOTES.md')}- ${request ?? taskId}\n` });
   if (title && taskId !== 'docs') {
     await write({
       'src/index.js': withExport(await read('src/index.js'), taskId === 'money' ? 'dollars' : taskId, taskId),
@@ -99,8 +116,8 @@ async function work({ taskId = '', prompt, say, read, write, call }: Scene): Pro
   await call('complete_task', { summary: title ? `${title}: done.` : 'Noted in NOTES.md.' });
 }
 
-export function play(scene: Scene): Promise<void> {
-  if (scene.role === 'lead') return lead(scene);
-  if (scene.taskId === undefined) return scene.say('I am scripted, and have no task in hand.');
-  return scene.role.endsWith('reviewer') ? review(scene) : work(scene);
+export function playTurn(turn: Turn): Promise<void> {
+  if (turn.role === 'lead') return lead(turn);
+  if (turn.taskId === undefined) return turn.say('I am scripted, and have no task in hand.');
+  return turn.role.endsWith('reviewer') ? review(turn) : work(turn);
 }

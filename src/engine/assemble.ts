@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { inheritedFrom } from '../agents/environment.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Secrets } from '../secrets/secrets.ts';
+import { Cipher } from '../store/cipher.ts';
 import type { Database } from '../store/database.ts';
 import { Journal } from '../store/journal.ts';
 import { KnowledgeBase } from '../store/knowledge.ts';
 import { Preferences } from '../store/preferences.ts';
 import { Projects } from '../store/projects.ts';
-import { Seal } from '../store/seal.ts';
 import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
 import { runDirOf } from './instructions.ts';
@@ -28,13 +28,13 @@ export function assemble(db: Database, drivers: Map<string, RunDriver>, given: G
     for (const driver of drivers.values()) driver.take();
   });
   const host = new LocalHost(stateDir, inheritedFrom(env), processes, secrets);
-  const seal = new Seal(join(stateDir, 'seal.key'));
+  const cipher = new Cipher(join(stateDir, 'seal.key'));
   const services: Services = {
     secrets,
     watchers,
     host,
     remote: new Remote(db, host, () => services, drivers),
-    journal: new Journal(db, secrets, seal, (runId, entries) => watchers.emit('events', runId, entries)),
+    journal: new Journal(db, secrets, cipher, (runId, entries) => watchers.emit('events', runId, entries)),
     transcripts: new Transcripts(db, (error) => {
       for (const driver of drivers.values()) driver.fail(error);
     }),

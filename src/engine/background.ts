@@ -14,7 +14,7 @@ import type { Services } from './services.ts';
 const EARLIER_RUNS = 3;
 
 export const libraryOf = ({ knowledge }: Services, { project }: Run): ProjectKnowledge => ({
-  recall: (query) => knowledge.recall(dirOf(project), query, 8),
+  recall: (query) => knowledge.search(dirOf(project), query, 8),
   skill(name) {
     const found = readSkills(project).skills.find((skill) => skill.name.toLowerCase() === name.toLowerCase());
     return found && `${found.body}\n\n(From ${found.file})`;
@@ -49,7 +49,7 @@ export class BackgroundLoader {
       skills,
       instructions: instructionsFor(agent.role, run.roster.roles, run.kind),
       reach: toolsPrompt(provider, toolsFor(run, agent.role)),
-      knowledge: knowledge.recall(project, task ? `${task.title} ${task.description} ${task.files}` : run.goal, 5),
+      knowledge: knowledge.search(project, task ? `${task.title} ${task.description} ${task.files}` : run.goal, 5),
       earlier: runs.filter(({ id }) => id !== run.id).slice(0, EARLIER_RUNS),
     };
   }

@@ -59,7 +59,7 @@ export async function clean(
     result.bytes += journal.size(runId) + (await bytesIn(runDirOf(stateDir, runId)));
     if (isDriven(runId)) return result;
     if (!dryRun) {
-      journal.forget(runId);
+      journal.delete(runId);
       for (const dir of [runDirOf(stateDir, runId), worktreeDataOf(stateDir, runId)])
         rmSync(dir, { recursive: true, force: true });
     }

@@ -63,7 +63,7 @@ export class Engine {
     const recorder = new RunRecorder(this.services, run);
     this.#holdIfPaused(recorder);
     this.#drive(recorder, config, request.attended);
-    this.services.watchers.emit('upkeep');
+    this.services.watchers.emit('catalogChanged');
     return this.report(run.id);
   }
 
@@ -130,7 +130,7 @@ export class Engine {
   /** Pauses every run, those to come too, or lifts that. Gives the runs that it changed. */
   async pauseAll(paused: boolean): Promise<string[]> {
     this.services.preferences.paused = paused;
-    this.services.watchers.emit('upkeep');
+    this.services.watchers.emit('catalogChanged');
     const changed: string[] = [];
     for (const { id } of this.services.journal.list({ mode: 'active' })) {
       const pause = approvalsOf(this.#recorder(id).run).find(({ subject }) => subject.kind === 'pause');
@@ -143,7 +143,7 @@ export class Engine {
 
   clean(request: Parameters<typeof clean>[1]): Promise<Cleaned> {
     const cleaning = clean(this.services, request, (runId) => this.#drivers.has(runId));
-    return this.#counted(cleaning).finally(() => this.services.watchers.emit('upkeep'));
+    return this.#counted(cleaning).finally(() => this.services.watchers.emit('catalogChanged'));
   }
 
   /** Runs a command as the user. One that stops the run returns when its agents are gone and their work is saved. */

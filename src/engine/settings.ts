@@ -27,7 +27,7 @@ export function readSettings({ env, stateDir, secrets }: Services) {
 
 export function changeSettings(services: Services, changes: Change[]) {
   editConfig(statePaths(services.env).userConfig, changes);
-  services.watchers.emit('upkeep');
+  services.watchers.emit('catalogChanged');
   return readSettings(services);
 }
 

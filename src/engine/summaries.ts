@@ -19,7 +19,7 @@ export function levelOf({ projects, env }: Services, run: Run): Oversight {
   const projectDir = dirOf(run.project);
   try {
     return (
-      projects.at(projectDir)?.oversight ??
+      projects.byDir(projectDir)?.oversight ??
       loadConfig({ env, projectDir, overrides: run.overrides }).config.oversight.level
     );
   } catch {

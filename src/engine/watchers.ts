@@ -9,7 +9,7 @@ interface Channels {
   /** An engine has begun or ceased to drive the run. */
   driven: [runId: string];
   /** Projects, settings or the list of runs have changed. */
-  upkeep: [];
+  catalogChanged: [];
   /** The last person has gone. */
   empty: [];
 }

@@ -2,18 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/base/errors.ts';
 import { plural } from '../core/base/text.ts';
 
-const MOST_WAITING = 200;
-const ATTEMPTS = 10;
+const MAX_WAITING = 200;
+const MAX_ATTEMPTS = 10;
 const LONGEST_BACK_OFF_MS = 300_000;
 const LONGEST_WAIT_MS = 86_400_000;
-/** How long an owner that is about to go stays for what is still to be sent. */
-export const PARTING_MS = 3000;
+/** How long a process that is exiting waits for its queued messages to be sent. */
+const CLOSE_TIMEOUT_MS = 3000;
 
 /** A failed delivery. Its message is shown to the user, so it holds no address or token. */
-export class Setback extends Error {
-  /** Trying again would not help. */
+export class DeliveryError extends Error {
+  /** True if trying again would not help. */
   readonly final: boolean;
-  /** How long the other side asked us to stay away. */
+  /** How long the receiver asked us to wait before the next attempt. */
   readonly waitMs: number;
 
   constructor(message: string, { final = false, waitMs = 0 } = {}) {
@@ -23,23 +23,23 @@ export class Setback extends Error {
   }
 }
 
-export const asSetback = (error: unknown): Setback =>
-  error instanceof Setback ? error : new Setback(messageOf(error));
+export const asDeliveryError = (error: unknown): DeliveryError =>
+  error instanceof DeliveryError ? error : new DeliveryError(messageOf(error));
 
 export const backOff = (failures: number, firstMs = 1000): number =>
   Math.min(firstMs * 2 ** (failures - 1), LONGEST_BACK_OFF_MS);
 
-/** Ends early when the signal aborts. */
-export const rest = (ms: number, signal: AbortSignal): Promise<void> =>
+/** Waits for that long, or until the signal aborts. Never rejects. */
+export const pause = (ms: number, signal: AbortSignal): Promise<void> =>
   sleep(ms, undefined, { signal }).catch(() => {});
 
-export interface Parcel {
+export interface Delivery {
   send(signal: AbortSignal): Promise<unknown>;
-  /** The last to be dropped from a full outbox. */
+  /** Urgent deliveries are the last to be dropped from a full outbox. */
   urgent?: boolean;
 }
 
-export interface Traffic {
+export interface DeliveryStats {
   sent: number;
   waiting: number;
   dropped: number;
@@ -49,8 +49,8 @@ export interface Traffic {
 
 interface Options {
   /** Called when deliveries begin to fail. */
-  troubled(why: string): void;
-  /** The least time between two parcels. */
+  onTrouble(why: string): void;
+  /** The shortest time between two deliveries. */
   gapMs?: number;
   firstRetryMs?: number;
 }
@@ -58,81 +58,99 @@ interface Options {
 /** Delivers to one receiver, in order. Adding never waits, and what it holds is bounded. */
 export class Outbox {
   readonly #options: Options;
-  readonly #parcels: Parcel[] = [];
-  readonly #parting = new AbortController();
-  readonly #gone = new AbortController();
-  readonly #traffic: Omit<Traffic, 'waiting'> = { sent: 0, dropped: 0 };
-  #working?: Promise<void>;
-  #current?: Parcel;
+  readonly #queue: Delivery[] = [];
+  /** Aborted when closing begins. */
+  readonly #closing = new AbortController();
+  /** Aborted when nothing more may be sent. */
+  readonly #stopped = new AbortController();
+  readonly #stats: Omit<DeliveryStats, 'waiting'> = { sent: 0, dropped: 0 };
+  #draining?: Promise<void>;
+  #current?: Delivery;
 
   constructor(options: Options) {
     this.#options = options;
   }
 
-  get traffic(): Traffic {
-    return { ...this.#traffic, waiting: this.#parcels.length + (this.#current ? 1 : 0) };
+  get stats(): DeliveryStats {
+    return { ...this.#stats, waiting: this.#queue.length + (this.#current ? 1 : 0) };
   }
 
-  add(parcel: Parcel): void {
-    this.#parcels.push(parcel);
-    if (this.#parcels.length > MOST_WAITING) {
-      const ordinary = this.#parcels.findIndex(({ urgent }) => !urgent);
-      this.#parcels.splice(Math.max(ordinary, 0), 1);
-      this.#traffic.dropped++;
+  add(delivery: Delivery): void {
+    this.#queue.push(delivery);
+    if (this.#queue.length > MAX_WAITING) {
+      const ordinary = this.#queue.findIndex(({ urgent }) => !urgent);
+      this.#queue.splice(Math.max(ordinary, 0), 1);
+      this.#stats.dropped++;
     }
-    this.#working ??= Promise.resolve().then(() => this.#work());
+    this.#draining ??= Promise.resolve().then(() => this.#drain());
   }
 
-  /** Sends what is left without pauses of its own, until one delivery fails or the time is up. */
-  async close(withinMs = PARTING_MS): Promise<void> {
-    this.#parting.abort();
-    if (withinMs === 0) this.#gone.abort();
-    const limit = setTimeout(() => this.#gone.abort(), withinMs);
-    await this.#working;
+  /** Sends what is left with no gaps and no back-off, until a delivery fails or the time is up. */
+  async close(withinMs = CLOSE_TIMEOUT_MS): Promise<void> {
+    this.#closing.abort();
+    if (withinMs === 0) this.#stopped.abort();
+    const limit = setTimeout(() => this.#stopped.abort(), withinMs);
+    await this.#draining;
     clearTimeout(limit);
-    this.#gone.abort();
+    this.#stopped.abort();
   }
 
-  async #work(): Promise<void> {
-    while (this.#parcels.length > 0) {
-      this.#current = this.#parcels.shift();
+  async #drain(): Promise<void> {
+    while (this.#queue.length > 0) {
+      this.#current = this.#queue.shift();
       const sent = this.#current !== undefined && (await this.#deliver(this.#current));
       this.#current = undefined;
-      this.#traffic[sent ? 'sent' : 'dropped']++;
-      if (!this.#gone.signal.aborted) await rest(this.#options.gapMs ?? 0, this.#parting.signal);
+      this.#stats[sent ? 'sent' : 'dropped']++;
+      if (!this.#stopped.signal.aborted) await pause(this.#options.gapMs ?? 0, this.#closing.signal);
     }
-    this.#working = undefined;
+    this.#draining = undefined;
   }
 
-  async #deliver({ send }: Parcel): Promise<boolean> {
-    const [parting, gone] = [this.#parting.signal, this.#gone.signal];
-    for (let attempt = 1; !gone.aborted; attempt++) {
+  /** Returns whether the delivery got through. */
+  async #deliver({ send }: Delivery): Promise<boolean> {
+    const { signal } = this.#stopped;
+    for (let attempt = 1; attempt <= MAX_ATTEMPTS && !signal.aborted; attempt++) {
       try {
-        await send(gone);
-        this.#traffic.trouble = undefined;
+        await send(signal);
+        this.#stats.trouble = undefined;
         return true;
       } catch (error) {
-        const { message, final, waitMs } = gone.aborted ? new Setback('No answer came in time') : asSetback(error);
-        if (!this.#traffic.trouble) this.#options.troubled(message);
-        this.#traffic.trouble = message;
+        const { final, waitMs } = this.#recordFailure(error);
         if (final) return false;
-        const notBefore = Date.now() + waitMs;
-        if (parting.aborted && waitMs === 0) this.#gone.abort();
-        if (attempt < ATTEMPTS || waitMs > 0)
-          await rest(waitMs || backOff(attempt, this.#options.firstRetryMs), parting);
-        // Being about to go cuts our own back-off short, but never the wait that the receiver asked for.
-        const owed = notBefore - Date.now();
-        if (owed > PARTING_MS) this.#gone.abort();
-        else if (owed > 0) await rest(owed, gone);
-        if (attempt === ATTEMPTS) return false;
+        await this.#waitAfterFailure(attempt, waitMs);
       }
     }
     return false;
   }
+
+  #recordFailure(error: unknown): DeliveryError {
+    const failure = this.#stopped.signal.aborted ? new DeliveryError('No answer came in time') : asDeliveryError(error);
+    if (!this.#stats.trouble) this.#options.onTrouble(failure.message);
+    this.#stats.trouble = failure.message;
+    return failure;
+  }
+
+  /**
+   * Waits for as long as the receiver asked, or else backs off. Closing cuts the back-off short, but never the wait
+   * that the receiver asked for: if too much of that is left, the outbox stops instead.
+   */
+  async #waitAfterFailure(attempt: number, requestedMs: number): Promise<void> {
+    const closing = this.#closing.signal;
+    if (requestedMs === 0) {
+      if (closing.aborted) this.#stopped.abort();
+      else if (attempt < MAX_ATTEMPTS) await pause(backOff(attempt, this.#options.firstRetryMs), closing);
+      return;
+    }
+    const notBefore = Date.now() + requestedMs;
+    await pause(requestedMs, closing);
+    const remainingMs = notBefore - Date.now();
+    if (remainingMs > CLOSE_TIMEOUT_MS) this.#stopped.abort();
+    else if (remainingMs > 0) await pause(remainingMs, this.#stopped.signal);
+  }
 }
 
-/** What a person should know of a receiver, if anything. */
-export const complaintOf = ({ trouble, dropped }: Traffic): string | undefined =>
+/** A warning about a receiver, or undefined if all has gone well. */
+export const warningOf = ({ trouble, dropped }: DeliveryStats): string | undefined =>
   [trouble && `${trouble}.`, dropped > 0 && `${plural(dropped, 'message')} did not get through.`]
     .filter(Boolean)
     .join(' ') || undefined;

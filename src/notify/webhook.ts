@@ -2,17 +2,17 @@ import { createHmac, randomUUID } from 'node:crypto';
 import type { WebhookConfig } from '../config/notifications.ts';
 import { clip } from '../core/base/text.ts';
 import { isHeardAt, progressOf } from '../views/summary.ts';
-import type { Bulletin } from './bulletins.ts';
-import { Outbox, Setback } from './outbox.ts';
+import type { RunNotification } from './notification.ts';
+import { DeliveryError, Outbox } from './outbox.ts';
 
-const ANSWER_MS = 15_000;
-const MOST_TEXT = 4000;
+const TIMEOUT_MS = 15_000;
+const MAX_TEXT = 4000;
 
-/** `Retry-After` holds seconds or a date. */
-const waitIn = (header: string | null): number =>
+/** Converts a `Retry-After` header, which holds seconds or a date, to milliseconds. Returns NaN if it holds neither. */
+const retryAfterMs = (header: string | null): number =>
   /^\d+$/.test(header ?? '') ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
 
-function payloadOf({ type, at, runId, project, seq, level, text, question, report }: Bulletin) {
+function payloadOf({ type, at, runId, project, seq, level, text, question, report }: RunNotification) {
   const outcome = report && {
     status: report.status,
     branch: report.branch,
@@ -20,7 +20,7 @@ function payloadOf({ type, at, runId, project, seq, level, text, question, repor
     costUsd: report.costUsd,
     estimatedUsd: report.estimatedUsd,
   };
-  const data = { runId, project, seq, level, text: clip(text, MOST_TEXT), question, outcome };
+  const data = { runId, project, seq, level, text: clip(text, MAX_TEXT), question, outcome };
   return { type, timestamp: new Date(at).toISOString(), data };
 }
 
@@ -29,15 +29,15 @@ export class Webhook {
   readonly config: WebhookConfig;
   readonly outbox: Outbox;
 
-  constructor(config: WebhookConfig, troubled: (why: string) => void) {
+  constructor(config: WebhookConfig, onTrouble: (why: string) => void) {
     this.config = config;
-    this.outbox = new Outbox({ troubled });
+    this.outbox = new Outbox({ onTrouble });
   }
 
-  tell(bulletin: Bulletin): void {
-    if (!isHeardAt(bulletin, this.config.level ?? bulletin.oversight)) return;
-    const [id, body] = [`msg_${bulletin.runId}_${bulletin.seq}`, JSON.stringify(payloadOf(bulletin))];
-    this.outbox.add({ urgent: bulletin.level === 'minimal', send: (signal) => this.#post(id, body, signal) });
+  notify(notification: RunNotification): void {
+    if (!isHeardAt(notification, this.config.level ?? notification.oversight)) return;
+    const [id, body] = [`msg_${notification.runId}_${notification.seq}`, JSON.stringify(payloadOf(notification))];
+    this.outbox.add({ urgent: notification.level === 'minimal', send: (signal) => this.#post(id, body, signal) });
   }
 
   test(text: string, signal: AbortSignal): Promise<void> {
@@ -49,10 +49,11 @@ export class Webhook {
     const timestamp = String(Math.floor(Date.now() / 1000));
     const key = Buffer.from(this.config.secret.slice('whsec_'.length), 'base64');
     const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
-    // On Node 20, AbortSignal.any may let a timeout be collected before it fires.
+    // The two signals are combined by hand, because on Node 20 `AbortSignal.any` may let a timeout be
+    // garbage-collected.
     const attempt = new AbortController();
     const giveUp = () => attempt.abort();
-    const limit = setTimeout(giveUp, ANSWER_MS);
+    const limit = setTimeout(giveUp, TIMEOUT_MS);
     signal.addEventListener('abort', giveUp);
     const response = await fetch(this.config.url, {
       method: 'POST',
@@ -68,7 +69,7 @@ export class Webhook {
     })
       .catch((error: { cause?: { code?: string } }) => {
         const why = `It could not be reached (${error.cause?.code ?? 'no connection'})`;
-        throw new Setback(attempt.signal.aborted ? 'No answer came in time' : why);
+        throw new DeliveryError(attempt.signal.aborted ? 'No answer came in time' : why);
       })
       .finally(() => {
         clearTimeout(limit);
@@ -77,6 +78,9 @@ export class Webhook {
     const { ok, status, headers } = response;
     await response.body?.cancel();
     if (!ok)
-      throw new Setback(`It answered ${status}`, { final: status === 410, waitMs: waitIn(headers.get('retry-after')) });
+      throw new DeliveryError(`It answered ${status}`, {
+        final: status === 410,
+        waitMs: retryAfterMs(headers.get('retry-after')),
+      });
   }
 }

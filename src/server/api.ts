@@ -7,7 +7,7 @@ import { systemRoutes } from './routes/system.ts';
 
 const ROUTES = { ...runRoutes, ...projectRoutes, ...systemRoutes, ...notificationRoutes };
 
-/** What each route answers, by its method and its path below `/api`. */
+/** The response type of each route, by its method and its path below `/api`. */
 export type Api = { [Name in keyof typeof ROUTES]: Awaited<ReturnType<(typeof ROUTES)[Name]['handle']>> };
 
 export const routes = Object.entries<Route>(ROUTES).map(([name, route]) => {
@@ -43,12 +43,15 @@ function operation({ method, path, summary, input }: (typeof routes)[number]) {
 }
 
 export function openApi() {
-  const bare = (summary: string, status = 200) => ({ summary, responses: { [status]: { description: 'Done' } } });
+  const withoutSchema = (summary: string, status = 200) => ({
+    summary,
+    responses: { [status]: { description: 'Done' } },
+  });
   const paths: Record<string, Record<string, object>> = {
-    '/health': { get: { ...bare('Answers while the server is up'), security: [] } },
-    '/api/openapi.json': { get: bare('This document') },
-    '/api/session': { post: bare("Sets the app's cookie") },
-    '/ws': { get: bare('A WebSocket of events, text and summaries', 101) },
+    '/health': { get: { ...withoutSchema('Answers while the server is up'), security: [] } },
+    '/api/openapi.json': { get: withoutSchema('This document') },
+    '/api/session': { post: withoutSchema("Sets the app's cookie") },
+    '/ws': { get: withoutSchema('A WebSocket of events, text and summaries', 101) },
   };
   for (const entry of routes) {
     const path = entry.path.replace(/:(\w+)/g, '{$1}');

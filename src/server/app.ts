@@ -12,15 +12,15 @@ import { rateLimiter } from '../engine/rate-limit.ts';
 import type { Notifier } from '../notify/notifier.ts';
 import { openApi, routes } from './api.ts';
 import type { Denial, Guard } from './guard.ts';
-import { Problem } from './route.ts';
+import { HttpError } from './route.ts';
 
-const BODY_BYTES = 8 * 1024 * 1024;
+const MAX_BODY_BYTES = 8 * 1024 * 1024;
 const REQUESTS_A_MINUTE = 12_000;
 const STARTS_A_MINUTE = 120;
-const WEB = fileURLToPath(new URL('../../dist/web', import.meta.url));
+const WEB_ROOT = fileURLToPath(new URL('../../dist/web', import.meta.url));
 
-/** Whatever an agent writes, a page loads nothing but our own files. */
-const PAGE_POLICY = secureHeaders({
+/** The page may load only this server's own files, whatever an agent has written into the text that it shows. */
+const PAGE_HEADERS = secureHeaders({
   strictTransportSecurity: false,
   contentSecurityPolicy: {
     defaultSrc: ["'self'"],
@@ -30,15 +30,15 @@ const PAGE_POLICY = secureHeaders({
   },
 });
 
-const problem = (c: Context, status: ContentfulStatusCode, code: string, message: string) =>
+const errorResponse = (c: Context, status: ContentfulStatusCode, code: string, message: string) =>
   c.json({ error: { code, message } }, status);
 
-const unless =
-  (denial: (c: Context) => Denial | undefined): MiddlewareHandler =>
+const rejectIf =
+  (check: (c: Context) => Denial | undefined): MiddlewareHandler =>
   async (c, next) => {
-    const denied = denial(c);
+    const denied = check(c);
     if (denied?.status === 401) c.header('www-authenticate', 'Bearer');
-    return denied ? problem(c, denied.status, denied.code, denied.message) : next();
+    return denied ? errorResponse(c, denied.status, denied.code, denied.message) : next();
   };
 
 async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
@@ -57,30 +57,27 @@ async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
 export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hono {
   const [requests, starts] = [rateLimiter(REQUESTS_A_MINUTE), rateLimiter(STARTS_A_MINUTE)];
   const app = new Hono()
-    .use(unless((c) => guard.place(new URL(c.req.url), (name) => c.req.header(name))))
+    .use(rejectIf((c) => guard.checkOrigin(new URL(c.req.url), (name) => c.req.header(name))))
     .get('/health', (c) => c.json({ ok: true }));
-  const signedIn = unless((c) => guard.person((name) => c.req.header(name)));
-  app
-    .use('/api/*', signedIn)
-    .post(
-      '/api/*',
-      bodyLimit({ maxSize: BODY_BYTES, onError: (c) => problem(c, 413, 'too_large', 'A request holds 8 MB at most.') }),
-    );
+  const signedIn = rejectIf((c) => guard.checkToken((name) => c.req.header(name)));
+  app.use('/api/*', signedIn).post(
+    '/api/*',
+    bodyLimit({
+      maxSize: MAX_BODY_BYTES,
+      onError: (c) => errorResponse(c, 413, 'too_large', 'A request holds 8 MB at most.'),
+    }),
+  );
 
   for (const { method, path, input, handle } of routes) {
-    const admit = method === 'POST' && /^\/api\/(runs|demo)$/.test(path) ? starts : requests;
+    const withinRateLimit = method === 'POST' && /^\/api\/(runs|demo)$/.test(path) ? starts : requests;
     app.on(method, path, async (c) => {
-      if (!admit(method, Date.now())) throw new Problem(429, 'rate_limited', 'Too many requests. Wait a minute.');
-      return c.json(
-        (await handle(await inputOf(c, input), {
-          engine,
-          notifier,
-          param: (name) => c.req.param(name) ?? '',
-        })) as object,
-      );
+      if (!withinRateLimit(method, Date.now()))
+        throw new HttpError(429, 'rate_limited', 'Too many requests. Wait a minute.');
+      const context = { engine, notifier, param: (name: string) => c.req.param(name) ?? '' };
+      return c.json((await handle(await inputOf(c, input), context)) as object);
     });
   }
-  const missing = (c: Context) => problem(c, 404, 'not_found', 'There is no such route.');
+  const notFound = (c: Context) => errorResponse(c, 404, 'not_found', 'There is no such route.');
   const caching =
     (value: string): MiddlewareHandler =>
     async (c, next) => {
@@ -93,19 +90,24 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
       setCookie(c, guard.cookie, guard.token, { httpOnly: true, sameSite: 'Strict', maxAge: 30 * 86_400 });
       return c.json({ ok: true });
     })
-    .all('/api/*', missing)
-    .all('/ws', signedIn, (c) => problem(c, 426, 'invalid', 'This is a WebSocket.'))
-    .get('/assets/*', caching('max-age=31536000, immutable'), serveStatic({ root: WEB, precompressed: true }), missing)
-    .get('*', PAGE_POLICY, caching('no-cache'), serveStatic({ root: WEB, path: 'index.html' }))
-    .notFound(missing)
+    .all('/api/*', notFound)
+    .all('/ws', signedIn, (c) => errorResponse(c, 426, 'invalid', 'This is a WebSocket.'))
+    .get(
+      '/assets/*',
+      caching('max-age=31536000, immutable'),
+      serveStatic({ root: WEB_ROOT, precompressed: true }),
+      notFound,
+    )
+    .get('*', PAGE_HEADERS, caching('no-cache'), serveStatic({ root: WEB_ROOT, path: 'index.html' }))
+    .notFound(notFound)
     .onError((error, c) => {
-      if (error instanceof Problem) {
+      if (error instanceof HttpError) {
         if (error.status === 429) c.header('retry-after', '60');
-        return problem(c, error.status, error.code, error.message);
+        return errorResponse(c, error.status, error.code, error.message);
       }
-      if (error instanceof NotFound) return problem(c, 404, 'not_found', error.message);
+      if (error instanceof NotFound) return errorResponse(c, 404, 'not_found', error.message);
       return error instanceof InputError
-        ? problem(c, 400, 'invalid', error.message)
-        : problem(c, 500, 'internal', error.message);
+        ? errorResponse(c, 400, 'invalid', error.message)
+        : errorResponse(c, 500, 'internal', error.message);
     });
 }

@@ -9,7 +9,7 @@ export interface Denial {
   message: string;
 }
 
-type Header = (name: string) => string | undefined;
+export type Header = (name: string) => string | undefined;
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 const digest = (text: string) => createHash('sha256').update(text).digest();
@@ -19,35 +19,39 @@ export class Guard {
   readonly token: string;
   /** Browsers share cookies between ports, so each server's has its own name. */
   readonly cookie: string;
-  readonly #open: boolean;
+  readonly #noAuth: boolean;
   readonly #host: string;
 
-  /** `host` is what the server listens on; `open` asks for no token. */
-  constructor(token: string, host: string, open: boolean) {
+  /** `host` is the address that the server listens on. With `noAuth`, no token is required. */
+  constructor(token: string, host: string, noAuth: boolean) {
     this.token = token;
     this.cookie = `flightdeck-${digest(`cookie ${token}`).toString('hex', 0, 4)}`;
     this.#host = host.toLowerCase();
-    this.#open = open;
+    this.#noAuth = noAuth;
   }
 
-  /** Keeps out web pages, including those that point a name of their own at this machine. */
-  place(url: URL, header: Header): Denial | undefined {
-    const everywhere = ['0.0.0.0', '::'].includes(this.#host);
+  /**
+   * Refuses requests from other sites' pages, including a site that points its own domain at this machine (DNS
+   * rebinding).
+   */
+  checkOrigin(url: URL, header: Header): Denial | undefined {
+    const onAllInterfaces = ['0.0.0.0', '::'].includes(this.#host);
     const name = url.hostname.replace(/^\[|\]$/g, '');
-    const ours =
+    const isOurName =
       LOOPBACK.includes(url.hostname) ||
       name === this.#host ||
-      (everywhere && (isIP(name) > 0 || name === hostname().toLowerCase()));
-    if (!ours) return { status: 403, code: 'forbidden', message: 'This server does not answer to that name.' };
+      (onAllInterfaces && (isIP(name) > 0 || name === hostname().toLowerCase()));
+    if (!isOurName) return { status: 403, code: 'forbidden', message: 'This server does not answer to that name.' };
     const origin = header('origin');
     const foreign = origin !== undefined && origin.replace(/^https?:\/\//, '') !== url.host;
     return foreign ? { status: 403, code: 'forbidden', message: 'Foreign origin.' } : undefined;
   }
 
-  person(header: Header, inQuery?: string | null): Denial | undefined {
+  /** Looks for the token in the Authorization header, then in the query, then in the cookie. */
+  checkToken(header: Header, queryToken?: string | null): Denial | undefined {
     const bearer = header('authorization')?.match(/^Bearer +(.+)$/i)?.[1];
-    const given = bearer ?? inQuery ?? parse(header('cookie') ?? '', this.cookie)[this.cookie] ?? '';
-    if (this.#open || timingSafeEqual(digest(given), digest(this.token))) return undefined;
+    const given = bearer ?? queryToken ?? parse(header('cookie') ?? '', this.cookie)[this.cookie] ?? '';
+    if (this.#noAuth || timingSafeEqual(digest(given), digest(this.token))) return undefined;
     return { status: 401, code: 'unauthorized', message: 'Send the token as "Authorization: Bearer".' };
   }
 }

@@ -18,18 +18,19 @@ export interface Address {
   token: string;
 }
 
-export interface Listen {
+export interface ListenAddress {
   port: number;
   host: string;
 }
 
+/** The one process that may change a state folder. */
 export interface Owner {
   engine: Engine;
   notifier: Notifier;
   address?: Address;
   /** Calls the API without the network. */
   request(path: string, init: RequestInit): Promise<Response>;
-  /** Waits until every run has ended, then lets go of everything. */
+  /** Waits until every run has ended, then closes the server, the notifier and the engine. */
   close(): Promise<void>;
 }
 
@@ -38,39 +39,48 @@ interface Options {
   env: NodeJS.ProcessEnv;
   /** Where other commands look for the owner. */
   addressFile: string;
-  /** Only an owner that starts agents takes requests from other processes and sends notices; the others are gone in a moment. */
-  listen?: Listen;
+  /**
+   * Given only for an owner that starts agents. Others exit in a moment, so they take no requests from other processes
+   * and send no notifications.
+   */
+  listen?: ListenAddress;
 }
 
-/** It outlives the server, so that an open page stays signed in. */
-function keptToken(stateDir: string): string {
+/** Reads the stored token, or creates it. It is kept across restarts so that an open page stays signed in. */
+function storedToken(stateDir: string): string {
   const file = join(stateDir, 'token');
-  const kept = existsSync(file) && readFileSync(file, 'utf8').trim();
-  if (kept) return kept;
+  const stored = existsSync(file) && readFileSync(file, 'utf8').trim();
+  if (stored) return stored;
   const token = randomBytes(32).toString('base64url');
   writeFileSync(file, token, { mode: 0o600 });
   return token;
 }
 
-async function listenOn(server: Server, { port, host }: Listen): Promise<string> {
+/** The name by which this machine reaches a server that listens on `host`. */
+function hostInUrl(host: string): string {
+  if (['0.0.0.0', '::'].includes(host)) return '127.0.0.1';
+  return host.includes(':') ? `[${host}]` : host;
+}
+
+/** Returns the server's URL. */
+async function listenOn(server: Server, { port, host }: ListenAddress): Promise<string> {
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
     const busy = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
-    const cure = `Choose another with --port=${port + 1}, or end the program that has it.`;
+    const advice = `Choose another with --port=${port + 1}, or end the program that has it.`;
     throw new InputError(
-      busy ? `Port ${port} is in use. ${cure}` : `Could not listen on ${host}:${port}: ${messageOf(error)}`,
+      busy ? `Port ${port} is in use. ${advice}` : `Could not listen on ${host}:${port}: ${messageOf(error)}`,
     );
   }
-  const name = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
-  return `http://${name}:${(server.address() as AddressInfo).port}`;
+  return `http://${hostInUrl(host)}:${(server.address() as AddressInfo).port}`;
 }
 
-/** To be called only while holding the state folder's lock. */
+/** Opens the engine and, with `listen`, serves it over HTTP. The caller must hold the state folder's lock. */
 export async function becomeOwner({ paths, env, addressFile, listen }: Options): Promise<Owner> {
   rmSync(addressFile, { force: true });
   const engine = await Engine.open(paths, env);
-  const token = env.SERVER_SECRET || keptToken(paths.stateDir);
+  const token = env.SERVER_SECRET || storedToken(paths.stateDir);
   const guard = new Guard(token, listen?.host ?? 'localhost', env.AUTH?.toLowerCase() === 'none');
   const notifier = new Notifier(engine);
   const app = createApp(engine, notifier, guard);

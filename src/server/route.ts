@@ -25,14 +25,14 @@ export const route = <Input, Answer>(
   handle,
 });
 
-export const nothing = z.object({});
+export const noInput = z.object({});
 
-/** A refusal with its own status. */
-export class Problem extends Error {
+/** An error that is sent to the client with its own HTTP status and code. */
+export class HttpError extends Error {
   readonly status: 400 | 403 | 404 | 409 | 429;
   readonly code: string;
 
-  constructor(status: Problem['status'], code: string, message: string) {
+  constructor(status: HttpError['status'], code: string, message: string) {
     super(message);
     this.status = status;
     this.code = code;

@@ -1,30 +1,38 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { messageOf } from '../core/base/errors.ts';
 import type { Engine } from '../engine/engine.ts';
 import { currentRuns, summaryOf } from '../engine/summaries.ts';
 import type { Frame } from './frames.ts';
 import type { Guard } from './guard.ts';
 
-const MOST_CLIENTS = 200;
-/** A client that is this far behind is dropped. It comes back with its cursor. */
-const BACKLOG_BYTES = 8 * 1024 * 1024;
-const PAGE = 500;
+const MAX_CLIENTS = 200;
+/** A client with this much unsent data is disconnected. It then reconnects and continues from its cursor. */
+const MAX_BACKLOG_BYTES = 8 * 1024 * 1024;
+const PAGE_EVENTS = 500;
 const SUMMARY_MS = 200;
 const TICK_MS = 20_000;
 
 interface Client {
   socket: WebSocket;
-  /** What the socket writes to. */
+  /** The connection under the WebSocket. */
   stream: Duplex;
-  /** Without one, it hears of all runs. */
+  /** The run that the client follows. If undefined, it follows all runs. */
   runId?: string;
-  /** It wants events and text. */
-  details: boolean;
-  /** It is still being sent the journal, which will hold whatever is written meanwhile. */
-  behind: boolean;
-  answered: boolean;
+  /** Whether the client wants events and text, and not only summaries. */
+  wantsDetails: boolean;
+  /**
+   * True while the stored journal is being sent. New events are not pushed meanwhile, since the journal will hold them.
+   */
+  isCatchingUp: boolean;
+  /** Whether the client has answered the last ping. */
+  isAlive: boolean;
+}
+
+function refuse(stream: Duplex, status: number): void {
+  stream
+    .on('error', () => {})
+    .end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
 }
 
 /** The WebSockets of one server. */
@@ -33,7 +41,7 @@ export class Sockets {
   readonly #guard: Guard;
   readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: 1024 });
   readonly #clients = new Set<Client>();
-  readonly #stale = new Set<string>();
+  readonly #staleSummaries = new Set<string>();
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS).unref();
   #timer?: NodeJS.Timeout;
 
@@ -41,25 +49,25 @@ export class Sockets {
     this.#engine = engine;
     this.#guard = guard;
     const { watchers } = engine.services;
-    const following = (runId: string) => (client: Client) => client.details && (client.runId ?? runId) === runId;
+    const following = (runId: string) => (client: Client) => client.wantsDetails && (client.runId ?? runId) === runId;
     watchers.on('piece', (runId, agentId, piece) =>
       this.#send(following(runId), () => ({ type: 'text', runId, agentId, n: watchers.pieces, ...piece })),
     );
     watchers.on('events', (runId, events) => {
       this.#send(
-        (client) => following(runId)(client) && !client.behind,
+        (client) => following(runId)(client) && !client.isCatchingUp,
         () => ({ type: 'events', runId, events }),
       );
-      this.#touch(runId);
+      this.#scheduleSummary(runId);
     });
     watchers.on('driven', (runId) => {
       this.#send(
-        (client) => client.runId === runId && !client.behind,
+        (client) => client.runId === runId && !client.isCatchingUp,
         () => this.#cursor(runId),
       );
-      this.#touch(runId);
+      this.#scheduleSummary(runId);
     });
-    watchers.on('upkeep', () =>
+    watchers.on('catalogChanged', () =>
       this.#send(
         ({ runId }) => !runId,
         () => this.#fleet(),
@@ -71,35 +79,12 @@ export class Sockets {
     const header = (name: string) => request.headers[name]?.toString();
     const address = `http://${header('host')}${request.url}`;
     const url = URL.canParse(address) ? new URL(address) : undefined;
-    const runId = url?.searchParams.get('run') ?? undefined;
-    const denied = url && (this.#guard.place(url, header) ?? this.#guard.person(header, url.searchParams.get('token')));
-    const missing = url?.pathname !== '/ws' || (runId !== undefined && !this.#engine.services.journal.has(runId));
-    const status = denied?.status ?? (missing ? 404 : this.#clients.size >= MOST_CLIENTS ? 429 : undefined);
-    if (status || !url) {
-      stream
-        .on('error', () => {})
-        .end(`HTTP/1.1 ${status} ${STATUS_CODES[status ?? 400]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
+    const status = url && this.#refusalStatus(url, header);
+    if (!url || status) {
+      refuse(stream, status ?? 404);
       return;
     }
-    this.#server.handleUpgrade(request, stream, head, (socket) => {
-      const client = {
-        socket,
-        stream,
-        runId,
-        details: url.searchParams.get('only') !== 'summaries',
-        behind: runId !== undefined,
-        answered: true,
-      };
-      const leave = this.#engine.services.watchers.join();
-      this.#clients.add(client);
-      socket.on('error', () => {});
-      socket.on('pong', () => Object.assign(client, { answered: true }));
-      socket.on('close', () => this.#clients.delete(client) && leave());
-      this.#greet(client, Math.max(0, Math.floor(Number(url.searchParams.get('after')))) || 0).catch((error) => {
-        socket.send(JSON.stringify({ type: 'error', message: messageOf(error) } satisfies Frame));
-        socket.close(1011);
-      });
-    });
+    this.#server.handleUpgrade(request, stream, head, (socket) => this.#accept(socket, stream, url.searchParams));
   }
 
   close(): void {
@@ -109,17 +94,52 @@ export class Sockets {
     this.#clients.clear();
   }
 
-  /** Sends the journal a page at a time, each once the last has left, so that a long one can't fill our memory. */
-  async #greet(client: Client, after: number): Promise<void> {
+  /** The HTTP status with which to refuse an upgrade, or undefined if it may go ahead. */
+  #refusalStatus(url: URL, header: Header): number | undefined {
+    const denied = this.#guard.checkOrigin(url, header) ?? this.#guard.checkToken(header, url.searchParams.get('token'));
+    if (denied) return denied.status;
+    const runId = url.searchParams.get('run');
+    if (url.pathname !== '/ws' || (runId !== null && !this.#engine.services.journal.has(runId))) return 404;
+    return this.#clients.size >= MAX_CLIENTS ? 429 : undefined;
+  }
+
+  #accept(socket: WebSocket, stream: Duplex, query: URLSearchParams): void {
+    const runId = query.get('run') ?? undefined;
+    const after = Math.max(0, Math.floor(Number(query.get('after')))) || 0;
+    const client: Client = {
+      socket,
+      stream,
+      runId,
+      wantsDetails: query.get('only') !== 'summaries',
+      isCatchingUp: runId !== undefined,
+      isAlive: true,
+    };
+    const leave = this.#engine.services.watchers.join();
+    this.#clients.add(client);
+    socket.on('error', () => {});
+    socket.on('pong', () => {
+      client.isAlive = true;
+    });
+    socket.on('close', () => {
+      if (this.#clients.delete(client)) leave();
+    });
+    this.#sendInitialState(client, after).catch((error) => {
+      socket.send(JSON.stringify({ type: 'error', message: messageOf(error) } satisfies Frame));
+      socket.close(1011);
+    });
+  }
+
+  /** Sends the client its starting state. A journal goes a page at a time, so that a long one can't fill memory. */
+  async #sendInitialState(client: Client, after: number): Promise<void> {
     const { runId, socket } = client;
     const send = (frame: Frame) => new Promise((resolve) => socket.send(JSON.stringify(frame), resolve));
     if (runId === undefined) return void send(this.#fleet());
     await this.#engine.refresh(runId);
     for (let seq = after; this.#clients.has(client); ) {
-      const events = this.#engine.services.journal.read(runId, seq, PAGE);
+      const events = this.#engine.services.journal.read(runId, seq, PAGE_EVENTS);
       if (events.length === 0) {
         const cursor = this.#cursor(runId);
-        client.behind = false;
+        client.isCatchingUp = false;
         return void send(cursor);
       }
       seq += events.length;
@@ -143,30 +163,31 @@ export class Sockets {
     return { type: 'fleet', runs, projects: services.projects.all(), paused: services.preferences.paused };
   }
 
-  /** The frame is made once, and only if somebody wants it. */
+  /** Sends a frame to the clients that want it. It is built once, and only if there is such a client. */
   #send(wants: (client: Client) => boolean, make: () => Frame | undefined): void {
     let text: string | undefined;
     for (const client of this.#clients) {
       if (!wants(client)) continue;
       text ??= JSON.stringify(make()) ?? '';
       const { socket, stream } = client;
-      // Frames that are made together leave in one write.
+      // Corking sends all the frames of one tick in a single write.
       if (!stream.writableCorked) {
         stream.cork();
         process.nextTick(() => stream.uncork());
       }
-      if (socket.bufferedAmount > BACKLOG_BYTES) socket.terminate();
+      if (socket.bufferedAmount > MAX_BACKLOG_BYTES) socket.terminate();
       else if (text) socket.send(text);
     }
   }
 
-  #touch(runId: string): void {
+  /** Schedules a new summary of the run. Changes that come close together share one. */
+  #scheduleSummary(runId: string): void {
     if (this.#clients.size === 0) return;
-    this.#stale.add(runId);
+    this.#staleSummaries.add(runId);
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
-      for (const id of this.#stale) {
-        this.#stale.delete(id);
+      for (const id of this.#staleSummaries) {
+        this.#staleSummaries.delete(id);
         this.#send(
           (client) => !client.runId,
           () => {
@@ -178,13 +199,15 @@ export class Sockets {
     }, SUMMARY_MS);
   }
 
-  /** Drops clients that are gone, and renews the alerts that only time raises. */
+  /**
+   * Disconnects clients that missed the last ping, and refreshes summaries, since some alerts arise from time alone.
+   */
   #tick(): void {
     for (const client of this.#clients) {
-      if (client.answered) client.socket.ping();
+      if (client.isAlive) client.socket.ping();
       else client.socket.terminate();
-      client.answered = false;
+      client.isAlive = false;
     }
-    for (const runId of this.#engine.driving) this.#touch(runId);
+    for (const runId of this.#engine.driving) this.#scheduleSummary(runId);
   }
 }

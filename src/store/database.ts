@@ -6,18 +6,19 @@ import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import { InputError, messageOf } from '../core/base/errors.ts';
 
-/** Raised with every change to the tables or the events that an older Flightdeck could not read. */
+/** Increase this with every change to the tables or the events that an older Flightdeck could not read. */
 export const FORMAT_VERSION = 2;
 
-/** "FDCK", which tells our databases from other programs'. */
+/** "FDCK" in ASCII. It is stored in the file's header, and tells our databases from those of other programs. */
 const APPLICATION_ID = 0x4644434b;
 
 export type Database = ReturnType<typeof openDatabase>;
 
-function admit(sqlite: Sqlite.Database, file: string): void {
+/** Refuses a database of another program or of a newer Flightdeck. Marks any other as ours, in the current format. */
+function checkAndMarkFormat(sqlite: Sqlite.Database, file: string): void {
   const version = Number(sqlite.pragma('user_version', { simple: true }));
-  const ours = sqlite.pragma('application_id', { simple: true }) === APPLICATION_ID;
-  if (!ours && sqlite.prepare('select 1 from sqlite_schema').get()) {
+  const isOurs = sqlite.pragma('application_id', { simple: true }) === APPLICATION_ID;
+  if (!isOurs && sqlite.prepare('select 1 from sqlite_schema').get()) {
     throw new InputError(`${file} is another program's database. Set DB_PATH to a different file, or unset it.`);
   }
   if (version > FORMAT_VERSION) {
@@ -25,19 +26,20 @@ function admit(sqlite: Sqlite.Database, file: string): void {
       `${file} was written by a newer Flightdeck (format ${version}). Upgrade Flightdeck to open it.`,
     );
   }
-  if (!ours) sqlite.pragma('auto_vacuum = INCREMENTAL');
-  if (!ours) sqlite.pragma(`application_id = ${APPLICATION_ID}`);
+  if (!isOurs) sqlite.pragma('auto_vacuum = INCREMENTAL');
+  if (!isOurs) sqlite.pragma(`application_id = ${APPLICATION_ID}`);
   if (version < FORMAT_VERSION) sqlite.pragma(`user_version = ${FORMAT_VERSION}`);
 }
 
+/** Opens the database, creating or migrating it if need be. Every failure is an `InputError`. */
 export function openDatabase(file: string) {
   let sqlite: Sqlite.Database | undefined;
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    // SQLite gives its side files the mode of this one.
+    // Create the file as private first, because SQLite gives its WAL and shared-memory files the same mode.
     closeSync(openSync(file, 'a', 0o600));
     sqlite = new Sqlite(file);
-    admit(sqlite, file);
+    checkAndMarkFormat(sqlite, file);
     sqlite.pragma('journal_mode = WAL');
     sqlite.pragma('synchronous = NORMAL');
     sqlite.pragma('foreign_keys = ON');

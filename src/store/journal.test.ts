@@ -3,14 +3,14 @@ import { expect } from 'vitest';
 import { Sim } from '../../test/helpers/sim.ts';
 import { test } from '../../test/helpers/world.ts';
 import { Secrets } from '../secrets/secrets.ts';
+import { Cipher } from './cipher.ts';
 import { openDatabase } from './database.ts';
 import { Journal } from './journal.ts';
-import { Seal } from './seal.ts';
 
 function stored(world, ...runIds) {
   const file = join(world.dir, 'test.db');
   const db = openDatabase(file);
-  const journal = new Journal(db, new Secrets(), new Seal(join(world.dir, 'key')), () => {});
+  const journal = new Journal(db, new Secrets(), new Cipher(join(world.dir, 'key')), () => {});
   const sims = runIds.map((runId) => Sim.planned([{ taskId: 'a', description: 'é\0'.repeat(30_000) }], {}, { runId }));
   for (const { run, journal: entries, now } of sims)
     journal.append(

@@ -4,21 +4,23 @@ import { oneLine } from '../core/base/text.ts';
 import { type Entry, EVENT_VERSION, type Event, fold, parseEvent } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import type { Cipher } from './cipher.ts';
 import type { Database } from './database.ts';
-import { project } from './projections.ts';
+import { updateProjections } from './projections.ts';
 import { documents, events, runs } from './schema.ts';
-import type { Seal } from './seal.ts';
 
-const EVENT_BYTES = 16_000;
+const MAX_EVENT_BYTES = 16_000;
 
 export type RunRow = typeof runs.$inferSelect;
 
-/** Moves the longest fields out until the rest is small. */
-function split(fields: Record<string, unknown>): { body: string; moved: [string, string][] } {
+/**
+ * Moves an event's longest fields out, one by one, until the rest fits. Returns the rest and each moved field as JSON.
+ */
+function splitOffLongFields(fields: Record<string, unknown>): { body: string; moved: [string, string][] } {
   const kept = { ...fields };
   const moved: [string, string][] = [];
   let body = JSON.stringify(kept);
-  while (Buffer.byteLength(body) > EVENT_BYTES) {
+  while (Buffer.byteLength(body) > MAX_EVENT_BYTES) {
     const longest = Object.entries(kept)
       .map(([field, value]): [string, string] => [field, JSON.stringify(value) ?? ''])
       .reduce((a, b) => (b[1].length > a[1].length ? b : a));
@@ -33,19 +35,20 @@ function split(fields: Record<string, unknown>): { body: string; moved: [string,
 export class Journal {
   readonly #db: Database;
   readonly #secrets: Secrets;
-  readonly #seal: Seal;
-  readonly #written;
+  readonly #cipher: Cipher;
+  readonly #onWritten;
   readonly #insert;
-  readonly #touch;
-  readonly #rows;
-  readonly #moved;
+  readonly #setUpdatedAt;
+  readonly #selectEvents;
+  readonly #selectDocuments;
 
-  constructor(db: Database, secrets: Secrets, seal: Seal, written: (runId: string, masked: Entry[]) => void) {
+  /** `onWritten` is called with the masked entries after each append. */
+  constructor(db: Database, secrets: Secrets, cipher: Cipher, onWritten: (runId: string, masked: Entry[]) => void) {
     const value = sql.placeholder;
     this.#db = db;
     this.#secrets = secrets;
-    this.#seal = seal;
-    this.#written = written;
+    this.#cipher = cipher;
+    this.#onWritten = onWritten;
     this.#insert = db
       .insert(events)
       .values({
@@ -58,72 +61,78 @@ export class Journal {
         version: EVENT_VERSION,
       })
       .prepare();
-    this.#touch = db
+    this.#setUpdatedAt = db
       .update(runs)
       .set({ updatedAt: sql`${value('at')}` })
       .where(eq(runs.id, value('runId')))
       .prepare();
-    this.#rows = db
+    this.#selectEvents = db
       .select()
       .from(events)
       .where(and(eq(events.runId, value('runId')), gt(events.seq, value('after'))))
       .orderBy(events.seq)
       .limit(value('limit'))
       .prepare();
-    this.#moved = db
+    this.#selectDocuments = db
       .select()
       .from(documents)
       .where(and(eq(documents.runId, value('runId')), between(documents.seq, value('first'), value('last'))))
       .prepare();
   }
 
-  /** Validates the events and writes all or none of them after event number `after`. */
+  /**
+   * Validates the events and writes all or none of them after event number `after`. Secrets are masked in what is
+   * stored, and an event that held one is also stored whole, encrypted. Returns the entries unmasked.
+   */
   append(runId: string, after: number, at: number, added: readonly Event[]): Entry[] {
     const valid = added.map((event) => parseEvent(event.type, event));
     const masked: Entry[] = [];
-    const whole = this.#db.transaction(() => {
+    const unmasked = this.#db.transaction(() => {
       const entries = valid.map((event, i): Entry => {
         const seq = after + i + 1;
-        const shown = this.#secrets.within(event);
-        const { type, ...fields } = shown;
-        const { body, moved } = split(fields);
-        const entry = { ...shown, seq, at };
+        const maskedEvent = this.#secrets.within(event);
+        const { type, ...fields } = maskedEvent;
+        const { body, moved } = splitOffLongFields(fields);
+        const entry = { ...maskedEvent, seq, at };
         masked.push(entry);
-        project(this.#db, runId, entry);
-        const sealed = shown === event ? null : this.#seal.close(JSON.stringify(event));
+        updateProjections(this.#db, runId, entry);
+        const sealed = maskedEvent === event ? null : this.#cipher.encrypt(JSON.stringify(event));
         this.#insert.run({ runId, seq, at, type, body, sealed });
         for (const [field, body] of moved) this.#db.insert(documents).values({ runId, seq, field, body }).run();
         return { ...event, seq, at };
       });
-      this.#touch.run({ runId, at });
+      this.#setUpdatedAt.run({ runId, at });
       return entries;
     });
-    this.#written(runId, masked);
-    return whole;
+    this.#onWritten(runId, masked);
+    return unmasked;
   }
 
-  /** With secrets masked, unless `unseal`. A row that can't be read is an error of this run alone. */
-  read(runId: string, after = 0, limit = Number.MAX_SAFE_INTEGER, unseal = false): Entry[] {
-    const rows = this.#rows.all({ runId, after, limit });
+  /**
+   * Reads the events after number `after`, with secrets masked unless `unmask` is set. A row that can't be read throws
+   * an `InputError` that concerns only this run.
+   */
+  read(runId: string, after = 0, limit = Number.MAX_SAFE_INTEGER, unmask = false): Entry[] {
+    const rows = this.#selectEvents.all({ runId, after, limit });
     const moved = new Map<number, { field: string; body: string }[]>();
-    for (const row of this.#moved.all({ runId, first: after + 1, last: rows.at(-1)?.seq ?? 0 })) {
+    for (const row of this.#selectDocuments.all({ runId, first: after + 1, last: rows.at(-1)?.seq ?? 0 })) {
       moved.set(row.seq, [...(moved.get(row.seq) ?? []), row]);
     }
     return rows.map(({ seq, at, type, version, body, sealed }) => {
       try {
         if (version > EVENT_VERSION) throw new Error('a newer Flightdeck wrote it');
-        const whole = unseal && sealed ? this.#seal.open(sealed) : undefined;
-        if (whole) return { ...parseEvent(type, JSON.parse(whole)), seq, at };
+        const unmasked = unmask && sealed ? this.#cipher.decrypt(sealed) : undefined;
+        if (unmasked) return { ...parseEvent(type, JSON.parse(unmasked)), seq, at };
         const fields = JSON.parse(body);
         for (const document of moved.get(seq) ?? []) fields[document.field] = JSON.parse(document.body);
         return { ...parseEvent(type, fields), seq, at };
       } catch (error) {
-        throw setAside(runId, `event ${seq} can't be read (${oneLine(messageOf(error), 200)})`);
+        throw damagedJournalError(runId, `event ${seq} can't be read (${oneLine(messageOf(error), 200)})`);
       }
     });
   }
 
-  /** The last few events of those types, masked, oldest first. */
+  /** The last `count` events of those types, masked, oldest first. */
   latest(runId: string, types: string[], count: number): Entry[] {
     const wanted = and(eq(events.runId, runId), inArray(events.type, types));
     const rows = this.#db
@@ -136,17 +145,18 @@ export class Journal {
     return rows.reverse().flatMap(({ seq }) => this.read(runId, seq - 1, 1));
   }
 
+  /** Folds the run's unmasked journal into its state. Returns undefined if there is no such run. */
   load(runId: string): Run | undefined {
     if (!this.has(runId)) return undefined;
     const entries = this.read(runId, 0, undefined, true);
     try {
       return fold(entries);
     } catch (error) {
-      throw setAside(runId, messageOf(error));
+      throw damagedJournalError(runId, messageOf(error));
     }
   }
 
-  /** The number of its last event. */
+  /** The number of the run's last event, or 0 if it has none. */
   length(runId: string): number {
     return (
       this.#db
@@ -161,7 +171,7 @@ export class Journal {
     return this.#db.select({ id: runs.id }).from(runs).where(eq(runs.id, runId)).get() !== undefined;
   }
 
-  /** Newest first. */
+  /** Lists runs, newest first. */
   list({ project, mode, limit = -1 }: { project?: string; mode?: RunRow['mode']; limit?: number } = {}): RunRow[] {
     const wanted = and(project ? eq(runs.project, project) : undefined, mode && eq(runs.mode, mode));
     return this.#db.select().from(runs).where(wanted).orderBy(desc(runs.startedAt)).limit(limit).all();
@@ -176,13 +186,13 @@ export class Journal {
   }
 
   /** Deletes the run with its events and transcripts. */
-  forget(runId: string): void {
+  delete(runId: string): void {
     this.#db.delete(runs).where(eq(runs.id, runId)).run();
     this.#db.$client.pragma('incremental_vacuum');
   }
 }
 
-const setAside = (runId: string, why: string) =>
+const damagedJournalError = (runId: string, why: string) =>
   new InputError(
     `Run ${runId} is set aside, because its journal is damaged: ${why}. Its work is on the branches flightdeck/${runId}/*.`,
   );

@@ -2,11 +2,11 @@ import { and, desc, eq, sql } from 'drizzle-orm';
 import type { Knowledge } from '../core/state/knowledge.ts';
 import type { Database } from './database.ts';
 import { knowledge } from './schema.ts';
-import { allOf, anyOf } from './words.ts';
+import { matchAllWords, matchAnyWord } from './search-query.ts';
 
-export type Stored = typeof knowledge.$inferSelect;
+export type KnowledgeRow = typeof knowledge.$inferSelect;
 
-/** What each project knows beyond its runs. */
+/** The notes, decisions and lessons of each project, which outlast its runs. */
 export class KnowledgeBase {
   readonly #db: Database;
 
@@ -14,7 +14,8 @@ export class KnowledgeBase {
     this.#db = db;
   }
 
-  note(project: string, { key, kind, content, source }: Knowledge, at: number): void {
+  /** Stores an entry, replacing any with the same key. */
+  save(project: string, { key, kind, content, source }: Knowledge, at: number): void {
     const set = { kind, content, source, at };
     this.#db
       .insert(knowledge)
@@ -23,7 +24,8 @@ export class KnowledgeBase {
       .run();
   }
 
-  forget(project: string, key: string): boolean {
+  /** Returns whether there was such an entry. */
+  delete(project: string, key: string): boolean {
     return (
       this.#db
         .delete(knowledge)
@@ -32,16 +34,16 @@ export class KnowledgeBase {
     );
   }
 
-  /** The latest first. */
-  all(project: string): Stored[] {
+  /** All of a project's entries, newest first. */
+  all(project: string): KnowledgeRow[] {
     return this.#db.select().from(knowledge).where(eq(knowledge.project, project)).orderBy(desc(knowledge.at)).all();
   }
 
-  /** The best first. A word of the key counts three times. */
-  recall(project: string, text: string, limit: number): Stored[] {
-    const query = anyOf(text) ?? allOf(text);
+  /** The entries that match `text`, best first. A word in the key weighs three times as much as one in the content. */
+  search(project: string, text: string, limit: number): KnowledgeRow[] {
+    const query = matchAnyWord(text) ?? matchAllWords(text);
     if (!query) return [];
-    return this.#db.all<Stored>(sql`
+    return this.#db.all<KnowledgeRow>(sql`
       select k.* from knowledge_words join knowledge k on k.id = knowledge_words.rowid
       where knowledge_words match ${query} and k.project = ${project}
       order by bm25(knowledge_words, 3, 1) limit ${limit}`);

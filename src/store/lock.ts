@@ -4,8 +4,8 @@ import Sqlite from 'better-sqlite3';
 import { InputError, messageOf } from '../core/base/errors.ts';
 
 /**
- * Takes the state folder, unless another process has it, and gives the way to release it. The lock is SQLite's, so
- * the system drops it however its holder ends.
+ * Locks the state folder and returns a function that unlocks it, or undefined if another process holds the lock. It is
+ * a SQLite file lock, so the operating system releases it however its holder ends.
  */
 export function lockStateDir(stateDir: string): (() => void) | undefined {
   let lock: Sqlite.Database | undefined;

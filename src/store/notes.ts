@@ -15,7 +15,10 @@ export class Notes {
     return row && JSON.parse(row.value);
   }
 
-  /** Stores what `work` gives, together with all else that it writes, or none of it. `undefined` deletes the note. */
+  /**
+   * Stores the value that `work` returns, in one transaction with everything that `work` writes. Returning undefined
+   * deletes the value.
+   */
   set(name: string, work: () => unknown): void {
     this.#db.transaction(() => {
       const value = JSON.stringify(work());

@@ -4,7 +4,7 @@ import { type CustomRole, roleSchema } from '../core/base/roles.ts';
 import type { Database } from './database.ts';
 import { flags, roles, rules } from './schema.ts';
 
-const MOST_ROLES = 500;
+const MAX_ROLES = 500;
 
 /** What the user has chosen outside any one run. */
 export class Preferences {
@@ -14,13 +14,13 @@ export class Preferences {
     this.#db = db;
   }
 
-  /** Stored by "always allow". */
+  /** The permission rules that the user has stored for the project by choosing "always allow". */
   rules(project: string): string[] {
     const rows = this.#db.select().from(rules).where(eq(rules.project, project)).all();
     return rows.map(({ rule }) => rule);
   }
 
-  forgetRule(project: string, rule: string): boolean {
+  deleteRule(project: string, rule: string): boolean {
     const named = and(eq(rules.project, project), eq(rules.rule, rule));
     return this.#db.delete(rules).where(named).run().changes > 0;
   }
@@ -31,8 +31,8 @@ export class Preferences {
   }
 
   saveRole(body: CustomRole): void {
-    if (this.roles().filter(({ id }) => id !== body.id).length >= MOST_ROLES)
-      throw new InputError(`At most ${MOST_ROLES} roles can be stored. Delete one first.`);
+    if (this.roles().filter(({ id }) => id !== body.id).length >= MAX_ROLES)
+      throw new InputError(`At most ${MAX_ROLES} roles can be stored. Delete one first.`);
     this.#db.insert(roles).values({ id: body.id, body }).onConflictDoUpdate({ target: roles.id, set: { body } }).run();
   }
 
@@ -40,18 +40,18 @@ export class Preferences {
     return this.#db.delete(roles).where(eq(roles.id, id)).run().changes > 0;
   }
 
-  /** What `keep` stored under that name, if anything. */
-  recall(name: string): unknown {
+  /** The value that `set` stored under that name, or undefined. */
+  get(name: string): unknown {
     const row = this.#db.select().from(flags).where(eq(flags.name, name)).get();
     return row && JSON.parse(row.value);
   }
 
-  keep(name: string, data: object): void {
+  set(name: string, data: object): void {
     const value = JSON.stringify(data);
     this.#db.insert(flags).values({ name, value }).onConflictDoUpdate({ target: flags.name, set: { value } }).run();
   }
 
-  /** No run may send a prompt. */
+  /** While this is true, no run may send a prompt. */
   get paused(): boolean {
     return this.#db.select().from(flags).where(eq(flags.name, 'paused')).get() !== undefined;
   }

@@ -8,6 +8,7 @@ import type { Database } from './database.ts';
 import { KnowledgeBase } from './knowledge.ts';
 import { mentions, projects, rules, runs } from './schema.ts';
 
+/** The text of an event that search should find, if it has any. */
 function mentionOf(entry: Entry): Pick<typeof mentions.$inferInsert, 'kind' | 'about' | 'text'> | undefined {
   switch (entry.type) {
     case 'run.created':
@@ -42,11 +43,11 @@ function mentionOf(entry: Entry): Pick<typeof mentions.$inferInsert, 'kind' | 'a
 }
 
 /** Keeps the plain tables in step with one event, in the transaction that writes it. */
-export function project(db: Database, runId: string, entry: Entry): void {
+export function updateProjections(db: Database, runId: string, entry: Entry): void {
   const { at, seq } = entry;
   const setRun = (values: Partial<typeof runs.$inferInsert>) =>
     db.update(runs).set(values).where(eq(runs.id, runId)).run();
-  const itsProject = () => db.select().from(runs).where(eq(runs.id, runId)).get()?.project ?? '';
+  const runProject = () => db.select().from(runs).where(eq(runs.id, runId)).get()?.project ?? '';
   switch (entry.type) {
     case 'run.created': {
       const dir = dirOf(entry.project);
@@ -68,11 +69,11 @@ export function project(db: Database, runId: string, entry: Entry): void {
       setRun({ mode: entry.as, summary: entry.summary ?? entry.reason });
       break;
     case 'knowledge.noted':
-      new KnowledgeBase(db).note(itsProject(), entry, at);
+      new KnowledgeBase(db).save(runProject(), entry, at);
       break;
     case 'permission.remembered':
       for (const rule of entry.rules)
-        db.insert(rules).values({ project: itsProject(), rule }).onConflictDoNothing().run();
+        db.insert(rules).values({ project: runProject(), rule }).onConflictDoNothing().run();
       break;
   }
   const mention = mentionOf(entry);

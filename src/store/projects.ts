@@ -23,17 +23,18 @@ export class Projects {
       .map((row) => ({ ...row, id: projectId(row.dir) }));
   }
 
-  at(dir: string) {
+  byDir(dir: string) {
     return this.#db.select().from(projects).where(eq(projects.dir, dir)).get();
   }
 
-  named(id: string): ProjectRow {
+  /** Throws `NotFound` if there is no such project. */
+  byId(id: string): ProjectRow {
     const found = this.all().find((project) => project.id === id);
     if (!found) throw new NotFound(`There is no project "${oneLine(id, 100)}".`);
     return found;
   }
 
-  change(dir: string, changes: Partial<typeof projects.$inferInsert>): void {
+  update(dir: string, changes: Partial<typeof projects.$inferInsert>): void {
     this.#db
       .update(projects)
       .set({ ...changes, dir })
@@ -41,8 +42,8 @@ export class Projects {
       .run();
   }
 
-  /** With its knowledge and stored rules. */
-  forget(dir: string): void {
+  /** Deletes the project with its knowledge and its permission rules. */
+  delete(dir: string): void {
     this.#db.transaction(() => {
       this.#db.delete(knowledge).where(eq(knowledge.project, dir)).run();
       this.#db.delete(rules).where(eq(rules.project, dir)).run();

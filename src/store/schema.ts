@@ -1,7 +1,10 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 
-/** An index of the journals, kept in the same transaction, so that listing runs folds none of them. */
+/**
+ * One row for each journal, written in the same transaction as its events, so that runs can be listed without folding
+ * them.
+ */
 export const runs = sqliteTable(
   'runs',
   {
@@ -30,9 +33,12 @@ export const events = sqliteTable(
     at: integer().notNull(),
     type: text().notNull(),
     version: integer().notNull(),
-    /** The event's fields as JSON, less those that are in `documents`. */
+    /** The event's fields as JSON, except those that were moved to `documents`. */
     body: text().notNull(),
-    /** Where a secret was masked: the fields as they were, encrypted, since agents must get them unaltered. */
+    /**
+     * Set only if a secret was masked in `body`: the original event, encrypted, since agents must get its text
+     * unaltered.
+     */
     sealed: text(),
   },
   (table) => [primaryKey({ columns: [table.runId, table.seq] })],
@@ -52,14 +58,14 @@ export const transcripts = sqliteTable(
     runId: runId(),
     agentId: text('agent_id').notNull(),
     item: text().notNull(),
-    /** A long item goes on in further rows, so that appending to it stays cheap. */
+    /** A long item continues in further rows, numbered from 0, so that appending to it stays cheap. */
     part: integer().notNull(),
     at: integer().notNull(),
     kind: text({ enum: ['prompt', 'reply', 'thought', 'tool'] }).notNull(),
     text: text().notNull(),
     toolKind: text('tool_kind'),
     toolStatus: text('tool_status'),
-    /** The search index has this text. */
+    /** Whether the search index holds the row's current text. */
     indexed: integer({ mode: 'boolean' }).notNull().default(false),
   },
   (table) => [
@@ -72,11 +78,11 @@ export const projects = sqliteTable('projects', {
   dir: text().primaryKey(),
   name: text().notNull(),
   archived: integer({ mode: 'boolean' }).notNull().default(false),
-  /** In place of the configured level. */
+  /** If set, it overrides the configured oversight level. */
   oversight: text({ enum: ['detailed', 'standard', 'minimal'] }),
 });
 
-/** What the user has allowed for good. */
+/** The permission rules that the user has chosen to always allow. */
 export const rules = sqliteTable('rules', { project: text().notNull(), rule: text().notNull() }, (table) => [
   primaryKey({ columns: [table.project, table.rule] }),
 ]);
@@ -98,7 +104,7 @@ export const knowledge = sqliteTable(
   (table) => [uniqueIndex('knowledge_by_key').on(table.project, table.key)],
 );
 
-/** The words of events, for search. */
+/** The searchable text of events. */
 export const mentions = sqliteTable(
   'mentions',
   {
@@ -114,5 +120,5 @@ export const mentions = sqliteTable(
   (table) => [index('mentions_by_run').on(table.runId)],
 );
 
-/** Switches that hold for the whole state folder. */
+/** Named JSON values that belong to the whole state folder, such as whether all runs are paused. */
 export const flags = sqliteTable('flags', { name: text().primaryKey(), value: text().notNull() });

@@ -2,19 +2,20 @@ import { sql } from 'drizzle-orm';
 import { oneLine } from '../core/base/text.ts';
 import type { Database } from './database.ts';
 import type { mentions } from './schema.ts';
-import { allOf, wordsIn } from './words.ts';
+import { matchAllWords, wordsIn } from './search-query.ts';
 
-const MOST_HITS = 50;
+const MAX_HITS = 50;
 
 export interface Hit {
   runId: string;
   kind: (typeof mentions.$inferSelect)['kind'] | 'transcript';
-  /** The task or agent. */
+  /** The id of the task or agent that the text is about. */
   about: string;
   at: number;
   text: string;
 }
 
+/** One line of the text, starting a little before the first of the words that it contains. */
 function excerpt(text: string, words: string[]): string {
   const lower = text.toLowerCase();
   const at = words.map((word) => lower.indexOf(word)).find((index) => index >= 0) ?? 0;
@@ -40,22 +41,22 @@ export class Search {
     });
   }
 
-  /** The latest first: fifty at most from the journals, then fifty from transcripts. */
+  /** Returns up to 50 hits from the journals and then up to 50 from transcripts, each group newest first. */
   find(text: string, { runId, project }: { runId?: string; project?: string } = {}): Hit[] {
-    const query = allOf(text);
+    const query = matchAllWords(text);
     if (!query) return [];
     this.catchUp();
-    const among = (index: string, table: string, columns: string) =>
+    const hitsIn = (index: string, table: string, columns: string) =>
       this.#db.all<Hit>(sql`
         select found.run_id as runId, found.at, found.text, ${sql.raw(columns)} from ${sql.raw(index)}
         cross join ${sql.raw(table)} found on found.id = ${sql.raw(index)}.rowid cross join runs on runs.id = found.run_id
         where ${sql.raw(index)} match ${query} and runs.id = coalesce(${runId ?? null}, runs.id)
           and runs.project = coalesce(${project ?? null}, runs.project)
-        order by ${sql.raw(index)}.rowid desc limit ${MOST_HITS}`);
+        order by ${sql.raw(index)}.rowid desc limit ${MAX_HITS}`);
     const words = wordsIn(text);
     return [
-      ...among('mention_words', 'mentions', 'found.kind, found.about'),
-      ...among('transcript_words', 'transcripts', "'transcript' as kind, found.agent_id as about"),
+      ...hitsIn('mention_words', 'mentions', 'found.kind, found.about'),
+      ...hitsIn('transcript_words', 'transcripts', "'transcript' as kind, found.agent_id as about"),
     ].map((hit) => ({ ...hit, text: excerpt(hit.text, words) }));
   }
 }

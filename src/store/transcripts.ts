@@ -8,21 +8,21 @@ const PART_CHARS = 16_000;
 
 type Row = Required<Omit<typeof transcripts.$inferInsert, 'id' | 'part' | 'indexed'>>;
 
-/** Streamed text, gathered in memory and written twice a second. */
+/** The agents' transcripts. Streamed text is buffered in memory and written twice a second. */
 export class Transcripts {
   readonly #db: Database;
-  readonly #failed: (error: unknown) => void;
+  readonly #onError: (error: unknown) => void;
   readonly #upsert;
   readonly #pending = new Map<string, Row>();
-  /** The current part of each item that has outgrown its first. */
+  /** The number of the row being appended to, for each item that needs more than one row. */
   readonly #parts = new Map<string, number>();
   #timer?: NodeJS.Timeout;
 
-  constructor(db: Database, failed: (error: unknown) => void) {
+  constructor(db: Database, onError: (error: unknown) => void) {
     const value = sql.placeholder;
     const { runId, agentId, item, part, text } = transcripts;
     this.#db = db;
-    this.#failed = failed;
+    this.#onError = onError;
     this.#upsert = db
       .insert(transcripts)
       .values({
@@ -49,6 +49,7 @@ export class Transcripts {
       .prepare();
   }
 
+  /** Text is appended to its item. A tool call replaces its item, since each update describes the whole call. */
   add(runId: string, agentId: string, piece: TranscriptPiece): void {
     const key = `${runId} ${agentId} ${piece.item}`;
     const waiting = this.#pending.get(key);
@@ -77,7 +78,7 @@ export class Transcripts {
         }
       });
     } catch (error) {
-      this.#failed(error);
+      this.#onError(error);
     }
   }
 
@@ -94,11 +95,11 @@ export class Transcripts {
   read(runId: string, agentId: string): (TranscriptPiece & { at: number })[] {
     this.flush();
     const items = new Map<string, TranscriptPiece & { at: number }>();
-    const mine = and(eq(transcripts.runId, runId), eq(transcripts.agentId, agentId));
-    for (const row of this.#db.select().from(transcripts).where(mine).orderBy(transcripts.id).all()) {
+    const ofAgent = and(eq(transcripts.runId, runId), eq(transcripts.agentId, agentId));
+    for (const row of this.#db.select().from(transcripts).where(ofAgent).orderBy(transcripts.id).all()) {
       const { item, kind, text, at } = row;
-      const begun = items.get(item);
-      if (begun) begun.text += text;
+      const existing = items.get(item);
+      if (existing) existing.text += text;
       else if (kind !== 'tool') items.set(item, { item, kind, text, at });
       else items.set(item, { item, kind, text, at, tool: { kind: row.toolKind ?? '', status: row.toolStatus ?? '' } });
     }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dotted, lines } from '../../core/base/text.ts';
-import type { Traffic } from '../../notify/outbox.ts';
+import type { DeliveryStats } from '../../notify/outbox.ts';
 import type { Api } from '../../server/api.ts';
 import { withClient } from '../client.ts';
 import { answer, type JsonFlag, note } from '../output.ts';
@@ -13,7 +13,7 @@ const UNPAIRED = {
 };
 
 function describe({ running, fault, telegram, webhooks }: Status): string {
-  const traffic = ({ sent, waiting, dropped, trouble }: Traffic) =>
+  const traffic = ({ sent, waiting, dropped, trouble }: DeliveryStats) =>
     running &&
     dotted(`${sent} sent`, waiting > 0 && `${waiting} waiting`, dropped > 0 && `${dropped} dropped`, trouble);
   const bot = telegram?.chats.length

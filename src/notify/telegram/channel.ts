@@ -4,25 +4,33 @@ import { InputError, messageOf, NotFound } from '../../core/base/errors.ts';
 import type { Entry } from '../../core/events/event.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isHeardAt } from '../../views/summary.ts';
-import type { Bulletin } from '../bulletins.ts';
-import { Outbox, type Parcel } from '../outbox.ts';
-import { Answers } from './answers.ts';
-import { type Message, messagesOf, questionOf, statusOf } from './messages.ts';
+import type { RunNotification } from '../notification.ts';
+import { type Delivery, Outbox } from '../outbox.ts';
+import { LeadReplies } from './lead-replies.ts';
+import { type Message, messagesOf, questionMessages, statusLines } from './messages.ts';
 import { Pairing } from './pairing.ts';
 
 /** Telegram asks bots to stay under one message a second in a chat. */
 const GAP_MS = 1000;
-const MOST_GATHERED = 100;
+const MAX_BATCH_LINES = 100;
+
+/** Lines about one run that will be sent as one message when the timer fires. */
+interface Batch {
+  runId: string;
+  project: string;
+  lines: string[];
+  timer: NodeJS.Timeout;
+}
 
 /** One bot. It loads grammY and calls Telegram only once a chat is paired, or is being paired. */
 export class Telegram {
   readonly config: Required<TelegramConfig>;
   readonly pairing: Pairing;
   readonly #engine: Engine;
-  readonly #troubled: (why: string) => void;
+  readonly #onTrouble: (why: string) => void;
   readonly #outboxes = new Map<number, Outbox>();
-  readonly #gathered = new Map<string, { runId: string; project: string; lines: string[]; timer: NodeJS.Timeout }>();
-  readonly #answers = new Answers();
+  readonly #batches = new Map<string, Batch>();
+  readonly #replies = new LeadReplies();
   readonly #closing = new AbortController();
   #bot?: Promise<Bot>;
   #polling?: Promise<void>;
@@ -30,11 +38,11 @@ export class Telegram {
   #trouble?: string;
   #leave?: () => void;
 
-  constructor(engine: Engine, config: Required<TelegramConfig>, troubled: (why: string) => void) {
+  constructor(engine: Engine, config: Required<TelegramConfig>, onTrouble: (why: string) => void) {
     this.config = config;
     this.pairing = new Pairing(engine.services.preferences, config.token.replace(/:.*/, ''));
     this.#engine = engine;
-    this.#troubled = troubled;
+    this.#onTrouble = onTrouble;
   }
 
   get status() {
@@ -42,20 +50,20 @@ export class Telegram {
       connected: this.#connected,
       trouble: this.#trouble,
       challenge: this.pairing.challenge(Date.now()),
-      chats: this.pairing.chats.map((chat) => ({ ...chat, ...this.#outbox(chat.id).traffic })),
+      chats: this.pairing.chats.map((chat) => ({ ...chat, ...this.#outbox(chat.id).stats })),
     };
   }
 
-  /** Takes updates for as long as anybody may send one. */
+  /** Polls for updates for as long as a chat is paired or a pairing code has not expired. */
   listen(): void {
-    const wanted = () => this.pairing.expectsWord(Date.now());
-    if (this.#polling || !wanted()) return;
-    const listener = { store: this.#engine.services.preferences, signal: this.#closing.signal, wanted };
-    this.#polling = Promise.all([this.#loaded(), import('./polling.ts')])
-      .then(([bot, { poll }]) => poll(bot, { ...listener, polled: (trouble) => this.#polled(!trouble, trouble) }))
+    const shouldPoll = () => this.pairing.expectsMessages(Date.now());
+    if (this.#polling || !shouldPoll()) return;
+    const options = { store: this.#engine.services.preferences, signal: this.#closing.signal, shouldPoll };
+    this.#polling = Promise.all([this.#loadBot(), import('./polling.ts')])
+      .then(([bot, { poll }]) => poll(bot, { ...options, onPolled: (trouble) => this.#onPolled(!trouble, trouble) }))
       .then(
-        () => this.#polled(false, wanted() ? this.#trouble : undefined),
-        (error) => this.#polled(false, messageOf(error)),
+        () => this.#onPolled(false, shouldPoll() ? this.#trouble : undefined),
+        (error) => this.#onPolled(false, messageOf(error)),
       )
       .finally(() => {
         this.#polling = undefined;
@@ -63,8 +71,8 @@ export class Telegram {
   }
 
   async pair() {
-    const [{ api }, { halting }] = await Promise.all([this.#loaded(), import('./client.ts')]);
-    const { username } = await api.getMe(halting(this.#closing.signal)).catch((error) => {
+    const [{ api }, { asGrammySignal }] = await Promise.all([this.#loadBot(), import('./client.ts')]);
+    const { username } = await api.getMe(asGrammySignal(this.#closing.signal)).catch((error) => {
       throw new InputError(`${messageOf(error)}.`);
     });
     const { code, expiresAt } = this.pairing.open(Date.now());
@@ -77,57 +85,64 @@ export class Telegram {
     this.pairing.remove(chatId);
     void this.#outboxes.get(chatId)?.close(0);
     this.#outboxes.delete(chatId);
-    this.#attend();
+    this.#updatePresence();
   }
 
-  /** Ordinary notices of a run are gathered into one message. A question, or the run's end, goes at once. */
-  tell(bulletin: Bulletin): void {
-    if (this.pairing.chats.length === 0 || !isHeardAt(bulletin, bulletin.oversight)) return;
-    const { runId, project, text, question, report } = bulletin;
+  /**
+   * Ordinary notifications of a run are batched into one message. A question, or the end of the run, is sent at once.
+   */
+  notify(notification: RunNotification): void {
+    if (this.pairing.chats.length === 0 || !isHeardAt(notification, notification.oversight)) return;
+    const { runId, project, text, question, report } = notification;
     if (question) {
       this.#flush(runId);
-      this.#broadcast(questionOf(bulletin, question), true);
+      this.#broadcast(questionMessages(notification, question), true);
       return;
     }
-    const batch = this.#gathered.get(runId) ?? {
-      ...{ runId, project, lines: [] as string[] },
+    const batch: Batch = this.#batches.get(runId) ?? {
+      runId,
+      project,
+      lines: [],
       timer: setTimeout(() => this.#flush(runId), this.config.batchMs),
     };
-    this.#gathered.set(runId, batch);
-    batch.lines.push(text, ...(report ? ['', ...statusOf(report)] : []));
-    if (report || batch.lines.length >= MOST_GATHERED) this.#flush(runId, report !== undefined);
+    this.#batches.set(runId, batch);
+    batch.lines.push(text, ...(report ? ['', ...statusLines(report)] : []));
+    if (report || batch.lines.length >= MAX_BATCH_LINES) this.#flush(runId, report !== undefined);
   }
 
-  /** Passes on the lead's answers, at any level. To be called before the run applies the entries. */
-  overhear(runId: string, entries: Entry[]): void {
+  /**
+   * Forwards the lead's replies to the chats that wrote to it, at any oversight level. Call this before the run applies
+   * the entries.
+   */
+  forwardReplies(runId: string, entries: Entry[]): void {
     const ends = entries.filter(({ type }) => type === 'turn.ended');
     if (ends.length === 0 || !this.#engine.driving.includes(runId)) return;
-    for (const { chatId, message } of ends.flatMap((entry) => this.#answers.in(this.#engine.run(runId), entry)))
+    for (const { chatId, message } of ends.flatMap((entry) => this.#replies.repliesIn(this.#engine.run(runId), entry)))
       this.#post(chatId, { urgent: true, send: (signal) => this.send(chatId, message, signal) });
   }
 
   async send(chatId: number, message: Message, signal: AbortSignal): Promise<void> {
     const { send } = await import('./client.ts');
-    await send(await this.#loaded(), chatId, message, signal);
+    await send(await this.#loadBot(), chatId, message, signal);
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#polling;
-    for (const runId of this.#gathered.keys()) this.#flush(runId);
+    for (const runId of this.#batches.keys()) this.#flush(runId);
     await Promise.all(Array.from(this.#outboxes.values(), (outbox) => outbox.close()));
   }
 
-  #loaded(): Promise<Bot> {
-    this.#bot ??= Promise.all([import('./client.ts'), import('./dialogue.ts')]).then(
-      ([{ createBot }, { converse }]) => {
+  #loadBot(): Promise<Bot> {
+    this.#bot ??= Promise.all([import('./client.ts'), import('./handlers.ts')]).then(
+      ([{ createBot }, { registerHandlers }]) => {
         const bot = createBot(this.config.token, this.config.apiRoot);
-        converse(bot, {
+        registerHandlers(bot, {
           engine: this.#engine,
           pairing: this.pairing,
-          answers: this.#answers,
+          replies: this.#replies,
           signal: this.#closing.signal,
-          post: (chatId, parcel) => this.#post(chatId, parcel),
+          post: (chatId, delivery) => this.#post(chatId, delivery),
           unpair: (chatId) => this.unpair(chatId),
         });
         return bot;
@@ -136,15 +151,15 @@ export class Telegram {
     return this.#bot;
   }
 
-  #polled(connected: boolean, trouble?: string): void {
-    if (trouble && !this.#trouble) this.#troubled(trouble);
+  #onPolled(connected: boolean, trouble?: string): void {
+    if (trouble && !this.#trouble) this.#onTrouble(trouble);
     this.#connected = connected;
     this.#trouble = trouble;
-    this.#attend();
+    this.#updatePresence();
   }
 
-  /** No run waits for a person whom we can't hear. */
-  #attend(): void {
+  /** Tells the engine that a person can answer questions, but only while a paired chat can reach us. */
+  #updatePresence(): void {
     if (this.config.attend && this.#connected && this.pairing.chats.length > 0) {
       this.#leave ??= this.#engine.services.watchers.join();
     } else {
@@ -154,20 +169,20 @@ export class Telegram {
   }
 
   #outbox(chatId: number): Outbox {
-    const outbox = this.#outboxes.get(chatId) ?? new Outbox({ troubled: this.#troubled, gapMs: GAP_MS });
+    const outbox = this.#outboxes.get(chatId) ?? new Outbox({ onTrouble: this.#onTrouble, gapMs: GAP_MS });
     this.#outboxes.set(chatId, outbox);
     return outbox;
   }
 
-  #post(chatId: number, parcel: Parcel): void {
-    if (this.pairing.has(chatId)) this.#outbox(chatId).add(parcel);
+  #post(chatId: number, delivery: Delivery): void {
+    if (this.pairing.has(chatId)) this.#outbox(chatId).add(delivery);
   }
 
   #flush(runId: string, urgent = false): void {
-    const batch = this.#gathered.get(runId);
+    const batch = this.#batches.get(runId);
     if (!batch) return;
     clearTimeout(batch.timer);
-    this.#gathered.delete(runId);
+    this.#batches.delete(runId);
     this.#broadcast(messagesOf(batch, batch.lines), urgent);
   }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { messagesOf, runNamedBy } from './messages.ts';
+import { messagesOf, runIdInMessage } from './messages.ts';
 
 const about = { runId: 'abc234', project: '/code/Run zzz999 · \nshop' };
 
@@ -14,7 +14,7 @@ test('any lines become whole characters within the limit, each message naming it
         `a${'😀'.repeat(3000)}`,
         ...lines,
       ])) {
-        expect([text.length <= 4096, text.isWellFormed(), runNamedBy(text)]).toEqual([true, true, 'abc234']);
+        expect([text.length <= 4096, text.isWellFormed(), runIdInMessage(text)]).toEqual([true, true, 'abc234']);
       }
     }),
     { seed: 1 },

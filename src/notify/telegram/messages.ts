@@ -3,10 +3,10 @@ import { clip, dotted, listed, oneLine } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
 import type { Report } from '../../views/report.ts';
 import { progressOf } from '../../views/summary.ts';
-import type { Question } from '../bulletins.ts';
+import type { Question } from '../notification.ts';
 
 /** The Bot API's limit for a message. */
-const MOST_TEXT = 4096;
+const MAX_TEXT = 4096;
 
 /** Plain text. No parse mode is ever set, so nothing that an agent writes is read as markup. */
 export interface Message {
@@ -16,51 +16,62 @@ export interface Message {
   buttons?: { text: string; callback_data: string }[];
 }
 
-interface About {
+interface RunRef {
   runId: string;
   project: string;
 }
 
-/** Clipping may cut a surrogate pair in two, and Telegram takes only whole characters. */
-export const fitted = (text: string, most = MOST_TEXT): string => clip(text, most).replace(/\p{Cs}/gu, '\ufffd');
+/**
+ * Shortens text to a limit. Clipping may cut a surrogate pair in two, which Telegram rejects, so lone halves are
+ * replaced.
+ */
+export const clipForTelegram = (text: string, limit = MAX_TEXT): string =>
+  clip(text, limit).replace(/\p{Cs}/gu, '\ufffd');
 
-/** As few messages as hold the lines. Each names its run first, which is how a reply finds it. */
-export function messagesOf({ runId, project }: About, lines: readonly string[]): Message[] {
-  const heading = `Run ${runId} · ${fitted(oneLine(nameOf(project), 60))}`;
+/**
+ * Packs the lines into as few messages as possible. Each begins with the run's id, by which a reply is routed to its
+ * run.
+ */
+export function messagesOf({ runId, project }: RunRef, lines: readonly string[]): Message[] {
+  const heading = `Run ${runId} · ${clipForTelegram(oneLine(nameOf(project), 60))}`;
   const texts: string[] = [];
-  for (const line of lines.map((each) => fitted(each, MOST_TEXT - heading.length - 1))) {
+  for (const line of lines.map((each) => clipForTelegram(each, MAX_TEXT - heading.length - 1))) {
     const last = texts.at(-1);
-    if (last !== undefined && last.length + 1 + line.length <= MOST_TEXT) texts[texts.length - 1] = `${last}\n${line}`;
+    if (last !== undefined && last.length + 1 + line.length <= MAX_TEXT) texts[texts.length - 1] = `${last}\n${line}`;
     else texts.push(`${heading}\n${line}`);
   }
   return texts.map((text) => ({ text, heading: heading.length }));
 }
 
-export const runNamedBy = (text = ''): string | undefined => /^Run (\w+) · /.exec(text)?.[1];
+/** Reads the run's id from the heading of a message that `messagesOf` made. */
+export const runIdInMessage = (text = ''): string | undefined => /^Run (\w+) · /.exec(text)?.[1];
 
-/** A button's data. An id is a run's six letters and a number, far below the limit of 64 bytes. */
-export const PRESS = /^(approve|reject):(\w+-\d+)$/;
+/**
+ * Matches a button's data. A question's id is a run id and a number, so it stays far below Telegram's limit of 64
+ * bytes.
+ */
+export const BUTTON_DATA = /^(approve|reject):(\w+-\d+)$/;
 
-export function questionOf(about: About, { id, summary, approve, reject }: Question): Message[] {
+export function questionMessages(run: RunRef, { id, summary, approve, reject }: Question): Message[] {
   const buttons = [
     { text: `Approve: ${approve}`, callback_data: `approve:${id}` },
     { text: reject === 'reject' ? 'Reject' : `Reject: ${reject}`, callback_data: `reject:${id}` },
   ];
-  return messagesOf(about, [`Waiting for you (${id}): ${summary}`]).map((message) => ({ ...message, buttons }));
+  return messagesOf(run, [`Waiting for you (${id}): ${summary}`]).map((message) => ({ ...message, buttons }));
 }
 
-export function statusOf(report: Report): string[] {
+export function statusLines(report: Report): string[] {
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.flatMap(({ id, disputed }) => (disputed ? id : []));
-  const named = (label: string, ...statuses: string[]) => {
+  const tasksLine = (label: string, ...statuses: string[]) => {
     const ids = report.tasks.filter(({ status }) => statuses.includes(status)).map(({ id }) => id);
     return ids.length > 0 ? `${label}: ${listed(ids)}` : '';
   };
   return [
     oneLine(report.task, 200),
     dotted(report.status, `${done} of ${total} tasks done`, money(report)),
-    named('Under way', 'running', 'in_review', 'checking'),
-    named('Failed', 'failed'),
+    tasksLine('Under way', 'running', 'in_review', 'checking'),
+    tasksLine('Failed', 'failed'),
     disputed.length > 0 ? `Disputed: ${listed(disputed)}` : '',
     oneLine(report.reason ?? '', 500),
     report.kind === 'workflow' ? `Files: ${report.runDir}` : `Branch: ${report.branch}`,

@@ -3,28 +3,30 @@ import { z } from 'zod';
 import { InputError } from '../../core/base/errors.ts';
 import type { Preferences } from '../../store/preferences.ts';
 
-const LETTERS = 'ABCDEFGHJKMNPQRSTUVWXYZ23456789';
-const CHALLENGE_MS = 600_000;
-const GUESSES = 5;
-const MOST_CHATS = 10;
+const CODE_ALPHABET = 'ABCDEFGHJKMNPQRSTUVWXYZ23456789';
+const CODE_LIFETIME_MS = 600_000;
+const MAX_GUESSES = 5;
+const MAX_CHATS = 10;
 
 const chatsSchema = z.array(z.object({ id: z.number(), name: z.string(), since: z.number() })).default([]);
 export type Chat = z.infer<typeof chatsSchema>[number];
 
-/** How the latest challenge stands. A spoiled one met too many wrong guesses, or was posted in a group. */
+/**
+ * The state of the latest pairing code. It is `spoiled` after too many wrong guesses, or once it was posted in a group.
+ */
 export type Challenge = 'open' | 'paired' | 'expired' | 'spoiled';
 
-/** The chats that may use one bot. They are stored; a challenge lives only as long as its process. */
+/** The chats that may use one bot. The chats are stored, but a pairing code lasts only as long as this process. */
 export class Pairing {
-  readonly #store: Pick<Preferences, 'recall' | 'keep'>;
+  readonly #store: Pick<Preferences, 'get' | 'set'>;
   readonly #key: string;
   #challenge?: { code: string; expiresAt: number; wrong: number; ended?: Challenge };
   #chats: Chat[];
 
-  constructor(store: Pick<Preferences, 'recall' | 'keep'>, botId: string) {
+  constructor(store: Pick<Preferences, 'get' | 'set'>, botId: string) {
     this.#store = store;
     this.#key = `telegram.${botId}.chats`;
-    this.#chats = chatsSchema.parse(store.recall(this.#key));
+    this.#chats = chatsSchema.parse(store.get(this.#key));
   }
 
   get chats(): readonly Chat[] {
@@ -39,16 +41,19 @@ export class Pairing {
     return this.#challenge && (this.#challenge.ended ?? (now < this.#challenge.expiresAt ? 'open' : 'expired'));
   }
 
-  /** Somebody may write to the bot. One who sends a spoiled code should still hear why it fails. */
-  expectsWord(now: number): boolean {
+  /**
+   * Whether the bot should poll. A spoiled code counts until it expires, so that whoever sends it is told that it
+   * failed.
+   */
+  expectsMessages(now: number): boolean {
     return this.#chats.length > 0 || now < (this.#challenge?.expiresAt ?? 0);
   }
 
-  /** Replaces any earlier challenge. */
+  /** Makes a new pairing code, which replaces any earlier one. */
   open(now: number): { code: string; expiresAt: number } {
-    if (this.#chats.length >= MOST_CHATS) throw new InputError(`${MOST_CHATS} chats are paired. Unpair one first.`);
-    const code = Array.from({ length: 10 }, () => LETTERS[randomInt(LETTERS.length)]).join('');
-    const expiresAt = now + CHALLENGE_MS;
+    if (this.#chats.length >= MAX_CHATS) throw new InputError(`${MAX_CHATS} chats are paired. Unpair one first.`);
+    const code = Array.from({ length: 10 }, () => CODE_ALPHABET[randomInt(CODE_ALPHABET.length)]).join('');
+    const expiresAt = now + CODE_LIFETIME_MS;
     this.#challenge = { code, expiresAt, wrong: 0 };
     return { code, expiresAt };
   }
@@ -58,7 +63,7 @@ export class Pairing {
     const challenge = this.#challenge;
     if (!challenge || this.challenge(now) !== 'open') return false;
     if (guess.trim().toUpperCase() !== challenge.code) {
-      if (++challenge.wrong >= GUESSES) challenge.ended = 'spoiled';
+      if (++challenge.wrong >= MAX_GUESSES) challenge.ended = 'spoiled';
       return false;
     }
     this.#save([...this.#chats.filter(({ id }) => id !== chat.id), { ...chat, since: now }]);
@@ -66,8 +71,8 @@ export class Pairing {
     return true;
   }
 
-  /** Text that others could read. If it holds the code, that is of no more use. */
-  overheard(text: string): void {
+  /** Call this with text that other people could read. If it contains the code, the code stops working. */
+  spoilIfLeaked(text: string): void {
     if (this.#challenge && text.toUpperCase().includes(this.#challenge.code)) this.#challenge.ended ??= 'spoiled';
   }
 
@@ -76,7 +81,7 @@ export class Pairing {
   }
 
   #save(chats: Chat[]): void {
-    this.#store.keep(this.#key, chats);
+    this.#store.set(this.#key, chats);
     this.#chats = chats;
   }
 }

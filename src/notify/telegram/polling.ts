@@ -1,54 +1,64 @@
 import type { Bot } from 'grammy';
 import { z } from 'zod';
 import type { Preferences } from '../../store/preferences.ts';
-import { asSetback, backOff, rest } from '../outbox.ts';
-import { halting, POLL_SECONDS } from './client.ts';
+import { asDeliveryError, backOff, pause } from '../outbox.ts';
+import { asGrammySignal, POLL_SECONDS } from './client.ts';
 
-/** Telegram keeps an update for a day, and after a quiet week numbers them afresh. So an older offset must not be used. */
-const OFFSET_MS = 86_400_000;
+/**
+ * A stored offset older than this is not used. Telegram keeps updates for only a day, and restarts their numbering
+ * after a week without any.
+ */
+const OFFSET_LIFETIME_MS = 86_400_000;
 const LONGEST_BACK_OFF_MS = 60_000;
 
 const cursorSchema = z.object({ offset: z.number(), at: z.number() }).default({ offset: 0, at: 0 });
 
-interface Listener {
+interface PollOptions {
   store: Preferences;
   signal: AbortSignal;
-  wanted(): boolean;
-  /** After each request: why it failed, or nothing. */
-  polled(trouble?: string): void;
+  shouldPoll(): boolean;
+  /** Called after each request, with the reason if it failed. */
+  onPolled(trouble?: string): void;
 }
 
 /**
- * Long polling. grammY's own loop would delete a webhook that the bot has elsewhere, hide its failures and give up on
- * a conflict. The offset is stored before an update is handled, so that no restart repeats one.
+ * Fetches and handles updates until the signal aborts or `shouldPoll` returns false. grammY's own loop is not used,
+ * because it deletes any webhook that the bot has elsewhere, hides its failures and gives up on a conflict.
  */
-export async function poll(bot: Bot, { store, signal, wanted, polled }: Listener): Promise<void> {
+export async function poll(bot: Bot, { store, signal, shouldPoll, onPolled }: PollOptions): Promise<void> {
   let failures = 0;
   let timeout = 0;
-  while (!signal.aborted && wanted()) {
+  while (!signal.aborted && shouldPoll()) {
     try {
-      if (!bot.isInited()) bot.botInfo = await bot.api.getMe(halting(signal));
-      const key = `telegram.${bot.botInfo.id}.cursor`;
-      const { offset, at } = cursorSchema.parse(store.recall(key));
-      const updates = await bot.api.getUpdates(
-        { offset: Date.now() - at < OFFSET_MS ? offset : 0, timeout, allowed_updates: ['message', 'callback_query'] },
-        halting(signal),
-      );
-      for (const update of updates) {
-        if (signal.aborted) return;
-        store.keep(key, { offset: update.update_id + 1, at: Date.now() });
-        await bot.handleUpdate(update);
-      }
-      // A conflict ends only long polls, so a short one that works is no reason to hurry.
+      await pollOnce(bot, store, timeout, signal);
+      if (signal.aborted) return;
+      // A conflict with another program shows only in long polls, so a successful short one does not reset the back-off.
       if (timeout > 0) failures = 0;
       timeout = POLL_SECONDS;
-      if (!signal.aborted) polled();
+      onPolled();
     } catch (error) {
       if (signal.aborted) return;
-      const { message, waitMs } = asSetback(error);
-      polled(message);
+      const { message, waitMs } = asDeliveryError(error);
+      onPolled(message);
       timeout = 0;
-      await rest(Math.max(waitMs, Math.min(backOff(++failures), LONGEST_BACK_OFF_MS)), signal);
+      await pause(Math.max(waitMs, Math.min(backOff(++failures), LONGEST_BACK_OFF_MS)), signal);
     }
+  }
+}
+
+/** The offset is stored before each update is handled, so that a restart never handles an update twice. */
+async function pollOnce(bot: Bot, store: Preferences, timeout: number, signal: AbortSignal): Promise<void> {
+  if (!bot.isInited()) bot.botInfo = await bot.api.getMe(asGrammySignal(signal));
+  const key = `telegram.${bot.botInfo.id}.cursor`;
+  const cursor = cursorSchema.parse(store.get(key));
+  const offset = Date.now() - cursor.at < OFFSET_LIFETIME_MS ? cursor.offset : 0;
+  const updates = await bot.api.getUpdates(
+    { offset, timeout, allowed_updates: ['message', 'callback_query'] },
+    asGrammySignal(signal),
+  );
+  for (const update of updates) {
+    if (signal.aborted) return;
+    store.set(key, { offset: update.update_id + 1, at: Date.now() });
+    await bot.handleUpdate(update);
   }
 }

@@ -8,15 +8,15 @@ import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
 import { outlineOf } from '../../engine/source.ts';
 import { figuresOf, summaryOf } from '../../engine/summaries.ts';
-import { type Context, nothing, Problem, route } from '../route.ts';
+import { type Context, HttpError, noInput, route } from '../route.ts';
 
 const SUMMARISED_RUNS = 20;
 
-const dirIn = ({ engine, param }: Context) => engine.services.projects.named(param('id')).dir;
+const projectDir = ({ engine, param }: Context) => engine.services.projects.byId(param('id')).dir;
 
-function requireFinished({ engine }: Context, project: string): void {
+function requireNoActiveRun({ engine }: Context, project: string): void {
   const [live] = engine.services.journal.list({ project, mode: 'active' });
-  if (live) throw new Problem(409, 'refused', `Run ${live.id} has not ended. Stop it first.`);
+  if (live) throw new HttpError(409, 'refused', `Run ${live.id} has not ended. Stop it first.`);
 }
 
 export const projectRoutes = {
@@ -36,7 +36,7 @@ export const projectRoutes = {
     outlineOf(file),
   ),
 
-  'GET /projects': route('All projects', nothing, (_, { engine }) => engine.services.projects.all()),
+  'GET /projects': route('All projects', noInput, (_, { engine }) => engine.services.projects.all()),
 
   'POST /projects/:id': route(
     'Renames or archives a project, or sets its oversight level',
@@ -49,48 +49,48 @@ export const projectRoutes = {
       .partial(),
     (changes, context) => {
       const { projects, watchers } = context.engine.services;
-      if (changes.archived) requireFinished(context, dirIn(context));
-      projects.change(dirIn(context), changes);
-      watchers.emit('upkeep');
-      return projects.named(context.param('id'));
+      if (changes.archived) requireNoActiveRun(context, projectDir(context));
+      projects.update(projectDir(context), changes);
+      watchers.emit('catalogChanged');
+      return projects.byId(context.param('id'));
     },
   ),
 
   'DELETE /projects/:id': route(
     "Deletes an archived project's runs, knowledge and rules. Its folder and branches stay",
-    nothing,
+    noInput,
     async (_, context) => {
       const { engine, param } = context;
-      const { dir, archived } = engine.services.projects.named(param('id'));
-      if (!archived) throw new Problem(409, 'refused', 'Archive the project first.');
-      requireFinished(context, dir);
+      const { dir, archived } = engine.services.projects.byId(param('id'));
+      if (!archived) throw new HttpError(409, 'refused', 'Archive the project first.');
+      requireNoActiveRun(context, dir);
       const cleaned = await engine.clean({ project: dir, olderThan: 'all', dryRun: false, stopped: true });
       const [kept] = cleaned.runs.flatMap((run) => run.kept);
-      if (kept) throw new Problem(409, 'refused', `The project stays, because some work is on no branch. ${kept}`);
-      engine.services.projects.forget(dir);
-      engine.services.watchers.emit('upkeep');
+      if (kept) throw new HttpError(409, 'refused', `The project stays, because some work is on no branch. ${kept}`);
+      engine.services.projects.delete(dir);
+      engine.services.watchers.emit('catalogChanged');
       return cleaned;
     },
   ),
 
-  'GET /projects/:id/figures': route("The figures of the project's last 20 runs", nothing, (_, context) =>
-    figuresOf(context.engine.services, dirIn(context)),
+  'GET /projects/:id/figures': route("The figures of the project's last 20 runs", noInput, (_, context) =>
+    figuresOf(context.engine.services, projectDir(context)),
   ),
 
-  'GET /projects/:id/summaries': route("The summaries of the project's last 20 runs", nothing, (_, context) =>
+  'GET /projects/:id/summaries': route("The summaries of the project's last 20 runs", noInput, (_, context) =>
     context.engine.services.journal
-      .list({ project: dirIn(context), limit: SUMMARISED_RUNS })
+      .list({ project: projectDir(context), limit: SUMMARISED_RUNS })
       .flatMap(({ id }) => summaryOf(context.engine, id) ?? []),
   ),
 
   'GET /projects/:id/files': route(
     'A folder or a text file of the project',
     z.object({ path: z.string().max(4096).default('') }),
-    ({ path }, context) => browse(dirIn(context), path),
+    ({ path }, context) => browse(projectDir(context), path),
   ),
 
-  'GET /projects/:id/knowledge': route("The project's notes, decisions and lessons", nothing, (_, context) =>
-    context.engine.services.knowledge.all(dirIn(context)),
+  'GET /projects/:id/knowledge': route("The project's notes, decisions and lessons", noInput, (_, context) =>
+    context.engine.services.knowledge.all(projectDir(context)),
   ),
 
   'POST /projects/:id/knowledge': route(
@@ -98,24 +98,24 @@ export const projectRoutes = {
     z.strictObject({ ...noteFields, kind: z.enum(['note', 'decision', 'lesson']).default('note') }),
     (note, context) => {
       const { knowledge, secrets } = context.engine.services;
-      knowledge.note(dirIn(context), { ...secrets.within(note), source: USER }, Date.now());
+      knowledge.save(projectDir(context), { ...secrets.within(note), source: USER }, Date.now());
       return { ok: true };
     },
   ),
 
   'DELETE /projects/:id/knowledge': route('Deletes an entry', z.object({ key: z.string() }), ({ key }, context) => ({
-    ok: context.engine.services.knowledge.forget(dirIn(context), key),
+    ok: context.engine.services.knowledge.delete(projectDir(context), key),
   })),
 
-  'GET /projects/:id/rules': route('What is always allowed in the project', nothing, (_, context) =>
-    context.engine.services.preferences.rules(dirIn(context)),
+  'GET /projects/:id/rules': route('What is always allowed in the project', noInput, (_, context) =>
+    context.engine.services.preferences.rules(projectDir(context)),
   ),
 
   'DELETE /projects/:id/rules': route(
     'Takes back such a rule',
     z.object({ rule: z.string() }),
     ({ rule }, context) => ({
-      ok: context.engine.services.preferences.forgetRule(dirIn(context), rule),
+      ok: context.engine.services.preferences.deleteRule(projectDir(context), rule),
     }),
   ),
 };

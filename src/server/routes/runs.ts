@@ -3,12 +3,12 @@ import { createSample, DEMO_TASK } from '../../demo/sample.ts';
 import { absolutePath } from '../../engine/absolute-path.ts';
 import { diffOf, logOf } from '../../engine/results.ts';
 import { startSchema } from '../../engine/start.ts';
-import { nothing, Problem, route } from '../route.ts';
+import { HttpError, noInput, route } from '../route.ts';
 
 const LONG_POLL_MS = 5000;
-const STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
+const HTTP_STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
 
-const caller = z.strictObject({ configFile: absolutePath.optional(), attended: z.boolean().optional() });
+const callerOptions = z.strictObject({ configFile: absolutePath.optional(), attended: z.boolean().optional() });
 
 export const runRoutes = {
   'GET /runs': route(
@@ -21,7 +21,7 @@ export const runRoutes = {
     engine.start(body),
   ),
 
-  'POST /demo': route('Starts the scripted crew on a new sample repository', caller, async (body, { engine }) =>
+  'POST /demo': route('Starts the scripted crew on a new sample repository', callerOptions, async (body, { engine }) =>
     engine.start({
       ...body,
       project: await createSample(engine.services.stateDir),
@@ -30,15 +30,15 @@ export const runRoutes = {
     }),
   ),
 
-  'GET /runs/:id': route('The report', nothing, async (_, { engine, param }) => {
-    const trouble = await engine.refresh(param('id'));
+  'GET /runs/:id': route('The report', noInput, async (_, { engine, param }) => {
+    const refreshError = await engine.refresh(param('id'));
     const report = engine.report(param('id'));
-    return { ...report, reason: report.reason ?? trouble };
+    return { ...report, reason: report.reason ?? refreshError };
   }),
 
   'POST /runs/:id/resume': route(
     'Continues a run',
-    caller.extend({ automatic: z.boolean().optional() }),
+    callerOptions.extend({ automatic: z.boolean().optional() }),
     (body, { engine, param }) => engine.resume(param('id'), body),
   ),
 
@@ -47,7 +47,7 @@ export const runRoutes = {
     z.unknown(),
     async (args, { engine, param }) => {
       const outcome = await engine.command(param('id'), param('name'), args);
-      if (!outcome.ok) throw new Problem(STATUS[outcome.code], outcome.code, outcome.text);
+      if (!outcome.ok) throw new HttpError(HTTP_STATUS[outcome.code], outcome.code, outcome.text);
       return { ok: true, text: outcome.text };
     },
   ),
@@ -59,13 +59,13 @@ export const runRoutes = {
       engine.news(param('id'), after, attended, AbortSignal.timeout(LONG_POLL_MS)),
   ),
 
-  'GET /runs/:id/agents/:agent/transcript': route("An agent's transcript", nothing, (_, { engine, param }) =>
+  'GET /runs/:id/agents/:agent/transcript': route("An agent's transcript", noInput, (_, { engine, param }) =>
     engine.transcript(param('id'), param('agent')),
   ),
 
   'GET /runs/:id/tools': route(
     "Each agent's latest plan, and its latest tool call of each kind",
-    nothing,
+    noInput,
     (_, { engine, param }) => engine.services.transcripts.latestTools(param('id')),
   ),
 
@@ -83,7 +83,7 @@ export const runRoutes = {
 
   'GET /runs/:id/logs/:name': route(
     'The last megabyte of the output of a check, a set-up or a hook',
-    nothing,
+    noInput,
     (_, { engine, param }) => logOf(engine.services.stateDir, engine.run(param('id')), param('name')),
   ),
 
@@ -92,7 +92,7 @@ export const runRoutes = {
     z.object({ check: z.boolean().default(true) }),
     async ({ check }, { engine, param }) => {
       const result = await engine.apply(param('id'), check);
-      if (result.kind === 'refused') throw new Problem(409, 'refused', `Nothing was changed. ${result.reason}`);
+      if (result.kind === 'refused') throw new HttpError(409, 'refused', `Nothing was changed. ${result.reason}`);
       return result;
     },
   ),

@@ -3,14 +3,14 @@ import { roleSchema } from '../../core/base/roles.ts';
 import { cleaningSchema } from '../../engine/clean.ts';
 import { allRoles } from '../../engine/instructions.ts';
 import { changeSettings, readSettings } from '../../engine/settings.ts';
-import { nothing, route } from '../route.ts';
+import { noInput, route } from '../route.ts';
 
 const DOCTOR_MS = 30_000;
 
 const change = z.strictObject({ path: z.array(z.string().min(1).max(200)).min(1).max(4), value: z.unknown() });
 
 export const systemRoutes = {
-  'GET /roles': route('All roles, with their instructions', nothing, (_, { engine }) => allRoles(engine.services)),
+  'GET /roles': route('All roles, with their instructions', noInput, (_, { engine }) => allRoles(engine.services)),
 
   'POST /roles': route('Adds a role, or replaces one', roleSchema, (role, { engine }) => {
     engine.services.preferences.saveRole(role);
@@ -19,13 +19,13 @@ export const systemRoutes = {
 
   'DELETE /roles/:id': route(
     'Deletes a role that was made here; a built-in one that it replaced comes back',
-    nothing,
+    noInput,
     (_, { engine, param }) => ({
       ok: engine.services.preferences.deleteRole(param('id')),
     }),
   ),
 
-  'GET /settings': route('Your configuration', nothing, (_, { engine }) => readSettings(engine.services)),
+  'GET /settings': route('Your configuration', noInput, (_, { engine }) => readSettings(engine.services)),
 
   'POST /settings': route(
     'Changes keys of your config file; null removes one',
@@ -33,7 +33,7 @@ export const systemRoutes = {
     ({ changes }, { engine }) => changeSettings(engine.services, changes),
   ),
 
-  'GET /doctor': route('What is installed and signed in', nothing, async (_, { engine: { services } }) => {
+  'GET /doctor': route('What is installed and signed in', noInput, async (_, { engine: { services } }) => {
     const { examine } = await import('../../engine/doctor.ts');
     return examine({
       env: services.env,
@@ -43,7 +43,7 @@ export const systemRoutes = {
     });
   }),
 
-  'GET /workers': route("The cluster's workers, with their free slots", nothing, (_, { engine }) => engine.workers()),
+  'GET /workers': route("The cluster's workers, with their free slots", noInput, (_, { engine }) => engine.workers()),
 
   'GET /search': route(
     'Searches messages, tasks, decisions, activity and transcripts',

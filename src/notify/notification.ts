@@ -8,21 +8,23 @@ import type { Report } from '../views/report.ts';
 
 export type Question = Report['waitingFor'][number];
 
-/** A notice, with what a reader far from the run needs to place it. Secrets are masked. */
-export interface Bulletin extends Notice {
+/**
+ * A notice together with the context that a chat or a webhook needs, such as its run and project. Secrets are masked.
+ */
+export interface RunNotification extends Notice {
   runId: string;
   project: string;
   /** The run's oversight level. */
   oversight: Oversight;
   question?: Question;
-  /** With the notice that the run has finished. */
+  /** Set only when the run has finished. */
   report?: Report;
 }
 
-export const isNoticed = ({ type }: Entry): boolean => NOTICED.includes(type);
+export const mayNotify = ({ type }: Entry): boolean => NOTICED.includes(type);
 
-/** For entries that the run has already applied. A question that has been settled since is left out. */
-export function bulletinsOf(engine: Engine, runId: string, entries: Entry[]): Bulletin[] {
+/** The run must already have applied the entries. A question that has been answered in the meantime is left out. */
+export function notificationsOf(engine: Engine, runId: string, entries: Entry[]): RunNotification[] {
   const run = engine.run(runId);
   const notices = entries.flatMap((entry) => {
     const notice = noticeOf(run, entry);
