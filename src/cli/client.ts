@@ -9,18 +9,20 @@ import { lockStateDir } from '../store/lock.ts';
 import type { Report } from '../views/report.ts';
 import { note } from './output.ts';
 
-const PATIENCE_MS = 30_000;
+const CONNECT_TIMEOUT_MS = 30_000;
+const MAX_TRIES = 5;
 
 type Request = Owner['request'];
 
 /** The request was understood, but can't be carried out as things stand. */
 export class Refused extends InputError {}
 
-async function reach(addressFile: string): Promise<{ request: Request; address: Address } | undefined> {
+/** Returns undefined unless the process in the address file is alive and answers. */
+async function reachOwner(addressFile: string): Promise<{ request: Request; address: Address } | undefined> {
   try {
     const address: Address = JSON.parse(readFileSync(addressFile, 'utf8'));
     const { pid, url, token } = address;
-    // A dead owner's port may be anybody's by now.
+    // This throws if the owner has died, in which case its port may belong to another program by now.
     process.kill(pid, 0);
     const headers = { authorization: `Bearer ${token}`, connection: 'close' };
     const { ok } = await fetch(`${url}/health`, {
@@ -33,10 +35,10 @@ async function reach(addressFile: string): Promise<{ request: Request; address: 
   }
 }
 
-const neverArrived = (error: unknown) =>
+const isConnectionRefused = (error: unknown) =>
   error instanceof Error && (error.cause as NodeJS.ErrnoException | undefined)?.code === 'ECONNREFUSED';
 
-/** The way to the owner of the state folder: over HTTP when there is one, and otherwise by becoming it. */
+/** Calls the API of the state folder's owner: over HTTP if another process is the owner, or else by becoming it. */
 export class Client {
   readonly paths = statePaths(process.env);
   /** Set while this process is the owner. */
@@ -52,14 +54,15 @@ export class Client {
     this.#listen = listen;
   }
 
+  /** Throws `Refused` for a 409, `InputError` for any other 4xx and `Error` for a 5xx. */
   async call<T>(path: string, body?: unknown, method = body === undefined ? 'GET' : 'POST'): Promise<T> {
     const response = await this.#send(`/api${path}`, { method, body: JSON.stringify(body) });
     if (response.status === 431)
       throw new InputError('That id or name is too long: a request holds 16 KB of them at most.');
-    const answer = await response.json();
-    if (response.ok) return answer;
-    if (response.status === 409) throw new Refused(answer.error.message);
-    throw response.status < 500 ? new InputError(answer.error.message) : new Error(answer.error.message);
+    const result = await response.json();
+    if (response.ok) return result;
+    if (response.status === 409) throw new Refused(result.error.message);
+    throw response.status < 500 ? new InputError(result.error.message) : new Error(result.error.message);
   }
 
   /** Finds the owner, or becomes it. */
@@ -76,8 +79,11 @@ export class Client {
     return (await this.call<{ text: string }>(`/runs/${encodeURIComponent(runId)}/commands/${name}`, args)).text;
   }
 
-  /** The run that was named, or by default the latest, preferring those in one of `modes`, and those of the current folder. */
-  async pick(named: string | undefined, modes: RunRow['mode'][] = []): Promise<string> {
+  /**
+   * Resolves a run's id, or the name of one of its branches, to the id. With no name it picks the latest run, looking
+   * first among those of the current folder, and preferring those whose mode is in `modes`.
+   */
+  async resolveRunId(named: string | undefined, modes: RunRow['mode'][] = []): Promise<string> {
     if (named !== undefined) return named.replace(/^flightdeck\/([^/]+)\/.*/, '$1').toLowerCase() || '-';
     const all = await this.call<RunRow[]>('/runs');
     const here = all.filter(({ project }) => `${process.cwd()}${sep}`.startsWith(join(project, sep)));
@@ -90,6 +96,7 @@ export class Client {
     return run.id;
   }
 
+  /** If this process is the owner, waits for its runs to end and then unlocks the state folder. */
   async close(): Promise<void> {
     await this.owner?.close();
     for (const warning of this.owner?.notifier.warnings() ?? []) note(`Warning: ${warning}`);
@@ -107,8 +114,8 @@ export class Client {
       try {
         return await request(path, init);
       } catch (error) {
-        // The owner has gone. A change that may have reached it is not made twice.
-        if (tries === 5 || this.owner || (init.method === 'POST' && !neverArrived(error))) throw error;
+        // The owner has exited, so connect again. A POST that may have reached it is not repeated.
+        if (tries === MAX_TRIES || this.owner || (init.method === 'POST' && !isConnectionRefused(error))) throw error;
         if (this.#connection === connection) this.#connection = undefined;
       }
     }
@@ -117,7 +124,7 @@ export class Client {
   async #connect(): Promise<Request> {
     const { paths } = this;
     const addressFile = join(paths.stateDir, 'owner.json');
-    for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(20 + Math.random() * 60)) {
+    for (const end = Date.now() + CONNECT_TIMEOUT_MS; Date.now() < end; await sleep(20 + Math.random() * 60)) {
       this.#unlock = lockStateDir(paths.stateDir);
       if (this.#unlock) {
         const { becomeOwner } = await import('../server/owner.ts');
@@ -125,7 +132,7 @@ export class Client {
         this.address = this.owner.address;
         return this.owner.request;
       }
-      const other = await reach(addressFile);
+      const other = await reachOwner(addressFile);
       this.address = other?.address;
       if (other) return other.request;
     }

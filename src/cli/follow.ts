@@ -1,21 +1,20 @@
-import { plural } from '../core/base/text.ts';
+import { clock, plural } from '../core/base/text.ts';
 import { evolve } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import type { News } from '../engine/engine.ts';
 import { narrate } from '../views/narration.ts';
 import { isWaiting, type Report } from '../views/report.ts';
 import { type Client, withClient } from './client.ts';
-import { echo } from './echo.ts';
-import { answer, inert, type JsonFlag, note, paintFor, say } from './output.ts';
-import { clock } from './views/format.ts';
+import { type JsonFlag, note, paintFor, printResult, say, stripControls } from './output.ts';
+import { tmuxWindows } from './tmux.ts';
+import { followTranscripts } from './transcripts.ts';
 import { summarize } from './views/summary.ts';
 import { plainView, type View } from './views/view.ts';
-import { tmuxWindows } from './windows.ts';
 
-export const EXIT = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
-export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const EXIT_CODES = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Is there a person at a terminal to answer questions? With `--verbose` the terminal only prints. */
+/** Whether a person is at a terminal and can answer questions. With `--verbose`, the terminal only prints. */
 const attended =
   !process.argv.includes('--verbose') &&
   process.stdin.isTTY === true &&
@@ -29,7 +28,7 @@ export const startOptions = ({ paths }: Client) => ({
 });
 
 export function printReport(flags: JsonFlag, report: Report): void {
-  if (flags.json) answer(flags, report, '');
+  if (flags.json) printResult(flags, report, '');
   else say(summarize(report, paintFor(process.stdout)));
 }
 
@@ -43,27 +42,33 @@ async function showDashboard({ address }: Client, runId: string): Promise<void> 
   const link = `${address?.url}/runs/${runId}?token=${encodeURIComponent(address?.token ?? '')}`;
   note(`Dashboard: ${link}`);
   const { default: open } = await import('open');
-  // With no browser to start, the link above is all there is.
+  // If no browser can be started, the printed link is enough.
   await open(link).then(
     (browser) => browser.on('error', () => {}),
     () => {},
   );
 }
 
-/** Also opens a window for each agent, once it has a process. */
-function windowed(view: View, openWindow: ReturnType<typeof tmuxWindows>): View {
+/** Wraps a view so that it also opens a window for each agent, once that agent has had a process. */
+function withAgentWindows(view: View, openWindow: ReturnType<typeof tmuxWindows>): View {
   const opened = new Set<string>();
   return {
     close: () => view.close(),
     show(run, news) {
-      for (const { id, generation } of run.agents.values())
-        if (generation > 0 && !opened.has(id) && opened.add(id)) void openWindow(run.id, id);
+      for (const { id, generation } of run.agents.values()) {
+        if (generation === 0 || opened.has(id)) continue;
+        opened.add(id);
+        void openWindow(run.id, id);
+      }
       view.show(run, news);
     },
   };
 }
 
-/** Shows the run's events from `since` on, until it is no longer driven. Gives the failure that ended it, if one did. */
+/**
+ * Shows the run's events from the time `since` on, until it is no longer driven. Returns the engine's error if one
+ * ended it.
+ */
 async function follow(client: Client, runId: string, since: number, view: View): Promise<string | undefined> {
   let run: Run | undefined;
   for (;;) {
@@ -79,53 +84,69 @@ async function follow(client: Client, runId: string, since: number, view: View):
     if (run) view.show(run, news);
     if (live) continue;
     if (failure || run?.mode !== 'active' || isWaiting(run)) return failure;
-    // The owner that drove it has died, or an answer came just as it gave up waiting.
+    // The run has work left but nothing drives it: its owner has died, or an answer came just as the owner stopped
+    // waiting.
     await client.call(`/runs/${runId}/resume`, { ...startOptions(client), automatic: true });
   }
 }
 
-/** Starts or resumes a run, stays with it to the end, prints the report and gives the exit code. */
-export function drive(flags: DriveFlags, start: (client: Client) => Promise<Report>): Promise<number> {
+/**
+ * Ctrl-C stops the command's own run. Any other signal, or Ctrl-C once that run has ended, also stops every other run
+ * that this process drives.
+ */
+async function stopRuns(client: Client, ownRunId: string | undefined, signal = 'SIGINT'): Promise<void> {
+  const runIds = new Set(ownRunId === undefined ? [] : [ownRunId]);
+  if (ownRunId === undefined || signal !== 'SIGINT')
+    for (const id of client.owner?.engine.driving ?? []) runIds.add(id);
+  await Promise.allSettled(Array.from(runIds, (id) => client.command(id, 'stop_run')));
+}
+
+async function createView(client: Client, runId: string, interrupt: () => void): Promise<View> {
+  if (!attended) return plainView();
+  const { liveView } = await import('./views/live.tsx');
+  return liveView({ answer: (verb, fields) => client.command(runId, verb, fields), interrupt });
+}
+
+/** Prints the final report, and returns the exit code. */
+async function printOutcome(client: Client, flags: JsonFlag, runId: string, failure?: string): Promise<number> {
+  const report = await client.report(runId);
+  if (!flags.json) note('');
+  printReport(flags, failure ? { ...report, reason: failure } : report);
+  if (failure && flags.json) note(failure);
+  const others = client.owner?.engine.driving.length ?? 0;
+  if (others > 0)
+    note(`\nThis process still drives ${plural(others, 'other run')}, and stays until the end. Ctrl-C stops all.`);
+  return failure ? 1 : EXIT_CODES[report.status];
+}
+
+/** Starts or resumes a run with `start`, follows it to its end, prints the report and returns the exit code. */
+export function startAndFollow(flags: DriveFlags, start: (client: Client) => Promise<Report>): Promise<number> {
   const openWindow = flags.tmux && tmuxWindows();
   return withClient(
     async (client) => {
       const since = Date.now();
       const starting = start(client);
-      let over = false;
-      /** Ctrl-C stops our own run while it lasts. Any other signal stops every run that this process drives. */
-      async function interrupt(signal?: string) {
-        const own = (await starting).runId;
-        const others = over || (signal ?? 'SIGINT') !== 'SIGINT' ? (client.owner?.engine.driving ?? []) : [];
-        await Promise.allSettled(
-          [...new Set([...(over ? [] : [own]), ...others])].map((id) => client.command(id, 'stop_run')),
-        );
-      }
-      const onSignal = (signal?: string) => void interrupt(signal).catch(() => {});
-      for (const signal of SIGNALS) process.on(signal, onSignal);
+      let hasEnded = false;
+      // A signal may come before the run has an id. If the start fails, that is reported below.
+      const onSignal = (signal?: string) =>
+        void starting.then(({ runId }) => stopRuns(client, hasEnded ? undefined : runId, signal)).catch(() => {});
+      for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
 
       const { runId } = await starting;
       if (flags.dashboard) void showDashboard(client, runId);
-      const echoing = flags.verbose && echo(client, runId, (text) => process.stderr.write(inert(text))).catch(() => {});
-      const view = attended
-        ? (await import('./views/live.tsx')).liveView({
-            answer: (verb, fields) => client.command(runId, verb, fields),
-            interrupt: onSignal,
-          })
-        : plainView();
-      const failure = await follow(client, runId, since, openWindow ? windowed(view, openWindow) : view).finally(() =>
-        view.close(),
-      );
-      await echoing;
-      over = true;
-
-      const report = await client.report(runId);
-      if (!flags.json) note('');
-      printReport(flags, failure ? { ...report, reason: failure } : report);
-      if (failure && flags.json) note(failure);
-      const others = client.owner?.engine.driving.length ?? 0;
-      if (others > 0)
-        note(`\nThis process still drives ${plural(others, 'other run')}, and stays until the end. Ctrl-C stops all.`);
-      return failure ? 1 : EXIT[report.status];
+      const transcripts =
+        flags.verbose &&
+        followTranscripts(client, runId, (text) => process.stderr.write(stripControls(text))).catch(() => {});
+      const view = await createView(client, runId, onSignal);
+      const failure = await follow(
+        client,
+        runId,
+        since,
+        openWindow ? withAgentWindows(view, openWindow) : view,
+      ).finally(() => view.close());
+      await transcripts;
+      hasEnded = true;
+      return printOutcome(client, flags, runId, failure);
     },
     { port: 0, host: '127.0.0.1' },
   );

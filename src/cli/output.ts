@@ -1,7 +1,10 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
 
-/** Text from agents, repositories and users must not move the cursor or recolour the terminal. */
-export const inert = (text: string): string =>
+/**
+ * Removes escape sequences, control characters and text-direction overrides, so that text from agents, repositories and
+ * users can't move the cursor or recolour the terminal.
+ */
+export const stripControls = (text: string): string =>
   stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 
 export const hasColor = (stream: NodeJS.WriteStream): boolean => stream.isTTY === true && stream.hasColors();
@@ -13,13 +16,14 @@ export const paintFor =
   (style, text) =>
     hasColor(stream) ? styleText(style, text, { validateStream: false }) : text;
 
+/** Prints a line on stdout as it is. Text that is not ours must go through `stripControls` first. */
 export function say(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-/** Progress and remarks, which stay out of the result on stdout. */
+/** Prints progress or a remark on stderr, so that stdout holds only the result. */
 export function note(text: string): void {
-  process.stderr.write(`${inert(text)}\n`);
+  process.stderr.write(`${stripControls(text)}\n`);
 }
 
 export interface JsonFlag {
@@ -27,6 +31,6 @@ export interface JsonFlag {
 }
 
 /** Prints a result: as one JSON document, or as the text for people. */
-export function answer({ json }: JsonFlag, document: unknown, text: string): void {
-  say(json ? JSON.stringify(document, null, 2) : inert(text));
+export function printResult({ json }: JsonFlag, document: unknown, text: string): void {
+  say(json ? JSON.stringify(document, null, 2) : stripControls(text));
 }

@@ -1,10 +1,11 @@
 import { Command } from 'commander';
 
-/** A command's code is loaded only when it runs. It may give an exit code. */
+/** Waits for a command, and takes its result as the exit code if it is a number. */
 const exitWith = async (work: Promise<unknown>) => {
   const code = await work;
   if (typeof code === 'number') process.exitCode = code;
 };
+// Each command's code is loaded only when it runs, which keeps start-up fast.
 const runs = () => import('./commands/run.ts');
 const steer = () => import('./commands/steer.ts');
 const inspect = () => import('./commands/inspect.ts');
@@ -90,10 +91,14 @@ export function createProgram(version: string): Command {
     .action(async (words, flags) => (await inspect()).search(words.join(' '), flags));
 
   for (const verb of ['approve', 'reject'] as const) {
-    const answer = command(`${verb} <id>`, `say ${verb === 'approve' ? 'yes' : 'no'} to something that waits for you`)
+    const verbCommand = command(
+      `${verb} <id>`,
+      `say ${verb === 'approve' ? 'yes' : 'no'} to something that waits for you`,
+    )
       .option('--reason <text>', 'goes back to the crew')
-      .action(async (id, flags) => (await steer()).settle(verb, id, flags));
-    if (verb === 'approve') answer.option('--always', 'for a permission: allow the like in this project from now on');
+      .action(async (id, flags) => (await steer()).answerQuestion(verb, id, flags));
+    if (verb === 'approve')
+      verbCommand.option('--always', 'for a permission: allow the like in this project from now on');
   }
   command('send <run> [text]', 'send a message to the lead, or to another agent')
     .option('--to <agent>', 'an id, the start of one, a role, or "all"; in a workflow, a node or a stage', 'lead')

@@ -1,10 +1,11 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { messageOf } from '../core/base/errors.ts';
 import type { Engine } from '../engine/engine.ts';
 import { currentRuns, summaryOf } from '../engine/summaries.ts';
 import type { Frame } from './frames.ts';
-import type { Guard } from './guard.ts';
+import type { Guard, Header } from './guard.ts';
 
 const MAX_CLIENTS = 200;
 /** A client with this much unsent data is disconnected. It then reconnects and continues from its cursor. */
@@ -96,7 +97,8 @@ export class Sockets {
 
   /** The HTTP status with which to refuse an upgrade, or undefined if it may go ahead. */
   #refusalStatus(url: URL, header: Header): number | undefined {
-    const denied = this.#guard.checkOrigin(url, header) ?? this.#guard.checkToken(header, url.searchParams.get('token'));
+    const denied =
+      this.#guard.checkOrigin(url, header) ?? this.#guard.checkToken(header, url.searchParams.get('token'));
     if (denied) return denied.status;
     const runId = url.searchParams.get('run');
     if (url.pathname !== '/ws' || (runId !== null && !this.#engine.services.journal.has(runId))) return 404;

@@ -1,8 +1,7 @@
-import { bytes, lines, oneLine, plural } from '../../core/base/text.ts';
+import { bytes, dotted, lines, oneLine, plural } from '../../core/base/text.ts';
 import type { Cleaned } from '../../engine/clean.ts';
 import { withClient } from '../client.ts';
-import { answer, type JsonFlag } from '../output.ts';
-import { dotted } from '../views/format.ts';
+import { type JsonFlag, printResult } from '../output.ts';
 
 export const clean = (flags: JsonFlag & { olderThan?: string; dryRun?: boolean }): Promise<number> =>
   withClient(async (client) => {
@@ -17,7 +16,7 @@ export const clean = (flags: JsonFlag & { olderThan?: string; dryRun?: boolean }
     const closing = result.dryRun
       ? `This would free ${total}. Nothing was removed.`
       : `Freed ${total}. All branches stay.`;
-    answer(
+    printResult(
       flags,
       result,
       lines(...rows, rows.length > 0 ? closing : `There is nothing to remove. ${bytes(result.usedBytes)} are in use.`),

@@ -1,10 +1,10 @@
 import { InputError } from '../../core/base/errors.ts';
 import { clip, lines, oneLine, paragraphs } from '../../core/base/text.ts';
 import { examine, type Health, type ProviderHealth } from '../../engine/doctor.ts';
-import { answer, inert, type JsonFlag, note, type Paint, paintFor, say } from '../output.ts';
+import { type JsonFlag, note, type Paint, paintFor, printResult, say, stripControls } from '../output.ts';
 import { describeFinding } from '../views/findings.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const LOOK = {
   signed_in: { mark: '✓', color: 'green', label: 'signed in' },
@@ -16,11 +16,14 @@ const LOOK = {
 
 const usable = ({ status }: ProviderHealth) => status === 'signed_in' || status === 'installed';
 const widest = (texts: (string | undefined)[]) => Math.max(0, ...texts.map((text) => text?.length ?? 0));
-const below = (text: string | undefined) => text && inert(text).replace(/^/gm, '      ');
+const below = (text: string | undefined) => text && stripControls(text).replace(/^/gm, '      ');
 
 function basics({ git, config }: Health, paint: Paint): string {
   const row = (name: string, fault: string | undefined, detail: string) =>
-    lines(`  ${fault ? paint('red', '✗') : paint('green', '✓')} ${name}  ${inert(detail)}`.trimEnd(), below(fault));
+    lines(
+      `  ${fault ? paint('red', '✗') : paint('green', '✓')} ${name}  ${stripControls(detail)}`.trimEnd(),
+      below(fault),
+    );
   return lines(
     row('git   ', git.fault, git.version ?? ''),
     row('config', config.fault, config.file),
@@ -30,27 +33,27 @@ function basics({ git, config }: Health, paint: Paint): string {
 
 function projectRows({ project }: Health, paint: Paint): string[] {
   const { findings, missing, fault } = project;
-  if (fault) return [paint('dim', `  ${inert(fault.split(/(?<=\.)\s/)[0] ?? '')}`)];
+  if (fault) return [paint('dim', `  ${stripControls(fault.split(/(?<=\.)\s/)[0] ?? '')}`)];
   const hasChecks = findings.some(({ kind }) => kind === 'check');
   return [
-    ...findings.map((finding) => `  ${inert(describeFinding(finding))}`),
+    ...findings.map((finding) => `  ${stripControls(describeFinding(finding))}`),
     ...(hasChecks ? [] : [paint('yellow', '  There are no checks. Name yours under `checks`.')]),
     ...missing.map((program) => paint('yellow', `  ${program} is not on the PATH. Install it.`)),
   ];
 }
 
 function agentRows(providers: ProviderHealth[], paint: Paint): string[] {
-  const shown = providers.map((each) => ({ ...each, version: oneLine(inert(each.version ?? ''), 24) }));
+  const shown = providers.map((each) => ({ ...each, version: oneLine(stripControls(each.version ?? ''), 24) }));
   const idWidth = widest(shown.map(({ id }) => id));
   const versionWidth = widest(shown.map(({ version }) => version));
   const labelWidth = widest(shown.map(({ status }) => LOOK[status].label));
   return shown.map(({ id, status, version, path, fault, cure }) => {
     const { mark, color, label } = LOOK[status];
     const cells = [
-      `  ${paint(color, mark)} ${inert(id).padEnd(idWidth)}`,
+      `  ${paint(color, mark)} ${stripControls(id).padEnd(idWidth)}`,
       paint(color, path ? label.padEnd(labelWidth) : label),
       path && version.padEnd(versionWidth),
-      path && paint('dim', inert(path)),
+      path && paint('dim', stripControls(path)),
     ];
     return lines(cells.filter(Boolean).join('  '), fault && paint('dim', below(clip(fault, 400)) ?? ''), below(cure));
   });
@@ -61,12 +64,12 @@ function verdict({ ok, provider, providers }: Health, paint: Paint): string {
   const notReady = paint(['bold', 'red'], 'Not ready.');
   if (!chosen)
     return `${notReady} Install an agent and sign in. To see a scripted crew with no account: flightdeck demo`;
-  const model = chosen.model && chosen.model !== 'default' ? ` (${oneLine(inert(chosen.model), 60)})` : '';
-  if (ok) return `${paint(['bold', 'green'], 'Ready.')} Runs use ${inert(chosen.id)}${model}.`;
+  const model = chosen.model && chosen.model !== 'default' ? ` (${oneLine(stripControls(chosen.model), 60)})` : '';
+  if (ok) return `${paint(['bold', 'green'], 'Ready.')} Runs use ${stripControls(chosen.id)}${model}.`;
   if (usable(chosen)) return `${notReady} Mend git or the configuration, as above.`;
   const other = providers.find(usable)?.id;
   const instead = other ? `, or set provider.id to ${other}` : '';
-  return `${notReady} ${inert(`Runs use ${chosen.id}: mend it as above${instead}.`)}`;
+  return `${notReady} ${stripControls(`Runs use ${chosen.id}: mend it as above${instead}.`)}`;
 }
 
 function describe(health: Health, paint: Paint): string {
@@ -81,7 +84,7 @@ function describe(health: Health, paint: Paint): string {
     offers.length > 0 &&
       lines(
         paint('bold', 'Not installed'),
-        ...offers.map(({ id, cure = '' }) => `  ${paint('dim', '·')} ${inert(`${id.padEnd(width)}  ${cure}`)}`),
+        ...offers.map(({ id, cure = '' }) => `  ${paint('dim', '·')} ${stripControls(`${id.padEnd(width)}  ${cure}`)}`),
       ),
     verdict(health, paint),
   );
@@ -94,11 +97,11 @@ export async function doctor(flags: JsonFlag & { timeout: string }): Promise<num
   }
   // Agents have process groups of their own, so a signal to us does not reach them.
   const control = new AbortController();
-  for (const name of SIGNALS) process.on(name, () => control.abort());
+  for (const name of STOP_SIGNALS) process.on(name, () => control.abort());
   const { signal } = control;
   if (process.stderr.isTTY) note('Asking each installed agent…\n');
   const health = await examine({ env: process.env, projectDir: process.cwd(), limitMs: seconds * 1000, signal });
-  if (flags.json) answer(flags, health, '');
+  if (flags.json) printResult(flags, health, '');
   else if (!signal.aborted) say(describe(health, paintFor(process.stdout)));
   if (signal.aborted) return 130;
   return health.ok ? 0 : 1;

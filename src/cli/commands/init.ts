@@ -3,7 +3,7 @@ import { detectCommands } from '../../checks/detect.ts';
 import { writeConfigFile } from '../../config/init.ts';
 import { lines } from '../../core/base/text.ts';
 import { openRepository } from '../../git/repository.ts';
-import { answer, type JsonFlag } from '../output.ts';
+import { type JsonFlag, printResult } from '../output.ts';
 import { describeFinding } from '../views/findings.ts';
 
 export async function init(flags: JsonFlag & { project: string }): Promise<void> {
@@ -15,5 +15,5 @@ export async function init(flags: JsonFlag & { project: string }): Promise<void>
     ...found.findings.map(describeFinding),
     found.checks.length === 0 && 'No checks were found. Name yours under `checks`.',
   );
-  answer(flags, { file, ...found }, text);
+  printResult(flags, { file, ...found }, text);
 }

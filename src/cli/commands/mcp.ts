@@ -10,7 +10,7 @@ const run_id = z.string().max(128).describe('A name from list_runs');
 
 const blocks = (...texts: string[]) => ({ content: texts.map((text) => ({ type: 'text' as const, text })) });
 
-/** It reads only the runs' folders, so it needs no owner and can't disturb one. */
+/** Serves runs to an MCP client. It reads only the runs' folders, so it needs no owner and can't disturb one. */
 export async function mcp(dir: string | undefined, version: string): Promise<void> {
   const root = resolve(dir ?? join(statePaths(process.env).stateDir, 'runs'));
   const server = new McpServer({ name: 'flightdeck', version });

@@ -7,10 +7,11 @@ import { lines, listed, paragraphs, plural } from '../../core/base/text.ts';
 import { plainProject } from '../../engine/flow.ts';
 import { readSource, type Source } from '../../engine/source.ts';
 import type { StartRequest } from '../../engine/start.ts';
-import { answer, type JsonFlag, note } from '../output.ts';
+import { type JsonFlag, note, printResult } from '../output.ts';
 import { describePlan } from '../views/plan.ts';
 
-async function understood(given: string): Promise<Source> {
+/** Reads a workflow, or a PRD that has at least one story. */
+async function readPlanFile(given: string): Promise<Source> {
   const source = await readSource(resolve(given), 'plan');
   if (source.kind === 'workflow' || source.prd.stories.length > 0) return source;
   throw new InputError(
@@ -20,11 +21,11 @@ async function understood(given: string): Promise<Source> {
 }
 
 export async function validate(file: string, flags: JsonFlag): Promise<void> {
-  const source = await understood(file);
+  const source = await readPlanFile(file);
   if (source.kind === 'workflow') {
     const { document, text } = describePlan(source.plan);
     for (const warning of source.warnings) note(`Warning: ${warning}`);
-    return answer(flags, { ...document, warnings: source.warnings }, text);
+    return printResult(flags, { ...document, warnings: source.warnings }, text);
   }
   const { name = basename(file), stories, gates, warnings } = source.prd;
   const tasks = stories.map(({ id, title, done, acceptance, dependsOn, files, priority, line }) => {
@@ -47,7 +48,7 @@ export async function validate(file: string, flags: JsonFlag): Promise<void> {
     ),
   );
   for (const warning of warnings) note(`Warning: ${warning}`);
-  answer(flags, { valid: true, kind: 'prd', name, tasks, qualityGates: gates, warnings }, text);
+  printResult(flags, { valid: true, kind: 'prd', name, tasks, qualityGates: gates, warnings }, text);
 }
 
 export async function simulate(
@@ -55,8 +56,8 @@ export async function simulate(
   dir: string | undefined,
   flags: JsonFlag & { project: string; approve?: boolean },
 ): Promise<number> {
-  const source = await understood(file);
-  const [engine, { EXIT, printReport }] = await Promise.all([
+  const source = await readPlanFile(file);
+  const [engine, { EXIT_CODES, printReport }] = await Promise.all([
     import('../../engine/simulate.ts'),
     import('../follow.ts'),
   ]);
@@ -75,10 +76,10 @@ export async function simulate(
   for (const warning of warnings) note(`Warning: ${warning}`);
   printReport(flags, report);
   if (report.pausedAt) note('Add --approve to simulate what comes after a yes.');
-  return EXIT[report.status];
+  return EXIT_CODES[report.status];
 }
 
-/** Prints the prompts of a simulation that leaves nothing behind. */
+/** Prints the prompts that a run would send, by simulating it in a temporary folder that is then deleted. */
 export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<number> {
   const [engine, { survey }] = await Promise.all([import('../../engine/simulate.ts'), import('../../engine/start.ts')]);
   const surveyed = await survey(request);
@@ -97,7 +98,7 @@ export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<nu
         text,
       ),
     );
-    answer(flags, { dryRun: true, prompts }, paragraphs(...shown));
+    printResult(flags, { dryRun: true, prompts }, paragraphs(...shown));
     note('This was a dry run: nothing was started, and the replies that later prompts quote are canned.');
     return 0;
   } finally {

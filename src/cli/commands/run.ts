@@ -1,13 +1,13 @@
 import type { Report } from '../../views/report.ts';
-import { type DriveFlags, drive, startOptions } from '../follow.ts';
+import { type DriveFlags, startAndFollow, startOptions } from '../follow.ts';
 import { type JsonFlag, note } from '../output.ts';
-import { dollars, type RunFlags, requestOf } from '../request.ts';
+import { parseBudget, type RunFlags, startRequestOf } from '../request.ts';
 import { pauseAll } from './steer.ts';
 
 export async function run(flags: DriveFlags & RunFlags & { dryRun?: boolean }): Promise<number> {
-  const request = requestOf(flags);
+  const request = startRequestOf(flags);
   if (flags.dryRun) return (await import('./plans.ts')).dryRun(request, flags);
-  return drive(flags, (client) => client.call('/runs', { ...request, ...startOptions(client) }));
+  return startAndFollow(flags, (client) => client.call('/runs', { ...request, ...startOptions(client) }));
 }
 
 export async function resume(
@@ -15,9 +15,9 @@ export async function resume(
   flags: JsonFlag & { retry?: boolean; budget?: string; all?: boolean },
 ) {
   if (flags.all) return pauseAll(false, flags);
-  const limit = flags.budget === undefined ? undefined : dollars(flags.budget);
-  return drive(flags, async (client) => {
-    const runId = await client.pick(named, flags.retry ? ['failed'] : ['active', 'stopped']);
+  const limit = flags.budget === undefined ? undefined : parseBudget(flags.budget);
+  return startAndFollow(flags, async (client) => {
+    const runId = await client.resolveRunId(named, flags.retry ? ['failed'] : ['active', 'stopped']);
     for (const task of flags.retry ? (await client.report(runId)).tasks : []) {
       if (task.status === 'failed') await client.command(runId, 'retry_task', { taskId: task.id });
     }

@@ -1,15 +1,15 @@
 import { InputError } from '../../core/base/errors.ts';
 import { lines } from '../../core/base/text.ts';
 import { withClient } from '../client.ts';
-import { SIGNALS } from '../follow.ts';
+import { STOP_SIGNALS } from '../follow.ts';
 import { note, say } from '../output.ts';
 
 export function serve(flags: { port?: string; host?: string; browser: boolean }): Promise<void> {
   const given = flags.port ?? (process.env.PORT || '3001');
   const port = /^\d+$/.test(given) ? Number(given) : Number.NaN;
   if (!(port <= 65_535)) throw new InputError(`A port is a number up to 65535, not "${given}". Check --port and PORT.`);
-  const ending = new Promise((resolve) => {
-    for (const signal of SIGNALS) process.on(signal, resolve);
+  const stopSignal = new Promise((resolve) => {
+    for (const signal of STOP_SIGNALS) process.on(signal, resolve);
   });
 
   return withClient(
@@ -25,11 +25,11 @@ export function serve(flags: { port?: string; host?: string; browser: boolean })
       if (process.env.AUTH?.toLowerCase() === 'none')
         note('Warning: with AUTH=none, whoever reaches this port can run commands as you.');
       await owner.engine.serve();
-      await ending;
-      const left = await owner.engine.leave();
-      if (left.length === 0) return;
-      const ways = left.map((id) => `  flightdeck resume ${id}`);
-      note(lines('All work is saved. Its runs go on when the server starts again, or with:', ...ways));
+      await stopSignal;
+      const unfinished = await owner.engine.leave();
+      if (unfinished.length === 0) return;
+      const commands = unfinished.map((id) => `  flightdeck resume ${id}`);
+      note(lines('All work is saved. Its runs go on when the server starts again, or with:', ...commands));
     },
     { port, host: flags.host ?? (process.env.HOST || '127.0.0.1') },
   );

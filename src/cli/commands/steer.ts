@@ -4,20 +4,20 @@ import { runIdOfQuestion } from '../../core/state/approval.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import { type Client, withClient } from '../client.ts';
 import { printReport } from '../follow.ts';
-import { answer, type JsonFlag } from '../output.ts';
+import { type JsonFlag, printResult } from '../output.ts';
 
 /** Runs a command, and says how to go on if nothing is driving the run. */
-async function tellRun(client: Client, flags: JsonFlag, runId: string, name: string, args: object): Promise<void> {
+async function runCommand(client: Client, flags: JsonFlag, runId: string, name: string, args: object): Promise<void> {
   const text = await client.command(runId, name, args);
   const { status } = await client.report(runId);
-  answer(
+  printResult(
     flags,
     { ok: true, text, runId, status },
     lines(text, status === 'stopped' && `Go on with: flightdeck resume ${runId}`),
   );
 }
 
-export const settle = (
+export const answerQuestion = (
   verb: 'approve' | 'reject',
   given: string,
   flags: JsonFlag & { reason?: string; always?: boolean },
@@ -30,7 +30,7 @@ export const settle = (
         `Nothing waits under the id "${oneLine(given, 100)}"; \`flightdeck status\` shows what does. ${messageOf(error)}`,
       );
     });
-    await tellRun(client, flags, runId, verb, { id, reason: flags.reason, always: flags.always });
+    await runCommand(client, flags, runId, verb, { id, reason: flags.reason, always: flags.always });
   });
 
 interface SendFlags extends JsonFlag {
@@ -42,7 +42,8 @@ interface SendFlags extends JsonFlag {
   position: string;
 }
 
-function sending(
+/** The crew command, and its arguments, that the flags of `send` stand for. */
+function commandForSend(
   content: string | undefined,
   { to, interrupt, list, withdraw, move, position }: SendFlags,
 ): [string, object] {
@@ -52,19 +53,18 @@ function sending(
   if (list) return ['query_messages', {}];
   if (withdraw) return ['withdraw_message', { messageId: withdraw }];
   if (move) return ['move_message', { messageId: move, position: Number(position) }];
-  return to === EVERYONE && !interrupt
-    ? ['broadcast', { content }]
-    : [interrupt ? 'interrupt' : 'agent_message', { to, content }];
+  if (interrupt) return ['interrupt', { to, content }];
+  return to === EVERYONE ? ['broadcast', { content }] : ['agent_message', { to, content }];
 }
 
 export function send(named: string, content: string | undefined, flags: SendFlags): Promise<void> {
-  const [name, args] = sending(content, flags);
-  return withClient(async (client) => tellRun(client, flags, await client.pick(named), name, args));
+  const [name, args] = commandForSend(content, flags);
+  return withClient(async (client) => runCommand(client, flags, await client.resolveRunId(named), name, args));
 }
 
 export const stop = (named: string | undefined, flags: JsonFlag) =>
   withClient(async (client) => {
-    const runId = await client.pick(named, ['active']);
+    const runId = await client.resolveRunId(named, ['active']);
     await client.command(runId, 'stop_run');
     printReport(flags, await client.report(runId));
   });
@@ -75,13 +75,15 @@ export const pauseAll = (paused: boolean, flags: JsonFlag) =>
     const text = paused
       ? 'All runs are paused, and new ones start paused. Lift that with: flightdeck resume --all'
       : `The pause is lifted${runs.length > 0 ? ` for ${listed(runs)}. Go on with any that is not running: flightdeck resume RUN` : '.'}`;
-    answer(flags, { paused, runs }, text);
+    printResult(flags, { paused, runs }, text);
   });
 
 export const pause = (named: string | undefined, flags: JsonFlag & { all?: boolean }) =>
   flags.all
     ? pauseAll(true, flags)
-    : withClient(async (client) => tellRun(client, flags, await client.pick(named, ['active']), 'pause_run', {}));
+    : withClient(async (client) =>
+        runCommand(client, flags, await client.resolveRunId(named, ['active']), 'pause_run', {}),
+      );
 
 export function anyCommand(named: string, name: string, json: string | undefined, flags: JsonFlag): Promise<void> {
   let args: object;
@@ -90,5 +92,7 @@ export function anyCommand(named: string, name: string, json: string | undefined
   } catch (error) {
     throw new InputError(`The fields must be JSON, such as '{"taskId": "api"}': ${messageOf(error)}`);
   }
-  return withClient(async (client) => tellRun(client, flags, await client.pick(named), encodeURIComponent(name), args));
+  return withClient(async (client) =>
+    runCommand(client, flags, await client.resolveRunId(named), encodeURIComponent(name), args),
+  );
 }

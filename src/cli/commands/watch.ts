@@ -1,25 +1,34 @@
 import { InputError } from '../../core/base/errors.ts';
 import { oneLine } from '../../core/base/text.ts';
 import { emptyRunPane, type RunPane } from '../../views/pane/journal.ts';
-import { joinWithDots, type Line, line, muted, toned } from '../../views/pane/line.ts';
+import { joinWithDots, type Line, line, muted, type Span, toned } from '../../views/pane/line.ts';
 import { readOptions } from '../../views/pane/options.ts';
 import { draw, plainText } from '../../views/pane/screen.ts';
 import { withClient } from '../client.ts';
-import { answer, inert, type JsonFlag } from '../output.ts';
-import { catchUp, keepUp } from '../watcher.ts';
+import { type JsonFlag, printResult, stripControls } from '../output.ts';
+import { catchUp, keepCurrent } from '../pane-updates.ts';
 
-const PRINTED = { columns: 100, rows: 60 };
+/** The size of the pane when it is printed once instead of shown live. */
+const PRINTED_SIZE = { columns: 100, rows: 60 };
+
+const ENDED_TONES = { done: 'good', failed: 'bad', stopped: 'warn' } as const;
+
+/** Returns false for a run that is simply going on, which needs no label. */
+function stateLabel(run: NonNullable<RunPane['run']>, live: boolean): Span | false {
+  if (run.mode !== 'active') return toned(ENDED_TONES[run.mode], run.mode);
+  const [question] = run.approvals.keys();
+  if (question) return toned('warn', `waits for you: ${question}`);
+  return !live && toned('warn', 'interrupted');
+}
 
 function titleOf({ run }: RunPane, live: boolean): Line {
   if (!run) return [];
-  const [question] = run.approvals.keys();
-  const state =
-    run.mode !== 'active'
-      ? toned(run.mode === 'done' ? 'good' : run.mode === 'failed' ? 'bad' : 'warn', run.mode)
-      : question
-        ? toned('warn', `waits for you: ${question}`)
-        : !live && toned('warn', 'interrupted');
-  return joinWithDots(line({ text: 'Flightdeck ', bold: true }, run.id), state, muted(inert(oneLine(run.goal, 200))));
+  const state = stateLabel(run, live);
+  return joinWithDots(
+    line({ text: 'Flightdeck ', bold: true }, run.id),
+    state,
+    muted(stripControls(oneLine(run.goal, 200))),
+  );
 }
 
 export async function watch(named: string | undefined, flags: JsonFlag & Record<string, unknown>): Promise<void> {
@@ -28,25 +37,29 @@ export async function watch(named: string | undefined, flags: JsonFlag & Record<
     problem.replace(/^\w+/, (key) => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
   if (problems.length > 0) throw new InputError(problems.map(asFlag).join('\n'));
 
-  const feed = emptyRunPane(options.architectPattern);
+  const runPane = emptyRunPane(options.architectPattern);
   let [runId, live] = await withClient(async (client) => {
-    const id = encodeURIComponent(await client.pick(named, ['active']));
-    return [id, await catchUp(client, id, feed)] as const;
+    const id = encodeURIComponent(await client.resolveRunId(named, ['active']));
+    return [id, await catchUp(client, id, runPane)] as const;
   });
-  const scene = () => ({ title: titleOf(feed, live), unit: 'prompt' as const, now: Date.now() });
+  const viewport = () => ({ title: titleOf(runPane, live), unit: 'prompt' as const, now: Date.now() });
 
   const { stdin, stdout, env } = process;
   if (flags.json || !stdin.isTTY || !stdout.isTTY || env.TERM === 'dumb' || env.CI) {
-    const view = { ...scene(), ...PRINTED, columns: stdout.columns || Number(env.COLUMNS) || PRINTED.columns };
-    return answer(flags, { runId, ...feed.pane }, plainText(draw(feed.pane, options, view)));
+    const view = {
+      ...viewport(),
+      ...PRINTED_SIZE,
+      columns: stdout.columns || Number(env.COLUMNS) || PRINTED_SIZE.columns,
+    };
+    return printResult(flags, { runId, ...runPane.pane }, plainText(draw(runPane.pane, options, view)));
   }
 
-  const screen = (await import('../views/pane.tsx')).showPane(feed.pane, options, scene);
-  const following = keepUp(runId, feed, (driven) => {
+  const screen = (await import('../views/pane.tsx')).showPane(runPane.pane, options, viewport);
+  const following = keepCurrent(runId, runPane, (driven) => {
     live = driven;
     screen.redraw();
   });
   await Promise.race([screen.closed, following]).finally(screen.close);
-  // A long poll is still open, and has nothing to save.
+  // An open long poll would keep the process alive, and there is nothing to save.
   process.exit(0);
 }

@@ -10,7 +10,7 @@ import { InputError } from '../../core/base/errors.ts';
 import { listed, oneLine, plural } from '../../core/base/text.ts';
 import { gitVersion } from '../../git/repository.ts';
 import { lockStateDir } from '../../store/lock.ts';
-import { SIGNALS } from '../follow.ts';
+import { STOP_SIGNALS } from '../follow.ts';
 import { note } from '../output.ts';
 
 export async function worker(flags: { nats?: string; slots: string; name?: string }, version: string): Promise<void> {
@@ -32,7 +32,7 @@ export async function worker(flags: { nats?: string; slots: string; name?: strin
   const options = { address, name, version, slots, providers, note, dir: realpathSync(dir), env: inheritedFrom(env) };
   let current: Worker | undefined;
   let leaving = false;
-  for (const signal of SIGNALS) {
+  for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
       note(leaving ? 'Saving all work and leaving.' : 'Draining: turns in flight may finish. Ctrl-C again ends them.');
       leaving = true;

@@ -1,25 +1,24 @@
 import { Box, Text } from 'ink';
-import { oneLine, plural } from '../../core/base/text.ts';
+import { clock, dotted, oneLine, plural } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
-import { inert } from '../output.ts';
-import { clock, dotted, RUN_COLOR, TASK_LOOK } from './format.ts';
+import { stripControls } from '../output.ts';
+import { RUN_COLOR, TASK_STYLE } from './format.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 
-const isMoving = ({ status }: TaskReport) => TASK_LOOK[status].mark === '●';
+const isInProgress = ({ status }: TaskReport) => TASK_STYLE[status].mark === '●';
 
-/** With too little room, what moves or needs attention stays, then what comes next. The order is kept. */
-function fitting(tasks: TaskReport[], room: number): TaskReport[] {
-  const weight = (task: TaskReport) =>
-    isMoving(task) || task.status === 'awaiting_approval'
-      ? 0
-      : task.status === 'failed'
-        ? 1
-        : task.status === 'done'
-          ? 3
-          : 2;
-  const kept = new Set(tasks.toSorted((a, b) => weight(a) - weight(b)).slice(0, tasks.length > room ? room - 1 : room));
+/** Tasks with a lower rank are the last to be hidden. */
+function rank(task: TaskReport): number {
+  if (isInProgress(task) || task.status === 'awaiting_approval') return 0;
+  if (task.status === 'failed') return 1;
+  return task.status === 'done' ? 3 : 2;
+}
+
+/** The tasks to show in `room` rows, in their original order. If some are hidden, one row is left free to say so. */
+function visibleTasks(tasks: TaskReport[], room: number): TaskReport[] {
+  const kept = new Set(tasks.toSorted((a, b) => rank(a) - rank(b)).slice(0, tasks.length > room ? room - 1 : room));
   return tasks.filter((task) => kept.has(task));
 }
 
@@ -38,14 +37,14 @@ function Row(props: {
         <Text color={props.color}>{props.mark}</Text>
       </Box>
       <Box width={props.width + 1} flexShrink={0}>
-        <Text wrap="truncate">{inert(props.name)}</Text>
+        <Text wrap="truncate">{stripControls(props.name)}</Text>
       </Box>
       <Box width={10} flexShrink={0}>
         <Text color={props.color}>{props.state}</Text>
       </Box>
       <Text wrap="truncate">
-        {inert(props.text)}
-        <Text dimColor>{inert(`${props.text && '  '}${props.aside}`)}</Text>
+        {stripControls(props.text)}
+        <Text dimColor>{stripControls(`${props.text && '  '}${props.aside}`)}</Text>
       </Text>
     </Box>
   );
@@ -57,7 +56,7 @@ export function Board({ report, frame, rows }: { report: Report; frame: number; 
   const agents = crew
     .toSorted((a, b) => Number(a.status === 'idle') - Number(b.status === 'idle'))
     .slice(0, Math.max(1, Math.floor(rows / 3)));
-  const tasks = fitting(report.tasks, Math.max(2, rows - agents.length - 4));
+  const tasks = visibleTasks(report.tasks, Math.max(2, rows - agents.length - 4));
   const width = Math.min(24, Math.max(...[...report.tasks, ...crew].map(({ id }) => id.length)));
   const done = report.tasks.filter(({ status }) => status === 'done').length;
   const facts = dotted(
@@ -75,14 +74,14 @@ export function Board({ report, frame, rows }: { report: Report; frame: number; 
         {`  ${facts}`}
       </Text>
       {tasks.map((task) => {
-        const { mark, color, label } = TASK_LOOK[task.status];
+        const { mark, color, label } = TASK_STYLE[task.status];
         const aside = dotted(
           task.attempts > 1 && `attempt ${task.attempts}`,
           money(task),
           task.note && oneLine(task.note, 200),
         );
         const row = { color, width, aside, name: task.id, state: label, text: oneLine(task.title, 60) };
-        return <Row key={task.id} mark={isMoving(task) ? spinner : mark} {...row} />;
+        return <Row key={task.id} mark={isInProgress(task) ? spinner : mark} {...row} />;
       })}
       {tasks.length < report.tasks.length && (
         <Text dimColor>{`    and ${plural(report.tasks.length - tasks.length, 'more task')}`}</Text>

@@ -1,11 +1,9 @@
 import type { TaskStatus } from '../../core/state/graph.ts';
 import type { RunStatus } from '../../views/report.ts';
 
-export { clock, dotted } from '../../core/base/text.ts';
-
 export type Color = 'green' | 'red' | 'yellow' | 'cyan' | 'magenta' | 'blue' | 'gray';
 
-export const TASK_LOOK: Record<TaskStatus, { mark: string; color: Color; label: string }> = {
+export const TASK_STYLE: Record<TaskStatus, { mark: string; color: Color; label: string }> = {
   pending: { mark: '·', color: 'gray', label: 'pending' },
   ready: { mark: '○', color: 'gray', label: 'ready' },
   running: { mark: '●', color: 'cyan', label: 'running' },

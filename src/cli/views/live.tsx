@@ -2,7 +2,7 @@ import { Box, render, Static, Text, useInput, useStdout } from 'ink';
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
 import { type Report, reportOf } from '../../views/report.ts';
-import { inert } from '../output.ts';
+import { stripControls } from '../output.ts';
 import { Board } from './board.tsx';
 import { type Answer, Question } from './question.tsx';
 import type { View } from './view.ts';
@@ -24,14 +24,14 @@ function Screen({ report, log, controls }: { report: Report; log: string[]; cont
   useInput((input, key) => key.ctrl && input === 'c' && controls?.interrupt(), { isActive: controls !== undefined });
 
   const [question] = report.waitingFor;
-  // Ink redraws the whole screen once its output is as tall as the terminal.
+  // Stay shorter than the terminal, because Ink redraws the whole screen once its output is that tall.
   const rows = (stdout.rows || 24) - (question ? 12 : 4);
   return (
     <>
       <Static items={log}>
         {(line, index) => (
           <Text key={index} dimColor={!line.includes('Warning:')}>
-            {inert(line)}
+            {stripControls(line)}
           </Text>
         )}
       </Static>

@@ -16,15 +16,15 @@ const COLORS: Record<Tone, Color> = {
   advice: 'magenta',
   muted: 'gray',
 };
-const OWN_SCREEN = { enter: '\x1b[?1049h\x1b[H', leave: '\x1b[?1049l' };
+const ALTERNATE_SCREEN = { enter: '\x1b[?1049h\x1b[H', leave: '\x1b[?1049l' };
 
 interface Props {
   pane: Pane;
   options: Options;
-  scene(): Pick<Viewport, 'title' | 'unit' | 'now'>;
+  viewport(): Pick<Viewport, 'title' | 'unit' | 'now'>;
 }
 
-function Watch({ pane, options, scene }: Props) {
+function Watch({ pane, options, viewport }: Props) {
   const { stdout } = useStdout();
   const { exit } = useApp();
   const [, redraw] = useReducer((count: number) => count + 1, 0);
@@ -42,7 +42,7 @@ function Watch({ pane, options, scene }: Props) {
 
   // Ink redraws the whole screen once its output is as tall as the terminal, so the last row stays free.
   const [columns, rows] = [stdout.columns || 80, Math.max(MINI_ROWS, (stdout.rows || 24) - 2)];
-  const drawn = rowsOf(draw(pane, { ...options, layout }, { ...scene(), columns, rows, open }));
+  const drawn = rowsOf(draw(pane, { ...options, layout }, { ...viewport(), columns, rows, open }));
   useInput((input, key) => {
     const pressed = drawn.flat().find(({ press }) => press?.key === input)?.press;
     if (input === 'q') exit();
@@ -72,10 +72,10 @@ function Watch({ pane, options, scene }: Props) {
   );
 }
 
-/** Shows the pane on the terminal's second screen, so that closing it leaves no trace. */
-export function showPane(pane: Pane, options: Options, scene: Props['scene']) {
-  const tree = () => <Watch pane={pane} options={options} scene={scene} />;
-  process.stdout.write(OWN_SCREEN.enter);
+/** Shows the pane on the terminal's alternate screen, so that closing it restores what was there before. */
+export function showPane(pane: Pane, options: Options, viewport: Props['viewport']) {
+  const tree = () => <Watch pane={pane} options={options} viewport={viewport} />;
+  process.stdout.write(ALTERNATE_SCREEN.enter);
   const app = render(tree(), { patchConsole: false });
   const closed = app.waitUntilExit();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => app.unmount());
@@ -84,7 +84,7 @@ export function showPane(pane: Pane, options: Options, scene: Props['scene']) {
     redraw: () => app.rerender(tree()),
     close() {
       app.unmount();
-      process.stdout.write(OWN_SCREEN.leave);
+      process.stdout.write(ALTERNATE_SCREEN.leave);
     },
   };
 }

@@ -11,7 +11,7 @@ function nodeRow({ id, kind, checkpoint, contract, consumes }: PlanNode): string
   return `  ${id} > ${contract.outputPath}${facts && ` (${facts})`}`;
 }
 
-/** What `validate` says of a workflow. */
+/** What `validate` prints for a workflow: a JSON document, and a text for people. */
 export function describePlan(plan: Plan): { document: object; text: string } {
   const { name, stages } = plan;
   const tasks = tasksIn(plan).map(({ description: _, ...task }) => ({ ...task, done: false }));

@@ -1,13 +1,14 @@
-import { Box, Text, useInput } from 'ink';
+import { Box, type Key, Text, useInput } from 'ink';
 import { useState } from 'react';
 import { clip } from '../../core/base/text.ts';
 import type { Report } from '../../views/report.ts';
-import { inert } from '../output.ts';
+import { stripControls } from '../output.ts';
 
 export type Answer = (verb: 'approve' | 'reject', fields: { id: string; reason?: string; always?: boolean }) => unknown;
 
 interface Props {
   question: Report['waitingFor'][number];
+  /** How many other questions are waiting. */
   more: number;
   answer: Answer;
 }
@@ -16,16 +17,24 @@ export function Question({ question, more, answer }: Props) {
   const { id, always } = question;
   /** Defined while a reason for rejecting is being typed. */
   const [reason, setReason] = useState<string>();
+  function chooseAnswer(letter: string): void {
+    if (letter === 'y') answer('approve', { id });
+    if (letter === 'a' && always) answer('approve', { id, always: true });
+    if (letter === 'n') setReason('');
+  }
+
+  function editReason(typed: string, input: string, key: Key): void {
+    if (key.escape) setReason(undefined);
+    // Pasted text arrives as one input, which may end with the line break.
+    else if (key.return || /[\r\n]$/.test(input)) answer('reject', { id, reason: (typed + input).trim() });
+    else if (key.backspace || key.delete) setReason([...typed].slice(0, -1).join(''));
+    else setReason(typed + stripControls(input).replace(/\s/g, ' '));
+  }
+
   useInput((input, key) => {
     if (key.ctrl) return;
-    if (reason === undefined) {
-      if (input.toLowerCase() === 'y') answer('approve', { id });
-      if (input.toLowerCase() === 'a' && always) answer('approve', { id, always: true });
-      if (input.toLowerCase() === 'n') setReason('');
-    } else if (key.escape) setReason(undefined);
-    else if (key.return || /[\r\n]$/.test(input)) answer('reject', { id, reason: (reason + input).trim() });
-    else if (key.backspace || key.delete) setReason([...reason].slice(0, -1).join(''));
-    else setReason(reason + inert(input).replace(/\s/g, ' '));
+    if (reason === undefined) chooseAnswer(input.toLowerCase());
+    else editReason(reason, input, key);
   });
 
   return (
@@ -36,7 +45,7 @@ export function Question({ question, more, answer }: Props) {
         </Text>
         <Text dimColor>{`  ${question.id}${more > 0 ? `, and ${more} more` : ''}`}</Text>
       </Text>
-      <Text>{inert(question.kind === 'permission' ? question.summary : clip(question.summary, 300))}</Text>
+      <Text>{stripControls(question.kind === 'permission' ? question.summary : clip(question.summary, 300))}</Text>
       {reason === undefined ? (
         <Text>
           <Text bold>y</Text> {question.approve}
@@ -45,7 +54,7 @@ export function Question({ question, more, answer }: Props) {
           {always && (
             <>
               {'   '}
-              <Text bold>a</Text> always allow {inert(clip(always.join(', '), 200))}
+              <Text bold>a</Text> always allow {stripControls(clip(always.join(', '), 200))}
             </>
           )}
         </Text>

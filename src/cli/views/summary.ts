@@ -1,8 +1,8 @@
-import { lines, oneLine, paragraphs, plural } from '../../core/base/text.ts';
+import { clock, dotted, lines, oneLine, paragraphs, plural } from '../../core/base/text.ts';
 import { money, tokenCount, usd } from '../../core/state/spend.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
-import { inert, type Paint } from '../output.ts';
-import { clock, dotted, RUN_COLOR, TASK_LOOK } from './format.ts';
+import { type Paint, stripControls } from '../output.ts';
+import { RUN_COLOR, TASK_STYLE } from './format.ts';
 
 const HEADLINE = {
   running: 'is running',
@@ -12,38 +12,48 @@ const HEADLINE = {
   stopped: 'is stopped',
 };
 
-/** The command as this user types it. */
+/** The command as this user typed it, for the suggested next steps. */
 const PROGRAM = process.env.npm_lifecycle_event === 'start' ? 'npm start --' : 'flightdeck';
 
-const indent = (text: string, by = 2) => inert(text).replace(/^(?=.)/gm, ' '.repeat(by));
+const indent = (text: string, by = 2) => stripControls(text).replace(/^(?=.)/gm, ' '.repeat(by));
+
+/** Where to look for the cause and the work of a task that is not done. */
+function unfinishedDetails({ note, branch, log }: TaskReport): string {
+  return lines(note, branch && `work is on ${branch}`, log && `log: ${log}`);
+}
+
+function taskRow(task: TaskReport, idWidth: number, paint: Paint): string {
+  const { mark, color, label } = TASK_STYLE[task.disputed ? 'awaiting_approval' : task.status];
+  const done = task.status === 'done' && !task.disputed;
+  const state = task.disputed ? 'disputed' : (task.commit?.slice(0, 7) ?? label);
+  const facts = dotted(
+    done && stripControls(task.note ?? ''),
+    task.attempts > 1 && plural(task.attempts, 'attempt'),
+    money(task),
+  );
+  const details = done ? '' : unfinishedDetails(task);
+  const columns = [
+    `${paint(color, mark)} ${stripControls(task.id).padEnd(idWidth)}`,
+    paint(done ? 'dim' : color, state.padEnd(9)),
+    stripControls(oneLine(task.title, 72)),
+  ];
+  return lines(
+    `  ${columns.join('  ')}${facts && paint('dim', `  ${facts}`)}`,
+    details && paint('dim', indent(details, 6)),
+  );
+}
 
 function taskRows(tasks: TaskReport[], paint: Paint): string {
-  const width = Math.min(28, Math.max(...tasks.map(({ id }) => id.length)));
-  const rows = tasks.map((task) => {
-    const { mark, color, label } = TASK_LOOK[task.disputed ? 'awaiting_approval' : task.status];
-    const done = task.status === 'done' && !task.disputed;
-    const state = task.disputed ? 'disputed' : (task.commit?.slice(0, 7) ?? label);
-    const facts = dotted(
-      done && inert(task.note ?? ''),
-      task.attempts > 1 && plural(task.attempts, 'attempt'),
-      money(task),
-    );
-    const kept = !done && task.branch && `work is on ${task.branch}`;
-    const details = done ? '' : lines(task.note, kept, task.log && `log: ${task.log}`);
-    return lines(
-      `  ${paint(color, mark)} ${inert(task.id).padEnd(width)}  ${paint(done ? 'dim' : color, state.padEnd(9))}  ` +
-        `${inert(oneLine(task.title, 72))}${facts && paint('dim', `  ${facts}`)}`,
-      details && paint('dim', indent(details, 6)),
-    );
-  });
-  return lines(...rows);
+  const idWidth = Math.min(28, Math.max(...tasks.map(({ id }) => id.length)));
+  return lines(...tasks.map((task) => taskRow(task, idWidth, paint)));
 }
 
 function checksLine({ checks }: Report, paint: Paint): string {
   if (checks.status === 'unchecked')
     return `${paint('yellow', 'unchecked')}: ${checks.note ?? 'no checks were configured or found'}`;
-  if (checks.status === 'red') return `${paint('red', 'red')}: ${inert(`${checks.note}\n        log: ${checks.log}`)}`;
-  return `${checks.status === 'green' ? paint('green', 'green') : 'not run yet'}: ${inert(checks.commands.join(', '))}`;
+  if (checks.status === 'red')
+    return `${paint('red', 'red')}: ${stripControls(`${checks.note}\n        log: ${checks.log}`)}`;
+  return `${checks.status === 'green' ? paint('green', 'green') : 'not run yet'}: ${stripControls(checks.commands.join(', '))}`;
 }
 
 const usageLines = ({ models, budgetUsd }: Report): string[] => [
@@ -53,14 +63,17 @@ const usageLines = ({ models, budgetUsd }: Report): string[] => [
   ...(budgetUsd === null ? [] : [`the budget is ${usd(budgetUsd)}`]),
 ];
 
-function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): [string, string][] {
-  const steps: [string, string][] = waitingFor.flatMap(({ id, approve, reject, always }): [string, string][] => [
-    [`approve ${id}`, approve],
-    ...(always
-      ? [[`approve ${id} --always`, `allow ${inert(always.join(', '))} from now on`] as [string, string]]
-      : []),
-    [`reject ${id} --reason "…"`, reject],
-  ]);
+type Step = [command: string, purpose: string];
+
+function answerSteps({ id, approve, reject, always }: Report['waitingFor'][number]): Step[] {
+  const steps: Step[] = [[`approve ${id}`, approve]];
+  if (always) steps.push([`approve ${id} --always`, `allow ${stripControls(always.join(', '))} from now on`]);
+  steps.push([`reject ${id} --reason "…"`, reject]);
+  return steps;
+}
+
+function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): Step[] {
+  const steps = waitingFor.flatMap(answerSteps);
   if (status === 'waiting' || status === 'stopped')
     steps.push([`resume ${runId}`, status === 'waiting' ? 'then go on' : 'go on']);
   if (status === 'running') steps.push([`stop ${runId}`, 'stop it, keeping all work']);
@@ -73,7 +86,7 @@ function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): [s
   return steps;
 }
 
-/** What landed, what didn't and why, and what to type next. */
+/** The report for a terminal: what landed, what didn't and why, and what to type next. */
 export function summarize(report: Report & { simulation?: boolean }, paint: Paint): string {
   const { tasks, status, waitingFor } = report;
   const done = tasks.filter((task) => task.status === 'done').length;
@@ -86,19 +99,19 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
   );
   const steps = report.simulation ? [] : nextSteps(report);
   const width = Math.max(...steps.map(([command]) => command.length));
-  const branched = report.base !== '';
+  const hasBranch = report.base !== '';
   const heading = (text: string) => paint('bold', text);
   return paragraphs(
     lines(
       `${paint(['bold', RUN_COLOR[status]], `${report.simulation ? 'Simulation' : 'Run'} ${report.runId} ${HEADLINE[status]}`)}  ${facts}`,
-      report.reason && inert(report.reason),
+      report.reason && stripControls(report.reason),
     ),
     tasks.length > 0 && taskRows(tasks, paint),
     lines(
-      branched && `${heading('Branch')}  ${report.branch} in ${inert(report.project)}`,
-      branched && `${heading('Checks')}  ${checksLine(report, paint)}`,
-      report.kind !== 'crew' && `${heading('Files ')}  ${inert(report.runDir)}`,
-      ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${inert(text)}`),
+      hasBranch && `${heading('Branch')}  ${report.branch} in ${stripControls(report.project)}`,
+      hasBranch && `${heading('Checks')}  ${checksLine(report, paint)}`,
+      report.kind !== 'crew' && `${heading('Files ')}  ${stripControls(report.runDir)}`,
+      ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${stripControls(text)}`),
     ),
     report.summary && lines(heading('The lead says'), indent(report.summary.trim())),
     report.alerts.length > 0 && lines(heading('Alerts'), ...report.alerts.map(({ text }) => indent(text))),

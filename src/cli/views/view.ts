@@ -3,7 +3,7 @@ import { note } from '../output.ts';
 
 /** Shows a run while it goes on. */
 export interface View {
-  /** `news` is what has happened since the last call, a line each. */
+  /** `news` holds one line for each thing that has happened since the last call. */
   show(run: Run, news: string[]): void;
   close(): Promise<void>;
 }
