@@ -9,7 +9,7 @@ import { fold } from '../core/events/event.ts';
 import type { Approval } from '../core/state/approval.ts';
 import { rosterSchema } from '../core/state/roster.ts';
 import { type Run, taskOf, tasksOf } from '../core/state/run.ts';
-import { FunctionHost, type Question } from '../host/function-host.ts';
+import { type AgentRequest, FunctionHost } from '../host/function-host.ts';
 import { isReferred, isUnread } from '../kinds/prd/state.ts';
 import { providersIn } from '../kinds/workflow/agents.ts';
 import { pausedAt } from '../kinds/workflow/stages.ts';
@@ -48,7 +48,7 @@ export interface Asked {
 }
 
 /** Everybody does their part at once, and agrees. */
-async function canned(run: Run, { meta: { agentId, role, taskId = '' }, call }: Question): Promise<string> {
+async function canned(run: Run, { meta: { agentId, role, taskId = '' }, call }: AgentRequest): Promise<string> {
   const said = `[sim output for ${taskId || agentId}]`;
   if (run.workflow) {
     const { checkpoint, contract } = nodeOf(run, taskId).spec;
@@ -78,7 +78,7 @@ export function simulate(request: Simulation): Promise<{ report: Simulated; prom
   const prompts: Asked[] = [];
   let run: Run;
 
-  async function answer(question: Question) {
+  async function answer(question: AgentRequest) {
     const {
       text,
       meta: { agentId, taskId },

@@ -97,7 +97,9 @@ class CandidateBuilder {
     }
   }
 
-  /** Only a conflict with the run's branch itself is recorded. Work that collides within the batch waits for the next. */
+  /**
+   * Only a conflict with the run's branch itself is recorded. Work that collides within the batch waits for the next.
+   */
   async #recordConflict({ taskId, commit }: QueuedWork, files: string[]): Promise<void> {
     if (this.#tip === this.#head) {
       this.candidate.conflicts.push({ taskId, files });

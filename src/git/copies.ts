@@ -8,7 +8,7 @@ import type { Worktree } from './worktree.ts';
 
 // Copies untracked files, such as those that `workspace.copy` names, from the user's checkout into worktrees.
 
-const DOTENV_NAME = /(^|[./\\])env(\.[\w.-]+)?$/;
+const DOTENV_NAME = /(^|[./\\])env(\.[\w.-]+)?$/i;
 
 /** The variables in a dotenv file. Any other file has none. */
 export const dotenvValues = (file: string) =>

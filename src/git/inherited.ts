@@ -9,8 +9,13 @@ import type { GitSettings } from './settings.ts';
 // What a private git folder inherits from the user's, so that git behaves there as it does in their checkout.
 
 /** Settings that describe the user's own git folder or checkout, and would be wrong for another. */
-const NOT_INHERITED =
-  /^(core\.(bare|worktree|repositoryformatversion|sparsecheckout\w*|splitindex|fsmonitor)$|index\.sparse$|(extensions|include|includeif|maintenance)\.)/;
+const NOT_INHERITED = [
+  /^core\.(bare|worktree|repositoryformatversion|sparsecheckout\w*|splitindex|fsmonitor)$/,
+  /^index\.sparse$/,
+  /^(extensions|include|includeif|maintenance)\./,
+];
+
+const matchesAny = (patterns: RegExp[], name: string) => patterns.some((pattern) => pattern.test(name));
 
 /**
  * Where `core.hooksPath` leads into the user's git folder or checkout, returns the matching place in the worktree's.
@@ -48,19 +53,25 @@ export function privateConfig(
     'maintenance.auto': 'false',
   };
   return [
-    ...config.filter(({ key }) => !NOT_INHERITED.test(key) && !Object.hasOwn(own, key)),
+    ...config.filter(({ key }) => !matchesAny(NOT_INHERITED, key) && !Object.hasOwn(own, key)),
     ...Object.entries(own).map(([key, value]) => ({ key, value })),
   ];
 }
 
 /** The entries that git itself keeps in its folder. Any other belongs to a tool, as git-crypt's key does. */
-const GIT_INTERNAL =
-  /^(objects|refs|reftable|logs|info|hooks|branches|modules|worktrees|lfs|rr-cache|sequencer|commondir|gitdir|locked|shallow|description|AUTO_MERGE|SQUASH_MSG)$|^(config|index|sharedindex|packed-refs|gc)(\.|$)|^(rebase-|fsmonitor|MERGE_|BISECT_)|(HEAD|EDITMSG|\.lock)$/;
+const GIT_INTERNAL = [
+  /^(objects|refs|reftable|logs|info|hooks|branches|modules|worktrees|lfs|rr-cache|sequencer)$/,
+  /^(commondir|gitdir|locked|shallow|description|AUTO_MERGE|SQUASH_MSG)$/,
+  /^(config|index|sharedindex|packed-refs|gc)(\.|$)/,
+  /^(rebase-|fsmonitor|MERGE_|BISECT_)/,
+  /(HEAD|EDITMSG|\.lock)$/,
+];
 
 /** A tool's entry that is larger than this is assumed to be a cache, and is not copied. */
 const MAX_TOOL_BYTES = 1024 * 1024;
 const MAX_TOOL_FILES = 100;
 
+/** Whether a file or folder is within those limits, and holds only ordinary files. */
 function isSmall(path: string): boolean {
   const pending = [path];
   let bytes = 0;
@@ -76,14 +87,16 @@ function isSmall(path: string): boolean {
 
 const namesIn = (dir: string) => (existsSync(dir) ? readdirSync(dir) : []);
 
-/** Copies hooks, excludes, attributes and tools' small files. Links are followed, so that no write reaches the user's. */
+/**
+ * Copies hooks, excludes, attributes and tools' small files. Links are followed, so that no write reaches the user's.
+ */
 export async function copyInheritedFiles(sharedDir: string, checkoutDir: string, to: string): Promise<void> {
   const hooks = namesIn(join(sharedDir, 'hooks')).filter((name) => !name.endsWith('.sample'));
   const fixed = ['shallow', 'info/exclude', 'info/attributes', ...hooks.map((name) => `hooks/${name}`)];
   const sources = new Map(fixed.map((name) => [name, join(sharedDir, name)]));
   for (const dir of new Set([sharedDir, checkoutDir])) {
     for (const name of namesIn(dir)) {
-      if (!GIT_INTERNAL.test(name) && isSmall(join(dir, name))) sources.set(name, join(dir, name));
+      if (!matchesAny(GIT_INTERNAL, name) && isSmall(join(dir, name))) sources.set(name, join(dir, name));
     }
   }
   for (const [name, source] of sources) {

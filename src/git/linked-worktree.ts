@@ -18,7 +18,9 @@ function registrationOf({ project, root }: Worktree): string | undefined {
   });
 }
 
-/** Makes a git folder at `to` for a submodule that has lost its own, from the user's copy and at the recorded commit. */
+/**
+ * Makes a git folder at `to` for a submodule that has lost its own, from the user's copy and at the recorded commit.
+ */
 async function cloneGitFolder(parent: Git, path: string, source: string, to: string): Promise<void> {
   await parent.run(['-c', 'protocol.file.allow=always', 'clone', '--quiet', '--bare', '--', source, to]);
   const git = parent.with({ GIT_DIR: to, GIT_WORK_TREE: join(parent.cwd, path) });

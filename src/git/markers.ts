@@ -1,20 +1,22 @@
 import { changesBetween, type FileChange, readBlob } from './changes.ts';
 import type { Git } from './git.ts';
 
-/**
- * A marker from one of our own merges, which label the sides with a task's branch and a commit. Attributes can change
- * its length. A formatter may have indented it, or have respaced it as a Markdown quotation, and an agent may have
- * commented it out.
- */
-const OUR_MARKER = /^(?:[ \t#/*-]{0,200}(?=<<<|>>>|> > >))?((?:<+ flightdeck\/\S+\/\S|(?:> ?){3,} [0-9a-f]{40,}\b).*)/gm;
+/** Our own merges label one side with a task's branch and the other with a commit. Attributes can change the length. */
+const OPENING = /<+ flightdeck\/\S+\/\S/;
+/** A Markdown formatter takes this line for a quotation, and puts spaces between its signs. */
+const CLOSING = /(?:> ?){3,} [0-9a-f]{40,}\b/;
+/** A formatter may have indented a marker, or an agent may have commented it out. */
+const INDENT = /[ \t#/*-]{0,200}/;
+const OUR_MARKER = new RegExp(`^${INDENT.source}((?:${OPENING.source}|${CLOSING.source}).*)`, 'gm');
 /** What git searches the changed lines for, so that only files which may hold a marker are read. */
 const MARKER_SEARCH = '< flightdeck/|> [0-9a-f]{40}|^(<{7}|>{7})|={7}';
-/** Where a file and a folder have one name, our merges put the file aside under that name and a label. */
+/** Where a file and a folder have the same name, a merge renames the file by adding `~` and the label of its side. */
 const RENAMED_BY_MERGE = /~(flightdeck_\w+_[\w-]+|[0-9a-f]{40,})$/;
 /** The line between the two sides. */
 const SEPARATOR = /^[ \t]*={7}\r?$/gm;
 /** In prose, the same line may underline a heading of its own length. */
 const SEPARATOR_IN_PROSE = /(?<!^.{7}\r?\n)^[ \t]*={7}\r?$/gm;
+/** Documents, files such as README, and Python with its docstrings. */
 const PROSE = /(\.(mdx?|markdown|rst|txt|adoc|py)|(^|\/)[A-Z]+)$/;
 
 /** Files that may hold markers as examples. */

@@ -11,7 +11,7 @@ import type { Worktree } from './worktree.ts';
 const changedBetween = (tree: Worktree, from: string, to: string, ...options: string[]) =>
   tree.git.paths(['diff-tree', '-r', '-z', '--name-only', ...options, from, to]);
 
-/** Records the ignored files that agents have added. Their index can't hold that for long, since every save resets it. */
+/** Records the ignored files that agents have added. Their index would lose them, since every save resets it. */
 export async function recordForcedFiles(tree: Worktree): Promise<void> {
   const { added } = await stagedByAgent(tree);
   if (added.length === 0) return;

@@ -74,7 +74,7 @@ async function declaredSubmodules(tree: Worktree, entries: IndexEntry[]): Promis
   return entries.filter(({ path }) => declared.includes(String(path)));
 }
 
-/** Gives the files of that mode their mode on disk too, so that the next save does not undo it. Returns their paths. */
+/** Sets that mode on disk for the entries that have it, so that the next save does not undo it. Returns their paths. */
 function applyMode(tree: Worktree, entries: IndexEntry[], mode: string): Buffer[] {
   const paths: Buffer[] = [];
   for (const { path } of entries.filter((entry) => entry.mode === mode)) {
@@ -87,7 +87,9 @@ function applyMode(tree: Worktree, entries: IndexEntry[], mode: string): Buffer[
   return paths;
 }
 
-/** Updates our index from the worktree's files, for the paths that `includes` accepts. Returns whether any was staged. */
+/**
+ * Updates our index from the worktree's files, for the paths that `includes` accepts. Returns whether any was staged.
+ */
 export async function stageWork(tree: Worktree, includes: (path: string) => boolean): Promise<boolean> {
   const { added, untracked, submodules, modes } = await stagedByAgent(tree);
   let hasStaged = false;

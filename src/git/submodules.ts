@@ -20,7 +20,10 @@ export async function submodulesOf(git: Git): Promise<{ name: string; path: stri
 
 export const isCheckedOut = (dir: string) => existsSync(join(dir, '.git'));
 
-/** Checks out the submodules that the user has, from the user's copies. It needs no network and changes no configuration. */
+/**
+ * Checks out the submodules that the user has, from the user's copies. It needs no network and changes no
+ * configuration.
+ */
 export async function fillSubmodules(git: Git, original: string): Promise<void> {
   for (const { name, path } of await submodulesOf(git)) {
     const source = join(original, path);

@@ -9,7 +9,9 @@ import type { GitSettings } from './settings.ts';
 import { fillSubmodules, submodulesOf } from './submodules.ts';
 import { type Location, readRecord, type WorktreeRecord, writeRecord } from './worktree-record.ts';
 
-/** Overrides the user's settings: our worktrees have every file, and an index that is one file and is checked in full. */
+/**
+ * Overrides the user's settings: our worktrees have every file, and an index that is one file and is checked in full.
+ */
 const WHOLE_CHECKOUT = [
   ...['core.sparseCheckout=false', 'index.sparse=false', 'core.splitIndex=false', 'core.untrackedCache=false'],
   ...['core.ignoreStat=false', 'core.trustCtime=true', 'core.checkStat=default', 'submodule.recurse=false'],
@@ -142,7 +144,9 @@ export class Worktree {
     for (const path of [this.#index, this.root, this.repository.dir]) await removeAll(path);
   }
 
-  /** Files that vanished together with `.git` were not deleted as a part of the work. Returns whether there were any. */
+  /**
+   * Files that vanished together with `.git` were not deleted as a part of the work. Returns whether there were any.
+   */
   async #restoreMissingFiles(): Promise<boolean> {
     const git = this.repository.git.with({ GIT_DIR: this.repository.dir, GIT_WORK_TREE: this.root });
     const missing = await git.paths(['ls-files', '-z', '--deleted', '--deduplicate']);

@@ -6,7 +6,7 @@ import type { ModelRequest } from '../core/base/models.ts';
 import type { Committed, Session, TurnEnd } from '../core/base/outcomes.ts';
 import type { AgentLink, CommitRequest, Host, Launch, Place } from './host.ts';
 
-export interface Question extends Prompt {
+export interface AgentRequest extends Prompt {
   instructions: string;
   wish: ModelRequest;
   signal: AbortSignal;
@@ -14,7 +14,7 @@ export interface Question extends Prompt {
 }
 
 /** An agent that is a function. It keeps no history between prompts. */
-export type Answerer = (question: Question) => Promise<{ text: string; maxTokens?: boolean }>;
+export type AgentFunction = (request: AgentRequest) => Promise<{ text: string; maxTokens?: boolean }>;
 
 interface FunctionAgent {
   launch: Launch;
@@ -38,12 +38,12 @@ function refuseFileAccess(): never {
 
 /** Runs one run's agents in this process. It has no worktrees and runs no commands, so every check passes. */
 export class FunctionHost implements Host {
-  readonly #answer: Answerer;
+  readonly #answer: AgentFunction;
   readonly #systemPrompt: boolean;
   readonly #agents = new Map<string, FunctionAgent>();
 
   /** With `systemPrompt`, the function passes the instructions on by itself, so prompts leave them out. */
-  constructor(answer: Answerer, systemPrompt = false) {
+  constructor(answer: AgentFunction, systemPrompt = false) {
     this.#systemPrompt = systemPrompt;
     this.#answer = answer;
   }
@@ -79,10 +79,10 @@ export class FunctionHost implements Host {
     scribe.prompt(prompt.text);
     sent();
     try {
-      const question = { ...prompt, instructions: launch.instructions, wish: launch.models[0] ?? {}, signal };
+      const request = { ...prompt, instructions: launch.instructions, wish: launch.models[0] ?? {}, signal };
       // As with a process, the answer starts only once the engine has recorded that the prompt was sent.
       const answer = new Promise(setImmediate).then(() =>
-        this.#answer({ ...question, call: (...args) => link.call(...args) }),
+        this.#answer({ ...request, call: (...args) => link.call(...args) }),
       );
       const { text, maxTokens } = await Promise.race([answer, cancelled]);
       scribe.text('reply', text);

@@ -108,7 +108,9 @@ export interface Host {
   evict(place: Place): Promise<void>;
   /** Runs the commands in order on that commit, and returns the first failure. */
   hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined>;
-  /** Puts unfinished work on its task's branch, with no hooks and no signing. `release` also detaches from the branch. */
+  /**
+   * Puts unfinished work on its task's branch, with no hooks and no signing. `release` also detaches from the branch.
+   */
   save(place: Place, release: boolean): Promise<void>;
   /** Runs the checks, in order, as they would run in a fresh clone of that commit. */
   check(place: Place, request: CheckRequest, signal: AbortSignal): Promise<Checked>;

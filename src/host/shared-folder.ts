@@ -10,6 +10,8 @@ import type { Place } from './host.ts';
 
 // One task's part of the folder that all agents share, where `workspace.mode` is `shared`.
 
+const MAX_UNCLAIMED = 50;
+
 /** Whether the task with this branch has its changes in the folder. */
 export const isInFolder = (tree: Worktree, branch?: string): branch is string =>
   tree.isReady && branch !== undefined && !tree.record.evicted?.includes(branch);
@@ -21,17 +23,19 @@ export const mayBelongTo =
     isMine(claims, fromProject(project, path)) || isUnclaimed(claims, fromProject(project, path));
 
 /**
- * Takes note of what has happened in the folder since we last looked. If it was deleted, every task's changes went with
+ * Records what has happened in the folder since the last operation. If it was deleted, every task's changes went with
  * it, so each task counts as evicted and gets its saved work back when it is next prepared.
  */
-export async function catchUp(tree: Worktree): Promise<void> {
+export async function recordOutsideChanges(tree: Worktree): Promise<void> {
   if (!tree.isReady) return;
   const { restored, joined = [], evicted = [] } = tree.record;
   if (restored) tree.updateRecord({ restored: undefined, evicted: [...new Set([...evicted, ...joined])] });
   await recordForcedFiles(tree);
 }
 
-/** Records that a task works in the folder. Stashes from before that are kept first, so that none is taken for its own. */
+/**
+ * Records that a task works in the folder. Stashes from before that are kept first, so that none is attributed to it.
+ */
 export async function joinFolder(tree: Worktree, branch: string): Promise<void> {
   const { joined = [] } = tree.record;
   if (joined.includes(branch)) return;
@@ -64,20 +68,31 @@ export async function snapshotTask(
 ) {
   await followHead(tree, head);
   const { commit, left } = await snapshot(tree, branch, message, (path) => isMine(claims, fromProject(project, path)));
-  return { commit, unclaimed: left.filter((path) => isUnclaimed(claims, fromProject(project, path))).slice(0, 50) };
+  const unclaimed = left.filter((path) => isUnclaimed(claims, fromProject(project, path)));
+  return { commit, unclaimed: unclaimed.slice(0, MAX_UNCLAIMED) };
+}
+
+/** Saves a task's unfinished changes on its branch. Returns the commit, or undefined if it has none in the folder. */
+export async function saveTask(tree: Worktree, place: Place, share: Share): Promise<string | undefined> {
+  if (!isInFolder(tree, share.branch)) return undefined;
+  return (await snapshotTask(tree, place, share.branch, share, SAVE_MESSAGE)).commit;
 }
 
 /** Saves a task's changes on its branch, and takes them out of the folder. */
 export async function evict(tree: Worktree, place: Place): Promise<void> {
   const { share } = place;
-  if (!share || !isInFolder(tree, share.branch)) return;
-  const { commit } = await snapshotTask(tree, place, share.branch, share, SAVE_MESSAGE);
+  if (!share?.branch) return;
+  const commit = await saveTask(tree, place, share);
+  if (!commit) return;
   const { followed = share.head, evicted = [] } = tree.record;
   tree.updateRecord({ evicted: [...evicted, share.branch] });
   await applyChanges(tree, commit, followed);
 }
 
-/** Merges a task's saved work back in, if it was taken out. Returns the files that conflict or that another task has changed. */
+/**
+ * Merges a task's saved work back in, if it was taken out. Returns the files that conflict or that another task has
+ * changed.
+ */
 export async function restoreEvicted(tree: Worktree, branch: string): Promise<string[]> {
   const { followed, evicted = [] } = tree.record;
   if (!followed || !evicted.includes(branch)) return [];

@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, sep } from 'node:path';
 
-/** Linux gives up after as many, which is what ends a loop of links. */
+/** Links can form a loop, so only this many are followed. Linux has the same limit. */
 const MAX_LINKS = 40;
 
 function linkTarget(path: string): string | undefined {

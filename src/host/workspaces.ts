@@ -9,7 +9,7 @@ import type { Env } from '../git/git.ts';
 import { convertLinkedWorktree } from '../git/linked-worktree.ts';
 import { leftoverMarkers } from '../git/markers.ts';
 import { mergeIntoTask } from '../git/merge.ts';
-import { SAVE_MESSAGE, saveAndErase, saveAndRelease, saveWork } from '../git/save.ts';
+import { saveAndErase, saveAndRelease, saveWork } from '../git/save.ts';
 import { gitSettings } from '../git/settings.ts';
 import { applyChanges, followHead } from '../git/shared-worktree.ts';
 import { Worktree } from '../git/worktree.ts';
@@ -37,7 +37,16 @@ import {
   type Setup,
 } from './host.ts';
 import { setUp, type Workspace } from './setup.ts';
-import { catchUp, evict, isInFolder, joinFolder, leftOutOf, restoreEvicted, snapshotTask } from './shared-folder.ts';
+import {
+  evict,
+  isInFolder,
+  joinFolder,
+  leftOutOf,
+  recordOutsideChanges,
+  restoreEvicted,
+  saveTask,
+  snapshotTask,
+} from './shared-folder.ts';
 import { resolveSymlinks } from './symlinks.ts';
 
 /** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */
@@ -47,11 +56,12 @@ const leftoverPrefixOf = ({ runId, name }: Pick<Place, 'runId' | 'name'>) => `fl
 
 /** Checks out a task's branch with the run's head merged in, and returns the files that hold conflict markers. */
 async function checkOutTask(tree: Worktree, branch: string, head: string): Promise<string[]> {
-  const { commit, conflicts: fresh } = await mergeIntoTask(tree.userGit, branch, head);
+  const { commit, conflicts: newConflicts } = await mergeIntoTask(tree.userGit, branch, head);
   await tree.switchTo(commit, branch);
   if (commit === head) return [];
   const changes = await changesBetween(tree.git, head, commit);
-  const conflicts = [...new Set([...fresh, ...(await leftoverMarkers(tree.git, { base: head, commit, changes }))])];
+  const unresolved = await leftoverMarkers(tree.git, { base: head, commit, changes });
+  const conflicts = [...new Set([...newConflicts, ...unresolved])];
   tree.updateRecord({ conflicts });
   return conflicts;
 }
@@ -124,9 +134,8 @@ export class Workspaces {
     const { share, plain } = place;
     if (plain) return;
     await this.#withWorktree(place, async (tree) => {
-      if (share) {
-        if (isInFolder(tree, share.branch)) await snapshotTask(tree, place, share.branch, share, SAVE_MESSAGE);
-      } else if (releaseBranch) await saveAndRelease(tree);
+      if (share) await saveTask(tree, place, share);
+      else if (releaseBranch) await saveAndRelease(tree);
       else await saveWork(tree);
     });
   }
@@ -170,10 +179,8 @@ export class Workspaces {
   async remove(place: Place): Promise<void> {
     if (place.share) return;
     if (place.plain) rmSync(this.folders.locationOf(place).root, { recursive: true, force: true });
-    else
-      await this.#withWorktree(place, (tree) =>
-        [CHECKS, HOOKS].includes(place.name) ? tree.erase() : saveAndErase(tree),
-      );
+    else if (place.name === CHECKS || place.name === HOOKS) await this.#withWorktree(place, (tree) => tree.erase());
+    else await this.#withWorktree(place, saveAndErase);
     await this.commands.release(place);
   }
 
@@ -198,7 +205,7 @@ export class Workspaces {
       await this.#convertLinked(place);
       const tree = new Worktree(location, place.project, await gitSettings(place.project), leftoverPrefixOf(place));
       await tree.repair();
-      if (place.share) await catchUp(tree);
+      if (place.share) await recordOutsideChanges(tree);
       return work(tree);
     });
     this.#pending.add(result);
@@ -249,14 +256,15 @@ export class Workspaces {
     });
   }
 
+  /** Snapshots the task's files, commits them in a worktree of their own, and brings back what the hooks edited. */
   #commitShared(place: Place, share: Share, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
     return this.#withWorktree(place, async (shared) => {
       const { branch } = request;
       if (!isInFolder(shared, branch)) return { kind: 'restored' };
       const { commit, unclaimed } = await snapshotTask(shared, place, branch, share, request.message);
-      const own = { ...place, name: COMMITS, share: undefined };
-      await this.prepare(own, { kind: 'branch', branch, head: commit }, request.setup, signal);
-      const committed = await this.commit(own, request, signal).finally(() => this.save(own, true));
+      const commitPlace = { ...place, name: COMMITS, share: undefined };
+      await this.prepare(commitPlace, { kind: 'branch', branch, head: commit }, request.setup, signal);
+      const committed = await this.commit(commitPlace, request, signal).finally(() => this.save(commitPlace, true));
       if (committed.kind === 'committed') await applyChanges(shared, commit, committed.commit);
       await followHead(shared, share.head);
       if (committed.kind !== 'committed') return committed;

@@ -1,7 +1,7 @@
 import { clip } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
 import type { FlowHooks } from '../engine/flow.ts';
-import type { Answerer } from '../host/function-host.ts';
+import type { AgentFunction } from '../host/function-host.ts';
 import { modelOf, runnerOf } from '../kinds/workflow/agents.ts';
 import { type Check, JUDGE, nodeOf, workflowOf } from '../kinds/workflow/state.ts';
 import type { CheckResult, Generate, RunOptions } from './types.ts';
@@ -11,7 +11,7 @@ import type { CheckResult, Generate, RunOptions } from './types.ts';
 const REPORT_CHARS = 12_000;
 
 export const answererOf =
-  (run: () => Run, { generate, judgeGenerate, executors, defaultModel }: RunOptions): Answerer =>
+  (run: () => Run, { generate, judgeGenerate, executors, defaultModel }: RunOptions): AgentFunction =>
   async ({ text: prompt, instructions: system, meta: { taskId: nodeId = '', role, attempt = 1 }, signal }) => {
     const { spec } = nodeOf(run(), nodeId);
     const runner = runnerOf(spec, role);
