@@ -1,9 +1,10 @@
 import { clock, plural } from '../core/base/text.ts';
-import { evolve } from '../core/events/event.ts';
+import { isWaiting } from '../core/effects/waiting.ts';
 import type { Run } from '../core/state/run.ts';
 import type { News } from '../engine/engine.ts';
+import { evolve } from '../kinds/kinds.ts';
 import { narrate } from '../views/narration.ts';
-import { isWaiting, type Report } from '../views/report.ts';
+import type { Report } from '../views/report.ts';
 import { type Client, withClient } from './client.ts';
 import { type JsonFlag, note, paintFor, printResult, say, stripControls } from './output.ts';
 import { tmuxWindows } from './tmux.ts';

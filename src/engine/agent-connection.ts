@@ -44,7 +44,7 @@ export class AgentConnection implements AgentLink {
   readonly #agent: Agent;
   readonly #generation: number;
   readonly #textCommands: boolean;
-  /** Kept only in a workflow. */
+  /** Kept only for an agent whose reply is its result. */
   readonly reply = new LastReply();
   heardAt = 0;
   #stretch?: Stretch;
@@ -57,15 +57,15 @@ export class AgentConnection implements AgentLink {
     this.#services = services;
     this.#agent = agent;
     this.#generation = agent.generation;
-    this.#textCommands = provider.textCommands && !driver.recorder.run.workflow;
+    this.#textCommands = provider.textCommands && driver.recorder.run.kind.agentsUseCommands;
   }
 
   piece(piece: TranscriptPiece): void {
     const { secrets } = this.#services;
     const { item, kind, text } = piece;
-    const { workflow } = this.#driver.recorder.run;
+    const replyIsResult = !this.#driver.recorder.run.kind.agentsUseCommands;
     this.heardAt = Date.now();
-    if (workflow) this.reply.hear(piece);
+    if (replyIsResult) this.reply.hear(piece);
     if (kind === 'prompt') {
       this.flush();
       this.#commandsInTurn = 0;
@@ -82,7 +82,7 @@ export class AgentConnection implements AgentLink {
       this.#stretch = { item, kind, masking: secrets.stream(), commands };
     }
     // The words of a lead or a node are its answer; a worker's are none.
-    if (kind === 'reply' && (this.#agent.id === LEAD || workflow)) this.#denied = undefined;
+    if (kind === 'reply' && (this.#agent.id === LEAD || replyIsResult)) this.#denied = undefined;
     this.#store({ item, kind, text: this.#stretch.masking.push(text) });
     this.#obey(this.#stretch.commands?.push(text));
   }

@@ -2,7 +2,7 @@ import { readSkills } from '../config/skills.ts';
 import { dirOf } from '../core/base/project.ts';
 import { LEAD } from '../core/base/roles.ts';
 import type { ProjectKnowledge } from '../core/commands/command.ts';
-import { toolsFor } from '../core/commands/table.ts';
+import { toolsFor } from '../core/commands/tools.ts';
 import type { Background } from '../core/prompts/background.ts';
 import type { Agent } from '../core/state/agent.ts';
 import type { Run } from '../core/state/run.ts';
@@ -36,6 +36,9 @@ export class BackgroundLoader {
   backgroundFor(agent: Agent, provider: Provider): Background {
     const run = this.#run;
     const { knowledge, journal } = this.#services;
+    const instructions = agent.turn?.briefing ? instructionsFor(agent.role, run.roster.roles, run.kind) : undefined;
+    // Skills and stored knowledge are reached through commands.
+    if (!run.kind.agentsUseCommands) return { instructions };
     const all = readSkills(run.project).skills;
     const now = all.map(({ name, description, body }) => name + description + body).join();
     const skills = now === (agent.turn?.briefing ? '' : (this.#offered.get(agent.id) ?? '')) ? undefined : all;
@@ -47,7 +50,7 @@ export class BackgroundLoader {
     const runs = agent.id === LEAD ? journal.list({ project, limit: EARLIER_RUNS + 1 }) : [];
     return {
       skills,
-      instructions: instructionsFor(agent.role, run.roster.roles, run.kind),
+      instructions,
       reach: toolsPrompt(provider, toolsFor(run, agent.role)),
       knowledge: knowledge.search(project, task ? `${task.title} ${task.description} ${task.files}` : run.goal, 5),
       earlier: runs.filter(({ id }) => id !== run.id).slice(0, EARLIER_RUNS),

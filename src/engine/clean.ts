@@ -5,8 +5,8 @@ import { messageOf } from '../core/base/errors.ts';
 import { bytesIn } from '../host/disk.ts';
 import { worktreeDataOf } from '../host/folders.ts';
 import type { RunRow } from '../store/journal.ts';
+import { placeOf } from './effect-context.ts';
 import { runDirOf } from './instructions.ts';
-import { placeOf } from './perform.ts';
 import type { Services } from './services.ts';
 
 const DAY_MS = 24 * 60 * 60_000;

@@ -1,11 +1,14 @@
 import { clip, lines, oneLine, paragraphs } from '../core/base/text.ts';
+import { requestedCommitMessage, submissionOf } from '../core/state/attempt.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 import { mask } from '../secrets/secrets.ts';
 
 export function commitMessage(run: Run, task: Task): string {
   const agent = task.agentId === undefined ? undefined : run.agents.get(task.agentId);
-  const text = task.commitMessage ?? paragraphs(oneLine(task.title, 200), clip(mask(task.summary ?? ''), 4000));
+  const text =
+    requestedCommitMessage(task) ??
+    paragraphs(oneLine(task.title, 200), clip(mask(submissionOf(task)?.summary ?? ''), 4000));
   const trailers = lines(
     `Flightdeck-Task: ${task.id}`,
     `Flightdeck-Agent: ${task.agentId}`,

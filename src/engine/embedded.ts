@@ -20,7 +20,7 @@ const landing: Landing = {
 /** Lends an engine for one run whose agents are a function. Its journal is kept in the run's own folder. */
 export async function embedded<T>(
   runDir: string,
-  own: Pick<Services, 'host' | 'flowHooks'>,
+  own: Pick<Services, 'host' | 'workflowHooks'>,
   use: (services: Services) => Promise<T>,
 ): Promise<T> {
   const stateDir = join(runDir, 'trail', 'state');

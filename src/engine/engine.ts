@@ -6,23 +6,27 @@ import { USER } from '../core/base/roles.ts';
 import type { Oversight } from '../core/base/settings.ts';
 import { listed, oneLine } from '../core/base/text.ts';
 import type { Outcome } from '../core/commands/decide.ts';
+import { isWaiting } from '../core/effects/waiting.ts';
 import type { Entry } from '../core/events/event.ts';
 import { resumeRun } from '../core/rules/lifecycle.ts';
 import { processesEnded } from '../core/rules/processes.ts';
 import { approvalsOf, isFinished, type Run } from '../core/state/run.ts';
+import { definitionOf } from '../kinds/kinds.ts';
+import { runtimeOf } from '../kinds/runtimes.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
-import { isWaiting, type Report, reportOf } from '../views/report.ts';
+import { type Report, reportOf } from '../views/report.ts';
 import { type Applied, apply } from './apply.ts';
 import { assemble, type Given } from './assemble.ts';
 import { type Cleaned, clean } from './clean.ts';
+import type { Layers } from './configure.ts';
+import { configure } from './configure.ts';
 import { readHead } from './moved-head.ts';
 import { RunDriver } from './run-driver.ts';
 import { RunRecorder } from './run-recorder.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
-import { assertUnchanged } from './source.ts';
-import { configure, createRun, type Layers, type StartRequest } from './start.ts';
+import { createRun, type StartRequest } from './start.ts';
 
 type Paths = { stateDir: string; database: string };
 
@@ -76,12 +80,14 @@ export class Engine {
       if (!request.automatic && !this.#drivers.has(runId)) files.rebuild(false);
       return this.report(runId);
     }
-    if (run.workflow) await assertUnchanged(run.id, run.workflow);
-    else if (!existsSync(project.gitDir))
+    await runtimeOf(run).assertResumable?.(run);
+    if (run.kind.usesRepository && !existsSync(project.gitDir))
       throw new InputError(`${project.root} does not exist, or is no longer a repository. Put it back to resume.`);
+    const kind = definitionOf(run);
+    const providers = kind.requiredProviders?.toResume(run) ?? [];
     const layers = { configFile: request.configFile, config: overrides };
     const { config, warnings, recorded } = await this.#counted(
-      configure(this.services, project, layers, { ...run, plan: run.workflow?.plan }),
+      configure(this.services, project, layers, { kind, base: run.base, shared: run.shared, providers }),
     );
     while (this.#drivers.get(runId)?.closing) await this.#drivers.get(runId)?.ended;
 

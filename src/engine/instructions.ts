@@ -1,10 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRoleFiles } from '../config/role-files.ts';
-import { type CustomRole, LEAD, ROLES, rolesWith } from '../core/base/roles.ts';
+import { type CustomRole, ROLES, rolesWith } from '../core/base/roles.ts';
+import type { Kind } from '../core/kind.ts';
 import type { Agent } from '../core/state/agent.ts';
-import type { Run } from '../core/state/run.ts';
-import { JUDGE } from '../kinds/workflow/state.ts';
 import type { Services } from './services.ts';
 
 export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);
@@ -19,9 +18,9 @@ export function customRoles({ stateDir, preferences }: Services, projectDir?: st
 const builtIn = (name: string) =>
   readFileSync(new URL(`../../prompts/roles/${name}.md`, import.meta.url), 'utf8').trim();
 
-export function instructionsFor(role: string, custom: readonly CustomRole[], kind: Run['kind'] = 'crew'): string {
-  if (kind === 'workflow') return builtIn(role === JUDGE ? 'judge' : 'node');
-  if (kind === 'prd' && role === LEAD) return builtIn('planner');
+export function instructionsFor(role: string, custom: readonly CustomRole[], kind?: Kind): string {
+  const file = kind?.instructionsFile?.(role);
+  if (file) return builtIn(file);
   const own = custom.find(({ id }) => id === role);
   if (own) return own.systemPrompt;
   return ROLES.some(({ id }) => id === role && id !== 'agent') ? builtIn(role) : '';

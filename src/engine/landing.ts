@@ -1,10 +1,14 @@
 import type { Candidate, MovedHead } from '../core/base/outcomes.ts';
-import { USER } from '../core/base/roles.ts';
-import { tipOf } from '../core/state/queue.ts';
+import { workOf } from '../core/state/attempt.ts';
+import { batchOf, tipOf } from '../core/state/queue.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
+import type { Task } from '../core/state/task.ts';
 import { amendTree } from '../git/amend.ts';
 import { moveBranch } from '../git/branches.ts';
-import { buildCandidate, type QueuedWork } from '../git/candidate.ts';
+import type { QueuedWork } from '../git/candidate.ts';
+import { buildCandidate } from '../git/candidate.ts';
+import { runtimeOf } from '../kinds/runtimes.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { commitMessage } from './commit-message.ts';
 import { movedHead } from './moved-head.ts';
 import type { Services } from './services.ts';
@@ -18,26 +22,24 @@ export interface Landing {
   land(run: Run): Promise<MovedHead | undefined>;
 }
 
-/** A story is marked in the very commit that lands it, so the checks see the tree as it will be. */
-function marker(run: Run, taskId: string): QueuedWork['amend'] {
-  const path = run.prd?.tracked;
-  const task = taskOf(run, taskId);
-  if (!path || task.by !== USER) return undefined;
-  return async (git, tree) => {
-    const { markDone } = await import('../plans/prd.ts');
-    return amendTree(git, tree, path, (text) => markDone(text, task)).catch(() => undefined);
-  };
+async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<QueuedWork> {
+  const work = workOf(task);
+  // Work that changes nothing has no commit whose message could be used, but its landing edit may still make one.
+  const message = work?.files.length ? undefined : secrets.maskSure(commitMessage(run, task));
+  const change = await runtimeOf(run).landingEdit?.(run, task);
+  const amend: QueuedWork['amend'] =
+    change && ((git, tree) => amendTree(git, tree, change.path, change.edit).catch(() => undefined));
+  return { taskId: task.id, commit: work?.commit ?? run.head, message, amend };
 }
 
 export const gitLanding: Landing = {
-  build(run, { processes, secrets }) {
-    const entries = (run.queue.batch?.taskIds ?? []).map((taskId): QueuedWork => {
-      const task = taskOf(run, taskId);
-      const message = task.work?.files.length ? undefined : secrets.maskSure(commitMessage(run, task));
-      return { taskId, commit: task.work?.commit ?? run.head, message, amend: marker(run, taskId) };
-    });
+  async build(run, { processes, secrets }) {
+    const { project, head } = run;
+    const entries = await Promise.all(
+      batchOf(run.queue).taskIds.map((id) => queuedWork(run, taskOf(run, id), secrets)),
+    );
     const signing = { processes, limitMs: Math.min(SIGNING_MS, run.settings.limits.commandMs) };
-    return buildCandidate(run.project, run.head, entries, signing);
+    return buildCandidate(project, head, entries, signing);
   },
   async land(run) {
     const { project, branch, queue, head } = run;

@@ -1,7 +1,5 @@
+import { REPLY_CHARS } from '../core/base/outcomes.ts';
 import type { TranscriptPiece } from '../protocol/transcript.ts';
-
-/** The most characters in a node's artifact. */
-export const ARTIFACT_CHARS = 1_000_000;
 
 /** The last thing that an agent said in its turn. What came before a tool call only announced that call. */
 export class LastReply {
@@ -19,7 +17,7 @@ export class LastReply {
       this.#calls.add(piece.item);
     } else if (piece.kind === 'reply') {
       if (this.#interrupted && piece.text.trim()) [this.text, this.#interrupted] = ['', false];
-      if (this.text.length <= ARTIFACT_CHARS) this.text += piece.text;
+      if (this.text.length <= REPLY_CHARS) this.text += piece.text;
     }
   }
 }

@@ -36,7 +36,7 @@ export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
 
 /** Reads the run's branch, and gives the event to record if somebody else has moved it. A deleted branch says nothing. */
 export async function readHead(run: Run): Promise<Event[]> {
-  if (run.workflow || !existsSync(run.project.root) || !existsSync(run.project.gitDir)) return [];
+  if (!run.kind.usesRepository || !existsSync(run.project.root) || !existsSync(run.project.gitDir)) return [];
   const { git } = await gitSettings(run.project);
   const tip = await git.commitOf(`refs/heads/${run.branch}`);
   return tip && tip !== run.head ? [{ type: 'head.moved', ...(await movedHead(run, tip)) }] : [];

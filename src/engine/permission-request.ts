@@ -12,7 +12,7 @@ import {
   verdictEvents,
   verdictOn,
 } from '../permissions/verdicts.ts';
-import { placeOf } from './perform.ts';
+import { placeOf } from './effect-context.ts';
 import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
 

@@ -20,7 +20,7 @@ import type { LocalHost } from '../host/local-host.ts';
 import type { Provider } from '../protocol/provider.ts';
 import type { Database } from '../store/database.ts';
 import { Notes } from '../store/notes.ts';
-import { placeOf } from './perform.ts';
+import { placeOf } from './effect-context.ts';
 import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
 
@@ -34,7 +34,7 @@ export interface WorkerView {
 }
 
 const staysHere = (run: Run) =>
-  run.shared || run.kind === 'workflow' || run.provider === DEMO || run.roster.homebound === true;
+  run.shared || !run.kind.usesRepository || run.provider === DEMO || run.roster.homebound === true;
 
 /** The engine's side of a cluster. Until `join` is given an address, it does nothing and no NATS code is loaded. */
 export class Remote {

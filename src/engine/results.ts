@@ -10,9 +10,11 @@ import { runDirOf } from './instructions.ts';
 const DIFF_CHARS = 8_000_000;
 const LOG_BYTES = 1_000_000;
 
-export function assertBranched({ id, workflow }: Run): void {
-  if (workflow)
-    throw new InputError(`Run ${id} is a workflow, so it has no branch. Its results are files in its runDir.`);
+export function assertBranched({ id, kind }: Run): void {
+  if (kind.usesRepository) return;
+  throw new InputError(
+    `Run ${id} is ${kind.title.toLowerCase()}, so it has no branch. Its results are files in its runDir.`,
+  );
 }
 
 /** What the run has landed, or what one task changes: as it landed, or as it is on its branch. `at` names an earlier commit of it. */

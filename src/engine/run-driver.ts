@@ -4,8 +4,11 @@ import type { Config } from '../config/schema.ts';
 import { messageOf } from '../core/base/errors.ts';
 import type { Detected } from '../core/base/outcomes.ts';
 import type { Outcome } from '../core/commands/decide.ts';
-import { type Effect, keyOf, plan } from '../core/effects/plan.ts';
-import { absorb, type Result } from '../core/effects/results.ts';
+import type { Effect, EffectKind } from '../core/effects/effect.ts';
+import { keyOf } from '../core/effects/effect.ts';
+import { plan } from '../core/effects/plan.ts';
+import { effectFailed, effectSucceeded, promptSent } from '../core/effects/results.ts';
+import { isWaiting } from '../core/effects/waiting.ts';
 import type { Event } from '../core/events/event.ts';
 import { advance } from '../core/rules/advance.ts';
 import { processesEnded } from '../core/rules/processes.ts';
@@ -13,10 +16,11 @@ import type { RuleContext } from '../core/rules/rule.ts';
 import { wantingProcess } from '../core/rules/turns.ts';
 import { agentsOf, maxAgents } from '../core/state/run.ts';
 import type { Provider } from '../protocol/provider.ts';
-import { isWaiting } from '../views/report.ts';
 import { AgentConnection } from './agent-connection.ts';
 import { BackgroundLoader } from './background.ts';
-import { type EffectContext, perform, placeOf } from './perform.ts';
+import type { RunResources } from './effect-context.ts';
+import { placeOf } from './effect-context.ts';
+import { perform } from './perform.ts';
 import type { RunRecorder } from './run-recorder.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
@@ -36,7 +40,7 @@ export class RunDriver {
 
   readonly #services: Services;
   readonly #allDrivers: () => RunDriver[];
-  readonly #stage: EffectContext;
+  readonly #resources: RunResources;
   readonly #started = new Map<string, AbortController>();
   readonly #running = new Set<Promise<void>>();
   #end = () => {};
@@ -53,7 +57,7 @@ export class RunDriver {
     this.#services = services;
     this.#allDrivers = allDrivers;
     const providers = new Map<string, { config: Config; provider: Provider }>();
-    this.#stage = {
+    this.#resources = {
       run,
       services,
       provider: (id) => {
@@ -64,12 +68,12 @@ export class RunDriver {
       },
       servers: ({ role, provider }) => toolServersFor(this.config, role, provider),
       backgrounds: new BackgroundLoader(services, run),
-      links: new Map(),
-      link: (agent) => {
-        const link = new AgentConnection(this, services, agent, this.#stage.provider(agent.provider));
-        this.#stage.links.get(agent.id)?.flush();
-        this.#stage.links.set(agent.id, link);
-        return link;
+      connections: new Map(),
+      connect: (agent) => {
+        const connection = new AgentConnection(this, services, agent, this.#resources.provider(agent.provider));
+        this.#resources.connections.get(agent.id)?.flush();
+        this.#resources.connections.set(agent.id, connection);
+        return connection;
       },
       detect(commit) {
         if (detected?.commit !== commit) detected = { commit, found: detectCommands(run.project, commit) };
@@ -80,7 +84,7 @@ export class RunDriver {
     this.ended = new Promise<void>((resolve) => {
       this.#end = resolve;
     }).then(() => this.#windDown());
-    services.remote.adopt(run, this.#stage.link);
+    services.remote.adopt(run, this.#resources.connect);
   }
 
   get closing(): boolean {
@@ -93,7 +97,7 @@ export class RunDriver {
 
   /** When each agent last streamed anything. */
   get heardAt(): Map<string, number> {
-    return new Map(Array.from(this.#stage.links, ([agentId, link]) => [agentId, link.heardAt]));
+    return new Map(Array.from(this.#resources.connections, ([agentId, connection]) => [agentId, connection.heardAt]));
   }
 
   attend(): void {
@@ -183,20 +187,29 @@ export class RunDriver {
     for (const [key, effect] of wanted) if (!this.#started.has(key)) this.#start(key, effect);
   }
 
-  #start(key: string, effect: Effect): void {
+  #start<Name extends EffectKind>(key: string, effect: Effect<Name>): void {
+    const { run } = this.recorder;
     const control = new AbortController();
+    const { signal } = control;
     this.#started.set(key, control);
-    const report = (result: Result) => {
-      if (control.signal.aborted) return;
+    const finish = (outcome: () => Event[]) => {
+      if (signal.aborted) return;
       this.take(() => {
-        const events = absorb(this.recorder.run, effect, result, Date.now());
+        const events = outcome();
         // A finished effect is not aborted: what it started, such as an agent, goes on.
-        if (events.length > 0 && result.kind !== 'sent') this.#started.delete(key);
+        if (events.length > 0) this.#started.delete(key);
         return events;
       });
     };
-    const running = perform(this.#stage, effect, control.signal, () => queueMicrotask(() => report({ kind: 'sent' })))
-      .then(report, (error) => report({ kind: 'error', message: messageOf(error) }))
+    const onPromptSent = (prompt: Effect<'prompt'>) =>
+      queueMicrotask(() => {
+        if (!signal.aborted) this.take(() => promptSent(run, prompt));
+      });
+    const running = perform<Name>({ ...this.#resources, signal, onPromptSent }, effect)
+      .then(
+        (result) => finish(() => effectSucceeded<Name>(run, effect, result, Date.now())),
+        (error) => finish(() => effectFailed<Name>(run, effect, messageOf(error), Date.now())),
+      )
       .finally(() => this.#running.delete(running));
     this.#running.add(running);
   }
@@ -215,7 +228,7 @@ export class RunDriver {
     const { run } = this.recorder;
     const { host, remote, transcripts, search } = this.#services;
     await Promise.allSettled([...agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id))), ...this.#running]);
-    for (const link of this.#stage.links.values()) link.flush();
+    for (const connection of this.#resources.connections.values()) connection.flush();
     const warnings = await saveWork(run, host);
     const locally = remote.release(run);
     transcripts.flush();

@@ -1,16 +1,15 @@
 import { appendFileSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Entry } from '../core/events/event.ts';
-import { evolve } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
 import type { Run } from '../core/state/run.ts';
 import { resolveSymlinks } from '../host/symlinks.ts';
-import type { WorkflowNode } from '../kinds/workflow/state.ts';
-import { artifactOf, nodeOf, nodesOf } from '../kinds/workflow/state.ts';
-import { draftPath } from '../plans/output-path.ts';
+import { evolve } from '../kinds/kinds.ts';
+import type { OutputFile } from '../kinds/runtime.ts';
+import { runtimeOf } from '../kinds/runtimes.ts';
 import { transcriptText } from '../protocol/transcript.ts';
 import { reportOf } from '../views/report.ts';
-import { directiveListOf, metadataOf, planOf, prdOf, taskListOf } from '../views/run-files.ts';
+import { recordsOf } from '../views/run-files.ts';
 import type { RunEvent } from '../views/run-log.ts';
 import { outline } from '../views/run-log.ts';
 import type { Services } from './services.ts';
@@ -38,8 +37,7 @@ export class RunFiles {
   note(entry: Entry): void {
     const events = outline(this.#run, entry);
     if (events.length > 0) appendFileSync(this.#place('run.jsonl'), this.#lines(events), { mode: 0o600 });
-    if (entry.type === 'node.drafted' || entry.type === 'checkpoint.decided')
-      this.#outputs(nodeOf(this.#run, entry.taskId));
+    this.#writeOutputs(entry);
   }
 
   changed(): void {
@@ -69,7 +67,7 @@ export class RunFiles {
       return outline(past, entry);
     });
     this.#write('run.jsonl', this.#lines(events));
-    for (const node of nodesOf(this.#run)) this.#outputs(node);
+    this.#writeOutputs();
     this.settle(driven);
   }
 
@@ -86,29 +84,29 @@ export class RunFiles {
     const run = this.#run;
     const { secrets } = this.#services;
     const report = reportOf(run, { now: Date.now(), runDir: this.#dir, driven: this.#driven });
-    this.#write('plan.json', json(secrets.within(planOf(run))));
     this.#write('trail/report.json', json({ ...secrets.within(report), pid: this.#driven ? process.pid : undefined }));
-    this.#write('trail/metadata.json', json(secrets.within(metadataOf(run))));
-    this.#write('trail/tasks.md', secrets.mask(taskListOf(run)));
-    if (!run.prd) return;
-    this.#write('trail/directives.md', secrets.mask(directiveListOf(run)));
-    this.#write('trail/prd.json', json(secrets.within(prdOf(run))));
+    for (const [path, content] of Object.entries(recordsOf(run))) {
+      this.#write(path, typeof content === 'string' ? secrets.mask(content) : json(secrets.within(content)));
+    }
   }
 
-  /** A node's artifact, and its other drafts. What a person has made of the file is moved aside, not lost. */
-  #outputs(node: WorkflowNode): void {
-    const mask = (text: string) => this.#services.secrets.maskKnown(text);
-    const artifact = artifactOf(node);
-    for (const draft of node.drafts)
-      if (draft !== artifact) this.#write(draftPath(node.spec.id, draft.attempt), mask(draft.text));
-    if (!artifact) return;
-    const path = node.spec.contract.outputPath;
+  #writeOutputs(entry?: Entry): void {
+    const { secrets } = this.#services;
+    const masked = ({ path, text }: OutputFile) => ({ path, text: secrets.maskKnown(text) });
+    for (const output of runtimeOf(this.#run).outputs?.(this.#run, entry) ?? []) {
+      const drafts = output.drafts.map(masked);
+      for (const { path, text } of drafts) this.#write(path, text);
+      if (output.result) this.#writeResult(masked(output.result), drafts);
+    }
+  }
+
+  /** If a person has edited the file, their version is moved aside, not lost. */
+  #writeResult({ path, text }: OutputFile, drafts: OutputFile[]): void {
     const file = this.#place(path);
     const old = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : undefined;
-    if (old === mask(artifact.text)) return;
-    if (old !== undefined && node.drafts.every(({ text }) => mask(text) !== old))
-      this.#write(`trail/edited/${path}`, old);
-    this.#write(path, mask(artifact.text));
+    if (old === text) return;
+    if (old !== undefined && drafts.every((draft) => draft.text !== old)) this.#write(`trail/edited/${path}`, old);
+    this.#write(path, text);
   }
 
   #lines(events: RunEvent[]): string {

@@ -1,7 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { decide, type Outcome } from '../core/commands/decide.ts';
-import { type Event, evolve } from '../core/events/event.ts';
+import type { Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
+import { COMMANDS, evolve } from '../kinds/kinds.ts';
 import { libraryOf } from './background.ts';
 import { rateLimiter } from './rate-limit.ts';
 import { RunFiles } from './run-files.ts';
@@ -39,6 +40,7 @@ export class RunRecorder {
       name,
       args,
       now,
+      allCommands: COMMANDS,
       library: libraryOf(this.#services, this.run),
       admit: (command) => this.#admit(`${by} ${command}`, now),
     });

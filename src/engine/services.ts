@@ -1,4 +1,5 @@
 import type { Host } from '../host/host.ts';
+import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Journal } from '../store/journal.ts';
@@ -7,7 +8,6 @@ import type { Preferences } from '../store/preferences.ts';
 import type { Projects } from '../store/projects.ts';
 import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
-import type { FlowHooks } from './flow.ts';
 import type { Landing } from './landing.ts';
 import type { Remote } from './remote.ts';
 import type { Listings } from './roster.ts';
@@ -32,7 +32,7 @@ export interface Services {
   host: Host;
   landing: Landing;
   /** Only a program that runs a workflow through the library has these. */
-  flowHooks?: FlowHooks;
+  workflowHooks?: WorkflowHooks;
   remote: Remote;
   /** For what the engine runs itself: only it makes and lands merge candidates. */
   processes: Processes;

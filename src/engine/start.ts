@@ -1,37 +1,27 @@
 import { randomInt } from 'node:crypto';
+import { realpathSync, statSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
 import { z } from 'zod';
 import { detectCommands } from '../checks/detect.ts';
 import { checkLayer } from '../config/layer.ts';
-import { loadConfig, merge } from '../config/load.ts';
-import { findProvider } from '../config/providers.ts';
+import { merge } from '../config/load.ts';
 import { type Config, configSchema } from '../config/schema.ts';
-import { readSkills } from '../config/skills.ts';
-import { InputError, messageOf } from '../core/base/errors.ts';
-import { dirOf, type Project } from '../core/base/project.ts';
-import { workerRoles } from '../core/base/roles.ts';
-import { rolesSchema, settingsSchema } from '../core/base/settings.ts';
+import { InputError } from '../core/base/errors.ts';
+import type { Project } from '../core/base/project.ts';
+import { rolesSchema } from '../core/base/settings.ts';
+import { paragraphs, quote } from '../core/base/text.ts';
 import { content } from '../core/commands/command.ts';
-import { fold } from '../core/events/event.ts';
+import { warned } from '../core/rules/inbox.ts';
 import { runBranch } from '../core/rules/lifecycle.ts';
-import { parseReviewer } from '../core/state/roster.ts';
 import type { Run } from '../core/state/run.ts';
 import { createBranch, openRepository } from '../git/repository.ts';
-import { providersIn } from '../kinds/workflow/agents.ts';
-import type { Plan } from '../plans/workflow-schema.ts';
+import { gitSettings } from '../git/settings.ts';
+import type { RunRequest } from '../kinds/definition.ts';
+import { fold, kindFor } from '../kinds/kinds.ts';
 import { absolutePath as path } from './absolute-path.ts';
-import { plainProject } from './flow.ts';
-import { customRoles } from './instructions.ts';
-import { type Job, openingOf, trackedPath, warned } from './opening.ts';
-import { buildRoster, providersNamed } from './roster.ts';
+import { configure } from './configure.ts';
 import type { Services } from './services.ts';
-import { readSource } from './source.ts';
-
-export interface Layers {
-  /** The user's configuration file, where the caller's is not the owner's. */
-  configFile?: string;
-  /** Settings laid over the files. */
-  config?: unknown;
-}
+import { readSource, readText } from './source.ts';
 
 export const startSchema = z
   .strictObject({
@@ -59,110 +49,61 @@ const ID_LETTERS = 'abcdefghjkmnpqrstuvwxyz23456789';
 const newRunId = () =>
   Array.from({ length: 6 }, (_, i) => ID_LETTERS[randomInt(i === 0 ? 23 : ID_LETTERS.length)]).join('');
 
-/** Reads the configuration from the user's checkout, never from the crew's work, and makes sure that an agent can start. */
-export async function configure(
-  services: Services,
-  project: Project,
-  { configFile, config: overrides }: Layers,
-  { kind, base, shared, plan }: Pick<Run, 'kind' | 'base'> & { shared?: boolean; plan?: Plan },
-) {
-  const { env, listings, remote, secrets } = services;
-  const projectDir = dirOf(project);
-  const { config, warnings } = loadConfig({ env, projectDir, userFile: configFile, overrides });
-  for (const entry of Object.values(config.providers)) secrets.learn(entry.env ?? {});
-  for (const server of Object.values(config.mcpServers).flatMap((named) => Object.values(named)))
-    secrets.learn({ ...server.env, ...server.headers });
-  const roles = customRoles(services, projectDir);
-  const ids = workerRoles(roles).map(({ id }) => id);
-  const stranger = config.review.reviewers.find((seat) => !ids.includes(parseReviewer(seat).role));
-  if (stranger !== undefined) {
-    throw new InputError(`review.reviewers names "${stranger}", which is no role. The roles are: ${ids.join(', ')}.`);
-  }
-  const named = kind === 'prd' ? providersNamed(config) : [];
-  await remote.join(config.cluster);
-  const inOneFolder = kind === 'workflow' || (shared ?? config.workspace.mode === 'shared');
-  const obstacle = await remote.obstacle(project, base, inOneFolder);
-  for (const id of named) remote.provider(config, id, obstacle);
-  for (const [id, nodeId] of plan ? providersIn(plan) : []) {
-    try {
-      findProvider(config, id, env);
-    } catch (error) {
-      throw new InputError(`The node ${nodeId} asks for the runner cli-${id}. ${messageOf(error)}`);
-    }
-  }
-  const provider = remote.provider(config, undefined, obstacle).id;
-  const { troupe, warnings: remarks } = await buildRoster({
-    config,
-    env,
-    listings,
-    roles,
-    provider,
-    remote: obstacle ? [] : remote.offered(),
-  });
-  if (obstacle) {
-    troupe.homebound = true;
-    remarks.push(obstacle);
-  }
-  return {
-    config,
-    warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),
-    recorded: { settings: settingsSchema.parse(config), provider, troupe, overrides },
-  };
+/** A folder that need not be a repository. */
+export function plainProject(dir: string): Project {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(`The folder ${dir} does not exist. Name another with --project.`);
+  return { root: realpathSync(dir), subdir: '', gitDir: '' };
 }
 
-/** Reads all that a request names, and starts nothing. */
-export async function survey({
-  task,
-  prd,
-  plan,
-  context,
-  roles,
-  config: given,
-  configFile,
-  project: dir,
-}: StartRequest) {
-  const config = roles ? merge(given ?? {}, { roles }) : given;
+/** The file's path from the top of the repository, if that commit has it. */
+async function trackedPath(project: Project, commit: string, file: string): Promise<string | undefined> {
+  const path = relative(project.root, file).replaceAll(sep, '/');
+  const { git } = await gitSettings(project);
+  return path.startsWith('../') || isAbsolute(path) || !(await git.hasPath(commit, path)) ? undefined : path;
+}
+
+/** Reads the files that a request names, and its settings. */
+async function readRequest({ task, prd, plan, context = [] }: StartRequest, config: unknown): Promise<RunRequest> {
   const file = prd ?? plan;
   const source = file === undefined ? undefined : await readSource(file, prd ? 'prd' : 'plan');
   const asked = configSchema.parse(checkLayer('The request', config).layer);
-  const planned = source !== undefined || Object.keys(asked.roles).length > 0 || asked.limits.rounds !== undefined;
-  const job: Job = { task, source, context, planned };
-  if (source?.kind === 'workflow') {
-    const idle = Object.keys(roles ?? {}).length + (context?.length ?? 0) > 0;
-    const remarks = idle ? ['Roles and context files are not used: the plan names each model and file.'] : [];
-    const bare = { base: '', remarks, found: { checks: [] }, tracked: undefined };
-    return { job, kind: 'workflow' as const, project: plainProject(dir), ...bare, config, configFile };
-  }
-  const { project, head: base, warnings: remarks } = await openRepository(dir);
-  const [found, tracked] = await Promise.all([
-    detectCommands(project, base),
-    source && trackedPath(project, base, source.file),
-  ]);
   return {
-    job,
-    kind: planned ? ('prd' as const) : ('crew' as const),
-    project,
-    base,
-    remarks,
-    found,
-    tracked,
-    config,
-    configFile,
+    task,
+    source,
+    context: paragraphs(...context.map((path) => quote(path, readText(path)))),
+    namesRoles: Object.keys(asked.roles).length > 0 || asked.limits.rounds !== undefined,
   };
 }
 
-export async function createRun(services: Services, request: StartRequest): Promise<{ run: Run; config: Config }> {
-  const { job, kind, project, base, remarks, found, tracked, ...layers } = await survey(request);
-  const plan = job.source?.kind === 'workflow' ? job.source.plan : undefined;
-  const { config, warnings, recorded } = await configure(services, project, layers, { kind, base, plan });
+/** Finds out all that a run would start from, and starts nothing. */
+export async function inspectRequest(given: StartRequest) {
+  const config = given.roles ? merge(given.config ?? {}, { roles: given.roles }) : given.config;
+  const layers = { config, configFile: given.configFile };
+  const request = await readRequest(given, config);
+  if (!kindFor(request).usesRepository) {
+    return { request, project: plainProject(given.project), base: '', remarks: [], found: { checks: [] }, ...layers };
+  }
+  const { project, head: base, warnings: remarks } = await openRepository(given.project);
+  const [found, tracked] = await Promise.all([
+    detectCommands(project, base),
+    request.source && trackedPath(project, base, request.source.file),
+  ]);
+  return { request: { ...request, tracked }, project, base, remarks, found, ...layers };
+}
 
+export async function createRun(services: Services, given: StartRequest): Promise<{ run: Run; config: Config }> {
+  const { request, project, base, remarks, found, ...layers } = await inspectRequest(given);
+  const kind = kindFor(request);
+  const providers = kind.requiredProviders?.toStart(request) ?? [];
+  const { config, warnings, recorded } = await configure(services, project, layers, { kind, base, providers });
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();
   const events = [
-    ...openingOf({ runId, project, base, ...recorded }, found, job, tracked),
+    ...kind.begin({ runId, project, base, ...recorded }, request, found),
     ...warnings,
     ...remarks.map(warned),
   ];
-  if (!plan) await createBranch(project, runBranch(runId), base);
+  if (kind.usesRepository) await createBranch(project, runBranch(runId), base);
   return { run: fold(services.journal.append(runId, 0, Date.now(), events)), config };
 }

@@ -1,8 +1,9 @@
 import { clip } from '../core/base/text.ts';
+import { attemptNumber } from '../core/state/attempt.ts';
 import type { Run } from '../core/state/run.ts';
-import type { FlowHooks } from '../engine/flow.ts';
 import type { AgentFunction } from '../host/function-host.ts';
 import { modelOf, runnerOf } from '../kinds/workflow/agents.ts';
+import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import { type Check, JUDGE, nodeOf, workflowOf } from '../kinds/workflow/state.ts';
 import type { CheckResult, Generate, RunOptions } from './types.ts';
 
@@ -41,11 +42,11 @@ function checkOf(result: CheckResult | undefined): Check {
 export const checksUnits = (options: RunOptions): boolean =>
   Boolean(options.verifyUnitWrite ?? options.verifyStageBarrier);
 
-export const hooksOf = (runId: string, runDir: string, options: RunOptions): FlowHooks => ({
+export const hooksOf = (runId: string, runDir: string, options: RunOptions): WorkflowHooks => ({
   admit: async ({ spec, stage }) => void (await options.admit?.({ stageId: stage.id, nodeId: spec.id })),
   async node({ spec, stage, task, drafts }, signal) {
     const where = { runId, runDir, stageId: stage.id, nodeId: spec.id, outputPath: spec.contract.outputPath };
-    const context = { ...where, text: drafts.at(-1)?.text ?? '', attempt: task.attempt, signal };
+    const context = { ...where, text: drafts.at(-1)?.text ?? '', attempt: attemptNumber(task), signal };
     if (stage.gateScope === 'unit' && checksUnits(options)) return checkOf(await options.verifyUnitWrite?.(context));
     const written = checkOf(await options.verifyWrite?.(context));
     const tested = written.ok ? await options.verifyTests?.(context) : undefined;

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { configSchema } from '../config/schema.ts';
 import { InputError } from '../core/base/errors.ts';
 import { settingsSchema } from '../core/base/settings.ts';
-import { type Entry, type Event, evolve, fold } from '../core/events/event.ts';
+import type { Entry, Event } from '../core/events/event.ts';
 import { resumeRun } from '../core/rules/lifecycle.ts';
 import { processesEnded } from '../core/rules/processes.ts';
 import { rosterSchema } from '../core/state/roster.ts';
@@ -12,11 +12,12 @@ import { drive, embedded } from '../engine/embedded.ts';
 import { RUN_NAME } from '../engine/observer.ts';
 import { RunRecorder } from '../engine/run-recorder.ts';
 import type { Services } from '../engine/services.ts';
-import { hashOf } from '../engine/source.ts';
 import { FunctionHost } from '../host/function-host.ts';
+import { evolve, fold } from '../kinds/kinds.ts';
 import { providersIn } from '../kinds/workflow/agents.ts';
 import { beginWorkflow } from '../kinds/workflow/begin.ts';
 import { isDisputed, nodesOf } from '../kinds/workflow/state.ts';
+import { hashOfPlan } from '../plans/source.ts';
 import { parsePlan } from '../plans/workflow.ts';
 import type { PlanInput } from '../plans/workflow-schema.ts';
 import { outline } from '../views/run-log.ts';
@@ -65,6 +66,7 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
   const { data, warnings } = readOptions(options);
 
   const { plan } = parsed;
+  const hash = await hashOfPlan(plan);
   const unused = parsed.warnings.filter((text) => !(checksUnits(options) && /^stages\.\d+\.gateScope:/.test(text)));
   const runDir = resolve(data.runsRoot, runId);
   if (
@@ -92,11 +94,11 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
     const earlier = services.journal.load(runId);
     if (!earlier) {
       const project = { root: terms.root ?? runDir, subdir: '', gitDir: '' };
-      const events = beginWorkflow({ runId, project, ...recorded }, { plan, hash: hashOf(plan), ...terms });
+      const events = beginWorkflow({ runId, project, ...recorded }, { plan, hash, ...terms });
       return new RunRecorder(services, fold(services.journal.append(runId, 0, Date.now(), events)));
     }
     if (!options.resume) throw new InputError(`There is a run in ${runDir} already. Pass resume: true, or another id.`);
-    if (earlier.workflow?.hash !== hashOf(plan))
+    if (earlier.workflow?.hash !== hash)
       throw new InputError(`The plan has changed since run ${runId} started. Undo the change, or use another id.`);
     const recorder = new RunRecorder(services, earlier);
     recorder.record([...processesEnded(earlier), ...retries(earlier, options.rerunFailed)]);
@@ -110,7 +112,7 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
     answererOf(() => run, options),
     true,
   );
-  return embedded(runDir, { host, flowHooks: hooksOf(runId, runDir, options) }, async (services) => {
+  return embedded(runDir, { host, workflowHooks: hooksOf(runId, runDir, options) }, async (services) => {
     relay(services, runId, options.onEvent);
     const recorder = open(services);
     run = recorder.run;

@@ -1,9 +1,9 @@
 import { fromProject } from '../core/base/project.ts';
 import { clip, listed, oneLine } from '../core/base/text.ts';
 import type { Event } from '../core/events/event.ts';
+import { ask } from '../core/rules/question.ts';
 import type { Agent } from '../core/state/agent.ts';
 import { mayEdit } from '../core/state/agent.ts';
-import { ask } from '../core/state/approval.ts';
 import { lockOn } from '../core/state/lock.ts';
 import type { Run } from '../core/state/run.ts';
 import { NOT_IN_SHARED } from '../core/state/shared-folder.ts';
@@ -15,7 +15,7 @@ export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy 
   deny: [...run.settings.permissions.deny, ...(run.shared ? NOT_IN_SHARED : [])],
   remembered,
   projectCommands: [...run.checks.commands, ...(run.setup.command ? [run.setup.command] : [])],
-  edits: mayEdit(agent) && !run.workflow,
+  edits: mayEdit(agent) && run.kind.usesRepository,
 });
 
 /** Describes the whole request for a person. Their answer is stored with this text as its key. */

@@ -1,4 +1,4 @@
-import type { Reply } from '../kinds/workflow/state.ts';
+import type { Reply } from '../core/base/outcomes.ts';
 import { excessInJson } from '../protocol/json-limits.ts';
 import type { PlanNode } from './workflow-schema.ts';
 

@@ -1,7 +1,19 @@
 import { InputError } from '../core/base/errors.ts';
 import { lines, oneLine } from '../core/base/text.ts';
 import { findCycle } from '../core/state/graph.ts';
-import type { Story } from '../kinds/prd/state.ts';
+
+/** A story as its file gives it. */
+export interface Story {
+  id: string;
+  title: string;
+  description: string;
+  acceptance: string[];
+  dependsOn: string[];
+  files: string[];
+  /** Lower goes first. */
+  priority?: number;
+  done: boolean;
+}
 
 const MOST_STORIES = 1000;
 

@@ -1,8 +1,9 @@
 import { and, between, desc, eq, gt, inArray, max, sql } from 'drizzle-orm';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
-import { type Entry, EVENT_VERSION, type Event, fold, parseEvent } from '../core/events/event.ts';
+import { type Entry, EVENT_VERSION, type Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
+import { fold, parseEvent } from '../kinds/kinds.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Cipher } from './cipher.ts';
 import type { Database } from './database.ts';

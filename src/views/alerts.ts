@@ -2,6 +2,7 @@ import type { Oversight } from '../core/base/settings.ts';
 import { listed, oneLine, plural } from '../core/base/text.ts';
 import { describeBudget } from '../core/rules/budget.ts';
 import { waitsOnPerson } from '../core/state/approval.ts';
+import { workOf } from '../core/state/attempt.ts';
 import { hasSpent } from '../core/state/budget.ts';
 import { statuses, unmetNeeds } from '../core/state/graph.ts';
 import { approvalsOf, isFinished, livingAgents, type Run, tasksOf } from '../core/state/run.ts';
@@ -35,8 +36,9 @@ const minutes = (ms: number) => plural(Math.floor(ms / MINUTE), 'minute');
 
 function* sharedFiles(run: Run): Generator<[path: string, agents: string[]]> {
   const writers = new Map<string, Set<string>>();
-  for (const { agentId, claimed, work } of tasksOf(run).filter((task) => !isClosed(task))) {
-    for (const path of [...claimed, ...(work?.files ?? [])])
+  for (const task of tasksOf(run).filter((each) => !isClosed(each))) {
+    const { agentId, claimed } = task;
+    for (const path of [...claimed, ...(workOf(task)?.files ?? [])])
       if (agentId) writers.set(path, (writers.get(path) ?? new Set()).add(agentId));
   }
   for (const [path, agents] of writers) if (agents.size > 1) yield [path, [...agents]];

@@ -1,10 +1,12 @@
 import type { TurnEnd } from '../core/base/outcomes.ts';
 import { LEAD } from '../core/base/roles.ts';
-import { type Entry, evolve } from '../core/events/event.ts';
+import type { Entry } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
+import { attemptNumber } from '../core/state/attempt.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
 import { addUsage, noSpend, totalTokens, totalUsd } from '../core/state/spend.ts';
 import { isClosed, type Phase } from '../core/state/task.ts';
+import { evolve } from '../kinds/kinds.ts';
 import { narrate } from './narration.ts';
 
 export const PURPOSES = ['planning', 'work', 'review', 'rework'] as const;
@@ -100,7 +102,7 @@ export class Chronicle implements History {
     const span = {
       taskId: task.id,
       phase: task.phase,
-      attempt: task.attempt,
+      attempt: attemptNumber(task),
       start: at,
       end: isClosed(task) ? at : undefined,
     };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../test/helpers/sim.ts';
-import { fold } from '../core/events/event.ts';
 import { criticalPath } from '../core/state/graph.ts';
+import { fold } from '../kinds/kinds.ts';
 import { Chronicle, historyAt } from './chronicle.ts';
 import { flowOf, heatOf, payoffOf, scorecardsOf, talkOf, tokenCurve } from './figures.ts';
 import { Replay } from './replay.ts';

@@ -1,3 +1,4 @@
+import { attemptNumber } from '../core/state/attempt.ts';
 import { type Run, tasksOf } from '../core/state/run.ts';
 import type { Phase } from '../core/state/task.ts';
 import { type History, PURPOSES, type Purpose } from './chronicle.ts';
@@ -57,8 +58,8 @@ export function scorecardsOf(run: Run): Scorecard[] {
       model,
       tasks: tasks.length,
       landed: landed.length,
-      firstTryRate: landed.filter(({ attempt }) => attempt === 1).length / tasks.length,
-      meanAttempts: sum(tasks, ({ attempt }) => attempt) / tasks.length,
+      firstTryRate: landed.filter((task) => attemptNumber(task) === 1).length / tasks.length,
+      meanAttempts: sum(tasks, attemptNumber) / tasks.length,
       perLanded:
         landed.length > 0
           ? dollarsOf(

@@ -3,16 +3,16 @@ import { listed, oneLine } from '../core/base/text.ts';
 import type { Entry } from '../core/events/event.ts';
 import { describeFailure, describeFeedback } from '../core/prompts/feedback.ts';
 import { describeBudget } from '../core/rules/budget.ts';
+import { attemptNumber } from '../core/state/attempt.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
 import { usd } from '../core/state/spend.ts';
-import { narrateWorkflow } from '../kinds/workflow/narration.ts';
 
 const code = (commands: readonly string[]) => commands.map((command) => `\`${command}\``).join(', ');
 const source = (by: string) => (by === 'detection' ? ' (detected)' : '');
 
 /** A line for people about an event that has just been applied, unless it is only machinery. */
 export function narrate(run: Run, event: Entry): string | undefined {
-  const own = run.kind === 'workflow' ? narrateWorkflow(run, event) : undefined;
+  const own = run.kind.narrate?.(run, event);
   if (own !== undefined) return own ?? undefined;
   switch (event.type) {
     case 'run.created':
@@ -64,7 +64,7 @@ export function narrate(run: Run, event: Entry): string | undefined {
     case 'task.declared':
       return `${event.task.id} planned: ${event.task.title}`;
     case 'task.started': {
-      const { attempt } = taskOf(run, event.taskId);
+      const attempt = attemptNumber(taskOf(run, event.taskId));
       return `${event.taskId} started by ${event.agentId}${attempt > 1 ? `, attempt ${attempt}` : ''}`;
     }
     case 'task.submitted':
@@ -73,19 +73,13 @@ export function narrate(run: Run, event: Entry): string | undefined {
       if (event.review.verdict === 'approve') return `${event.taskId} approved by ${event.review.by}`;
       if (event.review.verdict === 'none')
         return `${event.taskId} has no verdict: ${oneLine(event.review.feedback, 300)}`;
-      return (
-        run.prd && `${event.review.by} asks for changes to ${event.taskId}: ${oneLine(event.review.feedback, 300)}`
-      );
+      return undefined;
     case 'batch.built':
       return event.check ? `Checking ${listed(event.merged.map(({ taskId }) => taskId))}` : undefined;
     case 'task.parked':
       return `${event.taskId} waits, because the checks were already red`;
     case 'task.returned':
       return `${event.taskId} sent back: ${describeFeedback(event.feedback)}`;
-    case 'directive.given': {
-      const { by, action, taskId, reason } = event.directive;
-      return `The ${by === LEAD ? 'planner' : by} directs ${[action, taskId].filter(Boolean).join(' ')}: ${oneLine(reason, 300)}`;
-    }
     case 'task.landed':
       if (taskOf(run, event.taskId).starts === 0) return `${event.taskId} was done before this run`;
       return event.commit
@@ -100,7 +94,6 @@ export function narrate(run: Run, event: Entry): string | undefined {
       return `${event.taskId} ${event.type.slice('task.'.length)}`;
     case 'turn.started':
       if (event.agentId !== LEAD) return undefined;
-      if (run.prd) return `The planner is ${run.tasks.size === 0 ? 'writing the PRD' : 'deciding'}`;
       return `The lead is ${event.sumUp ? 'summing up' : run.tasks.size === 0 ? 'planning' : 'reading its messages'}`;
     case 'agent.setback':
       return `${event.agentId} will be restarted: ${oneLine(event.detail, 300)}`;

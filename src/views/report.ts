@@ -1,15 +1,14 @@
 import { dirOf } from '../core/base/project.ts';
-import { plan } from '../core/effects/plan.ts';
+import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { noteOn } from '../core/prompts/overview.ts';
-import { advance } from '../core/rules/advance.ts';
-import { EVENTUALLY } from '../core/rules/rule.ts';
+import { choicesFor } from '../core/rules/answers.ts';
 import { type AgentStatus, agentStatus } from '../core/state/agent.ts';
-import { choicesFor, isAgentOnHold, isOnHold } from '../core/state/approval.ts';
-import { isReady, statuses, type TaskStatus } from '../core/state/graph.ts';
-import { isLockedOut, lockOn } from '../core/state/lock.ts';
-import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../core/state/run.ts';
+import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
+import { statuses, type TaskStatus } from '../core/state/graph.ts';
+import { agentsOf, approvalsOf, isFinished, type Run } from '../core/state/run.ts';
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
+import type { Task } from '../core/state/task.ts';
 import { artifactOf, isDisputed, type WorkflowNode } from '../kinds/workflow/state.ts';
 import { type Alert, alertsOf, type Watch } from './alerts.ts';
 
@@ -44,7 +43,8 @@ export interface TaskReport extends Spend {
 
 export interface Report extends Spend {
   runId: string;
-  kind: Run['kind'];
+  /** `crew`, `prd` or `workflow`. */
+  kind: string;
   status: RunStatus;
   reason?: string;
   task: string;
@@ -98,27 +98,6 @@ export interface Report extends Spend {
   })[];
 }
 
-/** Nothing more would happen, however long we waited, without an answer from a person. */
-export function isWaiting(run: Run): boolean {
-  if (run.approvals.size === 0) return false;
-  const asking = approvalsOf(run).map(({ subject }) => (subject.kind === 'permission' ? subject.agentId : undefined));
-  const blocked = plan(run).every((effect) => effect.kind === 'prompt' && asking.includes(effect.agentId));
-  if (!blocked) return false;
-  const [next] = advance(run, EVENTUALLY);
-  if (next?.type !== 'timer.fired' && next?.type !== 'lock.released') return next === undefined;
-  // The clock matters only to a worker that waits for its timer, and to a task that waits for a lock.
-  const napping = agentsOf(run).some(
-    (agent) =>
-      (agent.timers.size > 0 || isLockedOut(run, agent)) &&
-      agent.job?.taskId !== undefined &&
-      !isAgentOnHold(run, agent),
-  );
-  const lockedOut = tasksOf(run).some(
-    (task) => isReady(run, task) && task.files.some((path) => lockOn(run, path, task.agentId)),
-  );
-  return isOnHold(run) || !(napping || lockedOut);
-}
-
 /** `driven` says whether an engine is running it now. One that was cut off is never shown as running. */
 export function runStatus(run: Run, driven: boolean): RunStatus {
   if (run.mode === 'done' && run.missing.length > 0) return 'failed';
@@ -138,6 +117,12 @@ function checksOf(run: Run): Report['checks'] {
   return { status: 'unchecked', ...shared, note: `the checks have not run on ${commit.slice(0, 7)}` };
 }
 
+function failureLog(task: Task, status: TaskStatus): string | undefined {
+  if (task.parked) return task.parked.log;
+  const feedback = status === 'failed' ? feedbackOf(task) : undefined;
+  return feedback?.kind === 'failure' ? feedback.failure.log : undefined;
+}
+
 const nodeReport = (node?: WorkflowNode) =>
   node && {
     stageId: node.stage.id,
@@ -149,7 +134,7 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
   const status = runStatus(run, where.driven);
   return {
     runId: run.id,
-    kind: run.kind,
+    kind: run.kind.name,
     status,
     reason: run.reason ?? (status === 'stopped' ? 'No Flightdeck process is running it.' : undefined),
     task: run.goal,
@@ -175,7 +160,7 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
       at,
       kind: subject.kind,
       summary,
-      ...choicesFor(subject),
+      ...choicesFor(run, subject),
       always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,
     })),
     alerts: alertsOf(run, where),
@@ -184,20 +169,18 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
       title: task.title,
       role: task.role,
       status,
-      attempts: task.starts > 0 ? task.attempt : 0,
+      attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
-      branch: task.starts > 0 && !run.workflow ? task.branch : null,
+      branch: task.starts > 0 && run.kind.usesRepository ? task.branch : null,
       ...nodeReport(run.workflow?.nodes.get(task.id)),
       ...roundedSpend(task.spend),
       dependsOn: task.dependsOn,
       archived: task.archived,
       since: task.since,
       agentId: task.agentId,
-      summary: task.summary,
+      summary: submissionOf(task)?.summary,
       note: noteOn(run, task, status),
-      log:
-        task.parked?.log ??
-        (status === 'failed' && task.feedback?.kind === 'failure' ? task.feedback.failure.log : undefined),
+      log: failureLog(task, status),
     })),
     agents: agentsOf(run).map((agent) => ({
       id: agent.id,

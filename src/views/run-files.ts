@@ -5,18 +5,18 @@ import { directivesOf, storiesOf } from './stories.ts';
 
 // A run as plain files, for people and other programs.
 
-export const planOf = (run: Run): object =>
+const planOf = (run: Run): object =>
   run.workflow?.plan ?? {
-    kind: run.kind,
+    kind: run.kind.name,
     name: oneLine(run.goal, 200),
     tasks: tasksOf(run).map(({ id, title, description, role, acceptance, dependsOn, files }) => {
       return { id, title, description, role, acceptance, dependsOn, files };
     }),
   };
 
-export const metadataOf = (run: Run): object => ({
+const metadataOf = (run: Run): object => ({
   runId: run.id,
-  kind: run.kind,
+  kind: run.kind.name,
   task: run.goal,
   source: (run.prd ?? run.workflow)?.file,
   project: dirOf(run.project),
@@ -28,7 +28,7 @@ export const metadataOf = (run: Run): object => ({
   settings: run.settings,
 });
 
-export function taskListOf(run: Run): string {
+function taskListOf(run: Run): string {
   const items = storiesOf(run).map(({ id, title, status, criteria, reviewers }) => {
     const { reason, commit, dependsOn } = taskOf(run, id);
     const box = status === 'done' ? '[x]' : '[ ]';
@@ -46,7 +46,7 @@ export function taskListOf(run: Run): string {
   return `${paragraphs(`# ${oneLine(run.goal, 200)}`, lines(...items))}\n`;
 }
 
-export function directiveListOf(run: Run): string {
+function directiveListOf(run: Run): string {
   const entries = directivesOf(run).map(({ round, at, by, action, taskId, instructions, frontend, reason }) =>
     lines(
       `## Round ${round}, ${new Date(at).toISOString()}, by ${by}\n`,
@@ -61,9 +61,20 @@ export function directiveListOf(run: Run): string {
 }
 
 /** The stories as they stand, in a form that `--prd` reads. */
-export function prdOf(run: Run): object {
+function prdOf(run: Run): object {
   const userStories = tasksOf(run).map(({ id, title, description, acceptance, dependsOn, files, phase }) => {
     return { id, title, description, acceptanceCriteria: acceptance, dependsOn, files, passes: phase === 'done' };
   });
   return { name: oneLine(run.goal, 200), qualityGates: run.prd?.gates, userStories };
+}
+
+/** The files that describe a run in its folder, by path. An object is written as JSON. */
+export function recordsOf(run: Run): Record<string, string | object> {
+  const records = {
+    'plan.json': planOf(run),
+    'trail/metadata.json': metadataOf(run),
+    'trail/tasks.md': taskListOf(run),
+  };
+  if (!run.prd) return records;
+  return { ...records, 'trail/directives.md': directiveListOf(run), 'trail/prd.json': prdOf(run) };
 }

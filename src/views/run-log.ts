@@ -1,8 +1,11 @@
 import type { Entry } from '../core/events/event.ts';
 import { describeFeedback } from '../core/prompts/feedback.ts';
+import { approvalsOfKind } from '../core/state/approval.ts';
+import { attemptNumber } from '../core/state/attempt.ts';
 import { type Run, tasksOf } from '../core/state/run.ts';
 import type { Phase } from '../core/state/task.ts';
 import { endedBy } from '../kinds/workflow/stages.ts';
+import { nodeOf } from '../kinds/workflow/state.ts';
 import { workflowLines } from './workflow-log.ts';
 
 /** A line of `run.jsonl`. */
@@ -33,14 +36,19 @@ function linesOf(run: Run, event: Entry): Line[] {
       return [
         {
           type: 'run_start',
-          detail: { name: run.goal, kind: run.kind, resume: event.type === 'run.resumed' || undefined },
+          detail: { name: run.goal, kind: run.kind.name, resume: event.type === 'run.resumed' || undefined },
         },
       ];
     case 'task.started':
-      return [{ type: 'node_start', nodeId, detail: { agentId: event.agentId, attempt: task?.attempt } }];
+      return [{ type: 'node_start', nodeId, detail: { agentId: event.agentId, attempt: task && attemptNumber(task) } }];
     case 'task.returned':
       return [
-        { type: 'node_repair', nodeId, reason: describeFeedback(event.feedback), detail: { attempt: task?.attempt } },
+        {
+          type: 'node_repair',
+          nodeId,
+          reason: describeFeedback(event.feedback),
+          detail: { attempt: task && attemptNumber(task) },
+        },
       ];
     case 'review.submitted': {
       const { verdict, feedback, ...rest } = event.review;
@@ -92,3 +100,9 @@ export const outline = (run: Run, entry: Entry): RunEvent[] =>
     ...line,
     stageId: line.stageId ?? run.workflow?.nodes.get(line.nodeId ?? '')?.stage.id,
   }));
+
+/** The stage in which a gate or a checkpoint waits for a person. */
+export function pausedAt(run: Run): string | undefined {
+  const [checkpoint] = approvalsOfKind(run, 'checkpoint');
+  return checkpoint ? nodeOf(run, checkpoint.taskId).stage.id : approvalsOfKind(run, 'gate')[0]?.stageId;
+}

@@ -1,7 +1,8 @@
+import { verdictsOf } from '../core/state/attempt.ts';
 import { statuses, type TaskStatus } from '../core/state/graph.ts';
 import { parseReviewer } from '../core/state/roster.ts';
 import type { Run } from '../core/state/run.ts';
-import type { Verdict } from '../core/state/task.ts';
+import type { Verdict } from '../core/state/submission.ts';
 import { type Directive, isFrontEnd, isReferred } from '../kinds/prd/state.ts';
 
 export interface StoryView {
@@ -23,7 +24,7 @@ export const directivesOf = (run: Run): Directive[] => run.prd?.directives ?? []
 /** The tasks of a run of any kind, as stories. */
 export const storiesOf = (run: Run): StoryView[] =>
   statuses(run).map(([task, status]) => {
-    const reviewers = Array.from(task.reviews, ([seat, review]) => ({
+    const reviewers = Array.from(verdictsOf(task), ([seat, review]) => ({
       seat,
       name: parseReviewer(seat).cast ?? seat,
       review,

@@ -1,5 +1,6 @@
 import { listed } from '../core/base/text.ts';
 import type { Entry } from '../core/events/event.ts';
+import { attemptNumber } from '../core/state/attempt.ts';
 import type { Run } from '../core/state/run.ts';
 import { modelOf } from '../kinds/workflow/agents.ts';
 import { charsIn, consumedBy, flawsIn, packOf } from '../kinds/workflow/inputs.ts';
@@ -51,7 +52,7 @@ function finished(node: WorkflowNode): Line {
 }
 
 function nodeLines(run: Run, event: Entry, node: WorkflowNode): Line[] | undefined {
-  const { attempt } = node.task;
+  const attempt = attemptNumber(node.task);
   switch (event.type) {
     case 'node.packed':
       return started(run, node);
@@ -82,7 +83,7 @@ function nodeLines(run: Run, event: Entry, node: WorkflowNode): Line[] | undefin
 /** The lines of `run.jsonl` that only a workflow has. Gives nothing where those of any run will do. */
 export function workflowLines(run: Run, event: Entry): Line[] | undefined {
   const { workflow } = run;
-  if (!workflow) return run.kind === 'workflow' ? [] : undefined;
+  if (!workflow) return run.kind.name === 'workflow' ? [] : undefined;
   const node = 'taskId' in event ? workflow.nodes.get(event.taskId ?? '') : undefined;
   if (node) return nodeLines(run, event, node)?.map((line) => ({ nodeId: node.spec.id, ...line }));
   const control = (op: string, more: object, stageId?: string): Line[] => [

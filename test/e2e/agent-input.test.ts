@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { expect } from 'vitest';
-import { COMMANDS, fieldsOf } from '../../src/core/commands/table.ts';
+import { fieldsOf } from '../../src/core/commands/tools.ts';
+import { COMMANDS } from '../../src/kinds/kinds.ts';
 import { planning, put } from '../helpers/crew.ts';
 import { DEEP, post, runWithOversizedInput } from '../helpers/oversized.ts';
 import { node, planOf, stage } from '../helpers/plans.ts';

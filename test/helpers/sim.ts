@@ -1,16 +1,17 @@
 import { settingsSchema } from '../../src/core/base/settings.ts';
 import { decide } from '../../src/core/commands/decide.ts';
 import { plan } from '../../src/core/effects/plan.ts';
-import { absorb } from '../../src/core/effects/results.ts';
-import { evolve, parseEvent } from '../../src/core/events/event.ts';
-import { renderTurn } from '../../src/core/prompts/turn.ts';
+import { effectFailed, effectSucceeded, promptSent } from '../../src/core/effects/results.ts';
 import { advance } from '../../src/core/rules/advance.ts';
-import { beginRun } from '../../src/core/rules/lifecycle.ts';
 import { rosterSchema } from '../../src/core/state/roster.ts';
+import { crewKind } from '../../src/kinds/crew/kind.ts';
+import { COMMANDS, evolve, parseEvent } from '../../src/kinds/kinds.ts';
 import { reportOf } from '../../src/views/report.ts';
 
 const PROJECT = { root: '/repo', subdir: '', gitDir: '/repo/.git' };
 const MOST_STEPS = 20_000;
+
+const beginCrew = (start, found) => crewKind.begin(start, { task: start.goal }, found);
 
 /** The core alone, with the test as its clock, its agents and its git. Turns stay open until the test ends them. */
 export class Sim {
@@ -25,7 +26,7 @@ export class Sim {
   watch = (_event) => {};
   #commits = 0;
 
-  constructor(settings = {}, more = {}, opening = beginRun) {
+  constructor(settings = {}, more = {}, opening = beginCrew) {
     const usual = { checks: ['test'], workspace: { setup: '' }, review: { reviewers: [] } };
     const start = { runId: 'run', goal: 'Build it.', project: PROJECT, base: 'base', provider: 'one', ...more };
     start.troupe = rosterSchema.parse(more.troupe ?? {});
@@ -64,54 +65,62 @@ export class Sim {
     throw new Error(`The rules go round in circles: ${this.journal.slice(-6).join('\n')}`);
   }
 
-  resolve(effect, result) {
-    if (result.kind === 'sent') {
+  /** Ends an effect with `{ result }` or `{ error }`. With `{ sent: true }`, a prompt reaches its agent. */
+  resolve(effect, { result, error, sent }) {
+    const { run, now } = this;
+    if (sent) {
       const agent = this.agent(effect.agentId);
       const { taskId } = agent.turn;
-      this.prompts.push({ agentId: agent.id, taskId, text: renderTurn(this.run, agent, agent.turn, {}) });
+      this.prompts.push({ agentId: agent.id, taskId, text: run.kind.renderTurn(run, agent, agent.turn, {}) });
+      this.record(promptSent(run, effect));
+    } else {
+      this.record(error ? effectFailed(run, effect, error, now) : effectSucceeded(run, effect, result, now));
     }
-    this.record(absorb(this.run, effect, result, this.now));
     this.settle();
   }
 
   /** How an effect comes out when all goes well. Nothing, for a turn that is the test's to end. */
   usual(effect) {
-    const agent = this.run.agents.get(effect.agentId);
+    if (effect.kind === 'cancel') return undefined;
+    if (effect.kind !== 'prompt') return { result: this.#usualResult(effect) };
+    const { turn } = this.agent(effect.agentId);
+    if (!turn.sent) return { sent: true };
+    return turn.cancelling ? { result: { end: { reason: 'cancelled', words: '' } } } : undefined;
+  }
+
+  #usualResult(effect) {
+    const agent = this.agent(effect.agentId);
+    const session = agent && {
+      id: agent.id,
+      reloaded: agent.session !== undefined,
+      systemPrompt: false,
+      ...agent.wishes[0],
+    };
     switch (effect.kind) {
       case 'prepare':
-        return { kind: 'prepared', prepared: { conflicts: [] } };
+        return { conflicts: [] };
       case 'launch':
-      case 'choose': {
-        const session = { id: agent.id, reloaded: agent.session !== undefined, systemPrompt: false };
-        return { kind: 'launched', session: { ...session, ...agent.wishes?.[0] } };
-      }
-      case 'prompt':
-        if (!agent.turn.sent) return { kind: 'sent' };
-        return agent.turn.cancelling ? { kind: 'ended', end: { reason: 'cancelled', words: '' } } : undefined;
-      case 'cancel':
-        return undefined;
+        return { session };
+      case 'choose':
+        return session;
       case 'commit': {
         const changes = [{ status: 'added', path: `${agent.job.taskId}.txt`, blob: 'blob' }];
+        return { kind: 'committed', commit: this.sha(), base: this.run.head, changes };
+      }
+      case 'build':
         return {
-          kind: 'committed',
-          committed: { kind: 'committed', commit: this.sha(), base: this.run.head, changes },
+          merged: this.run.queue.batch.taskIds.map((taskId) => ({ taskId, commit: this.sha() })),
+          conflicts: [],
         };
-      }
-      case 'build': {
-        const merged = this.run.queue.batch.taskIds.map((taskId) => ({ taskId, commit: this.sha() }));
-        return { kind: 'built', candidate: { merged, conflicts: [] } };
-      }
       case 'checkpoint':
-        return { kind: 'checkpointed', checkpoint: { commit: this.sha(), files: ['a'], left: [] } };
-      case 'hook':
-        return { kind: 'hooked' };
+        return { commit: this.sha(), files: ['a'], left: [] };
       case 'check':
       case 'verify':
-        return { kind: 'checked', ms: 0, fromScratch: true, rewritten: [] };
+        return { ms: 0, fromScratch: true, rewritten: [] };
       case 'survey':
-        return { kind: 'surveyed', found: { checks: [] } };
+        return { checks: [] };
       default:
-        return { kind: 'done' };
+        return undefined;
     }
   }
 
@@ -127,7 +136,15 @@ export class Sim {
   }
 
   call(by, name, args = {}) {
-    const outcome = decide(this.run, { by, name, args, now: this.now, admit: () => true, library: this.library });
+    const outcome = decide(this.run, {
+      by,
+      name,
+      args,
+      now: this.now,
+      admit: () => true,
+      allCommands: COMMANDS,
+      library: this.library,
+    });
     this.record(outcome.events);
     return outcome;
   }
@@ -148,7 +165,7 @@ export class Sim {
 
   end(agentId, end = {}, more = {}) {
     const effect = { kind: 'prompt', agentId, turn: this.agent(agentId).turn.number };
-    this.resolve(effect, { kind: 'ended', end: { reason: 'finished', words: '', ...end }, ...more });
+    this.resolve(effect, { result: { end: { reason: 'finished', words: '', ...end }, ...more } });
     return this.flow();
   }
 

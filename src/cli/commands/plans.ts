@@ -4,9 +4,10 @@ import { basename, join, resolve } from 'node:path';
 import { statePaths } from '../../config/paths.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { lines, listed, paragraphs, plural } from '../../core/base/text.ts';
-import { plainProject } from '../../engine/flow.ts';
-import { readSource, type Source } from '../../engine/source.ts';
+import { readSource } from '../../engine/source.ts';
 import type { StartRequest } from '../../engine/start.ts';
+import { plainProject } from '../../engine/start.ts';
+import type { Source } from '../../plans/source.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
 import { describePlan } from '../views/plan.ts';
 
@@ -67,7 +68,7 @@ export async function simulate(
   const runDir = mkdtempSync(join(realpathSync(root), 'sim-'));
   note('This is a simulation: the replies are canned, and no agent, check or hook is run.');
   const { report, warnings } = await engine.simulate({
-    job: { source },
+    request: { source },
     project,
     runDir,
     env: process.env,
@@ -81,17 +82,20 @@ export async function simulate(
 
 /** Prints the prompts that a run would send, by simulating it in a temporary folder that is then deleted. */
 export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<number> {
-  const [engine, { survey }] = await Promise.all([import('../../engine/simulate.ts'), import('../../engine/start.ts')]);
-  const surveyed = await survey(request);
+  const [engine, { inspectRequest }] = await Promise.all([
+    import('../../engine/simulate.ts'),
+    import('../../engine/start.ts'),
+  ]);
+  const inspected = await inspectRequest(request);
   const scratch = mkdtempSync(join(tmpdir(), 'flightdeck-'));
   try {
     const { prompts, warnings } = await engine.simulate({
-      ...surveyed,
+      ...inspected,
       runDir: join(scratch, 'dry-run'),
       approve: true,
       env: process.env,
     });
-    for (const warning of [...surveyed.remarks, ...warnings]) note(`Warning: ${warning}`);
+    for (const warning of [...inspected.remarks, ...warnings]) note(`Warning: ${warning}`);
     const shown = prompts.map(({ agentId, provider, model, taskId, text }) =>
       lines(
         `===== To ${agentId} (${[provider, model].filter(Boolean).join(':')})${taskId ? `, for ${taskId}` : ''} =====`,

@@ -148,3 +148,10 @@ export const sessionSchema = z.object({
   unmatched: z.boolean().optional(),
 });
 export type Session = z.infer<typeof sessionSchema>;
+
+/** An agent's reply as it would be stored, and the ways in which it breaks its task's contract. */
+export const replySchema = z.object({ text: z.string(), errors: z.array(z.string()) });
+export type Reply = z.infer<typeof replySchema>;
+
+/** The most characters in a reply that is kept as a task's result. */
+export const REPLY_CHARS = 1_000_000;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { LEAD } from '../base/roles.ts';
 import { listed, oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
-import { isBelow } from '../state/hierarchy.ts';
+import { isBelow, mayDelegate } from '../state/hierarchy.ts';
 import type { Knowledge } from '../state/knowledge.ts';
 import { livingAgents, type Run } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
@@ -56,9 +57,9 @@ export interface Command<Args = unknown> {
 
 export function command<Shape extends z.ZodRawShape>(
   spec: Omit<Command<z.infer<z.ZodObject<Shape>>>, 'schema'> & { fields: Shape },
-): Command {
+): Command<z.infer<z.ZodObject<Shape>>> {
   const { fields, ...rest } = spec;
-  return { ...rest, schema: z.strictObject(fields) } as Command;
+  return { ...rest, schema: z.strictObject(fields) };
 }
 
 export const done = (text: string, ...events: Event[]): Done => ({ text, events });
@@ -111,3 +112,24 @@ export function findSubordinate({ run, agent: caller }: Call, name: string): Age
   if (caller && !isBelow(run, agent, caller.id)) refuse(`${agent.id} is not below you. Ask the lead.`);
   return agent;
 }
+
+/** With no agent, the caller is the user. */
+export function mayCall({ who }: Command, agent: Agent | undefined): boolean {
+  if (!agent) return who !== 'agents';
+  if (who === 'delegators') return mayDelegate(agent);
+  return who === 'lead' ? agent.id === LEAD : who !== 'user';
+}
+
+export const WHO = {
+  anyone: 'anyone',
+  agents: 'agents',
+  delegators: 'the lead, architects, holders of the delegation capability, and the user',
+  lead: 'the lead and the user',
+  user: 'the user',
+};
+
+export const commandNamed = (commands: readonly Command[], name: string): Command | undefined =>
+  commands.find((entry) => entry.name === name.trim().toLowerCase());
+
+export const findCommand = (run: Run, name: string): Command =>
+  commandNamed(run.kind.commands, name) ?? refuse(`There is no command "${oneLine(name, 100)}". \`help\` lists them.`);

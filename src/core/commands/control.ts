@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { budgetLimit } from '../base/settings.ts';
-import { ask, isAsked } from '../state/approval.ts';
+import { ask } from '../rules/question.ts';
+import { isAsked } from '../state/approval.ts';
 import { usd } from '../state/spend.ts';
 import { command, done, refuse } from './command.ts';
 

@@ -2,10 +2,19 @@ import { z } from 'zod';
 import { LEAD, USER } from '../base/roles.ts';
 import { clip, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { ask } from '../state/approval.ts';
+import { ask } from '../rules/question.ts';
+import type { Agent } from '../state/agent.ts';
 import { approvalsOf, isFinished, type Run } from '../state/run.ts';
-import { type Call, type Command, type Done, type ProjectKnowledge, Refusal } from './command.ts';
-import { commandNamed, fits, mayCall, WHO } from './table.ts';
+import {
+  type Call,
+  type Command,
+  commandNamed,
+  type Done,
+  mayCall,
+  type ProjectKnowledge,
+  Refusal,
+  WHO,
+} from './command.ts';
 
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
 
@@ -21,14 +30,21 @@ export interface Request {
   args: unknown;
   now: number;
   library: ProjectKnowledge;
-  /** Takes one call of that command from the caller's allowance; false when it is used up. */
+  /** The commands of all kinds of run, to tell a command that this run does not take from one that does not exist. */
+  allCommands: readonly Command[];
+  /** Counts one call of that command against the caller's rate limit. False when the limit is reached. */
   admit(name: string): boolean;
 }
 
 const MOST_OPEN_QUESTIONS = 20;
 
 /** These can be added to a finished run without taking it up again. */
-const AFTERTHOUGHTS: Event['type'][] = ['knowledge.noted', 'message.reacted', 'decision.settled', 'task.archived'];
+const ALLOWED_AFTER_FINISH: Event['type'][] = [
+  'knowledge.noted',
+  'message.reacted',
+  'decision.settled',
+  'task.archived',
+];
 
 const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code, text, events: [] });
 
@@ -59,17 +75,25 @@ function question(command: Command, args: unknown, call: Call): string | undefin
   return `The lead has added or retried work ${rounds}, and asks to go on with ${command.name} ${JSON.stringify(args)}`;
 }
 
-function apply(command: Command, args: unknown, call: Call): Outcome {
+function hasTooManyQuestions({ run, by }: Call): boolean {
+  const own = approvalsOf(run).filter(({ subject }) => 'agentId' in subject && subject.agentId === by);
+  return own.length >= MOST_OPEN_QUESTIONS;
+}
+
+/** A finished run takes only a few events. A command that gives it new work makes it a stopped run, which can be resumed. */
+function onFinishedRun(command: Command, run: Run, { text, events }: Done): Outcome {
+  if (events.every(({ type }) => ALLOWED_AFTER_FINISH.includes(type))) return { ok: true, text, events };
+  if (!command.addsWork && !command.reopens) return refused('refused', `Run ${run.id} has finished.`);
+  return { ok: true, text, reopened: true, events: [{ type: 'run.stopped', reason: 'There is new work.' }, ...events] };
+}
+
+/** Decides a valid command, and holds it for a person if it needs their approval. */
+function carryOut(command: Command, args: unknown, call: Call): Outcome {
   const { run, by } = call;
   const { text, events } = command.decide(args, call);
-
   const summary = question(command, args, call);
-  const asking = summary !== undefined || events.some((event) => event.type === 'approval.opened');
-  if (
-    asking &&
-    approvalsOf(run).filter(({ subject }) => 'agentId' in subject && subject.agentId === by).length >=
-      MOST_OPEN_QUESTIONS
-  ) {
+  const asksPerson = summary !== undefined || events.some((event) => event.type === 'approval.opened');
+  if (asksPerson && hasTooManyQuestions(call)) {
     return refused('refused', `${MOST_OPEN_QUESTIONS} of your questions wait for the user already. End your turn.`);
   }
   if (summary !== undefined) {
@@ -80,34 +104,32 @@ function apply(command: Command, args: unknown, call: Call): Outcome {
       events: [held],
     };
   }
-
   if (run.closing && events.length > 0 && command.name !== 'stop_run') {
     return refused('refused', `Run ${run.id} is running its last hooks. Try again when it has finished.`);
   }
-  if (isFinished(run) && events.some(({ type }) => !AFTERTHOUGHTS.includes(type))) {
-    if (!command.addsWork && !command.reopens) return refused('refused', `Run ${run.id} has finished.`);
-    return {
-      ok: true,
-      text,
-      reopened: true,
-      events: [{ type: 'run.stopped', reason: 'There is new work.' }, ...events],
-    };
-  }
+  if (isFinished(run)) return onFinishedRun(command, run, { text, events });
   const turn = replanTurn(command, call);
   const counted: Event[] = turn === undefined ? [] : [{ type: 'lead.replanned', turn }];
   return { ok: true, text, events: [...counted, ...events] };
 }
 
-function follow(run: Run, command: Command, { by, args, now, admit, library }: Request): Outcome {
-  const agent = by === USER ? undefined : run.agents.get(by);
-  if (by !== USER && (!agent || agent.ended || run.mode !== 'active')) {
+/** Refuses an agent that may call no command at all. */
+function refuseAgent(run: Run, agent: Agent | undefined): Outcome | undefined {
+  if (!agent || agent.ended || run.mode !== 'active') {
     return refused('forbidden', 'You are no longer part of a running crew. End your turn.');
   }
-  if (run.workflow && agent) return refused('forbidden', 'A workflow has no commands. Your reply is your result.');
-  if (!fits(command, run))
-    return refused('refused', `A workflow does not take ${command.name}. \`help\` lists the commands that it does.`);
-  if (!mayCall(command, agent)) return refused('forbidden', `${command.name} is only for ${WHO[command.who]}.`);
+  if (run.kind.agentsUseCommands) return undefined;
+  return refused('forbidden', `${run.kind.title} has no commands. Your reply is your result.`);
+}
 
+function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, library }: Request): Outcome {
+  const agent = by === USER ? undefined : run.agents.get(by);
+  const refusal = by === USER ? undefined : refuseAgent(run, agent);
+  if (refusal) return refusal;
+  const command = commandNamed(run.kind.commands, name);
+  if (!command)
+    return refused('refused', `${run.kind.title} does not take ${name}. \`help\` lists the commands that it does.`);
+  if (!mayCall(command, agent)) return refused('forbidden', `${command.name} is only for ${WHO[command.who]}.`);
   const parsed = command.schema.safeParse(withoutNulls(args ?? {}));
   if (!parsed.success) {
     const faults = clip(z.prettifyError(parsed.error), 3000);
@@ -120,7 +142,7 @@ function follow(run: Run, command: Command, { by, args, now, admit, library }: R
     return refused('rate_limited', `Too many calls of ${command.name}: the rate limit was reached. Wait a minute.`);
 
   try {
-    return apply(command, parsed.data, { run, by, agent, now, library });
+    return carryOut(command, parsed.data, { run, by, agent, now, library });
   } catch (error) {
     if (error instanceof Refusal) return { ...refused('refused', error.message), events: error.events };
     throw error;
@@ -131,10 +153,10 @@ function follow(run: Run, command: Command, { by, args, now, admit, library }: R
 export function decide(run: Run, request: Request): Outcome {
   const inner = request.name.toLowerCase() === 'command' ? wrapped.safeParse(request.args).data : request;
   if (!inner) return refused('invalid', '`command` takes { name, args }.');
-  const command = commandNamed(inner.name);
+  const command = commandNamed(request.allCommands, inner.name);
   if (!command) return refused('unknown', `There is no command "${oneLine(inner.name, 100)}". \`help\` lists them.`);
 
-  const outcome = follow(run, command, { ...request, args: inner.args });
+  const outcome = checkAndCarryOut(run, command.name, { ...request, args: inner.args });
   const firstPlan = request.by === LEAD && command.addsWork && run.tasks.size === 0;
   if (outcome.ok || !firstPlan || outcome.text === run.lead.refusal) return outcome;
   return { ...outcome, events: [{ type: 'plan.refused', why: outcome.text }] };

@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { LEAD, USER } from '../base/roles.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
+import { releaseLock } from '../rules/locks.ts';
 import { mayEdit } from '../state/agent.ts';
-import { LEASE_MS, lockOn, locksOf, release } from '../state/lock.ts';
+import { LEASE_MS, lockOn, locksOf } from '../state/lock.ts';
 import { type Call, command, done, line, refuse } from './command.ts';
 
 const MOST_LOCKS = 2000;
@@ -56,7 +57,7 @@ export const fileCommands = [
       const lock = run.locks.get(path) ?? refuse(`There is no lock on exactly ${path}. query_crew lists them.`);
       const { holder } = lock;
       if (holder !== by && by !== USER && (by !== LEAD || holder === USER)) refuse(`That lock is held by ${holder}.`);
-      return done(`Unlocked ${path}.`, ...release(run, lock, false));
+      return done(`Unlocked ${path}.`, ...releaseLock(run, lock, false));
     },
   }),
 

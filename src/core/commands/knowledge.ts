@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { quote } from '../base/text.ts';
-import { quoteKnowledge } from '../state/knowledge.ts';
+import { quoteKnowledge } from '../prompts/background.ts';
 import { command, done, line, refuse } from './command.ts';
 
 export const noteFields = { key: z.string().trim().min(1).max(200), content: z.string().trim().min(1).max(16_000) };

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { messageNodes } from '../../kinds/workflow/messages.ts';
 import { USER } from '../base/roles.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
 import { cancelTurn } from '../rules/inbox.ts';
@@ -12,9 +11,8 @@ import { mentioned, post } from './posting.ts';
 
 const SECRETARY = 'secretary';
 
-function direct(call: Call, name: string, text: string): Done {
+function sendDirectly(call: Call, name: string, text: string): Done {
   const { run, by } = call;
-  if (run.workflow) return messageNodes(run, name, text);
   const wanted = name.replace(/^@/, '').toLowerCase();
   if (wanted === USER && by !== USER) return post(call, { to: [USER], wakes: [], text }, 'The user can read it now.');
   // The secretary exists only once somebody has a question for it.
@@ -35,7 +33,7 @@ const message = (name: string) =>
     who: 'anyone',
     reopens: true,
     fields: { to: line, content },
-    decide: ({ to, content }, call) => direct(call, to, content),
+    decide: ({ to, content }, call) => sendDirectly(call, to, content),
   });
 
 const isWaiting = (run: Run, { id, to }: Post) =>
@@ -49,37 +47,38 @@ function waitingPost(run: Run, id: string): Post {
   return found;
 }
 
+export const directMessages = [message('agent_message'), message('direct_message')];
+
+export const interrupt = command({
+  name: 'interrupt',
+  description: "Cancels an agent's turn, and gives it this message first.",
+  who: 'delegators',
+  reopens: true,
+  fields: { to: line, content },
+  decide({ to, content: text }, call) {
+    const agent = findSubordinate(call, to);
+    const sent = post(call, { to: [agent.id], wakes: [agent.id], text, urgent: true }, `${agent.id} is interrupted.`);
+    return { ...sent, events: [...sent.events, ...cancelTurn(agent)] };
+  },
+});
+
+export const broadcast = command({
+  name: 'broadcast',
+  description: 'Tells every agent, on its next prompt. It wakes nobody.',
+  who: 'anyone',
+  fields: { content },
+  decide({ content: text }, call) {
+    const to = livingAgents(call.run).flatMap(({ id }) => (id === call.by ? [] : [id]));
+    if (to.length === 0) refuse('There is nobody else in the crew yet.');
+    return post(call, { to, wakes: [], text, group: EVERYONE }, `It rides on the next prompt of ${listed(to)}.`);
+  },
+});
+
 export const messageCommands = [
-  message('agent_message'),
-  message('direct_message'),
+  ...directMessages,
 
-  command({
-    name: 'interrupt',
-    description: "Cancels an agent's turn, and gives it this message first.",
-    who: 'delegators',
-    reopens: true,
-    fields: { to: line, content },
-    decide({ to, content: text }, call) {
-      if (call.run.workflow) return messageNodes(call.run, to, text, true);
-      const agent = findSubordinate(call, to);
-      const sent = post(call, { to: [agent.id], wakes: [agent.id], text, urgent: true }, `${agent.id} is interrupted.`);
-      return { ...sent, events: [...sent.events, ...cancelTurn(agent)] };
-    },
-  }),
-
-  command({
-    name: 'broadcast',
-    description: 'Tells every agent, on its next prompt. It wakes nobody.',
-    who: 'anyone',
-    fields: { content },
-    decide({ content: text }, call) {
-      if (call.run.workflow) return messageNodes(call.run, EVERYONE, text);
-      const to = livingAgents(call.run).flatMap(({ id }) => (id === call.by ? [] : [id]));
-      if (to.length === 0) refuse('There is nobody else in the crew yet.');
-      return post(call, { to, wakes: [], text, group: EVERYONE }, `It rides on the next prompt of ${listed(to)}.`);
-    },
-  }),
-
+  interrupt,
+  broadcast,
   command({
     name: 'query_messages',
     description: 'Lists your messages that have not gone out, in the order they will.',

@@ -7,6 +7,7 @@ import { sendBack } from '../rules/send-back.ts';
 import { blockedBy, unmetNeeds } from '../state/graph.ts';
 import { isLanding } from '../state/queue.ts';
 import { type Run, tasksOf } from '../state/run.ts';
+import type { Statement } from '../state/submission.ts';
 import { isClosed, type Task } from '../state/task.ts';
 import { type Call, command, type Done, done, findAgent, findTask, idField, line, prose, refuse } from './command.ts';
 
@@ -15,7 +16,7 @@ export function movableTask(run: Run, id: string): Task {
   return findTask(run, id);
 }
 
-type Steer = (task: Task, instructions: Task['instructions'], call: Call) => Done;
+type Steer = (task: Task, instructions: Statement | undefined, call: Call) => Done;
 
 const steer = (name: string, description: string, decide: Steer, addsWork = false) =>
   command({
@@ -63,6 +64,16 @@ const assignment = (name: string) =>
       return done(`${taskId} goes to ${agent.id}.`, ...cancelTurns(run, task), assigned);
     },
   });
+
+export const forceReady = steer(
+  'force_ready',
+  'Starts a task without waiting for its dependencies.',
+  (task, instructions, { run }) => {
+    if (task.phase !== 'open' || unmetNeeds(run, task).length === 0)
+      refuse(`${task.id} is not waiting for a dependency.`);
+    return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
+  },
+);
 
 export const steeringCommands = [
   steer('pause_task', 'Stops work on a task until it is resumed.', (task, _, { run }) => {
@@ -122,13 +133,7 @@ export const steeringCommands = [
     return done(text, ...drop(call, task, 'cancelled', why?.text));
   }),
 
-  steer('force_ready', 'Starts a task without waiting for its dependencies.', (task, instructions, { run, agent }) => {
-    if (run.prd && agent) refuse("Only the user may set aside a PRD's dependencies. Use direct.");
-    if (task.phase !== 'open' || unmetNeeds(run, task).length === 0)
-      refuse(`${task.id} is not waiting for a dependency.`);
-    return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
-  }),
-
+  forceReady,
   assignment('assign_task'),
   assignment('reassign_task'),
 

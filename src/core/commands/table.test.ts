@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
-import { COMMANDS, fieldsOf, WHO } from './table.ts';
+import { COMMANDS } from '../../kinds/kinds.ts';
+import { WHO } from './command.ts';
+import { KERNEL_COMMANDS } from './table.ts';
+import { fieldsOf } from './tools.ts';
 
 function fieldList({ properties = {}, required = [] }) {
   const named = ([name, field]) => {
@@ -31,7 +34,7 @@ test('the reference page is the table (after a change: npm test -- table -u)', a
   await expect(`${page.join('\n')}\n`).toMatchFileSnapshot('../../../docs/commands.md');
 });
 
-test.for(COMMANDS.map(({ name, who }) => [name, who]))(
+test.for(KERNEL_COMMANDS.map(({ name, who }) => [name, who]))(
   '%s refuses a stray field and a stranger, changing nothing',
   ([name, who]) => {
     const sim = Sim.planned(['a']);

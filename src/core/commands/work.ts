@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { lines, oneLine, paragraphs, quote } from '../base/text.ts';
 import { failTask } from '../rules/send-back.ts';
 import { taskOf } from '../state/run.ts';
-import type { Task, Verdict } from '../state/task.ts';
+import type { Verdict } from '../state/submission.ts';
+import type { Task } from '../state/task.ts';
 import { type Call, command, done, idField, prose, refuse } from './command.ts';
 
 /** The task that the caller's current turn was started for. */

@@ -6,7 +6,7 @@ import { capabilitySchema } from '../state/capabilities.ts';
 import { dropLocks } from '../state/lock.ts';
 import { agentOf } from '../state/run.ts';
 import { noSpend } from '../state/spend.ts';
-import { statementSchema } from '../state/task.ts';
+import { statementSchema } from '../state/submission.ts';
 import { defineEvent } from './define.ts';
 
 const agentId = z.string();

@@ -1,13 +1,28 @@
 import { z } from 'zod';
-import { QUEUE, subjectSchema } from '../state/approval.ts';
+import type { Answer, Subject } from '../state/approval.ts';
+import { QUEUE } from '../state/approval.ts';
 import { claim } from '../state/lock.ts';
 import { resetTalkRounds } from '../state/post.ts';
+import type { Run } from '../state/run.ts';
 import { agentOf } from '../state/run.ts';
 import { defineEvent } from './define.ts';
 
 const id = z.string();
 
-export const approvalEvents = {
+/** An agent keeps the answer to its request for permission. Any other answer renews the lead's limits. */
+function noteAnswer(run: Run, subject: Subject | undefined, answer: Answer): void {
+  if (subject?.kind === 'permission') agentOf(run, subject.agentId).answers.set(subject.what, answer);
+  else Object.assign(run.lead, { replans: [], nudges: 0 });
+}
+
+/** Lets the queue or an agent try again from the start. */
+function clearFault(run: Run, of: string): void {
+  if (of === QUEUE) run.queue.batch = undefined;
+  const agent = run.agents.get(of);
+  if (agent) Object.assign(agent, { setbacks: 0, notBefore: 0 });
+}
+
+export const approvalEvents = (subjectSchema: z.ZodType<Subject>) => ({
   'approval.opened': defineEvent(
     { id, subject: subjectSchema, summary: z.string() },
     (run, { id, subject, summary, at }) => {
@@ -21,15 +36,9 @@ export const approvalEvents = {
     (run, { id, answer, reason }) => {
       const subject = run.approvals.get(id)?.subject;
       run.approvals.delete(id);
-      if (answer !== 'withdrawn' && subject?.kind !== 'permission') Object.assign(run.lead, { replans: [], nudges: 0 });
-      if (subject?.kind === 'permission' && answer !== 'withdrawn') {
-        agentOf(run, subject.agentId).answers.set(subject.what, { approved: answer === 'approved', reason });
-      }
+      if (answer !== 'withdrawn') noteAnswer(run, subject, { approved: answer === 'approved', reason });
       if (subject?.kind === 'provider') run.outages.delete(subject.provider);
-      if (subject?.kind !== 'fault') return;
-      if (subject.of === QUEUE) run.queue.batch = undefined;
-      const agent = run.agents.get(subject.of);
-      if (agent) Object.assign(agent, { setbacks: 0, notBefore: 0 });
+      if (subject?.kind === 'fault') clearFault(run, subject.of);
     },
   ),
 
@@ -65,4 +74,4 @@ export const approvalEvents = {
     const decision = run.decisions.get(event.id);
     if (decision) Object.assign(decision, { status: event.accepted ? 'accepted' : 'rejected', reason: event.reason });
   }),
-};
+});

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { failureSchema } from '../base/outcomes.ts';
 import { projectSchema } from '../base/project.ts';
 import { settingsSchema } from '../base/settings.ts';
+import type { Kind } from '../kind.ts';
 import { queueHook } from '../state/hooks.ts';
 import { knowledgeSchema } from '../state/knowledge.ts';
 import { rosterSchema } from '../state/roster.ts';
@@ -27,14 +28,14 @@ const created = defineEvent(
     project: projectSchema,
     branch: z.string(),
     base: z.string(),
-    kind: z.enum(['crew', 'prd', 'workflow']).default('crew'),
+    kind: z.string().default('crew'),
     ...configured,
   },
   () => {},
 );
 
-export function blankRun(event: z.infer<typeof created.schema> & { at: number }): Run {
-  const { runId, kind, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
+export function newRun(event: z.infer<typeof created.schema> & { at: number }, kind: Kind): Run {
+  const { runId, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
   return {
     id: runId,
     kind,

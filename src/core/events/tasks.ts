@@ -1,24 +1,16 @@
 import { z } from 'zod';
-import { restartNode } from '../../kinds/workflow/state.ts';
 import { failureSchema } from '../base/outcomes.ts';
 import { assign } from '../state/agent.ts';
+import { currentAttempt, newAttempt, reviewRoundOf, submissionOf, workOf } from '../state/attempt.ts';
 import { queueHook, taskVariables } from '../state/hooks.ts';
 import { dropLocks } from '../state/lock.ts';
 import { resetTalkRounds } from '../state/post.ts';
 import { leaveQueue } from '../state/queue.ts';
 import { agentOf, type Run, taskOf } from '../state/run.ts';
 import { noSpend } from '../state/spend.ts';
-import {
-  feedbackSchema,
-  isClosed,
-  isInProgress,
-  type Phase,
-  statementSchema,
-  type Task,
-  taskSpecSchema,
-  verdictSchema,
-  workSchema,
-} from '../state/task.ts';
+import type { Statement } from '../state/submission.ts';
+import { feedbackSchema, statementSchema, verdictSchema, workSchema } from '../state/submission.ts';
+import { isClosed, isInProgress, type Phase, type Task, taskSpecSchema } from '../state/task.ts';
 import { defineEvent } from './define.ts';
 
 const taskId = z.string();
@@ -30,7 +22,12 @@ function nextBranch(run: Run, id: string): string {
   return `flightdeck/${run.id}/${++run.made.branches}-${slug}`.replace(/-+$/, '');
 }
 
-function release(run: Run, task: Task): void {
+function addInstructions(task: Task, given: Statement | undefined): void {
+  if (given) currentAttempt(task).instructions.push(given);
+}
+
+/** Takes the task from its author and reviewers. Work that has not been committed is marked to be saved. */
+function releaseAgents(run: Run, task: Task): void {
   for (const agent of run.agents.values()) {
     if (agent.job?.taskId !== task.id) continue;
     if (agent.job.kind === 'work' && agent.job.prepared && task.phase !== 'review') agent.unsaved = task.id;
@@ -40,16 +37,18 @@ function release(run: Run, task: Task): void {
   }
 }
 
+/** Puts a task in another phase, and frees what it held in the old one: agents, its place in the queue, locks, timers. */
 export function moveTask(run: Run, id: string, phase: Phase, at: number): Task {
   const task = taskOf(run, id);
-  if (isInProgress(task) && !isInProgress({ ...task, phase })) release(run, task);
+  if (isInProgress(task) && !isInProgress({ ...task, phase })) releaseAgents(run, task);
   if (task.phase === 'queued') leaveQueue(run.queue, id);
   if (task.phase === 'done') run.missing = run.missing.filter((other) => other !== id);
   Object.assign(task, { phase, since: at, parked: undefined, leadAsked: false });
   if (!isClosed(task)) return task;
   dropLocks(run, (lock) => lock.taskId === id);
-  for (const { timers } of run.agents.values())
-    for (const { label, taskId } of timers.values()) if (taskId === id) timers.delete(label);
+  for (const { timers } of run.agents.values()) {
+    for (const timer of timers.values()) if (timer.taskId === id) timers.delete(timer.label);
+  }
   return task;
 }
 
@@ -64,12 +63,9 @@ export const taskEvents = {
       paused: false,
       archived: false,
       forced: false,
-      attempt: 1,
-      forgiven: 0,
+      attempts: [newAttempt('first')],
       starts: 0,
-      reviews: new Map(),
       leadAsked: false,
-      toldElsewhere: [],
       allowed: [],
       claimed: [],
       inFolder: false,
@@ -98,7 +94,7 @@ export const taskEvents = {
     (run, { taskId, at, summary, output, commitMessage }) => {
       const task = moveTask(run, taskId, 'submitted', at);
       resetTalkRounds(run, task.agentId);
-      Object.assign(task, { summary, output, commitMessage: commitMessage ?? task.commitMessage });
+      currentAttempt(task).submissions.push({ summary, output, commitMessage });
     },
   ),
 
@@ -106,8 +102,10 @@ export const taskEvents = {
     { taskId, work: workSchema, reviewers: z.array(z.string()), focus: instructions },
     (run, event) => {
       const task = moveTask(run, event.taskId, 'review', event.at);
-      Object.assign(task, { work: event.work, focus: event.focus, referral: undefined });
-      task.reviews = new Map(event.reviewers.map((role) => [role, undefined]));
+      const submission = submissionOf(task);
+      if (submission) submission.work = event.work;
+      const verdicts = new Map(event.reviewers.map((seat) => [seat, undefined]));
+      currentAttempt(task).reviews.push({ focus: event.focus, verdicts });
     },
   ),
 
@@ -121,11 +119,10 @@ export const taskEvents = {
     { taskId, role: z.string(), review: verdictSchema },
     (run, { taskId, role, review, seq }) => {
       const task = taskOf(run, taskId);
-      task.reviews.set(role, review);
-      Object.assign(run.workflow?.nodes.get(taskId)?.drafts.at(-1) ?? {}, { verdict: review });
+      reviewRoundOf(task)?.verdicts.set(role, review);
       resetTalkRounds(run, review.by);
       const facts = { ...taskVariables(task), REVIEWER: review.by, VERDICT: review.verdict, FEEDBACK: review.feedback };
-      queueHook(run, 'after_review', seq, task.work?.commit ?? run.head, facts);
+      queueHook(run, 'after_review', seq, workOf(task)?.commit ?? run.head, facts);
       const reviewer = run.agents.get(review.by);
       if (reviewer) Object.assign(reviewer, { job: undefined, owed: undefined });
     },
@@ -140,7 +137,7 @@ export const taskEvents = {
 
   'task.queued': defineEvent({ taskId }, (run, event) => {
     const task = moveTask(run, event.taskId, 'queued', event.at);
-    task.allowed = task.work?.guarded.map((change) => change.key) ?? [];
+    task.allowed = workOf(task)?.guarded.map((change) => change.key) ?? [];
     run.queue.waiting.push(task.id);
   }),
 
@@ -148,7 +145,8 @@ export const taskEvents = {
   'tasks.requeued': defineEvent({ taskIds: z.array(taskId) }, (run, { taskIds, at }) => {
     for (const id of taskIds) {
       const task = moveTask(run, id, 'queued', at);
-      if (task.work && task.commit) task.work.commit = task.commit;
+      const work = workOf(task);
+      if (work && task.commit) work.commit = task.commit;
       Object.assign(task, { commit: undefined, archived: false });
     }
     run.queue.waiting.unshift(...taskIds);
@@ -163,10 +161,8 @@ export const taskEvents = {
 
   'task.returned': defineEvent({ taskId, feedback: feedbackSchema }, (run, event) => {
     const task = moveTask(run, event.taskId, 'open', event.at);
-    task.feedback = event.feedback;
-    if (event.feedback.kind === 'elsewhere')
-      task.toldElsewhere.push(...event.feedback.places.map(({ commit }) => commit));
-    task.attempt++;
+    currentAttempt(task).feedback = event.feedback;
+    task.attempts.push(newAttempt('sent_back'));
   }),
 
   'task.landed': defineEvent({ taskId, commit: z.string().optional() }, (run, event) => {
@@ -183,24 +179,23 @@ export const taskEvents = {
     { taskId, as: z.enum(['failed', 'skipped', 'cancelled']), reason: z.string(), feedback: feedbackSchema.optional() },
     (run, { taskId, as, at, reason, feedback }) => {
       const task = moveTask(run, taskId, as, at);
-      Object.assign(task, { reason, paused: false, feedback: feedback ?? task.feedback });
+      Object.assign(task, { reason, paused: false });
+      if (feedback) currentAttempt(task).feedback = feedback;
     },
   ),
 
-  /** A closed or parked task gets a new attempt and a full allowance. One that had landed gets a new branch. */
+  /** A closed or parked task gets a new attempt and its limit of attempts starts again. One that had landed gets a new branch. */
   'task.retried': defineEvent({ taskId, instructions }, (run, event) => {
     const { phase, parked } = taskOf(run, event.taskId);
     const task = moveTask(run, event.taskId, 'open', event.at);
-    if (parked) task.feedback = { kind: 'failure', failure: parked };
-    if (phase === 'done') {
-      Object.assign(task, { branch: nextBranch(run, task.id), feedback: undefined, commit: undefined });
-    }
-    if (task.starts > 0) task.forgiven = task.attempt++;
-    Object.assign(task, { instructions: event.instructions, reason: undefined, paused: false, archived: false });
-    restartNode(run, task.id);
+    if (parked) currentAttempt(task).feedback = { kind: 'failure', failure: parked };
+    if (phase === 'done') Object.assign(task, { branch: nextBranch(run, task.id), commit: undefined });
+    if (task.starts > 0) task.attempts.push(newAttempt(phase === 'done' ? 'reopened' : 'retried'));
+    addInstructions(task, event.instructions);
+    Object.assign(task, { reason: undefined, paused: false, archived: false });
   }),
 
-  /** Work in an author's or reviewer's hands is put down. Work that waits for a person or the queue keeps its place. */
+  /** A task that is being written or reviewed is open again. One that waits for a person or the queue keeps its phase. */
   'task.paused': defineEvent({ taskId }, (run, event) => {
     const task = taskOf(run, event.taskId);
     task.paused = true;
@@ -211,7 +206,7 @@ export const taskEvents = {
   'task.resumed': defineEvent({ taskId, instructions }, (run, event) => {
     const task = taskOf(run, event.taskId);
     task.paused = false;
-    task.instructions = event.instructions ?? task.instructions;
+    addInstructions(task, event.instructions);
     if (task.phase === 'queued') run.queue.waiting.push(task.id);
   }),
 
@@ -222,10 +217,10 @@ export const taskEvents = {
   'task.forced': defineEvent({ taskId, instructions }, (run, event) => {
     const task = taskOf(run, event.taskId);
     task.forced = true;
-    task.instructions = event.instructions ?? task.instructions;
+    addInstructions(task, event.instructions);
   }),
 
-  /** Its author puts it down, to wait for these tasks or for good. That uses no attempt. */
+  /** Its author stops working on it, and it waits for these tasks, if any. That uses no attempt. */
   'task.deferred': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
     const task = moveTask(run, event.taskId, 'open', event.at);
     task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
@@ -237,10 +232,7 @@ export const taskEvents = {
     const task = taskOf(run, event.taskId);
     if (isInProgress(task)) moveTask(run, task.id, 'open', event.at);
     dropLocks(run, (lock) => lock.taskId === task.id);
-    Object.assign(task, {
-      agentId: event.agentId,
-      delegatedBy: event.by,
-      instructions: event.instructions ?? task.instructions,
-    });
+    Object.assign(task, { agentId: event.agentId, delegatedBy: event.by });
+    addInstructions(task, event.instructions);
   }),
 };

@@ -1,18 +1,17 @@
 import { z } from 'zod';
 import { turnEndSchema } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
-import { fitting } from '../rules/inbox.ts';
-import { type Agent, followUpSchema, messageSchema } from '../state/agent.ts';
-import { agentOf, type Run, taskOf } from '../state/run.ts';
+import type { Turn } from '../state/agent.ts';
+import { type Agent, countMessagesWithin, followUpSchema, messageSchema } from '../state/agent.ts';
+import { attemptNumber } from '../state/attempt.ts';
+import { agentOf, isStillOnJob, type Run, taskOfAgent } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
 import { defineEvent } from './define.ts';
 
 const agentId = z.string();
 
-/** Does the agent still have what it was doing in its turn in hand? */
-export function isStillOnJob(run: Run, { job, turn }: Agent): boolean {
-  if (turn?.jobId !== job?.id) return false;
-  return job?.kind !== 'work' || job.taskId === undefined || taskOf(run, job.taskId).phase === 'working';
-}
+/** Format 1 did not record how many messages a prompt held. It took as many as fit in this many characters. */
+const FORMAT_1_PROMPT_CHARS = 400_000;
 
 /** Ends a turn that did not run its course. A prompt that never left is taken back; one that did is never repeated. */
 export function interruptTurn(run: Run, agent: Agent, why: string): void {
@@ -31,38 +30,57 @@ export function interruptTurn(run: Run, agent: Agent, why: string): void {
   agent.turn = undefined;
 }
 
+/** True if the next prompt must describe the agent's job, because that is new to it or may have been forgotten. */
+function needsJobDescribed({ job, briefed, owed }: Agent, task: Task | undefined): boolean {
+  if (!job || (job.kind === 'work' && task?.phase !== 'working')) return false;
+  return !job.told || !briefed || owed?.kind === 'continue';
+}
+
+/** The provider refused the prompt, so the model may have seen none of it. */
+function takePromptBack(agent: Agent, turn: Turn): void {
+  agent.inbox.unshift(...turn.messages.splice(0).map((message) => ({ ...message, again: true })));
+  if (turn.briefing) agent.briefed = false;
+}
+
+function finishTurn(run: Run, agent: Agent, words: string): void {
+  if (agent.id === LEAD && agent.turn?.sumUp && run.lead.summedUp) run.lead.summary = words;
+  // A turn that began after an outage's wait and then finished shows that the provider is back.
+  const outage = run.outages.get(agent.provider);
+  if (outage && (agent.turn?.startedAt ?? 0) >= outage.until) run.outages.delete(agent.provider);
+  Object.assign(agent, { turn: undefined, inDoubt: [], setbacks: 0 });
+}
+
 export const turnEvents = {
   'message.queued': defineEvent({ to: agentId, message: messageSchema }, (run, { to, message, at }) => {
-    // A workflow has no lead to hear of a failure: its plan says what follows.
-    if (to === LEAD && run.workflow) return;
+    // Notices for the lead are dropped in a run that has none.
+    if (to === LEAD && !run.agents.has(LEAD)) return;
     agentOf(run, to).inbox.push({ ...message, id: `m${++run.made.messages}`, at });
   }),
 
+  /** `messages` is how many of the waiting messages the prompt holds. */
   'turn.started': defineEvent(
-    { agentId, sumUp: z.boolean(), news: z.boolean() },
-    (run, { agentId, sumUp, news, at }) => {
+    { agentId, sumUp: z.boolean(), news: z.boolean(), messages: z.int().optional() },
+    (run, { agentId, sumUp, news, messages, at }) => {
       const agent = agentOf(run, agentId);
-      const { job, owed, briefed } = agent;
-      const task = job?.taskId === undefined ? undefined : taskOf(run, job.taskId);
-      const wanted = job !== undefined && (job.kind !== 'work' || task?.phase === 'working');
+      const { job, owed, briefed, inbox } = agent;
+      const task = taskOfAgent(run, agent);
       agent.turn = {
         number: ++agent.turns,
         startedAt: at,
         jobId: job?.id,
         taskId: task?.id,
-        attempt: task?.attempt,
+        attempt: task && attemptNumber(task),
         briefing: !briefed,
-        job: wanted && (!job.told || !briefed || owed?.kind === 'continue'),
+        job: needsJobDescribed(agent, task),
         owed,
-        messages: agent.inbox.splice(0, fitting(agent.inbox)),
+        messages: inbox.splice(0, messages ?? countMessagesWithin(inbox, FORMAT_1_PROMPT_CHARS)),
         sumUp,
         newsSince: news ? agent.newsAt : undefined,
         sent: false,
         cancelling: false,
       };
-      Object.assign(agent, { owed: undefined, lastTaskId: task?.id ?? agent.lastTaskId });
+      Object.assign(agent, { owed: undefined, lastTaskId: task?.id ?? agent.lastTaskId, activeAt: at });
       if (news || !briefed) agent.newsAt = at;
-      agent.activeAt = at;
       if (job) job.told = true;
       if (sumUp) run.lead.summedUp = true;
     },
@@ -84,17 +102,9 @@ export const turnEvents = {
     agent.activeAt = at;
     agent.words = end.words || agent.words;
     if (end.reason === 'lost') agent.process = 'down';
-    if (agent.turn && (end.reason === 'unavailable' || end.reason === 'signed_out')) {
-      // The model may have seen none of that prompt.
-      agent.inbox.unshift(...agent.turn.messages.splice(0).map((message) => ({ ...message, again: true })));
-      if (agent.turn.briefing) agent.briefed = false;
-    }
-    if (end.reason !== 'finished') return interruptTurn(run, agent, end.detail ?? 'it was cancelled');
-    if (agentId === LEAD && agent.turn?.sumUp && run.lead.summedUp) run.lead.summary = end.words;
-    if (agentId === LEAD && run.prd) Object.assign(run.prd, { rounds: run.prd.rounds + 1, opening: false });
-    if ((agent.turn?.startedAt ?? 0) >= (run.outages.get(agent.provider)?.until ?? 0))
-      run.outages.delete(agent.provider);
-    Object.assign(agent, { turn: undefined, inDoubt: [], setbacks: 0 });
+    if (agent.turn && (end.reason === 'unavailable' || end.reason === 'signed_out')) takePromptBack(agent, agent.turn);
+    if (end.reason === 'finished') finishTurn(run, agent, end.words);
+    else interruptTurn(run, agent, end.detail ?? 'it was cancelled');
   }),
 
   'agent.reminded': defineEvent({ agentId, owed: followUpSchema }, (run, { agentId, owed }) => {

@@ -1,6 +1,6 @@
-import { lines, listed, oneLine, quote } from '../base/text.ts';
+import { clip, lines, listed, oneLine, quote } from '../base/text.ts';
 import type { Agent } from '../state/agent.ts';
-import { type Knowledge, quoteKnowledge } from '../state/knowledge.ts';
+import type { Knowledge } from '../state/knowledge.ts';
 import { type Run, tasksOf } from '../state/run.ts';
 
 /** What a prompt draws on from outside the run. */
@@ -48,4 +48,11 @@ export function crewNews(run: Run, agent: Agent, since: number): string | false 
     groups.length > 0 && `your groups: ${listed(groups.map(({ name }) => JSON.stringify(name)))}`,
   ].filter(Boolean);
   return news.length > 0 && `Crew news, which needs no answer. ${news.join('; ')}.`;
+}
+
+/** The entries, quoted, sharing that many characters. */
+export function quoteKnowledge(entries: readonly Knowledge[], room: number): string {
+  const told = ({ kind, key, content }: Knowledge) => (kind === 'note' ? `${key}: ${content}` : content);
+  const share = Math.floor(room / entries.length);
+  return entries.map((entry) => quote(`stored knowledge, by ${entry.source}`, clip(told(entry), share))).join('\n');
 }

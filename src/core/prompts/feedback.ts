@@ -1,6 +1,6 @@
 import type { Failure } from '../base/outcomes.ts';
 import { lines, listed, oneLine, paragraphs, quote } from '../base/text.ts';
-import type { Feedback } from '../state/task.ts';
+import type { Feedback } from '../state/submission.ts';
 
 const STAGE = {
   setup: 'set-up failed',

@@ -1,5 +1,6 @@
 import { clip, lines, listed, paragraphs, quote } from '../base/text.ts';
 import type { Job } from '../state/agent.ts';
+import { attemptNumber, feedbackOf, instructionsOf, reviewRoundOf, submissionOf, workOf } from '../state/attempt.ts';
 import { type Run, taskOf } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts';
@@ -22,7 +23,9 @@ export const taskStatement = (task: Task): string =>
 function dependencySummaries(run: Run, task: Task): string | false {
   const share = Math.floor(HANDOVER_CHARS / task.dependsOn.length);
   const notes = task.dependsOn.map((id) => {
-    const { phase, summary, output, agentId, starts, title } = taskOf(run, id);
+    const dependency = taskOf(run, id);
+    const { phase, agentId, starts, title } = dependency;
+    const { summary, output } = submissionOf(dependency) ?? {};
     if (phase !== 'done') return `${id}: ${phase === 'skipped' ? 'skipped' : 'not landed'}, so its work is not here.`;
     if (starts === 0) return `${id}, done earlier:\n${quote('user', title)}`;
     return `${id}:\n${quote(agentId ?? 'its author', clip(paragraphs(summary, output), share))}`;
@@ -39,22 +42,30 @@ export const setupNote = ({ prepared }: Job): string | undefined =>
   prepared?.setupFailure && `Your folder may not be ready to build. ${explainFailure(prepared.setupFailure)}`;
 
 /** A file that git ignores is in the author's folder but not in the checks', which the author could not guess. */
-function ignoredNote({ feedback, work }: Task): string | undefined {
-  if (feedback?.kind !== 'failure' || !work?.ignored?.length) return undefined;
+function ignoredNote(task: Task): string | undefined {
+  const work = workOf(task);
+  if (feedbackOf(task)?.kind !== 'failure' || !work?.ignored?.length) return undefined;
   return (
     `Git ignores these paths in your folder, so the checks, which run in a fresh clone, did not see them: ${listed(work.ignored, 50)}. ` +
     'If one is a part of the work, mend .gitignore or add it with `git add --force`.'
   );
 }
 
-const droppedNote = ({ work }: Task): string | false =>
-  !!work?.dropped?.length &&
-  `Before its author resolved a conflict, the work also changed ${listed(work.dropped, 40)}. Make sure that nothing was thrown away.`;
+function droppedNote(task: Task): string | false {
+  const dropped = workOf(task)?.dropped ?? [];
+  return (
+    dropped.length > 0 &&
+    `Before its author resolved a conflict, the work also changed ${listed(dropped, 40)}. Make sure that nothing was thrown away.`
+  );
+}
 
-const authorsWords = (task: Task): string =>
-  `Its author says:\n${quote(task.agentId ?? 'its author', task.summary ?? '')}`;
+const attemptSuffix = (task: Task) => (attemptNumber(task) > 1 ? `, attempt ${attemptNumber(task)}` : '');
 
-function workNote({ work }: Task): string | undefined {
+export const authorsWords = (task: Task): string =>
+  `Its author says:\n${quote(task.agentId ?? 'its author', submissionOf(task)?.summary ?? '')}`;
+
+function workNote(task: Task): string | undefined {
+  const work = workOf(task);
   if (!work) return undefined;
   if (work.files.length === 0)
     return 'The work is empty: no file has changed. Approve only if the task truly needs no change, for the reason that its author gives.';
@@ -62,48 +73,54 @@ function workNote({ work }: Task): string | undefined {
 }
 
 /** For the lead of a crew that has no reviewer. */
-export const noChangePrompt = (task: Task): string =>
-  paragraphs(
+export function noChangePrompt(task: Task): string {
+  const feedback = feedbackOf(task);
+  return paragraphs(
     `# Task ${task.id} was submitted with no change`,
     taskStatement(task),
     authorsWords(task),
-    task.feedback && `It had been sent back, because ${describeFeedback(task.feedback)}.`,
+    feedback && `It had been sent back, because ${describeFeedback(feedback)}.`,
     droppedNote(task),
     'If it needs a change, call `retry_task` with instructions. ' +
-      (task.attempt === 1
+      (attemptNumber(task) === 1
         ? 'If it truly needs none, end your turn, and it is done.'
         : 'If it truly needs none, use the command `accept_no_change { taskId }`. Otherwise the user is asked.'),
   );
+}
 
-export function workPrompt(run: Run, task: Task, job: Job): string {
+export function workPrompt(run: Run, task: Task, job: Job, note?: string): string {
+  const feedback = feedbackOf(task);
+  const unclaimed = workOf(task)?.unclaimed ?? [];
   const conflicts = job.prepared?.conflicts ?? [];
   return paragraphs(
-    `# Task ${task.id}${task.attempt > 1 ? `, attempt ${task.attempt}` : ''}`,
-    task.feedback && `The work was sent back. ${explainFeedback(task.feedback)}`,
+    `# Task ${task.id}${attemptSuffix(task)}`,
+    feedback && `The work was sent back. ${explainFeedback(feedback)}`,
     ignoredNote(task),
-    !!task.work?.unclaimed?.length &&
-      `These changed files were left out, since nobody had locked them. Lock those that are yours: ${listed(task.work.unclaimed, 30)}.`,
+    unclaimed.length > 0 &&
+      `These changed files were left out, since nobody had locked them. Lock those that are yours: ${listed(unclaimed, 30)}.`,
     task.starts > 1 && "Your folder holds the work so far, with the run's branch merged into it.",
     conflicts.length > 0 &&
       `Resolve the conflict markers in ${listed(conflicts, 50)}, keeping what both sides meant to do.`,
-    task.instructions && `Further instructions:\n${quote(task.instructions.by, task.instructions.text)}`,
+    ...instructionsOf(task).map(({ by, text }) => `Further instructions:\n${quote(by, text)}`),
     taskStatement(task),
     dependencySummaries(run, task),
     setupNote(job),
-    run.prd?.tracked && `Leave ${JSON.stringify(run.prd.tracked)} as it is: the story is marked there when it lands.`,
+    note,
     `${checksLine(run)} When you have finished, call \`complete_task\` with a summary for those who build on your ` +
       'work, and end your turn; your folder is then committed for you. If it can\'t be done, call it with status "failed" and say why.',
   );
 }
 
 export function reviewPrompt(task: Task, job: Job): string {
+  const feedback = feedbackOf(task);
+  const focus = reviewRoundOf(task)?.focus;
   return paragraphs(
-    `# Review of task ${task.id}${task.attempt > 1 ? `, attempt ${task.attempt}` : ''}`,
+    `# Review of task ${task.id}${attemptSuffix(task)}`,
     taskStatement(task),
     authorsWords(task),
-    task.feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(task.feedback)}`,
-    task.feedback?.kind === 'directed' && `Its author was told:\n${quote(task.feedback.by, task.feedback.text)}`,
-    task.focus && `Look at this above all:\n${quote(task.focus.by, task.focus.text)}`,
+    feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(feedback)}`,
+    feedback?.kind === 'directed' && `Its author was told:\n${quote(feedback.by, feedback.text)}`,
+    focus && `Look at this above all:\n${quote(focus.by, focus.text)}`,
     workNote(task),
     droppedNote(task),
     setupNote(job),

@@ -1,6 +1,5 @@
-import { resultOf } from '../../kinds/workflow/narration.ts';
-import { nodeOf } from '../../kinds/workflow/state.ts';
 import { lines, listed, oneLine, quote } from '../base/text.ts';
+import { feedbackOf, submissionOf } from '../state/attempt.ts';
 import { statuses, type TaskStatus, unmetNeeds } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
@@ -9,17 +8,22 @@ import { describeFeedback } from './feedback.ts';
 /** Beyond this many tasks, those that are done or only wait are named without detail. */
 const DETAILED = 60;
 
-/** What a status leaves unsaid. */
+function noteOnDone(run: Run, task: Task): string | undefined {
+  if (run.kind.describeResult) return run.kind.describeResult(run, task);
+  if (task.commit) return undefined;
+  return task.starts > 0 ? 'no changes' : 'done before this run';
+}
+
+/** A few words that explain a task's status: why it failed, what it waits for, that it changed nothing. */
 export function noteOn(run: Run, task: Task, status: TaskStatus): string | undefined {
   if (run.missing.includes(task.id)) return "somebody took its commit off the run's branch; resume lands it again";
   if (task.leadAsked) return 'it changes nothing, and the lead is asked whether that is right';
-  if (status === 'done' && run.workflow) return resultOf(nodeOf(run, task.id));
-  if (status === 'done') return task.commit ? undefined : task.starts > 0 ? 'no changes' : 'done before this run';
+  if (status === 'done') return noteOnDone(run, task);
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmetNeeds(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';
   if (task.reason) return task.reason;
-  const mending = task.feedback && (status === 'ready' || status === 'running');
-  return task.feedback && mending ? `sent back: ${describeFeedback(task.feedback)}` : undefined;
+  const feedback = status === 'ready' || status === 'running' ? feedbackOf(task) : undefined;
+  return feedback && `sent back: ${describeFeedback(feedback)}`;
 }
 
 export function countByStatus(run: Run): string {
@@ -35,7 +39,9 @@ export function overview(run: Run): string {
   const brief: TaskStatus[] = all.length > DETAILED ? ['done', 'pending', 'ready', 'blocked'] : [];
   const rows = all.flatMap(([task, status]) => {
     if (brief.includes(status)) return [];
-    const note = [noteOn(run, task, status), status === 'done' && task.summary].filter(Boolean).join('. ');
+    const note = [noteOn(run, task, status), status === 'done' && submissionOf(task)?.summary]
+      .filter(Boolean)
+      .join('. ');
     return [`${task.id} (${task.agentId ?? task.role}): ${status}${note && `. ${oneLine(note, 400)}`}`];
   });
   for (const wanted of brief) {

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dice } from '../../../test/helpers/dice.ts';
 import { Sim } from '../../../test/helpers/sim.ts';
+import { fold } from '../../kinds/kinds.ts';
 import { overlaps } from '../base/paths.ts';
 import { plan } from '../effects/plan.ts';
-import { fold } from '../events/event.ts';
 import { isFinished } from '../state/run.ts';
 import { isInProgress, isSatisfied } from '../state/task.ts';
 import { resumeRun } from './lifecycle.ts';
@@ -53,24 +53,24 @@ function anyCommand(sim, roll) {
 }
 
 function mishap(sim, effect, { pick }) {
-  const error = { kind: 'error', message: 'It broke.' };
+  const error = { error: 'It broke.' };
   switch (effect.kind) {
     case 'prompt':
-      return { kind: 'ended', end: { reason: pick(['finished', 'lost', 'error', 'cancelled']), words: '' } };
+      return { result: { end: { reason: pick(['finished', 'lost', 'error', 'cancelled']), words: '' } } };
     case 'commit': {
       const deleted = [{ status: 'deleted', path: 'a.test.ts', blob: '0' }];
       const commit = { kind: 'committed', commit: sim.sha(), base: sim.run.head, changes: pick([[], deleted]) };
-      return pick([error, { kind: 'committed', committed: pick([commit, { kind: 'markers', files: ['a'] }]) }]);
+      return pick([error, { result: pick([commit, { kind: 'markers', files: ['a'] }]) }]);
     }
     case 'build': {
       const [taskId] = sim.run.queue.batch.taskIds;
-      return pick([error, { kind: 'built', candidate: { merged: [], conflicts: [{ taskId, files: ['a'] }] } }]);
+      return pick([error, { result: { merged: [], conflicts: [{ taskId, files: ['a'] }] } }]);
     }
     case 'check':
     case 'verify':
-      return { kind: 'checked', failure: FAILURE, ms: 10 };
+      return { result: { failure: FAILURE, ms: 10 } };
     case 'land':
-      return pick([error, { kind: 'elsewhere', commit: sim.sha() }]);
+      return pick([error, { result: { commit: sim.sha() } }]);
     default:
       return error;
   }
@@ -83,7 +83,7 @@ function playTurn(sim, agent, roll, trouble) {
     const verdict = roll.chance(trouble) ? 'request_changes' : 'approve';
     sim.call(agent.id, 'submit_review', { verdict, feedback: 'Mend it.' });
   }
-  return { kind: 'ended', end: { reason: 'finished', words: 'Done.' } };
+  return { result: { end: { reason: 'finished', words: 'Done.' } } };
 }
 
 function restart(sim) {

@@ -1,21 +1,17 @@
-import { watchRounds } from '../../kinds/prd/planner.ts';
-import { enforceContracts } from '../../kinds/workflow/contract.ts';
-import { admitNode, endNodeAgents, reopenBypassed, startNode } from '../../kinds/workflow/schedule.ts';
-import { enterStage, finishWorkflow } from '../../kinds/workflow/stages.ts';
 import type { Event } from '../events/event.ts';
-import { expireLocks } from '../state/lock.ts';
 import type { Run } from '../state/run.ts';
-import { withdrawMoot } from './answers.ts';
+import { withdrawObsoleteQuestions } from './answers.ts';
 import { watchBudget } from './budget.ts';
 import { updateGroups } from './groups.ts';
 import { recheckFinalHead, requeueMissing } from './head.ts';
 import { endRun, finishRun } from './lifecycle.ts';
+import { expireLocks } from './locks.ts';
 import { runQueue } from './merge-queue.ts';
 import { stopAgentsOfWaitingProviders } from './outages.ts';
 import { freeSlot, placeAgents } from './placement.ts';
 import { remindUnsubmitted } from './reminders.ts';
 import { routeReview } from './review.ts';
-import type { RuleContext } from './rule.ts';
+import type { Rule, RuleContext } from './rule.ts';
 import { startTask } from './schedule.ts';
 import { retireFullAgents } from './staffing.ts';
 import { handleStall } from './stall.ts';
@@ -23,20 +19,22 @@ import { cancelOverdueTurns } from './timeouts.ts';
 import { fireTimers } from './timers.ts';
 import { startTurn, stopIdleAgent } from './turns.ts';
 
-type Rule = (run: Run, context: RuleContext) => Event[];
-
-const RULES: Rule[] = [
+/** The usual rules that take a task from its plan to the run's branch. An earlier rule goes first. */
+export const TASK_RULES: readonly Rule[] = [
   placeAgents,
   requeueMissing,
   recheckFinalHead,
-  withdrawMoot,
+  withdrawObsoleteQuestions,
   stopAgentsOfWaitingProviders,
   remindUnsubmitted,
   routeReview,
   runQueue,
   startTask,
   watchBudget,
-  watchRounds,
+];
+
+/** The usual rules that prompt and stop agents, and that end the run. They come after `TASK_RULES`. */
+export const AGENT_RULES: readonly Rule[] = [
   cancelOverdueTurns,
   startTurn,
   updateGroups,
@@ -49,29 +47,11 @@ const RULES: Rule[] = [
   fireTimers,
 ];
 
-/** In a workflow the plan decides what starts and the contracts what is done. Agents are run as in any crew. */
-const WORKFLOW_RULES: Rule[] = [
-  reopenBypassed,
-  withdrawMoot,
-  stopAgentsOfWaitingProviders,
-  enforceContracts,
-  endNodeAgents,
-  enterStage,
-  admitNode,
-  startNode,
-  watchBudget,
-  cancelOverdueTurns,
-  startTurn,
-  stopIdleAgent,
-  handleStall,
-  finishWorkflow,
-];
-
-/** The next thing that code can decide. The engine records it and asks again, until there is nothing. */
+/** The next events that code can decide alone. The engine records them and asks again, until there are none. */
 export function advance(run: Run, context: RuleContext): Event[] {
   if (run.mode !== 'active') return [];
   if (run.closing) return endRun(run, run.closing.as, run.closing.reason);
-  for (const rule of run.workflow ? WORKFLOW_RULES : RULES) {
+  for (const rule of run.kind.rules) {
     const events = rule(run, context);
     if (events.length > 0) return events;
   }

@@ -1,17 +1,14 @@
-import { isOutOfRounds, isPlannerIdle, isReferred, roundsAtOnce } from '../../kinds/prd/state.ts';
-import { decided } from '../../kinds/workflow/checkpoints.ts';
-import { answerGate } from '../../kinds/workflow/stages.ts';
-import { dueStage, nodeOf } from '../../kinds/workflow/state.ts';
 import { LEAD, USER } from '../base/roles.ts';
 import { paragraphs, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import type { Answer, Approval, Decision, Subject } from '../state/approval.ts';
+import type { Answer, Approval, Decision, Subject, Subjects } from '../state/approval.ts';
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
-import { decisionNoted } from '../state/knowledge.ts';
 import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state/run.ts';
+import type { Verdict } from '../state/submission.ts';
 import { tell } from './inbox.ts';
+import { decisionNoted } from './knowledge.ts';
 import { abandonRun } from './lifecycle.ts';
-import { queueOrHold } from './review.ts';
+import type { QuestionType, QuestionTypes } from './question.ts';
 import { sendBack } from './send-back.ts';
 import { stallOf } from './stall.ts';
 import { giveUpOnAgent } from './turn-end.ts';
@@ -36,118 +33,133 @@ export function settleDecision(run: Run, decision: Decision, answer: Answer): Ev
   return [settled, reportAnswer(run, decision.by, text, answer, wakes)];
 }
 
-function answerStall(run: Run, cause: Extract<Subject, { kind: 'stall' }>['cause'], answer: Answer): Event[] {
-  const { approved, reason } = answer;
-  if (cause === 'no_plan') {
-    if (!approved) return abandonRun(run, reason ?? 'The lead made no plan.');
-    return [reportAnswer(run, LEAD, 'The user asks you to go ahead and declare the tasks.', answer)];
-  }
-  const instructions = reason === undefined ? undefined : { by: 'user', text: reason };
-  return tasksOf(run).flatMap(({ id: taskId, paused, parked }): Event[] => {
-    if (cause === 'paused' ? !paused : !parked) return [];
-    if (approved) return [{ type: cause === 'paused' ? 'task.resumed' : 'task.retried', taskId, instructions }];
-    if (cause === 'paused') return [{ type: 'task.closed', taskId, as: 'cancelled', reason: reason ?? 'by the user' }];
-    return [{ type: 'task.closed', taskId, as: 'failed', reason: 'the checks were red before it and stayed red' }];
-  });
+function answerNoPlan(run: Run, answer: Answer): Event[] {
+  if (!answer.approved) return abandonRun(run, answer.reason ?? 'The lead made no plan.');
+  return [reportAnswer(run, LEAD, 'The user asks you to go ahead and declare the tasks.', answer)];
 }
 
-/** What follows from a person's answer. A held command is not here: it goes through the command path again. */
-export function consequences(run: Run, { id, subject, summary, outlived }: Approval, answer: Answer): Event[] {
-  const { approved, reason } = answer;
-  switch (subject.kind) {
-    case 'story': {
-      const task = taskOf(run, subject.taskId);
-      const directive = {
-        action: approved ? 'APPROVE' : 'EXECUTE',
-        taskId: task.id,
-        by: USER,
-        reason: reason ?? 'No reason was given.',
-      } as const;
-      const accepted: Event[] = [{ type: 'story.accepted', taskId: task.id }, ...queueOrHold(run, task)];
-      return [
-        { type: 'directive.given', directive },
-        ...(approved ? accepted : sendBack(run, task, { kind: 'rejected', what: summary, reason })),
-      ];
-    }
-    case 'gate':
-      return answerGate(run, subject.stageId, answer);
-    case 'checkpoint':
-      return decided(run, nodeOf(run, subject.taskId), {
-        decision: approved ? 'continue' : 'end',
-        reason: reason ?? `The user ${approved ? 'approved' : 'rejected'} it.`,
-      });
-    case 'rounds':
-      return approved
-        ? [{ type: 'rounds.granted', more: roundsAtOnce(run) }]
-        : abandonRun(run, reason ?? 'The planner ran out of turns.');
-    case 'change':
-    case 'review': {
-      const { taskId } = subject;
-      if (!approved) return sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: summary, reason });
-      if (subject.kind === 'change') return [{ type: 'task.queued', taskId }];
-      const review = { verdict: 'approve' as const, feedback: reason ?? '', criteria: [], by: 'user' };
-      return [{ type: 'review.submitted', taskId, role: subject.role, review }];
-    }
-    case 'decision': {
+const instructionsIn = ({ reason }: Answer) => (reason === undefined ? undefined : { by: USER, text: reason });
+
+const answerPaused = (run: Run, answer: Answer): Event[] =>
+  tasksOf(run)
+    .filter(({ paused }) => paused)
+    .map(({ id: taskId }) =>
+      answer.approved
+        ? { type: 'task.resumed', taskId, instructions: instructionsIn(answer) }
+        : { type: 'task.closed', taskId, as: 'cancelled', reason: answer.reason ?? 'by the user' },
+    );
+
+const answerRedBase = (run: Run, answer: Answer): Event[] =>
+  tasksOf(run)
+    .filter(({ parked }) => parked)
+    .map(({ id: taskId }) =>
+      answer.approved
+        ? { type: 'task.retried', taskId, instructions: instructionsIn(answer) }
+        : { type: 'task.closed', taskId, as: 'failed', reason: 'the checks were red before it and stayed red' },
+    );
+
+const STALLS = {
+  no_plan: { choices: { approve: 'ask the lead again', reject: 'give up the run' }, onAnswer: answerNoPlan },
+  paused: { choices: { approve: 'resume the paused tasks', reject: 'cancel them' }, onAnswer: answerPaused },
+  red_base: {
+    choices: { approve: 'send the waiting work back to mend the checks', reject: 'fail the waiting work' },
+    onAnswer: answerRedBase,
+  },
+};
+
+/** Sends work back to its author because a person has said no to the question about it. */
+export const rejectWork = (run: Run, taskId: string, { summary }: Approval, { reason }: Answer): Event[] =>
+  sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: summary, reason });
+
+const stopRun = ({ reason }: Answer): Event[] => [{ type: 'run.stopped', reason: reason ?? 'Stopped by the user.' }];
+
+const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
+  change: {
+    choices: () => ({ approve: 'let it go on to the checks', reject: 'send it back' }),
+    onAnswer: (run, { taskId }, answer, approval) =>
+      answer.approved ? [{ type: 'task.queued', taskId }] : rejectWork(run, taskId, approval, answer),
+    isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held',
+  },
+  review: {
+    choices: () => ({ approve: 'go on without that review', reject: 'send the work back' }),
+    onAnswer(run, { taskId, role }, answer, approval) {
+      if (!answer.approved) return rejectWork(run, taskId, approval, answer);
+      const review: Verdict = { verdict: 'approve', feedback: answer.reason ?? '', criteria: [], by: USER };
+      return [{ type: 'review.submitted', taskId, role, review }];
+    },
+    isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'review',
+  },
+  decision: {
+    choices: () => ({ approve: 'accept', reject: 'reject' }),
+    onAnswer(run, _subject, answer, { id }) {
       const decision = run.decisions.get(id);
       return decision ? settleDecision(run, decision, answer) : [];
-    }
-    case 'stall':
-      return answerStall(run, subject.cause, answer);
-    case 'fault': {
-      if (approved) return [];
-      const agent = subject.of === LEAD ? undefined : run.agents.get(subject.of);
-      if (!agent) return abandonRun(run, summary);
-      return [...giveUpOnAgent(run, agent, summary), { type: 'agent.cleared', agentId: agent.id, left: summary }];
-    }
-    case 'budget':
-    case 'pause':
-    case 'provider':
-      if (!approved) return [{ type: 'run.stopped', reason: reason ?? 'Stopped by the user.' }];
-      return subject.kind === 'budget' ? [{ type: 'budget.set', limit: raisedLimit(run) }] : [];
-    case 'permission': {
+    },
+  },
+  command: {
+    choices: () => ({ approve: 'allow', reject: 'deny' }),
+    // The `approve` command carries out the held command itself.
+    onAnswer: () => [],
+  },
+  permission: {
+    choices: () => ({ approve: 'allow', reject: 'deny' }),
+    onAnswer(_run, { agentId, what }, { approved, reason }, { outlived }) {
+      // A process that is still waiting gets the answer as the reply to its request.
       if (!outlived) return [];
       const text = `The user ${approved ? 'allowed' : 'denied'} this request of yours, which has not been carried out:`;
-      const { agentId, what } = subject;
       return [tell(agentId, paragraphs(text, quote(agentId, what), reason && quote('user', reason)), 'never')];
-    }
-    case 'command':
-      return [];
-  }
-}
-
-function isMoot(run: Run, { subject, outlived }: Approval): boolean {
-  switch (subject.kind) {
-    case 'gate':
-      return dueStage(run)?.id !== subject.stageId;
-    case 'checkpoint':
-    case 'change':
-      return taskOf(run, subject.taskId).phase !== 'held';
-    case 'review':
-      return taskOf(run, subject.taskId).phase !== 'review';
-    case 'permission': {
+    },
+    isObsolete(run, subject, { outlived }) {
       const { ended, job, turn } = agentOf(run, subject.agentId);
       return outlived ? ended !== undefined || job?.id !== subject.jobId : turn?.number !== subject.turn;
-    }
-    case 'story':
-      return taskOf(run, subject.taskId).phase !== 'held' || !isReferred(taskOf(run, subject.taskId));
-    case 'rounds':
-      return !isOutOfRounds(run) || isPlannerIdle(run);
-    case 'budget':
-      return !isOverBudget(run);
-    case 'stall':
-      return stallOf(run) !== subject.cause;
-    case 'decision':
-    case 'command':
-    case 'fault':
-    case 'pause':
-    case 'provider':
-      return false;
-  }
+    },
+  },
+  budget: {
+    choices: () => ({ approve: 'raise the budget by half', reject: 'stop the run' }),
+    onAnswer: (run, _subject, answer) =>
+      answer.approved ? [{ type: 'budget.set', limit: raisedLimit(run) }] : stopRun(answer),
+    isObsolete: (run) => !isOverBudget(run),
+  },
+  pause: {
+    choices: () => ({ approve: 'go on', reject: 'stop the run' }),
+    onAnswer: (_run, _subject, answer) => (answer.approved ? [] : stopRun(answer)),
+  },
+  provider: {
+    choices: () => ({ approve: 'try again', reject: 'stop the run' }),
+    onAnswer: (_run, _subject, answer) => (answer.approved ? [] : stopRun(answer)),
+  },
+  stall: {
+    choices: ({ cause }) => STALLS[cause].choices,
+    onAnswer: (run, { cause }, answer) => STALLS[cause].onAnswer(run, answer),
+    isObsolete: (run, { cause }) => stallOf(run) !== cause,
+  },
+  fault: {
+    choices: () => ({ approve: 'try again', reject: 'give it up' }),
+    onAnswer(run, { of }, { approved }, { summary }) {
+      if (approved) return [];
+      // The run can't go on without its lead or its queue.
+      const agent = of === LEAD ? undefined : run.agents.get(of);
+      if (!agent) return abandonRun(run, summary);
+      return [...giveUpOnAgent(run, agent, summary), { type: 'agent.cleared', agentId: agent.id, left: summary }];
+    },
+  },
+};
+
+function questionTypeOf(run: Run, { kind }: Subject): QuestionType<Subject> {
+  const types: Partial<QuestionTypes> = { ...KERNEL_QUESTIONS, ...run.kind.questions?.types };
+  const type = types[kind];
+  if (!type) throw new Error(`${run.kind.title} has no questions of the type "${kind}".`);
+  return type;
 }
 
-/** Takes back questions that events have overtaken. */
-export const withdrawMoot = (run: Run): Event[] =>
+/** What each answer would do. */
+export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject);
+
+/** What follows from a person's answer. */
+export const consequences = (run: Run, approval: Approval, answer: Answer): Event[] =>
+  questionTypeOf(run, approval.subject).onAnswer(run, approval.subject, answer, approval);
+
+export const withdrawObsoleteQuestions = (run: Run): Event[] =>
   approvalsOf(run)
-    .filter((approval) => isMoot(run, approval))
+    .filter((approval) => questionTypeOf(run, approval.subject).isObsolete?.(run, approval.subject, approval))
     .map(({ id }) => ({ type: 'approval.closed', id, answer: 'withdrawn' }));

@@ -1,9 +1,10 @@
 import type { Event } from '../events/event.ts';
-import { ask, isAsked } from '../state/approval.ts';
+import { isAsked } from '../state/approval.ts';
 import { hasSpent, isOverBudget, raisedLimit } from '../state/budget.ts';
 import { agentsOf, type Run } from '../state/run.ts';
 import { money, usd } from '../state/spend.ts';
 import { cancelTurn } from './inbox.ts';
+import { ask } from './question.ts';
 import { EVENTUALLY } from './rule.ts';
 import { isDue } from './turns.ts';
 

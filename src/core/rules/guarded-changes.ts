@@ -2,7 +2,7 @@ import type { Change } from '../base/outcomes.ts';
 import { matcher } from '../base/paths.ts';
 import { CONFIG_FILE } from '../base/project.ts';
 import type { Run } from '../state/run.ts';
-import type { Work } from '../state/task.ts';
+import type { Work } from '../state/submission.ts';
 
 const TEST_FILE = [
   /(^|\/)(tests?|specs?|__tests__|e2e)\//i,

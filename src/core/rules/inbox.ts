@@ -29,14 +29,5 @@ export const forwardUserMessages = ({ id, inbox }: Agent): Event[] =>
     .filter(({ from, via }) => from === USER && !via)
     .map(({ text }) => tellLead(`${id} was ended before it got this message:\n${quote(USER, text)}`));
 
-const PROMPT_CHARS = 400_000;
-
-/** How many of the waiting messages fit in one prompt. The rest wait for the next. */
-export function fitting(inbox: readonly Message[]): number {
-  let chars = 0;
-  const over = inbox.findIndex(({ text }) => {
-    chars += text.length;
-    return chars > PROMPT_CHARS;
-  });
-  return over < 0 ? inbox.length : Math.max(1, over);
-}
+/** A warning for the user. */
+export const warned = (text: string): Event => ({ type: 'run.warned', text });

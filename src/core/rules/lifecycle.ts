@@ -1,23 +1,22 @@
-import { workflowSettings } from '../../kinds/workflow/begin.ts';
 import type { Detected } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import type { Settings } from '../base/settings.ts';
 import type { Event, EventOf } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { statuses } from '../state/graph.ts';
-import { knowledgeToKeep } from '../state/knowledge.ts';
 import { chooseModel } from '../state/roster.ts';
 import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state/run.ts';
 import { toEvict } from '../state/shared-folder.ts';
 import { isClosed } from '../state/task.ts';
+import { knowledgeToKeep } from './knowledge.ts';
 import { EVENTUALLY } from './rule.ts';
 import { isDue, isReadyToSumUp, owesSummary } from './turns.ts';
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
-function setChecks({ checks }: Settings, found: string[] = [], gates: string[] = []): Event {
-  const by = checks || gates.length > 0 ? 'configuration' : 'detection';
-  const commands = [...new Set([...(checks ?? found), ...gates])];
+function setChecks({ checks }: Settings, found: string[] = [], extra: string[] = []): Event {
+  const by = checks || extra.length > 0 ? 'configuration' : 'detection';
+  const commands = [...new Set([...(checks ?? found), ...extra])];
   return { type: 'checks.set', commands, open: !checks && commands.length === 0, by };
 }
 
@@ -28,28 +27,22 @@ function setSetup({ workspace: { setup } }: Settings, found?: string): Event {
 
 export const runBranch = (runId: string): string => `flightdeck/${runId}/main`;
 
-/** `background` is for the lead. */
+/** What every run starts from. `background` holds the files that the user gave the lead to read. */
 export type Start = Omit<EventOf<'run.created'>, 'type' | 'branch' | 'kind'> & Pick<Agent, 'background'>;
 
-/** `gates` join the checks. */
+/** The first events of a run that has a lead and a branch. `found` are the checks and set-up that were detected. */
 export function beginRun(
-  { background, kind = 'crew', ...start }: Start & { kind?: Run['kind'] },
+  { background, ...start }: Start,
   found: Detected,
-  gates?: string[],
+  own: { kind: string; leadModel?: string; extraChecks?: string[] },
 ): Event[] {
-  const named = kind === 'prd' ? start.settings.roles.planner : undefined;
+  const model = chooseModel({ roster: start.troupe, provider: start.provider }, LEAD, { named: own.leadModel });
   return [
-    { type: 'run.created', ...start, kind, branch: runBranch(start.runId) },
-    setChecks(start.settings, found.checks, gates),
+    { type: 'run.created', ...start, kind: own.kind, branch: runBranch(start.runId) },
+    setChecks(start.settings, found.checks, own.extraChecks),
     setSetup(start.settings, found.setup),
     { type: 'head.surveyed', commit: start.base },
-    {
-      type: 'agent.created',
-      agentId: LEAD,
-      role: LEAD,
-      background,
-      ...chooseModel({ roster: start.troupe, provider: start.provider }, LEAD, { named }),
-    },
+    { type: 'agent.created', agentId: LEAD, role: LEAD, background, ...model },
     { type: 'agent.refreshed', agentId: LEAD },
   ];
 }
@@ -60,13 +53,14 @@ export function beginRun(
  */
 export function resumeRun(run: Run, found: Omit<EventOf<'run.configured'>, 'type'>, byPerson: boolean): Event[] {
   if (isFinished(run)) return [];
-  const now = run.workflow ? { ...found, settings: workflowSettings(found.settings) } : found;
+  const now = { ...found, settings: run.kind.adaptSettings?.(found.settings) ?? found.settings };
   const { settings, provider, roster, overrides } = run;
   const events: Event[] = [{ type: 'run.resumed' }];
   if (!same([settings, provider, roster, overrides], [now.settings, now.provider, now.troupe, now.overrides])) {
     events.push({ type: 'run.configured', ...now });
   }
-  if (!same(settings.checks, now.settings.checks)) events.push(setChecks(now.settings, [], run.prd?.gates));
+  if (!same(settings.checks, now.settings.checks))
+    events.push(setChecks(now.settings, [], run.kind.extraChecks?.(run)));
   if (settings.workspace.setup !== now.settings.workspace.setup) events.push(setSetup(now.settings));
   const { limit } = now.settings.budget;
   if (settings.budget.limit !== limit) events.push({ type: 'budget.set', limit });

@@ -45,7 +45,7 @@ export function batchBuilt(run: Run, { merged, conflicts, unmarked = [] }: Candi
   const warnings = unmarked.map(
     (id): Event => ({
       type: 'run.warned',
-      text: `${id} can't be marked as done: ${run.prd?.tracked} on the run's branch no longer has it.`,
+      text: `${id} can't be marked as done: the file that lists it on the run's branch no longer has it.`,
     }),
   );
   return [{ type: 'batch.built', merged, check }, ...returns, ...warnings];

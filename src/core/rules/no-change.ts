@@ -2,14 +2,16 @@ import { LEAD } from '../base/roles.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { noChangePrompt } from '../prompts/jobs.ts';
-import { ask, waitsOnPerson } from '../state/approval.ts';
+import { waitsOnPerson } from '../state/approval.ts';
+import { attemptNumber, submissionOf, workOf } from '../state/attempt.ts';
 import { agentOf, type Run } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { tell } from './inbox.ts';
+import { ask } from './question.ts';
 
 // Work that changes nothing is done only once somebody other than its author has agreed. With no reviewer, that is the lead.
 
-export const changesNothing = (task: Task): boolean => task.work?.files.length === 0;
+export const changesNothing = (task: Task): boolean => workOf(task)?.files.length === 0;
 
 export const awaitsLead = (task: Task): boolean => task.phase === 'review' && task.leadAsked;
 
@@ -28,7 +30,7 @@ export function askLead(run: Run, task: Task): Event[] {
   const { id: taskId } = task;
   if (!task.leadAsked) return [tell(LEAD, noChangePrompt(task)), { type: 'task.questioned', taskId }];
   if (isLeadDeciding(run)) return [];
-  if (task.attempt === 1) return [{ type: 'task.queued', taskId }];
-  const summary = `Task ${taskId} was sent back and now changes nothing, and the lead has not accepted that. Its author says: ${oneLine(task.summary ?? '', 600) || 'nothing'}`;
+  if (attemptNumber(task) === 1) return [{ type: 'task.queued', taskId }];
+  const summary = `Task ${taskId} was sent back and now changes nothing, and the lead has not accepted that. Its author says: ${oneLine(submissionOf(task)?.summary ?? '', 600) || 'nothing'}`;
   return [{ type: 'task.held', taskId }, ask(run, { kind: 'change', taskId }, summary)];
 }

@@ -1,20 +1,12 @@
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
-import { ask, isProviderWaiting } from '../state/approval.ts';
+import { isProviderWaiting } from '../state/approval.ts';
 import { agentsOf, type Run } from '../state/run.ts';
+import { ask } from './question.ts';
 
 const LONGEST_WAIT_MS = 5 * 60_000;
 const PATIENCE_MS = 60 * 60_000;
-
-/** A provider that is rate-limited or down. */
-export interface Outage {
-  since: number;
-  tries: number;
-  /** None of its agents is prompted before this. */
-  until: number;
-  detail: string;
-}
 
 export interface ProviderRefusal {
   cause: 'unavailable' | 'signed_out';

@@ -1,44 +1,9 @@
-import { z } from 'zod';
-import { defineEvent } from '../events/define.ts';
 import type { Event } from '../events/event.ts';
-import { interruptTurn } from '../events/turns.ts';
 import type { Agent } from '../state/agent.ts';
 import { isUnplaced, type Machine, machineOf } from '../state/machines.ts';
-import { agentOf, agentsOf, type Run, taskOf } from '../state/run.ts';
+import { agentsOf, type Run } from '../state/run.ts';
 import type { RuleContext } from './rule.ts';
 import { isDue } from './turns.ts';
-
-const agentId = z.string();
-
-export const placementFacts = {
-  'agent.placed': defineEvent(
-    { agentId, worker: z.object({ id: z.string(), name: z.string() }).optional() },
-    (run, { agentId, worker }) => void Object.assign(agentOf(run, agentId), { worker, placing: 'placed' }),
-  ),
-
-  'agent.stranded': defineEvent({ agentId }, (run, event) => {
-    agentOf(run, event.agentId).placing = 'stranded';
-  }),
-
-  /** Its worker drains, so its work is brought home. */
-  'agent.leaving': defineEvent({ agentId }, (run, event) => {
-    agentOf(run, event.agentId).placing = 'leaving';
-  }),
-
-  /** Its process, session and worktree are out of reach. It starts again elsewhere, from its task's branch. */
-  'agent.displaced': defineEvent({ agentId, why: z.string() }, (run, { agentId, why, seq }) => {
-    const agent = agentOf(run, agentId);
-    const { job } = agent;
-    const task = job?.kind === 'work' && job.taskId !== undefined ? taskOf(run, job.taskId) : undefined;
-    const continued = `${why}, and only what had been committed came along`;
-    interruptTurn(run, agent, continued);
-    if (task?.phase === 'submitted') task.phase = 'working';
-    if (job?.told && job.taskId !== undefined) agent.owed = { kind: 'continue', why: continued };
-    if (job) agent.job = { ...job, id: seq, prepared: undefined };
-    Object.assign(agent, { process: 'down', hasWorktree: job !== undefined, unsaved: undefined, session: undefined });
-    Object.assign(agent, { checkpoint: undefined, worker: undefined, placing: 'displaced' });
-  }),
-};
 
 /** The worker with most room, then this machine; when all are full, where the queue is shortest. */
 function choose(machines: Machine[], agent: Agent): Machine | undefined {

@@ -1,11 +1,13 @@
-import { askPlanner } from '../../kinds/prd/planner.ts';
 import { listed } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { ask } from '../state/approval.ts';
+import { verdictsOf, workOf } from '../state/attempt.ts';
 import { parseReviewer } from '../state/roster.ts';
-import { agentsOf, approvalsOf, type Run, tasksOf } from '../state/run.ts';
+import { agentsOf, approvalsOf, type Run } from '../state/run.ts';
+import type { Statement, Work } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
 import { askLead, changesNothing } from './no-change.ts';
+import { ask } from './question.ts';
+import { firstEvents } from './rule.ts';
 import { sendBack } from './send-back.ts';
 import { findOrCreateAgent } from './staffing.ts';
 
@@ -21,14 +23,17 @@ function startReview(run: Run, task: Task, seat: string, commit: string): Event[
     : [];
 }
 
-export const objections = (task: Task): { by: string; text: string }[] =>
-  [...task.reviews.values()].flatMap((review) =>
+export const objections = (task: Task): Statement[] =>
+  [...verdictsOf(task).values()].flatMap((review) =>
     review?.verdict === 'request_changes' ? [{ by: review.by, text: review.feedback }] : [],
   );
 
 /** Queues accepted work, unless it holds a change that a person must allow. */
 export function queueOrHold(run: Run, task: Task): Event[] {
-  const concerns = task.work?.guarded.filter(({ key }) => !task.allowed.includes(key)).map(({ what }) => what) ?? [];
+  const concerns =
+    workOf(task)
+      ?.guarded.filter(({ key }) => !task.allowed.includes(key))
+      .map(({ what }) => what) ?? [];
   if (concerns.length === 0) return [{ type: 'task.queued', taskId: task.id }];
   return [
     { type: 'task.held', taskId: task.id },
@@ -36,24 +41,22 @@ export function queueOrHold(run: Run, task: Task): Event[] {
   ];
 }
 
-function conclude(run: Run, task: Task): Event[] {
-  if (run.prd) return askPlanner(run, task);
-  if (changesNothing(task) && task.reviews.size === 0) return askLead(run, task);
+/** The verdicts decide. Work that changes nothing and has no reviewer is put to the lead. */
+function followVerdicts(run: Run, task: Task): Event[] {
+  if (changesNothing(task) && verdictsOf(task).size === 0) return askLead(run, task);
   const notes = objections(task);
   return notes.length > 0 ? sendBack(run, task, { kind: 'review', notes }) : queueOrHold(run, task);
 }
 
-/** Takes committed work to its reviewers, and on from their verdicts. */
-export function routeReview(run: Run): Event[] {
-  for (const task of tasksOf(run)) {
-    if (task.phase !== 'review' || !task.work) continue;
-    const missing = [...task.reviews].filter(([, verdict]) => !verdict);
-    const next = missing.length === 0 ? conclude(run, task) : [];
-    if (next.length > 0) return next;
-    for (const [seat] of missing) {
-      const events = startReview(run, task, seat, task.work.commit);
-      if (events.length > 0) return events;
-    }
-  }
-  return [];
+function nextReviewStep(run: Run, task: Task, work: Work): Event[] {
+  const waitingSeats = [...verdictsOf(task)].filter(([, verdict]) => !verdict).map(([seat]) => seat);
+  if (waitingSeats.length === 0) return (run.kind.onReviewed ?? followVerdicts)(run, task);
+  return firstEvents(waitingSeats, (seat) => startReview(run, task, seat, work.commit));
 }
+
+/** Takes committed work to its reviewers, and on from their verdicts. */
+export const routeReview = (run: Run): Event[] =>
+  firstEvents(run.tasks.values(), (task) => {
+    const work = task.phase === 'review' ? workOf(task) : undefined;
+    return work ? nextReviewStep(run, task, work) : [];
+  });

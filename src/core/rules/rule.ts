@@ -1,8 +1,10 @@
+import type { Event } from '../events/event.ts';
 import type { Machine } from '../state/machines.ts';
+import type { Run } from '../state/run.ts';
 
 /** What the rules may know of the world outside the run. */
 export interface RuleContext {
-  /** Has that time come? Asking about a later one is what sets the engine's timer. */
+  /** True if that time has come. If it has not, the engine sets a timer to run the rules again then. */
   reached(time: number): boolean;
   /** How many more agent processes may be started, over all runs. */
   room: number;
@@ -14,3 +16,15 @@ export interface RuleContext {
 
 /** For asking what would happen if we only waited. */
 export const EVENTUALLY: RuleContext = { reached: () => true, room: 1, othersWaiting: false };
+
+/** Gives the next events that follow from the state of a run, or none. A rule changes nothing itself. */
+export type Rule = (run: Run, context: RuleContext) => Event[];
+
+/** The events of the first item that gives any. A rule stops there, since those events change what holds for the rest. */
+export function firstEvents<Item>(items: Iterable<Item>, eventsFor: (item: Item) => Event[]): Event[] {
+  for (const item of items) {
+    const events = eventsFor(item);
+    if (events.length > 0) return events;
+  }
+  return [];
+}

@@ -1,4 +1,3 @@
-import { castOf } from '../../kinds/prd/state.ts';
 import { overlaps } from '../base/paths.ts';
 import type { Event } from '../events/event.ts';
 import { isOnHold } from '../state/approval.ts';
@@ -18,7 +17,7 @@ export function startTask(run: Run): Event[] {
   const tasks = tasksOf(run);
   if (
     isOnHold(run) ||
-    run.prd?.opening ||
+    run.kind.holdsTasks?.(run) ||
     toEvict(run).length > 0 ||
     tasks.filter(isInProgress).length >= parallelTasks(run)
   )
@@ -36,7 +35,7 @@ export function startTask(run: Run): Event[] {
     if (locked || holders.some((holder) => collide(holder, task))) continue;
     const choice = unsaved.has(task.id)
       ? undefined
-      : findOrCreateAgent(run, task.role, { only: task.agentId, cast: castOf(run, task) });
+      : findOrCreateAgent(run, task.role, { only: task.agentId, cast: run.kind.modelFor?.(run, task) ?? task.cast });
     if (choice) return [...choice.events, { type: 'task.started', taskId: task.id, agentId: choice.agentId }];
     holders.push(task);
   }

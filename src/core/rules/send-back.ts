@@ -1,9 +1,11 @@
 import { listed, paragraphs, plural, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { describeFeedback, explainFeedback } from '../prompts/feedback.ts';
+import { attemptNumber, countedAttempts, submissionOf } from '../state/attempt.ts';
 import { blockedBy } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
-import type { Feedback, Task } from '../state/task.ts';
+import type { Feedback } from '../state/submission.ts';
+import type { Task } from '../state/task.ts';
 import { cancelTurns, tellLead } from './inbox.ts';
 
 /** Fails a task and tells the lead. `evidence` is ready for a prompt: anyone's words in it are already quoted. */
@@ -21,10 +23,11 @@ export function failTask(run: Run, task: Task, reason: string, evidence?: string
 /** Starts a new attempt, or fails the task when it has none left. */
 export function sendBack(run: Run, task: Task, feedback: Feedback): Event[] {
   const cancels = cancelTurns(run, task, 'review');
-  if (task.attempt - task.forgiven < run.settings.limits.attempts) {
+  if (countedAttempts(task).length < run.settings.limits.attempts) {
     return [...cancels, { type: 'task.returned', taskId: task.id, feedback }];
   }
-  const reason = `out of attempts after ${plural(task.attempt, 'submission')}: ${describeFeedback(feedback)}`;
-  const evidence = paragraphs(explainFeedback(feedback), task.summary && quote(task.agentId ?? 'author', task.summary));
+  const reason = `out of attempts after ${plural(attemptNumber(task), 'submission')}: ${describeFeedback(feedback)}`;
+  const summary = submissionOf(task)?.summary;
+  const evidence = paragraphs(explainFeedback(feedback), summary && quote(task.agentId ?? 'author', summary));
   return [...cancels, ...failTask(run, task, reason, evidence, feedback)];
 }

@@ -2,11 +2,11 @@ import { LEAD } from '../base/roles.ts';
 import { listed, oneLine, paragraphs } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { explainFailure } from '../prompts/feedback.ts';
-import { ask } from '../state/approval.ts';
 import { isReady } from '../state/graph.ts';
 import { agentOf, agentsOf, type Run, tasksOf } from '../state/run.ts';
 import { isInProgress, type Task } from '../state/task.ts';
 import { tell } from './inbox.ts';
+import { ask } from './question.ts';
 import { EVENTUALLY, type RuleContext } from './rule.ts';
 import { isBranchKnown, isDue } from './turns.ts';
 

@@ -1,10 +1,11 @@
-import { seatsOf } from '../../kinds/prd/state.ts';
 import type { Committed } from '../base/outcomes.ts';
 import { overlaps } from '../base/paths.ts';
 import { listed } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
+import { attemptNumber, feedbackOf, workOf } from '../state/attempt.ts';
 import type { Run } from '../state/run.ts';
-import type { Task, Work } from '../state/task.ts';
+import type { Work } from '../state/submission.ts';
+import type { Task } from '../state/task.ts';
 import { guardedChanges } from './guarded-changes.ts';
 import { sendBack } from './send-back.ts';
 
@@ -24,21 +25,23 @@ function ignoredButMeant(run: Run, task: Task, { changes, ignored = [] }: Accept
 }
 
 /** The files that the work changed before a conflict, and no longer does. */
-function droppedInConflict({ feedback, work }: Task, { changes }: Accepted): string[] {
+function droppedInConflict(task: Task, { changes }: Accepted): string[] {
+  const feedback = feedbackOf(task);
   if (feedback?.kind !== 'conflict' && feedback?.kind !== 'markers') return [];
   const changed = new Set(changes.flatMap(({ path, from }) => [path, from]));
-  return work?.files.filter((path) => !changed.has(path)) ?? [];
+  return workOf(task)?.files.filter((path) => !changed.has(path)) ?? [];
 }
 
 function accept(run: Run, task: Task, result: Accepted): Event[] {
   const { commit, base, changes, unclaimed, ignored, elsewhere = [] } = result;
   // An author is asked once about each thing that it left elsewhere. Submitting again says that it is not meant.
-  const places = elsewhere.filter((place) => !task.toldElsewhere.includes(place.commit));
+  const told = task.attempts.flatMap(({ feedback }) => (feedback?.kind === 'elsewhere' ? feedback.places : []));
+  const places = elsewhere.filter((place) => told.every(({ commit }) => commit !== place.commit));
   if (places.length > 0) return sendBack(run, task, { kind: 'elsewhere', places });
 
   const meant = ignoredButMeant(run, task, result);
   const namesFiles = task.files.length + task.claimed.length > 0;
-  if (changes.length === 0 && meant.length > 0 && task.attempt === 1 && namesFiles) {
+  if (changes.length === 0 && meant.length > 0 && attemptNumber(task) === 1 && namesFiles) {
     return sendBack(run, task, { kind: 'ignored', files: meant });
   }
 
@@ -51,7 +54,12 @@ function accept(run: Run, task: Task, result: Accepted): Event[] {
   ];
   return [
     ...warnings.flatMap((text): Event[] => (text ? [{ type: 'run.warned', text }] : [])),
-    { type: 'task.committed', taskId: task.id, work, reviewers: seatsOf(run, { ...task, work }) },
+    {
+      type: 'task.committed',
+      taskId: task.id,
+      work,
+      reviewers: run.kind.reviewersFor?.(run, task, files) ?? [...new Set(run.settings.review.reviewers)],
+    },
   ];
 }
 

@@ -1,8 +1,7 @@
 import { LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
-import { isStillOnJob } from '../events/turns.ts';
 import { waitsOnPerson } from '../state/approval.ts';
-import { agentsOf, type Run } from '../state/run.ts';
+import { agentsOf, isStillOnJob, type Run } from '../state/run.ts';
 import { cancelTurn } from './inbox.ts';
 import type { RuleContext } from './rule.ts';
 import { restartOrGiveUp } from './turn-end.ts';

@@ -2,12 +2,11 @@ import type { TurnEnd } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import { oneLine, plural, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { isStillOnJob } from '../events/turns.ts';
 import type { Agent } from '../state/agent.ts';
-import { ask } from '../state/approval.ts';
-import { type Run, taskOf } from '../state/run.ts';
+import { isStillOnJob, type Run, taskOf } from '../state/run.ts';
 import { forwardUserMessages, tellLead } from './inbox.ts';
 import { providerRefused } from './outages.ts';
+import { ask } from './question.ts';
 import { failTask } from './send-back.ts';
 
 /** Gives up on an agent other than the lead. Its task fails; its review goes to a person. */
@@ -18,8 +17,8 @@ export function giveUpOnAgent(run: Run, agent: Agent, reason: string, evidence?:
   const task = taskOf(run, job.taskId);
   if (job.kind === 'work') return [...failTask(run, task, reason, evidence), ended];
   const role = job.seat ?? agent.role;
-  const review = { verdict: 'none' as const, feedback: reason, criteria: [], by: agent.id };
-  if (run.prd) return [{ type: 'review.submitted', taskId: task.id, role, review }, ended];
+  if (run.kind.onNoVerdict)
+    return [...run.kind.onNoVerdict(run, task, { agentId: agent.id, seat: role, reason }), ended];
   const summary = `Task ${task.id} has no verdict from its ${agent.role}: ${reason}`;
   return [ended, ask(run, { kind: 'review', taskId: task.id, role }, summary)];
 }

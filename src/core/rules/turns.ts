@@ -1,21 +1,24 @@
 import { LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
+import { countMessagesWithin } from '../state/agent.ts';
 import { isAgentOnHold } from '../state/approval.ts';
 import { allTasksEnded } from '../state/graph.ts';
 import { hasSlot } from '../state/machines.ts';
-import { agentsOf, type Run, taskOf, tasksOf } from '../state/run.ts';
+import { agentsOf, type Run, taskOfAgent, tasksOf } from '../state/run.ts';
 import { isInProgress } from '../state/task.ts';
 import type { RuleContext } from './rule.ts';
+import { firstEvents } from './rule.ts';
 
-/** How long an exception waits for others, while the crew is still at work. */
+/** Messages beyond this wait for the next prompt. */
+const MESSAGE_CHARS_PER_PROMPT = 400_000;
+/** How long a notice for the lead waits for further notices, so that they share one prompt. */
 const GATHER_MS = 2000;
 
 /** The last word on the branch is in, so a summary won't be out of date. */
 export const isReadyToSumUp = (run: Run): boolean => allTasksEnded(run) && isBranchKnown(run);
 
-/** Only a lead that made the plan is asked to sum up. */
-export const owesSummary = (run: Run): boolean => run.kind === 'crew' && !run.lead.summedUp;
+export const owesSummary = (run: Run): boolean => run.kind.leadSumsUp && !run.lead.summedUp;
 
 export const isBranchKnown = (run: Run): boolean =>
   run.checks.open ? run.surveyed === run.head : run.checks.commands.length === 0 || run.health.state !== 'unknown';
@@ -30,17 +33,20 @@ export function hasWakingMessage(run: Run, agent: Agent, context: RuleContext): 
   return !busy || context.reached(first.at + GATHER_MS);
 }
 
-/** Is there a reason to spend a turn on this agent, and nothing to hold it back? */
+function hasReasonForTurn(run: Run, agent: Agent, context: RuleContext): boolean {
+  if (agent.owed) return true;
+  if (agent.id === LEAD) {
+    const mustPlan = !agent.briefed && run.tasks.size === 0;
+    if (mustPlan || (owesSummary(run) && isReadyToSumUp(run))) return true;
+  } else if (agent.job?.taskId !== undefined && !agent.job.told) return true;
+  return hasWakingMessage(run, agent, context);
+}
+
+/** True if there is a reason to prompt this agent, and nothing holds it back. */
 export function isDue(run: Run, agent: Agent, context: RuleContext): boolean {
-  const { job } = agent;
   if (agent.ended || agent.turn || agent.unsaved || isAgentOnHold(run, agent)) return false;
-  if (job?.taskId !== undefined && taskOf(run, job.taskId).phase === 'submitted') return false;
-  const reason =
-    agent.owed !== undefined ||
-    (agent.id === LEAD ? !agent.briefed && run.tasks.size === 0 : job?.taskId !== undefined && !job.told) ||
-    (agent.id === LEAD && owesSummary(run) && isReadyToSumUp(run)) ||
-    hasWakingMessage(run, agent, context);
-  return reason && context.reached(Math.max(agent.notBefore, run.outages.get(agent.provider)?.until ?? 0));
+  if (taskOfAgent(run, agent)?.phase === 'submitted' || !hasReasonForTurn(run, agent, context)) return false;
+  return context.reached(Math.max(agent.notBefore, run.outages.get(agent.provider)?.until ?? 0));
 }
 
 const isPrepared = ({ job }: Agent) => !job || job.prepared !== undefined;
@@ -49,23 +55,27 @@ const isPrepared = ({ job }: Agent) => !job || job.prepared !== undefined;
 export const wantingProcess = (run: Run, context: RuleContext): Agent[] =>
   agentsOf(run).filter((agent) => agent.process === 'down' && isPrepared(agent) && isDue(run, agent, context));
 
-export function startTurn(run: Run, context: RuleContext): Event[] {
-  for (const agent of agentsOf(run)) {
-    if (!isPrepared(agent) || !isDue(run, agent, context)) continue;
-    const isLead = agent.id === LEAD;
-    const { job, briefed, newsAt = 0 } = agent;
-    if (!job || (job.kind === 'talk' && job.told && job.commit !== run.head))
-      return [{ type: 'agent.refreshed', agentId: agent.id }];
-    if (agent.process === 'live' && !agent.recast) {
-      const news = !isLead && briefed && context.reached(newsAt + run.settings.heartbeat.crewUpdateIntervalMs);
-      const sumUp = isLead && run.kind === 'crew' && isReadyToSumUp(run);
-      return [{ type: 'turn.started', agentId: agent.id, sumUp, news }];
-    }
-    if (agent.process === 'down' && context.room > 0 && hasSlot(agent, context.machines))
-      return [{ type: 'agent.starting', agentId: agent.id }];
-  }
-  return [];
+function turnStarted(run: Run, { id: agentId, briefed, newsAt = 0, inbox }: Agent, context: RuleContext): Event {
+  const isLead = agentId === LEAD;
+  const news = !isLead && briefed && context.reached(newsAt + run.settings.heartbeat.crewUpdateIntervalMs);
+  const sumUp = isLead && run.kind.leadSumsUp && isReadyToSumUp(run);
+  return { type: 'turn.started', agentId, sumUp, news, messages: countMessagesWithin(inbox, MESSAGE_CHARS_PER_PROMPT) };
 }
+
+/** Before an agent is prompted it needs a folder that is up to date, and then a process. */
+function nextStepToTurn(run: Run, agent: Agent, context: RuleContext): Event[] {
+  const { id: agentId, job, process } = agent;
+  const readsOldCommit = job?.kind === 'talk' && job.told && job.commit !== run.head;
+  if (!job || readsOldCommit) return [{ type: 'agent.refreshed', agentId }];
+  if (process === 'live' && !agent.recast) return [turnStarted(run, agent, context)];
+  const mayStart = process === 'down' && context.room > 0 && hasSlot(agent, context.machines);
+  return mayStart ? [{ type: 'agent.starting', agentId }] : [];
+}
+
+export const startTurn = (run: Run, context: RuleContext): Event[] =>
+  firstEvents(run.agents.values(), (agent) =>
+    isPrepared(agent) && isDue(run, agent, context) ? nextStepToTurn(run, agent, context) : [],
+  );
 
 /** When agents wait for room, ends the process of one that has nothing to do. Its session is reloaded when it has. */
 export function stopIdleAgent(run: Run, context: RuleContext): Event[] {

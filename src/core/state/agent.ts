@@ -151,3 +151,13 @@ export function assign(agent: Agent, job: Job): void {
 
 /** The lead and reviewers only read. */
 export const mayEdit = ({ role, job }: Agent): boolean => job?.kind === 'work' && !isReviewer(role);
+
+/** How many of the waiting messages fit in that many characters. The first always does. */
+export function countMessagesWithin(inbox: readonly Message[], mostChars: number): number {
+  let chars = 0;
+  for (const [index, { text }] of inbox.entries()) {
+    chars += text.length;
+    if (chars > mostChars) return Math.max(1, index);
+  }
+  return inbox.length;
+}

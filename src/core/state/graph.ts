@@ -1,5 +1,3 @@
-import { aheadOf, behind } from '../../kinds/prd/state.ts';
-import { stageAhead } from '../../kinds/workflow/state.ts';
 import { type Run, taskOf, tasksOf } from './run.ts';
 import { isClosed, isSatisfied, type Task } from './task.ts';
 
@@ -57,12 +55,12 @@ function dependants(run: Run): Map<string, Task[]> {
 /** The open tasks that can't start because of one of `causes`, directly or through others. */
 export function blockedBy(run: Run, causes: readonly Task[]): Set<Task> {
   const blocked = new Set<Task>();
-  // A workflow skips such nodes instead.
-  if (causes.length === 0 || run.workflow) return blocked;
+  if (causes.length === 0) return blocked;
   const after = dependants(run);
   const pending = [...causes];
   for (const cause of pending) {
-    for (const task of [...(after.get(cause.id) ?? []), ...behind(run, cause)]) {
+    const direct = after.get(cause.id) ?? [];
+    for (const task of run.kind.tasksBlockedBy?.(run, cause, direct) ?? direct) {
       if (task.phase !== 'open' || task.forced || blocked.has(task)) continue;
       blocked.add(task);
       pending.push(task);
@@ -77,10 +75,12 @@ const blockedTasks = (run: Run) =>
     tasksOf(run).filter((task) => isClosed(task) && !isSatisfied(task)),
   );
 
-export function unmetNeeds(run: Run, task: Task): string[] {
-  if (run.workflow) return stageAhead(run, task.id);
-  return task.forced ? [] : [...task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id))), ...aheadOf(run, task)];
-}
+export const unmetDependencies = (run: Run, task: Task): string[] =>
+  task.forced ? [] : task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));
+
+/** What an open task still waits for. */
+export const unmetNeeds = (run: Run, task: Task): string[] =>
+  run.kind.unmetNeeds?.(run, task) ?? unmetDependencies(run, task);
 
 export const isReady = (run: Run, task: Task): boolean =>
   task.phase === 'open' && !task.paused && unmetNeeds(run, task).length === 0;

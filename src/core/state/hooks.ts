@@ -1,6 +1,7 @@
 import { dirOf } from '../base/project.ts';
 import type { Settings } from '../base/settings.ts';
 import { clip } from '../base/text.ts';
+import { attemptNumber, submissionOf } from './attempt.ts';
 import type { Run } from './run.ts';
 import type { Task } from './task.ts';
 
@@ -20,9 +21,9 @@ export const taskVariables = (task: Task): Variables => ({
   TASK_ID: task.id,
   TASK_TITLE: task.title,
   TASK_BRANCH: task.branch,
-  ATTEMPT: task.attempt,
+  ATTEMPT: attemptNumber(task),
   AGENT_ID: task.agentId,
-  SUMMARY: task.summary,
+  SUMMARY: submissionOf(task)?.summary,
 });
 
 /** Facts reach a hook only as variables. Those can hold no NUL, and systems bound their size. */

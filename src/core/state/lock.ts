@@ -1,7 +1,4 @@
 import { overlaps } from '../base/paths.ts';
-import type { Event } from '../events/event.ts';
-import { tell } from '../rules/inbox.ts';
-import type { RuleContext } from '../rules/rule.ts';
 import type { Agent } from './agent.ts';
 import { agentsOf, type Run } from './run.ts';
 
@@ -46,26 +43,6 @@ export function expiryOf(run: Run, { holder, taskId, at }: Lock): number | undef
 
 export const locksOf = (run: Run, holder: string): string[] =>
   [...run.locks.values()].flatMap((lock) => (lock.holder === holder ? [lock.path] : []));
-
-/** In a shared folder, what the holder has done there is saved first, since another may now change it. */
-export function release(run: Run, { path, holder, taskId }: Lock, expired: boolean): Event[] {
-  const agent = run.agents.get(holder);
-  const saves = run.shared && taskId !== undefined && agent?.job?.taskId === taskId;
-  const files = [path, ...(agent?.checkpoint ? (agent.checkpoint.files ?? agent.checkpoint.locked ?? []) : [])];
-  const saved: Event[] = saves ? [{ type: 'checkpoint.asked', agentId: holder, message: `Save ${path}`, files }] : [];
-  return [{ type: 'lock.released', path, holder, expired }, ...saved];
-}
-
-export function expireLocks(run: Run, moment: RuleContext): Event[] {
-  for (const lock of run.locks.values()) {
-    const expiry = expiryOf(run, lock);
-    if (expiry === undefined || !moment.reached(expiry)) continue;
-    const { path, holder } = lock;
-    const notice = `Your lock on ${JSON.stringify(path)} has expired. Take it again before you edit there.`;
-    return [...release(run, lock, true), ...(run.agents.has(holder) ? [tell(holder, notice, 'never')] : [])];
-  }
-  return [];
-}
 
 /** Notes that the author of a task has, or may have, changed these paths. */
 export function claim(run: Run, taskId: string | undefined, paths: readonly string[]): void {

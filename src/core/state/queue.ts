@@ -32,3 +32,9 @@ export function leaveQueue(queue: Queue, taskId: string): void {
 
 export const isLanding = (queue: Queue, taskId: string): boolean =>
   queue.batch?.stage === 'landing' && queue.batch.taskIds.includes(taskId);
+
+/** For code that runs only while there is a batch. */
+export function batchOf({ batch }: Queue): Batch {
+  if (!batch) throw new Error('The merge queue has no batch.');
+  return batch;
+}

@@ -1,9 +1,7 @@
-import type { Prd } from '../../kinds/prd/state.ts';
-import type { Workflow } from '../../kinds/workflow/state.ts';
 import type { Failure } from '../base/outcomes.ts';
 import type { Project } from '../base/project.ts';
 import type { Settings } from '../base/settings.ts';
-import type { Outage } from '../rules/outages.ts';
+import type { Kind } from '../kind.ts';
 import type { Agent } from './agent.ts';
 import type { Approval, Decision } from './approval.ts';
 import type { DueHook } from './hooks.ts';
@@ -21,13 +19,20 @@ export type Health =
   | { state: 'green'; fromScratch: boolean }
   | { state: 'red'; failure: Failure };
 
-/** A run: the fold of its journal. */
+/** A provider that is rate-limited or down. */
+export interface Outage {
+  since: number;
+  tries: number;
+  /** None of its agents is prompted before this. */
+  until: number;
+  detail: string;
+}
+
+/** The state of one run. It is rebuilt by applying the events of its journal in order. */
 export interface Run {
   id: string;
-  /** Who decides: a lead, the planner of a PRD, or a workflow's plan. */
-  kind: 'crew' | 'prd' | 'workflow';
-  prd?: Prd;
-  workflow?: Workflow;
+  /** What differs between a lead's plan, a PRD and a workflow. A kind adds its own state to this interface. */
+  kind: Kind;
   /** The number of the last event applied. */
   seq: number;
   startedAt: number;
@@ -38,7 +43,7 @@ export interface Run {
   base: string;
   head: string;
   settings: Settings;
-  /** The one that is used where no preference names another. */
+  /** The default provider. */
   provider: string;
   roster: Roster;
   /** The top layer of configuration, from flags or the API. It is laid over the files again on resume. */
@@ -60,7 +65,7 @@ export interface Run {
   headConfirmedAt: number;
   tasks: Map<string, Task>;
   agents: Map<string, Agent>;
-  /** Only the open ones. */
+  /** The questions that wait for a person. */
   approvals: Map<string, Approval>;
   decisions: Map<string, Decision>;
   posts: Map<string, Post>;
@@ -72,7 +77,7 @@ export interface Run {
   shared: boolean;
   /** What the user has allowed in place of the configured limits. */
   limits: { agents?: number; parallelTasks?: number };
-  /** In the order they run. */
+  /** The hooks that are waiting to run, oldest first. */
   hooks: DueHook[];
   /** How it ends once its hooks have run. */
   closing?: { as: 'done' | 'failed'; reason?: string };
@@ -97,7 +102,7 @@ export interface Run {
     /** Why its last plan was refused. */
     refusal?: string;
   };
-  /** How many of each have been made, for numbering the next. */
+  /** Counters from which new branches, messages, questions and batches get their numbers. */
   made: { branches: number; messages: number; questions: number; batches: number };
 }
 
@@ -116,3 +121,14 @@ export const isFinished = (run: Run): boolean => run.mode === 'done' || run.mode
 export const livingAgents = (run: Run): Agent[] => agentsOf(run).filter((agent) => !agent.ended);
 export const maxAgents = (run: Run): number => run.limits.agents ?? run.roster.maxAgents;
 export const parallelTasks = (run: Run): number => run.limits.parallelTasks ?? run.settings.limits.parallelTasks;
+
+/** The task that an agent is working on or reviewing. */
+export const taskOfAgent = (run: Run, { job }: Agent): Task | undefined =>
+  job?.taskId === undefined ? undefined : taskOf(run, job.taskId);
+
+/** True if the job that the agent's turn was started for is still its job, and is not yet submitted. */
+export function isStillOnJob(run: Run, agent: Agent): boolean {
+  if (agent.turn?.jobId !== agent.job?.id) return false;
+  const task = agent.job?.kind === 'work' ? taskOfAgent(run, agent) : undefined;
+  return task === undefined || task.phase === 'working';
+}

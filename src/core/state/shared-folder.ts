@@ -1,5 +1,6 @@
 import { covers } from '../base/paths.ts';
 import { fromProject } from '../base/project.ts';
+import { workOf } from './attempt.ts';
 import { type Run, tasksOf } from './run.ts';
 import { isClosed, type Task } from './task.ts';
 
@@ -31,9 +32,9 @@ export function shareOf(run: Run, task: Task | undefined): Share {
   const locks = (own: boolean) =>
     [...run.locks.values()].flatMap(({ taskId, path }) => ((taskId === task.id) === own ? [path] : []));
   const others = tasksOf(run).filter((other) => other !== task && other.inFolder);
-  const written = ({ claimed, work }: Task) => [
-    ...claimed,
-    ...(work?.files ?? []).map((path) => fromProject(run.project, path)),
+  const written = (writer: Task) => [
+    ...writer.claimed,
+    ...(workOf(writer)?.files ?? []).map((path) => fromProject(run.project, path)),
   ];
   const sweeps =
     (task.claimed.length + task.files.length === 0 && !isClosed(task)) ||

@@ -2,9 +2,11 @@ import type { Detected } from '../../core/base/outcomes.ts';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { clip, lines, oneLine, paragraphs, quote } from '../../core/base/text.ts';
 import type { Event, EventOf } from '../../core/events/event.ts';
-import { tell } from '../../core/rules/inbox.ts';
+import { tell, warned } from '../../core/rules/inbox.ts';
 import { beginRun, type Start } from '../../core/rules/lifecycle.ts';
-import type { Story } from './state.ts';
+import type { Story } from '../../plans/story.ts';
+import type { Opening, RunRequest } from '../definition.ts';
+import { startWithLead } from '../definition.ts';
 
 /** The characters that all stories share in the planner's first look at them. */
 const OPENING_CHARS = 60_000;
@@ -39,7 +41,7 @@ export function beginPrd(start: Start, found: Detected, { stories, ...document }
   const frontEnd = open.length > 0 && (frontendDev ?? frontendReviewer) !== undefined;
   const opening = ordered || frontEnd;
   return [
-    ...beginRun({ ...start, kind: 'prd' }, found, document.gates),
+    ...beginRun(start, found, { kind: 'prd', leadModel: start.settings.roles.planner, extraChecks: document.gates }),
     { type: 'prd.opened', ...document, order: ordered ? open.map(({ id }) => id) : [], opening },
     ...stories.map((story): Event => {
       const { done: _, ...spec } = story;
@@ -50,5 +52,22 @@ export function beginPrd(start: Start, found: Detected, { stories, ...document }
     }),
     ...stories.flatMap(({ id, done }): Event[] => (done ? [{ type: 'task.landed', taskId: id }] : [])),
     ...(opening ? [tell(LEAD, openingPrompt(open, ordered, frontEnd))] : []),
+  ];
+}
+
+/** With a task, or a file in which no story could be found, the planner writes the stories. */
+export function beginFromRequest(opening: Opening, request: RunRequest, found: Detected): Event[] {
+  const { source, tracked, task = '' } = request;
+  const begin = (goal: string, document: Document) => beginPrd(startWithLead(opening, goal, request), found, document);
+  if (source?.kind !== 'prd') return begin(task, { background: '', gates: [], stories: [] });
+  const { file, fileName, text, prd } = source;
+  const { name = fileName, background, gates, stories, warnings } = prd;
+  if (stories.length === 0) {
+    const warning = warned(`${file} has no stories that could be made out, so the planner rewrites it.`);
+    return [...begin(text, { file, background: '', gates, stories }), warning];
+  }
+  return [
+    ...begin(name, { file, tracked, background, gates, stories }),
+    ...warnings.map((warning) => warned(`${fileName}: ${warning}`)),
   ];
 }

@@ -6,9 +6,11 @@ import type { Event } from '../../core/events/event.ts';
 import { cancelTurns } from '../../core/rules/inbox.ts';
 import { objections, queueOrHold } from '../../core/rules/review.ts';
 import { sendBack } from '../../core/rules/send-back.ts';
+import { countedAttempts, workOf } from '../../core/state/attempt.ts';
 import { type Run, taskOf, tasksOf } from '../../core/state/run.ts';
+import type { Statement } from '../../core/state/submission.ts';
 import { isClosed, isSatisfied, type Task } from '../../core/state/task.ts';
-import { ACTIONS, castOf, type Directive, isReferred, isUnread, seatsOf } from './state.ts';
+import { ACTIONS, type Directive, executorModel, isReferred, isUnread, storyReviewers } from './state.ts';
 
 type Order = Omit<Directive, 'round' | 'at'>;
 
@@ -19,50 +21,69 @@ function mustBeReviewed({ run, agent }: Call, task: Task): void {
     refuse(`You don't have the reviews of ${task.id} yet. End your turn: they come when all are in.`);
 }
 
-function execute(call: Call, task: Task, { by, instructions: text, reason, frontend = task.frontend }: Order): Done {
-  const { run, agent } = call;
-  const { id: taskId, phase } = task;
-  const instructions = text ? { by, text } : undefined;
-  const recast: Event[] =
-    castOf(run, task) === castOf(run, { ...task, frontend }) ? [] : [{ type: 'story.recast', taskId }];
-  if (phase === 'done') refuse(`${taskId} is done, and is not redone.`);
-  if (isClosed(task) || task.parked) {
-    if (agent && task.attempt - task.forgiven >= run.settings.limits.attempts)
-      refuse(`${taskId} has had all its attempts. SKIP it, or leave it failed.`);
-    return done(`${taskId} will be tried again.`, { type: 'task.retried', taskId, instructions }, ...recast);
+function retry({ run, agent }: Call, task: Task, instructions?: Statement): Done {
+  if (agent && countedAttempts(task).length >= run.settings.limits.attempts) {
+    refuse(`${task.id} has had all its attempts. SKIP it, or leave it failed.`);
   }
-  if (phase === 'working' && !text) return done(`${taskId} is under way already.`);
-  if (phase === 'working')
-    refuse(`${taskId} is under way. Send ${task.agentId ?? 'its executor'} a message, or wait for the reviews.`);
-  if (phase !== 'open') {
-    mustBeReviewed(call, task);
-    const events = sendBack(run, task, { kind: 'directed', by, text: text || reason, notes: objections(task) });
-    const spent = events.some(({ type }) => type === 'task.closed');
-    return done(
-      spent ? `${taskId} has no attempts left, and has failed.` : `${taskId} goes back.`,
-      ...events,
-      ...recast,
-    );
-  }
-  const told: Event[] = instructions ? [{ type: 'story.instructed', taskId, instructions }] : [];
+  return done(`${task.id} will be tried again.`, { type: 'task.retried', taskId: task.id, instructions });
+}
+
+function sendStoryBack(call: Call, task: Task, { by, instructions, reason }: Order): Done {
+  mustBeReviewed(call, task);
+  const events = sendBack(call.run, task, {
+    kind: 'directed',
+    by,
+    text: instructions || reason,
+    notes: objections(task),
+  });
+  const hasFailed = events.some(({ type }) => type === 'task.closed');
+  return done(hasFailed ? `${task.id} has no attempts left, and has failed.` : `${task.id} goes back.`, ...events);
+}
+
+/** Lets an open story start ahead of its priority order. Its dependencies still hold. */
+function startEarly(run: Run, task: Task, changesFrontEnd: boolean, instructions?: Statement): Done {
+  const { id: taskId } = task;
+  const instructed: Event[] = instructions ? [{ type: 'story.instructed', taskId, instructions }] : [];
   const needs = task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));
   if (needs.length === 0)
-    return done(`${taskId} starts as soon as there is room.`, { type: 'task.forced', taskId }, ...told, ...recast);
-  if (!text && frontend === task.frontend)
+    return done(`${taskId} starts as soon as there is room.`, { type: 'task.forced', taskId }, ...instructed);
+  if (!instructions && !changesFrontEnd)
     refuse(`${taskId} depends on ${listed(needs)}, and starts by itself after that.`);
-  return done(`Noted. ${taskId} still waits for ${listed(needs)}.`, ...told, ...recast);
+  return done(`Noted. ${taskId} still waits for ${listed(needs)}.`, ...instructed);
+}
+
+function executeIdleStory(call: Call, task: Task, order: Order): Done {
+  const { by, instructions: text, frontend = task.frontend } = order;
+  const instructions = text ? { by, text } : undefined;
+  if (isClosed(task) || task.parked) return retry(call, task, instructions);
+  if (task.phase === 'open') return startEarly(call.run, task, frontend !== task.frontend, instructions);
+  return sendStoryBack(call, task, order);
+}
+
+function execute(call: Call, task: Task, order: Order): Done {
+  const { id: taskId, phase } = task;
+  if (phase === 'done') refuse(`${taskId} is done, and is not redone.`);
+  if (phase === 'working') {
+    if (!order.instructions) return done(`${taskId} is under way already.`);
+    refuse(`${taskId} is under way. Send ${task.agentId ?? 'its executor'} a message, or wait for the reviews.`);
+  }
+  const { text, events } = executeIdleStory(call, task, order);
+  const directed = { ...task, frontend: order.frontend ?? task.frontend };
+  const keepsModel = executorModel(call.run, task) === executorModel(call.run, directed);
+  return { text, events: keepsModel ? events : [...events, { type: 'story.recast', taskId }] };
 }
 
 function review(call: Call, task: Task, { by, instructions, frontend = task.frontend }: Order): Done {
   if (task.phase === 'review' && !task.referral) return done(`${task.id} is being reviewed already.`);
   mustBeReviewed(call, task);
-  const reviewers = seatsOf(call.run, { ...task, frontend });
-  if (reviewers.length === 0 || !task.work) refuse('This run has no reviewers. Read the work yourself, and decide.');
+  const reviewers = storyReviewers(call.run, { ...task, frontend });
+  const work = workOf(task);
+  if (reviewers.length === 0 || !work) refuse('This run has no reviewers. Read the work yourself, and decide.');
   const focus = instructions ? { by, text: instructions } : undefined;
   return done(`${task.id} is reviewed again.`, {
     type: 'task.committed',
     taskId: task.id,
-    work: task.work,
+    work,
     reviewers,
     focus,
   });
@@ -127,7 +148,6 @@ export const direct = command({
     reason: prose.trim().min(1),
   },
   decide(fields, call) {
-    if (!call.run.prd) refuse('direct is only for PRD runs.');
     const directive = { ...fields, by: call.by };
     const { text, events } = carryOut(call, directive);
     return done(text, { type: 'directive.given', directive }, ...overtaken(call.run, directive), ...events);

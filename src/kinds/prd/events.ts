@@ -1,7 +1,11 @@
 import { z } from 'zod';
+import { LEAD } from '../../core/base/roles.ts';
 import { defineEvent } from '../../core/events/define.ts';
+import type { Entry } from '../../core/events/event.ts';
+import { currentAttempt } from '../../core/state/attempt.ts';
+import type { Run } from '../../core/state/run.ts';
 import { taskOf } from '../../core/state/run.ts';
-import { statementSchema } from '../../core/state/task.ts';
+import { statementSchema } from '../../core/state/submission.ts';
 import { directiveSchema, prdSchema } from './state.ts';
 
 const taskId = z.string();
@@ -23,10 +27,10 @@ export const prdEvents = {
   }),
 
   'story.instructed': defineEvent({ taskId, instructions: statementSchema }, (run, event) => {
-    taskOf(run, event.taskId).instructions = event.instructions;
+    currentAttempt(taskOf(run, event.taskId)).instructions.push(event.instructions);
   }),
 
-  /** It changes hands the next time that it starts. */
+  /** The story needs another model, so it gets a new executor when it next starts. */
   'story.recast': defineEvent({ taskId }, (run, event) => {
     taskOf(run, event.taskId).agentId = undefined;
   }),
@@ -41,3 +45,16 @@ export const prdEvents = {
     if (prd) prd.granted += more;
   }),
 };
+
+declare module '../../core/events/event.ts' {
+  interface EventTables {
+    prd: EventsIn<typeof prdEvents>;
+  }
+}
+
+/** Keeps the PRD's state in step with the kernel's events. */
+export function afterPrdEvent(run: Run, entry: Entry): void {
+  if (entry.type === 'task.committed') taskOf(run, entry.taskId).referral = undefined;
+  const plannerFinished = entry.type === 'turn.ended' && entry.agentId === LEAD && entry.end.reason === 'finished';
+  if (plannerFinished && run.prd) Object.assign(run.prd, { rounds: run.prd.rounds + 1, opening: false });
+}

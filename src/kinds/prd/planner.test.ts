@@ -74,7 +74,7 @@ test('approved work that is red goes back, and must be approved again', () => {
   sim.deliver('developer-1');
   const usual = sim.usual.bind(sim);
   const failure = { stage: 'check', command: 'test', ending: 'exited with 1', excerpt: 'boom' };
-  sim.usual = (effect) => (effect.kind === 'check' ? { kind: 'checked', failure, ms: 0 } : usual(effect));
+  sim.usual = (effect) => (effect.kind === 'check' ? { result: { failure, ms: 0 } } : usual(effect));
   direct(sim, 'APPROVE', 'a');
   sim.end('lead').deliver('developer-1');
   expect(sim.task('a')).toMatchObject({ status: 'in_review', attempts: 2 });
@@ -101,7 +101,9 @@ test('the planner cannot start a story before its declared dependency, or redo a
   expect(refusal(sim, 'EXECUTE', 'b')).toMatch(/depends on a/);
   expect(sim.refusal('lead', 'force_ready', { taskId: 'b' })).toMatch(/Only the user/);
   expect(refusal(sim, 'EXECUTE', 'c')).toMatch(/not redone/);
-  expect(Sim.planned(['a']).refusal('lead', 'direct', { action: 'DONE', reason: 'x' })).toMatch(/only for PRD/);
+  expect(sim.call('user', 'direct', { stray: 1 }).code).toBe('invalid');
+  expect(sim.call('developer-1', 'direct').code).toBe('forbidden');
+  expect(Sim.planned(['a']).refusal('lead', 'direct', { action: 'DONE', reason: 'x' })).toMatch(/does not take direct/);
 });
 
 test.for([

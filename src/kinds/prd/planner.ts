@@ -3,9 +3,11 @@ import { oneLine, plural } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
 import { tell } from '../../core/rules/inbox.ts';
 import { isLeadDeciding } from '../../core/rules/no-change.ts';
+import { ask } from '../../core/rules/question.ts';
 import { EVENTUALLY } from '../../core/rules/rule.ts';
 import { isDue } from '../../core/rules/turns.ts';
-import { ask, isAsked } from '../../core/state/approval.ts';
+import { isAsked } from '../../core/state/approval.ts';
+import { verdictsOf } from '../../core/state/attempt.ts';
 import { agentOf, type Run } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
 import { referralPrompt } from './prompts.ts';
@@ -16,7 +18,7 @@ export function askPlanner(run: Run, task: Task): Event[] {
   const { id: taskId, referral } = task;
   if (referral && isLeadDeciding(run)) return [];
   if ((referral?.times ?? 0) < 2) return [tell(LEAD, referralPrompt(run, task)), { type: 'story.referred', taskId }];
-  const verdicts = Array.from(task.reviews.values(), (review) => `${review?.by}: ${review?.verdict}`).join(', ');
+  const verdicts = Array.from(verdictsOf(task).values(), (review) => `${review?.by}: ${review?.verdict}`).join(', ');
   const summary = `The planner twice decided nothing on ${taskId} (${verdicts || 'no reviews'}). It said: ${oneLine(agentOf(run, LEAD).words, 600) || 'nothing'}`;
   return [{ type: 'task.held', taskId }, ask(run, { kind: 'story', taskId }, summary)];
 }

@@ -1,12 +1,18 @@
 import { clip, lines, listed, paragraphs, quote } from '../../core/base/text.ts';
-import { checksLine, taskStatement } from '../../core/prompts/jobs.ts';
+import type { Background } from '../../core/prompts/background.ts';
+import { authorsWords, checksLine, taskStatement } from '../../core/prompts/jobs.ts';
+import { renderCrewTurn } from '../../core/prompts/turn.ts';
+import type { Agent, Turn } from '../../core/state/agent.ts';
+import { countedAttempts, verdictsOf, workOf } from '../../core/state/attempt.ts';
 import { parallelTasks, type Run } from '../../core/state/run.ts';
-import { type Task, VERDICT_WORDS, type Verdict, verdictsDiffer } from '../../core/state/task.ts';
+import type { Verdict } from '../../core/state/submission.ts';
+import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
+import type { Task } from '../../core/state/task.ts';
 import { mostRounds } from './state.ts';
 
 const BACKGROUND_CHARS = 16_000;
 
-export const prdBackground = ({ prd }: Run): string | undefined =>
+const prdBackground = ({ prd }: Run): string | undefined =>
   prd?.background && `The rest of the PRD:\n${quote('user', clip(prd.background, BACKGROUND_CHARS))}`;
 
 const WRITE =
@@ -14,16 +20,24 @@ const WRITE =
   'US-001, the role `developer`, a title, a description, `acceptance` criteria that can be checked, its `files`, and ' +
   '`dependsOn` where it needs the code of another. Keep each small enough for one agent, and leave out what is finished.';
 
-export const plannerBriefing = (run: Run): string =>
+const plannerBriefing = (run: Run, _planner: Agent, files: string | undefined): string =>
   paragraphs(
     `Up to ${parallelTasks(run)} stories run at once. ${checksLine(run)}`,
     `# The job\n\n${quote('user', run.goal)}`,
     prdBackground(run),
     run.tasks.size === 0 && WRITE,
+    files,
   );
 
-export const roundLine = (run: Run): string | undefined =>
-  run.prd && `This is your turn ${run.prd.rounds + 1} of ${mostRounds(run)}.`;
+export function renderPrdTurn(run: Run, agent: Agent, turn: Turn, background: Background): string {
+  const { rounds = 0, tracked } = run.prd ?? {};
+  return renderCrewTurn(run, agent, turn, background, {
+    leadBriefing: plannerBriefing,
+    forLead: `This is your turn ${rounds + 1} of ${mostRounds(run)}.`,
+    forWorkers: prdBackground(run),
+    forAuthors: tracked && `Leave ${JSON.stringify(tracked)} as it is: the story is marked there when it lands.`,
+  });
+}
 
 function reviewText({ by, verdict, feedback, criteria }: Verdict): string {
   const marked = (met: boolean) => criteria.flatMap((mark) => (mark.met === met ? [String(mark.index)] : []));
@@ -35,17 +49,18 @@ function reviewText({ by, verdict, feedback, criteria }: Verdict): string {
 
 /** A submission with all its reviews, for the planner to decide on. */
 export function referralPrompt(run: Run, task: Task): string {
-  const { id, work, attempt, forgiven } = task;
-  const reviews = [...task.reviews.values()].flatMap((review) => review ?? []);
+  const { id } = task;
+  const work = workOf(task);
+  const reviews = [...verdictsOf(task).values()].flatMap((review) => review ?? []);
   const marks = reviews.flatMap(({ criteria }) => criteria);
   const split = task.acceptance.flatMap((_, i) =>
     new Set(marks.flatMap(({ index, met }) => (index === i + 1 ? [met] : []))).size > 1 ? [String(i + 1)] : [],
   );
   return paragraphs(
-    `# Decide on ${id}, submission ${attempt - forgiven} of ${run.settings.limits.attempts} at most`,
+    `# Decide on ${id}, submission ${countedAttempts(task).length} of ${run.settings.limits.attempts} at most`,
     task.referral && 'Your last turn decided nothing on it. If this one does not either, it waits for the user.',
     taskStatement(task),
-    `Its author says:\n${quote(task.agentId ?? 'its author', task.summary ?? '')}`,
+    authorsWords(task),
     work?.files.length
       ? `\`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows the work: ${listed(work.files, 40)}.`
       : 'It changes no file.',

@@ -1,20 +1,8 @@
 import { z } from 'zod';
 import { LEAD } from '../../core/base/roles.ts';
+import { workOf } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
 import { isSatisfied, type Task } from '../../core/state/task.ts';
-
-/** A story as its file gives it. */
-export interface Story {
-  id: string;
-  title: string;
-  description: string;
-  acceptance: string[];
-  dependsOn: string[];
-  files: string[];
-  /** Lower goes first. */
-  priority?: number;
-  done: boolean;
-}
 
 export const prdSchema = z.object({
   /** Where it was read from. Absent when the planner writes the stories for a task. */
@@ -50,6 +38,22 @@ export interface Prd extends z.infer<typeof prdSchema> {
   opening: boolean;
 }
 
+declare module '../../core/state/run.ts' {
+  interface Run {
+    prd?: Prd;
+  }
+}
+
+declare module '../../core/state/task.ts' {
+  interface Task {
+    /** How often the latest submission has been put to the planner, and the message that last did so. */
+    referral?: { times: number; messageId: string };
+    /** Whether it is front-end work, if the planner has said so. */
+    frontend?: boolean;
+  }
+}
+
+/** How many turns the planner has at first, and how many more each approval gives it. */
 export const roundsAtOnce = ({ settings: { limits }, tasks }: Run): number =>
   limits.rounds ?? 10 + 2 * limits.attempts * tasks.size;
 
@@ -69,6 +73,7 @@ export function aheadOf({ prd, tasks }: Run, task: Task): string[] {
   return ahead !== undefined && ahead !== task.id && prd?.order.includes(task.id) ? [ahead] : [];
 }
 
+/** The stories that come after this one in priority order. */
 export function behind({ prd, tasks }: Run, { id }: Task): Task[] {
   const at = prd?.order.indexOf(id) ?? -1;
   return prd && at >= 0 ? prd.order.slice(at + 1).flatMap((later) => tasks.get(later) ?? []) : [];
@@ -77,20 +82,20 @@ export function behind({ prd, tasks }: Run, { id }: Task): Task[] {
 const FRONT_END =
   /\.(?:[jt]sx|vue|svelte|astro|html?|s?css|sass|less)$|(?:^|\/)(?:front-?end|web-?app|ui)\/|\.component\.[jt]s$/i;
 
-/** The planner's word counts. Otherwise its files do: those that it names, or else those that it has changed. */
-export const isFrontEnd = ({ frontend, files, work }: Task): boolean =>
-  frontend ?? (files.length > 0 ? files : (work?.files ?? [])).some((path) => FRONT_END.test(path));
+/** The planner decides this. If it has not, the files do: those that the story names, or else those that it changed. */
+export const isFrontEnd = (task: Task, changed = workOf(task)?.files ?? []): boolean =>
+  task.frontend ?? (task.files.length > 0 ? task.files : changed).some((path) => FRONT_END.test(path));
 
-/** The provider, and perhaps the model, that a task asks for in place of its role's. */
-export function castOf({ prd, settings: { roles } }: Run, task: Task): string | undefined {
-  if (!prd || task.cast || task.role !== 'developer') return task.cast;
+/** The model for a story's executor, as the `roles` setting names it. */
+export function executorModel({ settings: { roles } }: Run, task: Task): string | undefined {
+  if (task.cast || task.role !== 'developer') return task.cast;
   return (isFrontEnd(task) && roles.frontendDev) || roles.executor;
 }
 
-/** Who reviews a task, as entries of `review.reviewers`. */
-export function seatsOf({ prd, settings: { roles, review } }: Run, task: Task): string[] {
-  const named = prd && ((isFrontEnd(task) && roles.frontendReviewer) || roles.reviewer);
-  return [...new Set(named?.map((cast) => `code-reviewer@${cast}`) ?? review.reviewers)];
+/** Who reviews a story, as entries of `review.reviewers`. The `roles` setting replaces that list. */
+export function storyReviewers({ settings: { roles, review } }: Run, task: Task, changed?: string[]): string[] {
+  const models = (isFrontEnd(task, changed) && roles.frontendReviewer) || roles.reviewer;
+  return [...new Set(models?.map((model) => `code-reviewer@${model}`) ?? review.reviewers)];
 }
 
 /** Its reviews are in, and it waits for a directive. */

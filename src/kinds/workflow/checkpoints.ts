@@ -1,6 +1,6 @@
 import { listed, oneLine } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
-import { ask } from '../../core/state/approval.ts';
+import { ask } from '../../core/rules/question.ts';
 import type { Run } from '../../core/state/run.ts';
 import { ALL_UPSTREAM_DONE } from '../../plans/workflow-schema.ts';
 import { consumedBy } from './inputs.ts';

@@ -2,7 +2,7 @@ import { oneLine } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
 import { approvalsOfKind } from '../../core/state/approval.ts';
 import type { Run } from '../../core/state/run.ts';
-import type { Feedback } from '../../core/state/task.ts';
+import type { Feedback } from '../../core/state/submission.ts';
 import { resetNodeAgent } from './agents.ts';
 import { agentIdOf, type Draft, isValid, JUDGE, nodesOf, triesOf, type WorkflowNode } from './state.ts';
 

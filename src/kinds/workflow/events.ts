@@ -1,6 +1,10 @@
 import { z } from 'zod';
+import { replySchema } from '../../core/base/outcomes.ts';
 import { defineEvent } from '../../core/events/define.ts';
+import type { Entry } from '../../core/events/event.ts';
 import { moveTask } from '../../core/events/tasks.ts';
+import { attemptNumber, currentAttempt } from '../../core/state/attempt.ts';
+import type { Run } from '../../core/state/run.ts';
 import { agentOf, taskOf } from '../../core/state/run.ts';
 import {
   agentIdOf,
@@ -8,7 +12,6 @@ import {
   injectedSchema,
   JUDGE,
   nodeOf,
-  replySchema,
   rulingSchema,
   type WorkflowNode,
   WRITER,
@@ -29,13 +32,13 @@ export const workflowEvents = {
         { spec, stage, task: taskOf(run, spec.id), drafts: [], stale: 0 },
       ]),
     );
-    const charter = { plan, hash, file, root, models, hooks, meta };
+    const definition = { plan, hash, file, root, models, hooks, meta };
     const seats = nodes.flatMap(([id, node]) => [WRITER, JUDGE].map((role) => [agentIdOf(node, role), id] as const));
     const staged = plan.stages.map(
       ({ id }) => [id, nodes.flatMap(([, node]) => (node.stage.id === id ? node : []))] as const,
     );
     const index = { nodes: new Map(nodes), staged: new Map(staged), seats: new Map(seats) };
-    run.workflow = { ...charter, ...index, opened: new Set(), checked: new Set() };
+    run.workflow = { ...definition, ...index, opened: new Set(), checked: new Set() };
   }),
 
   /** The program that resumes a workflow may bring other options. */
@@ -72,8 +75,8 @@ export const workflowEvents = {
   'node.drafted': defineEvent({ taskId, ...replySchema.shape }, (run, { taskId, text, errors, at }) => {
     const task = moveTask(run, taskId, 'review', at);
     task.starts ||= 1;
-    task.reviews.clear();
-    nodeOf(run, taskId).drafts.push({ attempt: task.attempt, text, errors });
+    currentAttempt(task).reviews.push({ verdicts: new Map() });
+    nodeOf(run, taskId).drafts.push({ attempt: attemptNumber(task), text, errors });
   }),
 
   'node.checked': defineEvent({ taskId, check: checkSchema }, (run, { taskId, check }) => {
@@ -83,7 +86,7 @@ export const workflowEvents = {
   /** The record of the decision is the checkpoint's artifact. */
   'checkpoint.decided': defineEvent({ taskId, ruling: rulingSchema }, (run, { taskId, ruling, at }) => {
     const node = Object.assign(nodeOf(run, taskId), { ruling });
-    const { attempt } = node.task;
+    const attempt = attemptNumber(node.task);
     const ts = new Date(at).toISOString();
     const record = { kind: 'checkpoint', mode: node.spec.checkpoint?.mode, ...ruling, attempt, ts };
     node.task.starts ||= 1;
@@ -96,3 +99,26 @@ export const workflowEvents = {
     if (agent.process !== 'down') agent.process = 'stopping';
   }),
 };
+
+declare module '../../core/events/event.ts' {
+  interface EventTables {
+    workflow: EventsIn<typeof workflowEvents>;
+  }
+}
+
+/** A node that is retried starts afresh: its files are read again, and its earlier drafts and feedback no longer count. */
+function restartNode(run: Run, node: WorkflowNode): void {
+  Object.assign(node, { admittedAt: undefined, files: undefined, bypassed: undefined, ruling: undefined });
+  node.stale = node.drafts.length;
+  currentAttempt(node.task).cause = 'reopened';
+  workflowOf(run).checked.delete(node.stage.id);
+}
+
+/** Keeps the nodes in step with the kernel's events. */
+export function afterWorkflowEvent(run: Run, entry: Entry): void {
+  if (entry.type === 'task.retried') restartNode(run, nodeOf(run, entry.taskId));
+  if (entry.type === 'review.submitted') {
+    const draft = nodeOf(run, entry.taskId).drafts.at(-1);
+    if (draft) draft.verdict = entry.review;
+  }
+}

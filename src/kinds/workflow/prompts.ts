@@ -1,7 +1,9 @@
 import { USER } from '../../core/base/roles.ts';
 import { clip, lines, paragraphs, quote } from '../../core/base/text.ts';
+import type { Background } from '../../core/prompts/background.ts';
 import { explainFeedback } from '../../core/prompts/feedback.ts';
 import type { Agent, FollowUp, Turn } from '../../core/state/agent.ts';
+import { feedbackOf, instructionsOf } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
 import { BUDGET, type Input, packOf } from './inputs.ts';
 import { agentIdOf, JUDGE, nodeOf, triesOf, type WorkflowNode, WRITER } from './state.ts';
@@ -30,12 +32,12 @@ function contract({ spec: { contract } }: WorkflowNode): string {
 function messages(run: Run, node: WorkflowNode): string | false {
   const to = agentIdOf(node, WRITER);
   const posts = [...run.posts.values()].filter((post) => post.to.includes(to) && !post.withdrawn);
-  const texts = [...posts.map(({ text }) => text), ...(node.task.instructions ? [node.task.instructions.text] : [])];
+  const texts = [...posts.map(({ text }) => text), ...instructionsOf(node.task).map(({ text }) => text)];
   return texts.length > 0 && paragraphs('# Messages from the user', ...texts.map((text) => quote(USER, text)));
 }
 
 function repair(node: WorkflowNode): string | false {
-  const { feedback } = node.task;
+  const feedback = feedbackOf(node.task);
   const last = triesOf(node).at(-1);
   if (!feedback || !last) return false;
   return paragraphs(
@@ -69,8 +71,13 @@ function owedPrompt({ kind, why }: FollowUp): string {
   return `Your last turn was cut short (${clip(why, 600)}), and none of it was kept. Give your whole reply.`;
 }
 
+function closingRequest(node: WorkflowNode, { role }: Agent): string | false {
+  if (role === JUDGE) return judging(node);
+  return node.spec.checkpoint ? deciding(node) : repair(node);
+}
+
 /** Each prompt is whole, since an agent that is a function remembers nothing. */
-export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, instructions: string): string {
+export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, { instructions }: Background): string {
   const node = nodeOf(run, turn.taskId ?? '');
   const { shared, injected, consumed } = packOf(run, node);
   const judges = agent.role === JUDGE;
@@ -84,7 +91,7 @@ export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, instructions:
     section('Results of earlier nodes', consumed),
     `# ${judges ? 'The task that was set' : 'Task'}\n\n${node.task.description}`,
     messages(run, node),
-    judges ? judging(node) : writes ? repair(node) : deciding(node),
+    closingRequest(node, agent),
     ...turn.messages.flatMap(({ from, text }) => (from === 'engine' ? text : [])),
     turn.owed && owedPrompt(turn.owed),
   );

@@ -2,12 +2,13 @@ import { listed, oneLine, plural } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
 import { cancelTurns } from '../../core/rules/inbox.ts';
 import { endRun } from '../../core/rules/lifecycle.ts';
-import { type Answer, approvalsOfKind, ask, isOnHold } from '../../core/state/approval.ts';
+import { ask } from '../../core/rules/question.ts';
+import { type Answer, approvalsOfKind, isOnHold } from '../../core/state/approval.ts';
 import { agentsOf, type Run, tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import type { PlanStage } from '../../plans/workflow-schema.ts';
 import { messageTo } from './messages.ts';
-import { dueStage, isDisputed, isOver, nodeOf, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
+import { dueStage, isDisputed, isOver, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
 
 function gateSummary(run: Run, { title, nodes }: PlanStage): string {
   const those = (label: string, test: (node: WorkflowNode) => boolean, name = ({ spec }: WorkflowNode) => spec.id) => {
@@ -50,12 +51,6 @@ export function answerGate(run: Run, stageId: string, { approved, reason }: Answ
       ]),
     ...endRun(run, 'failed', `The gate of ${stageId} was rejected${reason ? `: ${oneLine(reason, 1000)}` : '.'}`),
   ];
-}
-
-/** The stage in which a gate or a checkpoint waits for a person. */
-export function pausedAt(run: Run): string | undefined {
-  const [checkpoint] = approvalsOfKind(run, 'checkpoint');
-  return checkpoint ? nodeOf(run, checkpoint.taskId).stage.id : approvalsOfKind(run, 'gate')[0]?.stageId;
 }
 
 /** The checkpoint that ended the run early, if one did. */

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import type { Reply } from '../../core/base/outcomes.ts';
 import type { Run } from '../../core/state/run.ts';
-import { isClosed, type Task, type Verdict } from '../../core/state/task.ts';
+import type { Verdict } from '../../core/state/submission.ts';
+import { isClosed, type Task } from '../../core/state/task.ts';
 import { type PlanNode, type PlanStage, planSchema } from '../../plans/workflow-schema.ts';
 
 export const WRITER = 'agent';
@@ -24,10 +26,6 @@ export type WorkflowDefinition = z.infer<typeof workflowSchema>;
 /** An injected file as it was when its node started. One with no text is missing. */
 export const injectedSchema = z.object({ path: z.string(), shared: z.boolean(), text: z.string().optional() });
 export type Injected = z.infer<typeof injectedSchema>;
-
-/** A reply as it would be stored, and what is wrong with it by the contract. */
-export const replySchema = z.object({ text: z.string(), errors: z.array(z.string()) });
-export type Reply = z.infer<typeof replySchema>;
 
 /** What the check hooks said. `fatal` means that they could not run, which no repair would mend. */
 export const checkSchema = z.object({
@@ -81,6 +79,12 @@ export interface Workflow extends WorkflowDefinition {
   seats: Map<string, string>;
 }
 
+declare module '../../core/state/run.ts' {
+  interface Run {
+    workflow?: Workflow;
+  }
+}
+
 export function workflowOf({ workflow }: Run): Workflow {
   if (!workflow) throw new Error('The run is no workflow.');
   return workflow;
@@ -131,14 +135,4 @@ export const dueStage = (run: Run): PlanStage | undefined =>
 export function stageAhead(run: Run, id: string): string[] {
   const { stage, admittedAt } = nodeOf(run, id);
   return admittedAt !== undefined || run.workflow?.stage === stage.id ? [] : [`the stage ${stage.id} to start`];
-}
-
-/** Lets a node that is retried start afresh. */
-export function restartNode({ workflow }: Run, id: string): void {
-  const node = workflow?.nodes.get(id);
-  if (!workflow || !node) return;
-  Object.assign(node, { admittedAt: undefined, files: undefined, bypassed: undefined, ruling: undefined });
-  node.stale = node.drafts.length;
-  node.task.feedback = undefined;
-  workflow.checked.delete(node.stage.id);
 }

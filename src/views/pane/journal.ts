@@ -1,7 +1,8 @@
 import { LEAD } from '../../core/base/roles.ts';
-import { type Entry, evolve } from '../../core/events/event.ts';
+import type { Entry } from '../../core/events/event.ts';
 import { agentOf, approvalsOf, type Run } from '../../core/state/run.ts';
 import { roundedSpend } from '../../core/state/spend.ts';
+import { evolve } from '../../kinds/kinds.ts';
 import type { TranscriptPiece } from '../../protocol/transcript.ts';
 import { narrate } from '../narration.ts';
 import { applyEvent } from './apply-event.ts';

@@ -4,6 +4,7 @@ import { Link, useSearchParams } from 'wouter';
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
 import { dotted, plural } from '../../core/base/text.ts';
+import { workOf } from '../../core/state/attempt.ts';
 import type { Task } from '../../core/state/task.ts';
 import { useApi } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
@@ -23,8 +24,8 @@ const useDrafts = create<Record<string, Comment[]>>()(
 /** Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment. */
 function useDiff(task: Task | undefined) {
   const { run, replaying } = useRun();
-  const version = task ? [task.phase, task.work?.commit, task.commit] : run.head;
-  const commit = task ? (task.commit ?? task.work?.commit ?? run.base) : run.head;
+  const version = task ? [task.phase, workOf(task)?.commit, task.commit] : run.head;
+  const commit = task ? (task.commit ?? workOf(task)?.commit ?? run.base) : run.head;
   return useApi('GET /runs/:id/diff', { id: run.id }, { task: task?.id, at: replaying ? commit : undefined }, version);
 }
 

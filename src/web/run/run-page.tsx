@@ -76,7 +76,7 @@ export default function RunPage({
   const [moment, setMoment] = useState<number>();
   const { liveRun, end, view } = useView(id, moment);
   const names =
-    view?.run.kind === 'workflow'
+    view?.run.kind.name === 'workflow'
       ? WORKFLOW_TABS
       : Object.keys(TABS).filter((name) => name !== 'workflow' && (name !== 'stories' || view?.run.prd));
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;

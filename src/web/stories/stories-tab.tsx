@@ -1,5 +1,5 @@
 import { Link } from 'wouter';
-import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/task.ts';
+import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
 import { directivesOf, type StoryView, storiesOf } from '../../views/stories.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { useRun } from '../run/context.ts';

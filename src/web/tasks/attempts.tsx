@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Entry } from '../../core/events/event.ts';
 import { describeFailure, describeFeedback } from '../../core/prompts/feedback.ts';
-import { type Feedback, VERDICT_WORDS } from '../../core/state/task.ts';
+import type { Feedback } from '../../core/state/submission.ts';
+import { VERDICT_WORDS } from '../../core/state/submission.ts';
 import { useRun } from '../run/context.ts';
 import { type Tone, timeOf } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';

@@ -1,4 +1,5 @@
 import { Check, Minus, X } from 'lucide-react';
+import { verdictsOf } from '../../core/state/attempt.ts';
 import type { Task } from '../../core/state/task.ts';
 
 function markOf(met: boolean | undefined) {
@@ -19,7 +20,9 @@ export function Mark({ by, met }: { by: string; met?: boolean }) {
 }
 
 /** Each acceptance criterion, with each reviewer's mark. */
-export function Criteria({ task: { acceptance, reviews } }: { task: Task }) {
+export function Criteria({ task }: { task: Task }) {
+  const { acceptance } = task;
+  const reviews = verdictsOf(task);
   const numbered = acceptance.map((text, i) => ({ text, index: i + 1 }));
   return (
     <ul className="grid gap-1 empty:hidden">

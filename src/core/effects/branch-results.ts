@@ -1,0 +1,64 @@
+import type { Failure, MovedHead } from '../base/outcomes.ts';
+import type { Event } from '../events/event.ts';
+import { describeFailure } from '../prompts/feedback.ts';
+import { headChecked, headSurveyed } from '../rules/head.ts';
+import { batchBuilt, batchChecked, batchLanded } from '../rules/merge-queue.ts';
+import { ask } from '../rules/question.ts';
+import { hasFault, QUEUE } from '../state/approval.ts';
+import { batchOf } from '../state/queue.ts';
+import type { Run } from '../state/run.ts';
+import type { EffectHandlers } from './effect.ts';
+
+/** A failure of git or of the machine. The queue waits until a person has answered. */
+const queueFault =
+  (doing: string) =>
+  (run: Run, _effect: unknown, message: string): Event[] =>
+    hasFault(run, QUEUE) ? [] : [ask(run, { kind: 'fault', of: QUEUE }, `Could not ${doing}: ${message}`)];
+
+const headMoved = ({ commit, missing }: MovedHead): Event[] => [{ type: 'head.moved', commit, missing }];
+
+/** A hook that fails, or can't be run, only causes a warning. */
+function hookRan(run: Run, failure?: Failure, warning?: string): Event[] {
+  const hook = run.hooks[0]?.name ?? '';
+  const ran: Event = { type: 'hook.ran', hook, failure };
+  return warning ? [ran, { type: 'run.warned', text: `${hook}: ${warning}` }] : [ran];
+}
+
+export const branchHandlers = {
+  survey: {
+    onResult: (run, { commit }, found) => headSurveyed(run, commit, found),
+    onError: queueFault('look for checks'),
+  },
+  verify: {
+    onResult: (run, _effect, checked) => headChecked(run, checked, checked.ms),
+    onError: queueFault('run the checks'),
+  },
+  build: {
+    onResult: (run, _effect, candidate) => batchBuilt(run, candidate),
+    onError: queueFault('merge the waiting tasks'),
+  },
+  check: {
+    onResult: (run, _effect, checked) => batchChecked(run, batchOf(run.queue), checked, checked.ms),
+    onError: queueFault('run the checks'),
+  },
+  land: {
+    onResult: (run, _effect, moved) => (moved ? headMoved(moved) : batchLanded(run, batchOf(run.queue))),
+    onError: queueFault("move the run's branch"),
+  },
+  confirm: {
+    onResult: (_run, _effect, moved) => (moved ? headMoved(moved) : [{ type: 'head.confirmed' }]),
+    onError: queueFault("read the run's branch"),
+  },
+  hook: {
+    onResult: (run, _effect, failure) =>
+      hookRan(run, failure, failure && `${describeFailure(failure)}. See ${failure.log}`),
+    onError: (run, _effect, message) => hookRan(run, undefined, message),
+  },
+  evict: {
+    onResult: (_run, { taskId }) => [{ type: 'task.evicted', taskId }],
+    onError: (_run, { taskId }, message) => [
+      { type: 'task.evicted', taskId },
+      { type: 'run.warned', text: `The changes of ${taskId} are still in the shared folder: ${message}` },
+    ],
+  },
+} satisfies Partial<EffectHandlers>;

@@ -1,0 +1,56 @@
+import { LEAD } from '../base/roles.ts';
+import { clip, oneLine, paragraphs } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import type { Decision } from '../state/approval.ts';
+import { submissionOf } from '../state/attempt.ts';
+import type { Knowledge } from '../state/knowledge.ts';
+import type { Run } from '../state/run.ts';
+import { tasksOf } from '../state/run.ts';
+
+const MOST_LESSONS = 5;
+const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s+/;
+const LABEL =
+  /^[#*_\s]*(?:lessons?(?: learn(?:ed|t))?|learn(?:ed|t|ings?)|gotchas?|pitfalls?|caveats?)[*_\s]*(?::[*_\s]*|$)/i;
+const TELLING = /\b(?:(?:I|we) learn(?:ed|t)|turn(?:s|ed) out|beware|watch out|next time|lesson(?: learn(?:ed|t))?:)/i;
+
+/** What follows a label such as "Lesson:", the list below such a heading, and sentences that read like a lesson. */
+export function lessonsIn(summary: string): string[] {
+  const found: string[] = [];
+  let listing = false;
+  for (const row of summary.split(/\r?\n/).filter((text) => text.trim())) {
+    const text = row.replace(BULLET, '').trim();
+    const labelled = LABEL.test(text);
+    const rest = text.replace(LABEL, '');
+    if (labelled || (listing && BULLET.test(row))) found.push(rest);
+    else found.push(...text.split(/(?<=[.!?])\s+/).filter((sentence) => TELLING.test(sentence)));
+    listing = labelled ? rest === '' : listing && BULLET.test(row);
+  }
+  return [...new Set(found.filter(Boolean))].slice(0, MOST_LESSONS).map((lesson) => clip(lesson, 1000));
+}
+
+const noted = (run: Run, kind: Knowledge['kind'], key: string, content: string, by: string): Event => ({
+  type: 'knowledge.noted',
+  kind,
+  key: oneLine(key, 100),
+  content,
+  source: `${by} in run ${run.id}`,
+});
+
+export const decisionNoted = (run: Run, { title, rationale, reason, by }: Decision): Event =>
+  noted(run, 'decision', title, paragraphs(title, rationale, reason), by);
+
+/** What is worth keeping from a run that ends. */
+export function knowledgeToKeep(run: Run): Event[] {
+  const summaries = [
+    ...tasksOf(run).map((task) => ({ by: task.agentId ?? task.id, text: submissionOf(task)?.summary })),
+    { by: LEAD, text: run.lead.summary },
+  ];
+  return [
+    ...[...run.decisions.values()]
+      .filter(({ status }) => status === 'accepted')
+      .map((decision) => decisionNoted(run, decision)),
+    ...summaries.flatMap(({ by, text = '' }) =>
+      lessonsIn(text).map((lesson) => noted(run, 'lesson', lesson, lesson, by)),
+    ),
+  ];
+}

@@ -1,0 +1,26 @@
+import type { Event } from '../events/event.ts';
+import type { Lock } from '../state/lock.ts';
+import { expiryOf } from '../state/lock.ts';
+import type { Run } from '../state/run.ts';
+import { tell } from './inbox.ts';
+import type { RuleContext } from './rule.ts';
+
+/** In a shared folder, what the holder has done there is saved first, since another may now change it. */
+export function releaseLock(run: Run, { path, holder, taskId }: Lock, expired: boolean): Event[] {
+  const agent = run.agents.get(holder);
+  const saves = run.shared && taskId !== undefined && agent?.job?.taskId === taskId;
+  const files = [path, ...(agent?.checkpoint ? (agent.checkpoint.files ?? agent.checkpoint.locked ?? []) : [])];
+  const saved: Event[] = saves ? [{ type: 'checkpoint.asked', agentId: holder, message: `Save ${path}`, files }] : [];
+  return [{ type: 'lock.released', path, holder, expired }, ...saved];
+}
+
+export function expireLocks(run: Run, moment: RuleContext): Event[] {
+  for (const lock of run.locks.values()) {
+    const expiry = expiryOf(run, lock);
+    if (expiry === undefined || !moment.reached(expiry)) continue;
+    const { path, holder } = lock;
+    const notice = `Your lock on ${JSON.stringify(path)} has expired. Take it again before you edit there.`;
+    return [...releaseLock(run, lock, true), ...(run.agents.has(holder) ? [tell(holder, notice, 'never')] : [])];
+  }
+  return [];
+}

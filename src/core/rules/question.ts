@@ -1,0 +1,24 @@
+import { oneLine } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import type { Answer, Approval, Subject, SubjectOf } from '../state/approval.ts';
+import { nextQuestionId } from '../state/approval.ts';
+import type { Run } from '../state/run.ts';
+
+/** What a question of one type means: what each answer does, and when it no longer needs one. */
+export interface QuestionType<About extends Subject> {
+  /** What each answer would do, in a few words for the person. */
+  choices(subject: About): { approve: string; reject: string };
+  onAnswer(run: Run, subject: About, answer: Answer, approval: Approval): Event[];
+  /** True once later events have made the question pointless, so that it is withdrawn. */
+  isObsolete?(run: Run, subject: About, approval: Approval): boolean;
+}
+
+export type QuestionTypes = { [Name in Subject['kind']]: QuestionType<SubjectOf<Name>> };
+
+/** Opens a question for a person. */
+export const ask = (run: Run, subject: Subject, summary: string): Event => ({
+  type: 'approval.opened',
+  id: nextQuestionId(run),
+  subject,
+  summary: oneLine(summary, 2000),
+});

@@ -1,0 +1,107 @@
+import { ProviderFault } from '../core/base/errors.ts';
+import type { Committed, Prepared } from '../core/base/outcomes.ts';
+import { isReviewer, LEAD } from '../core/base/roles.ts';
+import { toolsFor } from '../core/commands/tools.ts';
+import type { Effect, PromptResult, ResultOf } from '../core/effects/effect.ts';
+import { hookEnv, taskVariables } from '../core/state/hooks.ts';
+import { agentOf, taskOfAgent } from '../core/state/run.ts';
+import type { Checkout } from '../host/host.ts';
+import type { Performers } from '../kinds/runtime.ts';
+import { runtimeOf } from '../kinds/runtimes.ts';
+import { commitMessage } from './commit-message.ts';
+import type { EffectContext } from './effect-context.ts';
+import { placeOf, present, setupFor } from './effect-context.ts';
+import { instructionsFor, saveInstructions } from './instructions.ts';
+
+async function launch(context: EffectContext, { agentId }: Effect<'launch'>): Promise<ResultOf<'launch'>> {
+  const { run, services, signal } = context;
+  const agent = agentOf(run, agentId);
+  const provider = context.provider(agent.provider);
+  const instructions = instructionsFor(agent.role, run.roster.roles, run.kind);
+  // Without a repository the run's folder holds the tasks' outputs, whose names these files could take.
+  if (run.kind.usesRepository) saveInstructions(services.runDir(run.id), agent, services.secrets.mask(instructions));
+  const spec = {
+    provider,
+    instructions,
+    tools: toolsFor(run, agent.role),
+    servers: context.servers(agent),
+    resume: agent.session && { sessionId: agent.session.id, costCounter: agent.costCounter },
+    silenceMs: run.settings.limits.silenceMs,
+    models: agent.wishes,
+    permissionMode: run.settings.permissions.mode,
+    edits: run.kind.usesRepository && agent.id !== LEAD && !isReviewer(agent.role),
+    setup: await setupFor(context, run.head),
+  };
+  try {
+    return { session: await services.host.launch(placeOf(run, agentId), spec, context.connect(agent), signal) };
+  } catch (error) {
+    if (!(error instanceof ProviderFault)) throw error;
+    return { refusal: { cause: error.kind, detail: error.message, login: provider.login } };
+  }
+}
+
+async function prompt(context: EffectContext, effect: Effect<'prompt'>): Promise<PromptResult> {
+  const { run, services } = context;
+  const agent = agentOf(run, effect.agentId);
+  const turn = present(agent.turn);
+  const provider = context.provider(agent.provider);
+  const text = run.kind.renderTurn(run, agent, turn, context.backgrounds.backgroundFor(agent, provider));
+  const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
+  const connection = context.connections.get(agent.id);
+  const onSent = () => context.onPromptSent(effect);
+  const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, onSent, turn.number);
+  const denied = connection?.endTurn();
+  const reply = await runtimeOf(run).readReply?.(run, agent, connection?.reply.text ?? '', end);
+  return { end, reply, denied, login: provider.login };
+}
+
+/** An author gets its task's branch. Any other agent gets a commit to read. */
+async function prepare(context: EffectContext, { agentId }: Effect<'prepare'>): Promise<Prepared> {
+  const { run, services, signal } = context;
+  const agent = agentOf(run, agentId);
+  const { kind, commit } = present(agent.job);
+  const task = kind === 'work' ? taskOfAgent(run, agent) : undefined;
+  const checkout: Checkout = task
+    ? { kind: 'branch', branch: task.branch, head: commit }
+    : { kind: 'detached', commit };
+  const place = placeOf(run, agentId);
+  return services.host.prepare(place, checkout, await setupFor(context, commit), signal);
+}
+
+async function commit(context: EffectContext, { agentId }: Effect<'commit'>): Promise<Committed> {
+  const { run, services, signal } = context;
+  const task = present(taskOfAgent(run, agentOf(run, agentId)));
+  const place = placeOf(run, agentId);
+  const request = {
+    branch: task.branch,
+    head: run.head,
+    message: services.secrets.maskSure(commitMessage(run, task)),
+    setup: await setupFor(context, run.head),
+    hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskVariables(task)) },
+  };
+  return services.host.commit(place, request, signal);
+}
+
+export const agentPerformers = {
+  prepare,
+  launch,
+  prompt,
+  commit,
+  choose: ({ run, services }, { agentId, wishes }) => services.host.choose(placeOf(run, agentId), wishes),
+  async checkpoint({ run, services }, { agentId }) {
+    const { message, files, locked } = present(agentOf(run, agentId).checkpoint);
+    return services.host.checkpoint(placeOf(run, agentId), services.secrets.maskSure(message), { files, locked });
+  },
+  async cancel({ run, services }, { agentId }) {
+    await services.host.cancel(placeOf(run, agentId));
+  },
+  async halt({ run, services }, { agentId }) {
+    await services.host.halt(placeOf(run, agentId));
+  },
+  async save({ run, services }, { agentId }) {
+    await services.host.save(placeOf(run, agentId), true);
+  },
+  async remove({ run, services }, { agentId }) {
+    await services.host.remove(placeOf(run, agentId));
+  },
+} satisfies Partial<Performers<EffectContext>>;

@@ -1,0 +1,93 @@
+import { loadConfig } from '../config/load.ts';
+import { findProvider } from '../config/providers.ts';
+import type { Config } from '../config/schema.ts';
+import { readSkills } from '../config/skills.ts';
+import { InputError, messageOf } from '../core/base/errors.ts';
+import type { Project } from '../core/base/project.ts';
+import { dirOf } from '../core/base/project.ts';
+import type { CustomRole } from '../core/base/roles.ts';
+import { workerRoles } from '../core/base/roles.ts';
+import { settingsSchema } from '../core/base/settings.ts';
+import { warned } from '../core/rules/inbox.ts';
+import { parseReviewer } from '../core/state/roster.ts';
+import type { KindDefinition, RequiredProvider } from '../kinds/definition.ts';
+import { customRoles } from './instructions.ts';
+import { buildRoster, providersNamed } from './roster.ts';
+import type { Services } from './services.ts';
+
+export interface Layers {
+  /** The user's configuration file, where the caller's is not the owner's. */
+  configFile?: string;
+  /** Settings laid over the files. */
+  config?: unknown;
+}
+
+/** What the configuration of a run depends on, besides the files. */
+export interface RunNeeds {
+  kind: KindDefinition;
+  base: string;
+  /** Set for a run that has begun, since its workspace mode can't change. */
+  shared?: boolean;
+  providers: RequiredProvider[];
+}
+
+function learnSecrets({ secrets }: Services, config: Config): void {
+  for (const entry of Object.values(config.providers)) secrets.learn(entry.env ?? {});
+  for (const server of Object.values(config.mcpServers).flatMap((named) => Object.values(named))) {
+    secrets.learn({ ...server.env, ...server.headers });
+  }
+}
+
+function assertReviewersExist(config: Config, roles: CustomRole[]): void {
+  const ids = workerRoles(roles).map(({ id }) => id);
+  const unknown = config.review.reviewers.find((seat) => !ids.includes(parseReviewer(seat).role));
+  if (unknown === undefined) return;
+  throw new InputError(`review.reviewers names "${unknown}", which is no role. The roles are: ${ids.join(', ')}.`);
+}
+
+function assertInstalled(config: Config, env: NodeJS.ProcessEnv, { id, because }: RequiredProvider): void {
+  try {
+    findProvider(config, id, env);
+  } catch (error) {
+    throw new InputError(`${because} ${messageOf(error)}`);
+  }
+}
+
+/** Reads the configuration from the user's checkout, never from the crew's work, and makes sure that an agent can start. */
+export async function configure(
+  services: Services,
+  project: Project,
+  { configFile, config: overrides }: Layers,
+  { kind, base, shared, providers }: RunNeeds,
+) {
+  const { env, listings, remote } = services;
+  const projectDir = dirOf(project);
+  const { config, warnings } = loadConfig({ env, projectDir, userFile: configFile, overrides });
+  learnSecrets(services, config);
+  const roles = customRoles(services, projectDir);
+  assertReviewersExist(config, roles);
+  await remote.join(config.cluster);
+  const inOneFolder = !kind.usesRepository || (shared ?? config.workspace.mode === 'shared');
+  const obstacle = await remote.obstacle(project, base, inOneFolder);
+  // This throws for a provider that is neither installed nor offered by a worker.
+  if (kind.usesRoleSettings) for (const id of providersNamed(config)) remote.provider(config, id, obstacle);
+  for (const required of providers) assertInstalled(config, env, required);
+  const provider = remote.provider(config, undefined, obstacle).id;
+  const { troupe, warnings: remarks } = await buildRoster({
+    config,
+    env,
+    listings,
+    roles,
+    provider,
+    remote: obstacle ? [] : remote.offered(),
+  });
+  if (obstacle) {
+    troupe.homebound = true;
+    remarks.push(obstacle);
+  }
+  return {
+    config,
+    warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),
+    recorded: { settings: settingsSchema.parse(config), provider, troupe, overrides },
+  };
+}

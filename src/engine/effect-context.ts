@@ -1,0 +1,71 @@
+import type { Detected } from '../core/base/outcomes.ts';
+import type { Effect } from '../core/effects/effect.ts';
+import type { Agent } from '../core/state/agent.ts';
+import type { Run } from '../core/state/run.ts';
+import { taskOfAgent } from '../core/state/run.ts';
+import { shareOf } from '../core/state/shared-folder.ts';
+import type { Task } from '../core/state/task.ts';
+import type { Place, Setup } from '../host/host.ts';
+import { runtimeOf } from '../kinds/runtimes.ts';
+import type { Provider } from '../protocol/provider.ts';
+import type { ToolServer } from '../protocol/tool-servers.ts';
+import type { AgentConnection } from './agent-connection.ts';
+import type { BackgroundLoader } from './background.ts';
+import type { Services } from './services.ts';
+
+/** What the effects of one run share. An effect reads the run as it is when it starts, and changes it only by its result. */
+export interface RunResources {
+  run: Run;
+  services: Services;
+  provider(id: string): Provider;
+  servers(agent: Agent): ToolServer[];
+  /** Makes the connection for a process that is starting. */
+  connect(agent: Agent): AgentConnection;
+  /** The connection of each agent's latest process. */
+  connections: Map<string, AgentConnection>;
+  backgrounds: BackgroundLoader;
+  /** Finds the checks and set-up of a commit. */
+  detect(commit: string): Promise<Detected>;
+}
+
+export interface EffectContext extends RunResources {
+  /** Aborts when the effect is no longer wanted. */
+  signal: AbortSignal;
+  /** Records that a prompt has reached its agent. */
+  onPromptSent(effect: Effect<'prompt'>): void;
+}
+
+/** In a shared folder, the task whose changes an agent must save, or else the one that it is working on. */
+function taskInFolder(run: Run, agent: Agent): Task | undefined {
+  if (agent.unsaved) return run.tasks.get(agent.unsaved);
+  return agent.job?.kind === 'work' ? taskOfAgent(run, agent) : undefined;
+}
+
+/** Tells the host which folder is meant. `name` is an agent's id, or the name of the folder for checks or hooks. */
+export function placeOf(run: Run, name: string): Place {
+  const agent = run.agents.get(name);
+  return {
+    runId: run.id,
+    name,
+    worker: agent?.worker?.id,
+    project: run.project,
+    share: run.shared && agent ? shareOf(run, taskInFolder(run, agent)) : undefined,
+    plain: run.kind.usesRepository ? undefined : { cwd: runtimeOf(run).agentFolder?.(run, name) },
+  };
+}
+
+/** While no set-up command is known, it is detected for each commit, since any commit may add the first dependency. */
+export async function setupOf({ setup, settings }: Run, detect: () => Promise<Detected>): Promise<Setup> {
+  const { copy, setupInputs: inputs, setup: configured } = settings.workspace;
+  const command = setup.open ? (await detect()).setup : setup.command;
+  return { command, disabled: configured === '', inputs, copy, commandMs: settings.limits.commandMs };
+}
+
+export const setupFor = ({ run, detect }: RunResources, commit: string): Promise<Setup> =>
+  setupOf(run, () => detect(commit));
+
+/** For what `plan` has made sure is there. */
+export function present<Value>(value: Value | undefined): Value {
+  if (value === undefined) throw new Error('An effect was planned for something that is not there.');
+  return value;
+}

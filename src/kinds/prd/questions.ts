@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { USER } from '../../core/base/roles.ts';
+import type { Event } from '../../core/events/event.ts';
+import { rejectWork } from '../../core/rules/answers.ts';
+import { abandonRun } from '../../core/rules/lifecycle.ts';
+import type { QuestionTypes } from '../../core/rules/question.ts';
+import { queueOrHold } from '../../core/rules/review.ts';
+import type { Subjects } from '../../core/state/approval.ts';
+import { taskOf } from '../../core/state/run.ts';
+import { isOutOfRounds, isPlannerIdle, isReferred, roundsAtOnce } from './state.ts';
+
+const schema = z.discriminatedUnion('kind', [
+  /** The planner decided nothing on a reviewed story. */
+  z.object({ kind: z.literal('story'), taskId: z.string() }),
+  /** The planner has used up its turns. */
+  z.object({ kind: z.literal('rounds') }),
+]);
+
+declare module '../../core/state/approval.ts' {
+  interface Subjects {
+    prd: z.infer<typeof schema>;
+  }
+}
+
+const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
+  story: {
+    choices: () => ({ approve: 'let it go on to the checks', reject: 'send it back' }),
+    onAnswer(run, { taskId }, answer, approval) {
+      const action = answer.approved ? 'APPROVE' : 'EXECUTE';
+      const reason = answer.reason ?? 'No reason was given.';
+      const directed: Event = { type: 'directive.given', directive: { action, taskId, by: USER, reason } };
+      if (!answer.approved) return [directed, ...rejectWork(run, taskId, approval, answer)];
+      return [directed, { type: 'story.accepted', taskId }, ...queueOrHold(run, taskOf(run, taskId))];
+    },
+    isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held' || !isReferred(taskOf(run, taskId)),
+  },
+  rounds: {
+    choices: () => ({ approve: 'give the planner more turns', reject: 'give up the run' }),
+    onAnswer: (run, _subject, { approved, reason }) =>
+      approved
+        ? [{ type: 'rounds.granted', more: roundsAtOnce(run) }]
+        : abandonRun(run, reason ?? 'The planner ran out of turns.'),
+    isObsolete: (run) => !isOutOfRounds(run) || isPlannerIdle(run),
+  },
+};
+
+export const prdQuestions = { schema, types };

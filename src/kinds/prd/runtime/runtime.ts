@@ -1,0 +1,23 @@
+import { LEAD, USER } from '../../../core/base/roles.ts';
+import { tasksOf } from '../../../core/state/run.ts';
+import type { KindRuntime } from '../../runtime.ts';
+import { isReferred, isUnread } from '../state.ts';
+
+export const prdRuntime: KindRuntime = {
+  /** A story is marked as done in the commit that lands it, so the checks see the tree as it will be. */
+  async landingEdit(run, task) {
+    const path = run.prd?.tracked;
+    if (!path || task.by !== USER) return undefined;
+    const { markDone } = await import('../../../plans/prd.ts');
+    return { path, edit: (text) => markDone(text, task) };
+  },
+
+  /** A simulated planner approves every story that has been put to it. */
+  async simulateTurn(run, agent, call, text) {
+    if (agent.id !== LEAD) return undefined;
+    for (const { id } of tasksOf(run).filter((task) => isReferred(task) && !isUnread(run, task))) {
+      await call('direct', { action: 'APPROVE', taskId: id, reason: text });
+    }
+    return text;
+  },
+};

@@ -1,0 +1,41 @@
+import type { Reply } from '../../core/base/outcomes.ts';
+import { clip, oneLine } from '../../core/base/text.ts';
+import type { Event } from '../../core/events/event.ts';
+import type { Agent } from '../../core/state/agent.ts';
+import type { Run } from '../../core/state/run.ts';
+import { decided } from './checkpoints.ts';
+import { JUDGE, nodeOf } from './state.ts';
+import { readRuling, readVerdict } from './verdict.ts';
+
+/** A reply with no verdict, or an objection with no reason, is asked for once more and then counts as an objection. */
+function judged({ id, job }: Agent, taskId: string, { text }: Reply): Event[] {
+  const read = readVerdict(text);
+  if (!read?.accepted && !read?.reason && !job?.reminded) {
+    const why = read ? 'it did not say what must change' : 'it had no line that starts with `VERDICT:`';
+    return [{ type: 'agent.reminded', agentId: id, owed: { kind: 'remind', why } }];
+  }
+  const objection = read
+    ? 'The judge gave no reason.'
+    : `The judge gave no verdict: ${oneLine(text, 1000) || 'it said nothing'}`;
+  const verdict = read?.accepted ? 'approve' : 'request_changes';
+  const feedback = clip(read?.reason ?? (read?.accepted ? '' : objection), 8000);
+  return [
+    { type: 'review.submitted', taskId, role: JUDGE, review: { verdict, feedback, criteria: [], by: id } },
+    { type: 'agent.stopping', agentId: id },
+  ];
+}
+
+/** What follows from a turn that ran its course. The reply is all that a node's agent hands in. */
+export function replied(run: Run, agent: Agent, reply: Reply): Event[] {
+  const { id: agentId, job, turn, inbox } = agent;
+  if (job?.taskId === undefined || job.id !== turn?.jobId) return [];
+  if (job.kind === 'review') return judged(agent, job.taskId, reply);
+  if (turn.cancelling && inbox.some(({ urgent }) => urgent))
+    return [{ type: 'agent.reminded', agentId, owed: { kind: 'continue', why: 'the user interrupted it' } }];
+  const node = nodeOf(run, job.taskId);
+  if (node.spec.checkpoint) return decided(run, node, readRuling(reply.text));
+  return [
+    { type: 'node.drafted', taskId: job.taskId, ...reply },
+    { type: 'agent.stopping', agentId },
+  ];
+}
