@@ -22,6 +22,10 @@ jobs:
       options: --init --cap-add=SYS_ADMIN --cap-add=NET_ADMIN
     steps:
       - uses: actions/checkout@v4
+      # test:git takes its versions of git from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: git config --global --add safe.directory "$PWD" && .ci/run
 
   coverage:

@@ -13,7 +13,7 @@ const WORKSPACE = {
   '.gitignore': '/target/\n',
   'Cargo.toml': crate('shop', '[workspace]\nmembers = ["till"]\n'),
   'src/main.rs': 'fn main() {}\n',
-  'till/Cargo.toml': crate('till', '[dependencies]\nitoa = "1"\n'),
+  'till/Cargo.toml': crate('till', '[dependencies]\nitoa = "=1.0.11"\n'),
   'till/src/lib.rs': rustTotal('+'),
 };
 const BREAKS_RUST = {

@@ -45,7 +45,8 @@ function activate(world, install) {
       .map((path) => `${path} ${statSync(join(venv, path)).mtimeMs}`);
 }
 
-test.for([
+// These spend most of their time waiting for the package index, so they run together.
+test.concurrent.for([
   ['requirements files', '', { 'requirements.txt': 'six\n', 'requirements-dev.txt': 'pytest\n' }],
   ['an extra', 'src/', { 'pyproject.toml': SETUPTOOLS + PROJECT + EXTRA }],
   [

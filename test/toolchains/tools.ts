@@ -36,7 +36,7 @@ const TOOLS = {
   bun: () => ({ programs: { bun: pinned('node/node_modules/.bin/bun') }, env: nodeVariables() }),
   python: () => ({
     programs: { python3: realpathSync(pinned('python/bin/python')) },
-    env: { PIP_CACHE_DIR: cache('pip'), PIP_DISABLE_PIP_VERSION_CHECK: '1' },
+    env: { PIP_CACHE_DIR: cache('pip'), PIP_DISABLE_PIP_VERSION_CHECK: '1', PIP_COMPILE: 'false' },
   }),
   uv: () => ({
     programs: { uv: pinned('python/bin/uv') },

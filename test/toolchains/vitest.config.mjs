@@ -7,6 +7,6 @@ export default defineConfig({
     include: ['test/toolchains/*.test.ts'],
     globalSetup: ['test/toolchains/install.ts'],
     testTimeout: 600_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
   },
 });
