@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { TestReport } from './test-report.ts';
 
 // What work in the outside world comes to. Hosts produce these and the journal records them.
 
@@ -34,6 +35,8 @@ export interface Checked {
   fromScratch: boolean;
   /** The tracked files that the checks changed, each as the id of its committed content, a space and its path. */
   rewritten: string[];
+  /** Absent if no check ran a test runner whose report we can read. */
+  tests?: TestReport;
 }
 
 /** A file that must not land. `why` continues a sentence that starts with its path. */
