@@ -123,8 +123,8 @@ export class Worktree {
   /** Repairs what somebody has deleted or replaced: the worktree's folder, its `.git`, its git folder or our index. */
   async repair(): Promise<void> {
     if (!this.isReady) return;
-    // An agent whose folder was deleted may have run `git init` there, so any other `.git` counts as a missing one.
-    const wasDeleted = !this.#hasGitFile();
+    // An agent whose folder was deleted may have run `git init` there, so a `.git` folder counts as a missing file.
+    const wasDeleted = !lstatSync(join(this.root, '.git'), { throwIfNoEntry: false })?.isFile();
     mkdirSync(this.root, { recursive: true });
     if (!existsSync(this.#index)) await this.readIndex(this.record.commit);
     if (!this.repository.exists) {
@@ -164,24 +164,15 @@ export class Worktree {
     return true;
   }
 
-  get #gitFileText(): string {
-    return `gitdir: ${this.repository.dir}\n`;
-  }
-
-  /** Whether `.git` is the file that points to the private git folder. */
-  #hasGitFile(): boolean {
-    const file = join(this.root, '.git');
-    const isFile = lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
-    return isFile && readFileSync(file, 'utf8') === this.#gitFileText;
-  }
-
-  /** Writes `.git`. A repository that an agent made in its place is moved aside. */
+  /** Points `.git` to the private git folder. A repository that an agent made in its place is moved aside. */
   #writeGitFile(): void {
-    if (this.#hasGitFile()) return;
     const file = join(this.root, '.git');
-    if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) renameSync(file, `${this.root}-git-${Date.now()}`);
+    const text = `gitdir: ${this.repository.dir}\n`;
+    const stat = lstatSync(file, { throwIfNoEntry: false });
+    if (stat?.isFile() && readFileSync(file, 'utf8') === text) return;
+    if (stat?.isDirectory()) renameSync(file, `${this.root}-git-${Date.now()}`);
     rmSync(file, { force: true });
-    writeFileSync(file, this.#gitFileText);
+    writeFileSync(file, text);
   }
 
   async #makeEmpty(): Promise<void> {
