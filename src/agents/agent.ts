@@ -9,18 +9,19 @@ import type { TranscriptPiece } from '../protocol/transcript.ts';
 export interface AgentSpec {
   provider: Provider;
   cwd: string;
-  /** The whole environment, before the provider's own `env` is laid over it. */
+  /** The whole environment of the process. The provider's own `env` is added to it. */
   env: Record<string, string>;
   /** The role's instructions, for providers that take a system prompt. */
   instructions: string;
   /** The crew's MCP server. Requests for permission to use its tools are granted without asking. */
   crew: { url: string; token: string; tools: string[] };
-  /** The user's own, for this role. */
+  /** The MCP servers that the user has configured for this role. */
   servers?: ToolServer[];
   /** The session to reload. If that fails, a new one is opened and `Session.reloaded` is false. */
   resume?: { sessionId: string; costCounter?: number };
+  /** How long the agent may send nothing during a turn before it is stopped. */
   silenceMs: number;
-  /** In order of preference. The first that the provider lists is used. */
+  /** The requested models, in order of preference. The first that the provider lists is used. */
   models: ModelRequest[];
   /** Picks the provider's own mode. Whatever the provider asks is passed to the listener in every mode. */
   permissionMode: PermissionMode;
@@ -33,21 +34,28 @@ export interface Prompt {
   meta: { runId: string; agentId: string; role: string; taskId?: string; attempt?: number };
 }
 
-/** Hears a live agent, between turns too. History replayed by a reloaded session is never passed on. */
+/**
+ * Receives a live agent's output and requests, also between turns. History that a reloaded session replays is left out.
+ */
 export interface AgentListener {
   piece(piece: TranscriptPiece): void;
   usage(usage: Usage): void;
-  /** True allows. `signal` aborts once the answer is no longer wanted. */
+  /** Resolves to true to allow the request. `signal` aborts once the answer is no longer needed. */
   permission(request: PermissionRequest, signal: AbortSignal): Promise<boolean>;
-  /** The agent is gone, with all its processes, outside a turn and without having been stopped. */
+  /** Called if the agent and all its processes end between turns without `stop` having been called. */
   lost(detail: string): void;
 }
 
 export interface LiveAgent {
   readonly session: Session;
-  /** One at a time. Calls `sent` once the prompt has been handed to the agent. Never rejects. */
+  /**
+   * Runs one turn; only one may run at a time. Calls `sent` once the prompt has been handed to the agent. Never
+   * rejects.
+   */
   prompt(prompt: Prompt, sent: () => void): Promise<TurnEnd>;
-  /** Changes model and effort between turns. With no match, nothing changes and the session says so. */
+  /**
+   * Changes the model and effort between turns. If none matches, nothing changes and the session has `unmatched` set.
+   */
   choose(models: ModelRequest[]): Promise<Session>;
   /** Asks the turn in flight to end. An agent that ignores this is stopped, and its turn is `lost`. */
   cancel(): void;

@@ -1,6 +1,6 @@
 const OUR_SECRETS = ['SERVER_SECRET', 'TELEGRAM_BOT_TOKEN'];
 
-/** What agents inherit: our environment, less our own secrets. */
+/** The environment that agents inherit: Flightdeck's own, without its secrets. */
 export const inheritedFrom = (env: NodeJS.ProcessEnv): Record<string, string> =>
   Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) =>

@@ -35,9 +35,13 @@ test.for([
 });
 
 test.for([
-  ['codex', { flagged: true, lastChunk: 'exceeded retry limit, last status: 429 Too Many Requests' }, 'unavailable'],
-  ['codex', { flagged: true, lastChunk: 'We’re currently experiencing high demand' }, 'unavailable'],
-  ['codex', { flagged: true, lastChunk: '' }, 'error'],
+  [
+    'codex',
+    { failureReported: true, lastChunk: 'exceeded retry limit, last status: 429 Too Many Requests' },
+    'unavailable',
+  ],
+  ['codex', { failureReported: true, lastChunk: 'We’re currently experiencing high demand' }, 'unavailable'],
+  ['codex', { failureReported: true, lastChunk: '' }, 'error'],
   ['codex', { lastChunk: 'Error: 429 is now handled.' }, 'finished'],
   ['copilot', { lastChunk: 'Error: Failed to get response from the AI model. Last error: 500 Oops' }, 'unavailable'],
   ['copilot', { lastChunk: 'I fixed the rate limit. Error: 429 is gone.' }, 'finished'],

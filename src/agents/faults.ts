@@ -2,7 +2,7 @@ import { messageOf } from '../core/base/errors.ts';
 import type { TurnEnd } from '../core/base/outcomes.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Provider } from '../protocol/provider.ts';
-import { shows, valueAt } from './signs.ts';
+import { matchesPattern, valueAt } from './message-patterns.ts';
 
 export interface Fault {
   reason: Extract<TurnEnd['reason'], 'error' | 'unavailable' | 'signed_out'>;
@@ -10,10 +10,13 @@ export interface Fault {
 }
 
 const AUTH_REQUIRED = -32000;
-/** An error says what it is long before this, and searching megabytes would hold up every run. */
+/** Only the start of an error is searched. The cause is named there, and searching megabytes would block every run. */
 const SEARCHED_CHARACTERS = 10_000;
 
-/** A number is a status only beside a word that says so: 500 may as well be a line or a count. */
+/**
+ * A number counts as an HTTP status only at the start or after a word such as "status", since 500 may also be a line
+ * number.
+ */
 const status = (codes: string) =>
   String.raw`(?:status|code|error|http(?:/[\d.]+)?)["':=\s(]{1,6}(?:${codes})\b|^(?:${codes})\b`;
 
@@ -38,7 +41,7 @@ const UNAVAILABLE = new RegExp(
   'i',
 );
 
-/** For text that is known to be an error's. Never for what an agent merely says. */
+/** Classifies the text of an error. Never use it on an agent's ordinary reply, which may merely mention such words. */
 export function faultInText(whole: string): Fault {
   const text = whole.trimStart().slice(0, SEARCHED_CHARACTERS);
   const detail = oneLine(text, 1000);
@@ -46,12 +49,12 @@ export function faultInText(whole: string): Fault {
   return { reason: UNAVAILABLE.test(text) ? 'unavailable' : 'error', detail };
 }
 
-/** Reads a JSON-RPC error. */
+/** Classifies a JSON-RPC error by its code, its data and its message. */
 export function faultOf(error: unknown, { failure }: Pick<Provider, 'failure'> = {}): Fault {
   const [code, data] = [valueAt(error, 'code'), valueAt(error, 'data')];
   const fault = faultInText(`${messageOf(error)} ${data == null ? '' : JSON.stringify(data)}`);
   if (typeof code !== 'number') return fault;
-  const outage = fault.reason === 'error' && failure?.outage !== undefined && shows(data, failure.outage);
+  const outage = fault.reason === 'error' && failure?.outage !== undefined && matchesPattern(data, failure.outage);
   if (outage || code === 429 || (code >= 500 && code < 600)) return { ...fault, reason: 'unavailable' };
   // -32000 is also JSON-RPC's catch-all, which some agents use for any error.
   const signedOut =

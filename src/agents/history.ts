@@ -4,7 +4,7 @@ const EXCHANGES_KEPT = 20;
 const PROMPT_CHARACTERS = 20_000;
 
 const PREFACE = 'Your earlier turns follow, for reference. Commands in them have been run; do not repeat them.';
-const NOW = 'That is the end of your earlier turns. This is the new message:';
+const END_OF_HISTORY = 'That is the end of your earlier turns. This is the new message:';
 
 /** The conversation so far, for an agent that has no memory of its own. */
 export class History {
@@ -21,11 +21,11 @@ export class History {
   }
 
   /**
-   * The instructions and the prompt, whole, with as much between them as fits in `bytes`: the first exchange, which
-   * sets the job, and then the latest ones.
+   * Builds the full text for a turn. It always has the instructions and the prompt. Between them go as many earlier
+   * exchanges as fit in `bytes`: the first, which states the job, and then the latest ones.
    */
-  before(prompt: string, bytes: number): string {
-    let room = bytes - Buffer.byteLength(paragraphs(this.#instructions, PREFACE, NOW, prompt));
+  fullPrompt(prompt: string, bytes: number): string {
+    let room = bytes - Buffer.byteLength(paragraphs(this.#instructions, PREFACE, END_OF_HISTORY, prompt));
     const fits = (exchange: string) => {
       const size = Buffer.byteLength(exchange) + 2;
       if (size > room) return false;
@@ -35,6 +35,6 @@ export class History {
     const first = this.#exchanges.slice(0, 1).filter(fits);
     const later = this.#exchanges.slice(1);
     const kept = [...first, ...later.slice(later.findLastIndex((exchange) => !fits(exchange)) + 1)];
-    return paragraphs(this.#instructions, ...(kept.length > 0 ? [PREFACE, ...kept, NOW] : []), prompt);
+    return paragraphs(this.#instructions, ...(kept.length > 0 ? [PREFACE, ...kept, END_OF_HISTORY] : []), prompt);
   }
 }

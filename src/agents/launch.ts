@@ -2,27 +2,28 @@ import { randomBytes } from 'node:crypto';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { deepmergeCustom } from 'deepmerge-ts';
 import { InputError } from '../core/base/errors.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Child, Exit, Processes } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
-import { fill, isRecord } from './signs.ts';
+import { fillTemplate } from './message-patterns.ts';
 
 const STDERR_KEPT = 1500;
 const DRAIN_MS = 1000;
 
 export interface Launched {
   child: Child;
-  /** Settles once it has exited and its output has been read, or given up on: a stray child may hold the pipes. */
+  /**
+   * Settles once the process has exited and its output has been read. The wait for output is limited, because a
+   * leftover child may keep the pipes open.
+   */
   ended: Promise<Exit>;
+  /** The end of what the process has written to stderr. */
   stderr(): string;
 }
 
-function mergeJson(under: unknown, over: unknown): unknown {
-  if (!isRecord(under) || !isRecord(over)) return over;
-  const laid = Object.entries(over).map(([key, value]) => [key, mergeJson(under[key], value)]);
-  return { ...under, ...Object.fromEntries(laid) };
-}
+const mergeJson = deepmergeCustom({ mergeArrays: false });
 
 function environmentOf(provider: Provider, base: Record<string, string>): Record<string, string> {
   const env = { ...base, ...provider.env };
@@ -41,7 +42,7 @@ function environmentOf(provider: Provider, base: Record<string, string>): Record
 
 export function argsOf(provider: Provider, { model, effort }: ModelRequest, prompt?: string): string[] {
   const args = [provider.args, provider.crewArgs, model && provider.modelArgs, effort && provider.effortArgs];
-  return args.flatMap((some) => some || []).map((arg) => fill(arg, { model, effort, prompt }));
+  return args.flatMap((some) => some || []).map((arg) => fillTemplate(arg, { model, effort, prompt }));
 }
 
 export function launch(
@@ -64,12 +65,12 @@ export function launch(
   return { child, ended, stderr: () => stripVTControlCharacters(stderr).trim() };
 }
 
-export function endingOf({ code, signal, error }: Exit): string {
+export function describeExit({ code, signal, error }: Exit): string {
   if (error) return `could not be started (${error.message})`;
   return signal ? `was ended by ${signal}` : `exited with ${code}`;
 }
 
-/** As in "Codex exited with 1. The end of its stderr: …". */
-export function accountOf(provider: Provider, what: string, stderr: string): string {
+/** A message about an agent's process, as in "Codex exited with 1. The end of its stderr: …". */
+export function describeProblem(provider: Provider, what: string, stderr: string): string {
   return `${provider.name} ${what}.${stderr && ` The end of its stderr: ${stderr}`}`;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matchEffort, pickWish } from './models.ts';
+import { matchEffort, pickModel } from './models.ts';
 
 const LISTED = [
   ...['gpt-5.4-mini', 'gpt-5.4', 'gpt-4.5', 'claude-opus-4-1-20250805', 'claude-opus-4-5'].map((id) => ({ id })),
@@ -18,22 +18,26 @@ test.for([
   ['op', undefined],
   ['*', undefined],
 ])('the wish "%s" gives %s', ([model, id]) => {
-  expect(pickWish([{ model }], LISTED)?.model).toBe(id);
+  expect(pickModel([{ model }], LISTED)?.model).toBe(id);
 });
 
 test('the first wish that can be met is taken, with its effort', () => {
-  const wishes = [{ model: 'gemini', effort: 'low' }, { model: 'haiku', effort: 'high' }, { model: 'gpt' }];
-  expect(pickWish(wishes, LISTED)).toEqual({ model: 'fast', effort: 'high' });
-  expect(pickWish([{ model: 'gemini' }, { effort: 'low' }], LISTED)).toEqual({ effort: 'low' });
+  const requests = [{ model: 'gemini', effort: 'low' }, { model: 'haiku', effort: 'high' }, { model: 'gpt' }];
+  expect(pickModel(requests, LISTED)).toEqual({ model: 'fast', effort: 'high' });
+  expect(pickModel([{ model: 'gemini' }, { effort: 'low' }], LISTED)).toEqual({ effort: 'low' });
 });
 
 test('where nothing is listed, only a single wish that could be an id is tried', () => {
-  expect(pickWish([{ model: 'gpt-5' }], [])).toEqual({ model: 'gpt-5' });
-  expect(pickWish([{ model: 'gpt 5' }], [])).toBeUndefined();
-  expect(pickWish([{ model: 'opus' }, { model: 'gpt-5' }], [])).toBeUndefined();
+  expect(pickModel([{ model: 'gpt-5' }], [])).toEqual({ model: 'gpt-5' });
+  expect(pickModel([{ model: 'gpt 5' }], [])).toBeUndefined();
+  expect(pickModel([{ model: 'opus' }, { model: 'gpt-5' }], [])).toBeUndefined();
 });
 
 test('an effort is matched whole', () => {
   const levels = [{ id: 'xhigh', name: 'Extra' }, { id: 'high' }];
-  expect(['High', 'extra', 'hi'].map((wish) => matchEffort(wish, levels)?.id)).toEqual(['high', 'xhigh', undefined]);
+  expect(['High', 'extra', 'hi'].map((request) => matchEffort(request, levels)?.id)).toEqual([
+    'high',
+    'xhigh',
+    undefined,
+  ]);
 });

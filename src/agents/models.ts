@@ -10,16 +10,16 @@ export interface Choice {
 const DATE = /\d{4}-?\d{2}-?\d{2}|\b\d{2}-\d{2,4}\b/g;
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z]+|\d+/g) ?? [];
 
-/** `4.5` and `4-5` are the same version, and neither is `5.4`. */
+/** Splits a name into words and version numbers. `4.5` and `4-5` become the same term, which differs from `5.4`. */
 const termsOf = (text: string): string[] =>
   text
     .toLowerCase()
     .match(/[a-z]+|\d+(?:[.-]\d{1,2}(?!\d))*/g)
     ?.map((term) => term.replaceAll('-', '.')) ?? [];
 
-const holds = (text: string, wish: string): boolean => {
+const containsTerms = (text: string, request: string): boolean => {
   const terms = termsOf(text);
-  return termsOf(wish).every((wanted) => terms.some((term) => term === wanted || term.startsWith(`${wanted}.`)));
+  return termsOf(request).every((wanted) => terms.some((term) => term === wanted || term.startsWith(`${wanted}.`)));
 };
 
 function versionOf({ id, name }: Choice): number[] {
@@ -27,7 +27,9 @@ function versionOf({ id, name }: Choice): number[] {
   return (terms.find((term) => /^\d/.test(term)) ?? '0').split('.').map(Number);
 }
 
-/** Newest first; of one version, the plainest name, so that `gpt` is not `gpt-mini`. */
+/**
+ * Sorts the newest version first. Within a version the shortest name comes first, so `gpt` is preferred to `gpt-mini`.
+ */
 function byPreference(a: Choice, b: Choice): number {
   const [first, second] = [versionOf(a), versionOf(b)];
   for (let place = 0; place < Math.max(first.length, second.length); place++) {
@@ -37,29 +39,29 @@ function byPreference(a: Choice, b: Choice): number {
   return wordsOf(a.id).length - wordsOf(b.id).length;
 }
 
-/** The exact id, or else the newest model whose id or name holds every word of the wish. */
-function matchModel(wish: string, listed: Choice[]): Choice | undefined {
-  if (wordsOf(wish).length === 0) return listed.find(({ id }) => id === wish);
+/** The model with exactly this id, or else the newest whose id or name contains every requested word. */
+function matchModel(request: string, listed: Choice[]): Choice | undefined {
+  if (wordsOf(request).length === 0) return listed.find(({ id }) => id === request);
   return (
-    listed.find(({ id }) => id.toLowerCase() === wish.trim().toLowerCase()) ??
-    listed.filter(({ id, name }) => holds(`${id} ${name ?? ''}`, wish)).sort(byPreference)[0]
+    listed.find(({ id }) => id.toLowerCase() === request.trim().toLowerCase()) ??
+    listed.filter(({ id, name }) => containsTerms(`${id} ${name ?? ''}`, request)).sort(byPreference)[0]
   );
 }
 
-export const matchEffort = (wish: string, listed: Choice[]): Choice | undefined =>
-  listed.find(({ id, name }) => [id, name].some((label) => label?.toLowerCase() === wish.toLowerCase()));
+export const matchEffort = (request: string, listed: Choice[]): Choice | undefined =>
+  listed.find(({ id, name }) => [id, name].some((label) => label?.toLowerCase() === request.toLowerCase()));
 
 /**
- * The first wish that can be met, with its model as the provider names it. A wish with no model is met by any.
- * A provider that lists nothing can't be matched against, so a single wish that could be an id is tried as it is.
+ * Returns the first request that matches a listed model, with the provider's id for that model. A request without a
+ * model always matches. If the provider lists no models, a single request that could be an id is returned as it is.
  */
-export function pickWish(wishes: ModelRequest[], listed: Choice[]): ModelRequest | undefined {
-  const [only, ...others] = wishes;
+export function pickModel(requests: ModelRequest[], listed: Choice[]): ModelRequest | undefined {
+  const [only, ...others] = requests;
   if (listed.length === 0 && others.length === 0 && /^\S+$/.test(only?.model ?? '')) return only;
-  for (const wish of wishes) {
-    if (wish.model === undefined) return wish;
-    const match = matchModel(wish.model, listed);
-    if (match) return { ...wish, model: match.id };
+  for (const request of requests) {
+    if (request.model === undefined) return request;
+    const match = matchModel(request.model, listed);
+    if (match) return { ...request, model: match.id };
   }
   return undefined;
 }

@@ -89,7 +89,7 @@ test('a command that stays silent, or is not there, is lost', async () => {
 test('a history that does not fit keeps its first exchange and its latest', () => {
   const history = new History('Rules');
   for (const name of ['one', 'two', 'three', 'four']) history.add(`<${name}>`, 'é'.repeat(500));
-  const text = history.before('Now', 2600);
+  const text = history.fullPrompt('Now', 2600);
   expect(text.match(/<(one|two|three|four)>/g)).toEqual(['<one>', '<four>']);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(2600);
 });

@@ -8,10 +8,10 @@ import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from './agent.ts';
 import { faultInText } from './faults.ts';
 import { History } from './history.ts';
-import { accountOf, argsOf, endingOf, launch } from './launch.ts';
-import { pickWish } from './models.ts';
+import { argsOf, describeExit, describeProblem, launch } from './launch.ts';
+import { pickModel } from './models.ts';
 import { priceOf, tokensIn } from './prices.ts';
-import { Scribe } from './scribe.ts';
+import { TranscriptWriter } from './transcript-writer.ts';
 import { TOOL_CALL_FACTOR, Watchdog } from './watchdog.ts';
 
 const STDIN_BYTES = 200_000;
@@ -21,13 +21,16 @@ const OUTPUT_CHARACTERS = 16 * 1024 * 1024;
 
 type Ending = Omit<TurnEnd, 'words'>;
 
-/** A CLI that is run once for each prompt. It asks no permission, and remembers only what we send again. */
+/**
+ * An agent whose CLI is run once for each prompt. It never asks for permission, and knows of earlier turns only because
+ * we send them again.
+ */
 export class OneShotAgent implements LiveAgent {
   session: Session;
   readonly #spec: AgentSpec;
   readonly #listener: AgentListener;
   readonly #processes: Processes;
-  readonly #scribe: Scribe;
+  readonly #transcript: TranscriptWriter;
   readonly #history: History;
   #turn?: Promise<TurnEnd>;
   #interrupt?: (ending: Ending) => void;
@@ -37,9 +40,9 @@ export class OneShotAgent implements LiveAgent {
     this.#spec = spec;
     this.#listener = listener;
     this.#processes = processes;
-    this.#scribe = new Scribe((piece) => listener.piece(piece));
+    this.#transcript = new TranscriptWriter((piece) => listener.piece(piece));
     this.#history = new History(spec.instructions);
-    // The instructions open every run, which is all that a system prompt does.
+    // The instructions are sent at the start of every run of the command, so they act as a system prompt.
     this.session = { id: randomUUID(), reloaded: false, systemPrompt: true };
     void this.choose(spec.models);
   }
@@ -47,9 +50,9 @@ export class OneShotAgent implements LiveAgent {
   async choose(models: ModelRequest[]): Promise<Session> {
     const { modelArgs, effortArgs } = this.#spec.provider;
     const { unmatched: _, ...session } = this.session;
-    const wish = pickWish(models, []);
-    if (wish && (modelArgs || wish.model === undefined)) {
-      this.session = { ...session, model: wish.model ?? session.model, effort: effortArgs && wish.effort };
+    const request = pickModel(models, []);
+    if (request && (modelArgs || request.model === undefined)) {
+      this.session = { ...session, model: request.model ?? session.model, effort: effortArgs && request.effort };
     } else {
       this.session = models.length > 0 ? { ...session, unmatched: true } : session;
     }
@@ -60,7 +63,7 @@ export class OneShotAgent implements LiveAgent {
     if (this.#stopped) return Promise.resolve({ reason: 'cancelled', words: '' });
     this.#turn = this.#run(text, sent)
       .catch((error): Ending => ({ reason: 'error', detail: messageOf(error) }))
-      .then((ending) => ({ ...ending, words: stripVTControlCharacters(this.#scribe.words) }));
+      .then((ending) => ({ ...ending, words: stripVTControlCharacters(this.#transcript.replyEnd) }));
     return this.#turn;
   }
 
@@ -77,41 +80,41 @@ export class OneShotAgent implements LiveAgent {
   async #run(text: string, sent: () => void): Promise<Ending> {
     const { provider, silenceMs } = this.#spec;
     const byArgument = provider.args.some((arg) => arg.includes('{prompt}'));
-    const whole = this.#history.before(text, byArgument ? ARGUMENT_BYTES : STDIN_BYTES);
-    this.#scribe.prompt(text);
-    if (byArgument && Buffer.byteLength(whole) > ARGUMENT_BYTES) {
+    const fullText = this.#history.fullPrompt(text, byArgument ? ARGUMENT_BYTES : STDIN_BYTES);
+    this.#transcript.prompt(text);
+    if (byArgument && Buffer.byteLength(fullText) > ARGUMENT_BYTES) {
       const detail = `The prompt is too long for an argument. Take {prompt} out of providers.${provider.id}.args to use stdin.`;
       return { reason: 'error', detail };
     }
-    // A leading dash would make an option of it, and no argument can hold NUL.
-    const args = argsOf(provider, this.session, whole.replace(/^-/, ' -').replaceAll('\0', ''));
+    // A prompt with a leading dash would be read as an option, and an argument can't contain NUL.
+    const args = argsOf(provider, this.session, fullText.replace(/^-/, ' -').replaceAll('\0', ''));
     const { child, ended, stderr } = launch(provider, args, this.#spec, this.#processes);
     let interrupted: Ending | undefined;
     const interrupt = (ending: Ending) => {
       interrupted ??= ending;
       child.stop().catch(() => {});
     };
-    const lose = (what: string) => interrupt({ reason: 'lost', detail: accountOf(provider, what, stderr()) });
+    const abandon = (what: string) => interrupt({ reason: 'lost', detail: describeProblem(provider, what, stderr()) });
     this.#interrupt = interrupt;
 
-    // Its tool calls can't be seen, so it always gets as long as an open one.
-    const watchdog = new Watchdog(lose);
-    const alive = () => watchdog.set(silenceMs * TOOL_CALL_FACTOR);
+    // We can't see this agent's tool calls, so it always gets the longer limit that applies during one.
+    const watchdog = new Watchdog(abandon);
+    const resetWatchdog = () => watchdog.set(silenceMs * TOOL_CALL_FACTOR);
     let printed = 0;
-    child.stderr.on('data', alive);
+    child.stderr.on('data', resetWatchdog);
     child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-      alive();
+      resetWatchdog();
       printed += chunk.length;
-      if (printed > OUTPUT_CHARACTERS) return lose('printed more than 16 MB in one turn');
+      if (printed > OUTPUT_CHARACTERS) return abandon('printed more than 16 MB in one turn');
       try {
-        this.#scribe.text('reply', chunk);
+        this.#transcript.text('reply', chunk);
       } catch (error) {
-        // Nothing up the stack would catch it, and it would end Flightdeck.
-        lose(`printed text that could not be handled (${oneLine(messageOf(error), 200)})`);
+        // An exception in a stream's listener would be uncaught and would end Flightdeck.
+        abandon(`printed text that could not be handled (${oneLine(messageOf(error), 200)})`);
       }
     });
-    alive();
-    child.stdin.end(byArgument ? '' : whole);
+    resetWatchdog();
+    child.stdin.end(byArgument ? '' : fullText);
     if (child.pid !== undefined) sent();
 
     const exit = await ended;
@@ -120,16 +123,16 @@ export class OneShotAgent implements LiveAgent {
     child.stderr.destroy();
     watchdog.set();
     await child.stop();
-    if (child.pid !== undefined) this.#history.add(text, this.#scribe.words);
-    if (exit.code === 0 || interrupted) await this.#estimate(whole.length, printed);
+    if (child.pid !== undefined) this.#history.add(text, this.#transcript.replyEnd);
+    if (exit.code === 0 || interrupted) await this.#reportEstimatedUsage(fullText.length, printed);
     if (interrupted) return interrupted;
     if (exit.code === 0) return { reason: 'finished' };
-    const detail = accountOf(provider, endingOf(exit), stderr());
+    const detail = describeProblem(provider, describeExit(exit), stderr());
     if (exit.code === null) return { reason: 'lost', detail };
-    return { reason: faultInText(stderr() || this.#scribe.words.slice(-500)).reason, detail };
+    return { reason: faultInText(stderr() || this.#transcript.replyEnd.slice(-500)).reason, detail };
   }
 
-  async #estimate(read: number, written: number): Promise<void> {
+  async #reportEstimatedUsage(read: number, written: number): Promise<void> {
     const { model } = this.session;
     const tokens = { input: tokensIn(read), output: tokensIn(written), cacheRead: 0, cacheWrite: 0 };
     this.#listener.usage({ tokens, tokensEstimated: true, model, estimatedUsd: await priceOf(tokens, model) });

@@ -3,7 +3,10 @@ import type { Tokens } from '../core/base/outcomes.ts';
 /** Dollars per million tokens for a model that the price list lacks: those of a mid-priced frontier model. */
 const FALLBACK_PRICE: Tokens = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
 
-/** A turn adds up many calls, so it is priced in parts, none large enough for a long prompt's higher rate. */
+/**
+ * A turn's tokens are the sum of many model calls. They are priced in parts of this size, so that the higher rate for
+ * very long prompts is not applied by mistake.
+ */
 const CALL_TOKENS = 100_000;
 
 async function listedPrice({ input, output, cacheRead, cacheWrite }: Tokens, model: string) {
@@ -26,7 +29,7 @@ async function listedPrice({ input, output, cacheRead, cacheWrite }: Tokens, mod
   return undefined;
 }
 
-/** At list prices, from the data that the library ships with. Nothing is fetched. */
+/** The cost in dollars at list prices, from the data that the library ships with. Nothing is fetched. */
 export async function priceOf(tokens: Tokens, model: string | undefined): Promise<number> {
   const listed = model ? await listedPrice(tokens, model).catch(() => undefined) : undefined;
   const { input, output, cacheRead, cacheWrite } = FALLBACK_PRICE;

@@ -1,7 +1,7 @@
 import { messageOf, ProviderFault } from '../core/base/errors.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
-import { accountOf, argsOf, endingOf, type Launched, launch } from './launch.ts';
+import { argsOf, describeExit, describeProblem, type Launched, launch } from './launch.ts';
 import type { Choice } from './models.ts';
 import { inSeconds } from './watchdog.ts';
 
@@ -16,7 +16,7 @@ export interface Probe {
   fault?: string;
 }
 
-interface Where {
+interface ProbeOptions {
   env: Record<string, string>;
   cwd: string;
   /** How long it may take to answer. */
@@ -26,49 +26,60 @@ interface Where {
 
 const UNKNOWN: Probe = { signIn: 'unknown', models: [] };
 
-function start(provider: Provider, args: string[], where: Where, processes: Processes): Launched {
-  where.signal.throwIfAborted();
-  const launched = launch(provider, args, where, processes);
-  where.signal.addEventListener('abort', () => void launched.child.stop());
+function start(provider: Provider, args: string[], options: ProbeOptions, processes: Processes): Launched {
+  options.signal.throwIfAborted();
+  const launched = launch(provider, args, options, processes);
+  options.signal.addEventListener('abort', () => void launched.child.stop());
   return launched;
 }
 
-async function overAcp(provider: Provider, where: Where, processes: Processes): Promise<Probe> {
-  const [{ Peer }, { modelOf, modelsOf }, { offerSchema }, { UNANSWERED }, { startFailure }] = await Promise.all([
-    import('./acp/peer.ts'),
-    import('./acp/controls.ts'),
-    import('./acp/messages.ts'),
-    import('./acp/permissions.ts'),
-    import('./acp/session.ts'),
-  ]);
-  const launched = start(provider, argsOf(provider, {}), where, processes);
-  const peer = new Peer(provider, launched, { heard() {}, update() {}, ask: async () => UNANSWERED });
+function signInStatus(signedIn: boolean | undefined): Probe['signIn'] {
+  if (signedIn === undefined) return 'unknown';
+  return signedIn ? 'yes' : 'no';
+}
+
+async function probeAcp(provider: Provider, options: ProbeOptions, processes: Processes): Promise<Probe> {
+  const [{ AgentConnection }, { modelOf, modelsOf }, { sessionInfoSchema }, { CANCELLED_RESPONSE }, { startFailure }] =
+    await Promise.all([
+      import('./acp/connection.ts'),
+      import('./acp/session-controls.ts'),
+      import('./acp/messages.ts'),
+      import('./acp/permissions.ts'),
+      import('./acp/session.ts'),
+    ]);
+  const launched = start(provider, argsOf(provider, {}), options, processes);
+  const connection = new AgentConnection(provider, launched, {
+    onMessage() {},
+    update() {},
+    ask: async () => CANCELLED_RESPONSE,
+  });
   let version: string | undefined;
   try {
-    const offer = await peer.within(where.limitMs, 'answer', async () => {
-      version = (await peer.initialize()).agentInfo?.version;
-      return offerSchema.parse(await peer.agent.request('session/new', { cwd: where.cwd, mcpServers: [] }));
+    const info = await connection.within(options.limitMs, 'answer', async () => {
+      version = (await connection.initialize()).agentInfo?.version;
+      return sessionInfoSchema.parse(
+        await connection.agent.request('session/new', { cwd: options.cwd, mcpServers: [] }),
+      );
     });
-    await peer.end('was stopped');
-    const signedIn = provider.lateSignIn ? peer.signedIn : true;
-    const signIn = signedIn === undefined ? 'unknown' : signedIn ? 'yes' : 'no';
-    return { version, signIn, model: modelOf(offer), models: modelsOf(offer) };
+    await connection.end('was stopped');
+    const signIn = signInStatus(provider.lateSignIn ? connection.signedIn : true);
+    return { version, signIn, model: modelOf(info), models: modelsOf(info) };
   } catch (error) {
-    const failure = await startFailure(peer, provider.name, error);
+    const failure = await startFailure(connection, provider.name, error);
     if (failure instanceof ProviderFault && failure.kind === 'signed_out') return { version, signIn: 'no', models: [] };
     return { ...UNKNOWN, version, fault: failure.message };
   }
 }
 
-/** A one-shot command can be asked for nothing but its version: anything else would be a prompt. */
-async function oneShot(provider: Provider, where: Where, processes: Processes): Promise<Probe> {
+/** A one-shot command is asked only for its version, since it would treat anything else as a prompt. */
+async function probeOneShot(provider: Provider, options: ProbeOptions, processes: Processes): Promise<Probe> {
   if (!provider.versionArgs) return UNKNOWN;
-  const { child, ended, stderr } = start(provider, provider.versionArgs, where, processes);
-  let [text, late] = ['', false];
+  const { child, ended, stderr } = start(provider, provider.versionArgs, options, processes);
+  let [text, timedOut] = ['', false];
   const timer = setTimeout(() => {
-    late = true;
+    timedOut = true;
     void child.stop();
-  }, where.limitMs);
+  }, options.limitMs);
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
     text = (text + chunk).slice(0, 10_000);
   });
@@ -76,14 +87,16 @@ async function oneShot(provider: Provider, where: Where, processes: Processes): 
   const exit = await ended;
   clearTimeout(timer);
   await child.stop();
-  if (exit.code === 0 && !late) return { ...UNKNOWN, version: /\d+\.\d[\w.-]*/.exec(text)?.[0] };
-  const what = late ? `did not answer within ${inSeconds(where.limitMs)}` : endingOf(exit);
-  return { ...UNKNOWN, fault: accountOf(provider, what, stderr()) };
+  if (exit.code === 0 && !timedOut) return { ...UNKNOWN, version: /\d+\.\d[\w.-]*/.exec(text)?.[0] };
+  const what = timedOut ? `did not answer within ${inSeconds(options.limitMs)}` : describeExit(exit);
+  return { ...UNKNOWN, fault: describeProblem(provider, what, stderr()) };
 }
 
-/** Opens a session and ends it, with no prompt. Never rejects, and leaves no process. */
-export const probe = (provider: Provider, where: Where, processes: Processes): Promise<Probe> =>
-  (provider.oneShot ? oneShot : overAcp)(provider, where, processes).catch((error) => ({
+/**
+ * Checks a provider by opening a session and ending it, without a prompt. Never rejects, and leaves no process running.
+ */
+export const probe = (provider: Provider, options: ProbeOptions, processes: Processes): Promise<Probe> =>
+  (provider.oneShot ? probeOneShot : probeAcp)(provider, options, processes).catch((error) => ({
     ...UNKNOWN,
     fault: messageOf(error),
   }));

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readLayer } from '../config/layer.ts';
 import { merge } from '../config/load.ts';
-import type { Layer } from '../config/spellings.ts';
+import type { Layer } from '../config/shorthands.ts';
 import { InputError } from '../core/base/errors.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { note } from './output.ts';

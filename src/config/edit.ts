@@ -1,11 +1,13 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isCollection, isMap, isScalar, parseDocument } from 'yaml';
+import writeFileAtomic from 'write-file-atomic';
+import { type Document, isCollection, isMap, isScalar, parseDocument } from 'yaml';
 import { InputError } from '../core/base/errors.ts';
 import { checkLayer, readLayer } from './layer.ts';
-import { plain } from './spellings.ts';
+import { normalizeKey } from './shorthands.ts';
 
-const CHANGE = 'The change';
+/** What messages call the edited document, in place of a file name. */
+const SOURCE = 'The change';
 
 export interface Change {
   path: string[];
@@ -13,26 +15,34 @@ export interface Change {
   value: unknown;
 }
 
-/** Changes keys of a config file, keeping its comments and the way they are spelled. A bad value changes nothing. */
-export function editConfig(file: string, changes: Change[]): void {
-  readLayer(file);
-  const target = existsSync(file) ? realpathSync(file) : file;
-  const document = parseDocument(existsSync(target) ? readFileSync(target, 'utf8') : '', { merge: true });
-  for (const { path, value } of changes) {
-    const spelled: unknown[] = [];
-    for (const name of path) {
-      const parent = document.getIn(spelled, true);
-      if (!isCollection(parent) && spelled.length > 0 && document.hasIn(spelled)) document.deleteIn(spelled);
-      const keys = isMap(parent) ? parent.items.map(({ key }) => (isScalar(key) ? key.value : key)) : [];
-      spelled.push(keys.find((key) => plain(String(key)) === plain(name)) ?? name);
-    }
-    if (value !== null) document.setIn(spelled, document.createNode(value));
-    else if (document.hasIn(spelled)) document.deleteIn(spelled);
+/** The key of a YAML mapping that is `name` in any spelling, or `name` itself if there is none. */
+function keyAsWritten(parent: unknown, name: string): unknown {
+  const keys = isMap(parent) ? parent.items.map(({ key }) => (isScalar(key) ? key.value : key)) : [];
+  return keys.find((key) => normalizeKey(String(key)) === normalizeKey(name)) ?? name;
+}
+
+function applyChange(document: Document, { path, value }: Change): void {
+  const written: unknown[] = [];
+  for (const name of path) {
+    const parent = document.getIn(written, true);
+    // A scalar, such as that of an empty key, has to go before keys can be set below it.
+    if (!isCollection(parent) && written.length > 0 && document.hasIn(written)) document.deleteIn(written);
+    written.push(keyAsWritten(parent, name));
   }
-  const known = readLayer(file)?.warnings.map((warning) => warning.replace(file, CHANGE)) ?? [];
-  const stray = checkLayer(CHANGE, document.toJS()).warnings.find((warning) => !known.includes(warning));
-  if (stray) throw new InputError(stray.replace(', and ignored', ''));
-  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-  writeFileSync(`${target}.new`, String(document), { mode: 0o600 });
-  renameSync(`${target}.new`, target);
+  if (value !== null) document.setIn(written, document.createNode(value));
+  else if (document.hasIn(written)) document.deleteIn(written);
+}
+
+/**
+ * Changes keys of a config file, keeping its comments and the spelling of its keys. If a value is invalid or a key is
+ * unknown, it throws and leaves the file as it was.
+ */
+export function editConfig(file: string, changes: Change[]): void {
+  const oldWarnings = readLayer(file)?.warnings.map((warning) => warning.replace(file, SOURCE)) ?? [];
+  const document = parseDocument(existsSync(file) ? readFileSync(file, 'utf8') : '', { merge: true });
+  for (const change of changes) applyChange(document, change);
+  const newWarning = checkLayer(SOURCE, document.toJS()).warnings.find((warning) => !oldWarnings.includes(warning));
+  if (newWarning) throw new InputError(newWarning.replace(', and ignored', ''));
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(file, String(document), { mode: 0o600 });
 }

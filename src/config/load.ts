@@ -1,31 +1,34 @@
 import { join } from 'node:path';
+import { deepmergeCustom } from 'deepmerge-ts';
 import { InputError } from '../core/base/errors.ts';
 import { CONFIG_FILE } from '../core/base/project.ts';
 import { PERMISSION_MODES } from '../core/base/settings.ts';
 import { checkLayer, readLayer } from './layer.ts';
 import { statePaths } from './paths.ts';
 import { type Config, configSchema } from './schema.ts';
-import { isMapping, type Layer } from './spellings.ts';
+import { isMapping, type Layer } from './shorthands.ts';
 
 const USER_ONLY = ['providers', 'mcpServers', 'server', 'cluster', 'notifications'];
 
-export function merge(under: Layer, over: Layer): Layer {
-  const laid = Object.entries(over).map(([key, value]) => {
-    const old = Object.hasOwn(under, key) ? under[key] : undefined;
-    if (key === 'deny' && Array.isArray(old) && Array.isArray(value)) return [key, [...new Set([...old, ...value])]];
-    return [key, isMapping(old) && isMapping(value) ? merge(old, value) : value];
-  });
-  return { ...under, ...Object.fromEntries(laid) };
-}
+const deepMerge = deepmergeCustom({
+  filterValues: false,
+  mergeArrays: (lists, _, meta) => (meta?.key === 'deny' ? [...new Set(lists.flat())] : lists.at(-1)),
+});
 
-/** A repository may come from anyone, so its file loses whatever would give it more than the user has. */
-function restrain(layer: Layer, user: Config): string[] {
+/** Merges two layers key by key. A list in `over` replaces the one in `under`, except that deny rules add up. */
+export const merge = (under: Layer, over: Layer): Layer => deepMerge(under, over);
+
+/**
+ * Removes from a project's layer the keys that only the user may set and anything that widens the user's permissions,
+ * since a repository may come from anyone. Returns the names of the removed keys.
+ */
+function dropPrivilegedKeys(layer: Layer, user: Config): string[] {
   const dropped = USER_ONLY.filter((key) => key in layer);
   for (const key of dropped) delete layer[key];
   const { permissions } = layer;
   if (!isMapping(permissions)) return dropped;
-  const width = (mode: unknown) => (PERMISSION_MODES as readonly unknown[]).indexOf(mode);
-  if (width(permissions.mode) > width(user.permissions.mode)) {
+  const permissiveness = (mode: unknown) => (PERMISSION_MODES as readonly unknown[]).indexOf(mode);
+  if (permissiveness(permissions.mode) > permissiveness(user.permissions.mode)) {
     delete permissions.mode;
     dropped.push('permissions.mode');
   }
@@ -44,13 +47,13 @@ function fromEnvironment({ CLI_PROVIDER, MAX_AGENTS }: NodeJS.ProcessEnv): Layer
 export interface Sources {
   env: NodeJS.ProcessEnv;
   projectDir?: string;
-  /** In place of the one that `env` names. */
+  /** The user's config file, in place of the one that `env` names. */
   userFile?: string;
-  /** From flags or the API. */
+  /** Settings from command-line flags or from the API. */
   overrides?: unknown;
 }
 
-/** Defaults, then the user's file, the project's file, the environment and the overrides. */
+/** Merges the defaults, the user's file, the project's file, the environment and the overrides. Later ones win. */
 export function loadConfig({ env, projectDir, userFile, overrides }: Sources): { config: Config; warnings: string[] } {
   const userPath = userFile ?? statePaths(env).userConfig;
   const user = readLayer(userPath);
@@ -59,16 +62,16 @@ export function loadConfig({ env, projectDir, userFile, overrides }: Sources): {
   }
   const projectPath = projectDir === undefined ? userPath : join(projectDir, CONFIG_FILE);
   const project = projectPath === userPath ? undefined : readLayer(projectPath);
-  const dropped = project ? restrain(project.layer, configSchema.parse(user?.layer ?? {})) : [];
-  const top = checkLayer('The request', overrides);
-  const owners = ['cluster', 'notifications'].find((key) => key in top.layer);
-  if (owners) throw new InputError(`Only your own file (${userPath}) may set ${owners}.`);
+  const dropped = project ? dropPrivilegedKeys(project.layer, configSchema.parse(user?.layer ?? {})) : [];
+  const request = checkLayer('The request', overrides);
+  const userOnlyKey = ['cluster', 'notifications'].find((key) => key in request.layer);
+  if (userOnlyKey) throw new InputError(`Only your own file (${userPath}) may set ${userOnlyKey}.`);
 
-  const layers = [user?.layer ?? {}, project?.layer ?? {}, ...fromEnvironment(env), top.layer];
+  const layers = [user?.layer ?? {}, project?.layer ?? {}, ...fromEnvironment(env), request.layer];
   return {
     config: configSchema.parse(layers.reduce(merge)),
     warnings: [
-      ...[user, project, top].flatMap((source) => source?.warnings ?? []),
+      ...[user, project, request].flatMap((source) => source?.warnings ?? []),
       ...dropped.map(
         (key) => `${projectPath}: ${key} is ignored, because only your own file (${userPath}) may set it.`,
       ),

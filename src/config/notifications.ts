@@ -15,7 +15,7 @@ const telegram = z.object({
   token: botToken.optional(),
   apiRoot: address.default('https://api.telegram.org'),
   batchMs: z.int().min(0).max(600_000).default(5000),
-  /** A paired chat counts as a person who is there to answer. */
+  /** Whether a paired chat counts as a person who is there to answer. */
   attend: z.boolean().default(false),
 });
 export type TelegramConfig = z.infer<typeof telegram>;

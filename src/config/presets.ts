@@ -1,19 +1,22 @@
 import type { Presets } from '../protocol/provider.ts';
 
-const acp = { args: [], env: {}, textCommands: false, oneShot: false };
-const always = (mode: string) => ({ read: mode, ask: mode, workspace: mode, all: mode });
+const ACP_DEFAULTS = { args: [], env: {}, textCommands: false, oneShot: false };
+const inEveryMode = (mode: string) => ({ read: mode, ask: mode, workspace: mode, all: mode });
 
-/** In the order in which they are looked for. Each is kept in a mode that asks, so that our policy decides. */
+/**
+ * The built-in providers, in the order in which they are looked for. Each is run in a mode in which it asks for
+ * permission, so that Flightdeck's policy decides.
+ */
 export const PRESETS: Presets = {
   claude: {
-    ...acp,
+    ...ACP_DEFAULTS,
     name: 'Claude Code',
     command: 'claude-agent-acp',
-    // On Node 20, an install with no version takes a far older adapter.
+    // The version is pinned, because on Node 20 npm would otherwise pick a far older adapter.
     install: 'npm install -g @agentclientprotocol/claude-agent-acp@0.101.0',
     login: 'claude-agent-acp --cli auth login',
     systemPrompt: true,
-    modes: always('default'),
+    modes: inEveryMode('default'),
     toolName: 'mcp__crew__{tool}',
     crewCalls: [{ name: 'mcp__crew__{tool}' }],
     cost: 'reported',
@@ -21,13 +24,14 @@ export const PRESETS: Presets = {
     lateSignIn: true,
   },
   codex: {
-    ...acp,
+    ...ACP_DEFAULTS,
     name: 'Codex',
     command: 'codex-acp',
     install: 'npm install -g @agentclientprotocol/codex-acp',
     login: 'codex-acp cli login',
     systemPrompt: true,
-    // It asks only to leave its own sandbox. Under `read-only`, a command that writes fails until it is escalated.
+    // Codex asks only before it leaves its own sandbox. Under `read-only`, a command that writes fails until Codex asks
+    // to run it outside.
     modes: { read: 'read-only', ask: 'read-only', workspace: 'workspace-write', all: 'workspace-write' },
     toolName: 'mcp__crew__{tool}',
     crewCalls: [{ 'rawInput.server': 'crew', 'rawInput.tool': '{tool}' }],
@@ -36,21 +40,21 @@ export const PRESETS: Presets = {
     failure: { sign: { '_meta.codex.threadStatus.type': 'systemError' } },
   },
   gemini: {
-    ...acp,
+    ...ACP_DEFAULTS,
     name: 'Gemini CLI',
     command: 'gemini',
     args: ['--acp'],
-    // A new worktree is a folder that it does not trust, and there it connects to no MCP server.
+    // Gemini does not trust a new folder, such as a worktree, and connects to no MCP server in an untrusted one.
     env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
     install: 'npm install -g @google/gemini-cli',
     login: 'gemini',
-    modes: always('default'),
+    modes: inEveryMode('default'),
     toolName: 'mcp_crew_{tool}',
     crewCalls: [{ '_meta.gemini-cli.mcp.server_name': 'crew', '_meta.gemini-cli.mcp.tool_name': '{tool}' }],
     cost: 'none',
   },
   copilot: {
-    ...acp,
+    ...ACP_DEFAULTS,
     name: 'GitHub Copilot CLI',
     command: 'copilot',
     args: ['--acp'],
@@ -64,27 +68,27 @@ export const PRESETS: Presets = {
     failure: { text: '^Error: ' },
   },
   opencode: {
-    ...acp,
+    ...ACP_DEFAULTS,
     name: 'OpenCode',
     command: 'opencode',
     args: ['acp'],
     install: 'npm install -g opencode-ai',
     login: 'opencode auth login',
-    // Without a password it serves its API to anyone on this computer.
+    // Without a password, OpenCode serves its API to anyone on this computer.
     secretEnv: ['OPENCODE_SERVER_PASSWORD'],
     // A subagent's request for permission never reaches us and hangs the turn, so `task` is off.
     jsonEnv: { OPENCODE_CONFIG_CONTENT: { permission: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'deny' } } },
     toolName: 'crew_{tool}',
     tokens: 'last-call',
     cost: 'reported',
-    // It passes on the words of a model's error, but not its status.
+    // OpenCode passes on the message of a model's error, but not its HTTP status.
     failure: { outage: { errorName: 'APIError' } },
     lateSignIn: true,
   },
   cursor: {
-    ...acp,
+    ...ACP_DEFAULTS,
     name: 'Cursor',
-    // It is installed as `agent` too, but so are unrelated programs.
+    // Cursor is also installed as `agent`, but unrelated programs use that name too.
     command: 'cursor-agent',
     args: ['acp'],
     install: 'curl https://cursor.com/install -fsS | bash',

@@ -8,7 +8,7 @@ import type { ToolServer } from '../protocol/tool-servers.ts';
 import { PRESETS } from './presets.ts';
 import type { Config } from './schema.ts';
 
-/** The scripted crew of `flightdeck demo`. It is only ever used by name. */
+/** The provider of the scripted crew in `flightdeck demo`. It is never chosen unless it is named. */
 export const DEMO = 'demo';
 
 const DEMO_ENTRY = {
@@ -16,15 +16,17 @@ const DEMO_ENTRY = {
   args: [fileURLToPath(new URL('../../dist/demo/agent.js', import.meta.url))],
 };
 
-/** The presets in their order, then the user's own. */
+/** The ids of the presets in their order, followed by those that the user has configured. */
 export const providerIds = (config: Config): string[] => [
   ...new Set([...Object.keys(PRESETS), ...Object.keys(config.providers)]),
 ];
 
-export const providerNamed = ({ providers }: Config, id: string): Provider =>
-  providerFrom(id, Object.hasOwn(providers, id) ? providers[id] : id === DEMO ? DEMO_ENTRY : undefined, PRESETS);
+export function providerNamed({ providers }: Config, id: string): Provider {
+  if (Object.hasOwn(providers, id)) return providerFrom(id, providers[id], PRESETS);
+  return providerFrom(id, id === DEMO ? DEMO_ENTRY : undefined, PRESETS);
+}
 
-/** Where its command is. On Windows that may be a `.cmd` shim. */
+/** The path of a provider's command, or undefined if it is not installed. On Windows it may be a `.cmd` shim. */
 export function locate(
   { command, env: own }: Pick<Provider, 'command' | 'env'>,
   env: NodeJS.ProcessEnv,
@@ -45,12 +47,17 @@ const NONE_INSTALLED = lines(
   ...Object.values(PRESETS).map(({ name, install }) => `  ${name.padEnd(20)}${install}`),
 );
 
-/** By default the configured one, or else the first that is installed. Its command is made absolute. */
+/**
+ * Returns the named provider, or else the configured one, or else the first that is installed, with an absolute path as
+ * its command. Throws with advice if it is not installed.
+ */
 export function findProvider(config: Config, named: string | undefined, env: NodeJS.ProcessEnv): Provider {
   const given = named ?? config.provider.id;
   const id = providerIds(config).find((known) => known === given) ?? given?.toLowerCase();
-  const ownFirst = (a: Provider, b: Provider) => Number(b.id in config.providers) - Number(a.id in config.providers);
-  const provider = id === undefined ? installedProviders(config, env).sort(ownFirst)[0] : providerNamed(config, id);
+  const configuredFirst = (a: Provider, b: Provider) =>
+    Number(b.id in config.providers) - Number(a.id in config.providers);
+  const provider =
+    id === undefined ? installedProviders(config, env).sort(configuredFirst)[0] : providerNamed(config, id);
   if (!provider) {
     const [own] = Object.keys(config.providers);
     if (own) return findProvider(config, own, env);
@@ -58,13 +65,13 @@ export function findProvider(config: Config, named: string | undefined, env: Nod
   }
   const command = locate(provider, env);
   if (command) return { ...provider, command: resolve(command) };
-  const cure = provider.install
+  const advice = provider.install
     ? `Install it with: ${provider.install}`
     : `Install it, or mend providers.${provider.id}.command.`;
-  throw new InputError(`The command of the provider ${provider.id}, "${provider.command}", was not found. ${cure}`);
+  throw new InputError(`The command of the provider ${provider.id}, "${provider.command}", was not found. ${advice}`);
 }
 
-/** The user's MCP servers for an agent. */
+/** The user's MCP servers for an agent. An entry under `role@provider` replaces one of the same name under `role`. */
 export function toolServersFor({ mcpServers }: Config, role: string, provider: string): ToolServer[] {
   const own = [role, `${role}@${provider}`].flatMap((key) =>
     Object.hasOwn(mcpServers, key) ? Object.entries(mcpServers[key] ?? {}) : [],

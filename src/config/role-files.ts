@@ -6,8 +6,8 @@ import { type CustomRole, roleSchema } from '../core/base/roles.ts';
 import { oneLine } from '../core/base/text.ts';
 import { readFrontMatter } from './front-matter.ts';
 
-/** The lead is told of each one. */
-const MOST_ROLES = 500;
+/** Every role is listed in the lead's prompt, so their number is limited. */
+const MAX_ROLES = 500;
 
 function readRole(dir: string, file: string): CustomRole {
   try {
@@ -33,7 +33,7 @@ export function readRoleFiles(dir: string): CustomRole[] {
   const files = (existsSync(dir) ? readdirSync(dir).sort() : []).filter((file) =>
     /^(?!\.|readme\.).*\.md$/i.test(file),
   );
-  if (files.length > MOST_ROLES)
-    throw new InputError(`${dir} has ${files.length} roles, and may have ${MOST_ROLES} at most.`);
+  if (files.length > MAX_ROLES)
+    throw new InputError(`${dir} has ${files.length} roles, and may have ${MAX_ROLES} at most.`);
   return files.map((file) => readRole(dir, file));
 }

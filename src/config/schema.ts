@@ -26,7 +26,7 @@ export const configSchema = settingsSchema.extend({
   provider: z
     .object({
       id: name.optional(),
-      /** The roles' built-in preferences may pick any installed provider. */
+      /** Whether the roles' built-in model preferences may pick any installed provider. */
       mix: z.boolean().default(false),
     })
     .prefault({}),
@@ -36,11 +36,11 @@ export const configSchema = settingsSchema.extend({
   models: z
     .object({
       defaults: z.record(name, z.array(name).max(20)).default({}),
-      /** By provider, as `model[:effort]`. People write it as `models.<provider>`. */
+      /** The model for each provider, as `model[:effort]`. In a config file it is written as `models.<provider>`. */
       agents: z.record(name, name).default({}),
     })
     .prefault({}),
-  /** By role or `role@provider`, then by name. */
+  /** MCP servers, keyed by `role` or `role@provider` and then by the server's name. */
   mcpServers: z
     .record(
       name,

@@ -12,11 +12,11 @@ export interface Skill {
   body: string;
 }
 
-const namesIn = (dir: string) => (existsSync(`${dir}/`) ? readdirSync(dir, { withFileTypes: true }) : []);
+const entriesIn = (dir: string) => (existsSync(`${dir}/`) ? readdirSync(dir, { withFileTypes: true }) : []);
 
 /** Each skill is a folder with a `SKILL.md`, or one Markdown file. */
 function skillFiles(dir: string): [name: string, file: string][] {
-  return namesIn(dir).flatMap((entry): [string, string][] => {
+  return entriesIn(dir).flatMap((entry): [string, string][] => {
     const path = join(dir, entry.name);
     if (entry.isFile()) return /^(?!readme\.).*\.md$/i.test(entry.name) ? [[entry.name.slice(0, -3), path]] : [];
     const main = entry.isDirectory() && readdirSync(path).find((name) => name.toLowerCase() === 'skill.md');
@@ -24,7 +24,7 @@ function skillFiles(dir: string): [name: string, file: string][] {
   });
 }
 
-/** The skills in the user's checkout as it is now. One that can't be read is named among the faults. */
+/** Reads the skills in the user's checkout as it is now. For each that can't be read, `faults` has a message. */
 export function readSkills(project: Project): { skills: Skill[]; faults: string[] } {
   const skills = new Map<string, Skill>();
   const faults: string[] = [];

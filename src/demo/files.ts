@@ -1,4 +1,4 @@
-// The files that the scripted crew writes. Two tasks have a faulty first version, for the review and the tests to
+// The files that the scripted crew writes. Two tasks have a planError first version, for the review and the tests to
 // catch.
 
 const testFile = (names: string, cases: string) => `import assert from 'node:assert/strict';

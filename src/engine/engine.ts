@@ -236,7 +236,7 @@ export class Engine {
     const heard = this.heardAt(runId);
     const watch = { now: Date.now(), level, heardAt: (agentId: string) => heard.get(agentId) };
     const report = reportOf(run, { ...watch, runDir, driven: driver !== undefined });
-    return this.services.secrets.within({ ...report, reason: this.#failures.get(runId) ?? report.reason });
+    return this.services.secrets.maskData({ ...report, reason: this.#failures.get(runId) ?? report.reason });
   }
 
   heardAt(runId: string): Map<string, number> {

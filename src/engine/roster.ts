@@ -1,5 +1,5 @@
 import { inheritedFrom } from '../agents/environment.ts';
-import { type Choice, pickWish } from '../agents/models.ts';
+import { type Choice, pickModel } from '../agents/models.ts';
 import { probe } from '../agents/probe.ts';
 import { findProvider, installedProviders, providerIds } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
@@ -81,7 +81,7 @@ export async function buildRoster({ config, env, listings, roles, provider, remo
     }
     if (!anywhere || providers.length === 1) return [{ ...wish, provider }];
     const lists = await Promise.all(providers.map(listingOf));
-    const lister = providers.find((_, i) => lists[i]?.length && pickWish([wish], lists[i]));
+    const lister = providers.find((_, i) => lists[i]?.length && pickModel([wish], lists[i]));
     return lister ? [{ ...wish, provider: lister }] : [];
   }
 

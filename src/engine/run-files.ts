@@ -84,9 +84,12 @@ export class RunFiles {
     const run = this.#run;
     const { secrets } = this.#services;
     const report = reportOf(run, { now: Date.now(), runDir: this.#dir, driven: this.#driven });
-    this.#write('trail/report.json', json({ ...secrets.within(report), pid: this.#driven ? process.pid : undefined }));
+    this.#write(
+      'trail/report.json',
+      json({ ...secrets.maskData(report), pid: this.#driven ? process.pid : undefined }),
+    );
     for (const [path, content] of Object.entries(recordsOf(run))) {
-      this.#write(path, typeof content === 'string' ? secrets.mask(content) : json(secrets.within(content)));
+      this.#write(path, typeof content === 'string' ? secrets.mask(content) : json(secrets.maskData(content)));
     }
   }
 
@@ -110,7 +113,7 @@ export class RunFiles {
   }
 
   #lines(events: RunEvent[]): string {
-    return events.map((event) => `${JSON.stringify(this.#services.secrets.within(event))}\n`).join('');
+    return events.map((event) => `${JSON.stringify(this.#services.secrets.maskData(event))}\n`).join('');
   }
 
   #place(path: string): string {

@@ -13,7 +13,7 @@ import type { Services } from './services.ts';
 export function readSettings({ env, stateDir, secrets }: Services) {
   const { config, warnings } = loadConfig({ env });
   const { server, provider, models } = config;
-  const providers = secrets.within(
+  const providers = secrets.maskData(
     Object.entries(config.providers).map(([id, { command, args }]) => ({ id, command, args })),
   );
   return {

@@ -109,7 +109,7 @@ export function simulate(simulation: Simulation): Promise<{ report: Simulated; p
     const report = reportOf(run, { now: Date.now(), runDir, driven: false });
     return {
       report: { simulation: true, ...report, ...countsOf(run), pausedAt: pausedAt(run) ?? null },
-      prompts: services.secrets.learn(env).within(prompts),
+      prompts: services.secrets.learn(env).maskData(prompts),
       warnings: events.flatMap((event) => (event.type === 'run.warned' ? [event.text] : [])),
     };
   });

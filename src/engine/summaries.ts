@@ -65,7 +65,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
         since,
         note,
       })),
-      notices: secrets.within(journal.latest(runId, NOTICED, NOTICES).flatMap((entry) => noticeOf(run, entry) ?? [])),
+      notices: secrets.maskData(journal.latest(runId, NOTICED, NOTICES).flatMap((entry) => noticeOf(run, entry) ?? [])),
     };
   } catch (error) {
     if (error instanceof InputError) return undefined;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Prompt } from '../agents/agent.ts';
-import { Scribe } from '../agents/scribe.ts';
+import { TranscriptWriter } from '../agents/transcript-writer.ts';
 import { messageOf } from '../core/base/errors.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Committed, Session, TurnEnd } from '../core/base/outcomes.ts';
@@ -19,7 +19,7 @@ export type AgentFunction = (request: AgentRequest) => Promise<{ text: string; m
 interface FunctionAgent {
   launch: Launch;
   link: AgentLink;
-  scribe: Scribe;
+  transcript: TranscriptWriter;
   turn?: AbortController;
 }
 
@@ -65,18 +65,18 @@ export class FunctionHost implements Host {
   }
 
   async launch({ name }: Place, launch: Launch, link: AgentLink): Promise<Session> {
-    this.#agents.set(name, { launch, link, scribe: new Scribe((piece) => link.piece(piece)) });
+    this.#agents.set(name, { launch, link, transcript: new TranscriptWriter((piece) => link.piece(piece)) });
     return sessionOf(launch.models, this.#systemPrompt);
   }
 
   async prompt({ name }: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd> {
     const agent = this.#agents.get(name);
     if (!agent) return { reason: 'lost', words: '', detail: 'It was stopped.' };
-    const { launch, link, scribe } = agent;
+    const { launch, link, transcript } = agent;
     agent.turn = new AbortController();
     const { signal } = agent.turn;
     const cancelled = new Promise<never>((_, reject) => signal.addEventListener('abort', reject));
-    scribe.prompt(prompt.text);
+    transcript.prompt(prompt.text);
     sent();
     try {
       const request = { ...prompt, instructions: launch.instructions, wish: launch.models[0] ?? {}, signal };
@@ -85,8 +85,8 @@ export class FunctionHost implements Host {
         this.#answer({ ...request, call: (...args) => link.call(...args) }),
       );
       const { text, maxTokens } = await Promise.race([answer, cancelled]);
-      scribe.text('reply', text);
-      return { reason: 'finished', words: scribe.words, maxTokens };
+      transcript.text('reply', text);
+      return { reason: 'finished', words: transcript.replyEnd, maxTokens };
     } catch (error) {
       return signal.aborted
         ? { reason: 'cancelled', words: '' }

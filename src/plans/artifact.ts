@@ -4,7 +4,7 @@ import type { PlanNode } from './workflow-schema.ts';
 
 const TOOL_MARKUP = /^<(tool_call|function_calls|invoke|function)\b[^>]*>[\s\S]*<\/\1>$/;
 
-function fenced(text: string): string[] {
+function codeBlocks(text: string): string[] {
   const blocks: string[] = [];
   let open: string[] | undefined;
   for (const row of text.split(/\r?\n/)) {
@@ -16,8 +16,11 @@ function fenced(text: string): string[] {
   return blocks;
 }
 
-/** The widest brackets. Once something opens as JSON does, what lies inside it is only a part, and never the answer. */
-function spans(text: string): string[] {
+/**
+ * The stretches of a text, from an opening bracket to the last closing one, that may be its JSON, longest first.
+ * Brackets inside the first one that opens like JSON are not tried, since they would be only a part of the answer.
+ */
+function bracketedSpans(text: string): string[] {
   const from = (at: number) => text.slice(at, text.lastIndexOf(text[at] === '{' ? '}' : ']') + 1) || text.slice(at);
   const opening = text.search(/\{\s*["']|\[\s*(?:[[{"']|-?[\d.]+\s*,)/);
   const closing = opening < 0 ? 0 : opening + from(opening).length;
@@ -26,8 +29,11 @@ function spans(text: string): string[] {
     .sort((a, b) => b.length - a.length);
 }
 
-/** The first of the candidates that is JSON, as it was written. The fault is that of the likeliest. */
-function jsonIn(candidates: string[]): { json: string; value: unknown } | { fault: string } {
+/**
+ * The first candidate that is JSON. If none is, the error is that of the second, since the first is the whole reply
+ * with any prose around the JSON.
+ */
+function firstJson(candidates: string[]): { json: string; value: unknown } | { fault: string } {
   const faults: string[] = [];
   for (const json of candidates) {
     try {
@@ -39,8 +45,11 @@ function jsonIn(candidates: string[]): { json: string; value: unknown } | { faul
   return { fault: `It is not JSON: ${faults[1] ?? faults[0]}` };
 }
 
-/** Holds a reply to its contract. `validate` gives what is wrong with a value by the schema. */
-export function examine(
+/**
+ * Checks a reply against its node's contract, and extracts the JSON from it if the contract calls for JSON. `validate`
+ * returns the ways in which a value breaks the contract's schema.
+ */
+export function checkArtifact(
   text: string,
   { outputPath }: PlanNode['contract'],
   validate?: (value: unknown) => string[],
@@ -48,9 +57,9 @@ export function examine(
   if (text === '') return { text, errors: ['its reply is empty'] };
   if (TOOL_MARKUP.test(text) && !/\.xml$/i.test(outputPath))
     return { text, errors: ['It is only the markup of a tool call. Reply with the content itself.'] };
-  const blocks = fenced(text).slice(0, 20);
+  const blocks = codeBlocks(text).slice(0, 20);
   if (!validate && !(blocks.length === 1 && /\.json$/i.test(outputPath))) return { text, errors: [] };
-  const found = jsonIn([text, ...blocks, ...(validate ? spans(text) : [])]);
+  const found = firstJson([text, ...blocks, ...(validate ? bracketedSpans(text) : [])]);
   if ('fault' in found) return { text, errors: validate ? [found.fault] : [] };
   if (!validate) return { text: found.json, errors: [] };
   const excess = excessInJson(found.json);

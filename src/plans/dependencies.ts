@@ -1,19 +1,19 @@
 const NONE =
   /^(?:none|nothing|no(?: dependenc\w+)?|n\/?a|nil|null|independent|aucune?|keine|ningun[oa]|nenhuma?|无|なし|없음|нет)(?![\p{L}\d-])|^[\s\p{P}]*$/iu;
-/** What follows these is not something that the story needs. */
-const ASIDE =
+/** The text from one of these phrases on names no dependency, as in "US-1, in parallel with US-2". */
+const NOT_A_DEPENDENCY =
   /\b(?:independent|(?:in )?parallel|blocks|enables|unblocks|required by|needed by|before|not|no dependenc\w+)\b.*/i;
-const REMARK = /[(（][^()（）]*[)）]/g;
+const PARENTHESES = /[(（][^()（）]*[)）]/g;
 const NAMED = /\b(?:user stor(?:y|ies)|stor(?:y|ies)|(?:sub)?tasks?) #?(?=\d)/gi;
-/** These name a story only where ids are bare numbers. */
+/** These words refer to a story only in a document whose ids are bare numbers. */
 const NUMBERED = /\b(?:features?|steps?|phases?|parts?|stages?) #?(?=\d)/gi;
 const TOKEN = /[\p{L}\d]+(?:[-_.][\p{L}\d]+)*/gu;
 const ID = /^(?:[a-z]+[-_]?)?(?:[a-z]+[-_])*\d[\w.-]*$/i;
 const RANGE = /^(\S+?) ?(?:\.{2,3}|…|–|~| - |(?<=\d)-(?=[a-z]+-?\d)| to | through | thru ) ?(\S+)$/i;
 const EARLIER = /^all(?: (?:the )?(?:previous|prior|preceding|earlier|above))(?: \w+)?$/i;
 
-/** `US-001`, `us1` and `US_01` are one id. */
-const loose = (id: string) =>
+/** Normalises an id, so that `US-001`, `us1` and `US_01` are equal. */
+const normalizeId = (id: string) =>
   id
     .toLowerCase()
     .replace(/\d+/g, (digits) => `${Number(digits)}.`)
@@ -21,10 +21,10 @@ const loose = (id: string) =>
 const prefixOf = (id: string) => /^[a-z]*/.exec(id.toLowerCase())?.[0];
 
 /** Resolves what people write for dependencies against the ids of one document. */
-export class Ids {
+export class IdResolver {
   readonly #ids: string[];
   readonly #prefixes: Set<string | undefined>;
-  /** A spelling that two ids share maps to nothing. */
+  /** Maps each accepted spelling to its id. A spelling that two ids share maps to undefined. */
   readonly #spellings = new Map<string, string | undefined>();
 
   constructor(ids: string[]) {
@@ -32,33 +32,36 @@ export class Ids {
     this.#prefixes = new Set(ids.map(prefixOf).filter(Boolean));
     for (const id of ids) {
       const short = /^(\D*\d+)-\D/.exec(id)?.[1] ?? id;
-      for (const spelling of new Set([loose(id), loose(short), loose(short.replace(/^\D+/, ''))]))
+      for (const spelling of new Set([normalizeId(id), normalizeId(short), normalizeId(short.replace(/^\D+/, ''))]))
         this.#spellings.set(spelling, this.#spellings.has(spelling) ? undefined : id);
     }
     for (const id of ids) this.#spellings.set(id.toLowerCase(), id);
   }
 
   find(text: string): string | undefined {
-    return this.#spellings.get(text.toLowerCase()) ?? this.#spellings.get(loose(text));
+    return this.#spellings.get(text.toLowerCase()) ?? this.#spellings.get(normalizeId(text));
   }
 
-  /** The ids in a line of prose, unknown ones too, and the parts of it that name none. */
-  read(text: string, own: string): { ids: string[]; unread: string[] } {
+  /**
+   * Finds the ids in a line of prose, including unknown ones. `unread` has the parts of the line that name no id.
+   * `ownId` is the story that the line is in, for phrases such as "the previous story".
+   */
+  read(text: string, ownId: string): { ids: string[]; unread: string[] } {
     const found = { ids: [] as string[], unread: [] as string[] };
-    const plain = text
+    const cleaned = text
       .replace(/[‐‑]|\\-|(?<=[a-z])–(?=\d)/gi, '-')
       .replace(/^no(?:ne|thing)?\b[^.;()]{0,40}?\b(?:except|other than|beyond|besides|apart from)\b/i, '')
       .replace(/\]\([^()]*\)|[*`[\]#]/g, '')
       .replace(NAMED, '#')
       .replace(NUMBERED, this.#prefixes.size === 0 ? '#' : '$&')
       .trim();
-    if (NONE.test(plain)) return found;
-    const parts = plain.replace(REMARK, (remark) => remark.replace(/[,;，、&+/]|\band\b/gi, ' '));
+    if (NONE.test(cleaned)) return found;
+    const parts = cleaned.replace(PARENTHESES, (remark) => remark.replace(/[,;，、&+/]|\band\b/gi, ' '));
     for (const clause of parts.split(/[;；]|\. /)) {
-      const aside = clause.replace(REMARK, (remark) => ' '.repeat(remark.length)).search(ASIDE);
+      const aside = clause.replace(PARENTHESES, (remark) => ' '.repeat(remark.length)).search(NOT_A_DEPENDENCY);
       for (const part of clause.slice(0, aside < 0 ? undefined : aside).split(/[,，、&+/]|\band\b/i)) {
-        const bare = part.replace(REMARK, '').trim().replace(/\.$/, '');
-        const named = this.#part(bare, own) ?? this.#mentions(part.replace(ASIDE, ''));
+        const bare = part.replace(PARENTHESES, '').trim().replace(/\.$/, '');
+        const named = this.#idsInPart(bare, ownId) ?? this.#mentions(part.replace(NOT_A_DEPENDENCY, ''));
         found.ids.push(...named);
         if (named.length === 0 && bare) found.unread.push(bare);
       }
@@ -66,10 +69,11 @@ export class Ids {
     return found;
   }
 
-  #part(bare: string, own: string): string[] | undefined {
-    if (EARLIER.test(bare)) return this.#ids.slice(0, this.#ids.indexOf(own));
+  /** The ids that one part of a list names, which may be a range. Returns undefined if it names none. */
+  #idsInPart(bare: string, ownId: string): string[] | undefined {
+    if (EARLIER.test(bare)) return this.#ids.slice(0, this.#ids.indexOf(ownId));
     if (/^(?:the )?(?:previous|prior|preceding)(?: (?:story|task|step|one))?$/i.test(bare))
-      return this.#ids.slice(0, this.#ids.indexOf(own)).slice(-1);
+      return this.#ids.slice(0, this.#ids.indexOf(ownId)).slice(-1);
     const word = bare.replaceAll('#', '');
     const [from, to] =
       RANGE.exec(word)
@@ -81,11 +85,14 @@ export class Ids {
     return named.length > 0 ? named : undefined;
   }
 
-  /** Among other words, a bare number is no id. */
+  /**
+   * The ids mentioned among other words. Here a bare number counts only after `#`, which `read` puts in place of
+   * "story".
+   */
   #mentions(text: string): string[] {
     return Array.from(text.matchAll(TOKEN)).flatMap(({ 0: token, index }) => {
-      const meant = text[index - 1] === '#' || (ID.test(token) && this.#prefixes.has(prefixOf(token)));
-      return meant ? [this.find(token) ?? token] : [];
+      const isId = text[index - 1] === '#' || (ID.test(token) && this.#prefixes.has(prefixOf(token)));
+      return isId ? [this.find(token) ?? token] : [];
     });
   }
 }

@@ -1,12 +1,12 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
 import { lines, oneLine, paragraphs } from '../core/base/text.ts';
-import { Ids } from './dependencies.ts';
+import { IdResolver } from './dependencies.ts';
 import { lineFinder } from './json.ts';
-import { addBlocks, type Edit, faulty, isDone, priorityOf, type ReadStory, type Stories } from './story.ts';
+import { addBlocks, type Edit, isDone, planError, priorityOf, type ReadStory, type Stories } from './story.ts';
 
-const LISTS = ['userstories', 'stories', 'tasks', 'features', 'items'];
-const GROUPS = ['prd', 'phases', 'epics', 'milestones', 'sprints'];
-const FLAGS = [
+const STORY_LIST_KEYS = ['userstories', 'stories', 'tasks', 'features', 'items'];
+const GROUP_KEYS = ['prd', 'phases', 'epics', 'milestones', 'sprints'];
+const DONE_FLAG_KEYS = [
   'passes',
   'passed',
   'done',
@@ -17,7 +17,7 @@ const FLAGS = [
   'isdone',
   'implemented',
 ];
-const CRITERIA = [
+const CRITERIA_KEYS = [
   'acceptancecriteria',
   'acceptance',
   'criteria',
@@ -27,53 +27,69 @@ const CRITERIA = [
   'verification',
   'teststrategy',
 ];
-const NEEDS = ['dependson', 'dependencies', 'depends', 'deps', 'blockedby', 'requires', 'prerequisites'];
-const FILES = ['files', 'filestomodify', 'filestocreate', 'filestochange'];
-/** Such as "All tests pass". */
+const DEPENDENCY_KEYS = ['dependson', 'dependencies', 'depends', 'deps', 'blockedby', 'requires', 'prerequisites'];
+const FILE_KEYS = ['files', 'filestomodify', 'filestocreate', 'filestochange'];
+/** Matches a quality gate that is a sentence, such as "All tests pass", and not a command. */
 const SENTENCE = /^\p{Lu}\p{Ll}+(?: [\p{L}\d%]+,?)+\.?$/u;
 
-/** An object's fields, whatever their letter case and separators. What is not taken is left for `rest`. */
+/**
+ * An object's fields, looked up without regard to letter case, `-`, `_` and spaces. Null and empty ones are left out.
+ * Taking a field removes it, so that `rest` can list those that were not understood.
+ */
 class Fields {
-  readonly #left = new Map<string, { key: string; value: Node }>();
+  readonly #remaining = new Map<string, { key: string; value: Node }>();
 
   constructor(node: Node) {
     for (const { children: [key, value] = [] } of node.type === 'object' ? (node.children ?? []) : []) {
       if (key && value && value.type !== 'null' && value.children?.length !== 0)
-        this.#left.set(key.value.toLowerCase().replace(/[-_ ]/g, ''), { key: key.value, value });
+        this.#remaining.set(key.value.toLowerCase().replace(/[-_ ]/g, ''), { key: key.value, value });
     }
   }
 
+  /** Takes every one of these fields that is present. */
   all(...names: string[]): Node[] {
     return names.flatMap((name) => this.take(name) ?? []);
   }
 
+  /** Takes the first of these fields that is present. */
   take(...names: string[]): Node | undefined {
-    const name = names.find((each) => this.#left.has(each)) ?? '';
-    const found = this.#left.get(name);
-    this.#left.delete(name);
+    const name = names.find((each) => this.#remaining.has(each)) ?? '';
+    const found = this.#remaining.get(name);
+    this.#remaining.delete(name);
     return found?.value;
   }
 
-  /** What is left that is a list of things with a flag such as `passes`. */
-  flagged(): string[] {
-    const isFlagged = (item: Node) => new Fields(item).take(...FLAGS)?.value === false;
-    return [...this.#left.values()].filter(({ value }) => value.children?.some(isFlagged)).map(({ key }) => key);
+  /**
+   * The keys of the remaining lists that look like unfinished stories, because an item has a flag such as `passes:
+   * false`.
+   */
+  otherStoryLists(): string[] {
+    const isFlagged = (item: Node) => new Fields(item).take(...DONE_FLAG_KEYS)?.value === false;
+    return [...this.#remaining.values()].filter(({ value }) => value.children?.some(isFlagged)).map(({ key }) => key);
   }
 
   rest(): string {
-    const rows = Array.from(this.#left.values(), ({ key, value }) => textOf(value) && `${key}: ${textOf(value)}`);
+    const rows = Array.from(this.#remaining.values(), ({ key, value }) => textOf(value) && `${key}: ${textOf(value)}`);
     return lines(...rows);
   }
 }
 
-const textOf = (node?: Node): string =>
-  !node || node.type === 'null' ? '' : node.children ? JSON.stringify(getNodeValue(node)) : String(node.value).trim();
+function textOf(node?: Node): string {
+  if (!node || node.type === 'null') return '';
+  return node.children ? JSON.stringify(getNodeValue(node)) : String(node.value).trim();
+}
 
-const itemsOf = (node?: Node): Node[] => (node?.type === 'array' ? (node.children ?? []) : node ? [node] : []);
+/** The items of an array. Any other value counts as a list of one. */
+function itemsOf(node?: Node): Node[] {
+  if (!node) return [];
+  return node.type === 'array' ? (node.children ?? []) : [node];
+}
 
 const valuesOf = (node: Node): Node[] => (node.children ?? []).flatMap(({ children }) => children?.[1] ?? []);
 
-/** A list of strings, or of objects that hold one under one of these names. Such lists may be grouped in an object. */
+/**
+ * Reads a list of strings, or of objects that have a string under one of `names`. An object of such lists is flattened.
+ */
 function textsOf(node: Node | undefined, ...names: string[]): string[] {
   const groups = node?.type === 'object' ? valuesOf(node) : [];
   const grouped = groups.length > 0 && groups.every(({ type }) => type === 'array');
@@ -85,51 +101,93 @@ function textsOf(node: Node | undefined, ...names: string[]): string[] {
     .filter(Boolean);
 }
 
-/** The tasks of an entry that only groups them: they have a state, and it has no criteria. */
+/**
+ * The tasks of an entry that is only a group: each task has a status, and the entry has no criteria or flag of its own.
+ */
 function tasksOf(item: Node): Node[] {
   const fields = new Fields(item);
   const tasks = itemsOf(fields.take('tasks'));
-  const stateful = tasks.every((task) => new Fields(task).take(...FLAGS, 'status'));
-  return stateful && !fields.take(...CRITERIA, ...FLAGS) ? tasks : [];
+  const stateful = tasks.every((task) => new Fields(task).take(...DONE_FLAG_KEYS, 'status'));
+  return stateful && !fields.take(...CRITERIA_KEYS, ...DONE_FLAG_KEYS) ? tasks : [];
 }
 
-/** The stories in a list or an object, through any phases or epics that group them. */
-function storyNodes(node: Node, warn: (text: string) => void, top = new Fields(node), final = false): Node[] {
-  if (node.type === 'array') {
-    return itemsOf(node).flatMap((item) => {
-      const stories = new Fields(item).take('userstories', 'stories');
-      const inner = stories ? itemsOf(stories) : final ? [] : tasksOf(item);
-      return inner.length > 0 ? inner : item.type === 'null' || item.children?.length === 0 ? [] : [item];
-    });
-  }
-  const filled = (name: string) => new Fields(node).take(name)?.children?.length;
-  const [name, ...others] = LISTS.filter(filled);
+/** The stories that one item of a list stands for: those that it groups, or else the item itself unless it is empty. */
+function storiesOfItem(item: Node, mayGroupTasks: boolean): Node[] {
+  const stories = new Fields(item).take('userstories', 'stories');
+  if (stories) return itemsOf(stories);
+  const tasks = mayGroupTasks ? tasksOf(item) : [];
+  if (tasks.length > 0) return tasks;
+  return item.type === 'null' || item.children?.length === 0 ? [] : [item];
+}
+
+/** The stories in a list or an object, including those inside phases or epics. */
+function storyNodes(node: Node, warn: (text: string) => void, top = new Fields(node)): Node[] {
+  if (node.type === 'array') return itemsOf(node).flatMap((item) => storiesOfItem(item, true));
+  const hasItems = (name: string) => new Fields(node).take(name)?.children?.length;
+  const [name, ...others] = STORY_LIST_KEYS.filter(hasItems);
   const list = name && top.take(name);
-  if (!list) return top.all(...GROUPS).flatMap((group) => itemsOf(group).flatMap((item) => storyNodes(item, warn)));
-  const flagged = top.flagged().filter((key) => !others.includes(key.toLowerCase()));
-  for (const other of [...others, ...flagged])
+  if (!list) return top.all(...GROUP_KEYS).flatMap((group) => itemsOf(group).flatMap((item) => storyNodes(item, warn)));
+  const otherStoryLists = top.otherStoryLists().filter((key) => !others.includes(key.toLowerCase()));
+  for (const other of [...others, ...otherStoryLists])
     warn(`The stories are those under "${name}"; "${other}" is only background.`);
-  return list.type === 'array' ? storyNodes(list, warn, undefined, name.endsWith('stories')) : [];
+  // The items of a list that is called "stories" are stories, even if they have tasks of their own.
+  return list.type === 'array' ? itemsOf(list).flatMap((item) => storiesOfItem(item, !name.endsWith('stories'))) : [];
 }
 
-function progressOf(source: string, node: Node, fields: Fields, warn: (text: string) => void, doneWord: string) {
-  const signs = [...fields.all(...FLAGS), ...fields.all('status', 'state')].filter(({ children }) => !children);
-  const said = signs.map((sign) => (sign.type === 'number' ? sign.value === 1 : isDone(textOf(sign))));
-  const done = said.find((each) => each !== undefined) ?? false;
-  if (said.includes(!done)) warn(`is marked both done and not done. It counts as ${done ? 'done' : 'open'}.`);
-  else if (signs.length > 0 && !said.includes(done))
-    warn(`has the status "${oneLine(textOf(signs[0]), 40)}", which counts as open.`);
+/** The JSON that says "done" in place of this value, in the same type. */
+function doneJson({ type, value }: Node, doneWord: string): string {
+  if (type === 'string') return JSON.stringify(/^(true|false)$/i.test(value) ? 'true' : doneWord);
+  return type === 'number' ? '1' : 'true';
+}
 
-  const marks = signs.map(({ type, value, offset, length }): Edit => {
-    const word = /^(true|false)$/i.test(value) ? 'true' : doneWord;
-    return { at: offset, length, text: type === 'string' ? JSON.stringify(word) : type === 'number' ? '1' : 'true' };
-  });
+/** Whether a story is done, and the edits that would mark it done. A story with no flag or status gets `passes`. */
+function progressOf(source: string, node: Node, fields: Fields, warn: (text: string) => void, doneWord: string) {
+  const statuses = [...fields.all(...DONE_FLAG_KEYS), ...fields.all('status', 'state')].filter(
+    ({ children }) => !children,
+  );
+  const meanings = statuses.map((status) => (status.type === 'number' ? status.value === 1 : isDone(textOf(status))));
+  const done = meanings.find((each) => each !== undefined) ?? false;
+  if (meanings.includes(!done)) warn(`is marked both done and not done. It counts as ${done ? 'done' : 'open'}.`);
+  else if (statuses.length > 0 && !meanings.includes(done))
+    warn(`has the status "${oneLine(textOf(statuses[0]), 40)}", which counts as open.`);
+
+  const marks = statuses.map(
+    (status): Edit => ({ at: status.offset, length: status.length, text: doneJson(status, doneWord) }),
+  );
   const empty = node.children?.find(({ children }) => children?.[0]?.value === 'passes')?.children?.[1];
   if (marks.length === 0 && empty) return { done, marks: [{ at: empty.offset, length: empty.length, text: 'true' }] };
   const last = node.children?.at(-1);
   if (marks.length > 0 || !last) return { done, marks };
   const gap = /\s*$/.exec(source.slice(Math.max(0, last.offset - 200), last.offset))?.[0];
   return { done, marks: [{ at: last.offset + last.length, length: 0, text: `,${gap}"passes": true` }] };
+}
+
+/** Reads the criteria from a list, or from one string with a criterion on each line. */
+function acceptanceOf(criteria: Node | undefined): string[] {
+  if (criteria?.type !== 'string') return textsOf(criteria, 'text', 'description', 'criterion', 'criteria', 'title');
+  return textOf(criteria)
+    .split('\n')
+    .map((row) => row.trim().replace(/^[-*+•] /, ''))
+    .filter(Boolean);
+}
+
+/** Dependencies are a list, or an object that holds lists, such as `{ "blockedBy": [...], "blocks": [...] }`. */
+function dependencyListsIn(value: Node): Node[] {
+  const holdsLists = new Fields(value).take(...DEPENDENCY_KEYS, 'blocks') !== undefined || value.children?.length === 0;
+  return holdsLists ? new Fields(value).all(...DEPENDENCY_KEYS) : [value];
+}
+
+/** Sorts the quality gates into shell commands and sentences, which can't be run. */
+function readGates(gates: Node | undefined, lineOf: (offset: number) => number) {
+  const items = gates?.type === 'object' ? valuesOf(gates).flatMap(itemsOf) : itemsOf(gates);
+  const nodes = items.map((item) => new Fields(item).take('command', 'cmd', 'run') ?? item);
+  if (nodes.some(({ type }) => type !== 'string'))
+    throw planError([`Line ${lineOf(gates?.offset ?? 0)}: qualityGates must be a list of shell commands.`]);
+  const texts = nodes.map(textOf).filter(Boolean);
+  return {
+    commands: texts.filter((text) => !SENTENCE.test(text)),
+    sentences: texts.filter((text) => SENTENCE.test(text)),
+  };
 }
 
 export function readJsonPrd(source: string, tree: Node): Stories {
@@ -139,7 +197,7 @@ export function readJsonPrd(source: string, tree: Node): Stories {
   const top = root === tree ? outer : new Fields(root);
   const nodes = storyNodes(root, (text) => warnings.push(text), top);
   const lineOf = lineFinder(source);
-  /** As a number, the id 1.10 would be 1.1. */
+  /** A numeric id is read from the source text, because as a number 1.10 would become 1.1. */
   const written = (node?: Node) =>
     node?.type === 'number' ? source.slice(node.offset, node.offset + node.length) : textOf(node);
   const idsIn = (list: Node) =>
@@ -150,7 +208,7 @@ export function readJsonPrd(source: string, tree: Node): Stories {
     const fields = new Fields(node);
     return { node, fields, id: written(fields.take('id', 'storyid', 'taskid', 'key')) || String(i + 1) };
   });
-  const ids = new Ids(named.map(({ id }) => id));
+  const ids = new IdResolver(named.map(({ id }) => id));
   const doneWord = nodes.map((node) => textOf(new Fields(node).take('status'))).find(isDone) ?? 'done';
 
   const graph = new Fields(root).take('dependencies', 'dependencygraph');
@@ -163,24 +221,23 @@ export function readJsonPrd(source: string, tree: Node): Stories {
   const stories = named.map(({ node, fields, id }): ReadStory => {
     const line = lineOf(node.offset);
     const warn = (text: string) => warnings.push(`Line ${line}: ${id} ${text}`);
-    const about = node.type === 'string' ? textOf(node) : textOf(fields.take('description', 'story', 'userstory'));
-    const title = textOf(fields.take('title', 'name', 'task', 'summary')) || about;
-    if (!title) throw faulty([`Line ${line}: story ${id} has neither a title nor a description.`]);
-    const criteria = fields.take(...CRITERIA);
+    const description =
+      node.type === 'string' ? textOf(node) : textOf(fields.take('description', 'story', 'userstory'));
+    const title = textOf(fields.take('title', 'name', 'task', 'summary')) || description;
+    if (!title) throw planError([`Line ${line}: story ${id} has neither a title nor a description.`]);
+    const criteria = fields.take(...CRITERIA_KEYS);
     const tests = itemsOf(criteria).map((item, i) => {
       const command = textOf(new Fields(item).take('testcommand'));
       return command && `Criterion ${i + 1} is tested by: ${command}`;
     });
-    const declared = [...fields.all(...NEEDS), ...edges.flatMap((edge) => (edge.id === id && edge.value) || [])];
-    const inner = (list: Node, ...names: string[]) => new Fields(list).all(...names);
-    const needs = declared
-      .flatMap((list) =>
-        inner(list, ...NEEDS, 'blocks').length > 0 || list.children?.length === 0 ? inner(list, ...NEEDS) : [list],
-      )
-      .flatMap(idsIn);
-    const blocked = [node, ...declared].flatMap((each) => inner(each, 'blocks')).flatMap(idsIn);
+    const declared = [
+      ...fields.all(...DEPENDENCY_KEYS),
+      ...edges.flatMap((edge) => (edge.id === id && edge.value) || []),
+    ];
+    const dependencies = declared.flatMap(dependencyListsIn).flatMap(idsIn);
+    const blocked = [node, ...declared].flatMap((each) => new Fields(each).all('blocks')).flatMap(idsIn);
     blocks.push([id, blocked.flatMap((text) => ids.find(text) ?? [])]);
-    const dependsOn = needs.flatMap((text) => {
+    const dependsOn = dependencies.flatMap((text) => {
       const exact = ids.find(text);
       const { ids: found, unread } = exact ? { ids: [exact], unread: [] } : ids.read(text, id);
       return found.length > 0 ? found : unread;
@@ -189,40 +246,30 @@ export function readJsonPrd(source: string, tree: Node): Stories {
       id,
       line,
       title: oneLine(title, 200),
-      acceptance:
-        criteria?.type === 'string'
-          ? textOf(criteria)
-              .split('\n')
-              .map((row) => row.trim().replace(/^[-*+•] /, ''))
-              .filter(Boolean)
-          : textsOf(criteria, 'text', 'description', 'criterion', 'criteria', 'title'),
+      acceptance: acceptanceOf(criteria),
       dependsOn: [...new Set(dependsOn)],
       files: fields
-        .all(...FILES)
+        .all(...FILE_KEYS)
         .flatMap((list) => (list.type === 'string' ? textOf(list).split(/, */) : textsOf(list, 'path', 'file')))
         .filter(Boolean),
       priority: priorityOf(textOf(fields.take('priority'))),
       ...progressOf(source, node, fields, warn, doneWord),
-      description: paragraphs(about || title, fields.rest(), lines(...tests)),
+      description: paragraphs(description || title, fields.rest(), lines(...tests)),
     };
   });
 
   addBlocks(stories, blocks);
 
   const name = top.take('project', 'name', 'projectname', 'title');
-  const gates = top.take('qualitygates');
-  const commands = gates?.type === 'object' ? valuesOf(gates).flatMap(itemsOf) : itemsOf(gates);
-  const gateTexts = commands.map((item) => new Fields(item).take('command', 'cmd', 'run') ?? item);
-  if (gateTexts.some(({ type }) => type !== 'string'))
-    throw faulty([`Line ${lineOf(gates?.offset ?? 0)}: qualityGates must be a list of shell commands.`]);
-  const wishes = gateTexts.map(textOf).filter((text) => SENTENCE.test(text));
-  for (const wish of wishes)
-    warnings.push(`The quality gate "${oneLine(wish, 100)}" is no command, so it is only background.`);
+  const { commands, sentences } = readGates(top.take('qualitygates'), lineOf);
+  for (const sentence of sentences)
+    warnings.push(`The quality gate "${oneLine(sentence, 100)}" is no command, so it is only background.`);
+  // Flightdeck names the run's branch itself, so this field is kept out of the background.
   top.take('branchname');
   return {
     name: textsOf(name, 'name', 'title')[0],
-    background: lines(top.rest(), ...wishes.map((wish) => `Quality gate: ${wish}`)),
-    gates: gateTexts.map(textOf).filter((text) => text && !wishes.includes(text)),
+    background: lines(top.rest(), ...sentences.map((sentence) => `Quality gate: ${sentence}`)),
+    gates: commands,
     stories,
     warnings,
   };

@@ -1,53 +1,75 @@
 import { isLabel, labelsOf } from './labels.ts';
-import { plain, type Row } from './rows.ts';
+import { type Row, stripFormatting } from './rows.ts';
 import type { Section } from './section.ts';
 
 const NUMBER = String.raw`\d+(?:[.-]\d+)*[a-z]?`;
 const REST = String.raw`(?![\p{L}\d])[\])]?\s*[:：.|)—–-]*\s*(.*)`;
+/** A heading that starts with an id, such as `US-001` or `AUTH-2.1`. */
 const CODE = new RegExp(
   String.raw`^(?:\d[\d.]* +)?(?:(?:user story|story|task):? +)?\[?(([a-z]+(?:[-_][a-z][a-z\d]*)*?)[-_‑–]?${NUMBER}(?:(?:-[a-z]\w*)+(?=[:：]))?)${REST}`,
   'iu',
 );
+/** A heading that starts with a word and a number, such as `Story 3` or `Phase 2`. */
 const WORD = new RegExp(
   String.raw`^(?:\d[\d.]* +)?(user story|story|us|task|feature|phase|step|part|stage) #?(${NUMBER})${REST}`,
   'iu',
 );
 const NUMBERED = /^(\d+(?:\.\d+)*)[.):]?\s+(.*)/;
+/** Prefixes of ids that usually name requirements, decisions or milestones rather than stories. */
 const REQUIREMENT = /^(n?fr|sc|ac|req|br|tr|dec|adr|risk|epic|phase|q|v|p|m)$/;
 
-/** In the order in which they are taken for stories. The first kind that a file has is the one. */
+/** The kinds of heading that can be stories, in order of preference. Only the first kind that a file has is used. */
 const KINDS = ['code', 'task', 'requirement', 'number'] as const;
 
 interface Candidate extends Section {
   kind: (typeof KINDS)[number];
-  family: string;
+  /** The id's prefix in lower case, such as `us`. Headings with the same prefix form one series. */
+  idPrefix: string;
 }
 
-export function nameOf(head: Row): Pick<Candidate, 'id' | 'title' | 'kind' | 'family'> | undefined {
-  const text = plain(head.text)
+type Name = Pick<Candidate, 'id' | 'title' | 'kind' | 'idPrefix'>;
+
+/** A heading's text without formatting, anchor, link target or leading status marks. */
+const headingText = (head: Row): string =>
+  stripFormatting(head.text)
     .replace(/ \{#[\w-]+\}$/, '')
     .replace(/^([*_])(.*)\1$/, '$2')
     .replace(/^(?:`([^`]+)`|\[([^\]]+)\]\([^()]*\))/, '$1$2')
     .replace(/^(?:[[(](?:x| |done|completed?|P\d|todo|wip)[\])]|(?:done|completed?|todo):|[^\p{L}\d[])+/iu, '');
-  const [, word, number, rest = ''] = WORD.exec(text) ?? [];
-  if (word && /story|us/i.test(word)) return { id: `US-${number}`, title: rest, kind: 'code', family: 'us' };
-  if (word && number) {
-    const kind = /task|feature/i.test(word) ? 'task' : 'number';
-    return { id: number, title: rest, kind, family: word.toLowerCase() };
-  }
-  const [, code, prefix = '', title = ''] = CODE.exec(text) ?? [];
-  const family = prefix.toLowerCase().replace(/[-_].*/, '');
-  if (code) {
-    const id = prefix.toUpperCase() + code.slice(prefix.length).replace(/[‑–]/, '-');
-    return { id, title, family, kind: REQUIREMENT.test(family) ? 'requirement' : 'code' };
-  }
-  const [, position, name = ''] = NUMBERED.exec(text) ?? [];
-  const [, before, last] = /^(.*\S) [[(](US-\d+)[\])]$/i.exec(name || text) ?? [];
-  if (before && last) return { id: last.toUpperCase(), title: before, kind: 'code', family: 'us' };
-  return position ? { id: position, title: name, kind: 'number', family: '' } : undefined;
+
+function nameFromWord(text: string): Name | undefined {
+  const [, word, number, title = ''] = WORD.exec(text) ?? [];
+  if (!word || !number) return undefined;
+  if (/story|us/i.test(word)) return { id: `US-${number}`, title, kind: 'code', idPrefix: 'us' };
+  return { id: number, title, kind: /task|feature/i.test(word) ? 'task' : 'number', idPrefix: word.toLowerCase() };
 }
 
-/** The rows below a heading, up to the next of its level. A label of that level, such as "Acceptance criteria", is part of it. */
+function nameFromCode(text: string): Name | undefined {
+  const [, code, prefix = '', title = ''] = CODE.exec(text) ?? [];
+  if (!code) return undefined;
+  const idPrefix = prefix.toLowerCase().replace(/[-_].*/, '');
+  const id = prefix.toUpperCase() + code.slice(prefix.length).replace(/[‑–]/, '-');
+  return { id, title, idPrefix, kind: REQUIREMENT.test(idPrefix) ? 'requirement' : 'code' };
+}
+
+/** Reads `Title (US-3)`, where the id comes last, or else `2.1 Title`. */
+function nameFromSuffixOrNumber(text: string): Name | undefined {
+  const [, position, name = ''] = NUMBERED.exec(text) ?? [];
+  const [, title, id] = /^(.*\S) [[(](US-\d+)[\])]$/i.exec(name || text) ?? [];
+  if (title && id) return { id: id.toUpperCase(), title, kind: 'code', idPrefix: 'us' };
+  return position ? { id: position, title: name, kind: 'number', idPrefix: '' } : undefined;
+}
+
+/** The id and title in a heading, or undefined if it has neither an id nor a number. */
+export function parseHeading(head: Row): Name | undefined {
+  const text = headingText(head);
+  return nameFromWord(text) ?? nameFromCode(text) ?? nameFromSuffixOrNumber(text);
+}
+
+/**
+ * The rows below a heading, up to the next heading of its level. An "Acceptance criteria" heading of the same level
+ * does not end them.
+ */
 export function bodyOf(rows: Row[], head: Row): Row[] {
   const ends = (row: Row) =>
     row.kind === 'heading' &&
@@ -67,54 +89,64 @@ export const outOfScope = (rows: Row[]): Set<Row> =>
     }),
   );
 
-const holds = (outer: Section, { head }: Section) =>
+const contains = (outer: Section, { head }: Section) =>
   head.line > outer.head.line && head.line <= outer.head.line + outer.body.length;
 
-/** What stands in a section before the first of these that it holds. */
+/** The rows of a section that come before the first of `others` nested in it. */
 function ownRows(section: Section, others: Section[]): Row[] {
-  const inner = others.find((other) => holds(section, other));
+  const inner = others.find((other) => contains(section, other));
   return inner ? section.body.slice(0, inner.head.line - section.head.line - 1) : section.body;
 }
 
-function choose(candidates: Candidate[]): Candidate[] {
-  const isProven = (section: Candidate) =>
+/**
+ * Picks the candidates that are stories. A `US` heading is one unless it only groups others. Any other needs evidence,
+ * such as criteria, in its own section or in those of its series.
+ */
+function selectStories(candidates: Candidate[]): Candidate[] {
+  const hasEvidence = (section: Candidate) =>
     ownRows(
       section,
-      candidates.filter(({ family }) => family === section.family || family === 'us'),
+      candidates.filter(({ idPrefix }) => idPrefix === section.idPrefix || idPrefix === 'us'),
     ).some(
       (row) =>
         isLabel(row, 'criteria') || (section.kind === 'code' && (row.box || labelsOf(row)[0]?.name === 'status')),
     );
-  const proven = new Set(candidates.filter(isProven));
+  const withEvidence = new Set(candidates.filter(hasEvidence));
   const chosen = candidates.filter((section) => {
-    const { family, kind, head } = section;
-    if (family === 'us')
-      return proven.has(section) || !candidates.some((other) => other.family === 'us' && holds(section, other));
-    if (candidates.some((other) => other.family === 'us' && (holds(other, section) || holds(section, other))))
+    const { idPrefix, kind, head } = section;
+    if (idPrefix === 'us')
+      return (
+        withEvidence.has(section) || !candidates.some((other) => other.idPrefix === 'us' && contains(section, other))
+      );
+    if (candidates.some((other) => other.idPrefix === 'us' && (contains(other, section) || contains(section, other))))
       return false;
-    const kin = candidates.filter((other) => other.family === family && other.head.depth === head.depth);
+    const siblings = candidates.filter((other) => other.idPrefix === idPrefix && other.head.depth === head.depth);
     // "OAuth2 login" and "UTF-8 support" only look like ids.
-    const word = kin.length === 1 && kind === 'code' && !/[-_]\d[\w.]*\W{0,3}[:：—–-]/.test(head.text);
-    if (word && !section.body.some((row) => isLabel(row, 'criteria'))) return false;
-    const share = kin.filter((other) => proven.has(other)).length / kin.length;
-    return kind === 'number' ? share > 0.5 && proven.has(section) : share > 0;
+    const mayBeWord = siblings.length === 1 && kind === 'code' && !/[-_]\d[\w.]*\W{0,3}[:：—–-]/.test(head.text);
+    if (mayBeWord && !section.body.some((row) => isLabel(row, 'criteria'))) return false;
+    const share = siblings.filter((other) => withEvidence.has(other)).length / siblings.length;
+    return kind === 'number' ? share > 0.5 && withEvidence.has(section) : share > 0;
   });
-  return chosen.filter((section) => !chosen.some((other) => other.family !== section.family && holds(section, other)));
+  return chosen.filter(
+    (section) => !chosen.some((other) => other.idPrefix !== section.idPrefix && contains(section, other)),
+  );
 }
 
-/** The stories of a PRD. Headings with an id are told from other sections by having criteria, or kin that do. */
+/** The sections of a PRD that are stories. Other headings can have ids too, so criteria are used to tell them apart. */
 export function prdSections(rows: Row[]): Section[] {
-  const unwanted = outOfScope(rows);
+  const excluded = outOfScope(rows);
   const candidates = rows.flatMap((head): Candidate[] => {
-    const name = head.kind === 'heading' && !unwanted.has(head) && nameOf(head);
+    const name = head.kind === 'heading' && !excluded.has(head) && parseHeading(head);
     return name ? [{ ...name, head, body: bodyOf(rows, head) }] : [];
   });
   const found =
-    KINDS.map((kind) => choose(candidates.filter((each) => each.kind === kind))).find(({ length }) => length > 0) ?? [];
+    KINDS.map((kind) => selectStories(candidates.filter((each) => each.kind === kind))).find(
+      ({ length }) => length > 0,
+    ) ?? [];
   const sections = found.map((section) => ({ ...section, body: ownRows(section, found) }));
   const inside = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
   const boxes = new Map(
-    rows.filter((row) => row.box && row.kind === 'item' && !inside.has(row)).map((row) => [nameOf(row), row]),
+    rows.filter((row) => row.box && row.kind === 'item' && !inside.has(row)).map((row) => [parseHeading(row), row]),
   );
   const listed = new Map([...boxes].flatMap(([name, row]) => (name?.kind === 'code' ? [[name.id, row]] : [])));
   return sections.map((section) => ({ ...section, listed: listed.get(section.id) }));

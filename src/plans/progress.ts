@@ -1,53 +1,66 @@
 import { oneLine } from '../core/base/text.ts';
-import { fieldsIn } from './labels.ts';
-import { plain, type Row } from './rows.ts';
+import { fieldsIn } from './fields.ts';
+import { type Row, stripFormatting } from './rows.ts';
 import { type Edit, isDone } from './story.ts';
 
 const WORD = '(?:[Dd]one|DONE|[Cc]ompleted?|COMPLETED?)';
-/** A tick counts anywhere in a heading but in the middle of a sentence. */
+/** Matches the ways of marking a heading as done. A tick symbol in the middle of a sentence does not count. */
 export const TICK = new RegExp(
   String.raw`[✅✔☑]\uFE0F?\s*${WORD}\b|(?<!\p{L} ?)[✅✔☑]\uFE0F?|[✅✔☑](?!\uFE0F? ?\p{Ll})\uFE0F?|[[(](?:[xX]|${WORD}(?:[ :,]+\d[^\])]*)?)[\])]|\s[-–—]\s${WORD}$|^${WORD}:`,
   'gu',
 );
-const SHELVED = /^~~|[[(](?:deferred|cancell?ed|skip(?:ped)?|dropped|removed|won.?t (?:do|fix))[\])]/i;
+const DROPPED = /^~~|[[(](?:deferred|cancell?ed|skip(?:ped)?|dropped|removed|won.?t (?:do|fix))[\])]/i;
 
-/** "pending | done" describes a field of the product, and says nothing of the story. */
+/** Whether a status is a list such as "pending | done", which describes a field of the product and not the story. */
 function listsChoices(status: string): boolean {
   const choices = status.split(/[,|/]| or /);
-  const said = choices.map(isDone);
+  const meanings = choices.map(isDone);
   const short = choices.every((choice) => /^\W*\p{L}+(?:[ _-]\p{L}+)?\W*$/u.test(choice));
-  return (said.includes(true) && said.includes(false) && short) || (choices.length > 2 && short);
+  return (meanings.includes(true) && meanings.includes(false) && short) || (choices.length > 2 && short);
 }
 
-/** Rewrites the status that stands in a row after its label. */
-function restate({ at, source }: Row, status: string): Edit[] {
+/** The word that replaces an open status, in the same style. */
+function doneWordFor(openWord: string): string {
+  if (/^false$/i.test(openWord)) return 'true';
+  const word = /^no$/i.test(openWord) ? 'yes' : 'done';
+  return /^\p{Lu}/u.test(openWord) ? word.replace(/^./, (first) => first.toUpperCase()) : word;
+}
+
+/** The edits that change a row's open status to done. */
+function markStatusDone({ at, source }: Row, status: string): Edit[] {
   const index = source.lastIndexOf(status);
   if (index < 0) return [];
   const box = /^\W*?\[ \]/.exec(status)?.[0];
   const words = /\p{L}[\p{L} _-]*\p{L}/u.exec(status)?.[0] ?? '';
-  const word = /^false$/i.test(words) ? 'true' : /^no$/i.test(words) ? 'yes' : 'done';
-  const text = /^\p{Lu}/u.test(words) && word !== 'true' ? word.replace(/^./, (first) => first.toUpperCase()) : word;
+  const text = doneWordFor(words);
   return [
     ...(box ? [{ at: at + index + box.length - 2, length: 1, text: 'x' }] : []),
     ...(words ? [{ at: at + index + status.indexOf(words), length: words.length, text }] : []),
   ];
 }
 
-interface Signs {
+interface ProgressSources {
   head: Row;
-  /** Its box in a list of progress elsewhere in the file. */
+  /** The story's checkbox in a progress list elsewhere in the file. */
   listed?: Row;
-  /** The rows whose boxes are its own. */
+  /** The rows whose checkboxes show this story's progress. */
   body: Row[];
-  /** The rows that may state its status, and the status in its heading. */
+  /** The rows that may have a status label. */
   rest: Row[];
+  /** The status in a tag of the heading, such as `[status: done]`. */
   status?: string;
-  /** Some criterion has no box. */
+  /** Whether some criterion has no checkbox. */
   unboxed: boolean;
 }
 
-/** Whether a Markdown story is done, and what would say so. A mark on the story counts before the boxes in it. */
-export function progressOf({ head, listed, body, rest, status, unboxed }: Signs, warn: (text: string) => void) {
+/**
+ * Whether a Markdown story is done, and the edits that would mark it done. A mark on the story as a whole takes
+ * precedence over the checkboxes inside it.
+ */
+export function progressOf(
+  { head, listed, body, rest, status, unboxed }: ProgressSources,
+  warn: (text: string) => void,
+) {
   const stated = fieldsIn(rest, 'status').flatMap(({ row, values: [value] }) =>
     value && !listsChoices(value) ? [{ row, value }] : [],
   );
@@ -56,26 +69,27 @@ export function progressOf({ head, listed, body, rest, status, unboxed }: Signs,
   const boxed = body.filter(({ box }) => box);
   const boxes = boxed.flatMap(({ box }) => box ?? []);
   const own = [head.box, listed?.box].flatMap((box) => box ?? []);
-  const whole = [
-    plain(head.text).search(TICK) >= 0 || /\*\*(?:DONE|COMPLETED?)\*\*$/.test(head.text) || undefined,
+  const ofWholeStory = [
+    stripFormatting(head.text).search(TICK) >= 0 || /\*\*(?:DONE|COMPLETED?)\*\*$/.test(head.text) || undefined,
     ...own.map(({ ticked }) => ticked),
     ...stated.map(({ value }) => isDone(value)),
-  ].filter((sign) => sign !== undefined);
-  const signs = boxes.length > 0 ? [...whole, boxes.every(({ ticked }) => ticked)] : whole;
-  const [done = false] = signs;
-  const counts = done ? 'done' : 'open';
+  ].filter((indication) => indication !== undefined);
+  const indications = boxes.length > 0 ? [...ofWholeStory, boxes.every(({ ticked }) => ticked)] : ofWholeStory;
+  const [done = false] = indications;
+  const state = done ? 'done' : 'open';
   const unknown = stated.find(({ value }) => isDone(value) === undefined);
 
-  if (signs.includes(!done)) warn(`is marked both done and not done. It counts as ${counts}.`);
-  else if (whole.length === 0 && unknown)
-    warn(`has the status "${oneLine(unknown.value, 40)}", and counts as ${counts}.`);
-  else if (!done && SHELVED.test(head.text)) warn('looks dropped, but counts as open. Remove it to leave it out.');
-  else if (whole.length === 0 && done && unboxed) warn('counts as done by its boxes, though a criterion has none.');
-  else if (whole.length === 0 && done && boxed.every(({ source }) => /^[^[\p{L}]*✅/u.test(source)))
+  if (indications.includes(!done)) warn(`is marked both done and not done. It counts as ${state}.`);
+  else if (ofWholeStory.length === 0 && unknown)
+    warn(`has the status "${oneLine(unknown.value, 40)}", and counts as ${state}.`);
+  else if (!done && DROPPED.test(head.text)) warn('looks dropped, but counts as open. Remove it to leave it out.');
+  else if (ofWholeStory.length === 0 && done && unboxed)
+    warn('counts as done by its boxes, though a criterion has none.');
+  else if (ofWholeStory.length === 0 && done && boxed.every(({ source }) => /^[^[\p{L}]*✅/u.test(source)))
     warn('counts as done, because ✅ opens each criterion. If that is only a bullet, write [ ].');
   const marks = [
     ...[...own, ...boxes].flatMap(({ ticked, tick }) => (ticked ? [] : [tick])),
-    ...stated.flatMap(({ row, value }) => (isDone(value) === false ? restate(row, value) : [])),
+    ...stated.flatMap(({ row, value }) => (isDone(value) === false ? markStatusDone(row, value) : [])),
   ];
   return { done, marks };
 }

@@ -1,14 +1,15 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { type Edit, faulty } from './story.ts';
+import { type Edit, planError } from './story.ts';
 
-const MOST_LINES = 20_000;
+const MAX_LINES = 20_000;
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){33}|^[ \t]{200,}[-*+>\d]/m;
+/** Matches the start of a line. Its groups are the indentation, the bullet, the mark in `[ ]` and a checkbox emoji. */
 const MARGIN =
   /^([\s>]*)(?:([-*+•◦▪‣●·–—]|\d{1,9}[.)])(?:\s+|(?=\[[ x]\])))?(?:\\?\[( ?[xX✓✔] ?|[ /~!?>-]? ?|\u00A0)\\?\](?![(:[])|([☐☑☒✅⬜❌⏳🔲🚧])\uFE0F?)?\s*/u;
 const FRONT_MATTER = /^\s*---[ \t]*\r?\n[\w-]+:[\s\S]*?\n---[ \t]*$/my;
 
-/** Only blocks are wanted, and some inline constructs take quadratic time. */
+/** These inline constructs are turned off: only the block structure is needed, and some of them take quadratic time. */
 const INLINE = [
   'attention',
   'autolink',
@@ -20,17 +21,18 @@ const INLINE = [
   'definition',
 ];
 
-/** One line of a Markdown file. Labels and criteria go by lines, where Markdown would join them into paragraphs. */
+/** One line of a Markdown file. Plans are read line by line, because Markdown would join labels into one paragraph. */
 export interface Row {
   line: number;
   /** Where `source` starts in the file. */
   at: number;
   source: string;
-  /** Without heading marks, bullet and box. */
+  /** The text without heading marks, bullet and checkbox. */
   text: string;
   kind: 'heading' | 'item' | 'text' | 'blank' | 'rule' | 'verbatim';
   /** A heading's level, or else the indentation. */
   depth: number;
+  /** The line's checkbox, with the edit that would tick it. */
   box?: { ticked: boolean; tick: Edit };
 }
 
@@ -40,70 +42,90 @@ function* blocks(node: Nodes): Generator<Nodes> {
   } else yield node;
 }
 
-function fill(row: Row, from = 0): void {
-  const [margin = '', indent = '', bullet, mark, sign] = MARGIN.exec(row.source.slice(from)) ?? [];
+/** Fills in a row as a list item, text or blank line, reading its source from the offset `from`. */
+function readAsText(row: Row, from = 0): void {
+  const [margin = '', indent = '', bullet, mark, emoji] = MARGIN.exec(row.source.slice(from)) ?? [];
   row.text = row.source.slice(from + margin.length).trim();
   row.depth = indent.replaceAll('\t', '    ').length;
-  row.kind = row.text === '' ? 'blank' : bullet || mark !== undefined || sign ? 'item' : 'text';
-  const at = row.at + from;
-  if (row.text === '') return;
-  if (sign)
-    row.box = { ticked: /[☑☒✅]/u.test(sign), tick: { at: at + margin.indexOf(sign), length: sign.length, text: '☑' } };
-  else if (mark !== undefined)
-    row.box = {
-      ticked: /[x✓✔]/i.test(mark),
-      tick: { at: at + margin.indexOf('[') + 1, length: mark.length, text: 'x' },
-    };
+  if (row.text === '') {
+    row.kind = 'blank';
+    return;
+  }
+  row.kind = bullet || mark !== undefined || emoji ? 'item' : 'text';
+  const start = row.at + from;
+  if (emoji) {
+    const tick = { at: start + margin.indexOf(emoji), length: emoji.length, text: '☑' };
+    row.box = { ticked: /[☑☒✅]/u.test(emoji), tick };
+  } else if (mark !== undefined) {
+    const tick = { at: start + margin.indexOf('[') + 1, length: mark.length, text: 'x' };
+    row.box = { ticked: /[x✓✔]/i.test(mark), tick };
+  }
 }
 
-function head(row: Row, depth: number): void {
+function readAsHeading(row: Row, depth: number): void {
   const from = /^[ \t>]*#*[ \t]*/.exec(row.source)?.[0].length;
-  fill(row, from);
+  readAsText(row, from);
   const text = row.box ? row.text : row.source.slice(from);
   Object.assign(row, { kind: 'heading', depth, text: text.replace(/ #+ *$/, '').trim() });
+}
+
+/** Reads lines of prose. One that starts with `##` is a heading even if the space after the marks is missing. */
+function readAsProse(rows: Row[]): void {
+  for (const row of rows) {
+    const marks = /^#{2,6}(?!#)/.exec(row.source)?.[0];
+    if (marks) readAsHeading(row, marks.length);
+    else readAsText(row);
+  }
+}
+
+/** Whether a block holds prose. That includes a list that is indented so far that it parses as code, and most HTML. */
+function isProse(block: Nodes, { source }: Row): boolean {
+  if (block.type === 'code') return /^\s+[-*+] /.test(source) && !/```|~~~/.test(source);
+  if (block.type === 'html') return !/^\s*<(!--|pre|script|style)/i.test(block.value);
+  return block.type === 'paragraph';
+}
+
+/** Fills in the rows of one block. Those of code and comments stay `verbatim`. */
+function readBlock(block: Nodes, rows: Row[]): void {
+  const [first] = rows;
+  if (!first) return;
+  if (block.type === 'thematicBreak') first.kind = 'rule';
+  if (isProse(block, first)) readAsProse(rows);
+  if (block.type !== 'heading') return;
+  const isUnderlined = rows.length > 1;
+  // Dashes right below a label or a longer paragraph are meant as a rule, though Markdown reads them as an underline.
+  const isAboveRule =
+    isUnderlined && block.depth === 2 && (rows.length > 2 || /^\s*(\*\*|__|[^\d]*:)/.test(first.source));
+  if (isAboveRule) readAsProse(rows);
+  else readAsHeading(first, block.depth);
+  if (isUnderlined) Object.assign(rows.at(-1) ?? {}, { kind: 'rule' });
 }
 
 export function rowsOf(text: string): Row[] {
   const rows = Array.from(text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g), ({ 1: source = '', index }, i): Row => {
     return { line: i + 1, at: index, source, text: '', kind: source.trim() ? 'verbatim' : 'blank', depth: 0 };
   });
-  if (rows.length > MOST_LINES) throw faulty([`It has more than ${MOST_LINES} lines. Split it.`]);
-  if (TOO_DEEP.test(text)) throw faulty(['Its lists or quotations are nested more than 32 levels deep.']);
+  if (rows.length > MAX_LINES) throw planError([`It has more than ${MAX_LINES} lines. Split it.`]);
+  if (TOO_DEEP.test(text)) throw planError(['Its lists or quotations are nested more than 32 levels deep.']);
   const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\r\n]/g, ''));
 
   for (const block of blocks(fromMarkdown(body, { extensions: [{ disable: { null: INLINE } }] }))) {
-    const own = rows.slice((block.position?.start.line ?? 1) - 1, block.position?.end.line);
-    const [first] = own;
-    if (!first) continue;
-    // A rule right below a label is meant as a rule, not as the underline of a heading.
-    const underlined = block.type === 'heading' && own.length > 1;
-    const ruled = underlined && (own.length > 2 || /^\s*(\*\*|__|[^\d]*:)/.test(first.source)) && block.depth === 2;
-    const list = block.type === 'code' && /^\s+[-*+] /.test(first.source) && !/```|~~~/.test(first.source);
-    const tagged = block.type === 'html' && !/^\s*<(!--|pre|script|style)/i.test(block.value);
-    if (block.type === 'thematicBreak') first.kind = 'rule';
-    else if (block.type === 'heading' && !ruled) head(first, block.depth);
-    else if (block.type === 'paragraph' || ruled || list || tagged) {
-      for (const row of own) {
-        const marks = /^#{2,6}(?!#)/.exec(row.source)?.[0];
-        if (marks) head(row, marks.length);
-        else fill(row);
-      }
-    }
-    if (underlined) Object.assign(own.at(-1) ?? {}, { kind: 'rule' });
+    readBlock(block, rows.slice((block.position?.start.line ?? 1) - 1, block.position?.end.line));
   }
   return rows;
 }
 
-export const plain = (text: string): string =>
+/** Removes bold, strike-through and backslash escapes, but leaves inline code as it is. */
+export const stripFormatting = (text: string): string =>
   text
     .replace(/`[^`]*`|\*\*|~~|^__|(?<=^__.{1,200})__|\\(?=[-.#_[\]()])/g, (mark) => (mark.startsWith('`') ? mark : ''))
     .trim();
 
-/** The rows as they were written, less rules and blank lines at the ends. */
+/** The rows as they were written, without the rules and blank lines at either end. */
 export function sourceOf(rows: Row[]): string {
-  const said = ({ kind }: Row) => kind !== 'blank' && kind !== 'rule';
+  const hasContent = ({ kind }: Row) => kind !== 'blank' && kind !== 'rule';
   return rows
-    .slice(Math.max(0, rows.findIndex(said)), rows.findLastIndex(said) + 1)
+    .slice(Math.max(0, rows.findIndex(hasContent)), rows.findLastIndex(hasContent) + 1)
     .map(({ source }) => source.trimEnd())
     .join('\n')
     .replace(/\n{3,}/g, '\n\n');

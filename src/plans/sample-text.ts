@@ -1,8 +1,8 @@
-const MOST_CHARS = 10_000;
+const MAX_CHARS = 10_000;
 const PRINTABLE = Array.from({ length: 95 }, (_, i) => String.fromCharCode(32 + i));
 const CANDIDATES = [...'s0S', ...PRINTABLE.slice(1), ' '];
 
-/** The opening of a group, a quantifier, or what stands for one character. */
+/** Matches one token of a regular expression: the opening of a group, a quantifier, or a pattern for one character. */
 const TOKEN = /\((?:\?(?:<?[=!]|:|<\w+>))?|(?:[*+?]|\{\d+,?\d*\})\??|\[(?:\\.|[^\]\\])*\]|\\[pP]\{[^}]*\}|\\.|./gsu;
 
 function characterFor(token: string): string {
@@ -13,31 +13,40 @@ function characterFor(token: string): string {
 }
 
 /**
- * A short text for a regular expression, by its first alternatives. Its first open-ended repeat is taken `more` times
- * more. Lookarounds and back-references are not followed, so the text may miss them.
+ * A short text that matches a regular expression, using the first of any alternatives. Repeats are extended, from the
+ * left, to add about `extraLength` characters. Lookarounds and back-references are ignored, so the text may not match a
+ * pattern that has them.
  */
-export function textFor(pattern: string, more = 0): string {
+export function textFor(pattern: string, extraLength = 0): string {
   const tokens = (pattern.match(TOKEN) ?? []).reverse();
-  let spare = more;
+  let lengthToAdd = extraLength;
 
-  function timesFor(quantifier: string, width: number): number {
+  function repeatCount(quantifier: string, width: number): number {
     const [, least = quantifier[0] === '+' ? 1 : 0, comma, most] = /\{(\d+)(,?)(\d*)/.exec(quantifier) ?? [];
-    const limit = quantifier[0] === '?' ? 1 : Number(most || (comma === '' ? least : MOST_CHARS));
-    const extra = Math.max(0, Math.min(limit - Number(least), Math.ceil(spare / width)));
-    spare -= extra * width;
-    return Math.min(Number(least) + extra, MOST_CHARS / width);
+    const limit = quantifier[0] === '?' ? 1 : Number(most || (comma === '' ? least : MAX_CHARS));
+    const extra = Math.max(0, Math.min(limit - Number(least), Math.ceil(lengthToAdd / width)));
+    lengthToAdd -= extra * width;
+    return Math.min(Number(least) + extra, MAX_CHARS / width);
   }
 
+  /** The text for one token, repeated as often as the quantifier after it requires. */
+  function term(token: string): string {
+    const inner = token.startsWith('(') ? group() : characterFor(token);
+    const isLookaround = /^\(\?<?[=!]/.test(token);
+    const part = isLookaround ? '' : inner;
+    const hasQuantifier = /^(?:[*+?]|\{\d)/.test(tokens.at(-1) ?? '');
+    return hasQuantifier ? part.repeat(repeatCount(tokens.pop() ?? '', part.length || 1)) : part;
+  }
+
+  /** Consumes the tokens up to the end of the current group, and returns the text for its first alternative. */
   function group(): string {
-    let [text, first]: [string, string?] = [''];
+    let text = '';
+    let firstAlternative: string | undefined;
     for (let token = tokens.pop(); token !== undefined && token !== ')'; token = tokens.pop()) {
-      if (token === '|') first ??= text;
-      const inner = token.startsWith('(') ? group() : characterFor(token);
-      const part = /^\(\?<?[=!]/.test(token) ? '' : inner;
-      const repeats = /^(?:[*+?]|\{\d)/.test(tokens.at(-1) ?? '');
-      text = (text + part.repeat(repeats ? timesFor(tokens.pop() ?? '', part.length || 1) : 1)).slice(0, MOST_CHARS);
+      if (token === '|') firstAlternative ??= text;
+      text = (text + term(token)).slice(0, MAX_CHARS);
     }
-    return first ?? text;
+    return firstAlternative ?? text;
   }
 
   return group();

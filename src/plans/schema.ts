@@ -7,25 +7,30 @@ import { oneLine } from '../core/base/text.ts';
 const DRAFTS = { '2020-12': Ajv2020, '2019-09': Ajv2019, 'draft-07': Ajv };
 type Draft = keyof typeof DRAFTS;
 
-const readers = new Map<Draft, InstanceType<(typeof DRAFTS)[Draft]>>();
+const metaValidators = new Map<Draft, InstanceType<(typeof DRAFTS)[Draft]>>();
 
-/** Why it is no schema of that draft, if it is none. */
+/** Why the schema is not valid under that draft, or undefined if it is valid. */
 function faultIn(schema: AnySchema, draft: Draft): string | undefined {
-  const reader = readers.get(draft) ?? new DRAFTS[draft]({ strict: false });
-  readers.set(draft, reader);
-  return reader.validateSchema(schema) ? undefined : reader.errorsText(reader.errors?.slice(0, 1), { dataVar: '#' });
+  const validator = metaValidators.get(draft) ?? new DRAFTS[draft]({ strict: false });
+  metaValidators.set(draft, validator);
+  return validator.validateSchema(schema)
+    ? undefined
+    : validator.errorsText(validator.errors?.slice(0, 1), { dataVar: '#' });
 }
 
 function draftsOf(named: unknown): Draft[] {
   if (named === undefined) return ['2020-12', 'draft-07'];
   const drafts = (Object.keys(DRAFTS) as Draft[]).filter((draft) => String(named).includes(draft));
   if (drafts.length > 0) return drafts;
-  // Where the older drafts differ from 07, their schemas are not valid by it, and so are never misread.
+  // Drafts 04 and 06 are read as 07. A schema that uses what has changed since fails validation, so it is not misread.
   if (/draft-0[46]|json-schema\.org\/schema/.test(String(named))) return ['draft-07'];
   throw new Error(`$schema must name one of ${Object.keys(DRAFTS).join(', ')}`);
 }
 
-/** Many patterns escape what needs no escape, such as `\-`, which the flag `u` forbids. */
+/**
+ * Compiles a pattern, and retries without the flag `u`, which forbids common needless escapes such as `\-`. There is no
+ * retry if the pattern has an escape that would silently mean something else without the flag.
+ */
 function patternOf(source: string, flags: string): RegExp {
   try {
     return new RegExp(source, flags);
@@ -35,7 +40,9 @@ function patternOf(source: string, flags: string): RegExp {
   }
 }
 
-/** Throws, with the cause, unless it is a JSON Schema. `warn` hears of keywords and formats that are not enforced. */
+/**
+ * Compiles a JSON Schema, or throws with the reason. `warn` is called for keywords and formats that are not enforced.
+ */
 export function compileSchema(given: unknown, warn: (text: string) => void = () => {}): ValidateFunction {
   if (typeof given !== 'boolean' && (typeof given !== 'object' || given === null || Array.isArray(given)))
     throw new Error('it must be an object');
@@ -51,7 +58,7 @@ export function compileSchema(given: unknown, warn: (text: string) => void = () 
     code: { regExp: Object.assign(patternOf, { code: 'patternOf' }) },
     logger: { log() {}, error() {}, warn: (text) => warn(String(text).replace(/^strict mode: /, '')) },
   };
-  // An instance remembers each `$id`, so no two schemas share one.
+  // Each schema gets a new Ajv instance, because an instance refuses an `$id` that it has seen before.
   return formats.default(new DRAFTS[draft](options)).compile(schema);
 }
 

@@ -1,6 +1,6 @@
 import { InputError } from '../core/base/errors.ts';
 import type { Stories } from './story.ts';
-import { faulty } from './story.ts';
+import { planError } from './story.ts';
 import type { Plan } from './workflow-schema.ts';
 import { tasksIn } from './workflow-schema.ts';
 
@@ -36,7 +36,7 @@ export async function parseSource(source: SourceText, as: 'prd' | 'plan'): Promi
   if (as === 'prd') throw new InputError('It is a workflow, not a PRD. Run it with --plan.');
   const { parsePlan } = await import('./workflow.ts');
   const parsed = parsePlan(text);
-  if (!parsed.ok) throw faulty(parsed.errors);
+  if (!parsed.ok) throw planError(parsed.errors);
   return {
     ...source,
     kind: 'workflow',

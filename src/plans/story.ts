@@ -15,9 +15,9 @@ export interface Story {
   done: boolean;
 }
 
-const MOST_STORIES = 1000;
+const MAX_STORIES = 1000;
 
-/** Replaces `length` characters of the file. */
+/** Replaces `length` characters of the file, from the offset `at`, with `text`. */
 export interface Edit {
   at: number;
   length: number;
@@ -26,7 +26,7 @@ export interface Edit {
 
 export interface ReadStory extends Story {
   line: number;
-  /** What would make the file say that it is done. */
+  /** The edits that would mark the story as done in the file. */
   marks: Edit[];
 }
 
@@ -39,18 +39,19 @@ export interface Stories {
   warnings: string[];
 }
 
-/** Names every fault of a file at once. */
-export const faulty = (faults: string[]): InputError =>
+/** An error that lists the problems of a file, one on each line. */
+export const planError = (faults: string[]): InputError =>
   new InputError(lines(...faults.slice(0, 100), faults.length > 100 && `And ${faults.length - 100} more.`));
 
 const RANKS = [/^(critical|highest|urgent|blocker|must)/i, /^(high|should)/i, /^(med|normal|could)/i, /^(low|nice)/i];
 
-/** Lower goes first. */
+/** Reads a priority such as `P1`, `2` or `high` as a number. A story with a lower number runs first. */
 export function priorityOf(text: string): number | undefined {
   const words = text.replace(/^[^\p{L}\d-]+/u, '');
   const number = /^p?(-?\d{1,9}(?:\.\d+)?)/i.exec(words) ?? /\bp(\d)\b/i.exec(words);
   const rank = RANKS.findIndex((pattern) => pattern.test(words));
-  return number ? Number(number[1]) : rank < 0 ? undefined : rank;
+  if (number) return Number(number[1]);
+  return rank < 0 ? undefined : rank;
 }
 
 const DONE =
@@ -58,7 +59,7 @@ const DONE =
 const OPEN =
   /^(to ?do|open|pending|new|ready|backlog|planned|draft|proposed|approved|started|wip|partial(ly .+)?|not .+|in ?(progress|review|complete)|doing|blocked|fail(ed|ing)|false|no)$/i;
 
-/** Whether a status means done; undefined if it says neither. */
+/** Whether a status means done or open. Returns undefined if it says neither. */
 export function isDone(status: string): boolean | undefined {
   const box = /^\W*?\[([ x])\]/i.exec(status)?.[1];
   if (box) return box !== ' ';
@@ -67,10 +68,11 @@ export function isDone(status: string): boolean | undefined {
     .split(/[(,.;:|—–]| - | (?:on|in|by|via|and) | \d/);
   const words = first.replace(/[^\p{L}]+/gu, ' ').trim();
   if (words === '') return /[✅✔☑]/u.test(status) || undefined;
-  return DONE.test(words) ? true : OPEN.test(words) ? false : undefined;
+  if (DONE.test(words)) return true;
+  return OPEN.test(words) ? false : undefined;
 }
 
-/** That one story blocks others is a dependency of theirs. */
+/** Turns each "A blocks B" into a dependency of B on A. */
 export function addBlocks(stories: ReadStory[], blocks: [string, string[]][]): void {
   for (const [id, blocked] of blocks.filter(([, others]) => others.length > 0)) {
     for (const story of stories.filter((each) => each.id !== id && blocked.includes(each.id)))
@@ -78,10 +80,10 @@ export function addBlocks(stories: ReadStory[], blocks: [string, string[]][]): v
   }
 }
 
-/** Refuses stories that make no graph. */
+/** Throws if there are too many stories, or they have duplicate ids, unknown dependencies or a cycle. */
 export function checkStories(stories: ReadStory[]): void {
-  if (stories.length > MOST_STORIES)
-    throw faulty([`It has ${stories.length} stories, and a run takes ${MOST_STORIES} at most. Split it.`]);
+  if (stories.length > MAX_STORIES)
+    throw planError([`It has ${stories.length} stories, and a run takes ${MAX_STORIES} at most. Split it.`]);
   const seen = new Map<string, ReadStory>();
   const faults: string[] = [];
   for (const story of stories) {
@@ -100,5 +102,5 @@ export function checkStories(stories: ReadStory[]): void {
   const cycle = findCycle(graph);
   if (cycle)
     faults.push(`Line ${graph.get(cycle[0] ?? '')?.line}: the dependencies form a cycle: ${cycle.join(' > ')}.`);
-  if (faults.length > 0) throw faulty(faults);
+  if (faults.length > 0) throw planError(faults);
 }

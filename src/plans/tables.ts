@@ -1,7 +1,7 @@
 import type { Row } from './rows.ts';
 
-/** A line of a table below its header. */
-export interface Entry {
+/** A row of a Markdown table, with the cells of the table's header. */
+export interface TableRow {
   row: Row;
   header: string[];
   cells: string[];
@@ -13,7 +13,7 @@ const cellsOf = ({ text }: Row): string[] =>
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim());
 
-export function entriesIn(rows: Row[]): Entry[] {
+export function tableRowsIn(rows: Row[]): TableRow[] {
   let header: string[] | undefined;
   return rows.flatMap((row, i) => {
     const above = rows[i - 1];

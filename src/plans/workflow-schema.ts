@@ -63,7 +63,7 @@ const stageSchema = z.strictObject({
   sharedInject: injects,
 });
 
-/** The shape alone. The rules between its parts are checked where a plan is read. */
+/** Checks only the shape of a workflow. `parsePlan` also checks the rules between its parts. */
 export const planSchema = z.strictObject({
   name: text,
   description: text,
@@ -84,7 +84,7 @@ export const PLACEHOLDER = /\{\{\s*([^{}\s]+)\s*\}\}/g;
 
 export const nodesIn = (plan: Plan): PlanNode[] => plan.stages.flatMap(({ nodes }) => nodes);
 
-/** A stage's id stands for all its nodes. */
+/** Replaces each stage's id in a list with the ids of all that stage's nodes. */
 export const expand = (plan: Plan, named: string[]): string[] => [
   ...new Set(named.flatMap((id) => plan.stages.find((stage) => stage.id === id)?.nodes.map((node) => node.id) ?? id)),
 ];
@@ -95,7 +95,7 @@ export function taskText({ taskPrompt }: PlanNode): string {
   return taskPrompt.template.replace(PLACEHOLDER, (written, key) => inputs.get(key) ?? written);
 }
 
-/** Each node as a task. */
+/** The task for each node of a workflow. */
 export const tasksIn = (plan: Plan) =>
   plan.stages.flatMap(({ nodes, sharedConsumes }) =>
     nodes.map((node) => ({

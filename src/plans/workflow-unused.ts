@@ -1,13 +1,13 @@
 import { listed, oneLine } from '../core/base/text.ts';
 import { ALL_UPSTREAM_DONE, asksModel, CONNECTION, PLACEHOLDER, type Plan, type PlanNode } from './workflow-schema.ts';
 
-/** A field, whether it is there, and why that changes nothing. */
+/** A field's path, whether the plan sets it, and why setting it has no effect. */
 type Unused = [field: string, given: unknown, why: string];
 
 function unusedOf(node: PlanNode): Unused[] {
   const { agent, contract, checkpoint, compute, taskPrompt } = node;
   const { judge } = contract;
-  const idle = !asksModel(node);
+  const usesNoModel = !asksModel(node);
   const noModel = 'this node asks no model';
   const noPersona = 'there is no catalogue of these. Put the instructions in taskPrompt';
   const noTools = "an agent has its provider's tools, under the permission policy, and changes no files";
@@ -20,11 +20,11 @@ function unusedOf(node: PlanNode): Unused[] {
         );
   return [
     ['agent.runner', agent.runner === 'conversational', 'the node runs on the default provider'],
-    ['agent.runner', idle && agent.runner.startsWith('cli-'), noModel],
-    ['agent.model', idle && agent.model, noModel],
-    ['agent.cwd', idle && agent.cwd, noModel],
-    ['effortHint', idle && node.effortHint, noModel],
-    ['inject', idle && node.inject.length > 0, noModel],
+    ['agent.runner', usesNoModel && agent.runner.startsWith('cli-'), noModel],
+    ['agent.model', usesNoModel && agent.model, noModel],
+    ['agent.cwd', usesNoModel && agent.cwd, noModel],
+    ['effortHint', usesNoModel && node.effortHint, noModel],
+    ['inject', usesNoModel && node.inject.length > 0, noModel],
     ['agent.seat', agent.seat, noPersona],
     ['agent.persona', agent.persona, noPersona],
     ['agent.preset', agent.preset, noPersona],
@@ -59,13 +59,13 @@ function unusedOf(node: PlanNode): Unused[] {
 
 /** A warning for each field that is accepted but not acted on. */
 export function unusedIn({ stages }: Plan): string[] {
-  const told = (at: string, fields: Unused[]) =>
+  const warningsFor = (at: string, fields: Unused[]) =>
     fields.flatMap(([field, given, why]) => (given ? `${at}.${field}: not acted on; ${why}.` : []));
   return stages.flatMap(({ barrier, gateScope, nodes }, s) => [
-    ...told(`stages.${s}`, [
+    ...warningsFor(`stages.${s}`, [
       ['barrier', barrier !== undefined, 'a stage always waits for the whole stage before it'],
       ['gateScope', gateScope === 'unit', 'it only chooses among the check hooks that a program gives to runPlan'],
     ]),
-    ...nodes.flatMap((node, n) => told(`stages.${s}.nodes.${n}`, unusedOf(node))),
+    ...nodes.flatMap((node, n) => warningsFor(`stages.${s}.nodes.${n}`, unusedOf(node))),
   ]);
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { node, planOf, stage } from '../../test/helpers/plans.ts';
 import { readRuling, readVerdict } from '../kinds/workflow/verdict.ts';
-import { examine } from './artifact.ts';
+import { checkArtifact } from './artifact.ts';
 import { isWorkflow } from './json.ts';
 import { sampleOf } from './sample.ts';
 import { compileSchema } from './schema.ts';
@@ -113,17 +113,17 @@ test.each([
   ['Here: [1, {"a": 1}]', '[1, {"a": 1}]'],
   ['{"a": "```json {} ```"}', '{"a": "```json {} ```"}'],
 ])('the JSON is taken from %j as it was written', (reply, text) => {
-  expect(examine(reply, { outputPath: 'a' }, () => [])).toEqual({ text, errors: [] });
+  expect(checkArtifact(reply, { outputPath: 'a' }, () => [])).toEqual({ text, errors: [] });
 });
 
 test.each(['{"a": [1, 2],}', 'Here: [{"a": 1}, ', "{'a': [1]}", '```json\n{"a": [1], oops}\n```'])(
   'no part of the broken %j is taken for the whole',
   (text) => {
-    expect(examine(text, { outputPath: 'a' }, () => [])).toEqual({
+    expect(checkArtifact(text, { outputPath: 'a' }, () => [])).toEqual({
       text,
       errors: [expect.stringContaining('not JSON')],
     });
-    expect(examine(text, { outputPath: 'a.json' }).text).toBe(text);
+    expect(checkArtifact(text, { outputPath: 'a.json' }).text).toBe(text);
   },
 );
 
@@ -133,7 +133,7 @@ test('a schema of an older draft, or with a needless escape, is enforced', () =>
 });
 
 test('with no schema, only a fence around a .json file is taken off', () => {
-  const stored = (text, outputPath) => examine(text, { outputPath }).text;
+  const stored = (text, outputPath) => checkArtifact(text, { outputPath }).text;
   expect(stored('```json\n[1]\n```', 'a.json')).toBe('[1]');
   expect(stored('```json\n[1]\n```', 'a.md')).toBe('```json\n[1]\n```');
   expect(stored('See the note [1].', 'a.json')).toBe('See the note [1].');

@@ -6,7 +6,7 @@ import { checkRules } from './workflow-rules.ts';
 import { type Plan, planSchema } from './workflow-schema.ts';
 import { unusedIn } from './workflow-unused.ts';
 
-const PLAN_CHARS = 1024 * 1024;
+const MAX_PLAN_CHARS = 1024 * 1024;
 
 /** Each error and warning starts with the path of what it is about, such as `stages.0.nodes.1.contract`. */
 export type ParsedPlan = { ok: true; plan: Plan; warnings: string[] } | { ok: false; errors: string[] };
@@ -20,12 +20,13 @@ function describeIssue(issue: z.core.$ZodIssue): string[] {
 
 function readValue(given: unknown): unknown {
   const text = (typeof given === 'string' ? given : (JSON.stringify(given) ?? 'null')).replace(/^\uFEFF/, '');
-  if (text.length > PLAN_CHARS) throw new InputError('It is larger than 1 MB.');
+  if (text.length > MAX_PLAN_CHARS) throw new InputError('It is larger than 1 MB.');
+  // This rejects duplicate keys and deep nesting, and names the line of a syntax error.
   readJson(text);
   return JSON.parse(text);
 }
 
-/** Reads a workflow, from its JSON text or from the value. It gives all the errors at once. */
+/** Reads a workflow from its JSON text or from a parsed value. It reports all errors at once. */
 export function parsePlan(json: unknown): ParsedPlan {
   let value: unknown;
   try {

@@ -3,43 +3,46 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import spawn from 'cross-spawn';
-import { endFamily, type Family, familyOf, living } from './family.ts';
+import { endTree, type ProcessTree, runningMembers, treeOf } from './process-tree.ts';
 import { processTable } from './table.ts';
 
 const WINDOWS = process.platform === 'win32';
-const SWEEP_MS = 2000;
+const SCAN_MS = 2000;
 const REWRITE_MS = 60_000;
 
 export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
-  /** Why it could not be started. */
+  /** Why the process could not be started. */
   error?: Error;
 }
 
 export interface Child {
-  /** Absent when it could not be started. */
+  /** Absent if the process could not be started. */
   pid?: number;
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
-  /** Never rejects. Whatever the process leaves behind is ended too, which closes its output. */
+  /** Never rejects. When the process exits, its remaining descendants are ended too, which closes its output. */
   exited: Promise<Exit>;
-  /** Ends it and all that it started, within five seconds. */
+  /** Ends the process and its descendants, within five seconds. */
   stop(): Promise<void>;
 }
 
 interface Tracked {
   file: string;
-  family: Family;
+  tree: ProcessTree;
   writtenAt: number;
 }
 
-/** Starts processes in groups of their own, and keeps a record of each, so that the next owner can end what we leave. */
+/**
+ * Starts each process in a process group of its own and records it on disk, so that after a crash the next owner of the
+ * state folder can end the processes that were left running.
+ */
 export class Processes {
   readonly #dir: string;
   readonly #children = new Map<Child, Tracked | undefined>();
-  #sweeper?: NodeJS.Timeout;
+  #scanTimer?: NodeJS.Timeout;
 
   constructor(recordDir: string) {
     this.#dir = recordDir;
@@ -47,7 +50,7 @@ export class Processes {
 
   spawn(command: string, args: string[], options: { cwd: string; env: Record<string, string> }): Child {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
-    // A session of its own has no terminal, so nothing can stop to ask for a passphrase.
+    // A detached process has no terminal, so it can't block by asking for a passphrase.
     const started = spawn(command, args, { ...options, detached: !WINDOWS, windowsHide: true });
     const { pid, stdin, stdout, stderr } = started;
     const exited = new Promise<Exit>((resolve) => {
@@ -57,7 +60,7 @@ export class Processes {
     const end = async () => {
       const tracked = this.#children.get(child);
       if (tracked) {
-        await endFamily(tracked.family);
+        await endTree(tracked.tree);
         rmSync(tracked.file, { force: true });
       } else if (pid !== undefined && started.exitCode === null && started.signalCode === null) {
         await new Promise((resolve) => execFile('taskkill', ['/pid', String(pid), '/t', '/f'], resolve));
@@ -67,7 +70,7 @@ export class Processes {
     let ending: Promise<void> | undefined;
     const child: Child = {
       pid,
-      // Out of file descriptors, a process has no pipes.
+      // If we have run out of file descriptors, the process has no pipes.
       stdin: (stdin ?? new PassThrough()).on('error', () => {}),
       stdout: stdout ?? new PassThrough().end(),
       stderr: stderr ?? new PassThrough().end(),
@@ -80,14 +83,14 @@ export class Processes {
     return child;
   }
 
-  /** Ends what an earlier owner left running. */
+  /** Ends the processes that an earlier owner of the state folder left running. */
   async reap(): Promise<void> {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
     const ours = new Set(Array.from(this.#children.values(), (tracked) => tracked?.file));
     const files = readdirSync(this.#dir).map((name) => join(this.#dir, name));
     const reapOne = async (file: string) => {
-      const family = readRecord(file);
-      if (family) await endFamily(family);
+      const tree = readRecord(file);
+      if (tree) await endTree(tree);
       rmSync(file, { force: true });
     };
     await Promise.all(files.filter((file) => !ours.has(file)).map(reapOne));
@@ -98,10 +101,10 @@ export class Processes {
   }
 
   #track(child: Child, pid: number): void {
-    const { members, seenAt } = familyOf(processTable(pid));
-    // One that has ended already may have left others in its group.
-    const family = { members: { [pid]: '', ...members }, seenAt };
-    const tracked = { file: join(this.#dir, `${pid}.json`), family, writtenAt: 0 };
+    const { members, seenAt } = treeOf(processTable(pid));
+    // The pid is recorded even if the process has ended already, since it may have left others in its group.
+    const tree = { members: { [pid]: '', ...members }, seenAt };
+    const tracked = { file: join(this.#dir, `${pid}.json`), tree, writtenAt: 0 };
     this.#children.set(child, tracked);
     try {
       writeRecord(tracked);
@@ -109,38 +112,41 @@ export class Processes {
       void child.stop();
       throw error;
     }
-    this.#sweeper ??= setInterval(() => this.#sweep(), SWEEP_MS).unref();
+    this.#scanTimer ??= setInterval(() => this.#scan(), SCAN_MS).unref();
   }
 
-  /** Notes descendants while their parents can still vouch for them: agents run commands in new groups. */
-  #sweep(): void {
+  /**
+   * Records new descendants while their parents still run. Agents start commands in new process groups, which could not
+   * be traced to us after the parent has ended.
+   */
+  #scan(): void {
     if (this.#children.size === 0) return;
     const table = processTable();
     for (const tracked of this.#children.values()) {
       if (!tracked) continue;
-      const now = familyOf(living(tracked.family, table));
-      const grown = Object.keys(now.members).some((pid) => !(pid in tracked.family.members));
-      tracked.family = now;
+      const current = treeOf(runningMembers(tracked.tree, table));
+      const grown = Object.keys(current.members).some((pid) => !(pid in tracked.tree.members));
+      tracked.tree = current;
       try {
-        if (grown || now.seenAt - tracked.writtenAt > REWRITE_MS) writeRecord(tracked);
+        if (grown || current.seenAt - tracked.writtenAt > REWRITE_MS) writeRecord(tracked);
       } catch {
-        // The earlier record stands, and the journal will report the disk.
+        // The earlier record remains valid. If the disk is full, the journal's next write reports it.
       }
     }
   }
 }
 
 function writeRecord(tracked: Tracked): void {
-  writeFileSync(`${tracked.file}.new`, JSON.stringify(tracked.family), { mode: 0o600 });
+  writeFileSync(`${tracked.file}.new`, JSON.stringify(tracked.tree), { mode: 0o600 });
   renameSync(`${tracked.file}.new`, tracked.file);
   tracked.writtenAt = Date.now();
 }
 
-/** A record that was cut off half written names nothing. */
-function readRecord(file: string): Family | undefined {
+/** Returns undefined for a record that is missing or was only partly written. */
+function readRecord(file: string): ProcessTree | undefined {
   try {
-    const family: Family = JSON.parse(readFileSync(file, 'utf8'));
-    return family.members ? family : undefined;
+    const tree: ProcessTree = JSON.parse(readFileSync(file, 'utf8'));
+    return tree.members ? tree : undefined;
   } catch {
     return undefined;
   }

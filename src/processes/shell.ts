@@ -10,20 +10,20 @@ import type { Exit, Processes } from './processes.ts';
 
 const LOG_CHARS = 64 * 1024 * 1024;
 
-/** How long output may stay open after the command and all that we know it started have ended. */
+/** How long we wait for the output to close after the command and its known descendants have ended. */
 const DRAIN_MS = 1000;
 
 export interface Logged {
   stage: Failure['stage'];
-  /** A shell line. With `argv`, it is only what people are shown. */
+  /** A shell command. If `argv` is given, that is run instead, and this text is only shown to people. */
   command: string;
   argv?: string[];
   cwd: string;
   env: Record<string, string>;
   input?: string;
-  /** The file for its output. */
+  /** The path of the log file. */
   log: string;
-  /** Masked in the log. The excerpt, which goes to an agent, is left as it is. */
+  /** These are masked in the log. The excerpt, which goes to an agent, is not masked. */
   secrets: Secrets;
   limitMs: number;
   signal?: AbortSignal;
@@ -32,15 +32,19 @@ export interface Logged {
 const shellFor = (command: string): string[] =>
   process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c', command] : ['/bin/sh', '-c', command];
 
-const span = (ms: number) => (ms >= 120_000 ? plural(Math.round(ms / 60_000), 'minute') : plural(ms / 1000, 'second'));
+const formatDuration = (ms: number) =>
+  ms >= 120_000 ? plural(Math.round(ms / 60_000), 'minute') : plural(ms / 1000, 'second');
 
-function endingOf({ code, signal, error }: Exit): string | undefined {
+function describeFailure({ code, signal, error }: Exit): string | undefined {
   if (error) return `could not be started (${error.message})`;
   if (signal) return `was ended by ${signal}`;
   return code === 0 ? undefined : `exited with ${code}`;
 }
 
-/** Runs a command that may hang or flood. Gives its failure, if it fails; rejects if it is aborted. */
+/**
+ * Runs a command with a time limit and a log of limited size. Returns the failure, or undefined if the command
+ * succeeded. Rejects if it is aborted.
+ */
 export async function runLogged(processes: Processes, job: Logged): Promise<Failure | undefined> {
   const { stage, command, cwd, env, log, limitMs, signal } = job;
   signal?.throwIfAborted();
@@ -51,36 +55,36 @@ export async function runLogged(processes: Processes, job: Logged): Promise<Fail
     const child = processes.spawn(program, args, { cwd, env });
     const excerpt = new Excerpt();
     let written = 0;
-    let diskFault: unknown;
-    function keep(text: string): void {
-      if (written > LOG_CHARS || diskFault) return;
+    let writeError: unknown;
+    function appendToLog(text: string): void {
+      if (written > LOG_CHARS || writeError) return;
       written += text.length;
       try {
         writeFileSync(file, written > LOG_CHARS ? `${text}\n[The log ends here, at its limit of 64 MB.]\n` : text);
       } catch (error) {
-        diskFault = error;
+        writeError = error;
       }
     }
     async function read(stream: Readable): Promise<void> {
       const masking = job.secrets.stream();
       stream.setEncoding('utf8').on('data', (text: string) => {
         excerpt.add(text);
-        if (written <= LOG_CHARS) keep(masking.push(text));
+        if (written <= LOG_CHARS) appendToLog(masking.push(text));
       });
       await finished(stream).catch(() => {});
-      keep(masking.end());
+      appendToLog(masking.end());
     }
     const drained = Promise.all([read(child.stdout), read(child.stderr)]);
     child.stdin.end(job.input);
 
-    let late = false;
-    const limit = setTimeout(() => {
-      late = true;
+    let timedOut = false;
+    const timer = setTimeout(() => {
+      timedOut = true;
       void child.stop();
     }, limitMs);
     signal?.addEventListener('abort', child.stop);
     const exit = await child.exited;
-    clearTimeout(limit);
+    clearTimeout(timer);
     signal?.removeEventListener('abort', child.stop);
     await child.stop();
     const cutOff = setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], DRAIN_MS);
@@ -88,8 +92,8 @@ export async function runLogged(processes: Processes, job: Logged): Promise<Fail
     clearTimeout(cutOff);
 
     signal?.throwIfAborted();
-    if (diskFault) throw diskFault;
-    const ending = late ? `timed out and was stopped after ${span(limitMs)}` : endingOf(exit);
+    if (writeError) throw writeError;
+    const ending = timedOut ? `timed out and was stopped after ${formatDuration(limitMs)}` : describeFailure(exit);
     return ending === undefined ? undefined : { stage, command, ending, excerpt: excerpt.end(), log };
   } finally {
     closeSync(file);

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { InputError } from '../core/base/errors.ts';
 import { listed } from '../core/base/text.ts';
 
-/** Values that a message must hold, by dotted path. */
-export type Sign = Record<string, string>;
+/** The values that a message must have in order to match, keyed by dotted paths into the message. */
+export type MessagePattern = Record<string, string>;
 
-/** What we let an agent do: nothing but read, or what the permission mode says. */
-type Stance = 'read' | 'ask' | 'workspace' | 'all';
+/** What an agent may do: only read, or whatever the run's permission mode allows. */
+type AccessLevel = 'read' | 'ask' | 'workspace' | 'all';
 
 /** How to start one agent CLI, and all the ways in which it differs from the others. Plain JSON. */
 export interface Provider {
@@ -22,12 +22,18 @@ export interface Provider {
   /** The shell commands that install it and sign in, where we know them. */
   install?: string;
   login?: string;
-  /** The arguments that print a one-shot command's version. An unknown one might take any for a prompt. */
+  /**
+   * The arguments that make a one-shot command print its version. There is no default, since an unknown command might
+   * treat any argument as a prompt.
+   */
   versionArgs?: string[];
-  /** Added to `args` when a model or an effort is wished for, with `{model}` or `{effort}` filled in. */
+  /** Added to `args` when a model or an effort is requested, with `{model}` or `{effort}` filled in. */
   modelArgs?: string[];
   effortArgs?: string[];
-  /** Added to any `args`, for an agent whose requests don't show that a call is the crew's: they stop it asking. */
+  /**
+   * Arguments that allow the crew's tools beforehand, for an agent whose permission requests don't identify them. They
+   * are added even if the user replaces `args`.
+   */
   crewArgs?: string[];
   /** Variables that get a new random value at each start. */
   secretEnv?: string[];
@@ -35,24 +41,28 @@ export interface Provider {
   jsonEnv?: Record<string, Record<string, unknown>>;
   /** It takes the role's instructions as `systemPrompt`. */
   systemPrompt?: boolean;
-  /** The session mode to set. */
-  modes?: Record<Stance, string>;
-  /** What its model calls the crew tool `{tool}`. */
+  /** The ACP session mode to set for each level of access. */
+  modes?: Record<AccessLevel, string>;
+  /** The name under which its model sees a crew tool, with `{tool}` for the tool's own name. */
   toolName?: string;
-  /** A tool call that shows one of these is a call of the crew tool `{tool}`. No model may be able to forge one. */
-  crewCalls?: Sign[];
+  /**
+   * A tool call that matches one of these is a call of the crew tool `{tool}`. Use only fields that a model can't
+   * choose.
+   */
+  crewCalls?: MessagePattern[];
   /** What a prompt's `usage` covers: the turn (the default), all since the process began, or the last model call. */
   tokens?: 'turn' | 'process' | 'last-call';
-  /** Whether it reports a running total of cost. Left out, the reports must tell. */
+  /** Whether it reports a running total of cost. If this is absent, we go by whether any such report arrives. */
   cost?: 'reported' | 'none';
   /** It reports compaction, which otherwise is inferred from a drop in the context used. */
   reportsCompaction?: boolean;
   /**
-   * A turn that seems to end well has failed if an update showed `sign`, or its last chunk matches `text`.
-   * An error whose data shows `outage` means that the model is unavailable, unless its words say more.
+   * How to recognise failures. A turn that ends normally has still failed if one of its updates matched `sign`, or if
+   * its last chunk matches `text`. An error whose data matches `outage` means that the model is unavailable, unless its
+   * message names another cause.
    */
-  failure?: { sign?: Sign; text?: string; outage?: Sign };
-  /** It opens a session when signed out, so that proves nothing. */
+  failure?: { sign?: MessagePattern; text?: string; outage?: MessagePattern };
+  /** It opens a session even when signed out, so an open session does not show that it is signed in. */
   lateSignIn?: boolean;
 }
 
@@ -62,7 +72,7 @@ const word = z.string().trim().min(1);
 
 /** What a user may write under `providers.<id>`. */
 export const providerEntrySchema = z.object({
-  /** The preset whose behaviour it has. By default, the one with the same id. */
+  /** The preset to start from. By default it is the one with the same id. */
   preset: word.optional(),
   command: word.optional(),
   args: z.array(z.string()).optional(),
@@ -74,14 +84,19 @@ export const providerEntrySchema = z.object({
 });
 export type ProviderEntry = z.infer<typeof providerEntrySchema>;
 
-/** Lays a user's entry over its preset, or over plain ACP. `env` is merged; all else is replaced. */
+/**
+ * Builds a provider from a user's entry and its preset, or plain ACP if it has none. The entry's `env` is merged with
+ * the preset's, and its other fields replace the preset's.
+ */
 export function providerFrom(id: string, entry: ProviderEntry | undefined, presets: Presets): Provider {
-  const { preset: borrowed, ...given } = entry ?? {};
-  const presetId = borrowed ?? id;
+  const { preset: namedPreset, ...given } = entry ?? {};
+  const presetId = namedPreset ?? id;
   const preset = Object.hasOwn(presets, presetId) ? presets[presetId] : undefined;
   const known = listed(Object.keys(presets), 20);
-  if (borrowed && !preset) {
-    throw new InputError(`providers.${id}.preset names "${borrowed}", which is no preset. The presets are ${known}.`);
+  if (namedPreset && !preset) {
+    throw new InputError(
+      `providers.${id}.preset names "${namedPreset}", which is no preset. The presets are ${known}.`,
+    );
   }
   const command = given.command ?? preset?.command;
   if (!command) {

@@ -3,7 +3,7 @@ export type Parse<T> = Generator<void, T, void>;
 
 /** Text that arrives in pieces, read by position, so that a parser can't tell where the pieces were cut. */
 export class StreamReader {
-  // Not a string: reading one that keeps growing copies all of it each time.
+  // This is an array, because indexing a string that keeps growing copies the whole string each time.
   #characters: string[] = [];
   #start = 0;
   #ended = false;
@@ -16,20 +16,20 @@ export class StreamReader {
     this.#ended = true;
   }
 
-  /** The character there, or `''` past the end. */
+  /** The character at a position, or `''` past the end of the finished text. */
   *at(position: number): Parse<string> {
     while (position - this.#start >= this.#characters.length && !this.#ended) yield;
     return this.#characters[position - this.#start] ?? '';
   }
 
-  /** The first position from here whose character is not of this kind, or the limit. */
-  *skip(from: number, kind: RegExp, most: number): Parse<number> {
+  /** Skips at most `limit` characters that match the pattern, and returns the position after them. */
+  *skip(from: number, pattern: RegExp, limit: number): Parse<number> {
     let at = from;
-    while (at - from < most && kind.test(yield* this.at(at))) at++;
+    while (at - from < limit && pattern.test(yield* this.at(at))) at++;
     return at;
   }
 
-  /** Whether this character stands there twice. */
+  /** Whether the character occurs twice in a row at this position. */
   *doubled(position: number, character: string): Parse<boolean> {
     return (yield* this.at(position)) === character && (yield* this.at(position + 1)) === character;
   }
@@ -38,11 +38,11 @@ export class StreamReader {
     return this.#characters.slice(from - this.#start, to - this.#start).join('');
   }
 
-  /** Promises not to read before this position again. */
+  /** Lets the reader discard the text before this position. The caller must not read that text again. */
   release(position: number): void {
-    const spent = position - this.#start;
-    if (spent < 4096 || spent * 2 < this.#characters.length) return;
-    this.#characters = this.#characters.slice(spent);
+    const discardable = position - this.#start;
+    if (discardable < 4096 || discardable * 2 < this.#characters.length) return;
+    this.#characters = this.#characters.slice(discardable);
     this.#start = position;
   }
 }

@@ -1,8 +1,24 @@
 import { MASK } from './names.ts';
 
-/** Masks given values wherever they stand, holding back only what could be the beginning of one. */
+/** The position of a value's next occurrence in the text, or -1 if there is none. */
+interface Occurrence {
+  value: string;
+  at: number;
+}
+
+/** The earliest occurrence that starts from `from` on and before `before`. Updates those that lie before `from`. */
+function firstOccurrence(text: string, occurrences: Occurrence[], from: number, before: number) {
+  let first: Occurrence | undefined;
+  for (const next of occurrences) {
+    if (next.at >= 0 && next.at < from) next.at = text.indexOf(next.value, from);
+    if (next.at >= 0 && next.at < (first?.at ?? before)) first = next;
+  }
+  return first;
+}
+
+/** Masks known values in a stream of text. It holds back only an ending that could be the start of a value. */
 export class LiteralFilter {
-  /** Longest first, so that a value which begins with another is masked whole. */
+  /** Sorted longest first, so that a value which begins with another value is masked whole. */
   readonly #values: string[];
   #held = '';
 
@@ -10,30 +26,27 @@ export class LiteralFilter {
     this.#values = values.filter((value) => !MASK.includes(value)).sort((a, b) => b.length - a.length);
   }
 
+  /** Returns the masked text that can be passed on now. With `last`, nothing is held back. */
   push(chunk: string, last: boolean): string {
     if (this.#values.length === 0) return chunk;
     const text = this.#held + chunk;
-    const next = this.#values.map((value) => ({ value, at: text.indexOf(value) }));
+    const occurrences = this.#values.map((value) => ({ value, at: text.indexOf(value) }));
     let output = '';
     let at = 0;
-    let undecided = -1;
+    let holdFrom = -1;
     for (;;) {
-      if (undecided < at) undecided = last ? text.length : this.#undecided(text, at);
-      let first: (typeof next)[number] | undefined;
-      for (const found of next) {
-        if (found.at >= 0 && found.at < at) found.at = text.indexOf(found.value, at);
-        if (found.at >= 0 && found.at < (first?.at ?? undecided)) first = found;
-      }
+      if (holdFrom < at) holdFrom = last ? text.length : this.#startOfPartialValue(text, at);
+      const first = firstOccurrence(text, occurrences, at, holdFrom);
       if (!first) break;
       output += text.slice(at, first.at) + MASK;
       at = first.at + first.value.length;
     }
-    this.#held = text.slice(undecided);
-    return output + text.slice(at, undecided);
+    this.#held = text.slice(holdFrom);
+    return output + text.slice(at, holdFrom);
   }
 
-  /** The first place from which the rest of the text is an unfinished value. */
-  #undecided(text: string, from: number): number {
+  /** The first position from which the rest of the text is an unfinished value, or else the length of the text. */
+  #startOfPartialValue(text: string, from: number): number {
     let earliest = text.length;
     for (const value of this.#values) {
       let at = text.indexOf(value.charAt(0), Math.max(from, text.length - value.length + 1));

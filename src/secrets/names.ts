@@ -1,6 +1,9 @@
 export const MASK = '[masked]';
 
-/** How the name of a secret ends, in any case. Every part is bounded, since it is matched backwards from each place. */
+/**
+ * The endings of names of secrets, to be matched in any letter case. Every part has a bounded length, because the
+ * pattern is used in a lookbehind that is tried at each position.
+ */
 export const NAME_ENDING =
   '(?:password|passwd|passphrase|secret|token|credentials?|key|key_base|[_.-]pass|[_.-]pwd|[_.-]auth|_pat)';
 
@@ -9,14 +12,17 @@ const KEY_OF_SECRET =
 const KEY_OF_DATA = /(?:PUBLIC|PUBLISHABLE|PRIMARY|FOREIGN|SORT|PARTITION|CACHE|STORAGE|QUERY|IDEMPOTENCY)_KEY$/;
 const SECRET_NAME = new RegExp(`${NAME_ENDING}$`, 'i');
 
-/** Most things called a key are not secret, unless they are environment variables. */
+/**
+ * Whether a name is that of a secret. A name that ends in "key" counts only if it is a known kind of secret key or is
+ * written like an environment variable.
+ */
 export function isSecretName(name: string): boolean {
   if (!/key(?:_base)?$/i.test(name)) return SECRET_NAME.test(name);
   return KEY_OF_SECRET.test(name) || (/^[A-Z\d_]+_KEY$/.test(name) && !KEY_OF_DATA.test(name));
 }
 
-/** A reference to a secret, a blank to fill in, or a plain setting. */
-export const isStandIn = (value: string): boolean =>
+/** Whether a value is no secret itself: a reference such as `$TOKEN`, a blank to fill in, or a word such as `true`. */
+export const isPlaceholder = (value: string): boolean =>
   /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*(?![a-z\d])|[<{]|%\w+%|%s$|#\{|process\.env|os\.(?:environ|getenv))/.test(
     value,
   ) || /^(?:[*.…]*|[*.…x]{3,}|true|false|null|nil|none|undefined|yes|no|on|off|include|omit|same-origin)$/i.test(value);

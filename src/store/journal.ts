@@ -91,7 +91,7 @@ export class Journal {
     const unmasked = this.#db.transaction(() => {
       const entries = valid.map((event, i): Entry => {
         const seq = after + i + 1;
-        const maskedEvent = this.#secrets.within(event);
+        const maskedEvent = this.#secrets.maskData(event);
         const { type, ...fields } = maskedEvent;
         const { body, moved } = splitOffLongFields(fields);
         const entry = { ...maskedEvent, seq, at };

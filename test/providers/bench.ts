@@ -6,7 +6,7 @@ import type { AgentSpec } from '../../src/agents/agent.ts';
 import { startAgent } from '../../src/agents/start.ts';
 import { PRESETS } from '../../src/config/presets.ts';
 import { CrewEndpoint } from '../../src/host/crew-endpoint.ts';
-import { living } from '../../src/processes/family.ts';
+import { runningMembers } from '../../src/processes/process-tree.ts';
 import { Processes } from '../../src/processes/processes.ts';
 import { processTable } from '../../src/processes/table.ts';
 import { providerFrom } from '../../src/protocol/provider.ts';
@@ -79,8 +79,8 @@ export async function bench(id: string, { signedIn = true } = {}) {
 
   /** The ids of the agents' processes, with all that they have started. */
   function running() {
-    const families = readdirSync(records).map((file) => JSON.parse(readFileSync(join(records, file), 'utf8')));
-    return families.flatMap((family) => living(family, processTable())).map(({ pid }) => pid);
+    const trees = readdirSync(records).map((file) => JSON.parse(readFileSync(join(records, file), 'utf8')));
+    return trees.flatMap((tree) => runningMembers(tree, processTable())).map(({ pid }) => pid);
   }
 
   async function close() {

@@ -7,36 +7,47 @@ import type { Processes } from '../../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from '../agent.ts';
 import { faultOf } from '../faults.ts';
 import { argsOf, launch } from '../launch.ts';
-import { pickWish } from '../models.ts';
-import { Scribe } from '../scribe.ts';
-import { fill, shows, valueAt } from '../signs.ts';
+import { fillTemplate, matchesPattern, valueAt } from '../message-patterns.ts';
+import { pickModel } from '../models.ts';
+import { TranscriptWriter } from '../transcript-writer.ts';
 import { TOOL_CALL_FACTOR, Watchdog } from '../watchdog.ts';
-import { Controls } from './controls.ts';
-import { type Ending, endingOf, type Seen } from './ending.ts';
-import { type Answer, type Ask, answerSchema, notificationSchema, type Update } from './messages.ts';
-import { busiestModel, Meter } from './meter.ts';
-import { Peer } from './peer.ts';
-import { isCrewCall, replyTo, requestOf, UNANSWERED } from './permissions.ts';
+import { AgentConnection } from './connection.ts';
+import { type Ending, endingOf, type TurnObservations } from './ending.ts';
+import {
+  notificationSchema,
+  type PermissionParams,
+  type PromptResponse,
+  promptResponseSchema,
+  type Update,
+} from './messages.ts';
+import { CANCELLED_RESPONSE, isCrewCall, replyTo, requestOf } from './permissions.ts';
 import { openSession, startFailure } from './session.ts';
+import { SessionControls } from './session-controls.ts';
 import { ToolCalls } from './tool-calls.ts';
+import { busiestModel, UsageMeter } from './usage-meter.ts';
 
-const START_MS = 120_000;
-/** Many agents starting at once are slow, however low the limit on silence is set. */
-const LEAST_START_MS = 20_000;
+const MAX_START_MS = 120_000;
+/**
+ * The least time that an agent gets to start, however low the limit on silence is, since many starting at once are
+ * slow.
+ */
+const MIN_START_MS = 20_000;
 const CANCEL_MS = 4000;
-/** Text is masked and searched for commands as it comes, and no other run moves meanwhile. */
+/** Text is masked and searched for commands synchronously, which blocks all other runs, so its size is limited. */
 const CHUNK_MB = 4;
 const TURN_MB = 16;
 const MB = 1024 * 1024;
 
-interface Turn extends Seen {
+interface Turn extends TurnObservations {
+  /** The agent has made a tool call, so the model was reached. */
   active: boolean;
+  /** Ends the agent if it ignores a request to cancel. */
   escalation?: NodeJS.Timeout;
 }
 
 function toolNote({ provider: { toolName, textCommands }, crew }: AgentSpec): string {
   if (!toolName || textCommands || crew.tools.length === 0) return '';
-  const names = crew.tools.map((tool) => fill(toolName, { tool })).join(', ');
+  const names = crew.tools.map((tool) => fillTemplate(toolName, { tool })).join(', ');
   return `Your crew tools are on the MCP server "crew": ${names}. If one is not loaded, search your tools for its name.`;
 }
 
@@ -45,44 +56,44 @@ export class AcpAgent implements LiveAgent {
   session: Session = { id: '', reloaded: false, systemPrompt: false };
   readonly #spec: AgentSpec;
   readonly #listener: AgentListener;
-  readonly #peer: Peer;
-  readonly #scribe: Scribe;
+  readonly #connection: AgentConnection;
+  readonly #transcript: TranscriptWriter;
   readonly #calls: ToolCalls;
-  readonly #meter: Meter;
-  readonly #watchdog = new Watchdog((what) => void this.#peer.end(what));
-  readonly #questions = new Set<AbortController>();
-  readonly #launchWish: ModelRequest;
+  readonly #meter: UsageMeter;
+  readonly #watchdog = new Watchdog((what) => void this.#connection.end(what));
+  readonly #openPermissionRequests = new Set<AbortController>();
+  readonly #launchModel: ModelRequest;
   readonly #startMs: number;
-  #controls?: Controls;
-  /** The model that last answered, where the agent says: the one chosen may be an alias such as `auto`. */
-  #served?: string;
+  #controls?: SessionControls;
+  /** The model that last answered, if the agent reports it. The chosen model may be only an alias, such as `auto`. */
+  #answeringModel?: string;
   #turn?: Turn;
   #lastTurn?: Promise<TurnEnd>;
-  /** Until the first prompt, whatever the agent sends is history. */
+  /** Before the first prompt, whatever the agent sends is replayed history. */
   #prompted = false;
   #stopped = false;
-  #lossTold = false;
+  #lossReported = false;
   #textSincePrompt = 0;
 
   static async start(spec: AgentSpec, listener: AgentListener, processes: Processes, signal: AbortSignal) {
     signal.throwIfAborted();
     const agent = new AcpAgent(spec, listener, processes);
-    const peer = agent.#peer;
-    const abort = () => void peer.end('was stopped');
+    const connection = agent.#connection;
+    const abort = () => void connection.end('was stopped');
     signal.addEventListener('abort', abort);
     try {
-      await peer.within(agent.#startMs, 'start', () => agent.#open());
-      if (peer.cause !== undefined) throw new Error(peer.cause);
+      await connection.within(agent.#startMs, 'start', () => agent.#open());
+      if (connection.cause !== undefined) throw new Error(connection.cause);
     } catch (error) {
-      const failure = await startFailure(peer, spec.provider.name, error);
+      const failure = await startFailure(connection, spec.provider.name, error);
       signal.throwIfAborted();
       throw failure;
     } finally {
       signal.removeEventListener('abort', abort);
     }
-    void peer.gone.then(async (cause) => {
+    void connection.ended.then(async (cause) => {
       await agent.#lastTurn;
-      if (!agent.#stopped && !agent.#lossTold) listener.lost(cause);
+      if (!agent.#stopped && !agent.#lossReported) listener.lost(cause);
     });
     return agent;
   }
@@ -91,20 +102,24 @@ export class AcpAgent implements LiveAgent {
     const { provider, models } = spec;
     this.#spec = spec;
     this.#listener = listener;
-    this.#startMs = Math.min(START_MS, Math.max(LEAST_START_MS, spec.silenceMs));
-    this.#scribe = new Scribe((piece) => listener.piece(piece));
-    this.#calls = new ToolCalls(this.#scribe);
-    this.#meter = new Meter(provider, (usage) => listener.usage({ ...usage, model: this.#model }));
-    // Arguments are fixed before the agent has listed its models.
-    this.#launchWish = {
-      model: provider.modelArgs && pickWish(models, [])?.model,
+    this.#startMs = Math.min(MAX_START_MS, Math.max(MIN_START_MS, spec.silenceMs));
+    this.#transcript = new TranscriptWriter((piece) => listener.piece(piece));
+    this.#calls = new ToolCalls(this.#transcript);
+    this.#meter = new UsageMeter(provider, (usage) => listener.usage({ ...usage, model: this.#model }));
+    // Command-line arguments must be chosen before the agent has listed its models.
+    this.#launchModel = {
+      model: provider.modelArgs && pickModel(models, [])?.model,
       effort: provider.effortArgs && models[0]?.effort,
     };
-    this.#peer = new Peer(provider, launch(provider, argsOf(provider, this.#launchWish), spec, processes), {
-      heard: () => this.#watch(),
-      update: (params) => this.#hear(params),
-      ask: (ask, signal) => this.#ask(ask, signal),
-    });
+    this.#connection = new AgentConnection(
+      provider,
+      launch(provider, argsOf(provider, this.#launchModel), spec, processes),
+      {
+        onMessage: () => this.#resetWatchdog(),
+        update: (params) => this.#handleNotification(params),
+        ask: (ask, signal) => this.#handlePermissionRequest(ask, signal),
+      },
+    );
   }
 
   prompt(prompt: Prompt, sent: () => void): Promise<TurnEnd> {
@@ -115,13 +130,13 @@ export class AcpAgent implements LiveAgent {
   }
 
   async choose(models: ModelRequest[]): Promise<Session> {
-    const { model, effort } = this.#launchWish;
-    const given = model !== undefined && model === pickWish(models, [])?.model;
-    const chosen = await this.#peer.within(this.#startMs, 'change its model', async () =>
-      this.#controls?.choose(given ? [] : models),
+    const { model, effort } = this.#launchModel;
+    const setAtLaunch = model !== undefined && model === pickModel(models, [])?.model;
+    const chosen = await this.#connection.within(this.#startMs, 'change its model', async () =>
+      this.#controls?.choose(setAtLaunch ? [] : models),
     );
     const { unmatched: _, ...session } = this.session;
-    this.#served = undefined;
+    this.#answeringModel = undefined;
     this.session = { ...session, ...chosen, model: chosen?.model ?? model, effort: chosen?.effort ?? effort };
     return this.session;
   }
@@ -130,9 +145,9 @@ export class AcpAgent implements LiveAgent {
     const turn = this.#turn;
     if (!turn || turn.cancelled) return;
     turn.cancelled = true;
-    this.#peer.agent.notify('session/cancel', { sessionId: this.session.id }).catch(() => {});
-    for (const question of this.#questions) question.abort();
-    turn.escalation = setTimeout(() => this.#peer.end('ignored a request to cancel its turn'), CANCEL_MS);
+    this.#connection.agent.notify('session/cancel', { sessionId: this.session.id }).catch(() => {});
+    for (const pending of this.#openPermissionRequests) pending.abort();
+    turn.escalation = setTimeout(() => this.#connection.end('ignored a request to cancel its turn'), CANCEL_MS);
   }
 
   /** A turn is cancelled first, so that the agent can report what it used and save its session. */
@@ -140,147 +155,164 @@ export class AcpAgent implements LiveAgent {
     this.#stopped = true;
     this.cancel();
     await this.#lastTurn;
-    await this.#peer.end('was stopped');
+    await this.#connection.end('was stopped');
   }
 
   get #model(): string | undefined {
-    return this.#served ?? this.#controls?.model ?? this.session.model;
+    return this.#answeringModel ?? this.#controls?.model ?? this.session.model;
   }
 
   async #open(): Promise<void> {
     const { provider, edits, permissionMode, models } = this.#spec;
-    const { offer, ...session } = await openSession(this.#peer, this.#spec, toolNote(this.#spec));
+    const { info, ...session } = await openSession(this.#connection, this.#spec, toolNote(this.#spec));
     this.session = session;
-    this.#controls = new Controls(this.#peer, session.id, offer);
+    this.#controls = new SessionControls(this.#connection, session.id, info);
     if (provider.modes) await this.#controls.setMode(provider.modes[edits ? permissionMode : 'read']);
     await this.choose(models);
   }
 
   async #runTurn(prompt: Prompt, sent: () => void): Promise<TurnEnd> {
-    const turn: Turn = { cancelled: false, flagged: false, lastChunk: '', active: false };
-    let answer: Answer = {};
+    const turn: Turn = { cancelled: false, failureReported: false, lastChunk: '', active: false };
+    let answer: PromptResponse = {};
     let ending: Ending;
     this.#turn = turn;
     try {
       answer = await this.#send(prompt, sent);
-      this.#served = busiestModel(answer) ?? this.#served;
+      this.#answeringModel = busiestModel(answer) ?? this.#answeringModel;
       ending = endingOf(answer, turn, this.#spec.provider);
     } catch (error) {
-      const detail = this.#peer.cause;
-      if (detail !== undefined) ending = this.#stopped ? { reason: 'cancelled' } : { reason: 'lost', detail };
-      else ending = turn.cancelled ? { reason: 'cancelled' } : faultOf(error, this.#spec.provider);
+      ending = this.#endingAfterError(error, turn);
     }
     this.#turn = undefined;
     clearTimeout(turn.escalation);
-    this.#watch();
+    this.#resetWatchdog();
     if (ending.reason !== 'finished') {
-      for (const question of this.#questions) question.abort();
-      this.#calls.abandon();
+      for (const pending of this.#openPermissionRequests) pending.abort();
+      this.#calls.failOpenCalls();
     }
-    this.#lossTold = ending.reason === 'lost';
-    if (this.#lossTold) await this.#peer.gone;
+    this.#lossReported = ending.reason === 'lost';
+    if (this.#lossReported) await this.#connection.ended;
     await this.#meter.end(answer.usage, turn.active || ending.reason === 'finished', this.#model);
-    return { ...ending, words: this.#scribe.words };
+    return { ...ending, words: this.#transcript.replyEnd };
+  }
+
+  #endingAfterError(error: unknown, turn: Turn): Ending {
+    const detail = this.#connection.cause;
+    if (detail !== undefined) return this.#stopped ? { reason: 'cancelled' } : { reason: 'lost', detail };
+    return turn.cancelled ? { reason: 'cancelled' } : faultOf(error, this.#spec.provider);
   }
 
   async #abandonTurn(error: unknown): Promise<TurnEnd> {
     this.#turn = undefined;
-    this.#lossTold = true;
-    this.#watch();
-    const detail = await this.#peer.end(
+    this.#lossReported = true;
+    this.#resetWatchdog();
+    const detail = await this.#connection.end(
       `ended its turn in a way that could not be handled (${oneLine(messageOf(error), 200)})`,
     );
-    return { reason: 'lost', detail, words: this.#scribe.words };
+    return { reason: 'lost', detail, words: this.#transcript.replyEnd };
   }
 
-  async #send(prompt: Prompt, sent: () => void): Promise<Answer> {
-    if (this.#peer.cause !== undefined) throw new Error(this.#peer.cause);
+  async #send(prompt: Prompt, sent: () => void): Promise<PromptResponse> {
+    if (this.#connection.cause !== undefined) throw new Error(this.#connection.cause);
     const { id: sessionId, reloaded, systemPrompt } = this.session;
-    if (!this.#prompted && reloaded) this.#meter.carryOn(this.#spec.resume?.costCounter);
+    if (!this.#prompted && reloaded) this.#meter.resumeTotal(this.#spec.resume?.costCounter);
     const text = paragraphs(prompt.text, !this.#prompted && !systemPrompt && toolNote(this.#spec));
     this.#prompted = true;
     this.#textSincePrompt = 0;
-    this.#calls.forget();
-    this.#scribe.prompt(text);
+    this.#calls.clear();
+    this.#transcript.prompt(text);
     this.#meter.begin(text.length);
-    this.#watch();
-    // The SDK writes a moment later, by when this is recorded. The other way round, a crash would repeat the prompt.
+    this.#resetWatchdog();
+    // `sent` records the prompt before the SDK writes it. In the other order, a crash in between would repeat the
+    // prompt.
     sent();
-    const answer = this.#peer.agent.request('session/prompt', {
+    const answer = this.#connection.agent.request('session/prompt', {
       sessionId,
       prompt: [{ type: 'text', text }],
       _meta: { flightdeck: prompt.meta },
     });
-    return answerSchema.parse(await answer);
+    return promptResponseSchema.parse(await answer);
   }
 
-  #watch(): void {
-    const waiting = !this.#turn || this.#questions.size > 0;
+  #resetWatchdog(): void {
+    const waiting = !this.#turn || this.#openPermissionRequests.size > 0;
     this.#watchdog.set(waiting ? undefined : this.#spec.silenceMs * (this.#calls.anyOpen ? TOOL_CALL_FACTOR : 1));
   }
 
-  #hear(params: unknown): void {
+  #handleNotification(params: unknown): void {
     const sign = this.#spec.provider.failure?.sign;
-    const own = valueAt(params, 'sessionId') === this.session.id;
-    if (this.#turn && own && sign && shows(valueAt(params, 'update'), sign)) this.#turn.flagged = true;
+    const isOwnSession = valueAt(params, 'sessionId') === this.session.id;
+    if (this.#turn && isOwnSession && sign && matchesPattern(valueAt(params, 'update'), sign))
+      this.#turn.failureReported = true;
     const update = notificationSchema.safeParse(params).data?.update;
     if (!update) return;
-    if (update.sessionUpdate === 'config_option_update' && own) this.#controls?.changed(update.configOptions);
+    if (update.sessionUpdate === 'config_option_update' && isOwnSession) this.#controls?.changed(update.configOptions);
     else if (!this.#prompted && update.sessionUpdate === 'usage_update') this.#meter.replayed(update);
-    else if (this.#prompted && (own || 'toolCallId' in update)) this.#take(update);
+    else if (this.#prompted && (isOwnSession || 'toolCallId' in update)) this.#handleUpdate(update);
   }
 
-  #take(update: Update): void {
-    const turn = this.#turn;
-    if (update.sessionUpdate === 'usage_update') {
-      this.#served = update._meta?.['_claude/model'] ?? this.#served;
-      this.#meter.update(update);
-    } else if (update.sessionUpdate === 'compaction_update') {
-      if (update.status === 'completed') this.#meter.compacted(update.compactionId);
-    } else if (update.sessionUpdate === 'plan') {
-      this.#scribe.plan(update.entries ?? []);
-    } else if ('toolCallId' in update) {
-      const begins = update.sessionUpdate === 'tool_call';
-      if (begins) this.#meter.wrote(JSON.stringify(update.rawInput ?? '').length);
-      if (begins && turn) Object.assign(turn, { lastChunk: '', active: true });
-      this.#calls.note(update, begins);
-    } else if ('content' in update) {
-      this.#takeText(update.sessionUpdate === 'agent_message_chunk' ? 'reply' : 'thought', update.content.text);
+  #handleUpdate(update: Update): void {
+    switch (update.sessionUpdate) {
+      case 'usage_update':
+        this.#answeringModel = update._meta?.['_claude/model'] ?? this.#answeringModel;
+        this.#meter.update(update);
+        break;
+      case 'compaction_update':
+        if (update.status === 'completed') this.#meter.compacted(update.compactionId);
+        break;
+      case 'plan':
+        this.#transcript.plan(update.entries ?? []);
+        break;
+      case 'tool_call':
+        this.#meter.wrote(JSON.stringify(update.rawInput ?? '').length);
+        if (this.#turn) Object.assign(this.#turn, { lastChunk: '', active: true });
+        this.#calls.record(update, true);
+        break;
+      case 'tool_call_update':
+        this.#calls.record(update, false);
+        break;
+      case 'agent_message_chunk':
+        this.#handleText('reply', update.content.text);
+        break;
+      case 'agent_thought_chunk':
+        this.#handleText('thought', update.content.text);
+        break;
     }
   }
 
-  #takeText(kind: 'reply' | 'thought', text: string): void {
+  #handleText(kind: 'reply' | 'thought', text: string): void {
     this.#textSincePrompt += text.length;
-    if (text.length > CHUNK_MB * MB) return void this.#peer.end(`sent more than ${CHUNK_MB} MB of text in one message`);
+    if (text.length > CHUNK_MB * MB)
+      return void this.#connection.end(`sent more than ${CHUNK_MB} MB of text in one message`);
     if (this.#textSincePrompt > TURN_MB * MB)
-      return void this.#peer.end(`sent more than ${TURN_MB} MB of text in one turn`);
+      return void this.#connection.end(`sent more than ${TURN_MB} MB of text in one turn`);
     if (this.#turn && kind === 'reply' && text.trim()) this.#turn.lastChunk = text;
     this.#meter.wrote(text.length);
-    this.#scribe.text(kind, text);
+    this.#transcript.text(kind, text);
   }
 
-  async #ask(ask: Ask, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
-    if (!this.#prompted || this.#turn?.cancelled || withdrawn.aborted) return UNANSWERED;
-    const call = this.#calls.whole(ask.toolCall);
+  async #handlePermissionRequest(ask: PermissionParams, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
+    if (!this.#prompted || this.#turn?.cancelled || withdrawn.aborted) return CANCELLED_RESPONSE;
+    const call = this.#calls.merged(ask.toolCall);
     if (isCrewCall(call, this.#spec.provider, this.#spec.crew.tools)) return replyTo(ask, true);
-    const question = new AbortController();
+    const pending = new AbortController();
     const dropped = new Promise<undefined>((resolve) => {
-      question.signal.addEventListener('abort', () => resolve(undefined));
+      pending.signal.addEventListener('abort', () => resolve(undefined));
     });
-    withdrawn.addEventListener('abort', () => question.abort());
-    this.#questions.add(question);
-    this.#watch();
+    withdrawn.addEventListener('abort', () => pending.abort());
+    this.#openPermissionRequests.add(pending);
+    this.#resetWatchdog();
     try {
-      const allowed = await Promise.race([dropped, this.#listener.permission(requestOf(call), question.signal)]);
-      if (allowed === undefined) return UNANSWERED;
+      const allowed = await Promise.race([dropped, this.#listener.permission(requestOf(call), pending.signal)]);
+      if (allowed === undefined) return CANCELLED_RESPONSE;
       // Some agents announce a call only by asking about it.
-      this.#calls.note({ ...call, status: allowed ? 'in_progress' : 'failed' }, true);
+      this.#calls.record({ ...call, status: allowed ? 'in_progress' : 'failed' }, true);
       return replyTo(ask, allowed);
     } catch {
       return replyTo(ask, false);
     } finally {
-      this.#questions.delete(question);
-      this.#watch();
+      this.#openPermissionRequests.delete(pending);
+      this.#resetWatchdog();
     }
   }
 }

@@ -1,27 +1,32 @@
 import type { TurnEnd } from '../../core/base/outcomes.ts';
 import type { Provider } from '../../protocol/provider.ts';
 import { faultInText } from '../faults.ts';
-import type { Answer } from './messages.ts';
+import type { PromptResponse } from './messages.ts';
 
-/** For a provider that we know nothing of. */
+/** Recognises an error in a reply, for a provider that has no `failure.text` of its own. */
 const API_ERROR = /^\s*API Error:? \(?(?:401|429|5\d\d)\b/;
 
 export type Ending = Omit<TurnEnd, 'words'>;
 
-export interface Seen {
+/** What we observed during a turn, which helps to tell how it ended. */
+export interface TurnObservations {
   /** We asked the turn to end. */
   cancelled: boolean;
-  /** An update showed the provider's sign of failure. */
-  flagged: boolean;
+  /** An update matched the provider's pattern for a failure. */
+  failureReported: boolean;
   /** The last chunk of the reply, unless a tool call came after it. */
   lastChunk: string;
 }
 
-/** What a turn that the agent answered without an error comes to. */
-export function endingOf({ stopReason }: Answer, seen: Seen, { failure, name }: Provider): Ending {
-  if (seen.cancelled) return { reason: 'cancelled' };
-  if (seen.flagged || new RegExp(failure?.text ?? API_ERROR).test(seen.lastChunk)) {
-    return faultInText(seen.lastChunk || `${name} reported a failure and gave no cause.`);
+/** How a turn ended, given that the agent answered the prompt request without a JSON-RPC error. */
+export function endingOf(
+  { stopReason }: PromptResponse,
+  observed: TurnObservations,
+  { failure, name }: Provider,
+): Ending {
+  if (observed.cancelled) return { reason: 'cancelled' };
+  if (observed.failureReported || new RegExp(failure?.text ?? API_ERROR).test(observed.lastChunk)) {
+    return faultInText(observed.lastChunk || `${name} reported a failure and gave no cause.`);
   }
   if (stopReason === 'refusal') return { reason: 'error', detail: `${name}'s model refused to go on.` };
   if (stopReason === 'max_tokens') return { reason: 'finished', maxTokens: true };

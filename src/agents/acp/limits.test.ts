@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { prompt, stage } from '../../../test/helpers/acp.ts';
-import { Scribe } from '../scribe.ts';
+import { TranscriptWriter } from '../transcript-writer.ts';
 import { ToolCalls } from './tool-calls.ts';
 
 /** Source that prints a message with 100,000 levels of lists in place of DEEP. */
@@ -91,11 +91,11 @@ test('a huge error is read by its start', async () => {
 });
 
 test('open tool calls are forgotten, oldest first, once they hold 64 MB', () => {
-  const calls = new ToolCalls(new Scribe(() => {}));
+  const calls = new ToolCalls(new TranscriptWriter(() => {}));
   const rawInput = 'x'.repeat(25 * 2 ** 20);
   const ids = ['a', 'b', 'c'];
-  for (const toolCallId of ids) calls.note({ toolCallId, rawInput }, true);
-  expect(ids.map((toolCallId) => 'rawInput' in calls.whole({ toolCallId }))).toEqual([false, true, true]);
+  for (const toolCallId of ids) calls.record({ toolCallId, rawInput }, true);
+  expect(ids.map((toolCallId) => 'rawInput' in calls.merged({ toolCallId }))).toEqual([false, true, true]);
 });
 
 function fail() {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 
-// What we read of an agent's messages. A field that is missing, null or malformed counts as absent, so that one odd
-// value or a newer kind of update costs nothing else.
+// Schemas for the parts of an agent's messages that we read. A field that is missing, null or malformed counts as
+// absent, so that one odd value does not make us drop the whole message.
 
 const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const text = maybe(z.string());
-/** Ids and names are stored, matched against patterns and sent back. */
+/** Ids and names are limited in length, because they are stored, matched against patterns and sent back. */
 const id = z.string().max(1000);
 const name = maybe(id);
 /** Bounded so that no sum of them is infinite, which the journal would refuse. */
@@ -27,7 +27,8 @@ export const initializedSchema = z.object({
 });
 export type Initialized = z.infer<typeof initializedSchema>;
 
-export const offerSchema = z
+/** The answer to a request that opens or configures a session: its id and the modes and models that it offers. */
+export const sessionInfoSchema = z
   .object({
     sessionId: name,
     configOptions,
@@ -35,7 +36,7 @@ export const offerSchema = z
     models: maybe(z.object({ currentModelId: name, availableModels: list(z.object({ modelId: id, name })) })),
   })
   .catch({});
-export type Offer = z.infer<typeof offerSchema>;
+export type SessionInfo = z.infer<typeof sessionInfoSchema>;
 
 const toolCall = z.object({
   toolCallId: z.string(),
@@ -76,12 +77,12 @@ export const notificationSchema = z.object({
 export type Update = z.infer<typeof notificationSchema>['update'];
 export type UsageUpdate = Extract<Update, { sessionUpdate: 'usage_update' }>;
 
-export const askSchema = z.object({
+export const permissionParamsSchema = z.object({
   sessionId: z.string(),
   toolCall,
   options: z.array(z.object({ optionId: z.string(), kind: z.string() })),
 });
-export type Ask = z.infer<typeof askSchema>;
+export type PermissionParams = z.infer<typeof permissionParamsSchema>;
 
 export const authStatusSchema = z.object({ authStatus: maybe(z.object({ kind: z.string() })) }).catch({});
 
@@ -90,7 +91,7 @@ const modelUse = z.object({
   token_count: maybe(z.object({ totalTokens: count, input_tokens: count })),
 });
 
-export const answerSchema = z
+export const promptResponseSchema = z
   .object({
     stopReason: text,
     _meta: maybe(z.object({ quota: z.object({ model_usage: list(modelUse) }) })),
@@ -106,4 +107,4 @@ export const answerSchema = z
     ),
   })
   .catch({});
-export type Answer = z.infer<typeof answerSchema>;
+export type PromptResponse = z.infer<typeof promptResponseSchema>;

@@ -1,9 +1,9 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
 import type { PermissionRequest } from '../../permissions/request.ts';
 import { MAX_COMMAND_LENGTH } from '../../permissions/shell.ts';
-import type { Provider, Sign } from '../../protocol/provider.ts';
-import { asText, shows, valueAt } from '../signs.ts';
-import type { Ask, ToolCall } from './messages.ts';
+import type { MessagePattern, Provider } from '../../protocol/provider.ts';
+import { asText, matchesPattern, valueAt } from '../message-patterns.ts';
+import type { PermissionParams, ToolCall } from './messages.ts';
 
 const KINDS = new Map<unknown, PermissionRequest['kind']>([
   ['read', 'read'],
@@ -17,8 +17,8 @@ const KINDS = new Map<unknown, PermissionRequest['kind']>([
 
 const PATH_KEYS = ['file_path', 'filePath', 'filepath', 'fileName', 'notebook_path', 'path', 'source', 'destination'];
 
-/** The usual names of an MCP tool. */
-const USUAL_CALLS: Sign[] = [
+/** The ways in which agents commonly name an MCP tool. They are tried in addition to the provider's own `crewCalls`. */
+const USUAL_CALLS: MessagePattern[] = [
   'mcp__crew__{tool}',
   'mcp_crew_{tool}',
   'mcp.crew.{tool}',
@@ -27,7 +27,7 @@ const USUAL_CALLS: Sign[] = [
   'crew/{tool}',
   'crew: {tool}',
   '{tool} (crew MCP Server)',
-].flatMap((name): Sign[] => [
+].flatMap((name): MessagePattern[] => [
   { kind: 'other', name },
   { kind: 'other', title: name },
 ]);
@@ -37,9 +37,9 @@ const textsAt = (input: unknown, keys: string[]): string[] =>
 
 const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
-/** Only the system's own shell is taken off: `./bash` could be anything. */
+/** Only a system shell is unwrapped, since a program such as `./bash` could do anything. */
 const SHELL = '(?:(?:/usr(?:/local)?|/opt/homebrew)?/bin/)?(?:ba|z|da)?sh -(?:lc|c)';
-/** One word, in quotes within which nothing expands. */
+/** Matches a shell with a script that is a single word in which nothing would be expanded. */
 const WRAPPED = new RegExp(String.raw`^${SHELL} ((?:'[^']*'|"(?:[^"\\$\x60]|\\.)*"|\\.|[\w./-])+)$`, 's');
 
 const unquoted = (word: string) =>
@@ -51,7 +51,7 @@ function commandOf(input: unknown): string | undefined {
   const given = valueAt(input, 'command') ?? valueAt(input, 'cmd');
   const line = Array.isArray(given) ? given.map((word) => quoted(asText(word))).join(' ') : given;
   if (typeof line !== 'string') return undefined;
-  // The policy reads no longer command, and the pattern could overflow its stack on one.
+  // The policy does not analyse a command of this length, and the pattern could overflow the stack on it.
   if (line.length > MAX_COMMAND_LENGTH) return line;
   const inner = WRAPPED.exec(line)?.[1];
   return inner === undefined ? line : unquoted(inner);
@@ -62,12 +62,15 @@ const namedPaths = ({ locations = [], content = [] }: ToolCall): string[] => [
   ...content.flatMap(({ type, path }) => (type === 'diff' && path ? [path] : [])),
 ];
 
-/** A model chooses the titles of its commands and edits, so no title makes a crew call of one that carries either. */
+/**
+ * Whether a call is to one of the crew's tools. A model chooses the titles of its commands and edits, so a call that
+ * has a command or a path is never recognised by its title.
+ */
 export function isCrewCall(call: ToolCall, { crewCalls = [] }: Provider, tools: string[]): boolean {
-  const acts = commandOf(call.rawInput) !== undefined || namedPaths(call).length > 0;
-  const seen = { ...call, kind: call.kind ?? 'other', title: call.name ?? call.title };
-  const signs = [...crewCalls, ...(acts ? [] : USUAL_CALLS)];
-  return tools.some((tool) => signs.some((sign) => shows(seen, sign, { tool })));
+  const hasCommandOrPath = commandOf(call.rawInput) !== undefined || namedPaths(call).length > 0;
+  const normalized = { ...call, kind: call.kind ?? 'other', title: call.name ?? call.title };
+  const patterns = [...crewCalls, ...(hasCommandOrPath ? [] : USUAL_CALLS)];
+  return tools.some((tool) => patterns.some((pattern) => matchesPattern(normalized, pattern, { tool })));
 }
 
 /** Gemini names a command's folder only in a note for people: `[in src] (Runs the tests)`. */
@@ -89,10 +92,13 @@ export function requestOf(call: ToolCall): PermissionRequest {
   return { ...request, command, cwd };
 }
 
-export const UNANSWERED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
+export const CANCELLED_RESPONSE: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 
-/** Never "always": the agent would stop asking, and may write that into the user's own settings. */
-export function replyTo({ options }: Ask, allowed: boolean): RequestPermissionResponse {
+/**
+ * Selects the option that answers only this once. After "always" the agent would stop asking, and might write that into
+ * the user's own settings.
+ */
+export function replyTo({ options }: PermissionParams, allowed: boolean): RequestPermissionResponse {
   const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
-  return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : UNANSWERED;
+  return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : CANCELLED_RESPONSE;
 }

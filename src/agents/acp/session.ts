@@ -4,67 +4,97 @@ import { ProviderFault } from '../../core/base/errors.ts';
 import type { ToolServer } from '../../protocol/tool-servers.ts';
 import type { AgentSpec } from '../agent.ts';
 import { faultOf } from '../faults.ts';
-import { valueAt } from '../signs.ts';
-import { type Offer, offerSchema } from './messages.ts';
-import type { Peer } from './peer.ts';
+import { valueAt } from '../message-patterns.ts';
+import type { AgentConnection } from './connection.ts';
+import { type SessionInfo, sessionInfoSchema } from './messages.ts';
 
-export interface Opened {
+export interface OpenedSession {
   id: string;
   reloaded: boolean;
   systemPrompt: boolean;
-  offer: Offer;
+  info: SessionInfo;
 }
 
 const pairs = (values: Record<string, string>) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
-/** ACP asks for an absolute command, which only the agent's own machine can give. */
-function offered({ name, command = '', args, env, url, headers }: ToolServer, inherited: AgentSpec['env']): McpServer {
+/**
+ * Converts a user's MCP server to ACP's form. ACP requires an absolute command, so it is looked up here, on the machine
+ * where the agent runs.
+ */
+function toAcpServer(
+  { name, command = '', args, env, url, headers }: ToolServer,
+  inherited: AgentSpec['env'],
+): McpServer {
   if (url) return { type: 'http', name, url, headers: pairs(headers) };
   const path = env.PATH ?? inherited.PATH ?? inherited.Path;
   const found = which.sync(command, { nothrow: true, path, pathExt: inherited.PATHEXT });
   return { name, command: found ?? command, args, env: pairs(env) };
 }
 
-/** Resumes, else loads, else opens a new session. `toolNote` follows the instructions in a system prompt. */
-export async function openSession(peer: Peer, spec: AgentSpec, toolNote: string): Promise<Opened> {
+/** The requests that continue an earlier session, in order of preference. */
+const RELOAD_METHODS = [
+  { method: 'session/resume', capability: 'sessionCapabilities.resume' },
+  { method: 'session/load', capability: 'loadSession' },
+];
+
+/** Tries each method in turn. Returns undefined if the agent refuses them all. */
+async function reloadSession(
+  connection: AgentConnection,
+  methods: string[],
+  request: object,
+): Promise<SessionInfo | undefined> {
+  for (const method of methods) {
+    try {
+      return sessionInfoSchema.parse(await connection.agent.request(method, request));
+    } catch (error) {
+      // If the agent has ended or its model is unavailable, the session may be intact, so it is not given up.
+      if (connection.cause !== undefined || faultOf(error).reason === 'unavailable') throw error;
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Continues the session in `spec.resume` if possible, and otherwise opens a new one. If the agent takes a system
+ * prompt, `toolNote` is appended to the instructions in it.
+ */
+export async function openSession(
+  connection: AgentConnection,
+  spec: AgentSpec,
+  toolNote: string,
+): Promise<OpenedSession> {
   const { provider, crew, cwd, resume, servers = [] } = spec;
-  const { agentCapabilities } = await peer.initialize();
-  const can = (path: string) => Boolean(valueAt(agentCapabilities, path));
+  const { agentCapabilities } = await connection.initialize();
+  const supports = (path: string) => Boolean(valueAt(agentCapabilities, path));
 
   const headers = [{ name: 'Authorization', value: `Bearer ${crew.token}` }];
   const server: McpServer = { type: 'http', name: 'crew', url: crew.url, headers };
-  // An older version of the CLI would drop the field without a word.
-  const systemPrompt = provider.systemPrompt === true && can('sessionCapabilities.systemPrompt');
+  // The capability is checked too, because an older version of the CLI would silently ignore the field.
+  const systemPrompt = provider.systemPrompt === true && supports('sessionCapabilities.systemPrompt');
   const text = `${spec.instructions}\n\n${toolNote}`.trim();
   const request = {
     cwd,
     mcpServers: [
-      ...(provider.textCommands && !can('mcpCapabilities.http') ? [] : [server]),
-      ...servers.map((own) => offered(own, spec.env)),
+      ...(provider.textCommands && !supports('mcpCapabilities.http') ? [] : [server]),
+      ...servers.map((own) => toAcpServer(own, spec.env)),
     ],
     ...(systemPrompt && { systemPrompt: { mode: 'append', content: [{ type: 'text' as const, text }] } }),
   };
 
-  const ways = [can('sessionCapabilities.resume') && 'session/resume', can('loadSession') && 'session/load'];
-  for (const method of ways) {
-    if (!method || !resume) continue;
-    try {
-      const offer = offerSchema.parse(await peer.agent.request(method, { ...request, sessionId: resume.sessionId }));
-      return { id: resume.sessionId, reloaded: true, systemPrompt, offer };
-    } catch (error) {
-      // The session may be whole, and worth waiting for.
-      if (peer.cause !== undefined || faultOf(error).reason === 'unavailable') throw error;
-    }
+  if (resume) {
+    const methods = RELOAD_METHODS.filter(({ capability }) => supports(capability)).map(({ method }) => method);
+    const info = await reloadSession(connection, methods, { ...request, sessionId: resume.sessionId });
+    if (info) return { id: resume.sessionId, reloaded: true, systemPrompt, info };
   }
-  const offer = offerSchema.parse(await peer.agent.request('session/new', request));
-  if (offer.sessionId === undefined) throw new Error('it gave no session id');
-  return { id: offer.sessionId, reloaded: false, systemPrompt, offer };
+  const info = sessionInfoSchema.parse(await connection.agent.request('session/new', request));
+  if (info.sessionId === undefined) throw new Error('it gave no session id');
+  return { id: info.sessionId, reloaded: false, systemPrompt, info };
 }
 
 /** Ends an agent that failed to start, and gives the error to throw. */
-export async function startFailure(peer: Peer, name: string, error: unknown): Promise<Error> {
-  const { cause } = peer;
-  await peer.end('failed to start');
+export async function startFailure(connection: AgentConnection, name: string, error: unknown): Promise<Error> {
+  const { cause } = connection;
+  await connection.end('failed to start');
   const { reason, detail } = faultOf(cause === undefined ? error : new Error(cause));
   const message = cause ?? `${name} could not open a session: ${detail}`;
   return reason === 'error' ? new Error(message) : new ProviderFault(reason, message);

@@ -1,66 +1,69 @@
 import { clip } from '../../core/base/text.ts';
-import type { Scribe } from '../scribe.ts';
-import { isRecord } from '../signs.ts';
+import { isRecord } from '../message-patterns.ts';
+import type { TranscriptWriter } from '../transcript-writer.ts';
 import type { ToolCall } from './messages.ts';
 
 const CALLS_KEPT = 200;
 const CHARACTERS_KEPT = 64 * 1024 * 1024;
 
-const isOver = ({ status }: ToolCall) => status === 'completed' || status === 'failed';
+const isFinished = ({ status }: ToolCall) => status === 'completed' || status === 'failed';
 
-function laidOver(old: ToolCall | undefined, news: ToolCall): ToolCall {
-  const call = { ...old, ...Object.fromEntries(Object.entries(news).filter(([, value]) => value != null)) };
-  const _meta = isRecord(old?._meta) && isRecord(news._meta) ? { ...old._meta, ...news._meta } : call._meta;
-  return { ...call, _meta, toolCallId: news.toolCallId };
+function mergeUpdate(old: ToolCall | undefined, update: ToolCall): ToolCall {
+  const call = { ...old, ...Object.fromEntries(Object.entries(update).filter(([, value]) => value != null)) };
+  const _meta = isRecord(old?._meta) && isRecord(update._meta) ? { ...old._meta, ...update._meta } : call._meta;
+  return { ...call, _meta, toolCallId: update.toolCallId };
 }
 
 /** An agent's tool calls in this turn. Updates and requests for permission carry only what has changed. */
 export class ToolCalls {
-  readonly #scribe: Scribe;
+  readonly #transcript: TranscriptWriter;
   readonly #calls = new Map<string, { item: string; call: ToolCall; shown: string; size: number }>();
 
-  constructor(scribe: Scribe) {
-    this.#scribe = scribe;
+  constructor(transcript: TranscriptWriter) {
+    this.#transcript = transcript;
   }
 
   get anyOpen(): boolean {
-    return [...this.#calls.values()].some(({ call }) => !isOver(call));
+    return [...this.#calls.values()].some(({ call }) => !isFinished(call));
   }
 
-  /** All that is known of a call. */
-  whole(news: ToolCall): ToolCall {
-    const known = this.#calls.get(news.toolCallId)?.call;
-    const open = known && !isOver(known) ? known : undefined;
-    const call = laidOver(open, news);
-    // A request may repeat only part of the input, as OpenCode leaves out a command's folder.
-    const both = isRecord(open?.rawInput) && isRecord(news.rawInput) && { ...open.rawInput, ...news.rawInput };
+  /** Returns an update merged with what is already known of its call, and records nothing. */
+  merged(update: ToolCall): ToolCall {
+    const known = this.#calls.get(update.toolCallId)?.call;
+    const open = known && !isFinished(known) ? known : undefined;
+    const call = mergeUpdate(open, update);
+    // A request may repeat only part of the input. OpenCode, for example, leaves out a command's folder.
+    const both = isRecord(open?.rawInput) && isRecord(update.rawInput) && { ...open.rawInput, ...update.rawInput };
     return both ? { ...call, rawInput: both } : call;
   }
 
-  /** `begins` says that this announces a call, so that an id used again is a new one. */
-  note(news: ToolCall, begins: boolean): void {
-    const found = this.#calls.get(news.toolCallId);
-    const known = begins && found && isOver(found.call) ? undefined : found;
-    const call = laidOver(known?.call, news);
-    const item = known?.item ?? this.#scribe.newItem();
+  /**
+   * Records an update and writes it to the transcript. `begins` means that it announces a call, so if it reuses the id
+   * of a finished call it is a new one.
+   */
+  record(update: ToolCall, begins: boolean): void {
+    const found = this.#calls.get(update.toolCallId);
+    const known = begins && found && isFinished(found.call) ? undefined : found;
+    const call = mergeUpdate(known?.call, update);
+    const item = known?.item ?? this.#transcript.newItem();
     const text = clip(call.title ?? call.name ?? 'Tool call', 2000);
     const tool = { kind: call.kind ?? 'other', status: call.status ?? 'pending' };
     const shown = JSON.stringify([text, tool]);
-    const kept = isOver(call) ? { toolCallId: call.toolCallId, title: text, ...tool } : call;
-    const size = isOver(call) ? call.toolCallId.length : (known?.size ?? 0) + JSON.stringify(news).length;
+    const kept = isFinished(call) ? { toolCallId: call.toolCallId, title: text, ...tool } : call;
+    const size = isFinished(call) ? call.toolCallId.length : (known?.size ?? 0) + JSON.stringify(update).length;
     this.#calls.set(call.toolCallId, { item, call: kept, shown, size });
-    if (shown !== known?.shown) this.#scribe.tool(item, text, tool);
+    if (shown !== known?.shown) this.#transcript.tool(item, text, tool);
     this.#dropOldest();
   }
 
-  /** Calls that a broken turn left open will never finish. */
-  abandon(): void {
+  /** Marks the open calls as failed, since after an interrupted turn they will never finish. */
+  failOpenCalls(): void {
     for (const { call } of [...this.#calls.values()]) {
-      if (!isOver(call)) this.note({ toolCallId: call.toolCallId, status: 'failed' }, false);
+      if (!isFinished(call)) this.record({ toolCallId: call.toolCallId, status: 'failed' }, false);
     }
   }
 
-  forget(): void {
+  clear(): void {
     this.#calls.clear();
   }
 

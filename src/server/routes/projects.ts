@@ -98,7 +98,7 @@ export const projectRoutes = {
     z.strictObject({ ...noteFields, kind: z.enum(['note', 'decision', 'lesson']).default('note') }),
     (note, context) => {
       const { knowledge, secrets } = context.engine.services;
-      knowledge.save(projectDir(context), { ...secrets.within(note), source: USER }, Date.now());
+      knowledge.save(projectDir(context), { ...secrets.maskData(note), source: USER }, Date.now());
       return { ok: true };
     },
   ),

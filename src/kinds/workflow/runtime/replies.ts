@@ -4,7 +4,7 @@ import type { Reply, TurnEnd } from '../../../core/base/outcomes.ts';
 import { REPLY_CHARS } from '../../../core/base/outcomes.ts';
 import type { Agent } from '../../../core/state/agent.ts';
 import type { Run } from '../../../core/state/run.ts';
-import { examine } from '../../../plans/artifact.ts';
+import { checkArtifact } from '../../../plans/artifact.ts';
 import type { WorkflowNode } from '../state.ts';
 import { JUDGE, nodeOfAgent } from '../state.ts';
 
@@ -15,10 +15,10 @@ const MOST_ERRORS = 30;
 export async function checkAgainstContract({ spec }: WorkflowNode, text: string): Promise<Reply> {
   if (text.length > REPLY_CHARS)
     return { text: text.slice(0, 2000), errors: [`It is longer than ${REPLY_CHARS} characters.`] };
-  if (spec.contract.schema === undefined) return examine(text, spec.contract);
+  if (spec.contract.schema === undefined) return checkArtifact(text, spec.contract);
   const { compileSchema, describeError } = await import('../../../plans/schema.ts');
   const meets = compileSchema(spec.contract.schema);
-  return examine(text, spec.contract, (value) => {
+  return checkArtifact(text, spec.contract, (value) => {
     try {
       // A schema's pattern may backtrack for hours on an unlucky text, and would hold up every run.
       if (runInNewContext('test()', { test: () => meets(value) }, { timeout: VALIDATION_MS })) return [];

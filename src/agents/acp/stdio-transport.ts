@@ -3,23 +3,26 @@ import { messageOf } from '../../core/base/errors.ts';
 import { oneLine } from '../../core/base/text.ts';
 import type { Child } from '../../processes/processes.ts';
 import { excessInJson } from '../../protocol/json-limits.ts';
-import { isRecord } from '../signs.ts';
-import { catchUp, paced } from './pace.ts';
+import { isRecord } from '../message-patterns.ts';
+import { flushBatch, runBatched } from './batching.ts';
 
 const LINE_MB = 32;
-const JUNK_LINES = 100;
-/** For each of: the agent's messages that we have not dealt with, and ours that it has not read. */
+const MAX_JUNK_LINES = 100;
+/** Limits both the agent's messages that we have not handled yet and our messages that it has not read yet. */
 const BACKLOG_MB = 64;
-const MOST_OPEN_REQUESTS = 1000;
+const MAX_OPEN_REQUESTS = 1000;
 const MB = 1024 * 1024;
 const NEWLINE = 0x0a;
 
-export interface WireListener {
-  /** Any well-formed message has come. */
-  heard(): void;
+export interface TransportListener {
+  /** Called for every well-formed message. */
+  onMessage(): void;
+  /** Called with the parameters of each `session/update` notification. */
   update(params: unknown): void;
-  /** What the agent did wrong, as in "printed a line of more than 32 MB". Nothing more is read. */
-  broke(what: string): void;
+  /**
+   * Called with what the agent did wrong, as in "printed a line of more than 32 MB". Nothing more is read afterwards.
+   */
+  onProtocolError(what: string): void;
 }
 
 function parse(line: string): Record<string, unknown> | undefined {
@@ -36,27 +39,29 @@ const isRequest = ({ method, id }: Record<string, unknown>) =>
   typeof method === 'string' && (typeof id === 'string' || typeof id === 'number');
 
 /**
- * Frames a child's stdio for the SDK. Its own `ndJsonStream` answers junk without end and without telling us, and its
- * client prints to our console for each update that it does not know, so updates are taken out here.
+ * Connects a child's stdio to the ACP SDK, one JSON message per line. The SDK's own `ndJsonStream` answers every
+ * invalid line without a limit and without telling us. Its client also prints to our console for each update that it
+ * does not know, so updates bypass the SDK.
  */
-export class Wire implements Stream {
+export class StdioTransport implements Stream {
   readonly readable: ReadableStream<AnyMessage>;
   readonly writable: WritableStream<AnyMessage>;
-  /** The last line that was not ACP, if nothing good has come since. */
+  /** The last line that was not ACP, unless a valid message has come since. */
   junk?: string;
-  readonly #listener: WireListener;
+  readonly #listener: TransportListener;
+  /** The ids of our requests that the agent has not answered. */
   readonly #awaited = new Set<unknown>();
   /** The agent's requests that we have not answered. */
-  readonly #open: { id: unknown; size: number }[] = [];
+  readonly #openRequests: { id: unknown; size: number }[] = [];
   /** The length of the line that each message in the inbox came in. */
   readonly #sizes = new WeakMap<object, number>();
-  #broken = false;
+  #failed = false;
   #inbox?: ReadableStreamDefaultController<AnyMessage>;
   #partial: Buffer[] = [];
   #partialBytes = 0;
   #junkLines = 0;
 
-  constructor({ stdin, stdout }: Child, listener: WireListener) {
+  constructor({ stdin, stdout }: Child, listener: TransportListener) {
     this.#listener = listener;
     this.readable = new ReadableStream(
       {
@@ -73,83 +78,85 @@ export class Wire implements Stream {
       write: (message) => {
         if ('method' in message && 'id' in message) this.#awaited.add(message.id);
         if (!('method' in message)) this.#answered(message.id);
-        if (stdin.writableLength > BACKLOG_MB * MB) this.#break(`left more than ${BACKLOG_MB} MB of its input unread`);
+        if (stdin.writableLength > BACKLOG_MB * MB) this.#fail(`left more than ${BACKLOG_MB} MB of its input unread`);
         else stdin.write(`${JSON.stringify(message)}\n`);
       },
     });
-    stdout.on('data', (chunk: Buffer) => paced(() => this.#receive(chunk))).on('end', catchUp);
+    stdout.on('data', (chunk: Buffer) => runBatched(() => this.#receive(chunk))).on('end', flushBatch);
   }
 
-  /** The SDK still gets what has been read, and then rejects every open request. */
+  /**
+   * Closes the stream. The SDK still receives the messages that have been read, and then rejects every open request.
+   */
   close(): void {
-    catchUp();
+    flushBatch();
     this.#inbox?.close();
     this.#inbox = undefined;
     this.#partial = [];
   }
 
-  #break(what: string): void {
-    this.#broken = true;
-    this.#listener.broke(what);
+  #fail(what: string): void {
+    this.#failed = true;
+    this.#listener.onProtocolError(what);
   }
 
-  /** Nothing up the stack catches an exception, so one would end Flightdeck. It ends this agent instead. */
+  /** An exception in a stream's listener would be uncaught and would end Flightdeck, so it ends this agent instead. */
   #receive(chunk: Buffer): void {
     try {
       this.#read(chunk);
     } catch (error) {
-      this.#break(`sent a message that could not be handled (${oneLine(messageOf(error), 200)})`);
+      this.#fail(`sent a message that could not be handled (${oneLine(messageOf(error), 200)})`);
     }
   }
 
   #read(chunk: Buffer): void {
-    for (let from = 0; this.#inbox && !this.#broken && from < chunk.length; ) {
+    for (let from = 0; this.#inbox && !this.#failed && from < chunk.length; ) {
       const end = chunk.indexOf(NEWLINE, from);
       const part = chunk.subarray(from, end < 0 ? undefined : end);
       from += part.length + 1;
       this.#partial.push(part);
       this.#partialBytes += part.length;
       if (this.#partialBytes > LINE_MB * MB) {
-        this.#break(`printed a line of more than ${LINE_MB} MB`);
+        this.#fail(`printed a line of more than ${LINE_MB} MB`);
       } else if (end >= 0) {
         this.#partialBytes = 0;
         const parts = this.#partial.splice(0);
-        this.#take((parts.length === 1 ? part : Buffer.concat(parts)).toString().trim());
+        this.#handleLine((parts.length === 1 ? part : Buffer.concat(parts)).toString().trim());
       }
     }
   }
 
-  #take(line: string): void {
+  #handleLine(line: string): void {
     if (line === '') return;
     const isObject = line.startsWith('{');
     const excess = isObject && excessInJson(line);
-    if (excess) return void this.#break(`sent a message that ${excess}`);
+    if (excess) return void this.#fail(`sent a message that ${excess}`);
     const message = isObject ? parse(line) : undefined;
     if (!message) {
       this.junk = oneLine(line.slice(0, 1000), 200);
-      if (++this.#junkLines >= JUNK_LINES) this.#break(`printed ${JUNK_LINES} lines of junk in a row`);
+      if (++this.#junkLines >= MAX_JUNK_LINES) this.#fail(`printed ${MAX_JUNK_LINES} lines of junk in a row`);
       return;
     }
     this.junk = undefined;
     this.#junkLines = 0;
     if (message.method === 'session/update') this.#listener.update(message.params);
-    else if ('method' in message || this.#awaited.delete(message.id)) this.#passOn(message, line.length);
-    this.#listener.heard();
+    else if ('method' in message || this.#awaited.delete(message.id)) this.#forwardToSdk(message, line.length);
+    this.#listener.onMessage();
   }
 
-  #passOn(message: Record<string, unknown>, size: number): void {
-    if (isRequest(message)) this.#open.push({ id: message.id, size });
+  #forwardToSdk(message: Record<string, unknown>, size: number): void {
+    if (isRequest(message)) this.#openRequests.push({ id: message.id, size });
     this.#sizes.set(message, size);
-    const openSize = this.#open.reduce((sum, request) => sum + request.size, 0);
-    if (this.#open.length > MOST_OPEN_REQUESTS) {
-      this.#break(`had more than ${MOST_OPEN_REQUESTS} requests open at once`);
+    const openSize = this.#openRequests.reduce((sum, request) => sum + request.size, 0);
+    if (this.#openRequests.length > MAX_OPEN_REQUESTS) {
+      this.#fail(`had more than ${MAX_OPEN_REQUESTS} requests open at once`);
     } else if (openSize > BACKLOG_MB * MB || (this.#inbox?.desiredSize ?? 0) < 0) {
-      this.#break(`had more than ${BACKLOG_MB} MB of messages waiting at once`);
+      this.#fail(`had more than ${BACKLOG_MB} MB of messages waiting at once`);
     } else this.#inbox?.enqueue(message as AnyMessage);
   }
 
   #answered(id: unknown): void {
-    const at = this.#open.findIndex((request) => request.id === id);
-    if (at >= 0) this.#open.splice(at, 1);
+    const at = this.#openRequests.findIndex((request) => request.id === id);
+    if (at >= 0) this.#openRequests.splice(at, 1);
   }
 }

@@ -6,46 +6,57 @@ import {
   type RequestPermissionResponse,
 } from '@agentclientprotocol/sdk/unstable';
 import type { Provider } from '../../protocol/provider.ts';
-import { accountOf, endingOf, type Launched } from '../launch.ts';
+import { describeExit, describeProblem, type Launched } from '../launch.ts';
 import { inSeconds } from '../watchdog.ts';
-import { type Ask, askSchema, authStatusSchema, type Initialized, initializedSchema } from './messages.ts';
-import { Wire, type WireListener } from './wire.ts';
+import {
+  authStatusSchema,
+  type Initialized,
+  initializedSchema,
+  type PermissionParams,
+  permissionParamsSchema,
+} from './messages.ts';
+import { StdioTransport, type TransportListener } from './stdio-transport.ts';
 
 const EXIT_MS = 2000;
 
-export interface PeerListener extends Omit<WireListener, 'broke'> {
-  ask(ask: Ask, signal: AbortSignal): Promise<RequestPermissionResponse>;
+export interface ConnectionListener extends Omit<TransportListener, 'onProtocolError'> {
+  ask(ask: PermissionParams, signal: AbortSignal): Promise<RequestPermissionResponse>;
 }
 
 /** An agent's process and our connection to it, which end together. */
-export class Peer {
+export class AgentConnection {
   readonly agent: ClientContext;
-  /** Settles when the processes have ended, with the cause. */
-  readonly gone: Promise<string>;
-  /** Why it is ending, from the moment that it is. */
+  /** Resolves to `cause` once the agent's processes have ended. */
+  readonly ended: Promise<string>;
+  /** Why the agent ended. It is set as soon as the agent begins to end. */
   cause?: string;
-  /** Whether it has credentials, if it has said. */
+  /** Whether the agent has credentials, if it has reported that. */
   signedIn?: boolean;
   readonly #provider: Provider;
   readonly #launched: Launched;
-  readonly #wire: Wire;
+  readonly #transport: StdioTransport;
   #settle: (cause: string) => void = () => {};
 
-  constructor(provider: Provider, launched: Launched, listener: PeerListener) {
+  constructor(provider: Provider, launched: Launched, listener: ConnectionListener) {
     this.#provider = provider;
     this.#launched = launched;
-    this.gone = new Promise((resolve) => {
+    this.ended = new Promise((resolve) => {
       this.#settle = resolve;
     });
-    this.#wire = new Wire(launched.child, { ...listener, broke: (what) => void this.end(what) });
+    this.#transport = new StdioTransport(launched.child, {
+      ...listener,
+      onProtocolError: (what) => void this.end(what),
+    });
     this.agent = client({ name: 'flightdeck' })
-      .onRequest('session/request_permission', askSchema, ({ params, signal }) => listener.ask(params, signal))
+      .onRequest('session/request_permission', permissionParamsSchema, ({ params, signal }) =>
+        listener.ask(params, signal),
+      )
       .onNotification('_auth/status_update', authStatusSchema, ({ params: { authStatus } }) => {
         this.signedIn = authStatus && authStatus.kind !== 'none';
       })
-      .connect(this.#wire).agent;
-    void launched.ended.then((exit) => this.end(endingOf(exit)));
-    // Output closes just before an exit too, and the exit says more.
+      .connect(this.#transport).agent;
+    void launched.ended.then((exit) => this.end(describeExit(exit)));
+    // Output also closes just before an exit. We wait a little, since the exit code makes a better message.
     launched.child.stdout.on('close', () => {
       void sleep(EXIT_MS, undefined, { ref: false }).then(() => this.end('closed its output'));
     });
@@ -72,20 +83,20 @@ export class Peer {
     }
   }
 
-  /** `what` completes a sentence about the agent. The first cause given stands. */
+  /** Ends the agent. `what` completes a sentence about it, as in "was stopped". Only the first call has an effect. */
   end(what: string): Promise<string> {
-    if (this.cause !== undefined) return this.gone;
+    if (this.cause !== undefined) return this.ended;
     const { child, stderr } = this.#launched;
-    const junk = this.#wire.junk ? `; its last line was not ACP: ${this.#wire.junk}` : '';
-    const cause = accountOf(this.#provider, what + junk, stderr());
+    const junk = this.#transport.junk ? `; its last line was not ACP: ${this.#transport.junk}` : '';
+    const cause = describeProblem(this.#provider, what + junk, stderr());
     this.cause = cause;
-    this.#wire.close();
+    this.#transport.close();
     child.stdin.end();
     const release = () => {
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
       this.#settle(cause);
     };
     child.stop().then(release, release);
-    return this.gone;
+    return this.ended;
   }
 }

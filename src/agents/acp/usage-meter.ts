@@ -2,32 +2,38 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tokens, Usage } from '../../core/base/outcomes.ts';
 import type { Provider } from '../../protocol/provider.ts';
 import { priceOf, tokensIn } from '../prices.ts';
-import type { Answer, UsageUpdate } from './messages.ts';
+import type { PromptResponse, UsageUpdate } from './messages.ts';
 
-/** A context that falls below this share of what it was, from at least this share of the window, was compacted. */
+/**
+ * We infer a compaction if the context shrinks below `COMPACTED_TO` of its former size, and that size was at least
+ * `COMPACTED_FROM` of the window.
+ */
 const COMPACTED_TO = 0.6;
 const COMPACTED_FROM = 0.2;
-/** How long an unknown agent's first report of cost may trail the end of its turn. */
+/** How long we wait after a turn for the first cost report of a provider that may or may not send any. */
 const LATE_COST_MS = 150;
 
 const NONE: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const sum = ({ input, output, cacheRead, cacheWrite }: Tokens) => input + output + cacheRead + cacheWrite;
 
-/** Agents differ on whether input includes the cache and output the reasoning. Their total tells. */
-function tokensOf(usage: NonNullable<Answer['usage']>): Tokens {
+/**
+ * Agents differ on whether input includes cached tokens and output includes reasoning. Their total shows which it is.
+ */
+function tokensOf(usage: NonNullable<PromptResponse['usage']>): Tokens {
   const { inputTokens, outputTokens, thoughtTokens = 0, cachedReadTokens = 0, cachedWriteTokens = 0 } = usage;
   const cached = cachedReadTokens + cachedWriteTokens;
-  const beyond = (usage.totalTokens ?? Number.POSITIVE_INFINITY) - inputTokens - outputTokens;
-  const cacheApart = cached > inputTokens || (beyond >= cached && beyond !== thoughtTokens);
-  const thoughtApart = beyond - (cacheApart ? cached : 0) >= thoughtTokens;
+  const unaccounted = (usage.totalTokens ?? Number.POSITIVE_INFINITY) - inputTokens - outputTokens;
+  const cacheIsSeparate = cached > inputTokens || (unaccounted >= cached && unaccounted !== thoughtTokens);
+  const thoughtIsSeparate = unaccounted - (cacheIsSeparate ? cached : 0) >= thoughtTokens;
   return {
-    input: inputTokens - (cacheApart ? 0 : cached),
-    output: outputTokens + (thoughtApart ? thoughtTokens : 0),
+    input: inputTokens - (cacheIsSeparate ? 0 : cached),
+    output: outputTokens + (thoughtIsSeparate ? thoughtTokens : 0),
     cacheRead: cachedReadTokens,
     cacheWrite: cachedWriteTokens,
   };
 }
 
+/** The difference between two running totals. If the total has fallen, the agent has started counting again. */
 function since(before: Tokens, now: Tokens): Tokens {
   if (sum(now) < sum(before)) return now;
   const grown = (key: keyof Tokens) => Math.max(0, now[key] - before[key]);
@@ -40,14 +46,14 @@ function since(before: Tokens, now: Tokens): Tokens {
 }
 
 /** Of the models that a turn used, the one that read most. */
-export function busiestModel({ _meta }: Answer): string | undefined {
+export function busiestModel({ _meta }: PromptResponse): string | undefined {
   const read = ({ token_count }: { token_count?: Record<string, number | undefined> }) =>
     token_count?.totalTokens ?? token_count?.input_tokens ?? 0;
   return _meta?.quota.model_usage?.toSorted((a, b) => read(b) - read(a))[0]?.model;
 }
 
-/** Turns one process's reports, however it makes them, into what it has used since the last. */
-export class Meter {
+/** Converts an agent's usage reports, which may be running totals, into the usage since the previous report. */
+export class UsageMeter {
   readonly #provider: Provider;
   readonly #emit: (usage: Usage) => void;
   #counter = 0;
@@ -65,13 +71,13 @@ export class Meter {
     this.#emit = emit;
   }
 
-  /** A report from before the first prompt, which books nothing but shows where the total stands. */
+  /** Takes a report from before the first prompt. It adds no usage, but shows where the running total stands. */
   replayed({ cost }: UsageUpdate): void {
     this.#replayedCounter = cost?.amount ?? this.#replayedCounter;
   }
 
-  /** The session was reloaded, and `counter` is the total that was last booked. A total that falls has started again. */
-  carryOn(counter = 0): void {
+  /** Continues the running total of cost in a reloaded session. `counter` is the total that was last recorded. */
+  resumeTotal(counter = 0): void {
     this.#counter = this.#replayedCounter ?? counter;
     this.#reportsCost = counter > 0 || this.#counter > 0;
   }
@@ -109,15 +115,15 @@ export class Meter {
     this.#turn.written += characters;
   }
 
-  /** Books the turn's tokens. `ran` is false when the model was never reached, so there is nothing to guess. */
-  async end(reported: Answer['usage'], ran: boolean, model: string | undefined): Promise<void> {
+  /** Reports the turn's tokens. `ran` is false if the model was never reached, in which case nothing is estimated. */
+  async end(reported: PromptResponse['usage'], ran: boolean, model: string | undefined): Promise<void> {
     const counted = reported && this.#count(tokensOf(reported));
-    // A running total will still show this turn in the next report.
-    const guessed = ran && this.#provider.tokens !== 'process' ? this.#guess() : undefined;
-    const tokens = counted && sum(counted) > 0 ? counted : guessed;
+    // With running totals nothing is estimated, since the next report will include this turn.
+    const estimated = ran && this.#provider.tokens !== 'process' ? this.#estimate() : undefined;
+    const tokens = counted && sum(counted) > 0 ? counted : estimated;
     if (!tokens) return;
     const usage: Usage = { tokens };
-    if (tokens === guessed || this.#provider.tokens === 'last-call') usage.tokensEstimated = true;
+    if (tokens === estimated || this.#provider.tokens === 'last-call') usage.tokensEstimated = true;
     if (await this.#lacksCost()) usage.estimatedUsd = await priceOf(tokens, model);
     this.#emit(usage);
   }
@@ -129,7 +135,7 @@ export class Meter {
     return turn;
   }
 
-  #guess(): Tokens {
+  #estimate(): Tokens {
     const { read, written, context } = this.#turn;
     return { ...NONE, input: tokensIn(read), output: tokensIn(written), cacheRead: context };
   }

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { PRESETS } from '../../config/presets.ts';
 import { providerFrom } from '../../protocol/provider.ts';
-import { busiestModel, Meter } from './meter.ts';
+import { busiestModel, UsageMeter } from './usage-meter.ts';
 
 function meterOf(id) {
   const booked = [];
-  const meter = new Meter(providerFrom(id, { command: id }, PRESETS), (usage) => booked.push(usage));
+  const meter = new UsageMeter(providerFrom(id, { command: id }, PRESETS), (usage) => booked.push(usage));
   const total = (amount) => meter.update({ cost: { amount } });
   const turn = (inputTokens, outputTokens, more = {}) => meter.end({ inputTokens, outputTokens, ...more }, true);
   return { meter, booked, total, turn, all: (key) => booked.flatMap((usage) => usage[key] ?? []) };
@@ -24,7 +24,7 @@ test.for([
   ['starts again', 0.5, 0.5],
 ])('after a reload, a total that %s is booked once', ([, amount, spent]) => {
   const { meter, total, all } = meterOf('claude');
-  meter.carryOn(2);
+  meter.resumeTotal(2);
   total(amount);
   expect(all('costUsd')).toEqual([spent]);
 });
@@ -32,7 +32,7 @@ test.for([
 test('a total that comes with replayed history is where counting starts', () => {
   const { meter, total, all } = meterOf('opencode');
   meter.replayed({ cost: { amount: 3 } });
-  meter.carryOn(2);
+  meter.resumeTotal(2);
   total(3.25);
   expect(all('costUsd')).toEqual([0.25]);
 });

@@ -2,52 +2,54 @@ import { randomBytes } from 'node:crypto';
 import { oneLine } from '../core/base/text.ts';
 import type { TranscriptPiece } from '../protocol/transcript.ts';
 
-const WORDS_KEPT = 4000;
+const REPLY_CHARACTERS_KEPT = 4000;
 
 /** Turns what an agent says and does into transcript pieces, and remembers the end of this turn's reply. */
-export class Scribe {
+export class TranscriptWriter {
   readonly #emit: (piece: TranscriptPiece) => void;
   readonly #prefix = randomBytes(5).toString('hex');
   #count = 0;
-  #open?: { item: string; source: string };
+  #current?: { item: string; source: string };
   #plan?: string;
-  #words = '';
+  #reply = '';
 
   constructor(emit: (piece: TranscriptPiece) => void) {
     this.#emit = emit;
   }
 
-  get words(): string {
-    return this.#words
-      .slice(-WORDS_KEPT)
+  /** The end of this turn's reply. */
+  get replyEnd(): string {
+    return this.#reply
+      .slice(-REPLY_CHARACTERS_KEPT)
       .replace(/^\p{Cs}/u, '')
       .trim();
   }
 
+  /** Ends the current item of text, and returns an unused item id. */
   newItem(): string {
-    this.#open = undefined;
+    this.#current = undefined;
     return `${this.#prefix}-${++this.#count}`;
   }
 
   /** Begins a turn. */
   prompt(text: string): void {
-    this.#words = '';
+    this.#reply = '';
     this.#plan = undefined;
     this.#emit({ item: this.newItem(), kind: 'prompt', text });
   }
 
-  /** Text goes on in one item until a prompt, a new tool call or text of another kind comes between. */
+  /** Text is appended to the same item until a prompt, a new tool call or text of another kind comes between. */
   text(kind: 'reply' | 'thought', text: string): void {
     if (text === '') return;
-    const fresh = this.#open?.source !== kind;
-    const open = this.#open && !fresh ? this.#open : { item: this.newItem(), source: kind };
-    this.#open = open;
-    if (kind === 'reply') this.#words += fresh ? `\n\n${text}` : text;
-    if (this.#words.length > 2 * WORDS_KEPT) this.#words = this.#words.slice(-WORDS_KEPT);
-    this.#emit({ item: open.item, kind, text });
+    const startsItem = this.#current?.source !== kind;
+    const current = this.#current && !startsItem ? this.#current : { item: this.newItem(), source: kind };
+    this.#current = current;
+    if (kind === 'reply') this.#reply += startsItem ? `\n\n${text}` : text;
+    if (this.#reply.length > 2 * REPLY_CHARACTERS_KEPT) this.#reply = this.#reply.slice(-REPLY_CHARACTERS_KEPT);
+    this.#emit({ item: current.item, kind, text });
   }
 
-  /** The agent's own to-do list, as a tool call of the kind `plan` that holds a Markdown checklist. */
+  /** Records the agent's own to-do list, as a tool call of the kind `plan` whose text is a Markdown checklist. */
   plan(entries: { content: string; status: string }[]): void {
     const rows = entries
       .slice(0, 100)
