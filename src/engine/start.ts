@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { z } from 'zod';
 import { detectCommands } from '../checks/detect.ts';
@@ -18,6 +18,7 @@ import { createBranch, openRepository } from '../git/repository.ts';
 import { gitSettings } from '../git/settings.ts';
 import type { RunRequest } from '../kinds/definition.ts';
 import { fold, kindFor } from '../kinds/kinds.ts';
+import { statUserPath } from '../processes/user-path.ts';
 import { absolutePath as path } from './absolute-path.ts';
 import { configure } from './configure.ts';
 import type { Services } from './services.ts';
@@ -51,7 +52,7 @@ const newRunId = () =>
 
 /** A folder that need not be a repository. */
 export function plainProject(dir: string): Project {
-  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory())
+  if (!statUserPath(dir)?.isDirectory())
     throw new InputError(`The folder ${dir} does not exist. Name another with --project.`);
   return { root: realpathSync(dir), subdir: '', gitDir: '' };
 }

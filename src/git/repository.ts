@@ -1,8 +1,9 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { InputError } from '../core/base/errors.ts';
 import type { Project } from '../core/base/project.ts';
 import { listed } from '../core/base/text.ts';
+import { statUserPath } from '../processes/user-path.ts';
 import { Git, splitNul, userEnv } from './git.ts';
 import { gitSettings } from './settings.ts';
 
@@ -19,7 +20,7 @@ export async function gitVersion(): Promise<string> {
 
 export async function findProject(dir: string): Promise<Project> {
   await gitVersion();
-  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!statUserPath(dir)?.isDirectory()) {
     throw new InputError(`The folder ${dir} does not exist. Name your repository with --project.`);
   }
   const where = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--show-prefix'];

@@ -8,6 +8,7 @@ import { readSource } from '../../engine/source.ts';
 import type { StartRequest } from '../../engine/start.ts';
 import { plainProject } from '../../engine/start.ts';
 import type { Source } from '../../plans/source.ts';
+import { withUserPath } from '../../processes/user-path.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
 import { describePlan } from '../views/plan.ts';
 
@@ -64,8 +65,10 @@ export async function simulate(
   ]);
   const project = plainProject(resolve(flags.project));
   const root = resolve(dir ?? join(statePaths(process.env).stateDir, 'simulations'));
-  mkdirSync(root, { recursive: true, mode: 0o700 });
-  const runDir = mkdtempSync(join(realpathSync(root), 'sim-'));
+  const runDir = withUserPath(root, () => {
+    mkdirSync(root, { recursive: true, mode: 0o700 });
+    return mkdtempSync(join(realpathSync(root), 'sim-'));
+  });
   note('This is a simulation: the replies are canned, and no agent, check or hook is run.');
   const { report, warnings } = await engine.simulate({
     request: { source },
