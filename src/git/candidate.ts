@@ -19,6 +19,8 @@ export interface QueuedWork {
   commit: string;
   /** Replaces the commit's own message. */
   message?: string;
+  /** Lines to add to the trailers at the end of the message. */
+  trailers?: string[];
   /** Edits the merged tree and returns the new tree, or undefined if the edit can't be made. */
   amend?(git: Git, tree: string): Promise<string | undefined>;
 }
@@ -46,6 +48,12 @@ async function readCommits(git: Git, ids: string[]): Promise<(id: string) => Com
     if (!commit) throw new Error(`git did not list the commit ${id}`);
     return commit;
   };
+}
+
+/** A commit that lands for a second time has its trailers already. */
+function withTrailers(message: string, trailers: string[] = []): string {
+  const missing = trailers.filter((trailer) => !message.includes(trailer));
+  return missing.length === 0 ? message : `${[message.trimEnd(), ...missing].join('\n')}\n`;
 }
 
 const isChildOf = ({ parents }: Commit, tip: Tip) => parents.length === 1 && parents[0] === tip.id;
@@ -119,9 +127,9 @@ class CandidateBuilder {
   /** Commits `tree` on the tip. The task's own commit is reused if it is exactly that commit already. */
   async #commit(work: QueuedWork, original: Commit, tree: string): Promise<string> {
     const { git, signsCommits } = this.#settings;
-    const message = work.message ?? original.message;
+    const message = withTrailers(work.message ?? original.message, work.trailers);
     if (signsCommits) return commitSigned(git, tree, this.#tip.id, message, this.#signing);
-    if (isChildOf(original, this.#tip) && tree === original.tree && work.message === undefined) return original.id;
+    if (isChildOf(original, this.#tip) && tree === original.tree && message === original.message) return original.id;
     return commitTree(git, tree, [this.#tip.id], message);
   }
 }

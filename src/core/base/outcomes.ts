@@ -84,9 +84,13 @@ export interface Prepared {
   setupFailure?: Failure;
 }
 
+/** A conflict that code has settled. `how` is a short phrase for people, such as "kept the additions of both sides". */
+export const settledConflictSchema = z.object({ path: z.string(), how: z.string() });
+export type SettledConflict = z.infer<typeof settledConflictSchema>;
+
 export interface Candidate {
   /** In order, each on top of the one before. A task that would change nothing has no commit. */
-  merged: { taskId: string; commit?: string }[];
+  merged: { taskId: string; commit?: string; settled?: SettledConflict[] }[];
   /** Tasks that conflict with the run's branch itself. One that only collides with others in the batch is in neither list. */
   conflicts: { taskId: string; files: string[] }[];
   /** Stories that could not be marked in their PRD. */
