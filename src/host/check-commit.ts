@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
+import { sumReports } from '../checks/reports/reader.ts';
 import type { Checked, Failure } from '../core/base/outcomes.ts';
+import type { TestReport } from '../core/base/test-report.ts';
 import { clip, listed } from '../core/base/text.ts';
 import { fileAt, overlapsAnyOf } from '../git/files.ts';
 import { splitNul } from '../git/git.ts';
@@ -24,6 +26,7 @@ interface Rewrite {
 interface CheckRun {
   failure?: Failure;
   rewrites: Rewrite[];
+  tests?: TestReport;
 }
 
 function digestOf(file: Buffer): string {
@@ -49,14 +52,16 @@ async function runChecks(
   { checks, setup }: CheckRequest,
 ): Promise<CheckRun> {
   const rewrites = new Map<string, Rewrite>();
+  let tests: TestReport | undefined;
   for (const command of checks) {
-    const failure = await commands.run(place, { stage: 'check', command, limitMs: setup.commandMs, signal });
-    if (failure) return { failure, rewrites: [] };
+    const ended = await commands.check(place, { command, limitMs: setup.commandMs, signal });
+    tests = sumReports([tests, ended.tests]);
+    if (ended.failure) return { failure: ended.failure, rewrites: [], tests };
     for (const file of await rewrittenFiles(tree)) {
       rewrites.set(file.key, { ...file, command: rewrites.get(file.key)?.command ?? command });
     }
   }
-  return { rewrites: [...rewrites.values()] };
+  return { rewrites: [...rewrites.values()], tests };
 }
 
 async function rewriteFailure(tree: Worktree, rewrites: Rewrite[]): Promise<Failure> {
@@ -92,10 +97,10 @@ async function checkOut(tree: Worktree, { commit, setup, fromScratch }: CheckReq
 export async function checkCommit(workspace: Workspace, request: CheckRequest): Promise<Checked> {
   const fromScratch = await checkOut(workspace.tree, request);
   const setupFailure = await setUp(workspace, request.setup);
-  const { failure, rewrites } = setupFailure
+  const { failure, rewrites, tests }: CheckRun = setupFailure
     ? { failure: setupFailure, rewrites: [] }
     : await runChecks(workspace, request);
-  const checked = { failure, fromScratch, rewritten: rewrites.map(({ key }) => key) };
+  const checked = { failure, fromScratch, tests, rewritten: rewrites.map(({ key }) => key) };
   const { mayRewrite } = request;
   const allowed = new Set(mayRewrite === 'any' ? checked.rewritten : mayRewrite);
   const unexpected = rewrites.filter(({ key }) => !allowed.has(key));

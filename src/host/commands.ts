@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
+import { readReport } from '../checks/reports/read.ts';
 import type { Workdir } from '../checks/workdir.ts';
-import type { Failure } from '../core/base/outcomes.ts';
+import type { Checked, Failure } from '../core/base/outcomes.ts';
 import { removeAll } from '../git/files.ts';
 import { type Env, withoutRepositoryVariables } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
@@ -58,8 +59,15 @@ export class Commands {
 
   /** Returns the command's failure, if it fails. `variables` are added to its environment. */
   async run(place: Place, job: Job, variables: Env = {}): Promise<Failure | undefined> {
-    const env = { ...(job.stage === 'check' && { CI: 'true' }), ...(await this.envOf(place)), ...variables };
-    return this.#runWith(env, place, job);
+    return this.#runWith({ ...(await this.envOf(place)), ...variables }, place, job);
+  }
+
+  /** Runs one of the project's checks, and reads what its test runners report. */
+  async check(place: Place, job: Omit<Job, 'stage'>): Promise<Pick<Checked, 'failure' | 'tests'>> {
+    const env = { CI: 'true', ...(await this.envOf(place)) };
+    const log = this.#newLog(place, 'check');
+    const failure = await this.#runWith(env, place, { ...job, stage: 'check' }, log);
+    return { failure, tests: await readReport({ command: job.command, log, root: this.folders.rootOf(place) }) };
   }
 
   #workdirOf(place: Place): Workdir {
@@ -81,11 +89,15 @@ export class Commands {
     return port;
   }
 
-  #runWith(env: Env, place: Place, job: Job): Promise<Failure | undefined> {
-    const name = `${place.name}-${job.stage}-${Date.now().toString(36)}-${++this.#logCount}.log`;
+  #newLog(place: Place, stage: Job['stage']): string {
+    const name = `${place.name}-${stage}-${Date.now().toString(36)}-${++this.#logCount}.log`;
+    return join(this.folders.logsOf(place), name);
+  }
+
+  #runWith(env: Env, place: Place, job: Job, log = this.#newLog(place, job.stage)): Promise<Failure | undefined> {
     return runLogged(this.#processes, {
       ...job,
-      log: join(this.folders.logsOf(place), name),
+      log,
       cwd: job.stage === 'commit' ? this.folders.rootOf(place) : this.folders.cwdOf(place),
       secrets: this.secrets,
       env,
