@@ -56,7 +56,7 @@ export interface Kind {
   /** Decides on work whose reviews are all in. Usually the verdicts decide. It gives no events while it waits. */
   onReviewed?(run: Run, task: Task): Event[];
   /** A reviewer has been given up on. Usually a person is asked for that verdict. */
-  onNoVerdict?(run: Run, task: Task, reviewer: { agentId: string; seat: string; reason: string }): Event[];
+  onNoVerdict?(run: Run, task: Task, reviewer: { agentId: string; reviewerSpec: string; reason: string }): Event[];
   /** An agent that uses no commands has finished a turn. */
   onReply?(run: Run, agent: Agent, reply: Reply): Event[];
 

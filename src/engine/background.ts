@@ -36,14 +36,16 @@ export class BackgroundLoader {
   backgroundFor(agent: Agent, provider: Provider): Background {
     const run = this.#run;
     const { knowledge, journal } = this.#services;
-    const instructions = agent.turn?.briefing ? instructionsFor(agent.role, run.roster.roles, run.kind) : undefined;
+    const instructions = agent.turn?.describesRole
+      ? instructionsFor(agent.role, run.roster.roles, run.kind)
+      : undefined;
     // Skills and stored knowledge are reached through commands.
     if (!run.kind.agentsUseCommands) return { instructions };
     const all = readSkills(run.project).skills;
     const now = all.map(({ name, description, body }) => name + description + body).join();
-    const skills = now === (agent.turn?.briefing ? '' : (this.#offered.get(agent.id) ?? '')) ? undefined : all;
+    const skills = now === (agent.turn?.describesRole ? '' : (this.#offered.get(agent.id) ?? '')) ? undefined : all;
     this.#offered.set(agent.id, now);
-    if (!agent.turn?.briefing) return { skills };
+    if (!agent.turn?.describesRole) return { skills };
 
     const project = dirOf(run.project);
     const task = run.tasks.get(agent.job?.taskId ?? '');

@@ -6,13 +6,13 @@ import type { Agent } from '../core/state/agent.ts';
 import { mayEdit } from '../core/state/agent.ts';
 import { lockOn } from '../core/state/lock.ts';
 import type { Run } from '../core/state/run.ts';
-import { NOT_IN_SHARED } from '../core/state/shared-folder.ts';
+import { DENIED_IN_SHARED_FOLDER } from '../core/state/shared-folder.ts';
 import type { Judgement, Policy } from './policy.ts';
 import type { PermissionRequest } from './request.ts';
 
 export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy => ({
   ...run.settings.permissions,
-  deny: [...run.settings.permissions.deny, ...(run.shared ? NOT_IN_SHARED : [])],
+  deny: [...run.settings.permissions.deny, ...(run.shared ? DENIED_IN_SHARED_FOLDER : [])],
   remembered,
   projectCommands: [...run.checks.commands, ...(run.setup.command ? [run.setup.command] : [])],
   edits: mayEdit(agent) && run.kind.usesRepository,

@@ -53,11 +53,11 @@ export function alertsOf(run: Run, { now, heardAt, level = run.settings.oversigh
     alerts.push({ kind, severity: critical ? 'critical' : 'warning', about, text });
 
   for (const agent of livingAgents(run)) {
-    const { id, turn, setbacks } = agent;
+    const { id, turn, failures } = agent;
     const quiet = turn && !waitsOnPerson(run, id) ? now - Math.max(agent.activeAt, heardAt?.(id) ?? 0) : 0;
     const full = agent.context?.size ? agent.context.used / agent.context.size : 0;
     if (quiet >= quietMs) raise('stuck_agent', id, `${id} has shown no sign of life for ${minutes(quiet)}`, true);
-    else if (setbacks > 1) raise('stuck_agent', id, `${id} has been restarted ${setbacks} times in a row`);
+    else if (failures > 1) raise('stuck_agent', id, `${id} has been restarted ${failures} times in a row`);
     if (full >= context)
       raise('context_pressure', id, `The context of ${id} is ${Math.round(full * 100)}% full`, full >= 0.95);
   }

@@ -1,7 +1,7 @@
 import { dirOf } from '../core/base/project.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
-import { noteOn } from '../core/prompts/overview.ts';
+import { statusNote } from '../core/prompts/overview.ts';
 import { choicesFor } from '../core/rules/answers.ts';
 import { type AgentStatus, agentStatus } from '../core/state/agent.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
@@ -179,7 +179,7 @@ export function reportOf(run: Run, where: Watch & { runDir: string; driven: bool
       since: task.since,
       agentId: task.agentId,
       summary: submissionOf(task)?.summary,
-      note: noteOn(run, task, status),
+      note: statusNote(run, task, status),
       log: failureLog(task, status),
     })),
     agents: agentsOf(run).map((agent) => ({

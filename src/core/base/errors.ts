@@ -1,4 +1,4 @@
-/** A fault in what the user gave us or has installed. The message names the cause and the cure; commands exit 2. */
+/** A problem with the user's input or installation. The message gives the cause and the fix. The CLI exits with 2. */
 export class InputError extends Error {
   override name = 'InputError';
 }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 export const modelRequestSchema = z.object({ model: z.string().optional(), effort: z.string().optional() });
 export type ModelRequest = z.infer<typeof modelRequestSchema>;
 
-/** One preference: a provider, and perhaps a model of it. */
+/** A provider, optionally with one of its models and an effort. */
 export const modelPreferenceSchema = modelRequestSchema.extend({ provider: z.string() });
 export type ModelPreference = z.infer<typeof modelPreferenceSchema>;
 
@@ -20,6 +20,6 @@ export function parseModelSpec(text: string, providers: readonly string[]): Part
 
 const FAMILIES = { claude: /claude|opus|sonnet|haiku/i, gpt: /gpt|codex|\bo\d\b/i, gemini: /gemini/i };
 
-/** Who makes the model, as far as its name or its provider's tells. */
+/** The model's family, such as `claude`, guessed from its name or, if it has none, from the provider's. */
 export const familyOf = ({ provider, model }: ModelPreference): string =>
   Object.entries(FAMILIES).find(([, pattern]) => pattern.test(model ?? provider))?.[0] ?? model ?? provider;

@@ -5,4 +5,5 @@ export function projectId(dir: string): string {
   return `${nameOf(dir).replace(/\W+/g, '-').slice(0, 30)}-${(hash >>> 0).toString(36)}`;
 }
 
+/** The last segment of a folder's path. */
 export const nameOf = (dir: string): string => dir.replace(/.*[\\/]/, '');

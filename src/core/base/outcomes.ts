@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { TestReport } from './test-report.ts';
 
-// What work in the outside world comes to. Hosts produce these and the journal records them.
+// The results of git operations, checks and agent turns. Hosts produce them, and the journal records them.
 
 /** A check, a set-up command or a commit that did not succeed. */
 export const failureSchema = z.object({
@@ -28,10 +28,10 @@ export interface Change {
   blob: string;
 }
 
-/** What the checks made of one commit. */
+/** The result of running the checks on one commit. */
 export interface Checked {
   failure?: Failure;
-  /** Set-up ran for this very commit, in an empty worktree. */
+  /** True if set-up ran for this commit in an empty worktree, instead of being reused from an earlier commit. */
   fromScratch: boolean;
   /** The tracked files that the checks changed, each as the id of its committed content, a space and its path. */
   rewritten: string[];
@@ -53,6 +53,7 @@ export interface MovedHead {
   missing: string[];
 }
 
+/** The result of committing an author's folder. */
 export type Committed =
   /** `changes` run from `base`, the last commit shared with the run's branch, to `commit`. They may be none. */
   | {
@@ -65,19 +66,21 @@ export type Committed =
       elsewhere?: WorkElsewhere[];
       unclaimed?: string[];
     }
+  /** Conflict markers are left in these files. */
   | { kind: 'markers'; files: string[] }
   | { kind: 'unwanted'; files: UnwantedFile[] }
-  /** The worktree had been deleted. It is back as git last knew it. */
+  /** The worktree had been deleted, and has been restored from what was committed or staged. */
   | { kind: 'restored' }
   | { kind: 'refused'; failure: Failure };
 
-/** What a checkpoint took, and the changed files that it left. */
+/** A commit made in the middle of a task. `files` are in it, and `left` are changed files that are not. */
 export interface Checkpoint {
   commit: string;
   files: string[];
   left: string[];
 }
 
+/** The result of getting an agent's worktree ready for a job. */
 export interface Prepared {
   /** Files left with conflict markers by merging the run's branch. */
   conflicts: string[];
@@ -88,8 +91,9 @@ export interface Prepared {
 export const settledConflictSchema = z.object({ path: z.string(), how: z.string() });
 export type SettledConflict = z.infer<typeof settledConflictSchema>;
 
+/** The result of merging a batch of tasks onto the run's branch, before it is checked. */
 export interface Candidate {
-  /** In order, each on top of the one before. A task that would change nothing has no commit. */
+  /** The merged tasks in order, each on top of the one before. A task that would change nothing has no commit. */
   merged: { taskId: string; commit?: string; settled?: SettledConflict[] }[];
   /** Tasks that conflict with the run's branch itself. One that only collides with others in the batch is in neither list. */
   conflicts: { taskId: string; files: string[] }[];
@@ -97,6 +101,7 @@ export interface Candidate {
   unmarked?: string[];
 }
 
+/** The checks and the set-up command that were detected from a project's files. */
 export interface Detected {
   checks: string[];
   setup?: string;
@@ -111,7 +116,7 @@ export const turnEndSchema = z.object({
   reason: z.enum(['finished', 'cancelled', 'lost', 'error', 'unavailable', 'signed_out']),
   /** The end of what the agent said in this turn: 4,000 characters at most. */
   words: z.string(),
-  /** The cause, for every reason but `finished` and `cancelled`. */
+  /** What went wrong. It is given for every reason except `finished` and `cancelled`. */
   detail: z.string().optional(),
   /** The model was cut off at its limit of output. */
   maxTokens: z.boolean().optional(),
@@ -124,19 +129,19 @@ const amount = z.number().nonnegative();
 export const tokensSchema = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
 export type Tokens = z.infer<typeof tokensSchema>;
 
-/** What an agent has used since its last such report. */
+/** What an agent has used since its previous usage report. */
 export const usageSchema = z.object({
-  /** As the provider reported it. */
+  /** The cost that the provider reported. */
   costUsd: amount.optional(),
   /** Our estimate, only for use whose cost the provider does not report. */
   estimatedUsd: amount.optional(),
   tokens: tokensSchema.optional(),
-  /** The tokens were not reported but worked out, from the length of the text say. */
+  /** True if the provider reported no tokens, so they were estimated, for example from the length of the text. */
   tokensEstimated: z.boolean().optional(),
   model: z.string().optional(),
   /** The agent's history was compacted, so it may have forgotten its role and task. */
   compacted: z.boolean().optional(),
-  /** The provider's own running total, which a reloaded session is compared with. */
+  /** The provider's running total of cost. After a session is reloaded, new costs are measured from it. */
   costCounter: z.number().nonnegative().optional(),
   /** How full the context window is now, in tokens. */
   context: z.object({ used: z.number(), size: z.number() }).optional(),
@@ -151,7 +156,7 @@ export const sessionSchema = z.object({
   systemPrompt: z.boolean(),
   model: z.string().optional(),
   effort: z.string().optional(),
-  /** Models were wished for but none is listed, so this is the provider's default. */
+  /** True if the provider offers none of the requested models, so its default is used. */
   unmatched: z.boolean().optional(),
 });
 export type Session = z.infer<typeof sessionSchema>;
@@ -160,5 +165,5 @@ export type Session = z.infer<typeof sessionSchema>;
 export const replySchema = z.object({ text: z.string(), errors: z.array(z.string()) });
 export type Reply = z.infer<typeof replySchema>;
 
-/** The most characters in a reply that is kept as a task's result. */
+/** The maximum length of a reply that is kept as a task's result. */
 export const REPLY_CHARS = 1_000_000;

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { matchesWildcards } from './wildcards.ts';
 
-/** Brackets alone make no glob: `[id]` and `(shop)` are folders in many web frameworks. */
+/** Brackets alone do not make a glob, because `[id]` and `(shop)` are folder names in many web frameworks. */
 const isGlob = (segment: string) => /[*?{]/.test(segment);
 
 function segments(pattern: string): string[] {
@@ -16,8 +16,9 @@ function segments(pattern: string): string[] {
 }
 
 /**
- * Picomatch makes a regular expression, which can backtrack for hours on a glob from an agent. So only a short glob
- * with few choices goes to it. In any other, all from the first bracket or brace to the last stands for anything.
+ * Matches one path segment against a glob. Picomatch builds a regular expression, which can backtrack for hours on a
+ * glob from an agent, so it only gets simple globs. In a complex glob, everything from the first bracket or brace to
+ * the last is treated as `*`.
  */
 function matchesName(glob: string, name: string): boolean {
   const isSimple = name.length <= 255 && !/[(+]/.test(glob) && glob.split(/[*{]/).length <= 4;
@@ -26,7 +27,8 @@ function matchesName(glob: string, name: string): boolean {
     : matchesWildcards(glob.replace(/[{[(].*[}\])]\+?/, '*'), name);
 }
 
-function namesMeet(a: string, b: string): boolean {
+/** True if two path segments could match the same name. Two globs are compared by their literal starts and ends. */
+function namesOverlap(a: string, b: string): boolean {
   if (a === b) return true;
   if (isGlob(a) && isGlob(b)) {
     const [headA = '', headB = ''] = [a, b].map((glob) => glob.replace(/[*?{[].*/, ''));
@@ -37,30 +39,30 @@ function namesMeet(a: string, b: string): boolean {
   return isGlob(glob) && matchesName(glob, name);
 }
 
-/** Could these two paths, folders or globs name the same file? In doubt, yes. */
+/** True if two paths, folders or globs could name the same file. It is also true when that can't be decided. */
 export function overlaps(first: string, second: string): boolean {
   const [a, b] = [segments(first), segments(second)];
   const seen = new Set<number>();
   // A name with an extension is taken for a file, unless the other pattern goes on below that very name.
   const mayBeFolder = (names: string[], other: string[], at: number) =>
     !/.\.\w+$/.test(names.at(-1) ?? '') || other[at - 1] === names.at(-1);
-  function meet(i: number, j: number): boolean {
+  function overlapsFrom(i: number, j: number): boolean {
     const key = i * (b.length + 1) + j;
     if (seen.has(key)) return false;
     seen.add(key);
     const [x, y] = [a[i], b[j]];
     if (x === undefined) return y === undefined || mayBeFolder(a, b, j);
     if (y === undefined) return mayBeFolder(b, a, i);
-    if (x === '**' || y === '**') return meet(i + 1, j) || meet(i, j + 1);
-    return namesMeet(x, y) && meet(i + 1, j + 1);
+    if (x === '**' || y === '**') return overlapsFrom(i + 1, j) || overlapsFrom(i, j + 1);
+    return namesOverlap(x, y) && overlapsFrom(i + 1, j + 1);
   }
-  return meet(0, 0);
+  return overlapsFrom(0, 0);
 }
 
-/** Does a path, folder or glob take in this very file? */
+/** True if a path, folder or glob includes this file. */
 export function covers(pattern: string, file: string): boolean {
   const names = file.toLowerCase().split('/');
-  // How many of the file's names the pattern so far may have used up, in rising order.
+  // Each number of path segments that the pattern so far can have matched, in rising order.
   let used = [0];
   // A final `**` stands for at least one name.
   const parts = segments(pattern);

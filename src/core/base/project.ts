@@ -13,9 +13,9 @@ export const projectSchema = z.object({
 });
 export type Project = z.infer<typeof projectSchema>;
 
-/** The folder that the user knows the project by. */
+/** The absolute path of the project's folder in the user's checkout. */
 export const dirOf = ({ root, subdir }: Project): string => (subdir ? `${root}/${subdir}` : root);
 
-/** A path from the top of the repository, as it is named from the project's folder. One outside it stays as it is. */
+/** Makes a path relative to the project's folder instead of the repository. A path outside that folder is unchanged. */
 export const fromProject = ({ subdir }: Project, path: string): string =>
   subdir && path.startsWith(`${subdir}/`) ? path.slice(subdir.length + 1) : path;

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 
-const words = (most: number) => z.string().trim().min(1).max(most);
+const text = (max: number) => z.string().trim().min(1).max(max);
 
 /** A role of the user's own. One with the id of a built-in role replaces it. */
 export const roleSchema = z.object({
   id: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, 'An id is up to 40 small letters, digits and dashes, from a letter'),
-  name: words(100),
-  icon: words(16).default('🤖'),
+  name: text(100),
+  icon: text(16).default('🤖'),
   color: z
     .string()
     .regex(/^#(?:[\da-f]{3}){1,2}$/i, 'Write a colour as #rrggbb')
@@ -14,7 +14,7 @@ export const roleSchema = z.object({
   /** What the lead is told the role is for. */
   description: z.string().trim().max(200).optional(),
   systemPrompt: z.string().max(65_536),
-  defaultModel: words(200).optional(),
+  defaultModel: text(200).optional(),
 });
 export type CustomRole = z.infer<typeof roleSchema>;
 
@@ -23,7 +23,7 @@ export type Role = Omit<CustomRole, 'systemPrompt'> & { systemPrompt?: string };
 
 export const LEAD = 'lead';
 
-/** Stands where an agent's id would, for the person. */
+/** Identifies the user in places that otherwise hold an agent's id. */
 export const USER = 'user';
 
 const BUILT_IN: [id: string, name: string, icon: string, color: string, description: string, model?: string][] = [
@@ -51,6 +51,7 @@ export const ROLES: readonly Role[] = BUILT_IN.map(([id, name, icon, color, desc
   defaultModel,
 }));
 
+/** The built-in roles and the custom ones. A custom role replaces a built-in role with the same id. */
 export const rolesWith = (custom: readonly Role[]): Role[] => [
   ...new Map([...ROLES, ...custom].map((role) => [role.id, role])).values(),
 ];

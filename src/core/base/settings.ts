@@ -1,36 +1,39 @@
 import { z } from 'zod';
 
 const MINUTE = 60_000;
-const count = (least: number, most: number) => z.int().min(least).max(most);
-const duration = (least: number) => count(least, 24 * 60 * MINUTE);
+const count = (min: number, max: number) => z.int().min(min).max(max);
+const duration = (min: number) => count(min, 24 * 60 * MINUTE);
 const shellCommand = z.string().trim().min(1).max(4000);
 const patterns = z.array(z.string().trim().min(1).max(1000)).max(500);
 
-const share = (usual: number) => z.number().positive().max(10).default(usual);
+const fraction = (byDefault: number) => z.number().positive().max(10).default(byDefault);
 
-/** In US dollars; null is no limit. */
+/** A budget in US dollars. Null means that there is no limit. */
 export const budgetLimit = z.number().positive().max(1e9).nullable();
 
 export const checksSchema = z.array(shellCommand).max(50);
 
 const hook = z.array(shellCommand).max(20).default([]);
 
-const cast = z.string().trim().min(1).max(200);
+const modelSpec = z.string().trim().min(1).max(200);
 const seconds = z.number().min(0).max(86_400).optional();
 
-/** Who plays each part of a PRD run, as `provider[:model[:effort]]`. */
+/** The model for each role of a PRD run, as `provider[:model[:effort]]`. */
 export const rolesSchema = z.object({
-  planner: cast.optional(),
-  executor: cast.optional(),
-  reviewer: z.array(cast).max(8).optional(),
-  frontendDev: cast.optional(),
-  frontendReviewer: z.array(cast).max(8).optional(),
+  planner: modelSpec.optional(),
+  executor: modelSpec.optional(),
+  reviewer: z.array(modelSpec).max(8).optional(),
+  frontendDev: modelSpec.optional(),
+  frontendReviewer: z.array(modelSpec).max(8).optional(),
 });
 
 export const PERMISSION_MODES = ['ask', 'workspace', 'all'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
-/** The configuration checks the syntax of each `rule`. A journal does not, so that it opens whatever that syntax becomes. */
+/**
+ * The configuration passes a `rule` schema that checks the syntax of rules. The journal accepts any string, so that old
+ * journals still open if that syntax changes.
+ */
 export function permissionsSchema(rule: z.ZodString) {
   const rules = z.array(rule).max(500).default([]);
   return z.object({ mode: z.enum(PERMISSION_MODES).default('workspace'), allow: rules, deny: rules }).prefault({});
@@ -44,7 +47,7 @@ export const settingsSchema = z.object({
   workspace: z
     .object({
       mode: z.enum(['worktree', 'shared']).default('worktree'),
-      /** Absent means detect; empty means none. */
+      /** The set-up command. If absent, it is detected. An empty string turns set-up off. */
       setup: z.string().trim().max(4000).optional(),
       /** The files that set-up depends on. Absent means all of them. */
       setupInputs: patterns.optional(),
@@ -52,7 +55,7 @@ export const settingsSchema = z.object({
       protect: patterns.default([]),
     })
     .prefault({}),
-  /** Absent means detect; empty means none. */
+  /** The check commands. If absent, they are detected. An empty list turns checks off. */
   checks: checksSchema.optional(),
   review: z.object({ reviewers: z.array(z.string().max(200)).max(8).default(['code-reviewer']) }).prefault({}),
   roles: rolesSchema.prefault({}),
@@ -62,21 +65,21 @@ export const settingsSchema = z.object({
     .object({
       parallelTasks: count(1, 200).default(4),
       attempts: count(1, 100).default(5),
-      /** Lead turns after the plan that may add or retry work before a person is asked. */
+      /** In how many turns after its plan the lead may add or retry work before a person is asked. */
       replans: count(0, 1000).default(10),
-      /** The planner's turns. By default, enough for the PRD's size. */
+      /** The maximum number of planner turns. The default depends on the size of the PRD. */
       rounds: count(1, 1_000_000).optional(),
       restarts: count(0, 100).default(3),
       silenceMs: duration(1).default(10 * MINUTE),
       retryDelayMs: duration(0).default(5000),
-      /** For each check, the set-up command and the commit hooks. */
+      /** The time limit for each check, the set-up command and the commit hooks. */
       commandMs: duration(1).default(30 * MINUTE),
     })
     .prefault({}),
   budget: z
     .object({
       limit: budgetLimit.default(null),
-      thresholds: z.object({ warning: share(0.7), critical: share(0.9), pause: share(1) }).prefault({}),
+      thresholds: z.object({ warning: fraction(0.7), critical: fraction(0.9), pause: fraction(1) }).prefault({}),
     })
     .prefault({}),
   permissions: permissionsSchema(z.string()),

@@ -1,21 +1,27 @@
-export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+/** Shortens text to `max` characters, ending with an ellipsis if it was cut. */
+export const clip = (text: string, max: number): string => (text.length > max ? `${text.slice(0, max - 1)}…` : text);
 
-export const oneLine = (text: string, most: number): string => clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), most);
+/** Collapses white space and control characters into single spaces, then clips. */
+export const oneLine = (text: string, max: number): string => clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), max);
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+/** Formats a size, as in "1.5 MB". */
 export function bytes(count: number): string {
   const power = Math.min(3, Math.floor(Math.log10(Math.max(count, 1)) / 3));
   return `${(count / 1000 ** power).toFixed(power < 2 ? 0 : 1)} ${['bytes', 'kB', 'MB', 'GB'][power]}`;
 }
 
-export function listed(items: readonly string[], most = 8): string {
-  const shown = items.slice(0, most).join(', ');
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+/** Joins up to `max` items with commas, and says how many more there are. */
+export function listed(items: readonly string[], max = 8): string {
+  const shown = items.slice(0, max).join(', ');
+  return items.length > max ? `${shown} and ${items.length - max} more` : shown;
 }
 
 type Part = string | false | null | undefined;
+/** Joins the parts that are not empty with blank lines. */
 export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join('\n\n');
+/** Joins the parts that are not empty with line breaks. */
 export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\n');
 
 /**
@@ -29,6 +35,7 @@ export function quote(source: string, words: string): string {
   return `<${tag} from=${JSON.stringify(source)}>\n${words}\n</${tag}>`;
 }
 
+/** Formats a duration as `m:ss` or `h:mm:ss`. */
 export function clock(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const two = (n: number) => String(Math.floor(n) % 60).padStart(2, '0');
@@ -37,11 +44,12 @@ export function clock(ms: number): string {
     : `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
 }
 
+/** Joins the parts that are not empty with middle dots. */
 export const dotted = (...parts: Part[]): string => parts.filter(Boolean).join(' · ');
 
 let compact: Intl.NumberFormat | undefined;
 
-/** The formatter is made at first use, since that takes as long as starting Node. */
+/** Formats a number compactly, as in "1.2K". The formatter is slow to create, so that waits until first use. */
 export function short(count: number): string {
   compact ??= new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
   return compact.format(count);

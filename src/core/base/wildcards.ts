@@ -1,11 +1,25 @@
-/** `*` is any run of characters and `?` any one. Backtracks to the last star only, so no pattern makes it slow. */
+/**
+ * Matches text against a pattern in which `*` is any run of characters and `?` is any one. It backtracks only to the
+ * last star, so no pattern takes exponential time.
+ */
 export function matchesWildcards(pattern: string, text: string): boolean {
-  let [p, t, star, retry] = [0, 0, -1, 0];
-  while (t < text.length) {
-    if (pattern[p] === '*') [star, retry] = [p++, t];
-    else if (pattern[p] === '?' || pattern[p] === text[t]) [p, t] = [p + 1, t + 1];
-    else if (star >= 0) [p, t] = [star + 1, ++retry];
-    else return false;
+  let inPattern = 0;
+  let inText = 0;
+  let lastStar = -1;
+  let endOfStarMatch = 0;
+  while (inText < text.length) {
+    if (pattern[inPattern] === '*') {
+      lastStar = inPattern++;
+      endOfStarMatch = inText;
+    } else if (pattern[inPattern] === '?' || pattern[inPattern] === text[inText]) {
+      inPattern++;
+      inText++;
+    } else if (lastStar >= 0) {
+      inPattern = lastStar + 1;
+      inText = ++endOfStarMatch;
+    } else {
+      return false;
+    }
   }
-  return /^\**$/.test(pattern.slice(p));
+  return /^\**$/.test(pattern.slice(inPattern));
 }

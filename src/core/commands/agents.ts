@@ -94,8 +94,8 @@ export const agentCommands = [
     fields: { agentId: line, model: line, effort: line.optional() },
     decide({ agentId, model, effort }, call) {
       const { id } = findSubordinate(call, agentId);
-      const recast: Event = { type: 'agent.recast', agentId: id, wishes: [{ model, effort }] };
-      return done(`${id} will use ${model} from its next turn, if its provider lists it.`, recast);
+      const modelChanged: Event = { type: 'agent.recast', agentId: id, wishes: [{ model, effort }] };
+      return done(`${id} will use ${model} from its next turn, if its provider lists it.`, modelChanged);
     },
   }),
 ];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Event } from '../events/event.ts';
-import { choicesFor, consequences, reportAnswer, settleDecision } from '../rules/answers.ts';
+import { choicesFor, eventsAfterAnswer, reportAnswer, settleDecision } from '../rules/answers.ts';
 import type { Answer, Approval, SubjectOf } from '../state/approval.ts';
 import type { Run } from '../state/run.ts';
 import type { Call, Done } from './command.ts';
@@ -56,7 +56,7 @@ const answerCommand = (name: 'approve' | 'reject', description: string) =>
       const { subject } = approval;
       const events: Event[] = [
         { type: 'approval.closed', id, answer: answer.approved ? 'approved' : 'rejected', reason: answer.reason },
-        ...consequences(run, approval, answer),
+        ...eventsAfterAnswer(run, approval, answer),
       ];
       if (always && answer.approved) events.push(rememberPermission(approval));
       if (subject.kind === 'command') events.push(...answerHeldCommand(call, subject, answer));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { budgetLimit } from '../base/settings.ts';
 import { ask } from '../rules/question.ts';
-import { isAsked } from '../state/approval.ts';
+import { hasOpenQuestion } from '../state/approval.ts';
 import { usd } from '../state/spend.ts';
 import { command, done, refuse } from './command.ts';
 
@@ -21,7 +21,7 @@ export const controlCommands = [
     who: 'user',
     fields: { reason: z.string().max(200).optional() },
     decide({ reason = 'The run is paused.' }, { run }) {
-      if (isAsked(run, 'pause')) return done(`Run ${run.id} is paused already.`);
+      if (hasOpenQuestion(run, 'pause')) return done(`Run ${run.id} is paused already.`);
       if (run.mode === 'stopped') refuse(`Run ${run.id} is stopped.`);
       return done(`Paused run ${run.id}.`, ask(run, { kind: 'pause' }, reason));
     },

@@ -75,7 +75,7 @@ export const peopleCommands = [
       who: 'lead',
       fields: {},
       decide(_, { run }) {
-        if (run.lead.undisturbed !== on) refuse(`Nudges are ${on ? 'on' : 'off'} already.`);
+        if (run.lead.nudgesOff !== on) refuse(`Nudges are ${on ? 'on' : 'off'} already.`);
         return done(`Nudges are ${on ? 'on' : 'off'}.`, { type: 'heartbeat.set', on });
       },
     }),

@@ -33,12 +33,12 @@ export function post(
   const full = livingAgents(run).find((to) => message.to.includes(to.id) && isFull(to, message.wakes.includes(to.id)));
   if (full && agent) refuse(`The inbox of ${full.id} is full: it holds ${MOST_WAITING} messages or 2 MB.`);
 
-  const hushed = message.wakes.filter((id) => {
-    const call = agent?.calls.get(id);
+  const muted = message.wakes.filter((id) => {
+    const call = agent?.exchanges.get(id);
     return call && call.rounds - Number(call.turn === agent?.turns) >= MOST_ROUNDS;
   });
-  const notices = hushed
-    .filter((id) => !agent?.calls.get(id)?.hushed)
+  const notices = muted
+    .filter((id) => !agent?.exchanges.get(id)?.reported)
     .flatMap((id): Event[] => [
       { type: 'talk.hushed', between: [by, id] },
       tell(
@@ -47,12 +47,12 @@ export function post(
         by === LEAD || id === LEAD ? 'never' : 'soon',
       ),
     ]);
-  const wakes = message.wakes.filter((id) => !hushed.includes(id));
+  const wakes = message.wakes.filter((id) => !muted.includes(id));
   return {
     text: lines(
-      `${reply} Its id is m${run.made.messages + 1}.`,
-      hushed.length > 0 &&
-        `It won't wake ${listed(hushed)}: you have talked for ${MOST_ROUNDS} rounds with no work between. Decide, and go on.`,
+      `${reply} Its id is m${run.counters.messages + 1}.`,
+      muted.length > 0 &&
+        `It won't wake ${listed(muted)}: you have talked for ${MOST_ROUNDS} rounds with no work between. Decide, and go on.`,
     ),
     events: [{ type: 'message.posted', from: by, ...message, wakes }, ...notices],
   };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LEAD } from '../base/roles.ts';
 import { lines, listed, oneLine, quote } from '../base/text.ts';
-import { MOST_FIRINGS } from '../rules/timers.ts';
+import { MAX_TIMER_FIRINGS } from '../rules/timers.ts';
 import { agentOf, agentsOf } from '../state/run.ts';
 import { type Call, command, done, findSubordinate, line, prose, refuse } from './command.ts';
 
@@ -41,7 +41,8 @@ export const timerCommands = [
     decide({ label, delay, message, repeat = false, agentId }, call) {
       const { id, timers, timersFired } = ownerOf(call, agentId);
       const delayMs = milliseconds(delay);
-      if (timersFired >= MOST_FIRINGS) refuse(`Timers have woken ${id} ${MOST_FIRINGS} times, which is the most.`);
+      if (timersFired >= MAX_TIMER_FIRINGS)
+        refuse(`Timers have woken ${id} ${MAX_TIMER_FIRINGS} times, which is the most.`);
       if (timers.size >= MOST_TIMERS && !timers.has(label)) refuse(`An agent has ${MOST_TIMERS} timers at most.`);
       return done(`It is due ${repeat ? 'every' : 'in'} ${delayMs / 1000} s.`, {
         type: 'timer.set',

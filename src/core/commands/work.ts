@@ -9,7 +9,8 @@ import { type Call, command, done, idField, prose, refuse } from './command.ts';
 /** The task that the caller's current turn was started for. */
 function taskInHand({ run, agent }: Call, kind: 'work' | 'review'): Task {
   const job = agent?.job;
-  if (job?.taskId === undefined || !job.told) refuse(`You have no ${kind === 'work' ? 'task' : 'review'} in hand.`);
+  if (job?.taskId === undefined || !job.described)
+    refuse(`You have no ${kind === 'work' ? 'task' : 'review'} in hand.`);
   if (job.kind === kind) return taskOf(run, job.taskId);
   refuse(kind === 'work' ? 'You are reviewing: call submit_review.' : 'You are working on a task: call complete_task.');
 }
@@ -82,7 +83,7 @@ export const workCommands = [
       return done(`Recorded${how}. End your turn.`, {
         type: 'review.submitted',
         taskId: task.id,
-        role: call.agent?.job?.seat ?? call.by,
+        role: call.agent?.job?.reviewerSpec ?? call.by,
         review,
       });
     },

@@ -1,7 +1,7 @@
 import type { Failure, MovedHead } from '../base/outcomes.ts';
 import type { Event } from '../events/event.ts';
 import { describeFailure } from '../prompts/feedback.ts';
-import { headChecked, headSurveyed } from '../rules/head.ts';
+import { detectionFinished, headChecked } from '../rules/head.ts';
 import { batchBuilt, batchChecked, batchLanded } from '../rules/merge-queue.ts';
 import { ask } from '../rules/question.ts';
 import { hasFault, QUEUE } from '../state/approval.ts';
@@ -26,7 +26,7 @@ function hookRan(run: Run, failure?: Failure, warning?: string): Event[] {
 
 export const branchHandlers = {
   survey: {
-    onResult: (run, { commit }, found) => headSurveyed(run, commit, found),
+    onResult: (run, { commit }, found) => detectionFinished(run, commit, found),
     onError: queueFault('look for checks'),
   },
   verify: {

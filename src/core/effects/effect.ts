@@ -14,7 +14,7 @@ import type {
 } from '../base/outcomes.ts';
 import type { Event } from '../events/event.ts';
 import type { ProviderRefusal } from '../rules/outages.ts';
-import type { Circumstances } from '../rules/turn-end.ts';
+import type { TurnDetails } from '../rules/turn-end.ts';
 import type { Run } from '../state/run.ts';
 
 export interface EffectDefinition<Target, Result> {
@@ -29,7 +29,7 @@ type ForAgent<Target, Result> = EffectDefinition<{ agentId: string } & Target, R
 export type TimedCheck = Checked & { ms: number };
 
 /** How a prompt came out. `reply` is set only for agents that use no commands. */
-export type PromptResult = { end: TurnEnd; reply?: Reply } & Circumstances;
+export type PromptResult = { end: TurnEnd; reply?: Reply } & TurnDetails;
 
 /** The work in the outside world that any run can need, each with its own type of result. */
 export interface KernelEffects {

@@ -3,7 +3,7 @@ import type { Agent } from '../state/agent.ts';
 import { hasFault, QUEUE } from '../state/approval.ts';
 import type { Run } from '../state/run.ts';
 import { agentsOf, taskOfAgent } from '../state/run.ts';
-import { toEvict } from '../state/shared-folder.ts';
+import { tasksToEvict } from '../state/shared-folder.ts';
 import type { Effect } from './effect.ts';
 
 /** True for an agent that needs nothing more. `plan` skips those, since it runs after every event. */
@@ -37,7 +37,7 @@ function agentEffects(run: Run, agent: Agent): Effect[] {
   const effects = processEffects(agent);
   if (checkpoint) return [...effects, { kind: 'checkpoint', agentId, id: checkpoint.id }];
   if (agent.turn || hasFault(run, agentId)) return effects;
-  if (agent.process === 'live' && agent.recast) effects.push({ kind: 'choose', agentId, generation, wishes });
+  if (agent.process === 'live' && agent.modelChanged) effects.push({ kind: 'choose', agentId, generation, wishes });
   return [...effects, ...worktreeEffects(run, agent)];
 }
 
@@ -47,7 +47,7 @@ function queueEffects(run: Run): Effect[] {
   if (!run.kind.usesRepository || hasFault(run, QUEUE)) return [];
   const { checks, setup, head: commit, queue } = run;
   const effects: Effect[] = [];
-  if ((checks.open || setup.open) && run.surveyed !== commit) effects.push({ kind: 'survey', commit });
+  if ((checks.open || setup.open) && run.lastDetectedCommit !== commit) effects.push({ kind: 'survey', commit });
   if (queue.batch) {
     effects.push({ kind: BATCH_EFFECT[queue.batch.stage], batchId: queue.batch.id });
   } else if (checks.commands.length > 0 && run.health.state === 'unknown') {
@@ -60,7 +60,7 @@ function queueEffects(run: Run): Effect[] {
 
 /** A task's changes leave the shared folder only after they have been saved. */
 const evictions = (run: Run): Effect[] =>
-  toEvict(run)
+  tasksToEvict(run)
     .filter((task) => agentsOf(run).every(({ unsaved }) => unsaved !== task.id))
     .map((task) => ({ kind: 'evict', taskId: task.id }));
 

@@ -11,6 +11,7 @@ import { defineEvent } from './define.ts';
 
 const agentId = z.string();
 const paths = z.array(z.string()).optional();
+/** The models that an agent should use, in order of preference. */
 const wishes = z.array(modelRequestSchema);
 
 export const agentEvents = {
@@ -34,17 +35,17 @@ export const agentEvents = {
         background,
         capabilities: [],
         activeAt: at,
-        calls: new Map(),
+        exchanges: new Map(),
         timers: new Map(),
         timersFired: 0,
-        recast: false,
+        modelChanged: false,
         process: 'down',
         generation: 0,
-        briefed: false,
+        knowsRole: false,
         turns: 0,
         inbox: [],
-        inDoubt: [],
-        setbacks: 0,
+        unconfirmedMessages: [],
+        failures: 0,
         notBefore: 0,
         words: '',
         hasWorktree: false,
@@ -54,6 +55,7 @@ export const agentEvents = {
     },
   ),
 
+  /** The agent gets a `talk` job, so that its worktree is brought to the head of the run's branch. */
   'agent.refreshed': defineEvent({ agentId }, (run, { agentId, seq }) =>
     assign(agentOf(run, agentId), { id: seq, kind: 'talk', commit: run.head }),
   ),
@@ -69,6 +71,7 @@ export const agentEvents = {
     },
   ),
 
+  /** A commit is requested in the middle of a task. */
   'checkpoint.asked': defineEvent(
     { agentId, message: z.string(), files: paths, locked: paths },
     (run, { agentId, message, files, locked, seq }) => {
@@ -79,10 +82,12 @@ export const agentEvents = {
     },
   ),
 
+  /** The requested commit was made or has failed. `text` is the answer for the agent. */
   'checkpoint.made': defineEvent({ agentId, ok: z.boolean(), text: z.string() }, (run, { agentId, ok, text }) => {
     Object.assign(agentOf(run, agentId), { checkpoint: undefined, checkpointed: { ok, text } });
   }),
 
+  /** The agent's worktree is ready for its job. */
   'agent.prepared': defineEvent(
     { agentId, conflicts: z.array(z.string()), setupFailure: failureSchema.optional() },
     (run, { agentId, conflicts, setupFailure }) => {
@@ -95,26 +100,32 @@ export const agentEvents = {
     const agent = agentOf(run, event.agentId);
     agent.process = 'starting';
     agent.generation++;
-    agent.recast = false;
+    agent.modelChanged = false;
   }),
 
+  /**
+   * The agent's process is running. A new session has no history, so it gets the role and unconfirmed messages again.
+   */
   'agent.started': defineEvent({ agentId, session: sessionSchema }, (run, { agentId, session }) => {
     const agent = Object.assign(agentOf(run, agentId), { process: 'live' as const, session });
     if (session.reloaded) return;
-    agent.inbox.unshift(...agent.inDoubt);
-    Object.assign(agent, { briefed: false, inDoubt: [], context: undefined, costCounter: undefined });
+    agent.inbox.unshift(...agent.unconfirmedMessages);
+    Object.assign(agent, { knowsRole: false, unconfirmedMessages: [], context: undefined, costCounter: undefined });
   }),
 
+  /** The agent is to use other models from its next turn on. */
   'agent.recast': defineEvent({ agentId, wishes }, (run, { agentId, wishes }) => {
-    Object.assign(agentOf(run, agentId), { wishes, recast: true });
+    Object.assign(agentOf(run, agentId), { wishes, modelChanged: true });
   }),
 
+  /** The running session has changed to the newly requested model. */
   'agent.switched': defineEvent({ agentId, session: sessionSchema }, (run, { agentId, session }) => {
-    Object.assign(agentOf(run, agentId), { session, recast: false });
+    Object.assign(agentOf(run, agentId), { session, modelChanged: false });
   }),
 
+  /** Somebody asked for a new process for the agent. Its count of failures starts again. */
   'agent.restarted': defineEvent({ agentId, by: z.string() }, (run, event) => {
-    const agent = Object.assign(agentOf(run, event.agentId), { setbacks: 0, notBefore: 0 });
+    const agent = Object.assign(agentOf(run, event.agentId), { failures: 0, notBefore: 0 });
     if (agent.process !== 'down') agent.process = 'stopping';
   }),
 
@@ -122,28 +133,32 @@ export const agentEvents = {
     agentOf(run, event.agentId).process = 'stopping';
   }),
 
+  /** The agent's process has ended. The agent gets a new one when it is next prompted. */
   'agent.down': defineEvent({ agentId, detail: z.string().optional() }, (run, event) => {
     agentOf(run, event.agentId).process = 'down';
   }),
 
+  /** The agent crashed or failed, and is tried again at `notBefore`. */
   'agent.setback': defineEvent({ agentId, detail: z.string(), notBefore: z.number() }, (run, event) => {
     const agent = agentOf(run, event.agentId);
-    agent.setbacks++;
+    agent.failures++;
     agent.notBefore = event.notBefore;
   }),
 
+  /** The unfinished work in the agent's worktree has been committed to the branch of its task. */
   'agent.saved': defineEvent({ agentId }, (run, event) => {
     agentOf(run, event.agentId).unsaved = undefined;
   }),
 
+  /** The agent gets no further jobs or prompts. */
   'agent.ended': defineEvent({ agentId, as: z.enum(['completed', 'failed']), reason: z.string() }, (run, event) => {
-    const agent = Object.assign(agentOf(run, event.agentId), { ended: event.as, job: undefined, owed: undefined });
+    const agent = Object.assign(agentOf(run, event.agentId), { ended: event.as, job: undefined, followUp: undefined });
     if (agent.process !== 'down') agent.process = 'stopping';
     agent.timers.clear();
     dropLocks(run, (lock) => lock.holder === agent.id);
   }),
 
-  /** We are done with its worktree. One that could not be saved or removed is left where it is. */
+  /** The agent's worktree is no longer needed. If it could not be saved or removed, it stays and `left` says why. */
   'agent.cleared': defineEvent({ agentId, left: z.string().optional() }, (run, event) => {
     Object.assign(agentOf(run, event.agentId), { hasWorktree: false, unsaved: undefined });
   }),

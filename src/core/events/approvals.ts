@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Answer, Subject } from '../state/approval.ts';
 import { QUEUE } from '../state/approval.ts';
 import { claim } from '../state/lock.ts';
-import { resetTalkRounds } from '../state/post.ts';
+import { resetExchanges } from '../state/post.ts';
 import type { Run } from '../state/run.ts';
 import { agentOf } from '../state/run.ts';
 import { defineEvent } from './define.ts';
@@ -19,14 +19,15 @@ function noteAnswer(run: Run, subject: Subject | undefined, answer: Answer): voi
 function clearFault(run: Run, of: string): void {
   if (of === QUEUE) run.queue.batch = undefined;
   const agent = run.agents.get(of);
-  if (agent) Object.assign(agent, { setbacks: 0, notBefore: 0 });
+  if (agent) Object.assign(agent, { failures: 0, notBefore: 0 });
 }
 
 export const approvalEvents = (subjectSchema: z.ZodType<Subject>) => ({
+  /** A person is asked a question. */
   'approval.opened': defineEvent(
     { id, subject: subjectSchema, summary: z.string() },
     (run, { id, subject, summary, at }) => {
-      if (!run.decisions.has(id)) run.made.questions++;
+      if (!run.decisions.has(id)) run.counters.questions++;
       run.approvals.set(id, { id, subject, summary, at });
     },
   ),
@@ -42,6 +43,7 @@ export const approvalEvents = (subjectSchema: z.ZodType<Subject>) => ({
     },
   ),
 
+  /** An agent's request for permission was allowed or denied. `writes` are the paths that it may now change. */
   'permission.judged': defineEvent(
     {
       agentId: id,
@@ -55,17 +57,17 @@ export const approvalEvents = (subjectSchema: z.ZodType<Subject>) => ({
       const agent = Object.assign(agentOf(run, agentId), { activeAt: at });
       agent.answers.delete(what);
       claim(run, agent.job?.taskId, writes);
-      if (writes.length > 0) resetTalkRounds(run, agentId);
+      if (writes.length > 0) resetExchanges(run, agentId);
     },
   ),
 
-  /** The store keeps these for the project. */
+  /** The user chose "always allow". The store keeps these rules for the project's later runs. */
   'permission.remembered': defineEvent({ rules: z.array(z.string()) }, () => {}),
 
   'decision.recorded': defineEvent(
     { id, by: z.string(), title: z.string(), rationale: z.string(), pending: z.boolean() },
     (run, { id, by, title, rationale, pending, at }) => {
-      run.made.questions++;
+      run.counters.questions++;
       run.decisions.set(id, { id, by, title, rationale, status: pending ? 'pending' : 'recorded', at });
     },
   ),

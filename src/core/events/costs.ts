@@ -14,11 +14,11 @@ export const costEvents = {
       const task = event.taskId === undefined ? undefined : run.tasks.get(event.taskId);
       const model = usage.model ?? agent.session?.model ?? `${agent.provider} default`;
       run.models.set(model, addUsage(run.models.get(model) ?? noSpend(), usage));
-      for (const payer of [run, agent, task]) if (payer) addUsage(payer.spend, usage);
+      for (const spender of [run, agent, task]) if (spender) addUsage(spender.spend, usage);
       if (agent.turn) agent.activeAt = event.at;
       agent.costCounter = usage.costCounter ?? agent.costCounter;
       agent.context = usage.context ?? agent.context;
-      if (usage.compacted) agent.briefed = false;
+      if (usage.compacted) agent.knowsRole = false;
     },
   ),
 
@@ -26,6 +26,7 @@ export const costEvents = {
     run.budget = { limit, warned: 0 };
   }),
 
+  /** The user has been warned that the fraction `share` of the budget is spent. */
   'budget.warned': defineEvent({ share: z.number() }, (run, { share }) => {
     run.budget.warned = share;
   }),

@@ -5,7 +5,7 @@ import { defineEvent } from './define.ts';
 
 const taskIds = z.array(z.string());
 
-/** Format 1 recorded neither of these. */
+/** These are optional because journals of format 1 recorded neither. */
 const howChecked = { fromScratch: z.boolean().optional(), rewritten: z.array(z.string()).optional() };
 
 function setHealth(run: Run, health: Health): void {
@@ -13,8 +13,8 @@ function setHealth(run: Run, health: Health): void {
   if (health.state !== 'red') for (const task of run.tasks.values()) task.parked = undefined;
 }
 
-/** Forgets every result that was reached on another head or with other commands. */
-function startOver(run: Run): void {
+/** Forgets all results of the checks, because the head or the commands have changed. */
+function discardCheckResults(run: Run): void {
   setHealth(run, { state: 'unknown' });
   run.queue.suspects = undefined;
   if (run.queue.batch?.stage === 'landing') run.queue.batch.passed = undefined;
@@ -26,21 +26,23 @@ export const mergeEvents = {
     { commands: z.array(z.string()), open: z.boolean(), by: z.string() },
     (run, { commands, open }) => {
       run.checks = { commands, open };
-      if (open) run.surveyed = '';
-      startOver(run);
+      if (open) run.lastDetectedCommit = '';
+      discardCheckResults(run);
     },
   ),
 
   'setup.set': defineEvent({ command: z.string().optional(), open: z.boolean(), by: z.string() }, (run, event) => {
     run.setup = { command: event.command, open: event.open };
     // A detected command is the one that was already being used for each commit.
-    if (event.by !== 'detection') startOver(run);
+    if (event.by !== 'detection') discardCheckResults(run);
   }),
 
+  /** This commit has been searched for checks and a set-up command. */
   'head.surveyed': defineEvent({ commit: z.string() }, (run, event) => {
-    run.surveyed = event.commit;
+    run.lastDetectedCommit = event.commit;
   }),
 
+  /** The checks have run on the head of the run's branch. */
   'head.checked': defineEvent({ failure: failureSchema.optional(), ms: z.number(), ...howChecked }, (run, event) => {
     const { failure, ms, fromScratch = false, rewritten = [] } = event;
     setHealth(run, failure ? { state: 'red', failure } : { state: 'green', fromScratch });
@@ -51,23 +53,25 @@ export const mergeEvents = {
   /** The run's branch is to be checked again, from scratch. */
   'head.doubted': defineEvent({}, (run) => setHealth(run, { state: 'unknown' })),
 
+  /** Git has confirmed that the run's branch is still where the journal says. */
   'head.confirmed': defineEvent({}, (run, { seq }) => {
     run.headConfirmedAt = seq;
   }),
 
-  /** Somebody else moved the run's branch. */
+  /** Somebody else moved the run's branch. `missing` are the landed tasks that it no longer holds. */
   'head.moved': defineEvent({ commit: z.string(), missing: taskIds.optional() }, (run, event) => {
     run.head = event.commit;
     run.missing = event.missing ?? [];
     run.queue.batch = undefined;
-    startOver(run);
+    discardCheckResults(run);
   }),
 
   'batch.started': defineEvent({ taskIds }, (run, { taskIds }) => {
-    run.queue.batch = { id: ++run.made.batches, taskIds, stage: 'building', merged: [] };
+    run.queue.batch = { id: ++run.counters.batches, taskIds, stage: 'building', merged: [] };
     if (taskIds.some((id) => taskOf(run, id).parked)) run.queue.triedTogether = true;
   }),
 
+  /** The batch has been merged into a candidate commit. `check` says whether the checks must run before it lands. */
   'batch.built': defineEvent(
     { merged: z.array(z.object({ taskId: z.string(), commit: z.string().optional() })), check: z.boolean() },
     ({ queue }, { merged, check }) => {
@@ -85,12 +89,14 @@ export const mergeEvents = {
     },
   ),
 
+  /** The checks failed on the batch. `suspects` are the tasks that may have caused that. */
   'batch.failed': defineEvent({ suspects: taskIds, failure: failureSchema, ms: z.number() }, ({ queue }, event) => {
     queue.batch = undefined;
     queue.suspects = event.suspects.length > 0 ? { taskIds: event.suspects, failure: event.failure } : undefined;
     queue.lastCheckMs = event.ms;
   }),
 
+  /** The run's branch has moved to the batch's last commit. */
   'batch.landed': defineEvent({ commit: z.string() }, (run, { commit }) => {
     const { batch, suspects } = run.queue;
     const left = suspects?.taskIds.filter((id) => !batch?.taskIds.includes(id)) ?? [];

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { USER } from '../base/roles.ts';
-import { EVERYONE, resetTalkRounds } from '../state/post.ts';
+import type { Agent } from '../state/agent.ts';
+import { EVERYONE, resetExchanges } from '../state/post.ts';
 import { agentOf, agentsOf, type Run } from '../state/run.ts';
 import { defineEvent } from './define.ts';
 
@@ -10,7 +11,7 @@ const ids = z.array(z.string());
 const posted = {
   from: id,
   to: ids,
-  /** Those among them whom it wakes. For the others it rides along. */
+  /** The recipients that are prompted at once. The others get the message with their next prompt. */
   wakes: ids,
   text: z.string(),
   group: id.optional(),
@@ -19,9 +20,16 @@ const posted = {
 
 const groupOf = (run: Run, name: string) => run.groups.get(name.toLowerCase());
 
+/** Counts that the sender has woken this agent. Several messages in one turn count once. */
+function countExchange(sender: Agent, recipientId: string): void {
+  const { rounds = 0, turn } = sender.exchanges.get(recipientId) ?? {};
+  if (turn !== sender.turns) sender.exchanges.set(recipientId, { rounds: rounds + 1, turn: sender.turns });
+}
+
 export const messageEvents = {
+  /** An agent or the user has sent a message. A copy goes into the inbox of each agent that it is for. */
   'message.posted': defineEvent(posted, (run, { from, to, wakes, text, group, urgent, at }) => {
-    const id = `m${++run.made.messages}`;
+    const id = `m${++run.counters.messages}`;
     const sender = run.agents.get(from);
     const via = group && (group === EVERYONE ? 'the whole crew' : `the group ${JSON.stringify(group)}`);
     run.posts.set(id, { id, at, from, to, text, group, reactions: new Map() });
@@ -30,16 +38,16 @@ export const messageEvents = {
     for (const { id: agentId, inbox } of to.flatMap((name) => run.agents.get(name) ?? [])) {
       const woken = wakes.includes(agentId);
       inbox[urgent ? 'unshift' : 'push']({ id, at, from, text, via, urgent, wakes: woken ? 'now' : 'never' });
-      if (from === USER) resetTalkRounds(run, agentId);
-      const { rounds = 0, turn } = sender?.calls.get(agentId) ?? {};
-      if (woken && sender && turn !== sender.turns)
-        sender.calls.set(agentId, { rounds: rounds + 1, turn: sender.turns });
+      if (from === USER) resetExchanges(run, agentId);
+      if (woken && sender) countExchange(sender, agentId);
     }
   }),
 
-  /** The lead has been told that these two only talk. */
+  /** The lead has been told that these two agents keep messaging each other without doing any work. */
   'talk.hushed': defineEvent({ between: z.tuple([id, id]) }, (run, { between: [a, b] }) => {
-    for (const call of [agentOf(run, a).calls.get(b), agentOf(run, b).calls.get(a)]) if (call) call.hushed = true;
+    for (const exchange of [agentOf(run, a).exchanges.get(b), agentOf(run, b).exchanges.get(a)]) {
+      if (exchange) exchange.reported = true;
+    }
   }),
 
   'message.withdrawn': defineEvent({ id }, (run, { id }) => {
@@ -52,7 +60,7 @@ export const messageEvents = {
     for (const copy of [...copies, run.posts.get(id)]) if (copy) copy.text = text;
   }),
 
-  /** `position` counts from 1, among the user's messages in each inbox. */
+  /** The user reordered a waiting message. `position` counts from 1, among the user's messages in each inbox. */
   'message.moved': defineEvent({ id, position: z.int() }, (run, { id, position }) => {
     for (const { inbox } of agentsOf(run)) {
       const at = inbox.findIndex((message) => message.id === id);

@@ -6,21 +6,23 @@ import { interruptTurn } from './turns.ts';
 const agentId = z.string();
 
 export const placementEvents = {
+  /** The agent has been given a machine. Without `worker`, that is the server's own. */
   'agent.placed': defineEvent(
     { agentId, worker: z.object({ id: z.string(), name: z.string() }).optional() },
     (run, { agentId, worker }) => void Object.assign(agentOf(run, agentId), { worker, placing: 'placed' }),
   ),
 
+  /** No machine can run the agent's provider, so the agent waits for one. */
   'agent.stranded': defineEvent({ agentId }, (run, event) => {
     agentOf(run, event.agentId).placing = 'stranded';
   }),
 
-  /** Its worker is shutting down, so its work is being fetched from there. */
+  /** The agent's worker is shutting down, so its work is being fetched from there. */
   'agent.leaving': defineEvent({ agentId }, (run, event) => {
     agentOf(run, event.agentId).placing = 'leaving';
   }),
 
-  /** Its process, session and worktree are out of reach. It starts again elsewhere, from its task's branch. */
+  /** The agent's process, session and worktree are out of reach. It starts again elsewhere, from its task's branch. */
   'agent.displaced': defineEvent({ agentId, why: z.string() }, (run, { agentId, why, seq }) => {
     const agent = agentOf(run, agentId);
     const { job } = agent;
@@ -28,7 +30,7 @@ export const placementEvents = {
     const continued = `${why}, and only what had been committed came along`;
     interruptTurn(run, agent, continued);
     if (task?.phase === 'submitted') task.phase = 'working';
-    if (job?.told && job.taskId !== undefined) agent.owed = { kind: 'continue', why: continued };
+    if (job?.described && job.taskId !== undefined) agent.followUp = { kind: 'continue', why: continued };
     if (job) agent.job = { ...job, id: seq, prepared: undefined };
     Object.assign(agent, { process: 'down', hasWorktree: job !== undefined, unsaved: undefined, session: undefined });
     Object.assign(agent, { checkpoint: undefined, worker: undefined, placing: 'displaced' });

@@ -34,6 +34,7 @@ const created = defineEvent(
   () => {},
 );
 
+/** The state of a run before its first event is applied. */
 export function newRun(event: z.infer<typeof created.schema> & { at: number }, kind: Kind): Run {
   const { runId, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
   return {
@@ -54,7 +55,7 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
     mode: 'active',
     checks: { commands: [], open: false },
     setup: { open: false },
-    surveyed: base,
+    lastDetectedCommit: base,
     health: { state: 'unknown' },
     rewritten: [],
     missing: [],
@@ -74,14 +75,16 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
     models: new Map(),
     budget: { limit: settings.budget.limit, warned: 0 },
     outages: new Map(),
-    lead: { summedUp: false, replans: [], nudges: 0, undisturbed: false },
-    made: { branches: 0, messages: 0, questions: 0, batches: 0 },
+    lead: { summedUp: false, replans: [], nudges: 0, nudgesOff: false },
+    counters: { branches: 0, messages: 0, questions: 0, batches: 0 },
   };
 }
 
 export const runEvents = {
+  /** The first event of every journal. `newRun` reads it, so applying it changes nothing. */
   'run.created': created,
 
+  /** The configuration had changed when the run was resumed. */
   'run.configured': defineEvent(configured, (run, { settings, provider, troupe, overrides }) => {
     Object.assign(run, { settings, provider, roster: troupe, overrides });
   }),
@@ -105,20 +108,24 @@ export const runEvents = {
     run.outages.clear();
   }),
 
-  /** No process of the run is left, whether we ended them or died ourselves. `locally` leaves out the workers'. */
+  /**
+   * All agent processes of the run have ended, because Flightdeck stopped or crashed. With `locally`, the processes on
+   * workers are still running.
+   */
   'run.grounded': defineEvent({ locally: z.boolean().optional() }, (run, { locally }) => {
-    const goesOn = (agentId: string) => locally && run.agents.get(agentId)?.worker !== undefined;
+    const isStillRunning = (agentId: string) => locally && run.agents.get(agentId)?.worker !== undefined;
     for (const agent of run.agents.values()) {
-      if (goesOn(agent.id)) continue;
+      if (isStillRunning(agent.id)) continue;
       interruptTurn(run, agent, 'Flightdeck was stopped');
       agent.process = 'down';
     }
     for (const approval of run.approvals.values()) {
-      if (approval.subject.kind !== 'permission' || !goesOn(approval.subject.agentId)) approval.outlived = true;
+      if (approval.subject.kind !== 'permission' || !isStillRunning(approval.subject.agentId)) approval.outlived = true;
     }
     if (run.queue.batch?.stage !== 'landing') run.queue.batch = undefined;
   }),
 
+  /** The run will finish once its remaining hooks have run. */
   'run.closing': defineEvent(ending, (run, { as, reason, seq }) => {
     run.closing = { as, reason };
     queueHook(run, 'after_run', seq, run.head, { STATUS: as });
@@ -132,22 +139,26 @@ export const runEvents = {
 
   'hook.ran': defineEvent({ hook: z.string(), failure: failureSchema.optional() }, (run) => void run.hooks.shift()),
 
-  /** The store keeps this for the project. */
+  /** The store keeps this entry for the project's later runs. */
   'knowledge.noted': defineEvent(knowledgeSchema.shape, () => {}),
 
+  /** The lead has turned the prompts about stalls on or off. */
   'heartbeat.set': defineEvent({ on: z.boolean() }, (run, { on }) => {
-    run.lead.undisturbed = !on;
+    run.lead.nudgesOff = !on;
   }),
 
+  /** A provider is rate-limited or down. Its agents are not prompted before `until`. */
   'provider.faltered': defineEvent({ provider: z.string(), detail: z.string(), until: z.number() }, (run, event) => {
     const { since = event.at, tries = 0 } = run.outages.get(event.provider) ?? {};
     run.outages.set(event.provider, { since, tries: tries + 1, until: event.until, detail: event.detail });
   }),
 
+  /** The lead has been prompted because the run has stalled. */
   'lead.nudged': defineEvent({}, (run) => {
     run.lead.nudges++;
   }),
 
+  /** The lead added or restarted work in this turn, which counts towards `limits.replans`. */
   'lead.replanned': defineEvent({ turn: z.number() }, (run, event) => {
     run.lead.replans.push(event.turn);
   }),

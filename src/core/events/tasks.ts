@@ -4,7 +4,7 @@ import { assign } from '../state/agent.ts';
 import { currentAttempt, newAttempt, reviewRoundOf, submissionOf, workOf } from '../state/attempt.ts';
 import { queueHook, taskVariables } from '../state/hooks.ts';
 import { dropLocks } from '../state/lock.ts';
-import { resetTalkRounds } from '../state/post.ts';
+import { resetExchanges } from '../state/post.ts';
 import { leaveQueue } from '../state/queue.ts';
 import { agentOf, type Run, taskOf } from '../state/run.ts';
 import { noSpend } from '../state/spend.ts';
@@ -16,10 +16,10 @@ import { defineEvent } from './define.ts';
 const taskId = z.string();
 const instructions = statementSchema.optional();
 
-/** Numbered, because ids may differ only in case or hold characters that git refuses. */
+/** Names a task's branch. It is numbered, because ids may differ only in case or hold characters that git refuses. */
 function nextBranch(run: Run, id: string): string {
   const slug = id.replace(/[^A-Za-z0-9_]+/g, '-').slice(0, 40);
-  return `flightdeck/${run.id}/${++run.made.branches}-${slug}`.replace(/-+$/, '');
+  return `flightdeck/${run.id}/${++run.counters.branches}-${slug}`.replace(/-+$/, '');
 }
 
 function addInstructions(task: Task, given: Statement | undefined): void {
@@ -32,7 +32,7 @@ function releaseAgents(run: Run, task: Task): void {
     if (agent.job?.taskId !== task.id) continue;
     if (agent.job.kind === 'work' && agent.job.prepared && task.phase !== 'review') agent.unsaved = task.id;
     agent.job = undefined;
-    agent.owed = undefined;
+    agent.followUp = undefined;
     agent.checkpoint = undefined;
   }
 }
@@ -68,12 +68,13 @@ export const taskEvents = {
       leadAsked: false,
       allowed: [],
       claimed: [],
-      inFolder: false,
+      inSharedFolder: false,
       spend: noSpend(),
     });
     run.lead.refusal = undefined;
   }),
 
+  /** The task gets further dependencies. */
   'task.linked': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
     const task = taskOf(run, event.taskId);
     task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
@@ -83,48 +84,52 @@ export const taskEvents = {
     const task = moveTask(run, event.taskId, 'working', event.at);
     task.agentId = event.agentId;
     task.starts++;
-    task.inFolder = run.shared;
-    resetTalkRounds(run, event.agentId);
+    task.inSharedFolder = run.shared;
+    resetExchanges(run, event.agentId);
     assign(agentOf(run, event.agentId), { id: event.seq, kind: 'work', taskId: task.id, commit: run.head });
     Object.assign(run.lead, { summedUp: false, summary: undefined, nudges: 0 });
   }),
 
+  /** The author has called `complete_task`. Its folder is committed once its turn has ended. */
   'task.submitted': defineEvent(
     { taskId, summary: z.string(), output: z.string().optional(), commitMessage: z.string().optional() },
     (run, { taskId, at, summary, output, commitMessage }) => {
       const task = moveTask(run, taskId, 'submitted', at);
-      resetTalkRounds(run, task.agentId);
+      resetExchanges(run, task.agentId);
       currentAttempt(task).submissions.push({ summary, output, commitMessage });
     },
   ),
 
+  /** The submitted work has been committed, and a round of review begins. */
   'task.committed': defineEvent(
     { taskId, work: workSchema, reviewers: z.array(z.string()), focus: instructions },
     (run, event) => {
       const task = moveTask(run, event.taskId, 'review', event.at);
       const submission = submissionOf(task);
       if (submission) submission.work = event.work;
-      const verdicts = new Map(event.reviewers.map((seat) => [seat, undefined]));
+      const verdicts = new Map(event.reviewers.map((reviewerSpec) => [reviewerSpec, undefined]));
       currentAttempt(task).reviews.push({ focus: event.focus, verdicts });
     },
   ),
 
+  /** An agent starts a review. `seat` is the entry of `review.reviewers` that it fills. */
   'review.started': defineEvent(
     { taskId, agentId: z.string(), commit: z.string(), seat: z.string() },
-    (run, { taskId, agentId, commit, seat, seq }) =>
-      assign(agentOf(run, agentId), { id: seq, kind: 'review', taskId, commit, seat }),
+    (run, { taskId, agentId, commit, seat: reviewerSpec, seq }) =>
+      assign(agentOf(run, agentId), { id: seq, kind: 'review', taskId, commit, reviewerSpec }),
   ),
 
+  /** A verdict is in. `role` is the entry of `review.reviewers` that it is for. */
   'review.submitted': defineEvent(
     { taskId, role: z.string(), review: verdictSchema },
     (run, { taskId, role, review, seq }) => {
       const task = taskOf(run, taskId);
       reviewRoundOf(task)?.verdicts.set(role, review);
-      resetTalkRounds(run, review.by);
+      resetExchanges(run, review.by);
       const facts = { ...taskVariables(task), REVIEWER: review.by, VERDICT: review.verdict, FEEDBACK: review.feedback };
       queueHook(run, 'after_review', seq, workOf(task)?.commit ?? run.head, facts);
       const reviewer = run.agents.get(review.by);
-      if (reviewer) Object.assign(reviewer, { job: undefined, owed: undefined });
+      if (reviewer) Object.assign(reviewer, { job: undefined, followUp: undefined });
     },
   ),
 
@@ -133,15 +138,19 @@ export const taskEvents = {
     taskOf(run, event.taskId).leadAsked = true;
   }),
 
+  /** The work waits for a person to allow it. */
   'task.held': defineEvent({ taskId }, (run, event) => moveTask(run, event.taskId, 'held', event.at)),
 
+  /** The work joins the merge queue. Its guarded changes count as allowed from now on. */
   'task.queued': defineEvent({ taskId }, (run, event) => {
     const task = moveTask(run, event.taskId, 'queued', event.at);
     task.allowed = workOf(task)?.guarded.map((change) => change.key) ?? [];
     run.queue.waiting.push(task.id);
   }),
 
-  /** Landed tasks that are no longer on the run's branch. Others may build on them, so they go first. */
+  /**
+   * Landed tasks are no longer on the run's branch. They go to the front of the queue, since others may build on them.
+   */
   'tasks.requeued': defineEvent({ taskIds: z.array(taskId) }, (run, { taskIds, at }) => {
     for (const id of taskIds) {
       const task = moveTask(run, id, 'queued', at);
@@ -153,24 +162,27 @@ export const taskEvents = {
     Object.assign(run.lead, { summedUp: false, summary: undefined });
   }),
 
+  /** The task's checks failed, but so do those of the run's branch. It waits in the queue until they pass. */
   'task.parked': defineEvent({ taskId, failure: failureSchema }, (run, event) => {
     taskOf(run, event.taskId).parked = event.failure;
     run.queue.triedTogether = false;
     run.queue.suspects = undefined;
   }),
 
+  /** The work is sent back to its author, which starts a new attempt. */
   'task.returned': defineEvent({ taskId, feedback: feedbackSchema }, (run, event) => {
     const task = moveTask(run, event.taskId, 'open', event.at);
     currentAttempt(task).feedback = event.feedback;
     task.attempts.push(newAttempt('sent_back'));
   }),
 
+  /** The task is done. Without `commit`, it changed nothing. */
   'task.landed': defineEvent({ taskId, commit: z.string().optional() }, (run, event) => {
     const task = Object.assign(moveTask(run, event.taskId, 'done', event.at), {
       commit: event.commit,
       paused: false,
       claimed: [],
-      inFolder: false,
+      inSharedFolder: false,
     });
     if (event.commit) queueHook(run, 'after_land', event.seq, event.commit, taskVariables(task));
   }),
@@ -214,13 +226,14 @@ export const taskEvents = {
     taskOf(run, event.taskId).archived = event.archived;
   }),
 
+  /** The task may start without waiting for its dependencies. */
   'task.forced': defineEvent({ taskId, instructions }, (run, event) => {
     const task = taskOf(run, event.taskId);
     task.forced = true;
     addInstructions(task, event.instructions);
   }),
 
-  /** Its author stops working on it, and it waits for these tasks, if any. That uses no attempt. */
+  /** The author stops working on the task, which waits for these further tasks, if any. That uses no attempt. */
   'task.deferred': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
     const task = moveTask(run, event.taskId, 'open', event.at);
     task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
@@ -228,6 +241,7 @@ export const taskEvents = {
     dropLocks(run, (lock) => lock.taskId === task.id);
   }),
 
+  /** The task is given to a particular agent, and taken from any that was working on it. */
   'task.assigned': defineEvent({ taskId, agentId: z.string(), by: z.string(), instructions }, (run, event) => {
     const task = taskOf(run, event.taskId);
     if (isInProgress(task)) moveTask(run, task.id, 'open', event.at);

@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { agentOf } from '../state/run.ts';
 import { defineEvent } from './define.ts';
 
-/** Format 1 did not record `last`, and ended an agent's timers after this many. */
+/** Journals of format 1 did not record `last`. They ended an agent's timers after this many firings. */
 const FORMAT_1_FIRINGS = 100;
 
-const named = { agentId: z.string(), label: z.string() };
+const timerFields = { agentId: z.string(), label: z.string() };
 
 export const timerEvents = {
   'timer.set': defineEvent(
-    { ...named, message: z.string(), delayMs: z.number(), repeat: z.boolean() },
+    { ...timerFields, message: z.string(), delayMs: z.number(), repeat: z.boolean() },
     (run, event) => {
       const { label, message, delayMs, repeat, at } = event;
       const { timers, job } = agentOf(run, event.agentId);
@@ -23,10 +23,16 @@ export const timerEvents = {
     },
   ),
 
-  'timer.cancelled': defineEvent(named, (run, { agentId, label }) => void agentOf(run, agentId).timers.delete(label)),
+  'timer.cancelled': defineEvent(
+    timerFields,
+    (run, { agentId, label }) => void agentOf(run, agentId).timers.delete(label),
+  ),
 
-  /** A repeating timer counts from now, so that a stop does not make it fire several times. `last` ends all timers. */
-  'timer.fired': defineEvent({ ...named, last: z.boolean().optional() }, (run, { agentId, label, last, at }) => {
+  /**
+   * A repeating timer's next delay counts from now, so that it does not fire several times after the run was stopped.
+   * With `last`, all of the agent's timers end.
+   */
+  'timer.fired': defineEvent({ ...timerFields, last: z.boolean().optional() }, (run, { agentId, label, last, at }) => {
     const agent = agentOf(run, agentId);
     const timer = agent.timers.get(label);
     if (timer?.everyMs) timer.dueAt = at + timer.everyMs;

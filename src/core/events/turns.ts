@@ -13,33 +13,36 @@ const agentId = z.string();
 /** Format 1 did not record how many messages a prompt held. It took as many as fit in this many characters. */
 const FORMAT_1_PROMPT_CHARS = 400_000;
 
-/** Ends a turn that did not run its course. A prompt that never left is taken back; one that did is never repeated. */
+/**
+ * Ends a turn that did not finish. If its prompt was never sent, the contents go back to wait for the next prompt. If
+ * it was sent, the agent is only told to continue.
+ */
 export function interruptTurn(run: Run, agent: Agent, why: string): void {
   const { turn } = agent;
   if (!turn) return;
   const unfinished = isStillOnJob(run, agent);
   if (turn.sent) {
-    agent.inDoubt.push(...turn.messages);
-    if (unfinished) agent.owed = { kind: 'continue', why };
+    agent.unconfirmedMessages.push(...turn.messages);
+    if (unfinished) agent.followUp = { kind: 'continue', why };
   } else {
     agent.inbox.unshift(...turn.messages);
     if (turn.sumUp) run.lead.summedUp = false;
-    if (unfinished) agent.owed = turn.owed;
-    if (unfinished && agent.job && turn.job && !turn.owed) agent.job.told = false;
+    if (unfinished) agent.followUp = turn.followUp;
+    if (unfinished && agent.job && turn.describesJob && !turn.followUp) agent.job.described = false;
   }
   agent.turn = undefined;
 }
 
 /** True if the next prompt must describe the agent's job, because that is new to it or may have been forgotten. */
-function needsJobDescribed({ job, briefed, owed }: Agent, task: Task | undefined): boolean {
+function needsJobDescribed({ job, knowsRole, followUp }: Agent, task: Task | undefined): boolean {
   if (!job || (job.kind === 'work' && task?.phase !== 'working')) return false;
-  return !job.told || !briefed || owed?.kind === 'continue';
+  return !job.described || !knowsRole || followUp?.kind === 'continue';
 }
 
 /** The provider refused the prompt, so the model may have seen none of it. */
 function takePromptBack(agent: Agent, turn: Turn): void {
-  agent.inbox.unshift(...turn.messages.splice(0).map((message) => ({ ...message, again: true })));
-  if (turn.briefing) agent.briefed = false;
+  agent.inbox.unshift(...turn.messages.splice(0).map((message) => ({ ...message, redelivered: true })));
+  if (turn.describesRole) agent.knowsRole = false;
 }
 
 function finishTurn(run: Run, agent: Agent, words: string): void {
@@ -47,22 +50,26 @@ function finishTurn(run: Run, agent: Agent, words: string): void {
   // A turn that began after an outage's wait and then finished shows that the provider is back.
   const outage = run.outages.get(agent.provider);
   if (outage && (agent.turn?.startedAt ?? 0) >= outage.until) run.outages.delete(agent.provider);
-  Object.assign(agent, { turn: undefined, inDoubt: [], setbacks: 0 });
+  Object.assign(agent, { turn: undefined, unconfirmedMessages: [], failures: 0 });
 }
 
 export const turnEvents = {
+  /** A message is put in one agent's inbox, without becoming a post that others can see. */
   'message.queued': defineEvent({ to: agentId, message: messageSchema }, (run, { to, message, at }) => {
     // Notices for the lead are dropped in a run that has none.
     if (to === LEAD && !run.agents.has(LEAD)) return;
-    agentOf(run, to).inbox.push({ ...message, id: `m${++run.made.messages}`, at });
+    agentOf(run, to).inbox.push({ ...message, id: `m${++run.counters.messages}`, at });
   }),
 
-  /** `messages` is how many of the waiting messages the prompt holds. */
+  /**
+   * Fixes what the next prompt holds. `messages` is how many of the waiting messages it takes, `sumUp` asks the lead
+   * for its final summary, and `news` adds what the other agents have done.
+   */
   'turn.started': defineEvent(
     { agentId, sumUp: z.boolean(), news: z.boolean(), messages: z.int().optional() },
     (run, { agentId, sumUp, news, messages, at }) => {
       const agent = agentOf(run, agentId);
-      const { job, owed, briefed, inbox } = agent;
+      const { job, followUp, knowsRole, inbox } = agent;
       const task = taskOfAgent(run, agent);
       agent.turn = {
         number: ++agent.turns,
@@ -70,25 +77,26 @@ export const turnEvents = {
         jobId: job?.id,
         taskId: task?.id,
         attempt: task && attemptNumber(task),
-        briefing: !briefed,
-        job: needsJobDescribed(agent, task),
-        owed,
+        describesRole: !knowsRole,
+        describesJob: needsJobDescribed(agent, task),
+        followUp,
         messages: inbox.splice(0, messages ?? countMessagesWithin(inbox, FORMAT_1_PROMPT_CHARS)),
         sumUp,
         newsSince: news ? agent.newsAt : undefined,
         sent: false,
         cancelling: false,
       };
-      Object.assign(agent, { owed: undefined, lastTaskId: task?.id ?? agent.lastTaskId, activeAt: at });
-      if (news || !briefed) agent.newsAt = at;
-      if (job) job.told = true;
+      Object.assign(agent, { followUp: undefined, lastTaskId: task?.id ?? agent.lastTaskId, activeAt: at });
+      if (news || !knowsRole) agent.newsAt = at;
+      if (job) job.described = true;
       if (sumUp) run.lead.summedUp = true;
     },
   ),
 
+  /** The prompt has been handed to the agent's process, and is never sent again. */
   'turn.sent': defineEvent({ agentId }, (run, event) => {
     const agent = agentOf(run, event.agentId);
-    agent.briefed = true;
+    agent.knowsRole = true;
     if (agent.turn) agent.turn.sent = true;
   }),
 
@@ -107,10 +115,11 @@ export const turnEvents = {
     else interruptTurn(run, agent, end.detail ?? 'it was cancelled');
   }),
 
-  'agent.reminded': defineEvent({ agentId, owed: followUpSchema }, (run, { agentId, owed }) => {
+  /** The agent's turn ended with its job unfinished. `owed` is the follow-up prompt that it gets next. */
+  'agent.reminded': defineEvent({ agentId, owed: followUpSchema }, (run, { agentId, owed: followUp }) => {
     const agent = agentOf(run, agentId);
-    agent.owed = owed;
-    if (agent.job && owed.kind === 'denied') agent.job.denials = (agent.job.denials ?? 0) + 1;
+    agent.followUp = followUp;
+    if (agent.job && followUp.kind === 'denied') agent.job.denials = (agent.job.denials ?? 0) + 1;
     else if (agent.job) agent.job.reminded = { words: agent.words };
   }),
 };

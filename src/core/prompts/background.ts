@@ -5,26 +5,27 @@ import { type Run, tasksOf } from '../state/run.ts';
 
 /** What a prompt draws on from outside the run. */
 export interface Background {
-  /** The role's. They open the first prompt, unless a system prompt holds them. */
+  /** The instructions of the agent's role. They open the first prompt, unless a system prompt holds them. */
   instructions?: string;
-  /** How this agent reaches the crew's commands. */
+  /** Explains how this agent can call the crew's commands. */
   reach?: string;
-  /** The most relevant first. */
+  /** What the project remembers, with the most relevant entry first. */
   knowledge?: Knowledge[];
-  /** The latest first. */
+  /** The project's earlier runs, with the latest first. */
   earlier?: { title: string; mode: string; summary: string | null }[];
-  /** Only when they are new to this agent. */
+  /** The project's skills. They are given only if this agent has not seen the same list yet. */
   skills?: { name: string; description: string }[];
 }
 
 const KNOWLEDGE = { entries: 5, chars: 2000 };
-const MOST_SKILLS = 30;
+const MAX_SKILLS = 30;
 
+/** The part of a prompt that tells of the project's earlier runs, knowledge and skills. */
 export function projectPrompt({ knowledge = [], earlier = [], skills }: Background): string {
   const runs = earlier.map(
     ({ title, mode, summary }) => `${title} (${mode})${summary ? `: ${oneLine(summary, 300)}` : ''}`,
   );
-  const offered = skills?.slice(0, MOST_SKILLS).map(({ name, description }) => `${name}: ${oneLine(description, 300)}`);
+  const offered = skills?.slice(0, MAX_SKILLS).map(({ name, description }) => `${name}: ${oneLine(description, 300)}`);
   return lines(
     runs.length > 0 &&
       `Earlier runs in this project, whose work may not have been applied:\n${quote('earlier runs', lines(...runs))}`,
@@ -36,7 +37,7 @@ export function projectPrompt({ knowledge = [], earlier = [], skills }: Backgrou
   );
 }
 
-/** What the others have done since then, in one line. */
+/** One line on what the other agents have done since that time, or false if there is nothing to report. */
 export function crewNews(run: Run, agent: Agent, since: number): string | false {
   const others = tasksOf(run).filter(({ agentId }) => agentId !== agent.id);
   const landed = others.filter((task) => task.phase === 'done' && task.since >= since).map(({ id }) => id);
@@ -50,9 +51,11 @@ export function crewNews(run: Run, agent: Agent, since: number): string | false 
   return news.length > 0 && `Crew news, which needs no answer. ${news.join('; ')}.`;
 }
 
-/** The entries, quoted, sharing that many characters. */
-export function quoteKnowledge(entries: readonly Knowledge[], room: number): string {
-  const told = ({ kind, key, content }: Knowledge) => (kind === 'note' ? `${key}: ${content}` : content);
-  const share = Math.floor(room / entries.length);
-  return entries.map((entry) => quote(`stored knowledge, by ${entry.source}`, clip(told(entry), share))).join('\n');
+/** Quotes the entries, each clipped to an equal part of `maxChars`. */
+export function quoteKnowledge(entries: readonly Knowledge[], maxChars: number): string {
+  const textOf = ({ kind, key, content }: Knowledge) => (kind === 'note' ? `${key}: ${content}` : content);
+  const charsPerEntry = Math.floor(maxChars / entries.length);
+  return entries
+    .map((entry) => quote(`stored knowledge, by ${entry.source}`, clip(textOf(entry), charsPerEntry)))
+    .join('\n');
 }

@@ -9,9 +9,11 @@ const STAGE = {
   hook: 'a hook failed',
 };
 
+/** Describes a failure in one line. */
 export const describeFailure = ({ stage, command, ending }: Failure): string =>
   `${STAGE[stage]}: \`${oneLine(command, 200)}\` ${ending}`;
 
+/** Describes a failure for an agent, with the command's output. */
 export const explainFailure = (failure: Failure): string =>
   lines(
     `${describeFailure(failure).replace(/^./, (first) => first.toUpperCase())}.`,
@@ -21,7 +23,7 @@ export const explainFailure = (failure: Failure): string =>
     failure.log && `The whole output is in ${failure.log}`,
   );
 
-/** One line, for people. */
+/** Says in one line, for people, why work was sent back. */
 export function describeFeedback(feedback: Feedback): string {
   switch (feedback.kind) {
     case 'failure':
@@ -51,7 +53,7 @@ export function describeFeedback(feedback: Feedback): string {
   }
 }
 
-/** All that an agent needs in order to act on it. */
+/** Tells an agent why its work was sent back, with all that it needs to fix it. */
 export function explainFeedback(feedback: Feedback): string {
   switch (feedback.kind) {
     case 'failure':

@@ -5,9 +5,10 @@ import { type Run, taskOf } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts';
 
-/** The characters that all of a task's dependencies share for their summaries. */
-const HANDOVER_CHARS = 60_000;
+/** The maximum total length of the summaries of a task's dependencies in its prompt. */
+const MAX_DEPENDENCY_CHARS = 60_000;
 
+/** Quotes the task as it was written: its title, description, acceptance criteria and files. */
 export const taskStatement = (task: Task): string =>
   quote(
     task.by,
@@ -21,14 +22,14 @@ export const taskStatement = (task: Task): string =>
   );
 
 function dependencySummaries(run: Run, task: Task): string | false {
-  const share = Math.floor(HANDOVER_CHARS / task.dependsOn.length);
+  const charsPerDependency = Math.floor(MAX_DEPENDENCY_CHARS / task.dependsOn.length);
   const notes = task.dependsOn.map((id) => {
     const dependency = taskOf(run, id);
     const { phase, agentId, starts, title } = dependency;
     const { summary, output } = submissionOf(dependency) ?? {};
     if (phase !== 'done') return `${id}: ${phase === 'skipped' ? 'skipped' : 'not landed'}, so its work is not here.`;
     if (starts === 0) return `${id}, done earlier:\n${quote('user', title)}`;
-    return `${id}:\n${quote(agentId ?? 'its author', clip(paragraphs(summary, output), share))}`;
+    return `${id}:\n${quote(agentId ?? 'its author', clip(paragraphs(summary, output), charsPerDependency))}`;
   });
   return notes.length > 0 && paragraphs('It builds on these tasks, whose work is in your folder.', ...notes);
 }
@@ -61,24 +62,25 @@ function droppedNote(task: Task): string | false {
 
 const attemptSuffix = (task: Task) => (attemptNumber(task) > 1 ? `, attempt ${attemptNumber(task)}` : '');
 
-export const authorsWords = (task: Task): string =>
+export const authorSummary = (task: Task): string =>
   `Its author says:\n${quote(task.agentId ?? 'its author', submissionOf(task)?.summary ?? '')}`;
 
 function workNote(task: Task): string | undefined {
   const work = workOf(task);
   if (!work) return undefined;
-  if (work.files.length === 0)
+  if (work.files.length === 0) {
     return 'The work is empty: no file has changed. Approve only if the task truly needs no change, for the reason that its author gives.';
+  }
   return `Your folder holds the work. \`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows it: ${listed(work.files, 40)}.`;
 }
 
-/** For the lead of a crew that has no reviewer. */
+/** Asks the lead whether a task may change nothing. It is used when the task has no reviewer. */
 export function noChangePrompt(task: Task): string {
   const feedback = feedbackOf(task);
   return paragraphs(
     `# Task ${task.id} was submitted with no change`,
     taskStatement(task),
-    authorsWords(task),
+    authorSummary(task),
     feedback && `It had been sent back, because ${describeFeedback(feedback)}.`,
     droppedNote(task),
     'If it needs a change, call `retry_task` with instructions. ' +
@@ -88,6 +90,7 @@ export function noChangePrompt(task: Task): string {
   );
 }
 
+/** Describes a task to its author. `note` is a paragraph that the kind of run adds. */
 export function workPrompt(run: Run, task: Task, job: Job, note?: string): string {
   const feedback = feedbackOf(task);
   const unclaimed = workOf(task)?.unclaimed ?? [];
@@ -117,7 +120,7 @@ export function reviewPrompt(task: Task, job: Job): string {
   return paragraphs(
     `# Review of task ${task.id}${attemptSuffix(task)}`,
     taskStatement(task),
-    authorsWords(task),
+    authorSummary(task),
     feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(feedback)}`,
     feedback?.kind === 'directed' && `Its author was told:\n${quote(feedback.by, feedback.text)}`,
     focus && `Look at this above all:\n${quote(focus.by, focus.text)}`,

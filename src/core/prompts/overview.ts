@@ -6,19 +6,19 @@ import type { Task } from '../state/task.ts';
 import { describeFeedback } from './feedback.ts';
 
 /** Beyond this many tasks, those that are done or only wait are named without detail. */
-const DETAILED = 60;
+const MAX_DETAILED_TASKS = 60;
 
-function noteOnDone(run: Run, task: Task): string | undefined {
+function doneNote(run: Run, task: Task): string | undefined {
   if (run.kind.describeResult) return run.kind.describeResult(run, task);
   if (task.commit) return undefined;
   return task.starts > 0 ? 'no changes' : 'done before this run';
 }
 
 /** A few words that explain a task's status: why it failed, what it waits for, that it changed nothing. */
-export function noteOn(run: Run, task: Task, status: TaskStatus): string | undefined {
+export function statusNote(run: Run, task: Task, status: TaskStatus): string | undefined {
   if (run.missing.includes(task.id)) return "somebody took its commit off the run's branch; resume lands it again";
   if (task.leadAsked) return 'it changes nothing, and the lead is asked whether that is right';
-  if (status === 'done') return noteOnDone(run, task);
+  if (status === 'done') return doneNote(run, task);
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmetNeeds(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';
   if (task.reason) return task.reason;
@@ -32,14 +32,14 @@ export function countByStatus(run: Run): string {
   return Array.from(counts, ([status, count]) => `${count} ${status.replace('_', ' ')}`).join(', ') || 'no tasks';
 }
 
-/** The graph, briefly, for an agent. */
+/** A short list of all tasks and their statuses, for an agent. */
 export function overview(run: Run): string {
   if (run.tasks.size === 0) return 'No tasks have been declared.';
   const all = statuses(run);
-  const brief: TaskStatus[] = all.length > DETAILED ? ['done', 'pending', 'ready', 'blocked'] : [];
+  const brief: TaskStatus[] = all.length > MAX_DETAILED_TASKS ? ['done', 'pending', 'ready', 'blocked'] : [];
   const rows = all.flatMap(([task, status]) => {
     if (brief.includes(status)) return [];
-    const note = [noteOn(run, task, status), status === 'done' && submissionOf(task)?.summary]
+    const note = [statusNote(run, task, status), status === 'done' && submissionOf(task)?.summary]
       .filter(Boolean)
       .join('. ');
     return [`${task.id} (${task.agentId ?? task.role}): ${status}${note && `. ${oneLine(note, 400)}`}`];

@@ -19,6 +19,10 @@ export function reportAnswer(run: Run, agentId: string, text: string, { reason }
   return tell(to, paragraphs(text, reason && quote('user', reason)), wakes ? 'now' : 'never');
 }
 
+/**
+ * Records the user's answer to a decision and tells the agent. After the run has finished, an accepted decision is
+ * stored as knowledge instead.
+ */
 export function settleDecision(run: Run, decision: Decision, answer: Answer): Event[] {
   const text = `The user ${answer.approved ? 'accepted' : 'rejected'} this decision:\n${quote(decision.by, decision.title)}`;
   const wakes = decision.status === 'pending' || !answer.approved;
@@ -28,8 +32,9 @@ export function settleDecision(run: Run, decision: Decision, answer: Answer): Ev
     accepted: answer.approved,
     reason: answer.reason,
   };
-  if (isFinished(run))
+  if (isFinished(run)) {
     return [settled, ...(answer.approved ? [decisionNoted(run, { ...decision, reason: answer.reason })] : [])];
+  }
   return [settled, reportAnswer(run, decision.by, text, answer, wakes)];
 }
 
@@ -155,10 +160,11 @@ function questionTypeOf(run: Run, { kind }: Subject): QuestionType<Subject> {
 /** What each answer would do. */
 export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject);
 
-/** What follows from a person's answer. */
-export const consequences = (run: Run, approval: Approval, answer: Answer): Event[] =>
+/** The events that follow from a person's answer. */
+export const eventsAfterAnswer = (run: Run, approval: Approval, answer: Answer): Event[] =>
   questionTypeOf(run, approval.subject).onAnswer(run, approval.subject, answer, approval);
 
+/** Withdraws the questions that no longer need an answer. */
 export const withdrawObsoleteQuestions = (run: Run): Event[] =>
   approvalsOf(run)
     .filter((approval) => questionTypeOf(run, approval.subject).isObsolete?.(run, approval.subject, approval))

@@ -1,5 +1,5 @@
 import type { Event } from '../events/event.ts';
-import { isAsked } from '../state/approval.ts';
+import { hasOpenQuestion } from '../state/approval.ts';
 import { hasSpent, isOverBudget, raisedLimit } from '../state/budget.ts';
 import { agentsOf, type Run } from '../state/run.ts';
 import { money, usd } from '../state/spend.ts';
@@ -11,12 +11,15 @@ import { isDue } from './turns.ts';
 export const describeBudget = ({ spend, budget }: Run): string =>
   `${money(spend) ?? 'Nothing known'} of the ${usd(budget.limit ?? 0)} budget is spent`;
 
-/** Warns as the budget runs down. At its end, turns are cancelled; merging and checking cost nothing, and go on. */
+/**
+ * Warns as the budget runs down. Once it is spent, this cancels all turns and asks a person. Merging and checking cost
+ * nothing, so they go on.
+ */
 export function watchBudget(run: Run): Event[] {
   const { warning, critical } = run.settings.budget.thresholds;
-  const share = Math.max(0, ...[warning, critical].filter((mark) => hasSpent(run, mark)));
+  const share = Math.max(0, ...[warning, critical].filter((threshold) => hasSpent(run, threshold)));
   if (share > run.budget.warned) return [{ type: 'budget.warned', share }];
-  if (!isOverBudget(run) || isAsked(run, 'budget')) return [];
+  if (!isOverBudget(run) || hasOpenQuestion(run, 'budget')) return [];
 
   const agents = agentsOf(run);
   if (!agents.some((agent) => agent.turn || isDue(run, agent, EVENTUALLY))) return [];

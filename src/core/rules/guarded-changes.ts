@@ -14,11 +14,13 @@ const TEST_FILE = [
 const isTest = (path: string) => TEST_FILE.some((pattern) => pattern.test(path));
 const extension = (path: string) => path.replace(/.*\./, '').replace(/^[cm]?[jt]sx?$/, 'js');
 
-/** A test that is renamed so that no runner would find it is as good as deleted. */
-const stillRuns = (from: string, to: string) =>
-  extension(from) === extension(to) && isTest(to) && isTest(to.replace(/.*\//, '')) >= isTest(from.replace(/.*\//, ''));
+const hasTestName = (path: string) => isTest(path.replace(/.*\//, ''));
 
-/** The changes that must wait for a person. */
+/** True if a test runner would still find a test after this move. If not, the move counts as deleting the test. */
+const stillRuns = (from: string, to: string) =>
+  extension(from) === extension(to) && isTest(to) && (hasTestName(to) || !hasTestName(from));
+
+/** The changes that a person must allow: deleting or hiding a test, and touching a protected file. */
 export function guardedChanges(run: Run, changes: readonly Change[]): Work['guarded'] {
   const matches = matcher([...run.settings.workspace.protect, CONFIG_FILE]);
   const prefix = run.project.subdir && `${run.project.subdir}/`;

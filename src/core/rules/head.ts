@@ -6,15 +6,17 @@ import { allTasksEnded } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import { tellLead } from './inbox.ts';
 
-// What is known of the tip of the run's branch.
+// Rules about the head of the run's branch: which checks it has, and whether they pass.
 
-export function headSurveyed(run: Run, commit: string, found: Detected): Event[] {
+/** Records that a commit was searched, and adopts the checks and set-up found there if the run has none yet. */
+export function detectionFinished(run: Run, commit: string, found: Detected): Event[] {
   const events: Event[] = [{ type: 'head.surveyed', commit }];
   if (run.checks.open && found.checks.length > 0) {
     events.push({ type: 'checks.set', commands: found.checks, open: false, by: 'detection' });
   }
-  if (run.setup.open && found.setup)
+  if (run.setup.open && found.setup) {
     events.push({ type: 'setup.set', command: found.setup, open: false, by: 'detection' });
+  }
   return events;
 }
 
@@ -28,6 +30,7 @@ export function warnOfRewrites(run: Run, rewritten: string[]): Event[] {
   return [{ type: 'run.warned', text }];
 }
 
+/** Records the result of the checks on the run's branch, and tells the lead if they fail. */
 export function headChecked(run: Run, { failure, rewritten }: Checked, ms: number): Event[] {
   const checked: Event = { type: 'head.checked', failure, ms, rewritten, fromScratch: true };
   if (!failure) return [...warnOfRewrites(run, rewritten), checked];
@@ -42,13 +45,15 @@ export function headChecked(run: Run, { failure, rewritten }: Checked, ms: numbe
   return [checked, tellLead(notice)];
 }
 
-/** A verdict that rests on an earlier commit's set-up is good enough to go on with, but not to end on. */
+/**
+ * Once all tasks have ended, checks the branch again from scratch if its last checks reused an earlier commit's set-up.
+ */
 export function recheckFinalHead(run: Run): Event[] {
   const { health } = run;
   return health.state === 'green' && !health.fromScratch && allTasksEnded(run) ? [{ type: 'head.doubted' }] : [];
 }
 
-/** Tasks that somebody has taken off the run's branch go through the queue again, as the commits that they were. */
+/** Queues the commits of landed tasks again if somebody has taken them off the run's branch. */
 export function requeueMissing({ missing }: Run): Event[] {
   return missing.length > 0 ? [{ type: 'tasks.requeued', taskIds: [...missing] }] : [];
 }

@@ -5,13 +5,14 @@ import type { Agent, Job, Message } from '../state/agent.ts';
 import { agentsOf, type Run } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 
+/** Sends an agent a message from the engine. */
 export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now'): Event => ({
   type: 'message.queued',
   to,
   message: { from: 'engine', text, wakes },
 });
 
-/** An exception for the lead. Those that come close together reach it in one prompt. */
+/** Tells the lead of a problem. Notices that come close together reach it in one prompt. */
 export const tellLead = (text: string): Event => tell(LEAD, text, 'soon');
 
 export const cancelTurn = ({ id, turn }: Agent): Event[] =>
@@ -23,7 +24,7 @@ export const cancelTurns = (run: Run, task: Task, kind?: Job['kind']): Event[] =
     .filter(({ job }) => job?.taskId === task.id && job.kind === (kind ?? job.kind))
     .flatMap(cancelTurn);
 
-/** For an agent that is being ended: the user's messages that it never got go to the lead. */
+/** Passes to the lead the user's direct messages that an agent never got. It is used when that agent is ended. */
 export const forwardUserMessages = ({ id, inbox }: Agent): Event[] =>
   inbox
     .filter(({ from, via }) => from === USER && !via)

@@ -7,13 +7,17 @@ import type { Knowledge } from '../state/knowledge.ts';
 import type { Run } from '../state/run.ts';
 import { tasksOf } from '../state/run.ts';
 
-const MOST_LESSONS = 5;
+const MAX_LESSONS = 5;
 const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s+/;
 const LABEL =
   /^[#*_\s]*(?:lessons?(?: learn(?:ed|t))?|learn(?:ed|t|ings?)|gotchas?|pitfalls?|caveats?)[*_\s]*(?::[*_\s]*|$)/i;
-const TELLING = /\b(?:(?:I|we) learn(?:ed|t)|turn(?:s|ed) out|beware|watch out|next time|lesson(?: learn(?:ed|t))?:)/i;
+const LESSON_PHRASE =
+  /\b(?:(?:I|we) learn(?:ed|t)|turn(?:s|ed) out|beware|watch out|next time|lesson(?: learn(?:ed|t))?:)/i;
 
-/** What follows a label such as "Lesson:", the list below such a heading, and sentences that read like a lesson. */
+/**
+ * Finds the lessons in a summary: text after a label such as "Lesson:", the list below such a heading, and sentences
+ * with a phrase such as "turns out".
+ */
 export function lessonsIn(summary: string): string[] {
   const found: string[] = [];
   let listing = false;
@@ -22,10 +26,10 @@ export function lessonsIn(summary: string): string[] {
     const labelled = LABEL.test(text);
     const rest = text.replace(LABEL, '');
     if (labelled || (listing && BULLET.test(row))) found.push(rest);
-    else found.push(...text.split(/(?<=[.!?])\s+/).filter((sentence) => TELLING.test(sentence)));
+    else found.push(...text.split(/(?<=[.!?])\s+/).filter((sentence) => LESSON_PHRASE.test(sentence)));
     listing = labelled ? rest === '' : listing && BULLET.test(row);
   }
-  return [...new Set(found.filter(Boolean))].slice(0, MOST_LESSONS).map((lesson) => clip(lesson, 1000));
+  return [...new Set(found.filter(Boolean))].slice(0, MAX_LESSONS).map((lesson) => clip(lesson, 1000));
 }
 
 const noted = (run: Run, kind: Knowledge['kind'], key: string, content: string, by: string): Event => ({
@@ -39,7 +43,7 @@ const noted = (run: Run, kind: Knowledge['kind'], key: string, content: string, 
 export const decisionNoted = (run: Run, { title, rationale, reason, by }: Decision): Event =>
   noted(run, 'decision', title, paragraphs(title, rationale, reason), by);
 
-/** What is worth keeping from a run that ends. */
+/** Stores a run's accepted decisions and the lessons in its summaries, for the project's later runs. */
 export function knowledgeToKeep(run: Run): Event[] {
   const summaries = [
     ...tasksOf(run).map((task) => ({ by: task.agentId ?? task.id, text: submissionOf(task)?.summary })),

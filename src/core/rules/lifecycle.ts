@@ -6,11 +6,11 @@ import type { Agent } from '../state/agent.ts';
 import { statuses } from '../state/graph.ts';
 import { chooseModel } from '../state/roster.ts';
 import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state/run.ts';
-import { toEvict } from '../state/shared-folder.ts';
+import { tasksToEvict } from '../state/shared-folder.ts';
 import { isClosed } from '../state/task.ts';
 import { knowledgeToKeep } from './knowledge.ts';
 import { EVENTUALLY } from './rule.ts';
-import { isDue, isReadyToSumUp, owesSummary } from './turns.ts';
+import { isDue, isReadyToSumUp, needsSummary } from './turns.ts';
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -48,8 +48,8 @@ export function beginRun(
 }
 
 /**
- * Takes up a run again: what the user has changed in the configuration applies, and faults get another try.
- * A pause is lifted only `byPerson`.
+ * Resumes a run. Changes to the configuration apply, and questions about faults and providers are withdrawn so that
+ * those get another try. A pause is lifted only if a person resumes the run.
  */
 export function resumeRun(run: Run, found: Omit<EventOf<'run.configured'>, 'type'>, byPerson: boolean): Event[] {
   if (isFinished(run)) return [];
@@ -59,8 +59,9 @@ export function resumeRun(run: Run, found: Omit<EventOf<'run.configured'>, 'type
   if (!same([settings, provider, roster, overrides], [now.settings, now.provider, now.troupe, now.overrides])) {
     events.push({ type: 'run.configured', ...now });
   }
-  if (!same(settings.checks, now.settings.checks))
+  if (!same(settings.checks, now.settings.checks)) {
     events.push(setChecks(now.settings, [], run.kind.extraChecks?.(run)));
+  }
   if (settings.workspace.setup !== now.settings.workspace.setup) events.push(setSetup(now.settings));
   const { limit } = now.settings.budget;
   if (settings.budget.limit !== limit) events.push({ type: 'budget.set', limit });
@@ -74,8 +75,9 @@ export function resumeRun(run: Run, found: Omit<EventOf<'run.configured'>, 'type
 /** Finishes a run, after its hooks if it has any. */
 export function endRun(run: Run, as: 'done' | 'failed', reason?: string): Event[] {
   if (run.closing && run.hooks.length > 0) return [];
-  if (!run.closing && run.hooks.length + run.settings.hooks.after_run.length > 0)
+  if (!run.closing && run.hooks.length + run.settings.hooks.after_run.length > 0) {
     return [{ type: 'run.closing', as, reason }];
+  }
   return [...knowledgeToKeep(run), { type: 'run.finished', as, reason, summary: run.lead.summary }];
 }
 
@@ -88,12 +90,16 @@ export const abandonRun = (run: Run, reason: string): Event[] => [
   ...endRun(run, 'failed', reason),
 ];
 
+/** True if all tasks have ended, and no agent, question or summary is outstanding. */
 export function hasNothingLeft(run: Run): boolean {
-  if (owesSummary(run) || run.approvals.size > 0 || toEvict(run).length > 0 || !isReadyToSumUp(run)) return false;
+  if (needsSummary(run) || run.approvals.size > 0 || tasksToEvict(run).length > 0 || !isReadyToSumUp(run)) return false;
   return !agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY));
 }
 
-/** A run ends only straight after its branch has been seen to be where the merge queue left it. */
+/**
+ * Ends a run that has nothing left to do. The latest event must have confirmed the head of the run's branch, so that
+ * the run does not end on a branch that somebody has moved.
+ */
 export function finishRun(run: Run): Event[] {
   if (run.headConfirmedAt !== run.seq || !hasNothingLeft(run)) return [];
   if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {

@@ -5,7 +5,7 @@ import type { Run } from '../state/run.ts';
 import { tell } from './inbox.ts';
 import type { RuleContext } from './rule.ts';
 
-/** In a shared folder, what the holder has done there is saved first, since another may now change it. */
+/** Releases a lock. In a shared folder the holder's changes there are committed, before another agent can edit them. */
 export function releaseLock(run: Run, { path, holder, taskId }: Lock, expired: boolean): Event[] {
   const agent = run.agents.get(holder);
   const saves = run.shared && taskId !== undefined && agent?.job?.taskId === taskId;
@@ -14,10 +14,11 @@ export function releaseLock(run: Run, { path, holder, taskId }: Lock, expired: b
   return [{ type: 'lock.released', path, holder, expired }, ...saved];
 }
 
-export function expireLocks(run: Run, moment: RuleContext): Event[] {
+/** Releases a lock whose lease has run out, and tells its holder. */
+export function expireLocks(run: Run, context: RuleContext): Event[] {
   for (const lock of run.locks.values()) {
     const expiry = expiryOf(run, lock);
-    if (expiry === undefined || !moment.reached(expiry)) continue;
+    if (expiry === undefined || !context.reached(expiry)) continue;
     const { path, holder } = lock;
     const notice = `Your lock on ${JSON.stringify(path)} has expired. Take it again before you edit there.`;
     return [...releaseLock(run, lock, true), ...(run.agents.has(holder) ? [tell(holder, notice, 'never')] : [])];

@@ -15,11 +15,13 @@ export const changesNothing = (task: Task): boolean => workOf(task)?.files.lengt
 
 export const awaitsLead = (task: Task): boolean => task.phase === 'review' && task.leadAsked;
 
-/** The lead has not yet had its turn on what it was last told, or is still in it. */
+/** True while the lead may still answer: it is in a turn, has one coming, or waits for a timer or a person. */
 export function isLeadDeciding(run: Run): boolean {
-  const { turn, owed, inbox, timers } = agentOf(run, LEAD);
-  const hasMail = inbox.some(({ wakes }) => wakes === 'now');
-  return turn !== undefined || owed !== undefined || timers.size > 0 || waitsOnPerson(run, LEAD) || hasMail;
+  const { turn, followUp, inbox, timers } = agentOf(run, LEAD);
+  const hasUnreadMessage = inbox.some(({ wakes }) => wakes === 'now');
+  return (
+    turn !== undefined || followUp !== undefined || timers.size > 0 || waitsOnPerson(run, LEAD) || hasUnreadMessage
+  );
 }
 
 /**

@@ -5,8 +5,8 @@ import { isProviderWaiting } from '../state/approval.ts';
 import { agentsOf, type Run } from '../state/run.ts';
 import { ask } from './question.ts';
 
-const LONGEST_WAIT_MS = 5 * 60_000;
-const PATIENCE_MS = 60 * 60_000;
+const MAX_RETRY_DELAY_MS = 5 * 60_000;
+const ASK_USER_AFTER_MS = 60 * 60_000;
 
 export interface ProviderRefusal {
   cause: 'unavailable' | 'signed_out';
@@ -15,7 +15,10 @@ export interface ProviderRefusal {
   login?: string;
 }
 
-/** A provider has turned an agent away. That is nobody's fault, so it costs no attempt and no restart. */
+/**
+ * Handles a provider that is signed out or unavailable. Its agents back off, and a person is asked if it needs a login
+ * or has been down for an hour. That uses no attempt and no restart.
+ */
 export function providerRefused(
   run: Run,
   { provider, turn }: Agent,
@@ -25,23 +28,23 @@ export function providerRefused(
   if (isProviderWaiting(run, provider)) return [];
   const why = oneLine(detail, 400);
   if (cause === 'signed_out') {
-    const cure = login ? `Sign in with \`${login}\`` : 'Sign in';
+    const advice = login ? `Sign in with \`${login}\`` : 'Sign in';
     return [
-      ask(run, { kind: 'provider', provider, cause }, `${provider} is signed out (${why}). ${cure}, then resume.`),
+      ask(run, { kind: 'provider', provider, cause }, `${provider} is signed out (${why}). ${advice}, then resume.`),
     ];
   }
   const outage = run.outages.get(provider);
-  if (outage && now - outage.since >= PATIENCE_MS) {
+  if (outage && now - outage.since >= ASK_USER_AFTER_MS) {
     return [ask(run, { kind: 'provider', provider, cause }, `${provider} has been unavailable for an hour: ${why}`)];
   }
-  // Agents that set out together and fail together are one try.
+  // A turn that began before the current wait ended belongs to a try that has already been counted.
   if (outage && (turn?.startedAt ?? now) < outage.until) return [];
   const doubled = Math.max(run.settings.limits.retryDelayMs, 10) * 2 ** Math.min(outage?.tries ?? 0, 20);
-  const wait = Math.min(doubled, Math.max(LONGEST_WAIT_MS, run.settings.limits.retryDelayMs));
+  const wait = Math.min(doubled, Math.max(MAX_RETRY_DELAY_MS, run.settings.limits.retryDelayMs));
   return [{ type: 'provider.faltered', provider, detail: why, until: now + wait }];
 }
 
-/** A process reads its credentials when it starts, so those of a provider that waits for a person are ended. */
+/** Stops the idle processes of a provider that waits for a person, because a process reads its login only at start. */
 export const stopAgentsOfWaitingProviders = (run: Run): Event[] =>
   agentsOf(run)
     .filter((agent) => agent.process === 'live' && !agent.turn && isProviderWaiting(run, agent.provider))

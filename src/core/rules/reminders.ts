@@ -12,8 +12,8 @@ import { failTask } from './send-back.ts';
 import { giveUpOnAgent } from './turn-end.ts';
 import { hasWakingMessage } from './turns.ts';
 
-/** A turn that ends to wait for a person, a timer, a lock or an answer has not left its job undone. */
-function isWaitingFor(run: Run, agent: Agent): boolean {
+/** True if the agent ended its turn to wait for a person, a timer, a lock or a reply. It then needs no reminder. */
+function isWaiting(run: Run, agent: Agent): boolean {
   const hasYetToAnswer = ({ inbox, turn }: Agent) =>
     [...inbox, ...(turn?.messages ?? [])].some(({ from, wakes }) => from === agent.id && wakes === 'now');
   return (
@@ -25,19 +25,21 @@ function isWaitingFor(run: Run, agent: Agent): boolean {
   );
 }
 
-const openParts = (run: Run, task: Task) =>
+/** The ids of the unfinished tasks that were delegated from this one, and that it can wait for without a cycle. */
+const openSubtasks = (run: Run, task: Task) =>
   tasksOf(run)
     .filter((part) => part.partOf === task.id && !isClosed(part) && !cycleWith(run, task, [part.id]))
     .map(({ id }) => id);
 
 function remind(run: Run, agent: Agent, job: Job, task: Task): Event[] {
-  if (job.wanted)
+  if (job.awaitedPath) {
     return [
       { type: 'lock.wanted', agentId: agent.id },
-      tell(agent.id, `${JSON.stringify(job.wanted)} is no longer locked. Lock it, read it again, and go on.`),
+      tell(agent.id, `${JSON.stringify(job.awaitedPath)} is no longer locked. Lock it, read it again, and go on.`),
     ];
-  const parts = job.kind === 'work' ? openParts(run, task) : [];
-  if (parts.length > 0) return [{ type: 'task.deferred', taskId: task.id, dependsOn: parts }];
+  }
+  const subtasks = job.kind === 'work' ? openSubtasks(run, task) : [];
+  if (subtasks.length > 0) return [{ type: 'task.deferred', taskId: task.id, dependsOn: subtasks }];
 
   const tool = job.kind === 'work' ? 'complete_task' : 'submit_review';
   if (!job.reminded) return [{ type: 'agent.reminded', agentId: agent.id, owed: { kind: 'remind', why: tool } }];
@@ -48,14 +50,18 @@ function remind(run: Run, agent: Agent, job: Job, task: Task): Event[] {
     : giveUpOnAgent(run, agent, reason);
 }
 
-/** An agent that stops with its job undone is reminded once. One that has delegated parts gets it back when they land. */
+/**
+ * Handles an agent that has ended its turn without submitting. It is reminded once, and the second time its job fails.
+ * If it has delegated subtasks, its task waits for those instead.
+ */
 export function remindUnsubmitted(run: Run): Event[] {
   for (const agent of agentsOf(run)) {
     const { job } = agent;
-    if (job?.taskId === undefined || !job.told || agent.turn || agent.owed) continue;
+    if (job?.taskId === undefined || !job.described || agent.turn || agent.followUp) continue;
     const task = taskOf(run, job.taskId);
-    if ((job.kind === 'review' || task.phase === 'working') && !isWaitingFor(run, agent))
+    if ((job.kind === 'review' || task.phase === 'working') && !isWaiting(run, agent)) {
       return remind(run, agent, job, task);
+    }
   }
   return [];
 }

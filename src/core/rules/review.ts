@@ -11,18 +11,24 @@ import { firstEvents } from './rule.ts';
 import { sendBack } from './send-back.ts';
 import { findOrCreateAgent } from './staffing.ts';
 
-function startReview(run: Run, task: Task, seat: string, commit: string): Event[] {
-  const underWay = agentsOf(run).some((agent) => agent.job?.seat === seat && agent.job.taskId === task.id);
-  const referred = approvalsOf(run).some(
-    ({ subject }) => subject.kind === 'review' && subject.taskId === task.id && subject.role === seat,
+function startReview(run: Run, task: Task, reviewerSpec: string, commit: string): Event[] {
+  const underWay = agentsOf(run).some(
+    (agent) => agent.job?.reviewerSpec === reviewerSpec && agent.job.taskId === task.id,
   );
-  const { role, cast } = parseReviewer(seat);
-  const choice = underWay || referred ? undefined : findOrCreateAgent(run, role, { knowing: task.id, cast });
+  const isUserAsked = approvalsOf(run).some(
+    ({ subject }) => subject.kind === 'review' && subject.taskId === task.id && subject.role === reviewerSpec,
+  );
+  const { role, cast } = parseReviewer(reviewerSpec);
+  const choice = underWay || isUserAsked ? undefined : findOrCreateAgent(run, role, { reviewOf: task.id, model: cast });
   return choice
-    ? [...choice.events, { type: 'review.started', taskId: task.id, agentId: choice.agentId, commit, seat }]
+    ? [
+        ...choice.events,
+        { type: 'review.started', taskId: task.id, agentId: choice.agentId, commit, seat: reviewerSpec },
+      ]
     : [];
 }
 
+/** The feedback of the reviewers that asked for changes in the latest round. */
 export const objections = (task: Task): Statement[] =>
   [...verdictsOf(task).values()].flatMap((review) =>
     review?.verdict === 'request_changes' ? [{ by: review.by, text: review.feedback }] : [],
@@ -41,7 +47,7 @@ export function queueOrHold(run: Run, task: Task): Event[] {
   ];
 }
 
-/** The verdicts decide. Work that changes nothing and has no reviewer is put to the lead. */
+/** Sends work back if any reviewer objects, and otherwise accepts it. The lead decides on unreviewed empty work. */
 function followVerdicts(run: Run, task: Task): Event[] {
   if (changesNothing(task) && verdictsOf(task).size === 0) return askLead(run, task);
   const notes = objections(task);
@@ -49,12 +55,14 @@ function followVerdicts(run: Run, task: Task): Event[] {
 }
 
 function nextReviewStep(run: Run, task: Task, work: Work): Event[] {
-  const waitingSeats = [...verdictsOf(task)].filter(([, verdict]) => !verdict).map(([seat]) => seat);
-  if (waitingSeats.length === 0) return (run.kind.onReviewed ?? followVerdicts)(run, task);
-  return firstEvents(waitingSeats, (seat) => startReview(run, task, seat, work.commit));
+  const waitingReviewers = [...verdictsOf(task)]
+    .filter(([, verdict]) => !verdict)
+    .map(([reviewerSpec]) => reviewerSpec);
+  if (waitingReviewers.length === 0) return (run.kind.onReviewed ?? followVerdicts)(run, task);
+  return firstEvents(waitingReviewers, (reviewerSpec) => startReview(run, task, reviewerSpec, work.commit));
 }
 
-/** Takes committed work to its reviewers, and on from their verdicts. */
+/** Starts the reviews of committed work, and acts on the verdicts once all are in. */
 export const routeReview = (run: Run): Event[] =>
   firstEvents(run.tasks.values(), (task) => {
     const work = task.phase === 'review' ? workOf(task) : undefined;

@@ -14,7 +14,7 @@ export interface RuleContext {
   machines?: Machine[];
 }
 
-/** For asking what would happen if we only waited. */
+/** A context in which every deadline has passed. With it, a rule tells what would happen after enough waiting. */
 export const EVENTUALLY: RuleContext = { reached: () => true, room: 1, othersWaiting: false };
 
 /** Gives the next events that follow from the state of a run, or none. A rule changes nothing itself. */

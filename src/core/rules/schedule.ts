@@ -4,39 +4,46 @@ import { isOnHold } from '../state/approval.ts';
 import { chainLengths, isReady } from '../state/graph.ts';
 import { lockOn } from '../state/lock.ts';
 import { agentsOf, parallelTasks, type Run, tasksOf } from '../state/run.ts';
-import { toEvict } from '../state/shared-folder.ts';
+import { tasksToEvict } from '../state/shared-folder.ts';
 import { isClosed, isInProgress, type Task } from '../state/task.ts';
 import { findOrCreateAgent } from './staffing.ts';
 
 const holdsFiles = (task: Task) => task.phase !== 'open' && !isClosed(task) && !task.parked && !task.paused;
 
-const collide = (a: Task, b: Task) => a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
+const filesOverlap = (a: Task, b: Task) => a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
 
-/** Starts the most pressing ready task: work that was begun before, then the critical path, then priority. */
+function mayStartTasks(run: Run, tasks: Task[]): boolean {
+  if (isOnHold(run) || run.kind.holdsTasks?.(run) || tasksToEvict(run).length > 0) return false;
+  return tasks.filter(isInProgress).length < parallelTasks(run);
+}
+
+/** True if somebody other than the task's author has locked one of its files. */
+function hasLockedFiles(run: Run, task: Task): boolean {
+  const paths = run.shared ? [...task.files, ...task.claimed] : task.files;
+  return paths.some((path) => lockOn(run, path, task.agentId));
+}
+
+/**
+ * Starts the most urgent ready task whose files are free. Tasks that were begun before come first, then those with
+ * the longest chain of dependants, then those with the highest priority.
+ */
 export function startTask(run: Run): Event[] {
   const tasks = tasksOf(run);
-  if (
-    isOnHold(run) ||
-    run.kind.holdsTasks?.(run) ||
-    toEvict(run).length > 0 ||
-    tasks.filter(isInProgress).length >= parallelTasks(run)
-  )
-    return [];
+  if (!mayStartTasks(run, tasks)) return [];
   const ready = tasks.filter((task) => isReady(run, task));
   if (ready.length === 0) return [];
-
   const chain = chainLengths(run);
   ready.sort((a, b) => Math.sign(b.starts) - Math.sign(a.starts) || chain(b) - chain(a) || b.priority - a.priority);
+
   const holders = tasks.filter(holdsFiles);
   const unsaved = new Set(agentsOf(run).map((agent) => agent.unsaved));
-
   for (const task of ready) {
-    const locked = [...task.files, ...(run.shared ? task.claimed : [])].some((path) => lockOn(run, path, task.agentId));
-    if (locked || holders.some((holder) => collide(holder, task))) continue;
+    if (hasLockedFiles(run, task) || holders.some((holder) => filesOverlap(holder, task))) continue;
     const choice = unsaved.has(task.id)
       ? undefined
-      : findOrCreateAgent(run, task.role, { only: task.agentId, cast: run.kind.modelFor?.(run, task) ?? task.cast });
+      : findOrCreateAgent(run, task.role, { owner: task.agentId, model: run.kind.modelFor?.(run, task) ?? task.cast });
     if (choice) return [...choice.events, { type: 'task.started', taskId: task.id, agentId: choice.agentId }];
+    // The task only waits for its agent, so a less urgent one must not take its files meanwhile.
     holders.push(task);
   }
   return [];

@@ -2,7 +2,7 @@ import { isReviewer, LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { hasFault } from '../state/approval.ts';
-import { standsInFor } from '../state/hierarchy.ts';
+import { canSubstituteFor } from '../state/hierarchy.ts';
 import { chooseModel, type ModelChoice, usesModel } from '../state/roster.ts';
 import { agentsOf, type Run, tasksOf } from '../state/run.ts';
 import { isClosed } from '../state/task.ts';
@@ -17,62 +17,80 @@ const isFree = (run: Run, agent: Agent) =>
 
 const isContextFull = ({ context }: Agent) => context !== undefined && context.used > context.size / 2;
 
-/** Agents to whom work may yet come back. */
-const authors = (run: Run) => new Set(tasksOf(run).flatMap((task) => (isClosed(task) ? [] : [task.agentId])));
+/** The authors of unfinished tasks. Their work may still be sent back to them. */
+const authorsOfOpenTasks = (run: Run) =>
+  new Set(tasksOf(run).flatMap((task) => (isClosed(task) ? [] : [task.agentId])));
 
+/** Creates an agent with the first free id of the form `role-number`. */
 export function createAgent(
   run: Run,
   role: string,
-  cast: ModelChoice,
+  model: ModelChoice,
   origin: Pick<Agent, 'parent' | 'background'> = { parent: LEAD },
 ): { agentId: string; events: Event[] } {
   let number = 1;
   while (run.agents.has(`${role}-${number}`)) number++;
   const agentId = `${role}-${number}`;
-  return { agentId, events: [{ type: 'agent.created', agentId, role, ...cast, ...origin }] };
+  return { agentId, events: [{ type: 'agent.created', agentId, role, ...model, ...origin }] };
+}
+
+interface AgentRequest {
+  /** The agent that the work belongs to. Unless that agent has ended, no other gets the work. */
+  owner?: string;
+  /** For a review, the id of the task. Its author is never chosen. */
+  reviewOf?: string;
+  /** A model as `provider:model:effort`. It overrides the role's preferences. */
+  model?: string;
 }
 
 /**
- * Finds an agent for a job, or makes one. Work that belongs to `only` waits for that agent while it lives. Otherwise
- * one `knowing` the task comes first, and one that may still be called back to earlier work comes last.
+ * Finds a free agent for a job, or creates one. It returns undefined if the job must wait for its owner. An agent that
+ * has just reviewed the same task is preferred, and one whose own work may still be sent back is chosen last.
  */
 export function findOrCreateAgent(
   run: Run,
   role: string,
-  wish: { only?: string; knowing?: string; cast?: string },
+  request: AgentRequest,
 ): { agentId: string; events: Event[] } | undefined {
-  const owner = wish.only === undefined ? undefined : run.agents.get(wish.only);
+  const owner = request.owner === undefined ? undefined : run.agents.get(request.owner);
   if (owner && !owner.ended) return isFree(run, owner) ? { agentId: owner.id, events: [] } : undefined;
 
-  const tied = authors(run);
-  const author = wish.knowing === undefined ? undefined : run.tasks.get(wish.knowing)?.agentId;
-  const cast = chooseModel(run, role, {
-    named: wish.cast,
-    author: author === undefined ? undefined : run.agents.get(author),
-  });
-  const rank = (agent: Agent) => (wish.knowing && agent.lastTaskId === wish.knowing ? 0 : tied.has(agent.id) ? 2 : 1);
-  const isStandIn = (agent: Agent) => !wish.cast && !isReviewer(agent.role) && standsInFor(agent, role);
+  const authorId = request.reviewOf === undefined ? undefined : run.tasks.get(request.reviewOf)?.agentId;
+  const author = authorId === undefined ? undefined : run.agents.get(authorId);
+  const model = chooseModel(run, role, { named: request.model, author });
+  const mayGetWorkBack = authorsOfOpenTasks(run);
+
+  function isSuitable(agent: Agent): boolean {
+    if (agent.id === authorId) return false;
+    if (agent.role === role) return usesModel(agent, model);
+    return !request.model && !isReviewer(agent.role) && canSubstituteFor(agent, role);
+  }
+
+  function rank(agent: Agent): number {
+    if (request.reviewOf && agent.lastTaskId === request.reviewOf) return 0;
+    return mayGetWorkBack.has(agent.id) ? 2 : 1;
+  }
+
   const [best] = agentsOf(run)
-    .filter((agent) => agent.id !== author && (agent.role === role ? usesModel(agent, cast) : isStandIn(agent)))
-    .filter((agent) => isFree(run, agent) && !isContextFull(agent))
+    .filter((agent) => isSuitable(agent) && isFree(run, agent) && !isContextFull(agent))
     .sort((a, b) => rank(a) - rank(b));
-  return best ? { agentId: best.id, events: [] } : createAgent(run, role, cast);
+  return best ? { agentId: best.id, events: [] } : createAgent(run, role, model);
 }
 
-/** Lets go of an agent whose context is too full for another task, once nothing can come back to it. */
+/** Ends idle agents whose context window is too full for another task, once no work can be sent back to them. */
 export function retireFullAgents(run: Run): Event[] {
-  const crowded = agentsOf(run).filter(
+  const full = agentsOf(run).filter(
     (agent) =>
       isContextFull(agent) &&
       isFree(run, agent) &&
-      !agent.owed &&
+      !agent.followUp &&
       agent.timers.size === 0 &&
-      agent.inbox.every((m) => m.wakes === 'never'),
+      agent.inbox.every((message) => message.wakes === 'never'),
   );
-  if (crowded.length === 0) return [];
-  const tied = authors(run);
-  return crowded
-    .filter((agent) => !tied.has(agent.id))
+  if (full.length === 0) return [];
+  const mayGetWorkBack = authorsOfOpenTasks(run);
+  return full
+    .filter((agent) => !mayGetWorkBack.has(agent.id))
     .map((agent) => ({
       type: 'agent.ended',
       agentId: agent.id,

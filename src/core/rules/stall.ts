@@ -12,23 +12,24 @@ import { isBranchKnown, isDue } from './turns.ts';
 
 type Cause = 'no_plan' | 'red_base' | 'paused';
 
-const NUDGES: Record<Cause, number> = { no_plan: 1, red_base: 1, paused: 2 };
+const MAX_NUDGES: Record<Cause, number> = { no_plan: 1, red_base: 1, paused: 2 };
 
 /** Why the run can neither go on nor finish, if that is so. */
 export function stallOf(run: Run): Cause | undefined {
   const tasks = tasksOf(run);
-  const moves = (task: Task) =>
+  const canProgress = (task: Task) =>
     isInProgress(task) || isReady(run, task) || (task.phase === 'queued' && !task.parked && !task.paused);
-  if (run.queue.batch || tasks.some(moves)) return undefined;
-  if (agentsOf(run).some((agent) => agent.turn || agent.timers.size > 0 || isDue(run, agent, EVENTUALLY)))
+  if (run.queue.batch || tasks.some(canProgress)) return undefined;
+  if (agentsOf(run).some((agent) => agent.turn || agent.timers.size > 0 || isDue(run, agent, EVENTUALLY))) {
     return undefined;
+  }
   if (tasks.length === 0) return 'no_plan';
   if (!isBranchKnown(run)) return undefined;
   if (tasks.some((task) => task.parked && !task.paused)) return 'red_base';
   return tasks.some((task) => task.paused) ? 'paused' : undefined;
 }
 
-function wording(run: Run, cause: Cause): { lead: string; user: string } {
+function stallMessages(run: Run, cause: Cause): { lead: string; user: string } {
   const tasks = tasksOf(run).filter((task) => (cause === 'paused' ? task.paused : task.parked));
   const ids = listed(tasks.map((task) => task.id));
   const failure = tasks[0]?.parked;
@@ -61,12 +62,12 @@ function wording(run: Run, cause: Cause): { lead: string; user: string } {
   }
 }
 
-/** A stalled crew nudges its lead a bounded number of times, then asks the user. */
+/** When the run has stalled, prompts the lead a limited number of times, and then asks the user. */
 export function handleStall(run: Run, context: RuleContext): Event[] {
   const cause = run.approvals.size === 0 ? stallOf(run) : undefined;
   if (!cause) return [];
-  const { lead, user } = wording(run, cause);
+  const { lead, user } = stallMessages(run, cause);
   if (cause === 'paused' && !context.reached(run.updatedAt + run.settings.heartbeat.idleThresholdMs)) return [];
-  if (run.lead.undisturbed || run.lead.nudges >= NUDGES[cause]) return [ask(run, { kind: 'stall', cause }, user)];
+  if (run.lead.nudgesOff || run.lead.nudges >= MAX_NUDGES[cause]) return [ask(run, { kind: 'stall', cause }, user)];
   return [{ type: 'lead.nudged' }, tell(LEAD, lead)];
 }

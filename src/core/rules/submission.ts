@@ -11,17 +11,17 @@ import { sendBack } from './send-back.ts';
 
 type Accepted = Extract<Committed, { kind: 'committed' }>;
 
-/** The most file names that an event lists. */
-const MOST_FILES = 200;
+/** The maximum number of file names that an event lists. */
+const MAX_FILES = 200;
 
 /** What package managers and compilers usually write. Where git ignores these, that is no reason for a warning. */
 const TOOL_OUTPUT = /(^|\/)(venv|target|vendor|\.\w+_cache|\.gradle)\//;
 
 /** The ignored paths that look like a part of the task's work. */
-function ignoredButMeant(run: Run, task: Task, { changes, ignored = [] }: Accepted): string[] {
+function ignoredWork(run: Run, task: Task, { changes, ignored = [] }: Accepted): string[] {
   const expected = [...task.files, ...task.claimed].map((path) => `${run.project.subdir}/${path}`);
-  const isMeant = (path: string) => changes.length === 0 || expected.some((glob) => overlaps(glob, path));
-  return ignored.filter((path) => !TOOL_OUTPUT.test(path) && isMeant(path));
+  const looksLikeWork = (path: string) => changes.length === 0 || expected.some((glob) => overlaps(glob, path));
+  return ignored.filter((path) => !TOOL_OUTPUT.test(path) && looksLikeWork(path));
 }
 
 /** The files that the work changed before a conflict, and no longer does. */
@@ -34,22 +34,24 @@ function droppedInConflict(task: Task, { changes }: Accepted): string[] {
 
 function accept(run: Run, task: Task, result: Accepted): Event[] {
   const { commit, base, changes, unclaimed, ignored, elsewhere = [] } = result;
-  // An author is asked once about each thing that it left elsewhere. Submitting again says that it is not meant.
-  const told = task.attempts.flatMap(({ feedback }) => (feedback?.kind === 'elsewhere' ? feedback.places : []));
-  const places = elsewhere.filter((place) => told.every(({ commit }) => commit !== place.commit));
+  // An author is asked once about each thing that it left elsewhere. Submitting again confirms leaving it out.
+  const alreadyReported = task.attempts.flatMap(({ feedback }) =>
+    feedback?.kind === 'elsewhere' ? feedback.places : [],
+  );
+  const places = elsewhere.filter((place) => alreadyReported.every(({ commit }) => commit !== place.commit));
   if (places.length > 0) return sendBack(run, task, { kind: 'elsewhere', places });
 
-  const meant = ignoredButMeant(run, task, result);
+  const ignoredFiles = ignoredWork(run, task, result);
   const namesFiles = task.files.length + task.claimed.length > 0;
-  if (changes.length === 0 && meant.length > 0 && attemptNumber(task) === 1 && namesFiles) {
-    return sendBack(run, task, { kind: 'ignored', files: meant });
+  if (changes.length === 0 && ignoredFiles.length > 0 && attemptNumber(task) === 1 && namesFiles) {
+    return sendBack(run, task, { kind: 'ignored', files: ignoredFiles });
   }
 
   const dropped = droppedInConflict(task, result);
-  const files = changes.slice(0, MOST_FILES).map((change) => change.path);
+  const files = changes.slice(0, MAX_FILES).map((change) => change.path);
   const work: Work = { commit, base, files, unclaimed, ignored, dropped, guarded: guardedChanges(run, changes) };
   const warnings = [
-    meant.length > 0 && `Git ignores ${listed(meant)}, so that is no part of the work of ${task.id}.`,
+    ignoredFiles.length > 0 && `Git ignores ${listed(ignoredFiles)}, so that is no part of the work of ${task.id}.`,
     dropped.length > 0 && `Since its conflict was resolved, ${task.id} no longer changes ${listed(dropped)}.`,
   ];
   return [

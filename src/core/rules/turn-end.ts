@@ -16,46 +16,52 @@ export function giveUpOnAgent(run: Run, agent: Agent, reason: string, evidence?:
   if (job?.taskId === undefined) return [ended, tellLead(`${agent.id} was ended: ${reason}`)];
   const task = taskOf(run, job.taskId);
   if (job.kind === 'work') return [...failTask(run, task, reason, evidence), ended];
-  const role = job.seat ?? agent.role;
-  if (run.kind.onNoVerdict)
-    return [...run.kind.onNoVerdict(run, task, { agentId: agent.id, seat: role, reason }), ended];
+  const role = job.reviewerSpec ?? agent.role;
+  if (run.kind.onNoVerdict) {
+    return [...run.kind.onNoVerdict(run, task, { agentId: agent.id, reviewerSpec: role, reason }), ended];
+  }
   const summary = `Task ${task.id} has no verdict from its ${agent.role}: ${reason}`;
   return [ended, ask(run, { kind: 'review', taskId: task.id, role }, summary)];
 }
 
-/** A crash, a failed start or an error. The first restart is at once; later ones wait longer each time. */
+/**
+ * Handles a crash, a failed start or an error. The first restart is immediate, and later ones wait longer each time.
+ * After `limits.restarts` the agent is given up on, or for the lead, a person is asked.
+ */
 export function restartOrGiveUp(run: Run, agent: Agent, detail: string, now: number): Event[] {
   const { restarts, retryDelayMs } = run.settings.limits;
-  if (agent.setbacks < restarts) {
-    const notBefore = agent.setbacks === 0 ? now : now + retryDelayMs * 2 ** Math.min(agent.setbacks - 1, 6);
+  if (agent.failures < restarts) {
+    const notBefore = agent.failures === 0 ? now : now + retryDelayMs * 2 ** Math.min(agent.failures - 1, 6);
     return [{ type: 'agent.setback', agentId: agent.id, detail, notBefore }];
   }
-  const reason = `${agent.id} broke down after ${plural(agent.setbacks, 'restart')}: ${oneLine(detail, 600)}`;
+  const reason = `${agent.id} broke down after ${plural(agent.failures, 'restart')}: ${oneLine(detail, 600)}`;
   if (agent.id === LEAD) return [ask(run, { kind: 'fault', of: LEAD }, reason)];
   return [...giveUpOnAgent(run, agent, reason, quote(agent.id, detail)), ...forwardUserMessages(agent)];
 }
 
 /** What the engine saw of a turn, beyond how it ended. */
-export interface Circumstances {
-  /** The last thing in the turn was this denial, which some providers take for its end. */
+export interface TurnDetails {
+  /** Set if the last thing in the turn was a denied permission. Some providers end the turn when that happens. */
   denied?: string;
+  /** The command that signs in to the provider. */
   login?: string;
 }
 
-const MOST_DENIALS = 5;
+const MAX_DENIALS = 5;
 
-export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number, seen: Circumstances = {}): Event[] {
+/** Records the end of a turn and what follows from it: a wait for the provider, a follow-up prompt or a restart. */
+export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number, details: TurnDetails = {}): Event[] {
   const { id: agentId, turn, job } = agent;
   const { reason, detail = 'it cancelled its own turn' } = end;
   const ended: Event = { type: 'turn.ended', agentId, end };
   if (reason === 'unavailable' || reason === 'signed_out') {
-    return [ended, ...providerRefused(run, agent, { cause: reason, detail, login: seen.login }, now)];
+    return [ended, ...providerRefused(run, agent, { cause: reason, detail, login: details.login }, now)];
   }
   if (agent.ended || !isStillOnJob(run, agent)) return [ended];
-  if (seen.denied && job && !turn?.cancelling && (reason === 'finished' || reason === 'cancelled')) {
-    const over: Event = { ...ended, end: { reason: 'finished', words: end.words || seen.denied } };
-    if ((job.denials ?? 0) >= MOST_DENIALS) return [over];
-    return [over, { type: 'agent.reminded', agentId, owed: { kind: 'denied', why: seen.denied } }];
+  if (details.denied && job && !turn?.cancelling && (reason === 'finished' || reason === 'cancelled')) {
+    const finished: Event = { ...ended, end: { reason: 'finished', words: end.words || details.denied } };
+    if ((job.denials ?? 0) >= MAX_DENIALS) return [finished];
+    return [finished, { type: 'agent.reminded', agentId, owed: { kind: 'denied', why: details.denied } }];
   }
   if (reason === 'finished' || turn?.cancelling) return [ended];
   const restart: Event[] = reason === 'error' ? [{ type: 'agent.stopping', agentId }] : [];

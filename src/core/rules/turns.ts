@@ -10,19 +10,24 @@ import { isInProgress } from '../state/task.ts';
 import type { RuleContext } from './rule.ts';
 import { firstEvents } from './rule.ts';
 
-/** Messages beyond this wait for the next prompt. */
-const MESSAGE_CHARS_PER_PROMPT = 400_000;
+/** The maximum total length of the messages in one prompt. Further messages wait for the next. */
+const MAX_MESSAGE_CHARS = 400_000;
 /** How long a notice for the lead waits for further notices, so that they share one prompt. */
 const GATHER_MS = 2000;
 
-/** The last word on the branch is in, so a summary won't be out of date. */
+/** True once all tasks have ended and the branch has been checked, so that a summary won't be out of date. */
 export const isReadyToSumUp = (run: Run): boolean => allTasksEnded(run) && isBranchKnown(run);
 
-export const owesSummary = (run: Run): boolean => run.kind.leadSumsUp && !run.lead.summedUp;
+/** True if the lead has yet to be asked for its final summary. */
+export const needsSummary = (run: Run): boolean => run.kind.leadSumsUp && !run.lead.summedUp;
 
+/** True if no detection of checks and no run of the checks is outstanding for the head of the run's branch. */
 export const isBranchKnown = (run: Run): boolean =>
-  run.checks.open ? run.surveyed === run.head : run.checks.commands.length === 0 || run.health.state !== 'unknown';
+  run.checks.open
+    ? run.lastDetectedCommit === run.head
+    : run.checks.commands.length === 0 || run.health.state !== 'unknown';
 
+/** True if a waiting message should cause a prompt. A `soon` message waits briefly while other work is going on. */
 export function hasWakingMessage(run: Run, agent: Agent, context: RuleContext): boolean {
   if (agent.inbox.some((message) => message.wakes === 'now')) return true;
   const first = agent.inbox.find((message) => message.wakes === 'soon');
@@ -34,11 +39,13 @@ export function hasWakingMessage(run: Run, agent: Agent, context: RuleContext): 
 }
 
 function hasReasonForTurn(run: Run, agent: Agent, context: RuleContext): boolean {
-  if (agent.owed) return true;
+  if (agent.followUp) return true;
   if (agent.id === LEAD) {
-    const mustPlan = !agent.briefed && run.tasks.size === 0;
-    if (mustPlan || (owesSummary(run) && isReadyToSumUp(run))) return true;
-  } else if (agent.job?.taskId !== undefined && !agent.job.told) return true;
+    const mustPlan = !agent.knowsRole && run.tasks.size === 0;
+    if (mustPlan || (needsSummary(run) && isReadyToSumUp(run))) return true;
+  } else if (agent.job?.taskId !== undefined && !agent.job.described) {
+    return true;
+  }
   return hasWakingMessage(run, agent, context);
 }
 
@@ -55,29 +62,30 @@ const isPrepared = ({ job }: Agent) => !job || job.prepared !== undefined;
 export const wantingProcess = (run: Run, context: RuleContext): Agent[] =>
   agentsOf(run).filter((agent) => agent.process === 'down' && isPrepared(agent) && isDue(run, agent, context));
 
-function turnStarted(run: Run, { id: agentId, briefed, newsAt = 0, inbox }: Agent, context: RuleContext): Event {
+function turnStarted(run: Run, { id: agentId, knowsRole, newsAt = 0, inbox }: Agent, context: RuleContext): Event {
   const isLead = agentId === LEAD;
-  const news = !isLead && briefed && context.reached(newsAt + run.settings.heartbeat.crewUpdateIntervalMs);
+  const news = !isLead && knowsRole && context.reached(newsAt + run.settings.heartbeat.crewUpdateIntervalMs);
   const sumUp = isLead && run.kind.leadSumsUp && isReadyToSumUp(run);
-  return { type: 'turn.started', agentId, sumUp, news, messages: countMessagesWithin(inbox, MESSAGE_CHARS_PER_PROMPT) };
+  return { type: 'turn.started', agentId, sumUp, news, messages: countMessagesWithin(inbox, MAX_MESSAGE_CHARS) };
 }
 
 /** Before an agent is prompted it needs a folder that is up to date, and then a process. */
 function nextStepToTurn(run: Run, agent: Agent, context: RuleContext): Event[] {
   const { id: agentId, job, process } = agent;
-  const readsOldCommit = job?.kind === 'talk' && job.told && job.commit !== run.head;
+  const readsOldCommit = job?.kind === 'talk' && job.described && job.commit !== run.head;
   if (!job || readsOldCommit) return [{ type: 'agent.refreshed', agentId }];
-  if (process === 'live' && !agent.recast) return [turnStarted(run, agent, context)];
+  if (process === 'live' && !agent.modelChanged) return [turnStarted(run, agent, context)];
   const mayStart = process === 'down' && context.room > 0 && hasSlot(agent, context.machines);
   return mayStart ? [{ type: 'agent.starting', agentId }] : [];
 }
 
+/** Takes the next step towards prompting the first agent that is due. */
 export const startTurn = (run: Run, context: RuleContext): Event[] =>
   firstEvents(run.agents.values(), (agent) =>
     isPrepared(agent) && isDue(run, agent, context) ? nextStepToTurn(run, agent, context) : [],
   );
 
-/** When agents wait for room, ends the process of one that has nothing to do. Its session is reloaded when it has. */
+/** Stops an idle agent's process when others wait for room. Its session is reloaded when it is next needed. */
 export function stopIdleAgent(run: Run, context: RuleContext): Event[] {
   const agents = agentsOf(run);
   if (context.room > 0 || agents.some((agent) => agent.process === 'stopping')) return [];

@@ -6,63 +6,77 @@ import type { Answer } from './approval.ts';
 import type { Capability } from './capabilities.ts';
 import type { Spend } from './spend.ts';
 
-/** What an agent's worktree is set up for. To `talk`, it reads the run's branch, and gets a new job when that has moved. */
+/**
+ * What an agent's worktree is set up for. An agent with a `talk` job has no task: it reads the run's branch and answers
+ * messages, and it gets a new job when that branch has moved.
+ */
 export interface Job {
-  /** The number of the event that gave it. */
+  /** The sequence number of the event that assigned the job. */
   id: number;
   kind: 'talk' | 'work' | 'review';
   taskId?: string;
-  /** For a review, its entry in `review.reviewers`. */
-  seat?: string;
-  /** For work, the run's head when it began; otherwise the commit to read. */
+  /** For a review, the entry of `review.reviewers` that the agent fills. */
+  reviewerSpec?: string;
+  /** For work, the run's head when the job began. For other jobs, the commit to read. */
   commit: string;
+  /** Set once the worktree is ready. */
   prepared?: Prepared;
-  /** A turn has described it. */
-  told?: boolean;
-  /** What it had said when it was reminded to submit. */
+  /** True once a prompt has described the job to the agent. */
+  described?: boolean;
+  /** Set once the agent has been reminded to submit. It holds the agent's last reply before that. */
   reminded?: { words: string };
-  /** A path that another's lock has kept it off. */
-  wanted?: string;
-  /** How often it has been continued after a denial. */
+  /** A path that the agent needs, but that somebody else has locked. */
+  awaitedPath?: string;
+  /** How often the agent has been told to continue after a denied permission ended its turn. */
   denials?: number;
 }
 
 export const messageSchema = z.object({
-  /** An agent's id, `user`, or `engine`, whose words are the only ones that aren't quoted. */
+  /** An agent's id, `user` or `engine`. Prompts quote every message except those of the engine. */
   from: z.string(),
   text: z.string(),
-  /** `now` wakes an idle agent; `soon` first waits a moment for company; `never` rides on a prompt that was due anyway. */
+  /**
+   * When the message causes a prompt. `now` does so at once, `soon` waits briefly for further messages, and `never`
+   * waits for a prompt that has another cause.
+   */
   wakes: z.enum(['now', 'soon', 'never']),
 });
 export type Message = z.infer<typeof messageSchema> & {
   id: string;
   at: number;
-  /** Where it was said, unless to this agent alone. */
+  /** Names the group or broadcast that the message was sent to. It is absent for a direct message. */
   via?: string;
-  /** It interrupted a turn, and opens the next prompt. */
+  /** True if the message interrupted a turn. It then comes first in the next prompt. */
   urgent?: boolean;
-  /** It was in a prompt that the provider turned away. */
-  again?: boolean;
+  /** True if the message was already in a prompt that the provider refused. */
+  redelivered?: boolean;
 };
 
-/** A prompt that is due although nothing new has happened. */
+/**
+ * A prompt that continues the current job: a reminder to submit, or a request to go on after an interruption or a
+ * denied permission. `why` is the tool to call, the cause of the interruption, or the denial.
+ */
 export const followUpSchema = z.object({ kind: z.enum(['remind', 'continue', 'denied']), why: z.string() });
 export type FollowUp = z.infer<typeof followUpSchema>;
 
+/** One prompt, and the agent's work on it. */
 export interface Turn {
   number: number;
   startedAt: number;
   jobId?: number;
   taskId?: string;
   attempt?: number;
-  /** What the prompt holds: the role's briefing, the job, a reminder or continuation, messages, the call to sum up. */
-  briefing: boolean;
-  job: boolean;
-  owed?: FollowUp;
+  /** True if the prompt introduces the agent's role and the run. */
+  describesRole: boolean;
+  /** True if the prompt describes the agent's job. */
+  describesJob: boolean;
+  followUp?: FollowUp;
   messages: Message[];
+  /** True if the prompt asks the lead for its final summary. */
   sumUp: boolean;
-  /** It carries the crew's news from that time on. */
+  /** If set, the prompt reports what the other agents have done since this time. */
   newsSince?: number;
+  /** True once the prompt has been handed to the agent's process. */
   sent: boolean;
   cancelling: boolean;
 }
@@ -72,7 +86,7 @@ export interface Timer {
   message: string;
   dueAt: number;
   everyMs?: number;
-  /** It ends with this task. */
+  /** The timer is cancelled when this task ends. */
   taskId?: string;
 }
 
@@ -80,58 +94,67 @@ export interface Agent {
   id: string;
   role: string;
   provider: string;
-  /** The agent that it is below. Only the lead has none. */
+  /** The agent that this one reports to. Only the lead has none. */
   parent?: string;
-  /** What whoever created it wanted it to know. */
+  /** Context that the agent's creator gave it for its first prompt. */
   background?: { by: string; text: string };
   capabilities: Capability[];
   /** The models that it should use, in order of preference. */
   wishes: ModelRequest[];
-  /** Its wishes have changed since its process started. */
-  recast: boolean;
+  /** True if `wishes` has changed and the running process does not use the new model yet. */
+  modelChanged: boolean;
   process: 'down' | 'starting' | 'live' | 'stopping';
-  /** Counts its processes, so that news of an earlier one can be told apart. */
+  /** Goes up with each new process, so that a late report about an earlier process can be ignored. */
   generation: number;
-  /** Where its process and worktree are, unless on the server's machine. */
+  /** The worker that holds the agent's process and worktree. It is absent for the server's own machine. */
   worker?: { id: string; name: string };
-  /** Only in a cluster. `stranded` waits for a worker; `leaving` is on one that drains. */
+  /**
+   * Only set in a cluster. A `stranded` agent waits for a suitable worker, a `leaving` one is on a worker that is
+   * shutting down, and a `displaced` one has lost its worker and must be placed again.
+   */
   placing?: 'placed' | 'stranded' | 'leaving' | 'displaced';
   session?: Session;
-  /** Its session has been told its role. */
-  briefed: boolean;
+  /** True if the current session has been told the agent's role. A new or compacted session is told again. */
+  knowsRole: boolean;
   job?: Job;
   turn?: Turn;
   turns: number;
-  owed?: FollowUp;
+  followUp?: FollowUp;
   inbox: Message[];
-  /** The messages of turns that were cut short. If the session is lost too, they are delivered to the new one. */
-  inDoubt: Message[];
+  /** The messages of interrupted turns. If the session is lost too, they are delivered again to the new one. */
+  unconfirmedMessages: Message[];
   /** The task of its latest turn, which is charged for whatever cost is reported next. */
   lastTaskId?: string;
   /** A task whose unfinished work is in its worktree and not yet on the task's branch. */
   unsaved?: string;
-  /** Crashes and errors since it last finished a turn. */
-  setbacks: number;
+  /** The number of crashes and errors since the agent last finished a turn. */
+  failures: number;
+  /** The agent is not prompted before this time. That is how restarts back off. */
   notBefore: number;
+  /** The end of the agent's latest reply. */
   words: string;
   ended?: 'completed' | 'failed';
   hasWorktree: boolean;
   context?: { used: number; size: number };
   spend: Spend;
   costCounter?: number;
-  /** What a person said to its requests for permission. Each answer is used once. */
+  /** A person's answers to the agent's permission requests, by request. Each answer is used once. */
   answers: Map<string, Answer>;
   /** When it last started or ended a turn, or did something that the journal shows. */
   activeAt: number;
   /** When it was last told what the others are doing. */
   newsAt?: number;
-  /** For each agent that it has woken since either of them last did any work: in how many turns, and the latest. */
-  calls: Map<string, { rounds: number; turn: number; hushed?: boolean }>;
-  /** By label. */
+  /**
+   * Detects agents that only message each other. For each agent that this one has woken since either last did any work,
+   * it holds the number of turns that did so, the latest such turn, and whether the lead has been told.
+   */
+  exchanges: Map<string, { rounds: number; turn: number; reported?: boolean }>;
+  /** The agent's timers, by label. */
   timers: Map<string, Timer>;
   timersFired: number;
-  /** A commit that it has asked for, and what came of the last. */
+  /** A commit that the agent has asked for and that has not been made yet. */
   checkpoint?: { id: number; message: string; files?: string[]; locked?: string[] };
+  /** The result of the latest checkpoint. */
   checkpointed?: { ok: boolean; text: string };
 }
 
@@ -143,21 +166,22 @@ export function agentStatus(agent: Agent): AgentStatus {
   return agent.turns === 0 && (agent.job || agent.process === 'starting') ? 'creating' : 'idle';
 }
 
+/** Gives an agent a job. A job on a task also clears what was left from the previous job. */
 export function assign(agent: Agent, job: Job): void {
   agent.job = job;
   agent.hasWorktree = true;
-  if (job.kind !== 'talk') Object.assign(agent, { owed: undefined, setbacks: 0, checkpoint: undefined });
+  if (job.kind !== 'talk') Object.assign(agent, { followUp: undefined, failures: 0, checkpoint: undefined });
 }
 
-/** The lead and reviewers only read. */
+/** True if the agent may change files. The lead and reviewers only read. */
 export const mayEdit = ({ role, job }: Agent): boolean => job?.kind === 'work' && !isReviewer(role);
 
 /** How many of the waiting messages fit in that many characters. The first always does. */
-export function countMessagesWithin(inbox: readonly Message[], mostChars: number): number {
+export function countMessagesWithin(inbox: readonly Message[], maxChars: number): number {
   let chars = 0;
   for (const [index, { text }] of inbox.entries()) {
     chars += text.length;
-    if (chars > mostChars) return Math.max(1, index);
+    if (chars > maxChars) return Math.max(1, index);
   }
   return inbox.length;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Agent } from './agent.ts';
 import { approvalsOf, type Run } from './run.ts';
 
-/** The name under which the merge queue and the checks have their faults. */
+/** Takes the place of an agent's id in a `fault` question about the merge queue or the checks. */
 export const QUEUE = 'queue';
 
 /** What a person is asked about. */
@@ -35,12 +35,13 @@ export interface Subjects {
 export type Subject = Subjects[keyof Subjects];
 export type SubjectOf<Name extends Subject['kind']> = Extract<Subject, { kind: Name }>;
 
+/** A question that waits for a person's yes or no. */
 export interface Approval {
   id: string;
   subject: Subject;
   summary: string;
   at: number;
-  /** The process that asked is gone. */
+  /** True if the process that asked has ended, so the answer can't be given as a reply to its request. */
   outlived?: boolean;
 }
 
@@ -49,6 +50,7 @@ export interface Answer {
   reason?: string;
 }
 
+/** A choice that an agent has recorded. It is `pending` while it waits for the user's confirmation. */
 export interface Decision {
   id: string;
   by: string;
@@ -60,13 +62,15 @@ export interface Decision {
 }
 
 /** Questions and decisions are numbered together, under the run's id, so that an id alone finds its run. */
-export const nextQuestionId = (run: Run): string => `${run.id}-${run.made.questions + 1}`;
+export const nextQuestionId = (run: Run): string => `${run.id}-${run.counters.questions + 1}`;
 export const runIdOfQuestion = (id: string): string => id.replace(/-\d+$/, '');
 
+/** True while a person is being asked about a failure of this agent, or of the `QUEUE`. */
 export const hasFault = (run: Run, of: string): boolean =>
   approvalsOf(run).some(({ subject }) => subject.kind === 'fault' && subject.of === of);
 
-export const isAsked = (run: Run, kind: Subject['kind']): boolean =>
+/** True while a question of this kind is open. */
+export const hasOpenQuestion = (run: Run, kind: Subject['kind']): boolean =>
   approvalsOf(run).some(({ subject }) => subject.kind === kind);
 
 export const approvalsOfKind = <Name extends Subject['kind']>(run: Run, kind: Name) =>
@@ -74,13 +78,14 @@ export const approvalsOfKind = <Name extends Subject['kind']>(run: Run, kind: Na
     .map(({ subject }) => subject)
     .filter((subject): subject is SubjectOf<Name> => subject.kind === kind);
 
+/** True while a person is being asked about this provider, because it is signed out or unavailable. */
 export const isProviderWaiting = (run: Run, provider: string): boolean =>
   approvalsOf(run).some(({ subject }) => subject.kind === 'provider' && subject.provider === provider);
 
-/** No prompt may go out to anyone. */
-export const isOnHold = (run: Run): boolean => isAsked(run, 'pause') || isAsked(run, 'budget');
+/** True while no agent may be prompted, because the run is paused or over its budget. */
+export const isOnHold = (run: Run): boolean => hasOpenQuestion(run, 'pause') || hasOpenQuestion(run, 'budget');
 
-/** No prompt may go out to this agent until a person has answered. */
+/** True if this agent may not be prompted until a person has answered a question. */
 export function isAgentOnHold(run: Run, agent: Agent): boolean {
   if (run.approvals.size === 0) return false;
   const asksPermission = approvalsOfKind(run, 'permission').some(({ agentId }) => agentId === agent.id);
@@ -93,5 +98,6 @@ export function isAgentOnHold(run: Run, agent: Agent): boolean {
   );
 }
 
+/** True while a question from this agent is open. */
 export const waitsOnPerson = (run: Run, agentId: string): boolean =>
   approvalsOf(run).some(({ subject }) => 'agentId' in subject && subject.agentId === agentId);

@@ -17,12 +17,12 @@ export type TaskStatus =
 
 type Edges = ReadonlyMap<string, { dependsOn: readonly string[] }>;
 
-/** A cycle as a path that ends where it starts, if there is one. */
+/** Finds a dependency cycle, and returns it as a path that ends where it starts. */
 export function findCycle(edges: Edges): string[] | undefined {
-  const clear = new Set<string>();
+  const acyclic = new Set<string>();
   const path = new Set<string>();
   function visit(id: string): string[] | undefined {
-    if (clear.has(id)) return undefined;
+    if (acyclic.has(id)) return undefined;
     if (path.has(id)) return [...[...path].slice([...path].indexOf(id)), id];
     path.add(id);
     for (const next of edges.get(id)?.dependsOn ?? []) {
@@ -30,7 +30,7 @@ export function findCycle(edges: Edges): string[] | undefined {
       if (cycle) return cycle;
     }
     path.delete(id);
-    clear.add(id);
+    acyclic.add(id);
     return undefined;
   }
   for (const id of edges.keys()) {
@@ -46,6 +46,7 @@ export const cycleWith = (run: Run, task: Task, more: readonly string[]): string
     new Map<string, { dependsOn: string[] }>(run.tasks).set(task.id, { dependsOn: [...task.dependsOn, ...more] }),
   );
 
+/** For each task's id, the tasks that depend on it directly. */
 function dependants(run: Run): Map<string, Task[]> {
   const found = new Map<string, Task[]>(Array.from(run.tasks.keys(), (id) => [id, []]));
   for (const task of run.tasks.values()) for (const id of task.dependsOn) found.get(id)?.push(task);
@@ -56,10 +57,10 @@ function dependants(run: Run): Map<string, Task[]> {
 export function blockedBy(run: Run, causes: readonly Task[]): Set<Task> {
   const blocked = new Set<Task>();
   if (causes.length === 0) return blocked;
-  const after = dependants(run);
+  const dependantsById = dependants(run);
   const pending = [...causes];
   for (const cause of pending) {
-    const direct = after.get(cause.id) ?? [];
+    const direct = dependantsById.get(cause.id) ?? [];
     for (const task of run.kind.tasksBlockedBy?.(run, cause, direct) ?? direct) {
       if (task.phase !== 'open' || task.forced || blocked.has(task)) continue;
       blocked.add(task);
@@ -85,7 +86,7 @@ export const unmetNeeds = (run: Run, task: Task): string[] =>
 export const isReady = (run: Run, task: Task): boolean =>
   task.phase === 'open' && !task.paused && unmetNeeds(run, task).length === 0;
 
-const BY_PHASE = {
+const STATUS_BY_PHASE = {
   working: 'running',
   submitted: 'running',
   review: 'in_review',
@@ -109,13 +110,13 @@ export function statuses(run: Run): [Task, TaskStatus][] {
       case 'cancelled':
         return task.phase;
       default:
-        return BY_PHASE[task.phase];
+        return STATUS_BY_PHASE[task.phase];
     }
   }
   return tasksOf(run).map((task) => [task, statusOf(task)]);
 }
 
-/** There is a plan, and each of its tasks has ended or can never start. */
+/** True if the run has tasks, and each of them has ended or can never start. */
 export function allTasksEnded(run: Run): boolean {
   const left = tasksOf(run).filter((task) => !isClosed(task));
   if (run.tasks.size === 0 || left.some((task) => task.phase !== 'open')) return false;
@@ -124,20 +125,22 @@ export function allTasksEnded(run: Run): boolean {
 
 /** For a task, the number of tasks on the longest chain of unfinished work that starts with it. */
 export function chainLengths(run: Run): (task: Task) => number {
-  const after = dependants(run);
+  const dependantsById = dependants(run);
   const known = new Map<Task, number>();
   return function length(task: Task): number {
     let found = known.get(task);
     if (found === undefined) {
       found = 1;
-      for (const next of after.get(task.id) ?? []) if (!isClosed(next)) found = Math.max(found, 1 + length(next));
+      for (const next of dependantsById.get(task.id) ?? []) {
+        if (!isClosed(next)) found = Math.max(found, 1 + length(next));
+      }
       known.set(task, found);
     }
     return found;
   };
 }
 
-/** The longest chain of unfinished work, in order; once all has ended, the longest chain that there was. */
+/** The longest chain of unfinished tasks, in order. Once all tasks have ended, it is the longest chain of all. */
 export function criticalPath(run: Run): string[] {
   const open = tasksOf(run).filter((task) => !isClosed(task));
   const among = new Set(open.length > 0 ? open : run.tasks.values());

@@ -8,11 +8,12 @@ import type { Task } from './task.ts';
 export type HookName = keyof Settings['hooks'];
 type Variables = Record<string, string | number | undefined>;
 
-export interface DueHook {
-  /** The number of the event that set it off. */
+/** A configured hook that waits to run. */
+export interface PendingHook {
+  /** The sequence number of the event that triggered the hook. */
   id: number;
   name: HookName;
-  /** What its folder holds. */
+  /** The commit that is checked out in the folder where the hook runs. */
   commit: string;
   env: Record<string, string>;
 }
@@ -26,7 +27,10 @@ export const taskVariables = (task: Task): Variables => ({
   SUMMARY: submissionOf(task)?.summary,
 });
 
-/** Facts reach a hook only as variables. Those can hold no NUL, and systems bound their size. */
+/**
+ * The environment variables of a hook, which are its only input. Values are clipped and lose NUL characters, because
+ * operating systems accept neither long values nor NUL.
+ */
 export function hookEnv(run: Run, name: HookName, facts: Variables): Record<string, string> {
   const all: Variables = { HOOK: name, RUN_ID: run.id, PROJECT: dirOf(run.project), BRANCH: run.branch, ...facts };
   return Object.fromEntries(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** Something that a project knows beyond one run. A later entry replaces an earlier one with its key. */
+/** A fact that is kept for a project's later runs. A later entry replaces an earlier one with the same key. */
 export const knowledgeSchema = z.object({
   key: z.string(),
   kind: z.enum(['note', 'decision', 'lesson']),

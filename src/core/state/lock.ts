@@ -2,6 +2,7 @@ import { overlaps } from '../base/paths.ts';
 import type { Agent } from './agent.ts';
 import { agentsOf, type Run } from './run.ts';
 
+/** How long a lock lasts while its holder is inactive. */
 export const LEASE_MS = 300_000;
 
 export interface Lock {
@@ -9,13 +10,16 @@ export interface Lock {
   path: string;
   /** An agent's id, or `user`. */
   holder: string;
-  /** It ends with this task at the latest. */
+  /** The lock is released when this task ends, if not before. */
   taskId?: string;
   reason?: string;
   at: number;
 }
 
-/** A lock that covers some of `path`, held by anyone but `except`. One that was given up holds until its files are saved. */
+/**
+ * Finds a lock that overlaps `path` and is not held by `except`. In a shared folder, a released lock still counts until
+ * its files have been saved.
+ */
 export function lockOn(run: Run, path: string, except?: string): Pick<Lock, 'path' | 'holder'> | undefined {
   const saving = run.shared
     ? agentsOf(run).flatMap(
@@ -25,14 +29,15 @@ export function lockOn(run: Run, path: string, except?: string): Pick<Lock, 'pat
   return [...run.locks.values(), ...saving].find((lock) => lock.holder !== except && overlaps(lock.path, path));
 }
 
+/** True while a path that the agent needs is locked by somebody else. */
 export const isLockedOut = (run: Run, { id, job }: Agent): boolean =>
-  job?.wanted !== undefined && lockOn(run, job.wanted, id) !== undefined;
+  job?.awaitedPath !== undefined && lockOn(run, job.awaitedPath, id) !== undefined;
 
 export function dropLocks(run: Run, which: (lock: Lock) => boolean): void {
   for (const lock of run.locks.values()) if (which(lock)) run.locks.delete(lock.path);
 }
 
-/** Never, while its holder is in a turn or the work is on its way to the branch. */
+/** When a lock expires. It does not expire while its holder is in a turn or its task is on the way to landing. */
 export function expiryOf(run: Run, { holder, taskId, at }: Lock): number | undefined {
   const agent = run.agents.get(holder);
   const task = taskId === undefined ? undefined : run.tasks.get(taskId);

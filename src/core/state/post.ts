@@ -18,11 +18,11 @@ export interface Post {
 export interface Group {
   name: string;
   members: string[];
-  /** Those who were removed, and whom code does not bring back. */
+  /** Members that were removed. They are not added again automatically. */
   left: string[];
   /** Agents that are created with one of these roles join. */
   roles: string[];
-  /** For a group that code made: it lasts until these have ended. */
+  /** Only set for an automatic group, which is archived once these tasks have ended. */
   taskIds?: string[];
   archived: boolean;
 }
@@ -31,7 +31,7 @@ export const EVERYONE = 'all';
 
 export type Delivery = 'queued' | 'delivered' | 'withdrawn' | 'undelivered';
 
-/** It is delivered once a prompt that holds it has been handed to the agent, and not turned away. */
+/** A post counts as delivered once a prompt that holds it has been sent to the agent and not refused. */
 export function deliveryOf(run: Run, post: Post, to: string): Delivery {
   const agent = run.agents.get(to);
   if (post.withdrawn) return 'withdrawn';
@@ -43,10 +43,12 @@ export function deliveryOf(run: Run, post: Post, to: string): Delivery {
 export const postsIn = (run: Run, { name }: Group): Post[] =>
   [...run.posts.values()].filter((post) => post.group === name);
 
-/** Work, or a word from the user, makes an agent's talk with others count from the start again. */
-export function resetTalkRounds(run: Run, agentId: string | undefined): void {
-  for (const { id, calls } of run.agents.values()) {
-    if (id === agentId) calls.clear();
-    else if (agentId !== undefined) calls.delete(agentId);
+/**
+ * Resets the count of an agent's exchanges with others. It is called when the agent does work or hears from the user.
+ */
+export function resetExchanges(run: Run, agentId: string | undefined): void {
+  for (const { id, exchanges } of run.agents.values()) {
+    if (id === agentId) exchanges.clear();
+    else if (agentId !== undefined) exchanges.delete(agentId);
   }
 }

@@ -1,29 +1,32 @@
 import type { Candidate, Checked, Failure } from '../base/outcomes.ts';
 
+/** Tasks that are merged, checked and landed together. */
 export interface Batch {
   id: number;
   taskIds: string[];
   stage: 'building' | 'checking' | 'landing';
   merged: Candidate['merged'];
-  /** Set once the checks in force have passed on its tip. */
+  /** Set once the current checks have passed on the batch's last commit. */
   passed?: Pick<Checked, 'fromScratch' | 'rewritten'>;
 }
 
+/** The merge queue. */
 export interface Queue {
   /** Tasks in the order they came, including those in the batch. */
   waiting: string[];
   batch?: Batch;
-  /** Tasks that are red together on the current head, in the order they were merged. */
+  /** Tasks whose checks fail together on the current head, in merge order. They are bisected to find the cause. */
   suspects?: { taskIds: string[]; failure: Failure };
-  /** The parked tasks have been tried as one batch, in case they only mend the branch together. */
+  /** True once the parked tasks have been tried as one batch, in case they only fix the checks together. */
   triedTogether: boolean;
   lastCheckMs: number;
 }
 
+/** The last commit of a batch. There is none if no task in it changes anything. */
 export const tipOf = (batch: Pick<Batch, 'merged'>): string | undefined =>
   batch.merged.findLast((entry) => entry.commit)?.commit;
 
-/** What is known of a batch or a search no longer holds once one of its tasks is gone. */
+/** Takes a task out of the queue. A batch or a list of suspects that includes it is out of date, and is dropped. */
 export function leaveQueue(queue: Queue, taskId: string): void {
   queue.waiting = queue.waiting.filter((id) => id !== taskId);
   if (queue.batch?.taskIds.includes(taskId)) queue.batch = undefined;
@@ -33,7 +36,7 @@ export function leaveQueue(queue: Queue, taskId: string): void {
 export const isLanding = (queue: Queue, taskId: string): boolean =>
   queue.batch?.stage === 'landing' && queue.batch.taskIds.includes(taskId);
 
-/** For code that runs only while there is a batch. */
+/** The current batch. It throws if there is none. */
 export function batchOf({ batch }: Queue): Batch {
   if (!batch) throw new Error('The merge queue has no batch.');
   return batch;

@@ -11,35 +11,36 @@ import { roleSchema } from '../base/roles.ts';
 import type { Agent } from './agent.ts';
 import type { Run } from './run.ts';
 
-/** Who a run can call on, as found when it was started or resumed. */
+/** The providers, roles and models that a run can use, as found when it was started or resumed. */
 export const rosterSchema = z.object({
-  /** Those that are installed. */
+  /** The providers that are installed. */
   providers: z.array(z.string()).default([]),
   roles: z.array(roleSchema).default([]),
-  /** For each role, its preferences in order. */
+  /** For each role, its preferred models in order. */
   casts: z.record(z.string(), z.array(modelPreferenceSchema)).default({}),
-  /** For a reviewer whose own preferences are all of the author's family. */
+  /** Fallback models for a reviewer whose preferred models are all of the same family as the author's. */
   alternates: z.array(modelPreferenceSchema).default([]),
-  /** By provider: the model that it uses in every role. */
+  /** For each provider, a model that overrides the preferences of every role. */
   models: z.record(z.string(), modelRequestSchema).default({}),
   maxAgents: z.int().default(50),
-  /** No agent or check of the run may go to a worker. */
+  /** True if the run must stay on the server's machine: none of its agents or checks may go to a worker. */
   homebound: z.boolean().optional(),
 });
 export type Roster = z.infer<typeof rosterSchema>;
 
 export interface ModelChoice {
   provider: string;
-  /** In order of preference. */
+  /** The requested models, in order of preference. */
   wishes: ModelRequest[];
 }
 
-/** An entry of `review.reviewers` is a role, or `role@cast`, so that one role can review on two models. */
-export function parseReviewer(seat: string): { role: string; cast?: string } {
-  const [, role = seat, cast] = /^([^@]*)@(.+)$/.exec(seat) ?? [];
+/** An entry of `review.reviewers` is a role, or `role@model`, so that one role can review with two models. */
+export function parseReviewer(reviewerSpec: string): { role: string; cast?: string } {
+  const [, role = reviewerSpec, cast] = /^([^@]*)@(.+)$/.exec(reviewerSpec) ?? [];
   return { role, cast };
 }
 
+/** A role's preferred models. For a reviewer, models of another family than the `author`'s come first. */
 function preferences(
   { roster, provider }: Pick<Run, 'roster' | 'provider'>,
   role: string,
@@ -48,12 +49,16 @@ function preferences(
   const own = Object.hasOwn(roster.casts, role) ? (roster.casts[role] ?? []) : [];
   if (!author) return own;
   const family = familyOf({ provider: author.provider, model: author.session?.model });
-  const differs = (part: ModelPreference) => familyOf(part) !== family;
+  const differs = (preference: ModelPreference) => familyOf(preference) !== family;
   if (differs(own[0] ?? { provider })) return own;
-  return [...(own.some(differs) ? own : roster.alternates).filter(differs), ...own.filter((part) => !differs(part))];
+  const otherFamilies = (own.some(differs) ? own : roster.alternates).filter(differs);
+  return [...otherFamilies, ...own.filter((preference) => !differs(preference))];
 }
 
-/** The provider and models for a role. `named` comes first; a reviewer prefers another family than the `author`'s. */
+/**
+ * Chooses the provider and models for a role. A model that is `named` overrides the role's preferences. A reviewer
+ * prefers a different model family from that of the `author`.
+ */
 export function chooseModel(
   run: Pick<Run, 'roster' | 'provider'>,
   role: string,
@@ -64,11 +69,11 @@ export function chooseModel(
   const provider = asked?.provider ?? (asked ? undefined : usual[0]?.provider) ?? run.provider;
   const chosen =
     asked?.model || asked?.effort ? asked : Object.entries(run.roster.models).find(([id]) => id === provider)?.[1];
-  const parts = chosen ? [chosen] : usual.filter((part) => part.provider === provider);
-  return { provider, wishes: parts.flatMap(({ model, effort }) => (model || effort ? [{ model, effort }] : [])) };
+  const requests = chosen ? [chosen] : usual.filter((preference) => preference.provider === provider);
+  return { provider, wishes: requests.flatMap(({ model, effort }) => (model || effort ? [{ model, effort }] : [])) };
 }
 
-const spelled = ({ provider, wishes }: ModelChoice) =>
-  JSON.stringify([provider, wishes.map((w) => [w.model, w.effort])]);
+const comparisonKey = ({ provider, wishes }: ModelChoice) =>
+  JSON.stringify([provider, wishes.map(({ model, effort }) => [model, effort])]);
 
-export const usesModel = (agent: Agent, cast: ModelChoice): boolean => spelled(agent) === spelled(cast);
+export const usesModel = (agent: Agent, choice: ModelChoice): boolean => comparisonKey(agent) === comparisonKey(choice);

@@ -4,7 +4,7 @@ import type { Settings } from '../base/settings.ts';
 import type { Kind } from '../kind.ts';
 import type { Agent } from './agent.ts';
 import type { Approval, Decision } from './approval.ts';
-import type { DueHook } from './hooks.ts';
+import type { PendingHook } from './hooks.ts';
 import type { Lock } from './lock.ts';
 import type { Group, Post } from './post.ts';
 import type { Queue } from './queue.ts';
@@ -12,7 +12,7 @@ import type { Roster } from './roster.ts';
 import type { Spend } from './spend.ts';
 import type { Task } from './task.ts';
 
-/** What the checks say of the tip of the run's branch. */
+/** The result of the checks on the tip of the run's branch. */
 export type Health =
   | { state: 'unknown' }
   /** Without `fromScratch`, the checks may have used the set-up of an earlier commit. */
@@ -23,7 +23,7 @@ export type Health =
 export interface Outage {
   since: number;
   tries: number;
-  /** None of its agents is prompted before this. */
+  /** None of the provider's agents is prompted before this time. */
   until: number;
   detail: string;
 }
@@ -51,17 +51,18 @@ export interface Run {
   mode: 'active' | 'stopped' | 'done' | 'failed';
   /** Why it stopped or was given up. */
   reason?: string;
-  /** The commands in force. `open` means that none are configured or found yet, so we keep looking. */
+  /** The check commands in use. `open` means that none are configured or detected yet, so detection goes on. */
   checks: { commands: string[]; open: boolean };
+  /** The set-up command in use. `open` means the same as for `checks`. */
   setup: { command?: string; open: boolean };
-  /** The last commit searched for checks and set-up. */
-  surveyed: string;
+  /** The last commit in which checks and set-up were looked for. */
+  lastDetectedCommit: string;
   health: Health;
   /** The tracked files that the checks change on the run's branch, as `Checked.rewritten` names them. */
   rewritten: string[];
   /** Landed tasks that somebody has since taken off the run's branch, oldest first. */
   missing: string[];
-  /** The number of the event that last found the run's branch at `head`. */
+  /** The sequence number of the event that last confirmed that the run's branch is at `head`. */
   headConfirmedAt: number;
   tasks: Map<string, Task>;
   agents: Map<string, Agent>;
@@ -69,51 +70,52 @@ export interface Run {
   approvals: Map<string, Approval>;
   decisions: Map<string, Decision>;
   posts: Map<string, Post>;
-  /** By name in small letters. */
+  /** Message groups, by their name in lower case. */
   groups: Map<string, Group>;
-  /** By path. */
+  /** File locks, by path. */
   locks: Map<string, Lock>;
-  /** All agents use one folder. This never changes during a run. */
+  /** True if all agents use one folder. This never changes during a run. */
   shared: boolean;
-  /** What the user has allowed in place of the configured limits. */
+  /** Limits that the user has set during the run. They override the configured ones. */
   limits: { agents?: number; parallelTasks?: number };
   /** The hooks that are waiting to run, oldest first. */
-  hooks: DueHook[];
-  /** How it ends once its hooks have run. */
+  hooks: PendingHook[];
+  /** Set while the run waits for its last hooks. It says how the run will end. */
   closing?: { as: 'done' | 'failed'; reason?: string };
   queue: Queue;
   spend: Spend;
+  /** What has been spent, by model. */
   models: Map<string, Spend>;
-  /** `warned` is the highest share of the limit that the user has been told of. */
+  /** `warned` is the highest fraction of the limit about which the user has been warned. */
   budget: { limit: number | null; warned: number };
-  /** By provider. */
+  /** Current outages, by provider. */
   outages: Map<string, Outage>;
   lead: {
-    /** The lead has been asked to sum up, and no task has started since. */
+    /** True if the lead has been asked for its final summary, and no task has started since. */
     summedUp: boolean;
-    /** What it said when it did. */
+    /** The lead's final summary. */
     summary?: string;
-    /** The turns after its plan in which it added or restarted work, since a person last had a say. */
+    /** The turns after its plan in which the lead added or restarted work, since a person last wrote or answered. */
     replans: number[];
-    /** Nudges since the crew last made progress. */
+    /** How often the lead has been prompted about a stall since the crew last made progress. */
     nudges: number;
-    /** It has turned nudges off, so a stall goes straight to the user. */
-    undisturbed: boolean;
+    /** True if the lead has turned nudges off, so that the user is asked about a stall at once. */
+    nudgesOff: boolean;
     /** Why its last plan was refused. */
     refusal?: string;
   };
   /** Counters from which new branches, messages, questions and batches get their numbers. */
-  made: { branches: number; messages: number; questions: number; batches: number };
+  counters: { branches: number; messages: number; questions: number; batches: number };
 }
 
-function known<T>(things: Map<string, T>, id: string): T {
+function getOrThrow<T>(things: Map<string, T>, id: string): T {
   const thing = things.get(id);
   if (!thing) throw new Error(`The journal names "${id}", which it never introduced.`);
   return thing;
 }
 
-export const taskOf = (run: Run, id: string): Task => known(run.tasks, id);
-export const agentOf = (run: Run, id: string): Agent => known(run.agents, id);
+export const taskOf = (run: Run, id: string): Task => getOrThrow(run.tasks, id);
+export const agentOf = (run: Run, id: string): Agent => getOrThrow(run.agents, id);
 export const tasksOf = (run: Run): Task[] => [...run.tasks.values()];
 export const agentsOf = (run: Run): Agent[] => [...run.agents.values()];
 export const approvalsOf = (run: Run): Approval[] => [...run.approvals.values()];

@@ -3,12 +3,12 @@ import { short } from '../base/text.ts';
 
 /** What has been used, by a run, an agent, a task or a model. */
 export interface Spend {
-  /** As providers reported it. */
+  /** The cost that providers reported. */
   costUsd: number;
-  /** Our estimate for the rest. */
+  /** The estimated cost of usage for which providers reported none. */
   estimatedUsd: number;
   tokens: Tokens;
-  /** Some of the tokens were worked out and not reported. */
+  /** True if some of the tokens were estimated instead of reported. */
   tokensEstimated: boolean;
 }
 
@@ -36,7 +36,7 @@ export const totalUsd = ({ costUsd, estimatedUsd }: Dollars): number => rounded(
 export const totalTokens = ({ tokens }: Pick<Spend, 'tokens'>): number =>
   tokens.input + tokens.output + tokens.cacheRead + tokens.cacheWrite;
 
-/** A copy, without the dust of adding fractions. */
+/** A copy with the dollar amounts rounded to six decimals, which removes floating-point error. */
 export const roundedSpend = (spend: Spend): Spend => ({
   ...spend,
   costUsd: rounded(spend.costUsd),
@@ -46,7 +46,7 @@ export const roundedSpend = (spend: Spend): Spend => ({
 
 export const usd = (amount: number): string => `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 
-/** Nothing, where no cost is known: unknown is not zero. */
+/** Formats a cost. It returns undefined if no cost is known, so that an unknown cost is not shown as zero. */
 export function money(spend: Dollars): string | undefined {
   const total = totalUsd(spend);
   if (total === 0) return undefined;

@@ -11,6 +11,7 @@ export const feedbackSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('conflict'), files: z.array(z.string()) }),
   z.object({ kind: z.literal('markers'), files: z.array(z.string()) }),
   z.object({ kind: z.literal('unwanted'), files: z.array(unwantedFileSchema) }),
+  /** The author left changes in a stash or on another branch. */
   z.object({ kind: z.literal('elsewhere'), places: z.array(workElsewhereSchema) }),
   /** Nothing changed but these paths, which git ignores. */
   z.object({ kind: z.literal('ignored'), files: z.array(z.string()) }),
@@ -55,7 +56,7 @@ export const workSchema = z.object({
   ignored: z.array(z.string()).optional(),
   /** Files that the work changed before a conflict was resolved, and no longer does. */
   dropped: z.array(z.string()).optional(),
-  /** The changes that a person must allow. `key` names the exact content, so that nobody is asked twice. */
+  /** The changes that a person must allow. `key` identifies the exact content, so that nobody is asked twice. */
   guarded: z.array(z.object({ what: z.string(), key: z.string() })),
 });
 export type Work = z.infer<typeof workSchema>;

@@ -12,11 +12,11 @@ export const taskSpecSchema = z.object({
   files: z.array(z.string()),
   priority: z.number(),
   acceptance: z.array(z.string()),
-  /** `provider:model:effort`, in place of the role's preferences. */
+  /** The model for the task's author, as `provider:model:effort`. It overrides the role's preferences. */
   cast: z.string().optional(),
-  /** The agent that wrote these words, or `user`. */
+  /** The agent that wrote the task, or `user`. */
   by: z.string(),
-  /** The task that its author was working on when it delegated this one. */
+  /** For a delegated task, the task that the delegating agent was working on. */
   partOf: z.string().optional(),
 });
 export type TaskSpec = z.infer<typeof taskSpecSchema>;
@@ -31,12 +31,12 @@ export type Phase =
 export interface Task extends TaskSpec {
   branch: string;
   phase: Phase;
-  /** When it entered that phase. */
+  /** When the task entered its current phase. */
   since: number;
   paused: boolean;
-  /** It is kept off the board. */
+  /** True if the task is hidden from the board. */
   archived: boolean;
-  /** It starts without waiting for its dependencies. */
+  /** True if the task starts without waiting for its dependencies. */
   forced: boolean;
   /** Oldest first. The last is the current one, and there is always one. */
   attempts: Attempt[];
@@ -44,17 +44,20 @@ export interface Task extends TaskSpec {
   starts: number;
   /** Its author, who gets it again if it is sent back. */
   agentId?: string;
-  /** Who gave it to that agent, unless code did. */
+  /** Who assigned the task to that agent. It is absent if the scheduler did. */
   delegatedBy?: string;
   /** The paths that its author has locked or been allowed to write. */
   claimed: string[];
-  /** The shared folder may hold changes of this task that have not landed. */
-  inFolder: boolean;
-  /** The lead has been asked whether this submission may change nothing. */
+  /** True while the shared folder may hold changes of this task that have not landed. */
+  inSharedFolder: boolean;
+  /** True if the submission changes nothing, and the lead has been asked whether that is right. */
   leadAsked: boolean;
   /** Keys of guarded changes that a person has allowed. */
   allowed: string[];
-  /** Its checks are red, but so were those of the branch, so nobody can be blamed yet. */
+  /**
+   * Set if the task's checks failed while those of the run's branch were failing too. The failure may not be the task's
+   * fault, so it waits in the queue without using an attempt.
+   */
   parked?: z.infer<typeof failureSchema>;
   /** Its commit on the run's branch. A task that is done without one changed nothing. */
   commit?: string;
@@ -68,8 +71,8 @@ const IN_PROGRESS: readonly Phase[] = ['working', 'submitted', 'review'];
 
 export const isClosed = (task: Task): boolean => CLOSED.includes(task.phase);
 
-/** It is being written or reviewed, and counts towards `limits.parallelTasks`. */
+/** True while the task is being written or reviewed. Such tasks count towards `limits.parallelTasks`. */
 export const isInProgress = (task: Task): boolean => IN_PROGRESS.includes(task.phase);
 
-/** Its dependants may start. */
+/** True if tasks that depend on this one may start. */
 export const isSatisfied = (task: Task): boolean => task.phase === 'done' || task.phase === 'skipped';

@@ -19,7 +19,7 @@ export const prdEvents = {
   /** The message that was queued just before holds its reviews. */
   'story.referred': defineEvent({ taskId }, (run, event) => {
     const task = taskOf(run, event.taskId);
-    task.referral = { times: (task.referral?.times ?? 0) + 1, messageId: `m${run.made.messages}` };
+    task.referral = { times: (task.referral?.times ?? 0) + 1, messageId: `m${run.counters.messages}` };
   }),
 
   'story.accepted': defineEvent({ taskId }, (run, event) => {

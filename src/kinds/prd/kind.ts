@@ -5,7 +5,7 @@ import { forceReady } from '../../core/commands/steering.ts';
 import { KERNEL_COMMANDS } from '../../core/commands/table.ts';
 import type { Entry } from '../../core/events/event.ts';
 import { AGENT_RULES, TASK_RULES } from '../../core/rules/advance.ts';
-import { isAsked } from '../../core/state/approval.ts';
+import { hasOpenQuestion } from '../../core/state/approval.ts';
 import { unmetDependencies } from '../../core/state/graph.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { KindDefinition } from '../definition.ts';
@@ -59,12 +59,12 @@ export const prdKind: KindDefinition = {
   unmetNeeds: (run, task) => (task.forced ? [] : [...unmetDependencies(run, task), ...aheadOf(run, task)]),
   tasksBlockedBy: (run, task, dependants) => [...dependants, ...behind(run, task)],
   holdsTasks: (run) => run.prd?.opening === true,
-  holdsAgent: (run, agent) => agent.id === LEAD && isAsked(run, 'rounds'),
+  holdsAgent: (run, agent) => agent.id === LEAD && hasOpenQuestion(run, 'rounds'),
   modelFor: executorModel,
   reviewersFor: storyReviewers,
   onReviewed: askPlanner,
   // The planner can decide without that verdict, so no person is asked.
-  onNoVerdict: (_run, task, { agentId: by, seat: role, reason: feedback }) => [
+  onNoVerdict: (_run, task, { agentId: by, reviewerSpec: role, reason: feedback }) => [
     { type: 'review.submitted', taskId: task.id, role, review: { verdict: 'none', feedback, criteria: [], by } },
   ],
 

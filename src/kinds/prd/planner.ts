@@ -6,7 +6,7 @@ import { isLeadDeciding } from '../../core/rules/no-change.ts';
 import { ask } from '../../core/rules/question.ts';
 import { EVENTUALLY } from '../../core/rules/rule.ts';
 import { isDue } from '../../core/rules/turns.ts';
-import { isAsked } from '../../core/state/approval.ts';
+import { hasOpenQuestion } from '../../core/state/approval.ts';
 import { verdictsOf } from '../../core/state/attempt.ts';
 import { agentOf, type Run } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
@@ -24,7 +24,7 @@ export function askPlanner(run: Run, task: Task): Event[] {
 }
 
 export function watchRounds(run: Run): Event[] {
-  if (!isOutOfRounds(run) || isAsked(run, 'rounds') || !isDue(run, agentOf(run, LEAD), EVENTUALLY)) return [];
+  if (!isOutOfRounds(run) || hasOpenQuestion(run, 'rounds') || !isDue(run, agentOf(run, LEAD), EVENTUALLY)) return [];
   const summary = `The planner has had its ${plural(run.prd?.rounds ?? 0, 'turn')} and needs another. Approve to allow ${roundsAtOnce(run)} more.`;
   return [ask(run, { kind: 'rounds' }, summary)];
 }

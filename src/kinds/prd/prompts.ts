@@ -1,6 +1,6 @@
 import { clip, lines, listed, paragraphs, quote } from '../../core/base/text.ts';
 import type { Background } from '../../core/prompts/background.ts';
-import { authorsWords, checksLine, taskStatement } from '../../core/prompts/jobs.ts';
+import { authorSummary, checksLine, taskStatement } from '../../core/prompts/jobs.ts';
 import { renderCrewTurn } from '../../core/prompts/turn.ts';
 import type { Agent, Turn } from '../../core/state/agent.ts';
 import { countedAttempts, verdictsOf, workOf } from '../../core/state/attempt.ts';
@@ -60,7 +60,7 @@ export function referralPrompt(run: Run, task: Task): string {
     `# Decide on ${id}, submission ${countedAttempts(task).length} of ${run.settings.limits.attempts} at most`,
     task.referral && 'Your last turn decided nothing on it. If this one does not either, it waits for the user.',
     taskStatement(task),
-    authorsWords(task),
+    authorSummary(task),
     work?.files.length
       ? `\`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows the work: ${listed(work.files, 40)}.`
       : 'It changes no file.',

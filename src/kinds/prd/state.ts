@@ -64,7 +64,7 @@ export const isOutOfRounds = (run: Run): boolean => run.prd !== undefined && run
 /** Nothing waits for the planner to read it. */
 export function isPlannerIdle({ agents, tasks }: Run): boolean {
   const planner = agents.get(LEAD);
-  return tasks.size > 0 && planner?.owed === undefined && !planner?.inbox.some(({ wakes }) => wakes !== 'never');
+  return tasks.size > 0 && planner?.followUp === undefined && !planner?.inbox.some(({ wakes }) => wakes !== 'never');
 }
 
 /** The first story before this one in priority order that it still waits for. */

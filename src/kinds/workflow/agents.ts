@@ -57,9 +57,9 @@ export function resetNodeAgent(run: Run, node: WorkflowNode, role: string): Even
   if (!agent) return createNodeAgent(run, node, role);
   if (agent.turn || agent.unsaved) return undefined;
   const cast = castOf(run, node, role);
-  const recast = cast.provider === agent.provider && !usesModel(agent, cast);
+  const modelChanged = cast.provider === agent.provider && !usesModel(agent, cast);
   return [
     { type: 'agent.reset', agentId: agent.id },
-    ...(recast ? [{ type: 'agent.recast', agentId: agent.id, wishes: cast.wishes } as const] : []),
+    ...(modelChanged ? [{ type: 'agent.recast', agentId: agent.id, wishes: cast.wishes } as const] : []),
   ];
 }

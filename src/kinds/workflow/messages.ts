@@ -21,7 +21,7 @@ export function messageTo(run: Run, named: WorkflowNode[], text: string, urgent 
   const ids = (some: WorkflowNode[]) => listed(some.map(({ spec }) => spec.id));
   return {
     text: lines(
-      `It joins the next prompt of ${ids(nodes)}. Its id is m${run.made.messages + 1}.`,
+      `It joins the next prompt of ${ids(nodes)}. Its id is m${run.counters.messages + 1}.`,
       begun.length > 0 &&
         `Under way already, and prompted again only for a repair: ${ids(begun)}. An interruption has a node that is writing start over.`,
     ),

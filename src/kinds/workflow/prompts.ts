@@ -83,7 +83,7 @@ export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, { instruction
   const judges = agent.role === JUDGE;
   const writes = !judges && !node.spec.checkpoint;
   return paragraphs(
-    turn.briefing && !agent.session?.systemPrompt && instructions,
+    turn.describesRole && !agent.session?.systemPrompt && instructions,
     `Run ${run.id}, stage ${node.stage.id}, node ${node.spec.id}.`,
     section('Shared by the stage', shared),
     writes && contract(node),
@@ -93,6 +93,6 @@ export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, { instruction
     messages(run, node),
     closingRequest(node, agent),
     ...turn.messages.flatMap(({ from, text }) => (from === 'engine' ? text : [])),
-    turn.owed && owedPrompt(turn.owed),
+    turn.followUp && owedPrompt(turn.followUp),
   );
 }
