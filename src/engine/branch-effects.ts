@@ -2,7 +2,7 @@ import { LEAD } from '../core/base/roles.ts';
 import type { TimedCheck } from '../core/effects/effect.ts';
 import { batchOf, tipOf } from '../core/state/queue.ts';
 import { taskOf } from '../core/state/run.ts';
-import { shareOf } from '../core/state/shared-folder.ts';
+import { folderOwnershipOf } from '../core/state/shared-folder.ts';
 import type { CheckRequest } from '../host/host.ts';
 import { CHECKS, HOOKS } from '../host/host.ts';
 import type { Performers } from '../kinds/runtime.ts';
@@ -37,6 +37,6 @@ export const branchPerformers = {
     return services.host.hook(placeOf(run, HOOKS), request, signal);
   },
   async evict({ run, services }, { taskId }) {
-    await services.host.evict({ ...placeOf(run, LEAD), share: shareOf(run, taskOf(run, taskId)) });
+    await services.host.evict({ ...placeOf(run, LEAD), share: folderOwnershipOf(run, taskOf(run, taskId)) });
   },
 } satisfies Partial<Performers<EffectContext>>;

@@ -3,7 +3,7 @@ import type { Effect } from '../core/effects/effect.ts';
 import type { Agent } from '../core/state/agent.ts';
 import type { Run } from '../core/state/run.ts';
 import { taskOfAgent } from '../core/state/run.ts';
-import { shareOf } from '../core/state/shared-folder.ts';
+import { folderOwnershipOf } from '../core/state/shared-folder.ts';
 import type { Task } from '../core/state/task.ts';
 import type { Place, Setup } from '../host/host.ts';
 import { runtimeOf } from '../kinds/runtimes.ts';
@@ -49,7 +49,7 @@ export function placeOf(run: Run, name: string): Place {
     name,
     worker: agent?.worker?.id,
     project: run.project,
-    share: run.shared && agent ? shareOf(run, taskInFolder(run, agent)) : undefined,
+    share: run.shared && agent ? folderOwnershipOf(run, taskInFolder(run, agent)) : undefined,
     plain: run.kind.usesRepository ? undefined : { cwd: runtimeOf(run).agentFolder?.(run, name) },
   };
 }

@@ -2,7 +2,7 @@ import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/base/outcomes.ts';
 import type { Project } from '../core/base/project.ts';
-import type { Share } from '../core/state/shared-folder.ts';
+import type { FolderOwnership } from '../core/state/shared-folder.ts';
 import type { Judgement, Policy } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 
@@ -16,7 +16,7 @@ export interface Place {
   name: string;
   project: Project;
   /** Set where the agent works in the run's shared folder. */
-  share?: Share;
+  share?: FolderOwnership;
   /** Set where the agent has no worktree, but an empty folder of its own or the project's folder `cwd`. */
   plain?: { cwd?: string };
   /** The id of the cluster worker that holds it. Absent if it is on this machine. */

@@ -1,6 +1,6 @@
 import type { Committed } from '../core/base/outcomes.ts';
 import { fromProject, type Project } from '../core/base/project.ts';
-import { isMine, isUnclaimed, type Share } from '../core/state/shared-folder.ts';
+import { type FolderOwnership, isMine, isUnclaimed } from '../core/state/shared-folder.ts';
 import { ignoredWork, workElsewhere } from '../git/left-out.ts';
 import { mergeIntoTask } from '../git/merge.ts';
 import { keepSideWork, SAVE_MESSAGE } from '../git/save.ts';
@@ -18,7 +18,7 @@ export const isInFolder = (tree: Worktree, branch?: string): branch is string =>
 
 /** Returns a test of whether a path is the task's own, or belongs to no task. */
 export const mayBelongTo =
-  (project: Project, { claims }: Share) =>
+  (project: Project, { claims }: FolderOwnership) =>
   (path: string): boolean =>
     isMine(claims, fromProject(project, path)) || isUnclaimed(claims, fromProject(project, path));
 
@@ -47,7 +47,7 @@ export async function joinFolder(tree: Worktree, branch: string): Promise<void> 
 export async function leftOutOf(
   tree: Worktree,
   { project }: Place,
-  share: Share,
+  share: FolderOwnership,
   work: Extract<Committed, { kind: 'committed' }> & { branch: string },
 ) {
   const mayBeTasks = mayBelongTo(project, share);
@@ -63,7 +63,7 @@ export async function snapshotTask(
   tree: Worktree,
   { project }: Place,
   branch: string,
-  { head, claims }: Share,
+  { head, claims }: FolderOwnership,
   message: string,
 ) {
   await followHead(tree, head);
@@ -73,7 +73,7 @@ export async function snapshotTask(
 }
 
 /** Saves a task's unfinished changes on its branch. Returns the commit, or undefined if it has none in the folder. */
-export async function saveTask(tree: Worktree, place: Place, share: Share): Promise<string | undefined> {
+export async function saveTask(tree: Worktree, place: Place, share: FolderOwnership): Promise<string | undefined> {
   if (!isInFolder(tree, share.branch)) return undefined;
   return (await snapshotTask(tree, place, share.branch, share, SAVE_MESSAGE)).commit;
 }

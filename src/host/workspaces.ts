@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import AsyncLock from 'async-lock';
 import type { Checked, Checkpoint, Committed, Failure, Prepared } from '../core/base/outcomes.ts';
-import type { Share } from '../core/state/shared-folder.ts';
+import type { FolderOwnership } from '../core/state/shared-folder.ts';
 import { changesBetween } from '../git/changes.ts';
 import { commitWork } from '../git/commit.ts';
 import type { Env } from '../git/git.ts';
@@ -239,7 +239,12 @@ export class Workspaces {
   }
 
   /** The shared folder is set up only once, because later set-up's products could not be told from the agents' work. */
-  #prepareShared(place: Place, { head, branch }: Share, setup: Setup, signal: AbortSignal): Promise<Prepared> {
+  #prepareShared(
+    place: Place,
+    { head, branch }: FolderOwnership,
+    setup: Setup,
+    signal: AbortSignal,
+  ): Promise<Prepared> {
     return this.#withWorkspace(place, signal, async (workspace) => {
       const { tree } = workspace;
       const { commit, followed } = tree.record;
@@ -257,7 +262,7 @@ export class Workspaces {
   }
 
   /** Snapshots the task's files, commits them in a worktree of their own, and brings back what the hooks edited. */
-  #commitShared(place: Place, share: Share, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
+  #commitShared(place: Place, share: FolderOwnership, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
     return this.#withWorktree(place, async (shared) => {
       const { branch } = request;
       if (!isInFolder(shared, branch)) return { kind: 'restored' };

@@ -8,7 +8,7 @@ import { isClosed, type Task } from './task.ts';
 export type Claims = { paths: string[]; mine: boolean }[];
 
 /** What the host needs to know to tell one task's changes in the shared folder from those of other tasks. */
-export interface Share {
+export interface FolderOwnership {
   head: string;
   /** Absent for an agent that only reads. */
   branch?: string;
@@ -30,7 +30,7 @@ export const isMine = (claims: Claims, path: string): boolean =>
  * submitted, then declared files. An unclaimed file goes to a task that claims nothing or works alone, so the last task
  * to be submitted takes whatever is left.
  */
-export function shareOf(run: Run, task: Task | undefined): Share {
+export function folderOwnershipOf(run: Run, task: Task | undefined): FolderOwnership {
   if (!task) return { head: run.head, claims: [] };
   const locks = (own: boolean) =>
     [...run.locks.values()].flatMap(({ taskId, path }) => ((taskId === task.id) === own ? [path] : []));
