@@ -17,17 +17,17 @@ test.for([
   ['opus 5.4', undefined],
   ['op', undefined],
   ['*', undefined],
-])('the wish "%s" gives %s', ([model, id]) => {
+])('the request "%s" gives %s', ([model, id]) => {
   expect(pickModel([{ model }], LISTED)?.model).toBe(id);
 });
 
-test('the first wish that can be met is taken, with its effort', () => {
+test('the first request that matches is taken, with its effort', () => {
   const requests = [{ model: 'gemini', effort: 'low' }, { model: 'haiku', effort: 'high' }, { model: 'gpt' }];
   expect(pickModel(requests, LISTED)).toEqual({ model: 'fast', effort: 'high' });
   expect(pickModel([{ model: 'gemini' }, { effort: 'low' }], LISTED)).toEqual({ effort: 'low' });
 });
 
-test('where nothing is listed, only a single wish that could be an id is tried', () => {
+test('where nothing is listed, only a single request that could be an id is tried', () => {
   expect(pickModel([{ model: 'gpt-5' }], [])).toEqual({ model: 'gpt-5' });
   expect(pickModel([{ model: 'gpt 5' }], [])).toBeUndefined();
   expect(pickModel([{ model: 'opus' }, { model: 'gpt-5' }], [])).toBeUndefined();

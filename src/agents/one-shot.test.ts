@@ -56,7 +56,7 @@ test('a prompt in an argument arrives unchanged, with the model and the effort',
   });
 });
 
-test('a wish that its command can not be told is unmatched', async () => {
+test('a requested model is unmatched if the command has no argument for it', async () => {
   expect((await start('', { models: [{ model: 'big' }] })).agent.session.unmatched).toBe(true);
 });
 

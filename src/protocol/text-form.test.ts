@@ -71,8 +71,8 @@ test('a command comes out as soon as it is closed', () => {
 const sizes = fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 });
 
 test('any reply gives the same under any chunking', () => {
-  const signs = ['⟦', '⟦⟦', '⟧⟧', ' A ', '{', '}', '"', '"a":', '\\', '`', FENCE, '~~~', '\n', ' ', '😀', GO];
-  const reply = fc.array(fc.constantFrom(...signs, ...CASES.map(([, text]) => text)), { maxLength: 30 });
+  const fragments = ['⟦', '⟦⟦', '⟧⟧', ' A ', '{', '}', '"', '"a":', '\\', '`', FENCE, '~~~', '\n', ' ', '😀', GO];
+  const reply = fc.array(fc.constantFrom(...fragments, ...CASES.map(([, text]) => text)), { maxLength: 30 });
   const same = fc.property(reply, sizes, (parts, cuts) => {
     expect(read(cut(parts.join(''), cuts))).toEqual(read([parts.join('')]));
   });

@@ -102,7 +102,7 @@ test('secretValues takes secrets, and not settings or paths', () => {
 
 const KNOWN = ['open sesame', 'open sesame 2', 'abab', 'same\nline'];
 const SAMPLES = [...SECRETS.map(plain), ...ORDINARY, ...KNOWN];
-const SIGNS = [
+const FRAGMENTS = [
   ...' \n"\'\\=:-@.,/',
   'ab',
   'token',
@@ -117,9 +117,12 @@ const SIGNS = [
 ];
 
 test('a stream gives the same as the whole under any chunking', () => {
-  const parts = fc.array(fc.oneof(fc.constantFrom(...SAMPLES), fc.constantFrom(...SIGNS), fc.constantFrom(...SIGNS)), {
-    size: 'medium',
-  });
+  const parts = fc.array(
+    fc.oneof(fc.constantFrom(...SAMPLES), fc.constantFrom(...FRAGMENTS), fc.constantFrom(...FRAGMENTS)),
+    {
+      size: 'medium',
+    },
+  );
   const same = fc.property(parts, fc.array(fc.integer({ min: 1, max: 20 }), { minLength: 1 }), (pieces, sizes) => {
     expect(streamed(pieces.join(''), sizes, KNOWN)).toBe(mask(pieces.join(''), KNOWN));
   });
@@ -127,7 +130,7 @@ test('a stream gives the same as the whole under any chunking', () => {
 });
 
 test('no token and no known value survives, whatever stands around it', () => {
-  const noise = fc.array(fc.constantFrom(...SAMPLES, ...SIGNS)).map((pieces) => pieces.join(''));
+  const noise = fc.array(fc.constantFrom(...SAMPLES, ...FRAGMENTS)).map((pieces) => pieces.join(''));
   const hidden = fc.property(noise, noise, (before, after) => {
     const masked = mask(`${before} ghp_${'Zz9'.repeat(12)} open sesame${after}`, KNOWN);
     expect(masked).not.toMatch(/Zz9Zz9|open sesame/);

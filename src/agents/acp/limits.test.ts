@@ -54,7 +54,7 @@ test('brackets in text, in junk and within the limit cost nothing', async () => 
   expect(await prompt(await start())).toEqual({ reason: 'finished', words: 'Hi.' });
 });
 
-test('objects that can not be made text are no signs, commands or faults', async () => {
+test('objects that can not be converted to text match no pattern, command or fault', async () => {
   const odd = `JSON.parse('{"toString":1,"valueOf":1,"__proto__":{"polluted":true}}')`;
   const commands = [];
   const { start } = stage(
