@@ -11,7 +11,7 @@ import { transcriptText } from '../protocol/transcript.ts';
 import { reportOf } from '../views/report.ts';
 import { recordsOf } from '../views/run-files.ts';
 import type { RunEvent } from '../views/run-log.ts';
-import { outline } from '../views/run-log.ts';
+import { logLinesOf } from '../views/run-log.ts';
 import type { Services } from './services.ts';
 
 /** The wait grows with the plan, since each refresh writes all of it. */
@@ -35,7 +35,7 @@ export class RunFiles {
 
   /** To be called for each event, just after it is applied. */
   note(entry: Entry): void {
-    const events = outline(this.#run, entry);
+    const events = logLinesOf(this.#run, entry);
     if (events.length > 0) appendFileSync(this.#place('run.jsonl'), this.#lines(events), { mode: 0o600 });
     this.#writeOutputs(entry);
   }
@@ -64,7 +64,7 @@ export class RunFiles {
     let past: Run | undefined;
     const events = this.#services.journal.read(this.#run.id).flatMap((entry) => {
       past = evolve(past, entry);
-      return outline(past, entry);
+      return logLinesOf(past, entry);
     });
     this.#write('run.jsonl', this.#lines(events));
     this.#writeOutputs();

@@ -4,9 +4,9 @@ import { dirOf } from '../core/base/project.ts';
 import type { Oversight } from '../core/base/settings.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
-import { Chronicle } from '../views/chronicle.ts';
-import { payoffOf, type Scorecard, scorecardsOf } from '../views/figures.ts';
-import { NOTICED, noticeOf } from '../views/notices.ts';
+import { type Scorecard, scorecardsOf, timeAndCostOf } from '../views/figures.ts';
+import { RunHistory } from '../views/history.ts';
+import { NOTICE_EVENT_TYPES, noticeOf } from '../views/notices.ts';
 import type { Summary } from '../views/summary.ts';
 import type { Engine } from './engine.ts';
 import type { Services } from './services.ts';
@@ -65,7 +65,9 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
         since,
         note,
       })),
-      notices: secrets.maskData(journal.latest(runId, NOTICED, NOTICES).flatMap((entry) => noticeOf(run, entry) ?? [])),
+      notices: secrets.maskData(
+        journal.latest(runId, NOTICE_EVENT_TYPES, NOTICES).flatMap((entry) => noticeOf(run, entry) ?? []),
+      ),
     };
   } catch (error) {
     if (error instanceof InputError) return undefined;
@@ -88,7 +90,7 @@ const COMPARED_RUNS = 20;
 /** The project's latest runs, side by side. One that is set aside is left out. */
 export function figuresOf({ journal }: Services, project: string) {
   return journal.list({ project, limit: COMPARED_RUNS }).flatMap(({ id: runId, title, startedAt }) => {
-    const chronicle = new Chronicle();
+    const chronicle = new RunHistory();
     try {
       for (const entry of journal.read(runId)) chronicle.add(entry);
     } catch {
@@ -103,6 +105,8 @@ export function figuresOf({ journal }: Services, project: string) {
       landed: total(({ landed }) => landed),
       firstTry: total((card) => card.firstTryRate * card.tasks),
     };
-    return [{ runId, title, startedAt, ...counts, payoff: payoffOf(run, chronicle, run.updatedAt), spend: run.spend }];
+    return [
+      { runId, title, startedAt, ...counts, payoff: timeAndCostOf(run, chronicle, run.updatedAt), spend: run.spend },
+    ];
   });
 }

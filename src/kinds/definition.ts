@@ -15,7 +15,7 @@ export interface RunRequest {
   tracked?: string;
   /** The files for the lead to read first, each one quoted. */
   context?: string;
-  /** The request names models for a planner, executors or reviewers, or limits the planner's turns. */
+  /** True if the request names models for a planner, executors or reviewers, or limits the planner's turns. */
   namesRoles?: boolean;
 }
 
@@ -34,7 +34,7 @@ export interface KindDefinition extends Kind {
   accepts(request: RunRequest): boolean;
   /** The first events of the run. `found` are the checks and set-up that were detected. */
   begin(opening: Opening, request: RunRequest, found: Detected): Event[];
-  /** It takes its models from the `roles` setting, whose providers must then be available. */
+  /** True if the kind takes its models from the `roles` setting, whose providers must then be available. */
   usesRoleSettings?: boolean;
   /** The providers that must be installed before such a run starts, and before it resumes. */
   requiredProviders?: { toStart(request: RunRequest): RequiredProvider[]; toResume(run: Run): RequiredProvider[] };

@@ -1,15 +1,15 @@
 import { approvalsOfKind } from '../core/state/approval.ts';
 import type { Run } from '../core/state/run.ts';
 import { isClosed } from '../core/state/task.ts';
-import { flawsIn, packOf } from '../kinds/workflow/inputs.ts';
-import { endedBy } from '../kinds/workflow/stages.ts';
-import { isDisputed, isValid, nodesOf, repairsOf, triesOf, type WorkflowNode } from '../kinds/workflow/state.ts';
+import { incompleteInputs, inputsOf } from '../kinds/workflow/inputs.ts';
+import { endingCheckpoint } from '../kinds/workflow/stages.ts';
+import { currentDrafts, isDisputed, isValid, nodesOf, repairsOf, type WorkflowNode } from '../kinds/workflow/state.ts';
 import { countsOf } from '../views/run-log.ts';
 import type { NodeOutcome, RunResult } from './types.ts';
 
 function outcomeOf(run: Run, node: WorkflowNode): NodeOutcome {
   const { spec, stage, task, admittedAt = task.since } = node;
-  const tries = triesOf(node);
+  const tries = currentDrafts(node);
   const draft = tries.findLast(isValid);
   const { verdict, check } = draft ?? {};
   const validated = spec.contract.schema !== undefined && !spec.checkpoint && tries.length > 0;
@@ -19,7 +19,7 @@ function outcomeOf(run: Run, node: WorkflowNode): NodeOutcome {
     status: task.phase === 'done' || task.phase === 'failed' ? task.phase : 'skipped',
     outputPath: spec.contract.outputPath,
     latencyMs: task.since - admittedAt,
-    degradedPack: node.files !== undefined && !spec.compute && flawsIn(packOf(run, node)).length > 0,
+    degradedPack: node.files !== undefined && !spec.compute && incompleteInputs(inputsOf(run, node)).length > 0,
     repairs: repairsOf(node),
     reason: task.reason,
     judge: verdict && { pass: verdict.verdict === 'approve', reason: verdict.feedback },
@@ -30,7 +30,7 @@ function outcomeOf(run: Run, node: WorkflowNode): NodeOutcome {
 }
 
 export function resultOf(run: Run, runDir: string, warnings: string[]): RunResult {
-  const atCheckpoint = endedBy(run) !== undefined || approvalsOfKind(run, 'checkpoint').length > 0;
+  const atCheckpoint = endingCheckpoint(run) !== undefined || approvalsOfKind(run, 'checkpoint').length > 0;
   return {
     runId: run.id,
     runDir,

@@ -20,7 +20,7 @@ import { isDisputed, nodesOf } from '../kinds/workflow/state.ts';
 import { hashOfPlan } from '../plans/source.ts';
 import { parsePlan } from '../plans/workflow.ts';
 import type { PlanInput } from '../plans/workflow-schema.ts';
-import { outline } from '../views/run-log.ts';
+import { logLinesOf } from '../views/run-log.ts';
 import { answerFor, assertPreapproved } from './gates.ts';
 import { answererOf, checksUnits, hooksOf } from './hooks.ts';
 import { readOptions } from './options.ts';
@@ -35,7 +35,7 @@ function relay({ journal, watchers }: Services, runId: string, onEvent: RunOptio
     for (const entry of entries) {
       seen = evolve(seen, entry);
       // Later, so that a listener which stops the run does not break into the writing of these events.
-      for (const line of outline(seen, entry))
+      for (const line of logLinesOf(seen, entry))
         Promise.resolve(line)
           .then(onEvent)
           .catch(() => {});

@@ -3,7 +3,7 @@ import type { Oversight } from '../core/base/settings.ts';
 import type { Entry } from '../core/events/event.ts';
 import type { Engine } from '../engine/engine.ts';
 import { levelOf } from '../engine/summaries.ts';
-import { NOTICED, type Notice, noticeOf } from '../views/notices.ts';
+import { NOTICE_EVENT_TYPES, type Notice, noticeOf } from '../views/notices.ts';
 import type { Report } from '../views/report.ts';
 
 export type Question = Report['waitingFor'][number];
@@ -21,7 +21,7 @@ export interface RunNotification extends Notice {
   report?: Report;
 }
 
-export const mayNotify = ({ type }: Entry): boolean => NOTICED.includes(type);
+export const mayNotify = ({ type }: Entry): boolean => NOTICE_EVENT_TYPES.includes(type);
 
 /** The run must already have applied the entries. A question that has been answered in the meantime is left out. */
 export function notificationsOf(engine: Engine, runId: string, entries: Entry[]): RunNotification[] {

@@ -1,7 +1,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import type { WebhookConfig } from '../config/notifications.ts';
 import { clip } from '../core/base/text.ts';
-import { isHeardAt, progressOf } from '../views/summary.ts';
+import { isNotifiedAt, progressOf } from '../views/summary.ts';
 import type { RunNotification } from './notification.ts';
 import { DeliveryError, Outbox } from './outbox.ts';
 
@@ -35,7 +35,7 @@ export class Webhook {
   }
 
   notify(notification: RunNotification): void {
-    if (!isHeardAt(notification, this.config.level ?? notification.oversight)) return;
+    if (!isNotifiedAt(notification, this.config.level ?? notification.oversight)) return;
     const [id, body] = [`msg_${notification.runId}_${notification.seq}`, JSON.stringify(payloadOf(notification))];
     this.outbox.add({ urgent: notification.level === 'minimal', send: (signal) => this.#post(id, body, signal) });
   }

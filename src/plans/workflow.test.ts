@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { node, planOf, stage } from '../../test/helpers/plans.ts';
-import { readRuling, readVerdict } from '../kinds/workflow/verdict.ts';
+import { readCheckpointDecision, readVerdict } from '../kinds/workflow/verdict.ts';
 import { checkArtifact } from './artifact.ts';
 import { isWorkflow } from './json.ts';
 import { sampleOf } from './sample.ts';
@@ -170,7 +170,10 @@ test.each([
 ])('the verdict of %j', (reply, verdict) => expect(readVerdict(reply)).toEqual(verdict));
 
 test('a checkpoint that gives no decision continues', () => {
-  expect(readRuling('**DECISION: End** - nothing found')).toEqual({ decision: 'end', reason: 'nothing found' });
-  expect(readRuling('End-to-end tests are green.').decision).toBe('continue');
-  expect(readRuling('Hard to say.')).toMatchObject({ decision: 'continue', parseNote: expect.any(String) });
+  expect(readCheckpointDecision('**DECISION: End** - nothing found')).toEqual({
+    decision: 'end',
+    reason: 'nothing found',
+  });
+  expect(readCheckpointDecision('End-to-end tests are green.').decision).toBe('continue');
+  expect(readCheckpointDecision('Hard to say.')).toMatchObject({ decision: 'continue', parseNote: expect.any(String) });
 });

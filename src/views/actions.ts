@@ -11,7 +11,7 @@ const UNDER_WAY: TaskStatus[] = [
 ];
 const ENDED: TaskStatus[] = ['done', 'failed', 'skipped', 'cancelled'];
 
-/** `instructs` marks those that pass words on to the author. */
+/** The commands that the app offers on a task. `instructs` marks those that take instructions for the author. */
 export const TASK_ACTIONS = [
   { name: 'resume_task', label: 'Resume', when: ['paused'], instructs: true },
   { name: 'retry_task', label: 'Retry', when: ['failed', 'skipped', 'cancelled'], instructs: true },
@@ -24,7 +24,7 @@ export const TASK_ACTIONS = [
   { name: 'restore_task', label: 'Restore', when: ENDED },
 ] satisfies { name: string; label: string; when: TaskStatus[]; instructs?: true }[];
 
-/** The commands that a task in this state takes. In a finished run, only those that give it work again, or tidy. */
+/** The actions that apply to a task. In a finished run, those are only retrying, reopening, archiving and restoring. */
 export const actionsFor = (
   { status, archived, stageId }: { status: TaskStatus; archived: boolean; stageId?: string },
   finished: boolean,

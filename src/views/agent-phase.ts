@@ -16,7 +16,7 @@ const COMMANDS: [AgentPhase, RegExp][] = [
   ],
 ];
 
-/** What one tool call shows an agent to be doing, from its ACP kind and its title. Nothing, if it tells nothing. */
+/** Guesses what an agent is doing from the ACP kind and title of a tool call. It returns undefined if it can't tell. */
 export function phaseOf({ kind, text }: { kind: string; text: string }): AgentPhase | undefined {
   if (['read', 'search', 'fetch'].includes(kind)) return 'reading';
   if (['edit', 'delete', 'move'].includes(kind)) return 'implementing';

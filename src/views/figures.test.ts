@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { Sim } from '../../test/helpers/sim.ts';
 import { criticalPath } from '../core/state/graph.ts';
 import { fold } from '../kinds/kinds.ts';
-import { Chronicle, historyAt } from './chronicle.ts';
-import { flowOf, heatOf, payoffOf, scorecardsOf, talkOf, tokenCurve } from './figures.ts';
+import { activityByAgent, flowOf, messageCounts, scorecardsOf, timeAndCostOf, tokenCurve } from './figures.ts';
+import { historyAt, RunHistory } from './history.ts';
 import { Replay } from './replay.ts';
 import { concernsOf } from './summary.ts';
 
@@ -23,14 +23,14 @@ function played() {
   sim.wait(10_000);
   spend(B, 'b', 2);
   sim.deliver(B).end('lead');
-  const chronicle = new Chronicle();
+  const chronicle = new RunHistory();
   for (const entry of entriesOf(sim)) chronicle.add(entry);
   return { run: sim.run, now: sim.now, chronicle };
 }
 
 test('the figures of a known run', () => {
   const { run, now, chronicle } = played();
-  expect(payoffOf(run, chronicle, now)).toMatchObject({
+  expect(timeAndCostOf(run, chronicle, now)).toMatchObject({
     elapsedMs: 20_000,
     agentMs: 30_000,
     purposes: [
@@ -45,8 +45,12 @@ test('the figures of a known run', () => {
   ]);
   expect(flowOf(historyAt(chronicle, now - 1)).at(-1)).toMatchObject({ done: 1, working: 1, waiting: 0 });
   expect(tokenCurve(chronicle).map(({ tokens }) => tokens)).toEqual([100, 200, 300]);
-  expect(Object.fromEntries(heatOf(run, chronicle, now, 2))).toEqual({ lead: [0, 0], [A]: [1, 0], [B]: [1, 1] });
-  expect(talkOf(run)).toEqual([
+  expect(Object.fromEntries(activityByAgent(run, chronicle, now, 2))).toEqual({
+    lead: [0, 0],
+    [A]: [1, 0],
+    [B]: [1, 1],
+  });
+  expect(messageCounts(run)).toEqual([
     { from: A, to: 'lead', count: 1 },
     { from: A, to: B, count: 1 },
   ]);

@@ -1,9 +1,9 @@
 import { attemptNumber } from '../core/state/attempt.ts';
 import { type Run, tasksOf } from '../core/state/run.ts';
 import type { Phase } from '../core/state/task.ts';
-import { type History, PURPOSES, type Purpose } from './chronicle.ts';
+import { type History, PURPOSES, type Purpose } from './history.ts';
 
-// Each figure that a page, a pane or a notice shows of a run's history has its one selector here.
+// Computes the statistics about a run that pages, the pane and notices show, so that they all agree.
 
 type Dollars = { costUsd: number; estimatedUsd: number };
 
@@ -15,14 +15,15 @@ const dollarsOf = (items: readonly Dollars[], per = 1): Dollars => ({
   estimatedUsd: sum(items, ({ estimatedUsd }) => estimatedUsd) / per,
 });
 
-export interface Payoff {
+/** Where a run's time and money went. */
+export interface TimeAndCost {
   elapsedMs: number;
-  /** All turns, laid end to end. */
+  /** The total length of all turns. */
   agentMs: number;
   purposes: (Dollars & { purpose: Purpose; ms: number })[];
 }
 
-export function payoffOf(run: Run, { turns, charges }: History, now: number): Payoff {
+export function timeAndCostOf(run: Run, { turns, charges }: History, now: number): TimeAndCost {
   const purposes = PURPOSES.map((purpose) => ({
     purpose,
     ms: sum(turns, (turn) => (turn.purpose === purpose ? (turn.end ?? now) - turn.start : 0)),
@@ -31,15 +32,16 @@ export function payoffOf(run: Run, { turns, charges }: History, now: number): Pa
   return { elapsedMs: now - run.startedAt, agentMs: sum(purposes, ({ ms }) => ms), purposes };
 }
 
+/** How well one role did with one model. */
 export interface Scorecard {
   role: string;
   model: string;
-  /** Those that have landed or failed. */
+  /** The number of tasks that have landed or failed. */
   tasks: number;
   landed: number;
   firstTryRate: number;
   meanAttempts: number;
-  /** With its reviews, and with what the failed ones cost. Absent until one has landed. */
+  /** The cost per landed task, including reviews and failed tasks. It is absent until one has landed. */
   perLanded?: Dollars;
 }
 
@@ -108,24 +110,28 @@ export function tokenCurve({ charges }: History): { at: number; tokens: number }
   });
 }
 
-/** For each agent, the share of each slice of the run that it spent in a turn. */
-export function heatOf(run: Run, { turns }: History, now: number, slices: number): Map<string, number[]> {
+/** Divides the run into equal slices of time, and gives for each agent the fraction of each that it spent in a turn. */
+export function activityByAgent(run: Run, { turns }: History, now: number, slices: number): Map<string, number[]> {
   const width = Math.max(1, now - run.startedAt) / slices;
   const heat = new Map(Array.from(run.agents.keys(), (id) => [id, Array<number>(slices).fill(0)]));
   for (const { agentId, start, end = now } of turns) {
-    const [row = [], from, to] = [heat.get(agentId), (start - run.startedAt) / width, (end - run.startedAt) / width];
-    for (let i = Math.floor(from); i < Math.min(to, slices); i++)
+    const row = heat.get(agentId) ?? [];
+    const from = (start - run.startedAt) / width;
+    const to = (end - run.startedAt) / width;
+    for (let i = Math.floor(from); i < Math.min(to, slices); i++) {
       row[i] = (row[i] ?? 0) + Math.min(to, i + 1) - Math.max(from, i);
+    }
   }
   return heat;
 }
 
-/** Who has sent how many messages to whom, the most first. */
-export function talkOf(run: Run): { from: string; to: string; count: number }[] {
+/** The number of messages for each sender and recipient, highest first. */
+export function messageCounts(run: Run): { from: string; to: string; count: number }[] {
   const pairs = new Map<string, { from: string; to: string; count: number }>();
   for (const { from, to: receivers, withdrawn } of run.posts.values()) {
-    for (const to of withdrawn ? [] : receivers)
+    for (const to of withdrawn ? [] : receivers) {
       pairs.set(`${from} ${to}`, { from, to, count: (pairs.get(`${from} ${to}`)?.count ?? 0) + 1 });
+    }
   }
   return [...pairs.values()].sort((a, b) => b.count - a.count);
 }

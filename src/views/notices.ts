@@ -4,12 +4,12 @@ import type { Entry } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import { narrate } from './narration.ts';
 
-/** Something worth telling a person who is not looking. */
+/** An event that a person is notified of. */
 export interface Notice {
   seq: number;
   at: number;
   type: Entry['type'];
-  /** The quietest level that still hears of it. */
+  /** The least detailed level of oversight at which the notice is still sent. */
   level: Oversight;
   text: string;
 }
@@ -30,7 +30,8 @@ const LEVELS: Partial<Record<Entry['type'], Oversight>> = {
   'provider.faltered': 'detailed',
 };
 
-export const NOTICED = Object.keys(LEVELS);
+/** The types of event that can give a notice. */
+export const NOTICE_EVENT_TYPES = Object.keys(LEVELS);
 
 export function noticeOf(run: Run, entry: Entry): Notice | undefined {
   const { seq, at, type } = entry;

@@ -10,7 +10,7 @@ import { agentsOf, approvalsOf, isFinished, type Run } from '../core/state/run.t
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
 import type { Task } from '../core/state/task.ts';
 import { artifactOf, isDisputed, type WorkflowNode } from '../kinds/workflow/state.ts';
-import { type Alert, alertsOf, type Watch } from './alerts.ts';
+import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
 
 export type RunStatus = 'running' | 'done' | 'failed' | 'waiting' | 'stopped';
 
@@ -30,14 +30,14 @@ export interface TaskReport extends Spend {
   since: number;
   agentId?: string;
   summary?: string;
-  /** What the status leaves unsaid: why it failed, what it waits for, that it made no changes. */
+  /** Explains the status: why the task failed, what it waits for, or that it made no changes. */
   note?: string;
   /** The whole output of the command that it failed on. */
   log?: string;
   /** For a workflow's node. `output` is its file in `runDir`, once it has one. */
   stageId?: string;
   output?: string;
-  /** It is done, although its judge still objects. */
+  /** True if the node is done although its judge still objects. */
   disputed?: boolean;
 }
 
@@ -68,7 +68,7 @@ export interface Report extends Spend {
     note?: string;
     log?: string;
   };
-  /** The lead's closing words. */
+  /** The lead's final summary. */
   summary?: string;
   waitingFor: {
     id: string;
@@ -90,7 +90,7 @@ export interface Report extends Spend {
     worker?: string;
     model?: string;
     effort?: string;
-    /** No preference matched, so `model` is the provider's default. */
+    /** True if no preference matched, so that `model` is the provider's default. */
     defaultModel: boolean;
     status: AgentStatus;
     taskId?: string;
@@ -98,7 +98,7 @@ export interface Report extends Spend {
   })[];
 }
 
-/** `driven` says whether an engine is running it now. One that was cut off is never shown as running. */
+/** `driven` says whether an engine is running the run now. An active run that none is running counts as stopped. */
 export function runStatus(run: Run, driven: boolean): RunStatus {
   if (run.mode === 'done' && run.missing.length > 0) return 'failed';
   if (run.mode !== 'active') return run.mode;
@@ -111,8 +111,9 @@ function checksOf(run: Run): Report['checks'] {
   const shared = { commands: checks.commands, setup: setup.command };
   if (checks.commands.length === 0) return { status: 'unchecked', ...shared };
   if (health.state === 'green') return { status: 'green', ...shared, commit };
-  if (health.state === 'red')
+  if (health.state === 'red') {
     return { status: 'red', ...shared, commit, note: describeFailure(health.failure), log: health.failure.log };
+  }
   if (!isFinished(run)) return { status: 'pending', ...shared };
   return { status: 'unchecked', ...shared, note: `the checks have not run on ${commit.slice(0, 7)}` };
 }
@@ -130,7 +131,7 @@ const nodeReport = (node?: WorkflowNode) =>
     disputed: isDisputed(node),
   };
 
-export function reportOf(run: Run, where: Watch & { runDir: string; driven: boolean }): Report {
+export function reportOf(run: Run, where: AlertContext & { runDir: string; driven: boolean }): Report {
   const status = runStatus(run, where.driven);
   return {
     runId: run.id,

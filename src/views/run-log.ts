@@ -1,10 +1,10 @@
-import type { Entry } from '../core/events/event.ts';
+import type { Entry, EventOf } from '../core/events/event.ts';
 import { describeFeedback } from '../core/prompts/feedback.ts';
 import { approvalsOfKind } from '../core/state/approval.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
 import { type Run, tasksOf } from '../core/state/run.ts';
 import type { Phase } from '../core/state/task.ts';
-import { endedBy } from '../kinds/workflow/stages.ts';
+import { endingCheckpoint } from '../kinds/workflow/stages.ts';
 import { nodeOf } from '../kinds/workflow/state.ts';
 import { workflowLines } from './workflow-log.ts';
 
@@ -25,6 +25,27 @@ export type Line = Omit<RunEvent, 'ts' | 'runId'>;
 export function countsOf(run: Run): { done: number; failed: number; skipped: number } {
   const count = (...phases: Phase[]) => tasksOf(run).filter(({ phase }) => phases.includes(phase)).length;
   return { done: count('done'), failed: count('failed'), skipped: count('skipped', 'cancelled') };
+}
+
+/** A gate or a checkpoint stops a workflow until it is answered, so the log also says that the run has finished there. */
+function questionLines(run: Run, { id, subject, summary: reason }: EventOf<'approval.opened'>): Line[] {
+  const stageId = subject.kind === 'gate' ? subject.stageId : undefined;
+  const nodeId = subject.kind === 'checkpoint' ? subject.taskId : undefined;
+  const pending: Line = {
+    type: 'gate_pending',
+    stageId,
+    nodeId,
+    reason,
+    detail: { approveWith: `flightdeck approve ${id}` },
+  };
+  if (!stageId && !nodeId) return [pending];
+  const cause = stageId ? { stoppedAtGate: stageId } : { stoppedBy: 'checkpoint' };
+  return [pending, { type: 'run_finish', detail: { ...countsOf(run), ...cause } }];
+}
+
+function closedLine({ taskId: nodeId, as, reason }: EventOf<'task.closed'>): Line {
+  if (as === 'failed') return { type: 'node_fail', nodeId, status: 'failed', reason };
+  return { type: 'node_skip', nodeId, status: 'skipped', reason };
 }
 
 function linesOf(run: Run, event: Entry): Line[] {
@@ -60,31 +81,14 @@ function linesOf(run: Run, event: Entry): Line[] {
     }
     case 'task.landed':
       return [{ type: 'node_finish', nodeId, status: 'done', detail: { commit: event.commit } }];
-    case 'task.closed': {
-      const failed = event.as === 'failed';
-      return [
-        {
-          type: failed ? 'node_fail' : 'node_skip',
-          nodeId,
-          status: failed ? 'failed' : 'skipped',
-          reason: event.reason,
-        },
-      ];
-    }
-    case 'approval.opened': {
-      const { id, subject, summary: reason } = event;
-      const stageId = subject.kind === 'gate' ? subject.stageId : undefined;
-      const where = { stageId, nodeId: subject.kind === 'checkpoint' ? subject.taskId : undefined };
-      const halt = stageId ? { stoppedAtGate: stageId } : where.nodeId && { stoppedBy: 'checkpoint' };
-      return [
-        { type: 'gate_pending', ...where, reason, detail: { approveWith: `flightdeck approve ${id}` } },
-        ...(halt ? [{ type: 'run_finish', detail: { ...countsOf(run), ...halt } }] : []),
-      ];
-    }
+    case 'task.closed':
+      return [closedLine(event)];
+    case 'approval.opened':
+      return questionLines(run, event);
     case 'run.stopped':
       return [{ type: 'run_finish', reason: event.reason, detail: { ...countsOf(run), stoppedBy: 'operator' } }];
     case 'run.finished': {
-      const detail = { ...countsOf(run), stoppedBy: endedBy(run) && 'checkpoint' };
+      const detail = { ...countsOf(run), stoppedBy: endingCheckpoint(run) && 'checkpoint' };
       return [{ type: 'run_finish', status: event.as, reason: event.reason, detail }];
     }
     default:
@@ -92,8 +96,8 @@ function linesOf(run: Run, event: Entry): Line[] {
   }
 }
 
-/** What `run.jsonl` says of an event that has just been applied. */
-export const outline = (run: Run, entry: Entry): RunEvent[] =>
+/** The lines of `run.jsonl` for an event that has just been applied. */
+export const logLinesOf = (run: Run, entry: Entry): RunEvent[] =>
   (workflowLines(run, entry) ?? linesOf(run, entry)).map((line) => ({
     ts: new Date(entry.at).toISOString(),
     runId: run.id,

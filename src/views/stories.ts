@@ -10,9 +10,12 @@ export interface StoryView {
   title: string;
   status: TaskStatus;
   frontend: boolean;
-  /** Its reviews are in, and nobody has decided yet. */
+  /** True if the story's reviews are in and nobody has decided on it yet. */
   awaitsDirective: boolean;
-  /** For its latest submission. `name` is the provider, where one was named, and otherwise the role. */
+  /**
+   * The reviewers of the latest submission. `seat` is the entry of `review.reviewers`, and `name` is the model that it
+   * names, or else its role.
+   */
   reviewers: { seat: string; name: string; review?: Verdict }[];
   /** One mark for each reviewer, in that order: met, not met, or not said. */
   criteria: { text: string; marks: (boolean | undefined)[] }[];

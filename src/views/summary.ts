@@ -8,7 +8,7 @@ export type BoardTask = Pick<
   'id' | 'title' | 'role' | 'status' | 'agentId' | 'attempts' | 'archived' | 'note' | 'since' | 'stageId'
 >;
 
-/** What pages about many runs need of each. */
+/** The facts about one run that the pages which list many runs need. */
 export interface Summary
   extends Pick<
     Report,
@@ -26,10 +26,10 @@ export interface Summary
   > {
   title: string;
   level: Oversight;
-  /** It is active, yet no process drives it. */
+  /** True if the run is active but no process is running it, as after a crash. */
   adrift: boolean;
   tasks: BoardTask[];
-  /** The latest, oldest first. */
+  /** The latest notices, oldest first. */
   notices: Notice[];
 }
 
@@ -38,47 +38,62 @@ export function progressOf(tasks: readonly Pick<TaskReport, 'status'>[]): { done
   return { done: wanted.filter(({ status }) => status === 'done').length, total: wanted.length };
 }
 
+/** A reason why a run needs a person's attention. */
 export interface Concern {
   light: 'yellow' | 'red';
   runId: string;
   text: string;
-  /** The inbox has its answer. */
+  /** True if the concern is a question, which can be answered in the inbox. */
   asks?: boolean;
-  /** Names the ending of a run that this is about. Nothing will clear it, so a person may dismiss it. */
+  /**
+   * Set if the concern is about how a run ended, and identifies that ending. No event will clear such a concern, so a
+   * person may dismiss it.
+   */
   ending?: string;
 }
 
-/** A failure counts until its project starts another run; a stopped run, while it has questions. */
-function leftBehind(run: Summary, runs: readonly Summary[]): Concern[] {
+/**
+ * The concerns about a run that is no longer going. A failed run is one until its project starts another run, and a
+ * stopped run is one while it has open questions.
+ */
+function inactiveRunConcerns(run: Summary, runs: readonly Summary[]): Concern[] {
   const { runId, status, title, waitingFor, notices } = run;
   const last = notices.findLast(({ type }) => type === (status === 'failed' ? 'run.finished' : 'approval.opened'));
   const about = { light: 'yellow', runId, ending: `${runId} ${last?.seq}` } as const;
-  if (status === 'stopped' && waitingFor.length > 0)
+  if (status === 'stopped' && waitingFor.length > 0) {
     return [{ ...about, asks: true, text: `Stopped with ${plural(waitingFor.length, 'question')} open: ${title}` }];
+  }
   const followed = runs.some(({ project, startedAt }) => project === run.project && startedAt > run.updatedAt);
   return status === 'failed' && !followed ? [{ ...about, text: `Failed: ${title}` }] : [];
 }
 
-/** Why a person is wanted, the gravest first. With none, the light is green. */
+function activeRunConcerns(run: Summary): Concern[] {
+  const { runId, status, reason, adrift, waitingFor, alerts, outages, tasks } = run;
+  const concern = (isRed: boolean, text: string): Concern => ({ light: isRed ? 'red' : 'yellow', text, runId });
+  const isHalted = status === 'waiting' && waitingFor.some(({ kind }) => kind !== 'pause');
+  const tasksThatAre = (wanted: 'failed' | 'paused') => {
+    const count = tasks.filter((task) => task.status === wanted).length;
+    return count > 0 ? [concern(false, `${plural(count, 'task')} ${wanted}`)] : [];
+  };
+  return [
+    ...(adrift ? [concern(true, reason ?? 'Nothing is running it.')] : []),
+    ...waitingFor.map(({ summary }) => ({ ...concern(isHalted, summary), asks: true })),
+    ...alerts.map(({ severity, text }) => concern(severity === 'critical', text)),
+    ...outages.map(({ provider }) => concern(false, `${provider} is unavailable, and is being retried`)),
+    ...tasksThatAre('failed'),
+    ...tasksThatAre('paused'),
+  ];
+}
+
+/** All that needs a person's attention in these runs, with red concerns first. If there is none, the light is green. */
 export function concernsOf(runs: readonly Summary[]): Concern[] {
-  const concerns = runs.flatMap((run): Concern[] => {
-    const { runId, status, reason, adrift, waitingFor, alerts, outages, tasks } = run;
-    if (status === 'done' || status === 'failed' || (status === 'stopped' && !adrift)) return leftBehind(run, runs);
-    const found: Omit<Concern, 'runId'>[] = [];
-    const halted = status === 'waiting' && waitingFor.some(({ kind }) => kind !== 'pause');
-    if (adrift) found.push({ light: 'red', text: reason ?? 'Nothing is running it.' });
-    for (const { summary } of waitingFor) found.push({ light: halted ? 'red' : 'yellow', text: summary, asks: true });
-    for (const { severity, text } of alerts) found.push({ light: severity === 'critical' ? 'red' : 'yellow', text });
-    for (const { provider } of outages)
-      found.push({ light: 'yellow', text: `${provider} is unavailable, and is being retried` });
-    for (const state of ['failed', 'paused']) {
-      const count = tasks.filter((task) => task.status === state).length;
-      if (count > 0) found.push({ light: 'yellow', text: `${plural(count, 'task')} ${state}` });
-    }
-    return found.map((concern) => ({ ...concern, runId }));
+  const concerns = runs.flatMap((run) => {
+    const isInactive = run.status === 'done' || run.status === 'failed' || (run.status === 'stopped' && !run.adrift);
+    return isInactive ? inactiveRunConcerns(run, runs) : activeRunConcerns(run);
   });
   return concerns.sort((a, b) => a.light.localeCompare(b.light) || Number(!b.ending) - Number(!a.ending));
 }
 
-export const isHeardAt = ({ level }: Notice, chosen: Oversight): boolean =>
+/** True if a person who has chosen this level of oversight should get the notice. */
+export const isNotifiedAt = ({ level }: Notice, chosen: Oversight): boolean =>
   chosen === 'detailed' || level === 'minimal' || level === chosen;

@@ -3,7 +3,7 @@ import type { Entry } from '../core/events/event.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
 import type { Run } from '../core/state/run.ts';
 import { modelOf } from '../kinds/workflow/agents.ts';
-import { charsIn, consumedBy, flawsIn, packOf } from '../kinds/workflow/inputs.ts';
+import { charsIn, consumedBy, incompleteInputs, inputsOf } from '../kinds/workflow/inputs.ts';
 import {
   artifactOf,
   isDisputed,
@@ -23,27 +23,32 @@ const runStart = ({ plan, hash, meta }: Workflow, resume?: true): Line => ({
   detail: { ...meta, name: plan.name, kind: 'workflow', stages: plan.stages.length, planHash: hash, resume },
 });
 
-function started(run: Run, node: WorkflowNode): Line[] {
+function nodeStartLines(run: Run, node: WorkflowNode): Line[] {
   const { kind, agent, consumes } = node.spec;
-  const pack = packOf(run, node);
+  const inputs = inputsOf(run, node);
   const lost = consumedBy(run, node).flatMap(({ task }) => (task.phase === 'done' ? [] : task.id));
   const detail = {
-    ...{ kind, model: modelOf(workflowOf(run), node.spec, WRITER), runner: agent.runner, consumes },
-    packChars: charsIn(pack.consumed),
-    sharedChars: charsIn(pack.shared),
-    injectedChars: charsIn(pack.injected),
-    degradedPack: flawsIn(pack).length > 0,
+    kind,
+    model: modelOf(workflowOf(run), node.spec, WRITER),
+    runner: agent.runner,
+    consumes,
+    packChars: charsIn(inputs.consumed),
+    sharedChars: charsIn(inputs.shared),
+    injectedChars: charsIn(inputs.injected),
+    degradedPack: incompleteInputs(inputs).length > 0,
   };
-  return [{ type: 'node_start', detail }, ...(lost.length > 0 ? [retry(`it runs without ${listed(lost)}`)] : [])];
+  return [{ type: 'node_start', detail }, ...(lost.length > 0 ? [retryLine(`it runs without ${listed(lost)}`)] : [])];
 }
 
-const retry = (reason: string): Line => ({ type: 'node_retry', reason, detail: { reason } });
+const retryLine = (reason: string): Line => ({ type: 'node_retry', reason, detail: { reason } });
 
-function finished(node: WorkflowNode): Line {
+function nodeFinishLine(node: WorkflowNode): Line {
   const { schema, judge } = node.spec.contract;
   const judged = node.spec.kind === 'agent' && judge;
   const detail = {
-    ...{ bytes: bytesOf(node), repairs: repairsOf(node), committed: true },
+    bytes: bytesOf(node),
+    repairs: repairsOf(node),
+    committed: true,
     contractValid: schema === undefined || node.spec.checkpoint ? undefined : true,
     verified: judged ? !isDisputed(node) : undefined,
     judgeDisputed: isDisputed(node) || undefined,
@@ -55,11 +60,11 @@ function nodeLines(run: Run, event: Entry, node: WorkflowNode): Line[] | undefin
   const attempt = attemptNumber(node.task);
   switch (event.type) {
     case 'node.packed':
-      return started(run, node);
+      return nodeStartLines(run, node);
     case 'task.started':
       return [];
     case 'task.returned':
-      return event.feedback.kind === 'contract' ? [retry(event.feedback.errors.join('; '))] : undefined;
+      return event.feedback.kind === 'contract' ? [retryLine(event.feedback.errors.join('; '))] : undefined;
     case 'node.checked':
       return [{ type: 'run_tests', detail: { path: node.spec.contract.outputPath, passed: event.check.ok, attempt } }];
     case 'review.submitted': {
@@ -71,7 +76,7 @@ function nodeLines(run: Run, event: Entry, node: WorkflowNode): Line[] | undefin
     case 'checkpoint.decided':
       return [{ type: 'checkpoint', detail: { mode: node.spec.checkpoint?.mode, ...event.ruling, attempt } }];
     case 'task.landed':
-      return [finished(node)];
+      return [nodeFinishLine(node)];
     case 'task.closed':
       if (event.feedback?.kind !== 'contract') return undefined;
       return [{ type: 'node_schema_fail', status: 'failed', reason: event.reason }];
@@ -80,7 +85,7 @@ function nodeLines(run: Run, event: Entry, node: WorkflowNode): Line[] | undefin
   }
 }
 
-/** The lines of `run.jsonl` that only a workflow has. Gives nothing where those of any run will do. */
+/** The lines of `run.jsonl` that only a workflow has. It returns undefined where the usual lines apply. */
 export function workflowLines(run: Run, event: Entry): Line[] | undefined {
   const { workflow } = run;
   if (!workflow) return run.kind.name === 'workflow' ? [] : undefined;
@@ -95,7 +100,9 @@ export function workflowLines(run: Run, event: Entry): Line[] | undefined {
     case 'run.resumed': {
       const cached = nodesOf(run).filter(({ task }) => task.phase === 'done');
       const line = (done: WorkflowNode): Line => ({
-        ...{ type: 'node_cached', nodeId: done.spec.id, status: 'done' },
+        type: 'node_cached',
+        nodeId: done.spec.id,
+        status: 'done',
         detail: { bytes: bytesOf(done), committed: true },
       });
       return [runStart(workflow, true), ...cached.map(line)];

@@ -2,12 +2,30 @@ import { LEAD } from '../base/roles.ts';
 import { lines, listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { cancelTurn, forwardUserMessages } from '../rules/inbox.ts';
+import type { Agent } from '../state/agent.ts';
 import { agentStatus } from '../state/agent.ts';
 import { isBelow } from '../state/hierarchy.ts';
+import { locksOf } from '../state/lock.ts';
+import type { Run } from '../state/run.ts';
 import { approvalsOf, livingAgents, maxAgents, tasksOf } from '../state/run.ts';
 import { command, done, findSubordinate, line, prose, refuse } from './command.ts';
 
-const roster = (name: string, description: string, withSelf: boolean) =>
+/** One line about an agent. With `inFull`, it also gives the agent's model and parent. */
+function describeAgent(run: Run, agent: Agent, inFull: boolean): string {
+  const { id, job, parent, provider, session } = agent;
+  const locks = locksOf(run, id).map((path) => JSON.stringify(path));
+  const facts = [
+    agentStatus(agent),
+    job?.taskId && `${job.kind === 'work' ? 'on' : 'reviewing'} ${job.taskId}`,
+    inFull && (session?.model ?? provider),
+    inFull && parent && `below ${parent}`,
+    locks.length > 0 && `locks ${listed(locks)}`,
+  ];
+  return `${id}: ${facts.filter(Boolean).join('; ')}`;
+}
+
+/** A command that lists agents: the whole crew in full, or else briefly all but the caller. */
+const listAgentsCommand = (name: string, description: string, wholeCrew: boolean) =>
   command({
     name,
     description,
@@ -15,32 +33,17 @@ const roster = (name: string, description: string, withSelf: boolean) =>
     fields: {},
     decide(_, { run, by }) {
       const agents = livingAgents(run);
+      const heading = wholeCrew && `${plural(agents.length, 'agent')} of ${maxAgents(run)} at most.`;
       const rows = agents
-        .filter(({ id }) => withSelf || id !== by)
-        .map((agent) => {
-          const { id, job, parent, provider, session } = agent;
-          const locks = [...run.locks.values()].flatMap(({ holder, path }) =>
-            holder === id ? [JSON.stringify(path)] : [],
-          );
-          const facts = [
-            agentStatus(agent),
-            job?.taskId && `${job.kind === 'work' ? 'on' : 'reviewing'} ${job.taskId}`,
-            withSelf && (session?.model ?? provider),
-            withSelf && parent && `below ${parent}`,
-            locks.length > 0 && `locks ${listed(locks)}`,
-          ];
-          return `${id}: ${facts.filter(Boolean).join('; ')}`;
-        });
-      return done(
-        lines(withSelf && `${plural(agents.length, 'agent')} of ${maxAgents(run)} at most.`, ...rows) ||
-          'You are alone.',
-      );
+        .filter(({ id }) => wholeCrew || id !== by)
+        .map((agent) => describeAgent(run, agent, wholeCrew));
+      return done(lines(heading, ...rows) || 'You are alone.');
     },
   });
 
 export const agentCommands = [
-  roster('query_crew', 'Lists the whole crew: what each does, on which model, below whom.', true),
-  roster('query_peers', 'Lists the other agents, and what each does.', false),
+  listAgentsCommand('query_crew', 'Lists the whole crew: what each does, on which model, below whom.', true),
+  listAgentsCommand('query_peers', 'Lists the other agents, and what each does.', false),
 
   command({
     name: 'terminate_agent',

@@ -31,7 +31,7 @@ function rememberPermission({ id, subject }: Approval): Event {
   return { type: 'permission.remembered', rules };
 }
 
-/** A decision that was only recorded, and asked nothing, can still be accepted or rejected. */
+/** Accepts or rejects a decision that was recorded without asking for confirmation. */
 function answerRecordedDecision(run: Run, id: string, answer: Answer): Done {
   const decision = run.decisions.get(id);
   if (decision?.status !== 'recorded') refuse(`Nothing waits under the id "${id}". It may have been answered already.`);

@@ -15,9 +15,10 @@ export interface ProjectKnowledge {
   skill(name: string): string | undefined;
 }
 
+/** Who calls a command, on which run, and when. */
 export interface Call {
   run: Run;
-  /** An agent's id, or `user`. It comes from the token, never from an argument. */
+  /** An agent's id, or `user`. It comes from the caller's token, never from an argument. */
   by: string;
   /** The calling agent; absent for the user. */
   agent?: Agent;
@@ -25,14 +26,17 @@ export interface Call {
   library: ProjectKnowledge;
 }
 
+/** What a command that succeeds returns: its reply to the caller, and the events to record. */
 export interface Done {
   text: string;
   events: Event[];
 }
 
-/** Thrown by a command to say what was wrong and what to do next. The command path turns it into a value. */
+/**
+ * Thrown by a command to say what was wrong and what to do next. `decide` catches it and returns it as an `Outcome`.
+ */
 export class Refusal extends Error {
-  /** What is worth noting about the refusal itself. */
+  /** Events that are recorded although the command was refused. */
   events: Event[] = [];
 }
 
@@ -43,18 +47,20 @@ export function refuse(text: string, ...events: Event[]): never {
 export interface Command<Args = unknown> {
   name: string;
   description: string;
-  /** `lead` and `delegators` include the user. */
+  /** Who may call the command. `lead` and `delegators` include the user. */
   who: 'anyone' | 'agents' | 'delegators' | 'lead' | 'user';
   schema: z.ZodType<Args>;
-  /** It adds or restarts work, so it counts towards `limits.replans` and takes up a finished run again. */
+  /** True if the command adds or restarts work. It then counts towards `limits.replans`, and reopens a finished run. */
   addsWork?: boolean;
-  /** It takes up a finished run again, though it adds no work by itself. */
+  /** True if the command reopens a finished run although it adds no work by itself. */
   reopens?: boolean;
-  /** When an agent calls it, a person must agree first. Gives the question. */
+  /** If present, a person must agree before an agent's call is carried out. It returns the question. */
   asks?(args: Args, call: Call): string;
+  /** Returns the reply and the events, or throws a `Refusal`. It does not change the run. */
   decide(args: Args, call: Call): Done;
 }
 
+/** Defines a command whose arguments are exactly `fields`. */
 export function command<Shape extends z.ZodRawShape>(
   spec: Omit<Command<z.infer<z.ZodObject<Shape>>>, 'schema'> & { fields: Shape },
 ): Command<z.infer<z.ZodObject<Shape>>> {
@@ -64,17 +70,20 @@ export function command<Shape extends z.ZodRawShape>(
 
 export const done = (text: string, ...events: Event[]): Done => ({ text, events });
 
+/** The schema of a short argument, such as a name or a path. */
 export const line = z.string().trim().min(1).max(1000);
+/** The schema of a long argument, such as a description. */
 export const prose = z.string().max(65_536);
 
-const MESSAGE_BYTES = 256 * 1024;
+const MAX_MESSAGE_BYTES = 256 * 1024;
 
+/** The schema of the text of a message. */
 export const content = z
   .string()
   .min(1)
-  .refine((text) => new TextEncoder().encode(text).length <= MESSAGE_BYTES, 'The text holds 256 KB at most');
+  .refine((text) => new TextEncoder().encode(text).length <= MAX_MESSAGE_BYTES, 'The text holds 256 KB at most');
 
-/** Models write numbers for ids such as "1". */
+/** The schema of a task's id. It also accepts numbers, because models write 1 for the id "1". */
 export const idField = z.preprocess(
   (value) => (typeof value === 'number' ? String(value) : value),
   z.string().trim().min(1).max(100),
@@ -87,7 +96,10 @@ export function findTask(run: Run, id: string): Task {
   );
 }
 
-/** By id, by role where it has one agent, or by a prefix that only one id has. */
+/**
+ * Finds a living agent by its id, by a role that only it has, or by a prefix that only its id has. Otherwise it
+ * refuses.
+ */
 export function findAgent(run: Run, name: string): Agent {
   const wanted = name.replace(/^@/, '').toLowerCase() || '@';
   const exact = run.agents.get(wanted);
@@ -106,21 +118,22 @@ export function findAgent(run: Run, name: string): Agent {
   return first;
 }
 
-/** An agent that the caller may direct. */
+/** Finds an agent, and refuses unless it is below the caller. The user may direct any agent. */
 export function findSubordinate({ run, agent: caller }: Call, name: string): Agent {
   const agent = findAgent(run, name);
   if (caller && !isBelow(run, agent, caller.id)) refuse(`${agent.id} is not below you. Ask the lead.`);
   return agent;
 }
 
-/** With no agent, the caller is the user. */
+/** True if this agent, or with no agent the user, may call the command. */
 export function mayCall({ who }: Command, agent: Agent | undefined): boolean {
   if (!agent) return who !== 'agents';
   if (who === 'delegators') return mayDelegate(agent);
   return who === 'lead' ? agent.id === LEAD : who !== 'user';
 }
 
-export const WHO = {
+/** Each value of `Command.who` in words. */
+export const CALLER_WORDS = {
   anyone: 'anyone',
   agents: 'agents',
   delegators: 'the lead, architects, holders of the delegation capability, and the user',

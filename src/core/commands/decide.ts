@@ -6,6 +6,7 @@ import { ask } from '../rules/question.ts';
 import type { Agent } from '../state/agent.ts';
 import { approvalsOf, isFinished, type Run } from '../state/run.ts';
 import {
+  CALLER_WORDS,
   type Call,
   type Command,
   commandNamed,
@@ -13,16 +14,15 @@ import {
   mayCall,
   type ProjectKnowledge,
   Refusal,
-  WHO,
 } from './command.ts';
 
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
 
-/** A refusal changes nothing, except that a refused plan or lock is noted. */
-export type Outcome = Done & { /** It gave a finished run new work. */ reopened?: boolean } & (
-    | { ok: true }
-    | { ok: false; code: RefusalCode }
-  );
+/**
+ * The result of a command. A refusal has no events, except those that record a refused plan or lock. `reopened` is true
+ * if the command gave a finished run new work.
+ */
+export type Outcome = Done & { reopened?: boolean } & ({ ok: true } | { ok: false; code: RefusalCode });
 
 export interface Request {
   by: string;
@@ -36,9 +36,9 @@ export interface Request {
   admit(name: string): boolean;
 }
 
-const MOST_OPEN_QUESTIONS = 20;
+const MAX_OPEN_QUESTIONS = 20;
 
-/** These can be added to a finished run without taking it up again. */
+/** These events can be added to a finished run without reopening it. */
 const ALLOWED_AFTER_FINISH: Event['type'][] = [
   'knowledge.noted',
   'message.reacted',
@@ -48,7 +48,8 @@ const ALLOWED_AFTER_FINISH: Event['type'][] = [
 
 const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code, text, events: [] });
 
-const wrapped = z.object({ name: z.string(), args: z.unknown().optional() });
+/** The arguments of the tool `command`, through which an agent calls any other command. */
+const commandToolSchema = z.object({ name: z.string(), args: z.unknown().optional() });
 
 /** Some models write null for each field that they mean to leave out. No command nests deeper than a list of objects. */
 function withoutNulls(value: unknown, depth = 3): unknown {
@@ -58,26 +59,31 @@ function withoutNulls(value: unknown, depth = 3): unknown {
   return Object.fromEntries(fields.map(([key, field]) => [key, withoutNulls(field, depth - 1)]));
 }
 
-/** The lead's turn, if this is the first time in it that the lead adds to a plan that it made earlier. */
+/**
+ * The number of the lead's turn, if this call makes it a turn that counts towards `limits.replans`. Neither the first
+ * plan nor a second addition in the same turn counts.
+ */
 function replanTurn(command: Command, { run, agent }: Call): number | undefined {
   const turn = agent?.turn?.number ?? agent?.turns;
   if (!command.addsWork || agent?.id !== LEAD || turn === undefined || run.tasks.size === 0) return undefined;
   return turn === 1 || run.lead.replans.includes(turn) ? undefined : turn;
 }
 
-function question(command: Command, args: unknown, call: Call): string | undefined {
+/** The question that a person must approve before this call is carried out, if there is one. */
+function approvalQuestion(command: Command, args: unknown, call: Call): string | undefined {
   const { run } = call;
   if (call.by === USER) return undefined;
   if (command.asks) return command.asks(args, call);
-  if (replanTurn(command, call) === undefined || run.lead.replans.length < run.settings.limits.replans)
+  if (replanTurn(command, call) === undefined || run.lead.replans.length < run.settings.limits.replans) {
     return undefined;
+  }
   const rounds = plural(run.lead.replans.length, 'time');
   return `The lead has added or retried work ${rounds}, and asks to go on with ${command.name} ${JSON.stringify(args)}`;
 }
 
 function hasTooManyQuestions({ run, by }: Call): boolean {
   const own = approvalsOf(run).filter(({ subject }) => 'agentId' in subject && subject.agentId === by);
-  return own.length >= MOST_OPEN_QUESTIONS;
+  return own.length >= MAX_OPEN_QUESTIONS;
 }
 
 /** A finished run takes only a few events. A command that gives it new work makes it a stopped run, which can be resumed. */
@@ -91,10 +97,10 @@ function onFinishedRun(command: Command, run: Run, { text, events }: Done): Outc
 function carryOut(command: Command, args: unknown, call: Call): Outcome {
   const { run, by } = call;
   const { text, events } = command.decide(args, call);
-  const summary = question(command, args, call);
+  const summary = approvalQuestion(command, args, call);
   const asksPerson = summary !== undefined || events.some((event) => event.type === 'approval.opened');
   if (asksPerson && hasTooManyQuestions(call)) {
-    return refused('refused', `${MOST_OPEN_QUESTIONS} of your questions wait for the user already. End your turn.`);
+    return refused('refused', `${MAX_OPEN_QUESTIONS} of your questions wait for the user already. End your turn.`);
   }
   if (summary !== undefined) {
     const held = ask(run, { kind: 'command', agentId: by, name: command.name, args }, summary);
@@ -127,19 +133,23 @@ function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, librar
   const refusal = by === USER ? undefined : refuseAgent(run, agent);
   if (refusal) return refusal;
   const command = commandNamed(run.kind.commands, name);
-  if (!command)
+  if (!command) {
     return refused('refused', `${run.kind.title} does not take ${name}. \`help\` lists the commands that it does.`);
-  if (!mayCall(command, agent)) return refused('forbidden', `${command.name} is only for ${WHO[command.who]}.`);
+  }
+  if (!mayCall(command, agent)) {
+    return refused('forbidden', `${command.name} is only for ${CALLER_WORDS[command.who]}.`);
+  }
   const parsed = command.schema.safeParse(withoutNulls(args ?? {}));
   if (!parsed.success) {
-    const faults = clip(z.prettifyError(parsed.error), 3000);
+    const problems = clip(z.prettifyError(parsed.error), 3000);
     return refused(
       'invalid',
-      `${command.name} was not carried out.\n${faults}\n\`help\` with its name gives the fields.`,
+      `${command.name} was not carried out.\n${problems}\n\`help\` with its name gives the fields.`,
     );
   }
-  if (!admit(command.name))
+  if (!admit(command.name)) {
     return refused('rate_limited', `Too many calls of ${command.name}: the rate limit was reached. Wait a minute.`);
+  }
 
   try {
     return carryOut(command, parsed.data, { run, by, agent, now, library });
@@ -149,15 +159,18 @@ function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, librar
   }
 }
 
-/** The one path of every command: identity, rights, validation, rate limit, policy, approval. The caller journals. */
+/**
+ * Every command goes through here. It checks the caller, their rights, the arguments and the rate limit, then runs the
+ * command or holds it for approval. The engine records the events that it returns.
+ */
 export function decide(run: Run, request: Request): Outcome {
-  const inner = request.name.toLowerCase() === 'command' ? wrapped.safeParse(request.args).data : request;
+  const inner = request.name.toLowerCase() === 'command' ? commandToolSchema.safeParse(request.args).data : request;
   if (!inner) return refused('invalid', '`command` takes { name, args }.');
   const command = commandNamed(request.allCommands, inner.name);
   if (!command) return refused('unknown', `There is no command "${oneLine(inner.name, 100)}". \`help\` lists them.`);
 
   const outcome = checkAndCarryOut(run, command.name, { ...request, args: inner.args });
-  const firstPlan = request.by === LEAD && command.addsWork && run.tasks.size === 0;
-  if (outcome.ok || !firstPlan || outcome.text === run.lead.refusal) return outcome;
+  const isFirstPlan = request.by === LEAD && command.addsWork && run.tasks.size === 0;
+  if (outcome.ok || !isFirstPlan || outcome.text === run.lead.refusal) return outcome;
   return { ...outcome, events: [{ type: 'plan.refused', why: outcome.text }] };
 }

@@ -21,16 +21,16 @@ import {
   prose,
   refuse,
 } from './command.ts';
-import { declare, freeTaskId } from './planning.ts';
-import { drop, movableTask } from './steering.ts';
+import { declareTasks, freeTaskId } from './planning.ts';
+import { dropTask, movableTask } from './steering.ts';
 
-const MOST_LEVELS = 4;
-/** For each agent but the lead, whose bound is `limits.replans`. */
-const MOST_DELEGATED = 50;
+const MAX_LEVELS = 4;
+/** How many tasks one agent may delegate in a run. The lead is limited by `limits.replans` instead. */
+const MAX_DELEGATED = 50;
 
-const work = prose.trim().min(1);
+const taskDescription = prose.trim().min(1);
 
-function newTask(
+function delegateNewTask(
   call: Call,
   to: { id: string; role: string },
   description: string,
@@ -38,12 +38,12 @@ function newTask(
   dependsOn?: string[],
 ): Done {
   const { run, by, agent } = call;
-  if (agent && by !== LEAD && tasksOf(run).filter((task) => task.by === by).length >= MOST_DELEGATED) {
-    refuse(`You have delegated ${MOST_DELEGATED} tasks, which is the most. Ask the lead.`);
+  if (agent && by !== LEAD && tasksOf(run).filter((task) => task.by === by).length >= MAX_DELEGATED) {
+    refuse(`You have delegated ${MAX_DELEGATED} tasks, which is the most. Ask the lead.`);
   }
   const taskId = id ?? freeTaskId(run, `task-${run.tasks.size + 1}`);
   const partOf = agent?.job?.kind === 'work' ? agent.job.taskId : undefined;
-  const { events } = declare(call, [{ taskId, role: to.role, description, dependsOn }], { partOf });
+  const { events } = declareTasks(call, [{ taskId, role: to.role, description, dependsOn }], { partOf });
   const after = partOf ? ' End your turn without submitting, and your own task comes back when it has landed.' : '';
   return done(`The task ${taskId} goes to ${to.id}; that is also its delegationId.${after}`, ...events, {
     type: 'task.assigned',
@@ -53,19 +53,21 @@ function newTask(
   });
 }
 
-/** Has the caller a say over this task? */
-function directs({ run, agent: caller }: Call, task: Task): boolean {
+/** True if the caller is the user, the lead, the task's creator, or above the task's author. */
+function mayDirect({ run, agent: caller }: Call, task: Task): boolean {
   const author = task.agentId === undefined ? undefined : run.agents.get(task.agentId);
   return (
     !caller || caller.id === LEAD || task.by === caller.id || (author !== undefined && isBelow(run, author, caller.id))
   );
 }
 
-function handOver(call: Call, task: Task, agentId: string, text: string, dependsOn: string[]): Done {
+/** Assigns an existing task to an agent. */
+function delegateExistingTask(call: Call, task: Task, agentId: string, text: string, dependsOn: string[]): Done {
   const { run, by } = call;
-  if (!directs(call, task)) refuse(`${task.id} is not yours to delegate. Leave out dagTaskId to make a new task.`);
-  if (task.phase !== 'open' && task.phase !== 'working')
+  if (!mayDirect(call, task)) refuse(`${task.id} is not yours to delegate. Leave out dagTaskId to make a new task.`);
+  if (task.phase !== 'open' && task.phase !== 'working') {
     refuse(`${task.id} is past being delegated: it is ${task.phase}.`);
+  }
   const cycle = cycleWith(
     run,
     task,
@@ -88,7 +90,7 @@ export const delegationCommands = [
     addsWork: true,
     fields: {
       role: line.toLowerCase(),
-      task: work.optional(),
+      task: taskDescription.optional(),
       context: prose.optional(),
       model: line.optional(),
       provider: line.optional(),
@@ -106,13 +108,16 @@ export const delegationCommands = [
           `The crew is at its limit of ${maxAgents(run)} agents. Use an idle one, end one, or have the lead call request_limit_change.`,
         );
       }
-      if (agent && superiors(run, agent).length >= MOST_LEVELS)
-        refuse(`A crew goes ${MOST_LEVELS} levels below its lead at most.`);
+      if (agent && superiors(run, agent).length >= MAX_LEVELS) {
+        refuse(`A crew goes ${MAX_LEVELS} levels below its lead at most.`);
+      }
 
-      const cast = chooseModel(run, role, { named: [provider, model].filter(Boolean).join(':') || undefined });
+      const choice = chooseModel(run, role, { named: [provider, model].filter(Boolean).join(':') || undefined });
       const background = context ? { by, text: context } : undefined;
-      const { agentId: id, events } = createAgent(run, role, cast, { parent: agent?.id ?? LEAD, background });
-      const given = task ? newTask(call, { id, role }, task) : done('It starts when it gets a task or a message.');
+      const { agentId: id, events } = createAgent(run, role, choice, { parent: agent?.id ?? LEAD, background });
+      const given = task
+        ? delegateNewTask(call, { id, role }, task)
+        : done('It starts when it gets a task or a message.');
       return done(`Created ${id}. ${given.text}`, ...events, ...given.events);
     },
   }),
@@ -124,7 +129,7 @@ export const delegationCommands = [
     addsWork: true,
     fields: {
       to: line,
-      task: work,
+      task: taskDescription,
       context: prose.optional(),
       dagTaskId: idField.optional(),
       dependsOn: z.array(idField).max(500).optional(),
@@ -133,10 +138,10 @@ export const delegationCommands = [
       const agent = findSubordinate(call, to);
       if (agent.id === LEAD) refuse('The lead takes no tasks. Name another agent.');
       const text = paragraphs(task, context);
-      const known = dagTaskId === undefined ? undefined : call.run.tasks.get(dagTaskId);
-      return known
-        ? handOver(call, known, agent.id, text, dependsOn)
-        : newTask(call, agent, text, dagTaskId, dependsOn);
+      const existing = dagTaskId === undefined ? undefined : call.run.tasks.get(dagTaskId);
+      return existing
+        ? delegateExistingTask(call, existing, agent.id, text, dependsOn)
+        : delegateNewTask(call, agent, text, dagTaskId, dependsOn);
     },
   }),
 
@@ -148,11 +153,13 @@ export const delegationCommands = [
     decide({ delegationId, agentId, reason }, call) {
       const { run } = call;
       if ((delegationId === undefined) === (agentId === undefined)) refuse('Give either delegationId or agentId.');
-      const of = agentId && findSubordinate(call, agentId).id;
-      const named = delegationId ? [findTask(run, delegationId)] : tasksOf(run).filter((task) => task.agentId === of);
-      const tasks = named.filter((task) => task.delegatedBy && !isClosed(task) && directs(call, task));
+      const authorId = agentId && findSubordinate(call, agentId).id;
+      const named = delegationId
+        ? [findTask(run, delegationId)]
+        : tasksOf(run).filter((task) => task.agentId === authorId);
+      const tasks = named.filter((task) => task.delegatedBy && !isClosed(task) && mayDirect(call, task));
       if (tasks.length === 0) refuse('No such delegation of yours is open.');
-      const events = tasks.flatMap(({ id }): Event[] => drop(call, movableTask(run, id), 'cancelled', reason));
+      const events = tasks.flatMap(({ id }): Event[] => dropTask(call, movableTask(run, id), 'cancelled', reason));
       return { text: `Cancelled ${listed(tasks.map(({ id }) => id))}.`, events };
     },
   }),

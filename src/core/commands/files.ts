@@ -7,10 +7,13 @@ import { mayEdit } from '../state/agent.ts';
 import { LEASE_MS, lockOn, locksOf } from '../state/lock.ts';
 import { type Call, command, done, line, refuse } from './command.ts';
 
-const MOST_LOCKS = 2000;
+const MAX_LOCKS = 2000;
 
-/** A path as locks name it. Agents often give the absolute one, inside their worktree or the user's checkout. */
-function inProject({ run }: Call, given: string): string {
+/**
+ * Converts a path to the form that locks use, which is relative to the project's folder. Agents often give an absolute
+ * path inside their worktree or the user's checkout. A path outside the project is refused.
+ */
+function projectPath({ run }: Call, given: string): string {
   const { root, subdir } = run.project;
   const path = given.replaceAll('\\', '/');
   const inWorktree = new RegExp(`^.*/worktrees/${run.id}/[^/]+/`);
@@ -32,7 +35,7 @@ export const fileCommands = [
     fields,
     decide({ filePath, reason }, call) {
       const { run, by } = call;
-      const path = inProject(call, filePath);
+      const path = projectPath(call, filePath);
       const other = lockOn(run, path, by);
       if (other) {
         const wanted: Event[] = call.agent?.job?.kind === 'work' ? [{ type: 'lock.wanted', agentId: by, path }] : [];
@@ -41,7 +44,7 @@ export const fileCommands = [
           ...wanted,
         );
       }
-      if (run.locks.size >= MOST_LOCKS) refuse(`A run holds ${MOST_LOCKS} locks at most. Use a glob.`);
+      if (run.locks.size >= MAX_LOCKS) refuse(`A run holds ${MAX_LOCKS} locks at most. Use a glob.`);
       return done(`Locked ${path}.`, { type: 'lock.taken', path, holder: by, reason });
     },
   }),
@@ -53,10 +56,11 @@ export const fileCommands = [
     fields,
     decide({ filePath }, call) {
       const { run, by } = call;
-      const path = inProject(call, filePath);
+      const path = projectPath(call, filePath);
       const lock = run.locks.get(path) ?? refuse(`There is no lock on exactly ${path}. query_crew lists them.`);
       const { holder } = lock;
-      if (holder !== by && by !== USER && (by !== LEAD || holder === USER)) refuse(`That lock is held by ${holder}.`);
+      const mayUnlock = by === holder || by === USER || (by === LEAD && holder !== USER);
+      if (!mayUnlock) refuse(`That lock is held by ${holder}.`);
       return done(`Unlocked ${path}.`, ...releaseLock(run, lock, false));
     },
   }),
@@ -69,8 +73,9 @@ export const fileCommands = [
     fields: { message: z.string().trim().min(1).max(8000), files: z.array(line).max(500).optional() },
     decide({ message, files }, call) {
       const { run, by, agent } = call;
-      if (!agent?.turn || !mayEdit(agent) || !agent.job?.described)
+      if (!agent?.turn || !mayEdit(agent) || !agent.job?.described) {
         refuse('You have no task in hand, so there is nothing to commit.');
+      }
       if (agent.checkpoint) refuse('Your last commit is still being made.');
       const locked = run.shared ? locksOf(run, by) : undefined;
       if (locked?.length === 0) {
@@ -81,7 +86,7 @@ export const fileCommands = [
         agentId: by,
         message,
         locked,
-        files: files?.map((path) => inProject(call, path)),
+        files: files?.map((path) => projectPath(call, path)),
       });
     },
   }),

@@ -8,7 +8,8 @@ import { livingAgents, type Run } from '../state/run.ts';
 import { type Call, command, content, done, findAgent, line, refuse } from './command.ts';
 import { mentioned, post } from './posting.ts';
 
-const MOST_GROUPS = 200;
+const MAX_GROUPS = 200;
+/** How many of a group's latest messages a new member gets, and how much of each. */
 const HISTORY = { posts: 10, chars: 1000 };
 
 const names = z.array(line).max(200);
@@ -22,8 +23,8 @@ function findGroup(run: Run, name: string): Group {
   return group.archived ? refuse(`${group.name} is archived.`) : group;
 }
 
-/** The user speaks and reacts in any group. */
-function ownGroup({ run, by }: Call, name: string): Group {
+/** Finds a group, and refuses unless the caller is a member. The user may use any group. */
+function findOwnGroup({ run, by }: Call, name: string): Group {
   const group = findGroup(run, name);
   return by === USER || group.members.includes(by)
     ? group
@@ -54,7 +55,7 @@ export const groupCommands = [
     },
     decide({ name, members: given = [], roles: asked = [] }, { run, by }) {
       if (run.groups.has(name.toLowerCase()) || name.toLowerCase() === EVERYONE) refuse(`The name "${name}" is taken.`);
-      if (run.groups.size >= MOST_GROUPS) refuse(`A run holds ${MOST_GROUPS} groups at most.`);
+      if (run.groups.size >= MAX_GROUPS) refuse(`A run holds ${MAX_GROUPS} groups at most.`);
       const roles = asked.map((role) => role.toLowerCase());
       const unknown = roles.find((role) => !rolesWith(run.roster.roles).some(({ id }) => id === role));
       if (unknown) refuse(`There is no role "${unknown}".`);
@@ -71,7 +72,7 @@ export const groupCommands = [
     fields: { group: groupName, members: names.min(1) },
     decide({ group: name, members }, call) {
       const { run } = call;
-      const group = ownGroup(call, name);
+      const group = findOwnGroup(call, name);
       const added = [...new Set(membersNamed(run, members))].filter((id) => !group.members.includes(id));
       if (added.length === 0) refuse(`They are in ${group.name} already.`);
       const changed: Event = { type: 'group.changed', name: group.name, members: [...group.members, ...added] };
@@ -89,11 +90,11 @@ export const groupCommands = [
     who: 'anyone',
     fields: { group: groupName, members: names.min(1) },
     decide({ group: name, members: given }, call) {
-      const group = ownGroup(call, name);
+      const group = findOwnGroup(call, name);
       const gone = membersNamed(call.run, given);
       if (gone.includes(LEAD)) refuse('The lead is always a member.');
-      const stranger = gone.find((id) => !group.members.includes(id));
-      if (stranger) refuse(`${stranger} is not in ${group.name}.`);
+      const nonMember = gone.find((id) => !group.members.includes(id));
+      if (nonMember) refuse(`${nonMember} is not in ${group.name}.`);
       const members = group.members.filter((id) => !gone.includes(id));
       return done(`Removed ${listed(gone)}.`, { type: 'group.changed', name: group.name, members });
     },
@@ -106,12 +107,13 @@ export const groupCommands = [
     fields: { group: groupName, content },
     decide({ group: name, content: text }, call) {
       const { run, by } = call;
-      const group = ownGroup(call, name);
+      const group = findOwnGroup(call, name);
       const to = group.members.filter((id) => id !== by && !run.agents.get(id)?.ended);
       const wakes = mentioned(run, text).filter((id) => to.includes(id));
       const sent = post(call, { to, wakes, text, group: group.name }, `Sent to ${group.name}.`);
-      if (!group.members.includes(by))
+      if (!group.members.includes(by)) {
         sent.events.push({ type: 'group.changed', name: group.name, members: [...group.members, by] });
+      }
       return sent;
     },
   }),
@@ -131,10 +133,11 @@ export const groupCommands = [
     decide({ group: name, emoji, messageId }, call) {
       const { run, by } = call;
       const seen = [...run.posts.values()].filter(({ from, to }) => by === USER || from === by || to.includes(by));
-      const posts = name === undefined ? seen : postsIn(run, ownGroup(call, name));
+      const posts = name === undefined ? seen : postsIn(run, findOwnGroup(call, name));
       const target = posts.findLast(({ id }) => (messageId ? id === messageId.toLowerCase() : name !== undefined));
-      if (!target)
+      if (!target) {
         refuse(messageId ? `You have no message "${messageId}".` : 'Name a group that has messages, or a messageId.');
+      }
       return done(`Reacted to ${target.id}.`, { type: 'message.reacted', id: target.id, by, emoji });
     },
   }),

@@ -17,15 +17,15 @@ function sendDirectly(call: Call, name: string, text: string): Done {
   if (wanted === USER && by !== USER) return post(call, { to: [USER], wakes: [], text }, 'The user can read it now.');
   // The secretary exists only once somebody has a question for it.
   const absent = wanted === SECRETARY && !livingAgents(run).some(({ role }) => role === SECRETARY);
-  const hired = absent ? createAgent(run, SECRETARY, chooseModel(run, SECRETARY)) : undefined;
-  const id = hired?.agentId ?? findAgent(run, name).id;
+  const created = absent ? createAgent(run, SECRETARY, chooseModel(run, SECRETARY)) : undefined;
+  const id = created?.agentId ?? findAgent(run, name).id;
   if (id === by) refuse('That is you. For a note to yourself, use set_timer.');
   const to = [...new Set([id, ...(by === USER ? mentioned(run, text) : [])])];
   const sent = post(call, { to, wakes: to, text }, `Queued for ${listed(to)}.`);
-  return { ...sent, events: [...(hired?.events ?? []), ...sent.events] };
+  return { ...sent, events: [...(created?.events ?? []), ...sent.events] };
 }
 
-const message = (name: string) =>
+const directMessageCommand = (name: string) =>
   command({
     name,
     description:
@@ -39,7 +39,7 @@ const message = (name: string) =>
 const isWaiting = (run: Run, { id, to }: Post) =>
   to.every((name) => run.agents.get(name)?.inbox.some((waiting) => waiting.id === id) ?? true);
 
-/** A message of the user's that nobody has been given yet. */
+/** Finds a message of the user's, and refuses unless it still waits in the inbox of every recipient. */
 function waitingPost(run: Run, id: string): Post {
   const found = run.posts.get(id.toLowerCase());
   if (found?.from !== USER) refuse(`You have sent no message "${id}".`);
@@ -47,7 +47,7 @@ function waitingPost(run: Run, id: string): Post {
   return found;
 }
 
-export const directMessages = [message('agent_message'), message('direct_message')];
+export const directMessages = [directMessageCommand('agent_message'), directMessageCommand('direct_message')];
 
 export const interrupt = command({
   name: 'interrupt',

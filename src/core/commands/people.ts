@@ -6,7 +6,7 @@ import type { Event } from '../events/event.ts';
 import { nextQuestionId } from '../state/approval.ts';
 import { command, done, line, prose, refuse } from './command.ts';
 
-const LIMITED = { agents: 'agents', parallelTasks: 'tasks at once' };
+const LIMIT_WORDS = { agents: 'agents', parallelTasks: 'tasks at once' };
 
 export const peopleCommands = [
   command({
@@ -53,9 +53,9 @@ export const peopleCommands = [
       reason: prose.optional(),
     },
     asks: ({ limit, of = 'agents', reason }) =>
-      `The lead asks for a limit of ${limit} ${LIMITED[of]}${reason ? `: ${reason}` : '.'}`,
+      `The lead asks for a limit of ${limit} ${LIMIT_WORDS[of]}${reason ? `: ${reason}` : '.'}`,
     decide: ({ limit, of = 'agents' }) =>
-      done(`The limit is ${limit} ${LIMITED[of]}.`, { type: 'limit.set', of, limit }),
+      done(`The limit is ${limit} ${LIMIT_WORDS[of]}.`, { type: 'limit.set', of, limit }),
   }),
 
   command({

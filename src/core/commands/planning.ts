@@ -8,15 +8,15 @@ import type { Run } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
 import { type Call, command, type Done, done, findTask, idField, prose, refuse } from './command.ts';
 
-const MOST_AT_ONCE = 500;
-const MOST_IN_A_RUN = 2000;
+const MAX_TASKS_PER_CALL = 500;
+const MAX_TASKS_PER_RUN = 2000;
 
 const taskFields = {
   taskId: idField,
   role: z.string().trim().toLowerCase().max(100),
   title: z.string().max(1000).optional(),
   description: prose.optional(),
-  dependsOn: z.array(idField).max(MOST_AT_ONCE).optional(),
+  dependsOn: z.array(idField).max(MAX_TASKS_PER_CALL).optional(),
   files: z.array(z.string().trim().min(1).max(1000)).max(500).optional().describe('Paths or globs it will change'),
   priority: z.number().optional().describe('Higher first, after the critical path'),
   acceptance: z.array(z.string().max(4000)).max(100).optional(),
@@ -39,36 +39,39 @@ function specOf(fields: TaskFields, by: string): TaskSpec {
   };
 }
 
-/** An id that no task has yet. */
+/** Returns `wanted`, with a number added if a task already has that id. */
 export function freeTaskId(run: Run, wanted: string): string {
   let id = wanted;
   for (let n = 2; run.tasks.has(id); n++) id = `${wanted}-${n}`;
   return id;
 }
 
-export function declare({ run, by }: Call, fields: TaskFields[], more: Partial<TaskSpec> = {}): Done {
+/** Adds tasks to the graph, or refuses all of them and lists what is wrong. `more` is set on each task. */
+export function declareTasks({ run, by }: Call, fields: TaskFields[], more: Partial<TaskSpec> = {}): Done {
   const roles = workerRoles(run.roster.roles).map(({ id }) => id);
   const graph = new Map<string, TaskSpec>(run.tasks);
   const tasks = fields.map((task) => ({ ...specOf(task, by), ...more }));
-  const faults: string[] = [];
+  const problems: string[] = [];
 
   for (const task of tasks) {
-    if (run.tasks.has(task.id)) faults.push(`The id "${task.id}" is a duplicate: that task is already declared.`);
-    else if (graph.has(task.id)) faults.push(`The id "${task.id}" is a duplicate.`);
+    if (run.tasks.has(task.id)) problems.push(`The id "${task.id}" is a duplicate: that task is already declared.`);
+    else if (graph.has(task.id)) problems.push(`The id "${task.id}" is a duplicate.`);
     else graph.set(task.id, task);
-    if (/[\p{Cc}\p{Zl}\p{Zp}]/u.test(task.id)) faults.push(`The id ${JSON.stringify(task.id)} has control characters.`);
+    if (/[\p{Cc}\p{Zl}\p{Zp}]/u.test(task.id)) {
+      problems.push(`The id ${JSON.stringify(task.id)} has control characters.`);
+    }
     if (!roles.includes(task.role)) {
-      faults.push(`${task.id} has the unknown role "${task.role}". Tasks can go to: ${roles.join(', ')}.`);
+      problems.push(`${task.id} has the unknown role "${task.role}". Tasks can go to: ${roles.join(', ')}.`);
     }
   }
   for (const task of tasks) {
     const unknown = task.dependsOn.filter((id) => !graph.has(id));
-    if (unknown.length > 0) faults.push(`${task.id} has an unknown dependency: ${listed(unknown)}.`);
+    if (unknown.length > 0) problems.push(`${task.id} has an unknown dependency: ${listed(unknown)}.`);
   }
-  if (graph.size > MOST_IN_A_RUN) faults.push(`A run holds ${MOST_IN_A_RUN} tasks at most.`);
+  if (graph.size > MAX_TASKS_PER_RUN) problems.push(`A run holds ${MAX_TASKS_PER_RUN} tasks at most.`);
   const cycle = findCycle(graph);
-  if (cycle) faults.push(`The dependencies form a cycle: ${cycle.join(' > ')}.`);
-  if (faults.length > 0) refuse(lines(...faults.slice(0, 20), 'Nothing was declared. Mend this and call again.'));
+  if (cycle) problems.push(`The dependencies form a cycle: ${cycle.join(' > ')}.`);
+  if (problems.length > 0) refuse(lines(...problems.slice(0, 20), 'Nothing was declared. Mend this and call again.'));
 
   return {
     text: `Declared ${plural(tasks.length, 'task')}. They start by themselves: end your turn, and you'll be woken if needed.`,
@@ -91,8 +94,8 @@ export const planningCommands = [
     description: 'Declares a graph of tasks, all or nothing.',
     who: 'lead',
     addsWork: true,
-    fields: { tasks: z.array(z.strictObject(taskFields)).min(1).max(MOST_AT_ONCE) },
-    decide: ({ tasks }, call) => declare(call, tasks),
+    fields: { tasks: z.array(z.strictObject(taskFields)).min(1).max(MAX_TASKS_PER_CALL) },
+    decide: ({ tasks }, call) => declareTasks(call, tasks),
   }),
 
   command({
@@ -101,14 +104,14 @@ export const planningCommands = [
     who: 'lead',
     addsWork: true,
     fields: taskFields,
-    decide: (task, call) => declare(call, [task]),
+    decide: (task, call) => declareTasks(call, [task]),
   }),
 
   command({
     name: 'add_dependency',
     description: 'Makes a task that is not under way wait for others.',
     who: 'lead',
-    fields: { taskId: idField, dependsOn: z.union([idField, z.array(idField).min(1).max(MOST_AT_ONCE)]) },
+    fields: { taskId: idField, dependsOn: z.union([idField, z.array(idField).min(1).max(MAX_TASKS_PER_CALL)]) },
     decide({ taskId, dependsOn: given }, { run }) {
       const task = findTask(run, taskId);
       const dependsOn = [given].flat().map((id) => findTask(run, id).id);

@@ -6,11 +6,11 @@ import type { Agent } from '../state/agent.ts';
 import { livingAgents, type Run } from '../state/run.ts';
 import { type Call, type Done, refuse } from './command.ts';
 
-/** Turns in which one agent may wake another while neither does any work. */
-const MOST_ROUNDS = 4;
-const MOST_WAITING = 200;
-const INBOX_CHARS = 2_000_000;
-const MOST_POSTS = 10_000;
+/** In how many turns one agent may wake another while neither does any work. */
+const MAX_ROUNDS = 4;
+const MAX_INBOX_MESSAGES = 200;
+const MAX_INBOX_CHARS = 2_000_000;
+const MAX_POSTS = 10_000;
 
 /** The living agents that a text names: by id, by role, or with `@all`. An address such as a@lead.example names nobody. */
 export function mentioned(run: Run, text: string): string[] {
@@ -21,38 +21,53 @@ export function mentioned(run: Run, text: string): string[] {
   return livingAgents(run).flatMap(({ id, role }) => (all || names.has(id) || names.has(role) ? [id] : []));
 }
 
-/** Sends a message. Between two agents that only keep answering each other it still arrives, but wakes nobody. */
+function isInboxFull({ inbox }: Agent, isWoken: boolean): boolean {
+  if (isWoken && inbox.length >= MAX_INBOX_MESSAGES) return true;
+  return inbox.reduce((chars, { text }) => chars + text.length, 0) > MAX_INBOX_CHARS;
+}
+
+/** True if the sender has woken this agent in too many earlier turns, with no work by either in between. */
+function hasWokenTooOften(sender: Agent, recipientId: string): boolean {
+  const exchange = sender.exchanges.get(recipientId);
+  if (!exchange) return false;
+  const earlierRounds = exchange.turn === sender.turns ? exchange.rounds - 1 : exchange.rounds;
+  return earlierRounds >= MAX_ROUNDS;
+}
+
+/** Tells the lead, once, that two agents only keep answering each other. */
+function reportEndlessExchange(sender: Agent, recipientId: string): Event[] {
+  if (sender.exchanges.get(recipientId)?.reported) return [];
+  const notice = `${sender.id} and ${recipientId} kept answering each other with no work between, so their messages no longer wake each other.`;
+  const involvesLead = sender.id === LEAD || recipientId === LEAD;
+  return [
+    { type: 'talk.hushed', between: [sender.id, recipientId] },
+    tell(LEAD, notice, involvesLead ? 'never' : 'soon'),
+  ];
+}
+
+/**
+ * Sends a message, and gives `reply` to the caller. If two agents only keep answering each other, their messages still
+ * arrive but no longer cause a prompt. The limits apply to agents, never to the user.
+ */
 export function post(
   { run, by, agent }: Call,
   message: Omit<EventOf<'message.posted'>, 'type' | 'from'>,
   reply: string,
 ): Done {
-  if (agent && run.posts.size >= MOST_POSTS) refuse(`A run holds ${MOST_POSTS} messages at most.`);
-  const isFull = ({ inbox }: Agent, woken: boolean) =>
-    (woken && inbox.length >= MOST_WAITING) || inbox.reduce((chars, { text }) => chars + text.length, 0) > INBOX_CHARS;
-  const full = livingAgents(run).find((to) => message.to.includes(to.id) && isFull(to, message.wakes.includes(to.id)));
-  if (full && agent) refuse(`The inbox of ${full.id} is full: it holds ${MOST_WAITING} messages or 2 MB.`);
+  if (agent && run.posts.size >= MAX_POSTS) refuse(`A run holds ${MAX_POSTS} messages at most.`);
+  const full = livingAgents(run).find(
+    (to) => message.to.includes(to.id) && isInboxFull(to, message.wakes.includes(to.id)),
+  );
+  if (full && agent) refuse(`The inbox of ${full.id} is full: it holds ${MAX_INBOX_MESSAGES} messages or 2 MB.`);
 
-  const muted = message.wakes.filter((id) => {
-    const call = agent?.exchanges.get(id);
-    return call && call.rounds - Number(call.turn === agent?.turns) >= MOST_ROUNDS;
-  });
-  const notices = muted
-    .filter((id) => !agent?.exchanges.get(id)?.reported)
-    .flatMap((id): Event[] => [
-      { type: 'talk.hushed', between: [by, id] },
-      tell(
-        LEAD,
-        `${by} and ${id} kept answering each other with no work between, so their messages no longer wake each other.`,
-        by === LEAD || id === LEAD ? 'never' : 'soon',
-      ),
-    ]);
-  const wakes = message.wakes.filter((id) => !muted.includes(id));
+  const notWoken = agent ? message.wakes.filter((id) => hasWokenTooOften(agent, id)) : [];
+  const notices = agent ? notWoken.flatMap((id) => reportEndlessExchange(agent, id)) : [];
+  const wakes = message.wakes.filter((id) => !notWoken.includes(id));
   return {
     text: lines(
       `${reply} Its id is m${run.counters.messages + 1}.`,
-      muted.length > 0 &&
-        `It won't wake ${listed(muted)}: you have talked for ${MOST_ROUNDS} rounds with no work between. Decide, and go on.`,
+      notWoken.length > 0 &&
+        `It won't wake ${listed(notWoken)}: you have talked for ${MAX_ROUNDS} rounds with no work between. Decide, and go on.`,
     ),
     events: [{ type: 'message.posted', from: by, ...message, wakes }, ...notices],
   };

@@ -4,7 +4,7 @@ import { lines, oneLine, paragraphs } from '../base/text.ts';
 import { cancelTurns } from '../rules/inbox.ts';
 import { isClosed } from '../state/task.ts';
 import { command, done, findTask, idField, line, prose, refuse } from './command.ts';
-import { declare, freeTaskId } from './planning.ts';
+import { declareTasks, freeTaskId } from './planning.ts';
 import { movableTask } from './steering.ts';
 
 const comment = z.strictObject({
@@ -32,12 +32,13 @@ export const reviewCommands = [
       );
       if (task?.starts === 0) refuse(`${task.id} has no work yet.`);
       if (task && task.phase !== 'done') {
-        if (isClosed(task))
+        if (isClosed(task)) {
           return done(`${task.id} is tried again.`, {
             type: 'task.retried',
             taskId: task.id,
             instructions: { by, text },
           });
+        }
         const feedback = { kind: 'review' as const, notes: [{ by, text }] };
         return done(`${task.id} goes back to its author.`, ...cancelTurns(run, task), {
           type: 'task.returned',
@@ -46,7 +47,7 @@ export const reviewCommands = [
         });
       }
       const id = freeTaskId(run, `${task?.id.slice(0, 80) ?? 'review'}-follow-up`);
-      const { events } = declare(call, [
+      const { events } = declareTasks(call, [
         {
           taskId: id,
           role: task?.role ?? 'developer',

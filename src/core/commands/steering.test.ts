@@ -37,8 +37,9 @@ test('resume_task, reset_dag, progress, activity and the queries', () => {
   expect(sim.refusal('user', 'resume_task', { taskId: 'a' })).toContain('not paused');
   sim.must('user', 'pause_task', { taskId: 'a' });
   sim.must('user', 'resume_task', { taskId: 'a' });
-  for (const name of ['task_status', 'query_tasks'])
+  for (const name of ['task_status', 'query_tasks']) {
     expect(sim.must('user', name)).toContain('a (developer-1): running');
+  }
   expect(sim.must('lead', 'progress', { summary: 'Half.' })).toContain('1 done, 1 failed');
   sim.must('developer-3', 'activity', { action: 'test', summary: 'Ran them.' });
   expect([sim.events('run.milestone'), sim.events('activity.logged')]).toMatchObject([
@@ -68,8 +69,9 @@ test('templates are listed, suggested and applied', () => {
 
 test('a decision never confirms itself, the reason goes back, and an accepted one is kept', () => {
   const sim = Sim.planned(['a']);
-  for (const title of ['Use tabs', 'Use SQLite'])
+  for (const title of ['Use tabs', 'Use SQLite']) {
     sim.must('developer-1', 'decision', { title, needsConfirmation: true });
+  }
   const [tabs, sqlite] = sim.end('developer-1').wait(86_400_000).report.waitingFor;
   expect(sim.refusal('lead', 'approve', { id: tabs.id })).toContain('only for');
   sim.must('user', 'reject', { id: tabs.id, reason: 'Spaces here.' });

@@ -11,14 +11,16 @@ import type { Statement } from '../state/submission.ts';
 import { isClosed, type Task } from '../state/task.ts';
 import { type Call, command, type Done, done, findAgent, findTask, idField, line, prose, refuse } from './command.ts';
 
+/** Finds a task whose phase a command may change. It refuses one that is landing, since that can't be stopped. */
 export function movableTask(run: Run, id: string): Task {
   if (isLanding(run.queue, id)) refuse(`${id} has passed its checks and is landing now.`);
   return findTask(run, id);
 }
 
-type Steer = (task: Task, instructions: Statement | undefined, call: Call) => Done;
+type DecideOnTask = (task: Task, instructions: Statement | undefined, call: Call) => Done;
 
-const steer = (name: string, description: string, decide: Steer, addsWork = false) =>
+/** A command of the lead and the user that takes one task and optional instructions. */
+const taskCommand = (name: string, description: string, decide: DecideOnTask, addsWork = false) =>
   command({
     name,
     description,
@@ -29,12 +31,12 @@ const steer = (name: string, description: string, decide: Steer, addsWork = fals
       decide(movableTask(call.run, taskId), text ? { by: call.by, text } : undefined, call),
   });
 
-/** The parts that its author has delegated go with it. */
-export const drop = (call: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
+/** Skips or cancels a task, and cancels the unfinished subtasks that were delegated from it. */
+export const dropTask = (call: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
   ...close(call, task, as, why),
   ...tasksOf(call.run)
-    .filter((part) => part.partOf === task.id && !isClosed(part) && !isLanding(call.run.queue, part.id))
-    .flatMap((part) => drop(call, part, 'cancelled', `it was a part of ${task.id}`)),
+    .filter((subtask) => subtask.partOf === task.id && !isClosed(subtask) && !isLanding(call.run.queue, subtask.id))
+    .flatMap((subtask) => dropTask(call, subtask, 'cancelled', `it was a part of ${task.id}`)),
 ];
 
 const close = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
@@ -47,7 +49,7 @@ const close = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?:
   },
 ];
 
-const assignment = (name: string) =>
+const assignCommand = (name: string) =>
   command({
     name,
     description: 'Gives a task to one agent. The work done so far moves with it.',
@@ -65,23 +67,24 @@ const assignment = (name: string) =>
     },
   });
 
-export const forceReady = steer(
+export const forceReady = taskCommand(
   'force_ready',
   'Starts a task without waiting for its dependencies.',
   (task, instructions, { run }) => {
-    if (task.phase !== 'open' || unmetNeeds(run, task).length === 0)
+    if (task.phase !== 'open' || unmetNeeds(run, task).length === 0) {
       refuse(`${task.id} is not waiting for a dependency.`);
+    }
     return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
   },
 );
 
 export const steeringCommands = [
-  steer('pause_task', 'Stops work on a task until it is resumed.', (task, _, { run }) => {
+  taskCommand('pause_task', 'Stops work on a task until it is resumed.', (task, _, { run }) => {
     if (isClosed(task) || task.paused) refuse(`${task.id} is ${task.paused ? 'paused' : task.phase} already.`);
     return done(`${task.id} is paused.`, ...cancelTurns(run, task), { type: 'task.paused', taskId: task.id });
   }),
 
-  steer(
+  taskCommand(
     'resume_task',
     'Lets a paused task go on.',
     (task, instructions) => {
@@ -91,7 +94,7 @@ export const steeringCommands = [
     true,
   ),
 
-  steer(
+  taskCommand(
     'retry_task',
     'Gives a failed or waiting task new attempts, keeping its work. Say what to do differently.',
     (task, instructions, { run, by }) => {
@@ -106,7 +109,7 @@ export const steeringCommands = [
     true,
   ),
 
-  steer(
+  taskCommand(
     'reopen_task',
     'Starts more work on a task that has ended. What has landed stays.',
     (task, instructions) => {
@@ -116,26 +119,26 @@ export const steeringCommands = [
     true,
   ),
 
-  steer('accept_no_change', 'Agrees that a task which was submitted with no change needs none.', (task) => {
+  taskCommand('accept_no_change', 'Agrees that a task which was submitted with no change needs none.', (task) => {
     if (!awaitsLead(task)) refuse(`Nobody has asked whether ${task.id} may change nothing.`);
     return done(`${task.id} is done, with no changes.`, { type: 'task.queued', taskId: task.id });
   }),
 
-  steer('skip_task', 'Drops a task and lets its dependants start without it.', (task, why, call) => {
+  taskCommand('skip_task', 'Drops a task and lets its dependants start without it.', (task, why, call) => {
     if (task.phase === 'done' || task.phase === 'skipped') refuse(`${task.id} is ${task.phase} already.`);
-    return done(`${task.id} is skipped.`, ...drop(call, task, 'skipped', why?.text));
+    return done(`${task.id} is skipped.`, ...dropTask(call, task, 'skipped', why?.text));
   }),
 
-  steer('cancel_task', 'Drops a task and blocks its dependants.', (task, why, call) => {
+  taskCommand('cancel_task', 'Drops a task and blocks its dependants.', (task, why, call) => {
     if (isClosed(task) && task.phase !== 'failed') refuse(`${task.id} is ${task.phase} already.`);
     const blocked = Array.from(blockedBy(call.run, [task]), ({ id }) => id);
     const text = `${task.id} is cancelled.${blocked.length > 0 ? ` This blocks ${listed(blocked)}.` : ''}`;
-    return done(text, ...drop(call, task, 'cancelled', why?.text));
+    return done(text, ...dropTask(call, task, 'cancelled', why?.text));
   }),
 
   forceReady,
-  assignment('assign_task'),
-  assignment('reassign_task'),
+  assignCommand('assign_task'),
+  assignCommand('reassign_task'),
 
   command({
     name: 'reset_dag',

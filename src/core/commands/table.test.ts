@@ -1,19 +1,17 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
 import { COMMANDS } from '../../kinds/kinds.ts';
-import { WHO } from './command.ts';
+import { CALLER_WORDS } from './command.ts';
 import { KERNEL_COMMANDS } from './table.ts';
 import { fieldsOf } from './tools.ts';
 
+function detailOf(field) {
+  if (field.items?.properties) return `: [{ ${fieldList(field.items)} }]`;
+  return field.enum ? `: ${field.enum.join(' \\| ')}` : '';
+}
+
 function fieldList({ properties = {}, required = [] }) {
-  const named = ([name, field]) => {
-    const inner = field.items?.properties
-      ? `: [{ ${fieldList(field.items)} }]`
-      : field.enum
-        ? `: ${field.enum.join(' \\| ')}`
-        : '';
-    return `${name}${required.includes(name) ? '' : '?'}${inner}`;
-  };
+  const named = ([name, field]) => `${name}${required.includes(name) ? '' : '?'}${detailOf(field)}`;
   return Object.entries(properties).map(named).join(', ');
 }
 
@@ -29,7 +27,7 @@ test('the reference page is the table (after a change: npm test -- table -u)', a
     'Agents call these as MCP tools, and you with `flightdeck command RUN NAME JSON` or `POST /api/runs/RUN/commands/NAME`.',
     '`?` marks an optional field. An agent is named by its id, the start of one, or its role where it is the only one.',
     'Each caller may make 600 calls of a command in a minute.',
-    ...Object.entries(WHO).flatMap(section),
+    ...Object.entries(CALLER_WORDS).flatMap(section),
   ];
   await expect(`${page.join('\n')}\n`).toMatchFileSnapshot('../../../docs/commands.md');
 });

@@ -7,14 +7,14 @@ export interface Step {
 
 export interface Template {
   id: string;
-  /** Words of a job that point to it. */
-  cues: RegExp;
+  /** Matches the words in a job's description that suggest this template. */
+  keywords: RegExp;
   steps: Step[];
 }
 
 type Draft = [ref: string, title: string, role?: string];
 
-/** Each stage waits for all of the one before. */
+/** Turns stages into steps, each of which depends on all steps of the stage before. */
 const staged = (...stages: Draft[][]): Step[] =>
   stages.flatMap((stage, i) =>
     stage.map(([ref, title, role = 'developer']) => ({
@@ -31,7 +31,7 @@ const track = (letter: string): Draft => [`track-${letter}`, `Build part ${lette
 
 export const FEATURE: Template = {
   id: 'feature',
-  cues: /\b(add|implement|build|create|feature|support)/gi,
+  keywords: /\b(add|implement|build|create|feature|support)/gi,
   steps: staged(
     [['implement', 'Implement the feature']],
     [TEST],
@@ -43,7 +43,7 @@ export const FEATURE: Template = {
 export const TEMPLATES: readonly Template[] = [
   {
     id: 'bugfix',
-    cues: /\b(bug|fix|crash|error|broken|regress|fail|wrong)/gi,
+    keywords: /\b(bug|fix|crash|error|broken|regress|fail|wrong)/gi,
     steps: staged(
       [['investigate', 'Reproduce the fault and find its cause']],
       [['fix', 'Fix the cause']],
@@ -53,7 +53,7 @@ export const TEMPLATES: readonly Template[] = [
   },
   {
     id: 'refactor',
-    cues: /\b(refactor|restructur|renam|extract|simplif|clean|migrat|reorgani)/gi,
+    keywords: /\b(refactor|restructur|renam|extract|simplif|clean|migrat|reorgani)/gi,
     steps: staged(
       [['plan', 'Plan the new structure', 'architect']],
       [['implement', 'Restructure, keeping the behaviour']],
@@ -63,12 +63,12 @@ export const TEMPLATES: readonly Template[] = [
   },
   {
     id: 'docs',
-    cues: /\b(docs?\b|document|readme|guide|tutorial|manual)/gi,
+    keywords: /\b(docs?\b|document|readme|guide|tutorial|manual)/gi,
     steps: staged([['write', 'Write the documentation', 'tech-writer']], [REVIEW]),
   },
   {
     id: 'parallel-feature',
-    cues: /\b(parallel|front-?end|back-?end|full-?stack|across|several)/gi,
+    keywords: /\b(parallel|front-?end|back-?end|full-?stack|across|several)/gi,
     steps: staged(
       [['design', 'Settle the interfaces, and split the work into parts A, B and C', 'architect']],
       ['a', 'b', 'c'].map(track),
@@ -80,9 +80,9 @@ export const TEMPLATES: readonly Template[] = [
   FEATURE,
 ];
 
-/** The template with the most cues in the job. Of equals, the more particular. */
+/** The template whose keywords occur most often in the job. On a tie, the one listed first is chosen. */
 export function nearestTemplate(job: string): Template {
-  const score = ({ cues }: Template) => job.match(cues)?.length ?? 0;
+  const score = ({ keywords }: Template) => job.match(keywords)?.length ?? 0;
   const best = Math.max(...TEMPLATES.map(score));
   return TEMPLATES.find((template) => best > 0 && score(template) === best) ?? FEATURE;
 }

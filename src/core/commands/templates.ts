@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clip, lines, listed, paragraphs } from '../base/text.ts';
 import type { Run } from '../state/run.ts';
 import { command, done, line, prose, refuse } from './command.ts';
-import { declare, freeTaskId } from './planning.ts';
+import { declareTasks, freeTaskId } from './planning.ts';
 import { nearestTemplate, TEMPLATES, type Template } from './task-templates.ts';
 
 const overridesSchema = z.record(
@@ -44,14 +44,14 @@ export const templateCommands = [
         TEMPLATES.find((known) => known.id === id) ??
         refuse(`There is no template "${id}". They are: ${listed(TEMPLATES.map((known) => known.id))}.`);
       const refs = template.steps.map(({ ref }) => ref);
-      const stray = Object.keys(overrides).find((ref) => !refs.includes(ref));
-      if (stray) refuse(`${id} has no task "${stray}". It has: ${listed(refs)}.`);
+      const unknown = Object.keys(overrides).find((ref) => !refs.includes(ref));
+      if (unknown) refuse(`${id} has no task "${unknown}". It has: ${listed(refs)}.`);
       const job = `This is one step of the job:\n${task ?? clip(run.goal, 16_000)}`;
       const tasks = tasksFrom(run, template, overrides).map((step) => ({
         ...step,
         description: paragraphs(step.title, job),
       }));
-      const { text, events } = declare(call, tasks);
+      const { text, events } = declareTasks(call, tasks);
       return { text: `${listed(tasks.map(({ taskId }) => taskId))}. ${text}`, events };
     },
   }),

@@ -13,8 +13,9 @@ test('a timer wakes its agent, which is not reminded meanwhile', () => {
   expect(sim.end(A).wait(299_000).busy).toEqual([]);
   expect(sim.wait(1000).told(A)[1]).toContain('Look at CI.');
   expect(sim.refusal(A, 'cancel_timer', { label: 'ci' })).toContain('no timer');
-  for (const delay of [0, -1, 'soon', '25h'])
+  for (const delay of [0, -1, 'soon', '25h']) {
     expect(sim.refusal(A, 'set_timer', { label: 'x', delay, message: 'x' })).toContain('A delay is');
+  }
 });
 
 test('a repeating timer does not pile up, and is bounded', () => {

@@ -5,17 +5,19 @@ import { MAX_TIMER_FIRINGS } from '../rules/timers.ts';
 import { agentOf, agentsOf } from '../state/run.ts';
 import { type Call, command, done, findSubordinate, line, prose, refuse } from './command.ts';
 
-const MOST_TIMERS = 20;
-const UNITS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+const MAX_TIMERS = 20;
+const SECONDS_PER_UNIT: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
-function milliseconds(delay: number | string): number {
+/** Reads a delay that is given in seconds or with a unit, as in "5m". It refuses one that is out of range. */
+function parseDelayMs(delay: number | string): number {
   const [, amount, unit = 's'] =
     /^(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)?$/.exec(
       String(delay).trim().toLowerCase(),
     ) ?? [];
-  const seconds = Number(amount) * (UNITS[unit.charAt(0)] ?? 1);
-  if (!(seconds >= 1 && seconds <= 86_400))
+  const seconds = Number(amount) * (SECONDS_PER_UNIT[unit.charAt(0)] ?? 1);
+  if (!(seconds >= 1 && seconds <= 86_400)) {
     refuse('A delay is from 1 second to 24 hours: seconds, or such as "30s", "5m" or "2h".');
+  }
   return Math.round(seconds * 1000);
 }
 
@@ -40,10 +42,11 @@ export const timerCommands = [
     },
     decide({ label, delay, message, repeat = false, agentId }, call) {
       const { id, timers, timersFired } = ownerOf(call, agentId);
-      const delayMs = milliseconds(delay);
-      if (timersFired >= MAX_TIMER_FIRINGS)
+      const delayMs = parseDelayMs(delay);
+      if (timersFired >= MAX_TIMER_FIRINGS) {
         refuse(`Timers have woken ${id} ${MAX_TIMER_FIRINGS} times, which is the most.`);
-      if (timers.size >= MOST_TIMERS && !timers.has(label)) refuse(`An agent has ${MOST_TIMERS} timers at most.`);
+      }
+      if (timers.size >= MAX_TIMERS && !timers.has(label)) refuse(`An agent has ${MAX_TIMERS} timers at most.`);
       return done(`It is due ${repeat ? 'every' : 'in'} ${delayMs / 1000} s.`, {
         type: 'timer.set',
         agentId: id,

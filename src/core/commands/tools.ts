@@ -16,7 +16,10 @@ const OMITTED_KEYWORDS = [
   'additionalProperties',
 ];
 
-/** The fields as JSON Schema, without the limits: they are generous, and every agent would pay to read them. */
+/**
+ * A command's fields as JSON Schema. Size limits are left out, because they are rarely reached and cost every agent
+ * tokens.
+ */
 export const fieldsOf = ({ schema }: Command): { type: 'object' } & Record<string, unknown> =>
   JSON.parse(
     JSON.stringify(z.toJSONSchema(schema), (key, value) => (OMITTED_KEYWORDS.includes(key) ? undefined : value)),
@@ -49,16 +52,16 @@ const COMMAND_TOOL = {
   },
 };
 
-function everydayCommands(run: Run, role: string): readonly string[] {
+function commandsShownAsTools(run: Run, role: string): readonly string[] {
   if (role === LEAD) return run.kind.leadTools;
-  const reviews = isReviewer(role) || run.settings.review.reviewers.some((seat) => parseReviewer(seat).role === role);
+  const reviews = isReviewer(role) || run.settings.review.reviewers.some((entry) => parseReviewer(entry).role === role);
   return [...(reviews ? ['submit_review'] : []), ...(role === 'architect' ? ['create_agent'] : []), ...WORKER_TOOLS];
 }
 
 /** The tools that an agent of this role is shown. The tool `command` reaches the other commands. */
 export function toolsFor(run: Run, role: string) {
   if (!run.kind.agentsUseCommands) return [];
-  const tools = everydayCommands(run, role)
+  const tools = commandsShownAsTools(run, role)
     .map((name) => findCommand(run, name))
     .map((entry) => ({ name: entry.name, description: entry.description, inputSchema: fieldsOf(entry) }));
   return [...tools, COMMAND_TOOL];

@@ -6,16 +6,17 @@ import type { Verdict } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
 import { type Call, command, done, idField, prose, refuse } from './command.ts';
 
-/** The task that the caller's current turn was started for. */
-function taskInHand({ run, agent }: Call, kind: 'work' | 'review'): Task {
+/** The task that the caller has been told to work on or review. It refuses if the caller has no job of that kind. */
+function callersTask({ run, agent }: Call, kind: 'work' | 'review'): Task {
   const job = agent?.job;
-  if (job?.taskId === undefined || !job.described)
+  if (job?.taskId === undefined || !job.described) {
     refuse(`You have no ${kind === 'work' ? 'task' : 'review'} in hand.`);
+  }
   if (job.kind === kind) return taskOf(run, job.taskId);
   refuse(kind === 'work' ? 'You are reviewing: call submit_review.' : 'You are working on a task: call complete_task.');
 }
 
-/** An approval that marks a criterion as not met asks for changes, and names that criterion. */
+/** Turns an approval that marks a criterion as not met into a request for changes that names the criterion. */
 function withUnmetCriteria(task: Task, review: Verdict): Verdict {
   const unmet = review.criteria.filter(({ met }) => !met);
   if (review.verdict !== 'approve' || unmet.length === 0) return review;
@@ -41,7 +42,7 @@ export const workCommands = [
       taskId: idField.optional(),
     },
     decide({ taskId, summary = '', output, status, commitMessage }, call) {
-      const task = taskInHand(call, 'work');
+      const task = callersTask(call, 'work');
       if (taskId !== undefined && taskId !== task.id) refuse(`You can only submit your own task, which is ${task.id}.`);
       const revising = task.phase === 'submitted' && call.agent?.turn !== undefined;
       if (task.phase !== 'working' && !revising) refuse(`${task.id} has been submitted already.`);
@@ -73,11 +74,12 @@ export const workCommands = [
         .optional(),
     },
     decide({ verdict, feedback = '', criteria = [] }, call) {
-      const task = taskInHand(call, 'review');
+      const task = callersTask(call, 'review');
       if (verdict === 'request_changes' && !feedback.trim()) refuse('Say in `feedback` what must change.');
-      const stray = criteria.find(({ index }) => index > task.acceptance.length);
-      if (stray)
-        refuse(`There is no criterion ${stray.index}: the task has ${task.acceptance.length}, counted from 1.`);
+      const unknown = criteria.find(({ index }) => index > task.acceptance.length);
+      if (unknown) {
+        refuse(`There is no criterion ${unknown.index}: the task has ${task.acceptance.length}, counted from 1.`);
+      }
       const review = withUnmetCriteria(task, { verdict, feedback, criteria, by: call.by });
       const how = review.verdict === verdict ? '' : ' as a request for changes, because a criterion is not met';
       return done(`Recorded${how}. End your turn.`, {

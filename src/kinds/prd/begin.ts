@@ -8,24 +8,24 @@ import type { Story } from '../../plans/story.ts';
 import type { Opening, RunRequest } from '../definition.ts';
 import { startWithLead } from '../definition.ts';
 
-/** The characters that all stories share in the planner's first look at them. */
+/** The maximum total length of the stories in the planner's first prompt. */
 const OPENING_CHARS = 60_000;
 
 export interface Document extends Omit<EventOf<'prd.opened'>, 'type' | 'order' | 'opening'> {
-  /** With none, the planner writes them. */
+  /** If there are none, the planner writes them. */
   stories: Story[];
 }
 
 const rank = ({ priority = Number.MAX_SAFE_INTEGER }: Story) => priority;
 
 function openingPrompt(open: Story[], ordered: boolean, frontEnd: boolean): string {
-  const told = ({ id, title, description, files }: Story) =>
+  const describe = ({ id, title, description, files }: Story) =>
     clip(
       lines(`${id}: ${title}`, files.length > 0 && `Files: ${files.join(', ')}`, oneLine(description, 1000)),
       Math.floor(OPENING_CHARS / open.length),
     );
   return paragraphs(
-    `These stories are open:\n${quote(USER, paragraphs(...open.map(told)))}`,
+    `These stories are open:\n${quote(USER, paragraphs(...open.map(describe)))}`,
     ordered &&
       'The PRD declares no dependencies, so they run one at a time, in that order. For each story that needs none of ' +
         'those before it, direct EXECUTE to start it now. In doubt, leave it.',
@@ -34,6 +34,7 @@ function openingPrompt(open: Story[], ordered: boolean, frontEnd: boolean): stri
   );
 }
 
+/** The first events of a PRD run. Stories that the PRD marks as done are recorded as landed. */
 export function beginPrd(start: Start, found: Detected, { stories, ...document }: Document): Event[] {
   const { frontendDev, frontendReviewer } = start.settings.roles;
   const open = stories.filter(({ done }) => !done).sort((a, b) => rank(a) - rank(b));
@@ -55,7 +56,7 @@ export function beginPrd(start: Start, found: Detected, { stories, ...document }
   ];
 }
 
-/** With a task, or a file in which no story could be found, the planner writes the stories. */
+/** Begins a PRD run. The planner writes the stories if the request is a task, or a file with no story in it. */
 export function beginFromRequest(opening: Opening, request: RunRequest, found: Detected): Event[] {
   const { source, tracked, task = '' } = request;
   const begin = (goal: string, document: Document) => beginPrd(startWithLead(opening, goal, request), found, document);

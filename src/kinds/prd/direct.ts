@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { listed, oneLine } from '../../core/base/text.ts';
 import { type Call, command, type Done, done, idField, prose, refuse } from '../../core/commands/command.ts';
-import { drop, movableTask } from '../../core/commands/steering.ts';
+import { dropTask, movableTask } from '../../core/commands/steering.ts';
 import type { Event } from '../../core/events/event.ts';
 import { cancelTurns } from '../../core/rules/inbox.ts';
 import { objections, queueOrHold } from '../../core/rules/review.ts';
@@ -12,13 +12,16 @@ import type { Statement } from '../../core/state/submission.ts';
 import { isClosed, isSatisfied, type Task } from '../../core/state/task.ts';
 import { ACTIONS, type Directive, executorModel, isReferred, isUnread, storyReviewers } from './state.ts';
 
-type Order = Omit<Directive, 'round' | 'at'>;
+/** A directive as it is given, before the journal adds its round and time. */
+type NewDirective = Omit<Directive, 'round' | 'at'>;
 
-function mustBeReviewed({ run, agent }: Call, task: Task): void {
+/** Refuses unless the story's reviews are in and, if the planner is calling, it has read them. */
+function refuseUnlessReviewed({ run, agent }: Call, task: Task): void {
   if (isClosed(task)) refuse(`${task.id} is ${task.phase} already.`);
   if (task.phase === 'queued' || (task.phase === 'held' && !task.referral)) refuse(`${task.id} is approved already.`);
-  if (!isReferred(task) || (agent && isUnread(run, task)))
+  if (!isReferred(task) || (agent && isUnread(run, task))) {
     refuse(`You don't have the reviews of ${task.id} yet. End your turn: they come when all are in.`);
+  }
 }
 
 function retry({ run, agent }: Call, task: Task, instructions?: Statement): Done {
@@ -28,8 +31,8 @@ function retry({ run, agent }: Call, task: Task, instructions?: Statement): Done
   return done(`${task.id} will be tried again.`, { type: 'task.retried', taskId: task.id, instructions });
 }
 
-function sendStoryBack(call: Call, task: Task, { by, instructions, reason }: Order): Done {
-  mustBeReviewed(call, task);
+function sendStoryBack(call: Call, task: Task, { by, instructions, reason }: NewDirective): Done {
+  refuseUnlessReviewed(call, task);
   const events = sendBack(call.run, task, {
     kind: 'directed',
     by,
@@ -45,37 +48,39 @@ function startEarly(run: Run, task: Task, changesFrontEnd: boolean, instructions
   const { id: taskId } = task;
   const instructed: Event[] = instructions ? [{ type: 'story.instructed', taskId, instructions }] : [];
   const needs = task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));
-  if (needs.length === 0)
+  if (needs.length === 0) {
     return done(`${taskId} starts as soon as there is room.`, { type: 'task.forced', taskId }, ...instructed);
-  if (!instructions && !changesFrontEnd)
+  }
+  if (!instructions && !changesFrontEnd) {
     refuse(`${taskId} depends on ${listed(needs)}, and starts by itself after that.`);
+  }
   return done(`Noted. ${taskId} still waits for ${listed(needs)}.`, ...instructed);
 }
 
-function executeIdleStory(call: Call, task: Task, order: Order): Done {
-  const { by, instructions: text, frontend = task.frontend } = order;
+function executeIdleStory(call: Call, task: Task, directive: NewDirective): Done {
+  const { by, instructions: text, frontend = task.frontend } = directive;
   const instructions = text ? { by, text } : undefined;
   if (isClosed(task) || task.parked) return retry(call, task, instructions);
   if (task.phase === 'open') return startEarly(call.run, task, frontend !== task.frontend, instructions);
-  return sendStoryBack(call, task, order);
+  return sendStoryBack(call, task, directive);
 }
 
-function execute(call: Call, task: Task, order: Order): Done {
+function execute(call: Call, task: Task, directive: NewDirective): Done {
   const { id: taskId, phase } = task;
   if (phase === 'done') refuse(`${taskId} is done, and is not redone.`);
   if (phase === 'working') {
-    if (!order.instructions) return done(`${taskId} is under way already.`);
+    if (!directive.instructions) return done(`${taskId} is under way already.`);
     refuse(`${taskId} is under way. Send ${task.agentId ?? 'its executor'} a message, or wait for the reviews.`);
   }
-  const { text, events } = executeIdleStory(call, task, order);
-  const directed = { ...task, frontend: order.frontend ?? task.frontend };
+  const { text, events } = executeIdleStory(call, task, directive);
+  const directed = { ...task, frontend: directive.frontend ?? task.frontend };
   const keepsModel = executorModel(call.run, task) === executorModel(call.run, directed);
   return { text, events: keepsModel ? events : [...events, { type: 'story.recast', taskId }] };
 }
 
-function review(call: Call, task: Task, { by, instructions, frontend = task.frontend }: Order): Done {
+function review(call: Call, task: Task, { by, instructions, frontend = task.frontend }: NewDirective): Done {
   if (task.phase === 'review' && !task.referral) return done(`${task.id} is being reviewed already.`);
-  mustBeReviewed(call, task);
+  refuseUnlessReviewed(call, task);
   const reviewers = storyReviewers(call.run, { ...task, frontend });
   const work = workOf(task);
   if (reviewers.length === 0 || !work) refuse('This run has no reviewers. Read the work yourself, and decide.');
@@ -89,8 +94,8 @@ function review(call: Call, task: Task, { by, instructions, frontend = task.fron
   });
 }
 
-/** What has been approved still lands. */
-function conclude(run: Run, why: string): Done {
+/** Ends the run by failing every unfinished story. Stories that are already approved still land. */
+function endEarly(run: Run, why: string): Done {
   if (run.tasks.size === 0) refuse('There are no stories yet. Declare them with declare_tasks.');
   const approved = (task: Task) =>
     (task.phase === 'queued' && !task.parked) || (task.phase === 'held' && !task.referral);
@@ -105,17 +110,17 @@ function conclude(run: Run, why: string): Done {
   );
 }
 
-function carryOut(call: Call, order: Order): Done {
+function carryOut(call: Call, directive: NewDirective): Done {
   const { run } = call;
-  if (order.action === 'DONE') return conclude(run, order.reason);
-  const task = movableTask(run, order.taskId ?? refuse(`${order.action} needs a taskId.`));
-  switch (order.action) {
+  if (directive.action === 'DONE') return endEarly(run, directive.reason);
+  const task = movableTask(run, directive.taskId ?? refuse(`${directive.action} needs a taskId.`));
+  switch (directive.action) {
     case 'EXECUTE':
-      return execute(call, task, order);
+      return execute(call, task, directive);
     case 'REVIEW':
-      return review(call, task, order);
+      return review(call, task, directive);
     case 'APPROVE':
-      mustBeReviewed(call, task);
+      refuseUnlessReviewed(call, task);
       return done(
         `${task.id} lands once the checks pass.`,
         { type: 'story.accepted', taskId: task.id },
@@ -123,12 +128,12 @@ function carryOut(call: Call, order: Order): Done {
       );
     case 'SKIP':
       if (isSatisfied(task)) refuse(`${task.id} is ${task.phase} already.`);
-      return done(`${task.id} is skipped.`, ...drop(call, task, 'skipped', order.reason));
+      return done(`${task.id} is skipped.`, ...dropTask(call, task, 'skipped', directive.reason));
   }
 }
 
-/** Takes back the planner's unread reviews of what has just been decided, so that they cost it no turn. */
-const overtaken = (run: Run, { action, taskId }: Order): Event[] =>
+/** Withdraws the planner's unread reviews of the stories that this directive decides, so that they cost it no turn. */
+const withdrawUnreadReviews = (run: Run, { action, taskId }: NewDirective): Event[] =>
   tasksOf(run).flatMap((task): Event[] =>
     task.referral && isUnread(run, task) && isReferred(task) && (action === 'DONE' || task.id === taskId)
       ? [{ type: 'message.withdrawn', id: task.referral.messageId }]
@@ -150,6 +155,6 @@ export const direct = command({
   decide(fields, call) {
     const directive = { ...fields, by: call.by };
     const { text, events } = carryOut(call, directive);
-    return done(text, { type: 'directive.given', directive }, ...overtaken(call.run, directive), ...events);
+    return done(text, { type: 'directive.given', directive }, ...withdrawUnreadReviews(call.run, directive), ...events);
   },
 });

@@ -11,17 +11,19 @@ import { directiveSchema, prdSchema } from './state.ts';
 const taskId = z.string();
 
 export const prdEvents = {
+  /** The run has a PRD. With `opening`, the planner looks over the stories before any of them starts. */
   'prd.opened': defineEvent({ ...prdSchema.shape, opening: z.boolean() }, (run, event) => {
     const { file, tracked, background, gates, order, opening } = event;
     run.prd = { file, tracked, background, gates, order, opening, directives: [], rounds: 0, granted: 0 };
   }),
 
-  /** The message that was queued just before holds its reviews. */
+  /** A reviewed story is put to the planner. The message that was queued just before holds its reviews. */
   'story.referred': defineEvent({ taskId }, (run, event) => {
     const task = taskOf(run, event.taskId);
     task.referral = { times: (task.referral?.times ?? 0) + 1, messageId: `m${run.counters.messages}` };
   }),
 
+  /** The planner or the user has approved the story, so it no longer waits for a directive. */
   'story.accepted': defineEvent({ taskId }, (run, event) => {
     taskOf(run, event.taskId).referral = undefined;
   }),
@@ -35,12 +37,14 @@ export const prdEvents = {
     taskOf(run, event.taskId).agentId = undefined;
   }),
 
+  /** Records a decision for the run's history. The events that carry it out follow. */
   'directive.given': defineEvent({ directive: directiveSchema }, (run, { directive, at }) => {
     run.prd?.directives.push({ ...directive, round: run.prd.rounds + 1, at });
     const task = run.tasks.get(directive.taskId ?? '');
     if (task) task.frontend = directive.frontend ?? task.frontend;
   }),
 
+  /** A person has allowed the planner more turns. */
   'rounds.granted': defineEvent({ more: z.int() }, ({ prd }, { more }) => {
     if (prd) prd.granted += more;
   }),

@@ -15,7 +15,7 @@ import { afterPrdEvent, prdEvents } from './events.ts';
 import { askPlanner, watchRounds } from './planner.ts';
 import { renderPrdTurn } from './prompts.ts';
 import { prdQuestions } from './questions.ts';
-import { aheadOf, behind, executorModel, storyReviewers } from './state.ts';
+import { earlierStoryWaitedFor, executorModel, laterStories, storyReviewers } from './state.ts';
 
 /** The planner follows the PRD's dependencies. Only the user may set them aside. */
 const forceReadyByUser: typeof forceReady = {
@@ -56,8 +56,9 @@ export const prdKind: KindDefinition = {
   begin: beginFromRequest,
   extraChecks: (run) => run.prd?.gates ?? [],
 
-  unmetNeeds: (run, task) => (task.forced ? [] : [...unmetDependencies(run, task), ...aheadOf(run, task)]),
-  tasksBlockedBy: (run, task, dependants) => [...dependants, ...behind(run, task)],
+  unmetNeeds: (run, task) =>
+    task.forced ? [] : [...unmetDependencies(run, task), ...earlierStoryWaitedFor(run, task)],
+  tasksBlockedBy: (run, task, dependants) => [...dependants, ...laterStories(run, task)],
   holdsTasks: (run) => run.prd?.opening === true,
   holdsAgent: (run, agent) => agent.id === LEAD && hasOpenQuestion(run, 'rounds'),
   modelFor: executorModel,

@@ -11,9 +11,9 @@ import { verdictsOf } from '../../core/state/attempt.ts';
 import { agentOf, type Run } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
 import { referralPrompt } from './prompts.ts';
-import { isOutOfRounds, roundsAtOnce } from './state.ts';
+import { isOutOfRounds, roundsPerGrant } from './state.ts';
 
-/** Takes a reviewed story to the planner, once more if that decides nothing, and then to a person. */
+/** Asks the planner to decide on a reviewed story. If two of its turns decide nothing, a person is asked. */
 export function askPlanner(run: Run, task: Task): Event[] {
   const { id: taskId, referral } = task;
   if (referral && isLeadDeciding(run)) return [];
@@ -23,8 +23,9 @@ export function askPlanner(run: Run, task: Task): Event[] {
   return [{ type: 'task.held', taskId }, ask(run, { kind: 'story', taskId }, summary)];
 }
 
+/** Asks a person for more turns when the planner needs one and has used them all. */
 export function watchRounds(run: Run): Event[] {
   if (!isOutOfRounds(run) || hasOpenQuestion(run, 'rounds') || !isDue(run, agentOf(run, LEAD), EVENTUALLY)) return [];
-  const summary = `The planner has had its ${plural(run.prd?.rounds ?? 0, 'turn')} and needs another. Approve to allow ${roundsAtOnce(run)} more.`;
+  const summary = `The planner has had its ${plural(run.prd?.rounds ?? 0, 'turn')} and needs another. Approve to allow ${roundsPerGrant(run)} more.`;
   return [ask(run, { kind: 'rounds' }, summary)];
 }

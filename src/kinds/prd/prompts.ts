@@ -8,14 +8,14 @@ import { parallelTasks, type Run } from '../../core/state/run.ts';
 import type { Verdict } from '../../core/state/submission.ts';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
 import type { Task } from '../../core/state/task.ts';
-import { mostRounds } from './state.ts';
+import { maxRounds } from './state.ts';
 
 const BACKGROUND_CHARS = 16_000;
 
 const prdBackground = ({ prd }: Run): string | undefined =>
   prd?.background && `The rest of the PRD:\n${quote('user', clip(prd.background, BACKGROUND_CHARS))}`;
 
-const WRITE =
+const WRITE_PRD =
   'Write the PRD first. Read what you need, then call `declare_tasks` once, with a task for each story: an id such as ' +
   'US-001, the role `developer`, a title, a description, `acceptance` criteria that can be checked, its `files`, and ' +
   '`dependsOn` where it needs the code of another. Keep each small enough for one agent, and leave out what is finished.';
@@ -25,7 +25,7 @@ const plannerBriefing = (run: Run, _planner: Agent, files: string | undefined): 
     `Up to ${parallelTasks(run)} stories run at once. ${checksLine(run)}`,
     `# The job\n\n${quote('user', run.goal)}`,
     prdBackground(run),
-    run.tasks.size === 0 && WRITE,
+    run.tasks.size === 0 && WRITE_PRD,
     files,
   );
 
@@ -33,7 +33,7 @@ export function renderPrdTurn(run: Run, agent: Agent, turn: Turn, background: Ba
   const { rounds = 0, tracked } = run.prd ?? {};
   return renderCrewTurn(run, agent, turn, background, {
     leadBriefing: plannerBriefing,
-    forLead: `This is your turn ${rounds + 1} of ${mostRounds(run)}.`,
+    forLead: `This is your turn ${rounds + 1} of ${maxRounds(run)}.`,
     forWorkers: prdBackground(run),
     forAuthors: tracked && `Leave ${JSON.stringify(tracked)} as it is: the story is marked there when it lands.`,
   });
@@ -47,13 +47,13 @@ function reviewText({ by, verdict, feedback, criteria }: Verdict): string {
   return lines(`${by} ${VERDICT_WORDS[verdict]}.${marks.join('')}`, feedback && quote(by, feedback));
 }
 
-/** A submission with all its reviews, for the planner to decide on. */
+/** Asks the planner to decide on a submission, and shows it all the reviews. */
 export function referralPrompt(run: Run, task: Task): string {
   const { id } = task;
   const work = workOf(task);
   const reviews = [...verdictsOf(task).values()].flatMap((review) => review ?? []);
   const marks = reviews.flatMap(({ criteria }) => criteria);
-  const split = task.acceptance.flatMap((_, i) =>
+  const disputed = task.acceptance.flatMap((_, i) =>
     new Set(marks.flatMap(({ index, met }) => (index === i + 1 ? [met] : []))).size > 1 ? [String(i + 1)] : [],
   );
   return paragraphs(
@@ -66,7 +66,7 @@ export function referralPrompt(run: Run, task: Task): string {
       : 'It changes no file.',
     ...(reviews.length > 0 ? reviews.map(reviewText) : ['It has no reviewers, so read the work yourself.']),
     verdictsDiffer(reviews) && 'The reviewers disagree on the verdict.',
-    split.length > 0 && `They disagree on these criteria: ${split.join(', ')}.`,
+    disputed.length > 0 && `They disagree on these criteria: ${disputed.join(', ')}.`,
     `Call \`direct\` with taskId ${JSON.stringify(id)}: APPROVE, EXECUTE with instructions, REVIEW or SKIP.`,
   );
 }

@@ -7,7 +7,7 @@ import type { QuestionTypes } from '../../core/rules/question.ts';
 import { queueOrHold } from '../../core/rules/review.ts';
 import type { Subjects } from '../../core/state/approval.ts';
 import { taskOf } from '../../core/state/run.ts';
-import { isOutOfRounds, isPlannerIdle, isReferred, roundsAtOnce } from './state.ts';
+import { isOutOfRounds, isPlannerIdle, isReferred, roundsPerGrant } from './state.ts';
 
 const schema = z.discriminatedUnion('kind', [
   /** The planner decided nothing on a reviewed story. */
@@ -38,7 +38,7 @@ const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
     choices: () => ({ approve: 'give the planner more turns', reject: 'give up the run' }),
     onAnswer: (run, _subject, { approved, reason }) =>
       approved
-        ? [{ type: 'rounds.granted', more: roundsAtOnce(run) }]
+        ? [{ type: 'rounds.granted', more: roundsPerGrant(run) }]
         : abandonRun(run, reason ?? 'The planner ran out of turns.'),
     isObsolete: (run) => !isOutOfRounds(run) || isPlannerIdle(run),
   },

@@ -5,12 +5,13 @@ import type { Run } from '../../core/state/run.ts';
 import { isSatisfied, type Task } from '../../core/state/task.ts';
 
 export const prdSchema = z.object({
-  /** Where it was read from. Absent when the planner writes the stories for a task. */
+  /** The file that the PRD was read from. It is absent when the planner writes the stories for a task. */
   file: z.string().optional(),
-  /** Its path from the top of the repository, if that has it: there its stories are marked as they land. */
+  /** The PRD's path in the repository, if it is committed there. Its stories are then marked as done when they land. */
   tracked: z.string().optional(),
-  /** What it says apart from its stories. */
+  /** The text of the PRD apart from its stories. */
   background: z.string(),
+  /** The PRD's quality gates: commands that must pass besides the configured checks. */
   gates: z.array(z.string()),
   /** The stories that run one after the other, because the PRD declares no dependencies. */
   order: z.array(z.string()),
@@ -26,15 +27,16 @@ export const directiveSchema = z.object({
   reason: z.string(),
   by: z.string(),
 });
-/** `round` is the planner's turn, from 1. */
+/** A decision of the planner or the user. `round` is the planner's turn, counted from 1. */
 export type Directive = z.infer<typeof directiveSchema> & { round: number; at: number };
 
 export interface Prd extends z.infer<typeof prdSchema> {
   directives: Directive[];
-  /** The turns that the planner has finished, and how many a person has allowed beyond the limit. */
+  /** The number of turns that the planner has finished. */
   rounds: number;
+  /** The number of turns that a person has allowed beyond the limit. */
   granted: number;
-  /** No story starts before the planner has looked them over. */
+  /** True until the planner's first look at the stories has ended. No story starts before that. */
   opening: boolean;
 }
 
@@ -54,27 +56,27 @@ declare module '../../core/state/task.ts' {
 }
 
 /** How many turns the planner has at first, and how many more each approval gives it. */
-export const roundsAtOnce = ({ settings: { limits }, tasks }: Run): number =>
+export const roundsPerGrant = ({ settings: { limits }, tasks }: Run): number =>
   limits.rounds ?? 10 + 2 * limits.attempts * tasks.size;
 
-export const mostRounds = (run: Run): number => roundsAtOnce(run) + (run.prd?.granted ?? 0);
+export const maxRounds = (run: Run): number => roundsPerGrant(run) + (run.prd?.granted ?? 0);
 
-export const isOutOfRounds = (run: Run): boolean => run.prd !== undefined && run.prd.rounds >= mostRounds(run);
+export const isOutOfRounds = (run: Run): boolean => run.prd !== undefined && run.prd.rounds >= maxRounds(run);
 
-/** Nothing waits for the planner to read it. */
+/** True if there are stories, and no prompt is waiting to go to the planner. */
 export function isPlannerIdle({ agents, tasks }: Run): boolean {
   const planner = agents.get(LEAD);
   return tasks.size > 0 && planner?.followUp === undefined && !planner?.inbox.some(({ wakes }) => wakes !== 'never');
 }
 
 /** The first story before this one in priority order that it still waits for. */
-export function aheadOf({ prd, tasks }: Run, task: Task): string[] {
+export function earlierStoryWaitedFor({ prd, tasks }: Run, task: Task): string[] {
   const ahead = prd?.order.find((id) => id === task.id || !isSatisfied(tasks.get(id) ?? task));
   return ahead !== undefined && ahead !== task.id && prd?.order.includes(task.id) ? [ahead] : [];
 }
 
 /** The stories that come after this one in priority order. */
-export function behind({ prd, tasks }: Run, { id }: Task): Task[] {
+export function laterStories({ prd, tasks }: Run, { id }: Task): Task[] {
   const at = prd?.order.indexOf(id) ?? -1;
   return prd && at >= 0 ? prd.order.slice(at + 1).flatMap((later) => tasks.get(later) ?? []) : [];
 }
@@ -82,7 +84,10 @@ export function behind({ prd, tasks }: Run, { id }: Task): Task[] {
 const FRONT_END =
   /\.(?:[jt]sx|vue|svelte|astro|html?|s?css|sass|less)$|(?:^|\/)(?:front-?end|web-?app|ui)\/|\.component\.[jt]s$/i;
 
-/** The planner decides this. If it has not, the files do: those that the story names, or else those that it changed. */
+/**
+ * True if a story is front-end work. The planner's word counts first, then the files that the story names, then those
+ * that it changed.
+ */
 export const isFrontEnd = (task: Task, changed = workOf(task)?.files ?? []): boolean =>
   task.frontend ?? (task.files.length > 0 ? task.files : changed).some((path) => FRONT_END.test(path));
 
@@ -98,9 +103,10 @@ export function storyReviewers({ settings: { roles, review } }: Run, task: Task,
   return [...new Set(models?.map((model) => `code-reviewer@${model}`) ?? review.reviewers)];
 }
 
-/** Its reviews are in, and it waits for a directive. */
+/** True if the story's reviews have been put to the planner, and no directive has decided on it yet. */
 export const isReferred = ({ phase, referral }: Task): boolean =>
   referral !== undefined && (phase === 'review' || phase === 'held');
 
+/** True if the message with the story's reviews is still in the planner's inbox. */
 export const isUnread = (run: Run, { referral }: Task): boolean =>
   run.agents.get(LEAD)?.inbox.some(({ id }) => id === referral?.messageId) ?? false;

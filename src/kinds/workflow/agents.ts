@@ -31,7 +31,7 @@ export function providersIn(plan: Plan): Map<string, string> {
   return needed;
 }
 
-function castOf(run: Run, { spec }: WorkflowNode, role: string): ModelChoice {
+function chooseNodeModel(run: Run, { spec }: WorkflowNode, role: string): ModelChoice {
   const asked = parseModelSpec(modelOf(workflowOf(run), spec, role) ?? '', run.roster.providers);
   const named = providerOf(runnerOf(spec, role)) ?? asked.provider;
   const usual = chooseModel(run, WRITER, { named });
@@ -45,21 +45,23 @@ function castOf(run: Run, { spec }: WorkflowNode, role: string): ModelChoice {
   };
 }
 
-/** Makes a node's writer or judge, unless it is there. No agent serves two nodes. */
+/** Creates a node's writer or judge, unless it exists. No agent serves two nodes. */
 export function createNodeAgent(run: Run, node: WorkflowNode, role: string): Event[] {
   const agentId = agentIdOf(node, role);
-  return run.agents.has(agentId) ? [] : [{ type: 'agent.created', agentId, role, ...castOf(run, node, role) }];
+  return run.agents.has(agentId) ? [] : [{ type: 'agent.created', agentId, role, ...chooseNodeModel(run, node, role) }];
 }
 
-/** Readies that agent for a job in a new session. Gives nothing while it still winds down its last. */
+/**
+ * Readies a node's writer or judge for a job in a new session. It returns undefined while the last job is still ending.
+ */
 export function resetNodeAgent(run: Run, node: WorkflowNode, role: string): Event[] | undefined {
   const agent = run.agents.get(agentIdOf(node, role));
   if (!agent) return createNodeAgent(run, node, role);
   if (agent.turn || agent.unsaved) return undefined;
-  const cast = castOf(run, node, role);
-  const modelChanged = cast.provider === agent.provider && !usesModel(agent, cast);
+  const choice = chooseNodeModel(run, node, role);
+  const modelChanged = choice.provider === agent.provider && !usesModel(agent, choice);
   return [
     { type: 'agent.reset', agentId: agent.id },
-    ...(modelChanged ? [{ type: 'agent.recast', agentId: agent.id, wishes: cast.wishes } as const] : []),
+    ...(modelChanged ? [{ type: 'agent.recast', agentId: agent.id, wishes: choice.wishes } as const] : []),
   ];
 }

@@ -33,7 +33,8 @@ export function beginFromSource(opening: Opening, { source, namesRoles, context 
   if (Object.values(opening.settings.hooks).some((commands) => commands.length > 0)) {
     events.push(warned('A workflow has no worktree, so the configured hooks do not run.'));
   }
-  if (namesRoles || context)
+  if (namesRoles || context) {
     events.push(warned('Roles and context files are not used: the plan names each model and file.'));
+  }
   return events;
 }

@@ -4,10 +4,10 @@ import { ask } from '../../core/rules/question.ts';
 import type { Run } from '../../core/state/run.ts';
 import { ALL_UPSTREAM_DONE } from '../../plans/workflow-schema.ts';
 import { consumedBy } from './inputs.ts';
-import { nodesOf, type Ruling, type WorkflowNode, workflowOf } from './state.ts';
+import { type CheckpointDecision, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
 
-/** `end` skips every node that has not started. */
-export function decided(run: Run, { task }: WorkflowNode, ruling: Ruling): Event[] {
+/** Records a checkpoint's decision. The decision `end` skips every node that has not started. */
+export function recordDecision(run: Run, { task }: WorkflowNode, ruling: CheckpointDecision): Event[] {
   const unstarted = nodesOf(run).filter((node) => node.task.phase === 'open' && node.admittedAt === undefined);
   const reason = `the checkpoint ${task.id} ended the run`;
   return [
@@ -19,7 +19,7 @@ export function decided(run: Run, { task }: WorkflowNode, ruling: Ruling): Event
   ];
 }
 
-function byRule(run: Run, node: WorkflowNode): Ruling {
+function decideByRule(run: Run, node: WorkflowNode): CheckpointDecision {
   const rule = node.spec.checkpoint?.rubric?.trim() || ALL_UPSTREAM_DONE;
   if (rule !== ALL_UPSTREAM_DONE) return { decision: 'continue', reason: `There is no rule "${oneLine(rule, 100)}".` };
   const { stages } = workflowOf(run).plan;
@@ -31,10 +31,10 @@ function byRule(run: Run, node: WorkflowNode): Ruling {
     : { decision: 'end', reason: `Not done: ${listed(undone)}.` };
 }
 
-/** For a checkpoint that asks no model. */
+/** Handles a checkpoint that asks no model: a person is asked, or its rule decides. */
 export function reachCheckpoint(run: Run, node: WorkflowNode): Event[] {
   const { spec, task } = node;
-  if (spec.checkpoint?.mode !== 'human') return decided(run, node, byRule(run, node));
+  if (spec.checkpoint?.mode !== 'human') return recordDecision(run, node, decideByRule(run, node));
   const summary = `Checkpoint ${task.id}: ${task.description} ${spec.checkpoint.rubric ?? ''}`;
   return [{ type: 'task.held', taskId: task.id }, ask(run, { kind: 'checkpoint', taskId: task.id }, summary)];
 }

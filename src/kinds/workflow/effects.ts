@@ -4,7 +4,7 @@ import type { Event } from '../../core/events/event.ts';
 import type { Run } from '../../core/state/run.ts';
 import { awaitsCheck, failNode } from './contract.ts';
 import type { Check, Injected, WorkflowNode } from './state.ts';
-import { dueStage, isOver, nodeOf, nodesOf } from './state.ts';
+import { firstUnfinishedStage, haveAllNodesEnded, nodeOf, nodesOf } from './state.ts';
 
 /** `drafts` counts the node's drafts so far, so that an effect for an earlier draft is not taken for this one. */
 type ForNode<Result> = EffectDefinition<{ nodeId: string; drafts: number }, Result>;
@@ -36,8 +36,8 @@ function nodeEffects(run: Run, node: WorkflowNode): Effect[] {
 
 function plan(run: Run): Effect[] {
   const effects = nodesOf(run).flatMap((node) => nodeEffects(run, node));
-  const stage = dueStage(run);
-  return stage && isOver(run, stage) ? [...effects, { kind: 'check-stage', stageId: stage.id }] : effects;
+  const stage = firstUnfinishedStage(run);
+  return stage && haveAllNodesEnded(run, stage) ? [...effects, { kind: 'check-stage', stageId: stage.id }] : effects;
 }
 
 /** A red check of a stage fails all its finished nodes. */

@@ -8,11 +8,11 @@ import type { Run } from '../../core/state/run.ts';
 import { agentOf, taskOf } from '../../core/state/run.ts';
 import {
   agentIdOf,
+  checkpointDecisionSchema,
   checkSchema,
   injectedSchema,
   JUDGE,
   nodeOf,
-  rulingSchema,
   type WorkflowNode,
   WRITER,
   workflowOf,
@@ -23,25 +23,27 @@ const taskId = z.string();
 const stageId = z.string();
 
 export const workflowEvents = {
-  /** Each node has been declared as a task before. */
+  /** Records the plan. Each of its nodes has already been declared as a task. */
   'workflow.opened': defineEvent(workflowSchema.shape, (run, event) => {
     const { plan, hash, file, root, models, hooks, meta } = event;
     const nodes = plan.stages.flatMap((stage) =>
       stage.nodes.map((spec): [string, WorkflowNode] => [
         spec.id,
-        { spec, stage, task: taskOf(run, spec.id), drafts: [], stale: 0 },
+        { spec, stage, task: taskOf(run, spec.id), drafts: [], discardedDrafts: 0 },
       ]),
     );
     const definition = { plan, hash, file, root, models, hooks, meta };
-    const seats = nodes.flatMap(([id, node]) => [WRITER, JUDGE].map((role) => [agentIdOf(node, role), id] as const));
-    const staged = plan.stages.map(
+    const agentNodes = nodes.flatMap(([id, node]) =>
+      [WRITER, JUDGE].map((role) => [agentIdOf(node, role), id] as const),
+    );
+    const nodesByStage = plan.stages.map(
       ({ id }) => [id, nodes.flatMap(([, node]) => (node.stage.id === id ? node : []))] as const,
     );
-    const index = { nodes: new Map(nodes), staged: new Map(staged), seats: new Map(seats) };
-    run.workflow = { ...definition, ...index, opened: new Set(), checked: new Set() };
+    const index = { nodes: new Map(nodes), nodesByStage: new Map(nodesByStage), nodeIdByAgent: new Map(agentNodes) };
+    run.workflow = { ...definition, ...index, openedGates: new Set(), checked: new Set() };
   }),
 
-  /** The program that resumes a workflow may bring other options. */
+  /** The program that resumed the workflow has passed different options. */
   'workflow.configured': defineEvent(
     workflowSchema.pick({ root: true, models: true, hooks: true, meta: true }).shape,
     (run, event) => {
@@ -50,7 +52,8 @@ export const workflowEvents = {
     },
   ),
 
-  'gate.opened': defineEvent({ stageId }, (run, event) => void workflowOf(run).opened.add(event.stageId)),
+  /** A person has allowed the stage to start. */
+  'gate.opened': defineEvent({ stageId }, (run, event) => void workflowOf(run).openedGates.add(event.stageId)),
 
   'stage.started': defineEvent({ stageId }, (run, event) => {
     workflowOf(run).stage = event.stageId;
@@ -60,18 +63,22 @@ export const workflowEvents = {
     workflowOf(run).checked.add(event.stageId);
   }),
 
+  /** The node is being skipped because an input is missing. */
   'node.bypassed': defineEvent({ taskId }, (run, event) => {
     nodeOf(run, event.taskId).bypassed = true;
   }),
 
+  /** The node now counts towards the limit of nodes that run at once. */
   'node.admitted': defineEvent({ taskId }, (run, event) => {
     nodeOf(run, event.taskId).admittedAt = event.at;
   }),
 
+  /** The files for the node's prompt have been read. Their text is recorded, so later edits don't affect it. */
   'node.packed': defineEvent({ taskId, files: z.array(injectedSchema) }, (run, event) => {
     nodeOf(run, event.taskId).files = event.files;
   }),
 
+  /** The node has produced a text. `errors` are the ways in which it breaks the node's contract. */
   'node.drafted': defineEvent({ taskId, ...replySchema.shape }, (run, { taskId, text, errors, at }) => {
     const task = moveTask(run, taskId, 'review', at);
     task.starts ||= 1;
@@ -83,8 +90,8 @@ export const workflowEvents = {
     Object.assign(nodeOf(run, taskId).drafts.at(-1) ?? {}, { check });
   }),
 
-  /** The record of the decision is the checkpoint's artifact. */
-  'checkpoint.decided': defineEvent({ taskId, ruling: rulingSchema }, (run, { taskId, ruling, at }) => {
+  /** A checkpoint has decided, and `ruling` is its decision. A record of it becomes the node's output. */
+  'checkpoint.decided': defineEvent({ taskId, ruling: checkpointDecisionSchema }, (run, { taskId, ruling, at }) => {
     const node = Object.assign(nodeOf(run, taskId), { ruling });
     const attempt = attemptNumber(node.task);
     const ts = new Date(at).toISOString();
@@ -93,7 +100,7 @@ export const workflowEvents = {
     node.drafts.push({ attempt, text: JSON.stringify(record, null, 2), errors: [] });
   }),
 
-  /** Its next prompt opens a new session, which knows nothing but that prompt. */
+  /** The agent's next prompt opens a new session with no history. */
   'agent.reset': defineEvent({ agentId: z.string() }, (run, event) => {
     const agent = Object.assign(agentOf(run, event.agentId), { ended: undefined, session: undefined, notBefore: 0 });
     if (agent.process !== 'down') agent.process = 'stopping';
@@ -109,7 +116,7 @@ declare module '../../core/events/event.ts' {
 /** A node that is retried starts afresh: its files are read again, and its earlier drafts and feedback no longer count. */
 function restartNode(run: Run, node: WorkflowNode): void {
   Object.assign(node, { admittedAt: undefined, files: undefined, bypassed: undefined, ruling: undefined });
-  node.stale = node.drafts.length;
+  node.discardedDrafts = node.drafts.length;
   currentAttempt(node.task).cause = 'reopened';
   workflowOf(run).checked.delete(node.stage.id);
 }

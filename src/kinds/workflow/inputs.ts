@@ -2,21 +2,25 @@ import type { Run } from '../../core/state/run.ts';
 import { expand } from '../../plans/workflow-schema.ts';
 import { artifactOf, isDisputed, nodeOf, type WorkflowNode, workflowOf } from './state.ts';
 
-/** In characters. Each is split evenly among its inputs. */
+/**
+ * The maximum number of characters in each section of a node's prompt. It is split evenly among the section's inputs.
+ */
 export const BUDGET = { shared: 96_000, injected: 240_000, consumed: 240_000 };
+/** A checkpoint sees at most this many characters of each input. */
 const CHECKPOINT_CHARS = 4000;
 
 export interface Input {
   /** A node's id or a file's path. */
   name: string;
   kind: 'node' | 'file';
-  /** Absent if it is missing. */
+  /** Absent if the input is missing. */
   text?: string;
   cut?: boolean;
   disputed?: boolean;
 }
 
-export type Pack = Record<keyof typeof BUDGET, Input[]>;
+/** The inputs of a node's prompt, by section. */
+export type NodeInputs = Record<keyof typeof BUDGET, Input[]>;
 
 export const consumedBy = (run: Run, { spec }: WorkflowNode): WorkflowNode[] =>
   expand(workflowOf(run).plan, spec.consumes).map((id) => nodeOf(run, id));
@@ -28,8 +32,8 @@ export const outputOf = (node: WorkflowNode): Input => ({
   disputed: isDisputed(node),
 });
 
-/** All that a node is given, and nothing else. */
-export function packOf(run: Run, node: WorkflowNode): Pack {
+/** The inputs of a node, each cut to fit its section's budget. */
+export function inputsOf(run: Run, node: WorkflowNode): NodeInputs {
   const files = (shared: boolean) =>
     (node.files ?? []).flatMap((file): Input[] =>
       file.shared === shared ? [{ name: file.path, kind: 'file', text: file.text }] : [],
@@ -55,12 +59,12 @@ export function packOf(run: Run, node: WorkflowNode): Pack {
 export const charsIn = (inputs: Input[]): number => inputs.reduce((sum, { text = '' }) => sum + text.length, 0);
 
 /** The inputs that were cut or are missing. */
-export const flawsIn = (pack: Pack): Input[] =>
-  Object.values(pack)
+export const incompleteInputs = (inputs: NodeInputs): Input[] =>
+  Object.values(inputs)
     .flat()
     .filter(({ text, cut }) => cut || text === undefined);
 
-/** What `artifact.concat` makes. It cuts nothing. */
+/** The output of an `artifact.concat` node: its inputs in full, each under a heading. */
 export function concatenate(run: Run, node: WorkflowNode): string {
   const inputs = node.task.dependsOn.map((id) => outputOf(nodeOf(run, id)));
   return inputs.flatMap(({ name, text }) => (text === undefined ? [] : `===== ${name} =====\n${text}`)).join('\n\n');

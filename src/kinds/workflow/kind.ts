@@ -15,10 +15,10 @@ import { afterWorkflowEvent, workflowEvents } from './events.ts';
 import { narrateWorkflow, resultOf } from './narration.ts';
 import { renderNodeTurn } from './prompts.ts';
 import { workflowQuestions } from './questions.ts';
-import { replied } from './replies.ts';
+import { handleReply } from './replies.ts';
 import { admitNode, endNodeAgents, reopenBypassed, startNode } from './schedule.ts';
 import { enterStage, finishWorkflow } from './stages.ts';
-import { JUDGE, nodeOf, stageAhead, workflowOf } from './state.ts';
+import { JUDGE, nodeOf, stageWaitedFor, workflowOf } from './state.ts';
 
 const providersOf = (plan: Plan): RequiredProvider[] =>
   Array.from(providersIn(plan), ([id, nodeId]) => ({
@@ -63,10 +63,10 @@ export const workflowKind: KindDefinition = {
   },
   adaptSettings: workflowSettings,
 
-  unmetNeeds: (run, task) => stageAhead(run, task.id),
+  unmetNeeds: (run, task) => stageWaitedFor(run, task.id),
   // A node that lacks its input is skipped, not blocked.
   tasksBlockedBy: () => [],
-  onReply: replied,
+  onReply: handleReply,
 
   instructionsFile: (role) => (role === JUDGE ? 'judge' : 'node'),
   renderTurn: renderNodeTurn,

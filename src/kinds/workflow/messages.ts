@@ -9,11 +9,11 @@ import { asksModel } from '../../plans/workflow-schema.ts';
 import { createNodeAgent } from './agents.ts';
 import { agentIdOf, nodesOf, type WorkflowNode, WRITER } from './state.ts';
 
-const listens = ({ spec, task }: WorkflowNode) => asksModel(spec) && !isClosed(task);
+const takesMessages = ({ spec, task }: WorkflowNode) => asksModel(spec) && !isClosed(task);
 
-/** A message joins every later prompt of the nodes. An `urgent` one has those that are writing start over. */
+/** Adds a message to every later prompt of these nodes. If it is `urgent`, nodes that are writing start again. */
 export function messageTo(run: Run, named: WorkflowNode[], text: string, urgent = false): Done {
-  const nodes = named.filter(listens);
+  const nodes = named.filter(takesMessages);
   if (nodes.length === 0) return { text: '', events: [] };
   const to = nodes.map((node) => agentIdOf(node, WRITER));
   const begun = nodes.filter(({ task }) => (task.phase === 'working' ? !urgent : task.phase === 'review'));
@@ -33,20 +33,22 @@ export function messageTo(run: Run, named: WorkflowNode[], text: string, urgent 
   };
 }
 
-/** `name` is a node, a stage, `stage:ID`, an agent or `all`. With no lead, what is meant for one goes to all. */
+/** Sends a message to a node, a stage, `stage:ID`, an agent or `all`. A workflow has no lead, so `lead` means all. */
 export function messageNodes(run: Run, name: string, text: string, urgent?: boolean): Done {
   const wanted = name.replace(/^@/, '').toLowerCase();
   const all = nodesOf(run);
   const found = [
     all.filter(({ spec }) => spec.id.toLowerCase() === wanted),
     all.filter(({ stage }) => stage.id.toLowerCase() === wanted.replace(/^stage:/, '')),
-    all.filter((node) => node.spec.id === run.workflow?.seats.get(wanted)),
+    all.filter((node) => node.spec.id === run.workflow?.nodeIdByAgent.get(wanted)),
     wanted === EVERYONE || wanted === LEAD ? all : [],
   ].find((nodes) => nodes.length > 0);
   if (!found) {
     const ids = all.map(({ spec }) => spec.id);
     refuse(`There is no node or stage "${oneLine(name, 100)}". The nodes are: ${listed(ids, 30)}.`);
   }
-  if (!found.some(listens)) refuse('No prompt is left to carry it there. `reopen_task` runs a finished node again.');
+  if (!found.some(takesMessages)) {
+    refuse('No prompt is left to carry it there. `reopen_task` runs a finished node again.');
+  }
   return messageTo(run, found, text, urgent);
 }

@@ -1,10 +1,10 @@
 import { listed, oneLine } from '../../core/base/text.ts';
 import type { Entry } from '../../core/events/event.ts';
 import type { Run } from '../../core/state/run.ts';
-import { flawsIn, packOf } from './inputs.ts';
+import { incompleteInputs, inputsOf } from './inputs.ts';
 import { artifactOf, isDisputed, nodeOf, type WorkflowNode } from './state.ts';
 
-/** What a finished node's status leaves unsaid. */
+/** What a finished node produced: its output file, with any objection of its judge, or a checkpoint's decision. */
 export function resultOf(node: WorkflowNode): string {
   const { outputPath } = node.spec.contract;
   if (node.ruling) return `decided: ${node.ruling.decision}`;
@@ -12,7 +12,7 @@ export function resultOf(node: WorkflowNode): string {
   return isDisputed(node) ? `${outputPath} is disputed: ${objection}` : outputPath;
 }
 
-/** For a workflow's run. Null is silence; nothing leaves the event to the usual words. */
+/** A line for people about an event of a workflow. Null shows nothing, and undefined leaves it to the usual words. */
 export function narrateWorkflow(run: Run, event: Entry): string | null | undefined {
   switch (event.type) {
     case 'run.created':
@@ -28,7 +28,7 @@ export function narrateWorkflow(run: Run, event: Entry): string | null | undefin
     case 'stage.started':
       return `The stage ${event.stageId} starts`;
     case 'node.packed': {
-      const flaws = flawsIn(packOf(run, nodeOf(run, event.taskId)));
+      const flaws = incompleteInputs(inputsOf(run, nodeOf(run, event.taskId)));
       const named = flaws.map(({ name, cut }) => `${oneLine(name, 200)} is ${cut ? 'cut short' : 'missing'}`);
       return named.length > 0 ? `Warning: of the inputs of ${event.taskId}, ${listed(named)}` : null;
     }

@@ -5,10 +5,10 @@ import { explainFeedback } from '../../core/prompts/feedback.ts';
 import type { Agent, FollowUp, Turn } from '../../core/state/agent.ts';
 import { feedbackOf, instructionsOf } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
-import { BUDGET, type Input, packOf } from './inputs.ts';
-import { agentIdOf, JUDGE, nodeOf, triesOf, type WorkflowNode, WRITER } from './state.ts';
+import { BUDGET, type Input, inputsOf } from './inputs.ts';
+import { agentIdOf, currentDrafts, JUDGE, nodeOf, type WorkflowNode, WRITER } from './state.ts';
 
-function shown({ name, kind, text, cut, disputed }: Input): string {
+function inputText({ name, kind, text, cut, disputed }: Input): string {
   const source = `${kind === 'node' ? 'the node' : 'the file'} ${name}`;
   if (text === undefined) return `Missing: ${source}. Don't make up what it would have held.`;
   return lines(
@@ -18,9 +18,10 @@ function shown({ name, kind, text, cut, disputed }: Input): string {
   );
 }
 
-const section = (title: string, inputs: Input[]) => inputs.length > 0 && paragraphs(`# ${title}`, ...inputs.map(shown));
+const section = (title: string, inputs: Input[]) =>
+  inputs.length > 0 && paragraphs(`# ${title}`, ...inputs.map(inputText));
 
-function contract({ spec: { contract } }: WorkflowNode): string {
+function contractSection({ spec: { contract } }: WorkflowNode): string {
   return paragraphs(
     '# Contract',
     `Your reply is stored as ${contract.outputPath}. Give the whole content and nothing else. Don't write the file yourself.`,
@@ -29,16 +30,16 @@ function contract({ spec: { contract } }: WorkflowNode): string {
   );
 }
 
-function messages(run: Run, node: WorkflowNode): string | false {
+function userMessagesSection(run: Run, node: WorkflowNode): string | false {
   const to = agentIdOf(node, WRITER);
   const posts = [...run.posts.values()].filter((post) => post.to.includes(to) && !post.withdrawn);
   const texts = [...posts.map(({ text }) => text), ...instructionsOf(node.task).map(({ text }) => text)];
   return texts.length > 0 && paragraphs('# Messages from the user', ...texts.map((text) => quote(USER, text)));
 }
 
-function repair(node: WorkflowNode): string | false {
+function repairRequest(node: WorkflowNode): string | false {
   const feedback = feedbackOf(node.task);
-  const last = triesOf(node).at(-1);
+  const last = currentDrafts(node).at(-1);
   if (!feedback || !last) return false;
   return paragraphs(
     '# Repair',
@@ -48,7 +49,7 @@ function repair(node: WorkflowNode): string | false {
   );
 }
 
-const deciding = ({ spec: { checkpoint } }: WorkflowNode) =>
+const decisionRequest = ({ spec: { checkpoint } }: WorkflowNode) =>
   paragraphs(
     '# Decision',
     'You are a checkpoint: decide whether the workflow goes on.',
@@ -57,42 +58,46 @@ const deciding = ({ spec: { checkpoint } }: WorkflowNode) =>
       'planned seems needed), and then your reason.',
   );
 
-const judging = (node: WorkflowNode) =>
+const verdictRequest = (node: WorkflowNode) =>
   paragraphs(
     `# The artifact\n\n${quote(agentIdOf(node, WRITER), node.drafts.at(-1)?.text ?? '')}`,
     `# Rubric\n\n${quote('the plan', node.spec.contract.judge?.rubric ?? '')}`,
     'Judge the artifact by the rubric. Reply with the line `VERDICT: ACCEPT`, or with `VERDICT: RETURN - ` and all that must change.',
   );
 
-function owedPrompt({ kind, why }: FollowUp): string {
+function followUpPrompt({ kind, why }: FollowUp): string {
   if (kind === 'remind') return `Your last reply could not be used: ${why}.`;
-  if (kind === 'denied')
+  if (kind === 'denied') {
     return `A request of yours was denied:\n${quote('the permission policy', why)}\nDon't ask for it again, and give your whole reply without it.`;
+  }
   return `Your last turn was cut short (${clip(why, 600)}), and none of it was kept. Give your whole reply.`;
 }
 
 function closingRequest(node: WorkflowNode, { role }: Agent): string | false {
-  if (role === JUDGE) return judging(node);
-  return node.spec.checkpoint ? deciding(node) : repair(node);
+  if (role === JUDGE) return verdictRequest(node);
+  return node.spec.checkpoint ? decisionRequest(node) : repairRequest(node);
 }
 
-/** Each prompt is whole, since an agent that is a function remembers nothing. */
+/**
+ * The text of a prompt for a node. Each prompt is complete by itself, since an agent may remember nothing of earlier
+ * ones.
+ */
 export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, { instructions }: Background): string {
   const node = nodeOf(run, turn.taskId ?? '');
-  const { shared, injected, consumed } = packOf(run, node);
+  const { shared, injected, consumed } = inputsOf(run, node);
   const judges = agent.role === JUDGE;
   const writes = !judges && !node.spec.checkpoint;
   return paragraphs(
     turn.describesRole && !agent.session?.systemPrompt && instructions,
     `Run ${run.id}, stage ${node.stage.id}, node ${node.spec.id}.`,
     section('Shared by the stage', shared),
-    writes && contract(node),
+    writes && contractSection(node),
     section('Files', injected),
     section('Results of earlier nodes', consumed),
     `# ${judges ? 'The task that was set' : 'Task'}\n\n${node.task.description}`,
-    messages(run, node),
+    userMessagesSection(run, node),
     closingRequest(node, agent),
     ...turn.messages.flatMap(({ from, text }) => (from === 'engine' ? text : [])),
-    turn.followUp && owedPrompt(turn.followUp),
+    turn.followUp && followUpPrompt(turn.followUp),
   );
 }

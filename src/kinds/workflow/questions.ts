@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { QuestionTypes } from '../../core/rules/question.ts';
 import type { Subjects } from '../../core/state/approval.ts';
 import { taskOf } from '../../core/state/run.ts';
-import { decided } from './checkpoints.ts';
+import { recordDecision } from './checkpoints.ts';
 import { answerGate } from './stages.ts';
-import { dueStage, nodeOf } from './state.ts';
+import { firstUnfinishedStage, nodeOf } from './state.ts';
 
 const schema = z.discriminatedUnion('kind', [
   /** A stage waits until a person lets it start. */
@@ -23,12 +23,12 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
   gate: {
     choices: () => ({ approve: 'start the stage', reject: 'give up the run' }),
     onAnswer: (run, { stageId }, answer) => answerGate(run, stageId, answer),
-    isObsolete: (run, { stageId }) => dueStage(run)?.id !== stageId,
+    isObsolete: (run, { stageId }) => firstUnfinishedStage(run)?.id !== stageId,
   },
   checkpoint: {
     choices: () => ({ approve: 'go on', reject: 'end the run here' }),
     onAnswer: (run, { taskId }, { approved, reason }) =>
-      decided(run, nodeOf(run, taskId), {
+      recordDecision(run, nodeOf(run, taskId), {
         decision: approved ? 'continue' : 'end',
         reason: reason ?? `The user ${approved ? 'approved' : 'rejected'} it.`,
       }),

@@ -3,12 +3,15 @@ import { clip, oneLine } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
 import type { Agent } from '../../core/state/agent.ts';
 import type { Run } from '../../core/state/run.ts';
-import { decided } from './checkpoints.ts';
+import { recordDecision } from './checkpoints.ts';
 import { JUDGE, nodeOf } from './state.ts';
-import { readRuling, readVerdict } from './verdict.ts';
+import { readCheckpointDecision, readVerdict } from './verdict.ts';
 
-/** A reply with no verdict, or an objection with no reason, is asked for once more and then counts as an objection. */
-function judged({ id, job }: Agent, taskId: string, { text }: Reply): Event[] {
+/**
+ * Handles a judge's reply. If it has no verdict, or objects without a reason, the judge is asked once more. A second
+ * such reply counts as an objection.
+ */
+function handleJudgeReply({ id, job }: Agent, taskId: string, { text }: Reply): Event[] {
   const read = readVerdict(text);
   if (!read?.accepted && !read?.reason && !job?.reminded) {
     const why = read ? 'it did not say what must change' : 'it had no line that starts with `VERDICT:`';
@@ -25,15 +28,16 @@ function judged({ id, job }: Agent, taskId: string, { text }: Reply): Event[] {
   ];
 }
 
-/** What follows from a turn that ran its course. The reply is all that a node's agent hands in. */
-export function replied(run: Run, agent: Agent, reply: Reply): Event[] {
+/** Handles the reply of a finished turn, which is a verdict, a checkpoint's decision or a draft. */
+export function handleReply(run: Run, agent: Agent, reply: Reply): Event[] {
   const { id: agentId, job, turn, inbox } = agent;
   if (job?.taskId === undefined || job.id !== turn?.jobId) return [];
-  if (job.kind === 'review') return judged(agent, job.taskId, reply);
-  if (turn.cancelling && inbox.some(({ urgent }) => urgent))
+  if (job.kind === 'review') return handleJudgeReply(agent, job.taskId, reply);
+  if (turn.cancelling && inbox.some(({ urgent }) => urgent)) {
     return [{ type: 'agent.reminded', agentId, owed: { kind: 'continue', why: 'the user interrupted it' } }];
+  }
   const node = nodeOf(run, job.taskId);
-  if (node.spec.checkpoint) return decided(run, node, readRuling(reply.text));
+  if (node.spec.checkpoint) return recordDecision(run, node, readCheckpointDecision(reply.text));
   return [
     { type: 'node.drafted', taskId: job.taskId, ...reply },
     { type: 'agent.stopping', agentId },

@@ -7,35 +7,49 @@ import { asksModel } from '../../plans/workflow-schema.ts';
 import { resetNodeAgent } from './agents.ts';
 import { reachCheckpoint } from './checkpoints.ts';
 import { consumedBy } from './inputs.ts';
-import { agentIdOf, dueStage, nodeOfAgent, nodesOf, type WorkflowNode, WRITER, workflowOf } from './state.ts';
+import {
+  agentIdOf,
+  firstUnfinishedStage,
+  nodeOfAgent,
+  nodesOf,
+  type WorkflowNode,
+  WRITER,
+  workflowOf,
+} from './state.ts';
 
-const isLost = ({ task }: WorkflowNode) => isClosed(task) && task.phase !== 'done';
+const endedWithoutResult = ({ task }: WorkflowNode) => isClosed(task) && task.phase !== 'done';
 
-/** The skip rule: a node needs a result from each stage that it consumes, and a compute node needs them all. */
-function lacking(run: Run, node: WorkflowNode): string[] {
+/**
+ * The inputs without which a node is skipped. A node needs at least one result from each stage that it consumes, and a
+ * compute node needs every result.
+ */
+function missingInputs(run: Run, node: WorkflowNode): string[] {
   const inputs = consumedBy(run, node);
-  const hasStandIn = ({ stage }: WorkflowNode) =>
-    node.spec.kind !== 'compute' && inputs.some((other) => other.stage === stage && !isLost(other));
-  return inputs.flatMap((input) => (isLost(input) && !hasStandIn(input) ? input.spec.id : []));
+  const hasOtherInputFromStage = ({ stage }: WorkflowNode) =>
+    node.spec.kind !== 'compute' && inputs.some((other) => other.stage === stage && !endedWithoutResult(other));
+  return inputs.flatMap((input) => (endedWithoutResult(input) && !hasOtherInputFromStage(input) ? input.spec.id : []));
 }
 
-/** Brings back the nodes that were skipped for want of one that is now tried again. */
+/** Retries the nodes that were skipped for a missing input, once that input is being tried again. */
 export const reopenBypassed = (run: Run): Event[] =>
   nodesOf(run)
-    .filter((node) => node.bypassed && lacking(run, node).length === 0)
+    .filter((node) => node.bypassed && missingInputs(run, node).length === 0)
     .map(({ spec }) => ({ type: 'task.retried', taskId: spec.id }));
 
-/** Lets the stage's nodes in, in their order. None passes a checkpoint that has yet to decide. */
+/**
+ * Admits the next node of the current stage if there is room, or skips it if its inputs are missing. No node is
+ * admitted while a checkpoint of its stage has yet to decide.
+ */
 export function admitNode(run: Run): Event[] {
-  const stage = dueStage(run);
+  const stage = firstUnfinishedStage(run);
   if (!stage || stage.id !== workflowOf(run).stage || isOnHold(run)) return [];
-  const isLeft = ({ task }: WorkflowNode) => !isClosed(task) && !task.paused;
-  const next = nodesOf(run, stage).find((node) => node.admittedAt === undefined && isLeft(node));
-  const inside = next ? nodesOf(run).filter((node) => node.admittedAt !== undefined && isLeft(node)) : [];
-  if (!next || inside.length >= parallelTasks(run)) return [];
-  if (inside.some((node) => node.stage === stage && node.spec.checkpoint)) return [];
+  const isUnfinished = ({ task }: WorkflowNode) => !isClosed(task) && !task.paused;
+  const next = nodesOf(run, stage).find((node) => node.admittedAt === undefined && isUnfinished(node));
+  const admitted = next ? nodesOf(run).filter((node) => node.admittedAt !== undefined && isUnfinished(node)) : [];
+  if (!next || admitted.length >= parallelTasks(run)) return [];
+  if (admitted.some((node) => node.stage === stage && node.spec.checkpoint)) return [];
   const taskId = next.spec.id;
-  const missing = lacking(run, next);
+  const missing = missingInputs(run, next);
   if (missing.length === 0) return [{ type: 'node.admitted', taskId }];
   return [
     { type: 'node.bypassed', taskId },
@@ -43,20 +57,23 @@ export function admitNode(run: Run): Event[] {
   ];
 }
 
-/** A person is asked once the nodes let in before have ended, so that the run stands still while it waits. */
-const hasCompany = (run: Run, node: WorkflowNode) =>
+/**
+ * True while another admitted node of the stage is unfinished. A human checkpoint waits for those, so that nothing runs
+ * while the person decides.
+ */
+const hasUnfinishedSiblings = (run: Run, node: WorkflowNode) =>
   nodesOf(run, node.stage).some(
     (other) => !other.spec.checkpoint && other.admittedAt !== undefined && !isClosed(other.task) && !other.task.paused,
   );
 
 /** Starts a node whose files have been read, or starts it again for a repair. */
 export function startNode(run: Run): Event[] {
-  // A node that was paused comes back to a stage whose places may all be taken.
+  // Admission respects this limit too, but a node that is resumed after a pause is not admitted again.
   if (isOnHold(run) || tasksOf(run).filter(isInProgress).length >= parallelTasks(run)) return [];
   for (const node of nodesOf(run)) {
     const { spec, task, files } = node;
     if (task.phase !== 'open' || task.paused || !files || spec.compute) continue;
-    if (spec.checkpoint?.mode === 'human' && hasCompany(run, node)) continue;
+    if (spec.checkpoint?.mode === 'human' && hasUnfinishedSiblings(run, node)) continue;
     if (!asksModel(spec)) return reachCheckpoint(run, node);
     const events = resetNodeAgent(run, node, WRITER);
     if (events) return [...events, { type: 'task.started', taskId: task.id, agentId: agentIdOf(node, WRITER) }];
@@ -64,7 +81,7 @@ export function startNode(run: Run): Event[] {
   return [];
 }
 
-/** An agent ends with its node. */
+/** Ends the idle agents of nodes that have ended. */
 export const endNodeAgents = (run: Run): Event[] =>
   agentsOf(run)
     .filter(({ id, ended, turn, job }) => !ended && !turn && !job && isClosed(nodeOfAgent(run, id).task))

@@ -8,39 +8,46 @@ import { agentsOf, type Run, tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import type { PlanStage } from '../../plans/workflow-schema.ts';
 import { messageTo } from './messages.ts';
-import { dueStage, isDisputed, isOver, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
+import {
+  firstUnfinishedStage,
+  haveAllNodesEnded,
+  isDisputed,
+  nodesOf,
+  type WorkflowNode,
+  workflowOf,
+} from './state.ts';
 
-function gateSummary(run: Run, { title, nodes }: PlanStage): string {
-  const those = (label: string, test: (node: WorkflowNode) => boolean, name = ({ spec }: WorkflowNode) => spec.id) => {
-    const names = nodesOf(run).filter(test).map(name);
-    return names.length > 0 ? ` ${label}: ${listed(names)}.` : '';
-  };
+function gateSummary(run: Run, stage: PlanStage): string {
+  const nodes = nodesOf(run);
+  const inPhase = (phase: string) => nodes.filter(({ task }) => task.phase === phase);
+  const sentence = (label: string, names: string[]) => (names.length > 0 ? ` ${label}: ${listed(names)}.` : '');
+  const outputs = inPhase('done').map(({ spec }) => spec.contract.outputPath);
+  const disputed = nodes.filter(isDisputed).map(({ spec }) => spec.id);
+  const failed = inPhase('failed').map(({ spec }) => spec.id);
   return (
-    `The stage "${oneLine(title, 200)}" waits at its gate, with ${plural(nodes.length, 'node')} to run.` +
-    those(
-      'To read first',
-      ({ task }) => task.phase === 'done',
-      ({ spec }) => spec.contract.outputPath,
-    ) +
-    those('Disputed', isDisputed) +
-    those('Failed', ({ task }) => task.phase === 'failed')
+    `The stage "${oneLine(stage.title, 200)}" waits at its gate, with ${plural(stage.nodes.length, 'node')} to run.` +
+    sentence('To read first', outputs) +
+    sentence('Disputed', disputed) +
+    sentence('Failed', failed)
   );
 }
 
 /** A stage starts when all before it have ended, and a person has opened its gate if it has one. */
 export function enterStage(run: Run): Event[] {
   const workflow = workflowOf(run);
-  const stage = dueStage(run);
-  if (!stage || workflow.stage === stage.id || isOver(run, stage) || isOnHold(run)) return [];
-  if (stage.gate === 'auto' || workflow.opened.has(stage.id)) return [{ type: 'stage.started', stageId: stage.id }];
+  const stage = firstUnfinishedStage(run);
+  if (!stage || workflow.stage === stage.id || haveAllNodesEnded(run, stage) || isOnHold(run)) return [];
+  if (stage.gate === 'auto' || workflow.openedGates.has(stage.id)) {
+    return [{ type: 'stage.started', stageId: stage.id }];
+  }
   if (approvalsOfKind(run, 'gate').length > 0) return [];
   return [ask(run, { kind: 'gate', stageId: stage.id }, gateSummary(run, stage))];
 }
 
-/** The reason given with a yes goes to the stage's nodes. A no ends the run. */
+/** Approval opens the gate and sends its reason to the stage's nodes. Rejection ends the run. */
 export function answerGate(run: Run, stageId: string, { approved, reason }: Answer): Event[] {
-  const behind = nodesOf(run).filter(({ stage }) => stage.id === stageId);
-  if (approved) return [{ type: 'gate.opened', stageId }, ...(reason ? messageTo(run, behind, reason).events : [])];
+  const stageNodes = nodesOf(run).filter(({ stage }) => stage.id === stageId);
+  if (approved) return [{ type: 'gate.opened', stageId }, ...(reason ? messageTo(run, stageNodes, reason).events : [])];
   const why = `the gate of ${stageId} was rejected`;
   return [
     ...tasksOf(run)
@@ -54,13 +61,14 @@ export function answerGate(run: Run, stageId: string, { approved, reason }: Answ
 }
 
 /** The checkpoint that ended the run early, if one did. */
-export const endedBy = (run: Run): WorkflowNode | undefined =>
+export const endingCheckpoint = (run: Run): WorkflowNode | undefined =>
   nodesOf(run).find(({ ruling }) => ruling?.decision === 'end');
 
+/** Ends the run once no stage or question is left and all agents have been cleaned up. */
 export function finishWorkflow(run: Run): Event[] {
-  if (dueStage(run) || run.approvals.size > 0) return [];
+  if (firstUnfinishedStage(run) || run.approvals.size > 0) return [];
   if (agentsOf(run).some(({ process, hasWorktree }) => process !== 'down' || hasWorktree)) return [];
-  const { spec, ruling } = endedBy(run) ?? {};
+  const { spec, ruling } = endingCheckpoint(run) ?? {};
   const reason = spec && `The checkpoint ${spec.id} ended it. ${oneLine(ruling?.reason ?? '', 1000)}`.trim();
   return endRun(run, tasksOf(run).some(({ phase }) => phase === 'failed') ? 'failed' : 'done', reason);
 }

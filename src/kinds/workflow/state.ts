@@ -15,10 +15,11 @@ export const workflowSchema = z.object({
   file: z.string().optional(),
   /** The folder of injected files. With none, they are all missing. */
   root: z.string().optional(),
+  /** `usual` is the model for nodes that name none, and `forced` overrides the model of every node. */
   models: z.object({ usual: z.string().optional(), forced: z.string().optional() }).optional(),
   /** Whether the program that runs it has check hooks for nodes, and for stages. */
   hooks: z.object({ node: z.boolean(), stage: z.boolean() }).optional(),
-  /** More detail for `run_start`. */
+  /** Extra fields for the `run_start` line of `run.jsonl`. */
   meta: z.record(z.string(), z.unknown()).optional(),
 });
 export type WorkflowDefinition = z.infer<typeof workflowSchema>;
@@ -27,7 +28,7 @@ export type WorkflowDefinition = z.infer<typeof workflowSchema>;
 export const injectedSchema = z.object({ path: z.string(), shared: z.boolean(), text: z.string().optional() });
 export type Injected = z.infer<typeof injectedSchema>;
 
-/** What the check hooks said. `fatal` means that they could not run, which no repair would mend. */
+/** The result of the check hooks. `fatal` means that they could not run, so repairing the draft would not help. */
 export const checkSchema = z.object({
   ok: z.boolean(),
   report: z.string(),
@@ -36,12 +37,13 @@ export const checkSchema = z.object({
 });
 export type Check = z.infer<typeof checkSchema>;
 
-export const rulingSchema = z.object({
+/** What a checkpoint decided. `parseNote` is set if its reply could not be understood. */
+export const checkpointDecisionSchema = z.object({
   decision: z.enum(['continue', 'end', 'expand']),
   reason: z.string(),
   parseNote: z.string().optional(),
 });
-export type Ruling = z.infer<typeof rulingSchema>;
+export type CheckpointDecision = z.infer<typeof checkpointDecisionSchema>;
 
 export interface Draft extends Reply {
   attempt: number;
@@ -54,29 +56,30 @@ export interface WorkflowNode {
   stage: PlanStage;
   task: Task;
   drafts: Draft[];
-  /** How many of its drafts are from before it was last retried. */
-  stale: number;
-  /** When it took one of the places of the nodes that run at once. */
+  /** The number of drafts from before the node was last retried. Those no longer count. */
+  discardedDrafts: number;
+  /** When the node was admitted. From then on it counts towards the limit of nodes that run at once. */
   admittedAt?: number;
-  /** Set once its files have been read. */
+  /** The injected files, once they have been read. */
   files?: Injected[];
-  /** It was skipped for want of input, and comes back if that input is tried again. */
+  /** True if the node was skipped for a missing input. It is retried if that input is. */
   bypassed?: boolean;
   /** What a checkpoint decided. */
-  ruling?: Ruling;
+  ruling?: CheckpointDecision;
 }
 
 export interface Workflow extends WorkflowDefinition {
   /** The id of the stage whose nodes may start. */
   stage?: string;
-  /** The stages whose gate a person has opened, and those that the stage-wide check has seen. */
-  opened: Set<string>;
+  /** The ids of the stages whose gate a person has opened. */
+  openedGates: Set<string>;
+  /** The ids of the stages on which the stage's check hook has run. */
   checked: Set<string>;
   nodes: Map<string, WorkflowNode>;
-  /** The nodes of each stage. */
-  staged: Map<string, WorkflowNode[]>;
-  /** For each agent that it may have, the id of its node. */
-  seats: Map<string, string>;
+  /** The nodes of each stage, by the stage's id. */
+  nodesByStage: Map<string, WorkflowNode[]>;
+  /** The id of the node for each possible writer's and judge's id. */
+  nodeIdByAgent: Map<string, string>;
 }
 
 declare module '../../core/state/run.ts' {
@@ -97,27 +100,27 @@ export function nodeOf(run: Run, id: string): WorkflowNode {
 }
 
 export const nodesOf = (run: Run, stage?: PlanStage): WorkflowNode[] =>
-  stage ? (run.workflow?.staged.get(stage.id) ?? []) : [...(run.workflow?.nodes.values() ?? [])];
+  stage ? (run.workflow?.nodesByStage.get(stage.id) ?? []) : [...(run.workflow?.nodes.values() ?? [])];
 
 export const agentIdOf = ({ spec }: WorkflowNode, role: string): string =>
   `${spec.id.toLowerCase()}-${role === JUDGE ? 'judge' : 'writer'}`;
 
 export const nodeOfAgent = (run: Run, agentId: string): WorkflowNode =>
-  nodeOf(run, workflowOf(run).seats.get(agentId) ?? agentId);
+  nodeOf(run, workflowOf(run).nodeIdByAgent.get(agentId) ?? agentId);
 
 export const isValid = ({ errors }: Reply): boolean => errors.length === 0;
 
-/** Its drafts since it was last retried. */
-export const triesOf = ({ drafts, stale }: WorkflowNode): Draft[] => drafts.slice(stale);
+/** A node's drafts since it was last retried. */
+export const currentDrafts = ({ drafts, discardedDrafts }: WorkflowNode): Draft[] => drafts.slice(discardedDrafts);
 
-/** The draft that its output file holds. */
+/** The node's latest valid draft, which is what its output file holds. */
 export const artifactOf = ({ drafts }: WorkflowNode): Draft | undefined => drafts.findLast(isValid);
 
-/** It is done although its judge still objects. */
+/** True if the node is done although its judge still objects. */
 export const isDisputed = (node: WorkflowNode): boolean =>
   node.task.phase === 'done' && artifactOf(node)?.verdict?.verdict === 'request_changes';
 
-export const repairsOf = (node: WorkflowNode): number => Math.max(0, triesOf(node).length - 1);
+export const repairsOf = (node: WorkflowNode): number => Math.max(0, currentDrafts(node).length - 1);
 
 export const awaitsStageCheck = (run: Run, stage: PlanStage): boolean =>
   run.workflow?.hooks?.stage === true &&
@@ -125,14 +128,15 @@ export const awaitsStageCheck = (run: Run, stage: PlanStage): boolean =>
   !run.workflow.checked.has(stage.id) &&
   nodesOf(run, stage).some(({ task }) => task.phase === 'done');
 
-export const isOver = (run: Run, stage: PlanStage): boolean => nodesOf(run, stage).every(({ task }) => isClosed(task));
+export const haveAllNodesEnded = (run: Run, stage: PlanStage): boolean =>
+  nodesOf(run, stage).every(({ task }) => isClosed(task));
 
 /** The first stage that has something left to do. */
-export const dueStage = (run: Run): PlanStage | undefined =>
-  workflowOf(run).plan.stages.find((stage) => !isOver(run, stage) || awaitsStageCheck(run, stage));
+export const firstUnfinishedStage = (run: Run): PlanStage | undefined =>
+  workflowOf(run).plan.stages.find((stage) => !haveAllNodesEnded(run, stage) || awaitsStageCheck(run, stage));
 
-/** What a task waits for, if it is a node. */
-export function stageAhead(run: Run, id: string): string[] {
+/** What a node waits for: the start of its stage, unless that has begun. */
+export function stageWaitedFor(run: Run, id: string): string[] {
   const { stage, admittedAt } = nodeOf(run, id);
   return admittedAt !== undefined || run.workflow?.stage === stage.id ? [] : [`the stage ${stage.id} to start`];
 }

@@ -3,7 +3,7 @@ import type { TelegramConfig } from '../../config/notifications.ts';
 import { InputError, messageOf, NotFound } from '../../core/base/errors.ts';
 import type { Entry } from '../../core/events/event.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { isHeardAt } from '../../views/summary.ts';
+import { isNotifiedAt } from '../../views/summary.ts';
 import type { RunNotification } from '../notification.ts';
 import { type Delivery, Outbox } from '../outbox.ts';
 import { LeadReplies } from './lead-replies.ts';
@@ -92,7 +92,7 @@ export class Telegram {
    * Ordinary notifications of a run are batched into one message. A question, or the end of the run, is sent at once.
    */
   notify(notification: RunNotification): void {
-    if (this.pairing.chats.length === 0 || !isHeardAt(notification, notification.oversight)) return;
+    if (this.pairing.chats.length === 0 || !isNotifiedAt(notification, notification.oversight)) return;
     const { runId, project, text, question, report } = notification;
     if (question) {
       this.#flush(runId);

@@ -2,7 +2,7 @@ import { type ComponentType, lazy } from 'react';
 import { Link } from 'wouter';
 import { clock, dotted } from '../../core/base/text.ts';
 import { money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
-import { scorecardsOf, talkOf } from '../../views/figures.ts';
+import { messageCounts, scorecardsOf } from '../../views/figures.ts';
 import { progressOf } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
@@ -157,7 +157,7 @@ function Activity() {
 }
 
 function MessageCounts() {
-  const pairs = talkOf(useRun().run);
+  const pairs = messageCounts(useRun().run);
   if (pairs.length === 0) return <Empty>No messages: code has done the coordinating.</Empty>;
   return pairs.slice(0, 30).map(({ from, to, count }) => (
     <div key={`${from} ${to}`} className="row">

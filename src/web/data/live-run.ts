@@ -1,7 +1,7 @@
 import { messageOf } from '../../core/base/errors.ts';
 import type { Api } from '../../server/api.ts';
 import type { Frame } from '../../server/frames.ts';
-import { Chronicle } from '../../views/chronicle.ts';
+import { RunHistory } from '../../views/history.ts';
 import { call } from './api.ts';
 import { connect } from './socket.ts';
 
@@ -43,7 +43,7 @@ function append({ items }: Transcript, { type: _, runId: __, agentId: ___, n, ..
 
 /** Follows one run over the socket, and keeps its state and the transcripts that have been asked for up to date. */
 export class LiveRun {
-  readonly chronicle = new Chronicle();
+  readonly chronicle = new RunHistory();
   readonly stateChanges = new ChangeNotifier();
   readonly textChanges = new ChangeNotifier();
   /** When each agent last sent anything, by its id. */

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { nameOf, projectId } from '../../core/base/names.ts';
 import type { Frame } from '../../server/frames.ts';
-import { isHeardAt, type Summary } from '../../views/summary.ts';
+import { isNotifiedAt, type Summary } from '../../views/summary.ts';
 import { usePrefs } from './prefs.ts';
 import { connect } from './socket.ts';
 import { toast } from './toasts.ts';
@@ -24,7 +24,7 @@ export const useProject = (dir: string) => ({ name: useProjectNames()(dir), href
 
 function announceNewNotices(run: Summary, before: Summary): void {
   const lastSeq = before.notices.at(-1)?.seq ?? 0;
-  const fresh = run.notices.filter((notice) => notice.seq > lastSeq && isHeardAt(notice, run.level));
+  const fresh = run.notices.filter((notice) => notice.seq > lastSeq && isNotifiedAt(notice, run.level));
   const text = fresh.map((notice) => notice.text).join('\n');
   const href = `/runs/${run.runId}`;
   const name = projectNameIn(useSummaries.getState().projects, run.project);

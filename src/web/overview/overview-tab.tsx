@@ -1,7 +1,7 @@
 import { Link } from 'wouter';
 import { clock, dotted } from '../../core/base/text.ts';
 import { money, totalUsd } from '../../core/state/spend.ts';
-import { FLOW_BANDS, flowOf, heatOf, payoffOf, tokenCurve } from '../../views/figures.ts';
+import { activityByAgent, FLOW_BANDS, flowOf, timeAndCostOf, tokenCurve } from '../../views/figures.ts';
 import { useProject } from '../data/summaries.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, PURPOSE_TONE, percent, type Tone } from '../ui/format.ts';
@@ -19,7 +19,7 @@ const BAND_TONE: Record<(typeof FLOW_BANDS)[number], Tone> = {
 
 function Payoff() {
   const { run, report, history, now } = useRun();
-  const { elapsedMs, agentMs, purposes } = payoffOf(run, history, now);
+  const { elapsedMs, agentMs, purposes } = timeAndCostOf(run, history, now);
   const priced = totalUsd(report) > 0;
   const shares = purposes.map((part) => ({
     ...part,
@@ -83,7 +83,7 @@ export default function OverviewTab() {
         </Card>
         <Card title="Agents at work">
           <Scroll className="grid max-h-72 grid-cols-[auto_1fr] items-center gap-x-3 gap-y-1 p-3.5 text-xs">
-            {Array.from(heatOf(run, history, now, SLICES), ([id, shares]) => [
+            {Array.from(activityByAgent(run, history, now, SLICES), ([id, shares]) => [
               <span key={id} className="text-muted">
                 {id}
               </span>,

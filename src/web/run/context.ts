@@ -1,7 +1,7 @@
 import { createContext, use } from 'react';
 import type { Oversight } from '../../core/base/settings.ts';
 import type { Run } from '../../core/state/run.ts';
-import type { History } from '../../views/chronicle.ts';
+import type { History } from '../../views/history.ts';
 import type { Report } from '../../views/report.ts';
 import type { LiveRun } from '../data/live-run.ts';
 

@@ -1,7 +1,7 @@
 import { type ComponentType, lazy, Suspense, useEffect, useState, useSyncExternalStore } from 'react';
 import { Link, Redirect, useLocation, useSearchParams } from 'wouter';
 import { dirOf } from '../../core/base/project.ts';
-import { historyAt } from '../../views/chronicle.ts';
+import { historyAt } from '../../views/history.ts';
 import { Replay } from '../../views/replay.ts';
 import { reportOf } from '../../views/report.ts';
 import { postCommand } from '../data/api.ts';

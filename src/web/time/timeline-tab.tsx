@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
-import { PURPOSES } from '../../views/chronicle.ts';
+import { PURPOSES } from '../../views/history.ts';
 import { type RunView, useRun } from '../run/context.ts';
 import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/format.ts';
 import { Filter } from '../ui/primitives.tsx';

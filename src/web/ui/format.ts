@@ -1,7 +1,7 @@
 import type { CSSProperties } from 'react';
 import type { AgentStatus } from '../../core/state/agent.ts';
 import type { TaskStatus } from '../../core/state/graph.ts';
-import type { Purpose } from '../../views/chronicle.ts';
+import type { Purpose } from '../../views/history.ts';
 import type { RunStatus } from '../../views/report.ts';
 
 export type Tone = 'ok' | 'warn' | 'bad' | 'info' | 'violet' | 'teal' | 'accent' | 'muted';

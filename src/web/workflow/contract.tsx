@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { dotted } from '../../core/base/text.ts';
-import { packOf } from '../../kinds/workflow/inputs.ts';
+import { inputsOf } from '../../kinds/workflow/inputs.ts';
 import { agentIdOf, JUDGE, type WorkflowNode, WRITER } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
 import { Code } from './artifact.tsx';
@@ -21,7 +21,7 @@ export function Contract({ node }: { node: WorkflowNode }) {
   const { run, report } = useRun();
   const { spec, stage, task, files } = node;
   const { schema, judge } = spec.contract;
-  const packed = files && !spec.compute ? Object.values(packOf(run, node)).flat() : [];
+  const packed = files && !spec.compute ? Object.values(inputsOf(run, node)).flat() : [];
   const paths = [...stage.sharedInject, ...spec.inject].map((file) => (typeof file === 'string' ? file : file.path));
   const inputWarning = (name: string) => {
     const input = packed.find((each) => each.name === name);

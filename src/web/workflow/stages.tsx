@@ -53,7 +53,7 @@ function NodeRow({ node, current }: { node: WorkflowNode; current: boolean }) {
 function Stage({ stage, number, current }: { stage: PlanStage; number: number; current: string }) {
   const { run } = useRun();
   const nodes = nodesOf(run, stage);
-  const opened = workflowOf(run).opened.has(stage.id);
+  const opened = workflowOf(run).openedGates.has(stage.id);
   return (
     <section aria-label={stage.title} className="grid grid-cols-1 gap-2">
       <div className="flex items-center gap-2">

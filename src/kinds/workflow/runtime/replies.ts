@@ -9,12 +9,13 @@ import type { WorkflowNode } from '../state.ts';
 import { JUDGE, nodeOfAgent } from '../state.ts';
 
 const VALIDATION_MS = 5000;
-const MOST_ERRORS = 30;
+const MAX_ERRORS = 30;
 
 /** Checks a text against the contract of its node. */
 export async function checkAgainstContract({ spec }: WorkflowNode, text: string): Promise<Reply> {
-  if (text.length > REPLY_CHARS)
+  if (text.length > REPLY_CHARS) {
     return { text: text.slice(0, 2000), errors: [`It is longer than ${REPLY_CHARS} characters.`] };
+  }
   if (spec.contract.schema === undefined) return checkArtifact(text, spec.contract);
   const { compileSchema, describeError } = await import('../../../plans/schema.ts');
   const meets = compileSchema(spec.contract.schema);
@@ -25,7 +26,7 @@ export async function checkAgainstContract({ spec }: WorkflowNode, text: string)
     } catch (error) {
       return [`It could not be validated: ${(error as Error).message}`];
     }
-    return (meets.errors ?? []).slice(0, MOST_ERRORS).map(describeError);
+    return (meets.errors ?? []).slice(0, MAX_ERRORS).map(describeError);
   });
 }
 
@@ -34,7 +35,8 @@ export async function replyOf(run: Run, { id, role }: Agent, said: string, end: 
   const node = nodeOfAgent(run, id);
   const text = said.length > REPLY_CHARS ? said : stripVTControlCharacters(said).trim();
   if (role === JUDGE || node.spec.checkpoint || end.reason !== 'finished') return { text, errors: [] };
-  if (end.maxTokens && text)
+  if (end.maxTokens && text) {
     return { text, errors: ["It was cut off at the model's limit of output. Make it shorter."] };
+  }
   return checkAgainstContract(node, text);
 }

@@ -42,7 +42,7 @@ const performers: Performers<RuntimeContext, keyof WorkflowEffects> = {
   },
 };
 
-/** A run has its own copy of the plan, so it goes on if the file is gone, but not if the file now says something else. */
+/** Throws if the plan's file has changed since the run began. A file that is gone is fine, since the run has a copy. */
 async function assertPlanUnchanged(run: Run): Promise<void> {
   const { file, hash } = workflowOf(run);
   if (file === undefined || !existsSync(file)) return;

@@ -1,20 +1,21 @@
-import type { TurnEnd } from '../core/base/outcomes.ts';
+import type { TurnEnd, Usage } from '../core/base/outcomes.ts';
 import { LEAD } from '../core/base/roles.ts';
 import type { Entry } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
 import { addUsage, noSpend, totalTokens, totalUsd } from '../core/state/spend.ts';
-import { isClosed, type Phase } from '../core/state/task.ts';
+import { isClosed, type Phase, type Task } from '../core/state/task.ts';
 import { evolve } from '../kinds/kinds.ts';
 import { narrate } from './narration.ts';
 
 export const PURPOSES = ['planning', 'work', 'review', 'rework'] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
+/** A period of time. */
 interface Span {
   start: number;
-  /** Absent while it lasts. */
+  /** Absent while the span is still going on. */
   end?: number;
 }
 
@@ -32,6 +33,7 @@ export interface PhaseSpan extends Span {
   attempt: number;
 }
 
+/** What one usage report cost, and what it was spent on. */
 export interface Charge {
   at: number;
   agentId: string;
@@ -49,14 +51,20 @@ export interface History {
   lines: { seq: number; at: number; type: Entry['type']; text: string; taskId?: string }[];
 }
 
-/** Reviewing and talking count as such whatever the attempt; an author's later attempts are rework. */
+/** What an agent's current turn is spent on. An author's work is `rework` from its second attempt on. */
 function purposeOf({ id, job, turn }: Agent): Purpose {
   if (id === LEAD || job?.kind === 'talk') return 'planning';
-  return job?.kind === 'review' ? 'review' : (turn?.attempt ?? 1) > 1 ? 'rework' : 'work';
+  if (job?.kind === 'review') return 'review';
+  return (turn?.attempt ?? 1) > 1 ? 'rework' : 'work';
 }
 
-/** Folds a journal, and keeps what the state alone forgets. */
-export class Chronicle implements History {
+function taskIdOf(entry: Entry): string | undefined {
+  if (entry.type === 'task.declared') return entry.task.id;
+  return 'taskId' in entry ? entry.taskId : undefined;
+}
+
+/** Applies a journal's events one by one, and keeps their history as well as the run's current state. */
+export class RunHistory implements History {
   run?: Run;
   readonly entries: Entry[] = [];
   readonly turns: TurnSpan[] = [];
@@ -71,33 +79,50 @@ export class Chronicle implements History {
     const { seq, at, type } = entry;
     this.run = run;
     this.entries.push(entry);
-    const taskId = entry.type === 'task.declared' ? entry.task.id : 'taskId' in entry ? entry.taskId : undefined;
+    const taskId = taskIdOf(entry);
     const text = narrate(run, entry);
     if (text) this.lines.push({ seq, at, type, text, taskId });
 
-    if (entry.type === 'turn.started') {
-      const agent = agentOf(run, entry.agentId);
-      const span = { agentId: agent.id, taskId: agent.turn?.taskId, purpose: purposeOf(agent), start: at };
-      this.turns.push(span);
-      this.#lastTurn.set(agent.id, span);
-    } else if (entry.type === 'turn.ended') {
-      Object.assign(this.#lastTurn.get(entry.agentId) ?? {}, { end: at, reason: entry.end.reason });
-    } else if (entry.type === 'run.grounded') {
-      // After a crash this is recorded much later, so the turns end with the last thing that was known.
-      const end = this.entries.findLast((earlier) => !earlier.type.startsWith('run.'))?.at;
-      for (const span of this.#lastTurn.values()) if (!span.end) Object.assign(span, { end, reason: 'cancelled' });
-    } else if (entry.type === 'usage.recorded') {
-      const spend = addUsage(noSpend(), entry.usage);
-      const { agentId } = entry;
-      const purpose = this.#lastTurn.get(agentId)?.purpose ?? 'planning';
-      const { costUsd, estimatedUsd } = spend;
-      const tokens = totalTokens(spend);
-      if (tokens + totalUsd(spend) > 0) this.charges.push({ at, agentId, purpose, costUsd, estimatedUsd, tokens });
-    }
+    if (entry.type === 'turn.started') this.#startTurn(agentOf(run, entry.agentId), at);
+    if (entry.type === 'turn.ended') this.#endTurn(entry.agentId, entry.end.reason, at);
+    if (entry.type === 'run.grounded') this.#cancelOpenTurns();
+    if (entry.type === 'usage.recorded') this.#addCharge(entry.agentId, entry.usage, at);
 
     const task = taskId === undefined ? undefined : run.tasks.get(taskId);
-    const last = task && this.#lastPhase.get(task.id);
-    if (!task || last?.phase === task.phase) return;
+    if (task) this.#trackPhase(task, at);
+  }
+
+  #startTurn(agent: Agent, at: number): void {
+    const span = { agentId: agent.id, taskId: agent.turn?.taskId, purpose: purposeOf(agent), start: at };
+    this.turns.push(span);
+    this.#lastTurn.set(agent.id, span);
+  }
+
+  #endTurn(agentId: string, reason: TurnEnd['reason'], at: number): void {
+    const span = this.#lastTurn.get(agentId);
+    if (span) Object.assign(span, { end: at, reason });
+  }
+
+  /** After a crash, `run.grounded` is recorded much later. So open turns end at the last sign of activity instead. */
+  #cancelOpenTurns(): void {
+    const end = this.entries.findLast((earlier) => !earlier.type.startsWith('run.'))?.at;
+    for (const span of this.#lastTurn.values()) {
+      if (!span.end) Object.assign(span, { end, reason: 'cancelled' });
+    }
+  }
+
+  #addCharge(agentId: string, usage: Usage, at: number): void {
+    const spend = addUsage(noSpend(), usage);
+    const purpose = this.#lastTurn.get(agentId)?.purpose ?? 'planning';
+    const { costUsd, estimatedUsd } = spend;
+    const tokens = totalTokens(spend);
+    if (tokens + totalUsd(spend) > 0) this.charges.push({ at, agentId, purpose, costUsd, estimatedUsd, tokens });
+  }
+
+  /** Starts a new span if the task's phase has changed. */
+  #trackPhase(task: Task, at: number): void {
+    const last = this.#lastPhase.get(task.id);
+    if (last?.phase === task.phase) return;
     if (last) last.end ??= at;
     const span = {
       taskId: task.id,
