@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
+import { readReport } from '../checks/reports/read.ts';
 import { sumReports } from '../checks/reports/reader.ts';
+import { LIST_XML } from '../checks/reports/report-files.ts';
 import type { Checked, Failure } from '../core/base/outcomes.ts';
 import type { TestReport } from '../core/base/test-report.ts';
 import { clip, listed } from '../core/base/text.ts';
@@ -54,9 +56,11 @@ async function runChecks(
   const rewrites = new Map<string, Rewrite>();
   let tests: TestReport | undefined;
   for (const command of checks) {
-    const ended = await commands.check(place, { command, limitMs: setup.commandMs, signal });
-    tests = sumReports([tests, ended.tests]);
-    if (ended.failure) return { failure: ended.failure, rewrites: [], tests };
+    const startedAt = Date.now();
+    const { failure, log } = await commands.check(place, { command, limitMs: setup.commandMs, signal });
+    const xmlFiles = splitNul(await tree.git.run(LIST_XML));
+    tests = sumReports([tests, await readReport({ command, log, root: tree.root, startedAt, xmlFiles })]);
+    if (failure) return { failure, rewrites: [], tests };
     for (const file of await rewrittenFiles(tree)) {
       rewrites.set(file.key, { ...file, command: rewrites.get(file.key)?.command ?? command });
     }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
-import { readReport } from '../checks/reports/read.ts';
+import { reportVariables } from '../checks/reports/variables.ts';
 import type { Workdir } from '../checks/workdir.ts';
-import type { Checked, Failure } from '../core/base/outcomes.ts';
+import type { Failure } from '../core/base/outcomes.ts';
 import { removeAll } from '../git/files.ts';
 import { type Env, withoutRepositoryVariables } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
@@ -62,12 +62,12 @@ export class Commands {
     return this.#runWith({ ...(await this.envOf(place)), ...variables }, place, job);
   }
 
-  /** Runs one of the project's checks, and reads what its test runners report. */
-  async check(place: Place, job: Omit<Job, 'stage'>): Promise<Pick<Checked, 'failure' | 'tests'>> {
-    const env = { CI: 'true', ...(await this.envOf(place)) };
+  /** Runs one of the project's checks. Returns its log, whether or not it fails. */
+  async check(place: Place, job: Omit<Job, 'stage'>): Promise<{ failure?: Failure; log: string }> {
+    const inherited = await this.envOf(place);
+    const env = { CI: 'true', ...inherited, ...reportVariables(inherited) };
     const log = this.#newLog(place, 'check');
-    const failure = await this.#runWith(env, place, { ...job, stage: 'check' }, log);
-    return { failure, tests: await readReport({ command: job.command, log, root: this.folders.rootOf(place) }) };
+    return { failure: await this.#runWith(env, place, { ...job, stage: 'check' }, log), log };
   }
 
   #workdirOf(place: Place): Workdir {

@@ -8,6 +8,13 @@ const LINES_AFTER_ERROR = 8;
 const ERROR = /\b(\w*error|fail(s|ed|ure|ing)?|not ok|panic(ked)?|exception|traceback|fatal)\b|[✗✖×]/i;
 const PASSED = /^\s*(ok\b|pass(ed)?\b|[✓✔√]|# Subtest)|\b(PASSED|ok)\s*(\[.*\])?$/i;
 
+/** The lines in which pytest and `go test` name a test that did not fail. Checks ask for these in order to count them. */
+const TEST_NAME = /^(=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP): |(PASSED|XFAIL|XPASS) \S+::|SKIPPED \[\d+\] )/;
+
+/** A verbose `go test` prints a test's messages before this line. */
+const GO_FAILURE = /^--- FAIL: /;
+const LINES_BEFORE_GO_FAILURE = 12;
+
 /** Keeps the useful part of a command's output in bounded memory: the first lines that report errors, and the end. */
 export class Excerpt {
   /** The error lines and the lines that follow them, by line number. */
@@ -43,18 +50,23 @@ export class Excerpt {
   }
 
   #addLine(raw: string): void {
-    const number = ++this.#lineCount;
     const line = stripVTControlCharacters(raw.length > LINE_CHARS ? shorten(raw) : raw).replace(/\r$/, '');
-    if (this.#errorChars + line.length < ERROR_CHARS) {
-      if (ERROR.test(line) && !PASSED.test(line)) this.#keepUntilLine = number + LINES_AFTER_ERROR;
-      if (number <= this.#keepUntilLine) {
-        this.#errorLines.set(number, line);
-        this.#errorChars += line.length + 1;
-      }
+    if (TEST_NAME.test(line)) return;
+    const number = ++this.#lineCount;
+    if (GO_FAILURE.test(line)) {
+      for (const earlier of this.#tail.slice(-LINES_BEFORE_GO_FAILURE)) this.#keepErrorLine(...earlier);
     }
+    if (ERROR.test(line) && !PASSED.test(line)) this.#keepUntilLine = number + LINES_AFTER_ERROR;
+    if (number <= this.#keepUntilLine) this.#keepErrorLine(number, line);
     this.#tail.push([number, line]);
     this.#tailChars += line.length + 1;
     while (this.#tailChars > EXCERPT_CHARS) this.#tailChars -= (this.#tail.shift()?.[1].length ?? 0) + 1;
+  }
+
+  #keepErrorLine(number: number, line: string): void {
+    if (this.#errorLines.has(number) || this.#errorChars + line.length >= ERROR_CHARS) return;
+    this.#errorLines.set(number, line);
+    this.#errorChars += line.length + 1;
   }
 }
 

@@ -50,3 +50,7 @@ export function sumReports(candidates: (TestReport | undefined)[]): TestReport |
     cases: reports.flatMap(({ cases }) => cases),
   };
 }
+
+/** A failed test for each different name that the matches have captured. Runners often print a failure twice. */
+export const failedCases = (matches: RegExpExecArray[]): TestCase[] =>
+  [...new Set(matches.map(([, name = '']) => name))].map((name) => ({ name, status: 'failed' }));
