@@ -16,17 +16,18 @@ function listen({ link }, query = '', options = {}) {
   });
 }
 
-/** Starts a run whose one worker waits, and gives its turn and the way to let it finish. */
-async function held(world) {
+/** Starts a run whose workers wait. Returns their turns, the first as `turn`, and a function that lets them finish. */
+async function held(world, taskIds = ['a']) {
   world.init();
   let finish = () => {};
   const finished = new Promise((resolve) => {
     finish = resolve;
   });
-  world.crew.play = planning(['a'], (turn) => finished.then(() => turn.deliver()));
+  world.crew.play = planning(taskIds, (turn) => finished.then(() => turn.deliver()));
   const server = await world.serve();
   const { runId } = (await world.api('/runs', { project: world.repo, task: 'Go.' })).body;
-  return { server, runId, finish, turn: await until(() => world.crew.prompts({ taskId: 'a' })[0]) };
+  const turns = await Promise.all(taskIds.map((taskId) => until(() => world.crew.prompts({ taskId })[0])));
+  return { server, runId, finish, turns, turn: turns[0] };
 }
 
 test('a socket is refused without the token, from a foreign origin or host, and for an unknown run', async ({
@@ -66,14 +67,15 @@ test('a client that comes back with its cursor gets every event once', async ({ 
 });
 
 test('a client that stops reading is dropped, and the others miss nothing', async ({ world }) => {
-  const { server, runId, turn } = await held(world);
+  // One turn may say 16 MB at most, so two agents share the 24 MB.
+  const { server, runId, turns } = await held(world, ['a', 'b']);
   const [slow, quick] = [listen(server, `run=${runId}`), listen(server, `run=${runId}`)];
   await Promise.all([slow.first('cursor'), quick.first('cursor')]);
   slow.pause();
   const heard = (socket) => socket.all('text').reduce((sum, { text }) => sum + text.length, 0);
   const megabyte = 'lorem ipsum dolo'.repeat(65_535).concat(' sit amet, quis\n');
   for (let sent = 1; sent <= 24; sent++) {
-    turn.say(megabyte);
+    turns[sent % 2].say(megabyte);
     await until(() => heard(quick) === sent * megabyte.length);
   }
   slow.resume();
