@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
+import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { Engine } from '../engine/engine.ts';
 import { Notifier } from '../notify/notifier.ts';
@@ -95,8 +96,7 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
       void sockets.then((all) => all.upgrade(request, stream, head));
     });
     address = { pid: process.pid, url: await listenOn(server, listen), token };
-    writeFileSync(`${addressFile}.new`, JSON.stringify(address), { mode: 0o600 });
-    renameSync(`${addressFile}.new`, addressFile);
+    writeFileAtomic.sync(addressFile, JSON.stringify(address), { mode: 0o600 });
     notifier.start();
   }
 

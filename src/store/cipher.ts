@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -14,10 +15,7 @@ export class Cipher {
 
   /** Returns the nonce, the authentication tag and the encrypted text, as base64. Creates the key file on first use. */
   encrypt(text: string): string {
-    if (!existsSync(this.#keyFile)) {
-      writeFileSync(`${this.#keyFile}.new`, randomBytes(32), { mode: 0o600, flush: true });
-      renameSync(`${this.#keyFile}.new`, this.#keyFile);
-    }
+    if (!existsSync(this.#keyFile)) writeFileAtomic.sync(this.#keyFile, randomBytes(32), { mode: 0o600 });
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv('aes-256-gcm', readFileSync(this.#keyFile), nonce);
     const body = Buffer.concat([cipher.update(text), cipher.final()]);
