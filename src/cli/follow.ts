@@ -1,7 +1,7 @@
 import { clock, plural } from '../core/base/text.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import type { Run } from '../core/state/run.ts';
-import type { News } from '../engine/engine.ts';
+import type { EventPage } from '../engine/engine.ts';
 import { evolve } from '../kinds/kinds.ts';
 import { narrate } from '../views/narration.ts';
 import type { Report } from '../views/report.ts';
@@ -55,13 +55,13 @@ function withAgentWindows(view: View, openWindow: ReturnType<typeof tmuxWindows>
   const opened = new Set<string>();
   return {
     close: () => view.close(),
-    show(run, news) {
+    show(run, page) {
       for (const { id, generation } of run.agents.values()) {
         if (generation === 0 || opened.has(id)) continue;
         opened.add(id);
         void openWindow(run.id, id);
       }
-      view.show(run, news);
+      view.show(run, page);
     },
   };
 }
@@ -73,16 +73,16 @@ function withAgentWindows(view: View, openWindow: ReturnType<typeof tmuxWindows>
 async function follow(client: Client, runId: string, since: number, view: View): Promise<string | undefined> {
   let run: Run | undefined;
   for (;;) {
-    const { events, live, failure } = await client.call<News>(
+    const { events, live, failure } = await client.call<EventPage>(
       `/runs/${runId}/events?after=${run?.seq ?? 0}&attended=${attended}`,
     );
-    const news: string[] = [];
+    const page: string[] = [];
     for (const entry of events) {
       run = evolve(run, entry);
       const line = entry.at >= since && narrate(run, entry);
-      if (line) news.push(`${clock(entry.at - run.startedAt).padStart(5)}  ${line}`);
+      if (line) page.push(`${clock(entry.at - run.startedAt).padStart(5)}  ${line}`);
     }
-    if (run) view.show(run, news);
+    if (run) view.show(run, page);
     if (live) continue;
     if (failure || run?.mode !== 'active' || isWaiting(run)) return failure;
     // The run has work left but nothing drives it: its owner has died, or an answer came just as the owner stopped

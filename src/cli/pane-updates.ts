@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { statePaths } from '../config/paths.ts';
 import type { Entry } from '../core/events/event.ts';
 import { agentsOf } from '../core/state/run.ts';
-import type { News } from '../engine/engine.ts';
+import type { EventPage } from '../engine/engine.ts';
 import { markStopped, type RunPane, type TranscriptItem, updateRunPane } from '../views/pane/journal.ts';
 import { type Client, withClient } from './client.ts';
 
@@ -12,10 +12,10 @@ const PAUSE_MS = 200;
 const QUIET_MS = 1000;
 
 const fetchNews = (client: Client, runId: string, after: number) =>
-  client.call<News>(`/runs/${runId}/events?after=${after}`);
+  client.call<EventPage>(`/runs/${runId}/events?after=${after}`);
 
 /** Applies events to the pane, together with the transcripts of the agents that were in a turn during them. */
-async function applyNews(client: Client, runId: string, pane: RunPane, { events, live }: News): Promise<void> {
+async function applyPage(client: Client, runId: string, pane: RunPane, { events, live }: EventPage): Promise<void> {
   const ids = new Set([
     ...(pane.run ? agentsOf(pane.run) : []).flatMap(({ id, turn }) => (turn ? id : [])),
     ...events.flatMap((event) => (event.type === 'turn.sent' ? event.agentId : [])),
@@ -35,13 +35,13 @@ async function applyNews(client: Client, runId: string, pane: RunPane, { events,
 export async function catchUp(client: Client, runId: string, pane: RunPane): Promise<boolean> {
   const until = Date.parse((await client.report(runId)).updatedAt);
   const events: Entry[] = [];
-  let news: News;
+  let page: EventPage;
   do {
-    news = await fetchNews(client, runId, events.at(-1)?.seq ?? 0);
-    events.push(...news.events);
-  } while (news.live && (events.at(-1)?.at ?? 0) < until);
-  await applyNews(client, runId, pane, { ...news, events });
-  return news.live;
+    page = await fetchNews(client, runId, events.at(-1)?.seq ?? 0);
+    events.push(...page.events);
+  } while (page.live && (events.at(-1)?.at ?? 0) < until);
+  await applyPage(client, runId, pane, { ...page, events });
+  return page.live;
 }
 
 /** A value that changes whenever any process writes to the database. */
@@ -62,17 +62,17 @@ export async function keepCurrent(runId: string, pane: RunPane, onChange: (live:
     const poll = withClient((client) => fetchNews(client, runId, pane.run?.seq ?? 0));
     // The race below reports a failure. This keeps one that comes between two races from being unhandled.
     poll.catch(() => {});
-    let news: News | undefined;
-    while (!news) {
-      news = await Promise.race([poll, sleep(QUIET_MS, undefined)]);
+    let page: EventPage | undefined;
+    while (!page) {
+      page = await Promise.race([poll, sleep(QUIET_MS, undefined)]);
       const began = Date.now();
-      const update = news ?? { events: [], live: true };
-      if (news || pane.run?.mode === 'active') await withClient((client) => applyNews(client, runId, pane, update));
-      if (news) onChange(news.live);
+      const update = page ?? { events: [], live: true };
+      if (page || pane.run?.mode === 'active') await withClient((client) => applyPage(client, runId, pane, update));
+      if (page) onChange(page.live);
       // Pause for four times as long as the read took, so that reading long transcripts leaves the owner time for its
       // run.
       await sleep(Math.max(PAUSE_MS, 4 * (Date.now() - began)));
     }
-    while (!news.live && databaseStamp() === stamp) await sleep(QUIET_MS);
+    while (!page.live && databaseStamp() === stamp) await sleep(QUIET_MS);
   }
 }

@@ -3,7 +3,7 @@ import { AgentConnection } from './agent-connection.ts';
 
 test('a command that throws is refused, with the cause', () => {
   const driver = {
-    recorder: { run: {} },
+    recorder: { run: { kind: { agentsUseCommands: true } } },
     command() {
       throw new RangeError('Maximum call stack size exceeded');
     },

@@ -18,10 +18,10 @@ export interface Verdict {
 
 export type Applied = ({ kind: 'applied' } & Pick<Merge, 'how' | 'onto'> & Verdict) | { kind: 'nothing' } | Refused;
 
-async function checkCommit({ host, ending }: Services, run: Run, commit: string): Promise<Failure | undefined> {
+async function checkCommit({ host, shutdown }: Services, run: Run, commit: string): Promise<Failure | undefined> {
   const setup = await setupOf(run, () => detectCommands(run.project, commit));
   const request = { commit, checks: run.checks.commands, setup, fromScratch: true, mayRewrite: 'any' as const };
-  return (await host.check(placeOf(run, CHECKS), request, ending.signal)).failure;
+  return (await host.check(placeOf(run, CHECKS), request, shutdown.signal)).failure;
 }
 
 async function judge(

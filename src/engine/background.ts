@@ -13,7 +13,7 @@ import type { Services } from './services.ts';
 
 const EARLIER_RUNS = 3;
 
-export const libraryOf = ({ knowledge }: Services, { project }: Run): ProjectKnowledge => ({
+export const projectKnowledge = ({ knowledge }: Services, { project }: Run): ProjectKnowledge => ({
   recall: (query) => knowledge.search(dirOf(project), query, 8),
   skill(name) {
     const found = readSkills(project).skills.find((skill) => skill.name.toLowerCase() === name.toLowerCase());

@@ -16,9 +16,9 @@ import { buildRoster, providersNamed } from './roster.ts';
 import type { Services } from './services.ts';
 
 export interface Layers {
-  /** The user's configuration file, where the caller's is not the owner's. */
+  /** The caller's configuration file, if it is not the one that the engine's process uses. */
   configFile?: string;
-  /** Settings laid over the files. */
+  /** Settings that override the files. */
   config?: unknown;
 }
 
@@ -40,7 +40,7 @@ function learnSecrets({ secrets }: Services, config: Config): void {
 
 function assertReviewersExist(config: Config, roles: CustomRole[]): void {
   const ids = workerRoles(roles).map(({ id }) => id);
-  const unknown = config.review.reviewers.find((seat) => !ids.includes(parseReviewer(seat).role));
+  const unknown = config.review.reviewers.find((reviewer) => !ids.includes(parseReviewer(reviewer).role));
   if (unknown === undefined) return;
   throw new InputError(`review.reviewers names "${unknown}", which is no role. The roles are: ${ids.join(', ')}.`);
 }
@@ -53,41 +53,44 @@ function assertInstalled(config: Config, env: NodeJS.ProcessEnv, { id, because }
   }
 }
 
-/** Reads the configuration from the user's checkout, never from the crew's work, and makes sure that an agent can start. */
+export type Configured = Awaited<ReturnType<typeof configure>>;
+
+/** Reads the configuration from the user's checkout, never from the crew's work. Throws if no agent could start. */
 export async function configure(
   services: Services,
   project: Project,
   { configFile, config: overrides }: Layers,
   { kind, base, shared, providers }: RunNeeds,
 ) {
-  const { env, listings, remote } = services;
+  const { env, modelLists, cluster } = services;
   const projectDir = dirOf(project);
   const { config, warnings } = loadConfig({ env, projectDir, userFile: configFile, overrides });
   learnSecrets(services, config);
   const roles = customRoles(services, projectDir);
   assertReviewersExist(config, roles);
-  await remote.join(config.cluster);
+  await cluster.join(config.cluster);
   const inOneFolder = !kind.usesRepository || (shared ?? config.workspace.mode === 'shared');
-  const obstacle = await remote.obstacle(project, base, inOneFolder);
+  const whyLocalOnly = await cluster.whyLocalOnly(project, base, inOneFolder);
   // This throws for a provider that is neither installed nor offered by a worker.
-  if (kind.usesRoleSettings) for (const id of providersNamed(config)) remote.provider(config, id, obstacle);
+  if (kind.usesRoleSettings) for (const id of providersNamed(config)) cluster.provider(config, id, whyLocalOnly);
   for (const required of providers) assertInstalled(config, env, required);
-  const provider = remote.provider(config, undefined, obstacle).id;
-  const { troupe, warnings: remarks } = await buildRoster({
+  const provider = cluster.provider(config, undefined, whyLocalOnly).id;
+  const { roster, warnings: rosterWarnings } = await buildRoster({
     config,
     env,
-    listings,
+    modelLists,
     roles,
     provider,
-    remote: obstacle ? [] : remote.offered(),
+    workerProviders: whyLocalOnly ? [] : cluster.offeredProviders(),
   });
-  if (obstacle) {
-    troupe.homebound = true;
-    remarks.push(obstacle);
+  if (whyLocalOnly) {
+    roster.homebound = true;
+    rosterWarnings.push(whyLocalOnly);
   }
   return {
     config,
-    warnings: [...warnings, ...remarks, ...readSkills(project).faults].map(warned),
-    recorded: { settings: settingsSchema.parse(config), provider, troupe, overrides },
+    warnings: [...warnings, ...rosterWarnings, ...readSkills(project).faults].map(warned),
+    /** The fields of `run.created` and `run.configured`, under their stored names. */
+    recorded: { settings: settingsSchema.parse(config), provider, troupe: roster, overrides },
   };
 }

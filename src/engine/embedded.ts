@@ -61,7 +61,7 @@ export async function drive(recorder: RunRecorder, config: Config, services: Ser
     const stop = () => void driver.command(USER, 'stop_run', {});
     signal?.addEventListener('abort', stop);
     if (signal?.aborted) stop();
-    else driver.take();
+    else driver.update();
     await driver.ended;
     signal?.removeEventListener('abort', stop);
     if (driver.failure) throw new Error(driver.failure);

@@ -1,22 +1,25 @@
 import { REPLY_CHARS } from '../core/base/outcomes.ts';
 import type { TranscriptPiece } from '../protocol/transcript.ts';
 
-/** The last thing that an agent said in its turn. What came before a tool call only announced that call. */
+/** The last thing that an agent said in its turn. Text before a tool call is dropped, as it only announces the call. */
 export class LastReply {
-  /** It stops growing just past the limit. */
+  /** It stops growing once it is longer than `REPLY_CHARS`, so a reader can tell that it was too long. */
   text = '';
-  readonly #calls = new Set<string>();
-  #interrupted = false;
+  readonly #toolCalls = new Set<string>();
+  #toolCalledSince = false;
 
-  hear(piece: TranscriptPiece): void {
+  add(piece: TranscriptPiece): void {
     if (piece.kind === 'prompt') {
       this.text = '';
-      this.#calls.clear();
+      this.#toolCalls.clear();
     } else if (piece.kind === 'tool') {
-      this.#interrupted ||= piece.tool.kind !== 'plan' && !this.#calls.has(piece.item);
-      this.#calls.add(piece.item);
+      this.#toolCalledSince ||= piece.tool.kind !== 'plan' && !this.#toolCalls.has(piece.item);
+      this.#toolCalls.add(piece.item);
     } else if (piece.kind === 'reply') {
-      if (this.#interrupted && piece.text.trim()) [this.text, this.#interrupted] = ['', false];
+      if (this.#toolCalledSince && piece.text.trim()) {
+        this.text = '';
+        this.#toolCalledSince = false;
+      }
       if (this.text.length <= REPLY_CHARS) this.text += piece.text;
     }
   }

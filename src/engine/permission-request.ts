@@ -1,7 +1,9 @@
 import { dirOf } from '../core/base/project.ts';
 import type { Agent } from '../core/state/agent.ts';
 import { nextQuestionId } from '../core/state/approval.ts';
+import type { Run } from '../core/state/run.ts';
 import { approvalsOf } from '../core/state/run.ts';
+import type { Judgement } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 import {
   askPermission,
@@ -16,9 +18,34 @@ import { placeOf } from './effect-context.ts';
 import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
 
+/** An agent on a worker repeats its request after the server has restarted, and the question may still be open. */
+function earlierQuestionId(run: Run, agent: Agent, what: string): string | undefined {
+  if (!agent.worker) return undefined;
+  return approvalsOf(run).find(
+    ({ subject, outlived }) =>
+      !outlived && subject.kind === 'permission' && subject.agentId === agent.id && subject.what === what,
+  )?.id;
+}
+
+/** Whether no answer can come from a person: the question has been closed, or there is nobody to put it to. */
+function isUnanswerable(driver: RunDriver, agent: Agent, questionId: string | undefined): boolean {
+  if (questionId !== undefined) return !driver.recorder.run.approvals.has(questionId);
+  return !driver.attended || !agent.turn;
+}
+
+/** When the driver is closing, the question stays open, to be answered before the run is resumed. */
+function withdrawIfOpen(driver: RunDriver, id: string | undefined): void {
+  if (id === undefined || driver.closing || !driver.recorder.run.approvals.has(id)) return;
+  driver.update(() => [{ type: 'approval.closed', id, answer: 'withdrawn' }]);
+}
+
+async function waitWhile(driver: RunDriver, signal: AbortSignal, condition: () => boolean): Promise<void> {
+  while (!signal.aborted && condition()) await driver.recorder.nextChange(signal);
+}
+
 /**
- * Answers one request for permission, asking a person if need be and if one is there. While it waits, a rule stored
- * by another answer may settle it. Gives nothing if the request is taken back first.
+ * Answers one request for permission, asking a person if that is needed and one is there. While it waits, a rule that
+ * is stored with another answer may decide it. Returns undefined if the request is cancelled or the driver closes.
  */
 export async function requestPermission(
   driver: RunDriver,
@@ -29,39 +56,29 @@ export async function requestPermission(
 ): Promise<Verdict | undefined> {
   const { run } = driver.recorder;
   const what = describeRequest(request);
-  const stored = () => preferences.rules(dirOf(run.project));
-  // An agent on a worker asks again after the server has restarted.
-  let id = approvalsOf(run).find(
-    ({ subject, outlived }) =>
-      agent.worker &&
-      !outlived &&
-      subject.kind === 'permission' &&
-      subject.agentId === agent.id &&
-      subject.what === what,
-  )?.id;
-  const isOpen = () => id !== undefined && run.approvals.has(id);
+  const storedRules = () => preferences.rules(dirOf(run.project));
+  let questionId = earlierQuestionId(run, agent, what);
+  const isOpen = () => questionId !== undefined && run.approvals.has(questionId);
+  const verdictFor = (judgement: Judgement) =>
+    verdictOn(run, agent, what, judgement) ??
+    (isUnanswerable(driver, agent, questionId) ? unattendedVerdict(judgement) : undefined);
   try {
     while (!signal.aborted && !driver.closing) {
-      const rules = stored();
+      const rules = storedRules();
       const judgement = await host.judge(placeOf(run, agent.id), request, policyFor(run, agent, rules));
-      const alone = id === undefined ? !driver.attended || !agent.turn : !isOpen();
-      const verdict = verdictOn(run, agent, what, judgement) ?? (alone ? unattendedVerdict(judgement) : undefined);
+      const verdict = verdictFor(judgement);
       if (verdict) {
-        driver.take(() => verdictEvents(run, agent, what, verdict, judgement.writes));
+        driver.update(() => verdictEvents(run, agent, what, verdict, judgement.writes));
         return driver.failure ? undefined : verdict;
       }
-      if (id === undefined) {
-        id = nextQuestionId(run);
-        driver.take(() => [askPermission(run, agent, what, judgement)]);
+      if (questionId === undefined) {
+        questionId = nextQuestionId(run);
+        driver.update(() => [askPermission(run, agent, what, judgement)]);
       }
-      while (isOpen() && !signal.aborted && stored().length === rules.length) await driver.recorder.changed(signal);
+      await waitWhile(driver, signal, () => isOpen() && storedRules().length === rules.length);
     }
     return undefined;
   } finally {
-    // When the run stops, the question stays for whoever comes next.
-    if (id !== undefined && isOpen() && !driver.closing) {
-      const withdrawn = { type: 'approval.closed', id, answer: 'withdrawn' } as const;
-      driver.take(() => [withdrawn]);
-    }
+    withdrawIfOpen(driver, questionId);
   }
 }

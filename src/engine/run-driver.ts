@@ -1,13 +1,7 @@
-import { detectCommands } from '../checks/detect.ts';
-import { toolServersFor } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
 import { messageOf } from '../core/base/errors.ts';
-import type { Detected } from '../core/base/outcomes.ts';
 import type { Outcome } from '../core/commands/decide.ts';
-import type { Effect, EffectKind } from '../core/effects/effect.ts';
-import { keyOf } from '../core/effects/effect.ts';
 import { plan } from '../core/effects/plan.ts';
-import { effectFailed, effectSucceeded, promptSent } from '../core/effects/results.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import type { Event } from '../core/events/event.ts';
 import { advance } from '../core/rules/advance.ts';
@@ -15,133 +9,142 @@ import { processesEnded } from '../core/rules/processes.ts';
 import type { RuleContext } from '../core/rules/rule.ts';
 import { wantingProcess } from '../core/rules/turns.ts';
 import { agentsOf, maxAgents } from '../core/state/run.ts';
-import type { Provider } from '../protocol/provider.ts';
-import { AgentConnection } from './agent-connection.ts';
-import { BackgroundLoader } from './background.ts';
+import { log } from '../log/log.ts';
 import type { RunResources } from './effect-context.ts';
 import { placeOf } from './effect-context.ts';
-import { perform } from './perform.ts';
+import { EffectRunner } from './effect-runner.ts';
 import type { RunRecorder } from './run-recorder.ts';
+import { createRunResources } from './run-resources.ts';
 import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
 
-/** How long a person counts as present after their terminal last asked for news. */
+/** How long a person counts as present after their terminal last polled for events. */
 const ATTENDANCE_MS = 15_000;
 
-/** Drives one run: state > effects > results, until it ends, is stopped or can only wait. */
+/** `setTimeout` fires at once if it is given a delay that does not fit in 31 bits. */
+const MAX_TIMER_MS = 2 ** 30;
+
+/**
+ * Drives one run. After each change it applies the rules, and starts the effects that the new state calls for, whose
+ * results are the next changes. It closes when the run finishes, is stopped, or waits for a person who is not there.
+ */
 export class RunDriver {
   readonly recorder: RunRecorder;
   /** Resolves once nothing of the run is left running and its work is saved. */
   readonly ended: Promise<void>;
-  /** Replaced when a running run is resumed. */
+  /** Replaced when a run is resumed while it is being driven. */
   config: Config;
-  /** Why it had to stop, where that could not be journalled. */
+  /** Why it had to stop, where that could not be written to the journal. */
   failure?: string;
 
   readonly #services: Services;
   readonly #allDrivers: () => RunDriver[];
   readonly #resources: RunResources;
-  readonly #started = new Map<string, AbortController>();
-  readonly #running = new Set<Promise<void>>();
-  #end = () => {};
+  readonly #effects: EffectRunner;
+  #beginCleanUp = () => {};
   #closing = false;
   #timer?: NodeJS.Timeout;
   #attendedUntil = 0;
-  #short = false;
+  /** An agent needs a process, and the limit on processes has been reached. */
+  #waitingForSlot = false;
 
   constructor(recorder: RunRecorder, config: Config, services: Services, allDrivers: () => RunDriver[]) {
-    const { run } = recorder;
-    let detected: { commit: string; found: Promise<Detected> } | undefined;
     this.recorder = recorder;
     this.config = config;
     this.#services = services;
     this.#allDrivers = allDrivers;
-    const providers = new Map<string, { config: Config; provider: Provider }>();
-    this.#resources = {
-      run,
-      services,
-      provider: (id) => {
-        const known = providers.get(id);
-        const provider = known?.config === this.config ? known.provider : services.remote.provider(this.config, id);
-        providers.set(id, { config: this.config, provider });
-        return provider;
-      },
-      servers: ({ role, provider }) => toolServersFor(this.config, role, provider),
-      backgrounds: new BackgroundLoader(services, run),
-      connections: new Map(),
-      connect: (agent) => {
-        const connection = new AgentConnection(this, services, agent, this.#resources.provider(agent.provider));
-        this.#resources.connections.get(agent.id)?.flush();
-        this.#resources.connections.set(agent.id, connection);
-        return connection;
-      },
-      detect(commit) {
-        if (detected?.commit !== commit) detected = { commit, found: detectCommands(run.project, commit) };
-        return detected.found;
-      },
-    };
-    recorder.files.rebuild(true);
+    this.#resources = createRunResources(this, services);
+    this.#effects = new EffectRunner(this.#resources, (getEvents) => this.update(getEvents));
+    recorder.files.rebuild({ driven: true });
     this.ended = new Promise<void>((resolve) => {
-      this.#end = resolve;
-    }).then(() => this.#windDown());
-    services.remote.adopt(run, this.#resources.connect);
+      this.#beginCleanUp = resolve;
+    }).then(() => this.#cleanUp());
+    services.cluster.reconnectAgents(recorder.run, this.#resources.connect);
   }
 
   get closing(): boolean {
     return this.#closing;
   }
 
+  /** Whether a person is there to answer a question. */
   get attended(): boolean {
     return this.#services.watchers.present || Date.now() < this.#attendedUntil;
   }
 
-  /** When each agent last streamed anything. */
+  /** When each agent last sent any output. */
   get heardAt(): Map<string, number> {
     return new Map(Array.from(this.#resources.connections, ([agentId, connection]) => [agentId, connection.heardAt]));
   }
 
+  /** Notes that a person is watching this run in a terminal. */
   attend(): void {
     this.#attendedUntil = Date.now() + ATTENDANCE_MS;
   }
 
   command(by: string, name: string, args: unknown): Outcome {
     const outcome = this.recorder.decide(by, name, args);
-    this.take(() => outcome.events);
+    this.update(() => outcome.events);
     return this.failure ? { ok: false, code: 'refused', text: this.failure, events: [] } : outcome;
   }
 
-  /** Records what `facts` gives and acts on it. Every change to a driven run comes through here. */
-  take(facts: () => Event[] = () => []): void {
+  /**
+   * Records the events, if any, and then advances the run. Every change to a driven run comes through here.
+   * It never throws: an error, in `getEvents` too, closes this driver and leaves other runs alone.
+   */
+  update(getEvents: () => Event[] = () => []): void {
     if (this.failure) return;
     try {
-      const before = this.#processes();
-      this.recorder.record(facts());
+      const processesBefore = this.#processCount();
+      this.recorder.record(getEvents());
       if (this.#closing) return;
-      const wasShort = this.#short;
-      this.#settle();
-      if (this.#processes() < before || (this.#short && !wasShort)) this.#stirOthers();
+      const wasWaitingForSlot = this.#waitingForSlot;
+      this.#advance();
+      // Another run can use a slot that this one has freed, or free one that this one needs.
+      const freedSlot = this.#processCount() < processesBefore;
+      if (freedSlot || (this.#waitingForSlot && !wasWaitingForSlot)) this.#updateOtherRuns();
     } catch (error) {
       this.fail(error);
     }
   }
 
+  /** Closes the driver because the run's progress can't be recorded. */
   fail(error: unknown): void {
     const { id } = this.recorder.run;
+    log.error('recording failed', error, { runId: id });
     this.failure ??=
       `Run ${id} had to stop, because its progress could not be recorded: ${messageOf(error)}. ` +
       `Check the disk that holds ${this.#services.stateDir}, then: flightdeck resume ${id}`;
     this.close();
   }
 
-  #processes(): number {
+  /** Begins to end every process and save all work; `ended` says when that is done. An active run can be resumed. */
+  close(): void {
+    this.#services.cluster.onDriverClosing(this);
+    this.#closing = true;
+    this.#waitingForSlot = false;
+    clearTimeout(this.#timer);
+    this.#effects.abortAll();
+    this.#beginCleanUp();
+  }
+
+  #processCount(): number {
     return agentsOf(this.recorder.run).filter((agent) => agent.process !== 'down').length;
   }
 
-  #stirOthers(): void {
-    for (const other of this.#allDrivers()) if (other !== this) queueMicrotask(() => other.take());
+  /** How many more processes this run may start, under its own limit and the one that all runs share. */
+  #freeSlots(): number {
+    const ownLimit = maxAgents(this.recorder.run);
+    const sharedLimit = Math.max(this.config.server.maxConcurrentAgents, ownLimit);
+    const inAllRuns = this.#allDrivers().reduce((sum, driver) => sum + driver.#processCount(), 0);
+    return Math.min(sharedLimit - inAllRuns, ownLimit - this.#processCount());
   }
 
-  #settle(): void {
+  #updateOtherRuns(): void {
+    for (const other of this.#allDrivers()) if (other !== this) queueMicrotask(() => other.update());
+  }
+
+  /** Applies the rules until none has more to record. Then starts the effects, and sets a timer for the next deadline. */
+  #advance(): void {
     const { run } = this.recorder;
     const now = Date.now();
     let wakeAt = Number.POSITIVE_INFINITY;
@@ -149,94 +152,44 @@ export class RunDriver {
       if (time > now) wakeAt = Math.min(wakeAt, time);
       return time <= now;
     };
-    const allDrivers = this.#allDrivers();
     const context = (): RuleContext => ({
       reached,
-      room: Math.min(
-        allDrivers.reduce(
-          (room, driver) => room - driver.#processes(),
-          Math.max(this.config.server.maxConcurrentAgents, maxAgents(run)),
-        ),
-        maxAgents(run) - this.#processes(),
-      ),
-      othersWaiting: allDrivers.some((driver) => driver !== this && driver.#short),
-      machines: this.#services.remote.machines(this),
+      room: this.#freeSlots(),
+      othersWaiting: this.#allDrivers().some((driver) => driver !== this && driver.#waitingForSlot),
+      machines: this.#services.cluster.machines(this),
     });
 
     for (let events = advance(run, context()); events.length > 0; events = advance(run, context())) {
       this.recorder.record(events);
     }
-    this.#short = context().room <= 0 && wantingProcess(run, context()).length > 0;
+    this.#waitingForSlot = this.#freeSlots() <= 0 && wantingProcess(run, context()).length > 0;
 
+    // Calling `reached` also sets the timer for the moment when the person no longer counts as present.
     if (run.mode !== 'active' || (isWaiting(run) && reached(this.#attendedUntil) && !this.attended)) {
       this.close();
       return;
     }
-    this.#reconcile();
+    this.#effects.reconcile(plan(run));
     clearTimeout(this.#timer);
-    if (Number.isFinite(wakeAt)) this.#timer = setTimeout(() => this.take(), Math.min(wakeAt - now, 2 ** 30));
+    if (Number.isFinite(wakeAt)) this.#timer = setTimeout(() => this.update(), Math.min(wakeAt - now, MAX_TIMER_MS));
   }
 
-  #reconcile(): void {
-    const wanted = new Map(plan(this.recorder.run).map((effect) => [keyOf(effect), effect]));
-    for (const [key, control] of this.#started) {
-      if (wanted.has(key)) continue;
-      this.#started.delete(key);
-      control.abort();
+  async #cleanUp(): Promise<void> {
+    const { run } = this.recorder;
+    const { host, cluster, transcripts, search } = this.#services;
+    const halting = agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id)));
+    for (const result of await Promise.allSettled([...halting, ...this.#effects.running])) {
+      if (result.status === 'rejected') log.error('ending an agent failed', result.reason, { runId: run.id });
     }
-    for (const [key, effect] of wanted) if (!this.#started.has(key)) this.#start(key, effect);
-  }
-
-  #start<Name extends EffectKind>(key: string, effect: Effect<Name>): void {
-    const { run } = this.recorder;
-    const control = new AbortController();
-    const { signal } = control;
-    this.#started.set(key, control);
-    const finish = (outcome: () => Event[]) => {
-      if (signal.aborted) return;
-      this.take(() => {
-        const events = outcome();
-        // A finished effect is not aborted: what it started, such as an agent, goes on.
-        if (events.length > 0) this.#started.delete(key);
-        return events;
-      });
-    };
-    const onPromptSent = (prompt: Effect<'prompt'>) =>
-      queueMicrotask(() => {
-        if (!signal.aborted) this.take(() => promptSent(run, prompt));
-      });
-    const running = perform<Name>({ ...this.#resources, signal, onPromptSent }, effect)
-      .then(
-        (result) => finish(() => effectSucceeded<Name>(run, effect, result, Date.now())),
-        (error) => finish(() => effectFailed<Name>(run, effect, messageOf(error), Date.now())),
-      )
-      .finally(() => this.#running.delete(running));
-    this.#running.add(running);
-  }
-
-  /** Ends every process and saves all work. A run that is still active goes on when it is next flown. */
-  close(): void {
-    this.#services.remote.closing(this);
-    this.#closing = true;
-    this.#short = false;
-    clearTimeout(this.#timer);
-    for (const control of this.#started.values()) control.abort();
-    this.#end();
-  }
-
-  async #windDown(): Promise<void> {
-    const { run } = this.recorder;
-    const { host, remote, transcripts, search } = this.#services;
-    await Promise.allSettled([...agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id))), ...this.#running]);
     for (const connection of this.#resources.connections.values()) connection.flush();
     const warnings = await saveWork(run, host);
-    const locally = remote.release(run);
+    const workersContinue = cluster.release(run);
     transcripts.flush();
-    this.take(() => {
+    this.update(() => {
       search.catchUp();
-      return [...processesEnded(run, locally), ...warnings];
+      return [...processesEnded(run, workersContinue), ...warnings];
     });
-    this.recorder.files.settle(false);
-    this.#stirOthers();
+    this.recorder.files.flush({ driven: false });
+    this.#updateOtherRuns();
   }
 }

@@ -7,6 +7,7 @@ import { resolveSymlinks } from '../host/symlinks.ts';
 import { evolve } from '../kinds/kinds.ts';
 import type { OutputFile } from '../kinds/runtime.ts';
 import { runtimeOf } from '../kinds/runtimes.ts';
+import { log } from '../log/log.ts';
 import { transcriptText } from '../protocol/transcript.ts';
 import { reportOf } from '../views/report.ts';
 import { recordsOf } from '../views/run-files.ts';
@@ -14,7 +15,7 @@ import type { RunEvent } from '../views/run-log.ts';
 import { logLinesOf } from '../views/run-log.ts';
 import type { Services } from './services.ts';
 
-/** The wait grows with the plan, since each refresh writes all of it. */
+/** The delay grows with the number of tasks, since each refresh writes them all. */
 const refreshMs = ({ tasks }: Run) => 500 + 20 * tasks.size;
 
 const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
@@ -33,49 +34,54 @@ export class RunFiles {
     this.#dir = services.runDir(run.id);
   }
 
-  /** To be called for each event, just after it is applied. */
-  note(entry: Entry): void {
+  /** Call this for each event, just after it has been applied. */
+  onEvent(entry: Entry): void {
     const events = logLinesOf(this.#run, entry);
-    if (events.length > 0) appendFileSync(this.#place('run.jsonl'), this.#lines(events), { mode: 0o600 });
+    if (events.length > 0) appendFileSync(this.#preparePath('run.jsonl'), this.#jsonLines(events), { mode: 0o600 });
     this.#writeOutputs(entry);
   }
 
-  changed(): void {
-    if (!this.#driven) this.#refresh();
-    // If the disk fails, the journal says so, and the next refresh tries again.
-    else
-      this.#timer ??= setTimeout(
-        () => void (async () => this.#refresh())().catch(() => {}),
-        refreshMs(this.#run),
-      ).unref();
+  /** Refreshes the files of a driven run after a delay, which groups its many changes. Others are refreshed at once. */
+  scheduleRefresh(): void {
+    if (this.#driven) this.#timer ??= setTimeout(() => this.#tryRefresh(), refreshMs(this.#run)).unref();
+    else this.#refresh();
   }
 
-  prompt({ id, turns }: Agent, text: string): void {
+  writePrompt({ id, turns }: Agent, text: string): void {
     this.#write(`trail/prompts/${id}-${String(turns).padStart(3, '0')}.md`, text);
   }
 
-  log(agentId: string): void {
-    const pieces = this.#services.transcripts.read(this.#run.id, agentId);
-    if (pieces.length > 0) this.#write(`trail/logs/${agentId}.log`, `${transcriptText(pieces)}\n`);
-  }
-
-  /** Writes anew whatever a crash may have left behind the journal. */
-  rebuild(driven: boolean): void {
+  /** Writes the files again from the journal, since after a crash they may lack its last events. */
+  rebuild({ driven }: { driven: boolean }): void {
     let past: Run | undefined;
     const events = this.#services.journal.read(this.#run.id).flatMap((entry) => {
       past = evolve(past, entry);
       return logLinesOf(past, entry);
     });
-    this.#write('run.jsonl', this.#lines(events));
+    this.#write('run.jsonl', this.#jsonLines(events));
     this.#writeOutputs();
-    this.settle(driven);
+    this.flush({ driven });
   }
 
-  /** Brings all but `run.jsonl` up to date now. While the run is `driven`, later changes follow in a moment. */
-  settle(driven: boolean): void {
+  /** Writes the transcripts, the report and the other summaries now, and notes whether the run is being driven. */
+  flush({ driven }: { driven: boolean }): void {
     this.#driven = driven;
-    for (const agentId of this.#run.agents.keys()) this.log(agentId);
+    for (const agentId of this.#run.agents.keys()) this.#writeTranscript(agentId);
     this.#refresh();
+  }
+
+  #writeTranscript(agentId: string): void {
+    const pieces = this.#services.transcripts.read(this.#run.id, agentId);
+    if (pieces.length > 0) this.#write(`trail/logs/${agentId}.log`, `${transcriptText(pieces)}\n`);
+  }
+
+  /** A failure is only logged, since the next refresh writes everything again. */
+  #tryRefresh(): void {
+    try {
+      this.#refresh();
+    } catch (error) {
+      log.error("writing the run's files failed", error, { runId: this.#run.id });
+    }
   }
 
   #refresh(): void {
@@ -105,18 +111,19 @@ export class RunFiles {
 
   /** If a person has edited the file, their version is moved aside, not lost. */
   #writeResult({ path, text }: OutputFile, drafts: OutputFile[]): void {
-    const file = this.#place(path);
+    const file = this.#preparePath(path);
     const old = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : undefined;
     if (old === text) return;
     if (old !== undefined && drafts.every((draft) => draft.text !== old)) this.#write(`trail/edited/${path}`, old);
     this.#write(path, text);
   }
 
-  #lines(events: RunEvent[]): string {
+  #jsonLines(events: RunEvent[]): string {
     return events.map((event) => `${JSON.stringify(this.#services.secrets.maskData(event))}\n`).join('');
   }
 
-  #place(path: string): string {
+  /** Makes the file's folder and returns its full path. */
+  #preparePath(path: string): string {
     const file = join(this.#dir, path);
     if (path.includes('/') && resolveSymlinks(dirname(file)) !== join(resolveSymlinks(this.#dir), dirname(path)))
       throw new Error(`${dirname(file)} is behind a link, and nothing is written through one`);
@@ -124,10 +131,13 @@ export class RunFiles {
     return file;
   }
 
-  /** A reader never sees half a file. */
+  /**
+   * Writes atomically, so that a reader never sees half a file. A symbolic link at `path` is replaced. The usual
+   * libraries for this would follow it, and so write outside the run's folder.
+   */
   #write(path: string, text: string): void {
-    const draft = this.#place('trail/.draft');
-    writeFileSync(draft, text, { mode: 0o600 });
-    renameSync(draft, this.#place(path));
+    const temporary = this.#preparePath('trail/.draft');
+    writeFileSync(temporary, text, { mode: 0o600 });
+    renameSync(temporary, this.#preparePath(path));
   }
 }

@@ -3,17 +3,20 @@ import { decide, type Outcome } from '../core/commands/decide.ts';
 import type { Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import { COMMANDS, evolve } from '../kinds/kinds.ts';
-import { libraryOf } from './background.ts';
+import { log } from '../log/log.ts';
+import { projectKnowledge } from './background.ts';
 import { rateLimiter } from './rate-limit.ts';
 import { RunFiles } from './run-files.ts';
 import type { Services } from './services.ts';
 
-/** One run's state, kept equal to its journal: a fact is written before it is applied. */
+const MAX_CALLS_PER_MINUTE = 600;
+
+/** Keeps one run's state equal to its journal, by writing each event before it is applied. */
 export class RunRecorder {
   readonly run: Run;
   readonly files: RunFiles;
   readonly #services: Services;
-  readonly #admit = rateLimiter(600);
+  readonly #withinRateLimit = rateLimiter(MAX_CALLS_PER_MINUTE);
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
   constructor(services: Services, run: Run) {
@@ -26,32 +29,37 @@ export class RunRecorder {
     if (events.length === 0) return;
     for (const entry of this.#services.journal.append(this.run.id, this.run.seq, Date.now(), events)) {
       evolve(this.run, entry);
-      this.files.note(entry);
+      this.files.onEvent(entry);
     }
-    this.files.changed();
-    this.announce();
+    this.files.scheduleRefresh();
+    this.notifyChanged();
   }
 
-  /** Decides only: the caller records the outcome's events. */
+  /** Decides a command without changing the run. The caller records the outcome's events. */
   decide(by: string, name: string, args: unknown): Outcome {
     const now = Date.now();
-    return decide(this.run, {
+    const outcome = decide(this.run, {
       by,
       name,
       args,
       now,
       allCommands: COMMANDS,
-      library: libraryOf(this.#services, this.run),
-      admit: (command) => this.#admit(`${by} ${command}`, now),
+      library: projectKnowledge(this.#services, this.run),
+      admit: (command) => this.#withinRateLimit(`${by} ${command}`, now),
     });
+    // The name of an unknown command is the caller's own text, which is never logged.
+    const result = outcome.ok ? 'ok' : outcome.code;
+    log.info('command', { runId: this.run.id, by, name: result === 'unknown' ? undefined : name, outcome: result });
+    return outcome;
   }
 
-  announce(): void {
+  /** Wakes all who wait in `nextChange`. */
+  notifyChanged(): void {
     this.#changes.emit('change');
   }
 
   /** Resolves at the next change, or when the signal aborts. */
-  async changed(signal: AbortSignal): Promise<void> {
+  async nextChange(signal: AbortSignal): Promise<void> {
     await once(this.#changes, 'change', { signal }).catch(() => {});
   }
 }

@@ -8,12 +8,12 @@ import type { Preferences } from '../store/preferences.ts';
 import type { Projects } from '../store/projects.ts';
 import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
+import type { ClusterConnection } from './cluster-connection.ts';
 import type { Landing } from './landing.ts';
-import type { Remote } from './remote.ts';
-import type { Listings } from './roster.ts';
+import type { ModelLists } from './model-lists.ts';
 import type { Watchers } from './watchers.ts';
 
-/** What all runs of one owner share. */
+/** What all runs of one state folder share. */
 export interface Services {
   stateDir: string;
   runDir(runId: string): string;
@@ -25,15 +25,15 @@ export interface Services {
   knowledge: KnowledgeBase;
   search: Search;
   projects: Projects;
-  listings: Listings;
+  modelLists: ModelLists;
   watchers: Watchers;
-  /** Aborts when the owner is about to go. */
-  ending: AbortController;
+  /** Aborts when this process begins to shut down. */
+  shutdown: AbortController;
   host: Host;
   landing: Landing;
   /** Only a program that runs a workflow through the library has these. */
   workflowHooks?: WorkflowHooks;
-  remote: Remote;
-  /** For what the engine runs itself: only it makes and lands merge candidates. */
+  cluster: ClusterConnection;
+  /** Starts and tracks the processes on this machine. */
   processes: Processes;
 }

@@ -9,7 +9,7 @@ import { Git, splitNul, userEnv } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
 import type { Services } from './services.ts';
 
-/** The user's configuration, less whatever may hold a secret. */
+/** The user's configuration, without the parts that may hold a secret. */
 export function readSettings({ env, stateDir, secrets }: Services) {
   const { config, warnings } = loadConfig({ env });
   const { server, provider, models } = config;
@@ -31,23 +31,28 @@ export function changeSettings(services: Services, changes: Change[]) {
   return readSettings(services);
 }
 
-const PLANS = ['prd', 'plan', 'todo', 'tasks', 'workflow'].flatMap((name) =>
-  ['md', 'json'].map((ending) => `:(icase)*${name}*.${ending}`),
+const PLAN_PATHSPECS = ['prd', 'plan', 'todo', 'tasks', 'workflow'].flatMap((name) =>
+  ['md', 'json'].map((extension) => `:(icase)*${name}*.${extension}`),
 );
 
 /** What a run in that folder would start with. It starts no agent. */
-export async function preview({ env, remote }: Services, dir: string) {
-  const { project, head, warnings: remarks } = await openRepository(dir);
+export async function preview({ env, cluster }: Services, dir: string) {
+  const { project, head, warnings: repositoryWarnings } = await openRepository(dir);
   const { config, warnings } = loadConfig({ env, projectDir: dirOf(project) });
   const found = await detectCommands(project, head);
-  const plans = await new Git(dirOf(project), userEnv()).run(['ls-files', '-zco', '--exclude-standard', ...PLANS]);
-  const obstacle = await remote.obstacle(project, head, config.workspace.mode === 'shared');
-  const offered = obstacle ? [] : remote.offered().map((id) => remote.provider(config, id));
+  const plans = await new Git(dirOf(project), userEnv()).run([
+    'ls-files',
+    '-zco',
+    '--exclude-standard',
+    ...PLAN_PATHSPECS,
+  ]);
+  const whyLocalOnly = await cluster.whyLocalOnly(project, head, config.workspace.mode === 'shared');
+  const offered = whyLocalOnly ? [] : cluster.offeredProviders().map((id) => cluster.provider(config, id));
   const providers = new Map([...installedProviders(config, env), ...offered].map(({ id, name }) => [id, { id, name }]));
   return {
     plans: splitNul(plans).slice(0, 100),
     dir: dirOf(project),
-    warnings: [...warnings, ...remarks, ...(obstacle ? [obstacle] : [])],
+    warnings: [...warnings, ...repositoryWarnings, ...(whyLocalOnly ? [whyLocalOnly] : [])],
     checks: config.checks ?? found.checks,
     detected: config.checks === undefined,
     setup: config.workspace.setup ?? found.setup,

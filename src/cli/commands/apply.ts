@@ -39,11 +39,11 @@ export const apply = (named: string | undefined, flags: JsonFlag & { check: bool
   withClient(async (client) => {
     const report = requireBranch(await client.report(await client.resolveRunId(named)));
     // If the checks run in this process, a signal must end their processes before this one exits.
-    const ending = client.owner?.engine.services.ending;
-    if (ending) for (const signal of STOP_SIGNALS) process.once(signal, () => ending.abort());
+    const shutdown = client.owner?.engine.services.shutdown;
+    if (shutdown) for (const signal of STOP_SIGNALS) process.once(signal, () => shutdown.abort());
     const progress = setTimeout(note, 2000, 'Running the checks on the result…');
     const result = await requestApply(client, report.runId, flags.check)
-      .catch((error) => (ending?.signal.aborted ? undefined : Promise.reject(error)))
+      .catch((error) => (shutdown?.signal.aborted ? undefined : Promise.reject(error)))
       .finally(() => clearTimeout(progress));
     if (!result) {
       note(`Interrupted. ${UNCHANGED}`);

@@ -26,7 +26,7 @@ export function serve(flags: { port?: string; host?: string; browser: boolean })
         note('Warning: with AUTH=none, whoever reaches this port can run commands as you.');
       await owner.engine.serve();
       await stopSignal;
-      const unfinished = await owner.engine.leave();
+      const unfinished = await owner.engine.shutDown();
       if (unfinished.length === 0) return;
       const commands = unfinished.map((id) => `  flightdeck resume ${id}`);
       note(lines('All work is saved. Its runs go on when the server starts again, or with:', ...commands));

@@ -56,7 +56,7 @@ export const runRoutes = {
     'Up to 1,000 events after a number; with none yet, it waits five seconds',
     z.object({ after: z.coerce.number().int().min(0).default(0), attended: z.stringbool().default(false) }),
     ({ after, attended }, { engine, param }) =>
-      engine.news(param('id'), after, attended, AbortSignal.timeout(LONG_POLL_MS)),
+      engine.pollEvents(param('id'), after, attended, AbortSignal.timeout(LONG_POLL_MS)),
   ),
 
   'GET /runs/:id/agents/:agent/transcript': route("An agent's transcript", noInput, (_, { engine, param }) =>

@@ -39,7 +39,7 @@ export const systemRoutes = {
       env: services.env,
       projectDir: services.stateDir,
       limitMs: DOCTOR_MS,
-      signal: services.ending.signal,
+      signal: services.shutdown.signal,
     });
   }),
 

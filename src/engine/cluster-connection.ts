@@ -17,6 +17,7 @@ import { agentsOf, isFinished } from '../core/state/run.ts';
 import { whyNotBundleable } from '../git/bundle-support.ts';
 import type { AgentLink } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
+import { log } from '../log/log.ts';
 import type { Provider } from '../protocol/provider.ts';
 import type { Database } from '../store/database.ts';
 import { Notes } from '../store/notes.ts';
@@ -33,18 +34,19 @@ export interface WorkerView {
   state: WorkerRecord['state'];
 }
 
-const staysHere = (run: Run) =>
+/** `homebound` is stored with a run that `whyLocalOnly` gave a reason for. */
+const isLocalOnly = (run: Run) =>
   run.shared || !run.kind.usesRepository || run.provider === DEMO || run.roster.homebound === true;
 
 /** The engine's side of a cluster. Until `join` is given an address, it does nothing and no NATS code is loaded. */
-export class Remote {
+export class ClusterConnection {
   readonly #notes: Notes;
   readonly #local: LocalHost;
   readonly #services: () => Services;
   readonly #drivers: ReadonlyMap<string, RunDriver>;
   readonly #installed = new WeakMap<Config, string[]>();
   #joining?: Promise<void>;
-  #cluster?: ClusterHost;
+  #host?: ClusterHost;
 
   constructor(db: Database, local: LocalHost, services: () => Services, drivers: ReadonlyMap<string, RunDriver>) {
     this.#notes = new Notes(db);
@@ -53,74 +55,77 @@ export class Remote {
     this.#drivers = drivers;
   }
 
-  /** The first settings that have an address hold for as long as this process lives. */
+  /** Connects once. The first settings that have an address stay in force until this process ends. */
   async join(settings: ClusterConfig): Promise<void> {
     // An engine that was given a host of its own keeps it.
     if (!settings.url || this.#services().host !== this.#local) return;
     this.#joining ??= import('../cluster/cluster-host.ts').then(async ({ ClusterHost }) => {
-      this.#cluster = await ClusterHost.open(settings, this.#local, this.#owner());
-      this.#services().host = this.#cluster;
+      this.#host = await ClusterHost.open(settings, this.#local, this.#ownerCallbacks());
+      this.#services().host = this.#host;
     });
     await this.#joining.finally(() => {
-      if (!this.#cluster) this.#joining = undefined;
+      if (!this.#host) this.#joining = undefined;
     });
   }
 
-  /** By the user's file. Gives nothing if that can't be read, which each run reports for itself. */
+  /** Joins as the user's configuration says, and returns it. If it is invalid, each run reports that for itself. */
   async joinAsConfigured(): Promise<Config | undefined> {
     let config: Config;
     try {
       config = loadConfig({ env: this.#services().env }).config;
     } catch (error) {
-      if (error instanceof InputError) return undefined;
-      throw error;
+      if (!(error instanceof InputError)) throw error;
+      log.error('reading the configuration failed', error);
+      return undefined;
     }
     await this.join(config.cluster);
     return config;
   }
 
   workers(): WorkerView[] {
-    const load = this.#loads();
-    return (this.#cluster?.coordinator.registry.shown() ?? []).map(({ id, name, providers, slots, state }) => {
+    const load = this.#measureLoad();
+    return (this.#host?.coordinator.registry.shown() ?? []).map(({ id, name, providers, slots, state }) => {
       const free = state === 'ready' ? Math.max(0, slots - load(id).running) : 0;
       return { id, name, providers: providers.map((provider) => provider.id), slots, free, state };
     });
   }
 
-  /** Why such a run can't use the workers, where there is a cluster. */
-  async obstacle(project: Project, base: string, shared: boolean): Promise<string | undefined> {
-    if (!this.#cluster) return undefined;
+  /** Why a run of this project can't use the workers. Returns undefined if it can, or if there is no cluster. */
+  async whyLocalOnly(project: Project, base: string, shared: boolean): Promise<string | undefined> {
+    if (!this.#host) return undefined;
     const why = shared ? 'its agents share one folder' : await whyNotBundleable(project, base);
     return why && `This run stays on the server's machine, because ${why}.`;
   }
 
-  offered(): string[] {
-    return this.#cluster?.coordinator.registry.active().flatMap(({ providers }) => providers.map(({ id }) => id)) ?? [];
+  /** The ids of the providers that the active workers have. */
+  offeredProviders(): string[] {
+    return this.#host?.coordinator.registry.active().flatMap(({ providers }) => providers.map(({ id }) => id)) ?? [];
   }
 
-  /** As installed here, or else, with no `obstacle`, as a worker has described it. */
-  provider(config: Config, named: string | undefined, obstacle?: string): Provider {
+  /** The provider as it is installed here, or else as a worker has described it, if the run can use workers. */
+  provider(config: Config, named: string | undefined, whyLocalOnly?: string): Provider {
     try {
       return findProvider(config, named, this.#services().env);
     } catch (error) {
-      if (!this.#cluster || !(error instanceof InputError)) throw error;
-      if (obstacle) throw new InputError(`${error.message}\n${obstacle}`);
-      const provider = this.#cluster.coordinator.registry.provider(named ?? config.provider.id);
+      if (!this.#host || !(error instanceof InputError)) throw error;
+      if (whyLocalOnly) throw new InputError(`${error.message}\n${whyLocalOnly}`);
+      const provider = this.#host.coordinator.registry.provider(named ?? config.provider.id);
       if (!provider) throw new InputError(`${error.message}\nNo worker has offered it either.`);
       return provider;
     }
   }
 
+  /** Where the run's agents can be placed. Returns undefined for a run that stays on this machine. */
   machines({ recorder, config }: RunDriver): Machine[] | undefined {
-    if (!this.#cluster || staysHere(recorder.run)) return undefined;
-    const { settings } = this.#cluster;
-    const { registry } = this.#cluster.coordinator;
+    if (!this.#host || isLocalOnly(recorder.run)) return undefined;
+    const { settings } = this.#host;
+    const { registry } = this.#host.coordinator;
     const installed =
       this.#installed.get(config) ?? installedProviders(config, this.#services().env).map(({ id }) => id);
     this.#installed.set(config, installed);
-    // What no worker has ever had is tried here, so that its launch says what is missing.
+    // A provider that no worker has ever offered is tried here, so that its launch fails with a clear message.
     const offers = (id: string) => installed.includes(id) || !registry.provider(id);
-    const load = this.#loads();
+    const load = this.#measureLoad();
     const workers = registry.active().map(({ id, name, state, slots, providers }): Machine => {
       const offers = (wanted: string) => providers.some((provider) => provider.id === wanted);
       return { worker: { id, name }, state, slots, offers, ...load(id) };
@@ -128,9 +133,9 @@ export class Remote {
     return [...workers, { state: 'ready', slots: settings.localSlots, offers, ...load() }];
   }
 
-  /** With no cluster any more, the run goes on here. */
-  orphans(run: Run): Event[] {
-    if (this.#cluster) return [];
+  /** If there is no cluster any more, the events that move the run's agents back to this machine. */
+  reclaimAgents(run: Run): Event[] {
+    if (this.#host) return [];
     const stranded = agentsOf(run).filter(({ placing }) => placing === 'stranded');
     return [
       ...displaceFromLostWorkers(run, []),
@@ -138,31 +143,31 @@ export class Remote {
     ];
   }
 
-  /** Takes up the agents that went on while nothing drove the run. */
-  adopt(run: Run, link: (agent: Agent) => AgentLink): void {
+  /** Connects to the agents that kept running on workers while nothing drove the run. */
+  reconnectAgents(run: Run, link: (agent: Agent) => AgentLink): void {
     for (const agent of agentsOf(run)) {
-      if (agent.worker && agent.process !== 'down') this.#cluster?.adopt(placeOf(run, agent.id), link(agent));
+      if (agent.worker && agent.process !== 'down') this.#host?.adopt(placeOf(run, agent.id), link(agent));
     }
   }
 
-  /** A server that is going down, or a run that can't write its journal, leaves the workers' agents at their work. */
-  closing({ recorder, failure }: RunDriver): void {
-    this.#cluster?.coordinator.windDown(
+  /** The workers' agents keep running if the server is shutting down or the run's journal can't be written. */
+  onDriverClosing({ recorder, failure }: RunDriver): void {
+    this.#host?.coordinator.windDown(
       recorder.run.id,
-      this.#services().ending.signal.aborted || failure !== undefined,
+      this.#services().shutdown.signal.aborted || failure !== undefined,
     );
   }
 
-  /** Gives true if the workers' agents were left at their work. */
+  /** Returns true if the run's agents on workers keep running. */
   release(run: Run): true | undefined {
-    return this.#cluster?.coordinator.release(run.id, isFinished(run)) || undefined;
+    return this.#host?.coordinator.release(run.id, isFinished(run)) || undefined;
   }
 
-  /** What all runs ask of each worker, and of this machine. */
-  #loads() {
+  /** Returns a function that gives the load of all runs on one worker or, with no id, on this machine. */
+  #measureLoad() {
     const now = Date.now();
     const context = { ...EVENTUALLY, reached: (time: number) => time <= now };
-    const runs = Array.from(this.#drivers.values(), ({ recorder }) => recorder.run).filter((run) => !staysHere(run));
+    const runs = Array.from(this.#drivers.values(), ({ recorder }) => recorder.run).filter((run) => !isLocalOnly(run));
     const placed = runs.flatMap(agentsOf).filter((agent) => !isUnplaced(agent));
     const waiting = new Set(runs.flatMap((run) => (run.mode === 'active' ? wantingProcess(run, context) : [])));
     return (workerId?: string) => {
@@ -175,7 +180,7 @@ export class Remote {
     };
   }
 
-  #owner(): Owner {
+  #ownerCallbacks(): Owner {
     const { stateDir, secrets, journal, transcripts } = this.#services();
     const drivers = this.#drivers;
     const notes = this.#notes;
@@ -198,17 +203,18 @@ export class Remote {
         }
       },
       replan() {
-        for (const driver of drivers.values()) driver.take();
+        for (const driver of drivers.values()) driver.update();
       },
       hasAgentsOn: (workerId) =>
         [...drivers.values()].some(({ recorder }) => agentsOn(recorder.run, workerId).length > 0),
       staysHere(runId) {
         const driver = drivers.get(runId);
-        return !driver || staysHere(driver.recorder.run);
+        return !driver || isLocalOnly(driver.recorder.run);
       },
       runStatus(runId) {
         const isIn = (mode: Run['mode']) => journal.list({ mode }).some(({ id }) => id === runId);
-        return drivers.has(runId) || isIn('active') ? 'active' : isIn('stopped') ? 'stopped' : 'over';
+        if (drivers.has(runId) || isIn('active')) return 'active';
+        return isIn('stopped') ? 'stopped' : 'over';
       },
     };
   }

@@ -10,22 +10,22 @@ import { Preferences } from '../store/preferences.ts';
 import { Projects } from '../store/projects.ts';
 import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
+import { ClusterConnection } from './cluster-connection.ts';
 import { runDirOf } from './instructions.ts';
 import { gitLanding } from './landing.ts';
-import { Remote } from './remote.ts';
-import { Listings } from './roster.ts';
+import { ModelLists } from './model-lists.ts';
 import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
 import { Watchers } from './watchers.ts';
 
-export type Given = Pick<Services, 'stateDir' | 'env' | 'processes'> & Partial<Services>;
+export type ServiceOptions = Pick<Services, 'stateDir' | 'env' | 'processes'> & Partial<Services>;
 
-/** Makes each service that is not given. */
-export function assemble(db: Database, drivers: Map<string, RunDriver>, given: Given): Services {
-  const { stateDir, env, processes } = given;
-  const secrets = new Secrets().learn(env);
+/** Makes the services. Any that are in `options` replace the usual ones. */
+export function createServices(db: Database, drivers: Map<string, RunDriver>, options: ServiceOptions): Services {
+  const { stateDir, env, processes } = options;
+  const secrets = options.secrets ?? new Secrets().learn(env);
   const watchers = new Watchers().setMaxListeners(0).on('empty', () => {
-    for (const driver of drivers.values()) driver.take();
+    for (const driver of drivers.values()) driver.update();
   });
   const host = new LocalHost(stateDir, inheritedFrom(env), processes, secrets);
   const cipher = new Cipher(join(stateDir, 'seal.key'));
@@ -33,7 +33,7 @@ export function assemble(db: Database, drivers: Map<string, RunDriver>, given: G
     secrets,
     watchers,
     host,
-    remote: new Remote(db, host, () => services, drivers),
+    cluster: new ClusterConnection(db, host, () => services, drivers),
     journal: new Journal(db, secrets, cipher, (runId, entries) => watchers.emit('events', runId, entries)),
     transcripts: new Transcripts(db, (error) => {
       for (const driver of drivers.values()) driver.fail(error);
@@ -42,11 +42,11 @@ export function assemble(db: Database, drivers: Map<string, RunDriver>, given: G
     knowledge: new KnowledgeBase(db),
     search: new Search(db),
     projects: new Projects(db),
-    ending: new AbortController(),
-    listings: new Listings(stateDir, env, processes),
+    shutdown: new AbortController(),
+    modelLists: new ModelLists(stateDir, env, processes),
     landing: gitLanding,
     runDir: (runId) => runDirOf(stateDir, runId),
-    ...given,
+    ...options,
   };
   return services;
 }
