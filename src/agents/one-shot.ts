@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../core/base/errors.ts';
@@ -92,7 +93,7 @@ export class OneShotAgent implements LiveAgent {
     let interrupted: Ending | undefined;
     const interrupt = (ending: Ending) => {
       interrupted ??= ending;
-      child.stop().catch(() => {});
+      child.stop().catch((error) => log.error('ending a process failed', error));
     };
     const abandon = (what: string) => interrupt({ reason: 'lost', detail: describeProblem(provider, what, stderr()) });
     this.#interrupt = interrupt;

@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import type { Tokens } from '../core/base/outcomes.ts';
 
 /** Dollars per million tokens for a model that the price list lacks: those of a mid-priced frontier model. */
@@ -31,7 +32,7 @@ async function listedPrice({ input, output, cacheRead, cacheWrite }: Tokens, mod
 
 /** The cost in dollars at list prices, from the data that the library ships with. Nothing is fetched. */
 export async function priceOf(tokens: Tokens, model: string | undefined): Promise<number> {
-  const listed = model ? await listedPrice(tokens, model).catch(() => undefined) : undefined;
+  const listed = model ? await listedPrice(tokens, model).catch((error) => void log.error('looking up a price failed', error, { model })) : undefined;
   const { input, output, cacheRead, cacheWrite } = FALLBACK_PRICE;
   return (
     listed ??

@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { clock, plural } from '../core/base/text.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import type { Run } from '../core/state/run.ts';
@@ -130,7 +131,7 @@ export function startAndFollow(flags: DriveFlags, start: (client: Client) => Pro
       let hasEnded = false;
       // A signal may come before the run has an id. If the start fails, that is reported below.
       const onSignal = (signal?: string) =>
-        void starting.then(({ runId }) => stopRuns(client, hasEnded ? undefined : runId, signal)).catch(() => {});
+        void starting.then(({ runId }) => stopRuns(client, hasEnded ? undefined : runId, signal)).catch((error) => log.error('stopping the run failed', error));
       for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
 
       const { runId } = await starting;

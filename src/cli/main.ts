@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { log } from '../log/log.ts';
 import { readFileSync } from 'node:fs';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { note, printResult } from './output.ts';
@@ -26,6 +27,7 @@ async function runCommand(): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : 2;
     } else {
       process.exitCode = error instanceof InputError ? 2 : 1;
+      if (!(error instanceof InputError)) log.error('command line failed', error);
       note(messageOf(error));
     }
     if (process.exitCode !== 0 && args.includes('--json'))

@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { createHash, randomUUID } from 'node:crypto';
 import AsyncLock from 'async-lock';
 import type { Prompt } from '../agents/agent.ts';
@@ -154,8 +155,8 @@ export class ClusterHost implements Host {
   }
 
   cancel(place: Place): void {
-    // If the worker can't be reached, the turn itself fails and reports that, so this error can be dropped.
-    if (place.worker) this.#ask(place, { method: 'cancel' }).catch(() => {});
+    // If the worker can't be reached, the turn itself fails and reports that, so this error is only logged.
+    if (place.worker) this.#ask(place, { method: 'cancel' }).catch((error) => log.error('cancelling a turn failed', error));
     else this.#local.cancel(place);
   }
 

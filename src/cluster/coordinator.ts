@@ -10,7 +10,7 @@ import { HEARTBEAT_MS, type Heartbeat, type LeaseReply, type Order } from './pro
 import { type ChannelContext, RunChannel, readPositionKey } from './run-channel.ts';
 import { WorkerRegistry } from './worker-registry.ts';
 
-const WIND_DOWN_MS = 60_000;
+const CLOSING_TIMEOUT_MS = 60_000;
 const FINAL_FLUSH_MS = 2000;
 
 /** Fails the calls of a run that the server has stopped driving while its agents keep running on workers. */
@@ -93,13 +93,13 @@ export class Coordinator implements ChannelContext, LeaseKeeper {
    * Call this when the server begins to stop driving a run. With `detach`, its agents keep running and its calls fail
    * at once. Otherwise its calls have a minute to end the agents and save their work.
    */
-  windDown(runId: string, detach: boolean): void {
+  beginClosing(runId: string, detach: boolean): void {
     if (detach) {
       this.#detached.add(runId);
       this.#channels.get(runId)?.close(new Detached());
     } else if (!this.#deadlines.has(runId)) {
       const giveUp = () => this.channel(runId).close(new Error('its worker could not be reached for a minute'));
-      this.#deadlines.set(runId, setTimeout(() => this.#detached.has(runId) || giveUp(), WIND_DOWN_MS).unref());
+      this.#deadlines.set(runId, setTimeout(() => this.#detached.has(runId) || giveUp(), CLOSING_TIMEOUT_MS).unref());
     }
   }
 

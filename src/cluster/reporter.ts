@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { randomUUID } from 'node:crypto';
 import type { AgentLink, ToolAnswer } from '../host/host.ts';
 import type { MaskStream, Secrets } from '../secrets/secrets.ts';
@@ -97,7 +98,10 @@ export class Reporter {
       },
       call: (tool, args) => this.ask<ToolAnswer>({ kind: 'tool', agent, tool, args }, ended),
       permission: (request, signal) =>
-        this.ask<boolean>({ kind: 'permission', agent, request }, signal).catch(() => false),
+        this.ask<boolean>({ kind: 'permission', agent, request }, signal).catch((error) => {
+if (!signal.aborted) log.error('asking the server for permission failed', error);
+return false;
+}),
     };
   }
 

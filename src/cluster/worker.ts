@@ -1,3 +1,4 @@
+import { openLogFile } from '../log/log-file.ts';
 import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
@@ -76,6 +77,7 @@ export class Worker {
     for (const source of [env, ...providers.map((provider) => provider.env)]) {
       for (const secrets of [this.#secrets, hostSecrets]) secrets.learn(source);
     }
+    openLogFile(join(dir, 'diagnostic.log'), hostSecrets);
     this.#host = new LocalHost(join(dir, 'leases', this.id), env, processes, hostSecrets);
     this.#bundles = new Bundles(bus, join(dir, 'bundles'));
   }

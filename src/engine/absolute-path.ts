@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 
-/** A path that the system will take: past these sizes it answers with a fault of its own. */
+/** An absolute path within the operating system's size limits, past which it gives errors that are hard to read. */
 export const absolutePath = z
   .string()
   .refine((path) => isAbsolute(path) && !path.includes('\0'), 'Give an absolute path')

@@ -18,7 +18,7 @@ async function launch(context: EffectContext, { agentId }: Effect<'launch'>): Pr
   const agent = agentOf(run, agentId);
   const provider = context.provider(agent.provider);
   const instructions = instructionsFor(agent.role, run.roster.roles, run.kind);
-  // Without a repository the run's folder holds the tasks' outputs, whose names these files could take.
+  // In a run with no repository, this file could overwrite a task's output, which is kept in the same folder.
   if (run.kind.usesRepository) saveInstructions(services.runDir(run.id), agent, services.secrets.mask(instructions));
   const spec = {
     provider,

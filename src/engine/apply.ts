@@ -6,13 +6,13 @@ import type { Run } from '../core/state/run.ts';
 import { fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
 import { CHECKS } from '../host/host.ts';
 import { placeOf, setupOf } from './effect-context.ts';
-import { assertBranched } from './results.ts';
+import { assertHasBranch } from './results.ts';
 import type { Services } from './services.ts';
 
 export interface Verdict {
   /** What the checks say of the commit that the user's branch is moved to. */
   checks: 'green' | 'red' | 'unchecked';
-  /** Why it is not green. */
+  /** Why the checks are not green. */
   note?: string;
 }
 
@@ -24,7 +24,8 @@ async function checkCommit({ host, shutdown }: Services, run: Run, commit: strin
   return (await host.check(placeOf(run, CHECKS), request, shutdown.signal)).failure;
 }
 
-async function judge(
+/** Refuses the merge only if the checks fail on it and pass on the user's branch. */
+async function checkMerge(
   services: Services,
   run: Run,
   { commit, head }: Merge,
@@ -47,10 +48,10 @@ async function judge(
 
 /** Merges the run's branch into the user's current one, unless that would turn a green branch red. */
 export async function apply(services: Services, run: Run, check: boolean): Promise<Applied> {
-  assertBranched(run);
+  assertHasBranch(run);
   const merge = await mergeAside(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
   if (merge.kind !== 'merge') return merge;
-  const verdict = await judge(services, run, merge, check);
+  const verdict = await checkMerge(services, run, merge, check);
   if ('reason' in verdict) return verdict;
   return (await fastForward(run.project, merge)) ?? { kind: 'applied', how: merge.how, onto: merge.onto, ...verdict };
 }

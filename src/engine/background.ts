@@ -21,12 +21,12 @@ export const projectKnowledge = ({ knowledge }: Services, { project }: Run): Pro
   },
 });
 
-/** Gathers what the prompts of one run draw on from outside it. */
+/** Loads what a run's prompts need from outside the run: instructions, skills, stored knowledge and earlier runs. */
 export class BackgroundLoader {
   readonly #services: Services;
   readonly #run: Run;
-  /** The skills that each agent was last offered. */
-  readonly #offered = new Map<string, string>();
+  /** By agent, a fingerprint of the skills that it was last told about. */
+  readonly #skillsSent = new Map<string, string>();
 
   constructor(services: Services, run: Run) {
     this.#services = services;
@@ -39,12 +39,9 @@ export class BackgroundLoader {
     const instructions = agent.turn?.describesRole
       ? instructionsFor(agent.role, run.roster.roles, run.kind)
       : undefined;
-    // Skills and stored knowledge are reached through commands.
+    // An agent needs commands to use skills and stored knowledge.
     if (!run.kind.agentsUseCommands) return { instructions };
-    const all = readSkills(run.project).skills;
-    const now = all.map(({ name, description, body }) => name + description + body).join();
-    const skills = now === (agent.turn?.describesRole ? '' : (this.#offered.get(agent.id) ?? '')) ? undefined : all;
-    this.#offered.set(agent.id, now);
+    const skills = this.#changedSkills(agent);
     if (!agent.turn?.describesRole) return { skills };
 
     const project = dirOf(run.project);
@@ -57,5 +54,15 @@ export class BackgroundLoader {
       knowledge: knowledge.search(project, task ? `${task.title} ${task.description} ${task.files}` : run.goal, 5),
       earlier: runs.filter(({ id }) => id !== run.id).slice(0, EARLIER_RUNS),
     };
+  }
+
+  /** The project's skills, or undefined if the agent already knows them as they are. */
+  #changedSkills(agent: Agent) {
+    const { skills } = readSkills(this.#run.project);
+    const fingerprint = skills.map(({ name, description, body }) => name + description + body).join();
+    // A turn that describes the role is the first of its session, which knows no skills yet.
+    const known = agent.turn?.describesRole ? '' : (this.#skillsSent.get(agent.id) ?? '');
+    this.#skillsSent.set(agent.id, fingerprint);
+    return fingerprint === known ? undefined : skills;
   }
 }

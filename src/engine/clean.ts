@@ -12,7 +12,7 @@ import type { Services } from './services.ts';
 const DAY_MS = 24 * 60 * 60_000;
 
 export const cleaningSchema = z.strictObject({
-  /** Finished runs that are older than this many days lose their records too. */
+  /** Finished runs that are older than this many days also have their journals and files deleted. */
   olderThan: z
     .union([z.int().min(0), z.literal('all')], 'Give a number of days, such as 7, 30 or 90, or "all"')
     .optional(),
@@ -23,12 +23,24 @@ export const cleaningSchema = z.strictObject({
   stopped: z.boolean().optional(),
 });
 
+interface CleanedRun {
+  runId: string;
+  title: string;
+  /** How many were removed. */
+  worktrees: number;
+  /** Whether the run's journal and files were deleted. */
+  deleted: boolean;
+  bytes: number;
+  /** The worktrees that could not be removed, each with the reason. */
+  kept: string[];
+}
+
 export interface Cleaned {
   dryRun: boolean;
-  /** The whole state folder, beforehand. */
+  /** The size of the whole state folder before cleaning. */
   usedBytes: number;
   freedBytes: number;
-  runs: { runId: string; title: string; worktrees: number; deleted: boolean; bytes: number; kept: string[] }[];
+  runs: CleanedRun[];
 }
 
 /** Removes the worktrees of finished runs, each once its work is on a branch. No branch is ever deleted. */
@@ -39,14 +51,16 @@ export async function clean(
 ): Promise<Cleaned> {
   const isOver = ({ mode }: Pick<RunRow, 'mode'>) => mode !== 'active' && (mode !== 'stopped' || stopped === true);
 
-  async function cleanRun({ id: runId, title, updatedAt }: RunRow): Promise<Cleaned['runs'][number]> {
-    const result = { runId, title, worktrees: 0, deleted: false, bytes: 0, kept: [] as string[] };
-    let untouched = true;
+  const isOld = (updatedAt: number) =>
+    olderThan === 'all' || (olderThan !== undefined && Date.now() - updatedAt > olderThan * DAY_MS);
+
+  /** Adds what it removes to `result`. Returns false, and stops, if the run is resumed or deleted meanwhile. */
+  async function removeWorktrees(result: CleanedRun): Promise<boolean> {
+    const { runId } = result;
     for (const { name, bytes, worker } of await host.inventory(runId)) {
       try {
         const run = journal.load(runId);
-        untouched = run !== undefined && isOver(run) && !isDriven(runId);
-        if (!run || !untouched) break;
+        if (!run || !isOver(run) || isDriven(runId)) return false;
         if (!dryRun) await host.remove({ ...placeOf(run, name), worker });
         result.worktrees++;
         result.bytes += bytes;
@@ -54,8 +68,13 @@ export async function clean(
         result.kept.push(`${join(stateDir, 'worktrees', runId, name)}: ${messageOf(error)}`);
       }
     }
-    const old = olderThan === 'all' || (olderThan !== undefined && Date.now() - updatedAt > olderThan * DAY_MS);
-    if (!old || !untouched || result.kept.length > 0) return result;
+    return true;
+  }
+
+  async function cleanRun({ id: runId, title, updatedAt }: RunRow): Promise<CleanedRun> {
+    const result: CleanedRun = { runId, title, worktrees: 0, deleted: false, bytes: 0, kept: [] };
+    const stillOver = await removeWorktrees(result);
+    if (!stillOver || !isOld(updatedAt) || result.kept.length > 0) return result;
     result.bytes += journal.size(runId) + (await bytesIn(runDirOf(stateDir, runId)));
     if (isDriven(runId)) return result;
     if (!dryRun) {
@@ -67,7 +86,7 @@ export async function clean(
   }
 
   const usedBytes = await bytesIn(stateDir);
-  const runs: Cleaned['runs'] = [];
+  const runs: CleanedRun[] = [];
   for (const row of journal.list({ project })) {
     const result = isOver(row) ? await cleanRun(row) : undefined;
     if (result && (result.worktrees > 0 || result.deleted || result.kept.length > 0)) runs.push(result);

@@ -152,7 +152,7 @@ export class ClusterConnection {
 
   /** The workers' agents keep running if the server is shutting down or the run's journal can't be written. */
   onDriverClosing({ recorder, failure }: RunDriver): void {
-    this.#host?.coordinator.windDown(
+    this.#host?.coordinator.beginClosing(
       recorder.run.id,
       this.#services().shutdown.signal.aborted || failure !== undefined,
     );

@@ -24,10 +24,11 @@ export interface ProviderHealth {
   status: 'signed_in' | 'installed' | 'signed_out' | 'broken' | 'missing';
   path?: string;
   version?: string;
-  /** The model that it uses unless another is chosen, and all that it lists. */
+  /** The model that it uses unless another is chosen. */
   model?: string;
   models: string[];
   fault?: string;
+  /** What to do about the fault. */
   cure?: string;
 }
 
@@ -43,17 +44,19 @@ export interface ProjectHealth {
 }
 
 export interface Health {
-  /** Nothing that we can see stands in the way of a run. */
+  /** Nothing was found that would keep a run from starting. */
   ok: boolean;
   git: { version?: string; fault?: string };
   config: { file: string; warnings: string[]; fault?: string };
+  /** The diagnostic log. The file exists once a command has opened the state folder. */
+  log: { file: string };
   project: ProjectHealth;
   /** The provider that a run would use, installed or not. */
   provider?: string;
   providers: ProviderHealth[];
 }
 
-export interface Examination {
+export interface ExamineOptions {
   env: NodeJS.ProcessEnv;
   projectDir: string;
   /** How long each provider may take to answer. They are all asked at once. */
@@ -63,15 +66,15 @@ export interface Examination {
 
 const STATUS = { yes: 'signed_in', no: 'signed_out', unknown: 'installed' } as const;
 
-function cureFor(status: ProviderHealth['status'], { id, command, args, install, login }: Provider, own: boolean) {
+function adviceFor(status: ProviderHealth['status'], { id, command, args, install, login }: Provider, hasCustomCommand: boolean) {
   if (status === 'signed_out') return login ? `Sign in: ${login}` : `Sign in to it, or set providers.${id}.env.`;
-  if (status === 'missing') return install && !own ? install : `Install ${command}, or mend providers.${id}.command.`;
+  if (status === 'missing') return install && !hasCustomCommand ? install : `Install ${command}, or mend providers.${id}.command.`;
   if (status !== 'broken') return undefined;
-  if (install && !own) return `Install it again: ${install}`;
+  if (install && !hasCustomCommand) return `Install it again: ${install}`;
   return `Check providers.${id}: \`${[command, ...args].join(' ')}\` must start an ACP agent, unless oneShot is set.`;
 }
 
-function configOf({ env, projectDir }: Examination): { config: Config; warnings: string[]; fault?: string } {
+function tryLoadConfig({ env, projectDir }: ExamineOptions): { config: Config; warnings: string[]; fault?: string } {
   try {
     return loadConfig({ env, projectDir });
   } catch (error) {
@@ -79,7 +82,7 @@ function configOf({ env, projectDir }: Examination): { config: Config; warnings:
   }
 }
 
-function defaultOf(config: Config, env: NodeJS.ProcessEnv): string | undefined {
+function defaultProviderId(config: Config, env: NodeJS.ProcessEnv): string | undefined {
   try {
     return findProvider(config, undefined, env).id;
   } catch {
@@ -90,7 +93,7 @@ function defaultOf(config: Config, env: NodeJS.ProcessEnv): string | undefined {
 /** The program that a detected command starts with. A path, such as `./gradlew`, needs no PATH and gives none. */
 const programOf = (command: string): string[] => /^\(*(\w+)/.exec(command)?.slice(1) ?? [];
 
-async function examineProject({ checks, workspace }: Config, { env, projectDir }: Examination): Promise<ProjectHealth> {
+async function examineProject({ checks, workspace }: Config, { env, projectDir }: ExamineOptions): Promise<ProjectHealth> {
   try {
     const { project, head } = await openRepository(projectDir);
     const { findings } = await detectCommands(project, head);
@@ -107,24 +110,24 @@ async function examineProject({ checks, workspace }: Config, { env, projectDir }
   }
 }
 
-async function examineProviders(ids: string[], config: Config, { env, limitMs, signal }: Examination) {
-  // Not the state folder, which another process may own, nor a project, whose agent settings would be run.
+async function examineProviders(ids: string[], config: Config, { env, limitMs, signal }: ExamineOptions) {
+  // Another process may own the state folder, and in a project's folder an agent would run that project's hooks.
   const scratch = mkdtempSync(join(tmpdir(), 'flightdeck-doctor-'));
-  const where = { env: inheritedFrom(env), cwd: join(scratch, 'work'), limitMs, signal };
+  const probeOptions = { env: inheritedFrom(env), cwd: join(scratch, 'work'), limitMs, signal };
   const processes = new Processes(join(scratch, 'processes'));
-  mkdirSync(where.cwd);
+  mkdirSync(probeOptions.cwd);
   setMaxListeners(0, signal);
 
   async function examineOne(id: string): Promise<ProviderHealth> {
     const provider = providerNamed(config, id);
-    const own = config.providers[id]?.command !== undefined;
+    const hasCustomCommand = config.providers[id]?.command !== undefined;
     const located = locate(provider, env);
     const { name } = provider;
-    if (!located) return { id, name, status: 'missing', models: [], cure: cureFor('missing', provider, own) };
+    if (!located) return { id, name, status: 'missing', models: [], cure: adviceFor('missing', provider, hasCustomCommand) };
     const path = resolve(located);
-    const { signIn, models, ...found } = await probe({ ...provider, command: path }, where, processes);
+    const { signIn, models, ...found } = await probe({ ...provider, command: path }, probeOptions, processes);
     const status = found.fault ? 'broken' : STATUS[signIn];
-    const cure = cureFor(status, provider, own);
+    const cure = adviceFor(status, provider, hasCustomCommand);
     return { id, name, status, path, ...found, models: models.map((model) => model.id), cure };
   }
 
@@ -139,10 +142,10 @@ async function examineProviders(ids: string[], config: Config, { env, limitMs, s
   }
 }
 
-/** Looks at all that a run needs. It sends no prompt, so it costs nothing, and it leaves no process. */
-export async function examine(request: Examination): Promise<Health> {
-  const { config, ...read } = configOf(request);
-  const provider = defaultOf(config, request.env);
+/** Checks all that a run needs. It sends no prompt, so it costs nothing, and it leaves no process running. */
+export async function examine(request: ExamineOptions): Promise<Health> {
+  const { config, ...read } = tryLoadConfig(request);
+  const provider = defaultProviderId(config, request.env);
   const ids = [...new Set([...providerIds(config), ...(provider ? [provider] : [])])];
   const [git, project, providers] = await Promise.all([
     gitVersion().then<Health['git'], Health['git']>(
@@ -154,5 +157,6 @@ export async function examine(request: Examination): Promise<Health> {
   ]);
   const status = providers.find(({ id }) => id === provider)?.status;
   const ok = !git.fault && !read.fault && (status === 'signed_in' || status === 'installed');
-  return { ok, git, config: { file: statePaths(request.env).userConfig, ...read }, project, provider, providers };
+  const paths = statePaths(request.env);
+return { ok, git, config: { file: paths.userConfig, ...read }, log: { file: paths.log }, project, provider, providers };
 }

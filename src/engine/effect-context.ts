@@ -64,7 +64,7 @@ export async function setupOf({ setup, settings }: Run, detect: () => Promise<De
 export const setupFor = ({ run, detect }: RunResources, commit: string): Promise<Setup> =>
   setupOf(run, () => detect(commit));
 
-/** For what `plan` has made sure is there. */
+/** Returns a value that `plan` has checked for before it asked for the effect. Throws if it is missing, which is a bug. */
 export function present<Value>(value: Value | undefined): Value {
   if (value === undefined) throw new Error('An effect was planned for something that is not there.');
   return value;

@@ -11,31 +11,31 @@ import { RunDriver } from './run-driver.ts';
 import type { RunRecorder } from './run-recorder.ts';
 import type { Services } from './services.ts';
 
-/** With no repository, work lands as it is. */
+/** There is no repository, so there is nothing to merge and all work lands. */
 const landing: Landing = {
   build: async ({ queue }) => ({ merged: queue.batch?.taskIds.map((taskId) => ({ taskId })) ?? [], conflicts: [] }),
   land: async () => undefined,
 };
 
-/** Lends an engine for one run whose agents are a function. Its journal is kept in the run's own folder. */
-export async function embedded<T>(
+/** Opens an engine for one run whose agents are a function, until `use` ends. The journal is in the run's folder. */
+export async function withEmbeddedEngine<T>(
   runDir: string,
-  own: Pick<Services, 'host' | 'workflowHooks'>,
+  given: Pick<Services, 'host' | 'workflowHooks'>,
   use: (services: Services) => Promise<T>,
 ): Promise<T> {
   const stateDir = join(runDir, 'trail', 'state');
   const unlock = lockStateDir(stateDir);
   if (!unlock) throw new InputError(`The run in ${runDir} is running already.`);
   try {
-    const parts = { ...own, landing, runDir: () => runDir };
-    const engine = await Engine.open({ stateDir, database: join(stateDir, 'flightdeck.db') }, {}, parts);
+    const overrides = { ...given, landing, runDir: () => runDir };
+    const engine = await Engine.open({ stateDir, database: join(stateDir, 'flightdeck.db') }, {}, overrides);
     return await use(engine.services).finally(() => engine.close());
   } finally {
     unlock();
   }
 }
 
-/** No provider's command is run, so none has to be installed. */
+/** Each provider's command is set to Node, which is sure to be installed. The function host never runs it. */
 function driverFor(recorder: RunRecorder, config: Config, services: Services): RunDriver {
   const { provider, roster } = recorder.run;
   const providers = Object.fromEntries(
@@ -45,35 +45,42 @@ function driverFor(recorder: RunRecorder, config: Config, services: Services): R
   return driver;
 }
 
-interface Driver {
-  /** Stands in for the person. Where it gives nothing, the question stays open. */
+interface DriveOptions {
+  /** Answers in place of a person. If it returns undefined, the question stays open. */
   answer?(approval: Approval): Promise<Answer | undefined>;
   /** Stops the run. */
   signal?: AbortSignal;
 }
 
-/** Drives such a run until it ends or can only wait. */
-export async function drive(recorder: RunRecorder, config: Config, services: Services, { answer, signal }: Driver) {
-  const { run } = recorder;
-  const asked = new Set<string>();
-  for (let goesOn = true; goesOn; ) {
-    const driver = driverFor(recorder, config, services);
-    const stop = () => void driver.command(USER, 'stop_run', {});
-    signal?.addEventListener('abort', stop);
-    if (signal?.aborted) stop();
-    else driver.update();
-    await driver.ended;
-    signal?.removeEventListener('abort', stop);
-    if (driver.failure) throw new Error(driver.failure);
+async function driveUntilClosed(driver: RunDriver, signal: AbortSignal | undefined): Promise<void> {
+  const stop = () => void driver.command(USER, 'stop_run', {});
+  signal?.addEventListener('abort', stop);
+  if (signal?.aborted) stop();
+  else driver.update();
+  await driver.ended;
+  signal?.removeEventListener('abort', stop);
+  if (driver.failure) throw new Error(driver.failure);
+}
 
-    goesOn = false;
-    for (const approval of run.mode === 'active' ? approvalsOf(run).filter(({ id }) => !asked.has(id)) : []) {
-      const { id } = approval;
-      const { approved, reason } = (await answer?.(approval)) ?? {};
-      asked.add(id);
-      if (approved === undefined) continue;
-      recorder.record(recorder.decide(USER, approved ? 'approve' : 'reject', { id, reason }).events);
-      goesOn = run.mode === 'active';
-    }
+/** Asks each open question that is not in `asked` yet, and adds it there. Returns whether any was answered. */
+async function askNewQuestions(recorder: RunRecorder, asked: Set<string>, { answer }: DriveOptions): Promise<boolean> {
+  let answered = false;
+  for (const approval of approvalsOf(recorder.run).filter(({ id }) => !asked.has(id))) {
+    const { id } = approval;
+    const { approved, reason } = (await answer?.(approval)) ?? {};
+    asked.add(id);
+    if (approved === undefined) continue;
+    recorder.record(recorder.decide(USER, approved ? 'approve' : 'reject', { id, reason }).events);
+    answered = true;
   }
+  return answered;
+}
+
+/** Drives a run of an embedded engine until it ends, is stopped, or waits for questions that get no answer. */
+export async function driveEmbedded(recorder: RunRecorder, config: Config, services: Services, options: DriveOptions) {
+  const asked = new Set<string>();
+  const isActive = () => recorder.run.mode === 'active';
+  do {
+    await driveUntilClosed(driverFor(recorder, config, services), options.signal);
+  } while (isActive() && (await askNewQuestions(recorder, asked, options)) && isActive());
 }

@@ -8,7 +8,7 @@ import type { Services } from './services.ts';
 
 export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);
 
-/** From the state folder's files, the API and the project's files; of two with one id, the later counts. */
+/** The user's roles. For one id, the project's file overrides the API, which overrides the state folder's file. */
 export function customRoles({ stateDir, preferences }: Services, projectDir?: string): CustomRole[] {
   const own = projectDir === undefined ? [] : readRoleFiles(join(projectDir, '.flightdeck', 'roles'));
   const all = [...readRoleFiles(join(stateDir, 'roles')), ...preferences.roles(), ...own];

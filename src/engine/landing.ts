@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import type { Candidate, MovedHead } from '../core/base/outcomes.ts';
 import { workOf } from '../core/state/attempt.ts';
 import { batchOf, tipOf } from '../core/state/queue.ts';
@@ -13,12 +14,12 @@ import { commitMessage } from './commit-message.ts';
 import { movedHead } from './moved-head.ts';
 import type { Services } from './services.ts';
 
-const SIGNING_MS = 30_000;
+const SIGNING_TIMEOUT_MS = 30_000;
 
-/** Makes and lands the candidate of a run's batch. */
+/** Merges the tasks of a run's batch into a candidate, and lands it. */
 export interface Landing {
   build(run: Run, services: Services): Promise<Candidate>;
-  /** Moves the run's branch to the batch's tip, if there is a batch. Gives where it is, if somebody else has moved it. */
+  /** Moves the run's branch to the batch's tip, if there is a batch. Has a result only if somebody else moved it. */
   land(run: Run): Promise<MovedHead | undefined>;
 }
 
@@ -27,8 +28,10 @@ async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<Queue
   // Work that changes nothing has no commit whose message could be used, but its landing edit may still make one.
   const message = work?.files.length ? undefined : secrets.maskSure(commitMessage(run, task));
   const change = await runtimeOf(run).landingEdit?.(run, task);
+  // The work lands without the edit if that can't be made.
+  const skipEdit = (error: unknown) => void log.error('landing edit failed', error, { runId: run.id, taskId: task.id });
   const amend: QueuedWork['amend'] =
-    change && ((git, tree) => amendTree(git, tree, change.path, change.edit).catch(() => undefined));
+    change && ((git, tree) => amendTree(git, tree, change.path, change.edit).catch(skipEdit));
   return { taskId: task.id, commit: work?.commit ?? run.head, message, amend };
 }
 
@@ -38,7 +41,7 @@ export const gitLanding: Landing = {
     const entries = await Promise.all(
       batchOf(run.queue).taskIds.map((id) => queuedWork(run, taskOf(run, id), secrets)),
     );
-    const signing = { processes, limitMs: Math.min(SIGNING_MS, run.settings.limits.commandMs) };
+    const signing = { processes, limitMs: Math.min(SIGNING_TIMEOUT_MS, run.settings.limits.commandMs) };
     return buildCandidate(project, head, entries, signing);
   },
   async land(run) {

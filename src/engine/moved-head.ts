@@ -17,7 +17,7 @@ function tasksIn(run: Run, commits: LandedCommit[]): string[] {
   );
 }
 
-/** What it means for the run that somebody else has put its branch at `commit`. */
+/** Finds the landed tasks that the run's branch lacks, now that somebody else has moved it to `commit`. */
 export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
   const { git } = await gitSettings(run.project);
   const named = tasksIn(run, await commitsOnlyIn(git, commit, run.base));
@@ -29,12 +29,12 @@ export async function movedHead(run: Run, commit: string): Promise<MovedHead> {
     landed.map((task) => task.commit),
   );
   const missing = landed.filter((task) => !named.includes(task.id) && !held.includes(task.commit)).map(({ id }) => id);
-  // The old tip gives the order in which they landed, unless git has collected it since.
+  // The old tip gives the order in which they landed, unless git has deleted that commit since.
   const lost = (await git.hasCommit(run.head)) ? tasksIn(run, await commitsOnlyIn(git, run.head, commit)) : [];
   return { commit, missing: [...new Set([...lost, ...run.missing, ...missing])].filter((id) => missing.includes(id)) };
 }
 
-/** Reads the run's branch, and gives the event to record if somebody else has moved it. A deleted branch says nothing. */
+/** Returns the event to record if somebody else has moved the run's branch. A deleted branch gives no event. */
 export async function readHead(run: Run): Promise<Event[]> {
   if (!run.kind.usesRepository || !existsSync(run.project.root) || !existsSync(run.project.gitDir)) return [];
   const { git } = await gitSettings(run.project);

@@ -4,28 +4,28 @@ import { z } from 'zod';
 import { InputError, NotFound } from '../core/base/errors.ts';
 import { faultInPath } from '../plans/output-path.ts';
 
-// Reads runs from their folders alone.
+// Reads runs from their folders, for `flightdeck mcp`. It needs neither the database nor a running engine.
 
 export const RUN_NAME = /^[\w-]{1,128}$/;
 
 const PAGE_BYTES = 65_536;
-const RECORD_BYTES = 16 * 1024 * 1024;
-const RUNS_AT_ONCE = 100;
+const MAX_JSON_BYTES = 16 * 1024 * 1024;
+const RUNS_PER_PAGE = 100;
 
-const declaring = z.object({
+const planSchema = z.object({
   stages: z.array(z.object({ nodes: z.array(z.object({ contract: z.object({ outputPath: z.string() }) })) })),
 });
-const reporting = z.looseObject({ status: z.string(), pid: z.int().positive().optional() });
+const reportSchema = z.looseObject({ status: z.string(), pid: z.int().positive().optional() });
 
 export function listRuns(root: string, after = ''): string[] {
   const entries = existsSync(root) ? readdirSync(root, { withFileTypes: true }) : [];
   return entries
     .flatMap((entry) => (entry.isDirectory() && RUN_NAME.test(entry.name) && entry.name > after ? entry.name : []))
     .sort()
-    .slice(0, RUNS_AT_ONCE);
+    .slice(0, RUNS_PER_PAGE);
 }
 
-/** Gives nothing unless it is a regular file, with no link on the way to it from the root. */
+/** Returns undefined unless the path is a regular file, with no symbolic link between the root and it. */
 function readPart(root: string, runId: string, path: string, position: number, length: number) {
   let handle: number | undefined;
   try {
@@ -43,27 +43,28 @@ function readPart(root: string, runId: string, path: string, position: number, l
   }
 }
 
-function readRecord<T>(root: string, runId: string, path: string, schema: z.ZodType<T>): T | undefined {
+function readJson<T>(root: string, runId: string, path: string, schema: z.ZodType<T>): T | undefined {
   try {
-    return schema.parse(JSON.parse(readPart(root, runId, path, 0, RECORD_BYTES)?.bytes.toString() ?? ''));
+    return schema.parse(JSON.parse(readPart(root, runId, path, 0, MAX_JSON_BYTES)?.bytes.toString() ?? ''));
   } catch {
     return undefined;
   }
 }
 
-function servedBy(root: string, runId: string): string[] {
-  const { stages = [] } = readRecord(root, runId, 'plan.json', declaring) ?? {};
+function readablePaths(root: string, runId: string): string[] {
+  const { stages = [] } = readJson(root, runId, 'plan.json', planSchema) ?? {};
   const outputs = stages.flatMap(({ nodes }) => nodes.map(({ contract }) => contract.outputPath));
   return ['plan.json', 'run.jsonl', ...outputs.filter((path) => faultInPath(path) === undefined)];
 }
 
-/** A page ends between characters. Every refusal reads the same, so that none tells what is on the disk. */
+/** Reads one page of a file. Every refusal has the same message, so that none reveals what is on the disk. */
 export function readArtifact(root: string, runId: string, path: string, offset = 0) {
-  const part = servedBy(root, runId).includes(path) && readPart(root, runId, path, offset, PAGE_BYTES + 1);
+  const part = readablePaths(root, runId).includes(path) && readPart(root, runId, path, offset, PAGE_BYTES + 1);
   if (!part) throw new NotFound('There is no such run or artifact. get_run lists what can be read.');
   const { bytes, size } = part;
   if (offset > size) throw new InputError(`The offset is past the end, which is at ${size}.`);
   let end = Math.min(bytes.length, PAGE_BYTES);
+  // Step back over UTF-8 continuation bytes, so that the page ends between characters.
   while (end > PAGE_BYTES - 4 && ((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
   return { text: bytes.toString('utf8', 0, end), size, nextOffset: offset + end < size ? offset + end : undefined };
 }
@@ -78,13 +79,13 @@ function isAlive(pid: number): boolean {
 
 /** A run whose process has died is `stopped`, whatever it last wrote. */
 export function reportIn(root: string, runId: string): object {
-  const found = readRecord(root, runId, 'trail/report.json', reporting);
+  const found = readJson(root, runId, 'trail/report.json', reportSchema);
   if (!found) throw new NotFound('There is no such run, or it has no report. list_runs names the runs.');
   const { pid, ...report } = found;
-  const cutOff = report.status === 'running' && !(pid && isAlive(pid));
+  const processDied = report.status === 'running' && !(pid && isAlive(pid));
   return {
     ...report,
-    ...(cutOff && { status: 'stopped', reason: 'No Flightdeck process is running it.' }),
-    artifacts: servedBy(root, runId).filter((path) => readPart(root, runId, path, 0, 0)),
+    ...(processDied && { status: 'stopped', reason: 'No Flightdeck process is running it.' }),
+    artifacts: readablePaths(root, runId).filter((path) => readPart(root, runId, path, 0, 0)),
   };
 }

@@ -1,6 +1,6 @@
 const WINDOW_MS = 60_000;
 
-/** A rate limit: so many calls a minute under each key. */
+/** Returns a function that counts a call under a key, and says whether that key is within `calls` a minute. */
 export function rateLimiter(calls: number): (key: string, now: number) => boolean {
   const windows = new Map<string, { since: number; calls: number }>();
   return (key, now) => {

@@ -1,3 +1,4 @@
+import type { Task } from '../core/state/task.ts';
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError, NotFound } from '../core/base/errors.ts';
@@ -7,26 +8,34 @@ import { readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
 import { runDirOf } from './instructions.ts';
 
-const DIFF_CHARS = 8_000_000;
-const LOG_BYTES = 1_000_000;
+const MAX_DIFF_CHARS = 8_000_000;
+const MAX_LOG_BYTES = 1_000_000;
 
-export function assertBranched({ id, kind }: Run): void {
+export function assertHasBranch({ id, kind }: Run): void {
   if (kind.usesRepository) return;
   throw new InputError(
     `Run ${id} is ${kind.title.toLowerCase()}, so it has no branch. Its results are files in its runDir.`,
   );
 }
 
-/** What the run has landed, or what one task changes: as it landed, or as it is on its branch. `at` names an earlier commit of it. */
+async function taskPatch(run: Run, task: Task, at: string | undefined): Promise<string> {
+  const { git } = await gitSettings(run.project);
+  const to = at ?? task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`));
+  if (!to) return '';
+  const from = task.commit === to ? `${to}^` : await git.run(['merge-base', run.head, to]);
+  return readDiff(run.project, from, to);
+}
+
+/**
+ * The changes that the run has landed. With `taskId`, those of one task: as it landed, or else as it is on its branch.
+ * `at` names an earlier commit of the run or task.
+ */
 export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ patch: string; cut: boolean }> {
-  assertBranched(run);
+  assertHasBranch(run);
   const task = taskId === undefined ? undefined : run.tasks.get(taskId);
   if (taskId !== undefined && !task) throw new NotFound(`There is no task "${oneLine(taskId, 100)}".`);
-  const { git } = await gitSettings(run.project);
-  const to = at ?? (task ? (task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`))) : run.head);
-  const from = task ? to && (task.commit === to ? `${to}^` : await git.run(['merge-base', run.head, to])) : run.base;
-  const patch = from && to ? await readDiff(run.project, from, to) : '';
-  return { patch: patch.slice(0, DIFF_CHARS), cut: patch.length > DIFF_CHARS };
+  const patch = await (task ? taskPatch(run, task, at) : readDiff(run.project, run.base, at ?? run.head));
+  return { patch: patch.slice(0, MAX_DIFF_CHARS), cut: patch.length > MAX_DIFF_CHARS };
 }
 
 /** The end of one of the run's logs. */
@@ -35,8 +44,8 @@ export function logOf(stateDir: string, run: Run, name: string): { text: string;
   if (!name.endsWith('.log') || !existsSync(path)) throw new NotFound('There is no such log.');
   const file = openSync(path, 'r');
   const { size } = fstatSync(file);
-  const bytes = Buffer.alloc(Math.min(size, LOG_BYTES));
+  const bytes = Buffer.alloc(Math.min(size, MAX_LOG_BYTES));
   readSync(file, bytes, { position: size - bytes.length });
   closeSync(file);
-  return { text: bytes.toString(), cut: size > LOG_BYTES };
+  return { text: bytes.toString(), cut: size > MAX_LOG_BYTES };
 }

@@ -1,3 +1,4 @@
+import { unwrapCall } from '../core/commands/decide.ts';
 import { EventEmitter, once } from 'node:events';
 import { decide, type Outcome } from '../core/commands/decide.ts';
 import type { Event } from '../core/events/event.ts';
@@ -10,6 +11,11 @@ import { RunFiles } from './run-files.ts';
 import type { Services } from './services.ts';
 
 const MAX_CALLS_PER_MINUTE = 600;
+
+/** The name of the command that a call means. An unknown name is the caller's own text, so it is not returned. */
+function knownName(name: string, args: unknown): string | undefined {
+  return commandNamed(COMMANDS, unwrapCall({ name, args })?.name ?? '')?.name;
+}
 
 /** Keeps one run's state equal to its journal, by writing each event before it is applied. */
 export class RunRecorder {
@@ -47,9 +53,7 @@ export class RunRecorder {
       library: projectKnowledge(this.#services, this.run),
       admit: (command) => this.#withinRateLimit(`${by} ${command}`, now),
     });
-    // The name of an unknown command is the caller's own text, which is never logged.
-    const result = outcome.ok ? 'ok' : outcome.code;
-    log.info('command', { runId: this.run.id, by, name: result === 'unknown' ? undefined : name, outcome: result });
+    log.info('command', { runId: this.run.id, by, name: knownName(name, args), outcome: outcome.ok ? 'ok' : outcome.code });
     return outcome;
   }
 

@@ -4,10 +4,10 @@ import { agentsOf, type Run } from '../core/state/run.ts';
 import type { Host } from '../host/host.ts';
 import { placeOf } from './effect-context.ts';
 
-/** Puts each worktree's unfinished work on its task's branch. Gives a warning for each that stays where it is. */
+/** Puts each worktree's unfinished work on its task's branch. Returns a warning for each save that fails. */
 export async function saveWork(run: Run, host: Host): Promise<Event[]> {
-  const workers = agentsOf(run).filter((agent) => agent.unsaved || (agent.job?.kind === 'work' && agent.job.prepared));
-  const saves = workers.map(({ id }) =>
+  const authors = agentsOf(run).filter((agent) => agent.unsaved || (agent.job?.kind === 'work' && agent.job.prepared));
+  const saves = authors.map(({ id }) =>
     host.save(placeOf(run, id), false).then(
       (): Event[] => [],
       (error): Event[] => [

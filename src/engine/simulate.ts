@@ -15,7 +15,7 @@ import { runtimeOf } from '../kinds/runtimes.ts';
 import { type Report, reportOf } from '../views/report.ts';
 import { countsOf, pausedAt } from '../views/run-log.ts';
 import type { Layers } from './configure.ts';
-import { drive, embedded } from './embedded.ts';
+import { driveEmbedded, withEmbeddedEngine } from './embedded.ts';
 import { customRoles } from './instructions.ts';
 import { modelsByProvider, providersNamed } from './roster.ts';
 import { RunRecorder } from './run-recorder.ts';
@@ -28,13 +28,13 @@ export interface Simulation extends Layers {
   env: NodeJS.ProcessEnv;
   base?: string;
   found?: Detected;
-  /** Says yes at a workflow's gates and checkpoints. */
+  /** Approves a workflow's gates and checkpoints. */
   approve?: boolean;
 }
 
 export type Simulated = Report & ReturnType<typeof countsOf> & { simulation: true; pausedAt: string | null };
 
-export interface Asked {
+export interface SimulatedPrompt {
   agentId: string;
   provider: string;
   model?: string;
@@ -57,7 +57,7 @@ async function cannedReply(run: Run, { meta: { agentId, taskId = '' }, call }: A
 }
 
 /** Runs a job on the real rules with canned replies. It starts no process and touches nothing outside its folder. */
-export function simulate(simulation: Simulation): Promise<{ report: Simulated; prompts: Asked[]; warnings: string[] }> {
+export function simulate(simulation: Simulation): Promise<{ report: Simulated; prompts: SimulatedPrompt[]; warnings: string[] }> {
   const { request, project, runDir, env, base = '', found = { checks: [] } } = simulation;
   const kind = kindFor(request);
   const projectDir = dirOf(project);
@@ -70,7 +70,7 @@ export function simulate(simulation: Simulation): Promise<{ report: Simulated; p
   const provider = config.provider.id ?? installedProviders(config, env)[0]?.id ?? 'simulated';
   const workspace = { ...config.workspace, setup: '' };
   const settings = settingsSchema.parse({ ...config, checks: config.checks ?? found.checks, workspace, hooks: {} });
-  const prompts: Asked[] = [];
+  const prompts: SimulatedPrompt[] = [];
   let run: Run;
 
   async function answer(question: AgentRequest) {
@@ -79,33 +79,33 @@ export function simulate(simulation: Simulation): Promise<{ report: Simulated; p
       meta: { agentId, taskId },
       wish: { model },
     } = question;
-    // What would follow a lead's first prompt depends on its plan.
+    // A lead's later prompts depend on its real plan, so only its first is reported.
     if (run.tasks.size > 0 || prompts.length === 0)
       prompts.push({ agentId, provider: run.agents.get(agentId)?.provider ?? provider, model, taskId, text });
     return { text: await cannedReply(run, question) };
   }
 
-  return embedded(runDir, { host: new FunctionHost(answer) }, async (services) => {
+  return withEmbeddedEngine(runDir, { host: new FunctionHost(answer) }, async (services) => {
     const required = kind.requiredProviders?.toStart(request).map(({ id }) => id) ?? [];
     const providers = [...new Set([...providerIds(config), ...providersNamed(config), ...required])];
-    const strangers = [...providersNamed(config), ...Object.keys(modelsByProvider(config))].filter(
+    const unknownProviders = [...providersNamed(config), ...Object.keys(modelsByProvider(config))].filter(
       (id) => !providerIds(config).includes(id),
     );
-    warnings.push(...strangers.map((id) => `There is no provider "${id}", though the settings name it.`));
-    const troupe = rosterSchema.parse({
+    warnings.push(...unknownProviders.map((id) => `There is no provider "${id}", though the settings name it.`));
+    const roster = rosterSchema.parse({
       providers,
       roles: customRoles(services, projectDir),
       models: modelsByProvider(config),
     });
     const runId = basename(runDir);
     const events = [
-      ...kind.begin({ runId, project, base, settings, provider, troupe }, request, found),
+      ...kind.begin({ runId, project, base, settings, provider, troupe: roster }, request, found),
       ...warnings.map(warned),
     ];
     run = fold(services.journal.append(runId, 0, Date.now(), events));
-    const agree = async ({ subject }: Approval) =>
+    const approveGates = async ({ subject }: Approval) =>
       simulation.approve && (subject.kind === 'gate' || subject.kind === 'checkpoint') ? { approved: true } : undefined;
-    await drive(new RunRecorder(services, run), config, services, { answer: agree });
+    await driveEmbedded(new RunRecorder(services, run), config, services, { answer: approveGates });
     const report = reportOf(run, { now: Date.now(), runDir, driven: false });
     return {
       report: { simulation: true, ...report, ...countsOf(run), pausedAt: pausedAt(run) ?? null },

@@ -5,12 +5,12 @@ import type { Source } from '../plans/source.ts';
 import { outlineOfSource, parseSource } from '../plans/source.ts';
 import { statUserPath, withUserPath } from '../processes/user-path.ts';
 
-const FILE_BYTES = 1024 * 1024;
+const MAX_FILE_BYTES = 1024 * 1024;
 
 export function readText(file: string): string {
   const stat = statUserPath(file);
   if (!stat?.isFile()) throw new InputError(`${file} ${stat ? 'is not a file' : 'does not exist'}.`);
-  if (stat.size > FILE_BYTES) throw new InputError(`${file} is larger than 1 MB.`);
+  if (stat.size > MAX_FILE_BYTES) throw new InputError(`${file} is larger than 1 MB.`);
   const bytes = withUserPath(file, () => readFileSync(file));
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);

@@ -44,11 +44,14 @@ export const startSchema = z
   );
 export type StartRequest = z.infer<typeof startSchema>;
 
-const ID_LETTERS = 'abcdefghjkmnpqrstuvwxyz23456789';
+/** Characters that are easily confused, such as `l` and `1`, are left out. */
+const ID_LETTERS = 'abcdefghjkmnpqrstuvwxyz';
+const ID_CHARACTERS = `${ID_LETTERS}23456789`;
+
+const randomOf = (characters: string) => characters.charAt(randomInt(characters.length));
 
 /** Starts with a letter, so that nothing takes it for a number. */
-const newRunId = () =>
-  Array.from({ length: 6 }, (_, i) => ID_LETTERS[randomInt(i === 0 ? 23 : ID_LETTERS.length)]).join('');
+const newRunId = () => randomOf(ID_LETTERS) + Array.from({ length: 5 }, () => randomOf(ID_CHARACTERS)).join('');
 
 /** A folder that need not be a repository. */
 export function plainProject(dir: string): Project {
@@ -77,24 +80,24 @@ async function readRequest({ task, prd, plan, context = [] }: StartRequest, conf
   };
 }
 
-/** Finds out all that a run would start from, and starts nothing. */
+/** Reads the request's files and the repository, as starting a run does, but changes nothing. */
 export async function inspectRequest(given: StartRequest) {
   const config = given.roles ? merge(given.config ?? {}, { roles: given.roles }) : given.config;
   const layers = { config, configFile: given.configFile };
   const request = await readRequest(given, config);
   if (!kindFor(request).usesRepository) {
-    return { request, project: plainProject(given.project), base: '', remarks: [], found: { checks: [] }, ...layers };
+    return { request, project: plainProject(given.project), base: '', repositoryWarnings: [], found: { checks: [] }, ...layers };
   }
-  const { project, head: base, warnings: remarks } = await openRepository(given.project);
+  const { project, head: base, warnings: repositoryWarnings } = await openRepository(given.project);
   const [found, tracked] = await Promise.all([
     detectCommands(project, base),
     request.source && trackedPath(project, base, request.source.file),
   ]);
-  return { request: { ...request, tracked }, project, base, remarks, found, ...layers };
+  return { request: { ...request, tracked }, project, base, repositoryWarnings, found, ...layers };
 }
 
 export async function createRun(services: Services, given: StartRequest): Promise<{ run: Run; config: Config }> {
-  const { request, project, base, remarks, found, ...layers } = await inspectRequest(given);
+  const { request, project, base, repositoryWarnings, found, ...layers } = await inspectRequest(given);
   const kind = kindFor(request);
   const providers = kind.requiredProviders?.toStart(request) ?? [];
   const { config, warnings, recorded } = await configure(services, project, layers, { kind, base, providers });
@@ -103,7 +106,7 @@ export async function createRun(services: Services, given: StartRequest): Promis
   const events = [
     ...kind.begin({ runId, project, base, ...recorded }, request, found),
     ...warnings,
-    ...remarks.map(warned),
+    ...repositoryWarnings.map(warned),
   ];
   if (kind.usesRepository) await createBranch(project, runBranch(runId), base);
   return { run: fold(services.journal.append(runId, 0, Date.now(), events)), config };

@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { loadConfig } from '../config/load.ts';
 import { InputError } from '../core/base/errors.ts';
 import { dirOf } from '../core/base/project.ts';
@@ -11,10 +12,10 @@ import type { Summary } from '../views/summary.ts';
 import type { Engine } from './engine.ts';
 import type { Services } from './services.ts';
 
-const NOTICES = 30;
+const MAX_NOTICES = 30;
 const FINISHED_RUNS = 12;
 
-/** The project's override, else the configuration as it is now; while that is broken, as the run last read it. */
+/** The project's own level, or else the configured one. If the configuration is invalid, the run's recorded level. */
 export function levelOf({ projects, env }: Services, run: Run): Oversight {
   const projectDir = dirOf(run.project);
   try {
@@ -27,7 +28,7 @@ export function levelOf({ projects, env }: Services, run: Run): Oversight {
   }
 }
 
-/** Nothing, for a run that is gone or set aside. */
+/** Returns undefined for a run that has been deleted or whose journal is damaged. */
 export function summaryOf(engine: Engine, runId: string): Summary | undefined {
   const { journal, secrets } = engine.services;
   try {
@@ -37,8 +38,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
     const { status, reason, project, startedAt, updatedAt, costUsd, estimatedUsd, waitingFor, alerts, outages } =
       report;
     return {
-      ...{
-        runId,
+runId,
         status,
         reason,
         project,
@@ -49,8 +49,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
         waitingFor,
         alerts,
         outages,
-        level,
-      },
+level,
       title: oneLine(report.task, 200),
       adrift: run.mode === 'active' && status === 'stopped',
       tasks: report.tasks.map(({ id, title, role, status, agentId, attempts, archived, since, note, stageId }) => ({
@@ -65,9 +64,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
         since,
         note,
       })),
-      notices: secrets.maskData(
-        journal.latest(runId, NOTICE_EVENT_TYPES, NOTICES).flatMap((entry) => noticeOf(run, entry) ?? []),
-      ),
+      notices: secrets.maskData(journal.latest(runId, NOTICE_EVENT_TYPES, MAX_NOTICES).flatMap((entry) => noticeOf(run, entry) ?? [])),
     };
   } catch (error) {
     if (error instanceof InputError) return undefined;
@@ -87,16 +84,17 @@ export function currentRuns({ journal }: Services): string[] {
 
 const COMPARED_RUNS = 20;
 
-/** The project's latest runs, side by side. One that is set aside is left out. */
+/** Figures for comparing the project's latest runs. A run whose journal is damaged is left out. */
 export function figuresOf({ journal }: Services, project: string) {
   return journal.list({ project, limit: COMPARED_RUNS }).flatMap(({ id: runId, title, startedAt }) => {
-    const chronicle = new RunHistory();
+    const history = new RunHistory();
     try {
-      for (const entry of journal.read(runId)) chronicle.add(entry);
-    } catch {
+      for (const entry of journal.read(runId)) history.add(entry);
+    } catch (error) {
+      log.error('reading a journal failed', error, { runId });
       return [];
     }
-    const { run } = chronicle;
+    const { run } = history;
     if (!run) return [];
     const cards = scorecardsOf(run);
     const total = (count: (card: Scorecard) => number) => cards.reduce((sum, card) => sum + count(card), 0);
@@ -106,7 +104,7 @@ export function figuresOf({ journal }: Services, project: string) {
       firstTry: total((card) => card.firstTryRate * card.tasks),
     };
     return [
-      { runId, title, startedAt, ...counts, payoff: timeAndCostOf(run, chronicle, run.updatedAt), spend: run.spend },
+      { runId, title, startedAt, ...counts, payoff: timeAndCostOf(run, history, run.updatedAt), spend: run.spend },
     ];
   });
 }

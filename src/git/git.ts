@@ -1,3 +1,4 @@
+import { log, startTimer } from '../log/log.ts';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
@@ -154,7 +155,7 @@ export class Git {
     const settings = configArgs([...NO_HOOKS_OR_DAEMONS, ...(this.#options.settings ?? [])]);
     const deadline = Date.now() + STALE_LOCK_MS * 2;
     while (true) {
-      const result = await this.#spawn([...settings, ...args], input);
+      const result = await this.#spawn(args, input, settings);
       const lock = result.code === 0 ? undefined : HELD_LOCK.exec(result.stderr)?.[1];
       if (!lock || !this.#ownsLock(lock) || Date.now() > deadline) return result;
       const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
@@ -168,8 +169,10 @@ export class Git {
     return lock.includes('/refs/heads/flightdeck/') || (ownDir !== undefined && lock.startsWith(ownDir));
   }
 
-  async #spawn(args: string[], input?: Input): Promise<GitResult<Buffer>> {
-    const child = spawn('git', args, {
+  /** `settings` are the `-c` arguments that every command gets. They are left out of the log. */
+  async #spawn(args: string[], input?: Input, settings: string[] = []): Promise<GitResult<Buffer>> {
+    const elapsed = startTimer();
+    const child = spawn('git', [...settings, ...args], {
       cwd: this.cwd,
       env: { ...this.env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' },
       // In a process group of its own, git is not interrupted by Ctrl-C in the middle of a save.
@@ -183,6 +186,7 @@ export class Git {
       buffer(child.stdout),
       text(child.stderr),
     ]);
+    log.info('git', { args, cwd: this.cwd, code, ms: elapsed() });
     return { code: code ?? 128, stdout, stderr };
   }
 }

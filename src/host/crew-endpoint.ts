@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -52,7 +53,10 @@ export class CrewEndpoint {
   }
 
   private constructor() {
-    this.#http = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
+    this.#http = createServer((request, response) => this.#serve(request, response).catch((error) => {
+log.error('crew request failed', error);
+response.destroy();
+}));
     // A connection closed just as an agent reuses it would lose that call.
     this.#http.keepAliveTimeout = 0;
   }

@@ -7,14 +7,14 @@ import type { Run } from '../core/state/run.ts';
 import { nodeOf } from '../kinds/workflow/state.ts';
 import type { Question, RunOptions } from './types.ts';
 
-// What a person says to a run of the library: through `approve`, or with files in its folder.
+// A person answers a library run's questions through the `approve` option, or with GATE-* files in its folder.
 
-const isMarked = (runDir: string, marker: string) => existsSync(join(runDir, `GATE-${marker}`));
+const hasGateFile = (runDir: string, name: string) => existsSync(join(runDir, `GATE-${name}`));
 
 export function assertPreapproved(runDir: string): void {
-  if (isMarked(runDir, 'preapprove.rejected'))
+  if (hasGateFile(runDir, 'preapprove.rejected'))
     throw new InputError(`The run was rejected: ${runDir} holds GATE-preapprove.rejected.`);
-  if (isMarked(runDir, 'preapprove.pending') && !isMarked(runDir, 'preapprove.approved'))
+  if (hasGateFile(runDir, 'preapprove.pending') && !hasGateFile(runDir, 'preapprove.approved'))
     throw new InputError(`The run awaits approval. Put a file GATE-preapprove.approved in ${runDir}.`);
 }
 
@@ -24,10 +24,10 @@ function questionOf(run: Run, { subject, summary }: Approval): Question | undefi
   return { kind: subject.kind, stageId: nodeOf(run, subject.taskId).stage.id, nodeId: subject.taskId, summary };
 }
 
-async function isOpened(runDir: string, stageId: string, options: RunOptions): Promise<boolean> {
+async function waitForGateFile(runDir: string, stageId: string, options: RunOptions): Promise<boolean> {
   const { humanGateWaitMs = 0, humanGatePollMs = 50, signal } = options;
   const deadline = Date.now() + humanGateWaitMs;
-  while (!isMarked(runDir, `${stageId}.approved`)) {
+  while (!hasGateFile(runDir, `${stageId}.approved`)) {
     const left = deadline - Date.now();
     if (left <= 0 || signal?.aborted) return false;
     await sleep(Math.min(left, humanGatePollMs), undefined, { signal }).catch(() => {});
@@ -35,7 +35,7 @@ async function isOpened(runDir: string, stageId: string, options: RunOptions): P
   return true;
 }
 
-/** A gate also opens to a file `GATE-<stage>.approved` in the run's folder. */
+/** Asks the `approve` option. A gate is also approved by a file `GATE-<stage>.approved` in the run's folder. */
 export async function answerFor(
   run: Run,
   runDir: string,
@@ -45,7 +45,9 @@ export async function answerFor(
   const question = questionOf(run, approval);
   if (!question) return undefined;
   const isGate = question.kind === 'gate';
-  const said = (isGate && isMarked(runDir, `${question.stageId}.approved`)) || (await options.approve?.(question));
-  if (typeof said === 'boolean') return { approved: said };
-  return said ?? (isGate && (await isOpened(runDir, question.stageId, options)) ? { approved: true } : undefined);
+  if (isGate && hasGateFile(runDir, `${question.stageId}.approved`)) return { approved: true };
+  const answer = await options.approve?.(question);
+  if (typeof answer === 'boolean') return { approved: answer };
+  if (answer) return answer;
+  return isGate && (await waitForGateFile(runDir, question.stageId, options)) ? { approved: true } : undefined;
 }

@@ -7,11 +7,11 @@ import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import { type Check, JUDGE, nodeOf, workflowOf } from '../kinds/workflow/state.ts';
 import type { CheckResult, Generate, RunOptions } from './types.ts';
 
-// Fits the caller's functions to the engine.
+// Adapts the functions in the caller's options to the engine's interfaces.
 
-const REPORT_CHARS = 12_000;
+const MAX_REPORT_CHARS = 12_000;
 
-export const answererOf =
+export const agentFunctionOf =
   (run: () => Run, { generate, judgeGenerate, executors, defaultModel }: RunOptions): AgentFunction =>
   async ({ text: prompt, instructions: system, meta: { taskId: nodeId = '', role, attempt = 1 }, signal }) => {
     const { spec } = nodeOf(run(), nodeId);
@@ -19,11 +19,12 @@ export const answererOf =
     const executor = executors?.[runner];
     const write: Generate = executor ? (request) => executor.run(request) : generate;
     const judge = spec.contract.judge?.runner && executor ? write : (judgeGenerate ?? write);
+    const authorRole = spec.checkpoint ? 'checkpoint' : 'writer';
     const reply = await (role === JUDGE ? judge : write)({
-      ...{ system, prompt, nodeId, attempt, runner, signal },
+      system, prompt, nodeId, attempt, runner, signal,
       model: modelOf(workflowOf(run()), spec, role) ?? defaultModel,
       maxOutputTokens: spec.effortHint === 'high' ? 96_000 : 64_000,
-      role: role === JUDGE ? 'judge' : spec.checkpoint ? 'checkpoint' : 'writer',
+      role: role === JUDGE ? 'judge' : authorRole,
     });
     if (typeof reply?.text !== 'string') throw new Error('generate must give { text }, with a string.');
     return { text: reply.text, maxTokens: reply.finishReason === 'length' };
@@ -33,12 +34,12 @@ function checkOf(result: CheckResult | undefined): Check {
   const { ok, report, reason }: CheckResult = result ?? { ok: true };
   return {
     ok: Boolean(ok),
-    report: clip(String(report ?? reason ?? ''), REPORT_CHARS),
+    report: clip(String(report ?? reason ?? ''), MAX_REPORT_CHARS),
     fatal: !ok && reason === 'gate-unavailable',
   };
 }
 
-/** With neither of their hooks, units are checked like any other output, and so never go unchecked. */
+/** Whether a hook for `gateScope: "unit"` is given. If none is, such stages get the usual checks. */
 export const checksUnits = (options: RunOptions): boolean =>
   Boolean(options.verifyUnitWrite ?? options.verifyStageBarrier);
 

@@ -29,8 +29,13 @@ function outcomeOf(run: Run, node: WorkflowNode): NodeOutcome {
   };
 }
 
-export function resultOf(run: Run, runDir: string, warnings: string[]): RunResult {
+function stoppedBy(run: Run): RunResult['stoppedBy'] {
+  if (run.mode === 'stopped') return 'operator';
   const atCheckpoint = endingCheckpoint(run) !== undefined || approvalsOfKind(run, 'checkpoint').length > 0;
+  return atCheckpoint ? 'checkpoint' : undefined;
+}
+
+export function resultOf(run: Run, runDir: string, warnings: string[]): RunResult {
   return {
     runId: run.id,
     runDir,
@@ -39,6 +44,6 @@ export function resultOf(run: Run, runDir: string, warnings: string[]): RunResul
     ...countsOf(run),
     warnings,
     stoppedAtGate: approvalsOfKind(run, 'gate')[0]?.stageId,
-    stoppedBy: run.mode === 'stopped' ? 'operator' : atCheckpoint ? 'checkpoint' : undefined,
+    stoppedBy: stoppedBy(run),
   };
 }

@@ -8,7 +8,7 @@ import { resumeRun } from '../core/rules/lifecycle.ts';
 import { processesEnded } from '../core/rules/processes.ts';
 import { rosterSchema } from '../core/state/roster.ts';
 import { isFinished, type Run } from '../core/state/run.ts';
-import { drive, embedded } from '../engine/embedded.ts';
+import { driveEmbedded, withEmbeddedEngine } from '../engine/embedded.ts';
 import { RUN_NAME } from '../engine/observer.ts';
 import { RunRecorder } from '../engine/run-recorder.ts';
 import type { Services } from '../engine/services.ts';
@@ -22,19 +22,19 @@ import { parsePlan } from '../plans/workflow.ts';
 import type { PlanInput } from '../plans/workflow-schema.ts';
 import { logLinesOf } from '../views/run-log.ts';
 import { answerFor, assertPreapproved } from './gates.ts';
-import { answererOf, checksUnits, hooksOf } from './hooks.ts';
+import { agentFunctionOf, checksUnits, hooksOf } from './hooks.ts';
 import { readOptions } from './options.ts';
 import { resultOf } from './result.ts';
 import type { RunOptions, RunResult } from './types.ts';
 
-/** Follows the journal, as the app does, to give the caller each line of `run.jsonl`. */
-function relay({ journal, watchers }: Services, runId: string, onEvent: RunOptions['onEvent']): void {
+/** Calls `onEvent` with each new line of `run.jsonl`. */
+function forwardEvents({ journal, watchers }: Services, runId: string, onEvent: RunOptions['onEvent']): void {
   if (!onEvent) return;
   let seen = journal.has(runId) ? fold(journal.read(runId)) : undefined;
   watchers.on('events', (_: string, entries: Entry[]) => {
     for (const entry of entries) {
       seen = evolve(seen, entry);
-      // Later, so that a listener which stops the run does not break into the writing of these events.
+      // The call is deferred, since a listener may stop the run, which can't be done while events are being written.
       for (const line of logLinesOf(seen, entry))
         Promise.resolve(line)
           .then(onEvent)
@@ -43,7 +43,7 @@ function relay({ journal, watchers }: Services, runId: string, onEvent: RunOptio
   });
 }
 
-function retries(run: Run, rerun: RunOptions['rerunFailed']): Event[] {
+function retryEvents(run: Run, rerun: RunOptions['rerunFailed']): Event[] {
   const disputedToo = typeof rerun === 'object' && rerun.includeDisputed;
   const again = nodesOf(run).filter(
     (node) => (rerun && node.task.phase === 'failed') || (disputedToo && isDisputed(node)),
@@ -56,7 +56,7 @@ function retries(run: Run, rerun: RunOptions['rerunFailed']): Event[] {
 
 /**
  * Runs a workflow in this process, until it ends or waits for a person. A node that fails is an outcome; the promise
- * is rejected only for a bad plan or option, a run that can't be taken up, and a disk that fails.
+ * is rejected only for a bad plan or option, a run that can't be resumed, and a disk that fails.
  */
 export async function runPlan(given: PlanInput, runId: string, options: RunOptions): Promise<RunResult> {
   const parsed = parsePlan(given);
@@ -67,7 +67,7 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
 
   const { plan } = parsed;
   const hash = await hashOfPlan(plan);
-  const unused = parsed.warnings.filter((text) => !(checksUnits(options) && /^stages\.\d+\.gateScope:/.test(text)));
+  const planWarnings = parsed.warnings.filter((text) => !(checksUnits(options) && /^stages\.\d+\.gateScope:/.test(text)));
   const runDir = resolve(data.runsRoot, runId);
   if (
     existsSync(runDir) &&
@@ -78,9 +78,9 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
   assertPreapproved(runDir);
   const limits = { parallelTasks: data.concurrency, attempts: data.maxRepairs + 1, restarts: 1, retryDelayMs: 0 };
   const config = configSchema.parse({ limits, server: { maxConcurrentAgents: 200 } });
-  const troupe = rosterSchema.parse({ providers: [...providersIn(plan).keys()], maxAgents: 200 });
-  const recorded = { settings: settingsSchema.parse(config), provider: 'function', troupe };
-  const terms = {
+  const roster = rosterSchema.parse({ providers: [...providersIn(plan).keys()], maxAgents: 200 });
+  const recorded = { settings: settingsSchema.parse(config), provider: 'function', troupe: roster };
+  const workflowOptions = {
     root: data.sandboxRoot && realpathSync(data.sandboxRoot),
     models: { usual: data.defaultModel, forced: data.forceModel },
     hooks: {
@@ -90,36 +90,36 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
     meta: data.runMeta,
   };
 
-  function open(services: Services): RunRecorder {
+  function createOrResume(services: Services): RunRecorder {
     const earlier = services.journal.load(runId);
     if (!earlier) {
-      const project = { root: terms.root ?? runDir, subdir: '', gitDir: '' };
-      const events = beginWorkflow({ runId, project, ...recorded }, { plan, hash, ...terms });
+      const project = { root: workflowOptions.root ?? runDir, subdir: '', gitDir: '' };
+      const events = beginWorkflow({ runId, project, ...recorded }, { plan, hash, ...workflowOptions });
       return new RunRecorder(services, fold(services.journal.append(runId, 0, Date.now(), events)));
     }
     if (!options.resume) throw new InputError(`There is a run in ${runDir} already. Pass resume: true, or another id.`);
     if (earlier.workflow?.hash !== hash)
       throw new InputError(`The plan has changed since run ${runId} started. Undo the change, or use another id.`);
     const recorder = new RunRecorder(services, earlier);
-    recorder.record([...processesEnded(earlier), ...retries(earlier, options.rerunFailed)]);
+    recorder.record([...processesEnded(earlier), ...retryEvents(earlier, options.rerunFailed)]);
     if (!isFinished(earlier))
-      recorder.record([{ type: 'workflow.configured', ...terms }, ...resumeRun(earlier, recorded, true)]);
+      recorder.record([{ type: 'workflow.configured', ...workflowOptions }, ...resumeRun(earlier, recorded, true)]);
     return recorder;
   }
 
   let run: Run;
   const host = new FunctionHost(
-    answererOf(() => run, options),
+    agentFunctionOf(() => run, options),
     true,
   );
-  return embedded(runDir, { host, workflowHooks: hooksOf(runId, runDir, options) }, async (services) => {
-    relay(services, runId, options.onEvent);
-    const recorder = open(services);
+  return withEmbeddedEngine(runDir, { host, workflowHooks: hooksOf(runId, runDir, options) }, async (services) => {
+    forwardEvents(services, runId, options.onEvent);
+    const recorder = createOrResume(services);
     run = recorder.run;
-    await drive(recorder, config, services, {
+    await driveEmbedded(recorder, config, services, {
       answer: (approval) => answerFor(run, runDir, options, approval),
       signal: options.signal,
     });
-    return resultOf(run, runDir, [...unused, ...warnings]);
+    return resultOf(run, runDir, [...planWarnings, ...warnings]);
   });
 }

@@ -5,13 +5,13 @@ type Awaitable<T> = T | Promise<T>;
 export interface GenerateRequest {
   model: string;
   system: string;
-  /** It is whole: nothing need be remembered between calls. */
+  /** The complete prompt. Nothing needs to be remembered between calls. */
   prompt: string;
   maxOutputTokens: number;
   nodeId: string;
   role: 'writer' | 'judge' | 'checkpoint';
   attempt: number;
-  /** As the plan names it. */
+  /** The runner's name in the plan. */
   runner: string;
   /** Aborts when the reply is no longer wanted. */
   signal: AbortSignal;
@@ -48,7 +48,7 @@ export interface NodeContext {
   stageId: string;
   nodeId: string;
   outputPath: string;
-  /** The output, which is in its file by now. */
+  /** The output, which has already been written to its file. */
   text: string;
   attempt: number;
   signal: AbortSignal;
@@ -56,7 +56,7 @@ export interface NodeContext {
 
 export type StageContext = Pick<NodeContext, 'runId' | 'runDir' | 'stageId' | 'signal'>;
 
-/** Giving nothing is passing. */
+/** A hook that returns undefined has passed. */
 export type CheckHook<Context> = (context: Context) => Awaitable<CheckResult | undefined>;
 
 export interface Question {
@@ -67,7 +67,7 @@ export interface Question {
   summary: string;
 }
 
-/** Flaight's options that change nothing here. Each gives a warning. */
+/** Options of Flaight that are accepted and ignored. Each gives a warning. */
 export type IdleOption =
   | 'now'
   | 'judgeSeam'
@@ -83,7 +83,7 @@ export interface RunOptions extends Partial<Record<IdleOption, unknown>> {
   generate: Generate;
   /** For nodes that name no model. */
   defaultModel: string;
-  /** In place of every node's model. A judge that names its own keeps it. */
+  /** Overrides every node's model. A judge that names its own keeps it. */
   forceModel?: string;
   /** For judges, in place of `generate`. */
   judgeGenerate?: Generate;
@@ -91,7 +91,7 @@ export interface RunOptions extends Partial<Record<IdleOption, unknown>> {
   executors?: Record<string, Executor>;
   /** How many nodes run at once: 1 to 200, by default 3. */
   concurrency?: number;
-  /** After a red check or a judge's objection: 0 to 99, by default 6. */
+  /** How often a node may repair its output after a failed check or a judge's objection: 0 to 99, by default 6. */
   maxRepairs?: number;
   /** The run's folder is made in it. By default `./runs`. */
   runsRoot?: string;
@@ -99,14 +99,14 @@ export interface RunOptions extends Partial<Record<IdleOption, unknown>> {
   sandboxRoot?: string;
   /** Continues the run of that id, if there is one. */
   resume?: boolean;
-  /** With `resume`, failed nodes run again, and so do those skipped for want of them. */
+  /** With `resume`, failed nodes run again, and so do those that were skipped because they failed. */
   rerunFailed?: boolean | { includeDisputed?: boolean };
-  /** Answers for a person. If it gives nothing, `runPlan` returns, and a resume asks again. */
+  /** Answers for a person. If it returns undefined, `runPlan` returns, and a resume asks again. */
   approve?(question: Question): Awaitable<boolean | { approved: boolean; reason?: string } | undefined>;
   /** How long a gate waits for its file `GATE-<stage>.approved` (by default 0), and how often it looks (50). */
   humanGateWaitMs?: number;
   humanGatePollMs?: number;
-  /** Hears each line of `run.jsonl`. Its errors are ignored. */
+  /** Called with each line of `run.jsonl`. Its errors are ignored. */
   onEvent?(event: RunEvent): unknown;
   /** More detail for `run_start`. */
   runMeta?: Record<string, unknown>;
@@ -143,7 +143,7 @@ export interface RunResult {
   runId: string;
   runDir: string;
   status: 'done' | 'failed' | 'waiting' | 'stopped';
-  /** Of the nodes that have ended, in the plan's order. */
+  /** One for each node that has ended, in the plan's order. */
   outcomes: NodeOutcome[];
   done: number;
   failed: number;

@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -77,7 +78,7 @@ export class Processes {
       exited,
       stop: () => (ending ??= end()),
     };
-    void exited.then(child.stop).catch(() => {});
+    void exited.then(child.stop).catch((error) => log.error('ending a process failed', error));
     this.#children.set(child, undefined);
     if (pid !== undefined && !WINDOWS) this.#track(child, pid);
     return child;
@@ -129,8 +130,9 @@ export class Processes {
       tracked.tree = current;
       try {
         if (grown || current.seenAt - tracked.writtenAt > REWRITE_MS) writeRecord(tracked);
-      } catch {
+      } catch (error) {
         // The earlier record remains valid. If the disk is full, the journal's next write reports it.
+        log.error('recording a process failed', error);
       }
     }
   }

@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { fileURLToPath } from 'node:url';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
@@ -106,8 +107,8 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
         return errorResponse(c, error.status, error.code, error.message);
       }
       if (error instanceof NotFound) return errorResponse(c, 404, 'not_found', error.message);
-      return error instanceof InputError
-        ? errorResponse(c, 400, 'invalid', error.message)
-        : errorResponse(c, 500, 'internal', error.message);
+      if (error instanceof InputError) return errorResponse(c, 400, 'invalid', error.message);
+      log.error('request failed', error, { method: c.req.method, path: c.req.path });
+      return errorResponse(c, 500, 'internal', error.message);
     });
 }

@@ -1,3 +1,5 @@
+import { Secrets } from '../secrets/secrets.ts';
+import { openLogFile } from '../log/log-file.ts';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -36,7 +38,7 @@ export interface Owner {
 }
 
 interface Options {
-  paths: { stateDir: string; database: string };
+  paths: { stateDir: string; database: string; log: string };
   env: NodeJS.ProcessEnv;
   /** Where other commands look for the owner. */
   addressFile: string;
@@ -80,7 +82,9 @@ async function listenOn(server: Server, { port, host }: ListenAddress): Promise<
 /** Opens the engine and, with `listen`, serves it over HTTP. The caller must hold the state folder's lock. */
 export async function becomeOwner({ paths, env, addressFile, listen }: Options): Promise<Owner> {
   rmSync(addressFile, { force: true });
-  const engine = await Engine.open(paths, env);
+  const secrets = new Secrets().learn(env);
+  openLogFile(paths.log, secrets);
+  const engine = await Engine.open(paths, env, { secrets });
   const token = env.SERVER_SECRET || storedToken(paths.stateDir);
   const guard = new Guard(token, listen?.host ?? 'localhost', env.AUTH?.toLowerCase() === 'none');
   const notifier = new Notifier(engine);

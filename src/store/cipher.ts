@@ -1,3 +1,4 @@
+import { log } from '../log/log.ts';
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
@@ -31,7 +32,8 @@ export class Cipher {
       const body = bytes.subarray(NONCE_BYTES + TAG_BYTES);
       const decipher = createDecipheriv('aes-256-gcm', readFileSync(this.#keyFile), nonce).setAuthTag(tag);
       return Buffer.concat([decipher.update(body), decipher.final()]).toString();
-    } catch {
+    } catch (error) {
+      log.error('decrypting an event failed', error);
       return undefined;
     }
   }

@@ -1,3 +1,4 @@
+import { log } from '../../log/log.ts';
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
 import { messageOf } from '../../core/base/errors.ts';
 import type { ModelRequest } from '../../core/base/models.ts';
@@ -145,7 +146,7 @@ export class AcpAgent implements LiveAgent {
     const turn = this.#turn;
     if (!turn || turn.cancelled) return;
     turn.cancelled = true;
-    this.#connection.agent.notify('session/cancel', { sessionId: this.session.id }).catch(() => {});
+    this.#connection.agent.notify('session/cancel', { sessionId: this.session.id }).catch((error) => log.error('cancelling a turn failed', error));
     for (const pending of this.#openPermissionRequests) pending.abort();
     turn.escalation = setTimeout(() => this.#connection.end('ignored a request to cancel its turn'), CANCEL_MS);
   }
@@ -308,7 +309,8 @@ export class AcpAgent implements LiveAgent {
       // Some agents announce a call only by asking about it.
       this.#calls.record({ ...call, status: allowed ? 'in_progress' : 'failed' }, true);
       return replyTo(ask, allowed);
-    } catch {
+    } catch (error) {
+      log.error('judging a permission request failed', error);
       return replyTo(ask, false);
     } finally {
       this.#openPermissionRequests.delete(pending);

@@ -1,3 +1,4 @@
+import { log } from '../../log/log.ts';
 import type { ModelRequest } from '../../core/base/models.ts';
 import type { Session } from '../../core/base/outcomes.ts';
 import { type Choice, matchEffort, pickModel } from '../models.ts';
@@ -72,13 +73,14 @@ export class SessionControls {
   async #tryApply({ model, effort }: ModelRequest): Promise<boolean> {
     try {
       if (model !== undefined && model !== this.model) await this.#setModel(model);
-    } catch {
+    } catch (error) {
+      log.error('setting the model failed', error, { model });
       return false;
     }
     // The effort levels depend on the model, so they are read after it is set. A refused level is no error: the session
     // then reports the effort that it kept.
     const level = effort && matchEffort(effort, optionOf(this.#info, 'thought_level')?.choices ?? []);
-    if (level) await this.#set('thought_level', level.id).catch(() => {});
+    if (level) await this.#set('thought_level', level.id).catch((error) => log.error('setting the effort failed', error));
     return true;
   }
 

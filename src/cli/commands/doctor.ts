@@ -18,7 +18,7 @@ const usable = ({ status }: ProviderHealth) => status === 'signed_in' || status 
 const widest = (texts: (string | undefined)[]) => Math.max(0, ...texts.map((text) => text?.length ?? 0));
 const below = (text: string | undefined) => text && stripControls(text).replace(/^/gm, '      ');
 
-function basics({ git, config }: Health, paint: Paint): string {
+function basics({ git, config, log }: Health, paint: Paint): string {
   const row = (name: string, fault: string | undefined, detail: string) =>
     lines(
       `  ${fault ? paint('red', '✗') : paint('green', '✓')} ${name}  ${stripControls(detail)}`.trimEnd(),
@@ -28,6 +28,7 @@ function basics({ git, config }: Health, paint: Paint): string {
     row('git   ', git.fault, git.version ?? ''),
     row('config', config.fault, config.file),
     ...config.warnings.map((warning) => paint('yellow', below(warning) ?? '')),
+    `  ${paint('dim', '·')} log     ${stripControls(log.file)}`,
   );
 }
 

@@ -98,7 +98,7 @@ export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<nu
       approve: true,
       env: process.env,
     });
-    for (const warning of [...inspected.remarks, ...warnings]) note(`Warning: ${warning}`);
+    for (const warning of [...inspected.repositoryWarnings, ...warnings]) note(`Warning: ${warning}`);
     const shown = prompts.map(({ agentId, provider, model, taskId, text }) =>
       lines(
         `===== To ${agentId} (${[provider, model].filter(Boolean).join(':')})${taskId ? `, for ${taskId}` : ''} =====`,

@@ -51,6 +51,10 @@ const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code
 /** The arguments of the tool `command`, through which an agent calls any other command. */
 const commandToolSchema = z.object({ name: z.string(), args: z.unknown().optional() });
 
+/** The command that a call means. Returns undefined for a call of the tool `command` with malformed arguments. */
+export const unwrapCall = (call: { name: string; args: unknown }) =>
+  call.name.toLowerCase() === 'command' ? commandToolSchema.safeParse(call.args).data : call;
+
 /** Some models write null for each field that they mean to leave out. No command nests deeper than a list of objects. */
 function withoutNulls(value: unknown, depth = 3): unknown {
   if (depth === 0 || typeof value !== 'object' || value === null) return value;
@@ -164,7 +168,7 @@ function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, librar
  * command or holds it for approval. The engine records the events that it returns.
  */
 export function decide(run: Run, request: Request): Outcome {
-  const inner = request.name.toLowerCase() === 'command' ? commandToolSchema.safeParse(request.args).data : request;
+  const inner = unwrapCall(request);
   if (!inner) return refused('invalid', '`command` takes { name, args }.');
   const command = commandNamed(request.allCommands, inner.name);
   if (!command) return refused('unknown', `There is no command "${oneLine(inner.name, 100)}". \`help\` lists them.`);
