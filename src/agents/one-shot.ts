@@ -1,10 +1,10 @@
-import { log } from '../log/log.ts';
 import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../core/base/errors.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Session, TurnEnd } from '../core/base/outcomes.ts';
 import { oneLine } from '../core/base/text.ts';
+import { log } from '../log/log.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from './agent.ts';
 import { faultInText } from './faults.ts';

@@ -1,5 +1,5 @@
-import { log } from '../log/log.ts';
 import type { Tokens } from '../core/base/outcomes.ts';
+import { log } from '../log/log.ts';
 
 /** Dollars per million tokens for a model that the price list lacks: those of a mid-priced frontier model. */
 const FALLBACK_PRICE: Tokens = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
@@ -32,7 +32,9 @@ async function listedPrice({ input, output, cacheRead, cacheWrite }: Tokens, mod
 
 /** The cost in dollars at list prices, from the data that the library ships with. Nothing is fetched. */
 export async function priceOf(tokens: Tokens, model: string | undefined): Promise<number> {
-  const listed = model ? await listedPrice(tokens, model).catch((error) => void log.error('looking up a price failed', error, { model })) : undefined;
+  const listed = model
+    ? await listedPrice(tokens, model).catch((error) => void log.error('looking up a price failed', error, { model }))
+    : undefined;
   const { input, output, cacheRead, cacheWrite } = FALLBACK_PRICE;
   return (
     listed ??

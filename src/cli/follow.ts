@@ -1,9 +1,9 @@
-import { log } from '../log/log.ts';
 import { clock, plural } from '../core/base/text.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import type { Run } from '../core/state/run.ts';
 import type { EventPage } from '../engine/engine.ts';
 import { evolve } from '../kinds/kinds.ts';
+import { log } from '../log/log.ts';
 import { narrate } from '../views/narration.ts';
 import type { Report } from '../views/report.ts';
 import { type Client, withClient } from './client.ts';
@@ -131,7 +131,9 @@ export function startAndFollow(flags: DriveFlags, start: (client: Client) => Pro
       let hasEnded = false;
       // A signal may come before the run has an id. If the start fails, that is reported below.
       const onSignal = (signal?: string) =>
-        void starting.then(({ runId }) => stopRuns(client, hasEnded ? undefined : runId, signal)).catch((error) => log.error('stopping the run failed', error));
+        void starting
+          .then(({ runId }) => stopRuns(client, hasEnded ? undefined : runId, signal))
+          .catch((error) => log.error('stopping the run failed', error));
       for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
 
       const { runId } = await starting;

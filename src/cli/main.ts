@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { log } from '../log/log.ts';
 import { readFileSync } from 'node:fs';
 import { InputError, messageOf } from '../core/base/errors.ts';
+import { log } from '../log/log.ts';
 import { note, printResult } from './output.ts';
 
 // A closed pipe, as when the output goes to `head`, must not end a run.

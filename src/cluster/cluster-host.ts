@@ -1,4 +1,3 @@
-import { log } from '../log/log.ts';
 import { createHash, randomUUID } from 'node:crypto';
 import AsyncLock from 'async-lock';
 import type { Prompt } from '../agents/agent.ts';
@@ -19,6 +18,7 @@ import type {
   Setup,
 } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
+import { log } from '../log/log.ts';
 import type { Judgement, Policy } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 import { Bus } from './bus.ts';
@@ -156,7 +156,8 @@ export class ClusterHost implements Host {
 
   cancel(place: Place): void {
     // If the worker can't be reached, the turn itself fails and reports that, so this error is only logged.
-    if (place.worker) this.#ask(place, { method: 'cancel' }).catch((error) => log.error('cancelling a turn failed', error));
+    if (place.worker)
+      this.#ask(place, { method: 'cancel' }).catch((error) => log.error('cancelling a turn failed', error));
     else this.#local.cancel(place);
   }
 

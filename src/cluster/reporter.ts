@@ -1,6 +1,6 @@
-import { log } from '../log/log.ts';
 import { randomUUID } from 'node:crypto';
 import type { AgentLink, ToolAnswer } from '../host/host.ts';
+import { log } from '../log/log.ts';
 import type { MaskStream, Secrets } from '../secrets/secrets.ts';
 import { Outbox } from './batches.ts';
 import { type Bus, subjectOf } from './bus.ts';
@@ -99,9 +99,9 @@ export class Reporter {
       call: (tool, args) => this.ask<ToolAnswer>({ kind: 'tool', agent, tool, args }, ended),
       permission: (request, signal) =>
         this.ask<boolean>({ kind: 'permission', agent, request }, signal).catch((error) => {
-if (!signal.aborted) log.error('asking the server for permission failed', error);
-return false;
-}),
+          if (!signal.aborted) log.error('asking the server for permission failed', error);
+          return false;
+        }),
     };
   }
 

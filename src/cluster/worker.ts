@@ -1,4 +1,3 @@
-import { openLogFile } from '../log/log-file.ts';
 import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
@@ -6,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import type { Place } from '../host/host.ts';
 import { LocalHost } from '../host/local-host.ts';
+import { openLogFile } from '../log/log-file.ts';
 import { Processes } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
 import { Secrets } from '../secrets/secrets.ts';

@@ -66,9 +66,14 @@ export interface ExamineOptions {
 
 const STATUS = { yes: 'signed_in', no: 'signed_out', unknown: 'installed' } as const;
 
-function adviceFor(status: ProviderHealth['status'], { id, command, args, install, login }: Provider, hasCustomCommand: boolean) {
+function adviceFor(
+  status: ProviderHealth['status'],
+  { id, command, args, install, login }: Provider,
+  hasCustomCommand: boolean,
+) {
   if (status === 'signed_out') return login ? `Sign in: ${login}` : `Sign in to it, or set providers.${id}.env.`;
-  if (status === 'missing') return install && !hasCustomCommand ? install : `Install ${command}, or mend providers.${id}.command.`;
+  if (status === 'missing')
+    return install && !hasCustomCommand ? install : `Install ${command}, or mend providers.${id}.command.`;
   if (status !== 'broken') return undefined;
   if (install && !hasCustomCommand) return `Install it again: ${install}`;
   return `Check providers.${id}: \`${[command, ...args].join(' ')}\` must start an ACP agent, unless oneShot is set.`;
@@ -93,7 +98,10 @@ function defaultProviderId(config: Config, env: NodeJS.ProcessEnv): string | und
 /** The program that a detected command starts with. A path, such as `./gradlew`, needs no PATH and gives none. */
 const programOf = (command: string): string[] => /^\(*(\w+)/.exec(command)?.slice(1) ?? [];
 
-async function examineProject({ checks, workspace }: Config, { env, projectDir }: ExamineOptions): Promise<ProjectHealth> {
+async function examineProject(
+  { checks, workspace }: Config,
+  { env, projectDir }: ExamineOptions,
+): Promise<ProjectHealth> {
   try {
     const { project, head } = await openRepository(projectDir);
     const { findings } = await detectCommands(project, head);
@@ -123,7 +131,8 @@ async function examineProviders(ids: string[], config: Config, { env, limitMs, s
     const hasCustomCommand = config.providers[id]?.command !== undefined;
     const located = locate(provider, env);
     const { name } = provider;
-    if (!located) return { id, name, status: 'missing', models: [], cure: adviceFor('missing', provider, hasCustomCommand) };
+    if (!located)
+      return { id, name, status: 'missing', models: [], cure: adviceFor('missing', provider, hasCustomCommand) };
     const path = resolve(located);
     const { signIn, models, ...found } = await probe({ ...provider, command: path }, probeOptions, processes);
     const status = found.fault ? 'broken' : STATUS[signIn];
@@ -158,5 +167,13 @@ export async function examine(request: ExamineOptions): Promise<Health> {
   const status = providers.find(({ id }) => id === provider)?.status;
   const ok = !git.fault && !read.fault && (status === 'signed_in' || status === 'installed');
   const paths = statePaths(request.env);
-return { ok, git, config: { file: paths.userConfig, ...read }, log: { file: paths.log }, project, provider, providers };
+  return {
+    ok,
+    git,
+    config: { file: paths.userConfig, ...read },
+    log: { file: paths.log },
+    project,
+    provider,
+    providers,
+  };
 }

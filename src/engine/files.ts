@@ -41,7 +41,8 @@ function showFile(dir: string, path: string): Browsed {
   if (!file.startsWith(join(realpathSync(dir), sep)))
     return { kind: 'other', why: 'This link leads outside the project.' };
   const stat = statSync(file);
-  if (!stat.isFile() || stat.size > MAX_FILE_BYTES) return { kind: 'other', why: 'Only files of up to 1 MB are shown.' };
+  if (!stat.isFile() || stat.size > MAX_FILE_BYTES)
+    return { kind: 'other', why: 'Only files of up to 1 MB are shown.' };
   const text = new TextDecoder().decode(readFileSync(file));
   return text.includes('\0') ? { kind: 'other', why: 'This is not a text file.' } : { kind: 'file', text };
 }

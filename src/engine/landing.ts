@@ -1,4 +1,3 @@
-import { log } from '../log/log.ts';
 import type { Candidate, MovedHead } from '../core/base/outcomes.ts';
 import { workOf } from '../core/state/attempt.ts';
 import { batchOf, tipOf } from '../core/state/queue.ts';
@@ -9,6 +8,7 @@ import { moveBranch } from '../git/branches.ts';
 import type { QueuedWork } from '../git/candidate.ts';
 import { buildCandidate } from '../git/candidate.ts';
 import { runtimeOf } from '../kinds/runtimes.ts';
+import { log } from '../log/log.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { commitMessage } from './commit-message.ts';
 import { movedHead } from './moved-head.ts';

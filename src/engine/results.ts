@@ -1,9 +1,9 @@
-import type { Task } from '../core/state/task.ts';
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError, NotFound } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
+import type { Task } from '../core/state/task.ts';
 import { readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
 import { runDirOf } from './instructions.ts';

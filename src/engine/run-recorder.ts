@@ -1,6 +1,6 @@
-import { unwrapCall } from '../core/commands/decide.ts';
 import { EventEmitter, once } from 'node:events';
-import { decide, type Outcome } from '../core/commands/decide.ts';
+import { commandNamed } from '../core/commands/command.ts';
+import { decide, type Outcome, unwrapCall } from '../core/commands/decide.ts';
 import type { Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import { COMMANDS, evolve } from '../kinds/kinds.ts';
@@ -53,7 +53,12 @@ export class RunRecorder {
       library: projectKnowledge(this.#services, this.run),
       admit: (command) => this.#withinRateLimit(`${by} ${command}`, now),
     });
-    log.info('command', { runId: this.run.id, by, name: knownName(name, args), outcome: outcome.ok ? 'ok' : outcome.code });
+    log.info('command', {
+      runId: this.run.id,
+      by,
+      name: knownName(name, args),
+      outcome: outcome.ok ? 'ok' : outcome.code,
+    });
     return outcome;
   }
 

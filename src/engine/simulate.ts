@@ -57,7 +57,9 @@ async function cannedReply(run: Run, { meta: { agentId, taskId = '' }, call }: A
 }
 
 /** Runs a job on the real rules with canned replies. It starts no process and touches nothing outside its folder. */
-export function simulate(simulation: Simulation): Promise<{ report: Simulated; prompts: SimulatedPrompt[]; warnings: string[] }> {
+export function simulate(
+  simulation: Simulation,
+): Promise<{ report: Simulated; prompts: SimulatedPrompt[]; warnings: string[] }> {
   const { request, project, runDir, env, base = '', found = { checks: [] } } = simulation;
   const kind = kindFor(request);
   const projectDir = dirOf(project);

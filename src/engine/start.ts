@@ -86,7 +86,14 @@ export async function inspectRequest(given: StartRequest) {
   const layers = { config, configFile: given.configFile };
   const request = await readRequest(given, config);
   if (!kindFor(request).usesRepository) {
-    return { request, project: plainProject(given.project), base: '', repositoryWarnings: [], found: { checks: [] }, ...layers };
+    return {
+      request,
+      project: plainProject(given.project),
+      base: '',
+      repositoryWarnings: [],
+      found: { checks: [] },
+      ...layers,
+    };
   }
   const { project, head: base, warnings: repositoryWarnings } = await openRepository(given.project);
   const [found, tracked] = await Promise.all([

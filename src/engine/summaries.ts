@@ -1,10 +1,10 @@
-import { log } from '../log/log.ts';
 import { loadConfig } from '../config/load.ts';
 import { InputError } from '../core/base/errors.ts';
 import { dirOf } from '../core/base/project.ts';
 import type { Oversight } from '../core/base/settings.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
+import { log } from '../log/log.ts';
 import { type Scorecard, scorecardsOf, timeAndCostOf } from '../views/figures.ts';
 import { RunHistory } from '../views/history.ts';
 import { NOTICE_EVENT_TYPES, noticeOf } from '../views/notices.ts';
@@ -38,18 +38,18 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
     const { status, reason, project, startedAt, updatedAt, costUsd, estimatedUsd, waitingFor, alerts, outages } =
       report;
     return {
-runId,
-        status,
-        reason,
-        project,
-        startedAt,
-        updatedAt,
-        costUsd,
-        estimatedUsd,
-        waitingFor,
-        alerts,
-        outages,
-level,
+      runId,
+      status,
+      reason,
+      project,
+      startedAt,
+      updatedAt,
+      costUsd,
+      estimatedUsd,
+      waitingFor,
+      alerts,
+      outages,
+      level,
       title: oneLine(report.task, 200),
       adrift: run.mode === 'active' && status === 'stopped',
       tasks: report.tasks.map(({ id, title, role, status, agentId, attempts, archived, since, note, stageId }) => ({
@@ -64,7 +64,9 @@ level,
         since,
         note,
       })),
-      notices: secrets.maskData(journal.latest(runId, NOTICE_EVENT_TYPES, MAX_NOTICES).flatMap((entry) => noticeOf(run, entry) ?? [])),
+      notices: secrets.maskData(
+        journal.latest(runId, NOTICE_EVENT_TYPES, MAX_NOTICES).flatMap((entry) => noticeOf(run, entry) ?? []),
+      ),
     };
   } catch (error) {
     if (error instanceof InputError) return undefined;

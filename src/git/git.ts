@@ -1,10 +1,10 @@
-import { log, startTimer } from '../log/log.ts';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { log, startTimer } from '../log/log.ts';
 
 /** Git sets these for hooks and aliases. If we passed them on, every command would act on that one checkout. */
 const REPOSITORY_VARIABLES =

@@ -1,4 +1,3 @@
-import { log } from '../log/log.ts';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -7,6 +6,7 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
+import { log } from '../log/log.ts';
 import { excessInValue } from '../protocol/json-limits.ts';
 import type { AgentLink, CrewTool } from './host.ts';
 
@@ -53,10 +53,12 @@ export class CrewEndpoint {
   }
 
   private constructor() {
-    this.#http = createServer((request, response) => this.#serve(request, response).catch((error) => {
-log.error('crew request failed', error);
-response.destroy();
-}));
+    this.#http = createServer((request, response) =>
+      this.#serve(request, response).catch((error) => {
+        log.error('crew request failed', error);
+        response.destroy();
+      }),
+    );
     // A connection closed just as an agent reuses it would lose that call.
     this.#http.keepAliveTimeout = 0;
   }

@@ -64,7 +64,8 @@ test('an unreadable verdict is asked for again, and then counts as a return', as
 });
 
 test('a repair that breaks the schema leaves the earlier text standing, disputed', async ({ lab }) => {
-  const reply = ({ role, attempt }) => (role === 'judge' ? NO : attempt === 1 ? '{"count": 1}' : 'Sorry.');
+  const draft = (attempt) => (attempt === 1 ? '{"count": 1}' : 'Sorry.');
+  const reply = ({ role, attempt }) => (role === 'judge' ? NO : draft(attempt));
   await lab.run(one({ schema: COUNT, judge }), reply);
   expect(lab.read('a.md')).toBe('{"count": 1}');
   expect(lab.lines().at(-2)).toMatchObject({ type: 'node_finish', detail: { judgeDisputed: true, verified: false } });

@@ -5,26 +5,41 @@ import type { AgentFunction } from '../host/function-host.ts';
 import { modelOf, runnerOf } from '../kinds/workflow/agents.ts';
 import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import { type Check, JUDGE, nodeOf, workflowOf } from '../kinds/workflow/state.ts';
-import type { CheckResult, Generate, RunOptions } from './types.ts';
+import type { PlanNode } from '../plans/workflow-schema.ts';
+import type { CheckResult, Generate, GenerateRequest, RunOptions } from './types.ts';
 
 // Adapts the functions in the caller's options to the engine's interfaces.
 
 const MAX_REPORT_CHARS = 12_000;
 
+/** The executor of the runner, or else `generate`. A judge prefers `judgeGenerate`, unless it names that runner itself. */
+function generatorFor(spec: PlanNode, role: string, { generate, judgeGenerate, executors }: RunOptions): Generate {
+  const executor = executors?.[runnerOf(spec, role)];
+  const usual: Generate = executor ? (request) => executor.run(request) : generate;
+  if (role !== JUDGE || (executor && spec.contract.judge?.runner)) return usual;
+  return judgeGenerate ?? usual;
+}
+
+function publicRole(spec: PlanNode, role: string): GenerateRequest['role'] {
+  if (role === JUDGE) return 'judge';
+  return spec.checkpoint ? 'checkpoint' : 'writer';
+}
+
 export const agentFunctionOf =
-  (run: () => Run, { generate, judgeGenerate, executors, defaultModel }: RunOptions): AgentFunction =>
+  (run: () => Run, options: RunOptions): AgentFunction =>
   async ({ text: prompt, instructions: system, meta: { taskId: nodeId = '', role, attempt = 1 }, signal }) => {
     const { spec } = nodeOf(run(), nodeId);
-    const runner = runnerOf(spec, role);
-    const executor = executors?.[runner];
-    const write: Generate = executor ? (request) => executor.run(request) : generate;
-    const judge = spec.contract.judge?.runner && executor ? write : (judgeGenerate ?? write);
-    const authorRole = spec.checkpoint ? 'checkpoint' : 'writer';
-    const reply = await (role === JUDGE ? judge : write)({
-      system, prompt, nodeId, attempt, runner, signal,
-      model: modelOf(workflowOf(run()), spec, role) ?? defaultModel,
+    const generate = generatorFor(spec, role, options);
+    const reply = await generate({
+      system,
+      prompt,
+      nodeId,
+      attempt,
+      signal,
+      runner: runnerOf(spec, role),
+      model: modelOf(workflowOf(run()), spec, role) ?? options.defaultModel,
       maxOutputTokens: spec.effortHint === 'high' ? 96_000 : 64_000,
-      role: role === JUDGE ? 'judge' : authorRole,
+      role: publicRole(spec, role),
     });
     if (typeof reply?.text !== 'string') throw new Error('generate must give { text }, with a string.');
     return { text: reply.text, maxTokens: reply.finishReason === 'length' };

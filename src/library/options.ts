@@ -11,7 +11,10 @@ const IGNORED_OPTIONS: Record<IdleOption, string> = {
   outputTokensFor: 'maxOutputTokens follows effortHint',
   medic: 'a repair goes to the writer',
   testRunsFor: 'verifyTests runs once for each draft',
-  toolsFor: NO_TOOLS, writeIntent: NO_TOOLS, maxSteps: NO_TOOLS, continueBudgetTokens: NO_TOOLS,
+  toolsFor: NO_TOOLS,
+  writeIntent: NO_TOOLS,
+  maxSteps: NO_TOOLS,
+  continueBudgetTokens: NO_TOOLS,
 };
 
 const name = z.string().min(1);
@@ -20,8 +23,15 @@ const hook = callable.optional();
 
 /** Strict, so that a misspelt option is an error. */
 const optionsSchema = z.strictObject({
-  generate: callable, judgeGenerate: hook, approve: hook, onEvent: hook, admit: hook,
-  verifyWrite: hook, verifyTests: hook, verifyUnitWrite: hook, verifyStageBarrier: hook,
+  generate: callable,
+  judgeGenerate: hook,
+  approve: hook,
+  onEvent: hook,
+  admit: hook,
+  verifyWrite: hook,
+  verifyTests: hook,
+  verifyUnitWrite: hook,
+  verifyStageBarrier: hook,
   executors: z.record(name, z.object({ run: callable })).optional(),
   humanGateWaitMs: z.union([z.number().min(0), z.literal(Number.POSITIVE_INFINITY)]).optional(),
   humanGatePollMs: z.number().min(0).max(3_600_000).optional(),

@@ -67,7 +67,9 @@ export async function runPlan(given: PlanInput, runId: string, options: RunOptio
 
   const { plan } = parsed;
   const hash = await hashOfPlan(plan);
-  const planWarnings = parsed.warnings.filter((text) => !(checksUnits(options) && /^stages\.\d+\.gateScope:/.test(text)));
+  const planWarnings = parsed.warnings.filter(
+    (text) => !(checksUnits(options) && /^stages\.\d+\.gateScope:/.test(text)),
+  );
   const runDir = resolve(data.runsRoot, runId);
   if (
     existsSync(runDir) &&

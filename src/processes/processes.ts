@@ -1,9 +1,9 @@
-import { log } from '../log/log.ts';
 import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import spawn from 'cross-spawn';
+import { log } from '../log/log.ts';
 import { endTree, type ProcessTree, runningMembers, treeOf } from './process-tree.ts';
 import { processTable } from './table.ts';
 

@@ -1,4 +1,3 @@
-import { log } from '../log/log.ts';
 import { fileURLToPath } from 'node:url';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
@@ -10,6 +9,7 @@ import { z } from 'zod';
 import { InputError, messageOf, NotFound } from '../core/base/errors.ts';
 import type { Engine } from '../engine/engine.ts';
 import { rateLimiter } from '../engine/rate-limit.ts';
+import { log } from '../log/log.ts';
 import type { Notifier } from '../notify/notifier.ts';
 import { openApi, routes } from './api.ts';
 import type { Denial, Guard } from './guard.ts';

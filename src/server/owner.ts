@@ -1,5 +1,3 @@
-import { Secrets } from '../secrets/secrets.ts';
-import { openLogFile } from '../log/log-file.ts';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -10,7 +8,9 @@ import { getRequestListener } from '@hono/node-server';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { Engine } from '../engine/engine.ts';
+import { openLogFile } from '../log/log-file.ts';
 import { Notifier } from '../notify/notifier.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { createApp } from './app.ts';
 import { Guard } from './guard.ts';
 import type { Sockets } from './sockets.ts';

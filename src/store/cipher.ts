@@ -1,7 +1,7 @@
-import { log } from '../log/log.ts';
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
+import { log } from '../log/log.ts';
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { planning } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
 
 const MAX_FILE_BYTES = 5_000_000;
@@ -17,11 +18,7 @@ const entriesIn = (file) =>
 function prepareRun(world) {
   world.init();
   mkdirSync(world.env.FLIGHTDECK_STATE_DIR);
-  world.crew.play = (turn) => {
-    if (turn.role === 'lead') return turn.plan([{ id: 'a', title: 'A private title' }]);
-    turn.write('a.txt', 'a\n');
-    return turn.complete();
-  };
+  world.crew.play = planning([{ taskId: 'a', title: 'A private title' }], (turn) => turn.deliver());
 }
 
 test('the log holds the commands, effects and git calls of a run, and doctor says where it is', async ({ world }) => {
@@ -48,10 +45,11 @@ test('the log holds the commands, effects and git calls of a run, and doctor say
 
 test('an error has its stack, and secrets are masked in errors and in the arguments of git', async ({ world }) => {
   world.env.SAMPLE_API_KEY = SECRET;
-  world.init();
+  prepareRun(world);
+  await world.run();
   await world.serve();
-  const { body: project } = await world.api('/projects', { dir: world.repo });
-  // Git names this line of its configuration when it fails.
+  const [project] = (await world.api('/projects')).body;
+  // Git quotes this invalid value when it fails.
   writeFileSync(join(world.repo, '.git', 'config'), `[core]\nbare = ${SECRET}\n`);
   expect((await world.api(`/projects/${project.id}/files?path=${SECRET}`)).status).toBe(500);
 

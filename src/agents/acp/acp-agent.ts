@@ -1,9 +1,9 @@
-import { log } from '../../log/log.ts';
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
 import { messageOf } from '../../core/base/errors.ts';
 import type { ModelRequest } from '../../core/base/models.ts';
 import type { Session, TurnEnd } from '../../core/base/outcomes.ts';
 import { oneLine, paragraphs } from '../../core/base/text.ts';
+import { log } from '../../log/log.ts';
 import type { Processes } from '../../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from '../agent.ts';
 import { faultOf } from '../faults.ts';
@@ -146,7 +146,9 @@ export class AcpAgent implements LiveAgent {
     const turn = this.#turn;
     if (!turn || turn.cancelled) return;
     turn.cancelled = true;
-    this.#connection.agent.notify('session/cancel', { sessionId: this.session.id }).catch((error) => log.error('cancelling a turn failed', error));
+    this.#connection.agent
+      .notify('session/cancel', { sessionId: this.session.id })
+      .catch((error) => log.error('cancelling a turn failed', error));
     for (const pending of this.#openPermissionRequests) pending.abort();
     turn.escalation = setTimeout(() => this.#connection.end('ignored a request to cancel its turn'), CANCEL_MS);
   }

@@ -1,6 +1,7 @@
-import { log } from '../../log/log.ts';
+import { messageOf } from '../../core/base/errors.ts';
 import type { ModelRequest } from '../../core/base/models.ts';
 import type { Session } from '../../core/base/outcomes.ts';
+import { log } from '../../log/log.ts';
 import { type Choice, matchEffort, pickModel } from '../models.ts';
 import type { AgentConnection } from './connection.ts';
 import { type SessionInfo, sessionInfoSchema } from './messages.ts';
@@ -74,13 +75,16 @@ export class SessionControls {
     try {
       if (model !== undefined && model !== this.model) await this.#setModel(model);
     } catch (error) {
-      log.error('setting the model failed', error, { model });
+      log.info('model refused', { model, reason: messageOf(error) });
       return false;
     }
     // The effort levels depend on the model, so they are read after it is set. A refused level is no error: the session
     // then reports the effort that it kept.
     const level = effort && matchEffort(effort, optionOf(this.#info, 'thought_level')?.choices ?? []);
-    if (level) await this.#set('thought_level', level.id).catch((error) => log.error('setting the effort failed', error));
+    if (level)
+      await this.#set('thought_level', level.id).catch((error) =>
+        log.info('effort refused', { effort, reason: messageOf(error) }),
+      );
     return true;
   }
 

@@ -1,9 +1,9 @@
-import { log } from '../../log/log.ts';
 import type { Bot, Context } from 'grammy';
 import { messageOf } from '../../core/base/errors.ts';
 import { lines, oneLine } from '../../core/base/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { rateLimiter } from '../../engine/rate-limit.ts';
+import { log } from '../../log/log.ts';
 import type { Delivery } from '../outbox.ts';
 import { answerQuestion, sendToLead, status } from './actions.ts';
 import { asGrammySignal, messageOptions, send } from './client.ts';
@@ -43,7 +43,8 @@ export function registerHandlers(bot: Bot, { engine, pairing, replies, signal, p
   };
   /** Replies to a chat that is not paired and so has no outbox. Such replies are rate-limited, and are not retried. */
   const replyUnpaired = (chatId: number, text: string) => {
-    if (withinRateLimit('', Date.now())) send(bot, chatId, { text }, signal).catch((error) => log.error('Telegram reply failed', error));
+    if (withinRateLimit('', Date.now()))
+      send(bot, chatId, { text }, signal).catch((error) => log.error('Telegram reply failed', error));
   };
   /**
    * Telegram rejects this call if the press was long ago. That is ignored, since the message also shows the outcome.
