@@ -6,6 +6,12 @@ import { test } from '../helpers/world.ts';
 
 const VERSIONS = Array.from({ length: FORMAT_VERSION }, (_, i) => i + 1);
 
+/** A question that was open when the fixture was recorded has been open ever since, which raises this alert. */
+const withoutStaleQuestions = (body) =>
+  JSON.parse(JSON.stringify(body), (key, value) =>
+    key === 'alerts' ? value.filter(({ kind }) => kind !== 'stale_decision') : value,
+  );
+
 /** `answers.json` holds what the release that wrote the folder answered to each of these routes. */
 test.for(VERSIONS)('a state folder of format %i opens, whole', async (version, { world }) => {
   const fixture = `test/fixtures/format-${version}`;
@@ -14,7 +20,10 @@ test.for(VERSIONS)('a state folder of format %i opens, whole', async (version, {
   await world.serve();
   const answers = Object.entries(JSON.parse(readFileSync(join(fixture, 'answers.json'), 'utf8')));
   expect(answers.length).toBeGreaterThan(10);
-  for (const [route, answer] of answers) expect((await world.api(route)).body, route).toMatchObject(answer);
+  for (const [route, answer] of answers) {
+    const { body } = await world.api(route);
+    expect(withoutStaleQuestions(body), route).toMatchObject(answer);
+  }
 
   const listed = await world.cli(0, 'runs', '--json');
   expect(listed.report.map(({ runId }) => runId).sort()).toEqual(readdirSync(join(state, 'runs')).sort());
