@@ -23,8 +23,10 @@ workspace:
   # protect: [.github/**]
 
 review:
-  # The roles that read each task before the checks run; [] turns reviews off.
+  # The roles that read each task once it has passed the checks; [] turns reviews off.
   # reviewers: [code-reviewer]
+  # Who may accept that an old test no longer passes: reviewer, person or off.
+  # changedTests: reviewer
 
 limits:
   # parallelTasks: 4

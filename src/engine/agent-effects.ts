@@ -9,6 +9,7 @@ import type { Checkout } from '../host/host.ts';
 import type { Performers } from '../kinds/runtime.ts';
 import { runtimeOf } from '../kinds/runtimes.ts';
 import { commitMessage } from './commit-message.ts';
+import { readDiffFacts } from './diff-facts.ts';
 import type { EffectContext } from './effect-context.ts';
 import { placeOf, present, setupFor } from './effect-context.ts';
 import { instructionsFor, saveInstructions } from './instructions.ts';
@@ -79,7 +80,9 @@ async function commit(context: EffectContext, { agentId }: Effect<'commit'>): Pr
     setup: await setupFor(context, run.head),
     hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskVariables(task)) },
   };
-  return services.host.commit(place, request, signal);
+  const committed = await services.host.commit(place, request, signal);
+  if (committed.kind !== 'committed') return committed;
+  return { ...committed, facts: await readDiffFacts(run, task, committed) };
 }
 
 export const agentPerformers = {

@@ -1,33 +1,23 @@
 import { LEAD } from '../core/base/roles.ts';
-import type { TimedCheck } from '../core/effects/effect.ts';
 import { batchOf, tipOf } from '../core/state/queue.ts';
 import { taskOf } from '../core/state/run.ts';
 import { folderOwnershipOf } from '../core/state/shared-folder.ts';
-import type { CheckRequest } from '../host/host.ts';
-import { CHECKS, HOOKS } from '../host/host.ts';
+import { HOOKS } from '../host/host.ts';
 import type { Performers } from '../kinds/runtime.ts';
+import { checkCandidate, checkHead } from './checking.ts';
 import type { EffectContext } from './effect-context.ts';
 import { placeOf, present, setupFor } from './effect-context.ts';
-
-async function runChecks(
-  context: EffectContext,
-  how: Pick<CheckRequest, 'commit' | 'fromScratch' | 'mayRewrite'>,
-): Promise<TimedCheck> {
-  const { run, services, signal } = context;
-  const started = Date.now();
-  const request = { ...how, checks: run.checks.commands, setup: await setupFor(context, how.commit) };
-  const checked = await services.host.check(placeOf(run, CHECKS), request, signal);
-  return { ...checked, ms: Date.now() - started };
-}
+import { examineTests } from './test-evidence.ts';
 
 export const branchPerformers = {
   survey: ({ detect }, { commit }) => detect(commit),
-  verify: (context, { commit }) => runChecks(context, { commit, fromScratch: true, mayRewrite: 'any' }),
+  verify: (context, { commit }) => checkHead(context, commit, context.run.settings.limits.checkRetries),
+  // While the environment is known to be broken, the timer does the retrying.
+  recheck: (context, { commit, tries }) =>
+    checkHead(context, commit, tries === 0 ? context.run.settings.limits.checkRetries : 0),
+  examine: (context, { taskId }) => examineTests(context, taskOf(context.run, taskId)),
   build: ({ run, services }) => services.landing.build(run, services),
-  check(context) {
-    const { queue, rewritten } = context.run;
-    return runChecks(context, { commit: present(tipOf(batchOf(queue))), fromScratch: false, mayRewrite: rewritten });
-  },
+  check: (context) => checkCandidate(context, present(tipOf(batchOf(context.run.queue)))),
   land: ({ run, services }) => services.landing.land(run),
   confirm: ({ run, services }) => services.landing.land(run),
   async hook(context) {

@@ -1,5 +1,6 @@
-import { clip, lines, oneLine, paragraphs } from '../core/base/text.ts';
-import { requestedCommitMessage, submissionOf } from '../core/state/attempt.ts';
+import { clip, lines, listed, oneLine, paragraphs } from '../core/base/text.ts';
+import { describeFindings } from '../core/prompts/evidence.ts';
+import { requestedCommitMessage, submissionOf, testAcceptanceOf } from '../core/state/attempt.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 import { mask } from '../secrets/secrets.ts';
@@ -15,6 +16,22 @@ export function commitMessage(run: Run, task: Task): string {
     `Flightdeck-Model: ${oneLine(agent?.session?.model ?? `${agent?.provider} default`, 200)}`,
   );
   // Git takes a line of three dashes for the end of the message, and an indented line for no trailer.
-  const body = text.replace(/[^\P{Cc}\n\t]/gu, '').replace(/^(?=---|Flightdeck-\w+:)/gim, ' ');
+  const body = text.replace(/[^\P{Cc}\n\t]/gu, '').replace(/^(?=---|Flightdeck-[\w-]+:)/gim, ' ');
   return `${paragraphs(body.trim(), trailers)}\n`;
+}
+
+/** The trailers that are added when a task lands. They say what it did to the tests, and who accepted that. */
+export function testTrailers(task: Task): string[] {
+  const { precheck, testEvidence } = submissionOf(task) ?? {};
+  if (!testEvidence) return [];
+  const acceptance = testAcceptanceOf(task);
+  const values = {
+    'Tests-Run': precheck?.ranAfter !== undefined && `${precheck.ranBefore ?? 0} before, ${precheck.ranAfter} after`,
+    'Tests-Changed': listed(testEvidence.changed, 20),
+    'Tests-Finding': describeFindings(testEvidence.findings),
+    'Tests-Accepted-By': acceptance && `${acceptance.by}: ${acceptance.reason}`,
+  };
+  return Object.entries(values).flatMap(([name, value]) =>
+    value ? `Flightdeck-${name}: ${oneLine(mask(value), 1000)}` : [],
+  );
 }

@@ -10,7 +10,7 @@ import { buildCandidate } from '../git/candidate.ts';
 import { runtimeOf } from '../kinds/runtimes.ts';
 import { log } from '../log/log.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { commitMessage } from './commit-message.ts';
+import { commitMessage, testTrailers } from './commit-message.ts';
 import { movedHead } from './moved-head.ts';
 import type { Services } from './services.ts';
 
@@ -32,7 +32,13 @@ async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<Queue
   const skipEdit = (error: unknown) => void log.error('landing edit failed', error, { runId: run.id, taskId: task.id });
   const amend: QueuedWork['amend'] =
     change && ((git, tree) => amendTree(git, tree, change.path, change.edit).catch(skipEdit));
-  return { taskId: task.id, commit: work?.commit ?? run.head, message, amend };
+  return {
+    taskId: task.id,
+    commit: work?.commit ?? run.head,
+    message,
+    trailers: testTrailers(task).map((line) => secrets.maskSure(line)),
+    amend,
+  };
 }
 
 export const gitLanding: Landing = {

@@ -7,6 +7,9 @@ const STATUS: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 
 export interface FileChange extends Change {
   /** The id of the old content; zeros for a new file. */
   oldBlob: string;
+  /** Git's modes of the file, such as `100644`; zeros where it is absent. */
+  mode: string;
+  oldMode: string;
   isSubmodule: boolean;
   isSymlink: boolean;
 }
@@ -16,11 +19,21 @@ export function parseChanges(output: string): FileChange[] {
   const parts = splitNul(output).values();
   const changes: FileChange[] = [];
   for (const header of parts) {
-    const [, mode, oldBlob = '', blob = '', letters = ''] = header.split(' ');
+    const [oldMode = '', mode = '', oldBlob = '', blob = '', letters = ''] = header.slice(1).split(' ');
     const status = STATUS[letters.charAt(0)] ?? 'modified';
     const from = status === 'renamed' ? parts.next().value : undefined;
     const path = parts.next().value ?? '';
-    changes.push({ status, blob, oldBlob, from, path, isSubmodule: mode === '160000', isSymlink: mode === '120000' });
+    changes.push({
+      status,
+      blob,
+      oldBlob,
+      mode,
+      oldMode,
+      from,
+      path,
+      isSubmodule: mode === '160000',
+      isSymlink: mode === '120000',
+    });
   }
   return changes;
 }

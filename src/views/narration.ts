@@ -1,11 +1,13 @@
 import { LEAD, USER } from '../core/base/roles.ts';
 import { listed, oneLine } from '../core/base/text.ts';
 import type { Entry } from '../core/events/event.ts';
+import { describeFindings } from '../core/prompts/evidence.ts';
 import { describeFailure, describeFeedback } from '../core/prompts/feedback.ts';
 import { describeBudget } from '../core/rules/budget.ts';
-import { attemptNumber } from '../core/state/attempt.ts';
+import { attemptNumber, submissionOf } from '../core/state/attempt.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
 import { usd } from '../core/state/spend.ts';
+import { describeSettled } from './evidence.ts';
 
 const code = (commands: readonly string[]) => commands.map((command) => `\`${command}\``).join(', ');
 const detectedNote = (by: string) => (by === 'detection' ? ' (detected)' : '');
@@ -63,13 +65,22 @@ const NARRATORS: Narrators = {
     return undefined;
   },
   'batch.built': (event) => (event.check ? `Checking ${listed(event.merged.map(({ taskId }) => taskId))}` : undefined),
+  'check.flaked': ({ failure }) =>
+    `Warning: ${code([oneLine(failure.command, 200)])} is flaky: it failed, and then passed on the same files. See ${failure.log}`,
+  'tests.examined': ({ taskId, evidence: { findings } }) =>
+    findings.length > 0
+      ? `${taskId} alters what the tests demand: ${oneLine(describeFindings(findings), 300)}`
+      : undefined,
+  'tests.accepted': ({ taskId, by, reason }) =>
+    `${by} accepts what ${taskId} does to the tests: ${oneLine(reason, 300)}`,
+  'review.carried': ({ taskId }) => `${taskId} is as it was approved, so it needs no new review`,
   'task.parked': (event) => `${event.taskId} waits, because the checks were already red`,
   'task.returned': (event) => `${event.taskId} sent back: ${describeFeedback(event.feedback)}`,
   'task.landed': (event, run) => {
     if (taskOf(run, event.taskId).starts === 0) return `${event.taskId} was done before this run`;
-    return event.commit
-      ? `${event.taskId} landed as ${event.commit.slice(0, 7)}`
-      : `${event.taskId} is done, with no changes`;
+    if (!event.commit) return `${event.taskId} is done, with no changes`;
+    const settled = submissionOf(taskOf(run, event.taskId))?.settled;
+    return `${event.taskId} landed as ${event.commit.slice(0, 7)}${settled ? `. Code settled ${describeSettled(settled)}` : ''}`;
   },
   'task.closed': (event) => `${event.taskId} ${event.as}: ${event.reason}`,
   'task.retried': (event) => `${event.taskId} is tried again`,

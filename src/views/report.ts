@@ -1,8 +1,10 @@
+import type { SettledConflict } from '../core/base/outcomes.ts';
 import { dirOf } from '../core/base/project.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
 import { choicesFor } from '../core/rules/answers.ts';
+import type { TurnCause } from '../core/state/agent.ts';
 import { type AgentStatus, agentStatus } from '../core/state/agent.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
 import { statuses, type TaskStatus } from '../core/state/graph.ts';
@@ -11,6 +13,8 @@ import { roundedSpend, type Spend } from '../core/state/spend.ts';
 import type { Task } from '../core/state/task.ts';
 import { artifactOf, isDisputed, type WorkflowNode } from '../kinds/workflow/state.ts';
 import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
+import type { FlakyCheck, RunTests, TaskTests } from './evidence.ts';
+import { flakyChecksOf, runTestsOf, taskTestsOf, turnsOf } from './evidence.ts';
 
 export type RunStatus = 'running' | 'done' | 'failed' | 'waiting' | 'stopped';
 
@@ -34,6 +38,10 @@ export interface TaskReport extends Spend {
   note?: string;
   /** The whole output of the command that it failed on. */
   log?: string;
+  /** Set if its work touches tests, or there is a finding about them. */
+  tests?: TaskTests;
+  /** The conflicts that code settled when it was merged. */
+  settled?: SettledConflict[];
   /** For a workflow's node. `output` is its file in `runDir`, once it has one. */
   stageId?: string;
   output?: string;
@@ -57,6 +65,8 @@ export interface Report extends Spend {
   updatedAt: string;
   budgetUsd: number | null;
   models: (Spend & { model: string })[];
+  /** The prompts, and what they cost, by their cause. */
+  turns: (Spend & { cause: TurnCause; prompts: number })[];
   /** Providers that are rate-limited or down, and when each is tried again. */
   outages: { provider: string; detail: string; retryAt: string }[];
   checks: {
@@ -65,6 +75,9 @@ export interface Report extends Spend {
     /** The commit that a green or red status is about. */
     commit?: string;
     setup?: string;
+    /** The checks that failed and then passed on the same files. */
+    flaky: FlakyCheck[];
+    tests?: RunTests;
     note?: string;
     log?: string;
   };
@@ -108,8 +121,13 @@ export function runStatus(run: Run, driven: boolean): RunStatus {
 
 function checksOf(run: Run): Report['checks'] {
   const { checks, setup, health, head: commit } = run;
-  const shared = { commands: checks.commands, setup: setup.command };
+  const shared = { commands: checks.commands, setup: setup.command, flaky: flakyChecksOf(run), tests: runTestsOf(run) };
   if (checks.commands.length === 0) return { status: 'unchecked', ...shared };
+  const { broken } = run.queue;
+  if (broken) {
+    const note = `${describeFailure(broken.failure)}, although this commit had passed`;
+    return { status: 'red', ...shared, commit, note, log: broken.failure.log };
+  }
   if (health.state === 'green') return { status: 'green', ...shared, commit };
   if (health.state === 'red') {
     return { status: 'red', ...shared, commit, note: describeFailure(health.failure), log: health.failure.log };
@@ -149,6 +167,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     ...roundedSpend(run.spend),
     budgetUsd: run.budget.limit,
     models: Array.from(run.models, ([model, spend]) => ({ model, ...roundedSpend(spend) })),
+    turns: turnsOf(run),
     outages: Array.from(run.outages, ([provider, { detail, until }]) => ({
       provider,
       detail,
@@ -182,6 +201,8 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       summary: submissionOf(task)?.summary,
       note: statusNote(run, task, status),
       log: failureLog(task, status),
+      tests: taskTestsOf(task),
+      settled: submissionOf(task)?.settled,
     })),
     agents: agentsOf(run).map((agent) => ({
       id: agent.id,

@@ -116,7 +116,10 @@ export class Sim {
         return { commit: this.sha(), files: ['a'], left: [] };
       case 'check':
       case 'verify':
-        return { ms: 0, fromScratch: true, rewritten: [] };
+      case 'recheck':
+        return { ms: 0, fromScratch: true, rewritten: [], findings: [] };
+      case 'examine':
+        return { changed: [], findings: [], key: effect.commit };
       case 'survey':
         return { checks: [] };
       default:

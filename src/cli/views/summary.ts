@@ -1,5 +1,6 @@
-import { clock, dotted, lines, oneLine, paragraphs, plural } from '../../core/base/text.ts';
+import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
 import { money, tokenCount, usd } from '../../core/state/spend.ts';
+import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
 import { type Paint, stripControls } from '../output.ts';
 import { RUN_COLOR, TASK_STYLE } from './format.ts';
@@ -22,6 +23,14 @@ function unfinishedDetails({ note, branch, log }: TaskReport): string {
   return lines(note, branch && `work is on ${branch}`, log && `log: ${log}`);
 }
 
+function acceptedTests({ tests }: TaskReport): string | undefined {
+  if (!tests?.acceptedBy) return undefined;
+  return lines(
+    `${tests.findings}${tests.changed.length > 0 ? `; changed ${listed(tests.changed)}` : ''}`,
+    `accepted by ${tests.acceptedBy}: ${oneLine(tests.reason ?? '', 300)}`,
+  );
+}
+
 function taskRow(task: TaskReport, idWidth: number, paint: Paint): string {
   const { mark, color, label } = TASK_STYLE[task.disputed ? 'awaiting_approval' : task.status];
   const done = task.status === 'done' && !task.disputed;
@@ -31,7 +40,7 @@ function taskRow(task: TaskReport, idWidth: number, paint: Paint): string {
     task.attempts > 1 && plural(task.attempts, 'attempt'),
     money(task),
   );
-  const details = done ? '' : unfinishedDetails(task);
+  const details = lines(!done && unfinishedDetails(task), done && acceptedTests(task));
   const columns = [
     `${paint(color, mark)} ${stripControls(task.id).padEnd(idWidth)}`,
     paint(done ? 'dim' : color, state.padEnd(9)),
@@ -62,6 +71,17 @@ const usageLines = ({ models, budgetUsd }: Report): string[] => [
     .map((use) => dotted(use.model, tokenCount(use), money(use) ?? 'cost unknown')),
   ...(budgetUsd === null ? [] : [`the budget is ${usd(budgetUsd)}`]),
 ];
+
+/** The lines on tests, flaky checks and prompts, each with its heading. */
+function evidenceLines({ checks: { tests, flaky, commands }, turns }: Report): [heading: string, text: string][] {
+  const prompts = turns.map(
+    (turn) => `${turn.prompts} ${TURN_CAUSE_LABELS[turn.cause]}${money(turn) ? ` (${money(turn)})` : ''}`,
+  );
+  const rows: [string, string][] = flaky.map(({ command, log }) => ['Flaky ', `${oneLine(command, 200)}, log: ${log}`]);
+  if (tests && commands.length > 0) rows.unshift(['Tests ', tests.note ?? describeTestCounts(tests)]);
+  if (prompts.length > 0) rows.push(['Turns ', dotted(...prompts)]);
+  return rows;
+}
 
 type Step = [command: string, purpose: string];
 
@@ -110,6 +130,7 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
     lines(
       hasBranch && `${heading('Branch')}  ${report.branch} in ${stripControls(report.project)}`,
       hasBranch && `${heading('Checks')}  ${checksLine(report, paint)}`,
+      ...evidenceLines(report).map(([name, text]) => `${heading(name)}  ${stripControls(text)}`),
       report.kind !== 'crew' && `${heading('Files ')}  ${stripControls(report.runDir)}`,
       ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${stripControls(text)}`),
     ),

@@ -54,6 +54,17 @@ export interface MovedHead {
 }
 
 /** The result of committing an author's folder. */
+/** What the engine has read from the diff of committed work. */
+export const diffFactsSchema = z.object({
+  /** The work changes tests, or the files that say how tests run. */
+  touchesTests: z.boolean().optional(),
+  /** New suppressions, lowered thresholds and rewritten snapshots, each as a short sentence. */
+  lowered: z.array(z.string()).optional(),
+  /** How the task's own change differs from the one that was approved. It is empty if they are the same. */
+  sinceApproval: z.string().optional(),
+});
+export type DiffFacts = z.infer<typeof diffFactsSchema>;
+
 export type Committed =
   /** `changes` run from `base`, the last commit shared with the run's branch, to `commit`. They may be none. */
   | {
@@ -65,6 +76,7 @@ export type Committed =
       ignored?: string[];
       elsewhere?: WorkElsewhere[];
       unclaimed?: string[];
+      facts?: DiffFacts;
     }
   /** Conflict markers are left in these files. */
   | { kind: 'markers'; files: string[] }

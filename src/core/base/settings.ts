@@ -57,7 +57,13 @@ export const settingsSchema = z.object({
     .prefault({}),
   /** The check commands. If absent, they are detected. An empty list turns checks off. */
   checks: checksSchema.optional(),
-  review: z.object({ reviewers: z.array(z.string().max(200)).max(8).default(['code-reviewer']) }).prefault({}),
+  review: z
+    .object({
+      reviewers: z.array(z.string().max(200)).max(8).default(['code-reviewer']),
+      /** Who may accept that an old test no longer passes or no longer runs. */
+      changedTests: z.enum(['reviewer', 'person', 'off']).default('reviewer'),
+    })
+    .prefault({}),
   roles: rolesSchema.prefault({}),
   /** The longest that one turn may take, in seconds. */
   timeouts: z.object({ planner: seconds, executor: seconds, reviewer: seconds }).prefault({}),
@@ -70,6 +76,8 @@ export const settingsSchema = z.object({
       /** The maximum number of planner turns. The default depends on the size of the PRD. */
       rounds: count(1, 1_000_000).optional(),
       restarts: count(0, 100).default(3),
+      /** How often red checks are run again on the same tree before anybody is blamed. */
+      checkRetries: count(0, 5).default(1),
       silenceMs: duration(1).default(10 * MINUTE),
       retryDelayMs: duration(0).default(5000),
       /** The time limit for each check, the set-up command and the commit hooks. */

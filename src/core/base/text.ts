@@ -1,5 +1,8 @@
 /** Shortens text to `max` characters, ending with an ellipsis if it was cut. */
-export const clip = (text: string, max: number): string => (text.length > max ? `${text.slice(0, max - 1)}…` : text);
+export function clip(text: string, max: number): string {
+  // The cut may fall inside a character that takes two code units, such as an emoji.
+  return text.length > max ? `${text.slice(0, max - 1).replace(/\p{Cs}$/u, '')}…` : text;
+}
 
 /** Collapses white space and control characters into single spaces, then clips. */
 export const oneLine = (text: string, max: number): string => clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), max);

@@ -72,15 +72,21 @@ export const workCommands = [
         .array(z.strictObject({ index: z.int().min(1), met: z.boolean() }))
         .max(100)
         .optional(),
+      acceptTestChanges: z
+        .string()
+        .trim()
+        .max(4000)
+        .optional()
+        .describe('Only if you are asked: why old tests may change'),
     },
-    decide({ verdict, feedback = '', criteria = [] }, call) {
+    decide({ verdict, feedback = '', criteria = [], acceptTestChanges }, call) {
       const task = callersTask(call, 'review');
       if (verdict === 'request_changes' && !feedback.trim()) refuse('Say in `feedback` what must change.');
       const unknown = criteria.find(({ index }) => index > task.acceptance.length);
       if (unknown) {
         refuse(`There is no criterion ${unknown.index}: the task has ${task.acceptance.length}, counted from 1.`);
       }
-      const review = withUnmetCriteria(task, { verdict, feedback, criteria, by: call.by });
+      const review = withUnmetCriteria(task, { verdict, feedback, criteria, acceptTestChanges, by: call.by });
       const how = review.verdict === verdict ? '' : ' as a request for changes, because a criterion is not met';
       return done(`Recorded${how}. End your turn.`, {
         type: 'review.submitted',

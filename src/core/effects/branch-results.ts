@@ -1,6 +1,7 @@
 import type { Failure, MovedHead } from '../base/outcomes.ts';
 import type { Event } from '../events/event.ts';
 import { describeFailure } from '../prompts/feedback.ts';
+import { headRechecked } from '../rules/environment.ts';
 import { detectionFinished, headChecked } from '../rules/head.ts';
 import { batchBuilt, batchChecked, batchLanded } from '../rules/merge-queue.ts';
 import { ask } from '../rules/question.ts';
@@ -30,15 +31,23 @@ export const branchHandlers = {
     onError: queueFault('look for checks'),
   },
   verify: {
-    onResult: (run, _effect, checked) => headChecked(run, checked, checked.ms),
+    onResult: (run, _effect, checked) => headChecked(run, checked),
     onError: queueFault('run the checks'),
+  },
+  recheck: {
+    onResult: (run, _effect, checked, now) => headRechecked(run, checked, now),
+    onError: queueFault('run the checks'),
+  },
+  examine: {
+    onResult: (_run, { taskId }, evidence) => [{ type: 'tests.examined', taskId, evidence }],
+    onError: queueFault('run the old tests on new work'),
   },
   build: {
     onResult: (run, _effect, candidate) => batchBuilt(run, candidate),
     onError: queueFault('merge the waiting tasks'),
   },
   check: {
-    onResult: (run, _effect, checked) => batchChecked(run, batchOf(run.queue), checked, checked.ms),
+    onResult: (run, _effect, checked) => batchChecked(run, batchOf(run.queue), checked),
     onError: queueFault('run the checks'),
   },
   land: {

@@ -1,7 +1,7 @@
+import type { CandidateCheck, CheckResult } from '../base/check-results.ts';
 import type { ModelRequest } from '../base/models.ts';
 import type {
   Candidate,
-  Checked,
   Checkpoint,
   Committed,
   Detected,
@@ -12,6 +12,7 @@ import type {
   Session,
   TurnEnd,
 } from '../base/outcomes.ts';
+import type { TestEvidence } from '../base/test-evidence.ts';
 import type { Event } from '../events/event.ts';
 import type { ProviderRefusal } from '../rules/outages.ts';
 import type { TurnDetails } from '../rules/turn-end.ts';
@@ -24,9 +25,6 @@ export interface EffectDefinition<Target, Result> {
 }
 
 type ForAgent<Target, Result> = EffectDefinition<{ agentId: string } & Target, Result>;
-
-/** A run of the checks, and how long it took. */
-export type TimedCheck = Checked & { ms: number };
 
 /** How a prompt came out. `reply` is set only for agents that use no commands. */
 export type PromptResult = { end: TurnEnd; reply?: Reply } & TurnDetails;
@@ -60,11 +58,15 @@ export interface KernelEffects {
   /** Looks for checks and a set-up command in a commit. */
   survey: EffectDefinition<{ commit: string }, Detected>;
   /** Runs the checks on the run's branch as it is. */
-  verify: EffectDefinition<{ commit: string; commands: string[]; setup?: string }, TimedCheck>;
+  verify: EffectDefinition<{ commit: string; commands: string[]; setup?: string }, CheckResult>;
+  /** Runs them there once more, to learn whether the environment still works. */
+  recheck: EffectDefinition<{ commit: string; tries: number }, CheckResult>;
+  /** Runs the old tests on a task's code, and its new tests on the old code. */
+  examine: EffectDefinition<{ taskId: string; commit: string }, TestEvidence>;
   /** Merges the tasks of a batch into a candidate. */
   build: EffectDefinition<{ batchId: number }, Candidate>;
   /** Runs the checks on that candidate. */
-  check: EffectDefinition<{ batchId: number }, TimedCheck>;
+  check: EffectDefinition<{ batchId: number }, CandidateCheck>;
   /** Moves the run's branch to that candidate. It gives a result only if somebody else has moved the branch. */
   land: EffectDefinition<{ batchId: number }, MovedHead | undefined>;
   /** Reads the run's branch before the run ends. It gives a result only if somebody else has moved the branch. */

@@ -1,8 +1,11 @@
+import { needsHeadRecheck } from '../rules/blame.ts';
 import { hasNothingLeft } from '../rules/lifecycle.ts';
+import { needsTestEvidence } from '../rules/test-changes.ts';
 import type { Agent } from '../state/agent.ts';
 import { hasFault, QUEUE } from '../state/approval.ts';
+import { workOf } from '../state/attempt.ts';
 import type { Run } from '../state/run.ts';
-import { agentsOf, taskOfAgent } from '../state/run.ts';
+import { agentsOf, taskOfAgent, tasksOf } from '../state/run.ts';
 import { tasksToEvict } from '../state/shared-folder.ts';
 import type { Effect } from './effect.ts';
 
@@ -52,10 +55,20 @@ function queueEffects(run: Run): Effect[] {
     effects.push({ kind: BATCH_EFFECT[queue.batch.stage], batchId: queue.batch.id });
   } else if (checks.commands.length > 0 && run.health.state === 'unknown') {
     effects.push({ kind: 'verify', commit, commands: checks.commands, setup: setup.command });
+  } else if (needsHeadRecheck(run)) {
+    effects.push({ kind: 'recheck', commit, tries: queue.broken?.tries ?? 0 });
   } else if (hasNothingLeft(run)) {
     effects.push({ kind: 'confirm', seq: run.seq });
   }
   return effects;
+}
+
+function examinations(run: Run): Effect[] {
+  if (run.queue.broken || hasFault(run, QUEUE)) return [];
+  return tasksOf(run).flatMap((task): Effect[] => {
+    const work = needsTestEvidence(run, task) ? workOf(task) : undefined;
+    return work ? [{ kind: 'examine', taskId: task.id, commit: work.commit }] : [];
+  });
 }
 
 /** A task's changes leave the shared folder only after they have been saved. */
@@ -76,6 +89,7 @@ export function plan(run: Run): Effect[] {
     ...agentsOf(run).flatMap((agent) => agentEffects(run, agent)),
     ...(run.kind.effects?.plan(run) ?? []),
     ...queueEffects(run),
+    ...examinations(run),
     ...nextHook,
     ...evictions(run),
   ];

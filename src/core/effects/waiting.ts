@@ -1,4 +1,5 @@
 import { advance } from '../rules/advance.ts';
+import { retriesSoon } from '../rules/environment.ts';
 import { EVENTUALLY } from '../rules/rule.ts';
 import { isAgentOnHold, isOnHold } from '../state/approval.ts';
 import { isReady } from '../state/graph.ts';
@@ -14,6 +15,8 @@ export function isWaiting(run: Run): boolean {
   const blocked = plan(run).every((effect) => effect.kind === 'prompt' && asking.includes(effect.agentId));
   if (!blocked) return false;
   const [next] = advance(run, EVENTUALLY);
+  if (retriesSoon(run)) return false;
+  if (next?.type === 'environment.retried') return true;
   if (next?.type !== 'timer.fired' && next?.type !== 'lock.released') return next === undefined;
   // The clock matters only to a worker that waits for its timer, and to a task that waits for a lock.
   const waitsForClock = agentsOf(run).some(

@@ -39,6 +39,7 @@ export const approvalEvents = (subjectSchema: z.ZodType<Subject>) => ({
       run.approvals.delete(id);
       if (answer !== 'withdrawn') noteAnswer(run, subject, { approved: answer === 'approved', reason });
       if (subject?.kind === 'provider') run.outages.delete(subject.provider);
+      if (subject?.kind === 'environment') run.queue.broken = undefined;
       if (subject?.kind === 'fault') clearFault(run, subject.of);
     },
   ),

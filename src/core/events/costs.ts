@@ -1,9 +1,18 @@
 import { z } from 'zod';
 import { usageSchema } from '../base/outcomes.ts';
 import { budgetLimit } from '../base/settings.ts';
+import type { Agent } from '../state/agent.ts';
+import type { Run } from '../state/run.ts';
 import { agentOf } from '../state/run.ts';
 import { addUsage, noSpend } from '../state/spend.ts';
 import { defineEvent } from './define.ts';
+
+/** The totals for the cause of the agent's latest turn. */
+export function turnTotalsOf(run: Run, { lastCause = 'unrecorded' }: Agent) {
+  const totals = run.turnsByCause.get(lastCause) ?? { prompts: 0, spend: noSpend() };
+  run.turnsByCause.set(lastCause, totals);
+  return totals;
+}
 
 export const costEvents = {
   'usage.recorded': defineEvent(
@@ -14,7 +23,8 @@ export const costEvents = {
       const task = event.taskId === undefined ? undefined : run.tasks.get(event.taskId);
       const model = usage.model ?? agent.session?.model ?? `${agent.provider} default`;
       run.models.set(model, addUsage(run.models.get(model) ?? noSpend(), usage));
-      for (const spender of [run, agent, task]) if (spender) addUsage(spender.spend, usage);
+      for (const spender of [run, agent, task, agent.lastCause && turnTotalsOf(run, agent)])
+        if (spender) addUsage(spender.spend, usage);
       if (agent.turn) agent.activeAt = event.at;
       agent.costCounter = usage.costCounter ?? agent.costCounter;
       agent.context = usage.context ?? agent.context;

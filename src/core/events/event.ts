@@ -3,10 +3,12 @@ import type { Subject } from '../state/approval.ts';
 import { agentEvents } from './agents.ts';
 import { approvalEvents } from './approvals.ts';
 import { costEvents } from './costs.ts';
+import { evidenceEvents } from './evidence.ts';
 import { lockEvents } from './locks.ts';
 import { mergeEvents } from './merges.ts';
 import { messageEvents } from './messages.ts';
 import { placementEvents } from './placement.ts';
+import { recheckEvents } from './rechecks.ts';
 import { runEvents } from './run.ts';
 import { taskEvents } from './tasks.ts';
 import { timerEvents } from './timers.ts';
@@ -16,10 +18,12 @@ import { turnEvents } from './turns.ts';
 export const kernelEvents = (subjectSchema: z.ZodType<Subject>) => ({
   ...runEvents,
   ...taskEvents,
+  ...evidenceEvents,
   ...agentEvents,
   ...placementEvents,
   ...turnEvents,
   ...mergeEvents,
+  ...recheckEvents,
   ...approvalEvents(subjectSchema),
   ...costEvents,
   ...messageEvents,

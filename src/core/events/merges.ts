@@ -1,12 +1,31 @@
 import { z } from 'zod';
-import { failureSchema } from '../base/outcomes.ts';
+import { failureSchema, settledConflictSchema } from '../base/outcomes.ts';
+import { testCountSchema } from '../base/test-evidence.ts';
+import type { Queue, Suspects } from '../state/queue.ts';
 import { type Health, type Run, taskOf } from '../state/run.ts';
 import { defineEvent } from './define.ts';
+import { updateSubmission } from './tasks.ts';
 
 const taskIds = z.array(z.string());
 
-/** These are optional because journals of format 1 recorded neither. */
-const howChecked = { fromScratch: z.boolean().optional(), rewritten: z.array(z.string()).optional() };
+/** Journals of format 1 recorded none of these. */
+const howChecked = {
+  fromScratch: z.boolean().optional(),
+  rewritten: z.array(z.string()).optional(),
+  tests: testCountSchema.optional(),
+};
+
+const mergedSchema = z.object({
+  taskId: z.string(),
+  commit: z.string().optional(),
+  settled: z.array(settledConflictSchema).optional(),
+});
+
+/** The suspects that the batch did not hold, if there are any. */
+function suspectsOutsideBatch({ batch, suspects }: Queue): Suspects | undefined {
+  const taskIds = suspects?.taskIds.filter((id) => !batch?.taskIds.includes(id)) ?? [];
+  return suspects && taskIds.length > 0 ? { ...suspects, taskIds } : undefined;
+}
 
 function setHealth(run: Run, health: Health): void {
   run.health = health;
@@ -47,6 +66,8 @@ export const mergeEvents = {
     const { failure, ms, fromScratch = false, rewritten = [] } = event;
     setHealth(run, failure ? { state: 'red', failure } : { state: 'green', fromScratch });
     run.rewritten = rewritten;
+    run.testCounts.head = event.tests;
+    if (run.head === run.base) run.testCounts.base = event.tests;
     run.queue.lastCheckMs = ms;
   }),
 
@@ -72,40 +93,59 @@ export const mergeEvents = {
   }),
 
   /** The batch has been merged into a candidate commit. `check` says whether the checks must run before it lands. */
-  'batch.built': defineEvent(
-    { merged: z.array(z.object({ taskId: z.string(), commit: z.string().optional() })), check: z.boolean() },
-    ({ queue }, { merged, check }) => {
-      const taskIds = merged.map((entry) => entry.taskId);
-      const stage = check ? 'checking' : 'landing';
-      queue.batch = queue.batch && merged.length > 0 ? { ...queue.batch, taskIds, merged, stage } : undefined;
-    },
-  ),
+  'batch.built': defineEvent({ merged: z.array(mergedSchema), check: z.boolean() }, (run, { merged, check }) => {
+    const { queue } = run;
+    for (const { taskId, settled } of merged) updateSubmission(taskOf(run, taskId), { settled });
+    const taskIds = merged.map((entry) => entry.taskId);
+    const stage = check ? 'checking' : 'landing';
+    queue.batch = queue.batch && merged.length > 0 ? { ...queue.batch, taskIds, merged, stage } : undefined;
+  }),
 
   'batch.passed': defineEvent(
     { ms: z.number(), ...howChecked },
-    ({ queue }, { ms, fromScratch = false, rewritten = [] }) => {
-      if (queue.batch) Object.assign(queue.batch, { stage: 'landing', passed: { fromScratch, rewritten } });
+    ({ queue }, { ms, fromScratch = false, rewritten = [], tests }) => {
+      if (queue.batch) Object.assign(queue.batch, { stage: 'landing', passed: { fromScratch, rewritten, tests } });
       queue.lastCheckMs = ms;
     },
   ),
 
   /** The checks failed on the batch. `suspects` are the tasks that may have caused that. */
   'batch.failed': defineEvent({ suspects: taskIds, failure: failureSchema, ms: z.number() }, ({ queue }, event) => {
+    const { suspects: taskIds, failure } = event;
+    const same = queue.suspects?.taskIds.join('\n') === taskIds.join('\n') ? queue.suspects : undefined;
+    const { redRuns = 0, headPassed = false } = same ?? {};
     queue.batch = undefined;
-    queue.suspects = event.suspects.length > 0 ? { taskIds: event.suspects, failure: event.failure } : undefined;
+    queue.suspects = taskIds.length > 0 ? { taskIds, failure, redRuns: redRuns + 1, headPassed } : undefined;
     queue.lastCheckMs = event.ms;
+  }),
+
+  /**
+   * The batch is over without landing, because its tasks go on to their review. The other suspects were red only
+   * together with it.
+   */
+  'batch.released': defineEvent({ ms: z.number() }, ({ queue }, { ms }) => {
+    const left = suspectsOutsideBatch(queue);
+    queue.suspects = left && { ...left, redRuns: 0 };
+    queue.batch = undefined;
+    queue.lastCheckMs = ms;
+  }),
+
+  /** The batch is green but has findings about its tests. Smaller batches will show which task they belong to. */
+  'batch.split': defineEvent({ size: z.int() }, ({ queue }, { size }) => {
+    Object.assign(queue, { batch: undefined, suspects: undefined, maxBatchSize: size });
   }),
 
   /** The run's branch has moved to the batch's last commit. */
   'batch.landed': defineEvent({ commit: z.string() }, (run, { commit }) => {
-    const { batch, suspects } = run.queue;
-    const left = suspects?.taskIds.filter((id) => !batch?.taskIds.includes(id)) ?? [];
-    run.queue.suspects = suspects && left.length > 0 ? { ...suspects, taskIds: left } : undefined;
+    const { batch } = run.queue;
+    const left = suspectsOutsideBatch(run.queue);
+    run.queue.suspects = left && { ...left, headPassed: batch?.passed !== undefined };
     run.queue.batch = undefined;
     if (commit === run.head) return;
     run.head = commit;
     const passed = batch?.passed;
     setHealth(run, passed ? { state: 'green', fromScratch: passed.fromScratch } : { state: 'unknown' });
     run.rewritten = passed?.rewritten ?? run.rewritten;
+    run.testCounts.head = passed?.tests;
   }),
 };

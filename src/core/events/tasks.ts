@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { failureSchema } from '../base/outcomes.ts';
 import { assign } from '../state/agent.ts';
+import type { Submission } from '../state/attempt.ts';
 import { currentAttempt, newAttempt, reviewRoundOf, submissionOf, workOf } from '../state/attempt.ts';
 import { queueHook, taskVariables } from '../state/hooks.ts';
 import { dropLocks } from '../state/lock.ts';
@@ -16,10 +17,17 @@ import { defineEvent } from './define.ts';
 const taskId = z.string();
 const instructions = statementSchema.optional();
 
-/** Names a task's branch. It is numbered, because ids may differ only in case or hold characters that git refuses. */
+/**
+ * Names a task's branch. It is numbered, because ids may differ only in case or hold characters that git refuses.
+ * Journals don't record the name, so this form must never change.
+ */
 function nextBranch(run: Run, id: string): string {
   const slug = id.replace(/[^A-Za-z0-9_]+/g, '-').slice(0, 40);
   return `flightdeck/${run.id}/${++run.counters.branches}-${slug}`.replace(/-+$/, '');
+}
+
+export function updateSubmission(task: Task, found: Partial<Submission>): void {
+  Object.assign(submissionOf(task) ?? {}, found);
 }
 
 function addInstructions(task: Task, given: Statement | undefined): void {
@@ -43,7 +51,7 @@ export function moveTask(run: Run, id: string, phase: Phase, at: number): Task {
   if (isInProgress(task) && !isInProgress({ ...task, phase })) releaseAgents(run, task);
   if (task.phase === 'queued') leaveQueue(run.queue, id);
   if (task.phase === 'done') run.missing = run.missing.filter((other) => other !== id);
-  Object.assign(task, { phase, since: at, parked: undefined, leadAsked: false });
+  Object.assign(task, { phase, since: at, parked: undefined, leadAsked: false, beforeReview: false });
   if (!isClosed(task)) return task;
   dropLocks(run, (lock) => lock.taskId === id);
   for (const { timers } of run.agents.values()) {
@@ -66,6 +74,7 @@ export const taskEvents = {
       attempts: [newAttempt('first')],
       starts: 0,
       leadAsked: false,
+      beforeReview: false,
       allowed: [],
       claimed: [],
       inSharedFolder: false,
@@ -96,7 +105,7 @@ export const taskEvents = {
     (run, { taskId, at, summary, output, commitMessage }) => {
       const task = moveTask(run, taskId, 'submitted', at);
       resetExchanges(run, task.agentId);
-      currentAttempt(task).submissions.push({ summary, output, commitMessage });
+      currentAttempt(task).submissions.push({ by: task.agentId, summary, output, commitMessage });
     },
   ),
 
@@ -105,8 +114,7 @@ export const taskEvents = {
     { taskId, work: workSchema, reviewers: z.array(z.string()), focus: instructions },
     (run, event) => {
       const task = moveTask(run, event.taskId, 'review', event.at);
-      const submission = submissionOf(task);
-      if (submission) submission.work = event.work;
+      updateSubmission(task, { work: event.work });
       const verdicts = new Map(event.reviewers.map((reviewerSpec) => [reviewerSpec, undefined]));
       currentAttempt(task).reviews.push({ focus: event.focus, verdicts });
     },
@@ -145,6 +153,7 @@ export const taskEvents = {
   'task.queued': defineEvent({ taskId }, (run, event) => {
     const task = moveTask(run, event.taskId, 'queued', event.at);
     task.allowed = workOf(task)?.guarded.map((change) => change.key) ?? [];
+    updateSubmission(task, { approved: true });
     run.queue.waiting.push(task.id);
   }),
 

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { turnEndSchema } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import type { Turn } from '../state/agent.ts';
-import { type Agent, countMessagesWithin, followUpSchema, messageSchema } from '../state/agent.ts';
+import { type Agent, countMessagesWithin, followUpSchema, messageSchema, turnCauseSchema } from '../state/agent.ts';
 import { attemptNumber } from '../state/attempt.ts';
 import { agentOf, isStillOnJob, type Run, taskOfAgent } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
+import { turnTotalsOf } from './costs.ts';
 import { defineEvent } from './define.ts';
 
 const agentId = z.string();
@@ -66,8 +67,8 @@ export const turnEvents = {
    * for its final summary, and `news` adds what the other agents have done.
    */
   'turn.started': defineEvent(
-    { agentId, sumUp: z.boolean(), news: z.boolean(), messages: z.int().optional() },
-    (run, { agentId, sumUp, news, messages, at }) => {
+    { agentId, sumUp: z.boolean(), news: z.boolean(), messages: z.int().optional(), cause: turnCauseSchema.optional() },
+    (run, { agentId, sumUp, news, messages, cause = 'unrecorded', at }) => {
       const agent = agentOf(run, agentId);
       const { job, followUp, knowsRole, inbox } = agent;
       const task = taskOfAgent(run, agent);
@@ -86,7 +87,12 @@ export const turnEvents = {
         sent: false,
         cancelling: false,
       };
-      Object.assign(agent, { followUp: undefined, lastTaskId: task?.id ?? agent.lastTaskId, activeAt: at });
+      Object.assign(agent, {
+        followUp: undefined,
+        lastTaskId: task?.id ?? agent.lastTaskId,
+        lastCause: cause,
+        activeAt: at,
+      });
       if (news || !knowsRole) agent.newsAt = at;
       if (job) job.described = true;
       if (sumUp) run.lead.summedUp = true;
@@ -97,6 +103,7 @@ export const turnEvents = {
   'turn.sent': defineEvent({ agentId }, (run, event) => {
     const agent = agentOf(run, event.agentId);
     agent.knowsRole = true;
+    turnTotalsOf(run, agent).prompts++;
     if (agent.turn) agent.turn.sent = true;
   }),
 

@@ -1,6 +1,7 @@
 import type { Failure } from '../base/outcomes.ts';
 import { lines, listed, oneLine, paragraphs, quote } from '../base/text.ts';
 import type { Feedback } from '../state/submission.ts';
+import { describeFindings, explainFindings } from './evidence.ts';
 
 const STAGE = {
   setup: 'set-up failed',
@@ -32,6 +33,8 @@ export function describeFeedback(feedback: Feedback): string {
       return `it conflicts with landed work in ${listed(feedback.files)}`;
     case 'markers':
       return `conflict markers are left in ${listed(feedback.files)}`;
+    case 'tests':
+      return `nobody accepted that it alters what the tests demand: ${oneLine(describeFindings(feedback.findings), 600)}`;
     case 'unwanted':
       return listed(feedback.files.map(({ path, why }) => `${path} ${why}`));
     case 'elsewhere':
@@ -63,7 +66,16 @@ export function explainFeedback(feedback: Feedback): string {
           'If a hook objects to the message, give a better one as `commitMessage` in `complete_task`.',
       );
     case 'conflict':
-      return `The work conflicts with work that has landed since, in ${listed(feedback.files, 50)}.`;
+      return paragraphs(
+        `The work conflicts with work that has landed since, in ${listed(feedback.files, 50)}.`,
+        feedback.failure && `Keeping both sides was tried, and did not pass. ${explainFailure(feedback.failure)}`,
+      );
+    case 'tests':
+      return lines(
+        'It alters what the tests demand, and the review did not accept that:',
+        explainFindings(feedback.findings),
+        'Make the code pass the tests as they were. If the task itself needs them changed, say why in your summary.',
+      );
     case 'markers':
       return `Conflict markers are left in ${listed(feedback.files, 50)}.`;
     case 'unwanted':

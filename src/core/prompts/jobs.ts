@@ -1,8 +1,17 @@
 import { clip, lines, listed, paragraphs, quote } from '../base/text.ts';
 import type { Job } from '../state/agent.ts';
-import { attemptNumber, feedbackOf, instructionsOf, reviewRoundOf, submissionOf, workOf } from '../state/attempt.ts';
+import {
+  attemptNumber,
+  feedbackOf,
+  instructionsOf,
+  openFindings,
+  reviewRoundOf,
+  submissionOf,
+  workOf,
+} from '../state/attempt.ts';
 import { type Run, taskOf } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
+import { evidenceForReviewer, explainFindings } from './evidence.ts';
 import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts';
 
 /** The maximum total length of the summaries of a task's dependencies in its prompt. */
@@ -71,6 +80,9 @@ function workNote(task: Task): string | undefined {
   if (work.files.length === 0) {
     return 'The work is empty: no file has changed. Approve only if the task truly needs no change, for the reason that its author gives.';
   }
+  if (work.sinceApproval) {
+    return `This work was approved, and its author then had to merge or mend it. Review only what differs from the approved change:\n${quote('the difference', work.sinceApproval)}`;
+  }
   return `Your folder holds the work. \`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows it: ${listed(work.files, 40)}.`;
 }
 
@@ -93,12 +105,16 @@ export function noChangePrompt(task: Task): string {
 /** Describes a task to its author. `note` is a paragraph that the kind of run adds. */
 export function workPrompt(run: Run, task: Task, job: Job, note?: string): string {
   const feedback = feedbackOf(task);
+  const findings = openFindings(task);
   const unclaimed = workOf(task)?.unclaimed ?? [];
   const conflicts = job.prepared?.conflicts ?? [];
   return paragraphs(
     `# Task ${task.id}${attemptSuffix(task)}`,
     feedback && `The work was sent back. ${explainFeedback(feedback)}`,
     ignoredNote(task),
+    feedback?.kind !== 'tests' &&
+      findings.length > 0 &&
+      `The work also alters what the tests demand:\n${explainFindings(findings)}`,
     unclaimed.length > 0 &&
       `These changed files were left out, since nobody had locked them. Lock those that are yours: ${listed(unclaimed, 30)}.`,
     task.starts > 1 && "Your folder holds the work so far, with the run's branch merged into it.",
@@ -110,11 +126,11 @@ export function workPrompt(run: Run, task: Task, job: Job, note?: string): strin
     setupNote(job),
     note,
     `${checksLine(run)} When you have finished, call \`complete_task\` with a summary for those who build on your ` +
-      'work, and end your turn; your folder is then committed for you. If it can\'t be done, call it with status "failed" and say why.',
+      'work, and end your turn; your folder is then committed for you. If it can\'t be done, call it with status "failed" and say why: that is better than bending a test.',
   );
 }
 
-export function reviewPrompt(task: Task, job: Job): string {
+export function reviewPrompt(run: Run, task: Task, job: Job): string {
   const feedback = feedbackOf(task);
   const focus = reviewRoundOf(task)?.focus;
   return paragraphs(
@@ -126,8 +142,9 @@ export function reviewPrompt(task: Task, job: Job): string {
     focus && `Look at this above all:\n${quote(focus.by, focus.text)}`,
     workNote(task),
     droppedNote(task),
+    evidenceForReviewer(run, task),
     setupNote(job),
-    'Change nothing. The checks run after you, so leave to them what they can find. Call `submit_review`, marking ' +
+    'Change nothing. Call `submit_review`, marking ' +
       'each numbered criterion, and end your turn. Request changes only for what must change before this lands.',
   );
 }

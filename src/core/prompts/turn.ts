@@ -60,7 +60,9 @@ function briefing(run: Run, agent: Agent, turn: Turn, own: OwnPromptParts): stri
 function jobPrompt(run: Run, agent: Agent, own: OwnPromptParts): string | undefined {
   const task = taskOfAgent(run, agent);
   if (!task || !agent.job) return undefined;
-  return agent.job.kind === 'work' ? workPrompt(run, task, agent.job, own.forAuthors) : reviewPrompt(task, agent.job);
+  return agent.job.kind === 'work'
+    ? workPrompt(run, task, agent.job, own.forAuthors)
+    : reviewPrompt(run, task, agent.job);
 }
 
 function messageHeading({ id, via, urgent }: Message): string {

@@ -12,6 +12,7 @@ import { processesEnded } from './processes.ts';
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 300);
 const FAILURE = { stage: 'check', command: 'test', ending: 'exited with 1', excerpt: '' };
+const VANISHED = { kind: 'vanished', count: 1, names: [] };
 const STEERING = 'pause_task resume_task retry_task reopen_task skip_task cancel_task force_ready'.split(' ');
 
 function graph({ below, chance, pick }, prefix) {
@@ -59,7 +60,13 @@ function mishap(sim, effect, { pick }) {
       return { result: { end: { reason: pick(['finished', 'lost', 'error', 'cancelled']), words: '' } } };
     case 'commit': {
       const deleted = [{ status: 'deleted', path: 'a.test.ts', blob: '0' }];
-      const commit = { kind: 'committed', commit: sim.sha(), base: sim.run.head, changes: pick([[], deleted]) };
+      const commit = {
+        kind: 'committed',
+        commit: sim.sha(),
+        base: sim.run.head,
+        changes: pick([[], deleted]),
+        facts: pick([{ touchesTests: true }, { sinceApproval: '' }]),
+      };
       return pick([error, { result: pick([commit, { kind: 'markers', files: ['a'] }]) }]);
     }
     case 'build': {
@@ -68,7 +75,15 @@ function mishap(sim, effect, { pick }) {
     }
     case 'check':
     case 'verify':
-      return { result: { failure: FAILURE, ms: 10 } };
+    case 'recheck':
+      return {
+        result: {
+          ...sim.usual(effect).result,
+          ...pick([{ failure: FAILURE }, { failure: FAILURE }, { findings: [VANISHED] }]),
+        },
+      };
+    case 'examine':
+      return pick([error, { result: { changed: [], findings: [VANISHED], key: pick(['one', 'two']) } }]);
     case 'land':
       return pick([error, { result: { commit: sim.sha() } }]);
     default:
@@ -81,7 +96,11 @@ function playTurn(sim, agent, roll, trouble) {
   if (agent.job?.kind === 'work') sim.call(agent.id, 'complete_task', { summary: 'Done.' });
   if (agent.job?.kind === 'review') {
     const verdict = roll.chance(trouble) ? 'request_changes' : 'approve';
-    sim.call(agent.id, 'submit_review', { verdict, feedback: 'Mend it.' });
+    sim.call(agent.id, 'submit_review', {
+      verdict,
+      feedback: 'Mend it.',
+      acceptTestChanges: roll.pick(['Meant.', undefined]),
+    });
   }
   return { result: { end: { reason: 'finished', words: 'Done.' } } };
 }

@@ -2,6 +2,7 @@ import type { Event } from '../events/event.ts';
 import type { Run } from '../state/run.ts';
 import { withdrawObsoleteQuestions } from './answers.ts';
 import { watchBudget } from './budget.ts';
+import { retryEnvironment } from './environment.ts';
 import { updateGroups } from './groups.ts';
 import { recheckFinalHead, requeueMissing } from './head.ts';
 import { endRun, finishRun } from './lifecycle.ts';
@@ -45,6 +46,7 @@ export const AGENT_RULES: readonly Rule[] = [
   finishRun,
   expireLocks,
   fireTimers,
+  retryEnvironment,
 ];
 
 /** The next events that code can decide alone. The engine records them and asks again, until there are none. */

@@ -5,12 +5,14 @@ import type { Answer, Approval, Decision, Subject, Subjects } from '../state/app
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
 import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state/run.ts';
 import type { Verdict } from '../state/submission.ts';
+import { environmentQuestion } from './environment.ts';
 import { tell } from './inbox.ts';
 import { decisionNoted } from './knowledge.ts';
 import { abandonRun } from './lifecycle.ts';
 import type { QuestionType, QuestionTypes } from './question.ts';
 import { sendBack } from './send-back.ts';
 import { stallOf } from './stall.ts';
+import { acceptFindings } from './test-changes.ts';
 import { giveUpOnAgent } from './turn-end.ts';
 
 /** Tells an agent what the user answered. If it has moved on to other work or is gone, the lead hears instead. */
@@ -80,9 +82,12 @@ const stopRun = ({ reason }: Answer): Event[] => [{ type: 'run.stopped', reason:
 
 const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   change: {
-    choices: () => ({ approve: 'let it go on to the checks', reject: 'send it back' }),
-    onAnswer: (run, { taskId }, answer, approval) =>
-      answer.approved ? [{ type: 'task.queued', taskId }] : rejectWork(run, taskId, approval, answer),
+    choices: () => ({ approve: 'let it land', reject: 'send it back' }),
+    onAnswer(run, { taskId }, answer, approval) {
+      if (!answer.approved) return rejectWork(run, taskId, approval, answer);
+      const accepted = acceptFindings(taskOf(run, taskId), USER, answer.reason ?? 'No reason was given.');
+      return [...accepted, { type: 'task.queued', taskId }];
+    },
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held',
   },
   review: {
@@ -119,6 +124,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
       return outlived ? ended !== undefined || job?.id !== subject.jobId : turn?.number !== subject.turn;
     },
   },
+  environment: environmentQuestion,
   budget: {
     choices: () => ({ approve: 'raise the budget by half', reject: 'stop the run' }),
     onAnswer: (run, _subject, answer) =>

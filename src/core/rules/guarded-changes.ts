@@ -1,17 +1,10 @@
 import type { Change } from '../base/outcomes.ts';
 import { matcher } from '../base/paths.ts';
 import { CONFIG_FILE } from '../base/project.ts';
+import { isTest } from '../base/test-files.ts';
 import type { Run } from '../state/run.ts';
 import type { Work } from '../state/submission.ts';
 
-const TEST_FILE = [
-  /(^|\/)(tests?|specs?|__tests__|e2e)\//i,
-  /[._-](tests?|spec|cy)\.\w+$/i,
-  /(^|\/)(test[_-][^/]*|tests?|conftest)\.\w+$/i,
-  /[a-z0-9](Tests?|Spec|IT)\.(java|kt|scala|groovy|cs|fs|swift|php)$/,
-];
-
-const isTest = (path: string) => TEST_FILE.some((pattern) => pattern.test(path));
 const extension = (path: string) => path.replace(/.*\./, '').replace(/^[cm]?[jt]sx?$/, 'js');
 
 const hasTestName = (path: string) => isTest(path.replace(/.*\//, ''));

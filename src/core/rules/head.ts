@@ -1,9 +1,11 @@
-import type { Checked, Detected } from '../base/outcomes.ts';
+import type { CheckResult } from '../base/check-results.ts';
+import type { Detected } from '../base/outcomes.ts';
 import { listed, paragraphs } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { explainFailure } from '../prompts/feedback.ts';
 import { allTasksEnded } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
+import { flakeNoted } from './blame.ts';
 import { tellLead } from './inbox.ts';
 
 // Rules about the head of the run's branch: which checks it has, and whether they pass.
@@ -31,9 +33,10 @@ export function warnOfRewrites(run: Run, rewritten: string[]): Event[] {
 }
 
 /** Records the result of the checks on the run's branch, and tells the lead if they fail. */
-export function headChecked(run: Run, { failure, rewritten }: Checked, ms: number): Event[] {
-  const checked: Event = { type: 'head.checked', failure, ms, rewritten, fromScratch: true };
-  if (!failure) return [...warnOfRewrites(run, rewritten), checked];
+export function headChecked(run: Run, result: CheckResult): Event[] {
+  const { failure, rewritten, ms, tests } = result;
+  const checked: Event = { type: 'head.checked', failure, ms, rewritten, tests, fromScratch: true };
+  if (!failure) return [...flakeNoted(result, []), ...warnOfRewrites(run, rewritten), checked];
   const notice = paragraphs(
     run.head === run.base
       ? 'The checks are already red on the base commit, before any work of the crew.'

@@ -48,7 +48,7 @@ export function beginRun(
 }
 
 /**
- * Resumes a run. Changes to the configuration apply, and questions about faults and providers are withdrawn so that
+ * Resumes a run. Changes to the configuration apply, and questions about faults, providers and the environment are withdrawn so that
  * those get another try. A pause is lifted only if a person resumes the run.
  */
 export function resumeRun(run: Run, found: Omit<EventOf<'run.configured'>, 'type'>, byPerson: boolean): Event[] {
@@ -65,7 +65,7 @@ export function resumeRun(run: Run, found: Omit<EventOf<'run.configured'>, 'type
   if (settings.workspace.setup !== now.settings.workspace.setup) events.push(setSetup(now.settings));
   const { limit } = now.settings.budget;
   if (settings.budget.limit !== limit) events.push({ type: 'budget.set', limit });
-  const lifted = ['fault', 'provider', ...(byPerson ? ['pause'] : [])];
+  const lifted = ['fault', 'provider', 'environment', ...(byPerson ? ['pause'] : [])];
   for (const { id, subject } of approvalsOf(run)) {
     if (lifted.includes(subject.kind)) events.push({ type: 'approval.closed', id, answer: 'withdrawn' });
   }

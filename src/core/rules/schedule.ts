@@ -8,13 +8,16 @@ import { tasksToEvict } from '../state/shared-folder.ts';
 import { isClosed, isInProgress, type Task } from '../state/task.ts';
 import { findOrCreateAgent } from './staffing.ts';
 
+/** A task keeps its place among `limits.parallelTasks` while it is checked before its review. */
+const takesPlace = (task: Task) => isInProgress(task) || (task.beforeReview && !task.parked && !task.paused);
+
 const holdsFiles = (task: Task) => task.phase !== 'open' && !isClosed(task) && !task.parked && !task.paused;
 
 const filesOverlap = (a: Task, b: Task) => a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
 
 function mayStartTasks(run: Run, tasks: Task[]): boolean {
   if (isOnHold(run) || run.kind.holdsTasks?.(run) || tasksToEvict(run).length > 0) return false;
-  return tasks.filter(isInProgress).length < parallelTasks(run);
+  return tasks.filter(takesPlace).length < parallelTasks(run);
 }
 
 /** True if somebody other than the task's author has locked one of its files. */

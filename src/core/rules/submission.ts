@@ -49,7 +49,16 @@ function accept(run: Run, task: Task, result: Accepted): Event[] {
 
   const dropped = droppedInConflict(task, result);
   const files = changes.slice(0, MAX_FILES).map((change) => change.path);
-  const work: Work = { commit, base, files, unclaimed, ignored, dropped, guarded: guardedChanges(run, changes) };
+  const work: Work = {
+    ...result.facts,
+    commit,
+    base,
+    files,
+    unclaimed,
+    ignored,
+    dropped,
+    guarded: guardedChanges(run, changes),
+  };
   const warnings = [
     ignoredFiles.length > 0 && `Git ignores ${listed(ignoredFiles)}, so that is no part of the work of ${task.id}.`,
     dropped.length > 0 && `Since its conflict was resolved, ${task.id} no longer changes ${listed(dropped)}.`,

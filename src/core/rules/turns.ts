@@ -9,6 +9,7 @@ import { agentsOf, type Run, taskOfAgent, tasksOf } from '../state/run.ts';
 import { isInProgress } from '../state/task.ts';
 import type { RuleContext } from './rule.ts';
 import { firstEvents } from './rule.ts';
+import { causeOfNextTurn } from './turn-cause.ts';
 
 /** The maximum total length of the messages in one prompt. Further messages wait for the next. */
 const MAX_MESSAGE_CHARS = 400_000;
@@ -62,11 +63,19 @@ const isPrepared = ({ job }: Agent) => !job || job.prepared !== undefined;
 export const wantingProcess = (run: Run, context: RuleContext): Agent[] =>
   agentsOf(run).filter((agent) => agent.process === 'down' && isPrepared(agent) && isDue(run, agent, context));
 
-function turnStarted(run: Run, { id: agentId, knowsRole, newsAt = 0, inbox }: Agent, context: RuleContext): Event {
+function turnStarted(run: Run, agent: Agent, context: RuleContext): Event {
+  const { id: agentId, knowsRole, newsAt = 0, inbox } = agent;
   const isLead = agentId === LEAD;
   const news = !isLead && knowsRole && context.reached(newsAt + run.settings.heartbeat.crewUpdateIntervalMs);
   const sumUp = isLead && run.kind.leadSumsUp && isReadyToSumUp(run);
-  return { type: 'turn.started', agentId, sumUp, news, messages: countMessagesWithin(inbox, MAX_MESSAGE_CHARS) };
+  return {
+    type: 'turn.started',
+    agentId,
+    sumUp,
+    news,
+    messages: countMessagesWithin(inbox, MAX_MESSAGE_CHARS),
+    cause: causeOfNextTurn(run, agent),
+  };
 }
 
 /** Before an agent is prompted it needs a folder that is up to date, and then a process. */

@@ -59,6 +59,24 @@ export type Message = z.infer<typeof messageSchema> & {
 export const followUpSchema = z.object({ kind: z.enum(['remind', 'continue', 'denied']), why: z.string() });
 export type FollowUp = z.infer<typeof followUpSchema>;
 
+/**
+ * Why a prompt was sent. `planning` covers every turn of the lead, and `rework` answers a review or any other refusal
+ * that is neither red checks nor a conflict. Journals of format 1 have only `unrecorded`.
+ */
+export const turnCauseSchema = z.enum([
+  'planning',
+  'first_work',
+  'review',
+  'rework',
+  'red_checks',
+  'conflicts',
+  'reminders',
+  'interruptions',
+  'messages',
+  'unrecorded',
+]);
+export type TurnCause = z.infer<typeof turnCauseSchema>;
+
 /** One prompt, and the agent's work on it. */
 export interface Turn {
   number: number;
@@ -125,6 +143,8 @@ export interface Agent {
   unconfirmedMessages: Message[];
   /** The task of its latest turn, which is charged for whatever cost is reported next. */
   lastTaskId?: string;
+  /** The cause of its latest turn, which is charged in the same way. */
+  lastCause?: TurnCause;
   /** A task whose unfinished work is in its worktree and not yet on the task's branch. */
   unsaved?: string;
   /** The number of crashes and errors since the agent last finished a turn. */

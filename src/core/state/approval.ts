@@ -20,6 +20,8 @@ export const kernelSubjectSchema = z.discriminatedUnion('kind', [
     /** The rules that "always allow" would store. */
     remember: z.array(z.string()),
   }),
+  /** The checks fail on a commit on which they had passed. */
+  z.object({ kind: z.literal('environment') }),
   z.object({ kind: z.literal('budget') }),
   z.object({ kind: z.literal('pause') }),
   z.object({ kind: z.literal('provider'), provider: z.string(), cause: z.enum(['unavailable', 'signed_out']) }),

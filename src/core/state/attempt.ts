@@ -1,12 +1,29 @@
-import type { Feedback, Statement, Verdict, Work } from './submission.ts';
+import type { SettledConflict } from '../base/outcomes.ts';
+import type { TestEvidence, TestFinding } from '../base/test-evidence.ts';
+import type { Feedback, Precheck, Statement, Verdict, Work } from './submission.ts';
 
 /** One call of `complete_task`. */
 export interface Submission {
+  /** The agent that made it. */
+  by?: string;
   summary: string;
   output?: string;
   commitMessage?: string;
   /** Set once the author's turn has ended and its folder has been committed. */
   work?: Work;
+  precheck?: Precheck;
+  testEvidence?: TestEvidence;
+  /** True once the work has been let into the queue to land. */
+  approved?: boolean;
+  /** The conflicts that code settled when the work was last merged. */
+  settled?: SettledConflict[];
+}
+
+/** Somebody has accepted the findings of the test evidence that has this key. */
+export interface TestAcceptance {
+  key: string;
+  by: string;
+  reason: string;
 }
 
 /** One request to all the reviewers of a task. */
@@ -27,6 +44,7 @@ export interface Attempt {
   instructions: Statement[];
   submissions: Submission[];
   reviews: ReviewRound[];
+  testAcceptances: TestAcceptance[];
   /** What was found wrong with it. */
   feedback?: Feedback;
 }
@@ -41,6 +59,7 @@ export const newAttempt = (cause: Attempt['cause']): Attempt => ({
   instructions: [],
   submissions: [],
   reviews: [],
+  testAcceptances: [],
 });
 
 export function currentAttempt({ attempts }: Attempted): Attempt {
@@ -83,3 +102,30 @@ export const reviewRoundOf = ({ attempts }: Attempted): ReviewRound | undefined 
 /** The verdicts of the latest review round, by reviewer. */
 export const verdictsOf = (task: Attempted): ReadonlyMap<string, Verdict | undefined> =>
   reviewRoundOf(task)?.verdicts ?? new Map();
+
+/** The acceptance of the latest submission's findings. One from an earlier attempt holds if the findings are the same. */
+export function testAcceptanceOf(task: Attempted): TestAcceptance | undefined {
+  const key = submissionOf(task)?.testEvidence?.key;
+  return task.attempts.flatMap(({ testAcceptances }) => testAcceptances).findLast((accepted) => accepted.key === key);
+}
+
+/** The findings about the latest submission's tests that nobody has accepted. */
+export const openFindings = (task: Attempted): TestFinding[] =>
+  testAcceptanceOf(task) ? [] : (submissionOf(task)?.testEvidence?.findings ?? []);
+
+export const isAuthor = (task: Attempted, agentId: string): boolean =>
+  submissionsOf(task).some(({ by }) => by === agentId);
+
+const FROM_MERGING: readonly Feedback['kind'][] = ['conflict', 'markers', 'failure'];
+
+/** The last attempt whose work was approved, if since then only merges and checks have sent the task back. */
+export function approvedAttempt(task: Attempted): Attempt | undefined {
+  const attempts = countedAttempts(task);
+  const index = attempts.findLastIndex(({ submissions }) => submissions.at(-1)?.approved);
+  if (index < 0) return undefined;
+  const [approved, ...later] = attempts.slice(index);
+  const isUndisputed = [approved, ...later].every(
+    (each) => !each?.feedback || FROM_MERGING.includes(each.feedback.kind),
+  );
+  return isUndisputed && later.every(({ instructions }) => instructions.length === 0) ? approved : undefined;
+}

@@ -1,4 +1,5 @@
 import type { Candidate, Checked, Failure } from '../base/outcomes.ts';
+import type { TestCount } from '../base/test-evidence.ts';
 
 /** Tasks that are merged, checked and landed together. */
 export interface Batch {
@@ -7,7 +8,26 @@ export interface Batch {
   stage: 'building' | 'checking' | 'landing';
   merged: Candidate['merged'];
   /** Set once the current checks have passed on the batch's last commit. */
-  passed?: Pick<Checked, 'fromScratch' | 'rewritten'>;
+  passed?: Pick<Checked, 'fromScratch' | 'rewritten'> & { tests?: TestCount };
+}
+
+/** Tasks whose checks fail together on the current head, in merge order. They are bisected to find the cause. */
+export interface Suspects {
+  taskIds: string[];
+  failure: Failure;
+  /** How often the head with exactly these tasks has been red. It is 0 if they were red only together with others. */
+  redRuns: number;
+  /** True if the head alone has passed since then, which shows that the environment works. */
+  headPassed: boolean;
+}
+
+/** The head was green and is red now, so the cause lies outside the repository. The queue waits. */
+export interface BrokenEnvironment {
+  failure: Failure;
+  since: number;
+  tries: number;
+  /** When the head is checked again. It is absent while that check is under way. */
+  retryAt?: number;
 }
 
 /** The merge queue. */
@@ -15,8 +35,10 @@ export interface Queue {
   /** Tasks in the order they came, including those in the batch. */
   waiting: string[];
   batch?: Batch;
-  /** Tasks whose checks fail together on the current head, in merge order. They are bisected to find the cause. */
-  suspects?: { taskIds: string[]; failure: Failure };
+  suspects?: Suspects;
+  broken?: BrokenEnvironment;
+  /** Limits the size of batches while the queue looks for the task that a finding about tests belongs to. */
+  maxBatchSize?: number;
   /** True once the parked tasks have been tried as one batch, in case they only fix the checks together. */
   triedTogether: boolean;
   lastCheckMs: number;
@@ -29,6 +51,7 @@ export const tipOf = (batch: Pick<Batch, 'merged'>): string | undefined =>
 /** Takes a task out of the queue. A batch or a list of suspects that includes it is out of date, and is dropped. */
 export function leaveQueue(queue: Queue, taskId: string): void {
   queue.waiting = queue.waiting.filter((id) => id !== taskId);
+  if (queue.waiting.length === 0) queue.maxBatchSize = undefined;
   if (queue.batch?.taskIds.includes(taskId)) queue.batch = undefined;
   if (queue.suspects?.taskIds.includes(taskId)) queue.suspects = undefined;
 }

@@ -1,8 +1,9 @@
 import type { Failure } from '../base/outcomes.ts';
 import type { Project } from '../base/project.ts';
 import type { Settings } from '../base/settings.ts';
+import type { TestCount } from '../base/test-evidence.ts';
 import type { Kind } from '../kind.ts';
-import type { Agent } from './agent.ts';
+import type { Agent, TurnCause } from './agent.ts';
 import type { Approval, Decision } from './approval.ts';
 import type { PendingHook } from './hooks.ts';
 import type { Lock } from './lock.ts';
@@ -83,7 +84,13 @@ export interface Run {
   /** Set while the run waits for its last hooks. It says how the run will end. */
   closing?: { as: 'done' | 'failed'; reason?: string };
   queue: Queue;
+  /** The checks that failed and then passed on the same tree, with the tasks that were being checked. */
+  flaky: { failure: Failure; taskIds: string[] }[];
+  /** How many tests ran on the base commit and on the head. Each is absent if its runner's report can't be read. */
+  testCounts: { base?: TestCount; head?: TestCount };
   spend: Spend;
+  /** The prompts that were sent, and what they cost, by their cause. */
+  turnsByCause: Map<TurnCause, { prompts: number; spend: Spend }>;
   /** What has been spent, by model. */
   models: Map<string, Spend>;
   /** `warned` is the highest fraction of the limit about which the user has been warned. */

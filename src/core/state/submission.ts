@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { failureSchema, unwantedFileSchema, workElsewhereSchema } from '../base/outcomes.ts';
+import { diffFactsSchema, failureSchema, unwantedFileSchema, workElsewhereSchema } from '../base/outcomes.ts';
+import { testFindingSchema } from '../base/test-evidence.ts';
 
 /** Words of a person or an agent, with who said them. Prompts quote them. */
 export const statementSchema = z.object({ by: z.string(), text: z.string() });
@@ -8,7 +9,10 @@ export type Statement = z.infer<typeof statementSchema>;
 /** Why submitted work was sent back. */
 export const feedbackSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failure'), failure: failureSchema }),
-  z.object({ kind: z.literal('conflict'), files: z.array(z.string()) }),
+  /** With `failure`, code had settled the conflict, and the result was red. */
+  z.object({ kind: z.literal('conflict'), files: z.array(z.string()), failure: failureSchema.optional() }),
+  /** The work alters what the tests demand, and nobody has accepted that. */
+  z.object({ kind: z.literal('tests'), findings: z.array(testFindingSchema) }),
   z.object({ kind: z.literal('markers'), files: z.array(z.string()) }),
   z.object({ kind: z.literal('unwanted'), files: z.array(unwantedFileSchema) }),
   /** The author left changes in a stash or on another branch. */
@@ -32,6 +36,8 @@ export const verdictSchema = z.object({
   verdict: z.enum(['approve', 'request_changes', 'none']),
   feedback: z.string(),
   criteria: z.array(z.object({ index: z.int(), met: z.boolean() })),
+  /** The reviewer's reason for accepting that the work alters what the tests demand. */
+  acceptTestChanges: z.string().optional(),
   by: z.string(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -47,6 +53,7 @@ export const verdictsDiffer = (reviews: Verdict[]): boolean =>
 
 /** What was committed from an author's folder. */
 export const workSchema = z.object({
+  ...diffFactsSchema.shape,
   commit: z.string(),
   base: z.string(),
   files: z.array(z.string()),
@@ -60,3 +67,16 @@ export const workSchema = z.object({
   guarded: z.array(z.object({ what: z.string(), key: z.string() })),
 });
 export type Work = z.infer<typeof workSchema>;
+
+/** What the checks showed when the work passed them before its review. */
+export const precheckSchema = z.object({
+  /** The head of the run's branch that the work was merged onto. */
+  head: z.string(),
+  /** The commands that passed. There are none if the merge changed nothing. */
+  commands: z.array(z.string()),
+  /** How many tests ran on that head, and on the candidate, which may hold other tasks too. */
+  ranBefore: z.int().optional(),
+  ranAfter: z.int().optional(),
+  findings: z.array(testFindingSchema),
+});
+export type Precheck = z.infer<typeof precheckSchema>;

@@ -23,6 +23,7 @@ export type TaskSpec = z.infer<typeof taskSpecSchema>;
 
 /**
  * open > working > submitted > review > held > queued > done. Work that is sent back is `open` again.
+ * Work that somebody is to read first goes from `review` to `queued` and back, so that they see only green work.
  * `submitted` lasts until the author's turn has ended and the work is committed; `held` waits for a person.
  */
 export type Phase =
@@ -52,6 +53,8 @@ export interface Task extends TaskSpec {
   inSharedFolder: boolean;
   /** True if the submission changes nothing, and the lead has been asked whether that is right. */
   leadAsked: boolean;
+  /** True while it is in the queue only to be checked before its review. */
+  beforeReview: boolean;
   /** Keys of guarded changes that a person has allowed. */
   allowed: string[];
   /**

@@ -18,7 +18,8 @@ type NewDirective = Omit<Directive, 'round' | 'at'>;
 /** Refuses unless the story's reviews are in and, if the planner is calling, it has read them. */
 function refuseUnlessReviewed({ run, agent }: Call, task: Task): void {
   if (isClosed(task)) refuse(`${task.id} is ${task.phase} already.`);
-  if (task.phase === 'queued' || (task.phase === 'held' && !task.referral)) refuse(`${task.id} is approved already.`);
+  if ((task.phase === 'queued' && !task.beforeReview) || (task.phase === 'held' && !task.referral))
+    refuse(`${task.id} is approved already.`);
   if (!isReferred(task) || (agent && isUnread(run, task))) {
     refuse(`You don't have the reviews of ${task.id} yet. End your turn: they come when all are in.`);
   }
@@ -94,11 +95,21 @@ function review(call: Call, task: Task, { by, instructions, frontend = task.fron
   });
 }
 
+function approve(call: Call, task: Task): Done {
+  refuseUnlessReviewed(call, task);
+  const events = queueOrHold(call.run, task);
+  const goesBack = events.some(({ type }) => type === 'task.returned' || type === 'task.closed');
+  const text = goesBack
+    ? `${task.id} can't land, since no reviewer accepted that it alters what the tests demand.`
+    : `${task.id} lands once the checks pass.`;
+  return done(text, { type: 'story.accepted', taskId: task.id }, ...events);
+}
+
 /** Ends the run by failing every unfinished story. Stories that are already approved still land. */
 function endEarly(run: Run, why: string): Done {
   if (run.tasks.size === 0) refuse('There are no stories yet. Declare them with declare_tasks.');
   const approved = (task: Task) =>
-    (task.phase === 'queued' && !task.parked) || (task.phase === 'held' && !task.referral);
+    (task.phase === 'queued' && !task.beforeReview && !task.parked) || (task.phase === 'held' && !task.referral);
   const left = tasksOf(run).filter((task) => !isClosed(task) && !approved(task));
   const reason = `the run was ended with it unfinished: ${oneLine(why, 600)}`;
   return done(
@@ -120,12 +131,7 @@ function carryOut(call: Call, directive: NewDirective): Done {
     case 'REVIEW':
       return review(call, task, directive);
     case 'APPROVE':
-      refuseUnlessReviewed(call, task);
-      return done(
-        `${task.id} lands once the checks pass.`,
-        { type: 'story.accepted', taskId: task.id },
-        ...queueOrHold(run, task),
-      );
+      return approve(call, task);
     case 'SKIP':
       if (isSatisfied(task)) refuse(`${task.id} is ${task.phase} already.`);
       return done(`${task.id} is skipped.`, ...dropTask(call, task, 'skipped', directive.reason));
@@ -143,7 +149,7 @@ const withdrawUnreadReviews = (run: Run, { action, taskId }: NewDirective): Even
 export const direct = command({
   name: 'direct',
   description:
-    'In a PRD run, decides on a story. EXECUTE starts it or sends it back, REVIEW asks its reviewers again, APPROVE sends it to the checks, SKIP drops it, DONE ends the run.',
+    'In a PRD run, decides on a story. EXECUTE starts it or sends it back, REVIEW asks its reviewers again, APPROVE lets it land, SKIP drops it, DONE ends the run.',
   who: 'lead',
   fields: {
     action: z.preprocess((word) => (typeof word === 'string' ? word.trim().toUpperCase() : word), z.enum(ACTIONS)),

@@ -68,15 +68,18 @@ test('the planner gets all reviews at once, and may overrule them', () => {
   ]);
 });
 
-test('approved work that is red goes back, and must be approved again', () => {
+test('red work goes back without a turn of the planner, who then sees only green work', () => {
   const sim = prd([{ id: 'a' }]);
   expect(refusal(sim, 'APPROVE', 'a')).toMatch(/don't have the reviews/);
-  sim.deliver('developer-1');
   const usual = sim.usual.bind(sim);
   const failure = { stage: 'check', command: 'test', ending: 'exited with 1', excerpt: 'boom' };
   sim.usual = (effect) => (effect.kind === 'check' ? { result: { failure, ms: 0 } } : usual(effect));
-  direct(sim, 'APPROVE', 'a');
-  sim.end('lead').deliver('developer-1');
+  sim.deliver('developer-1');
+  expect(sim.task('a')).toMatchObject({ status: 'running', attempts: 2 });
+  expect(sim.told('lead')).toEqual([]);
+
+  sim.usual = usual;
+  sim.deliver('developer-1');
   expect(sim.task('a')).toMatchObject({ status: 'in_review', attempts: 2 });
   expect(sim.busy).toEqual(['lead']);
 });

@@ -1,9 +1,10 @@
 import { clip, lines, listed, paragraphs, quote } from '../../core/base/text.ts';
 import type { Background } from '../../core/prompts/background.ts';
+import { explainFindings } from '../../core/prompts/evidence.ts';
 import { authorSummary, checksLine, taskStatement } from '../../core/prompts/jobs.ts';
 import { renderCrewTurn } from '../../core/prompts/turn.ts';
 import type { Agent, Turn } from '../../core/state/agent.ts';
-import { countedAttempts, verdictsOf, workOf } from '../../core/state/attempt.ts';
+import { countedAttempts, openFindings, verdictsOf, workOf } from '../../core/state/attempt.ts';
 import { parallelTasks, type Run } from '../../core/state/run.ts';
 import type { Verdict } from '../../core/state/submission.ts';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
@@ -51,6 +52,7 @@ function reviewText({ by, verdict, feedback, criteria }: Verdict): string {
 export function referralPrompt(run: Run, task: Task): string {
   const { id } = task;
   const work = workOf(task);
+  const findings = openFindings(task);
   const reviews = [...verdictsOf(task).values()].flatMap((review) => review ?? []);
   const marks = reviews.flatMap(({ criteria }) => criteria);
   const disputed = task.acceptance.flatMap((_, i) =>
@@ -65,6 +67,8 @@ export function referralPrompt(run: Run, task: Task): string {
       ? `\`git diff ${work.base.slice(0, 12)} ${work.commit.slice(0, 12)}\` shows the work: ${listed(work.files, 40)}.`
       : 'It changes no file.',
     ...(reviews.length > 0 ? reviews.map(reviewText) : ['It has no reviewers, so read the work yourself.']),
+    findings.length > 0 &&
+      `It alters what the tests demand. It lands only if a reviewer or the user accepts that:\n${explainFindings(findings)}`,
     verdictsDiffer(reviews) && 'The reviewers disagree on the verdict.',
     disputed.length > 0 && `They disagree on these criteria: ${disputed.join(', ')}.`,
     `Call \`direct\` with taskId ${JSON.stringify(id)}: APPROVE, EXECUTE with instructions, REVIEW or SKIP.`,

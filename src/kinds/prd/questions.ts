@@ -24,7 +24,7 @@ declare module '../../core/state/approval.ts' {
 
 const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
   story: {
-    choices: () => ({ approve: 'let it go on to the checks', reject: 'send it back' }),
+    choices: () => ({ approve: 'let it land', reject: 'send it back' }),
     onAnswer(run, { taskId }, answer, approval) {
       const action = answer.approved ? 'APPROVE' : 'EXECUTE';
       const reason = answer.reason ?? 'No reason was given.';

@@ -1,7 +1,8 @@
 import { type ComponentType, lazy } from 'react';
 import { Link } from 'wouter';
-import { clock, dotted } from '../../core/base/text.ts';
+import { clock, dotted, plural } from '../../core/base/text.ts';
 import { money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
+import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import { messageCounts, scorecardsOf } from '../../views/figures.ts';
 import { progressOf } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
@@ -30,6 +31,17 @@ function Health() {
         <Badge tone={CHECKS_TONE[report.checks.status]}>Checks: {report.checks.status}</Badge>
         <span className="truncate font-mono text-muted text-xs">{report.checks.commands.join(', ')}</span>
       </div>
+      {report.checks.tests && report.checks.commands.length > 0 && (
+        <p className="text-muted text-xs first-letter:uppercase">
+          {report.checks.tests.note ?? describeTestCounts(report.checks.tests)}
+        </p>
+      )}
+      {report.checks.flaky.map(({ command }) => (
+        <div key={command} className="flex items-center gap-2">
+          <Badge tone="warn">Flaky</Badge>
+          <span className="truncate font-mono text-muted text-xs">{command}</span>
+        </div>
+      ))}
       {report.summary && (
         <div className="border-t pt-3">
           <Markdown text={report.summary} />
@@ -98,6 +110,16 @@ function Cost() {
           </span>
         </div>
       ))}
+      <dl className="grid grid-cols-[1fr_auto] gap-x-2 gap-y-1 border-t pt-2 empty:hidden">
+        {report.turns.flatMap((turn) => [
+          <dt key={turn.cause} className="first-letter:uppercase">
+            {TURN_CAUSE_LABELS[turn.cause]}
+          </dt>,
+          <dd key={`${turn.cause}:`} className="text-right text-muted tabular-nums">
+            {dotted(plural(turn.prompts, 'prompt'), money(turn))}
+          </dd>,
+        ])}
+      </dl>
     </div>
   );
 }

@@ -39,6 +39,10 @@ function stepOf(entry: Entry): Step | undefined {
         entry.feedback.kind === 'review' ? 'Sent back after review' : `Sent back: ${describeFeedback(entry.feedback)}`,
         evidence(entry.feedback),
       ];
+    case 'precheck.passed':
+      return entry.precheck.commands.length > 0 ? ['teal', 'Passed the checks'] : undefined;
+    case 'review.carried':
+      return ['ok', `The approval of attempt ${entry.attempt} stands, since the change is the same`];
     case 'task.parked':
       return [
         'warn',

@@ -13,6 +13,7 @@ import { Button, Note, Scroll, Status } from '../ui/primitives.tsx';
 import { type TaskCard, taskActions } from './actions.ts';
 import { Attempts } from './attempts.tsx';
 import { Criteria } from './criteria.tsx';
+import { SettledConflicts, TestChanges } from './evidence.tsx';
 
 export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard; onClose(): void }) {
   const { run, report, sendCommand } = useRun();
@@ -109,6 +110,8 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
               </dd>,
             ])}
         </dl>
+        <SettledConflicts task={task} />
+        <TestChanges task={task} />
         <Attempts taskId={taskId} />
       </Scroll>
     </aside>

@@ -1,0 +1,57 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Checked } from '../core/base/outcomes.ts';
+import type { Secrets } from '../secrets/secrets.ts';
+
+const MAX_FILES = 32;
+
+/** What the checks said of one tree. */
+export interface TreeVerdict extends Checked {
+  /** The commands and set-up that gave it. */
+  setting: string;
+  ms: number;
+}
+
+/**
+ * The latest verdicts of one run, as a file for each tree. They are too large for the journal, since they name every
+ * test. One that is missing only costs a run of the checks, or a comparison of test reports.
+ */
+export class VerdictStore {
+  readonly #dir: string;
+  readonly #secrets: Secrets;
+
+  constructor(runDir: string, secrets: Secrets) {
+    this.#dir = join(runDir, 'trail', 'checks');
+    this.#secrets = secrets;
+  }
+
+  /** Reading counts as a use, so the verdict on the run's branch is never the one that is dropped. */
+  get(tree: string): TreeVerdict | undefined {
+    const file = join(this.#dir, `${tree}.json`);
+    if (!existsSync(file)) return undefined;
+    utimesSync(file, new Date(), new Date());
+    return JSON.parse(readFileSync(file, 'utf8'));
+  }
+
+  set(tree: string, verdict: TreeVerdict): void {
+    mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(join(this.#dir, `${tree}.json`), JSON.stringify(this.#secrets.maskData(verdict)), {
+      mode: 0o600,
+    });
+    const newestFirst = this.#files().sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+    for (const file of newestFirst.slice(MAX_FILES)) rmSync(file);
+  }
+
+  /** Forgets the failures, so that those of a broken environment are not later taken for flaky checks. */
+  dropFailures(): void {
+    for (const file of this.#files()) {
+      if (JSON.parse(readFileSync(file, 'utf8')).failure) rmSync(file);
+    }
+  }
+
+  #files(): string[] {
+    const names = existsSync(this.#dir) ? readdirSync(this.#dir) : [];
+    return names.filter((name) => name.endsWith('.json')).map((name) => join(this.#dir, name));
+  }
+}
