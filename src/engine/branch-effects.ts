@@ -16,7 +16,7 @@ export const branchPerformers = {
   recheck: (context, { commit, tries }) =>
     checkHead(context, commit, tries === 0 ? context.run.settings.limits.checkRetries : 0),
   examine: (context, { taskId }) => examineTests(context, taskOf(context.run, taskId)),
-  build: ({ run, services }) => services.landing.build(run, services),
+  build: ({ run, services, signal }) => services.landing.build(run, services, signal),
   check: (context) => checkCandidate(context, present(tipOf(batchOf(context.run.queue)))),
   land: ({ run, services }) => services.landing.land(run),
   confirm: ({ run, services }) => services.landing.land(run),

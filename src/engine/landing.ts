@@ -12,13 +12,14 @@ import { log } from '../log/log.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { commitMessage, testTrailers } from './commit-message.ts';
 import { movedHead } from './moved-head.ts';
+import { packageManagers } from './package-managers.ts';
 import type { Services } from './services.ts';
 
 const SIGNING_TIMEOUT_MS = 30_000;
 
 /** Merges the tasks of a run's batch into a candidate, and lands it. */
 export interface Landing {
-  build(run: Run, services: Services): Promise<Candidate>;
+  build(run: Run, services: Services, signal: AbortSignal): Promise<Candidate>;
   /** Moves the run's branch to the batch's tip, if there is a batch. Has a result only if somebody else moved it. */
   land(run: Run): Promise<MovedHead | undefined>;
 }
@@ -42,13 +43,14 @@ async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<Queue
 }
 
 export const gitLanding: Landing = {
-  async build(run, { processes, secrets }) {
+  async build(run, services, signal) {
+    const { processes, secrets } = services;
     const { project, head } = run;
     const entries = await Promise.all(
       batchOf(run.queue).taskIds.map((id) => queuedWork(run, taskOf(run, id), secrets)),
     );
     const signing = { processes, limitMs: Math.min(SIGNING_TIMEOUT_MS, run.settings.limits.commandMs) };
-    return buildCandidate(project, head, entries, signing);
+    return buildCandidate(project, head, entries, signing, packageManagers(run, services, signal));
   },
   async land(run) {
     const { project, branch, queue, head } = run;

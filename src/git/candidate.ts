@@ -3,8 +3,10 @@ import type { Candidate } from '../core/base/outcomes.ts';
 import type { Project } from '../core/base/project.ts';
 import type { Processes } from '../processes/processes.ts';
 import { type Git, splitNul } from './git.ts';
-import { commitArgs, commitTree, mergeTrees } from './merge.ts';
+import { commitArgs, commitTree } from './merge.ts';
 import { type GitSettings, gitSettings } from './settings.ts';
+import { type Merge, Merger } from './settle/merger.ts';
+import type { PackageManagers } from './settle/settle.ts';
 
 // Builds the merge queue's candidate: the commits that will be on the run's branch if the checks pass.
 
@@ -58,9 +60,8 @@ function withTrailers(message: string, trailers: string[] = []): string {
 
 const isChildOf = ({ parents }: Commit, tip: Tip) => parents.length === 1 && parents[0] === tip.id;
 
-async function mergeOnto(git: Git, tip: Tip, commit: Commit) {
-  if (isChildOf(commit, tip)) return { tree: commit.tree, clean: true, conflicts: [] };
-  return mergeTrees(git, tip.id, commit.id);
+async function mergeOnto(merger: Merger, tip: Tip, commit: Commit): Promise<Merge> {
+  return isChildOf(commit, tip) ? { tree: commit.tree } : merger.merge(tip.id, commit.id);
 }
 
 /** A signer may wait for a passphrase or a touch that never comes, so it gets no terminal and a time limit. */
@@ -79,29 +80,32 @@ class CandidateBuilder {
   readonly candidate: Candidate = { merged: [], conflicts: [] };
   readonly #settings: GitSettings;
   readonly #signing: Signing;
+  readonly #merger: Merger;
   readonly #head: Tip;
   #tip: Tip;
 
-  constructor(settings: GitSettings, signing: Signing, head: Tip) {
+  constructor(settings: GitSettings, signing: Signing, merger: Merger, head: Tip) {
     this.#settings = settings;
     this.#signing = signing;
+    this.#merger = merger;
     this.#head = head;
     this.#tip = head;
   }
 
   async add(work: QueuedWork, commit: Commit): Promise<void> {
     const { taskId } = work;
-    const merge = await mergeOnto(this.#settings.git, this.#tip, commit);
-    if (!merge.clean) return this.#recordConflict(work, merge.conflicts);
+    const merge = await mergeOnto(this.#merger, this.#tip, commit);
+    if ('conflicts' in merge) return this.#recordConflict(work, merge.conflicts);
 
+    const settled = merge.settled && { settled: merge.settled };
     const tree = await this.#amend(work, merge.tree);
     if (tree !== this.#tip.tree) {
       this.#tip = { id: await this.#commit(work, commit, tree), tree };
-      this.candidate.merged.push({ taskId, commit: this.#tip.id });
+      this.candidate.merged.push({ taskId, commit: this.#tip.id, ...settled });
     } else if (this.#tip === this.#head) {
       // Later in a batch, work may look empty only because it repeats work that has not landed yet. That work is left
       // for the next batch.
-      this.candidate.merged.push({ taskId });
+      this.candidate.merged.push({ taskId, ...settled });
     }
   }
 
@@ -113,8 +117,8 @@ class CandidateBuilder {
       this.candidate.conflicts.push({ taskId, files });
       return;
     }
-    const alone = await mergeTrees(this.#settings.git, this.#head.id, commit);
-    if (!alone.clean) this.candidate.conflicts.push({ taskId, files: alone.conflicts });
+    const alone = await this.#merger.certainConflicts(this.#head.id, commit);
+    if (alone) this.candidate.conflicts.push({ taskId, files: alone });
   }
 
   async #amend({ taskId, amend }: QueuedWork, tree: string): Promise<string> {
@@ -140,10 +144,16 @@ export async function buildCandidate(
   head: string,
   queue: QueuedWork[],
   signing: Signing,
+  managers: PackageManagers,
 ): Promise<Candidate> {
   const settings = await gitSettings(project);
   const commitOf = await readCommits(settings.git, [head, ...queue.map(({ commit }) => commit)]);
-  const builder = new CandidateBuilder(settings, signing, commitOf(head));
-  for (const work of queue) await builder.add(work, commitOf(work.commit));
-  return builder.candidate;
+  const merger = new Merger(settings, head, managers);
+  try {
+    const builder = new CandidateBuilder(settings, signing, merger, commitOf(head));
+    for (const work of queue) await builder.add(work, commitOf(work.commit));
+    return builder.candidate;
+  } finally {
+    await merger.close();
+  }
 }

@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto';
+import { basename, join } from 'node:path';
+import type { Run } from '../core/state/run.ts';
+import { withoutRepositoryVariables } from '../git/git.ts';
+import type { PackageManagers } from '../git/settle/settle.ts';
+import { runLogged } from '../processes/shell.ts';
+import type { Services } from './services.ts';
+
+/** The merge queue waits for the package manager. */
+const LIMIT_MS = 5 * 60_000;
+
+/** Runs the package managers that settle a run's lockfiles. Their output goes to the run's logs. */
+export function packageManagers(run: Run, services: Services, signal: AbortSignal): PackageManagers {
+  const { processes, secrets } = services;
+  const runDir = services.runDir(run.id);
+  return {
+    scratchDir: join(runDir, 'lockfiles'),
+    checkoutName: basename(run.project.root),
+    async run({ argv, cwd, env }) {
+      const failure = await runLogged(processes, {
+        stage: 'setup',
+        command: argv.join(' '),
+        argv,
+        cwd,
+        env: { ...withoutRepositoryVariables(services.env), PWD: cwd, ...env },
+        log: join(runDir, 'logs', `lockfile-${argv[0]}-${randomUUID().slice(0, 8)}.log`),
+        secrets,
+        limitMs: Math.min(LIMIT_MS, run.settings.limits.commandMs),
+        signal,
+      });
+      return failure === undefined;
+    },
+  };
+}
