@@ -7,7 +7,7 @@ export const DEMO_TASK = 'Add discount codes and sales tax to the shopping cart,
 const FILES = {
   'package.json': `${JSON.stringify({ name: 'cart', type: 'module', private: true, scripts: { test: 'node --test' } }, null, 2)}\n`,
   'README.md': '# Cart\n\nA small shopping cart. All amounts are whole cents.\n',
-  'src/index.js': "export { subtotal } from './cart.js';\n",
+  'src/index.js': "// Exports subtotal.\nexport { subtotal } from './cart.js';\n",
   'src/cart.js': `/** The sum of all lines, in cents. */
 export function subtotal(lines) {
   return lines.reduce((sum, { cents, quantity }) => sum + cents * quantity, 0);

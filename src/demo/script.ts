@@ -71,11 +71,14 @@ async function review({ taskId, read, say, call }: Turn): Promise<void> {
 }
 
 /**
- * Adds an export to the index file. Keeping only the export lines also resolves a conflict, in favour of both sides.
+ * Adds an export to the index file, and names it in the first line. Since every task changes that line, code can't settle
+ * the conflict. Keeping only the export lines resolves it, in favour of both sides.
  */
 function withExport(index: string, name: string, file: string): string {
   const kept = index.split('\n').filter((line) => line.startsWith('export'));
-  return `${[...new Set([...kept, `export { ${name} } from './${file}.js';`])].join('\n')}\n`;
+  const lines = [...new Set([...kept, `export { ${name} } from './${file}.js';`])];
+  const names = lines.map((line) => line.split(' ')[2]);
+  return `// Exports ${names.join(', ')}.\n${lines.join('\n')}\n`;
 }
 
 /** What a developer says as it starts a turn. `title` is undefined for a task that is not in the script. */
