@@ -147,23 +147,30 @@ test('in a shared folder, additions to one file land once each', async ({ world,
 
 const MANAGERS = { 'is missing': undefined, fails: 'exit 1', hangs: 'exec sleep 600' };
 
-test.for(Object.keys(MANAGERS))('the author gets the conflict if the package manager %s', async (how, { world, crew }) => {
-  world.init({ 'Cargo.lock': 'old\n' });
-  world.configure({ limits: { commandMinutes: 0.1 } });
-  const note = join(world.dir, 'ran');
-  const script = `#!/bin/sh\necho $$ "$PWD" > ${note}\n${MANAGERS[how]}\n`;
-  if (MANAGERS[how]) writeFileSync(join(world.env.PATH, 'cargo'), script, { mode: 0o755 });
-  const seen = [];
-  together(
-    crew,
-    ['a', 'b'],
-    (turn) => turn.write('Cargo.lock', `old\n${turn.taskId}\n`),
-    (turn) => [seen.push(turn.read('Cargo.lock')), turn.write('Cargo.lock', 'mended\n')],
-  );
-  const { report } = await world.run();
-  expect(seen).toEqual([expect.stringContaining('<<<<<<<')]);
-  expect(readdirSync(join(world.env.FLIGHTDECK_STATE_DIR, 'runs', report.runId, 'lockfiles'))).toEqual([]);
-  if (!MANAGERS[how]) return;
-  const [pid, cwd] = readFileSync(note, 'utf8').trim().split(' ');
-  expect([alive(Number(pid)), existsSync(cwd), cwd.startsWith(world.env.FLIGHTDECK_STATE_DIR)]).toEqual([false, false, true]);
-});
+test.for(Object.keys(MANAGERS))(
+  'the author gets the conflict if the package manager %s',
+  async (how, { world, crew }) => {
+    world.init({ 'Cargo.lock': 'old\n' });
+    world.configure({ limits: { commandMs: 3000 } });
+    const note = join(world.dir, 'ran');
+    const script = `#!/bin/sh\necho $$ "$PWD" > ${note}\n${MANAGERS[how]}\n`;
+    if (MANAGERS[how]) writeFileSync(join(world.env.PATH, 'cargo'), script, { mode: 0o755 });
+    const seen = [];
+    together(
+      crew,
+      ['a', 'b'],
+      (turn) => turn.write('Cargo.lock', `old\n${turn.taskId}\n`),
+      (turn) => [seen.push(turn.read('Cargo.lock')), turn.write('Cargo.lock', 'mended\n')],
+    );
+    const { report } = await world.run();
+    expect(seen).toEqual([expect.stringContaining('<<<<<<<')]);
+    expect(readdirSync(join(world.env.FLIGHTDECK_STATE_DIR, 'runs', report.runId, 'lockfiles'))).toEqual([]);
+    if (!MANAGERS[how]) return;
+    const [pid, cwd] = readFileSync(note, 'utf8').trim().split(' ');
+    expect([alive(Number(pid)), existsSync(cwd), cwd.startsWith(world.env.FLIGHTDECK_STATE_DIR)]).toEqual([
+      false,
+      false,
+      true,
+    ]);
+  },
+);

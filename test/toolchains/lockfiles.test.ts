@@ -32,7 +32,8 @@ const python = (tool, more, lock, check) => ({
   lockfile: `${tool}.lock`,
   lock,
   add: ['idna==3.4', 'six==1.15.0'].map(
-    (name) => `sed -i '/^dependencies/a\\    "${name}",' pyproject.toml && ${lock} && sed -i s/==/\\>=/ pyproject.toml && ${lock}`,
+    (name) =>
+      `sed -i '/^dependencies/a\\    "${name}",' pyproject.toml && ${lock} && sed -i s/==/\\>=/ pyproject.toml && ${lock}`,
   ),
   check,
 });
@@ -58,7 +59,8 @@ const PROJECTS = {
   go: {
     tools: ['go'],
     files: () => ({
-      'go.mod': 'module till\n\ngo 1.19\n\nrequire (\n\tgithub.com/google/go-cmp v0.5.9\n\tgolang.org/x/sync v0.1.0\n)\n',
+      'go.mod':
+        'module till\n\ngo 1.19\n\nrequire (\n\tgithub.com/google/go-cmp v0.5.9\n\tgolang.org/x/sync v0.1.0\n)\n',
       'till.go': 'package till\n\nimport _ "github.com/google/go-cmp/cmp"\nimport _ "golang.org/x/sync/errgroup"\n',
     }),
     lockfile: 'go.sum',
@@ -74,14 +76,19 @@ const PROJECTS = {
 test.for(Object.keys(PROJECTS))('two new dependencies with %s', async (name, { world, crew }) => {
   const { tools, files, lockfile, lock, add, check } = PROJECTS[name];
   equip(world, ...tools);
-  configure(world, { checks: [check], workspace: { setup: false }, limits: { attempts: 1 } });
+  configure(world, { checks: [check], workspace: { setup: '' }, limits: { attempts: 1 } });
   initLocked(world, files(world), lock);
   const ids = ['a', 'b'];
   const added = [];
   crew.play = planning(ids, async (turn) => {
     await until(() => crew.prompts({ attempt: 1 }).length === 2);
     sh(world, add[ids.indexOf(turn.taskId)], turn.cwd);
-    added.push(...turn.read(lockfile).split('\n').filter((line) => /\d\.\d/.test(line)));
+    added.push(
+      ...turn
+        .read(lockfile)
+        .split('\n')
+        .filter((line) => /\d\.\d/.test(line)),
+    );
     return turn.complete();
   });
 

@@ -94,8 +94,9 @@ function mergeMembers(containers: Sides<Container>, isObject: boolean): string {
   const hasTrailingComma = containers.landed.hasTrailingComma;
   const parts = members.map(({ before, text, after }, i) => {
     const isInline = /^ *$/.test(before + (spacing[0] ?? '\n'));
+    const space = /^"[^"]*":\S/.test(text) ? '' : ' ';
     const comma = i < members.length - 1 || hasTrailingComma ? ',' : '';
-    return (isInline ? (spacing[Math.min(i, 1)] ?? ' ') : before) + text + comma + after;
+    return (isInline ? (spacing[Math.min(i, 1)] ?? space) : before) + text + comma + after;
   });
   return parts.join('') + mergeLayout(mapSides(containers, ({ tail }) => tail));
 }
