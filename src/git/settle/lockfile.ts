@@ -24,6 +24,12 @@ function keepsPins({ format, texts }: LockConflict, result: string): boolean {
   return [...landed, ...task].every(isKept) && [...pinned].every((pin) => landed.has(pin) || task.has(pin));
 }
 
+/** A package manager that is newer than the project's converts the whole file to its own format. */
+const formatVersionOf = (text: string) =>
+  /^(?: *"?lockfileVersion"?:|lock-version =|version =(?= \d)|__metadata:\s+version:) ['"]?([\d.]+)/m.exec(
+    text.replaceAll('\t', ' '),
+  )?.[1];
+
 async function readText(file: string): Promise<string> {
   const stats = await lstat(file).catch(() => undefined);
   if (!stats?.isFile()) throw new Doubt(`${file} is not a regular file`);
@@ -44,6 +50,8 @@ export async function regenerate(conflict: LockConflict, root: string, run: RunM
   if (!(await run({ argv, cwd: join(root, folder), env }))) throw new Doubt(`${argv.join(' ')} failed`);
   const text = await readText(join(root, path));
   if (/^<{7} /m.test(text) || !keepsPins(conflict, text)) throw new Doubt(`${argv[0]} chose other versions`);
+  if (![texts.landed, texts.task].map(formatVersionOf).includes(formatVersionOf(text)))
+    throw new Doubt(`${argv[0]} wrote another format`);
 
   const files = new Map([[path, text]]);
   if (!manifest || !manifestBefore) return files;
