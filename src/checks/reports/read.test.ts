@@ -153,6 +153,11 @@ test.for<[string, string, string]>([
   ['unittest', 'python3 -m unittest', ''],
   ['go test', 'go test ./...', 'ok  \texample.com/till/b\t0.028s\n'],
   ['Surefire', 'mvn -q test', sample('maven-exit.txt')],
+  [
+    'Surefire',
+    'mvn test -DforkCount=0',
+    '[INFO] Using auto detected provider org.apache.maven.surefire.junit4.JUnit4Provider\n',
+  ],
   ['Surefire', 'mvn test', upTo(sample('maven.txt'), 'Results')],
 ])('%s has not finished under `%s`', async ([runners, command, output]) => {
   expect(await read(output, command)).toMatchObject({ runners, finished: false });

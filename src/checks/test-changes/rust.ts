@@ -1,17 +1,20 @@
-/**
- * A test module at the top level of a file, as rustfmt lays it out: its attributes, `mod NAME {`, and all up to the
- * next closing brace in the first column.
- */
-const TEST_MODULE = /^#\[cfg\((?:all\()?test\b.*\r?\n(?:#\[.*\r?\n)*(?:pub\S* )?mod \w+ \{\r?\n[\s\S]*?^\}\r?\n?/gm;
+// Finds tests at the top level of a file, as rustfmt lays them out: attributes, a first line that ends with a brace,
+// and all up to the next closing brace in the first column.
 
-/** Gives the Rust source `target` with the test modules of `donor` in place of its own. */
+const ATTRIBUTES = /(?:#\[.*\r?\n)*/.source;
+const BODY = /(?:.*\}(?=\r?$)|.*\{\r?\n[\s\S]*?^\})\r?\n?/.source;
+const TEST_MODULE = String.raw`#\[cfg\((?:all\()?test\b.*\r?\n${ATTRIBUTES}(?:pub\S* )?mod \w+`;
+const TEST_FUNCTION = String.raw`#\[(?:\w+::)?test\b.*\r?\n${ATTRIBUTES}(?:pub\S* )?(?:async )?fn \w+`;
+const TEST = new RegExp(`^${ATTRIBUTES}(?:${TEST_MODULE}|${TEST_FUNCTION})${BODY}`, 'gm');
+
+/** Gives the Rust source `target` with the test modules and test functions of `donor` in place of its own. */
 export function withRustTestsFrom(target: string, donor: string): string {
-  const own = target.match(TEST_MODULE) ?? [];
-  const wanted = donor.match(TEST_MODULE) ?? [];
+  const own = target.match(TEST) ?? [];
+  const wanted = donor.match(TEST) ?? [];
   if (own.join('') === wanted.join('')) return target;
-  // The modules keep their places where they can, so that a check of the formatting still passes.
+  // The tests keep their places where they can, so that a check of the formatting still passes.
   const pending = [...wanted];
-  const replaced = target.replace(TEST_MODULE, () => pending.shift() ?? '');
-  const text = [replaced.trimEnd(), ...pending.map((module) => module.trimEnd())].join('\n\n');
+  const replaced = target.replace(TEST, () => pending.shift() ?? '');
+  const text = [replaced.trimEnd(), ...pending.map((test) => test.trimEnd())].join('\n\n');
   return `${text}\n`;
 }

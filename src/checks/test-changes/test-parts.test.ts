@@ -62,3 +62,11 @@ test('a Rust file gets back its test module, whether that was changed, removed o
   expect(restored('src/lib.rs', rust('1', 'old'), rust('2'))).toBe(rust('2', 'old'));
   expect(restored('src/lib.rs', rust('1'), rust('2', 'new'))).toBe(rust('2'));
 });
+
+test.for([
+  (body) => `#[test]\nfn t() { ${body} }\n`,
+  (body) => `#[${body}]\n#[tokio::test]\nasync fn t() {\n    ${body}\n}\n`,
+])('a Rust file gets back a test function that is in no module', (rustTest) => {
+  const file = (code, body) => `${rustTest(body)}\n${rust(code)}`;
+  expect(restored('src/lib.rs', file('1', 'old'), file('2', 'new'))).toBe(file('2', 'old'));
+});
