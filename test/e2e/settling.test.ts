@@ -13,7 +13,7 @@ const adding = (file, text) => (world) => world.write(file, world.read(file) + t
 const entry = (id) => adding('NEWS.md', `- ${id}\n`);
 
 /** Commits each change on a branch from main. The first has landed, and the candidate is built from the others. */
-function branches(world, changes) {
+function branches(world, changes, run = async (_job) => false) {
   const [head, ...commits] = changes.map((change) => {
     world.git('checkout', '-q', '--detach', 'main');
     change(world);
@@ -24,7 +24,7 @@ function branches(world, changes) {
   const project = { root: world.repo, subdir: '', gitDir: join(world.repo, '.git') };
   const queue = commits.map((commit, i) => ({ taskId: `t${i + 1}`, commit }));
   const signing = { processes: new Processes(join(world.dir, 'processes')), limitMs: 1000 };
-  const managers = { run: async () => false, scratchDir: join(world.dir, 'scratch'), checkoutName: 'repo' };
+  const managers = { run, scratchDir: join(world.dir, 'scratch'), checkoutName: 'repo' };
   return () => buildCandidate(project, head, queue, signing, managers);
 }
 
@@ -66,6 +66,9 @@ const LEFT = {
   'a link': [link('a'), link('b')],
   'a binary file': both('binary'),
   'a large file': both('large'),
+  'JSON that is nested too deeply': ['1', '2'].map(
+    (text) => (world) => world.write('deep.json', '['.repeat(1e5) + text),
+  ),
   'an unknown lockfile': both('Gemfile.lock'),
   'a lockfile whose package manager fails': both('Cargo.lock'),
 };
@@ -73,7 +76,15 @@ const LEFT = {
 test.for(Object.keys(LEFT))('nothing of a task is settled if it has %s', async (name, { world }) => {
   const list = '1\n2\n3\n4\n5\n6\n';
   const large = 'line\n'.repeat(220_000);
-  world.init({ 'NEWS.md': '- old\n', list, large, binary: '\0\n', 'Gemfile.lock': 'z\n', 'Cargo.lock': 'z\n' });
+  world.init({
+    'NEWS.md': '- old\n',
+    list,
+    large,
+    'deep.json': '[]',
+    binary: '\0\n',
+    'Gemfile.lock': 'z\n',
+    'Cargo.lock': 'z\n',
+  });
   symlinkSync('list', join(world.repo, 'link'));
   world.commit();
   const changes = LEFT[name].map((change, i) => () => [change(world), entry(i)(world)]);
@@ -130,6 +141,21 @@ test('tasks that add to the same files all land at their first attempt', async (
   expect(world.show(report.branch, 'names.json')).toBe('{\n  "a": 0,\n  "b": 1,\n  "c": 1,\n  "d": 1\n}');
 });
 
+test('the author gets the conflict if the settled work is red', async ({ world, crew }) => {
+  world.init({ 'NEWS.md': '- old\n' });
+  world.configure({ checks: ['test $(wc -l < NEWS.md) -lt 3'] });
+  const seen = [];
+  together(
+    crew,
+    ['a', 'b'],
+    (turn) => turn.write('NEWS.md', `- old\n- ${turn.taskId}\n`),
+    (turn) => [seen.push(turn.read('NEWS.md')), turn.write('NEWS.md', '- old\n- a and b\n')],
+  );
+  const { report } = await world.run();
+  expect(seen).toEqual([expect.stringContaining('<<<<<<<')]);
+  expect(world.show(report.branch, 'NEWS.md')).toBe('- old\n- a and b');
+});
+
 test('in a shared folder, additions to one file land once each', async ({ world, crew }) => {
   world.init({ 'NEWS.md': '- old\n' });
   world.configure({ workspace: { mode: 'shared' } });
@@ -174,3 +200,21 @@ test.for(Object.keys(MANAGERS))(
     ]);
   },
 );
+
+const cargoLock = (...pins) =>
+  `version = 3\n${pins.map(([name, version]) => `\n[[package]]\nname = "${name}"\nversion = "${version}"\n`).join('')}`;
+const WRITTEN = {
+  'both pins': [cargoLock(['a', 1], ['b', 1]), true],
+  'a pin too few': [cargoLock(['a', 1]), false],
+  'a version that neither side had': [cargoLock(['a', 1], ['b', 1], ['c', 1]), false],
+  'another format': [cargoLock(['a', 1], ['b', 1]).replace('version = 3', 'version = 4'), false],
+};
+
+test.for(Object.keys(WRITTEN))('a lockfile is taken only if it keeps to the sides: %s', async (name, { world }) => {
+  const [text, isTaken] = WRITTEN[name];
+  world.init({ 'Cargo.lock': cargoLock() });
+  const changes = ['a', 'b'].map((name) => () => world.write('Cargo.lock', cargoLock([name, 1])));
+  const run = async ({ cwd }) => writeFileSync(join(cwd, 'Cargo.lock'), text) ?? true;
+  const { merged } = await branches(world, changes, run)();
+  expect(merged.map(({ commit }) => `${world.show(commit, 'Cargo.lock')}\n`)).toEqual(isTaken ? [text] : []);
+});

@@ -38,6 +38,9 @@ const python = (tool, more, lock, check) => ({
   check,
 });
 
+/** A line of a lockfile that gives a package's version. */
+const PIN = /^\s*"?version\W+\d+\.| h1:/;
+
 const PROJECTS = {
   npm: node('npm', 'package-lock.json', 'npm install', 'npm ci'),
   pnpm: node('pnpm', 'pnpm-lock.yaml', 'pnpm add', 'pnpm install --frozen-lockfile'),
@@ -87,13 +90,14 @@ test.for(Object.keys(PROJECTS))('two new dependencies with %s', async (name, { w
       ...turn
         .read(lockfile)
         .split('\n')
-        .filter((line) => /\d\.\d/.test(line)),
+        .filter((line) => PIN.test(line)),
     );
     return turn.complete();
   });
 
   const { report } = await world.run();
 
+  expect(added.length).toBeGreaterThan(1);
   expect(world.show(report.branch, lockfile).split('\n')).toEqual(expect.arrayContaining(added));
   expect(sh(world, `ls ${world.env.FLIGHTDECK_STATE_DIR}/runs/${report.runId}/logs`)).toContain('lockfile-');
   expect(existsSync(join(world.dir, 'script-ran'))).toBe(false);

@@ -36,6 +36,8 @@ const SETTLED = {
     "  it('a', () => {\n  });\n",
     "  it('b', () => {\n  });\n",
   ),
+  'imports that bind no name': at('a.js', '§x();\n', "import './a.css';\n", "import './b.css';\n"),
+  'functions with lifetimes': at('a.rs', 'use x;\n§', "fn a<'a>(x: &'a str) {\n}\n", "fn b<'a>(x: &'a str) {\n}\n"),
   'XML elements': at('pom.xml', POM, dependency('a'), dependency('b')),
   'an import of both sides': at(
     'a.py',
@@ -106,6 +108,8 @@ const IN_DOUBT = {
     '  int a() {\n    two();\n  }\n',
   ),
   'one test twice': at('a.js', 'x();\n§', "test('a', one);\n", "test('a', two);\n"),
+  'one route twice': at('a.js', 'x();\n§', "app.get('/a', one);\n", "app.get('/a', two);\n"),
+  'YAML that holds itself': at('a.yaml', 'z: &z\n  - *z\n§', '  - a\n', '  - b\n'),
   'one constant twice': at('a.py', 'import x\n§', 'LIMIT = 1\n', 'LIMIT = 2\n'),
   'one name from two modules': at(
     'a.js',

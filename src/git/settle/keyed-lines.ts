@@ -12,6 +12,8 @@ function parseYaml(text: string): unknown {
     if (document.errors[0]) throw document.errors[0];
     return document.toJS();
   });
+  // This throws if an alias makes a value hold itself.
+  JSON.stringify(documents);
   return { ...documents };
 }
 

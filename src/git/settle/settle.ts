@@ -32,7 +32,8 @@ async function unlessInDoubt<T>(attempt: Promise<T>): Promise<T | undefined> {
   try {
     return await attempt;
   } catch (error) {
-    if (error instanceof Doubt) return undefined;
+    // Data that is nested too deeply overflows the stack.
+    if (error instanceof Doubt || error instanceof RangeError) return undefined;
     throw error;
   }
 }

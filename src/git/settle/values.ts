@@ -10,19 +10,17 @@ const isTable = (value: unknown): value is Table =>
 
 /** The keys of both sides. The task's new keys follow the key that they follow in the task, after any landed there. */
 export function mergeOrder({ base, landed, task }: Sides<string[]>): string[] {
-  const [inLanded, inTask, inBase] = [new Set(landed), new Set(task), new Set(base)];
-  const merged = [...landed];
+  const [inBase, inTask] = [new Set(base), new Set(task)];
+  const positions = new Map(landed.map((key, i) => [key, i]));
+  const isLandedAddition = (key?: string) => key !== undefined && !inBase.has(key) && !inTask.has(key);
+  const added = Array.from({ length: landed.length + 1 }, (): string[] => []);
   let position = 0;
   for (const key of task) {
-    if (inLanded.has(key)) {
-      position = merged.indexOf(key) + 1;
-      continue;
-    }
-    const isLandedAddition = (other?: string) => other !== undefined && !inBase.has(other) && !inTask.has(other);
-    while (isLandedAddition(merged[position])) position++;
-    merged.splice(position++, 0, key);
+    position = (positions.get(key) ?? position - 1) + 1;
+    while (isLandedAddition(landed[position])) position++;
+    if (!positions.has(key)) added[position]?.push(key);
   }
-  return merged;
+  return added.flatMap((keys, i) => [...keys, ...landed.slice(i, i + 1)]);
 }
 
 /** Whether the keys that both lists have come in the same order in both. */
@@ -48,12 +46,13 @@ function subjectOf(entry: unknown): unknown {
 function mergeLists(lists: Sides<unknown[]>): unknown[] {
   const keys = mapSides(lists, (list) => list.map(entryKey));
   for (const side of [keys.landed, keys.task]) {
-    const onlyAdds = keys.base.every((key) => side.includes(key)) && isInSameOrder(keys.base, side);
-    if (!onlyAdds || new Set(side).size < side.length) throw new Doubt('both sides changed the same list');
+    const inSide = new Set(side);
+    const onlyAdds = keys.base.every((key) => inSide.has(key)) && isInSameOrder(keys.base, side);
+    if (!onlyAdds || inSide.size < side.length) throw new Doubt('both sides changed the same list');
   }
-  const addedTo = (list: unknown[], other: string[]) => list.filter((entry) => !other.includes(entryKey(entry)));
-  const subjects = new Set(addedTo(lists.landed, keys.task).map(subjectOf));
-  if (addedTo(lists.task, keys.landed).some((entry) => subjects.has(subjectOf(entry))))
+  const addedTo = (list: unknown[], other: Set<string>) => list.filter((entry) => !other.has(entryKey(entry)));
+  const subjects = new Set(addedTo(lists.landed, new Set(keys.task)).map(subjectOf));
+  if (addedTo(lists.task, new Set(keys.landed)).some((entry) => subjects.has(subjectOf(entry))))
     throw new Doubt('both sides added an entry for the same name');
   const entries = new Map([...lists.task, ...lists.landed].map((entry) => [entryKey(entry), entry]));
   return mergeOrder(keys).map((key) => entries.get(key));
