@@ -5,7 +5,7 @@ import { describeFailure } from '../core/prompts/feedback.ts';
 import type { Run } from '../core/state/run.ts';
 import { fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
 import { CHECKS } from '../host/host.ts';
-import { placeOf, setupOf } from './effect-context.ts';
+import { placeOf, setupOf } from './effects/effect-context.ts';
 import { assertHasBranch } from './results.ts';
 import type { Services } from './services.ts';
 

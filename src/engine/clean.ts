@@ -5,7 +5,7 @@ import { messageOf } from '../core/base/errors.ts';
 import { bytesIn } from '../host/disk.ts';
 import { worktreeDataOf } from '../host/folders.ts';
 import type { RunRow } from '../store/journal.ts';
-import { placeOf } from './effect-context.ts';
+import { placeOf } from './effects/effect-context.ts';
 import { runDirOf } from './instructions.ts';
 import type { Services } from './services.ts';
 

@@ -21,7 +21,7 @@ import { log } from '../log/log.ts';
 import type { Provider } from '../protocol/provider.ts';
 import type { Database } from '../store/database.ts';
 import { Notes } from '../store/notes.ts';
-import { placeOf } from './effect-context.ts';
+import { placeOf } from './effects/effect-context.ts';
 import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
 

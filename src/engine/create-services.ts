@@ -11,11 +11,11 @@ import { Projects } from '../store/projects.ts';
 import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
 import { ClusterConnection } from './cluster-connection.ts';
+import { gitLanding } from './effects/landing.ts';
 import { runDirOf } from './instructions.ts';
-import { gitLanding } from './landing.ts';
-import { ModelLists } from './model-lists.ts';
 import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
+import { ModelLists } from './start/model-lists.ts';
 import { Watchers } from './watchers.ts';
 
 export type ServiceOptions = Pick<Services, 'stateDir' | 'env' | 'processes'> & Partial<Services>;

@@ -13,11 +13,11 @@ import { type Applied, apply } from './apply.ts';
 import { type Cleaned, clean } from './clean.ts';
 import type { ServiceOptions } from './create-services.ts';
 import { refreshHead } from './refresh.ts';
-import { type ResumeRequest, resume } from './resume.ts';
 import { RunRecorder } from './run-recorder.ts';
 import { ALL_PAUSED, RunRegistry, unknownRun } from './run-registry.ts';
 import type { Services } from './services.ts';
-import { createRun, type StartRequest } from './start.ts';
+import { type ResumeRequest, resume } from './start/resume.ts';
+import { createRun, type StartRequest } from './start/start.ts';
 import { runUserCommand } from './user-command.ts';
 
 type Paths = { stateDir: string; database: string };

@@ -10,12 +10,12 @@ import type { RuleContext } from '../core/rules/rule.ts';
 import { wantingProcess } from '../core/rules/turns.ts';
 import { agentsOf, maxAgents } from '../core/state/run.ts';
 import { log } from '../log/log.ts';
-import type { RunResources } from './effect-context.ts';
-import { placeOf } from './effect-context.ts';
-import { EffectRunner } from './effect-runner.ts';
+import type { RunResources } from './effects/effect-context.ts';
+import { placeOf } from './effects/effect-context.ts';
+import { EffectRunner } from './effects/effect-runner.ts';
+import { createRunResources } from './effects/run-resources.ts';
+import { saveWork } from './effects/save.ts';
 import type { RunRecorder } from './run-recorder.ts';
-import { createRunResources } from './run-resources.ts';
-import { saveWork } from './save.ts';
 import type { Services } from './services.ts';
 
 /** How long a person counts as present after their terminal last polled for events. */

@@ -5,7 +5,7 @@ import type { Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import { COMMANDS, evolve } from '../kinds/kinds.ts';
 import { log } from '../log/log.ts';
-import { projectKnowledge } from './background.ts';
+import { projectKnowledge } from './agents/background.ts';
 import { rateLimiter } from './rate-limit.ts';
 import { RunFiles } from './run-files.ts';
 import type { Services } from './services.ts';

@@ -9,8 +9,8 @@ import type { Projects } from '../store/projects.ts';
 import type { Search } from '../store/search.ts';
 import type { Transcripts } from '../store/transcripts.ts';
 import type { ClusterConnection } from './cluster-connection.ts';
-import type { Landing } from './landing.ts';
-import type { ModelLists } from './model-lists.ts';
+import type { Landing } from './effects/landing.ts';
+import type { ModelLists } from './start/model-lists.ts';
 import type { Watchers } from './watchers.ts';
 
 /** What all runs of one state folder share. */

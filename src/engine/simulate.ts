@@ -14,11 +14,11 @@ import { fold, kindFor } from '../kinds/kinds.ts';
 import { runtimeOf } from '../kinds/runtimes.ts';
 import { type Report, reportOf } from '../views/report.ts';
 import { countsOf, pausedAt } from '../views/run-log.ts';
-import type { Layers } from './configure.ts';
 import { driveEmbedded, withEmbeddedEngine } from './embedded.ts';
 import { customRoles } from './instructions.ts';
-import { modelsByProvider, providersNamed } from './roster.ts';
 import { RunRecorder } from './run-recorder.ts';
+import type { Layers } from './start/configure.ts';
+import { modelsByProvider, providersNamed } from './start/roster.ts';
 
 export interface Simulation extends Layers {
   request: RunRequest;

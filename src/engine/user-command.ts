@@ -2,8 +2,8 @@ import { USER } from '../core/base/roles.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import { processesEnded } from '../core/rules/processes.ts';
 import type { Run } from '../core/state/run.ts';
+import { saveWork } from './effects/save.ts';
 import type { RunRegistry } from './run-registry.ts';
-import { saveWork } from './save.ts';
 
 /** Ends the agents of a run that was stopped while nothing drove it, and saves their work. */
 async function finishStopping(runs: RunRegistry, run: Run): Promise<void> {

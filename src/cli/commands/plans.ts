@@ -4,9 +4,9 @@ import { basename, join, resolve } from 'node:path';
 import { statePaths } from '../../config/paths.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { lines, listed, paragraphs, plural } from '../../core/base/text.ts';
-import { readSource } from '../../engine/source.ts';
-import type { StartRequest } from '../../engine/start.ts';
-import { plainProject } from '../../engine/start.ts';
+import { readSource } from '../../engine/start/source.ts';
+import type { StartRequest } from '../../engine/start/start.ts';
+import { plainProject } from '../../engine/start/start.ts';
 import type { Source } from '../../plans/source.ts';
 import { withUserPath } from '../../processes/user-path.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
@@ -87,7 +87,7 @@ export async function simulate(
 export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<number> {
   const [engine, { inspectRequest }] = await Promise.all([
     import('../../engine/simulate.ts'),
-    import('../../engine/start.ts'),
+    import('../../engine/start/start.ts'),
   ]);
   const inspected = await inspectRequest(request);
   const scratch = mkdtempSync(join(tmpdir(), 'flightdeck-'));

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { USER } from '../../core/base/roles.ts';
 import { OVERSIGHT_LEVELS } from '../../core/base/settings.ts';
 import { noteFields } from '../../core/commands/knowledge.ts';
-import { absolutePath } from '../../engine/absolute-path.ts';
 import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
-import { outlineOf } from '../../engine/source.ts';
+import { absolutePath } from '../../engine/start/absolute-path.ts';
+import { outlineOf } from '../../engine/start/source.ts';
 import { figuresOf, summaryOf } from '../../engine/summaries.ts';
 import { type Context, HttpError, noInput, route } from '../route.ts';
 

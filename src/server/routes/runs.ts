@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { createSample, DEMO_TASK } from '../../demo/sample.ts';
-import { absolutePath } from '../../engine/absolute-path.ts';
 import { diffOf, logOf } from '../../engine/results.ts';
-import { startSchema } from '../../engine/start.ts';
+import { absolutePath } from '../../engine/start/absolute-path.ts';
+import { startSchema } from '../../engine/start/start.ts';
 import { HttpError, noInput, route } from '../route.ts';
 
 const LONG_POLL_MS = 5000;

@@ -1,13 +1,13 @@
-import { detectCommands } from '../checks/detect.ts';
-import { toolServersFor } from '../config/providers.ts';
-import type { Config } from '../config/schema.ts';
-import type { Detected } from '../core/base/outcomes.ts';
-import type { Provider } from '../protocol/provider.ts';
-import { AgentConnection } from './agent-connection.ts';
-import { BackgroundLoader } from './background.ts';
+import { detectCommands } from '../../checks/detect.ts';
+import { toolServersFor } from '../../config/providers.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Detected } from '../../core/base/outcomes.ts';
+import type { Provider } from '../../protocol/provider.ts';
+import { AgentConnection } from '../agents/agent-connection.ts';
+import { BackgroundLoader } from '../agents/background.ts';
+import type { RunDriver } from '../run-driver.ts';
+import type { Services } from '../services.ts';
 import type { RunResources } from './effect-context.ts';
-import type { RunDriver } from './run-driver.ts';
-import type { Services } from './services.ts';
 
 /** Makes what the effects of one driven run share. */
 export function createRunResources(driver: RunDriver, services: Services): RunResources {

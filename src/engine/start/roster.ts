@@ -1,9 +1,9 @@
-import { pickModel } from '../agents/models.ts';
-import { findProvider, installedProviders, providerIds } from '../config/providers.ts';
-import type { Config } from '../config/schema.ts';
-import { type ModelPreference, parseModelSpec } from '../core/base/models.ts';
-import { type CustomRole, rolesWith } from '../core/base/roles.ts';
-import { parseReviewer, type Roster } from '../core/state/roster.ts';
+import { pickModel } from '../../agents/models.ts';
+import { findProvider, installedProviders, providerIds } from '../../config/providers.ts';
+import type { Config } from '../../config/schema.ts';
+import { type ModelPreference, parseModelSpec } from '../../core/base/models.ts';
+import { type CustomRole, rolesWith } from '../../core/base/roles.ts';
+import { parseReviewer, type Roster } from '../../core/state/roster.ts';
 import type { ModelLists } from './model-lists.ts';
 
 /** The best-known model of each family, for a reviewer that should not use the author's model. */

@@ -1,19 +1,19 @@
-import type { Candidate, MovedHead } from '../core/base/outcomes.ts';
-import { workOf } from '../core/state/attempt.ts';
-import { batchOf, tipOf } from '../core/state/queue.ts';
-import { type Run, taskOf } from '../core/state/run.ts';
-import type { Task } from '../core/state/task.ts';
-import { amendTree } from '../git/amend.ts';
-import { moveBranch } from '../git/branches.ts';
-import type { QueuedWork } from '../git/candidate.ts';
-import { buildCandidate } from '../git/candidate.ts';
-import { runtimeOf } from '../kinds/runtimes.ts';
-import { log } from '../log/log.ts';
-import type { Secrets } from '../secrets/secrets.ts';
+import type { Candidate, MovedHead } from '../../core/base/outcomes.ts';
+import { workOf } from '../../core/state/attempt.ts';
+import { batchOf, tipOf } from '../../core/state/queue.ts';
+import { type Run, taskOf } from '../../core/state/run.ts';
+import type { Task } from '../../core/state/task.ts';
+import { amendTree } from '../../git/amend.ts';
+import { moveBranch } from '../../git/branches.ts';
+import type { QueuedWork } from '../../git/candidate.ts';
+import { buildCandidate } from '../../git/candidate.ts';
+import { runtimeOf } from '../../kinds/runtimes.ts';
+import { log } from '../../log/log.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
+import { movedHead } from '../moved-head.ts';
+import type { Services } from '../services.ts';
 import { commitMessage, testTrailers } from './commit-message.ts';
-import { movedHead } from './moved-head.ts';
 import { packageManagers } from './package-managers.ts';
-import type { Services } from './services.ts';
 
 const SIGNING_TIMEOUT_MS = 30_000;
 

@@ -1,13 +1,13 @@
-import { testChangesBetween } from '../checks/test-changes/changes.ts';
-import { loweredStandards } from '../checks/test-changes/lowered.ts';
-import { testPartOf } from '../checks/test-changes/test-parts.ts';
-import type { Committed, DiffFacts } from '../core/base/outcomes.ts';
-import { fromProject } from '../core/base/project.ts';
-import { approvedAttempt } from '../core/state/attempt.ts';
-import type { Run } from '../core/state/run.ts';
-import type { Task } from '../core/state/task.ts';
-import { differenceOfChanges } from '../git/own-change.ts';
-import { gitSettings } from '../git/settings.ts';
+import { testChangesBetween } from '../../checks/test-changes/changes.ts';
+import { loweredStandards } from '../../checks/test-changes/lowered.ts';
+import { testPartOf } from '../../checks/test-changes/test-parts.ts';
+import type { Committed, DiffFacts } from '../../core/base/outcomes.ts';
+import { fromProject } from '../../core/base/project.ts';
+import { approvedAttempt } from '../../core/state/attempt.ts';
+import type { Run } from '../../core/state/run.ts';
+import type { Task } from '../../core/state/task.ts';
+import { differenceOfChanges } from '../../git/own-change.ts';
+import { gitSettings } from '../../git/settings.ts';
 
 /** A longer difference is no help to a reviewer, who then gets the whole work again. */
 const MAX_DIFFERENCE_CHARS = 20_000;

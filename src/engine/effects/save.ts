@@ -1,7 +1,7 @@
-import { messageOf } from '../core/base/errors.ts';
-import type { Event } from '../core/events/event.ts';
-import { agentsOf, type Run } from '../core/state/run.ts';
-import type { Host } from '../host/host.ts';
+import { messageOf } from '../../core/base/errors.ts';
+import type { Event } from '../../core/events/event.ts';
+import { agentsOf, type Run } from '../../core/state/run.ts';
+import type { Host } from '../../host/host.ts';
 import { placeOf } from './effect-context.ts';
 
 /** Puts each worktree's unfinished work on its task's branch. Returns a warning for each save that fails. */

@@ -1,17 +1,17 @@
-import type { Detected } from '../core/base/outcomes.ts';
-import type { Effect } from '../core/effects/effect.ts';
-import type { Agent } from '../core/state/agent.ts';
-import type { Run } from '../core/state/run.ts';
-import { taskOfAgent } from '../core/state/run.ts';
-import { folderOwnershipOf } from '../core/state/shared-folder.ts';
-import type { Task } from '../core/state/task.ts';
-import type { Place, Setup } from '../host/host.ts';
-import { runtimeOf } from '../kinds/runtimes.ts';
-import type { Provider } from '../protocol/provider.ts';
-import type { ToolServer } from '../protocol/tool-servers.ts';
-import type { AgentConnection } from './agent-connection.ts';
-import type { BackgroundLoader } from './background.ts';
-import type { Services } from './services.ts';
+import type { Detected } from '../../core/base/outcomes.ts';
+import type { Effect } from '../../core/effects/effect.ts';
+import type { Agent } from '../../core/state/agent.ts';
+import type { Run } from '../../core/state/run.ts';
+import { taskOfAgent } from '../../core/state/run.ts';
+import { folderOwnershipOf } from '../../core/state/shared-folder.ts';
+import type { Task } from '../../core/state/task.ts';
+import type { Place, Setup } from '../../host/host.ts';
+import { runtimeOf } from '../../kinds/runtimes.ts';
+import type { Provider } from '../../protocol/provider.ts';
+import type { ToolServer } from '../../protocol/tool-servers.ts';
+import type { AgentConnection } from '../agents/agent-connection.ts';
+import type { BackgroundLoader } from '../agents/background.ts';
+import type { Services } from '../services.ts';
 
 /** What the effects of one run share. An effect reads the run as it is when it starts, and changes it only by its result. */
 export interface RunResources {

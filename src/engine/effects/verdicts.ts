@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Checked } from '../core/base/outcomes.ts';
-import type { Secrets } from '../secrets/secrets.ts';
+import type { Checked } from '../../core/base/outcomes.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 
 const MAX_FILES = 32;
 

@@ -1,10 +1,10 @@
-import { dirOf } from '../core/base/project.ts';
-import type { Agent } from '../core/state/agent.ts';
-import { nextQuestionId } from '../core/state/approval.ts';
-import type { Run } from '../core/state/run.ts';
-import { approvalsOf } from '../core/state/run.ts';
-import type { Judgement } from '../permissions/policy.ts';
-import type { PermissionRequest } from '../permissions/request.ts';
+import { dirOf } from '../../core/base/project.ts';
+import type { Agent } from '../../core/state/agent.ts';
+import { nextQuestionId } from '../../core/state/approval.ts';
+import type { Run } from '../../core/state/run.ts';
+import { approvalsOf } from '../../core/state/run.ts';
+import type { Judgement } from '../../permissions/policy.ts';
+import type { PermissionRequest } from '../../permissions/request.ts';
 import {
   askPermission,
   describeRequest,
@@ -13,10 +13,10 @@ import {
   type Verdict,
   verdictEvents,
   verdictOn,
-} from '../permissions/verdicts.ts';
-import { placeOf } from './effect-context.ts';
-import type { RunDriver } from './run-driver.ts';
-import type { Services } from './services.ts';
+} from '../../permissions/verdicts.ts';
+import { placeOf } from '../effects/effect-context.ts';
+import type { RunDriver } from '../run-driver.ts';
+import type { Services } from '../services.ts';
 
 /** An agent on a worker repeats its request after the server has restarted, and the question may still be open. */
 function earlierQuestionId(run: Run, agent: Agent, what: string): string | undefined {

@@ -1,9 +1,9 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
-import { InputError, messageOf } from '../core/base/errors.ts';
-import type { Source } from '../plans/source.ts';
-import { outlineOfSource, parseSource } from '../plans/source.ts';
-import { statUserPath, withUserPath } from '../processes/user-path.ts';
+import { InputError, messageOf } from '../../core/base/errors.ts';
+import type { Source } from '../../plans/source.ts';
+import { outlineOfSource, parseSource } from '../../plans/source.ts';
+import { statUserPath, withUserPath } from '../../processes/user-path.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

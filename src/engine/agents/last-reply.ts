@@ -1,5 +1,5 @@
-import { REPLY_CHARS } from '../core/base/outcomes.ts';
-import type { TranscriptPiece } from '../protocol/transcript.ts';
+import { REPLY_CHARS } from '../../core/base/outcomes.ts';
+import type { TranscriptPiece } from '../../protocol/transcript.ts';
 
 /** The last thing that an agent said in its turn. Text before a tool call is dropped, as it only announces the call. */
 export class LastReply {

@@ -1,9 +1,9 @@
-import { messageOf } from '../core/base/errors.ts';
-import type { Effect, EffectKind } from '../core/effects/effect.ts';
-import { keyOf } from '../core/effects/effect.ts';
-import { effectFailed, effectSucceeded, promptSent } from '../core/effects/results.ts';
-import type { Event } from '../core/events/event.ts';
-import { log, startTimer } from '../log/log.ts';
+import { messageOf } from '../../core/base/errors.ts';
+import type { Effect, EffectKind } from '../../core/effects/effect.ts';
+import { keyOf } from '../../core/effects/effect.ts';
+import { effectFailed, effectSucceeded, promptSent } from '../../core/effects/results.ts';
+import type { Event } from '../../core/events/event.ts';
+import { log, startTimer } from '../../log/log.ts';
 import type { RunResources } from './effect-context.ts';
 import { perform } from './perform.ts';
 

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '../core/base/errors.ts';
-import { isWaiting } from '../core/effects/waiting.ts';
-import { resumeRun } from '../core/rules/lifecycle.ts';
-import { isFinished, type Run } from '../core/state/run.ts';
-import { definitionOf } from '../kinds/kinds.ts';
-import { runtimeOf } from '../kinds/runtimes.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { isWaiting } from '../../core/effects/waiting.ts';
+import { resumeRun } from '../../core/rules/lifecycle.ts';
+import { isFinished, type Run } from '../../core/state/run.ts';
+import { definitionOf } from '../../kinds/kinds.ts';
+import { runtimeOf } from '../../kinds/runtimes.ts';
+import { refreshHead } from '../refresh.ts';
+import type { RunRegistry } from '../run-registry.ts';
 import type { Configured, Layers } from './configure.ts';
 import { configure } from './configure.ts';
-import { refreshHead } from './refresh.ts';
-import type { RunRegistry } from './run-registry.ts';
 
 export interface ResumeRequest extends Pick<Layers, 'configFile'> {
   attended?: boolean;

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { basename, join } from 'node:path';
-import type { Run } from '../core/state/run.ts';
-import { withoutRepositoryVariables } from '../git/git.ts';
-import type { PackageManagers } from '../git/settle/settle.ts';
-import { runLogged } from '../processes/shell.ts';
-import type { Services } from './services.ts';
+import type { Run } from '../../core/state/run.ts';
+import { withoutRepositoryVariables } from '../../git/git.ts';
+import type { PackageManagers } from '../../git/settle/settle.ts';
+import { runLogged } from '../../processes/shell.ts';
+import type { Services } from '../services.ts';
 
 /** The merge queue waits for the package manager. */
 const LIMIT_MS = 5 * 60_000;

@@ -1,19 +1,19 @@
-import { loadConfig } from '../config/load.ts';
-import { findProvider } from '../config/providers.ts';
-import type { Config } from '../config/schema.ts';
-import { readSkills } from '../config/skills.ts';
-import { InputError, messageOf } from '../core/base/errors.ts';
-import type { Project } from '../core/base/project.ts';
-import { dirOf } from '../core/base/project.ts';
-import type { CustomRole } from '../core/base/roles.ts';
-import { workerRoles } from '../core/base/roles.ts';
-import { settingsSchema } from '../core/base/settings.ts';
-import { warned } from '../core/rules/inbox.ts';
-import { parseReviewer } from '../core/state/roster.ts';
-import type { KindDefinition, RequiredProvider } from '../kinds/definition.ts';
-import { customRoles } from './instructions.ts';
+import { loadConfig } from '../../config/load.ts';
+import { findProvider } from '../../config/providers.ts';
+import type { Config } from '../../config/schema.ts';
+import { readSkills } from '../../config/skills.ts';
+import { InputError, messageOf } from '../../core/base/errors.ts';
+import type { Project } from '../../core/base/project.ts';
+import { dirOf } from '../../core/base/project.ts';
+import type { CustomRole } from '../../core/base/roles.ts';
+import { workerRoles } from '../../core/base/roles.ts';
+import { settingsSchema } from '../../core/base/settings.ts';
+import { warned } from '../../core/rules/inbox.ts';
+import { parseReviewer } from '../../core/state/roster.ts';
+import type { KindDefinition, RequiredProvider } from '../../kinds/definition.ts';
+import { customRoles } from '../instructions.ts';
+import type { Services } from '../services.ts';
 import { buildRoster, providersNamed } from './roster.ts';
-import type { Services } from './services.ts';
 
 export interface Layers {
   /** The caller's configuration file, if it is not the one that the engine's process uses. */

@@ -1,9 +1,9 @@
-import { LEAD } from '../core/base/roles.ts';
-import { batchOf, tipOf } from '../core/state/queue.ts';
-import { taskOf } from '../core/state/run.ts';
-import { folderOwnershipOf } from '../core/state/shared-folder.ts';
-import { HOOKS } from '../host/host.ts';
-import type { Performers } from '../kinds/runtime.ts';
+import { LEAD } from '../../core/base/roles.ts';
+import { batchOf, tipOf } from '../../core/state/queue.ts';
+import { taskOf } from '../../core/state/run.ts';
+import { folderOwnershipOf } from '../../core/state/shared-folder.ts';
+import { HOOKS } from '../../host/host.ts';
+import type { Performers } from '../../kinds/runtime.ts';
 import { checkCandidate, checkHead } from './checking.ts';
 import type { EffectContext } from './effect-context.ts';
 import { placeOf, present, setupFor } from './effect-context.ts';

@@ -1,9 +1,9 @@
-import { quote } from '../core/base/text.ts';
-import type { Outcome } from '../core/commands/decide.ts';
-import { tell } from '../core/rules/inbox.ts';
-import type { Agent } from '../core/state/agent.ts';
-import type { TextCommand } from '../protocol/text-form.ts';
-import type { RunDriver } from './run-driver.ts';
+import { quote } from '../../core/base/text.ts';
+import type { Outcome } from '../../core/commands/decide.ts';
+import { tell } from '../../core/rules/inbox.ts';
+import type { Agent } from '../../core/state/agent.ts';
+import type { TextCommand } from '../../protocol/text-form.ts';
+import type { RunDriver } from '../run-driver.ts';
 
 /** How many turns in a row an agent may be prompted only to read the answers to its text commands. */
 const MAX_ANSWER_TURNS = 10;

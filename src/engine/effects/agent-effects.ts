@@ -1,18 +1,18 @@
-import { ProviderFault } from '../core/base/errors.ts';
-import type { Committed, Prepared } from '../core/base/outcomes.ts';
-import { isReviewer, LEAD } from '../core/base/roles.ts';
-import { toolsFor } from '../core/commands/tools.ts';
-import type { Effect, PromptResult, ResultOf } from '../core/effects/effect.ts';
-import { hookEnv, taskVariables } from '../core/state/hooks.ts';
-import { agentOf, taskOfAgent } from '../core/state/run.ts';
-import type { Checkout } from '../host/host.ts';
-import type { Performers } from '../kinds/runtime.ts';
-import { runtimeOf } from '../kinds/runtimes.ts';
+import { ProviderFault } from '../../core/base/errors.ts';
+import type { Committed, Prepared } from '../../core/base/outcomes.ts';
+import { isReviewer, LEAD } from '../../core/base/roles.ts';
+import { toolsFor } from '../../core/commands/tools.ts';
+import type { Effect, PromptResult, ResultOf } from '../../core/effects/effect.ts';
+import { hookEnv, taskVariables } from '../../core/state/hooks.ts';
+import { agentOf, taskOfAgent } from '../../core/state/run.ts';
+import type { Checkout } from '../../host/host.ts';
+import type { Performers } from '../../kinds/runtime.ts';
+import { runtimeOf } from '../../kinds/runtimes.ts';
+import { instructionsFor, saveInstructions } from '../instructions.ts';
 import { commitMessage } from './commit-message.ts';
 import { readDiffFacts } from './diff-facts.ts';
 import type { EffectContext } from './effect-context.ts';
 import { placeOf, present, setupFor } from './effect-context.ts';
-import { instructionsFor, saveInstructions } from './instructions.ts';
 
 async function launch(context: EffectContext, { agentId }: Effect<'launch'>): Promise<ResultOf<'launch'>> {
   const { run, services, signal } = context;

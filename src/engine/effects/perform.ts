@@ -1,6 +1,6 @@
-import type { Effect, EffectKind, KernelEffects, ResultOf } from '../core/effects/effect.ts';
-import type { Performers, RuntimeContext } from '../kinds/runtime.ts';
-import { runtimeOf } from '../kinds/runtimes.ts';
+import type { Effect, EffectKind, KernelEffects, ResultOf } from '../../core/effects/effect.ts';
+import type { Performers, RuntimeContext } from '../../kinds/runtime.ts';
+import { runtimeOf } from '../../kinds/runtimes.ts';
 import { agentPerformers } from './agent-effects.ts';
 import { branchPerformers } from './branch-effects.ts';
 import type { EffectContext } from './effect-context.ts';

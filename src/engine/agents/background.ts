@@ -1,15 +1,15 @@
-import { readSkills } from '../config/skills.ts';
-import { dirOf } from '../core/base/project.ts';
-import { LEAD } from '../core/base/roles.ts';
-import type { ProjectKnowledge } from '../core/commands/command.ts';
-import { toolsFor } from '../core/commands/tools.ts';
-import type { Background } from '../core/prompts/background.ts';
-import type { Agent } from '../core/state/agent.ts';
-import type { Run } from '../core/state/run.ts';
-import type { Provider } from '../protocol/provider.ts';
-import { toolsPrompt } from '../protocol/tools-prompt.ts';
-import { instructionsFor } from './instructions.ts';
-import type { Services } from './services.ts';
+import { readSkills } from '../../config/skills.ts';
+import { dirOf } from '../../core/base/project.ts';
+import { LEAD } from '../../core/base/roles.ts';
+import type { ProjectKnowledge } from '../../core/commands/command.ts';
+import { toolsFor } from '../../core/commands/tools.ts';
+import type { Background } from '../../core/prompts/background.ts';
+import type { Agent } from '../../core/state/agent.ts';
+import type { Run } from '../../core/state/run.ts';
+import type { Provider } from '../../protocol/provider.ts';
+import { toolsPrompt } from '../../protocol/tools-prompt.ts';
+import { instructionsFor } from '../instructions.ts';
+import type { Services } from '../services.ts';
 
 const EARLIER_RUNS = 3;
 

@@ -1,8 +1,8 @@
-import { inheritedFrom } from '../agents/environment.ts';
-import type { Choice } from '../agents/models.ts';
-import { probe } from '../agents/probe.ts';
-import type { Processes } from '../processes/processes.ts';
-import type { Provider } from '../protocol/provider.ts';
+import { inheritedFrom } from '../../agents/environment.ts';
+import type { Choice } from '../../agents/models.ts';
+import { probe } from '../../agents/probe.ts';
+import type { Processes } from '../../processes/processes.ts';
+import type { Provider } from '../../protocol/provider.ts';
 
 const PROBE_TIMEOUT_MS = 30_000;
 const CACHE_MS = 10 * 60_000;

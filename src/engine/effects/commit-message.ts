@@ -1,9 +1,9 @@
-import { clip, lines, listed, oneLine, paragraphs } from '../core/base/text.ts';
-import { describeFindings } from '../core/prompts/evidence.ts';
-import { requestedCommitMessage, submissionOf, testAcceptanceOf } from '../core/state/attempt.ts';
-import type { Run } from '../core/state/run.ts';
-import type { Task } from '../core/state/task.ts';
-import { mask } from '../secrets/secrets.ts';
+import { clip, lines, listed, oneLine, paragraphs } from '../../core/base/text.ts';
+import { describeFindings } from '../../core/prompts/evidence.ts';
+import { requestedCommitMessage, submissionOf, testAcceptanceOf } from '../../core/state/attempt.ts';
+import type { Run } from '../../core/state/run.ts';
+import type { Task } from '../../core/state/task.ts';
+import { mask } from '../../secrets/secrets.ts';
 
 export function commitMessage(run: Run, task: Task): string {
   const agent = task.agentId === undefined ? undefined : run.agents.get(task.agentId);
