@@ -17,3 +17,8 @@ test("pytest's list of the tests that passed is left out", () => {
   const [failed, summary] = ['FAILED tests/test_a.py::test_bad - assert 1 == 2\n', '1 failed, 500 passed in 1.05s'];
   expect(excerptOf(failed, 'PASSED tests/test_a.py::test_ok\n'.repeat(500), summary)).toBe(failed + summary);
 });
+
+test('in TAP, titles that mention errors do not crowd out the failure', () => {
+  const passing = `# throws an error\n${'ok 1 should be deeply equivalent\n'.repeat(10)}`.repeat(50);
+  expect(excerptOf(passing, 'not ok 2 adds\n', passing)).toContain('not ok 2 adds');
+});

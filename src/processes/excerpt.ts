@@ -11,6 +11,9 @@ const PASSED = /^\s*(ok\b|pass(ed)?\b|[✓✔√]|# Subtest)|\b(PASSED|ok)\s*(\[
 /** The lines in which pytest and `go test` name a test that did not fail. Checks ask for these in order to count them. */
 const TEST_NAME = /^(=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP): |(PASSED|XFAIL|XPASS) \S+::|SKIPPED \[\d+\] )/;
 
+/** What came before this line was no error, but the title of a test that mentions one. */
+const TAP_PASS = /^\s*ok \d+/;
+
 /** A verbose `go test` prints a test's messages before this line. */
 const GO_FAILURE = /^--- FAIL: /;
 const LINES_BEFORE_GO_FAILURE = 12;
@@ -57,6 +60,7 @@ export class Excerpt {
       for (const earlier of this.#tail.slice(-LINES_BEFORE_GO_FAILURE)) this.#keepErrorLine(...earlier);
     }
     if (ERROR.test(line) && !PASSED.test(line)) this.#keepUntilLine = number + LINES_AFTER_ERROR;
+    if (TAP_PASS.test(line)) this.#keepUntilLine = 0;
     if (number <= this.#keepUntilLine) this.#keepErrorLine(number, line);
     this.#tail.push([number, line]);
     this.#tailChars += line.length + 1;
