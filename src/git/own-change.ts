@@ -1,8 +1,31 @@
 import { lines, paragraphs } from '../core/base/text.ts';
+import { readBlob } from './changes.ts';
 import type { Git } from './git.ts';
 
-/** The lines that a change adds and removes, by the header of each file's diff. Line numbers and context are left out. */
-async function changedLines(git: Git, { base, commit }: Range): Promise<Map<string, string[]>> {
+// Compares two versions of a task's change, each made on its own base.
+
+interface Range {
+  base: string;
+  commit: string;
+}
+
+/** What a change does to one file. */
+interface FileEdit {
+  /** The lines that it adds and removes, without line numbers or context. */
+  rows: string[];
+  /** The id of the text that it leaves, if it edits a text file. */
+  blob?: string;
+}
+
+function fileEditOf(rows: string[]): FileEdit {
+  // The ids of the contents change with every merge, but for a binary file they are all that there is to compare.
+  if (rows.some((row) => row.startsWith('Binary files '))) return { rows };
+  const blob = rows.map((row) => /^index \w+\.\.(\w+) 100\d+$/.exec(row)?.[1]).find(Boolean);
+  return { rows: rows.filter((row) => !/^(@@|index |similarity )/.test(row)), blob };
+}
+
+/** The edits of a change, by the header of each file's diff. */
+async function editsIn(git: Git, { base, commit }: Range): Promise<Map<string, FileEdit>> {
   const patch = await git.run([
     'diff-tree',
     '-r',
@@ -14,22 +37,13 @@ async function changedLines(git: Git, { base, commit }: Range): Promise<Map<stri
     base,
     commit,
   ]);
-  const files = patch.split(/^diff --git /m).slice(1);
+  const sections = patch.split(/^diff --git /m).slice(1);
   return new Map(
-    files.map((section) => {
+    sections.map((section) => {
       const [header = '', ...rows] = section.replace(/\n$/, '').split('\n');
-      // The ids of the contents change with every merge, but for a binary file they are all that there is to compare.
-      const isBinary = rows.some((row) => row.startsWith('Binary files '));
-      const isOwn = (row: string) =>
-        !row.startsWith('@@') && !row.startsWith('similarity ') && (isBinary || !row.startsWith('index '));
-      return [header, rows.filter(isOwn)];
+      return [header, fileEditOf(rows)];
     }),
   );
-}
-
-interface Range {
-  base: string;
-  commit: string;
 }
 
 /** The rows of `rows` that `others` lacks. A row that is there more often counts too. */
@@ -43,22 +57,41 @@ function without(rows: string[], others: string[]): string[] {
   });
 }
 
-function describeFile(header: string, earlier: string[], later: string[]): string {
-  if (earlier.join('\n') === later.join('\n')) return '';
-  const [dropped, added] = [without(earlier, later), without(later, earlier)];
+/** The lines that occur exactly once in a text file, in their order. */
+async function uniqueLines(git: Git, blob: string): Promise<Set<string>> {
+  const all = (await readBlob(git, blob)).toString().split('\n');
+  const repeated = new Set(without(all, [...new Set(all)]));
+  return new Set(all.filter((line) => !repeated.has(line)));
+}
+
+/** True if lines that both versions of a file have are in another order. The same added line may mean something else elsewhere. */
+async function haveLinesMoved(git: Git, earlier?: string, later?: string): Promise<boolean> {
+  if (!earlier || !later || earlier === later) return false;
+  const [before, after] = await Promise.all([uniqueLines(git, earlier), uniqueLines(git, later)]);
+  const shared = (own: Set<string>, other: Set<string>) => [...own].filter((line) => other.has(line)).join('\n');
+  return shared(before, after) !== shared(after, before);
+}
+
+async function describeFile(git: Git, header: string, earlier: FileEdit, later: FileEdit): Promise<string> {
+  const hasMoved = await haveLinesMoved(git, earlier.blob, later.blob);
+  if (!hasMoved && earlier.rows.join('\n') === later.rows.join('\n')) return '';
+  const [dropped, added] = [without(earlier.rows, later.rows), without(later.rows, earlier.rows)];
   return lines(
     `diff ${header}`,
     dropped.length > 0 && lines('No longer in the change:', ...dropped),
     added.length > 0 && lines('New in the change:', ...added),
-    dropped.length + added.length === 0 && lines('The same lines, in this order now:', ...later),
+    (hasMoved || dropped.length + added.length === 0) &&
+      'Lines have moved within this file, so read all of its change again.',
   );
 }
 
-/** Says how two versions of a task's change differ, each against its own base. It is empty if they add and remove the same lines. */
+/** Says how the two versions differ. It is empty if they add and remove the same lines in the same places. */
 export async function differenceOfChanges(git: Git, earlier: Range, later: Range): Promise<string> {
-  const [before, after] = await Promise.all([changedLines(git, earlier), changedLines(git, later)]);
-  const headers = [...new Set([...before.keys(), ...after.keys()])];
-  return paragraphs(
-    ...headers.map((header) => describeFile(header, before.get(header) ?? [], after.get(header) ?? [])),
-  );
+  const [before, after] = await Promise.all([editsIn(git, earlier), editsIn(git, later)]);
+  const unchanged: FileEdit = { rows: [] };
+  const descriptions: string[] = [];
+  for (const header of new Set([...before.keys(), ...after.keys()])) {
+    descriptions.push(await describeFile(git, header, before.get(header) ?? unchanged, after.get(header) ?? unchanged));
+  }
+  return paragraphs(...descriptions);
 }

@@ -150,6 +150,34 @@ test('tests that vanish are a finding although no test file changed', async ({ w
   expect((await world.run(3)).report.waitingFor[0].summary).toContain('2 tests no longer ran');
 });
 
+test('a change to nothing but tests is a finding if it leaves none running', async ({ world }) => {
+  setUp(world, (turn) => turn.write(TEST, ''), { reviewers: [] });
+  expect((await world.run(3)).report.waitingFor[0].summary).toContain('2 tests no longer ran');
+});
+
+test('a flake in the run of the old tests is no finding', async ({ world }) => {
+  const mark = join(world.dir, 'flaked');
+  const flake = `if grep -q half price.mjs && ! grep -q half ${TEST} && ! test -f ${mark}; then touch ${mark}; exit 1; fi`;
+  setUp(world, addHalf, { reviewers: [], check: `${flake}; node --test` });
+  expect((await world.run()).report.checks.flaky).toHaveLength(1);
+});
+
+test('the tests inside a Rust file are put back although the file has moved', async ({ world }) => {
+  const source = (code, expected) =>
+    `${'// Prices.\n'.repeat(20)}const CODE: u8 = ${code};\n\n#[cfg(test)]\nmod tests {\n    const WANT: u8 = ${expected};\n}\n`;
+  function move(turn) {
+    turn.sh('rm calc.rs');
+    turn.write('calc/mod.rs', source(2, 2));
+  }
+  const agree = `test "$(cat calc.rs calc/mod.rs | sed -n 's/.*CODE.* = //p')" = "$(cat calc.rs calc/mod.rs | sed -n 's/.*WANT.* = //p')"`;
+  setUp(world, move, { reviewers: [], check: agree });
+  world.commit({ 'calc.rs': source(1, 1) });
+  expect((await world.run(3)).task('a').tests).toMatchObject({
+    changed: ['calc.rs'],
+    findings: expect.stringContaining('old tests fail'),
+  });
+});
+
 test('a failure that the exit code hides is a finding', async ({ world }) => {
   setUp(world, (turn) => edit(turn, 'price.mjs', '*', '+'), { reviewers: [], check: 'node --test || true' });
   expect((await world.run(3)).report.waitingFor[0].summary).toContain('exit with 0 although 1 test failed');

@@ -103,7 +103,7 @@ test('the run goes on by itself once the environment is mended', async ({ world 
 function conflictAfterApproval(world, resolve) {
   const { crew } = world;
   const hasLanded = (turn) => world.git('log', '--format=%B', `flightdeck/${turn.runId}/main`).includes('Task: a');
-  world.init({ title: 'one\ntwo\n' });
+  world.init({ title: 'one\ntwo\nend\n' });
   world.configure(REVIEWED);
   crew.play = planning(['a', 'b'], async (turn) => {
     if (turn.role === 'code-reviewer') {
@@ -111,23 +111,29 @@ function conflictAfterApproval(world, resolve) {
       return approve(turn);
     }
     if (turn.attempt > 1) turn.write('title', resolve);
-    else turn.write('title', turn.taskId === 'a' ? 'ONE\ntwo\n' : 'one\nTWO\n');
+    else turn.write('title', turn.taskId === 'a' ? 'ONE\ntwo\nend\n' : 'one\nTWO\nend\n');
     return turn.deliver(`unchanged work of ${turn.taskId}\n`);
   });
 }
 
 test('an approval carries over a merge that leaves the change as it was', async ({ world, crew }) => {
-  conflictAfterApproval(world, 'ONE\nTWO\n');
+  conflictAfterApproval(world, 'ONE\nTWO\nend\n');
   const { report } = await world.run();
   expect(promptsByCause(report)).toMatchObject({ conflicts: 1, review: 2 });
   expect(reviewPrompts(crew, 'b')).toHaveLength(1);
-  expect(world.show(report.branch, 'title')).toBe('ONE\nTWO');
+  expect(world.show(report.branch, 'title')).toBe('ONE\nTWO\nend');
 });
 
 test('after a conflict that changed the work, the reviewer gets only what differs', async ({ world, crew }) => {
-  conflictAfterApproval(world, 'ONE\nTWO!\n');
+  conflictAfterApproval(world, 'ONE\nTWO!\nend\n');
   await world.run();
   const [, second] = reviewPrompts(crew, 'b');
   expect(second).toMatch(/No longer in the change:\n\+TWO\nNew in the change:\n\+TWO!/);
   expect(second).not.toContain('b.txt');
+});
+
+test('an approval does not carry over if the same lines have moved', async ({ world, crew }) => {
+  conflictAfterApproval(world, 'ONE\nend\nTWO\n');
+  await world.run();
+  expect(reviewPrompts(crew, 'b')).toHaveLength(2);
 });

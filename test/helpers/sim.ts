@@ -119,7 +119,7 @@ export class Sim {
       case 'recheck':
         return { ms: 0, fromScratch: true, rewritten: [], findings: [] };
       case 'examine':
-        return { changed: [], findings: [], key: effect.commit };
+        return { evidence: { changed: [], findings: [], key: effect.commit } };
       case 'survey':
         return { checks: [] };
       default:

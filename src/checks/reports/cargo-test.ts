@@ -1,6 +1,8 @@
 import type { TestCase } from '../../core/base/test-report.ts';
 import { failedCases, matchesIn, type Reader, type Status, sumIn } from './reader.ts';
 
+export const CARGO_TEST = 'cargo test';
+
 const START = /^running \d+ tests?$/;
 /** Not anchored, since a test that writes past the capture may leave a line open. */
 const SUMMARY = /test result: \w+\. \d+ passed; \d+ failed; \d+ ignored;/;
@@ -24,7 +26,7 @@ export const readCargoTest: Reader = ({ lines }) => {
     }),
   );
   return {
-    runners: ['cargo test'],
+    runners: [CARGO_TEST],
     passed: sumIn(summaries, /(\d+) passed;/),
     failed: sumIn(summaries, /(\d+) failed;/) + uncompiled.length,
     skipped: sumIn(summaries, /(\d+) ignored;/),

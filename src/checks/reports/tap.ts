@@ -14,37 +14,37 @@ export interface Point {
   isSuite: boolean;
 }
 
-function pointOf([, , not, description = '']: RegExpExecArray, parents: string[]): Point {
+function pointOf([, , not, description = '']: RegExpExecArray, parents: string[]): Omit<Point, 'isSuite'> {
   const [title = ''] = description.split(/(?:^| )# /);
   const outcome = not ? 'failed' : 'passed';
   return {
     titles: [...parents, title.replace(/\\([#\\])/g, '$1')],
     status: DIRECTIVE.test(description) ? 'skipped' : outcome,
-    isSuite: false,
   };
+}
+
+/** The lines of the YAML block that follows the point at `index`, with those that open and close it. It may have none. */
+function blockAfter(lines: string[], index: number, indent: string): string[] {
+  if (lines[index + 1] !== `${indent}  ---`) return [];
+  const end = lines.indexOf(`${indent}  ...`, index + 2);
+  return lines.slice(index + 1, end < 0 ? lines.length : end + 1);
 }
 
 /** The test points of a TAP stream. Their YAML blocks are passed over, since error messages may look like points. */
 export function pointsIn(lines: string[]): Point[] {
   const points: Point[] = [];
   const subtests: string[] = [];
-  let blockEnd: string | undefined;
-  let blockStart: string | undefined;
-  for (const line of lines) {
-    const last = points.at(-1);
-    if (line === blockStart) blockEnd = line.replace('---', '...');
-    blockStart = undefined;
-    if (blockEnd) {
-      if (last && line === blockEnd.replace('...', "type: 'suite'")) last.isSuite = true;
-      if (line === blockEnd) blockEnd = undefined;
-      continue;
-    }
-    const [, indent, title = ''] = /^( *)# Subtest: (.*)/.exec(line) ?? [];
-    if (indent !== undefined) subtests.splice(indent.length / 4, subtests.length, title);
-    const point = POINT.exec(line);
-    if (!point) continue;
-    points.push(pointOf(point, subtests.slice(0, (point[1]?.length ?? 0) / 4)));
-    blockStart = `${point[1]}  ---`;
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? '';
+    const [, subtestIndent, title = ''] = /^( *)# Subtest: (.*)/.exec(line) ?? [];
+    if (subtestIndent !== undefined) subtests.splice(subtestIndent.length / 4, subtests.length, title);
+    const match = POINT.exec(line);
+    if (!match) continue;
+    const [, indent = ''] = match;
+    const block = blockAfter(lines, index, indent);
+    const isSuite = block.includes(`${indent}  type: 'suite'`);
+    points.push({ ...pointOf(match, subtests.slice(0, indent.length / 4)), isSuite });
+    index += block.length;
   }
   return points;
 }

@@ -3,7 +3,7 @@ import type { TestCount, TestFinding } from './test-evidence.ts';
 
 /** One run of the checks, as the engine reports it to the kernel. */
 export interface CheckResult extends Omit<Checked, 'tests'> {
-  /** How long the checks took when they ran. A verdict that is reused keeps its time. */
+  /** How long the checks took when they ran. A result that is reused keeps its time. */
   ms: number;
   /** Absent if the runner's report can't be read. */
   tests?: TestCount;
@@ -13,6 +13,8 @@ export interface CheckResult extends Omit<Checked, 'tests'> {
 
 /** A run of the checks on a candidate, whose tests have been compared with those of the run's branch. */
 export interface CandidateCheck extends CheckResult {
+  /** Nothing ran, because this very tree had passed before. */
+  reused: boolean;
   ranBefore?: number;
   findings: TestFinding[];
 }

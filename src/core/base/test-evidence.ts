@@ -8,7 +8,8 @@ const someTests = { count: z.int(), names: z.array(z.string()) };
 export const testFindingSchema = z.discriminatedUnion('kind', [
   /** The checks fail on the new code when the tests are put back as they were. */
   z.object({ kind: z.literal('old_tests_fail'), failure: failureSchema, names: z.array(z.string()) }),
-  z.object({ kind: z.literal('vanished'), ...someTests }),
+  /** With `noneLeft`, no test ran at all. */
+  z.object({ kind: z.literal('vanished'), ...someTests, noneLeft: z.boolean().optional() }),
   z.object({ kind: z.literal('skipped'), ...someTests }),
   /** The checks exited with 0, although their runner reported failures. */
   z.object({ kind: z.literal('hidden_failure'), ...someTests }),

@@ -1,6 +1,7 @@
 import type { Failure, MovedHead } from '../base/outcomes.ts';
 import type { Event } from '../events/event.ts';
 import { describeFailure } from '../prompts/feedback.ts';
+import { flakeNoted } from '../rules/blame.ts';
 import { headRechecked } from '../rules/environment.ts';
 import { detectionFinished, headChecked } from '../rules/head.ts';
 import { batchBuilt, batchChecked, batchLanded } from '../rules/merge-queue.ts';
@@ -39,7 +40,10 @@ export const branchHandlers = {
     onError: queueFault('run the checks'),
   },
   examine: {
-    onResult: (_run, { taskId }, evidence) => [{ type: 'tests.examined', taskId, evidence }],
+    onResult: (_run, { taskId }, result) => [
+      ...flakeNoted(result, [taskId]),
+      { type: 'tests.examined', taskId, evidence: result.evidence },
+    ],
     onError: queueFault('run the old tests on new work'),
   },
   build: {

@@ -62,7 +62,7 @@ export interface KernelEffects {
   /** Runs them there once more, to learn whether the environment still works. */
   recheck: EffectDefinition<{ commit: string; tries: number }, CheckResult>;
   /** Runs the old tests on a task's code, and its new tests on the old code. */
-  examine: EffectDefinition<{ taskId: string; commit: string }, TestEvidence>;
+  examine: EffectDefinition<{ taskId: string; commit: string }, { evidence: TestEvidence; flaky?: Failure }>;
   /** Merges the tasks of a batch into a candidate. */
   build: EffectDefinition<{ batchId: number }, Candidate>;
   /** Runs the checks on that candidate. */

@@ -16,7 +16,7 @@ export const evidenceEvents = {
     run.queue.waiting.push(event.taskId);
   }),
 
-  /** The work is green, and goes on to its review. */
+  /** The work is green, and goes on to its review. Work that was about to land comes back this way if it has a new finding. */
   'precheck.passed': defineEvent({ taskId, precheck: precheckSchema }, (run, { taskId, precheck, at }) => {
     updateSubmission(moveTask(run, taskId, 'review', at), { precheck, testEvidence: undefined, approved: false });
     if (precheck.findings.length > 0) run.queue.maxBatchSize = undefined;

@@ -102,9 +102,10 @@ export const mergeEvents = {
   }),
 
   'batch.passed': defineEvent(
-    { ms: z.number(), ...howChecked },
-    ({ queue }, { ms, fromScratch = false, rewritten = [], tests }) => {
-      if (queue.batch) Object.assign(queue.batch, { stage: 'landing', passed: { fromScratch, rewritten, tests } });
+    { ms: z.number(), reused: z.boolean().optional(), ...howChecked },
+    ({ queue }, { ms, fromScratch = false, rewritten = [], tests, reused }) => {
+      if (queue.batch)
+        Object.assign(queue.batch, { stage: 'landing', passed: { fromScratch, rewritten, tests, reused } });
       queue.lastCheckMs = ms;
     },
   ),
@@ -139,7 +140,7 @@ export const mergeEvents = {
   'batch.landed': defineEvent({ commit: z.string() }, (run, { commit }) => {
     const { batch } = run.queue;
     const left = suspectsOutsideBatch(run.queue);
-    run.queue.suspects = left && { ...left, headPassed: batch?.passed !== undefined };
+    run.queue.suspects = left && { ...left, headPassed: batch?.passed !== undefined && !batch.passed.reused };
     run.queue.batch = undefined;
     if (commit === run.head) return;
     run.head = commit;

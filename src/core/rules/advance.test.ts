@@ -83,7 +83,7 @@ function mishap(sim, effect, { pick }) {
         },
       };
     case 'examine':
-      return pick([error, { result: { changed: [], findings: [VANISHED], key: pick(['one', 'two']) } }]);
+      return pick([error, { result: { evidence: { changed: [], findings: [VANISHED], key: pick(['one', 'two']) } } }]);
     case 'land':
       return pick([error, { result: { commit: sim.sha() } }]);
     default:

@@ -1,4 +1,3 @@
-import type { CheckResult } from '../base/check-results.ts';
 import type { Failure } from '../base/outcomes.ts';
 import type { Event } from '../events/event.ts';
 import { submissionOf } from '../state/attempt.ts';
@@ -12,7 +11,7 @@ import { sendBack } from './send-back.ts';
 
 export const startBatch = (taskIds: string[]): Event[] => [{ type: 'batch.started', taskIds }];
 
-export const flakeNoted = ({ flaky }: CheckResult, taskIds: string[]): Event[] =>
+export const flakeNoted = ({ flaky }: { flaky?: Failure }, taskIds: string[]): Event[] =>
   flaky ? [{ type: 'check.flaked', failure: flaky, taskIds }] : [];
 
 type Step = 'bisect' | 'check-alone' | 'check-head' | 'park' | 'send-back';

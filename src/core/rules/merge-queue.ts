@@ -79,7 +79,7 @@ export function batchBuilt(run: Run, { merged, conflicts, unmarked = [] }: Candi
 
 /** A green batch lands, unless its tasks have yet to be reviewed or it has findings about tests that nobody has accepted. */
 function batchPassed(run: Run, batch: Batch, checked: CandidateCheck): Event[] {
-  const { ms, fromScratch, rewritten, tests, ranBefore } = checked;
+  const { ms, fromScratch, rewritten, tests, ranBefore, reused } = checked;
   const changing = tasksIn(
     run,
     batch.merged.filter(({ commit }) => commit),
@@ -91,7 +91,7 @@ function batchPassed(run: Run, batch: Batch, checked: CandidateCheck): Event[] {
   if (questioned) return [...releaseForReview([questioned], precheck, ms), ...askReviewersAgain(run, questioned)];
   const unreviewed = tasksIn(run, batch.merged).filter((task) => task.beforeReview);
   if (unreviewed.length > 0) return releaseForReview(unreviewed, precheck, ms);
-  return [...warnOfRewrites(run, rewritten), { type: 'batch.passed', ms, fromScratch, rewritten, tests }];
+  return [...warnOfRewrites(run, rewritten), { type: 'batch.passed', ms, fromScratch, rewritten, tests, reused }];
 }
 
 /** If the checks failed, each task that changed something and is not parked is a suspect. */

@@ -68,7 +68,7 @@ function followVerdicts(run: Run, task: Task): Event[] {
 }
 
 /** True if no reviewer has begun on the task's latest round. */
-const isUnread = (run: Run, task: Task) =>
+const isReviewUnstarted = (run: Run, task: Task) =>
   [...verdictsOf(task).values()].every((verdict) => !verdict) &&
   !agentsOf(run).some(({ job }) => job?.kind === 'review' && job.taskId === task.id);
 
@@ -76,13 +76,13 @@ const isUnread = (run: Run, task: Task) =>
 function needsPrecheck(run: Run, task: Task): boolean {
   if (submissionOf(task)?.precheck || run.checks.commands.length === 0 || changesNothing(task)) return false;
   const isReadByModel = verdictsOf(task).size > 0 || run.kind.onReviewed !== undefined;
-  return (isReadByModel || touchesTests(run, task)) && isUnread(run, task);
+  return (isReadByModel || touchesTests(run, task)) && isReviewUnstarted(run, task);
 }
 
 /** An approval stands if the task's own change is the one that was approved. */
 function carryApproval(run: Run, task: Task, work: Work): Event[] {
   const approved = work.sinceApproval === '' && openFindings(task).length === 0 && approvedAttempt(task);
-  if (!approved || !isUnread(run, task)) return [];
+  if (!approved || !isReviewUnstarted(run, task)) return [];
   const attempt = task.attempts.indexOf(approved) + 1;
   return [{ type: 'review.carried', taskId: task.id, attempt }, ...queueOrHold(run, task)];
 }

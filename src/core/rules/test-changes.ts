@@ -24,16 +24,25 @@ export function needsTestEvidence(run: Run, task: Task): boolean {
 
 /**
  * Those findings of a candidate that count against a task in it. Work that touches tests may rename or merge them, so
- * whether any are lost is judged by running the old tests, and not by the candidate's report.
+ * whether any are lost is judged by running the old tests, and not by the candidate's report. That does not hold for
+ * work whose old tests were never run, or that leaves no test running at all.
  */
 export function findingsAgainst(run: Run, task: Task, findings: TestFinding[]): TestFinding[] {
   if (!isWatchingTests(run)) return [];
-  return touchesTests(run, task) ? findings.filter(({ kind }) => kind !== 'vanished' && kind !== 'skipped') : findings;
+  const isJudgedByOldTests = touchesTests(run, task) && (task.beforeReview || submissionOf(task)?.testEvidence);
+  const isAboutSomeTests = (finding: TestFinding) =>
+    finding.kind === 'skipped' || (finding.kind === 'vanished' && !finding.noneLeft);
+  return isJudgedByOldTests ? findings.filter((finding) => !isAboutSomeTests(finding)) : findings;
 }
 
+const sizeOf = (finding: TestFinding) => ('count' in finding ? finding.count : 1);
+
+/** An acceptance covers a later finding of the same kind, unless that is about more tests. */
 export function hasUnacceptedFinding(run: Run, task: Task, findings: TestFinding[]): boolean {
   const accepted = testAcceptanceOf(task) ? (submissionOf(task)?.testEvidence?.findings ?? []) : [];
-  return findingsAgainst(run, task, findings).some((finding) => accepted.every(({ kind }) => kind !== finding.kind));
+  const isCovered = (finding: TestFinding) =>
+    accepted.some((each) => each.kind === finding.kind && sizeOf(each) >= sizeOf(finding));
+  return !findingsAgainst(run, task, findings).every(isCovered);
 }
 
 /** A finding that comes up after the review needs a new one. */

@@ -8,7 +8,7 @@ export interface Batch {
   stage: 'building' | 'checking' | 'landing';
   merged: Candidate['merged'];
   /** Set once the current checks have passed on the batch's last commit. */
-  passed?: Pick<Checked, 'fromScratch' | 'rewritten'> & { tests?: TestCount };
+  passed?: Pick<Checked, 'fromScratch' | 'rewritten'> & { tests?: TestCount; reused?: boolean };
 }
 
 /** Tasks whose checks fail together on the current head, in merge order. They are bisected to find the cause. */

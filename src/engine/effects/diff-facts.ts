@@ -1,8 +1,6 @@
-import { testChangesBetween } from '../../checks/test-changes/changes.ts';
+import { testChangesBetween, testPartOfChange } from '../../checks/test-changes/changes.ts';
 import { loweredStandards } from '../../checks/test-changes/lowered.ts';
-import { testPartOf } from '../../checks/test-changes/test-parts.ts';
 import type { Committed, DiffFacts } from '../../core/base/outcomes.ts';
-import { fromProject } from '../../core/base/project.ts';
 import { approvedAttempt } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
@@ -23,9 +21,7 @@ export async function readDiffFacts(
   const { project } = run;
   const checks = run.checks.commands;
   const { git } = await gitSettings(project);
-  const mayTouchTests = changes.some(({ path, from = path }) =>
-    [path, from].some((each) => testPartOf(fromProject(project, each), checks)),
-  );
+  const mayTouchTests = changes.some((change) => testPartOfChange(project, change, checks));
   const isReviewed = run.settings.review.reviewers.length > 0 || run.kind.reviewersFor !== undefined;
   const approved = approvedAttempt(task)?.submissions.at(-1)?.work;
   const [testChanges, lowered, difference] = await Promise.all([

@@ -7,17 +7,17 @@ import type { Secrets } from '../../secrets/secrets.ts';
 const MAX_FILES = 32;
 
 /** What the checks said of one tree. */
-export interface TreeVerdict extends Checked {
-  /** The commands and set-up that gave it. */
-  setting: string;
+export interface CachedCheck extends Checked {
+  /** Stands for the commands and set-up that gave it. Without it, only the test report may be used again. */
+  setting?: string;
   ms: number;
 }
 
 /**
- * The latest verdicts of one run, as a file for each tree. They are too large for the journal, since they name every
+ * The latest results of the checks in one run, as a file for each tree. They are too large for the journal, since they name every
  * test. One that is missing only costs a run of the checks, or a comparison of test reports.
  */
-export class VerdictStore {
+export class CheckCache {
   readonly #dir: string;
   readonly #secrets: Secrets;
 
@@ -26,27 +26,28 @@ export class VerdictStore {
     this.#secrets = secrets;
   }
 
-  /** Reading counts as a use, so the verdict on the run's branch is never the one that is dropped. */
-  get(tree: string): TreeVerdict | undefined {
+  /** Reading counts as a use, so the result for the run's branch is never the one that is dropped. */
+  get(tree: string): CachedCheck | undefined {
     const file = join(this.#dir, `${tree}.json`);
     if (!existsSync(file)) return undefined;
     utimesSync(file, new Date(), new Date());
     return JSON.parse(readFileSync(file, 'utf8'));
   }
 
-  set(tree: string, verdict: TreeVerdict): void {
+  set(tree: string, checked: CachedCheck): void {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(join(this.#dir, `${tree}.json`), JSON.stringify(this.#secrets.maskData(verdict)), {
+    writeFileAtomic.sync(join(this.#dir, `${tree}.json`), JSON.stringify(this.#secrets.maskData(checked)), {
       mode: 0o600,
     });
     const newestFirst = this.#files().sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
     for (const file of newestFirst.slice(MAX_FILES)) rmSync(file);
   }
 
-  /** Forgets the failures, so that those of a broken environment are not later taken for flaky checks. */
-  dropFailures(): void {
+  /** After the environment has broken, no green result may be reused, and no red one shows that a check is flaky. */
+  distrustAll(): void {
     for (const file of this.#files()) {
-      if (JSON.parse(readFileSync(file, 'utf8')).failure) rmSync(file);
+      const { setting, ...rest }: CachedCheck = JSON.parse(readFileSync(file, 'utf8'));
+      if (setting) writeFileAtomic.sync(file, JSON.stringify(rest));
     }
   }
 
