@@ -72,7 +72,7 @@ const NARRATORS: Narrators = {
       ? `${taskId} alters what the tests demand: ${oneLine(describeFindings(findings), 300)}`
       : undefined,
   'tests.accepted': ({ taskId, by, reason }) =>
-    `${by} accepts what ${taskId} does to the tests: ${oneLine(reason, 300)}`,
+    `${by === USER ? 'The user' : by} accepts what ${taskId} does to the tests: ${oneLine(reason, 300)}`,
   'review.carried': ({ taskId }) => `${taskId} is as it was approved, so it needs no new review`,
   'task.parked': (event) => `${event.taskId} waits, because the checks were already red`,
   'task.returned': (event) => `${event.taskId} sent back: ${describeFeedback(event.feedback)}`,

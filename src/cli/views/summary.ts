@@ -74,12 +74,12 @@ const usageLines = ({ models, budgetUsd }: Report): string[] => [
 
 /** The lines on tests, flaky checks and prompts, each with its heading. */
 function evidenceLines({ checks: { tests, flaky, commands }, turns }: Report): [heading: string, text: string][] {
-  const prompts = turns.map(
-    (turn) => `${turn.prompts} ${TURN_CAUSE_LABELS[turn.cause]}${money(turn) ? ` (${money(turn)})` : ''}`,
-  );
   const rows: [string, string][] = flaky.map(({ command, log }) => ['Flaky ', `${oneLine(command, 200)}, log: ${log}`]);
   if (tests && commands.length > 0) rows.unshift(['Tests ', tests.note ?? describeTestCounts(tests)]);
-  if (prompts.length > 0) rows.push(['Turns ', dotted(...prompts)]);
+  for (const [index, turn] of turns.entries()) {
+    const text = dotted(TURN_CAUSE_LABELS[turn.cause], plural(turn.prompts, 'prompt'), money(turn));
+    rows.push([index === 0 ? 'Turns ' : '      ', text]);
+  }
   return rows;
 }
 

@@ -8,7 +8,7 @@ import { reviewersDecide } from '../state/test-changes.ts';
 
 // Words for what code has found out about work: for people in one line, and for agents in full.
 
-const named = (names: string[]) => (names.length > 0 ? ` (${listed(names)})` : '');
+const named = (names: string[]) => (names.length > 0 ? ` (${listed(names.map((name) => JSON.stringify(name)))})` : '');
 
 function describeFinding(finding: TestFinding): string {
   switch (finding.kind) {
