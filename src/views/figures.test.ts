@@ -23,14 +23,14 @@ function played() {
   sim.wait(10_000);
   spend(B, 'b', 2);
   sim.deliver(B).end('lead');
-  const chronicle = new RunHistory();
-  for (const entry of entriesOf(sim)) chronicle.add(entry);
-  return { run: sim.run, now: sim.now, chronicle };
+  const history = new RunHistory();
+  for (const entry of entriesOf(sim)) history.add(entry);
+  return { run: sim.run, now: sim.now, history };
 }
 
 test('the figures of a known run', () => {
-  const { run, now, chronicle } = played();
-  expect(timeAndCostOf(run, chronicle, now)).toMatchObject({
+  const { run, now, history } = played();
+  expect(timeAndCostOf(run, history, now)).toMatchObject({
     elapsedMs: 20_000,
     agentMs: 30_000,
     purposes: [
@@ -43,9 +43,9 @@ test('the figures of a known run', () => {
   expect(scorecardsOf(run)).toMatchObject([
     { landed: 2, firstTryRate: 0.5, meanAttempts: 1.5, perLanded: { costUsd: 2 } },
   ]);
-  expect(flowOf(historyAt(chronicle, now - 1)).at(-1)).toMatchObject({ done: 1, working: 1, waiting: 0 });
-  expect(tokenCurve(chronicle).map(({ tokens }) => tokens)).toEqual([100, 200, 300]);
-  expect(Object.fromEntries(activityByAgent(run, chronicle, now, 2))).toEqual({
+  expect(flowOf(historyAt(history, now - 1)).at(-1)).toMatchObject({ done: 1, working: 1, waiting: 0 });
+  expect(tokenCurve(history).map(({ tokens }) => tokens)).toEqual([100, 200, 300]);
+  expect(Object.fromEntries(activityByAgent(run, history, now, 2))).toEqual({
     lead: [0, 0],
     [A]: [1, 0],
     [B]: [1, 1],

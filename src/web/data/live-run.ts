@@ -43,7 +43,7 @@ function append({ items }: Transcript, { type: _, runId: __, agentId: ___, n, ..
 
 /** Follows one run over the socket, and keeps its state and the transcripts that have been asked for up to date. */
 export class LiveRun {
-  readonly chronicle = new RunHistory();
+  readonly history = new RunHistory();
   readonly stateChanges = new ChangeNotifier();
   readonly textChanges = new ChangeNotifier();
   /** When each agent last sent anything, by its id. */
@@ -65,7 +65,7 @@ export class LiveRun {
 
   /** Connects, and returns a function that disconnects. */
   start(): () => void {
-    const query = () => ({ run: this.runId, after: String(this.chronicle.entries.length) });
+    const query = () => ({ run: this.runId, after: String(this.history.entries.length) });
     const onDisconnect = () => {
       this.#wasDisconnected = true;
       if (!this.ready) call('GET /runs/:id', { id: this.runId }).catch((error) => this.#fail(messageOf(error)));
@@ -121,7 +121,7 @@ export class LiveRun {
       return;
     }
     if (frame.type === 'error') this.error = frame.message;
-    if (frame.type === 'events') for (const entry of frame.events) this.chronicle.add(entry);
+    if (frame.type === 'events') for (const entry of frame.events) this.history.add(entry);
     if (frame.type === 'cursor') this.#onCursor(frame);
     this.stateChanges.notify();
   }

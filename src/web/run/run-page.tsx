@@ -32,7 +32,7 @@ const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];
 
 function useView(runId: string, moment: number | undefined) {
   const [liveRun] = useState(() => new LiveRun(runId));
-  const [replay] = useState(() => new Replay(liveRun.chronicle.entries));
+  const [replay] = useState(() => new Replay(liveRun.history.entries));
   const level = useSummaries(({ runs }) => runs.find((run) => run.runId === runId)?.level);
   useSyncExternalStore(liveRun.stateChanges.subscribe, liveRun.stateChanges.version);
   useEffect(() => liveRun.start(), [liveRun]);
@@ -41,10 +41,10 @@ function useView(runId: string, moment: number | undefined) {
     return () => clearInterval(timer);
   }, [liveRun]);
 
-  const { chronicle, driven } = liveRun;
-  const end = driven ? Math.max(Date.now(), chronicle.run?.updatedAt ?? 0) : (chronicle.run?.updatedAt ?? 0);
+  const { history, driven } = liveRun;
+  const end = driven ? Math.max(Date.now(), history.run?.updatedAt ?? 0) : (history.run?.updatedAt ?? 0);
   const replaying = moment !== undefined;
-  const run = replaying ? replay.at(moment) : chronicle.run;
+  const run = replaying ? replay.at(moment) : history.run;
   if (!run || !liveRun.ready) return { liveRun, end };
   const now = moment ?? end;
   // The journal does not record when an agent last sent text, so a replay shows no agent as silent.
@@ -52,7 +52,7 @@ function useView(runId: string, moment: number | undefined) {
   const view: RunView = {
     ...{ run, now, replaying, liveRun },
     level: level ?? run.settings.oversight.level,
-    history: replaying ? historyAt(chronicle, now) : chronicle,
+    history: replaying ? historyAt(history, now) : history,
     report: reportOf(run, {
       now: replaying ? now : Date.now(),
       level,

@@ -64,7 +64,7 @@ function stepOf(entry: Entry): Step | undefined {
 export function Attempts({ taskId }: { taskId: string }) {
   const { run, liveRun } = useRun();
   const attempts: { seq: number; at: number; step: Step }[][] = [[]];
-  for (const entry of liveRun.chronicle.entries) {
+  for (const entry of liveRun.history.entries) {
     const step = entry.seq <= run.seq && 'taskId' in entry && entry.taskId === taskId && stepOf(entry);
     if (!step) continue;
     if (entry.type === 'task.retried') attempts.push([]);

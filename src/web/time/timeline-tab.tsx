@@ -23,7 +23,7 @@ const passes = (filter: string, value: string) => !filter || filter === value;
 /** Adds a bar for each turn that passes the filter, and one for each time that an agent was idle. */
 function addBars(lanes: LanesByAgent, { run, history, now, liveRun }: RunView, kindFilter: string): void {
   const idleSince = new Map<string, number>();
-  for (const entry of liveRun.chronicle.entries) {
+  for (const entry of liveRun.history.entries) {
     if (entry.type === 'agent.created') idleSince.set(entry.agentId, entry.at);
   }
   function addIdleBar(id: string, end: number): void {
