@@ -116,7 +116,9 @@ export async function landsGoodAndRefusesBad(world, { good, bad, because, stage 
   const context = `${stderr}\n${failures.map(({ excerpt }) => excerpt).join('\n')}`;
   expect(world.crew.errors).toEqual([]);
   expect([task('good').status, task('bad').status], context).toEqual(['done', 'failed']);
-  expect(failures, context).toMatchObject([{ stage, excerpt: expect.stringMatching(because) }]);
+  const failure = { stage, excerpt: expect.stringMatching(because) };
+  // A red check is run again before its author is blamed.
+  expect(failures, context).toMatchObject([failure, failure]);
   expect(world.git('rev-list', '--count', `HEAD..${report.branch}`)).toBe('1');
   expect(world.git('status', '--porcelain')).toBe('');
   return { report, landed: world.git('diff', '--name-only', 'HEAD', report.branch).split('\n') };
