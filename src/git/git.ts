@@ -131,6 +131,11 @@ export class Git {
     return undefined;
   }
 
+  /** The id of a commit's tree. */
+  treeOf(commit: string): Promise<string> {
+    return this.run(['rev-parse', `${commit}^{tree}`]);
+  }
+
   async hasCommit(id: string): Promise<boolean> {
     return (await this.query(['rev-parse', '--quiet', '--verify', `${id}^{commit}`])) !== undefined;
   }

@@ -20,7 +20,7 @@ async function withSameFiles(git: Git, base: string, tip: string, commits: strin
   const trees = await git.run(['log', '--no-show-signature', '--format=%T', tip, '--not', base, '--']);
   const found: string[] = [];
   for (const commit of commits) {
-    if (trees.includes(await git.run(['rev-parse', `${commit}^{tree}`]))) found.push(commit);
+    if (trees.includes(await git.treeOf(commit))) found.push(commit);
   }
   return found;
 }

@@ -15,10 +15,12 @@ function valueAt(text: string, path: JSONPath): unknown {
   return node && getNodeValue(node);
 }
 
+/** The words of a shell command, without its quotes and operators. */
+export const wordsOf = (command: unknown): string[] => String(command ?? '').split(/[\s;&|()'"]+/);
+
 /** The names of the scripts that the checks run, directly or through other scripts, with their `pre` and `post` scripts. */
 function scriptsRunBy(checks: string[], manifest: string): string[] {
   const scripts = new Map(Object.entries(valueAt(manifest, ['scripts']) ?? {}));
-  const wordsOf = (command: unknown) => String(command ?? '').split(/[\s;&|()'"]+/);
   const reached = new Set(['test', ...checks.flatMap(wordsOf)].filter((word) => scripts.has(word)));
   // A set's iterator also visits what is added on the way.
   for (const name of reached) {

@@ -1,6 +1,6 @@
 import { isTest } from '../../core/base/test-files.ts';
 import { withRustTestsFrom } from './rust.ts';
-import { withPackageTestsFrom, withSectionsFrom } from './settings.ts';
+import { withPackageTestsFrom, withSectionsFrom, wordsOf } from './settings.ts';
 
 // Says which files hold tests or say how tests run, and which part of each file that is.
 
@@ -20,7 +20,7 @@ export const isSnapshot = (path: string): boolean => SNAPSHOT.test(path);
 
 /** True for a shell script, Makefile or justfile that a check runs. */
 function isRunByChecks(path: string, checks: string[]): boolean {
-  const words = checks.flatMap((check) => check.split(/[\s;&|()'"]+/));
+  const words = checks.flatMap(wordsOf);
   if (Object.entries(TASK_FILES).some(([program, file]) => words.includes(program) && file.test(path))) return true;
   const isScript = /\.(ba|z)?sh$/.test(path);
   const isRunDirectly = checks.some((check) => check.split(/\s/)[0] === `./${path}`);

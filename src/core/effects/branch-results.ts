@@ -4,6 +4,7 @@ import { describeFailure } from '../prompts/feedback.ts';
 import { flakeNoted } from '../rules/blame.ts';
 import { headRechecked } from '../rules/environment.ts';
 import { detectionFinished, headChecked } from '../rules/head.ts';
+import { warned } from '../rules/inbox.ts';
 import { batchBuilt, batchChecked, batchLanded } from '../rules/merge-queue.ts';
 import { ask } from '../rules/question.ts';
 import { hasFault, QUEUE } from '../state/approval.ts';
@@ -23,7 +24,7 @@ const headMoved = ({ commit, missing }: MovedHead): Event[] => [{ type: 'head.mo
 function hookRan(run: Run, failure?: Failure, warning?: string): Event[] {
   const hook = run.hooks[0]?.name ?? '';
   const ran: Event = { type: 'hook.ran', hook, failure };
-  return warning ? [ran, { type: 'run.warned', text: `${hook}: ${warning}` }] : [ran];
+  return warning ? [ran, warned(`${hook}: ${warning}`)] : [ran];
 }
 
 export const branchHandlers = {
@@ -71,7 +72,7 @@ export const branchHandlers = {
     onResult: (_run, { taskId }) => [{ type: 'task.evicted', taskId }],
     onError: (_run, { taskId }, message) => [
       { type: 'task.evicted', taskId },
-      { type: 'run.warned', text: `The changes of ${taskId} are still in the shared folder: ${message}` },
+      warned(`The changes of ${taskId} are still in the shared folder: ${message}`),
     ],
   },
 } satisfies Partial<EffectHandlers>;

@@ -6,7 +6,7 @@ import { explainFailure } from '../prompts/feedback.ts';
 import { allTasksEnded } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import { flakeNoted } from './blame.ts';
-import { tellLead } from './inbox.ts';
+import { tellLead, warned } from './inbox.ts';
 
 // Rules about the head of the run's branch: which checks it has, and whether they pass.
 
@@ -29,7 +29,7 @@ export function warnOfRewrites(run: Run, rewritten: string[]): Event[] {
   const paths = rewritten.map(pathOf).filter((path) => !known.has(path));
   if (paths.length === 0) return [];
   const text = `The checks pass, but they change tracked files: ${listed(paths)}. Those changes are not committed.`;
-  return [{ type: 'run.warned', text }];
+  return [warned(text)];
 }
 
 /** Records the result of the checks on the run's branch, and tells the lead if they fail. */

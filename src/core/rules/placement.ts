@@ -2,6 +2,7 @@ import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { isUnplaced, type Machine, machineOf } from '../state/machines.ts';
 import { agentsOf, type Run } from '../state/run.ts';
+import { warned } from './inbox.ts';
 import { firstEvents, type RuleContext } from './rule.ts';
 import { isDue } from './turns.ts';
 
@@ -41,7 +42,7 @@ function place(machines: Machine[], agent: Agent): Event[] {
   if (agent.placing === 'stranded') return [];
   return [
     { type: 'agent.stranded', agentId: agent.id },
-    { type: 'run.warned', text: `${agent.id} waits for a worker that has ${agent.provider}.` },
+    warned(`${agent.id} waits for a worker that has ${agent.provider}.`),
   ];
 }
 

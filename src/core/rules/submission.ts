@@ -7,6 +7,7 @@ import type { Run } from '../state/run.ts';
 import type { Work } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
 import { guardedChanges } from './guarded-changes.ts';
+import { warned } from './inbox.ts';
 import { sendBack } from './send-back.ts';
 
 type Accepted = Extract<Committed, { kind: 'committed' }>;
@@ -64,7 +65,7 @@ function accept(run: Run, task: Task, result: Accepted): Event[] {
     dropped.length > 0 && `Since its conflict was resolved, ${task.id} no longer changes ${listed(dropped)}.`,
   ];
   return [
-    ...warnings.flatMap((text): Event[] => (text ? [{ type: 'run.warned', text }] : [])),
+    ...warnings.flatMap((text): Event[] => (text ? [warned(text)] : [])),
     {
       type: 'task.committed',
       taskId: task.id,

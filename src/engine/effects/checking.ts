@@ -19,7 +19,7 @@ const cacheOf = ({ run, services }: EffectContext) => new CheckCache(services.ru
 async function treeOf({ project }: Run, commit: string): Promise<string | undefined> {
   if (project.gitDir === '') return undefined;
   const { git } = await gitSettings(project);
-  return git.run(['rev-parse', `${commit}^{tree}`]);
+  return git.treeOf(commit);
 }
 
 /** Stands for all that a result depends on besides the tree. */

@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/base/errors.ts';
 import type { Event } from '../../core/events/event.ts';
+import { warned } from '../../core/rules/inbox.ts';
 import { agentsOf, type Run } from '../../core/state/run.ts';
 import type { Host } from '../../host/host.ts';
 import { placeOf } from './effect-context.ts';
@@ -10,9 +11,7 @@ export async function saveWork(run: Run, host: Host): Promise<Event[]> {
   const saves = authors.map(({ id }) =>
     host.save(placeOf(run, id), false).then(
       (): Event[] => [],
-      (error): Event[] => [
-        { type: 'run.warned', text: `The work of ${id} is only in its worktree: ${messageOf(error)}` },
-      ],
+      (error): Event[] => [warned(`The work of ${id} is only in its worktree: ${messageOf(error)}`)],
     ),
   );
   return (await Promise.all(saves)).flat();

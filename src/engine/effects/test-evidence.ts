@@ -26,7 +26,7 @@ const MAX_FILES = 50;
 async function workOnHead(git: Git, work: Work, head: string): Promise<{ base: string; tree: string }> {
   const { tree, clean } = await mergeTrees(git, head, work.commit);
   if (clean) return { base: head, tree };
-  return { base: work.base, tree: await git.run(['rev-parse', `${work.commit}^{tree}`]) };
+  return { base: work.base, tree: await git.treeOf(work.commit) };
 }
 
 /** The changes to old tests, or if there are none, the new tests. */
