@@ -21,8 +21,9 @@ import {
   prose,
   refuse,
 } from './command.ts';
+import { dropTask } from './dropping.ts';
 import { declareTasks, freeTaskId } from './planning.ts';
-import { dropTask, movableTask } from './steering.ts';
+import { movableTask } from './task-command.ts';
 
 const MAX_LEVELS = 4;
 /** How many tasks one agent may delegate in a run. The lead is limited by `limits.replans` instead. */

@@ -5,7 +5,7 @@ import { cancelTurns } from '../rules/inbox.ts';
 import { isClosed } from '../state/task.ts';
 import { command, done, findTask, idField, line, prose, refuse } from './command.ts';
 import { declareTasks, freeTaskId } from './planning.ts';
-import { movableTask } from './steering.ts';
+import { movableTask } from './task-command.ts';
 
 const comment = z.strictObject({
   path: line,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { listed, oneLine } from '../../core/base/text.ts';
 import { type Call, command, type Done, done, idField, prose, refuse } from '../../core/commands/command.ts';
-import { dropTask, movableTask } from '../../core/commands/steering.ts';
+import { dropTask } from '../../core/commands/dropping.ts';
+import { movableTask } from '../../core/commands/task-command.ts';
 import type { Event } from '../../core/events/event.ts';
 import { cancelTurns } from '../../core/rules/inbox.ts';
 import { objections, queueOrHold } from '../../core/rules/review.ts';
