@@ -27,6 +27,9 @@ export function createServices(db: Database, drivers: Map<string, RunDriver>, op
   const watchers = new Watchers().setMaxListeners(0).on('empty', () => {
     for (const driver of drivers.values()) driver.update();
   });
+  watchers.on('arrivalSettled', () => {
+    for (const { recorder } of drivers.values()) recorder.notifyChanged();
+  });
   const host = new LocalHost(stateDir, inheritedFrom(env), processes, secrets);
   const cipher = new Cipher(join(stateDir, 'seal.key'));
   const services: Services = {

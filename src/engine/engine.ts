@@ -70,7 +70,9 @@ export class Engine {
   async serve(): Promise<void> {
     this.#serving = true;
     await this.services.cluster.joinAsConfigured();
-    await Promise.all(this.services.journal.list({ mode: 'active' }).map(({ id }) => this.#tryResume(id, true)));
+    const unfinished = this.services.journal.list({ mode: 'active' });
+    if (unfinished.length > 0) this.services.watchers.noteRestart();
+    await Promise.all(unfinished.map(({ id }) => this.#tryResume(id, true)));
   }
 
   /** Ends all agents on this machine and saves their work. Returns the runs that were driven, which stay active. */

@@ -12,6 +12,8 @@ interface Channels {
   catalogChanged: [];
   /** The last person has gone. */
   empty: [];
+  /** A person has come, or the wait for one after a restart is over. */
+  arrivalSettled: [];
 }
 
 const RECONNECT_GRACE_MS = 15_000;
@@ -19,12 +21,26 @@ const RECONNECT_GRACE_MS = 15_000;
 /** Tells the app and the notifier what happens in runs, and counts the people who are watching. */
 export class Watchers extends EventEmitter<Channels> {
   #people = 0;
+  #expectsReconnect = false;
   /** Counts the pieces of text so far, so that a reader can tell which a transcript already holds. */
   pieces = 0;
 
   /** Whether a person is there who can answer a question. */
   get present(): boolean {
     return this.#people > 0;
+  }
+
+  /** True for a short time after a restart, while a page that was open may still be about to reconnect. */
+  get expectsReconnect(): boolean {
+    return this.#expectsReconnect;
+  }
+
+  noteRestart(): void {
+    this.#expectsReconnect = true;
+    setTimeout(() => {
+      this.#expectsReconnect = false;
+      this.emit('arrivalSettled');
+    }, RECONNECT_GRACE_MS).unref();
   }
 
   publishPiece(runId: string, agentId: string, piece: TranscriptPiece): void {
@@ -35,6 +51,7 @@ export class Watchers extends EventEmitter<Channels> {
   /** Counts one more person. Call the result when they leave; it takes effect later, as a page may only be reloading. */
   join(): () => void {
     this.#people++;
+    this.emit('arrivalSettled');
     const leave = () => {
       this.#people--;
       if (this.#people === 0) this.emit('empty');

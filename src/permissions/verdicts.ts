@@ -1,5 +1,5 @@
 import { fromProject } from '../core/base/project.ts';
-import { clip, listed, oneLine } from '../core/base/text.ts';
+import { clip, oneLine } from '../core/base/text.ts';
 import type { Event } from '../core/events/event.ts';
 import { ask } from '../core/rules/question.ts';
 import type { Agent } from '../core/state/agent.ts';
@@ -22,7 +22,7 @@ export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy 
 export function describeRequest({ kind, title, command, cwd, paths, url }: PermissionRequest): string {
   if (kind === 'execute') return `run \`${command ?? title}\`${cwd ? ` in ${cwd}` : ''}`;
   if (kind === 'fetch') return `fetch ${url ?? title}`;
-  return kind !== 'other' && paths.length > 0 ? `${kind} ${listed(paths, 100)}` : `use ${title}`;
+  return kind !== 'other' && paths.length > 0 ? `${kind} ${paths.join(', ')}` : `use ${title}`;
 }
 
 export interface Verdict {
@@ -77,6 +77,6 @@ export function verdictEvents(
 export const askPermission = (run: Run, { id, turn, job }: Agent, what: string, { why, remember }: Judgement): Event =>
   ask(
     run,
-    { kind: 'permission', agentId: id, turn: turn?.number, jobId: job?.id, what, remember },
+    { kind: 'permission', agentId: id, turn: turn?.number, jobId: job?.id, what, why: clip(why, 2000), remember },
     `${id} asks to ${oneLine(what, 1500)}. ${why}`,
   );

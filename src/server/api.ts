@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { IDEMPOTENCY_KEY, MAX_KEY_LENGTH } from './idempotency.ts';
 import type { Route } from './route.ts';
 import { notificationRoutes } from './routes/notifications.ts';
 import { projectRoutes } from './routes/projects.ts';
@@ -17,6 +18,13 @@ export const routes = Object.entries<Route>(ROUTES).map(([name, route]) => {
 
 const asJson = (schema: object) => ({ content: { 'application/json': { schema } } });
 
+const KEY_HEADER = {
+  name: IDEMPOTENCY_KEY,
+  in: 'header',
+  description: 'A repeat with the same key does nothing more, and gets the first answer',
+  schema: { type: 'string', minLength: 1, maxLength: MAX_KEY_LENGTH },
+};
+
 function operation({ method, path, summary, input }: (typeof routes)[number]) {
   const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
   const inPath = Array.from(path.matchAll(/:(\w+)/g), ([, name]) => ({
@@ -33,7 +41,7 @@ function operation({ method, path, summary, input }: (typeof routes)[number]) {
   }));
   return {
     summary,
-    parameters: method === 'POST' ? inPath : [...inPath, ...inQuery],
+    parameters: [...inPath, ...(method === 'POST' ? [] : inQuery), ...(method === 'GET' ? [] : [KEY_HEADER])],
     requestBody: method === 'POST' ? asJson(schema) : undefined,
     responses: {
       200: { description: 'Done', ...asJson({}) },

@@ -13,6 +13,7 @@ import { log } from '../log/log.ts';
 import type { Notifier } from '../notify/notifier.ts';
 import { openApi, routes } from './api.ts';
 import type { Denial, Guard } from './guard.ts';
+import { IDEMPOTENCY_KEY, IdempotentRequests } from './idempotency.ts';
 import { HttpError } from './route.ts';
 
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
@@ -57,6 +58,7 @@ async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
 
 export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hono {
   const [requests, starts] = [rateLimiter(REQUESTS_A_MINUTE), rateLimiter(STARTS_A_MINUTE)];
+  const idempotent = new IdempotentRequests();
   const app = new Hono()
     .use(rejectIf((c) => guard.checkOrigin(new URL(c.req.url), (name) => c.req.header(name))))
     .get('/health', (c) => c.json({ ok: true }));
@@ -75,7 +77,12 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
       if (!withinRateLimit(method, Date.now()))
         throw new HttpError(429, 'rate_limited', 'Too many requests. Wait a minute.');
       const context = { engine, notifier, param: (name: string) => c.req.param(name) ?? '' };
-      return c.json((await handle(await inputOf(c, input), context)) as object);
+      const act = async () => handle(await inputOf(c, input), context);
+      const key = method === 'GET' ? undefined : c.req.header(IDEMPOTENCY_KEY);
+      if (key === undefined) return c.json((await act()) as object);
+      const { pathname, search } = new URL(c.req.url);
+      const body = method === 'POST' ? await c.req.text() : '';
+      return c.json((await idempotent.once(key, [method, pathname, search, body], act)) as object);
     });
   }
   const notFound = (c: Context) => errorResponse(c, 404, 'not_found', 'There is no such route.');

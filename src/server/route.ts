@@ -29,7 +29,7 @@ export const noInput = z.object({});
 
 /** An error that is sent to the client with its own HTTP status and code. */
 export class HttpError extends Error {
-  readonly status: 400 | 403 | 404 | 409 | 429;
+  readonly status: 400 | 403 | 404 | 409 | 422 | 429;
   readonly code: string;
 
   constructor(status: HttpError['status'], code: string, message: string) {

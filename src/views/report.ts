@@ -3,7 +3,6 @@ import { dirOf } from '../core/base/project.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
-import { choicesFor } from '../core/rules/answers.ts';
 import type { TurnCause } from '../core/state/agent.ts';
 import { type AgentStatus, agentStatus } from '../core/state/agent.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
@@ -15,6 +14,7 @@ import { artifactOf, isDisputed, type WorkflowNode } from '../kinds/workflow/sta
 import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
 import type { FlakyCheck, RunTests, TaskTests } from './evidence.ts';
 import { flakyChecksOf, runTestsOf, taskTestsOf, turnsOf } from './evidence.ts';
+import { type QuestionReport, questionReport } from './questions.ts';
 
 export type RunStatus = 'running' | 'done' | 'failed' | 'waiting' | 'stopped';
 
@@ -83,15 +83,7 @@ export interface Report extends Spend {
   };
   /** The lead's final summary. */
   summary?: string;
-  waitingFor: {
-    id: string;
-    at: number;
-    kind: string;
-    summary: string;
-    approve: string;
-    reject: string;
-    always?: string[];
-  }[];
+  waitingFor: QuestionReport[];
   alerts: Alert[];
   tasks: TaskReport[];
   agents: (Spend & {
@@ -175,14 +167,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     })),
     checks: checksOf(run),
     summary: run.lead.summary || undefined,
-    waitingFor: approvalsOf(run).map(({ id, at, subject, summary }) => ({
-      id,
-      at,
-      kind: subject.kind,
-      summary,
-      ...choicesFor(run, subject),
-      always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,
-    })),
+    waitingFor: approvalsOf(run).map((approval) => questionReport(run, approval)),
     alerts: alertsOf(run, where),
     tasks: statuses(run).map(([task, status]) => ({
       id: task.id,

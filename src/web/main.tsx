@@ -1,6 +1,8 @@
 import './data/no-eval.ts';
 import { createRoot } from 'react-dom/client';
 import { App } from './shell/app.tsx';
+import { ignoreRepeatedClicks } from './ui/clicks.ts';
 import './styles.css';
 
+ignoreRepeatedClicks();
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

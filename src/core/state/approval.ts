@@ -17,6 +17,8 @@ export const kernelSubjectSchema = z.discriminatedUnion('kind', [
     turn: z.number().optional(),
     jobId: z.number().optional(),
     what: z.string(),
+    /** Why the policy left it to a person. */
+    why: z.string().optional(),
     /** The rules that "always allow" would store. */
     remember: z.array(z.string()),
   }),

@@ -45,11 +45,12 @@ async function waitWhile(driver: RunDriver, signal: AbortSignal, condition: () =
 
 /**
  * Answers one request for permission, asking a person if that is needed and one is there. While it waits, a rule that
- * is stored with another answer may decide it. Returns undefined if the request is cancelled or the driver closes.
+ * is stored with another answer may decide it. Just after a restart, it gives an open page time to reconnect. Returns
+ * undefined if the request is cancelled or the driver closes.
  */
 export async function requestPermission(
   driver: RunDriver,
-  { host, preferences }: Services,
+  { host, preferences, watchers }: Services,
   agent: Agent,
   request: PermissionRequest,
   signal: AbortSignal,
@@ -62,11 +63,16 @@ export async function requestPermission(
   const verdictFor = (judgement: Judgement) =>
     verdictOn(run, agent, what, judgement) ??
     (isUnanswerable(driver, agent, questionId) ? unattendedVerdict(judgement) : undefined);
+  const mayYetBeAttended = () => !driver.attended && !driver.closing && watchers.expectsReconnect;
   try {
     while (!signal.aborted && !driver.closing) {
       const rules = storedRules();
       const judgement = await host.judge(placeOf(run, agent.id), request, policyFor(run, agent, rules));
       const verdict = verdictFor(judgement);
+      if (verdict?.by === 'unattended' && mayYetBeAttended()) {
+        await waitWhile(driver, signal, mayYetBeAttended);
+        continue;
+      }
       if (verdict) {
         driver.update(() => verdictEvents(run, agent, what, verdict, judgement.writes));
         return driver.failure ? undefined : verdict;

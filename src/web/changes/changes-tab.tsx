@@ -1,25 +1,22 @@
 import { GitBranch } from 'lucide-react';
 import { useMemo } from 'react';
 import { Link, useSearchParams } from 'wouter';
-import { create } from 'zustand';
-import { createJSONStorage, persist } from 'zustand/middleware';
 import { dotted, plural } from '../../core/base/text.ts';
 import { workOf } from '../../core/state/attempt.ts';
 import type { Task } from '../../core/state/task.ts';
 import { useApi } from '../data/api.ts';
+import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
+import { Answers } from '../questions/answers.tsx';
+import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
 import { STATUS } from '../ui/format.ts';
-import { Button, Dot, Empty, Loading } from '../ui/primitives.tsx';
-import { type Comment, Diff } from './diff.tsx';
+import { Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
+import { type Comment, isOn, isSame, OutdatedComments, placeOf } from './comments.tsx';
+import { Diff } from './diff.tsx';
 import { MergeQueue } from './merge-queue.tsx';
 import { type LineRow, readPatch } from './patch.ts';
-
-/** Comments that have not been sent yet, by run and task. They are kept in session storage to survive a reload. */
-const useDrafts = create<Record<string, Comment[]>>()(
-  persist(() => ({}), { name: 'drafts', storage: createJSONStorage(() => sessionStorage) }),
-);
 
 /** Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment. */
 function useDiff(task: Task | undefined) {
@@ -54,6 +51,25 @@ function DiffList({ task }: { task?: Task }) {
   );
 }
 
+/** The questions that hold this task's change, each with its reason and its answers. */
+function HeldFor({ task }: { task: Task }) {
+  const { run, report, replaying } = useRun();
+  return report.waitingFor
+    .filter(({ taskId }) => taskId === task.id)
+    .map((question) => (
+      <section
+        key={question.id}
+        aria-label="Waits for you"
+        className="card m-3 mb-0 grid shrink-0 grid-cols-1 gap-2 border-warn p-3"
+      >
+        <Scroll className="max-h-[20vh]">
+          <QuestionText question={question} />
+        </Scroll>
+        {!replaying && <Answers question={{ ...question, runId: run.id }} />}
+      </section>
+    ));
+}
+
 export default function ChangesTab() {
   const { run, sendCommand } = useRun();
   const [search] = useSearchParams();
@@ -61,27 +77,36 @@ export default function ChangesTab() {
   const { data, error } = useDiff(task);
   const rows = useMemo(() => readPatch(data?.patch ?? ''), [data]);
   const files = rows.filter((row) => row.kind === 'file');
-  const key = `${run.id} ${task?.id ?? ''}`;
-  const comments = useDrafts((drafts) => drafts[key]) ?? [];
-  const setComments = (kept: Comment[]) => useDrafts.setState({ [key]: kept });
+  const key = `comments ${run.id} ${task?.id ?? ''}`;
+  const comments = useDraft<Comment[]>(key) ?? [];
+  const outdated = data ? comments.filter((comment) => !rows.some((row) => isOn(comment, row))) : [];
   const landed = !task || task.phase === 'done';
 
-  async function comment({ path, before, after, text: code }: LineRow) {
-    const line = after ?? before ?? 1;
+  /** It reads the draft afresh, since comments may have been added while a dialog was open or a request under way. */
+  function replaceComments(removed: Comment[], added: Comment[] = []): void {
+    const others = draftOf<Comment[]>(key)?.filter((comment) => !removed.some((each) => isSame(each, comment)));
+    const kept = [...(others ?? []), ...added];
+    setDraft(key, kept.length > 0 ? kept : undefined);
+  }
+  const deleteComment = (comment: Comment) => replaceComments([comment]);
+
+  async function comment(row: LineRow) {
+    const place = placeOf(row);
     const text = await ask({
-      title: `${path}, line ${line}`,
-      text: code.slice(0, 300),
+      title: `${place.path}, line ${place.line}`,
+      text: place.code.slice(0, 300),
       submitLabel: 'Add comment',
       field: 'What should change?',
       required: true,
     });
-    if (text) setComments([...comments, { path, line, code: code.slice(0, 2000), text }]);
+    // The same words on the same line are kept once.
+    if (text) replaceComments([{ ...place, text }], [{ ...place, text }]);
   }
 
   async function send() {
     const sent = await sendCommand('request_changes', { taskId: task?.id, comments });
     if (!sent) return;
-    setComments([]);
+    replaceComments(comments);
     toast(sent.text);
   }
 
@@ -93,6 +118,7 @@ export default function ChangesTab() {
         <MergeQueue />
       </div>
       <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+        {task && <HeldFor task={task} />}
         <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-x-3 px-3 py-1 text-muted text-xs">
           {dotted(
             plural(files.length, 'file'),
@@ -106,18 +132,13 @@ export default function ChangesTab() {
             </Button>
           )}
         </div>
+        <OutdatedComments comments={outdated} onDelete={deleteComment} />
         {!data && <Loading error={error} />}
         {data && files.length === 0 && (
           <Empty>{task ? 'This task has committed no changes.' : 'Nothing has landed.'}</Empty>
         )}
         {files.length > 0 && (
-          <Diff
-            key={key}
-            rows={rows}
-            comments={comments}
-            onComment={comment}
-            onDeleteComment={(deleted) => setComments(comments.filter((other) => other !== deleted))}
-          />
+          <Diff key={key} rows={rows} comments={comments} onComment={comment} onDeleteComment={deleteComment} />
         )}
       </div>
     </div>

@@ -1,21 +1,12 @@
-import { ChevronDown, ChevronRight, MessageSquarePlus, Trash2 } from 'lucide-react';
+import { ChevronDown, ChevronRight, MessageSquarePlus } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { GroupedVirtuoso } from 'react-virtuoso';
 import { CodeLine, LineNumber } from '../ui/code.tsx';
-import { Badge, Button } from '../ui/primitives.tsx';
+import { Badge } from '../ui/primitives.tsx';
+import { type Comment, DraftComment, isOn } from './comments.tsx';
 import type { FileRow, LineRow, PatchRow } from './patch.ts';
 
-export interface Comment {
-  path: string;
-  line: number;
-  code: string;
-  text: string;
-}
-
 const LINE_BACKGROUND = { '+': 'bg-ok/8', '-': 'bg-bad/8', ' ': '' };
-
-const isOn = (comment: Comment, { path, before, after, text }: LineRow) =>
-  comment.path === path && comment.line === (after ?? before) && comment.code === text.slice(0, 2000);
 
 interface Props {
   rows: PatchRow[];
@@ -61,9 +52,7 @@ export function Diff({ rows, comments, onComment, onDeleteComment }: Props) {
     return (
       <>
         <div className={`group flex font-mono text-xs leading-6 ${LINE_BACKGROUND[row.kind]}`}>
-          <span className="flex max-sm:hidden">
-            <LineNumber of={row.before} />
-          </span>
+          <LineNumber of={row.before} />
           <LineNumber of={row.after} />
           <button
             type="button"
@@ -79,12 +68,7 @@ export function Diff({ rows, comments, onComment, onDeleteComment }: Props) {
         {comments
           .filter((comment) => isOn(comment, row))
           .map((comment) => (
-            <div key={comment.text} className="flex items-center gap-2 border-accent border-l-2 bg-page py-1 pr-2 pl-4">
-              <span className="min-w-0 flex-1 whitespace-pre-wrap break-words">{comment.text}</span>
-              <Button kind="quiet" label="Delete the comment" onClick={() => onDeleteComment(comment)}>
-                <Trash2 />
-              </Button>
-            </div>
+            <DraftComment key={comment.text} comment={comment} onDelete={onDeleteComment} />
           ))}
       </>
     );

@@ -12,7 +12,7 @@ import { TextDialog } from '../tasks/log.tsx';
 import { STATUS } from '../ui/format.ts';
 import { Button, Dot, Empty } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
-import { Composer } from './composer.tsx';
+import { Composer, LeftUnsent } from './composer.tsx';
 import { Decisions } from './decisions.tsx';
 import { ChatRow } from './row.tsx';
 import { type Channel, type Row, rowsOf } from './rows.ts';
@@ -88,6 +88,7 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
         />
       )}
       {state === 'ended' && <p className="p-4 text-center text-muted">This conversation has ended.</p>}
+      {state === 'ended' && <LeftUnsent channel={channel} />}
       {state === 'open' && !replaying && <Composer channel={channel} />}
       {logOpen && (
         <TextDialog title={`Log of ${agent?.id}`} text={transcriptText(items)} onClose={() => setLogOpen(false)} />

@@ -1,77 +1,38 @@
-import { ArrowDown, ArrowUp, Pencil, SendHorizontal, Trash2, Zap } from 'lucide-react';
+import { SendHorizontal, Zap } from 'lucide-react';
 import { type KeyboardEvent, useRef, useState } from 'react';
-import { create } from 'zustand';
-import { USER } from '../../core/base/roles.ts';
+import { paragraphs } from '../../core/base/text.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import { livingAgents } from '../../core/state/run.ts';
+import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
-import { ask } from '../ui/dialog.tsx';
-import { Button } from '../ui/primitives.tsx';
+import { Button, Note } from '../ui/primitives.tsx';
+import { Queue } from './queue.tsx';
 import type { Channel } from './rows.ts';
+import { draftKeys, type Edit, sendInOrder } from './unsent.ts';
 
-/** Unsent text by conversation. It is kept outside the component, so that it survives a visit to another page. */
-const useDrafts = create<Record<string, string>>(() => ({}));
-
-function Queue({ agentId }: { agentId: string }) {
-  const { run, sendCommand } = useRun();
-  const waiting = run.agents.get(agentId)?.inbox.filter(({ from, via }) => from === USER && !via) ?? [];
-  // The inbox also holds the user's messages to groups, which are not listed here. So a message is moved to the
-  // position of its listed neighbour, which may be more than one step away.
-  const positionOf = (id?: string) =>
-    (run.agents
-      .get(agentId)
-      ?.inbox.filter(({ from }) => from === USER)
-      .findIndex((message) => message.id === id) ?? 0) + 1;
-  async function edit(messageId: string, value: string) {
-    const content = await ask({
-      title: 'Edit the message',
-      submitLabel: 'Save',
-      field: 'Message',
-      value,
-      required: true,
-    });
-    if (content) await sendCommand('edit_message', { messageId, content });
+/** What the user was still writing when the conversation ended, to be copied or discarded. */
+export function LeftUnsent({ channel }: { channel: Channel }) {
+  const keys = draftKeys(useRun().run.id, channel);
+  const text = paragraphs(useDraft<Edit>(keys.edit)?.text, useDraft(keys.box));
+  if (!text) return null;
+  function discard(): void {
+    for (const key of Object.values(keys)) setDraft(key, undefined);
   }
   return (
-    <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
-      {waiting.map(({ id: messageId, text }, i) => (
-        <li key={messageId} className="flex items-center pl-3">
-          <span className="mr-2 text-muted text-xs">Queued</span>
-          <span className="flex-1 truncate">{text}</span>
-          <Button
-            kind="quiet"
-            label="Move up"
-            disabled={i === 0}
-            onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i - 1]?.id) })}
-          >
-            <ArrowUp />
-          </Button>
-          <Button
-            kind="quiet"
-            label="Move down"
-            disabled={i === waiting.length - 1}
-            onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i + 1]?.id) })}
-          >
-            <ArrowDown />
-          </Button>
-          <Button kind="quiet" label="Edit" onClick={() => edit(messageId, text)}>
-            <Pencil />
-          </Button>
-          <Button kind="quiet" label="Withdraw" onClick={() => sendCommand('withdraw_message', { messageId })}>
-            <Trash2 />
-          </Button>
-        </li>
-      ))}
-    </ol>
+    <div className="mx-auto grid max-h-60 w-full max-w-3xl grid-cols-[minmax(0,1fr)_auto] gap-2 overflow-y-auto px-4 pb-4">
+      <Note tone="warn">{`You had not sent this:\n${text}`}</Note>
+      <Button onClick={discard}>Discard</Button>
+    </div>
   );
 }
 
-export function Composer({ channel: { agentId, group } }: { channel: Channel }) {
+export function Composer({ channel }: { channel: Channel }) {
+  const { agentId, group } = channel;
   const { run, sendCommand } = useRun();
   const textarea = useRef<HTMLTextAreaElement>(null);
-  const key = JSON.stringify([run.id, agentId, group]);
-  const text = useDrafts((drafts) => drafts[key] ?? '');
-  const setText = (typed: string) => useDrafts.setState({ [key]: typed });
+  const key = draftKeys(run.id, channel).box;
+  const text = useDraft(key) ?? '';
+  const setText = (typed: string) => setDraft(key, typed);
   // The index of the highlighted suggestion for an @mention, or -1 while the suggestions are closed.
   const [highlighted, setHighlighted] = useState(0);
   const caret = textarea.current?.selectionStart ?? text.length;
@@ -85,17 +46,18 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
           .slice(0, 6);
   const busy = agentId !== undefined && run.agents.get(agentId)?.turn !== undefined;
 
-  async function send(interrupt = false) {
-    const content = text;
+  function send(interrupt = false): void {
+    const content = draftOf(key) ?? '';
     if (!content.trim()) return;
     setText('');
-    const sent = agentId
-      ? sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, content })
-      : sendCommand(group === EVERYONE ? 'broadcast' : 'group_message', {
-          content,
-          group: group === EVERYONE ? undefined : group,
-        });
-    if (!(await sent)) setText(content + useDrafts.getState()[key]);
+    const post = () =>
+      agentId
+        ? sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, content })
+        : sendCommand(group === EVERYONE ? 'broadcast' : 'group_message', {
+            content,
+            group: group === EVERYONE ? undefined : group,
+          });
+    void sendInOrder(key, { text: content, send: post });
   }
 
   function complete(name: string) {
@@ -122,7 +84,7 @@ export function Composer({ channel: { agentId, group } }: { channel: Channel }) 
     if (handleSuggestionKey(key)) event.preventDefault();
     else if (key === 'Enter' && !shiftKey) {
       event.preventDefault();
-      void send(busy && (ctrlKey || metaKey));
+      send(busy && (ctrlKey || metaKey));
     }
   }
 

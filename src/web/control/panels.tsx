@@ -7,7 +7,8 @@ import { messageCounts, scorecardsOf } from '../../views/figures.ts';
 import { progressOf } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
-import { Answers } from '../pages/inbox.tsx';
+import { Answers } from '../questions/answers.tsx';
+import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
 import { CHECKS_TONE, percent } from '../ui/format.ts';
@@ -139,7 +140,7 @@ function Alerts() {
     <div className="divide-y">
       {report.waitingFor.map((question) => (
         <div key={question.id} className="grid grid-cols-1 gap-2 p-3.5">
-          <p className="break-words">{question.summary}</p>
+          <QuestionText question={question} />
           {!replaying && <Answers question={{ ...question, runId: run.id }} />}
         </div>
       ))}

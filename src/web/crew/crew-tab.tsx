@@ -29,9 +29,12 @@ function useAgentActions({ id: agentId, status, model }: AgentReport): MenuItem[
   ): MenuItem => ({
     label,
     async act() {
-      const words = await ask({ title: `${label}: ${agentId}`, submitLabel: label, ...question });
-      const answer = words === undefined ? undefined : await sendCommand(...command(words));
-      if (answer) toast(answer.text);
+      async function send(words: string) {
+        const answer = await sendCommand(...command(words));
+        if (answer) toast(answer.text);
+        return answer;
+      }
+      await ask({ title: `${label}: ${agentId}`, submitLabel: label, ...question, send });
     },
   });
   const interrupt = askThenSend('Interrupt', { field: 'What should it know?', required: true }, (content) => [

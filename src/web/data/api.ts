@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
 import type { Api } from '../../server/api.ts';
+import { keyFor, noteAnswered } from './request-key.ts';
 import { toast } from './toasts.ts';
 
 type Params = Record<string, string>;
@@ -14,13 +15,20 @@ export async function call<Name extends keyof Api>(
   const [method, pattern = ''] = name.split(' ');
   const path = pattern.replace(/:(\w+)/g, (_, key: string) => encodeURIComponent(params[key] ?? ''));
   const query = new URLSearchParams(Object.entries(input).filter(([, value]) => value !== undefined));
+  const key = method === 'GET' ? undefined : keyFor(JSON.stringify([method, path, input]));
+  const headers: Record<string, string> = key ? { 'idempotency-key': `"${key}"` } : {};
   const response = await (method === 'POST'
-    ? fetch(`/api${path}`, { method, body: JSON.stringify(input), headers: { 'content-type': 'application/json' } })
-    : fetch(`/api${path}?${query}`, { method })
+    ? fetch(`/api${path}`, {
+        method,
+        body: JSON.stringify(input),
+        headers: { ...headers, 'content-type': 'application/json' },
+      })
+    : fetch(`/api${path}?${query}`, { method, headers })
   ).catch(() => {
     throw new Error('The server does not answer.');
   });
   const answer = await response.json();
+  noteAnswered(key);
   if (!response.ok) throw new Error(answer.error.message);
   return answer;
 }

@@ -10,7 +10,7 @@ export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: 
   return (
     <Dialog title="Choose a folder" onClose={() => onPick()}>
       <div className="flex items-center gap-2">
-        <Button label="Up" onClick={() => setPath(data?.parent)}>
+        <Button repeats label="Up" onClick={() => setPath(data?.parent)}>
           <ArrowUp />
         </Button>
         <span className="truncate font-mono text-xs">{data?.path ?? path}</span>

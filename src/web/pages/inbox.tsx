@@ -1,153 +1,160 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { listed, plural } from '../../core/base/text.ts';
-import type { Summary } from '../../views/summary.ts';
-import { postCommand } from '../data/api.ts';
+import { plural } from '../../core/base/text.ts';
 import { useProjectNames, useSummaries } from '../data/summaries.ts';
-import { ask } from '../ui/dialog.tsx';
+import { answer, type Question, type Verdict } from '../questions/answer.ts';
+import { Answers, NoLongerWaits } from '../questions/answers.tsx';
+import { QuestionText } from '../questions/question-text.tsx';
+import { useHasSettled, useOnce } from '../ui/clicks.ts';
 import { isTyping, useKeys } from '../ui/keys.ts';
 import { Badge, Button, Empty, Page } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
+import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
 
-export type Question = Summary['waitingFor'][number] & { runId: string };
-type Verdict = 'approve' | 'always' | 'reject';
+const KEYS: Record<string, Verdict> = { a: 'approve', A: 'always', n: 'note', r: 'reject' };
+const STEP: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
-async function answer(questions: Question[], verdict: Verdict): Promise<void> {
-  const title = `Reject ${questions.length === 1 ? 'this' : plural(questions.length, 'request')}`;
-  const text = `This will ${listed([...new Set(questions.map(({ reject }) => reject))])}.`;
-  const reason =
-    verdict === 'reject'
-      ? await ask({ title, text, submitLabel: 'Reject', field: 'Reason, which goes back to the crew' })
-      : '';
-  if (reason === undefined) return;
-  // Storing a rule may settle other questions before their own answers arrive, so answers that store one go last.
-  const storesRule = (question: Question) => verdict === 'always' && question.always !== undefined;
-  await Promise.all(
-    questions
-      .toSorted((a, b) => Number(storesRule(a)) - Number(storesRule(b)))
-      .map((question) =>
-        postCommand(question.runId, verdict === 'reject' ? 'reject' : 'approve', {
-          id: question.id,
-          reason,
-          always: storesRule(question),
-        }),
-      ),
-  );
+/** The page of the run that shows what the question is about. */
+function hrefOf({ runId, kind, taskId }: Question): string {
+  if (kind === 'gate' || kind === 'checkpoint') return `/runs/${runId}/workflow${taskId ? `/${taskId}` : ''}`;
+  return `/runs/${runId}/${taskId ? `changes?${new URLSearchParams({ task: taskId })}` : 'chat'}`;
 }
 
-export function Answers({ question, quiet }: { question: Question; quiet?: boolean }) {
+function Entry({ question, isGone }: { question: Question & { project: string }; isGone: boolean }) {
+  const nameOf = useProjectNames();
+  const { kind, project, runId, taskId, approve, always, reject } = question;
   return (
-    <div className="flex flex-wrap gap-1.5">
-      <Button kind={quiet ? 'plain' : 'primary'} title={question.approve} onClick={() => answer([question], 'approve')}>
-        Approve
-      </Button>
-      {question.always && (
-        <Button title={`Allow from now on: ${question.always.join(', ')}`} onClick={() => answer([question], 'always')}>
-          Always allow
-        </Button>
+    <div className="grid min-w-0 flex-1 grid-cols-1 gap-2">
+      <div className="flex items-center gap-2 text-muted text-xs">
+        <Badge tone={isGone ? 'muted' : 'warn'}>{kind}</Badge>
+        <Link href={hrefOf(question)} className="truncate underline hover:text-text">
+          {nameOf(project)} · run {runId}
+          {taskId && ` · ${taskId}`}
+        </Link>
+      </div>
+      <QuestionText question={question} />
+      {kind !== 'decision' && (
+        <p className="break-words text-muted text-xs">
+          Approve: {approve}. {always && `Always: ${always.join(', ')}. `}Reject: {reject}.
+        </p>
       )}
-      <Button title={question.reject} onClick={() => answer([question], 'reject')}>
-        Reject
-      </Button>
+      {isGone ? <NoLongerWaits /> : <Answers question={question} />}
     </div>
   );
 }
 
-const TAB_OF: Record<string, string> = { change: 'changes', gate: 'workflow', checkpoint: 'workflow' };
-const KEYS: Record<string, Verdict> = { a: 'approve', A: 'always', r: 'reject' };
-const STEP: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
+/**
+ * The question that the keys act on. The cursor stays on its question while others come and go. When that one goes, the
+ * cursor passes to the one in its place, and `isRead` is false for a moment, so that a second key press misses it.
+ */
+function useCursor(questions: Question[]) {
+  const [cursor, setCursor] = useState<{ id?: string; index: number; passes: number }>({ index: 0, passes: 0 });
+  const found = questions.findIndex(({ id }) => id === cursor.id);
+  const index = found >= 0 ? found : Math.max(0, Math.min(cursor.index, questions.length - 1));
+  const current = questions[index];
+  const hasPassed = current?.id !== cursor.id;
+  if (hasPassed || index !== cursor.index)
+    setCursor({ id: current?.id, index, passes: cursor.passes + Number(hasPassed) });
+  function move(step: number): void {
+    const next = questions[index + step];
+    if (next) setCursor({ ...cursor, id: next.id, index: index + step });
+  }
+  return { current, move, isRead: useHasSettled(cursor.passes) };
+}
 
 export function Inbox() {
   const runs = useSummaries((summaries) => summaries.runs);
-  const nameOf = useProjectNames();
-  const [cursor, setCursor] = useState(0);
   const [picked, setPicked] = useState<string[]>([]);
-  // Oldest first, so that a new question never changes which one the cursor is on.
   const questions = runs
     .flatMap(({ runId, project, waitingFor }) => waitingFor.map((question) => ({ ...question, runId, project })))
     .sort((a, b) => a.at - b.at);
-  const at = Math.min(cursor, questions.length - 1);
-  const current = questions[at];
+  const { rows, isHeld, listProps } = useSteadyList(questions);
+  const { current, move, isRead } = useCursor(rows.flatMap(({ item, isGone }) => (isGone ? [] : item)));
+  // The page follows the cursor only for the keys, since scrolling after a click would move the list under the pointer.
+  const [usesKeys, setUsesKeys] = useState(false);
+  const scrollTo = usesKeys ? current?.id : undefined;
+  const { busy, runOnce } = useOnce();
   const batch = questions.filter(({ id }) => picked.includes(id));
   const toggle = (id: string) =>
     setPicked(picked.includes(id) ? picked.filter((other) => other !== id) : [...picked, id]);
 
+  function answerChosen(verdict: Verdict): void {
+    if (batch.length > 0) runOnce(() => answer(batch, verdict));
+    else if (current && isRead) runOnce(() => answer([current], verdict));
+  }
+
   useKeys((event) => {
     if (!current || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return false;
     const [verdict, step] = [KEYS[event.key], STEP[event.key]];
-    if (step) setCursor(Math.max(0, at + step));
+    if (step) move(step);
     else if (event.key === 'x') toggle(current.id);
-    else if (verdict && !event.repeat) void answer(batch.length > 0 ? batch : [current], verdict);
+    else if (verdict && !event.repeat) answerChosen(verdict);
     else return false;
+    setUsesKeys(true);
     return true;
   });
 
+  const batchButton = (verdict: Verdict, label: string) => (
+    <Button waiting={busy} onClick={() => answerChosen(verdict)}>
+      {label}
+    </Button>
+  );
   return (
     <Page title="Inbox">
-      <div className="card">
-        {questions.length === 0 ? (
-          <Empty>
-            Nothing waits for you. Permissions, held changes, gates and decisions from all projects come here.
-          </Empty>
-        ) : (
-          <div className="row min-h-12 flex-wrap border-b">
+      <div className="card" onPointerDown={() => setUsesKeys(false)} {...listProps}>
+        {rows.length > 0 && (
+          <div className="row min-h-13 flex-wrap border-b">
             <input
               type="checkbox"
               aria-label="Select all"
-              checked={batch.length === questions.length}
+              checked={batch.length > 0 && batch.length === questions.length}
               onChange={({ target }) => setPicked(target.checked ? questions.map(({ id }) => id) : [])}
             />
             <span className="mr-auto text-muted">
               {batch.length > 0 ? `${batch.length} selected` : plural(questions.length, 'question')}
             </span>
-            {batch.length > 0 && <Button onClick={() => answer(batch, 'approve')}>Approve selected</Button>}
-            {batch.some(({ always }) => always) && (
-              <Button onClick={() => answer(batch, 'always')}>Always allow selected</Button>
+            {batch.length > 0 && (
+              <>
+                {batchButton('approve', 'Approve selected')}
+                {batch.some(({ always }) => always) && batchButton('always', 'Always allow selected')}
+                {batchButton('reject', 'Reject selected')}
+                {batchButton('note', 'Approve selected with a note…')}
+              </>
             )}
-            {batch.length > 0 && <Button onClick={() => answer(batch, 'reject')}>Reject selected</Button>}
           </div>
         )}
         <ul className="divide-y">
-          {questions.map((question) => (
-            <li
+          {rows.map(({ item: question, isGone }) => (
+            <SteadyRow
               key={question.id}
-              ref={question === current ? scrollIntoViewRef : undefined}
+              isHeld={isHeld}
+              ref={question.id === scrollTo ? scrollIntoViewRef : undefined}
               aria-current={question === current}
-              className="flex items-start gap-2.5 p-3.5 aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
+              className="aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
             >
-              <input
-                type="checkbox"
-                className="mt-1"
-                aria-label={`Select ${question.id}`}
-                checked={picked.includes(question.id)}
-                onChange={() => toggle(question.id)}
-              />
-              <div className="grid min-w-0 flex-1 grid-cols-1 gap-2">
-                <div className="flex items-center gap-2 text-muted text-xs">
-                  <Badge tone="warn">{question.kind}</Badge>
-                  <Link
-                    href={`/runs/${question.runId}/${TAB_OF[question.kind] ?? 'chat'}`}
-                    className="truncate hover:underline"
-                  >
-                    {nameOf(question.project)} · run {question.runId}
-                  </Link>
-                </div>
-                <p className="break-words">{question.summary}</p>
-                {question.kind !== 'decision' && (
-                  <p className="break-words text-muted text-xs">
-                    Approve: {question.approve}. {question.always && `Always: ${question.always.join(', ')}. `}Reject:{' '}
-                    {question.reject}.
-                  </p>
-                )}
-                <Answers question={question} />
+              <div className="flex items-start gap-2.5 p-3.5">
+                <input
+                  type="checkbox"
+                  className="mt-1"
+                  aria-label={`Select ${question.id}`}
+                  disabled={isGone}
+                  checked={!isGone && picked.includes(question.id)}
+                  onChange={() => toggle(question.id)}
+                />
+                <Entry question={question} isGone={isGone} />
               </div>
-            </li>
+            </SteadyRow>
           ))}
         </ul>
+        {questions.length === 0 && (
+          <Empty>
+            Nothing waits for you. Permissions, held changes, gates and decisions from all projects come here.
+          </Empty>
+        )}
       </div>
       {current && (
         <p className="text-center text-muted text-xs max-md:hidden">
-          J and K move · X selects · A approves · Shift A always allows · R rejects
+          J and K move · X selects · A approves · N approves with a note · Shift A always allows · R rejects
         </p>
       )}
     </Page>

@@ -45,10 +45,11 @@ export function DirectiveMenu({ story: { id: taskId, status, awaitsDirective } }
     label,
     async act() {
       const field = instructs ? 'Instructions' : 'Reason';
-      const words = await ask({ title: `${label}: ${taskId}`, submitLabel: label, field, required: instructs });
-      if (words === undefined) return;
-      const reason = (!instructs && words) || 'Decided in the app.';
-      await sendCommand('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
+      const send = (words: string) => {
+        const reason = (!instructs && words) || 'Decided in the app.';
+        return sendCommand('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
+      };
+      await ask({ title: `${label}: ${taskId}`, submitLabel: label, field, required: instructs, send });
     },
   });
   const decisions = [

@@ -19,14 +19,9 @@ export const taskActions = (card: TaskCard): (MenuItem & { name: string })[] =>
     name,
     label,
     async act() {
-      const words = instructs
-        ? await ask({
-            title: `${label}: ${card.title}`,
-            submitLabel: label,
-            field: 'Instructions for its author, if any',
-          })
-        : '';
-      if (words !== undefined)
-        await postCommand(card.runId, name, { taskId: card.id, instructions: words || undefined });
+      const send = (words?: string) =>
+        postCommand(card.runId, name, { taskId: card.id, instructions: words || undefined });
+      const field = 'Instructions for its author, if any';
+      await (instructs ? ask({ title: `${label}: ${card.title}`, submitLabel: label, field, send }) : send());
     },
   }));

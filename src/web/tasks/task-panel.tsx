@@ -5,7 +5,7 @@ import { dotted } from '../../core/base/text.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
 import { isClosed, type Task } from '../../core/state/task.ts';
-import { Answers } from '../pages/inbox.tsx';
+import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';

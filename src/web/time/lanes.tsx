@@ -90,10 +90,10 @@ export function Lanes({
           </label>
         )}
         <span>
-          <Button kind="quiet" label="Zoom out" onClick={() => zoom(1.6)}>
+          <Button repeats kind="quiet" label="Zoom out" onClick={() => zoom(1.6)}>
             −
           </Button>
-          <Button kind="quiet" label="Zoom in" onClick={() => zoom(0.6)}>
+          <Button repeats kind="quiet" label="Zoom in" onClick={() => zoom(0.6)}>
             +
           </Button>
           <Button kind="quiet" onClick={view.fit}>

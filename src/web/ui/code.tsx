@@ -12,5 +12,5 @@ export const CodeLine = memo(({ path, text }: { path: string; text: string }) =>
 ));
 
 export const LineNumber = ({ of }: { of?: number }) => (
-  <span className="w-11 shrink-0 select-none pr-2 text-right text-muted">{of}</span>
+  <span className="w-11 shrink-0 select-none pr-2 text-right text-muted max-sm:w-9 max-sm:pr-1">{of}</span>
 );

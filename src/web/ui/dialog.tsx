@@ -1,5 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
+import { draftOf, setDraft } from '../data/drafts.ts';
+import { useOnce } from './clicks.ts';
 import { Button, Field } from './primitives.tsx';
 
 export function Dialog({
@@ -26,7 +28,12 @@ export function Dialog({
       aria-label={title}
       onClose={onClose}
       onInput={() => setEdited(!bare)}
-      onPointerDown={(event) => event.target === element.current && !edited && onClose()}
+      onMouseDown={(event) => {
+        if (event.target !== element.current) return;
+        // The second half of the double click that opened the dialog must neither close it nor take its focus.
+        if (event.detail > 1) event.preventDefault();
+        else if (!edited) onClose();
+      }}
       className={`card mx-auto mt-[10vh] max-h-[80vh] w-[calc(100%-2rem)] text-text shadow-float ${wide ? 'max-w-4xl' : 'max-w-lg'}`}
     >
       <div className={bare ? '' : 'grid grid-cols-1 gap-3 p-5'}>
@@ -51,29 +58,23 @@ export function Form({
   onCancel?(): void;
   children?: ReactNode;
 }) {
-  const sending = useRef(false);
+  const { busy, runOnce } = useOnce();
   return (
     <form
       className="grid grid-cols-1 gap-3"
       onKeyDown={(event) =>
         event.key === 'Enter' && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
       }
-      onSubmit={async (event) => {
+      onSubmit={(event) => {
         event.preventDefault();
-        if (sending.current) return;
         const fields = Array.from(new FormData(event.currentTarget), ([name, value]) => [name, String(value)]);
-        sending.current = true;
-        try {
-          await onSubmit(Object.fromEntries(fields));
-        } finally {
-          sending.current = false;
-        }
+        runOnce(() => onSubmit(Object.fromEntries(fields)));
       }}
     >
       {children}
       <div className="flex justify-end gap-2">
         {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-        <Button kind="primary" type="submit">
+        <Button kind="primary" type="submit" waiting={busy}>
           {submitLabel}
         </Button>
       </div>
@@ -91,31 +92,67 @@ interface Question {
   singleLine?: boolean;
   value?: string;
   required?: boolean;
+  /** The key of the draft that holds a text of several lines. By default it is made of the address and the title. */
+  draftKey?: string;
+  /** Sends the text. Unless it resolves to a truthy value, the dialog stays open with the text in it. */
+  send?(text: string): Promise<unknown>;
 }
 
-const useQuestion = create<{ open?: Question & { answer(text?: string): void } }>(() => ({}));
+type OpenQuestion = Question & { draftKey: string; answer(text?: string): void };
 
-/** Shows a dialog. Resolves to the text that the user entered, which may be empty, or to undefined if they cancel. */
-export const ask = (question: Question) =>
-  new Promise<string | undefined>((answer) => useQuestion.setState({ open: { ...question, answer } })).finally(() =>
-    useQuestion.setState({ open: undefined }),
-  );
+const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
+
+/**
+ * Shows a dialog. Resolves to the text that the user entered, which may be empty, or to undefined if they cancel. Only
+ * the Cancel button discards a draft: after Escape or a reload, it is there when the same question is asked again.
+ */
+export function ask(question: Question): Promise<string | undefined> {
+  const { draftKey = `${location.pathname}${location.search} ${question.title}` } = question;
+  useQuestion.getState().open?.answer();
+  return new Promise((resolve) => {
+    const open: OpenQuestion = {
+      ...question,
+      draftKey,
+      answer(text) {
+        if (useQuestion.getState().open === open) useQuestion.setState({ open: undefined });
+        resolve(text);
+      },
+    };
+    useQuestion.setState({ open });
+  });
+}
 
 export function QuestionDialog() {
   const { open } = useQuestion();
   if (!open) return null;
-  const inputProps = { name: 'words', className: 'input', defaultValue: open.value, required: open.required };
+  const { draftKey, answer, send, value } = open;
+  const inputProps = { name: 'words', className: 'input', required: open.required };
+
+  function finish(text?: string): void {
+    setDraft(draftKey, undefined);
+    answer(text);
+  }
+
+  async function submit({ words = '' }: Record<string, string>): Promise<void> {
+    if (!send || (await send(words.trim()))) finish(words.trim());
+  }
+
   return (
-    <Dialog title={open.title} onClose={() => open.answer()}>
-      <Form
-        submitLabel={open.submitLabel}
-        onSubmit={({ words = '' }) => open.answer(words.trim())}
-        onCancel={() => open.answer()}
-      >
+    <Dialog key={draftKey} title={open.title} onClose={() => answer()}>
+      <Form submitLabel={open.submitLabel} onSubmit={submit} onCancel={() => finish()}>
         {open.text && <p className="break-words text-muted">{open.text}</p>}
         {open.field && (
           <Field label={open.field}>
-            {open.singleLine ? <input {...inputProps} /> : <textarea {...inputProps} rows={3} />}
+            {open.singleLine ? (
+              <input {...inputProps} defaultValue={value} />
+            ) : (
+              <textarea
+                {...inputProps}
+                rows={3}
+                defaultValue={draftOf(draftKey) ?? value}
+                onChange={({ target }) => setDraft(draftKey, target.value)}
+              />
+            )}
           </Field>
         )}
       </Form>

@@ -1,17 +1,33 @@
 import type { ButtonHTMLAttributes, ReactNode } from 'react';
+import { useOnce } from './clicks.ts';
 import { colorOf, percent, STATUS, type Tone, toneStyle } from './format.ts';
 
 const KIND = { plain: '', primary: 'btn-primary', quiet: 'btn-quiet', danger: 'btn-danger' };
 
-/** Give `label` to a button that shows only an icon. It becomes the accessible name and the tooltip. */
-export function Button({
-  kind = 'plain',
-  label,
-  className = '',
-  ...rest
-}: ButtonHTMLAttributes<HTMLButtonElement> & { kind?: keyof typeof KIND; label?: string }) {
+interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {
+  kind?: keyof typeof KIND;
+  /** For a button that shows only an icon. It becomes the accessible name and the tooltip. */
+  label?: string;
+  /** Ignores clicks for now. Unlike `disabled`, this lets the button keep the focus. */
+  waiting?: boolean;
+  /** Counts every click of a quick series, which other buttons take as one. */
+  repeats?: boolean;
+}
+
+/** If `onClick` returns a promise, the button ignores clicks until that has settled. */
+export function Button({ kind = 'plain', label, waiting, repeats, className = '', onClick, ...rest }: ButtonProps) {
+  const { busy, runOnce } = useOnce();
   return (
-    <button type="button" aria-label={label} title={label} className={`btn ${KIND[kind]} ${className}`} {...rest} />
+    <button
+      type="button"
+      aria-label={label}
+      title={label}
+      aria-disabled={busy || waiting || undefined}
+      data-repeats={repeats}
+      className={`btn ${KIND[kind]} ${className}`}
+      onClick={(event) => waiting || runOnce(() => onClick?.(event))}
+      {...rest}
+    />
   );
 }
 

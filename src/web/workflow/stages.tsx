@@ -5,7 +5,8 @@ import type { Approval } from '../../core/state/approval.ts';
 import { approvalsOf } from '../../core/state/run.ts';
 import { nodesOf, repairsOf, type WorkflowNode, workflowOf } from '../../kinds/workflow/state.ts';
 import type { PlanStage } from '../../plans/workflow-schema.ts';
-import { Answers } from '../pages/inbox.tsx';
+import { Answers } from '../questions/answers.tsx';
+import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
 import { toneStyle } from '../ui/format.ts';
 import { NodeStatus } from './node-status.tsx';
@@ -21,7 +22,7 @@ function Questions({ about }: { about(subject: Approval['subject']): boolean }) 
         className="tinted grid grid-cols-1 gap-2 rounded-lg p-3 text-text"
         style={toneStyle('warn')}
       >
-        <p className="break-words">{question.summary}</p>
+        <QuestionText question={question} />
         {!replaying && <Answers question={{ ...question, runId: run.id }} />}
       </div>
     ));

@@ -1,0 +1,48 @@
+import { lines, paragraphs } from '../core/base/text.ts';
+import { choicesFor } from '../core/rules/answers.ts';
+import type { Approval } from '../core/state/approval.ts';
+import type { Run } from '../core/state/run.ts';
+
+/** A question that waits for a person. */
+export interface QuestionReport {
+  id: string;
+  at: number;
+  kind: string;
+  /** One line, which may be cut short. */
+  summary: string;
+  /** What an agent asks for. `text` is whole and has its line breaks, and `intro` is a sentence to show above it. */
+  request?: { intro: string; text: string };
+  /** The task that the question is about. */
+  taskId?: string;
+  approve: string;
+  reject: string;
+  always?: string[];
+}
+
+const argumentLines = (args: unknown): string[] =>
+  Object.entries(args ?? {})
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value, null, 2)}`);
+
+function requestOf(run: Run, { id, subject, summary }: Approval): QuestionReport['request'] {
+  if (subject.kind === 'permission')
+    return { intro: `${subject.agentId} asks for permission. ${subject.why ?? ''}`.trim(), text: subject.what };
+  if (subject.kind === 'command') return { intro: summary, text: lines(subject.name, ...argumentLines(subject.args)) };
+  const decision = run.decisions.get(id);
+  if (!decision) return undefined;
+  return { intro: `${decision.by} asks you to confirm this.`, text: paragraphs(decision.title, decision.rationale) };
+}
+
+export function questionReport(run: Run, approval: Approval): QuestionReport {
+  const { id, at, subject, summary } = approval;
+  return {
+    id,
+    at,
+    kind: subject.kind,
+    summary,
+    request: requestOf(run, approval),
+    taskId: 'taskId' in subject ? subject.taskId : undefined,
+    ...choicesFor(run, subject),
+    always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,
+  };
+}

@@ -1,0 +1,87 @@
+import { ArrowDown, ArrowUp, Pencil, Trash2 } from 'lucide-react';
+import { USER } from '../../core/base/roles.ts';
+import { setDraft, useDraft } from '../data/drafts.ts';
+import { useRun } from '../run/context.ts';
+import { Dialog, Form } from '../ui/dialog.tsx';
+import { Button, Field, Note } from '../ui/primitives.tsx';
+import { draftKeys, type Edit } from './unsent.ts';
+
+/** It is open for as long as the edit is a draft, so also after a reload and after the message has gone out. */
+function EditDialog({ agentId, edit, isQueued }: { agentId: string; edit: Edit; isQueued: boolean }) {
+  const { run, sendCommand } = useRun();
+  const key = draftKeys(run.id, { agentId }).edit;
+  const close = () => setDraft(key, undefined);
+  const { messageId, text: content } = edit;
+  async function save() {
+    const sent = isQueued
+      ? await sendCommand('edit_message', { messageId, content })
+      : await sendCommand('agent_message', { to: agentId, content });
+    if (sent) close();
+  }
+  return (
+    <Dialog title="Edit the message" onClose={close}>
+      <Form submitLabel={isQueued ? 'Save' : 'Send as a new message'} onSubmit={save} onCancel={close}>
+        <Field label="Message">
+          <textarea
+            className="input"
+            rows={3}
+            required
+            value={content}
+            onChange={({ target }) => setDraft(key, { messageId, text: target.value } satisfies Edit)}
+          />
+        </Field>
+        {!isQueued && <Note tone="warn">The message has left the queue without this edit.</Note>}
+      </Form>
+    </Dialog>
+  );
+}
+
+/** The user's messages that wait for the end of the agent's turn. */
+export function Queue({ agentId }: { agentId: string }) {
+  const { run, sendCommand } = useRun();
+  const waiting = run.agents.get(agentId)?.inbox.filter(({ from, via }) => from === USER && !via) ?? [];
+  // The inbox also holds the user's messages to groups, which are not listed here. So a message is moved to the
+  // position of its listed neighbour, which may be more than one step away.
+  const positionOf = (id?: string) =>
+    (run.agents
+      .get(agentId)
+      ?.inbox.filter(({ from }) => from === USER)
+      .findIndex((message) => message.id === id) ?? 0) + 1;
+  const editKey = draftKeys(run.id, { agentId }).edit;
+  const edit = useDraft<Edit>(editKey);
+  return (
+    <>
+      {edit && <EditDialog agentId={agentId} edit={edit} isQueued={waiting.some(({ id }) => id === edit.messageId)} />}
+      <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
+        {waiting.map(({ id: messageId, text }, i) => (
+          <li key={messageId} className="flex items-center pl-3">
+            <span className="mr-2 text-muted text-xs">Queued</span>
+            <span className="flex-1 truncate">{text}</span>
+            <Button
+              kind="quiet"
+              label="Move up"
+              disabled={i === 0}
+              onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i - 1]?.id) })}
+            >
+              <ArrowUp />
+            </Button>
+            <Button
+              kind="quiet"
+              label="Move down"
+              disabled={i === waiting.length - 1}
+              onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i + 1]?.id) })}
+            >
+              <ArrowDown />
+            </Button>
+            <Button kind="quiet" label="Edit" onClick={() => setDraft(editKey, { messageId, text } satisfies Edit)}>
+              <Pencil />
+            </Button>
+            <Button kind="quiet" label="Withdraw" onClick={() => sendCommand('withdraw_message', { messageId })}>
+              <Trash2 />
+            </Button>
+          </li>
+        ))}
+      </ol>
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { useDraft } from '../data/drafts.ts';
+import { useIsStill, useOnce } from '../ui/clicks.ts';
+import { Button } from '../ui/primitives.tsx';
+import { answer, answerDraftKey, type Question, type Verdict } from './answer.ts';
+
+/**
+ * The buttons that answer a question. They take no click just after they have appeared or moved, since that click was
+ * aimed at something else. Give the question's id as the key of this or a parent.
+ */
+export function Answers({ question, quiet }: { question: Question; quiet?: boolean }) {
+  const { ref, isStill } = useIsStill();
+  const { busy, runOnce } = useOnce();
+  const draft = useDraft(answerDraftKey([question]));
+  const gives = (verdict: Verdict) => ({
+    waiting: busy || !isStill,
+    onClick: () => runOnce(() => answer([question], verdict)),
+  });
+  return (
+    <div ref={ref} className="flex flex-wrap gap-1.5">
+      <Button kind={quiet ? 'plain' : 'primary'} title={question.approve} {...gives('approve')}>
+        Approve
+      </Button>
+      {question.always && (
+        <Button title={`Allow from now on: ${question.always.join(', ')}`} {...gives('always')}>
+          Always allow
+        </Button>
+      )}
+      <Button title={question.reject} {...gives('reject')}>
+        Reject
+      </Button>
+      <Button kind="quiet" {...gives('note')}>
+        Approve with a note…
+      </Button>
+      {draft && <p className="w-full truncate text-muted text-xs">Not sent yet: {draft}</p>}
+    </div>
+  );
+}
+
+/** Takes the place of the buttons in a list that keeps an answered question in view. */
+export const NoLongerWaits = () => <p className="flex h-8 items-center text-muted">This no longer waits for you.</p>;
