@@ -55,7 +55,7 @@ export function createProgram(version: string): Command {
     .option('--budget <dollars>', 'the most to spend before waiting for you')
     .action((flags) => exitWith(runs().then((m) => m.run(flags))));
   command('resume [run]', 'continue a run; by default the latest unfinished one')
-    .option('--retry', 'give its failed tasks new attempts')
+    .option('--retry', 'retry the tasks that made it fail, or ask its rejected gate again')
     .option('--budget <dollars>', 'set a new budget first; "none" lifts it')
     .option('--all', 'only lift `pause --all`')
     .action((run, flags) => exitWith(runs().then((m) => m.resume(run, flags))));
@@ -100,6 +100,9 @@ export function createProgram(version: string): Command {
     if (verb === 'approve')
       verbCommand.option('--always', 'for a permission: allow the like in this project from now on');
   }
+  command('redo <id>', "at a workflow's gate, have the stage before it done again")
+    .requiredOption('--reason <text>', "what to change; it goes to that stage's agents")
+    .action(async (id, flags) => (await steer()).answerQuestion('redo', id, flags));
   command('send <run> [text]', 'send a message to the lead, or to another agent')
     .option('--to <agent>', 'an id, the start of one, a role, or "all"; in a workflow, a node or a stage', 'lead')
     .option('--interrupt', 'cancel its turn, and deliver this first')

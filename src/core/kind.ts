@@ -45,6 +45,8 @@ export interface Kind {
   unmetNeeds?(run: Run, task: Task): string[];
   /** The tasks that can't start once this one has failed or been cancelled. Usually those are its `dependants`. */
   tasksBlockedBy?(run: Run, task: Task, dependants: Task[]): Task[];
+  /** The tasks that don't run without one of `causes`, each with that cause. Usually those are the blocked ones. */
+  tasksThatNeed?(run: Run, causes: readonly Task[]): Map<Task, Task>;
   /** True while no task may start. */
   holdsTasks?(run: Run): boolean;
   /** True while no prompt may go to this agent. */
@@ -57,6 +59,8 @@ export interface Kind {
   onReviewed?(run: Run, task: Task): Event[];
   /** A reviewer has been given up on. Usually a person is asked for that verdict. */
   onNoVerdict?(run: Run, task: Task, reviewer: { agentId: string; reviewerSpec: string; reason: string }): Event[];
+  /** An agent that uses no commands has begun to call one of its own tools. `tool` is its kind, such as `read`. */
+  onToolCall?(run: Run, agent: Agent, tool: string): Event[];
   /** An agent that uses no commands has finished a turn. */
   onReply?(run: Run, agent: Agent, reply: Reply): Event[];
 

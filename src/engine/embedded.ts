@@ -47,7 +47,7 @@ function driverFor(recorder: RunRecorder, config: Config, services: Services): R
 
 interface DriveOptions {
   /** Answers in place of a person. If it returns undefined, the question stays open. */
-  answer?(approval: Approval): Promise<Answer | undefined>;
+  answer?(approval: Approval): Promise<Answer | { redo: string } | undefined>;
   /** Stops the run. */
   signal?: AbortSignal;
 }
@@ -62,15 +62,25 @@ async function driveUntilClosed(driver: RunDriver, signal: AbortSignal | undefin
   if (driver.failure) throw new Error(driver.failure);
 }
 
+function commandFor(given: Answer | { redo: string }): { name: string; reason?: string } | undefined {
+  if ('redo' in given) return { name: 'redo', reason: given.redo };
+  return given.approved === undefined
+    ? undefined
+    : { name: given.approved ? 'approve' : 'reject', reason: given.reason };
+}
+
 /** Asks each open question that is not in `asked` yet, and adds it there. Returns whether any was answered. */
 async function askNewQuestions(recorder: RunRecorder, asked: Set<string>, { answer }: DriveOptions): Promise<boolean> {
   let answered = false;
   for (const approval of approvalsOf(recorder.run).filter(({ id }) => !asked.has(id))) {
     const { id } = approval;
-    const { approved, reason } = (await answer?.(approval)) ?? {};
+    const given = await answer?.(approval);
     asked.add(id);
-    if (approved === undefined) continue;
-    recorder.record(recorder.decide(USER, approved ? 'approve' : 'reject', { id, reason }).events);
+    const call = given && commandFor(given);
+    if (!call) continue;
+    const { ok, text, events } = recorder.decide(USER, call.name, { id, reason: call.reason });
+    if (!ok && call.name === 'redo') throw new InputError(text);
+    recorder.record(events);
     answered = true;
   }
   return answered;

@@ -19,8 +19,8 @@ test('output that stays invalid fails its node, with no file', async ({ lab }) =
   expect(result).toMatchObject({ status: 'failed', failed: 1, outcomes: [{ contractValid: false }] });
   expect([lab.calls.length, lab.read('a.md')]).toEqual([2, undefined]);
   expect(lab.lines().map(({ type }) => type)).toEqual([
-    ...['run_start', 'stage_start', 'node_start'],
-    ...['node_retry', 'node_schema_fail', 'run_finish'],
+    ...['run_start', 'stage_start', 'node_start', 'node_step'],
+    ...['node_retry', 'node_step', 'node_schema_fail', 'run_finish'],
   ]);
 });
 

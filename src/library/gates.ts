@@ -41,7 +41,7 @@ export async function answerFor(
   runDir: string,
   options: RunOptions,
   approval: Approval,
-): Promise<Answer | undefined> {
+): Promise<Answer | { redo: string } | undefined> {
   const question = questionOf(run, approval);
   if (!question) return undefined;
   const isGate = question.kind === 'gate';

@@ -2,8 +2,15 @@ import { approvalsOfKind } from '../core/state/approval.ts';
 import type { Run } from '../core/state/run.ts';
 import { isClosed } from '../core/state/task.ts';
 import { incompleteInputs, inputsOf } from '../kinds/workflow/inputs.ts';
-import { endingCheckpoint } from '../kinds/workflow/stages.ts';
-import { currentDrafts, isDisputed, isValid, nodesOf, repairsOf, type WorkflowNode } from '../kinds/workflow/state.ts';
+import {
+  currentDrafts,
+  endingCheckpoint,
+  isDisputed,
+  isValid,
+  nodesOf,
+  repairsOf,
+  type WorkflowNode,
+} from '../kinds/workflow/state.ts';
 import { countsOf } from '../views/run-log.ts';
 import type { NodeOutcome, RunResult } from './types.ts';
 

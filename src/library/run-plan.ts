@@ -46,7 +46,8 @@ function forwardEvents({ journal, watchers }: Services, runId: string, onEvent: 
 function retryEvents(run: Run, rerun: RunOptions['rerunFailed']): Event[] {
   const disputedToo = typeof rerun === 'object' && rerun.includeDisputed;
   const again = nodesOf(run).filter(
-    (node) => (rerun && node.task.phase === 'failed') || (disputedToo && isDisputed(node)),
+    (node) =>
+      (rerun && (node.task.phase === 'failed' || node.droppedBy === 'gate')) || (disputedToo && isDisputed(node)),
   );
   const events = again.map(({ spec }): Event => ({ type: 'task.retried', taskId: spec.id }));
   return events.length > 0 && isFinished(run)

@@ -25,9 +25,10 @@ test('no more nodes run at once than allowed, and a stage waits for the whole of
   const load = [0];
   for (const { type } of events) load.push(load.at(-1) + (type === 'node_start') - (type === 'node_finish'));
   expect(Math.max(...load)).toBe(2);
-  expect(events.slice(-4, -1).map(({ type, stageId }) => `${type} ${stageId}`)).toEqual([
+  expect(events.slice(-5, -1).map(({ type, stageId }) => `${type} ${stageId}`)).toEqual([
     'stage_start t',
     'node_start t',
+    'node_step t',
     'node_finish t',
   ]);
   expect(JSON.parse(JSON.stringify(events))).toEqual(lab.lines());
@@ -101,8 +102,8 @@ test('a gate holds until it is approved, and a resume repeats nothing and refuse
   expect(lab.calls.map(({ nodeId, model }) => `${nodeId} ${model}`)).toEqual(['a usual', 'b newer']);
   expect([lab.read('a.md'), lab.read('trail/edited/a.md')]).toEqual(['Text of a', 'My own words']);
   expect(lab.lines().map(({ type }) => type)).toEqual([
-    ...['run_start', 'stage_start', 'node_start', 'node_finish', 'gate_pending', 'run_finish'],
-    ...['run_start', 'node_cached', 'control', 'stage_start', 'node_start', 'node_finish', 'run_finish'],
+    ...['run_start', 'stage_start', 'node_start', 'node_step', 'node_finish', 'gate_pending', 'run_finish'],
+    ...['run_start', 'node_cached', 'control', 'stage_start', 'node_start', 'node_step', 'node_finish', 'run_finish'],
   ]);
 });
 

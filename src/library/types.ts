@@ -99,10 +99,15 @@ export interface RunOptions extends Partial<Record<IdleOption, unknown>> {
   sandboxRoot?: string;
   /** Continues the run of that id, if there is one. */
   resume?: boolean;
-  /** With `resume`, failed nodes run again, and so do those that were skipped because they failed. */
+  /** With `resume`, failed nodes run again, and so do those that were skipped because they failed. A rejected gate is asked again. */
   rerunFailed?: boolean | { includeDisputed?: boolean };
-  /** Answers for a person. If it returns undefined, `runPlan` returns, and a resume asks again. */
-  approve?(question: Question): Awaitable<boolean | { approved: boolean; reason?: string } | undefined>;
+  /**
+   * Answers for a person. If it returns undefined, `runPlan` returns, and a resume asks again. At a gate, `{ redo }` has
+   * the stage before it done again, with that text as the reason.
+   */
+  approve?(
+    question: Question,
+  ): Awaitable<boolean | { approved: boolean; reason?: string } | { redo: string } | undefined>;
   /** How long a gate waits for its file `GATE-<stage>.approved` (by default 0), and how often it looks (50). */
   humanGateWaitMs?: number;
   humanGatePollMs?: number;

@@ -1,4 +1,5 @@
 import type { TaskStatus } from '../core/state/graph.ts';
+import type { BoardTask } from './summary.ts';
 
 const UNDER_WAY: TaskStatus[] = [
   'pending',
@@ -11,8 +12,16 @@ const UNDER_WAY: TaskStatus[] = [
 ];
 const ENDED: TaskStatus[] = ['done', 'failed', 'skipped', 'cancelled'];
 
-/** The commands that the app offers on a task. `instructs` marks those that take instructions for the author. */
-export const TASK_ACTIONS = [
+/** A command that the app offers on a task. `instructs` marks one that takes instructions for the author. */
+export interface TaskAction {
+  name: string;
+  label: string;
+  /** The task that the command is for. For a blocked task, that may be the one that blocks it. */
+  taskId: string;
+  instructs?: true;
+}
+
+const TASK_ACTIONS: (Omit<TaskAction, 'taskId'> & { when: TaskStatus[] })[] = [
   { name: 'resume_task', label: 'Resume', when: ['paused'], instructs: true },
   { name: 'retry_task', label: 'Retry', when: ['failed', 'skipped', 'cancelled'], instructs: true },
   { name: 'reopen_task', label: 'Reopen', when: ['done'], instructs: true },
@@ -22,17 +31,54 @@ export const TASK_ACTIONS = [
   { name: 'cancel_task', label: 'Cancel', when: [...UNDER_WAY, 'paused', 'failed'] },
   { name: 'archive_task', label: 'Archive', when: ENDED },
   { name: 'restore_task', label: 'Restore', when: ENDED },
-] satisfies { name: string; label: string; when: TaskStatus[]; instructs?: true }[];
+];
 
-/** The actions that apply to a task. In a finished run, those are only retrying, reopening, archiving and restoring. */
-export const actionsFor = (
-  { status, archived, stageId }: { status: TaskStatus; archived: boolean; stageId?: string },
-  finished: boolean,
-) =>
-  TASK_ACTIONS.filter(
-    ({ name, when }) =>
-      (when as TaskStatus[]).includes(status) &&
-      name !== (archived ? 'archive_task' : 'restore_task') &&
-      !(stageId && name === 'force_ready') &&
-      (!finished || /^(retry|reopen|archive|restore)/.test(name)),
+type Card = Pick<BoardTask, 'id' | 'status' | 'archived' | 'stageId' | 'blockedBy' | 'commit'>;
+
+/** A task reads as failed although it has a commit if that was taken off the run's branch. A resume lands it again. */
+export const awaitsLandingAgain = ({ status, commit }: Card): boolean => status === 'failed' && commit !== null;
+
+function applies(name: string, card: Card, finished: boolean): boolean {
+  switch (name) {
+    case 'archive_task':
+      return !card.archived;
+    case 'restore_task':
+      return card.archived;
+    case 'force_ready':
+      return card.stageId === undefined;
+    case 'pause_task':
+      return !finished;
+    case 'retry_task':
+      // It would be skipped again at once.
+      return card.blockedBy === undefined;
+    default:
+      return true;
+  }
+}
+
+const unblockingActions = ({ blockedBy: taskId }: Card): TaskAction[] =>
+  taskId === undefined
+    ? []
+    : [
+        { name: 'retry_task', label: `Retry ${taskId}`, taskId, instructs: true },
+        { name: 'skip_task', label: `Go on without ${taskId}`, taskId },
+      ];
+
+/** The actions that apply to a task, beginning with those that unblock it. */
+export function actionsFor(card: Card, finished: boolean): TaskAction[] {
+  if (awaitsLandingAgain(card)) return [];
+  const own = TASK_ACTIONS.filter(({ name, when }) => when.includes(card.status) && applies(name, card, finished));
+  return [
+    ...unblockingActions(card),
+    ...own.map(({ name, label, instructs }) => ({ name, label, instructs, taskId: card.id })),
+  ];
+}
+
+/** True if `retry_run` would find something to retry. In a workflow, that includes every cancelled node. */
+export const canRetryRun = (tasks: readonly Card[]): boolean =>
+  tasks.some(
+    (card) =>
+      (card.status === 'failed' && !awaitsLandingAgain(card)) ||
+      card.blockedBy !== undefined ||
+      (card.status === 'cancelled' && card.stageId !== undefined),
   );

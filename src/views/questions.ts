@@ -16,6 +16,8 @@ export interface QuestionReport {
   taskId?: string;
   approve: string;
   reject: string;
+  /** What `redo` would do. Only a workflow's gate with an earlier stage has it. */
+  redo?: string;
   always?: string[];
 }
 

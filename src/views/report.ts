@@ -6,7 +6,8 @@ import { statusNote } from '../core/prompts/overview.ts';
 import type { TurnCause } from '../core/state/agent.ts';
 import { type AgentStatus, agentStatus } from '../core/state/agent.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
-import { statuses, type TaskStatus } from '../core/state/graph.ts';
+import { explainFailedRun } from '../core/state/failure.ts';
+import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
 import { agentsOf, approvalsOf, isFinished, type Run } from '../core/state/run.ts';
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
 import type { Task } from '../core/state/task.ts';
@@ -36,6 +37,8 @@ export interface TaskReport extends Spend {
   summary?: string;
   /** Explains the status: why the task failed, what it waits for, or that it made no changes. */
   note?: string;
+  /** The failed or cancelled task without which this one does not run. */
+  blockedBy?: string;
   /** The whole output of the command that it failed on. */
   log?: string;
   /** Set if its work touches tests, or there is a finding about them. */
@@ -141,13 +144,20 @@ const nodeReport = (node?: WorkflowNode) =>
     disputed: isDisputed(node),
   };
 
+/** A failed run has no recorded reason if an earlier release ended it, or if work was taken off its branch later. */
+function reasonOf(run: Run, status: RunStatus): string | undefined {
+  if (status === 'stopped') return run.reason ?? 'No Flightdeck process is running it.';
+  return status === 'failed' ? (run.reason ?? explainFailedRun(run)) : run.reason;
+}
+
 export function reportOf(run: Run, where: AlertContext & { runDir: string; driven: boolean }): Report {
   const status = runStatus(run, where.driven);
+  const blockers = tasksThatNeed(run);
   return {
     runId: run.id,
     kind: run.kind.name,
     status,
-    reason: run.reason ?? (status === 'stopped' ? 'No Flightdeck process is running it.' : undefined),
+    reason: reasonOf(run, status),
     task: run.goal,
     project: dirOf(run.project),
     branch: run.branch,
@@ -185,6 +195,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       agentId: task.agentId,
       summary: submissionOf(task)?.summary,
       note: statusNote(run, task, status),
+      blockedBy: blockers.get(task)?.id,
       log: failureLog(task, status),
       tests: taskTestsOf(task),
       settled: submissionOf(task)?.settled,

@@ -4,8 +4,7 @@ import { approvalsOfKind } from '../core/state/approval.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
 import { type Run, tasksOf } from '../core/state/run.ts';
 import type { Phase } from '../core/state/task.ts';
-import { endingCheckpoint } from '../kinds/workflow/stages.ts';
-import { nodeOf } from '../kinds/workflow/state.ts';
+import { endingCheckpoint, nodeOf } from '../kinds/workflow/state.ts';
 import { workflowLines } from './workflow-log.ts';
 
 /** A line of `run.jsonl`. */

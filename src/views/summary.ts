@@ -5,7 +5,18 @@ import type { Report, TaskReport } from './report.ts';
 
 export type BoardTask = Pick<
   TaskReport,
-  'id' | 'title' | 'role' | 'status' | 'agentId' | 'attempts' | 'archived' | 'note' | 'since' | 'stageId'
+  | 'id'
+  | 'title'
+  | 'role'
+  | 'status'
+  | 'agentId'
+  | 'attempts'
+  | 'archived'
+  | 'note'
+  | 'since'
+  | 'stageId'
+  | 'blockedBy'
+  | 'commit'
 >;
 
 /** The facts about one run that the pages which list many runs need. */

@@ -1,5 +1,5 @@
 import { listed } from '../core/base/text.ts';
-import type { Entry } from '../core/events/event.ts';
+import type { Entry, EventOf } from '../core/events/event.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
 import type { Run } from '../core/state/run.ts';
 import { modelOf } from '../kinds/workflow/agents.ts';
@@ -7,6 +7,7 @@ import { charsIn, consumedBy, incompleteInputs, inputsOf } from '../kinds/workfl
 import {
   artifactOf,
   isDisputed,
+  nodeOfWriter,
   nodesOf,
   repairsOf,
   type Workflow,
@@ -42,6 +43,15 @@ function nodeStartLines(run: Run, node: WorkflowNode): Line[] {
 
 const retryLine = (reason: string): Line => ({ type: 'node_retry', reason, detail: { reason } });
 
+/** The reply of a writer is the last step of its turn. Providers report tokens only for a whole turn. */
+function lastStepLines(run: Run, { agentId, end }: EventOf<'turn.ended'>): Line[] {
+  const node = nodeOfWriter(run, agentId);
+  if (!node || end.reason !== 'finished') return [];
+  const { steps: index, tokens } = node.turn;
+  const detail = { index, tools: [], tokens: tokens || undefined, finishReason: end.maxTokens ? 'length' : 'stop' };
+  return [{ type: 'node_step', nodeId: node.spec.id, detail }];
+}
+
 function nodeFinishLine(node: WorkflowNode): Line {
   const { schema, judge } = node.spec.contract;
   const judged = node.spec.kind === 'agent' && judge;
@@ -61,6 +71,10 @@ function nodeLines(run: Run, event: Entry, node: WorkflowNode): Line[] | undefin
   switch (event.type) {
     case 'node.packed':
       return nodeStartLines(run, node);
+    case 'node.stepped':
+      return [{ type: 'node_step', detail: { index: node.turn.steps - 1, tools: [event.tool] } }];
+    case 'node.restarted':
+      return [retryLine('the user sent a message after its last prompt')];
     case 'task.started':
       return [];
     case 'task.returned':
@@ -107,6 +121,8 @@ export function workflowLines(run: Run, event: Entry): Line[] | undefined {
       });
       return [runStart(workflow, true), ...cached.map(line)];
     }
+    case 'turn.ended':
+      return lastStepLines(run, event);
     case 'stage.started': {
       const { title, barrier, nodes } = workflow.plan.stages.find(({ id }) => id === event.stageId) ?? {};
       return [{ type: 'stage_start', stageId: event.stageId, detail: { title, barrier, nodes: nodes?.length } }];

@@ -159,6 +159,15 @@ export class Sim {
     return text;
   }
 
+  /** A command of the user. As under the server, a finished run that it reopens is resumed. */
+  steer(name, args = {}) {
+    const { ok, text, reopened } = this.call('user', name, args);
+    if (!ok) throw new Error(`${name} was refused: ${text}`);
+    if (reopened) this.record([{ type: 'run.resumed' }]);
+    this.flow();
+    return text;
+  }
+
   /** Gives the refusal, and fails if there was none. */
   refusal(by, name, args = {}) {
     const { ok, text } = this.call(by, name, args);

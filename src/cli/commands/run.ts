@@ -1,3 +1,4 @@
+import { canRetryRun } from '../../views/actions.ts';
 import type { Report } from '../../views/report.ts';
 import { type DriveFlags, startAndFollow, startOptions } from '../follow.ts';
 import { type JsonFlag, note } from '../output.ts';
@@ -18,9 +19,7 @@ export async function resume(
   const limit = flags.budget === undefined ? undefined : parseBudget(flags.budget);
   return startAndFollow(flags, async (client) => {
     const runId = await client.resolveRunId(named, flags.retry ? ['failed'] : ['active', 'stopped']);
-    for (const task of flags.retry ? (await client.report(runId)).tasks : []) {
-      if (task.status === 'failed') await client.command(runId, 'retry_task', { taskId: task.id });
-    }
+    if (flags.retry && canRetryRun((await client.report(runId)).tasks)) await client.command(runId, 'retry_run');
     if (limit !== undefined) await client.command(runId, 'set_budget', { limit });
     const report = await client.call<Report>(`/runs/${encodeURIComponent(runId)}/resume`, startOptions(client));
     if (report.status === 'done' || report.status === 'failed')

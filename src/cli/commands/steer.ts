@@ -18,7 +18,7 @@ async function runCommand(client: Client, flags: JsonFlag, runId: string, name: 
 }
 
 export const answerQuestion = (
-  verb: 'approve' | 'reject',
+  verb: 'approve' | 'reject' | 'redo',
   given: string,
   flags: JsonFlag & { reason?: string; always?: boolean },
 ) =>

@@ -4,7 +4,10 @@ import { clip } from '../../core/base/text.ts';
 import type { Report } from '../../views/report.ts';
 import { stripControls } from '../output.ts';
 
-export type Answer = (verb: 'approve' | 'reject', fields: { id: string; reason?: string; always?: boolean }) => unknown;
+export type Answer = (
+  verb: 'approve' | 'reject' | 'redo',
+  fields: { id: string; reason?: string; always?: boolean },
+) => unknown;
 
 interface Props {
   question: Report['waitingFor'][number];
@@ -13,20 +16,34 @@ interface Props {
   answer: Answer;
 }
 
+const ENTER_DOES = { approve: 'approves', reject: 'rejects', redo: 'has it done again' };
+
 export function Question({ question, more, answer }: Props) {
-  const { id, always } = question;
-  /** Defined while a reason for rejecting is being typed. */
+  const { id, always, redo } = question;
+  /** Defined while a reason is being typed. `verb` is the answer that it goes with. */
   const [reason, setReason] = useState<string>();
+  const [verb, setVerb] = useState<keyof typeof ENTER_DOES>('reject');
+  function askForReason(chosen: typeof verb): void {
+    setVerb(chosen);
+    setReason('');
+  }
+
   function chooseAnswer(letter: string): void {
     if (letter === 'y') answer('approve', { id });
     if (letter === 'a' && always) answer('approve', { id, always: true });
-    if (letter === 'n') setReason('');
+    if (letter === 'm') askForReason('approve');
+    if (letter === 'n') askForReason('reject');
+    if (letter === 'r' && redo) askForReason('redo');
+  }
+
+  function submit(text: string): void {
+    if (text || verb !== 'redo') answer(verb, { id, reason: text });
   }
 
   function editReason(typed: string, input: string, key: Key): void {
     if (key.escape) setReason(undefined);
     // Pasted text arrives as one input, which may end with the line break.
-    else if (key.return || /[\r\n]$/.test(input)) answer('reject', { id, reason: (typed + input).trim() });
+    else if (key.return || /[\r\n]$/.test(input)) submit((typed + input).trim());
     else if (key.backspace || key.delete) setReason([...typed].slice(0, -1).join(''));
     else setReason(typed + stripControls(input).replace(/\s/g, ' '));
   }
@@ -50,7 +67,15 @@ export function Question({ question, more, answer }: Props) {
         <Text>
           <Text bold>y</Text> {question.approve}
           {'   '}
+          <Text bold>m</Text> the same, with a note
+          {'   '}
           <Text bold>n</Text> {question.reject}
+          {redo && (
+            <>
+              {'   '}
+              <Text bold>r</Text> {stripControls(redo)}
+            </>
+          )}
           {always && (
             <>
               {'   '}
@@ -60,9 +85,9 @@ export function Question({ question, more, answer }: Props) {
         </Text>
       ) : (
         <Text>
-          Reason: {reason}
+          {verb === 'approve' ? 'Note' : 'Reason'}: {reason}
           <Text inverse> </Text>
-          <Text dimColor>{'  Enter rejects, Esc goes back'}</Text>
+          <Text dimColor>{`  Enter ${ENTER_DOES[verb]}, Esc goes back`}</Text>
         </Text>
       )}
     </Box>

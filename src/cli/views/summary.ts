@@ -1,5 +1,6 @@
 import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
 import { money, tokenCount, usd } from '../../core/state/spend.ts';
+import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
 import { type Paint, stripControls } from '../output.ts';
@@ -85,11 +86,18 @@ function evidenceLines({ checks: { tests, flaky, commands }, turns }: Report): [
 
 type Step = [command: string, purpose: string];
 
-function answerSteps({ id, approve, reject, always }: Report['waitingFor'][number]): Step[] {
+function answerSteps({ id, approve, reject, redo, always }: Report['waitingFor'][number]): Step[] {
   const steps: Step[] = [[`approve ${id}`, approve]];
   if (always) steps.push([`approve ${id} --always`, `allow ${stripControls(always.join(', '))} from now on`]);
+  if (redo) steps.push([`redo ${id} --reason "…"`, stripControls(redo)]);
   steps.push([`reject ${id} --reason "…"`, reject]);
   return steps;
+}
+
+function stepAfterFailure(runId: string, tasks: TaskReport[]): Step {
+  if (canRetryRun(tasks)) return [`resume ${runId} --retry`, 'try again what failed or was cancelled'];
+  if (tasks.some(awaitsLandingAgain)) return [`resume ${runId}`, 'land the missing work again'];
+  return [`send ${runId} "…"`, 'tell the lead how to go on'];
 }
 
 function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): Step[] {
@@ -97,9 +105,7 @@ function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): St
   if (status === 'waiting' || status === 'stopped')
     steps.push([`resume ${runId}`, status === 'waiting' ? 'then go on' : 'go on']);
   if (status === 'running') steps.push([`stop ${runId}`, 'stop it, keeping all work']);
-  if (status === 'failed' && tasks.some((task) => task.status === 'failed')) {
-    steps.push([`resume ${runId} --retry`, 'give the failed tasks new attempts']);
-  }
+  if (status === 'failed') steps.push(stepAfterFailure(runId, tasks));
   if (head !== base) steps.push([`diff ${runId}`, 'see what landed']);
   if (head !== base && (status === 'done' || status === 'failed'))
     steps.push([`apply ${runId}`, 'merge it into your current branch']);

@@ -2,12 +2,12 @@ import { LEAD, USER } from '../base/roles.ts';
 import { listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { cancelTurns } from '../rules/inbox.ts';
-import { blockedBy } from '../state/graph.ts';
+import { tasksThatNeed } from '../state/graph.ts';
 import { isLanding } from '../state/queue.ts';
-import { tasksOf } from '../state/run.ts';
-import { isClosed, type Task } from '../state/task.ts';
-import { type Call, command, done, refuse } from './command.ts';
-import { taskCommand } from './task-command.ts';
+import { taskOf, tasksOf } from '../state/run.ts';
+import { isClosed, isSatisfied, type Task } from '../state/task.ts';
+import { type Call, command, done, idField, refuse } from './command.ts';
+import { movableTask, taskCommand } from './task-command.ts';
 
 /** Skips or cancels a task, and cancels the unfinished subtasks that were delegated from it. */
 export const dropTask = (call: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
@@ -27,20 +27,58 @@ const close = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?:
   },
 ];
 
-export const skipTask = taskCommand(
+/** Dropping a task may be all that a failed run lacks, so it reopens a finished run. */
+const droppingCommand = (...spec: Parameters<typeof taskCommand>) => ({ ...taskCommand(...spec), reopens: true });
+
+export const skipTask = droppingCommand(
   'skip_task',
   'Drops a task and lets its dependants start without it.',
   (task, why, call) => {
-    if (task.phase === 'done' || task.phase === 'skipped') refuse(`${task.id} is ${task.phase} already.`);
+    if (isSatisfied(task)) refuse(`${task.id} is ${task.phase} already.`);
     return done(`${task.id} is skipped.`, ...dropTask(call, task, 'skipped', why?.text));
   },
 );
 
-export const cancelTask = taskCommand('cancel_task', 'Drops a task and blocks its dependants.', (task, why, call) => {
+/** The events that cancel a task, and sentences on what that does to other tasks. */
+function cancellation(call: Call, task: Task, why?: string): { events: Event[]; consequences: string[] } {
   if (isClosed(task) && task.phase !== 'failed') refuse(`${task.id} is ${task.phase} already.`);
-  const blocked = Array.from(blockedBy(call.run, [task]), ({ id }) => id);
-  const text = `${task.id} is cancelled.${blocked.length > 0 ? ` This blocks ${listed(blocked)}.` : ''}`;
-  return done(text, ...dropTask(call, task, 'cancelled', why?.text));
+  const events = dropTask(call, task, 'cancelled', why);
+  const dropped = events.flatMap((event) => (event.type === 'task.closed' ? taskOf(call.run, event.taskId) : []));
+  const parts = dropped.filter((other) => other !== task);
+  const blocked = [...tasksThatNeed(call.run, dropped).keys()].filter((other) => !dropped.includes(other));
+  const sentence = (start: string, tasks: Task[]) =>
+    tasks.length > 0
+      ? [
+          `${start} ${listed(
+            tasks.map(({ id }) => id),
+            30,
+          )}.`,
+        ]
+      : [];
+  return {
+    events,
+    consequences: [...sentence('This also cancels its parts', parts), ...sentence('This blocks', blocked)],
+  };
+}
+
+export const cancelTask = droppingCommand(
+  'cancel_task',
+  'Drops a task and blocks its dependants.',
+  (task, why, call) => {
+    const { events, consequences } = cancellation(call, task, why?.text);
+    return done([`${task.id} is cancelled.`, ...consequences].join(' '), ...events);
+  },
+);
+
+export const previewCancel = command({
+  name: 'preview_cancel',
+  description: 'Says which tasks `cancel_task` would block or cancel with this one. It changes nothing.',
+  who: 'user',
+  fields: { taskId: idField },
+  decide({ taskId }, call) {
+    const { consequences } = cancellation(call, movableTask(call.run, taskId));
+    return done(consequences.join(' ') || `No other task needs ${taskId}.`);
+  },
 });
 
 export const resetDag = command({

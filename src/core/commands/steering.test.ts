@@ -100,7 +100,9 @@ test('comments on lines go back to the author, or become a follow-up once landed
 });
 
 test('every action that the app offers for a task is accepted', () => {
-  const offered = midway().report.tasks.flatMap((task) => actionsFor(task, false).map(({ name }) => [name, task.id]));
+  const offered = midway().report.tasks.flatMap((task) =>
+    actionsFor(task, false).map(({ name, taskId }) => [name, taskId]),
+  );
   expect(offered.filter(([name, taskId]) => !midway().call('user', name, { taskId }).ok)).toEqual([]);
   expect(offered).toHaveLength(13);
 });

@@ -27,16 +27,19 @@ const assignCommand = (name: string) =>
     },
   });
 
-export const forceReady = taskCommand(
-  'force_ready',
-  'Starts a task without waiting for its dependencies.',
-  (task, instructions, { run }) => {
-    if (task.phase !== 'open' || unmetNeeds(run, task).length === 0) {
-      refuse(`${task.id} is not waiting for a dependency.`);
-    }
-    return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
-  },
-);
+export const forceReady = {
+  ...taskCommand(
+    'force_ready',
+    'Starts a task without waiting for its dependencies.',
+    (task, instructions, { run }) => {
+      if (task.phase !== 'open' || unmetNeeds(run, task).length === 0) {
+        refuse(`${task.id} is not waiting for a dependency.`);
+      }
+      return done(`${task.id} no longer waits.`, { type: 'task.forced', taskId: task.id, instructions });
+    },
+  ),
+  reopens: true,
+};
 
 export const steeringCommands = [
   taskCommand('pause_task', 'Stops work on a task until it is resumed.', (task, _, { run }) => {

@@ -4,12 +4,14 @@ import { capabilityCommands } from './capabilities.ts';
 import type { Command } from './command.ts';
 import { controlCommands } from './control.ts';
 import { delegationCommands } from './delegation.ts';
+import { previewCancel } from './dropping.ts';
 import { fileCommands } from './files.ts';
 import { groupCommands } from './groups.ts';
 import { knowledgeCommands } from './knowledge.ts';
 import { messageCommands } from './messages.ts';
 import { peopleCommands } from './people.ts';
 import { planningCommands } from './planning.ts';
+import { retryRun } from './retry-run.ts';
 import { reviewCommands } from './review.ts';
 import { steeringCommands } from './steering.ts';
 import { templateCommands } from './templates.ts';
@@ -22,6 +24,8 @@ export const KERNEL_COMMANDS: readonly Command[] = [
   ...planningCommands,
   ...workCommands,
   ...steeringCommands,
+  previewCancel,
+  retryRun,
   ...reviewCommands,
   ...peopleCommands,
   ...templateCommands,

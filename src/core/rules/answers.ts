@@ -164,7 +164,7 @@ function questionTypeOf(run: Run, { kind }: Subject): QuestionType<Subject> {
 }
 
 /** What each answer would do. */
-export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject);
+export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject, run);
 
 /** The events that follow from a person's answer. */
 export const eventsAfterAnswer = (run: Run, approval: Approval, answer: Answer): Event[] =>

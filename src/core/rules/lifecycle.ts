@@ -3,6 +3,7 @@ import { LEAD } from '../base/roles.ts';
 import type { Settings } from '../base/settings.ts';
 import type { Event, EventOf } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
+import { explainFailedRun } from '../state/failure.ts';
 import { statuses } from '../state/graph.ts';
 import { chooseModel } from '../state/roster.ts';
 import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state/run.ts';
@@ -103,7 +104,7 @@ export function hasNothingLeft(run: Run): boolean {
 export function finishRun(run: Run): Event[] {
   if (run.headConfirmedAt !== run.seq || !hasNothingLeft(run)) return [];
   if (statuses(run).some(([, status]) => status === 'failed' || status === 'blocked')) {
-    return endRun(run, 'failed');
+    return endRun(run, 'failed', explainFailedRun(run));
   }
   if (run.health.state === 'red' && run.head !== run.base) {
     return endRun(run, 'failed', "The checks are red on the run's branch.");

@@ -6,8 +6,8 @@ import type { Run } from '../state/run.ts';
 
 /** What a question of one type means: what each answer does, and when it no longer needs one. */
 export interface QuestionType<About extends Subject> {
-  /** What each answer would do, in a few words for the person. */
-  choices(subject: About): { approve: string; reject: string };
+  /** What each answer would do, in a few words for the person. Only some questions offer `redo`. */
+  choices(subject: About, run: Run): { approve: string; reject: string; redo?: string };
   onAnswer(run: Run, subject: About, answer: Answer, approval: Approval): Event[];
   /** True once later events have made the question pointless, so that it is withdrawn. */
   isObsolete?(run: Run, subject: About, approval: Approval): boolean;

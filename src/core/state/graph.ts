@@ -53,28 +53,37 @@ function dependants(run: Run): Map<string, Task[]> {
   return found;
 }
 
-/** The open tasks that can't start because of one of `causes`, directly or through others. */
-export function blockedBy(run: Run, causes: readonly Task[]): Set<Task> {
-  const blocked = new Set<Task>();
+/** The open tasks that can't start because of one of `causes`, directly or through others, each with that cause. */
+function blockedWithCause(run: Run, causes: readonly Task[]): Map<Task, Task> {
+  const blocked = new Map<Task, Task>();
   if (causes.length === 0) return blocked;
   const dependantsById = dependants(run);
   const pending = [...causes];
-  for (const cause of pending) {
-    const direct = dependantsById.get(cause.id) ?? [];
-    for (const task of run.kind.tasksBlockedBy?.(run, cause, direct) ?? direct) {
+  for (const needed of pending) {
+    const direct = dependantsById.get(needed.id) ?? [];
+    for (const task of run.kind.tasksBlockedBy?.(run, needed, direct) ?? direct) {
       if (task.phase !== 'open' || task.forced || blocked.has(task)) continue;
-      blocked.add(task);
+      blocked.set(task, blocked.get(needed) ?? needed);
       pending.push(task);
     }
   }
   return blocked;
 }
 
-const blockedTasks = (run: Run) =>
-  blockedBy(
-    run,
-    tasksOf(run).filter((task) => isClosed(task) && !isSatisfied(task)),
-  );
+/** The open tasks that can't start because of one of `causes`, directly or through others. */
+export const blockedBy = (run: Run, causes: readonly Task[]): Set<Task> =>
+  new Set(blockedWithCause(run, causes).keys());
+
+const failedOrCancelled = (run: Run) => tasksOf(run).filter((task) => isClosed(task) && !isSatisfied(task));
+
+const blockedTasks = (run: Run) => blockedBy(run, failedOrCancelled(run));
+
+/**
+ * The tasks that don't run without one of `causes`, each with that cause. By default the causes are the tasks that have
+ * failed or been cancelled.
+ */
+export const tasksThatNeed = (run: Run, causes: readonly Task[] = failedOrCancelled(run)): Map<Task, Task> =>
+  run.kind.tasksThatNeed?.(run, causes) ?? blockedWithCause(run, causes);
 
 export const unmetDependencies = (run: Run, task: Task): string[] =>
   task.forced ? [] : task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));

@@ -61,7 +61,7 @@ export class AgentConnection implements AgentLink {
     const { item, kind, text } = piece;
     const replyIsResult = !this.#driver.recorder.run.kind.agentsUseCommands;
     this.heardAt = Date.now();
-    if (replyIsResult) this.reply.add(piece);
+    if (replyIsResult) this.#followReply(piece);
     if (kind === 'prompt') {
       this.flush();
       this.#textCommands?.startTurn();
@@ -118,6 +118,13 @@ export class AgentConnection implements AgentLink {
     this.#streamed = undefined;
     this.#store({ item, kind, text: masking.end() });
     this.#textCommands?.run(commands?.end());
+  }
+
+  #followReply(piece: TranscriptPiece): void {
+    const { run } = this.#driver.recorder;
+    const tool = piece.kind === 'tool' && this.reply.beginsToolCall(piece) ? piece.tool.kind : undefined;
+    this.reply.add(piece);
+    if (tool !== undefined) this.#driver.update(() => run.kind.onToolCall?.(run, this.#agent, tool) ?? []);
   }
 
   #streamFor(item: string, kind: StreamedText['kind']): StreamedText {

@@ -8,12 +8,17 @@ export class LastReply {
   readonly #toolCalls = new Set<string>();
   #toolCalledSince = false;
 
+  /** True if the piece is the first of a tool call. Ask this before the piece is added. */
+  beginsToolCall(piece: TranscriptPiece): boolean {
+    return piece.kind === 'tool' && piece.tool.kind !== 'plan' && !this.#toolCalls.has(piece.item);
+  }
+
   add(piece: TranscriptPiece): void {
     if (piece.kind === 'prompt') {
       this.text = '';
       this.#toolCalls.clear();
     } else if (piece.kind === 'tool') {
-      this.#toolCalledSince ||= piece.tool.kind !== 'plan' && !this.#toolCalls.has(piece.item);
+      this.#toolCalledSince ||= this.beginsToolCall(piece);
       this.#toolCalls.add(piece.item);
     } else if (piece.kind === 'reply') {
       if (this.#toolCalledSince && piece.text.trim()) {

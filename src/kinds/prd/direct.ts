@@ -8,7 +8,7 @@ import { cancelTurns } from '../../core/rules/inbox.ts';
 import { objections, queueOrHold } from '../../core/rules/review.ts';
 import { sendBack } from '../../core/rules/send-back.ts';
 import { countedAttempts, workOf } from '../../core/state/attempt.ts';
-import { type Run, taskOf, tasksOf } from '../../core/state/run.ts';
+import { isFinished, type Run, taskOf, tasksOf } from '../../core/state/run.ts';
 import type { Statement } from '../../core/state/submission.ts';
 import { isClosed, isSatisfied, type Task } from '../../core/state/task.ts';
 import { ACTIONS, type Directive, executorModel, isReferred, isUnread, storyReviewers } from './state.ts';
@@ -19,6 +19,7 @@ type NewDirective = Omit<Directive, 'round' | 'at'>;
 /** Refuses unless the story's reviews are in and, if the planner is calling, it has read them. */
 function refuseUnlessReviewed({ run, agent }: Call, task: Task): void {
   if (isClosed(task)) refuse(`${task.id} is ${task.phase} already.`);
+  if (task.paused) refuse(`${task.id} is paused. It must be resumed first.`);
   if ((task.phase === 'queued' && !task.beforeReview) || (task.phase === 'held' && !task.referral))
     refuse(`${task.id} is approved already.`);
   if (!isReferred(task) || (agent && isUnread(run, task))) {
@@ -62,7 +63,10 @@ function startEarly(run: Run, task: Task, changesFrontEnd: boolean, instructions
 function executeIdleStory(call: Call, task: Task, directive: NewDirective): Done {
   const { by, instructions: text, frontend = task.frontend } = directive;
   const instructions = text ? { by, text } : undefined;
-  if (isClosed(task) || task.parked) return retry(call, task, instructions);
+  if (isClosed(task) || task.parked) {
+    // The user's reason stands in for instructions, as it does when a story is sent back.
+    return retry(call, task, instructions ?? (call.agent ? undefined : { by, text: directive.reason }));
+  }
   if (task.phase === 'open') return startEarly(call.run, task, frontend !== task.frontend, instructions);
   return sendStoryBack(call, task, directive);
 }
@@ -81,7 +85,11 @@ function execute(call: Call, task: Task, directive: NewDirective): Done {
 }
 
 function review(call: Call, task: Task, { by, instructions, frontend = task.frontend }: NewDirective): Done {
-  if (task.phase === 'review' && !task.referral) return done(`${task.id} is being reviewed already.`);
+  if (task.phase === 'review' && !task.referral) {
+    if (instructions)
+      refuse(`${task.id} is being reviewed already. Send its reviewers a message, or wait for the reviews.`);
+    return done(`${task.id} is being reviewed already.`);
+  }
   refuseUnlessReviewed(call, task);
   const reviewers = storyReviewers(call.run, { ...task, frontend });
   const work = workOf(task);
@@ -108,6 +116,7 @@ function approve(call: Call, task: Task): Done {
 
 /** Ends the run by failing every unfinished story. Stories that are already approved still land. */
 function endEarly(run: Run, why: string): Done {
+  if (isFinished(run)) refuse(`Run ${run.id} has finished.`);
   if (run.tasks.size === 0) refuse('There are no stories yet. Declare them with declare_tasks.');
   const approved = (task: Task) =>
     (task.phase === 'queued' && !task.beforeReview && !task.parked) || (task.phase === 'held' && !task.referral);
@@ -122,8 +131,15 @@ function endEarly(run: Run, why: string): Done {
   );
 }
 
+/** Only EXECUTE and REVIEW prompt anybody. The planner is not refused, since that would cost it a call for nothing. */
+function refuseUnreadInstructions({ agent }: Call, { action, instructions }: NewDirective): void {
+  if (agent || !instructions || action === 'EXECUTE' || action === 'REVIEW') return;
+  refuse(`Nobody would read the instructions of ${action}. Leave them out, or use EXECUTE.`);
+}
+
 function carryOut(call: Call, directive: NewDirective): Done {
   const { run } = call;
+  refuseUnreadInstructions(call, directive);
   if (directive.action === 'DONE') return endEarly(run, directive.reason);
   const task = movableTask(run, directive.taskId ?? refuse(`${directive.action} needs a taskId.`));
   switch (directive.action) {
@@ -152,6 +168,7 @@ export const direct = command({
   description:
     'In a PRD run, decides on a story. EXECUTE starts it or sends it back, REVIEW asks its reviewers again, APPROVE lets it land, SKIP drops it, DONE ends the run.',
   who: 'lead',
+  reopens: true,
   fields: {
     action: z.preprocess((word) => (typeof word === 'string' ? word.trim().toUpperCase() : word), z.enum(ACTIONS)),
     taskId: idField.optional(),

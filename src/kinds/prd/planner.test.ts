@@ -1,19 +1,8 @@
 import { expect, test } from 'vitest';
+import { prd } from '../../../test/helpers/prd-sim.ts';
 import { Sim } from '../../../test/helpers/sim.ts';
 import { phaseOf } from '../../views/agent-phase.ts';
 import { directivesOf, storiesOf } from '../../views/stories.ts';
-import { beginPrd } from './begin.ts';
-
-function prd(stories, settings = {}, gates = []) {
-  const usual = { description: 'Do it.', acceptance: ['works', 'fast'], dependsOn: [], files: [], done: false };
-  const document = {
-    background: 'Use tabs.',
-    gates,
-    stories: stories.map((story) => ({ ...usual, title: story.id, ...story })),
-  };
-  const troupe = { providers: ['one', 'two', 'web'] };
-  return new Sim(settings, { troupe }, (start, found) => beginPrd(start, found, document)).flow();
-}
 
 const direct = (sim, action, taskId, more = {}) =>
   sim.must('lead', 'direct', { action, taskId, reason: 'Because.', ...more });

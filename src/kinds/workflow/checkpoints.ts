@@ -4,12 +4,12 @@ import { ask } from '../../core/rules/question.ts';
 import type { Run } from '../../core/state/run.ts';
 import { ALL_UPSTREAM_DONE } from '../../plans/workflow-schema.ts';
 import { consumedBy } from './inputs.ts';
-import { type CheckpointDecision, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
+import { type CheckpointDecision, DROPPED, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
 
 /** Records a checkpoint's decision. The decision `end` skips every node that has not started. */
 export function recordDecision(run: Run, { task }: WorkflowNode, ruling: CheckpointDecision): Event[] {
   const unstarted = nodesOf(run).filter((node) => node.task.phase === 'open' && node.admittedAt === undefined);
-  const reason = `the checkpoint ${task.id} ended the run`;
+  const reason = DROPPED.checkpoint(task.id);
   return [
     { type: 'checkpoint.decided', taskId: task.id, ruling },
     { type: 'task.landed', taskId: task.id },

@@ -5,6 +5,7 @@ import { approvalsOfKind } from '../../core/state/approval.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { Feedback } from '../../core/state/submission.ts';
 import { resetNodeAgent } from './agents.ts';
+import { hasUnreadMessage } from './messages.ts';
 import { agentIdOf, currentDrafts, type Draft, isValid, JUDGE, nodesOf, type WorkflowNode } from './state.ts';
 
 /** A node is not repaired again once its check has given the same report this many times in a row. */
@@ -77,6 +78,13 @@ function nextStepForDraft(run: Run, node: WorkflowNode): Event[] {
   return sendBackNode(node, { kind: 'review', notes: [{ by: verdict.by, text: verdict.feedback }] });
 }
 
+/** A draft is neither judged nor accepted while a message from the user waits. A repair takes that message along. */
+function nextStep(run: Run, node: WorkflowNode): Event[] {
+  const events = nextStepForDraft(run, node);
+  const goesOn = events.length > 0 && !events.some(({ type }) => type === 'task.returned');
+  return goesOn && hasUnreadMessage(run, node) ? [{ type: 'node.restarted', taskId: node.spec.id }] : events;
+}
+
 /** Takes each draft through its schema, the check hooks and its judge, until the node is sent back or ends. */
 export const enforceContracts = (run: Run): Event[] =>
-  firstEvents(nodesOf(run), (node) => (node.task.phase === 'review' ? nextStepForDraft(run, node) : []));
+  firstEvents(nodesOf(run), (node) => (node.task.phase === 'review' ? nextStep(run, node) : []));

@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import { replySchema } from '../../core/base/outcomes.ts';
 import { defineEvent } from '../../core/events/define.ts';
-import type { Entry } from '../../core/events/event.ts';
 import { moveTask } from '../../core/events/tasks.ts';
-import { attemptNumber, currentAttempt } from '../../core/state/attempt.ts';
-import type { Run } from '../../core/state/run.ts';
+import { attemptNumber, currentAttempt, newAttempt } from '../../core/state/attempt.ts';
 import { agentOf, taskOf } from '../../core/state/run.ts';
 import {
   agentIdOf,
@@ -29,7 +27,15 @@ export const workflowEvents = {
     const nodes = plan.stages.flatMap((stage) =>
       stage.nodes.map((spec): [string, WorkflowNode] => [
         spec.id,
-        { spec, stage, task: taskOf(run, spec.id), drafts: [], discardedDrafts: 0 },
+        {
+          spec,
+          stage,
+          task: taskOf(run, spec.id),
+          drafts: [],
+          discardedDrafts: 0,
+          userWords: [],
+          turn: { steps: 0, tokens: 0 },
+        },
       ]),
     );
     const definition = { plan, hash, file, root, models, hooks, meta };
@@ -54,6 +60,12 @@ export const workflowEvents = {
 
   /** A person has allowed the stage to start. */
   'gate.opened': defineEvent({ stageId }, (run, event) => void workflowOf(run).openedGates.add(event.stageId)),
+
+  /** A person has refused to let the stage start. Their `reason` is for the nodes in `to`, when those next run. */
+  'gate.rejected': defineEvent({ stageId, reason: z.string(), to: z.array(taskId) }, (run, event) => {
+    const text = `I rejected the gate before the stage ${event.stageId}, for this reason:\n${event.reason}`;
+    for (const id of event.to) nodeOf(run, id).userWords.push({ text });
+  }),
 
   'stage.started': defineEvent({ stageId }, (run, event) => {
     workflowOf(run).stage = event.stageId;
@@ -86,6 +98,18 @@ export const workflowEvents = {
     nodeOf(run, taskId).drafts.push({ attempt: attemptNumber(task), text, errors });
   }),
 
+  /** The node's writer has called a tool of this kind. */
+  'node.stepped': defineEvent({ taskId, tool: z.string() }, (run, event) => {
+    nodeOf(run, event.taskId).turn.steps++;
+  }),
+
+  /** The node is written again, because the user said something after its last prompt. That uses none of its repairs. */
+  'node.restarted': defineEvent({ taskId }, (run, { taskId, at }) => {
+    moveTask(run, taskId, 'open', at).attempts.push(newAttempt('reopened'));
+    const node = nodeOf(run, taskId);
+    node.discardedDrafts = node.drafts.length;
+  }),
+
   'node.checked': defineEvent({ taskId, check: checkSchema }, (run, { taskId, check }) => {
     Object.assign(nodeOf(run, taskId).drafts.at(-1) ?? {}, { check });
   }),
@@ -110,22 +134,5 @@ export const workflowEvents = {
 declare module '../../core/events/event.ts' {
   interface EventTables {
     workflow: EventsIn<typeof workflowEvents>;
-  }
-}
-
-/** A node that is retried starts afresh: its files are read again, and its earlier drafts and feedback no longer count. */
-function restartNode(run: Run, node: WorkflowNode): void {
-  Object.assign(node, { admittedAt: undefined, files: undefined, bypassed: undefined, ruling: undefined });
-  node.discardedDrafts = node.drafts.length;
-  currentAttempt(node.task).cause = 'reopened';
-  workflowOf(run).checked.delete(node.stage.id);
-}
-
-/** Keeps the nodes in step with the kernel's events. */
-export function afterWorkflowEvent(run: Run, entry: Entry): void {
-  if (entry.type === 'task.retried') restartNode(run, nodeOf(run, entry.taskId));
-  if (entry.type === 'review.submitted') {
-    const draft = nodeOf(run, entry.taskId).drafts.at(-1);
-    if (draft) draft.verdict = entry.review;
   }
 }

@@ -6,17 +6,19 @@ import { cancelOverdueTurns } from '../../core/rules/timeouts.ts';
 import { startTurn, stopIdleAgent } from '../../core/rules/turns.ts';
 import type { Plan } from '../../plans/workflow-schema.ts';
 import type { KindDefinition, RequiredProvider } from '../definition.ts';
+import { afterWorkflowEvent } from './after-event.ts';
 import { providersIn } from './agents.ts';
 import { beginFromSource, workflowSettings } from './begin.ts';
 import { workflowCommands } from './commands.ts';
 import { enforceContracts } from './contract.ts';
 import { workflowEffects } from './effects.ts';
-import { afterWorkflowEvent, workflowEvents } from './events.ts';
+import { workflowEvents } from './events.ts';
 import { narrateWorkflow, resultOf } from './narration.ts';
 import { renderNodeTurn } from './prompts.ts';
 import { workflowQuestions } from './questions.ts';
-import { handleReply } from './replies.ts';
-import { admitNode, endNodeAgents, reopenBypassed, startNode } from './schedule.ts';
+import { handleReply, handleToolCall } from './replies.ts';
+import { admitNode, endNodeAgents, startNode } from './schedule.ts';
+import { nodesThatNeed, reopenDropped } from './skipping.ts';
 import { enterStage, finishWorkflow } from './stages.ts';
 import { JUDGE, nodeOf, stageWaitedFor, workflowOf } from './state.ts';
 
@@ -37,7 +39,7 @@ export const workflowKind: KindDefinition = {
   agentsUseCommands: false,
   leadSumsUp: false,
   rules: [
-    reopenBypassed,
+    reopenDropped,
     withdrawObsoleteQuestions,
     stopAgentsOfWaitingProviders,
     enforceContracts,
@@ -66,6 +68,8 @@ export const workflowKind: KindDefinition = {
   unmetNeeds: (run, task) => stageWaitedFor(run, task.id),
   // A node that lacks its input is skipped, not blocked.
   tasksBlockedBy: () => [],
+  tasksThatNeed: nodesThatNeed,
+  onToolCall: handleToolCall,
   onReply: handleReply,
 
   instructionsFile: (role) => (role === JUDGE ? 'judge' : 'node'),

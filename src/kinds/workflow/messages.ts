@@ -1,7 +1,8 @@
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { lines, listed, oneLine } from '../../core/base/text.ts';
 import { type Done, refuse } from '../../core/commands/command.ts';
-import { cancelTurns } from '../../core/rules/inbox.ts';
+import type { Event } from '../../core/events/event.ts';
+import { cancelTurns, warned } from '../../core/rules/inbox.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import type { Run } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
@@ -12,9 +13,9 @@ import { agentIdOf, nodesOf, type WorkflowNode, WRITER } from './state.ts';
 const takesMessages = ({ spec, task }: WorkflowNode) => asksModel(spec) && !isClosed(task);
 
 /** Adds a message to every later prompt of these nodes. If it is `urgent`, nodes that are writing start again. */
-export function messageTo(run: Run, named: WorkflowNode[], text: string, urgent = false): Done {
+function messageTo(run: Run, named: WorkflowNode[], text: string, urgent = false): Done {
   const nodes = named.filter(takesMessages);
-  if (nodes.length === 0) return { text: '', events: [] };
+  const ended = named.filter(({ spec, task }) => asksModel(spec) && isClosed(task));
   const to = nodes.map((node) => agentIdOf(node, WRITER));
   const begun = nodes.filter(({ task }) => (task.phase === 'working' ? !urgent : task.phase === 'review'));
   const group = named.length > 1 && named.length === run.tasks.size ? EVERYONE : undefined;
@@ -22,8 +23,8 @@ export function messageTo(run: Run, named: WorkflowNode[], text: string, urgent 
   return {
     text: lines(
       `It joins the next prompt of ${ids(nodes)}. Its id is m${run.counters.messages + 1}.`,
-      begun.length > 0 &&
-        `Under way already, and prompted again only for a repair: ${ids(begun)}. An interruption has a node that is writing start over.`,
+      begun.length > 0 && `Under way already, and so written again with it afterwards: ${ids(begun)}.`,
+      ended.length > 0 && `Ended already, and so not reached: ${ids(ended)}.`,
     ),
     events: [
       ...nodes.flatMap((node) => createNodeAgent(run, node, WRITER)),
@@ -32,6 +33,24 @@ export function messageTo(run: Run, named: WorkflowNode[], text: string, urgent 
     ],
   };
 }
+
+/** The unfinished nodes that ask a model, in the first stage that has any. */
+export function nextToBePrompted(run: Run): WorkflowNode[] {
+  const left = nodesOf(run).filter(takesMessages);
+  return left.filter(({ stage }) => stage === left[0]?.stage);
+}
+
+/** Sends the note that came with an approval to the nodes that work next. */
+export function passOnNote(run: Run, note: string | undefined): Event[] {
+  if (!note) return [];
+  const nodes = nextToBePrompted(run);
+  if (nodes.length > 0) return messageTo(run, nodes, note).events;
+  return [warned(`No agent is left to run, so your note reached nobody: ${oneLine(note, 200)}`)];
+}
+
+/** True if the user has sent the node a message that none of its prompts has held. */
+export const hasUnreadMessage = (run: Run, node: WorkflowNode): boolean =>
+  run.agents.get(agentIdOf(node, WRITER))?.inbox.some(({ from }) => from === USER) ?? false;
 
 /** Sends a message to a node, a stage, `stage:ID`, an agent or `all`. A workflow has no lead, so `lead` means all. */
 export function messageNodes(run: Run, name: string, text: string, urgent?: boolean): Done {
@@ -48,7 +67,7 @@ export function messageNodes(run: Run, name: string, text: string, urgent?: bool
     refuse(`There is no node or stage "${oneLine(name, 100)}". The nodes are: ${listed(ids, 30)}.`);
   }
   if (!found.some(takesMessages)) {
-    refuse('No prompt is left to carry it there. `reopen_task` runs a finished node again.');
+    refuse('No prompt is left to carry it there. Reopen or retry a node, with this as its instructions.');
   }
   return messageTo(run, found, text, urgent);
 }

@@ -25,6 +25,8 @@ export function narrateWorkflow(run: Run, event: Entry): string | null | undefin
       return event.session.unmatched
         ? `Warning: the provider of ${event.agentId} lists no such model, and uses its default`
         : null;
+    case 'node.restarted':
+      return `${event.taskId} is written again, with the message that came meanwhile`;
     case 'stage.started':
       return `The stage ${event.stageId} starts`;
     case 'node.packed': {

@@ -3,10 +3,10 @@ import { clip, lines, paragraphs, quote } from '../../core/base/text.ts';
 import type { Background } from '../../core/prompts/background.ts';
 import { explainFeedback } from '../../core/prompts/feedback.ts';
 import type { Agent, FollowUp, Turn } from '../../core/state/agent.ts';
-import { feedbackOf, instructionsOf } from '../../core/state/attempt.ts';
+import { feedbackOf } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
 import { BUDGET, type Input, inputsOf } from './inputs.ts';
-import { agentIdOf, currentDrafts, JUDGE, nodeOf, type WorkflowNode, WRITER } from './state.ts';
+import { agentIdOf, artifactOf, currentDrafts, JUDGE, nodeOf, type WorkflowNode, WRITER } from './state.ts';
 
 function inputText({ name, kind, text, cut, disputed }: Input): string {
   const source = `${kind === 'node' ? 'the node' : 'the file'} ${name}`;
@@ -30,11 +30,24 @@ function contractSection({ spec: { contract } }: WorkflowNode): string {
   );
 }
 
-function userMessagesSection(run: Run, node: WorkflowNode): string | false {
-  const to = agentIdOf(node, WRITER);
-  const posts = [...run.posts.values()].filter((post) => post.to.includes(to) && !post.withdrawn);
-  const texts = [...posts.map(({ text }) => text), ...instructionsOf(node.task).map(({ text }) => text)];
+function userMessagesSection(run: Run, { userWords }: WorkflowNode): string | false {
+  const texts = userWords.flatMap((words) => {
+    if ('text' in words) return words.text;
+    const post = run.posts.get(words.postId);
+    return post && !post.withdrawn ? post.text : [];
+  });
   return texts.length > 0 && paragraphs('# Messages from the user', ...texts.map((text) => quote(USER, text)));
+}
+
+/** The user's words may be about what the node wrote before it was started again, which a new session has not seen. */
+function revisionRequest(node: WorkflowNode): string | false {
+  const earlier = node.userWords.length > 0 && artifactOf(node);
+  if (!earlier) return false;
+  return paragraphs(
+    '# Your earlier result',
+    quote('your earlier result', clip(earlier.text, BUDGET.consumed)),
+    "Reply with the whole of it again, changed as the user's messages ask.",
+  );
 }
 
 function repairRequest(node: WorkflowNode): string | false {
@@ -75,7 +88,7 @@ function followUpPrompt({ kind, why }: FollowUp): string {
 
 function closingRequest(node: WorkflowNode, { role }: Agent): string | false {
   if (role === JUDGE) return verdictRequest(node);
-  return node.spec.checkpoint ? decisionRequest(node) : repairRequest(node);
+  return node.spec.checkpoint ? decisionRequest(node) : repairRequest(node) || revisionRequest(node);
 }
 
 /**

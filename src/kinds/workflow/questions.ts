@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { oneLine } from '../../core/base/text.ts';
 import type { QuestionTypes } from '../../core/rules/question.ts';
 import type { Subjects } from '../../core/state/approval.ts';
 import { taskOf } from '../../core/state/run.ts';
 import { recordDecision } from './checkpoints.ts';
-import { answerGate } from './stages.ts';
+import { answerGate, stagesToRedo } from './gates.ts';
+import { passOnNote } from './messages.ts';
 import { firstUnfinishedStage, nodeOf } from './state.ts';
 
 const schema = z.discriminatedUnion('kind', [
@@ -21,17 +23,23 @@ declare module '../../core/state/approval.ts' {
 
 const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
   gate: {
-    choices: () => ({ approve: 'start the stage', reject: 'give up the run' }),
+    choices({ stageId }, run) {
+      const [earlier] = stagesToRedo(run, stageId);
+      const redo = earlier && `have the stage "${oneLine(earlier.title, 100)}" done again`;
+      return { approve: 'start the stage', reject: 'give up the run', redo };
+    },
     onAnswer: (run, { stageId }, answer) => answerGate(run, stageId, answer),
     isObsolete: (run, { stageId }) => firstUnfinishedStage(run)?.id !== stageId,
   },
   checkpoint: {
     choices: () => ({ approve: 'go on', reject: 'end the run here' }),
-    onAnswer: (run, { taskId }, { approved, reason }) =>
-      recordDecision(run, nodeOf(run, taskId), {
+    onAnswer: (run, { taskId }, { approved, reason }) => [
+      ...recordDecision(run, nodeOf(run, taskId), {
         decision: approved ? 'continue' : 'end',
         reason: reason ?? `The user ${approved ? 'approved' : 'rejected'} it.`,
       }),
+      ...(approved ? passOnNote(run, reason) : []),
+    ],
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held',
   },
 };

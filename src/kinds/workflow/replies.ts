@@ -4,7 +4,8 @@ import type { Event } from '../../core/events/event.ts';
 import type { Agent } from '../../core/state/agent.ts';
 import type { Run } from '../../core/state/run.ts';
 import { recordDecision } from './checkpoints.ts';
-import { JUDGE, nodeOf } from './state.ts';
+import { hasUnreadMessage } from './messages.ts';
+import { JUDGE, nodeOf, nodeOfWriter } from './state.ts';
 import { readCheckpointDecision, readVerdict } from './verdict.ts';
 
 /**
@@ -37,9 +38,20 @@ export function handleReply(run: Run, agent: Agent, reply: Reply): Event[] {
     return [{ type: 'agent.reminded', agentId, owed: { kind: 'continue', why: 'the user interrupted it' } }];
   }
   const node = nodeOf(run, job.taskId);
+  if (node.spec.checkpoint && hasUnreadMessage(run, node)) return [{ type: 'node.restarted', taskId: job.taskId }];
   if (node.spec.checkpoint) return recordDecision(run, node, readCheckpointDecision(reply.text));
   return [
     { type: 'node.drafted', taskId: job.taskId, ...reply },
     { type: 'agent.stopping', agentId },
   ];
+}
+
+/** Only this many tool calls of one turn are recorded as steps, so that a looping agent can't fill the journal. */
+const MAX_STEPS = 500;
+
+/** Records a writer's tool call as a step of its node. */
+export function handleToolCall(run: Run, { id }: Agent, tool: string): Event[] {
+  const node = nodeOfWriter(run, id);
+  if (!node || node.turn.steps >= MAX_STEPS) return [];
+  return [{ type: 'node.stepped', taskId: node.spec.id, tool: oneLine(tool, 100) }];
 }

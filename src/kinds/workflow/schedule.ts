@@ -6,7 +6,7 @@ import { isClosed, isInProgress } from '../../core/state/task.ts';
 import { asksModel } from '../../plans/workflow-schema.ts';
 import { resetNodeAgent } from './agents.ts';
 import { reachCheckpoint } from './checkpoints.ts';
-import { consumedBy } from './inputs.ts';
+import { missingInputs } from './skipping.ts';
 import {
   agentIdOf,
   firstUnfinishedStage,
@@ -16,25 +16,6 @@ import {
   WRITER,
   workflowOf,
 } from './state.ts';
-
-const endedWithoutResult = ({ task }: WorkflowNode) => isClosed(task) && task.phase !== 'done';
-
-/**
- * The inputs without which a node is skipped. A node needs at least one result from each stage that it consumes, and a
- * compute node needs every result.
- */
-function missingInputs(run: Run, node: WorkflowNode): string[] {
-  const inputs = consumedBy(run, node);
-  const hasOtherInputFromStage = ({ stage }: WorkflowNode) =>
-    node.spec.kind !== 'compute' && inputs.some((other) => other.stage === stage && !endedWithoutResult(other));
-  return inputs.flatMap((input) => (endedWithoutResult(input) && !hasOtherInputFromStage(input) ? input.spec.id : []));
-}
-
-/** Retries the nodes that were skipped for a missing input, once that input is being tried again. */
-export const reopenBypassed = (run: Run): Event[] =>
-  nodesOf(run)
-    .filter((node) => node.bypassed && missingInputs(run, node).length === 0)
-    .map(({ spec }) => ({ type: 'task.retried', taskId: spec.id }));
 
 /**
  * Admits the next node of the current stage if there is room, or skips it if its inputs are missing. No node is
@@ -49,7 +30,7 @@ export function admitNode(run: Run): Event[] {
   if (!next || admitted.length >= parallelTasks(run)) return [];
   if (admitted.some((node) => node.stage === stage && node.spec.checkpoint)) return [];
   const taskId = next.spec.id;
-  const missing = missingInputs(run, next);
+  const missing = missingInputs(run, next).map(({ spec }) => spec.id);
   if (missing.length === 0) return [{ type: 'node.admitted', taskId }];
   return [
     { type: 'node.bypassed', taskId },

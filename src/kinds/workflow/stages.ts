@@ -1,21 +1,13 @@
 import { listed, oneLine, plural } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
-import { cancelTurns } from '../../core/rules/inbox.ts';
 import { endRun } from '../../core/rules/lifecycle.ts';
 import { ask } from '../../core/rules/question.ts';
-import { type Answer, approvalsOfKind, isOnHold } from '../../core/state/approval.ts';
+import { approvalsOfKind, isOnHold } from '../../core/state/approval.ts';
+import { explainFailedRun } from '../../core/state/failure.ts';
 import { agentsOf, type Run, tasksOf } from '../../core/state/run.ts';
-import { isClosed } from '../../core/state/task.ts';
+import type { Task } from '../../core/state/task.ts';
 import type { PlanStage } from '../../plans/workflow-schema.ts';
-import { messageTo } from './messages.ts';
-import {
-  firstUnfinishedStage,
-  haveAllNodesEnded,
-  isDisputed,
-  nodesOf,
-  type WorkflowNode,
-  workflowOf,
-} from './state.ts';
+import { endingCheckpoint, firstUnfinishedStage, haveAllNodesEnded, isDisputed, nodesOf, workflowOf } from './state.ts';
 
 function gateSummary(run: Run, stage: PlanStage): string {
   const nodes = nodesOf(run);
@@ -44,31 +36,28 @@ export function enterStage(run: Run): Event[] {
   return [ask(run, { kind: 'gate', stageId: stage.id }, gateSummary(run, stage))];
 }
 
-/** Approval opens the gate and sends its reason to the stage's nodes. Rejection ends the run. */
-export function answerGate(run: Run, stageId: string, { approved, reason }: Answer): Event[] {
-  const stageNodes = nodesOf(run).filter(({ stage }) => stage.id === stageId);
-  if (approved) return [{ type: 'gate.opened', stageId }, ...(reason ? messageTo(run, stageNodes, reason).events : [])];
-  const why = `the gate of ${stageId} was rejected`;
-  return [
-    ...tasksOf(run)
-      .filter((task) => !isClosed(task))
-      .flatMap((task): Event[] => [
-        ...cancelTurns(run, task),
-        { type: 'task.closed', taskId: task.id, as: 'cancelled', reason: why },
-      ]),
-    ...endRun(run, 'failed', `The gate of ${stageId} was rejected${reason ? `: ${oneLine(reason, 1000)}` : '.'}`),
+/** Says which nodes never ran in a run that is done. Only a checkpoint or the user can have skipped them. */
+function explainSkipped(run: Run): string | undefined {
+  const { spec, ruling } = endingCheckpoint(run) ?? {};
+  const skipped = tasksOf(run).flatMap(({ id, phase }) => (phase === 'skipped' ? id : []));
+  const sentences = [
+    spec && `The checkpoint ${spec.id} ended it.`,
+    oneLine(ruling?.reason ?? '', 1000),
+    skipped.length > 0 && `Skipped: ${listed(skipped)}.`,
   ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }
 
-/** The checkpoint that ended the run early, if one did. */
-export const endingCheckpoint = (run: Run): WorkflowNode | undefined =>
-  nodesOf(run).find(({ ruling }) => ruling?.decision === 'end');
+/** The nodes that make a workflow fail. */
+export const failedOrCancelled = (run: Run): Task[] =>
+  tasksOf(run).filter(({ phase }) => phase === 'failed' || phase === 'cancelled');
 
 /** Ends the run once no stage or question is left and all agents have been cleaned up. */
 export function finishWorkflow(run: Run): Event[] {
   if (firstUnfinishedStage(run) || run.approvals.size > 0) return [];
   if (agentsOf(run).some(({ process, hasWorktree }) => process !== 'down' || hasWorktree)) return [];
-  const { spec, ruling } = endingCheckpoint(run) ?? {};
-  const reason = spec && `The checkpoint ${spec.id} ended it. ${oneLine(ruling?.reason ?? '', 1000)}`.trim();
-  return endRun(run, tasksOf(run).some(({ phase }) => phase === 'failed') ? 'failed' : 'done', reason);
+  const causes = failedOrCancelled(run);
+  if (causes.length === 0) return endRun(run, 'done', explainSkipped(run));
+  const checkpoint = endingCheckpoint(run) ? ` ${explainSkipped(run)}` : '';
+  return endRun(run, 'failed', explainFailedRun(run, causes) + checkpoint);
 }

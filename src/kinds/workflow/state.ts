@@ -66,6 +66,17 @@ export interface WorkflowNode {
   bypassed?: boolean;
   /** What a checkpoint decided. */
   ruling?: CheckpointDecision;
+  /**
+   * Set on a checkpoint that ended the run, once a node has been retried since. It is `overruled` if it had skipped that
+   * node. Otherwise it is `outdated`, and decides again.
+   */
+  rulingIs?: 'overruled' | 'outdated';
+  /** Set if the node was cancelled by a rejected gate, or skipped by a checkpoint that ended the run. */
+  droppedBy?: 'gate' | 'checkpoint';
+  /** All that the user has said to the node, oldest first: messages by their id, and instructions by their text. */
+  userWords: ({ postId: string } | { text: string })[];
+  /** The steps and the reported tokens of its writer's latest turn. */
+  turn: { steps: number; tokens: number };
 }
 
 export interface Workflow extends WorkflowDefinition {
@@ -108,6 +119,12 @@ export const agentIdOf = ({ spec }: WorkflowNode, role: string): string =>
 export const nodeOfAgent = (run: Run, agentId: string): WorkflowNode =>
   nodeOf(run, workflowOf(run).nodeIdByAgent.get(agentId) ?? agentId);
 
+/** The node whose writer this agent is. */
+export function nodeOfWriter({ workflow }: Run, agentId: string): WorkflowNode | undefined {
+  const node = workflow?.nodes.get(workflow.nodeIdByAgent.get(agentId) ?? '');
+  return node && agentIdOf(node, WRITER) === agentId ? node : undefined;
+}
+
 export const isValid = ({ errors }: Reply): boolean => errors.length === 0;
 
 /** A node's drafts since it was last retried. */
@@ -140,3 +157,13 @@ export function stageWaitedFor(run: Run, id: string): string[] {
   const { stage, admittedAt } = nodeOf(run, id);
   return admittedAt !== undefined || run.workflow?.stage === stage.id ? [] : [`the stage ${stage.id} to start`];
 }
+
+/** The checkpoint that ended the run early, if one did and its decision still stands. */
+export const endingCheckpoint = (run: Run): WorkflowNode | undefined =>
+  nodesOf(run).find(({ ruling, rulingIs }) => ruling?.decision === 'end' && !rulingIs);
+
+/** Why a node was dropped. Journals tell the two causes only by these words, so they must never change. */
+export const DROPPED = {
+  gate: (stageId: string) => `the gate of ${stageId} was rejected`,
+  checkpoint: (nodeId: string) => `the checkpoint ${nodeId} ended the run`,
+};

@@ -1,6 +1,7 @@
 import { useDraft } from '../data/drafts.ts';
 import { useIsStill, useOnce } from '../ui/clicks.ts';
 import { Button } from '../ui/primitives.tsx';
+import { askForRedo } from '../workflow/redo.ts';
 import { answer, answerDraftKey, type Question, type Verdict } from './answer.ts';
 
 /**
@@ -23,6 +24,11 @@ export function Answers({ question, quiet }: { question: Question; quiet?: boole
       {question.always && (
         <Button title={`Allow from now on: ${question.always.join(', ')}`} {...gives('always')}>
           Always allow
+        </Button>
+      )}
+      {question.redo && (
+        <Button title={question.redo} waiting={busy || !isStill} onClick={() => runOnce(() => askForRedo(question))}>
+          Redo…
         </Button>
       )}
       <Button title={question.reject} {...gives('reject')}>

@@ -6,6 +6,7 @@ import { money } from '../../core/state/spend.ts';
 import { progressOf } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
+import { RetryRunButton } from '../tasks/retry-run-button.tsx';
 import { ask } from '../ui/dialog.tsx';
 import { Badge, Button, Status } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
@@ -41,7 +42,11 @@ export function Header({ onReplay }: { onReplay(): void }) {
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
   const waitsFor = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
-  const canResume = report.status === 'stopped' || waitsFor('pause') || waitsFor('provider');
+  const canResume =
+    report.status === 'stopped' ||
+    (isFinished(run) && run.missing.length > 0) ||
+    waitsFor('pause') ||
+    waitsFor('provider');
   return (
     <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 pt-3">
       <div className="min-w-0 flex-1 basis-64">
@@ -53,9 +58,10 @@ export function Header({ onReplay }: { onReplay(): void }) {
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
-            {dotted(total > 0 && `${done} of ${total} done`, clock(now - run.startedAt), money(report), report.reason)}
+            {dotted(total > 0 && `${done} of ${total} done`, clock(now - run.startedAt), money(report))}
           </span>
         </div>
+        {report.reason && <p className="mt-1 break-words text-muted text-xs">{report.reason}</p>}
       </div>
       {!replaying && (
         <div className="flex gap-1.5">
@@ -77,6 +83,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
               <Square /> Stop
             </Button>
           )}
+          <RetryRunButton />
           <ApplyButton />
         </div>
       )}

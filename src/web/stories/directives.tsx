@@ -1,7 +1,9 @@
 import { USER } from '../../core/base/roles.ts';
+import { isFinished } from '../../core/state/run.ts';
 import type { Directive } from '../../kinds/prd/state.ts';
 import type { StoryView } from '../../views/stories.ts';
 import { useRun } from '../run/context.ts';
+import { taskActions } from '../tasks/actions.ts';
 import { ask } from '../ui/dialog.tsx';
 import { type Tone, timeOf } from '../ui/format.ts';
 import { Menu, type MenuItem } from '../ui/menu.tsx';
@@ -38,9 +40,13 @@ export function Directives({ of }: { of: Directive[] }) {
   );
 }
 
+const RESTARTING = ['retry_task', 'resume_task'];
+
 /** Lets the user give a directive for a story instead of the planner. */
 export function DirectiveMenu({ story: { id: taskId, status, awaitsDirective } }: { story: StoryView }) {
-  const { sendCommand, replaying } = useRun();
+  const { run, report, sendCommand, replaying } = useRun();
+  const row = report.tasks.find(({ id }) => id === taskId);
+  const actions = row ? taskActions({ ...row, runId: run.id, finished: isFinished(run) }) : [];
   const choice = (label: string, action: Directive['action'], instructs = false): MenuItem => ({
     label,
     async act() {
@@ -59,6 +65,7 @@ export function DirectiveMenu({ story: { id: taskId, status, awaitsDirective } }
   ];
   const menuItems = [
     ...(awaitsDirective ? decisions : []),
+    ...actions.filter((action) => action.taskId !== taskId || RESTARTING.includes(action.name)),
     ...(['done', 'skipped', 'cancelled'].includes(status) ? [] : [choice('Skip', 'SKIP')]),
   ];
   return <Menu label={`Direct ${taskId}`} menuItems={replaying ? [] : menuItems} />;

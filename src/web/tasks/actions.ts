@@ -1,4 +1,4 @@
-import { actionsFor } from '../../views/actions.ts';
+import { actionsFor, type TaskAction } from '../../views/actions.ts';
 import type { BoardTask } from '../../views/summary.ts';
 import { postCommand } from '../data/api.ts';
 import { ask } from '../ui/dialog.tsx';
@@ -14,14 +14,25 @@ export type TaskCard = BoardTask & {
   origin?: string;
 };
 
-export const taskActions = (card: TaskCard): (MenuItem & { name: string })[] =>
-  (card.past ? [] : actionsFor(card, card.finished)).map(({ name, label, instructs }) => ({
-    name,
-    label,
-    async act() {
-      const send = (words?: string) =>
-        postCommand(card.runId, name, { taskId: card.id, instructions: words || undefined });
-      const field = 'Instructions for its author, if any';
-      await (instructs ? ask({ title: `${label}: ${card.title}`, submitLabel: label, field, send }) : send());
-    },
+type Send = (instructions?: string) => Promise<unknown>;
+
+/** The server says what else the cancellation affects, since a card does not know its run's other tasks. */
+async function confirmCancel({ runId, id: taskId, title }: TaskCard, send: Send): Promise<unknown> {
+  const preview = await postCommand(runId, 'preview_cancel', { taskId });
+  const labels = { submitLabel: 'Cancel the task', cancelLabel: 'Keep it' };
+  return preview && ask({ title: `Cancel: ${title}`, text: preview.text, ...labels, send });
+}
+
+function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction): Promise<unknown> {
+  const send: Send = (words) => postCommand(card.runId, name, { taskId, instructions: words || undefined });
+  if (name === 'cancel_task') return confirmCancel(card, send);
+  if (!instructs) return send();
+  const title = taskId === card.id ? `${label}: ${card.title}` : label;
+  return ask({ title, submitLabel: label, field: 'Instructions for its author, if any', send });
+}
+
+export const taskActions = (card: TaskCard): (MenuItem & TaskAction)[] =>
+  (card.past ? [] : actionsFor(card, card.finished)).map((action) => ({
+    ...action,
+    act: () => carryOut(card, action),
   }));

@@ -39,7 +39,22 @@ type Column = (typeof COLUMNS)[number];
 
 const keyOf = ({ runId, id }: TaskCard) => `${runId} ${id}`;
 const dropActionOf = (card: TaskCard, { statuses, commands }: Column) =>
-  statuses.includes(card.status) ? undefined : taskActions(card).find(({ name }) => commands.includes(name));
+  statuses.includes(card.status)
+    ? undefined
+    : taskActions(card).find(({ name, taskId }) => taskId === card.id && commands.includes(name));
+
+/** A blocked card shows its ways out as buttons, since it never moves by itself. */
+const WaysOut = ({ card }: { card: TaskCard }) => (
+  <div className="flex flex-wrap gap-1">
+    {taskActions(card)
+      .filter(({ name, taskId }) => taskId !== card.id || name === 'cancel_task')
+      .map(({ label, act }) => (
+        <Button key={label} className="h-7 max-w-full px-2 text-xs" title={label} onClick={act}>
+          <span className="truncate">{label}</span>
+        </Button>
+      ))}
+  </div>
+);
 
 function CardContent({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
   return (
@@ -51,6 +66,7 @@ function CardContent({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
         {dotted(card.origin, card.id, card.agentId ?? card.role, card.attempts > 1 && `attempt ${card.attempts}`)}
       </div>
       {card.note && <div className="line-clamp-2 break-words text-muted text-xs">{card.note}</div>}
+      {onOpen && card.blockedBy && <WaysOut card={card} />}
       <div className="-mr-1 -mb-1 flex h-7 items-center justify-between">
         <Status of={card.status} />
         {onOpen && <Menu label={`Actions for ${card.id}`} menuItems={taskActions(card)} />}

@@ -18,7 +18,8 @@ import { SettledConflicts, TestChanges } from './evidence.tsx';
 export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard; onClose(): void }) {
   const { run, report, sendCommand } = useRun();
   const taskId = task.id;
-  const open = !isClosed(task) && !card.past;
+  // The plan of a workflow fixes who writes a node, and what it waits for.
+  const open = !isClosed(task) && !card.past && card.stageId === undefined;
   const questions = report.waitingFor.filter(({ id }) => {
     const subject = run.approvals.get(id)?.subject;
     return !card.past && subject && 'taskId' in subject && subject.taskId === taskId;

@@ -49,11 +49,13 @@ export function Dialog({
  */
 export function Form({
   submitLabel,
+  cancelLabel = 'Cancel',
   onSubmit,
   onCancel,
   children,
 }: {
   submitLabel: string;
+  cancelLabel?: string;
   onSubmit(fields: Record<string, string>): unknown;
   onCancel?(): void;
   children?: ReactNode;
@@ -73,7 +75,7 @@ export function Form({
     >
       {children}
       <div className="flex justify-end gap-2">
-        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+        {onCancel && <Button onClick={onCancel}>{cancelLabel}</Button>}
         <Button kind="primary" type="submit" waiting={busy}>
           {submitLabel}
         </Button>
@@ -85,6 +87,7 @@ export function Form({
 interface Question {
   title: string;
   submitLabel: string;
+  cancelLabel?: string;
   text?: string;
   /** The label of a text field. Without one, the dialog only asks for confirmation. */
   field?: string;
@@ -139,7 +142,7 @@ export function QuestionDialog() {
 
   return (
     <Dialog key={draftKey} title={open.title} onClose={() => answer()}>
-      <Form submitLabel={open.submitLabel} onSubmit={submit} onCancel={() => finish()}>
+      <Form submitLabel={open.submitLabel} cancelLabel={open.cancelLabel} onSubmit={submit} onCancel={() => finish()}>
         {open.text && <p className="break-words text-muted">{open.text}</p>}
         {open.field && (
           <Field label={open.field}>

@@ -45,7 +45,7 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
         <ArrowLeft /> All stages
       </Link>
       <div className="flex flex-wrap items-center gap-2">
-        <div className="min-w-0 flex-1">
+        <div className="min-w-0 flex-1 basis-40">
           <div className="flex items-center gap-2">
             <h2 className="truncate font-semibold text-base">{spec.id}</h2>
             <NodeStatus node={node} />
@@ -54,8 +54,8 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
         </div>
         {menuItems
           .filter(({ name }) => NODE_ACTIONS.includes(name))
-          .map(({ name, label, act }) => (
-            <Button key={name} onClick={act}>
+          .map(({ label, act }) => (
+            <Button key={label} onClick={act}>
               {label}
             </Button>
           ))}

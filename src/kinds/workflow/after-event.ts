@@ -1,0 +1,77 @@
+import { USER } from '../../core/base/roles.ts';
+import type { Entry, EventOf } from '../../core/events/event.ts';
+import { currentAttempt } from '../../core/state/attempt.ts';
+import type { Run } from '../../core/state/run.ts';
+import {
+  agentIdOf,
+  DROPPED,
+  endingCheckpoint,
+  nodeOf,
+  nodeOfWriter,
+  nodesOf,
+  type WorkflowNode,
+  WRITER,
+  workflowOf,
+} from './state.ts';
+
+/** A node that is retried starts afresh: its files are read again, and its earlier drafts and feedback no longer count. */
+function restartNode(run: Run, node: WorkflowNode): void {
+  const checkpoint = endingCheckpoint(run);
+  if (checkpoint) checkpoint.rulingIs = node.droppedBy === 'checkpoint' ? 'overruled' : 'outdated';
+  Object.assign(node, {
+    admittedAt: undefined,
+    files: undefined,
+    bypassed: undefined,
+    droppedBy: undefined,
+    ruling: undefined,
+    rulingIs: undefined,
+  });
+  node.discardedDrafts = node.drafts.length;
+  currentAttempt(node.task).cause = 'reopened';
+  workflowOf(run).checked.delete(node.stage.id);
+}
+
+function droppedBy(run: Run, { reason }: EventOf<'task.closed'>): WorkflowNode['droppedBy'] {
+  if (workflowOf(run).plan.stages.some(({ id }) => reason === DROPPED.gate(id))) return 'gate';
+  const checkpoint = endingCheckpoint(run);
+  return checkpoint && reason === DROPPED.checkpoint(checkpoint.spec.id) ? 'checkpoint' : undefined;
+}
+
+/** Puts the messages that still wait for a node in the order that they now have in its writer's inbox. */
+function followInbox(run: Run, node: WorkflowNode): void {
+  const inbox = run.agents.get(agentIdOf(node, WRITER))?.inbox ?? [];
+  const waiting = inbox.flatMap(({ id }) => node.userWords.filter((words) => 'postId' in words && words.postId === id));
+  const next = waiting.values();
+  node.userWords = node.userWords.map((words) => (waiting.includes(words) ? (next.next().value ?? words) : words));
+}
+
+function keepUserWords(run: Run, entry: Entry): void {
+  if (entry.type === 'message.posted' && entry.from === USER) {
+    for (const to of entry.to) nodeOfWriter(run, to)?.userWords.push({ postId: `m${run.counters.messages}` });
+  }
+  if (entry.type === 'message.moved') for (const node of nodesOf(run)) followInbox(run, node);
+  if ('instructions' in entry && entry.instructions) {
+    nodeOf(run, entry.taskId).userWords.push({ text: entry.instructions.text });
+  }
+}
+
+function countTurn(run: Run, entry: Entry): void {
+  const node = 'agentId' in entry ? nodeOfWriter(run, entry.agentId) : undefined;
+  if (!node) return;
+  if (entry.type === 'turn.started') node.turn = { steps: 0, tokens: 0 };
+  if (entry.type === 'usage.recorded' && entry.usage.tokens && !entry.usage.tokensEstimated) {
+    node.turn.tokens += Object.values(entry.usage.tokens).reduce((sum, count) => sum + count);
+  }
+}
+
+/** Keeps the nodes in step with the kernel's events. */
+export function afterWorkflowEvent(run: Run, entry: Entry): void {
+  keepUserWords(run, entry);
+  countTurn(run, entry);
+  if (entry.type === 'task.retried') restartNode(run, nodeOf(run, entry.taskId));
+  if (entry.type === 'task.closed') nodeOf(run, entry.taskId).droppedBy = droppedBy(run, entry);
+  if (entry.type === 'review.submitted') {
+    const draft = nodeOf(run, entry.taskId).drafts.at(-1);
+    if (draft) draft.verdict = entry.review;
+  }
+}

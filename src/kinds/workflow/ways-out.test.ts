@@ -1,0 +1,110 @@
+import { expect, test } from 'vitest';
+import { node, planOf, stage } from '../../../test/helpers/plans.ts';
+import { WorkflowSim } from '../../../test/helpers/workflow-sim.ts';
+
+const concat = { kind: 'compute', compute: { id: 'artifact.concat' } };
+const checkpoint = (mode) => node('check', { kind: 'checkpoint', checkpoint: { mode } });
+const gated = planOf(
+  stage('s', [node('a')]),
+  stage('t', [node('b', { consumes: ['a'] }), node('c')], { gate: 'human' }),
+  stage('u', [node('d', { consumes: ['b'] })]),
+);
+const chain = planOf(
+  stage('s', [node('a')]),
+  stage('t', [node('b', { consumes: ['a'] })]),
+  stage('u', [node('c', { consumes: ['b'] })]),
+);
+
+test.for([
+  ['retry_run', {}],
+  ['retry_task', { taskId: 'b' }],
+  ['retry_task', { taskId: 'd' }],
+  ['reopen_task', { taskId: 'a' }],
+])('after a rejected gate, %s %j asks it again, and then every node runs', ([name, args]) => {
+  const sim = new WorkflowSim(gated).work();
+  sim.answer('reject', 'Prices are wrong');
+  expect(sim.report).toMatchObject({ status: 'failed', reason: 'The gate of t was rejected: Prices are wrong' });
+
+  sim.steer(name, args);
+  expect(sim.work().report.waitingFor).toMatchObject([{ kind: 'gate' }]);
+  sim.answer('approve', 'Use euros');
+  expect([sim.work().report.status, sim.statuses]).toEqual(['done', { a: 'done', b: 'done', c: 'done', d: 'done' }]);
+  for (const id of ['b', 'c']) expect(sim.lastPrompt(id)).toMatch(/Prices are wrong.*Use euros/s);
+  expect(sim.lastPrompt('a').includes('Prices are wrong')).toBe(name === 'reopen_task');
+  expect(sim.lastPrompt('d')).not.toContain('Messages from the user');
+});
+
+test('redo has the earlier stage written again with every reason so far, and asks the gate again', () => {
+  const sim = new WorkflowSim(
+    planOf(
+      stage('s', [node('a')]),
+      stage('j', [node('all', { ...concat, consumes: ['a'] })]),
+      stage('t', [node('b', { consumes: ['all'] })], { gate: 'human' }),
+    ),
+  ).work(() => 'First draft');
+  const [{ id, redo }] = sim.report.waitingFor;
+  expect(redo).toBe('have the stage "Stage s" done again');
+  expect(sim.refusal('user', 'redo', { id, reason: ' ' })).toContain('reason');
+  expect(sim.answer('redo', 'Shorter')).toBe('a, all will be done again, and then the gate is asked again.');
+  expect(sim.refusal('user', 'redo', { id, reason: 'Shorter' })).toContain('answered already');
+
+  sim.work(() => 'Second draft').answer('redo', 'Friendlier');
+  sim.work(() => 'Third draft').answer('approve');
+  expect(sim.lastPrompt('a')).toMatch(/Shorter.*Friendlier.*Second draft/s);
+  expect(sim.work().lastPrompt('b')).toContain('===== a =====\nThird draft');
+  expect(sim.report.status).toBe('done');
+});
+
+test('the gate of a first stage offers no redo', () => {
+  const sim = new WorkflowSim(planOf(stage('s', [node('a')], { gate: 'human' })));
+  const [{ id, redo }] = sim.report.waitingFor;
+  expect(redo).toBeUndefined();
+  expect(sim.refusal('user', 'redo', { id, reason: 'Again' })).toContain('No agent has written');
+});
+
+test.for([
+  ['retry_task', 'done', 'Text of a'],
+  ['skip_task', 'skipped', 'Missing: the node a'],
+])('a cancelled node fails the run with a reason, and %s lets the rest run', ([name, status, input]) => {
+  const sim = new WorkflowSim(chain);
+  expect(sim.steer('preview_cancel', { taskId: 'a' })).toBe('This blocks b, c.');
+  expect(sim.steer('cancel_task', { taskId: 'a' })).toBe('a is cancelled. This blocks b, c.');
+  expect(sim.report).toMatchObject({
+    status: 'failed',
+    reason: 'a was cancelled (by the user). So b, c could not run.',
+  });
+  expect(sim.task('c').blockedBy).toBe('a');
+  expect(sim.refusal('user', 'retry_task', { taskId: 'b', instructions: 'Try' })).toContain('no result from a');
+
+  sim.steer(name, { taskId: 'a' });
+  expect([sim.work().report.status, sim.statuses]).toEqual(['done', { a: status, b: 'done', c: 'done' }]);
+  expect(sim.lastPrompt('b')).toContain(input);
+  expect(sim.report.reason).toBe(status === 'skipped' ? 'Skipped: a.' : undefined);
+});
+
+test('a checkpoint that ended the run over a failed node decides again when that node is retried', () => {
+  const plan = planOf(stage('s', [node('a')]), stage('t', [checkpoint('deterministic'), node('b')]));
+  const sim = new WorkflowSim(plan).work(() => '');
+  expect(sim.report.reason).toMatch(/^a failed: .*The checkpoint check ended it.*Skipped: b\.$/);
+  sim.steer('retry_run');
+  expect([sim.work().report.reason, sim.statuses]).toEqual([undefined, { a: 'done', check: 'done', b: 'done' }]);
+});
+
+test.for([
+  ['reopen_task', 'check', 1],
+  ['reopen_task', 'a', 1],
+  ['retry_task', 'c', 0],
+])('after a person ended the run at a checkpoint, %s of %s leaves no node out', ([name, taskId, questions]) => {
+  const plan = planOf(
+    stage('s', [node('a'), checkpoint('human')]),
+    stage('t', [node('b')]),
+    stage('u', [node('c', { consumes: ['b'] })]),
+  );
+  const sim = new WorkflowSim(plan).work();
+  sim.answer('reject');
+  expect(sim.report.reason).toContain('Skipped: b, c.');
+  sim.steer(name, { taskId });
+  expect(sim.work().report.waitingFor).toHaveLength(questions);
+  if (questions > 0) sim.answer('approve');
+  expect([sim.work().report.reason, new Set(Object.values(sim.statuses))]).toEqual([undefined, new Set(['done'])]);
+});

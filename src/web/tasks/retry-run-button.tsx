@@ -1,0 +1,24 @@
+import { RotateCcw } from 'lucide-react';
+import { canRetryRun } from '../../views/actions.ts';
+import { useRun } from '../run/context.ts';
+import { ask } from '../ui/dialog.tsx';
+import { Button } from '../ui/primitives.tsx';
+
+/** Shown only in a failed run that has something to retry. */
+export function RetryRunButton() {
+  const { report, sendCommand } = useRun();
+  if (report.status !== 'failed' || !canRetryRun(report.tasks)) return null;
+  const retry = () =>
+    ask({
+      title: 'Retry the run',
+      text: 'What failed or was cancelled is tried again, with all that waits for it. Finished work stays.',
+      field: 'Instructions for the authors, if any',
+      submitLabel: 'Retry',
+      send: (words) => sendCommand('retry_run', { instructions: words || undefined }),
+    });
+  return (
+    <Button onClick={retry}>
+      <RotateCcw /> Retry the run
+    </Button>
+  );
+}

@@ -1,0 +1,15 @@
+import { postCommand } from '../data/api.ts';
+import { answerDraftKey, type Question } from '../questions/answer.ts';
+import { ask } from '../ui/dialog.tsx';
+
+/** Asks what should change, and has the stage before a gate done again with that. */
+export const askForRedo = (gate: Question) =>
+  ask({
+    title: 'Redo the earlier stage',
+    text: `This will ${gate.redo}. Then the gate asks you again.`,
+    field: 'What should change',
+    submitLabel: 'Redo',
+    required: true,
+    draftKey: answerDraftKey([gate]),
+    send: (reason) => postCommand(gate.runId, 'redo', { id: gate.id, reason }),
+  });

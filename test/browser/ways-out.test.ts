@@ -1,0 +1,81 @@
+import { expect } from 'vitest';
+import { planning, put } from '../helpers/crew.ts';
+import { node, planOf, stage } from '../helpers/plans.ts';
+import { barriers, open, press, see, test } from './browser.ts';
+
+const shot = (page, name) => page.screenshot({ path: `/tmp/w/ways-${name}.png` });
+
+async function answerDialog(page, label, words) {
+  const dialog = page.getByRole('dialog');
+  if (words) await dialog.getByRole('textbox').fill(words);
+  await press(dialog, label);
+}
+
+test('a gate has the earlier stage redone, and after a rejection a retry asks it again', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.write('README.md', 'No repository');
+  crew.play = (turn) => turn.say(`Version ${crew.turns.length} of ${turn.taskId}`);
+  const plan = planOf(
+    stage('write', [node('notes')]),
+    stage('ship', [node('post', { consumes: ['notes'] }), node('mail')], { gate: 'human' }),
+  );
+  await open(world, page, 'workflow', { plan: put(world.dir, 'plan.json', JSON.stringify(plan)) });
+  await press(page, 'Redo…');
+  await shot(page, 'redo');
+  await answerDialog(page, 'Redo', 'Make it shorter');
+  await see(page, 'Version 2 of notes');
+  expect(crew.turns[1].text).toMatch(/Make it shorter.*Version 1 of notes/s);
+
+  await press(page, 'Reject');
+  await answerDialog(page, 'Reject', 'Not this week');
+  await see(page, 'The gate of ship was rejected: Not this week');
+  await shot(page, 'rejected');
+  await press(page, 'Retry the run');
+  await answerDialog(page, 'Retry');
+  await press(page, 'Approve');
+  await see(page, '3 of 3 done');
+  for (const taskId of ['post', 'mail']) expect(crew.prompts({ taskId })[0].text).toContain('Not this week');
+});
+
+test('Cancel names what it blocks, the failed run says why, and blocked cards lead on', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  const tasks = ['schema', { taskId: 'api', dependsOn: ['schema'] }, { taskId: 'docs', dependsOn: ['api'] }];
+  crew.play = planning(tasks, (turn) => (turn.taskId === 'schema' ? turn.cancelled : turn.deliver()));
+  await open(world, page, 'tasks/board');
+  const card = (id) => page.getByRole('listitem').filter({ has: page.getByLabel(`Actions for ${id}`) });
+  const failure = page.getByText('schema was cancelled (by the user). So api, docs could not run.').first();
+  async function cancelSchema() {
+    await see(card('schema'), 'Running');
+    await press(page, 'Actions for schema');
+    await press(page, 'Cancel', 'menuitem');
+    await see(page.getByRole('dialog'), 'This blocks api, docs.');
+    await shot(page, 'cancel');
+    await answerDialog(page, 'Cancel the task');
+    await failure.waitFor();
+  }
+
+  await cancelSchema();
+  await shot(page, 'blocked');
+  expect(await barriers(page)).toEqual([]);
+  await page.setViewportSize({ width: 390, height: 800 });
+  await shot(page, 'phone');
+  await page.setViewportSize({ width: 1360, height: 860 });
+  await press(card('docs'), 'Retry schema');
+  await answerDialog(page, 'Retry schema');
+  await cancelSchema();
+
+  await press(card('docs'), 'Cancel');
+  await see(page.getByRole('dialog'), 'No other task needs docs.');
+  await answerDialog(page, 'Cancel the task');
+  await see(page, 'So api could not run.');
+  await press(card('api'), 'Go on without schema');
+  await see(page, '1 of 1 done');
+  await expect.poll(async () => (await world.status()).status, { timeout: 60_000 }).toBe('done');
+});
