@@ -2,7 +2,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/base/errors.ts';
-import { lines, oneLine } from '../core/base/text.ts';
+import { inPlainWords, invalidValues, problemsIn } from '../core/base/problems.ts';
+import { oneLine } from '../core/base/text.ts';
 import { configSchema } from './schema.ts';
 import { expandShorthands, isMapping, type Layer, normalizeKey } from './shorthands.ts';
 
@@ -59,10 +60,9 @@ export function checkLayer(source: string, given: unknown): { layer: Layer; warn
     throw new InputError(`${source}: ${messageOf(error)}. Keep one.`);
   }
   if (!isMapping(layer)) throw new InputError(`${source} must hold keys and values, such as "checks: [npm test]".`);
-  const issues = configSchema.safeParse(layer).error?.issues ?? [];
-  if (issues.length > 0) {
-    const named = issues.slice(0, 20).map(({ path, message }) => `  ${path.join('.')}: ${message}`);
-    throw new InputError(lines(`${source} has a bad value. Mend it, or remove it to get the default.`, ...named));
+  const { error } = configSchema.safeParse(layer, { error: inPlainWords });
+  if (error) {
+    throw invalidValues(`${source} has a bad value. Mend it, or remove it to get the default.`, problemsIn(error));
   }
   return {
     layer,

@@ -37,6 +37,12 @@ function dropPrivilegedKeys(layer: Layer, user: Config): string[] {
   return dropped;
 }
 
+/** The first key that not even a request may set, since it belongs to the whole server and not to one run. */
+function userOnlyKeyIn(layer: Layer): string | undefined {
+  if (isMapping(layer.server) && 'allowedHosts' in layer.server) return 'server.allowedHosts';
+  return ['cluster', 'notifications'].find((key) => key in layer);
+}
+
 function fromEnvironment({ CLI_PROVIDER, MAX_AGENTS }: NodeJS.ProcessEnv): Layer[] {
   return [
     checkLayer('CLI_PROVIDER', CLI_PROVIDER ? { provider: { id: CLI_PROVIDER } } : {}).layer,
@@ -64,7 +70,7 @@ export function loadConfig({ env, projectDir, userFile, overrides }: Sources): {
   const project = projectPath === userPath ? undefined : readLayer(projectPath);
   const dropped = project ? dropPrivilegedKeys(project.layer, configSchema.parse(user?.layer ?? {})) : [];
   const request = checkLayer('The request', overrides);
-  const userOnlyKey = ['cluster', 'notifications'].find((key) => key in request.layer);
+  const userOnlyKey = userOnlyKeyIn(request.layer);
   if (userOnlyKey) throw new InputError(`Only your own file (${userPath}) may set ${userOnlyKey}.`);
 
   const layers = [user?.layer ?? {}, project?.layer ?? {}, ...fromEnvironment(env), request.layer];

@@ -9,6 +9,14 @@ const name = z.string().trim().min(1).max(200);
 
 const file = z.string().trim().min(1).optional();
 
+const hostAndPort = z
+  .string()
+  .trim()
+  .refine(
+    (text) => /^([\p{L}\p{N}_.-]+|\[[\da-f:]+\])(:\d+)?$/iu.test(text) && URL.canParse(`http://${text}`),
+    'Give a name such as deck.example.com or deck.example.com:8443, with no scheme, path or wildcard.',
+  );
+
 const clusterSchema = z.object({
   url: z.string().trim().min(1).optional(),
   /** A NATS `.creds` file. */
@@ -22,7 +30,13 @@ export type ClusterConfig = z.infer<typeof clusterSchema>;
 
 export const configSchema = settingsSchema.extend({
   permissions: permissionsSchema(ruleSchema),
-  server: z.object({ maxConcurrentAgents: z.int().min(1).max(200).default(50) }).prefault({}),
+  server: z
+    .object({
+      maxConcurrentAgents: z.int().min(1).max(200).default(50),
+      /** The names under which a reverse proxy serves the app. */
+      allowedHosts: z.array(hostAndPort).max(50).default([]),
+    })
+    .prefault({}),
   provider: z
     .object({
       id: name.optional(),

@@ -49,17 +49,17 @@ export function dollars(cents) {
   ),
 };
 
-export const receipt = {
+export const receipt = (taxesFullPrice: boolean) => ({
   'src/receipt.js': `import { subtotal } from './cart.js';
 import { discount } from './discount.js';
 import { dollars } from './money.js';
 import { tax } from './tax.js';
 
-/** The receipt as text. Tax is due on what is left after the discount. */
+/** The receipt as text. Tax is due on ${taxesFullPrice ? 'the full price' : 'what is left after the discount'}. */
 export function receipt(lines, { code, taxPercent = 0 } = {}) {
   const sum = subtotal(lines);
   const off = discount(sum, code);
-  const due = tax(sum - off, taxPercent);
+  const due = tax(${taxesFullPrice ? 'sum' : 'sum - off'}, taxPercent);
   const rows = { Subtotal: sum, Discount: -off, Tax: due, Total: sum - off + due };
   return Object.entries(rows)
     .map(([label, cents]) => label.padEnd(10) + dollars(cents).padStart(9))
@@ -68,13 +68,13 @@ export function receipt(lines, { code, taxPercent = 0 } = {}) {
 `,
   'test/receipt.test.js': testFile(
     'receipt',
-    `test('taxes the discounted amount', () => {
+    `test('taxes the ${taxesFullPrice ? 'full price' : 'discounted amount'}', () => {
   const text = receipt([{ name: 'Tea', cents: 500, quantity: 2 }], { code: 'HALF', taxPercent: 10 });
-  assert.match(text, /Total +\\$5\\.50$/);
+  assert.match(text, /Total +\\$${taxesFullPrice ? '6\\.00' : '5\\.50'}$/);
 });
 `,
   ),
-};
+});
 
 export const docs = {
   'README.md': `# Cart

@@ -4,6 +4,9 @@ import { Git, userEnv } from '../git/git.ts';
 
 export const DEMO_TASK = 'Add discount codes and sales tax to the shopping cart, print a receipt, and document it all.';
 
+/** Given this task, the scripted lead asks the user one question before it plans. */
+export const DEMO_TASK_WITH_QUESTION = `${DEMO_TASK} Ask me when tax is due.`;
+
 const FILES = {
   'package.json': `${JSON.stringify({ name: 'cart', type: 'module', private: true, scripts: { test: 'node --test' } }, null, 2)}\n`,
   'README.md': '# Cart\n\nA small shopping cart. All amounts are whole cents.\n',

@@ -1,5 +1,5 @@
 import * as files from './files.ts';
-import { DEMO_TASK } from './sample.ts';
+import { DEMO_TASK, DEMO_TASK_WITH_QUESTION } from './sample.ts';
 
 /** What the script can see and do in one turn. */
 export interface Turn {
@@ -17,6 +17,9 @@ export interface Turn {
 const CHANGES_REQUESTED = 'review asks for changes';
 const CHECKS_FAILED = 'checks failed';
 
+const AFTER_DISCOUNT = 'Tax is due after the discount';
+const FULL_PRICE = 'Tax is due on the full price';
+
 const task = (taskId: string, title: string, acceptance: string[], more: object = {}) => ({
   taskId,
   title,
@@ -27,11 +30,11 @@ const task = (taskId: string, title: string, acceptance: string[], more: object 
   ...more,
 });
 
-const PLAN = [
+const planWith = (taxRule: string) => [
   task('money', 'Format cents as dollars', ['Negative amounts keep their sign']),
   task('discount', 'Add discount codes', ['A known code takes its share off', 'An unknown code is refused']),
   task('tax', 'Add sales tax', ['Tax is in whole cents']),
-  task('receipt', 'Print a receipt', ['Tax is due after the discount'], { dependsOn: ['money', 'discount', 'tax'] }),
+  task('receipt', 'Print a receipt', [taxRule], { dependsOn: ['money', 'discount', 'tax'] }),
   task('docs', 'Document the cart', ['Every export is described'], {
     role: 'tech-writer',
     description: 'Describe each function in the README.',
@@ -40,13 +43,32 @@ const PLAN = [
   }),
 ];
 
-async function lead({ prompt, say, read, call }: Turn): Promise<void> {
-  if ((await call('task_status', {})).startsWith('No tasks')) {
+const PLAN = planWith(AFTER_DISCOUNT);
+
+/** True from the lead's question until the user answers it. */
+let awaitsAnswer = false;
+
+/** The lead's turns until it has declared the tasks. */
+async function plan({ prompt, say, read, call }: Turn): Promise<void> {
+  const answer = /The user (accepted|rejected) this decision/.exec(prompt)?.[1];
+  if (!answer && awaitsAnswer) return say('I am scripted, and go on once you have answered my question in the Inbox.');
+  if (!answer) {
+    awaitsAnswer = prompt.includes(DEMO_TASK_WITH_QUESTION);
     await say('This crew is **scripted** and calls no model. Git, the tests and the engine are real.\n\n');
     await read('src/cart.js');
-    await say('Three parts can be built side by side. The receipt and the docs follow them.');
-    await call('decision', { title: 'Tax is due after the discount', rationale: 'That is what the customer pays.' });
-    await call('declare_tasks', { tasks: PLAN });
+    const rationale = `That is what the customer pays.${awaitsAnswer ? ' If you reject this, the full price is taxed.' : ''}`;
+    await call('decision', { title: AFTER_DISCOUNT, rationale, needsConfirmation: awaitsAnswer });
+    if (awaitsAnswer) return say('I have one question before I plan. Please answer it in the **Inbox**.');
+  }
+  awaitsAnswer = false;
+  await say('Three parts can be built side by side. The receipt and the docs follow them.');
+  await call('declare_tasks', { tasks: answer === 'rejected' ? planWith(FULL_PRICE) : PLAN });
+}
+
+async function lead(turn: Turn): Promise<void> {
+  const { prompt, say, call } = turn;
+  if ((await call('task_status', {})).startsWith('No tasks')) {
+    await plan(turn);
   } else if (prompt.includes('No task is left')) {
     await say(
       'The cart now has discount codes, sales tax and a receipt, each with tests, and the README describes them. ' +
@@ -92,7 +114,7 @@ function openingRemark(prompt: string, title: string | undefined): string {
 /** The last thing that the prompt quotes from the user, other than the demo's own task. */
 function lastUserRequest(prompt: string): string | undefined {
   const quotes = Array.from(prompt.matchAll(/<quote from="user">\n(.*?)\n<\/quote>/gs), (match) => match[1] ?? '');
-  return quotes.findLast((text) => text !== DEMO_TASK);
+  return quotes.findLast((text) => !text.startsWith(DEMO_TASK));
 }
 
 async function work({ taskId = '', prompt, say, read, write, call }: Turn): Promise<void> {
@@ -102,7 +124,7 @@ async function work({ taskId = '', prompt, say, read, write, call }: Turn): Prom
     money: files.money,
     discount: files.discount(reviewed || draft.includes('RangeError')),
     tax: files.tax(prompt.includes(CHECKS_FAILED) || draft.includes('Math.round')),
-    receipt: files.receipt,
+    receipt: files.receipt(prompt.includes(FULL_PRICE) || draft.includes(FULL_PRICE)),
     docs: files.docs,
   };
   const title = PLAN.find((each) => each.taskId === taskId)?.title;

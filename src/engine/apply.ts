@@ -3,7 +3,7 @@ import type { Failure } from '../core/base/outcomes.ts';
 import { oneLine } from '../core/base/text.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import type { Run } from '../core/state/run.ts';
-import { fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
+import { currentPosition, fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
 import { CHECKS } from '../host/host.ts';
 import { placeOf, setupOf } from './effects/effect-context.ts';
 import { assertHasBranch } from './results.ts';
@@ -46,11 +46,23 @@ async function checkMerge(
   );
 }
 
-/** Merges the run's branch into the user's current one, unless that would turn a green branch red. */
-export async function apply(services: Services, run: Run, check: boolean): Promise<Applied> {
+/** The branch that `apply` would change now. It is `HEAD` if the user is on no branch. */
+export async function applyTarget(run: Run): Promise<{ onto: string } | Refused> {
+  assertHasBranch(run);
+  const position = await currentPosition(run.project);
+  return 'reason' in position ? position : { onto: position.onto };
+}
+
+/**
+ * Merges the run's branch into the user's current one, unless that would turn a green branch red.
+ * With `onto`, it also refuses if the current branch is another one.
+ */
+export async function apply(services: Services, run: Run, check: boolean, onto?: string): Promise<Applied> {
   assertHasBranch(run);
   const merge = await mergeAside(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
   if (merge.kind !== 'merge') return merge;
+  if (onto !== undefined && merge.onto !== onto)
+    return refused(`Your checkout is now on ${merge.onto}, not on ${onto}. Apply again.`);
   const verdict = await checkMerge(services, run, merge, check);
   if ('reason' in verdict) return verdict;
   return (await fastForward(run.project, merge)) ?? { kind: 'applied', how: merge.how, onto: merge.onto, ...verdict };

@@ -122,10 +122,10 @@ export class Engine {
   }
 
   /** Merges the run's branch into the user's. A second request while the first is running shares its result. */
-  apply(runId: string, check: boolean): Promise<Applied> {
+  apply(runId: string, check: boolean, onto?: string): Promise<Applied> {
     const earlier = this.#applying.get(runId);
     if (earlier) return earlier;
-    const work = this.refresh(runId).then(() => apply(this.services, this.run(runId), check));
+    const work = this.refresh(runId).then(() => apply(this.services, this.run(runId), check, onto));
     const applying = this.#runs.track(work).finally(() => this.#applying.delete(runId));
     this.#applying.set(runId, applying);
     return applying;

@@ -1,12 +1,19 @@
+import { join } from 'node:path';
 import { detectCommands } from '../checks/detect.ts';
 import { type Change, editConfig } from '../config/edit.ts';
 import { loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
 import { installedProviders } from '../config/providers.ts';
+import { readRoleFiles } from '../config/role-files.ts';
+import { unknownNames } from '../config/unknown-names.ts';
+import { InputError } from '../core/base/errors.ts';
 import { dirOf } from '../core/base/project.ts';
+import { rolesWith } from '../core/base/roles.ts';
 import { settingsSchema } from '../core/base/settings.ts';
+import { parseReviewer } from '../core/state/roster.ts';
 import { Git, splitNul, userEnv } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
+import { customRoles } from './instructions.ts';
 import type { Services } from './services.ts';
 
 /** The user's configuration, without the parts that may hold a secret. */
@@ -25,10 +32,36 @@ export function readSettings({ env, stateDir, secrets }: Services) {
   };
 }
 
+/**
+ * The names under which a reverse proxy may serve the app. A config file with a fault allows none. The server still
+ * starts then, since the app and every run report that fault.
+ */
+export function allowedHosts(env: NodeJS.ProcessEnv): string[] {
+  try {
+    return loadConfig({ env }).config.server.allowedHosts;
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
 export function changeSettings(services: Services, changes: Change[]) {
-  editConfig(statePaths(services.env).userConfig, changes);
+  editConfig(statePaths(services.env).userConfig, changes, (config) =>
+    unknownNames(config, customRoles(services), services.cluster.offeredProviders()),
+  );
   services.watchers.emit('catalogChanged');
   return readSettings(services);
+}
+
+/** Deletes a role that was made through the API, unless every run would then be refused for naming it as a reviewer. */
+export function deleteRole(services: Services, id: string): boolean {
+  const reviews = loadConfig({ env: services.env }).config.review.reviewers.some(
+    (entry) => parseReviewer(entry).role === id,
+  );
+  const remaining = rolesWith(readRoleFiles(join(services.stateDir, 'roles')));
+  if (reviews && !remaining.some((role) => role.id === id))
+    throw new InputError(`The role "${id}" is one of your reviewers. Take it off that list first.`);
+  return services.preferences.deleteRole(id);
 }
 
 const PLAN_PATHSPECS = ['prd', 'plan', 'todo', 'tasks', 'workflow'].flatMap((name) =>
@@ -57,6 +90,8 @@ export async function preview({ env, cluster }: Services, dir: string) {
     detected: config.checks === undefined,
     setup: config.workspace.setup ?? found.setup,
     budget: config.budget.limit,
+    models: config.models.defaults,
+    roles: config.roles,
     provider: config.provider.id,
     providers: [...providers.values()],
   };

@@ -34,7 +34,8 @@ const UNFINISHED_COMMANDS = {
 
 export const refused = (reason: string): Refused => ({ kind: 'refused', reason });
 
-async function currentPosition(project: Project): Promise<Pick<Merge, 'head' | 'onto'> | Refused> {
+/** The commit and the branch that the user has checked out, or why nothing can be merged there now. */
+export async function currentPosition(project: Project): Promise<Pick<Merge, 'head' | 'onto'> | Refused> {
   const { git, gitDir } = await gitSettings(project);
   const [head, onto] = await Promise.all([git.commitOf('HEAD'), git.run(['branch', '--show-current'])]);
   if (!head) return refused('Your current branch has no commits. Switch to the one that should get the work.');

@@ -46,14 +46,24 @@ export async function parseSource(source: SourceText, as: 'prd' | 'plan'): Promi
   };
 }
 
-/** What was understood of a file, in brief. */
+/**
+ * What was understood of a file, in brief. A PRD's `gates` are commands that must pass; a workflow's are the titles of
+ * the stages that wait for a person.
+ */
 export function outlineOfSource(source: Source) {
   if (source.kind === 'workflow') {
     const { plan, warnings } = source;
-    const tasks = tasksIn(plan).map(({ id, title, dependsOn }) => ({ id, title, done: false, dependsOn }));
-    return { kind: source.kind, name: plan.name, warnings, tasks };
+    const tasks = tasksIn(plan).map(({ description: _, ...task }) => ({ ...task, done: false }));
+    const gates = plan.stages.filter(({ gate }) => gate === 'human').map(({ title }) => title);
+    return { kind: source.kind, name: plan.name, warnings, gates, tasks };
   }
-  const { name = source.fileName, stories, warnings } = source.prd;
-  const tasks = stories.map(({ id, title, done, dependsOn }) => ({ id, title, done, dependsOn }));
-  return { kind: source.kind, name, warnings, tasks };
+  const { name = source.fileName, stories, gates, warnings } = source.prd;
+  const tasks = stories.map(({ id, title, done, dependsOn, acceptance }) => ({
+    id,
+    title,
+    done,
+    dependsOn,
+    acceptance,
+  }));
+  return { kind: source.kind, name, warnings, gates, tasks };
 }

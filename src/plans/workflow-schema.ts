@@ -100,7 +100,7 @@ export const tasksIn = (plan: Plan) =>
   plan.stages.flatMap(({ nodes, sharedConsumes }) =>
     nodes.map((node) => ({
       id: node.id,
-      title: oneLine(taskText(node), 80),
+      title: oneLine(taskText(node), 80) || node.id,
       description: taskText(node),
       acceptance: node.contract.judge ? [node.contract.judge.rubric] : [],
       dependsOn: expand(plan, [...node.consumes, ...sharedConsumes]),

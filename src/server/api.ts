@@ -65,7 +65,8 @@ export function openApi() {
     const path = entry.path.replace(/:(\w+)/g, '{$1}');
     paths[path] = { ...paths[path], [entry.method.toLowerCase()]: operation(entry) };
   }
-  const problem = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+  const problems = z.array(z.looseObject({ key: z.string(), message: z.string() })).optional();
+  const problem = z.object({ error: z.object({ code: z.string(), message: z.string(), problems }) });
   return {
     openapi: '3.1.0',
     info: { title: 'Flightdeck', version: '1' },

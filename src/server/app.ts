@@ -7,6 +7,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { z } from 'zod';
 import { InputError, messageOf, NotFound } from '../core/base/errors.ts';
+import { InvalidValues, inPlainWords, problemsIn } from '../core/base/problems.ts';
 import type { Engine } from '../engine/engine.ts';
 import { rateLimiter } from '../engine/rate-limit.ts';
 import { log } from '../log/log.ts';
@@ -43,6 +44,12 @@ const rejectIf =
     return denied ? errorResponse(c, denied.status, denied.code, denied.message) : next();
   };
 
+/**
+ * The app's own files are public, so their Origin is not checked. Behind a proxy that is not allowed yet, the app then
+ * loads and can say which setting is missing.
+ */
+const isAsset = (c: Context) => c.req.method === 'GET' && c.req.path.startsWith('/assets/');
+
 async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
   const text = c.req.method === 'POST' ? await c.req.text() : undefined;
   let given: unknown;
@@ -51,8 +58,8 @@ async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
   } catch (error) {
     throw new InputError(`The body is not JSON: ${messageOf(error)}`);
   }
-  const parsed = schema.safeParse(given);
-  if (!parsed.success) throw new InputError(z.prettifyError(parsed.error));
+  const parsed = schema.safeParse(given, { error: inPlainWords });
+  if (!parsed.success) throw new InvalidValues(z.prettifyError(parsed.error), problemsIn(parsed.error));
   return parsed.data;
 }
 
@@ -60,7 +67,9 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
   const [requests, starts] = [rateLimiter(REQUESTS_A_MINUTE), rateLimiter(STARTS_A_MINUTE)];
   const idempotent = new IdempotentRequests();
   const app = new Hono()
-    .use(rejectIf((c) => guard.checkOrigin(new URL(c.req.url), (name) => c.req.header(name))))
+    .use(
+      rejectIf((c) => guard.checkOrigin(new URL(c.req.url), (name) => (isAsset(c) ? undefined : c.req.header(name)))),
+    )
     .get('/health', (c) => c.json({ ok: true }));
   const signedIn = rejectIf((c) => guard.checkToken((name) => c.req.header(name)));
   app.use('/api/*', signedIn).post(
@@ -95,7 +104,8 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
   return app
     .get('/api/openapi.json', (c) => c.json(openApi()))
     .post('/api/session', (c) => {
-      setCookie(c, guard.cookie, guard.token, { httpOnly: true, sameSite: 'Strict', maxAge: 30 * 86_400 });
+      const secure = c.req.header('origin')?.startsWith('https:');
+      setCookie(c, guard.cookie, guard.token, { httpOnly: true, secure, sameSite: 'Strict', maxAge: 30 * 86_400 });
       return c.json({ ok: true });
     })
     .all('/api/*', notFound)
@@ -114,6 +124,8 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
         return errorResponse(c, error.status, error.code, error.message);
       }
       if (error instanceof NotFound) return errorResponse(c, 404, 'not_found', error.message);
+      if (error instanceof InvalidValues)
+        return c.json({ error: { code: 'invalid', message: error.message, problems: error.problems } }, 400);
       if (error instanceof InputError) return errorResponse(c, 400, 'invalid', error.message);
       log.error('request failed', error, { method: c.req.method, path: c.req.path });
       return errorResponse(c, 500, 'internal', error.message);

@@ -14,6 +14,12 @@ export type Header = (name: string) => string | undefined;
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
+const forbidden = (why: string): Denial => ({
+  status: 403,
+  code: 'forbidden',
+  message: `${why} Behind a reverse proxy, add its name to server.allowedHosts in your config file, and restart.`,
+});
+
 /** Decides who may talk to the server, over HTTP and WebSocket alike. */
 export class Guard {
   readonly token: string;
@@ -21,9 +27,14 @@ export class Guard {
   readonly cookie: string;
   readonly #noAuth: boolean;
   readonly #host: string;
+  readonly #allowedHosts: readonly string[];
 
-  /** `host` is the address that the server listens on. With `noAuth`, no token is required. */
-  constructor(token: string, host: string, noAuth: boolean) {
+  /**
+   * `host` is the address that the server listens on. With `noAuth`, no token is required. `allowedHosts` are the
+   * names, each with an optional port, under which a reverse proxy serves the app.
+   */
+  constructor(token: string, host: string, noAuth: boolean, allowedHosts: readonly string[]) {
+    this.#allowedHosts = allowedHosts;
     this.token = token;
     this.cookie = `flightdeck-${digest(`cookie ${token}`).toString('hex', 0, 4)}`;
     this.#host = host.toLowerCase();
@@ -35,16 +46,31 @@ export class Guard {
    * rebinding).
    */
   checkOrigin(url: URL, header: Header): Denial | undefined {
-    const onAllInterfaces = ['0.0.0.0', '::'].includes(this.#host);
-    const name = url.hostname.replace(/^\[|\]$/g, '');
-    const isOurName =
-      LOOPBACK.includes(url.hostname) ||
-      name === this.#host ||
-      (onAllInterfaces && (isIP(name) > 0 || name === hostname().toLowerCase()));
-    if (!isOurName) return { status: 403, code: 'forbidden', message: 'This server does not answer to that name.' };
+    if (!this.#answersTo(url.hostname)) return forbidden('This server does not answer to that name.');
     const origin = header('origin');
-    const foreign = origin !== undefined && origin.replace(/^https?:\/\//, '') !== url.host;
-    return foreign ? { status: 403, code: 'forbidden', message: 'Foreign origin.' } : undefined;
+    const isOurs = origin === undefined || origin.replace(/^https?:\/\//, '') === url.host || this.#isProxy(origin);
+    return isOurs ? undefined : forbidden('Foreign origin.');
+  }
+
+  #answersTo(nameInUrl: string): boolean {
+    const onAllInterfaces = ['0.0.0.0', '::'].includes(this.#host);
+    const name = nameInUrl.replace(/^\[|\]$/g, '');
+    return (
+      LOOPBACK.includes(nameInUrl) ||
+      name === this.#host ||
+      (onAllInterfaces && (isIP(name) > 0 || name === hostname().toLowerCase())) ||
+      this.#allowedHosts.some((allowed) => new URL(`http://${allowed}`).hostname === nameInUrl)
+    );
+  }
+
+  /**
+   * A proxy may replace the Host header or drop its port, so the origin is compared with the list too. The port must
+   * match, since another port of the same machine may serve somebody else's pages.
+   */
+  #isProxy(origin: string): boolean {
+    return this.#allowedHosts.some((allowed) =>
+      ['http', 'https'].some((scheme) => new URL(`${scheme}://${allowed}`).origin === origin),
+    );
   }
 
   /** Looks for the token in the Authorization header, then in the query, then in the cookie. */

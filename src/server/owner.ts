@@ -8,6 +8,7 @@ import { getRequestListener } from '@hono/node-server';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { Engine } from '../engine/engine.ts';
+import { allowedHosts } from '../engine/settings.ts';
 import { openLogFile } from '../log/log-file.ts';
 import { Notifier } from '../notify/notifier.ts';
 import { Secrets } from '../secrets/secrets.ts';
@@ -86,7 +87,8 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
   openLogFile(paths.log, secrets);
   const engine = await Engine.open(paths, env, { secrets });
   const token = env.SERVER_SECRET || storedToken(paths.stateDir);
-  const guard = new Guard(token, listen?.host ?? 'localhost', env.AUTH?.toLowerCase() === 'none');
+  const noAuth = env.AUTH?.toLowerCase() === 'none';
+  const guard = new Guard(token, listen?.host ?? 'localhost', noAuth, listen ? allowedHosts(env) : []);
   const notifier = new Notifier(engine);
   const app = createApp(engine, notifier, guard);
   let sockets: Promise<Sockets> | undefined;

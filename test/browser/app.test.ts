@@ -21,6 +21,13 @@ test('the demo runs to Apply, and every page is accessible in both themes and fi
   await see(page, 'Not installed');
   const found = await barriers(page);
   await press(page, 'Run the demo');
+  await page.getByRole('link', { name: /^Inbox ?1/ }).click();
+  await see(page.getByRole('main'), 'Tax is due after the discount');
+  await page
+    .getByRole('listitem')
+    .getByRole('button', { name: /^(Approve|Accept)/ })
+    .click();
+  await page.goBack();
   await see(page, 'This summary is scripted');
   await press(page, 'Apply');
   await press(page.getByRole('dialog'), 'Apply');

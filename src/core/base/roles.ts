@@ -2,15 +2,18 @@ import { z } from 'zod';
 
 const text = (max: number) => z.string().trim().min(1).max(max);
 
+/** How a role looks until it is given an icon and a colour. */
+export const DEFAULT_LOOK = { icon: '🤖', color: '#64748b' };
+
 /** A role of the user's own. One with the id of a built-in role replaces it. */
 export const roleSchema = z.object({
   id: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, 'An id is up to 40 small letters, digits and dashes, from a letter'),
   name: text(100),
-  icon: text(16).default('🤖'),
+  icon: text(16).default(DEFAULT_LOOK.icon),
   color: z
     .string()
     .regex(/^#(?:[\da-f]{3}){1,2}$/i, 'Write a colour as #rrggbb')
-    .default('#64748b'),
+    .default(DEFAULT_LOOK.color),
   /** What the lead is told the role is for. */
   description: z.string().trim().max(200).optional(),
   systemPrompt: z.string().max(65_536),
@@ -39,7 +42,7 @@ const BUILT_IN: [id: string, name: string, icon: string, color: string, descript
   ['radical-thinker', 'Radical Thinker', '💡', '#f97316', 'other ways to do it', 'gemini pro'],
   ['secretary', 'Secretary', '📋', '#78716c', 'audits progress against the plan', 'gpt mini'],
   ['qa-tester', 'QA Tester', '🧪', '#22c55e', 'runs the thing end to end', 'sonnet'],
-  ['agent', 'Agent', '🤖', '#64748b', 'no instructions of its own'],
+  ['agent', 'Agent', DEFAULT_LOOK.icon, DEFAULT_LOOK.color, 'no instructions of its own'],
 ];
 
 export const ROLES: readonly Role[] = BUILT_IN.map(([id, name, icon, color, description, defaultModel]) => ({

@@ -7,6 +7,9 @@ export function clip(text: string, max: number): string {
 /** Collapses white space and control characters into single spaces, then clips. */
 export const oneLine = (text: string, max: number): string => clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), max);
 
+/** True if the text has nothing but spaces and invisible characters. */
+export const isBlank = (text: string): boolean => !/[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u.test(text);
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Formats a size, as in "1.5 MB". */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LEAD } from '../base/roles.ts';
-import { listed, oneLine } from '../base/text.ts';
+import { isBlank, listed, oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { isBelow, mayDelegate } from '../state/hierarchy.ts';
@@ -74,6 +74,12 @@ export const done = (text: string, ...events: Event[]): Done => ({ text, events 
 export const line = z.string().trim().min(1).max(1000);
 /** The schema of a long argument, such as a description. */
 export const prose = z.string().max(65_536);
+
+/** The schema of a task's title, where one is given. */
+export const taskTitle = z
+  .string()
+  .max(1000)
+  .refine((text) => !isBlank(text), 'A title may not be blank');
 
 const MAX_MESSAGE_BYTES = 256 * 1024;
 

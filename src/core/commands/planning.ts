@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { workerRoles } from '../base/roles.ts';
-import { lines, listed, oneLine, plural } from '../base/text.ts';
+import { isBlank, lines, listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { countByStatus, overview } from '../prompts/overview.ts';
 import { cycleWith, findCycle } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
-import { type Call, command, type Done, done, findTask, idField, prose, refuse } from './command.ts';
+import { type Call, command, type Done, done, findTask, idField, prose, refuse, taskTitle } from './command.ts';
 
 const MAX_TASKS_PER_CALL = 500;
 const MAX_TASKS_PER_RUN = 2000;
@@ -14,7 +14,7 @@ const MAX_TASKS_PER_RUN = 2000;
 const taskFields = {
   taskId: idField,
   role: z.string().trim().toLowerCase().max(100),
-  title: z.string().max(1000).optional(),
+  title: taskTitle.optional(),
   description: prose.optional(),
   dependsOn: z.array(idField).max(MAX_TASKS_PER_CALL).optional(),
   files: z.array(z.string().trim().min(1).max(1000)).max(500).optional().describe('Paths or globs it will change'),
@@ -25,7 +25,8 @@ type TaskFields = z.infer<z.ZodObject<typeof taskFields>>;
 
 function specOf(fields: TaskFields, by: string): TaskSpec {
   const { taskId: id, role, title, description, dependsOn = [], files = [], priority = 0, acceptance = [] } = fields;
-  const heading = title?.trim() || oneLine(description?.trim().split('\n')[0] ?? '', 72) || id;
+  const firstLine = oneLine(description?.trim().split('\n')[0] ?? '', 72);
+  const heading = [title?.trim() ?? '', firstLine].find((text) => !isBlank(text)) ?? id;
   return {
     id,
     role,

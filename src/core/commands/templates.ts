@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { clip, lines, listed, paragraphs } from '../base/text.ts';
 import type { Run } from '../state/run.ts';
-import { command, done, line, prose, refuse } from './command.ts';
+import { command, done, line, prose, refuse, taskTitle } from './command.ts';
 import { declareTasks, freeTaskId } from './planning.ts';
 import { nearestTemplate, TEMPLATES, type Template } from './task-templates.ts';
 
 const overridesSchema = z.record(
   z.string(),
-  z.strictObject({ title: line.optional(), role: line.toLowerCase().optional() }),
+  z.strictObject({ title: taskTitle.optional(), role: line.toLowerCase().optional() }),
 );
 
 const tasksFrom = (run: Run, { steps }: Template, overrides: z.infer<typeof overridesSchema> = {}) =>

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { createSample, DEMO_TASK } from '../../demo/sample.ts';
+import { createSample, DEMO_TASK, DEMO_TASK_WITH_QUESTION } from '../../demo/sample.ts';
+import { applyTarget } from '../../engine/apply.ts';
 import { diffOf, logOf } from '../../engine/results.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
 import { startSchema } from '../../engine/start/start.ts';
@@ -21,13 +22,18 @@ export const runRoutes = {
     engine.start(body),
   ),
 
-  'POST /demo': route('Starts the scripted crew on a new sample repository', callerOptions, async (body, { engine }) =>
-    engine.start({
-      ...body,
-      project: await createSample(engine.services.stateDir),
-      task: DEMO_TASK,
-      config: { provider: { id: 'demo' } },
+  'POST /demo': route(
+    'Starts the scripted crew on a new sample repository',
+    callerOptions.extend({
+      asks: z.boolean().optional().describe('The lead asks one question, and waits for the answer'),
     }),
+    async ({ asks, ...body }, { engine }) =>
+      engine.start({
+        ...body,
+        project: await createSample(engine.services.stateDir),
+        task: asks ? DEMO_TASK_WITH_QUESTION : DEMO_TASK,
+        config: { provider: { id: 'demo' } },
+      }),
   ),
 
   'GET /runs/:id': route('The report', noInput, async (_, { engine, param }) => {
@@ -87,11 +93,20 @@ export const runRoutes = {
     (_, { engine, param }) => logOf(engine.services.stateDir, engine.run(param('id')), param('name')),
   ),
 
+  'GET /runs/:id/apply': route('The branch that applying the run would change', noInput, async (_, context) => {
+    const target = await applyTarget(context.engine.run(context.param('id')));
+    if ('reason' in target) throw new HttpError(409, 'refused', target.reason);
+    return target;
+  }),
+
   'POST /runs/:id/apply': route(
     "Merges the run's branch into the project's current branch, unless that would turn it from green to red",
-    z.object({ check: z.boolean().default(true) }),
-    async ({ check }, { engine, param }) => {
-      const result = await engine.apply(param('id'), check);
+    z.object({
+      check: z.boolean().default(true),
+      onto: z.string().optional().describe('Refuse if another branch is checked out'),
+    }),
+    async ({ check, onto }, { engine, param }) => {
+      const result = await engine.apply(param('id'), check, onto);
       if (result.kind === 'refused') throw new HttpError(409, 'refused', `Nothing was changed. ${result.reason}`);
       return result;
     },

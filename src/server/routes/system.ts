@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { roleSchema } from '../../core/base/roles.ts';
 import { cleaningSchema } from '../../engine/clean.ts';
 import { allRoles } from '../../engine/instructions.ts';
-import { changeSettings, readSettings } from '../../engine/settings.ts';
+import { changeSettings, deleteRole, readSettings } from '../../engine/settings.ts';
 import { noInput, route } from '../route.ts';
 
 const DOCTOR_MS = 30_000;
@@ -21,7 +21,7 @@ export const systemRoutes = {
     'Deletes a role that was made here; a built-in one that it replaced comes back',
     noInput,
     (_, { engine, param }) => ({
-      ok: engine.services.preferences.deleteRole(param('id')),
+      ok: deleteRole(engine.services, param('id')),
     }),
   ),
 

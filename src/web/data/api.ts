@@ -1,10 +1,24 @@
 import { useCallback, useEffect, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
+import { InvalidValues, type Problem } from '../../core/base/problems.ts';
 import type { Api } from '../../server/api.ts';
 import { keyFor, noteAnswered } from './request-key.ts';
 import { toast } from './toasts.ts';
 
 type Params = Record<string, string>;
+
+function noAnswer(): never {
+  throw new Error('The server does not answer.');
+}
+
+/** A reverse proxy answers in its own words, and not in JSON, when the server behind it is down. */
+const bodyOf = (response: Response) => response.json().catch(noAnswer);
+
+function refusalIn({ error }: { error?: { code?: string; message?: string; problems?: Problem[] } }): Error {
+  if (!error?.message) return noAnswer();
+  if (error.code === 'unauthorized') return new Error('You are signed out. Sign in again.');
+  return error.problems ? new InvalidValues(error.message, error.problems) : new Error(error.message);
+}
 
 /** Calls a route of the API. `params` fill in its path. `input` is the body of a POST, or else the query. */
 export async function call<Name extends keyof Api>(
@@ -24,12 +38,10 @@ export async function call<Name extends keyof Api>(
         headers: { ...headers, 'content-type': 'application/json' },
       })
     : fetch(`/api${path}?${query}`, { method, headers })
-  ).catch(() => {
-    throw new Error('The server does not answer.');
-  });
-  const answer = await response.json();
+  ).catch(noAnswer);
+  const answer = await bodyOf(response);
   noteAnswered(key);
-  if (!response.ok) throw new Error(answer.error.message);
+  if (!response.ok) throw refusalIn(answer);
   return answer;
 }
 
@@ -72,11 +84,15 @@ export function useApi<Name extends keyof Api>(
   return { data, error, reload: useCallback(() => setReloads((n) => n + 1), []) };
 }
 
-/** Exchanges a token for the session cookie. Without a token, it only checks whether the cookie is valid. */
+/**
+ * Exchanges a token for the session cookie. Without a token, it only checks whether the cookie is valid. Resolves to
+ * false if the token is wrong, and rejects if the server is down or refuses for another reason.
+ */
 export async function signIn(token: string | null): Promise<boolean> {
   const response = await fetch('/api/session', {
     method: 'POST',
     headers: token ? { authorization: `Bearer ${token}` } : {},
-  });
-  return response.ok;
+  }).catch(noAnswer);
+  if (response.ok || response.status === 401) return response.ok;
+  throw refusalIn(await bodyOf(response));
 }

@@ -2,11 +2,14 @@ import { create } from 'zustand';
 import { nameOf, projectId } from '../../core/base/names.ts';
 import type { Frame } from '../../server/frames.ts';
 import { isNotifiedAt, type Summary } from '../../views/summary.ts';
+import { signIn } from './api.ts';
 import { usePrefs } from './prefs.ts';
 import { connect } from './socket.ts';
 import { toast } from './toasts.ts';
 
-type Summaries = Omit<Extract<Frame, { type: 'fleet' }>, 'type'> & { connection: 'opening' | 'up' | 'down' };
+type Summaries = Omit<Extract<Frame, { type: 'fleet' }>, 'type'> & {
+  connection: 'opening' | 'up' | 'down' | 'signed_out';
+};
 
 /** The summaries of all current runs, latest first, and all projects. `watchSummaries` keeps them up to date. */
 export const useSummaries = create<Summaries>(() => ({ connection: 'opening', runs: [], projects: [], paused: false }));
@@ -45,9 +48,15 @@ function onFrame(frame: Frame): void {
   useSummaries.setState({ runs: latestFirst([frame.run, ...runs.filter((run) => run !== before)]) });
 }
 
-export const watchSummaries = () =>
-  connect(
-    () => ({ only: 'summaries' }),
-    onFrame,
-    () => useSummaries.setState({ connection: 'down' }),
-  );
+/** A browser does not say why a socket was refused, so a request finds out whether the token has changed. */
+async function onDisconnect(): Promise<void> {
+  if (useSummaries.getState().connection === 'up') useSummaries.setState({ connection: 'down' });
+  const connection = (await signIn(null).catch(() => true)) ? 'down' : 'signed_out';
+  if (useSummaries.getState().connection !== 'up') useSummaries.setState({ connection });
+}
+
+/** Call it after signing in again. The socket reconnects by itself, and may have done so already. */
+export const awaitReconnection = () =>
+  useSummaries.setState(({ connection }) => ({ connection: connection === 'signed_out' ? 'opening' : connection }));
+
+export const watchSummaries = () => connect(() => ({ only: 'summaries' }), onFrame, onDisconnect);

@@ -8,7 +8,7 @@ import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Card, Loading, Note } from '../ui/primitives.tsx';
 
 export async function runDemo(): Promise<void> {
-  const report = await withErrorToast(call('POST /demo'));
+  const report = await withErrorToast(call('POST /demo', {}, { asks: true }));
   if (report) navigate(`/runs/${report.runId}`);
 }
 

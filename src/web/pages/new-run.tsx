@@ -1,7 +1,6 @@
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
 import { messageOf } from '../../core/base/errors.ts';
-import type { Api } from '../../server/api.ts';
 import { call, useApi } from '../data/api.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
@@ -10,126 +9,59 @@ import { Button, Field, Note, Page } from '../ui/primitives.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
 import { PlanFile, pathIn, useOutline } from './plan-file.tsx';
-
-const CREW_ROLES = { lead: 'Lead', developer: 'Developers', 'code-reviewer': 'Reviewers' };
-const PRD_ROLES = { planner: 'Planner', executor: 'Executor', reviewer: 'Reviewers, with commas between' };
+import { clearRunDraft, editRunDraft, useRunDraft } from './run-draft.ts';
+import { overridesOf, RunOptions } from './run-options.tsx';
 
 const SOURCES = [
   { id: 'task', label: 'A task', href: '/new' },
   { id: 'file', label: 'A PRD or plan', href: '/new?from=file' },
 ];
 
-function prdRolesOf({ planner, executor, reviewer = '' }: Record<string, string>) {
-  const reviewers = reviewer.split(',').flatMap((name) => name.trim() || []);
-  return {
-    planner: planner?.trim() || undefined,
-    executor: executor?.trim() || undefined,
-    reviewer: reviewers.length > 0 ? reviewers : undefined,
-  };
-}
-
-type Preview = Api['GET /preview'];
-
-/** The run's configuration from the form. Checks that the user has not edited are left out, so they stay as they are. */
-function configOf(fields: Record<string, string>, preview: Preview | undefined) {
-  const { provider, budget, checks } = fields;
-  const lines = checks?.split('\n').flatMap((line) => line.trim() || []);
-  return {
-    provider: provider ? { id: provider } : undefined,
-    models: {
-      defaults: Object.fromEntries(
-        Object.keys(CREW_ROLES).flatMap((role) => (fields[role] ? [[role, [fields[role]]]] : [])),
-      ),
-    },
-    budget: preview && { limit: budget ? Number(budget) : null },
-    checks: lines?.join() === preview?.checks.join() ? undefined : lines,
-  };
-}
-
-function defaultProviderLabel({ provider, providers }: Preview): string {
-  if (provider) return `Default (${provider})`;
-  return providers.length > 0 ? 'The first installed' : 'None is installed';
-}
-
-/** The fields for the provider, budget, models and checks. A workflow's file has its own models and checks. */
-function RunOptions({ preview, fromFile, isWorkflow }: { preview: Preview; fromFile: boolean; isWorkflow: boolean }) {
-  const roles = fromFile ? PRD_ROLES : CREW_ROLES;
-  return (
-    <div className="grid gap-3 border-t pt-4 sm:grid-cols-3">
-      <Field label="Provider">
-        <select name="provider" className="input">
-          <option value="">{defaultProviderLabel(preview)}</option>
-          {preview.providers.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
-      </Field>
-      <Field label="Budget in dollars">
-        <input
-          name="budget"
-          type="number"
-          min="0.01"
-          step="any"
-          className="input"
-          defaultValue={preview.budget ?? ''}
-          placeholder="No limit"
-        />
-      </Field>
-      <div className="max-sm:hidden" />
-      {Object.entries(isWorkflow ? {} : roles).map(([role, label]) => (
-        <Field key={role} label={fromFile ? label : `${label}: model`}>
-          <input name={role} className="input" placeholder="provider:model:effort" />
-        </Field>
-      ))}
-      <div className="sm:col-span-3" hidden={isWorkflow}>
-        <Field
-          label={preview.detected ? 'Checks (detected)' : 'Checks'}
-          hint={`One command a line. Work lands only when all pass.${preview.setup ? ` Set-up: ${preview.setup}` : ''}`}
-        >
-          <textarea
-            name="checks"
-            className="input font-mono"
-            rows={2}
-            defaultValue={preview.checks.join('\n')}
-            placeholder="None found yet, so work lands unchecked"
-          />
-        </Field>
-      </div>
-    </div>
-  );
+/** The repository in the form. One that a link names goes into the draft and out of the address, so it counts once. */
+function useTypedPath(): string {
+  const [search, setSearch] = useSearchParams();
+  const linked = search.get('project');
+  const typed = useRunDraft(({ project }) => project);
+  useEffect(() => {
+    if (linked === null) return;
+    editRunDraft({ project: linked });
+    setSearch((params) => [...params].filter(([name]) => name !== 'project'), { replace: true });
+  }, [linked, setSearch]);
+  return linked ?? typed ?? usePrefs.getState().recent[0] ?? '';
 }
 
 export default function NewRun() {
   const [, navigate] = useLocation();
   const [search] = useSearchParams();
   const projects = useSummaries((summaries) => summaries.projects);
-  const [typedPath, setTypedPath] = useState(search.get('project') ?? usePrefs.getState().recent[0] ?? '');
-  const [project, setProject] = useState(typedPath);
+  const draft = useRunDraft();
+  const typedPath = useTypedPath();
+  // The repository that is previewed. It follows the field once the user has left that.
+  const [project, setProject] = useState(typedPath.trim());
   const fromFile = search.get('from') === 'file';
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
   const outline = useOutline(project);
-  const isWorkflow = fromFile && outline.data?.kind === 'workflow';
+  const kind = fromFile ? (outline.data?.kind ?? 'prd') : 'crew';
 
-  async function start(fields: Record<string, string>) {
+  async function start() {
     if (state.busy) return;
-    const { task, plan } = fields;
-    const config = configOf(fields, preview);
+    const dir = typedPath.trim();
+    const job = fromFile ? { plan: pathIn(dir, draft.plan ?? '') } : { task: draft.task };
+    const config = overridesOf(draft, kind, dir === project ? preview : undefined);
     setState({ busy: true });
-    const job = plan
-      ? { plan: pathIn(typedPath.trim(), plan), roles: isWorkflow ? undefined : prdRolesOf(fields) }
-      : { task };
-    await call('POST /runs', {}, { project: typedPath.trim(), ...job, config }).then(
-      ({ runId }) => navigate(`/runs/${runId}`),
-      (error) => setState({ error: messageOf(error) }),
-    );
+    try {
+      const { runId } = await call('POST /runs', {}, { project: dir, ...job, config });
+      navigate(`/runs/${runId}`);
+      clearRunDraft();
+    } catch (error) {
+      setState({ error: messageOf(error) });
+    }
   }
 
   function pick(path = typedPath) {
-    setTypedPath(path);
+    editRunDraft({ project: path });
     setProject(path.trim());
     setPicking(false);
   }
@@ -147,7 +79,7 @@ export default function NewRun() {
                 list="projects"
                 placeholder="The full path of a git repository"
                 value={typedPath}
-                onChange={({ target }) => setTypedPath(target.value)}
+                onChange={({ target }) => editRunDraft({ project: target.value })}
                 onBlur={() => pick()}
               />
             </Field>
@@ -173,7 +105,8 @@ export default function NewRun() {
           ) : (
             <Field label="Task">
               <textarea
-                name="task"
+                value={draft.task ?? ''}
+                onChange={({ target }) => editRunDraft({ project: typedPath, task: target.value })}
                 className="input"
                 rows={6}
                 required
@@ -181,7 +114,7 @@ export default function NewRun() {
               />
             </Field>
           )}
-          {preview && <RunOptions key={preview.dir} preview={preview} fromFile={fromFile} isWorkflow={isWorkflow} />}
+          <RunOptions preview={preview} kind={kind} />
           {state.error && <Note tone="bad">{state.error}</Note>}
         </Form>
       </div>

@@ -16,14 +16,18 @@ function ApplyButton() {
   const { done, total } = progressOf(report.tasks);
   const [applying, setApplying] = useState(false);
   async function apply() {
+    const target = await withErrorToast(call('GET /runs/:id/apply', { id: run.id }));
+    if (!target) return;
+    const { onto } = target;
+    const name = onto === 'HEAD' ? 'the detached HEAD' : onto;
     const warnings = dotted(
       done < total && `${total - done} of ${total} tasks have not landed`,
-      report.checks.status !== 'green' && `the branch is ${report.checks.status}`,
+      report.checks.status !== 'green' && `the run's branch is ${report.checks.status}`,
     );
-    const text = `This merges ${run.branch} into the branch that is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
-    if ((await ask({ title: 'Apply the changes', submitLabel: 'Apply', text })) === undefined) return;
+    const text = `This merges ${run.branch} into ${name}, which is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
+    if ((await ask({ title: `Apply the changes to ${name}`, submitLabel: 'Apply', text })) === undefined) return;
     setApplying(true);
-    const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }));
+    const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }, { onto }));
     setApplying(false);
     if (result?.kind === 'nothing') toast('Your branch has all of it already.');
     else if (result) toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);

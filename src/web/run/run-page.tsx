@@ -9,6 +9,7 @@ import { LiveRun } from '../data/live-run.ts';
 import { rememberVisit, usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
 import { toast } from '../data/toasts.ts';
+import { ErrorBoundary } from '../shell/error-boundary.tsx';
 import { useKeys } from '../ui/keys.ts';
 import { Loading } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
@@ -118,11 +119,21 @@ export default function RunPage({
           </nav>
         </div>
         <div key={tab} className="arrive flex min-h-0 flex-1 flex-col">
-          <Suspense>
-            <Tab view={part} />
-          </Suspense>
+          <ErrorBoundary>
+            <Suspense>
+              <Tab view={part} />
+            </Suspense>
+          </ErrorBoundary>
         </div>
-        {moment !== undefined && <ReplayBar from={view.run.startedAt} to={end} moment={moment} onChange={setMoment} />}
+        {moment !== undefined && (
+          <ReplayBar
+            events={liveRun.history.entries}
+            from={view.run.startedAt}
+            to={end}
+            moment={moment}
+            onChange={setMoment}
+          />
+        )}
       </div>
     </RunContext>
   );

@@ -1,8 +1,8 @@
 import type { Api } from '../../server/api.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
-import { toast } from '../data/toasts.ts';
+import { useApi } from '../data/api.ts';
 import { Form } from '../ui/dialog.tsx';
 import { Card, Field, Loading } from '../ui/primitives.tsx';
+import { saveSettings, useProblems } from './saving.tsx';
 
 export interface ConfigField {
   /** The path in the config file, with dots between its parts. */
@@ -29,18 +29,16 @@ function formatValue({ config }: Api['GET /settings'], { key, kind, unit = 1 }: 
  * Returns null, which restores the default, for an empty field. An empty list is stored as it is, unless it is a role's
  * list of models.
  */
-function parseValue({ key, kind, unit }: ConfigField, text: string): unknown {
+function parseValue({ key, kind, unit = 1 }: ConfigField, text: string): unknown {
   const items = text.split(kind === 'lines' ? '\n' : ',').flatMap((item) => item.trim() || []);
   if (kind === 'lines' || kind === 'commas') return items.length === 0 && key.startsWith('models.') ? null : items;
   if (!text.trim()) return null;
-  if (kind === 'number') return roundFloat(Number(text) * (unit ?? 1));
+  if (kind === 'number') {
+    const amount = roundFloat(Number(text) * unit);
+    // Durations are stored as whole milliseconds.
+    return unit > 1 ? Math.ceil(amount) : amount;
+  }
   return text === 'true' || text === 'false' ? text === 'true' : text.trim();
-}
-
-export async function save(changes: { path: string[]; value: unknown }[]): Promise<boolean> {
-  const saved = await withErrorToast(call('POST /settings', {}, { changes }));
-  if (saved) toast('Saved. New and resumed runs follow it.');
-  return saved !== undefined;
 }
 
 function FieldInput({ field: { key, kind }, value }: { field: ConfigField; value: string }) {
@@ -59,13 +57,14 @@ function FieldInput({ field: { key, kind }, value }: { field: ConfigField; value
 /** Edits keys of the user's config file. Only those that were changed are written. */
 export function ConfigForm({ title, keys }: { title: string; keys: ConfigField[] }) {
   const { data, error, reload } = useApi('GET /settings');
+  const { attempt, errorAt, note } = useProblems(keys.map(({ key }) => key));
   if (!data) return <Loading error={error} />;
-  const submit = (fields: Record<string, string>) =>
-    save(
-      keys
-        .filter((each) => fields[each.key] !== formatValue(data, each))
-        .map((each) => ({ path: each.key.split('.'), value: parseValue(each, fields[each.key] ?? '') })),
-    ).then(reload);
+  const submit = async (fields: Record<string, string>) => {
+    const changes = keys
+      .filter((each) => fields[each.key] !== formatValue(data, each))
+      .map((each) => ({ path: each.key.split('.'), value: parseValue(each, fields[each.key] ?? '') }));
+    if (await attempt(saveSettings(changes))) reload();
+  };
   return (
     <Card title={title}>
       <div className="p-4">
@@ -74,12 +73,18 @@ export function ConfigForm({ title, keys }: { title: string; keys: ConfigField[]
             {keys.map((field) => {
               const value = formatValue(data, field);
               return (
-                <Field key={field.key + value} label={field.label} hint={field.hint}>
+                <Field
+                  key={field.key + value}
+                  label={field.label}
+                  hint={field.hint}
+                  error={errorAt(field.key, field.unit)}
+                >
                   <FieldInput field={field} value={value} />
                 </Field>
               );
             })}
           </div>
+          {note}
           <p className="break-all text-muted text-xs">Stored in {data.file}. A project's own file is laid over it.</p>
         </Form>
       </div>

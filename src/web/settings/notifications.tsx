@@ -6,6 +6,7 @@ import { toast } from '../data/toasts.ts';
 import { Form } from '../ui/dialog.tsx';
 import { timeOf } from '../ui/format.ts';
 import { Badge, Button, Card, Empty, Field, Loading, Note } from '../ui/primitives.tsx';
+import { useProblems } from './saving.tsx';
 
 type Status = Api['GET /notifications'];
 type DeliveryStats = Omit<Status['webhooks'][number], 'origin'>;
@@ -13,7 +14,7 @@ type DeliveryStats = Omit<Status['webhooks'][number], 'origin'>;
 const REFRESH_MS = 2000;
 
 const setTelegram = (key: string, value: unknown) =>
-  withErrorToast(call('POST /settings', {}, { changes: [{ path: ['notifications', 'telegram', key], value }] }));
+  call('POST /settings', {}, { changes: [{ path: ['notifications', 'telegram', key], value }] });
 
 async function sendTest() {
   for (const { name, trouble } of (await withErrorToast(call('POST /notifications/test'))) ?? [])
@@ -36,18 +37,25 @@ function Receiver({ of, detail, children }: { of: DeliveryStats; detail?: string
   );
 }
 
-const TokenForm = ({ reload }: { reload(): void }) => (
-  <div className="p-4">
-    <Form submitLabel="Save" onSubmit={({ token }) => setTelegram('token', token).then(reload)}>
-      <Field
-        label="Bot token"
-        hint="Send /newbot to @BotFather in Telegram to get one. It is stored in your config file."
-      >
-        <input name="token" type="password" autoComplete="off" className="input font-mono" required />
-      </Field>
-    </Form>
-  </div>
-);
+const TOKEN_KEY = 'notifications.telegram.token';
+
+function TokenForm({ reload }: { reload(): void }) {
+  const { attempt, errorAt, note } = useProblems([TOKEN_KEY]);
+  return (
+    <div className="p-4">
+      <Form submitLabel="Save" onSubmit={({ token }) => attempt(setTelegram('token', token)).then(reload)}>
+        <Field
+          label="Bot token"
+          hint="Send /newbot to @BotFather in Telegram to get one. It is stored in your config file."
+          error={errorAt(TOKEN_KEY)}
+        >
+          <input name="token" type="password" autoComplete="off" className="input font-mono" required />
+        </Field>
+        {note}
+      </Form>
+    </div>
+  );
+}
 
 function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>; reload(): void }) {
   const [offer, setOffer] = useState<Api['POST /notifications/chats']>();
@@ -86,7 +94,11 @@ function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>
         )}
         <div className="flex flex-wrap items-center justify-between gap-3">
           <label className="flex items-center gap-2">
-            <input type="checkbox" checked={attend} onChange={() => setTelegram('attend', !attend).then(reload)} />
+            <input
+              type="checkbox"
+              checked={attend}
+              onChange={() => withErrorToast(setTelegram('attend', !attend)).then(reload)}
+            />
             Wait for my answer in Telegram when no app or terminal is open
           </label>
           <Button kind="primary" onClick={pair}>

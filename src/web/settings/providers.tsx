@@ -1,16 +1,32 @@
+import { InvalidValues } from '../../core/base/problems.ts';
+import { isBlank, listed } from '../../core/base/text.ts';
 import { useApi } from '../data/api.ts';
 import { ProviderStatus } from '../pages/guide.tsx';
 import { Form } from '../ui/dialog.tsx';
 import { Button, Card, Field } from '../ui/primitives.tsx';
-import { ConfigForm, save } from './config-form.tsx';
+import { ConfigForm } from './config-form.tsx';
+import { saveSettings, useProblems } from './saving.tsx';
 
 export function Providers() {
   const { data, reload } = useApi('GET /settings');
-  const add = ({ id = '', command, args = '' }: Record<string, string>) =>
-    save([
+  const { attempt, setProblems, errorAt, note } = useProblems(['id', 'command']);
+  async function add({ id = '', command = '', args = '' }: Record<string, string>) {
+    const blank = Object.entries({ id, command }).filter(([, text]) => isBlank(text));
+    if (blank.length > 0) return setProblems(blank.map(([key]) => ({ key, message: 'It may not be empty.' })));
+    const changes = [
       { path: ['providers', id.trim(), 'command'], value: command },
       { path: ['providers', id.trim(), 'args'], value: args.split('\n').flatMap((arg) => arg.trim() || []) },
-    ]).then(reload);
+    ];
+    if (await attempt(saveSettings(changes))) reload();
+  }
+  async function remove(id: string) {
+    const removal = saveSettings([{ path: ['providers', id], value: null }]).catch((error) => {
+      if (!(error instanceof InvalidValues)) throw error;
+      const keys = listed(error.problems.map(({ key }) => (key === 'provider.id' ? 'the default provider' : key)));
+      throw new Error(`${id} is still named as ${keys}. Change that first.`);
+    });
+    if (await attempt(removal)) reload();
+  }
   return (
     <>
       <ProviderStatus key={JSON.stringify(data?.providers ?? [])} />
@@ -37,7 +53,7 @@ export function Providers() {
             <li key={id} className="row py-1 pr-1.5">
               <span className="font-medium">{id}</span>
               <code className="flex-1 truncate text-muted text-xs">{[command, ...(args ?? [])].join(' ')}</code>
-              <Button kind="quiet" onClick={() => save([{ path: ['providers', id], value: null }]).then(reload)}>
+              <Button kind="quiet" onClick={() => remove(id)}>
                 Remove
               </Button>
             </li>
@@ -45,11 +61,12 @@ export function Providers() {
         </ul>
         <div className="p-4">
           <Form submitLabel="Add or change" onSubmit={add}>
+            {note}
             <div className="grid gap-4 sm:grid-cols-3">
-              <Field label="Id">
-                <input name="id" className="input" required />
+              <Field label="Id" error={errorAt('id')}>
+                <input name="id" className="input" maxLength={200} required />
               </Field>
-              <Field label="Command" hint="It must start an ACP agent.">
+              <Field label="Command" hint="It must start an ACP agent." error={errorAt('command')}>
                 <input name="command" className="input font-mono" required />
               </Field>
               <Field label="Arguments" hint="One a line.">

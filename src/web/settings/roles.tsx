@@ -1,11 +1,12 @@
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
+import { DEFAULT_LOOK, roleSchema } from '../../core/base/roles.ts';
 import type { Api } from '../../server/api.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
-import { toast } from '../data/toasts.ts';
+import { call, useApi } from '../data/api.ts';
 import { ask, Dialog, Form } from '../ui/dialog.tsx';
 import { Badge, Button, Card, Field, Loading } from '../ui/primitives.tsx';
 import { ConfigForm } from './config-form.tsx';
+import { useProblems } from './saving.tsx';
 
 type Role = Api['GET /roles'][number];
 
@@ -24,25 +25,31 @@ export function Models() {
 export function Roles() {
   const { data, error, reload } = useApi('GET /roles');
   const [role, setRole] = useState<Partial<Role>>();
-  const close = () => setRole(undefined);
+  const { attempt, setProblems, errorAt, note } = useProblems(Object.keys(roleSchema.shape));
 
-  function closeIfSaved(result: unknown) {
-    if (!result) return;
+  function close() {
+    setRole(undefined);
+    setProblems([]);
+  }
+  async function closeOnceDone(request: Promise<unknown>) {
+    if (!(await attempt(request))) return;
     close();
     reload();
   }
   async function save({ defaultModel, ...fields }: Record<string, string>) {
-    if (role?.id === undefined && data?.some(({ id }) => id === fields.id))
-      return toast(`There is a role "${fields.id}" already. Edit that one, or choose another id.`, 'bad');
-    closeIfSaved(await withErrorToast(call('POST /roles', {}, { ...fields, defaultModel: defaultModel || undefined })));
+    if (role?.id === undefined && data?.some(({ id }) => id === fields.id)) {
+      const message = `There is a role "${fields.id}" already. Edit that one, or choose another id.`;
+      return setProblems([{ key: 'id', message }]);
+    }
+    await closeOnceDone(call('POST /roles', {}, { ...fields, defaultModel: defaultModel?.trim() || undefined }));
   }
   async function remove({ id = '', name }: Partial<Role>) {
     const text = 'Its instructions go for good. A built-in role that it replaced comes back.';
     if ((await ask({ title: `Delete your ${name}?`, submitLabel: 'Delete', text })) !== undefined)
-      closeIfSaved(await withErrorToast(call('DELETE /roles/:id', { id })));
+      await closeOnceDone(call('DELETE /roles/:id', { id }));
   }
   const input = (name: keyof Role, label: string, more: object = {}) => (
-    <Field label={label}>
+    <Field label={label} error={errorAt(name)}>
       <input name={name} className="input" defaultValue={String(role?.[name] ?? '')} {...more} />
     </Field>
   );
@@ -50,7 +57,7 @@ export function Roles() {
     <Card
       title="Roles"
       action={
-        <Button kind="quiet" onClick={() => setRole({ icon: '🤖', color: '#64748b' })}>
+        <Button kind="quiet" onClick={() => setRole(DEFAULT_LOOK)}>
           <Plus /> New role
         </Button>
       }
@@ -87,9 +94,10 @@ export function Roles() {
               {input('color', 'Colour', { type: 'color' })}
               {input('description', 'What it is for')}
             </div>
-            <Field label="Instructions">
+            <Field label="Instructions" error={errorAt('systemPrompt')}>
               <textarea name="systemPrompt" className="input" rows={10} defaultValue={role.systemPrompt} />
             </Field>
+            {note}
             {role.stored && (
               <Button kind="danger" className="justify-self-start" onClick={() => remove(role)}>
                 Delete your version

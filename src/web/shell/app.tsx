@@ -1,15 +1,19 @@
-import { Component, lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
+import { lazy, Suspense, useEffect, useState } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
+import { messageOf } from '../../core/base/errors.ts';
 import { signIn } from '../data/api.ts';
 import { usePrefs } from '../data/prefs.ts';
-import { useSummaries, watchSummaries } from '../data/summaries.ts';
+import { awaitReconnection, useSummaries, watchSummaries } from '../data/summaries.ts';
 import { Home } from '../pages/home.tsx';
 import { Inbox } from '../pages/inbox.tsx';
-import { Form, QuestionDialog } from '../ui/dialog.tsx';
+import { QuestionDialog } from '../ui/dialog.tsx';
 import { useKeys } from '../ui/keys.ts';
-import { Empty, Field, Loading, Note } from '../ui/primitives.tsx';
+import { Empty, Note } from '../ui/primitives.tsx';
 import { AwaySummary } from './away-summary.tsx';
+import { ErrorBoundary } from './error-boundary.tsx';
+import { Palette } from './palette.tsx';
 import { Sidebar } from './sidebar.tsx';
+import { SignIn } from './sign-in.tsx';
 import { Toasts } from './toasts.tsx';
 import { TopBar } from './top-bar.tsx';
 
@@ -18,29 +22,28 @@ const AllTasks = lazy(() => import('../pages/all-tasks.tsx'));
 const Project = lazy(() => import('../project/project.tsx'));
 const Settings = lazy(() => import('../settings/settings.tsx'));
 const RunPage = lazy(() => import('../run/run-page.tsx'));
-const Palette = lazy(() => import('./palette.tsx'));
 
-/** Keeps the rest of the app working when a page throws, or when its code is gone after an upgrade. */
-class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
-  override state: { error?: Error } = {};
-  static getDerivedStateFromError = (error: Error) => ({ error });
-  override render() {
-    return this.state.error ? (
-      <Loading error={`This page could not be shown (${this.state.error.message}). Reload to try again.`} />
-    ) : (
-      this.props.children
-    );
-  }
-}
+/** Shown above the page and not in its place, so that nothing typed there is lost. */
+const SignedOut = () => (
+  <section aria-label="Signed out" className="border-b bg-surface p-4">
+    <div className="mx-auto grid max-w-lg gap-3">
+      <Note tone="warn">The server is running, but its token has changed or your sign-in has expired.</Note>
+      <SignIn onSignedIn={awaitReconnection} />
+    </div>
+  </section>
+);
 
 function Shell() {
   const [location] = useLocation();
   const [open, setOpen] = useState<'palette' | 'sidebar'>();
-  const loaded = useSummaries(({ connection }) => connection !== 'opening');
+  const connection = useSummaries((summaries) => summaries.connection);
+  // Pages wait for the first answer, and then stay while the socket reconnects.
+  const [loaded, setLoaded] = useState(false);
+  if (!loaded && connection !== 'opening') setLoaded(true);
   const close = () => setOpen(undefined);
   useEffect(watchSummaries, []);
   useKeys((event) => {
-    if (event.key !== 'k' || !(event.ctrlKey || event.metaKey)) return false;
+    if (event.key?.toLowerCase() !== 'k' || event.shiftKey || !(event.ctrlKey || event.metaKey)) return false;
     setOpen(open === 'palette' ? undefined : 'palette');
     return true;
   });
@@ -50,6 +53,7 @@ function Shell() {
       <div className="flex min-w-0 flex-1 flex-col">
         <TopBar onMenu={() => setOpen('sidebar')} />
         <main className="flex min-h-0 flex-1 flex-col">
+          {connection === 'signed_out' && <SignedOut />}
           {loaded && <AwaySummary />}
           <ErrorBoundary key={location.split('/', 3).join()}>
             <Suspense>
@@ -69,7 +73,7 @@ function Shell() {
           </ErrorBoundary>
         </main>
       </div>
-      <Suspense>{open === 'palette' && <Palette onClose={close} />}</Suspense>
+      {open === 'palette' && <Palette onClose={close} />}
       <QuestionDialog />
       <Toasts />
     </div>
@@ -86,26 +90,22 @@ function takeToken(): string | null {
 }
 
 export function App() {
-  const [access, setAccess] = useState<'in' | 'out' | 'wrong'>();
+  const [access, setAccess] = useState<{ signedIn: boolean; error?: string }>();
   const theme = usePrefs((prefs) => prefs.theme);
   useEffect(() => document.documentElement.setAttribute('data-theme', theme), [theme]);
-  useEffect(() => void signIn(takeToken()).then((ok) => setAccess(ok ? 'in' : 'out')), []);
+  useEffect(() => {
+    signIn(takeToken()).then(
+      (signedIn) => setAccess({ signedIn }),
+      (error) => setAccess({ signedIn: false, error: messageOf(error) }),
+    );
+  }, []);
   if (access === undefined) return null;
-  if (access === 'in') return <Shell />;
+  if (access.signedIn) return <Shell />;
   return (
     <main className="card mx-auto mt-[15vh] grid max-w-sm gap-3 p-6">
       <h1 className="font-semibold text-xl">Sign in to Flightdeck</h1>
-      <Form
-        submitLabel="Sign in"
-        onSubmit={async ({ token = '' }) =>
-          setAccess((await signIn(token.trim().replace(/.*token=/, '')).catch(() => false)) ? 'in' : 'wrong')
-        }
-      >
-        <Field label="Token" hint="Run flightdeck in a terminal: it prints a link that signs you in.">
-          <input name="token" type="password" className="input" required />
-        </Field>
-        {access === 'wrong' && <Note tone="bad">That is not this server's token.</Note>}
-      </Form>
+      {access.error && <Note tone="bad">{access.error}</Note>}
+      <SignIn onSignedIn={() => setAccess({ signedIn: true })} />
     </main>
   );
 }

@@ -1,5 +1,5 @@
 import { Command } from 'cmdk';
-import { useDeferredValue, useState } from 'react';
+import { useDeferredValue, useEffect, useRef, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { Api } from '../../server/api.ts';
 import { call, useApi, withErrorToast } from '../data/api.ts';
@@ -18,9 +18,13 @@ function hrefOfHit({ runId, kind, about, at }: Api['GET /search'][number]): stri
   return `/runs/${runId}/chat/${about === 'user' ? 'lead' : about}?${query}`;
 }
 
-export default function Palette({ onClose }: { onClose(): void }) {
+/** It is part of the first load, so that no key typed after Ctrl+K reaches the page behind it. */
+export function Palette({ onClose }: { onClose(): void }) {
   const [, navigate] = useLocation();
   const [text, setText] = useState('');
+  const input = useRef<HTMLInputElement>(null);
+  // Opening the dialog gives the focus to the element around the input.
+  useEffect(() => input.current?.focus(), []);
   const q = useDeferredValue(text.trim().slice(0, 500));
   const { runs, projects, paused } = useSummaries();
   const nameOf = useProjectNames();
@@ -52,6 +56,7 @@ export default function Palette({ onClose }: { onClose(): void }) {
     <Dialog title="Search and commands" bare onClose={onClose}>
       <Command shouldFilter={false} label="Search and commands">
         <Command.Input
+          ref={input}
           value={text}
           onValueChange={setText}
           placeholder="Search everything, or type a command…"

@@ -18,6 +18,11 @@ const PAGE_NAMES: Record<string, string> = {
   settings: 'Settings',
 };
 const LIGHT_TONE: Record<string, Tone> = { green: 'ok', yellow: 'warn', red: 'bad' };
+const NOT_CONNECTED = {
+  opening: { light: 'yellow', text: 'Connecting…' },
+  down: { light: 'red', text: 'The server does not answer. Trying again…' },
+  signed_out: { light: 'red', text: 'You are signed out' },
+};
 
 const capitalize = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
@@ -41,12 +46,7 @@ function useAttention(): { light: string; text: string; href: string; concern?: 
   const { runs, connection, paused } = useSummaries();
   const [first, ...more] = useConcerns();
   const running = runs.filter(({ status }) => status === 'running').length;
-  if (connection !== 'up')
-    return {
-      light: connection === 'down' ? 'red' : 'yellow',
-      text: connection === 'down' ? 'The server does not answer. Trying again…' : 'Connecting…',
-      href: '/',
-    };
+  if (connection !== 'up') return { ...NOT_CONNECTED[connection], href: '/' };
   if (first)
     return {
       concern: first,

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { workerRoles } from '../../core/base/roles.ts';
-import { listed } from '../../core/base/text.ts';
+import { isBlank, listed } from '../../core/base/text.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog, Form } from '../ui/dialog.tsx';
 import { Field, Note } from '../ui/primitives.tsx';
@@ -17,9 +17,12 @@ function areSimilar(a: string, b: string): boolean {
 export function AddTask({ onClose }: { onClose(): void }) {
   const { run, report, sendCommand } = useRun();
   const [title, setTitle] = useState('');
+  const [tried, setTried] = useState(false);
   const similar = report.tasks.filter((task) => areSimilar(task.title, title));
 
   async function add({ description, role, after, files = '' }: Record<string, string>) {
+    setTried(true);
+    if (isBlank(title)) return;
     const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
     const paths = files.split(',').flatMap((path) => path.trim() || []);
@@ -32,7 +35,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Add a task" onClose={onClose}>
       <Form submitLabel={similar.length > 0 ? 'Add anyway' : 'Add'} onSubmit={add} onCancel={onClose}>
-        <Field label="Title">
+        <Field label="Title" error={tried && isBlank(title) ? 'A title may not be blank.' : undefined}>
           <input className="input" required value={title} onChange={({ target }) => setTitle(target.value)} />
         </Field>
         {similar.length > 0 && (

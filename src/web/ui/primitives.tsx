@@ -111,12 +111,27 @@ export const Loading = ({ error }: { error?: string }) =>
     <Empty>Loading…</Empty>
   );
 
-export function Field({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
+export function Field({
+  label,
+  hint,
+  error,
+  children,
+}: {
+  label: string;
+  hint?: string;
+  error?: string;
+  children: ReactNode;
+}) {
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the control is among its children.
-    <label className="grid min-w-0 content-start gap-1">
+    <label className={`grid min-w-0 content-start gap-1 ${error ? '[&_.input]:border-bad' : ''}`}>
       <span className="font-medium">{label}</span>
       {children}
+      {error && (
+        <span role="alert" className="break-words text-bad text-xs">
+          {error}
+        </span>
+      )}
       {hint && <span className="text-muted text-xs">{hint}</span>}
     </label>
   );

@@ -1,0 +1,127 @@
+import type { Api } from '../../server/api.ts';
+import { Button, Field } from '../ui/primitives.tsx';
+import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
+
+type Preview = Api['GET /preview'];
+export type RunKind = 'crew' | 'prd' | 'workflow';
+
+/** The labels of the fields for models, by role. A workflow's file has its own models and checks. */
+const MODEL_FIELDS: Record<RunKind, Record<string, string>> = {
+  crew: { lead: 'Lead: model', developer: 'Developers: model', 'code-reviewer': 'Reviewers: model' },
+  prd: { planner: 'Planner', executor: 'Executor', reviewer: 'Reviewers, with commas between' },
+  workflow: {},
+};
+
+const optionsOf = (kind: RunKind) => [
+  'provider',
+  'budget',
+  ...(kind === 'workflow' ? [] : ['checks']),
+  ...Object.keys(MODEL_FIELDS[kind]),
+];
+
+const itemsOf = (text: string, separator: string) => text.split(separator).flatMap((item) => item.trim() || []);
+
+/** What each option's field holds until it is changed. The others are empty, and name their default in other ways. */
+const defaultsOf = (preview?: Preview): RunDraft => ({
+  budget: preview?.budget?.toString(),
+  checks: preview?.checks.join('\n'),
+});
+
+/** The options that apply to this kind of run and differ from the project's own. */
+function changedOptions(draft: RunDraft, kind: RunKind, preview?: Preview): RunDraft {
+  const defaults = defaultsOf(preview);
+  const tidy = (text = '') => itemsOf(text, '\n').join('\n');
+  const isChanged = (name: string) => draft[name] !== undefined && tidy(draft[name]) !== tidy(defaults[name]);
+  return Object.fromEntries(optionsOf(kind).flatMap((name) => (isChanged(name) ? [[name, draft[name]]] : [])));
+}
+
+/** The part of the request that overrides the project's configuration. It holds only what the user has changed. */
+export function overridesOf(draft: RunDraft, kind: RunKind, preview?: Preview) {
+  const { provider, budget, checks, ...models } = changedOptions(draft, kind, preview);
+  const modelsByRole = Object.fromEntries(
+    Object.entries(models).map(([role, text = '']) => [
+      role,
+      kind === 'crew' || role === 'reviewer' ? itemsOf(text, ',') : text.trim(),
+    ]),
+  );
+  const hasModels = Object.keys(models).length > 0;
+  return {
+    ...(provider && { provider: { id: provider } }),
+    ...(budget !== undefined && { budget: { limit: budget ? Number(budget) : null } }),
+    ...(checks !== undefined && { checks: itemsOf(checks, '\n') }),
+    ...(hasModels && (kind === 'crew' ? { models: { defaults: modelsByRole } } : { roles: modelsByRole })),
+  };
+}
+
+function defaultProviderLabel(preview?: Preview): string {
+  if (!preview) return 'Default';
+  if (preview.provider) return `Default (${preview.provider})`;
+  return preview.providers.length > 0 ? 'The first installed' : 'None is installed';
+}
+
+function configuredModels(role: string, kind: RunKind, preview?: Preview): string {
+  const byRole: Record<string, string | string[] | undefined> = {
+    ...(kind === 'crew' ? preview?.models : preview?.roles),
+  };
+  const models = [byRole[role] ?? []].flat().join(', ');
+  return models ? `Default (${models})` : 'provider:model:effort';
+}
+
+function checksHint(preview?: Preview): string {
+  return `One command a line. Work lands only when all pass.${preview?.setup ? ` Set-up: ${preview.setup}` : ''}`;
+}
+
+/** The fields for the provider, budget, models and checks. Each shows the project's own value until it is changed. */
+export function RunOptions({ preview, kind }: { preview?: Preview; kind: RunKind }) {
+  const draft = useRunDraft();
+  const defaults = defaultsOf(preview);
+  const changed = Object.keys(changedOptions(draft, kind, preview));
+  const bind = (name: string) => ({
+    className: `input ${changed.includes(name) ? 'border-accent' : ''}`,
+    value: draft[name] ?? defaults[name] ?? '',
+    onChange: ({ target: { value } }: { target: { value: string } }) =>
+      editRunDraft({ [name]: value === (defaults[name] ?? '') ? undefined : value }),
+  });
+  const providers = new Map(preview?.providers.map(({ id, name }) => [id, name]));
+  if (draft.provider && !providers.has(draft.provider)) providers.set(draft.provider, draft.provider);
+  const undoChanges = () => editRunDraft(Object.fromEntries(optionsOf(kind).map((name) => [name, undefined])));
+  return (
+    <div className="grid gap-3 border-t pt-4 sm:grid-cols-3">
+      <Field label="Provider">
+        <select {...bind('provider')}>
+          <option value="">{defaultProviderLabel(preview)}</option>
+          {Array.from(providers, ([id, name]) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <Field label="Budget in dollars">
+        <input {...bind('budget')} type="number" min="0.01" step="any" placeholder={preview && 'No limit'} />
+      </Field>
+      <div className="self-end justify-self-end">
+        {changed.length > 0 && (
+          <Button kind="quiet" onClick={undoChanges}>
+            Use the project's settings
+          </Button>
+        )}
+      </div>
+      {Object.entries(MODEL_FIELDS[kind]).map(([role, label]) => (
+        <Field key={role} label={label}>
+          <input {...bind(role)} placeholder={configuredModels(role, kind, preview)} />
+        </Field>
+      ))}
+      {kind !== 'workflow' && (
+        <div className="sm:col-span-3 [&_textarea]:font-mono">
+          <Field
+            label={preview?.detected && !changed.includes('checks') ? 'Checks (detected)' : 'Checks'}
+            hint={checksHint(preview)}
+          >
+            <textarea {...bind('checks')} rows={2} placeholder={preview && 'None, so work lands unchecked'} />
+          </Field>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+import { useState } from 'react';
+import { messageOf } from '../../core/base/errors.ts';
+import { describeLimit, InvalidValues, type Problem } from '../../core/base/problems.ts';
+import { call } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
+import { Note } from '../ui/primitives.tsx';
+
+export async function saveSettings(changes: { path: string[]; value: unknown }[]): Promise<void> {
+  await call('POST /settings', {}, { changes });
+  toast('Saved. New and resumed runs follow it.');
+}
+
+/** A problem with an entry of a list belongs to the list's field. */
+const isAbout = (problem: Problem, key: string) => `${problem.key}.`.startsWith(`${key}.`);
+
+function wordsFor({ key, message, limit }: Problem, unit: number): string {
+  const entry = /\.(\d+)$/.exec(key)?.[1];
+  if (entry) return `Entry ${Number(entry) + 1}: ${message}`;
+  if (!limit || unit === 1) return message;
+  // One millisecond is not worth saying in minutes.
+  if (limit.relation === 'at least' && limit.value === 1) return describeLimit({ relation: 'more than', value: 0 });
+  return describeLimit({ ...limit, value: limit.value / unit });
+}
+
+/** Keeps why a form's last request was refused, to show it beside the fields. `keys` are those of the form's fields. */
+export function useProblems(keys: string[]) {
+  const [problems, setProblems] = useState<Problem[]>([]);
+  const others = problems.filter((problem) => !keys.some((key) => isAbout(problem, key)));
+  return {
+    setProblems,
+    /** Resolves to whether the request succeeded. */
+    async attempt(request: Promise<unknown>): Promise<boolean> {
+      try {
+        await request;
+        setProblems([]);
+        return true;
+      } catch (error) {
+        setProblems(error instanceof InvalidValues ? error.problems : [{ key: '', message: messageOf(error) }]);
+        return false;
+      }
+    },
+    /** What is wrong with one field, whose numbers are divided by `unit` before they are shown. */
+    errorAt: (key: string, unit = 1) =>
+      problems
+        .filter((problem) => isAbout(problem, key))
+        .map((problem) => wordsFor(problem, unit))
+        .join(' '),
+    /** The problems that belong to no field. */
+    note: others.length > 0 && (
+      <Note tone="bad">{others.map(({ key, message }) => (key ? `${key}: ${message}` : message)).join('\n')}</Note>
+    ),
+  };
+}

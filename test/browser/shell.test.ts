@@ -1,0 +1,121 @@
+import { expect, onTestFinished } from 'vitest';
+import { planning } from '../helpers/crew.ts';
+import { startProxy } from '../helpers/proxy.ts';
+import { open, press, see, test } from './browser.ts';
+
+/** Forgets what Chromium logs about requests that a stopped or refusing server did not answer. */
+function forgetFailedRequests(page) {
+  page.problems = page.problems.filter((text) => !/Failed to (load resource|fetch dynamically)|WebSocket/.test(text));
+}
+
+async function stop(server) {
+  server.kill('SIGKILL');
+  await server.ended;
+}
+
+test('with the server down, the app stays, and a page that was not loaded opens once it is back', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a']);
+  const { server } = await open(world, page, 'chat');
+  await see(page, 'Noted.');
+  await stop(server);
+  await see(page, 'The server does not answer');
+  await press(page, 'timeline', 'link');
+  await see(page, 'It opens as soon as the server is back');
+  await press(page, 'chat', 'link');
+  await page.getByLabel('Message', { exact: true }).waitFor();
+
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('Settings');
+  expect(await page.getByRole('combobox').inputValue()).toBe('Settings');
+  await page.keyboard.press('Enter');
+  await see(page, 'It opens as soon as the server is back');
+  await world.serve(new URL(server.url).port);
+  await see(page, 'This browser');
+  forgetFailedRequests(page);
+});
+
+test('a changed token asks for the new one, and keeps what was typed', async ({ world, page }) => {
+  const server = await world.serve();
+  await page.goto(server.link.replace('/?', '/settings/limits?'));
+  await page.getByLabel('Tasks at once').fill('9');
+  await stop(server);
+  world.env.SERVER_SECRET = 'another-token';
+  await world.serve(new URL(server.url).port);
+  await see(page, 'its token has changed');
+  await see(page.getByRole('status'), 'You are signed out');
+  await page.getByLabel('Token').fill('wrong');
+  await press(page, 'Sign in');
+  await see(page, "That is not this server's token");
+  await page.getByLabel('Token').fill('another-token');
+  await press(page, 'Sign in');
+  await see(page, 'Nothing needs you');
+  expect(await page.getByLabel('Tasks at once').inputValue()).toBe('9');
+  forgetFailedRequests(page);
+});
+
+test('behind a proxy, the app names the setting that allows it, and works once that is set', async ({
+  world,
+  page,
+}) => {
+  const proxy = await startProxy();
+  onTestFinished(proxy.close);
+  async function visit() {
+    const server = await world.serve();
+    proxy.target = server.url;
+    await page.goto(server.link.replace(server.url, `http://${proxy.host}`));
+    return server;
+  }
+  const refusing = await visit();
+  await see(page, 'server.allowedHosts');
+  await stop(refusing);
+
+  world.configure({ server: { allowedHosts: [proxy.host] } });
+  const server = await visit();
+  await see(page, 'Nothing needs you');
+  await press(page, 'Pause everything');
+  await see(page, 'Everything is paused');
+  await stop(server);
+  await press(page, 'Lift the pause');
+  await see(page.getByRole('region', { name: 'Notices' }), 'The server does not answer.');
+  forgetFailedRequests(page);
+});
+
+test('an arrow key moves the replay by one event', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a']);
+  const { runId } = await open(world, page);
+  await expect.poll(async () => (await world.api(`/runs/${runId}`)).body.status, { timeout: 60_000 }).toBe('done');
+  await see(page, 'Noted.');
+  const { events } = (await world.api(`/runs/${runId}/events`)).body;
+  const moments = [...new Set(events.map(({ at }) => at - events[0].at))];
+  await press(page, 'Replay');
+  await page.getByLabel('Moment').waitFor();
+  await page.keyboard.press('Home');
+  const visited = [];
+  for (const key of ['ArrowLeft', 'ArrowRight', 'ArrowRight', 'ArrowRight', 'ArrowLeft']) {
+    await page.keyboard.press(key);
+    visited.push(Number(await page.getByLabel('Moment').inputValue()));
+  }
+  expect(visited).toEqual([0, 1, 2, 3, 2].map((index) => moments[index]));
+});
+
+test("the demo's question can be rejected, and the crew then builds the other thing", async ({ world, page }) => {
+  world.provide('npm');
+  world.write('../config.yaml', '');
+  world.env.FLIGHTDECK_DEMO_PACE = '0';
+  await page.goto((await world.serve()).link);
+  await press(page, 'Run the demo');
+  await see(page, 'Please answer it in the Inbox');
+  const [{ id, project }] = (await world.api('/runs')).body;
+  const [question] = await world.questions(id);
+  await world.cli(0, 'reject', question.id);
+  await see(page, 'This summary is scripted');
+  world.repo = project;
+  expect(world.show(`flightdeck/${id}/main`, 'src/receipt.js')).toContain('tax(sum, taxPercent)');
+  expect(world.events('approval.opened')).toHaveLength(1);
+});
