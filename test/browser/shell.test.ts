@@ -110,7 +110,7 @@ test("the demo's question can be rejected, and the crew then builds the other th
   world.env.FLIGHTDECK_DEMO_PACE = '0';
   await page.goto((await world.serve()).link);
   await press(page, 'Run the demo');
-  await see(page, 'Please answer it in the Inbox');
+  await page.getByRole('link', { name: /^Inbox ?1/ }).waitFor();
   const [{ id, project }] = (await world.api('/runs')).body;
   const [question] = await world.questions(id);
   await world.cli(0, 'reject', question.id);

@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
 import { messageOf } from '../../core/base/errors.ts';
 import { call, useApi } from '../data/api.ts';
-import { usePrefs } from '../data/prefs.ts';
+import { rememberVisit, usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
 import { Form } from '../ui/dialog.tsx';
 import { Button, Field, Note, Page } from '../ui/primitives.tsx';
@@ -42,7 +42,7 @@ export default function NewRun() {
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
-  const outline = useOutline(project);
+  const outline = useOutline(project, fromFile);
   const kind = fromFile ? (outline.data?.kind ?? 'prd') : 'crew';
 
   async function start() {
@@ -52,8 +52,9 @@ export default function NewRun() {
     const config = overridesOf(draft, kind, dir === project ? preview : undefined);
     setState({ busy: true });
     try {
-      const { runId } = await call('POST /runs', {}, { project: dir, ...job, config });
+      const { runId, project: started } = await call('POST /runs', {}, { project: dir, ...job, config });
       navigate(`/runs/${runId}`);
+      rememberVisit(started);
       clearRunDraft();
     } catch (error) {
       setState({ error: messageOf(error) });

@@ -8,9 +8,9 @@ import { editRunDraft, useRunDraft } from './run-draft.ts';
 export const pathIn = (dir: string, path: string): string =>
   /^([\\/]|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
 
-export function useOutline(dir: string) {
+export function useOutline(dir: string, isShown: boolean) {
   const [file, setFile] = useState(useRunDraft.getState().plan?.trim() ?? '');
-  return { ...useApi(file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) }), setFile };
+  return { ...useApi(isShown && file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) }), setFile };
 }
 
 type Outline = Api['GET /outline'];
