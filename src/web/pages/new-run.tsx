@@ -21,7 +21,7 @@ const SOURCES = [
 function useTypedPath(): string {
   const [search, setSearch] = useSearchParams();
   const linked = search.get('project');
-  const typed = useRunDraft(({ project }) => project);
+  const typed = useRunDraft().project;
   useEffect(() => {
     if (linked === null) return;
     editRunDraft({ project: linked });

@@ -9,7 +9,8 @@ export const pathIn = (dir: string, path: string): string =>
   /^([\\/]|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
 
 export function useOutline(dir: string, isShown: boolean) {
-  const [file, setFile] = useState(useRunDraft.getState().plan?.trim() ?? '');
+  const { plan = '' } = useRunDraft();
+  const [file, setFile] = useState(plan.trim());
   return { ...useApi(isShown && file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) }), setFile };
 }
 
@@ -61,7 +62,7 @@ function Gates({ kind, gates }: Outline) {
 /** The path field for a PRD, a checklist or a workflow, with a preview of the tasks that were read from the file. */
 export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof useOutline>; suggestions: string[] }) {
   const { data, error, setFile } = outline;
-  const typed = useRunDraft(({ plan }) => plan ?? '');
+  const typed = useRunDraft().plan ?? '';
   return (
     <>
       <Field label="File" hint="A PRD, a checklist or a workflow. A path in the project, or a full one.">

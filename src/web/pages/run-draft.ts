@@ -1,5 +1,6 @@
-import { create } from 'zustand';
-import { createJSONStorage, persist } from 'zustand/middleware';
+import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
+
+const KEY = 'new run';
 
 /**
  * What the user has typed into the form for a new run, by the field's name. An option that is absent has not been
@@ -7,10 +8,6 @@ import { createJSONStorage, persist } from 'zustand/middleware';
  */
 export type RunDraft = Record<string, string | undefined>;
 
-/** It outlives a reload, and each tab of the browser has its own. */
-export const useRunDraft = create<RunDraft>()(
-  persist<RunDraft>(() => ({}), { name: 'flightdeck-new-run', storage: createJSONStorage(() => sessionStorage) }),
-);
-
-export const editRunDraft = (changes: RunDraft) => void useRunDraft.setState(changes);
-export const clearRunDraft = () => void useRunDraft.setState({}, true);
+export const useRunDraft = (): RunDraft => useDraft<RunDraft>(KEY) ?? {};
+export const editRunDraft = (changes: RunDraft) => setDraft(KEY, { ...draftOf<RunDraft>(KEY), ...changes });
+export const clearRunDraft = () => setDraft(KEY, undefined);
