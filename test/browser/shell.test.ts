@@ -34,8 +34,14 @@ test('with the server down, the app stays, and a page that was not loaded opens 
   expect(await page.getByRole('combobox').inputValue()).toBe('Settings');
   await page.keyboard.press('Enter');
   await see(page, 'It opens as soon as the server is back');
+  const second = await world.serve(new URL(server.url).port);
+  await see(page, 'Stored in');
+
+  await stop(second);
+  await press(page, 'Limits', 'link');
+  await see(page.getByRole('main'), 'The server does not answer');
   await world.serve(new URL(server.url).port);
-  await see(page, 'This browser');
+  await see(page, 'Tasks at once');
   forgetFailedRequests(page);
 });
 

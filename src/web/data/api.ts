@@ -7,8 +7,11 @@ import { toast } from './toasts.ts';
 
 type Params = Record<string, string>;
 
+const NO_ANSWER = 'The server does not answer.';
+const RETRY_MS = 3000;
+
 function noAnswer(): never {
-  throw new Error('The server does not answer.');
+  throw new Error(NO_ANSWER);
 }
 
 /** A reverse proxy answers in its own words, and not in JSON, when the server behind it is down. */
@@ -54,7 +57,8 @@ export const postCommand = (id: string, name: string, args: object = {}) =>
 
 /**
  * Calls a route, and calls it again whenever the arguments or `version` change. If only `version` changed, the old data
- * is kept until the new arrives. Nothing is called while `name` is undefined.
+ * is kept until the new arrives. Nothing is called while `name` is undefined. A call that the server does not answer
+ * is tried again until it does.
  */
 export function useApi<Name extends keyof Api>(
   name: Name | undefined,
@@ -80,6 +84,11 @@ export function useApi<Name extends keyof Api>(
       isCurrent = false;
     };
   }, [key]);
+  useEffect(() => {
+    if (state.error !== NO_ANSWER || state.request !== request) return undefined;
+    const timer = setTimeout(() => setReloads((n) => n + 1), RETRY_MS);
+    return () => clearTimeout(timer);
+  }, [state, request]);
   const { data, error } = state.request === request ? state : { data: undefined, error: undefined };
   return { data, error, reload: useCallback(() => setReloads((n) => n + 1), []) };
 }
