@@ -23,10 +23,7 @@ test('the demo runs to Apply, and every page is accessible in both themes and fi
   await press(page, 'Run the demo');
   await page.getByRole('link', { name: /^Inbox ?1/ }).click();
   await see(page.getByRole('main'), 'Tax is due after the discount');
-  await page
-    .getByRole('listitem')
-    .getByRole('button', { name: /^(Approve|Accept)/ })
-    .click();
+  await press(page.getByRole('listitem'), 'Approve');
   await page.goBack();
   await see(page, 'This summary is scripted');
   await press(page, 'Apply');
