@@ -36,20 +36,20 @@ test('a double click or a second key press in the Inbox answers one question, an
   await button(rows.first(), 'Approve').click({ trial: true });
   expect(approvals(world)).toMatchObject([{ id: first.id }]);
 
-  // The key is pressed again at the very moment at which the next question takes the place of the first.
+  // The key is pressed again at the very moment at which the cursor passes to the next question.
   await page.evaluate(() => {
     const list = document.querySelector('main ul');
     const pressA = () => window.dispatchEvent(new KeyboardEvent('keydown', { key: 'a' }));
     const observer = new MutationObserver(() => {
-      if (list.children.length > 2) return;
       observer.disconnect();
       pressA();
     });
-    observer.observe(list, { childList: true, subtree: true });
+    observer.observe(list, { attributeFilter: ['aria-current'], subtree: true });
     pressA();
   });
   await see(page, '2 questions');
   await page.mouse.move(0, 0);
+  await expect.poll(() => rows.count()).toBe(2);
   await button(rows.first(), 'Reject').dblclick();
   await page.keyboard.type('Not now.');
   await button(page.getByRole('dialog'), 'Reject').dblclick({ delay: 100 });

@@ -73,7 +73,7 @@ test('messages leave in order, and go back into the box if the server does not t
   expect(await box.inputValue()).toBe('three\n\nfour');
 });
 
-test("the Inbox opens a held change, where a reason and an outdated comment are kept and sent", async ({
+test('the Inbox opens a held change, where a reason and an outdated comment are kept and sent', async ({
   world,
   crew,
   page,

@@ -39,7 +39,11 @@ test('every route is in the OpenAPI document, and bad input gets a JSON error', 
   await world.serve();
   const { paths } = (await world.api('/openapi.json')).body;
   expect(paths['/api/runs'].post.requestBody.content['application/json'].schema.required).toEqual(['project']);
-  expect(paths['/api/runs/{id}/commands/{name}'].post.parameters.map(({ name }) => name)).toEqual(['id', 'name']);
+  expect(paths['/api/runs/{id}/commands/{name}'].post.parameters.map(({ name }) => name)).toEqual([
+    'id',
+    'name',
+    'Idempotency-Key',
+  ]);
 
   const refusals = await Promise.all([
     world.api('/runs', undefined, { method: 'POST', body: '{' }),

@@ -23,11 +23,13 @@ test('a request that is repeated with its Idempotency-Key acts once', async ({ w
   await world.api(path, message);
   expect(world.events('message.posted')).toHaveLength(3);
 
-  await world.api('/roles', { id: 'poet', name: 'Poet', icon: 'P', color: '#000000', systemPrompt: 'Rhyme.' });
-  const remove = (key) => send(key, '/roles/poet', undefined, { method: 'DELETE' });
-  expect([await remove('four'), await remove('four'), await remove('five')]).toMatchObject(
-    [200, 200, 404].map((status) => ({ status })),
-  );
+  const poet = { id: 'poet', name: 'Poet', icon: 'P', color: '#000000', systemPrompt: 'Rhyme.' };
+  async function isKeptAfterDeleting(key) {
+    await world.api('/roles', poet);
+    await send(key, '/roles/poet', undefined, { method: 'DELETE' });
+    return (await world.api('/roles')).body.some(({ id }) => id === 'poet');
+  }
+  expect([await isKeptAfterDeleting('four'), await isKeptAfterDeleting('four')]).toEqual([false, true]);
 });
 
 test('after a restart, a permission request is still denied when no page reconnects', async ({ world, crew }) => {

@@ -117,7 +117,7 @@ export default function ChangesTab() {
         <DiffList task={task} />
         <MergeQueue />
       </div>
-      <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+      <div className="flex min-h-0 min-w-0 flex-1 flex-col overflow-y-auto">
         {task && <HeldFor task={task} />}
         <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-x-3 px-3 py-1 text-muted text-xs">
           {dotted(

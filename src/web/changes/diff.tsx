@@ -76,7 +76,7 @@ export function Diff({ rows, comments, onComment, onDeleteComment }: Props) {
 
   return (
     <GroupedVirtuoso
-      className="flex-1 bg-surface"
+      className="min-h-64 flex-1 bg-surface"
       groupCounts={files.counts}
       groupContent={header}
       itemContent={line}

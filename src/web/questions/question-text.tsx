@@ -12,7 +12,7 @@ export function QuestionText({ question: { kind, summary, request } }: { questio
   if (!request) return <p className="break-words">{summary}</p>;
   return (
     <>
-      <p className="break-words">{request.intro}</p>
+      <p className="break-words">{withHiddenCharactersShown(request.intro)}</p>
       {kind === 'decision' ? (
         <p className="whitespace-pre-wrap break-words border-l-2 pl-3">{request.text}</p>
       ) : (

@@ -21,6 +21,7 @@ export function Dialog({
   const element = useRef<HTMLDialogElement>(null);
   // Once something has been typed, a click outside no longer closes the dialog, so that the text is not lost.
   const [edited, setEdited] = useState(false);
+  const wasPressed = useRef(false);
   useEffect(() => element.current?.showModal(), []);
   return (
     <dialog
@@ -29,10 +30,10 @@ export function Dialog({
       onClose={onClose}
       onInput={() => setEdited(!bare)}
       onMouseDown={(event) => {
-        if (event.target !== element.current) return;
-        // The second half of the double click that opened the dialog must neither close it nor take its focus.
-        if (event.detail > 1) event.preventDefault();
-        else if (!edited) onClose();
+        // The second half of the double click that opened the dialog must neither close it nor move its focus.
+        if (event.detail > 1 && !wasPressed.current) return event.preventDefault();
+        wasPressed.current = true;
+        if (event.target === element.current && !edited) onClose();
       }}
       className={`card mx-auto mt-[10vh] max-h-[80vh] w-[calc(100%-2rem)] text-text shadow-float ${wide ? 'max-w-4xl' : 'max-w-lg'}`}
     >
