@@ -28,7 +28,7 @@ import { readLocalFiles } from './local-files.ts';
 import type { Owner } from './owner.ts';
 import type { Call } from './protocol.ts';
 
-function ignoreDetached(error: unknown): void {
+function ignoreDetached(error: unknown): undefined {
   if (!(error instanceof Detached)) throw error;
 }
 
@@ -92,9 +92,9 @@ export class ClusterHost implements Host {
     return this.#askInOrder(place, { method: 'hook', request }, request.setup, signal);
   }
 
-  save(place: Place, release: boolean): Promise<void> {
+  save(place: Place, release: boolean): Promise<string | undefined> {
     if (!place.worker) return this.#local.save(place, release);
-    return this.#askInOrder<void>(place, { method: 'save', release }).catch(ignoreDetached);
+    return this.#askInOrder<string | undefined>(place, { method: 'save', release }).catch(ignoreDetached);
   }
 
   /** Checks whose worker is lost are run again elsewhere. */

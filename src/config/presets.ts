@@ -52,6 +52,7 @@ export const PRESETS: Presets = {
     toolName: 'mcp_crew_{tool}',
     crewCalls: [{ '_meta.gemini-cli.mcp.server_name': 'crew', '_meta.gemini-cli.mcp.tool_name': '{tool}' }],
     cost: 'none',
+    forgetsUnfinishedTurns: true,
   },
   copilot: {
     ...ACP_DEFAULTS,

@@ -110,8 +110,9 @@ export interface Host {
   hook(place: Place, request: HookRequest, signal: AbortSignal): Promise<Failure | undefined>;
   /**
    * Puts unfinished work on its task's branch, with no hooks and no signing. `release` also detaches from the branch.
+   * Returns the commit that holds the files, if the place has a worktree of its own.
    */
-  save(place: Place, release: boolean): Promise<void>;
+  save(place: Place, release: boolean): Promise<string | undefined>;
   /** Runs the checks, in order, as they would run in a fresh clone of that commit. */
   check(place: Place, request: CheckRequest, signal: AbortSignal): Promise<Checked>;
   /** Applies the permission policy to a request, resolving its paths on the machine that holds the files. */

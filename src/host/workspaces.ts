@@ -96,7 +96,7 @@ export class Workspaces {
       let conflicts: string[] = [];
       if (checkout.kind === 'detached') await tree.switchTo(checkout.commit);
       else conflicts = await checkOutTask(tree, checkout.branch, checkout.head);
-      return { conflicts, setupFailure: await setUp(workspace, setup) };
+      return { conflicts, setupFailure: await setUp(workspace, setup), commit: tree.record.commit };
     });
   }
 
@@ -130,13 +130,14 @@ export class Workspaces {
     });
   }
 
-  async save(place: Place, releaseBranch: boolean): Promise<void> {
+  async save(place: Place, releaseBranch: boolean): Promise<string | undefined> {
     const { share, plain } = place;
-    if (plain) return;
-    await this.#withWorktree(place, async (tree) => {
+    if (plain) return undefined;
+    return this.#withWorktree(place, async (tree) => {
       if (share) await saveTask(tree, place, share);
       else if (releaseBranch) await saveAndRelease(tree);
       else await saveWork(tree);
+      return share ? undefined : tree.record.commit || undefined;
     });
   }
 

@@ -62,6 +62,8 @@ export interface Provider {
    * message names another cause.
    */
   failure?: { sign?: MessagePattern; text?: string; outage?: MessagePattern };
+  /** Its model loses all of a turn that is cut short, the prompt included. */
+  forgetsUnfinishedTurns?: boolean;
   /** It opens a session even when signed out, so an open session does not show that it is signed in. */
   lateSignIn?: boolean;
 }

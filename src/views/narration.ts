@@ -28,6 +28,12 @@ const NARRATORS: Narrators = {
   'activity.logged': (event) => `${event.by}: ${oneLine(`${event.action}. ${event.summary}`, 300)}`,
   'message.posted': (event) =>
     event.to.includes(USER) ? `${event.from} says: ${oneLine(event.text, 2000)}` : undefined,
+  'message.missed': ({ id, agentId, passedTo }, run) => {
+    if (run.posts.get(id)?.from !== USER) return undefined;
+    return `Warning: ${agentId} ended before it read your message ${id}${passedTo ? `, so the ${passedTo} gets it` : ''}`;
+  },
+  'task.instructed': ({ taskId, instructions: { by, text } }) =>
+    `${taskId} has instructions from ${by === USER ? 'you' : by}: ${oneLine(text, 300)}`,
   'talk.hushed': (event) =>
     `${event.between.join(' and ')} only kept answering each other, and no longer wake each other`,
   'limit.set': (event) => `The limit of ${event.of === 'agents' ? 'agents' : 'tasks at once'} is ${event.limit}`,

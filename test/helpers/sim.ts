@@ -19,8 +19,12 @@ export class Sim {
   /** The earliest time that a rule is waiting for. */
   wakeAt = Number.POSITIVE_INFINITY;
   room = 50;
+  /** What is special about every agent's session. */
+  sessions = {};
   journal = [];
   prompts = [];
+  /** The agents that have changed files while they answered a message. */
+  edited = new Set();
   run;
   /** Sees each event before it is applied. */
   watch = (_event) => {};
@@ -94,11 +98,14 @@ export class Sim {
       id: agent.id,
       reloaded: agent.session !== undefined,
       systemPrompt: false,
+      ...this.sessions,
       ...agent.wishes[0],
     };
     switch (effect.kind) {
       case 'prepare':
-        return { conflicts: [] };
+        return { conflicts: [], commit: 'unchanged' };
+      case 'inspect':
+        return this.edited.delete(agent.id) ? this.sha() : agent.job.editing.commit;
       case 'launch':
         return { session };
       case 'choose':

@@ -168,7 +168,7 @@ export class AcpAgent implements LiveAgent {
   async #open(): Promise<void> {
     const { provider, edits, permissionMode, models } = this.#spec;
     const { info, ...session } = await openSession(this.#connection, this.#spec, toolNote(this.#spec));
-    this.session = session;
+    this.session = { ...session, ...(provider.forgetsUnfinishedTurns && { forgetsUnfinishedTurns: true }) };
     this.#controls = new SessionControls(this.#connection, session.id, info);
     if (provider.modes) await this.#controls.setMode(provider.modes[edits ? permissionMode : 'read']);
     await this.choose(models);

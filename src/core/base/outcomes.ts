@@ -97,6 +97,8 @@ export interface Prepared {
   /** Files left with conflict markers by merging the run's branch. */
   conflicts: string[];
   setupFailure?: Failure;
+  /** The commit that the worktree holds now. */
+  commit?: string;
 }
 
 /** A conflict that code has settled. `how` is a short phrase for people, such as "kept the additions of both sides". */
@@ -170,6 +172,8 @@ export const sessionSchema = z.object({
   effort: z.string().optional(),
   /** True if the provider offers none of the requested models, so its default is used. */
   unmatched: z.boolean().optional(),
+  /** True if the model loses all of a turn that is cut short, so that its messages must be sent again. */
+  forgetsUnfinishedTurns: z.boolean().optional(),
 });
 export type Session = z.infer<typeof sessionSchema>;
 

@@ -62,4 +62,6 @@ export const rolesWith = (custom: readonly Role[]): Role[] => [
 /** The roles that tasks and reviews can go to. */
 export const workerRoles = (custom: readonly Role[]): Role[] => rolesWith(custom).filter(({ id }) => id !== LEAD);
 
+export const SECRETARY = 'secretary';
+
 export const isReviewer = (role: string): boolean => role.endsWith('reviewer');

@@ -1,7 +1,7 @@
 import { LEAD } from '../base/roles.ts';
 import { lines, listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { cancelTurn, forwardUserMessages } from '../rules/inbox.ts';
+import { cancelTurn } from '../rules/inbox.ts';
 import type { Agent } from '../state/agent.ts';
 import { agentStatus } from '../state/agent.ts';
 import { isBelow } from '../state/hierarchy.ts';
@@ -67,7 +67,6 @@ export const agentCommands = [
       return done(
         `Ended ${listed(ids)}.${next}`,
         ...agents.flatMap(cancelTurn),
-        ...agents.flatMap(forwardUserMessages),
         ...tasks.map((task): Event => ({ type: 'task.deferred', taskId: task.id, dependsOn: [] })),
         ...ids.map((each): Event => ({ type: 'agent.ended', agentId: each, as: 'completed', reason })),
       );

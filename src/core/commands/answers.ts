@@ -3,6 +3,7 @@ import type { Event } from '../events/event.ts';
 import { choicesFor, eventsAfterAnswer, reportAnswer, settleDecision } from '../rules/answers.ts';
 import type { Answer, Approval, SubjectOf } from '../state/approval.ts';
 import type { Run } from '../state/run.ts';
+import { isFinished } from '../state/run.ts';
 import type { Call, Done } from './command.ts';
 import { command, done, findCommand, line, prose, Refusal, refuse } from './command.ts';
 
@@ -22,7 +23,7 @@ const verbOf = ({ approved }: Answer) => (approved ? 'Approved' : 'Rejected');
 function answerHeldCommand(call: Call, subject: SubjectOf<'command'>, answer: Answer): Event[] {
   const result = answer.approved ? carryOutHeld(call, subject) : done('');
   const text = `The user ${verbOf(answer).toLowerCase()} your ${subject.name}. ${result.text}`;
-  return [...result.events, reportAnswer(call.run, subject.agentId, text, answer, result.events.length === 0)];
+  return [...result.events, ...reportAnswer(call.run, subject.agentId, text, answer, result.events.length === 0)];
 }
 
 function rememberPermission({ id, subject }: Approval): Event {
@@ -35,7 +36,8 @@ function rememberPermission({ id, subject }: Approval): Event {
 function answerRecordedDecision(run: Run, id: string, answer: Answer): Done {
   const decision = run.decisions.get(id);
   if (decision?.status !== 'recorded') refuse(`Nothing waits under the id "${id}". It may have been answered already.`);
-  return done(`${verbOf(answer)} ${id}.`, ...settleDecision(run, decision, answer));
+  const unread = isFinished(run) && answer.reason ? ' The run has finished, so no agent reads your words.' : '';
+  return done(`${verbOf(answer)} ${id}.${unread}`, ...settleDecision(run, decision, answer));
 }
 
 const answerCommand = (name: 'approve' | 'reject', description: string) =>
@@ -45,7 +47,7 @@ const answerCommand = (name: 'approve' | 'reject', description: string) =>
     who: 'user',
     fields: {
       id: line,
-      reason: prose.optional(),
+      reason: prose.optional().describe('A reason or a note. It goes to the agent concerned'),
       always: z.boolean().optional().describe('For a permission: allow the like in this project from now on'),
     },
     decide({ id, reason, always }, call) {

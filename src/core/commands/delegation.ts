@@ -7,7 +7,7 @@ import { createAgent } from '../rules/staffing.ts';
 import { cycleWith } from '../state/graph.ts';
 import { isBelow, superiors } from '../state/hierarchy.ts';
 import { chooseModel } from '../state/roster.ts';
-import { livingAgents, maxAgents, tasksOf } from '../state/run.ts';
+import { freeTaskId, livingAgents, maxAgents, tasksOf } from '../state/run.ts';
 import { isClosed, type Task } from '../state/task.ts';
 import {
   type Call,
@@ -22,7 +22,7 @@ import {
   refuse,
 } from './command.ts';
 import { dropTask } from './dropping.ts';
-import { declareTasks, freeTaskId } from './planning.ts';
+import { declareTasks } from './planning.ts';
 import { movableTask } from './task-command.ts';
 
 const MAX_LEVELS = 4;

@@ -73,7 +73,7 @@ export const fileCommands = [
     fields: { message: z.string().trim().min(1).max(8000), files: z.array(line).max(500).optional() },
     decide({ message, files }, call) {
       const { run, by, agent } = call;
-      if (!agent?.turn || !mayEdit(agent) || !agent.job?.described) {
+      if (!agent?.turn || !mayEdit(agent) || agent.job?.editing || !agent.job?.described) {
         refuse('You have no task in hand, so there is nothing to commit.');
       }
       if (agent.checkpoint) refuse('Your last commit is still being made.');

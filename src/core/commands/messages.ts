@@ -1,15 +1,13 @@
 import { z } from 'zod';
-import { USER } from '../base/roles.ts';
+import { LEAD, SECRETARY, USER } from '../base/roles.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
 import { cancelTurn } from '../rules/inbox.ts';
 import { createAgent } from '../rules/staffing.ts';
 import { deliveryOf, EVERYONE, type Post } from '../state/post.ts';
 import { chooseModel } from '../state/roster.ts';
-import { livingAgents, type Run } from '../state/run.ts';
+import { isFinished, livingAgents, type Run } from '../state/run.ts';
 import { type Call, command, content, type Done, done, findAgent, findSubordinate, line, refuse } from './command.ts';
 import { mentioned, post } from './posting.ts';
-
-const SECRETARY = 'secretary';
 
 function sendDirectly(call: Call, name: string, text: string): Done {
   const { run, by } = call;
@@ -64,13 +62,15 @@ export const interrupt = command({
 
 export const broadcast = command({
   name: 'broadcast',
-  description: 'Tells every agent, on its next prompt. It wakes nobody.',
+  description: 'Tells every agent, on its next prompt. It wakes nobody, except the lead of a finished run.',
   who: 'anyone',
+  reopens: true,
   fields: { content },
   decide({ content: text }, call) {
     const to = livingAgents(call.run).flatMap(({ id }) => (id === call.by ? [] : [id]));
     if (to.length === 0) refuse('There is nobody else in the crew yet.');
-    return post(call, { to, wakes: [], text, group: EVERYONE }, `It rides on the next prompt of ${listed(to)}.`);
+    const wakes = isFinished(call.run) ? [LEAD] : [];
+    return post(call, { to, wakes, text, group: EVERYONE }, `It goes with the next prompt of ${listed(to)}.`);
   },
 });
 

@@ -4,7 +4,6 @@ import { isBlank, lines, listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { countByStatus, overview } from '../prompts/overview.ts';
 import { cycleWith, findCycle } from '../state/graph.ts';
-import type { Run } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
 import { type Call, command, type Done, done, findTask, idField, prose, refuse, taskTitle } from './command.ts';
 
@@ -38,13 +37,6 @@ function specOf(fields: TaskFields, by: string): TaskSpec {
     acceptance,
     by,
   };
-}
-
-/** Returns `wanted`, with a number added if a task already has that id. */
-export function freeTaskId(run: Run, wanted: string): string {
-  let id = wanted;
-  for (let n = 2; run.tasks.has(id); n++) id = `${wanted}-${n}`;
-  return id;
 }
 
 /** Adds tasks to the graph, or refuses all of them and lists what is wrong. `more` is set on each task. */

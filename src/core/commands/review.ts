@@ -1,11 +1,16 @@
 import { z } from 'zod';
 import { fromProject } from '../base/project.ts';
 import { lines, oneLine, paragraphs } from '../base/text.ts';
-import { cancelTurns } from '../rules/inbox.ts';
+import { instruct } from '../rules/instructions.ts';
+import { isLanding } from '../state/queue.ts';
+import type { Run } from '../state/run.ts';
+import { freeTaskId } from '../state/run.ts';
+import type { Statement } from '../state/submission.ts';
+import type { Task } from '../state/task.ts';
 import { isClosed } from '../state/task.ts';
+import type { Done } from './command.ts';
 import { command, done, findTask, idField, line, prose, refuse } from './command.ts';
-import { declareTasks, freeTaskId } from './planning.ts';
-import { movableTask } from './task-command.ts';
+import { declareTasks } from './planning.ts';
 
 const comment = z.strictObject({
   path: line,
@@ -13,6 +18,15 @@ const comment = z.strictObject({
   code: z.string().max(2000).optional(),
   text: prose.trim().min(1),
 });
+
+function commentOn(run: Run, task: Task, instructions: Statement): Done {
+  const { id: taskId } = task;
+  if (isClosed(task)) return done(`${taskId} is tried again.`, { type: 'task.retried', taskId, instructions });
+  const text = task.paused
+    ? `${taskId} is paused. Its author gets the comments when it is resumed.`
+    : `${taskId} goes back to its author.`;
+  return done(text, ...instruct(run, task, instructions));
+}
 
 export const reviewCommands = [
   command({
@@ -24,28 +38,14 @@ export const reviewCommands = [
     fields: { taskId: idField.optional(), comments: z.array(comment).min(1).max(200) },
     decide({ taskId, comments }, call) {
       const { run, by } = call;
-      const task = taskId === undefined ? undefined : movableTask(run, taskId);
+      const task = taskId === undefined ? undefined : findTask(run, taskId);
       const text = paragraphs(
         ...comments.map(({ path, line, code, text }) =>
           lines(`${path}, line ${line}${code ? `: ${code.trim()}` : ''}`, text),
         ),
       );
       if (task?.starts === 0) refuse(`${task.id} has no work yet.`);
-      if (task && task.phase !== 'done') {
-        if (isClosed(task)) {
-          return done(`${task.id} is tried again.`, {
-            type: 'task.retried',
-            taskId: task.id,
-            instructions: { by, text },
-          });
-        }
-        const feedback = { kind: 'review' as const, notes: [{ by, text }] };
-        return done(`${task.id} goes back to its author.`, ...cancelTurns(run, task), {
-          type: 'task.returned',
-          taskId: task.id,
-          feedback,
-        });
-      }
+      if (task && task.phase !== 'done' && !isLanding(run.queue, task.id)) return commentOn(run, task, { by, text });
       const id = freeTaskId(run, `${task?.id.slice(0, 80) ?? 'review'}-follow-up`);
       const { events } = declareTasks(call, [
         {

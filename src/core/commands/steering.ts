@@ -42,9 +42,11 @@ export const forceReady = {
 };
 
 export const steeringCommands = [
-  taskCommand('pause_task', 'Stops work on a task until it is resumed.', (task, _, { run }) => {
+  taskCommand('pause_task', 'Stops work on a task until it is resumed.', (task, instructions, { run }) => {
     if (isClosed(task) || task.paused) refuse(`${task.id} is ${task.paused ? 'paused' : task.phase} already.`);
-    return done(`${task.id} is paused.`, ...cancelTurns(run, task), { type: 'task.paused', taskId: task.id });
+    const { id: taskId } = task;
+    const kept: Event[] = instructions ? [{ type: 'task.instructed', taskId, instructions }] : [];
+    return done(`${taskId} is paused.`, ...cancelTurns(run, task), { type: 'task.paused', taskId }, ...kept);
   }),
 
   taskCommand(
@@ -82,10 +84,15 @@ export const steeringCommands = [
     true,
   ),
 
-  taskCommand('accept_no_change', 'Agrees that a task which was submitted with no change needs none.', (task) => {
-    if (!awaitsLead(task)) refuse(`Nobody has asked whether ${task.id} may change nothing.`);
-    return done(`${task.id} is done, with no changes.`, { type: 'task.queued', taskId: task.id });
-  }),
+  taskCommand(
+    'accept_no_change',
+    'Agrees that a task which was submitted with no change needs none.',
+    (task, instructions) => {
+      if (!awaitsLead(task)) refuse(`Nobody has asked whether ${task.id} may change nothing.`);
+      if (instructions) refuse('No author would read instructions. Leave them out, or use retry_task.');
+      return done(`${task.id} is done, with no changes.`, { type: 'task.queued', taskId: task.id });
+    },
+  ),
 
   skipTask,
   cancelTask,

@@ -42,6 +42,8 @@ export const workCommands = [
       taskId: idField.optional(),
     },
     decide({ taskId, summary = '', output, status, commitMessage }, call) {
+      if (call.agent?.job?.editing)
+        return done('End your turn now. What you have changed is then submitted, with your reply as its summary.');
       const task = callersTask(call, 'work');
       if (taskId !== undefined && taskId !== task.id) refuse(`You can only submit your own task, which is ${task.id}.`);
       const revising = task.phase === 'submitted' && call.agent?.turn !== undefined;

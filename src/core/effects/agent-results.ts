@@ -2,6 +2,7 @@ import type { Checkpoint, Prepared, Session } from '../base/outcomes.ts';
 import { lines, listed, paragraphs } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { describeFailure, explainFailure } from '../prompts/feedback.ts';
+import { folderInspected } from '../rules/late-changes.ts';
 import { providerRefused } from '../rules/outages.ts';
 import { ask } from '../rules/question.ts';
 import { failTask } from '../rules/send-back.ts';
@@ -25,10 +26,10 @@ const agentFault =
  * A failed set-up fails the task only if the user configured it and the task has never started before. A detected
  * command is only a guess, and on a later start the agent may be the one to mend it.
  */
-function prepared(run: Run, agent: Agent, { conflicts, setupFailure }: Prepared): Event[] {
-  const event: Event = { type: 'agent.prepared', agentId: agent.id, conflicts, setupFailure };
+function prepared(run: Run, agent: Agent, { conflicts, setupFailure, commit }: Prepared): Event[] {
+  const event: Event = { type: 'agent.prepared', agentId: agent.id, conflicts, setupFailure, commit };
   const task = agent.job?.kind === 'work' ? taskOfAgent(run, agent) : undefined;
-  if (!setupFailure || !run.settings.workspace.setup || task?.starts !== 1) return [event];
+  if (!setupFailure || !run.settings.workspace.setup || task?.starts !== 1 || task.phase !== 'working') return [event];
   const advice = 'If you retry the task, it starts even if set-up fails again.';
   return [
     event,
@@ -102,6 +103,10 @@ export const agentHandlers = {
     onError: (_run, { agentId }, message) => [
       { type: 'checkpoint.made', agentId, ok: false, text: `Nothing was committed: ${message}` },
     ],
+  },
+  inspect: {
+    onResult: (run, { agentId }, commit) => folderInspected(run, agentOf(run, agentId), commit),
+    onError: agentFault('save the work of'),
   },
   save: {
     onResult: (_run, { agentId }) => [{ type: 'agent.saved', agentId }],

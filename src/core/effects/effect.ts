@@ -47,6 +47,8 @@ export interface KernelEffects {
   commit: ForAgent<{ jobId: number }, Committed>;
   /** Makes a commit that the agent asked for during its turn. */
   checkpoint: ForAgent<{ id: number }, Checkpoint>;
+  /** Saves what the agent may have changed while it answered messages, and gives the commit that holds its folder. */
+  inspect: ForAgent<{ turn: number }, string | undefined>;
   /** Puts the agent's unfinished work on its task's branch. */
   save: ForAgent<{ taskId: string }, undefined>;
   /** Removes the agent's worktree. */

@@ -2,6 +2,7 @@ import { needsHeadRecheck } from '../rules/blame.ts';
 import { hasNothingLeft } from '../rules/lifecycle.ts';
 import { needsTestEvidence } from '../rules/test-changes.ts';
 import type { Agent } from '../state/agent.ts';
+import { needsInspection } from '../state/agent.ts';
 import { hasFault, QUEUE } from '../state/approval.ts';
 import { workOf } from '../state/attempt.ts';
 import type { Run } from '../state/run.ts';
@@ -27,6 +28,7 @@ function worktreeEffects(run: Run, agent: Agent): Effect[] {
   const { id: agentId, job, process, unsaved } = agent;
   if (unsaved) return process === 'stopping' ? [] : [{ kind: 'save', agentId, taskId: unsaved }];
   if (job && !job.prepared) return [{ kind: 'prepare', agentId, jobId: job.id }];
+  if (needsInspection(agent)) return [{ kind: 'inspect', agentId, turn: agent.turns }];
   if (job?.kind === 'work' && taskOfAgent(run, agent)?.phase === 'submitted') {
     return [{ kind: 'commit', agentId, jobId: job.id }];
   }

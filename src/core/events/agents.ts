@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { modelRequestSchema } from '../base/models.ts';
 import { failureSchema, sessionSchema } from '../base/outcomes.ts';
+import type { Job } from '../state/agent.ts';
 import { assign } from '../state/agent.ts';
 import { capabilitySchema } from '../state/capabilities.ts';
 import { dropLocks } from '../state/lock.ts';
@@ -55,11 +56,20 @@ export const agentEvents = {
     },
   ),
 
-  /** The agent gets a `talk` job, so that its worktree is brought to the head of the run's branch. */
-  'agent.refreshed': defineEvent({ agentId }, (run, { agentId, seq }) =>
-    assign(agentOf(run, agentId), { id: seq, kind: 'talk', commit: run.head }),
+  /** The agent gets a `talk` job, so that its worktree is brought up to date. With `editing`, it may change files. */
+  'agent.refreshed': defineEvent(
+    { agentId, editing: z.object({ taskId: z.string().optional() }).optional() },
+    (run, { agentId, editing, seq }) => {
+      const job: Job = { id: seq, kind: 'talk', commit: run.head };
+      if (editing) job.editing = { ...editing, requests: [], uninspected: false };
+      assign(agentOf(run, agentId), job);
+    },
   ),
-
+  /** What the agent changed while it answered messages, if anything, has been saved in this commit. */
+  'agent.inspected': defineEvent({ agentId, commit: z.string().optional() }, (run, { agentId, commit }) => {
+    const editing = agentOf(run, agentId).job?.editing;
+    if (editing) Object.assign(editing, { commit: commit ?? editing.commit, requests: [], uninspected: false });
+  }),
   'capability.set': defineEvent(
     { agentId, capability: capabilitySchema, held: z.boolean(), reason: z.string().optional() },
     (run, event) => {
@@ -89,10 +99,11 @@ export const agentEvents = {
 
   /** The agent's worktree is ready for its job. */
   'agent.prepared': defineEvent(
-    { agentId, conflicts: z.array(z.string()), setupFailure: failureSchema.optional() },
-    (run, { agentId, conflicts, setupFailure }) => {
+    { agentId, conflicts: z.array(z.string()), setupFailure: failureSchema.optional(), commit: z.string().optional() },
+    (run, { agentId, conflicts, setupFailure, commit }) => {
       const { job } = agentOf(run, agentId);
       if (job) job.prepared = { conflicts, setupFailure };
+      if (job?.editing) job.editing.commit ??= commit;
     },
   ),
 

@@ -121,8 +121,8 @@ export const mergeEvents = {
   }),
 
   /**
-   * The batch is over without landing, because its tasks go on to their review. The other suspects were red only
-   * together with it.
+   * The batch is over without landing, because its tasks go on to their review or one waits for its author. The other
+   * suspects were red only together with it.
    */
   'batch.released': defineEvent({ ms: z.number() }, ({ queue }, { ms }) => {
     const left = suspectsOutsideBatch(queue);

@@ -37,7 +37,9 @@ export const messageEvents = {
 
     for (const { id: agentId, inbox } of to.flatMap((name) => run.agents.get(name) ?? [])) {
       const woken = wakes.includes(agentId);
-      inbox[urgent ? 'unshift' : 'push']({ id, at, from, text, via, urgent, wakes: woken ? 'now' : 'never' });
+      // An interruption goes before the other waiting messages, but after earlier interruptions.
+      const position = urgent ? inbox.findLastIndex((waiting) => waiting.urgent) + 1 : inbox.length;
+      inbox.splice(position, 0, { id, at, from, text, via, urgent, wakes: woken ? 'now' : 'never' });
       if (from === USER) resetExchanges(run, agentId);
       if (woken && sender) countExchange(sender, agentId);
     }
@@ -50,6 +52,17 @@ export const messageEvents = {
     }
   }),
 
+  /** An agent has ended without reading this message. It goes on to `passedTo`, or else to nobody. */
+  'message.missed': defineEvent({ id, agentId: id, passedTo: id.optional() }, (run, { id, agentId, passedTo }) => {
+    const agent = agentOf(run, agentId);
+    const message = agent.inbox.find((waiting) => waiting.id === id);
+    const post = run.posts.get(id);
+    agent.inbox = agent.inbox.filter((waiting) => waiting !== message);
+    if (post) post.missedBy = [...(post.missedBy ?? []), { agentId, passedTo }];
+    if (message && passedTo) {
+      agentOf(run, passedTo).inbox.push({ ...message, meantFor: agentId, wakes: 'now', urgent: false });
+    }
+  }),
   'message.withdrawn': defineEvent({ id }, (run, { id }) => {
     for (const agent of agentsOf(run)) agent.inbox = agent.inbox.filter((message) => message.id !== id);
     Object.assign(run.posts.get(id) ?? {}, { withdrawn: true });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { failureSchema } from '../base/outcomes.ts';
+import type { Job } from '../state/agent.ts';
 import { assign } from '../state/agent.ts';
 import type { Submission } from '../state/attempt.ts';
 import { currentAttempt, newAttempt, reviewRoundOf, submissionOf, workOf } from '../state/attempt.ts';
@@ -10,7 +11,7 @@ import { leaveQueue } from '../state/queue.ts';
 import { agentOf, type Run, taskOf } from '../state/run.ts';
 import { noSpend } from '../state/spend.ts';
 import type { Statement } from '../state/submission.ts';
-import { feedbackSchema, statementSchema, verdictSchema, workSchema } from '../state/submission.ts';
+import { feedbackSchema, statementSchema, userWordsIn, verdictSchema, workSchema } from '../state/submission.ts';
 import { isClosed, isInProgress, type Phase, type Task, taskSpecSchema } from '../state/task.ts';
 import { defineEvent } from './define.ts';
 
@@ -31,7 +32,9 @@ export function updateSubmission(task: Task, found: Partial<Submission>): void {
 }
 
 function addInstructions(task: Task, given: Statement | undefined): void {
-  if (given) currentAttempt(task).instructions.push(given);
+  if (!given) return;
+  currentAttempt(task).instructions.push(given);
+  task.unread.push(given);
 }
 
 /** Takes the task from its author and reviewers. Work that has not been committed is marked to be saved. */
@@ -72,6 +75,7 @@ export const taskEvents = {
       archived: false,
       forced: false,
       attempts: [newAttempt('first')],
+      unread: [],
       starts: 0,
       leadAsked: false,
       beforeReview: false,
@@ -89,13 +93,16 @@ export const taskEvents = {
     task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
   }),
 
-  'task.started': defineEvent({ taskId, agentId: z.string() }, (run, event) => {
+  /** An agent takes the task. With `savedCommit`, it has done the work already, and that commit holds it. */
+  'task.started': defineEvent({ taskId, agentId: z.string(), savedCommit: z.string().optional() }, (run, event) => {
     const task = moveTask(run, event.taskId, 'working', event.at);
     task.agentId = event.agentId;
     task.starts++;
     task.inSharedFolder = run.shared;
     resetExchanges(run, event.agentId);
-    assign(agentOf(run, event.agentId), { id: event.seq, kind: 'work', taskId: task.id, commit: run.head });
+    const job: Job = { id: event.seq, kind: 'work', taskId: task.id, commit: event.savedCommit ?? run.head };
+    if (event.savedCommit) job.described = true;
+    assign(agentOf(run, event.agentId), job);
     Object.assign(run.lead, { summedUp: false, summary: undefined, nudges: 0 });
   }),
 
@@ -149,12 +156,12 @@ export const taskEvents = {
   /** The work waits for a person to allow it. */
   'task.held': defineEvent({ taskId }, (run, event) => moveTask(run, event.taskId, 'held', event.at)),
 
-  /** The work joins the merge queue. Its guarded changes count as allowed from now on. */
+  /** The work joins the merge queue, or does so when it is resumed. Its guarded changes count as allowed from now on. */
   'task.queued': defineEvent({ taskId }, (run, event) => {
     const task = moveTask(run, event.taskId, 'queued', event.at);
     task.allowed = workOf(task)?.guarded.map((change) => change.key) ?? [];
     updateSubmission(task, { approved: true });
-    run.queue.waiting.push(task.id);
+    if (!task.paused) run.queue.waiting.push(task.id);
   }),
 
   /**
@@ -183,6 +190,8 @@ export const taskEvents = {
     const task = moveTask(run, event.taskId, 'open', event.at);
     currentAttempt(task).feedback = event.feedback;
     task.attempts.push(newAttempt('sent_back'));
+    const words = userWordsIn(event.feedback);
+    if (words) task.unread.push(words);
   }),
 
   /** The task is done. Without `commit`, it changed nothing. */
@@ -211,7 +220,9 @@ export const taskEvents = {
     const task = moveTask(run, event.taskId, 'open', event.at);
     if (parked) currentAttempt(task).feedback = { kind: 'failure', failure: parked };
     if (phase === 'done') Object.assign(task, { branch: nextBranch(run, task.id), commit: undefined });
-    if (task.starts > 0) task.attempts.push(newAttempt(phase === 'done' ? 'reopened' : 'retried'));
+    if (task.starts > 0) {
+      task.attempts.push({ ...newAttempt(phase === 'done' ? 'reopened' : 'retried'), instructions: [...task.unread] });
+    }
     addInstructions(task, event.instructions);
     Object.assign(task, { reason: undefined, paused: false, archived: false });
   }),
@@ -231,6 +242,19 @@ export const taskEvents = {
     if (task.phase === 'queued') run.queue.waiting.push(task.id);
   }),
 
+  /** Somebody has further instructions for the task's author. With `read`, the author has had them as a message. */
+  'task.instructed': defineEvent(
+    { taskId, instructions: statementSchema, read: z.boolean().optional() },
+    (run, { taskId, instructions, read }) => {
+      const task = taskOf(run, taskId);
+      if (read) currentAttempt(task).instructions.push(instructions);
+      else addInstructions(task, instructions);
+    },
+  ),
+  /** The task has ended before its author read the latest instructions. */
+  'instructions.missed': defineEvent({ taskId }, (run, event) => {
+    taskOf(run, event.taskId).unread = [];
+  }),
   'task.archived': defineEvent({ taskId, archived: z.boolean() }, (run, event) => {
     taskOf(run, event.taskId).archived = event.archived;
   }),

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { turnEndSchema } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
-import type { Turn } from '../state/agent.ts';
+import type { Editing, Message, Turn } from '../state/agent.ts';
 import { type Agent, countMessagesWithin, followUpSchema, messageSchema, turnCauseSchema } from '../state/agent.ts';
 import { attemptNumber } from '../state/attempt.ts';
-import { agentOf, isStillOnJob, type Run, taskOfAgent } from '../state/run.ts';
+import { agentOf, isStillOnJob, type Run, taskOf, taskOfAgent } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { turnTotalsOf } from './costs.ts';
 import { defineEvent } from './define.ts';
@@ -23,10 +23,12 @@ export function interruptTurn(run: Run, agent: Agent, why: string): void {
   if (!turn) return;
   const unfinished = isStillOnJob(run, agent);
   if (turn.sent) {
+    if (agent.session?.forgetsUnfinishedTurns) takePromptBack(run, agent, turn);
     agent.unconfirmedMessages.push(...turn.messages);
     if (unfinished) agent.followUp = { kind: 'continue', why };
   } else {
     agent.inbox.unshift(...turn.messages);
+    takeInstructionsBack(run, turn);
     if (turn.sumUp) run.lead.summedUp = false;
     if (unfinished) agent.followUp = turn.followUp;
     if (unfinished && agent.job && turn.describesJob && !turn.followUp) agent.job.described = false;
@@ -40,10 +42,21 @@ function needsJobDescribed({ job, knowsRole, followUp }: Agent, task: Task | und
   return !job.described || !knowsRole || followUp?.kind === 'continue';
 }
 
-/** The provider refused the prompt, so the model may have seen none of it. */
-function takePromptBack(agent: Agent, turn: Turn): void {
+function takeInstructionsBack(run: Run, { taskId, instructions }: Turn): void {
+  if (taskId !== undefined) taskOf(run, taskId).unread.unshift(...instructions.splice(0));
+}
+
+/** The provider has refused or forgotten the prompt, so the model may know none of it. */
+function takePromptBack(run: Run, agent: Agent, turn: Turn): void {
+  takeInstructionsBack(run, turn);
   agent.inbox.unshift(...turn.messages.splice(0).map((message) => ({ ...message, redelivered: true })));
   if (turn.describesRole) agent.knowsRole = false;
+}
+
+function noteRequests(editing: Editing, messages: Message[]): void {
+  const fresh = messages.filter(({ from, wakes, redelivered }) => from !== 'engine' && wakes === 'now' && !redelivered);
+  editing.requests.push(...fresh.map(({ from, text }) => ({ by: from, text })));
+  editing.uninspected = true;
 }
 
 function finishTurn(run: Run, agent: Agent, words: string): void {
@@ -82,6 +95,7 @@ export const turnEvents = {
         describesJob: needsJobDescribed(agent, task),
         followUp,
         messages: inbox.splice(0, messages ?? countMessagesWithin(inbox, FORMAT_1_PROMPT_CHARS)),
+        instructions: job?.kind === 'work' && task?.phase === 'working' ? task.unread.splice(0) : [],
         sumUp,
         newsSince: news ? agent.newsAt : undefined,
         sent: false,
@@ -105,6 +119,7 @@ export const turnEvents = {
     agent.knowsRole = true;
     turnTotalsOf(run, agent).prompts++;
     if (agent.turn) agent.turn.sent = true;
+    if (agent.job?.editing) noteRequests(agent.job.editing, agent.turn?.messages ?? []);
   }),
 
   'turn.cancelling': defineEvent({ agentId }, (run, event) => {
@@ -117,7 +132,8 @@ export const turnEvents = {
     agent.activeAt = at;
     agent.words = end.words || agent.words;
     if (end.reason === 'lost') agent.process = 'down';
-    if (agent.turn && (end.reason === 'unavailable' || end.reason === 'signed_out')) takePromptBack(agent, agent.turn);
+    if (agent.turn && (end.reason === 'unavailable' || end.reason === 'signed_out'))
+      takePromptBack(run, agent, agent.turn);
     if (end.reason === 'finished') finishTurn(run, agent, end.words);
     else interruptTurn(run, agent, end.detail ?? 'it was cancelled');
   }),

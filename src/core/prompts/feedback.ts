@@ -47,6 +47,8 @@ export function describeFeedback(feedback: Feedback): string {
       return `the review asks for changes: ${oneLine(feedback.notes.map((note) => note.text).join(' '), 300)}`;
     case 'directed':
       return `changes were directed: ${oneLine(feedback.text, 300)}`;
+    case 'instructions':
+      return 'there are further instructions';
     case 'contract':
       return `it breaks its contract: ${oneLine(feedback.errors.join('; '), 300)}`;
     case 'check':
@@ -104,6 +106,8 @@ export function explainFeedback(feedback: Feedback): string {
         feedback.notes.length > 0 && 'The reviews are only advice; where they differ from that, it counts.',
         ...feedback.notes.map((note) => quote(note.by, note.text)),
       );
+    case 'instructions':
+      return 'There are further instructions.';
     case 'contract':
       return `It breaks the contract:\n${quote('the validator', lines(...feedback.errors))}`;
     case 'check':

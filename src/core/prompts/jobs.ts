@@ -2,6 +2,7 @@ import { clip, lines, listed, paragraphs, quote } from '../base/text.ts';
 import type { Job } from '../state/agent.ts';
 import {
   attemptNumber,
+  currentAttempt,
   feedbackOf,
   instructionsOf,
   openFindings,
@@ -10,6 +11,7 @@ import {
   workOf,
 } from '../state/attempt.ts';
 import { type Run, taskOf } from '../state/run.ts';
+import type { Statement } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
 import { evidenceForReviewer, explainFindings } from './evidence.ts';
 import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts';
@@ -102,14 +104,31 @@ export function noChangePrompt(task: Task): string {
   );
 }
 
+export const instructionsPrompt = ({ by, text }: Statement): string => `Further instructions:\n${quote(by, text)}`;
+
+/** Tells a worker that has no task in hand what becomes of a change that a message asks for. */
+export function talkPrompt(run: Run, { editing }: Job): string | undefined {
+  if (!editing)
+    return run.shared
+      ? 'You have no task in hand, so change no file. If a message asks for a change, pass it to the lead with the command `agent_message`.'
+      : undefined;
+  const folder =
+    editing.taskId === undefined ? "the run's branch" : `your work on ${editing.taskId}, which has not landed yet`;
+  return `Your folder holds ${folder}. If a message asks for a change, make it there and say what you did: it is then checked and lands like any work. Otherwise leave the files as they are.`;
+}
+
 /** Describes a task to its author. `note` is a paragraph that the kind of run adds. */
 export function workPrompt(run: Run, task: Task, job: Job, note?: string): string {
   const feedback = feedbackOf(task);
   const findings = openFindings(task);
   const unclaimed = workOf(task)?.unclaimed ?? [];
   const conflicts = job.prepared?.conflicts ?? [];
+  // All that was said comes in the order in which it was said.
+  const latest = currentAttempt(task).instructions;
+  const earlier = instructionsOf(task).slice(0, -latest.length || undefined);
   return paragraphs(
     `# Task ${task.id}${attemptSuffix(task)}`,
+    ...earlier.map(instructionsPrompt),
     feedback && `The work was sent back. ${explainFeedback(feedback)}`,
     ignoredNote(task),
     feedback?.kind !== 'tests' &&
@@ -120,7 +139,7 @@ export function workPrompt(run: Run, task: Task, job: Job, note?: string): strin
     task.starts > 1 && "Your folder holds the work so far, with the run's branch merged into it.",
     conflicts.length > 0 &&
       `Resolve the conflict markers in ${listed(conflicts, 50)}, keeping what both sides meant to do.`,
-    ...instructionsOf(task).map(({ by, text }) => `Further instructions:\n${quote(by, text)}`),
+    ...latest.map(instructionsPrompt),
     taskStatement(task),
     dependencySummaries(run, task),
     setupNote(job),
@@ -139,6 +158,7 @@ export function reviewPrompt(run: Run, task: Task, job: Job): string {
     authorSummary(task),
     feedback?.kind === 'review' && `This answers an earlier review. ${explainFeedback(feedback)}`,
     feedback?.kind === 'directed' && `Its author was told:\n${quote(feedback.by, feedback.text)}`,
+    ...instructionsOf(task).map(({ by, text }) => `Its author was also told:\n${quote(by, text)}`),
     focus && `Look at this above all:\n${quote(focus.by, focus.text)}`,
     workNote(task),
     droppedNote(task),

@@ -5,6 +5,8 @@ import { watchBudget } from './budget.ts';
 import { retryEnvironment } from './environment.ts';
 import { updateGroups } from './groups.ts';
 import { recheckFinalHead, requeueMissing } from './head.ts';
+import { interruptForUrgentMessages } from './inbox.ts';
+import { returnForInstructions } from './instructions.ts';
 import { endRun, finishRun } from './lifecycle.ts';
 import { expireLocks } from './locks.ts';
 import { runQueue } from './merge-queue.ts';
@@ -19,6 +21,7 @@ import { handleStall } from './stall.ts';
 import { cancelOverdueTurns } from './timeouts.ts';
 import { fireTimers } from './timers.ts';
 import { startTurn, stopIdleAgent } from './turns.ts';
+import { passOnMissedMessages, reportMissedInstructions } from './undelivered.ts';
 
 /** The usual rules that take a task from its plan to the run's branch. An earlier rule goes first. */
 export const TASK_RULES: readonly Rule[] = [
@@ -27,6 +30,9 @@ export const TASK_RULES: readonly Rule[] = [
   recheckFinalHead,
   withdrawObsoleteQuestions,
   stopAgentsOfWaitingProviders,
+  passOnMissedMessages,
+  reportMissedInstructions,
+  returnForInstructions,
   remindUnsubmitted,
   routeReview,
   runQueue,
@@ -37,6 +43,7 @@ export const TASK_RULES: readonly Rule[] = [
 /** The usual rules that prompt and stop agents, and that end the run. They come after `TASK_RULES`. */
 export const AGENT_RULES: readonly Rule[] = [
   cancelOverdueTurns,
+  interruptForUrgentMessages,
   startTurn,
   updateGroups,
   retireFullAgents,

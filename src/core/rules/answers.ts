@@ -1,12 +1,12 @@
 import { LEAD, USER } from '../base/roles.ts';
-import { paragraphs, quote } from '../base/text.ts';
+import { lines, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import type { Answer, Approval, Decision, Subject, Subjects } from '../state/approval.ts';
+import type { Answer, Approval, Decision, Subject, SubjectOf, Subjects } from '../state/approval.ts';
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
 import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state/run.ts';
 import type { Verdict } from '../state/submission.ts';
 import { environmentQuestion } from './environment.ts';
-import { tell } from './inbox.ts';
+import { passOnWords, tell } from './inbox.ts';
 import { decisionNoted } from './knowledge.ts';
 import { abandonRun } from './lifecycle.ts';
 import type { QuestionType, QuestionTypes } from './question.ts';
@@ -16,9 +16,9 @@ import { acceptFindings } from './test-changes.ts';
 import { giveUpOnAgent } from './turn-end.ts';
 
 /** Tells an agent what the user answered. If it has moved on to other work or is gone, the lead hears instead. */
-export function reportAnswer(run: Run, agentId: string, text: string, { reason }: Answer, wakes = true): Event {
+export function reportAnswer(run: Run, agentId: string, text: string, answer: Answer, wakes = true): Event[] {
   const to = run.agents.get(agentId)?.job ? agentId : LEAD;
-  return tell(to, paragraphs(text, reason && quote('user', reason)), wakes ? 'now' : 'never');
+  return [tell(to, text, wakes ? 'now' : 'never'), ...passOnWords(run, to, answer)];
 }
 
 /**
@@ -37,12 +37,12 @@ export function settleDecision(run: Run, decision: Decision, answer: Answer): Ev
   if (isFinished(run)) {
     return [settled, ...(answer.approved ? [decisionNoted(run, { ...decision, reason: answer.reason })] : [])];
   }
-  return [settled, reportAnswer(run, decision.by, text, answer, wakes)];
+  return [settled, ...reportAnswer(run, decision.by, text, answer, wakes)];
 }
 
 function answerNoPlan(run: Run, answer: Answer): Event[] {
   if (!answer.approved) return abandonRun(run, answer.reason ?? 'The lead made no plan.');
-  return [reportAnswer(run, LEAD, 'The user asks you to go ahead and declare the tasks.', answer)];
+  return reportAnswer(run, LEAD, 'The user asks you to go ahead and declare the tasks.', answer);
 }
 
 const instructionsIn = ({ reason }: Answer) => (reason === undefined ? undefined : { by: USER, text: reason });
@@ -62,7 +62,12 @@ const answerRedBase = (run: Run, answer: Answer): Event[] =>
     .map(({ id: taskId }) =>
       answer.approved
         ? { type: 'task.retried', taskId, instructions: instructionsIn(answer) }
-        : { type: 'task.closed', taskId, as: 'failed', reason: 'the checks were red before it and stayed red' },
+        : {
+            type: 'task.closed',
+            taskId,
+            as: 'failed',
+            reason: answer.reason ?? 'the checks were red before it and stayed red',
+          },
     );
 
 const STALLS = {
@@ -80,13 +85,38 @@ export const rejectWork = (run: Run, taskId: string, { summary }: Approval, { re
 
 const stopRun = ({ reason }: Answer): Event[] => [{ type: 'run.stopped', reason: reason ?? 'Stopped by the user.' }];
 
+const goOnOrStop = (run: Run, _subject: Subject, answer: Answer): Event[] =>
+  answer.approved ? passOnWords(run, LEAD, answer) : stopRun(answer);
+
+/**
+ * A process that is still waiting gets the answer as the reply to its request. That reply can't carry words, so the
+ * reason for a denial interrupts the turn, before the agent tries another way that the user may not want either.
+ */
+function answerPermission(
+  run: Run,
+  { agentId, what }: SubjectOf<'permission'>,
+  answer: Answer,
+  { outlived }: Approval,
+): Event[] {
+  if (!outlived && !answer.reason) return [];
+  const notice = lines(
+    `The user ${answer.approved ? 'allowed' : 'denied'} this request of yours${outlived ? ', which has not been carried out' : ''}:`,
+    quote(agentId, what),
+    answer.reason && 'Their message in this prompt goes with that answer.',
+  );
+  return [tell(agentId, notice, 'never'), ...passOnWords(run, agentId, answer, !answer.approved && !outlived)];
+}
+
 const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   change: {
     choices: () => ({ approve: 'let it land', reject: 'send it back' }),
     onAnswer(run, { taskId }, answer, approval) {
       if (!answer.approved) return rejectWork(run, taskId, approval, answer);
-      const accepted = acceptFindings(taskOf(run, taskId), USER, answer.reason ?? 'No reason was given.');
-      return [...accepted, { type: 'task.queued', taskId }];
+      const task = taskOf(run, taskId);
+      const accepted = acceptFindings(task, USER, answer.reason ?? 'No reason was given.');
+      // Where tests have changed, the note is the recorded reason for accepting that, and asks nothing of the author.
+      const note = accepted.length > 0 ? [] : passOnWords(run, task.agentId ?? LEAD, answer);
+      return [...accepted, ...note, { type: 'task.queued', taskId }];
     },
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held',
   },
@@ -95,7 +125,8 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     onAnswer(run, { taskId, role }, answer, approval) {
       if (!answer.approved) return rejectWork(run, taskId, approval, answer);
       const review: Verdict = { verdict: 'approve', feedback: answer.reason ?? '', criteria: [], by: USER };
-      return [{ type: 'review.submitted', taskId, role, review }];
+      const note = passOnWords(run, taskOf(run, taskId).agentId ?? LEAD, answer);
+      return [...note, { type: 'review.submitted', taskId, role, review }];
     },
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'review',
   },
@@ -113,12 +144,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   },
   permission: {
     choices: () => ({ approve: 'allow', reject: 'deny' }),
-    onAnswer(_run, { agentId, what }, { approved, reason }, { outlived }) {
-      // A process that is still waiting gets the answer as the reply to its request.
-      if (!outlived) return [];
-      const text = `The user ${approved ? 'allowed' : 'denied'} this request of yours, which has not been carried out:`;
-      return [tell(agentId, paragraphs(text, quote(agentId, what), reason && quote('user', reason)), 'never')];
-    },
+    onAnswer: answerPermission,
     isObsolete(run, subject, { outlived }) {
       const { ended, job, turn } = agentOf(run, subject.agentId);
       return outlived ? ended !== undefined || job?.id !== subject.jobId : turn?.number !== subject.turn;
@@ -128,16 +154,18 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   budget: {
     choices: () => ({ approve: 'raise the budget by half', reject: 'stop the run' }),
     onAnswer: (run, _subject, answer) =>
-      answer.approved ? [{ type: 'budget.set', limit: raisedLimit(run) }] : stopRun(answer),
+      answer.approved
+        ? [{ type: 'budget.set', limit: raisedLimit(run) }, ...passOnWords(run, LEAD, answer)]
+        : stopRun(answer),
     isObsolete: (run) => !isOverBudget(run),
   },
   pause: {
     choices: () => ({ approve: 'go on', reject: 'stop the run' }),
-    onAnswer: (_run, _subject, answer) => (answer.approved ? [] : stopRun(answer)),
+    onAnswer: goOnOrStop,
   },
   provider: {
     choices: () => ({ approve: 'try again', reject: 'stop the run' }),
-    onAnswer: (_run, _subject, answer) => (answer.approved ? [] : stopRun(answer)),
+    onAnswer: goOnOrStop,
   },
   stall: {
     choices: ({ cause }) => STALLS[cause].choices,
@@ -146,12 +174,16 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   },
   fault: {
     choices: () => ({ approve: 'try again', reject: 'give it up' }),
-    onAnswer(run, { of }, { approved }, { summary }) {
-      if (approved) return [];
+    onAnswer(run, { of }, answer, { summary }) {
+      if (answer.approved) return passOnWords(run, of, answer);
       // The run can't go on without its lead or its queue.
       const agent = of === LEAD ? undefined : run.agents.get(of);
-      if (!agent) return abandonRun(run, summary);
-      return [...giveUpOnAgent(run, agent, summary), { type: 'agent.cleared', agentId: agent.id, left: summary }];
+      if (!agent) return abandonRun(run, answer.reason ?? summary);
+      return [
+        ...giveUpOnAgent(run, agent, summary),
+        { type: 'agent.cleared', agentId: agent.id, left: summary },
+        ...passOnWords(run, LEAD, answer),
+      ];
     },
   },
 };

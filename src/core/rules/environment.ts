@@ -1,5 +1,6 @@
 import type { CheckResult } from '../base/check-results.ts';
 import type { Failure } from '../base/outcomes.ts';
+import { LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import { describeFailure } from '../prompts/feedback.ts';
 import type { SubjectOf } from '../state/approval.ts';
@@ -7,6 +8,7 @@ import type { Run } from '../state/run.ts';
 import { approvalsOf } from '../state/run.ts';
 import { flakeNoted } from './blame.ts';
 import { headChecked } from './head.ts';
+import { passOnWords } from './inbox.ts';
 import type { QuestionType } from './question.ts';
 import { ask } from './question.ts';
 import type { RuleContext } from './rule.ts';
@@ -48,10 +50,12 @@ export const retriesSoon = ({ queue: { broken } }: Run): boolean =>
 
 export const environmentQuestion: QuestionType<SubjectOf<'environment'>> = {
   choices: () => ({ approve: 'check again now', reject: 'have the crew repair the branch' }),
-  onAnswer(run, _subject, { approved }) {
+  onAnswer(run, _subject, answer) {
+    const words = passOnWords(run, LEAD, answer);
     const failure = run.queue.broken?.failure;
-    if (approved || !failure) return [];
-    return headChecked(run, { failure, fromScratch: true, rewritten: run.rewritten, ms: run.queue.lastCheckMs });
+    if (answer.approved || !failure) return words;
+    const red = { failure, fromScratch: true, rewritten: run.rewritten, ms: run.queue.lastCheckMs };
+    return [...headChecked(run, red), ...words];
   },
   isObsolete: ({ queue }) => queue.waiting.length === 0,
 };

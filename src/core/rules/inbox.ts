@@ -1,9 +1,13 @@
 import { LEAD, USER } from '../base/roles.ts';
-import { quote } from '../base/text.ts';
+import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent, Job, Message } from '../state/agent.ts';
-import { agentsOf, type Run } from '../state/run.ts';
+import type { Answer } from '../state/approval.ts';
+import { agentOf, agentsOf, type Run } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
+import type { RuleContext } from './rule.ts';
+
+const URGENT_WAIT_MS = 1000;
 
 /** Sends an agent a message from the engine. */
 export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now'): Event => ({
@@ -24,11 +28,22 @@ export const cancelTurns = (run: Run, task: Task, kind?: Job['kind']): Event[] =
     .filter(({ job }) => job?.taskId === task.id && job.kind === (kind ?? job.kind))
     .flatMap(cancelTurn);
 
-/** Passes to the lead the user's direct messages that an agent never got. It is used when that agent is ended. */
-export const forwardUserMessages = ({ id, inbox }: Agent): Event[] =>
-  inbox
-    .filter(({ from, via }) => from === USER && !via)
-    .map(({ text }) => tellLead(`${id} was ended before it got this message:\n${quote(USER, text)}`));
+/** Cancels a turn for an urgent message. The short wait lets the agent get the answer to its request for permission. */
+export const interruptForUrgentMessages = (run: Run, context: RuleContext): Event[] =>
+  agentsOf(run)
+    .filter(({ turn, inbox }) => turn && inbox.some(({ urgent, at }) => urgent && context.reached(at + URGENT_WAIT_MS)))
+    .flatMap(cancelTurn);
+
+/**
+ * Sends the reason or note of a person's answer to an agent, as a message from the user. If that agent has ended, it
+ * goes to the lead.
+ */
+export function passOnWords(run: Run, agentId: string, { reason: text }: Answer, urgent?: boolean): Event[] {
+  if (!text) return [];
+  const to = [agentId, LEAD].find((id) => run.agents.has(id) && !agentOf(run, id).ended);
+  if (!to) return [warned(`No agent is left to read what you wrote: ${oneLine(text, 300)}`)];
+  return [{ type: 'message.posted', from: USER, to: [to], wakes: [to], text, urgent }];
+}
 
 /** A warning for the user. */
 export const warned = (text: string): Event => ({ type: 'run.warned', text });

@@ -4,6 +4,7 @@ import type { Settings } from '../base/settings.ts';
 import type { Event, EventOf } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { explainFailedRun } from '../state/failure.ts';
+import { mayHaveEdited } from '../state/agent.ts';
 import { statuses } from '../state/graph.ts';
 import { chooseModel } from '../state/roster.ts';
 import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state/run.ts';
@@ -12,6 +13,7 @@ import { isClosed } from '../state/task.ts';
 import { knowledgeToKeep } from './knowledge.ts';
 import { EVENTUALLY } from './rule.ts';
 import { isDue, isReadyToSumUp, needsSummary } from './turns.ts';
+import { reportAllUndelivered } from './undelivered.ts';
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -79,7 +81,11 @@ export function endRun(run: Run, as: 'done' | 'failed', reason?: string): Event[
   if (!run.closing && run.hooks.length + run.settings.hooks.after_run.length > 0) {
     return [{ type: 'run.closing', as, reason }];
   }
-  return [...knowledgeToKeep(run), { type: 'run.finished', as, reason, summary: run.lead.summary }];
+  return [
+    ...reportAllUndelivered(run),
+    ...knowledgeToKeep(run),
+    { type: 'run.finished', as, reason, summary: run.lead.summary },
+  ];
 }
 
 /** Ends a run that can't go on. Whatever has not landed fails, and keeps its branch. */
@@ -94,7 +100,9 @@ export const abandonRun = (run: Run, reason: string): Event[] => [
 /** True if all tasks have ended, and no agent, question or summary is outstanding. */
 export function hasNothingLeft(run: Run): boolean {
   if (needsSummary(run) || run.approvals.size > 0 || tasksToEvict(run).length > 0 || !isReadyToSumUp(run)) return false;
-  return !agentsOf(run).some((agent) => agent.turn || agent.unsaved || isDue(run, agent, EVENTUALLY));
+  return !agentsOf(run).some(
+    (agent) => agent.turn || agent.unsaved || mayHaveEdited(agent) || isDue(run, agent, EVENTUALLY),
+  );
 }
 
 /**

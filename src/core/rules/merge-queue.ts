@@ -11,6 +11,7 @@ import type { Task } from '../state/task.ts';
 import { flakeNoted, narrowDown, startBatch } from './blame.ts';
 import { warnOfRewrites } from './head.ts';
 import { warned } from './inbox.ts';
+import { awaitsAuthor } from './late-changes.ts';
 import type { RuleContext } from './rule.ts';
 import { sendBack } from './send-back.ts';
 import { askReviewersAgain, findingsAgainst, hasUnacceptedFinding, touchesTests } from './test-changes.ts';
@@ -39,16 +40,20 @@ function nextBatch(run: Run, tasks: Task[]): Task[] {
   return tasks.filter(isAlike).slice(0, run.queue.maxBatchSize);
 }
 
+const mustNotLandYet = (run: Run, task: Task) => !task.beforeReview && awaitsAuthor(run, task);
+
 /** Checks the waiting tasks in batches. */
 export function runQueue(run: Run, context: RuleContext): Event[] {
   const { queue } = run;
   if (queue.batch || queue.broken || queue.waiting.length === 0 || !isBranchKnown(run) || hasFault(run, QUEUE))
     return [];
   if (queue.suspects) return narrowDown(run, queue.suspects);
-  const unparked = queue.waiting.map((id) => taskOf(run, id)).filter((task) => !task.parked);
+  const waiting = queue.waiting.map((id) => taskOf(run, id));
+  const unparked = waiting.filter((task) => !task.parked && !mustNotLandYet(run, task));
   const batch = nextBatch(run, unparked);
   const [oldest] = batch;
   if (oldest) return shouldWaitForMore(run, oldest.since, context) ? [] : startBatch(batch.map((task) => task.id));
+  if (waiting.some((task) => mustNotLandYet(run, task))) return [];
   // Only parked tasks are left. They are tried together once, in case no one of them fixes the checks alone.
   return queue.waiting.length > 1 && !queue.triedTogether ? startBatch([...queue.waiting]) : [];
 }
@@ -68,6 +73,8 @@ export function batchBuilt(run: Run, { merged, conflicts, unmarked = [] }: Candi
   const unreviewed = tasksIn(run, merged).filter((task) => task.beforeReview);
   if (!check && unreviewed.length > 0) {
     events.push(...releaseForReview(unreviewed, { head: run.head, commands: [], findings: [] }, run.queue.lastCheckMs));
+  } else if (!check && tasksIn(run, merged).some((task) => mustNotLandYet(run, task))) {
+    events.push({ type: 'batch.released', ms: run.queue.lastCheckMs });
   }
   for (const { taskId, files } of conflicts)
     events.push(...sendBack(run, taskOf(run, taskId), { kind: 'conflict', files }));
@@ -91,6 +98,8 @@ function batchPassed(run: Run, batch: Batch, checked: CandidateCheck): Event[] {
   if (questioned) return [...releaseForReview([questioned], precheck, ms), ...askReviewersAgain(run, questioned)];
   const unreviewed = tasksIn(run, batch.merged).filter((task) => task.beforeReview);
   if (unreviewed.length > 0) return releaseForReview(unreviewed, precheck, ms);
+  // The result of the checks is kept, so an unchanged batch lands at once when it is built again.
+  if (tasksIn(run, batch.merged).some((task) => mustNotLandYet(run, task))) return [{ type: 'batch.released', ms }];
   return [...warnOfRewrites(run, rewritten), { type: 'batch.passed', ms, fromScratch, rewritten, tests, reused }];
 }
 

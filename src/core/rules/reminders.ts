@@ -10,7 +10,7 @@ import { tell } from './inbox.ts';
 import { EVENTUALLY } from './rule.ts';
 import { failTask } from './send-back.ts';
 import { giveUpOnAgent } from './turn-end.ts';
-import { hasWakingMessage } from './turns.ts';
+import { hasUnreadInstructions, hasWakingMessage } from './turns.ts';
 
 /** True if the agent ended its turn to wait for a person, a timer, a lock or a reply. It then needs no reminder. */
 function isWaiting(run: Run, agent: Agent): boolean {
@@ -21,6 +21,7 @@ function isWaiting(run: Run, agent: Agent): boolean {
     isLockedOut(run, agent) ||
     waitsOnPerson(run, agent.id) ||
     hasWakingMessage(run, agent, EVENTUALLY) ||
+    hasUnreadInstructions(run, agent) ||
     livingAgents(run).some(hasYetToAnswer)
   );
 }

@@ -1,5 +1,7 @@
 import { overlaps } from '../base/paths.ts';
 import type { Event } from '../events/event.ts';
+import type { Agent } from '../state/agent.ts';
+import { mayHaveEdited } from '../state/agent.ts';
 import { isOnHold } from '../state/approval.ts';
 import { chainLengths, isReady } from '../state/graph.ts';
 import { lockOn } from '../state/lock.ts';
@@ -14,6 +16,10 @@ const takesPlace = (task: Task) => isInProgress(task) || (task.beforeReview && !
 const holdsFiles = (task: Task) => task.phase !== 'open' && !isClosed(task) && !task.parked && !task.paused;
 
 const filesOverlap = (a: Task, b: Task) => a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
+
+/** The task whose latest changes may be only in this agent's folder. */
+const taskWithUnsavedWork = (agent: Agent) =>
+  agent.unsaved ?? (agent.turn || mayHaveEdited(agent) ? agent.job?.editing?.taskId : undefined);
 
 function mayStartTasks(run: Run, tasks: Task[]): boolean {
   if (isOnHold(run) || run.kind.holdsTasks?.(run) || tasksToEvict(run).length > 0) return false;
@@ -39,7 +45,7 @@ export function startTask(run: Run): Event[] {
   ready.sort((a, b) => Math.sign(b.starts) - Math.sign(a.starts) || chain(b) - chain(a) || b.priority - a.priority);
 
   const holders = tasks.filter(holdsFiles);
-  const unsaved = new Set(agentsOf(run).map((agent) => agent.unsaved));
+  const unsaved = new Set(agentsOf(run).map(taskWithUnsavedWork));
   for (const task of ready) {
     if (hasLockedFiles(run, task) || holders.some((holder) => filesOverlap(holder, task))) continue;
     const choice = unsaved.has(task.id)

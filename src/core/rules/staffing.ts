@@ -1,6 +1,7 @@
 import { isReviewer, LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
+import { mayHaveEdited } from '../state/agent.ts';
 import { hasFault } from '../state/approval.ts';
 import { canSubstituteFor } from '../state/hierarchy.ts';
 import { chooseModel, type ModelChoice, usesModel } from '../state/roster.ts';
@@ -13,6 +14,7 @@ const isFree = (run: Run, agent: Agent) =>
   agent.job?.taskId === undefined &&
   !agent.turn &&
   !agent.unsaved &&
+  !mayHaveEdited(agent) &&
   !hasFault(run, agent.id);
 
 const isContextFull = ({ context }: Agent) => context !== undefined && context.used > context.size / 2;

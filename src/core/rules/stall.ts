@@ -2,6 +2,7 @@ import { LEAD } from '../base/roles.ts';
 import { listed, oneLine, paragraphs } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { explainFailure } from '../prompts/feedback.ts';
+import { mayHaveEdited } from '../state/agent.ts';
 import { isReady } from '../state/graph.ts';
 import { agentOf, agentsOf, type Run, tasksOf } from '../state/run.ts';
 import { isInProgress, type Task } from '../state/task.ts';
@@ -20,7 +21,11 @@ export function stallOf(run: Run): Cause | undefined {
   const canProgress = (task: Task) =>
     isInProgress(task) || isReady(run, task) || (task.phase === 'queued' && !task.parked && !task.paused);
   if (run.queue.batch || tasks.some(canProgress)) return undefined;
-  if (agentsOf(run).some((agent) => agent.turn || agent.timers.size > 0 || isDue(run, agent, EVENTUALLY))) {
+  if (
+    agentsOf(run).some(
+      (agent) => agent.turn || mayHaveEdited(agent) || agent.timers.size > 0 || isDue(run, agent, EVENTUALLY),
+    )
+  ) {
     return undefined;
   }
   if (tasks.length === 0) return 'no_plan';

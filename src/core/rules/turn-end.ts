@@ -4,7 +4,7 @@ import { oneLine, plural, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { isStillOnJob, type Run, taskOf } from '../state/run.ts';
-import { forwardUserMessages, tellLead } from './inbox.ts';
+import { tellLead } from './inbox.ts';
 import { providerRefused } from './outages.ts';
 import { ask } from './question.ts';
 import { failTask } from './send-back.ts';
@@ -36,7 +36,7 @@ export function restartOrGiveUp(run: Run, agent: Agent, detail: string, now: num
   }
   const reason = `${agent.id} broke down after ${plural(agent.failures, 'restart')}: ${oneLine(detail, 600)}`;
   if (agent.id === LEAD) return [ask(run, { kind: 'fault', of: LEAD }, reason)];
-  return [...giveUpOnAgent(run, agent, reason, quote(agent.id, detail)), ...forwardUserMessages(agent)];
+  return giveUpOnAgent(run, agent, reason, quote(agent.id, detail));
 }
 
 /** What the engine saw of a turn, beyond how it ended. */

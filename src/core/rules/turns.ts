@@ -1,12 +1,13 @@
 import { LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
-import { countMessagesWithin } from '../state/agent.ts';
+import { countMessagesWithin, needsInspection } from '../state/agent.ts';
 import { isAgentOnHold } from '../state/approval.ts';
 import { allTasksEnded } from '../state/graph.ts';
 import { hasSlot } from '../state/machines.ts';
 import { agentsOf, type Run, taskOfAgent, tasksOf } from '../state/run.ts';
 import { isInProgress } from '../state/task.ts';
+import { refreshForMessages } from './late-changes.ts';
 import type { RuleContext } from './rule.ts';
 import { firstEvents } from './rule.ts';
 import { causeOfNextTurn } from './turn-cause.ts';
@@ -39,12 +40,18 @@ export function hasWakingMessage(run: Run, agent: Agent, context: RuleContext): 
   return !busy || context.reached(first.at + GATHER_MS);
 }
 
+/** True if the task that the agent is working on has instructions that it has not been sent. */
+export function hasUnreadInstructions(run: Run, agent: Agent): boolean {
+  const task = agent.job?.kind === 'work' ? taskOfAgent(run, agent) : undefined;
+  return task?.phase === 'working' && task.unread.length > 0;
+}
+
 function hasReasonForTurn(run: Run, agent: Agent, context: RuleContext): boolean {
   if (agent.followUp) return true;
   if (agent.id === LEAD) {
     const mustPlan = !agent.knowsRole && run.tasks.size === 0;
     if (mustPlan || (needsSummary(run) && isReadyToSumUp(run))) return true;
-  } else if (agent.job?.taskId !== undefined && !agent.job.described) {
+  } else if ((agent.job?.taskId !== undefined && !agent.job.described) || hasUnreadInstructions(run, agent)) {
     return true;
   }
   return hasWakingMessage(run, agent, context);
@@ -53,6 +60,7 @@ function hasReasonForTurn(run: Run, agent: Agent, context: RuleContext): boolean
 /** True if there is a reason to prompt this agent, and nothing holds it back. */
 export function isDue(run: Run, agent: Agent, context: RuleContext): boolean {
   if (agent.ended || agent.turn || agent.unsaved || isAgentOnHold(run, agent)) return false;
+  if (needsInspection(agent)) return false;
   if (taskOfAgent(run, agent)?.phase === 'submitted' || !hasReasonForTurn(run, agent, context)) return false;
   return context.reached(Math.max(agent.notBefore, run.outages.get(agent.provider)?.until ?? 0));
 }
@@ -80,9 +88,9 @@ function turnStarted(run: Run, agent: Agent, context: RuleContext): Event {
 
 /** Before an agent is prompted it needs a folder that is up to date, and then a process. */
 function nextStepToTurn(run: Run, agent: Agent, context: RuleContext): Event[] {
-  const { id: agentId, job, process } = agent;
-  const readsOldCommit = job?.kind === 'talk' && job.described && job.commit !== run.head;
-  if (!job || readsOldCommit) return [{ type: 'agent.refreshed', agentId }];
+  const { id: agentId, process } = agent;
+  const refresh = refreshForMessages(run, agent);
+  if (refresh?.length !== 0) return refresh ?? [];
   if (process === 'live' && !agent.modelChanged) return [turnStarted(run, agent, context)];
   const mayStart = process === 'down' && context.room > 0 && hasSlot(agent, context.machines);
   return mayStart ? [{ type: 'agent.starting', agentId }] : [];

@@ -5,10 +5,11 @@ import { isReviewer } from '../base/roles.ts';
 import type { Answer } from './approval.ts';
 import type { Capability } from './capabilities.ts';
 import type { Spend } from './spend.ts';
+import type { Statement } from './submission.ts';
 
 /**
- * What an agent's worktree is set up for. An agent with a `talk` job has no task: it reads the run's branch and answers
- * messages, and it gets a new job when that branch has moved.
+ * What an agent's worktree is set up for. An agent with a `talk` job has no task in hand: it answers messages. It reads
+ * the run's branch, or its own work that has not landed yet.
  */
 export interface Job {
   /** The sequence number of the event that assigned the job. */
@@ -29,6 +30,20 @@ export interface Job {
   awaitedPath?: string;
   /** How often the agent has been told to continue after a denied permission ended its turn. */
   denials?: number;
+  /** Set for a `talk` job in which the agent may change files, because a message may ask for that. */
+  editing?: Editing;
+}
+
+/** What the agent changes while it answers messages is submitted for it. See `rules/late-changes.ts`. */
+export interface Editing {
+  /** The task whose branch is checked out. Without one, the agent is on the run's head. */
+  taskId?: string;
+  /** The commit that its folder held when it was last looked at. */
+  commit?: string;
+  /** The messages that the agent has been sent since then. */
+  requests: Statement[];
+  /** True if the agent has been prompted since then. */
+  uninspected: boolean;
 }
 
 export const messageSchema = z.object({
@@ -48,8 +63,10 @@ export type Message = z.infer<typeof messageSchema> & {
   via?: string;
   /** True if the message interrupted a turn. It then comes first in the next prompt. */
   urgent?: boolean;
-  /** True if the message was already in a prompt that the provider refused. */
+  /** True if the message was already in a prompt that the provider refused or may have forgotten. */
   redelivered?: boolean;
+  /** The agent that it was sent to, if that agent ended before reading it. */
+  meantFor?: string;
 };
 
 /**
@@ -90,6 +107,8 @@ export interface Turn {
   describesJob: boolean;
   followUp?: FollowUp;
   messages: Message[];
+  /** The instructions for its task that no earlier prompt has held. */
+  instructions: Statement[];
   /** True if the prompt asks the lead for its final summary. */
   sumUp: boolean;
   /** If set, the prompt reports what the other agents have done since this time. */
@@ -194,7 +213,14 @@ export function assign(agent: Agent, job: Job): void {
 }
 
 /** True if the agent may change files. The lead and reviewers only read. */
-export const mayEdit = ({ role, job }: Agent): boolean => job?.kind === 'work' && !isReviewer(role);
+export const mayEdit = ({ role, job }: Agent): boolean =>
+  job?.editing !== undefined || (job?.kind === 'work' && !isReviewer(role));
+
+/** True while the agent's folder may hold changes that it made for a message, and that nobody has looked for yet. */
+export const mayHaveEdited = ({ job }: Agent): boolean => job?.editing?.uninspected === true;
+
+/** True if the agent has finished answering, so that it is time to look for such changes. */
+export const needsInspection = (agent: Agent): boolean => mayHaveEdited(agent) && !agent.turn && !agent.followUp;
 
 /** How many of the waiting messages fit in that many characters. The first always does. */
 export function countMessagesWithin(inbox: readonly Message[], maxChars: number): number {

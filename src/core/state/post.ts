@@ -1,4 +1,5 @@
 import type { Run } from './run.ts';
+import { isFinished } from './run.ts';
 
 /** A message from an agent or the user. Its id is also that of its copy in each inbox. */
 export interface Post {
@@ -11,6 +12,8 @@ export interface Post {
   /** A group's name; `all` for a broadcast. */
   group?: string;
   withdrawn?: boolean;
+  /** The recipients that ended before they read it, each with the agent that it was passed on to, if any. */
+  missedBy?: { agentId: string; passedTo?: string }[];
   /** Who has reacted, by emoji. */
   reactions: Map<string, string[]>;
 }
@@ -35,10 +38,16 @@ export type Delivery = 'queued' | 'delivered' | 'withdrawn' | 'undelivered';
 export function deliveryOf(run: Run, post: Post, to: string): Delivery {
   const agent = run.agents.get(to);
   if (post.withdrawn) return 'withdrawn';
+  if (post.missedBy?.some(({ agentId }) => agentId === to)) return 'undelivered';
   const unsent = [...(agent?.inbox ?? []), ...(agent?.turn?.sent === false ? agent.turn.messages : [])];
   if (!unsent.some(({ id }) => id === post.id)) return 'delivered';
-  return agent?.ended ? 'undelivered' : 'queued';
+  return agent?.ended || isFinished(run) ? 'undelivered' : 'queued';
 }
+
+/** Those that a post was sent to, and those that it has been passed on to. */
+export const recipientsOf = ({ to, missedBy = [] }: Post): string[] => [
+  ...new Set([...to, ...missedBy.flatMap(({ passedTo }) => passedTo ?? [])]),
+];
 
 export const postsIn = (run: Run, { name }: Group): Post[] =>
   [...run.posts.values()].filter((post) => post.group === name);

@@ -141,3 +141,10 @@ export function isStillOnJob(run: Run, agent: Agent): boolean {
   const task = agent.job?.kind === 'work' ? taskOfAgent(run, agent) : undefined;
   return task === undefined || task.phase === 'working';
 }
+
+/** Returns `wanted`, with a number added if a task already has that id. */
+export function freeTaskId(run: Run, wanted: string): string {
+  let id = wanted;
+  for (let n = 2; run.tasks.has(id); n++) id = `${wanted}-${n}`;
+  return id;
+}

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { diffFactsSchema, failureSchema, unwantedFileSchema, workElsewhereSchema } from '../base/outcomes.ts';
+import { USER } from '../base/roles.ts';
 import { testFindingSchema } from '../base/test-evidence.ts';
 
 /** Words of a person or an agent, with who said them. Prompts quote them. */
@@ -24,6 +25,8 @@ export const feedbackSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('review'), notes: z.array(statementSchema) }),
   /** A decision of the planner or the lead, with the reviews that asked for changes. */
   statementSchema.extend({ kind: z.literal('directed'), notes: z.array(statementSchema) }),
+  /** Instructions came that its author had not read when it submitted. */
+  z.object({ kind: z.literal('instructions') }),
   /** A node's reply broke its contract, or its check hooks are red. */
   z.object({ kind: z.literal('contract'), errors: z.array(z.string()) }),
   z.object({ kind: z.literal('check'), report: z.string() }),
@@ -80,3 +83,9 @@ export const precheckSchema = z.object({
   findings: z.array(testFindingSchema),
 });
 export type Precheck = z.infer<typeof precheckSchema>;
+
+/** The words of the user in this feedback, if there are any. */
+export function userWordsIn(feedback: Feedback): Statement | undefined {
+  if (feedback.kind === 'rejected' && feedback.reason) return { by: USER, text: feedback.reason };
+  return feedback.kind === 'directed' && feedback.by === USER ? { by: USER, text: feedback.text } : undefined;
+}

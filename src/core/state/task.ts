@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { failureSchema } from '../base/outcomes.ts';
 import type { Attempt } from './attempt.ts';
 import type { Spend } from './spend.ts';
+import type { Statement } from './submission.ts';
 
 export const taskSpecSchema = z.object({
   id: z.string(),
@@ -41,6 +42,8 @@ export interface Task extends TaskSpec {
   forced: boolean;
   /** Oldest first. The last is the current one, and there is always one. */
   attempts: Attempt[];
+  /** The instructions that no prompt has carried to its author yet, oldest first. It can't land while there are any. */
+  unread: Statement[];
   /** How often an agent has started on it. That happens again after a pause, too. */
   starts: number;
   /** Its author, who gets it again if it is sent back. */

@@ -3,8 +3,10 @@ import type { Committed, Prepared } from '../../core/base/outcomes.ts';
 import { isReviewer, LEAD } from '../../core/base/roles.ts';
 import { toolsFor } from '../../core/commands/tools.ts';
 import type { Effect, PromptResult, ResultOf } from '../../core/effects/effect.ts';
+import type { Job } from '../../core/state/agent.ts';
 import { hookEnv, taskVariables } from '../../core/state/hooks.ts';
-import { agentOf, taskOfAgent } from '../../core/state/run.ts';
+import type { Run } from '../../core/state/run.ts';
+import { agentOf, taskOf, taskOfAgent } from '../../core/state/run.ts';
 import type { Checkout } from '../../host/host.ts';
 import type { Performers } from '../../kinds/runtime.ts';
 import { runtimeOf } from '../../kinds/runtimes.ts';
@@ -57,16 +59,18 @@ async function prompt(context: EffectContext, effect: Effect<'prompt'>): Promise
 }
 
 /** An author gets its task's branch. Any other agent gets a commit to read. */
+function checkoutFor(run: Run, { kind, taskId, commit, editing }: Job): Checkout {
+  if (kind === 'work') return { kind: 'branch', branch: taskOf(run, present(taskId)).branch, head: commit };
+  if (editing?.taskId === undefined) return { kind: 'detached', commit };
+  // The branch holds the run's base already, so submitted work stays exactly as it is.
+  return { kind: 'branch', branch: taskOf(run, editing.taskId).branch, head: run.base };
+}
+
 async function prepare(context: EffectContext, { agentId }: Effect<'prepare'>): Promise<Prepared> {
   const { run, services, signal } = context;
-  const agent = agentOf(run, agentId);
-  const { kind, commit } = present(agent.job);
-  const task = kind === 'work' ? taskOfAgent(run, agent) : undefined;
-  const checkout: Checkout = task
-    ? { kind: 'branch', branch: task.branch, head: commit }
-    : { kind: 'detached', commit };
+  const job = present(agentOf(run, agentId).job);
   const place = placeOf(run, agentId);
-  return services.host.prepare(place, checkout, await setupFor(context, commit), signal);
+  return services.host.prepare(place, checkoutFor(run, job), await setupFor(context, job.commit), signal);
 }
 
 async function commit(context: EffectContext, { agentId }: Effect<'commit'>): Promise<Committed> {
@@ -101,6 +105,7 @@ export const agentPerformers = {
   async halt({ run, services }, { agentId }) {
     await services.host.halt(placeOf(run, agentId));
   },
+  inspect: ({ run, services }, { agentId }) => services.host.save(placeOf(run, agentId), false),
   async save({ run, services }, { agentId }) {
     await services.host.save(placeOf(run, agentId), true);
   },

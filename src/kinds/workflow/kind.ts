@@ -1,5 +1,6 @@
 import { withdrawObsoleteQuestions } from '../../core/rules/answers.ts';
 import { watchBudget } from '../../core/rules/budget.ts';
+import { interruptForUrgentMessages } from '../../core/rules/inbox.ts';
 import { stopAgentsOfWaitingProviders } from '../../core/rules/outages.ts';
 import { handleStall } from '../../core/rules/stall.ts';
 import { cancelOverdueTurns } from '../../core/rules/timeouts.ts';
@@ -49,6 +50,7 @@ export const workflowKind: KindDefinition = {
     startNode,
     watchBudget,
     cancelOverdueTurns,
+    interruptForUrgentMessages,
     startTurn,
     stopIdleAgent,
     handleStall,

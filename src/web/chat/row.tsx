@@ -3,13 +3,14 @@ import { useState } from 'react';
 import { USER } from '../../core/base/roles.ts';
 import { clip, dotted, oneLine, plural } from '../../core/base/text.ts';
 import type { Post } from '../../core/state/post.ts';
+import { describeDelivery } from '../../views/delivery.ts';
 import type { TranscriptItem } from '../data/live-run.ts';
 import { useRun } from '../run/context.ts';
 import { timeOf } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { Badge } from '../ui/primitives.tsx';
-import { deliveryText, type Row } from './rows.ts';
+import type { Row } from './rows.ts';
 
 const EMOJI = ['👍', '👎', '🎉', '👀', '❓'];
 const VOICE_STYLE = {
@@ -102,7 +103,7 @@ function Reactions({ post }: { post: Post }) {
           </Badge>
         </span>
       ))}
-      {post.from === USER && <span className="ml-auto">{deliveryText(view, post)}</span>}
+      {post.from === USER && <span className="ml-auto">{describeDelivery(view.run, post)}</span>}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { LEAD, USER } from '../../core/base/roles.ts';
-import { deliveryOf, type Post } from '../../core/state/post.ts';
+import { deliveryOf, type Post, recipientsOf } from '../../core/state/post.ts';
 import type { TranscriptItem } from '../data/live-run.ts';
 import type { RunView } from '../run/context.ts';
 
@@ -85,17 +85,18 @@ function transcriptRows(agentId: string, items: TranscriptItem[]): Row[] {
 export const isQueued = (view: RunView, post: Post): boolean =>
   post.from === USER &&
   post.to.length > 0 &&
-  post.to.every((id) => view.run.agents.get(id)?.inbox.some((message) => message.id === post.id));
+  post.to.every(
+    (id) =>
+      deliveryOf(view.run, post, id) === 'queued' &&
+      view.run.agents.get(id)?.inbox.some((message) => message.id === post.id),
+  );
 
 export const postsIn = ({ run }: RunView, { agentId, group }: Channel): Post[] =>
   [...run.posts.values()].filter(
     (post) =>
       !post.withdrawn &&
-      (group ? post.group === group : !post.group && [post.from, ...post.to].includes(agentId ?? '')),
+      (group ? post.group === group : !post.group && [post.from, ...recipientsOf(post)].includes(agentId ?? '')),
   );
-
-export const deliveryText = ({ run }: RunView, post: Post): string =>
-  [...new Set(post.to.map((id) => deliveryOf(run, post, id)))].join(', ');
 
 function voiceOf(post: Post): Voice {
   if (post.from === USER) return 'mine';
@@ -121,7 +122,9 @@ function noteRows({ run, history, level }: RunView, agentId: string | undefined)
   const concernsAgent = (taskId = '') =>
     agentId === LEAD || (agentId !== undefined && run.tasks.get(taskId)?.agentId === agentId);
   const isShown = (type: string) =>
-    level === 'detailed' ? type !== 'message.posted' : /landed|returned|closed|approval|warned|milestone/.test(type);
+    level === 'detailed'
+      ? type !== 'message.posted'
+      : /landed|returned|instructed|closed|approval|warned|milestone/.test(type);
   return history.lines
     .filter(({ type, taskId }) => concernsAgent(taskId) && isShown(type))
     .map(({ seq, at, text }) => ({ kind: 'note', key: `n${seq}`, at, text }));

@@ -55,6 +55,17 @@ function stepOf(entry: Entry): Step | undefined {
       return ['ok', entry.commit ? `Landed as ${entry.commit.slice(0, 7)}` : 'Done, with no changes'];
     case 'task.retried':
       return ['muted', 'Tried again', entry.instructions && <Markdown key="words" text={entry.instructions.text} />];
+    case 'task.instructed':
+    case 'task.resumed':
+    case 'task.forced':
+    case 'task.assigned':
+      return (
+        entry.instructions && [
+          'info',
+          `Instructions from ${entry.instructions.by}`,
+          <Markdown key="words" text={entry.instructions.text} />,
+        ]
+      );
     default:
       return undefined;
   }

@@ -1,0 +1,57 @@
+import { LEAD, USER } from '../base/roles.ts';
+import { oneLine } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import type { Agent } from '../state/agent.ts';
+import type { Post } from '../state/post.ts';
+import { deliveryOf, recipientsOf } from '../state/post.ts';
+import type { Run } from '../state/run.ts';
+import { tasksOf } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
+import { isClosed } from '../state/task.ts';
+import { tell, warned } from './inbox.ts';
+import { firstEvents } from './rule.ts';
+
+// What somebody says reaches its agent, or its sender is told that it did not. These rules do the telling.
+
+/** The user's message goes on to the lead, unless the lead has it already. An agent is told that its own was not read. */
+function handleMissed(agent: Agent, post: Post): Event[] {
+  const missed = { type: 'message.missed', id: post.id, agentId: agent.id } as const;
+  if (post.from === USER) return [recipientsOf(post).includes(LEAD) ? missed : { ...missed, passedTo: LEAD }];
+  return [missed, tell(post.from, `${agent.id} ended before it read your message ${post.id}.`, 'never')];
+}
+
+/** Deals with the direct messages that are left in the inbox of an agent that has ended. */
+export const passOnMissedMessages = (run: Run): Event[] =>
+  firstEvents(run.agents.values(), (agent) => {
+    // A turn that is still ending may hand earlier messages back.
+    const message = agent.ended && !agent.turn && agent.inbox.find(({ id, via }) => !via && run.posts.has(id));
+    const post = message && run.posts.get(message.id);
+    return post ? handleMissed(agent, post) : [];
+  });
+
+function instructionsMissed({ id: taskId, unread }: Task): Event[] {
+  if (unread.length === 0) return [];
+  const notices = unread.map(({ by, text }) => {
+    const notice = `${taskId} ended before its author read your instructions: ${oneLine(text, 300)}`;
+    return by === USER ? warned(notice) : tell(by, notice, 'never');
+  });
+  return [{ type: 'instructions.missed', taskId }, ...notices];
+}
+
+/** Reports the instructions that are left unread on a task that has ended. */
+export const reportMissedInstructions = (run: Run): Event[] =>
+  tasksOf(run).filter(isClosed).flatMap(instructionsMissed);
+
+/** Reports, as the run ends, all instructions that are still unread and the user's messages that reached nobody. */
+export function reportAllUndelivered(run: Run): Event[] {
+  const reachedNobody = (post: Post) =>
+    post.from === USER &&
+    !post.withdrawn &&
+    recipientsOf(post).every((to) => deliveryOf(run, post, to) !== 'delivered');
+  return [
+    ...tasksOf(run).flatMap(instructionsMissed),
+    ...[...run.posts.values()]
+      .filter(reachedNobody)
+      .map(({ id, text }) => warned(`The run ended before any agent read your message ${id}: ${oneLine(text, 300)}`)),
+  ];
+}
