@@ -1,5 +1,5 @@
+import { branchPrefix, runBranch } from '../core/base/branches.ts';
 import type { Project } from '../core/base/project.ts';
-import { runBranch } from '../core/rules/lifecycle.ts';
 import { refuseIfCheckedOut } from '../git/branches.ts';
 import type { Git } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
@@ -15,7 +15,7 @@ export interface BranchUpdates {
 /** Maps each branch of the run to the commit at its tip. */
 export async function branchTips(git: Git, runId: string): Promise<Map<string, string>> {
   const format = '--format=%(refname:lstrip=2) %(objectname)';
-  const listing = await git.run(['for-each-ref', format, `refs/heads/flightdeck/${runId}/`]);
+  const listing = await git.run(['for-each-ref', format, `refs/heads/${branchPrefix(runId)}`]);
   return new Map(Array.from(listing.matchAll(/^(\S+) (\w+)$/gm), ([, branch = '', tip = '']) => [branch, tip]));
 }
 
@@ -29,7 +29,7 @@ export async function applyBranchUpdates(bundles: Bundles, project: Project, run
   const [tips] = await Promise.all([branchTips(git, runId), bundle && bundles.receive(git, bundle)]);
   for (const move of moves) {
     const { branch } = move;
-    const isTaskBranch = branch.startsWith(`flightdeck/${runId}/`) && branch.toLowerCase() !== runBranch(runId);
+    const isTaskBranch = branch.startsWith(branchPrefix(runId)) && branch.toLowerCase() !== runBranch(runId);
     if (isTaskBranch) await moveBranch(git, move, tips.get(branch));
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import AsyncLock from 'async-lock';
+import { branchPrefix } from '../core/base/branches.ts';
 import type { Checked, Checkpoint, Committed, Failure, Prepared } from '../core/base/outcomes.ts';
 import type { FolderOwnership } from '../core/state/shared-folder.ts';
 import { changesBetween } from '../git/changes.ts';
@@ -52,7 +53,7 @@ import { resolveSymlinks } from './symlinks.ts';
 /** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */
 const COMMITS = 'commits';
 
-const leftoverPrefixOf = ({ runId, name }: Pick<Place, 'runId' | 'name'>) => `flightdeck/${runId}/left-by-${name}`;
+const leftoverPrefixOf = ({ runId, name }: Pick<Place, 'runId' | 'name'>) => `${branchPrefix(runId)}left-by-${name}`;
 
 /** Checks out a task's branch with the run's head merged in, and returns the files that hold conflict markers. */
 async function checkOutTask(tree: Worktree, branch: string, head: string): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { and, between, desc, eq, gt, inArray, max, sql } from 'drizzle-orm';
+import { branchPrefix } from '../core/base/branches.ts';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import { type Entry, EVENT_VERSION, type Event } from '../core/events/event.ts';
@@ -195,5 +196,5 @@ export class Journal {
 
 const damagedJournalError = (runId: string, why: string) =>
   new InputError(
-    `Run ${runId} is set aside, because its journal is damaged: ${why}. Its work is on the branches flightdeck/${runId}/*.`,
+    `Run ${runId} is set aside, because its journal is damaged: ${why}. Its work is on the branches ${branchPrefix(runId)}*.`,
   );

@@ -71,8 +71,8 @@ function mishap(sim, effect, { pick }) {
       return pick([error, { result: { merged: [], conflicts: [{ taskId, files: ['a'] }] } }]);
     }
     case 'check':
-    case 'verify':
-    case 'recheck':
+    case 'checkHead':
+    case 'recheckHead':
       return {
         result: {
           ...sim.usual(effect).result,
@@ -81,7 +81,7 @@ function mishap(sim, effect, { pick }) {
       };
     case 'inspect':
       return pick([error, { result: sim.sha() }, { result: sim.sha() }]);
-    case 'examine':
+    case 'examineTests':
       return pick([error, { result: { evidence: { changed: [], findings: [VANISHED], key: pick(['one', 'two']) } } }]);
     case 'land':
       return pick([error, { result: { commit: sim.sha() } }]);

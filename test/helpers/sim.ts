@@ -122,12 +122,12 @@ export class Sim {
       case 'checkpoint':
         return { commit: this.sha(), files: ['a'], left: [] };
       case 'check':
-      case 'verify':
-      case 'recheck':
+      case 'checkHead':
+      case 'recheckHead':
         return { ms: 0, fromScratch: true, rewritten: [], findings: [] };
-      case 'examine':
+      case 'examineTests':
         return { evidence: { changed: [], findings: [], key: effect.commit } };
-      case 'survey':
+      case 'detectChecks':
         return { checks: [] };
       default:
         return undefined;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { clip, lines, listed, paragraphs } from '../base/text.ts';
 import type { Run } from '../state/run.ts';
+import { freeTaskId } from '../state/run.ts';
 import { command, done, line, prose, refuse, taskTitle } from './command.ts';
-import { declareTasks, freeTaskId } from './planning.ts';
+import { declareTasks } from './planning.ts';
 import { nearestTemplate, TEMPLATES, type Template } from './task-templates.ts';
 
 const overridesSchema = z.record(

@@ -28,19 +28,19 @@ function hookRan(run: Run, failure?: Failure, warning?: string): Event[] {
 }
 
 export const branchHandlers = {
-  survey: {
+  detectChecks: {
     onResult: (run, { commit }, found) => detectionFinished(run, commit, found),
     onError: queueFault('look for checks'),
   },
-  verify: {
+  checkHead: {
     onResult: (run, _effect, checked) => headChecked(run, checked),
     onError: queueFault('run the checks'),
   },
-  recheck: {
+  recheckHead: {
     onResult: (run, _effect, checked, now) => headRechecked(run, checked, now),
     onError: queueFault('run the checks'),
   },
-  examine: {
+  examineTests: {
     onResult: (_run, { taskId }, result) => [
       ...flakeNoted(result, [taskId]),
       { type: 'tests.examined', taskId, evidence: result.evidence },
@@ -59,7 +59,7 @@ export const branchHandlers = {
     onResult: (run, _effect, moved) => (moved ? headMoved(moved) : batchLanded(run, batchOf(run.queue))),
     onError: queueFault("move the run's branch"),
   },
-  confirm: {
+  confirmHead: {
     onResult: (_run, _effect, moved) => (moved ? headMoved(moved) : [{ type: 'head.confirmed' }]),
     onError: queueFault("read the run's branch"),
   },

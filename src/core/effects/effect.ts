@@ -58,13 +58,13 @@ export interface KernelEffects {
   /** Runs the user's hook that is next. */
   hook: EffectDefinition<{ id: number }, Failure | undefined>;
   /** Looks for checks and a set-up command in a commit. */
-  survey: EffectDefinition<{ commit: string }, Detected>;
+  detectChecks: EffectDefinition<{ commit: string }, Detected>;
   /** Runs the checks on the run's branch as it is. */
-  verify: EffectDefinition<{ commit: string; commands: string[]; setup?: string }, CheckResult>;
+  checkHead: EffectDefinition<{ commit: string; commands: string[]; setup?: string }, CheckResult>;
   /** Runs them there once more, to learn whether the environment still works. */
-  recheck: EffectDefinition<{ commit: string; tries: number }, CheckResult>;
+  recheckHead: EffectDefinition<{ commit: string; tries: number }, CheckResult>;
   /** Runs the old tests on a task's code, and its new tests on the old code. */
-  examine: EffectDefinition<{ taskId: string; commit: string }, { evidence: TestEvidence; flaky?: Failure }>;
+  examineTests: EffectDefinition<{ taskId: string; commit: string }, { evidence: TestEvidence; flaky?: Failure }>;
   /** Merges the tasks of a batch into a candidate. */
   build: EffectDefinition<{ batchId: number }, Candidate>;
   /** Runs the checks on that candidate. */
@@ -72,7 +72,7 @@ export interface KernelEffects {
   /** Moves the run's branch to that candidate. It gives a result only if somebody else has moved the branch. */
   land: EffectDefinition<{ batchId: number }, MovedHead | undefined>;
   /** Reads the run's branch before the run ends. It gives a result only if somebody else has moved the branch. */
-  confirm: EffectDefinition<{ seq: number }, MovedHead | undefined>;
+  confirmHead: EffectDefinition<{ seq: number }, MovedHead | undefined>;
 }
 
 /** A kind of run adds its own effects here. */

@@ -52,15 +52,15 @@ function queueEffects(run: Run): Effect[] {
   if (!run.kind.usesRepository || hasFault(run, QUEUE)) return [];
   const { checks, setup, head: commit, queue } = run;
   const effects: Effect[] = [];
-  if ((checks.open || setup.open) && run.lastDetectedCommit !== commit) effects.push({ kind: 'survey', commit });
+  if ((checks.open || setup.open) && run.lastDetectedCommit !== commit) effects.push({ kind: 'detectChecks', commit });
   if (queue.batch) {
     effects.push({ kind: BATCH_EFFECT[queue.batch.stage], batchId: queue.batch.id });
   } else if (checks.commands.length > 0 && run.health.state === 'unknown') {
-    effects.push({ kind: 'verify', commit, commands: checks.commands, setup: setup.command });
+    effects.push({ kind: 'checkHead', commit, commands: checks.commands, setup: setup.command });
   } else if (needsHeadRecheck(run)) {
-    effects.push({ kind: 'recheck', commit, tries: queue.broken?.tries ?? 0 });
+    effects.push({ kind: 'recheckHead', commit, tries: queue.broken?.tries ?? 0 });
   } else if (hasNothingLeft(run)) {
-    effects.push({ kind: 'confirm', seq: run.seq });
+    effects.push({ kind: 'confirmHead', seq: run.seq });
   }
   return effects;
 }
@@ -69,7 +69,7 @@ function examinations(run: Run): Effect[] {
   if (run.queue.broken || hasFault(run, QUEUE)) return [];
   return tasksOf(run).flatMap((task): Effect[] => {
     const work = needsTestEvidence(run, task) ? workOf(task) : undefined;
-    return work ? [{ kind: 'examine', taskId: task.id, commit: work.commit }] : [];
+    return work ? [{ kind: 'examineTests', taskId: task.id, commit: work.commit }] : [];
   });
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { taskBranch } from '../base/branches.ts';
 import { failureSchema } from '../base/outcomes.ts';
 import type { Job } from '../state/agent.ts';
 import { assign } from '../state/agent.ts';
@@ -18,14 +19,7 @@ import { defineEvent } from './define.ts';
 const taskId = z.string();
 const instructions = statementSchema.optional();
 
-/**
- * Names a task's branch. It is numbered, because ids may differ only in case or hold characters that git refuses.
- * Journals don't record the name, so this form must never change.
- */
-function nextBranch(run: Run, id: string): string {
-  const slug = id.replace(/[^A-Za-z0-9_]+/g, '-').slice(0, 40);
-  return `flightdeck/${run.id}/${++run.counters.branches}-${slug}`.replace(/-+$/, '');
-}
+const nextBranch = (run: Run, taskId: string) => taskBranch(run.id, ++run.counters.branches, taskId);
 
 export function updateSubmission(task: Task, found: Partial<Submission>): void {
   Object.assign(submissionOf(task) ?? {}, found);

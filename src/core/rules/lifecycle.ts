@@ -1,10 +1,11 @@
+import { runBranch } from '../base/branches.ts';
 import type { Detected } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import type { Settings } from '../base/settings.ts';
 import type { Event, EventOf } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
-import { explainFailedRun } from '../state/failure.ts';
 import { mayHaveEdited } from '../state/agent.ts';
+import { explainFailedRun } from '../state/failure.ts';
 import { statuses } from '../state/graph.ts';
 import { chooseModel } from '../state/roster.ts';
 import { agentsOf, approvalsOf, isFinished, type Run, tasksOf } from '../state/run.ts';
@@ -27,8 +28,6 @@ function setSetup({ workspace: { setup } }: Settings, found?: string): Event {
   if (setup === undefined) return { type: 'setup.set', command: found, open: !found, by: 'detection' };
   return { type: 'setup.set', command: setup || undefined, open: false, by: 'configuration' };
 }
-
-export const runBranch = (runId: string): string => `flightdeck/${runId}/main`;
 
 /** What every run starts from. `background` holds the files that the user gave the lead to read. */
 export type Start = Omit<EventOf<'run.created'>, 'type' | 'branch' | 'kind'> & Pick<Agent, 'background'>;

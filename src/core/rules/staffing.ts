@@ -17,7 +17,10 @@ const isFree = (run: Run, agent: Agent) =>
   !mayHaveEdited(agent) &&
   !hasFault(run, agent.id);
 
-const isContextFull = ({ context }: Agent) => context !== undefined && context.used > context.size / 2;
+/** An agent that has used more than this share of its context window gets no further task. */
+const MAX_CONTEXT_SHARE = 0.5;
+
+const isContextFull = ({ context }: Agent) => context !== undefined && context.used > context.size * MAX_CONTEXT_SHARE;
 
 /** The authors of unfinished tasks. Their work may still be sent back to them. */
 const authorsOfOpenTasks = (run: Run) =>
@@ -97,6 +100,6 @@ export function retireFullAgents(run: Run): Event[] {
       type: 'agent.ended',
       agentId: agent.id,
       as: 'completed',
-      reason: 'its context is over half full',
+      reason: 'its context is too full for another task',
     }));
 }

@@ -10,16 +10,16 @@ import { placeOf, present, setupFor } from './effect-context.ts';
 import { examineTests } from './test-evidence.ts';
 
 export const branchPerformers = {
-  survey: ({ detect }, { commit }) => detect(commit),
-  verify: (context, { commit }) => checkHead(context, commit, context.run.settings.limits.checkRetries),
+  detectChecks: ({ detect }, { commit }) => detect(commit),
+  checkHead: (context, { commit }) => checkHead(context, commit, context.run.settings.limits.checkRetries),
   // While the environment is known to be broken, the timer does the retrying.
-  recheck: (context, { commit, tries }) =>
+  recheckHead: (context, { commit, tries }) =>
     checkHead(context, commit, tries === 0 ? context.run.settings.limits.checkRetries : 0),
-  examine: (context, { taskId }) => examineTests(context, taskOf(context.run, taskId)),
+  examineTests: (context, { taskId }) => examineTests(context, taskOf(context.run, taskId)),
   build: ({ run, services, signal }) => services.landing.build(run, services, signal),
   check: (context) => checkCandidate(context, present(tipOf(batchOf(context.run.queue)))),
   land: ({ run, services }) => services.landing.land(run),
-  confirm: ({ run, services }) => services.landing.land(run),
+  confirmHead: ({ run, services }) => services.landing.land(run),
   async hook(context) {
     const { run, services, signal } = context;
     const { name, commit, env } = present(run.hooks[0]);
