@@ -65,7 +65,7 @@ async function runOldTests(context: EffectContext, git: Git, base: string, tree:
   return { findings: findingsOfOldTests(branch, second), runs: 2, flaky: second.failure ? undefined : first.failure };
 }
 
-export async function examineTests(context: EffectContext, task: Task): Promise<ResultOf<'examine'>> {
+export async function examineTests(context: EffectContext, task: Task): Promise<ResultOf<'examineTests'>> {
   const { run } = context;
   const [work, precheck] = [present(workOf(task)), present(submissionOf(task)?.precheck)];
   const { git } = await gitSettings(run.project);
