@@ -39,6 +39,16 @@ function markStatusDone({ at, source }: Row, status: string): Edit[] {
   ];
 }
 
+/**
+ * The edits, or if there are none, one that puts a ticked box before the heading's text. There it disturbs no id,
+ * anchor or closing marks.
+ */
+function orTickedBox(edits: Edit[], { at, source }: Row): Edit[] {
+  if (edits.length > 0) return edits;
+  const marks = /^[\s>*+\d.)-]*#+[ \t]*|^[\s>]*/.exec(source)?.[0] ?? '';
+  return [{ at: at + marks.length, length: 0, text: '[x] ' }];
+}
+
 interface ProgressSources {
   head: Row;
   /** The story's checkbox in a progress list elsewhere in the file. */
@@ -91,5 +101,5 @@ export function progressOf(
     ...[...own, ...boxes].flatMap(({ ticked, tick }) => (ticked ? [] : [tick])),
     ...stated.flatMap(({ row, value }) => (isDone(value) === false ? markStatusDone(row, value) : [])),
   ];
-  return { done, marks };
+  return { done, marks: done ? marks : orTickedBox(marks, head) };
 }
