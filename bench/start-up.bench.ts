@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
 import { WebSocket } from 'ws';
+import { openDatabase } from '../src/store/database.ts';
 import { planning } from '../test/helpers/crew.ts';
 import { test, World } from '../test/helpers/world.ts';
 import { alternate, launch, timed } from './lab.ts';
@@ -56,7 +56,7 @@ async function withHistory(count) {
     },
   );
   const { runId } = (await world.run()).report;
-  const db = new Sqlite(join(world.env.FLIGHTDECK_STATE_DIR, 'flightdeck.db'));
+  const db = openDatabase(join(world.env.FLIGHTDECK_STATE_DIR, 'flightdeck.db')).$client;
   db.exec('update transcripts set indexed = 0');
   for (const table of ['runs', 'events', 'documents', 'transcripts', 'mentions']) {
     const key = table === 'runs' ? 'id' : 'run_id';

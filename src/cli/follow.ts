@@ -1,5 +1,6 @@
 import { clock, plural } from '../core/base/text.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
+import { elapsedAt } from '../core/state/breaks.ts';
 import type { Run } from '../core/state/run.ts';
 import type { EventPage } from '../engine/engine.ts';
 import { evolve } from '../kinds/kinds.ts';
@@ -81,7 +82,7 @@ async function follow(client: Client, runId: string, since: number, view: View):
     for (const entry of events) {
       run = evolve(run, entry);
       const line = entry.at >= since && narrate(run, entry);
-      if (line) page.push(`${clock(entry.at - run.startedAt).padStart(5)}  ${line}`);
+      if (line) page.push(`${clock(elapsedAt(run, entry.at)).padStart(5)}  ${line}`);
     }
     if (run) view.show(run, page);
     if (live) continue;

@@ -2,12 +2,14 @@ import { join } from 'node:path';
 import { inheritedFrom } from '../agents/environment.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Secrets } from '../secrets/secrets.ts';
+import { Boards } from '../store/boards.ts';
 import { Cipher } from '../store/cipher.ts';
 import type { Database } from '../store/database.ts';
 import { Journal } from '../store/journal.ts';
 import { KnowledgeBase } from '../store/knowledge.ts';
 import { Preferences } from '../store/preferences.ts';
 import { Projects } from '../store/projects.ts';
+import { Queues } from '../store/queues.ts';
 import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
 import { ClusterConnection } from './cluster-connection.ts';
@@ -44,6 +46,8 @@ export function createServices(db: Database, drivers: Map<string, RunDriver>, op
     preferences: new Preferences(db),
     knowledge: new KnowledgeBase(db),
     search: new Search(db),
+    boards: new Boards(db),
+    queues: new Queues(db),
     projects: new Projects(db),
     shutdown: new AbortController(),
     modelLists: new ModelLists(stateDir, env, processes),

@@ -5,7 +5,7 @@ import { plan } from '../core/effects/plan.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import type { Event } from '../core/events/event.ts';
 import { advance } from '../core/rules/advance.ts';
-import { processesEnded } from '../core/rules/processes.ts';
+import { driverEnded } from '../core/rules/processes.ts';
 import type { RuleContext } from '../core/rules/rule.ts';
 import { wantingProcess } from '../core/rules/turns.ts';
 import { agentsOf, maxAgents } from '../core/state/run.ts';
@@ -187,7 +187,7 @@ export class RunDriver {
     transcripts.flush();
     this.update(() => {
       search.catchUp();
-      return [...processesEnded(run, workersContinue), ...warnings];
+      return [...driverEnded(run, Date.now, workersContinue), ...warnings];
     });
     this.recorder.files.flush({ driven: false });
     this.#updateOtherRuns();

@@ -2,7 +2,7 @@ import type { Config } from '../config/schema.ts';
 import { NotFound } from '../core/base/errors.ts';
 import { USER } from '../core/base/roles.ts';
 import { oneLine } from '../core/base/text.ts';
-import { processesEnded } from '../core/rules/processes.ts';
+import { driverEnded, processesEnded } from '../core/rules/processes.ts';
 import type { Database } from '../store/database.ts';
 import { createServices, type ServiceOptions } from './create-services.ts';
 import { RunDriver } from './run-driver.ts';
@@ -33,8 +33,9 @@ export class RunRegistry {
     const run = this.services.journal.load(runId);
     if (!run) throw unknownRun(runId);
     const recorder = new RunRecorder(this.services, run);
+    const aliveAt = () => this.services.transcripts.lastItemAt(runId);
     // After a failure the journal may still be unwritable, and the run must stay readable.
-    if (!this.failures.has(runId)) recorder.record(processesEnded(run, true));
+    if (!this.failures.has(runId)) recorder.record(driverEnded(run, aliveAt, true));
     return recorder;
   }
 

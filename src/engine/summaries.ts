@@ -5,9 +5,10 @@ import type { Oversight } from '../core/base/settings.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
 import { log } from '../log/log.ts';
-import { type Scorecard, scorecardsOf, timeAndCostOf } from '../views/figures.ts';
+import { tallyOf, timeAndCostOf } from '../views/figures.ts';
 import { RunHistory } from '../views/history.ts';
 import { NOTICE_EVENT_TYPES, noticeOf } from '../views/notices.ts';
+import { runStatus } from '../views/report.ts';
 import type { Summary } from '../views/summary.ts';
 import type { Engine } from './engine.ts';
 import type { Services } from './services.ts';
@@ -53,7 +54,21 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
       title: oneLine(report.task, 200),
       adrift: run.mode === 'active' && status === 'stopped',
       tasks: report.tasks.map(
-        ({ id, title, role, status, agentId, attempts, archived, since, note, stageId, blockedBy, commit }) => ({
+        ({
+          id,
+          title,
+          role,
+          status,
+          stopped,
+          agentId,
+          attempts,
+          archived,
+          since,
+          note,
+          stageId,
+          blockedBy,
+          commit,
+        }) => ({
           blockedBy,
           commit,
           stageId,
@@ -61,6 +76,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
           title,
           role,
           status,
+          stopped,
           agentId,
           attempts,
           archived,
@@ -91,7 +107,7 @@ export function currentRuns({ journal }: Services): string[] {
 const COMPARED_RUNS = 20;
 
 /** Figures for comparing the project's latest runs. A run whose journal is damaged is left out. */
-export function figuresOf({ journal }: Services, project: string) {
+export function figuresOf({ services: { journal }, driving }: Engine, project: string) {
   return journal.list({ project, limit: COMPARED_RUNS }).flatMap(({ id: runId, title, startedAt }) => {
     const history = new RunHistory();
     try {
@@ -102,15 +118,8 @@ export function figuresOf({ journal }: Services, project: string) {
     }
     const { run } = history;
     if (!run) return [];
-    const cards = scorecardsOf(run);
-    const total = (count: (card: Scorecard) => number) => cards.reduce((sum, card) => sum + count(card), 0);
-    const counts = {
-      tasks: total(({ tasks }) => tasks),
-      landed: total(({ landed }) => landed),
-      firstTry: total((card) => card.firstTryRate * card.tasks),
-    };
-    return [
-      { runId, title, startedAt, ...counts, payoff: timeAndCostOf(run, history, run.updatedAt), spend: run.spend },
-    ];
+    const driven = driving.includes(runId);
+    const payoff = timeAndCostOf(run, history, driven ? Date.now() : run.updatedAt);
+    return [{ runId, title, startedAt, status: runStatus(run, driven), ...tallyOf(run), payoff, spend: run.spend }];
   });
 }

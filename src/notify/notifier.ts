@@ -1,181 +1,189 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { loadConfig } from '../config/load.ts';
-import { botToken } from '../config/notifications.ts';
-import type { Config } from '../config/schema.ts';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import type { Entry } from '../core/events/event.ts';
 import type { Engine } from '../engine/engine.ts';
-import { mayNotify, notificationsOf } from './notification.ts';
+import type { Queue } from '../store/queues.ts';
+import type { Channel, ChannelType, WantedChannel } from './channel.ts';
+import { CHANNEL_TYPES } from './channel-types.ts';
+import { mayNotify, notificationsOf, type RunNotification } from './notification.ts';
 import { warningOf } from './outbox.ts';
-import { Telegram } from './telegram/channel.ts';
-import { Webhook } from './webhook.ts';
 
 const TEST_TIMEOUT_MS = 15_000;
 const TEST_TEXT = 'This is a test from Flightdeck.';
-const NO_BOT =
-  'No Telegram bot is set. Make one with @BotFather, and put its token in TELEGRAM_BOT_TOKEN or in ' +
-  'notifications.telegram.token of your config file.';
+/** A notification that has waited for a week is dropped. Its receiver may no longer be configured. */
+const MAX_AGE_MS = 7 * 86_400_000;
+
+interface PendingEvents {
+  runId: string;
+  seqs: number[];
+}
+
+interface OpenChannel extends WantedChannel {
+  type: ChannelType;
+  channel: Channel;
+}
 
 /**
- * Sends notifications to Telegram and to webhooks, following changes to the user's config file. It sends none until
- * `start` is called.
+ * Passes notifications to the channels that the user's config file asks for, following changes to it. It sends none
+ * until `start` is called.
  */
 export class Notifier extends EventEmitter<{ trouble: [text: string] }> {
   readonly #engine: Engine;
-  readonly #webhooks = new Map<string, Webhook>();
-  readonly #queued = new Map<string, Entry[]>();
+  /** The events that the channels have not been told of yet, by their numbers. */
+  readonly #pending: Queue<PendingEvents>;
+  readonly #open = new Map<string, OpenChannel>();
   /** Channels that a change of configuration has replaced, and that are still sending their last messages. */
   readonly #closing = new Set<Promise<void>>();
-  #telegram?: Telegram;
+  #dispatching?: NodeJS.Immediate;
   #configError?: string;
   #started = false;
 
   constructor(engine: Engine) {
     super();
     this.#engine = engine;
+    this.#pending = engine.services.queues.named('events to notify of');
   }
 
   start(): void {
+    const { queues, watchers } = this.#engine.services;
     this.#started = true;
-    this.#engine.services.watchers.on('events', this.#onEvents).on('catalogChanged', this.#configure);
+    queues.expire(Date.now() - MAX_AGE_MS);
+    watchers.on('events', this.#onEvents).on('catalogChanged', this.#configure);
     this.#configure();
+    this.#dispatch();
   }
 
-  /** The result is safe to show: it holds no token, and only the origin of a webhook's address. */
-  status() {
+  /** The channels as they are configured now. `fault` says why the configuration could not be used. */
+  current(): { running: boolean; fault?: string; channels: Channel[] } {
     this.#configure();
-    return {
-      running: this.#started,
-      /** Why the configuration could not be used. */
-      fault: this.#configError,
-      telegram: this.#telegram && {
-        attend: this.#telegram.config.attend,
-        tokenInFile: !this.#engine.services.env.TELEGRAM_BOT_TOKEN,
-        ...this.#telegram.status,
-      },
-      webhooks: Array.from(this.#webhooks, ([name, { config, outbox }]) => ({
-        name,
-        origin: new URL(config.url).origin,
-        ...outbox.stats,
-      })),
-    };
+    return { running: this.#started, fault: this.#configError, channels: this.#channels };
   }
 
-  /** One line for each receiver that has had a problem. */
+  /** One line for each channel or receiver that has had a problem. Call this after `close`. */
   warnings(): string[] {
-    const { chats = [], trouble } = this.#telegram?.status ?? {};
-    const all = [
-      ['Telegram', trouble && !chats.some((chat) => chat.trouble === trouble) && `${trouble}.`],
-      ...chats.map((chat) => [`Telegram, ${chat.name}`, warningOf(chat)]),
-      ...Array.from(this.#webhooks, ([name, { outbox }]) => [`Webhook ${name}`, warningOf(outbox.stats)]),
-    ];
-    return all.flatMap(([name, warning]) => (warning ? [`${name}: ${warning}`] : []));
-  }
-
-  pair() {
-    return this.#requireTelegram().pair();
-  }
-
-  unpair(chatId: number): void {
-    this.#requireTelegram().unpair(chatId);
+    if (!this.#started) return [];
+    return [...this.#open.values()].flatMap(({ name, channel: { trouble, receivers } }) => {
+      const isOwnTrouble = trouble && !receivers.some(({ stats }) => stats.trouble === trouble);
+      const ofReceivers = receivers.flatMap((receiver) => {
+        const warning = warningOf(receiver.stats);
+        return warning ? `${receiver.name}: ${warning}` : [];
+      });
+      return isOwnTrouble ? [`${name}: ${trouble}.`, ...ofReceivers] : ofReceivers;
+    });
   }
 
   /** Sends a test message to every receiver, once and without queuing. */
   test(): Promise<{ name: string; trouble?: string }[]> {
-    this.#configure();
+    const { channels, fault } = this.current();
+    const receivers = channels.flatMap((channel) => channel.receivers);
+    if (receivers.length === 0) throw new InputError(fault ?? 'No chat is paired, and no webhook is set.');
     const signal = AbortSignal.timeout(TEST_TIMEOUT_MS);
-    const telegram = this.#telegram;
-    const outcomeOf = (name: string, sending: Promise<void>) =>
-      sending.then(
-        () => ({ name }),
-        (error) => ({ name, trouble: messageOf(error) }),
-      );
-    const outcomes = [
-      ...(telegram?.pairing.chats.map(({ id, name }) =>
-        outcomeOf(`Telegram, ${name}`, telegram.send(id, { text: TEST_TEXT }, signal)),
-      ) ?? []),
-      ...Array.from(this.#webhooks, ([name, webhook]) => outcomeOf(`Webhook ${name}`, webhook.test(TEST_TEXT, signal))),
-    ];
-    if (outcomes.length === 0) throw new InputError(this.#configError ?? 'No chat is paired, and no webhook is set.');
-    return Promise.all(outcomes);
+    return Promise.all(
+      receivers.map(({ name, test }) =>
+        test(TEST_TEXT, signal).then(
+          () => ({ name }),
+          (error) => ({ name, trouble: messageOf(error) }),
+        ),
+      ),
+    );
   }
 
-  /** Waits a few seconds at most for the queued notifications to be sent. */
+  /** Waits a few seconds at most for the queued notifications to be sent. The rest are sent after the next start. */
   async close(): Promise<void> {
     this.#engine.services.watchers.off('events', this.#onEvents).off('catalogChanged', this.#configure);
-    this.#dispatch();
-    const outboxes = Array.from(this.#webhooks.values(), ({ outbox }) => outbox.close());
-    await Promise.all([this.#telegram?.close(), ...outboxes, ...this.#closing]);
+    if (this.#started) this.#dispatch();
+    await Promise.all(this.#closing);
+    await Promise.all(this.#channels.map((channel) => channel.close(false)));
   }
 
-  #requireTelegram(): Telegram {
-    this.#configure();
-    if (!this.#telegram) throw new InputError(this.#configError ?? NO_BOT);
-    return this.#telegram;
+  get #channels(): Channel[] {
+    return Array.from(this.#open.values(), ({ channel }) => channel);
+  }
+
+  /** A notification that can't be stored must not stop its run. */
+  #reportingFailure(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.emit('trouble', `Notices could not be queued: ${messageOf(error)}`);
+    }
   }
 
   /** The run calls this before it has applied the entries, so they are queued here and dispatched afterwards. */
   readonly #onEvents = (runId: string, entries: Entry[]): void => {
-    if (this.#webhooks.size === 0 && !this.#telegram?.pairing.chats.length) return;
-    this.#telegram?.forwardReplies(runId, entries);
-    const notable = entries.filter(mayNotify);
-    if (notable.length === 0) return;
-    if (this.#queued.size === 0) setImmediate(() => this.#dispatch());
-    this.#queued.set(runId, [...(this.#queued.get(runId) ?? []), ...notable]);
+    const channels = this.#channels.filter(({ receivers }) => receivers.length > 0);
+    if (channels.length === 0) return;
+    this.#reportingFailure(() => {
+      for (const channel of channels) channel.onEvents?.(runId, entries);
+      const seqs = entries.filter(mayNotify).map(({ seq }) => seq);
+      if (seqs.length === 0) return;
+      this.#pending.add({ runId, seqs });
+      this.#dispatching ??= setImmediate(() => this.#dispatch());
+    });
   };
 
   #dispatch(): void {
-    const queued = [...this.#queued];
-    this.#queued.clear();
-    for (const [runId, entries] of queued) {
-      try {
-        for (const notification of notificationsOf(this.#engine, runId, entries))
-          for (const channel of [this.#telegram, ...this.#webhooks.values()]) channel?.notify(notification);
-      } catch (error) {
-        this.emit('trouble', `The notices of run ${runId} could not be read: ${messageOf(error)}`);
-      }
+    clearImmediate(this.#dispatching);
+    this.#dispatching = undefined;
+    const { queues } = this.#engine.services;
+    for (const { id, item } of this.#pending.list()) {
+      const notifications = this.#read(item);
+      this.#reportingFailure(() =>
+        queues.atomically(() => {
+          this.#pending.remove(id);
+          for (const notification of notifications) for (const channel of this.#channels) channel.notify(notification);
+        }),
+      );
     }
   }
 
-  /** Brings the channels in line with the config file. While it can't be read, they stay as they are. */
-  readonly #configure = (): void => {
+  #read({ runId, seqs }: PendingEvents): RunNotification[] {
     try {
-      const { telegram, webhooks } = loadConfig({ env: this.#engine.services.env }).config.notifications;
-      this.#setWebhooks(webhooks);
-      this.#setTelegram(telegram);
-      this.#configError = undefined;
+      const entries = seqs.flatMap((seq) => this.#engine.services.journal.read(runId, seq - 1, 1));
+      return notificationsOf(this.#engine, runId, entries);
     } catch (error) {
-      this.#configError = messageOf(error);
+      this.emit('trouble', `The notices of run ${runId} could not be read: ${messageOf(error)}`);
+      return [];
     }
+  }
+
+  /** Brings the channels in line with the config file. Those whose settings can't be read stay as they are. */
+  readonly #configure = (): void => {
+    const errors: string[] = [];
+    const noting = (work: () => void) => {
+      try {
+        work();
+      } catch (error) {
+        errors.push(messageOf(error));
+      }
+    };
+    noting(() => {
+      const { notifications } = loadConfig({ env: this.#engine.services.env }).config;
+      for (const type of CHANNEL_TYPES) noting(() => this.#setChannels(type, type(notifications, this.#engine)));
+    });
+    [this.#configError] = errors;
   };
 
-  #setWebhooks(wanted: Config['notifications']['webhooks']): void {
-    for (const [name, { config, outbox }] of this.#webhooks) {
-      if (isDeepStrictEqual(config, wanted[name])) continue;
-      this.#webhooks.delete(name);
-      this.#trackClosing(outbox.close(0));
+  #setChannels(type: ChannelType, wanted: WantedChannel[]): void {
+    for (const old of this.#open.values()) {
+      const isWanted = wanted.some(({ name, config }) => name === old.name && isDeepStrictEqual(config, old.config));
+      if (old.type === type && !isWanted) this.#closeReplaced(old);
     }
-    for (const [name, config] of Object.entries(wanted)) {
-      if (this.#webhooks.has(name)) continue;
-      this.#engine.services.secrets.learn({ WEBHOOK_SECRET: config.secret.slice('whsec_'.length) });
-      this.#webhooks.set(name, new Webhook(config, (why) => this.emit('trouble', `Webhook ${name}: ${why}.`)));
+    for (const each of wanted.filter(({ name }) => !this.#open.has(name))) {
+      const channel = each.open((why) => this.emit('trouble', `${each.name}: ${why}.`));
+      this.#open.set(each.name, { ...each, type, channel });
+      if (!this.#started) continue;
+      // The channel that it replaces may be sending from the same queue.
+      if (this.#closing.size === 0) channel.start();
+      else void Promise.all(this.#closing).then(() => this.#channels.includes(channel) && channel.start());
     }
   }
 
-  #setTelegram(settings: Config['notifications']['telegram']): void {
-    const { env, secrets } = this.#engine.services;
-    secrets.learn({ TELEGRAM_BOT_TOKEN: settings.token });
-    const { data: token, error } = botToken.optional().safeParse(env.TELEGRAM_BOT_TOKEN || settings.token);
-    if (error) throw new InputError(`TELEGRAM_BOT_TOKEN has a bad value. ${error.issues[0]?.message}.`);
-    const config = token === undefined ? undefined : { ...settings, token };
-    if (isDeepStrictEqual(config, this.#telegram?.config)) return;
-    if (this.#telegram) this.#trackClosing(this.#telegram.close());
-    this.#telegram = config && new Telegram(this.#engine, config, (why) => this.emit('trouble', `Telegram: ${why}.`));
-    if (this.#started) this.#telegram?.listen();
-  }
-
-  #trackClosing(closing: Promise<void>): void {
+  #closeReplaced({ name, channel }: OpenChannel): void {
+    this.#open.delete(name);
+    const closing = channel.close(true);
     this.#closing.add(closing);
     void closing.finally(() => this.#closing.delete(closing));
   }

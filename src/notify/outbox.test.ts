@@ -1,11 +1,32 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { openDatabase } from '../store/database.ts';
+import { Queues } from '../store/queues.ts';
 import { backOff, DeliveryError, Outbox } from './outbox.ts';
 
+const dir = mkdtempSync(join(tmpdir(), 'flightdeck-test-'));
+const db = openDatabase(join(dir, 'flightdeck.db'));
+afterAll(() => {
+  db.$client.close();
+  rmSync(dir, { recursive: true });
+});
+
+/** All outboxes of one test share a queue, as those of successive processes do. */
 function setUp(firstRetryMs = 0) {
-  const [tried, troubles] = [[], []];
-  const outbox = new Outbox({ firstRetryMs, onTrouble: (why) => troubles.push(why) });
-  const add = (name, act = () => {}, urgent = false) =>
-    outbox.add({ urgent, send: async (signal) => tried.push(name) && act(signal) });
+  const [tried, troubles, acts] = [[], [], new Map()];
+  const outbox = new Outbox({
+    queue: new Queues(db).named(expect.getState().currentTestName),
+    send: async (name, signal) => tried.push(name) && acts.get(name)?.(signal),
+    firstRetryMs,
+    onTrouble: (why) => troubles.push(why),
+  });
+  outbox.start();
+  function add(name, act = () => {}, urgent = false) {
+    acts.set(name, act);
+    outbox.add(name, urgent);
+  }
   return { outbox, add, tried, troubles };
 }
 
@@ -30,23 +51,31 @@ test('holds 200 deliveries, and drops the oldest ordinary ones first', async () 
   expect([tried[0], tried[1], tried.at(-1)]).toEqual(['question', 802, 1000]);
 });
 
-test('on closing, tries once more in place of its back-off, and stops at that failure', async () => {
+test('on closing, tries once more in place of its back-off, and leaves the rest for the next start', async () => {
   const { outbox, add, tried } = setUp(300_000);
   add('a', failing());
   add('b');
   await expect.poll(() => outbox.stats.trouble).toBe('It is down');
   await outbox.close();
   expect(tried).toEqual(['a', 'a']);
-  expect(outbox.stats).toMatchObject({ waiting: 0, dropped: 2 });
+  expect(outbox.stats).toMatchObject({ waiting: 2, dropped: 0 });
+
+  for (const expected of [['a', 'b'], []]) {
+    const next = setUp();
+    await next.outbox.close();
+    expect(next.tried).toEqual(expected);
+  }
 });
 
-test('sends nothing during a wait that the receiver asked for, not even on closing', async () => {
+test('sends nothing during a wait that the receiver asked for, not even on closing or after a restart', async () => {
   const { outbox, add, tried } = setUp();
   add('a', failing({ waitMs: 3_600_000 }));
   add('b');
   await expect.poll(() => outbox.stats.trouble).toBe('It is down');
   await outbox.close();
-  expect(tried).toEqual(['a']);
+  const next = setUp();
+  await next.outbox.close();
+  expect([tried, next.tried, next.outbox.stats.waiting]).toEqual([['a'], [], 2]);
 });
 
 test('the back-off doubles up to five minutes', () => {

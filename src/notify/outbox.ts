@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/base/errors.ts';
 import { plural } from '../core/base/text.ts';
+import type { Queue } from '../store/queues.ts';
 
 const MAX_WAITING = 200;
 const MAX_ATTEMPTS = 10;
@@ -33,10 +34,13 @@ export const backOff = (failures: number, firstMs = 1000): number =>
 export const pause = (ms: number, signal: AbortSignal): Promise<void> =>
   sleep(ms, undefined, { signal }).catch(() => {});
 
-export interface Delivery {
-  send(signal: AbortSignal): Promise<unknown>;
+/** A message as it is stored while it waits. */
+export interface Delivery<Message> {
+  message: Message;
   /** Urgent deliveries are the last to be dropped from a full outbox. */
-  urgent?: boolean;
+  urgent: boolean;
+  /** The time before which the receiver has asked not to be called. */
+  notBefore?: number;
 }
 
 export interface DeliveryStats {
@@ -47,7 +51,9 @@ export interface DeliveryStats {
   trouble?: string;
 }
 
-interface Options {
+interface Options<Message> {
+  queue: Queue<Delivery<Message>>;
+  send(message: Message, signal: AbortSignal): Promise<unknown>;
   /** Called when deliveries begin to fail. */
   onTrouble(why: string): void;
   /** The shortest time between two deliveries. */
@@ -55,37 +61,48 @@ interface Options {
   firstRetryMs?: number;
 }
 
-/** Delivers to one receiver, in order. Adding never waits, and what it holds is bounded. */
-export class Outbox {
-  readonly #options: Options;
-  readonly #queue: Delivery[] = [];
+/**
+ * Delivers to one receiver, in order. Adding never waits, and what it holds is bounded. A message stays in the stored
+ * queue until the receiver has confirmed it, so only one that was in flight when the process ended can arrive twice.
+ */
+export class Outbox<Message> {
+  readonly #options: Options<Message>;
   /** Aborted when closing begins. */
   readonly #closing = new AbortController();
   /** Aborted when nothing more may be sent. */
   readonly #stopped = new AbortController();
-  readonly #stats: Omit<DeliveryStats, 'waiting'> = { sent: 0, dropped: 0 };
+  /** Kept here so that they can still be read after the database has closed. */
+  readonly #stats: DeliveryStats;
+  #started = false;
   #draining?: Promise<void>;
-  #current?: Delivery;
+  #currentId?: number;
 
-  constructor(options: Options) {
+  constructor(options: Options<Message>) {
     this.#options = options;
+    this.#stats = { sent: 0, dropped: 0, waiting: options.queue.size };
   }
 
   get stats(): DeliveryStats {
-    return { ...this.#stats, waiting: this.#queue.length + (this.#current ? 1 : 0) };
+    return { ...this.#stats };
   }
 
-  add(delivery: Delivery): void {
-    this.#queue.push(delivery);
-    if (this.#queue.length > MAX_WAITING) {
-      const ordinary = this.#queue.findIndex(({ urgent }) => !urgent);
-      this.#queue.splice(Math.max(ordinary, 0), 1);
-      this.#stats.dropped++;
-    }
-    this.#draining ??= Promise.resolve().then(() => this.#drain());
+  /** Nothing is sent before this is called. What an earlier process left goes first. */
+  start(): void {
+    this.#started = true;
+    this.#wake();
   }
 
-  /** Sends what is left with no gaps and no back-off, until a delivery fails or the time is up. */
+  add(message: Message, urgent: boolean): void {
+    const { queue } = this.#options;
+    queue.add({ message, urgent });
+    if (queue.size > MAX_WAITING) this.#dropOldest();
+    this.#wake();
+  }
+
+  /**
+   * Sends what is left with no gaps and no back-off, until a delivery fails or the time is up. The rest stays in the
+   * queue.
+   */
   async close(withinMs = CLOSE_TIMEOUT_MS): Promise<void> {
     this.#closing.abort();
     if (withinMs === 0) this.#stopped.abort();
@@ -95,32 +112,70 @@ export class Outbox {
     this.#stopped.abort();
   }
 
+  /** Ends at once, and deletes what is waiting. */
+  discard(): void {
+    void this.close(0);
+    this.#options.queue.clear();
+  }
+
+  #dropOldest(): void {
+    const { queue } = this.#options;
+    const waiting = queue.list().filter(({ id }) => id !== this.#currentId);
+    const oldest = waiting.find(({ item }) => !item.urgent) ?? waiting[0];
+    if (oldest) queue.remove(oldest.id);
+    this.#stats.dropped++;
+  }
+
+  #wake(): void {
+    this.#stats.waiting = this.#options.queue.size;
+    if (this.#started) this.#draining ??= Promise.resolve().then(() => this.#drain());
+  }
+
   async #drain(): Promise<void> {
-    while (this.#queue.length > 0) {
-      this.#current = this.#queue.shift();
-      const sent = this.#current !== undefined && (await this.#deliver(this.#current));
-      this.#current = undefined;
-      this.#stats[sent ? 'sent' : 'dropped']++;
-      if (!this.#stopped.signal.aborted) await pause(this.#options.gapMs ?? 0, this.#closing.signal);
+    const { queue, gapMs = 0 } = this.#options;
+    try {
+      while (!this.#stopped.signal.aborted) {
+        const [next] = queue.list(1);
+        if (!next) break;
+        this.#currentId = next.id;
+        const outcome = await this.#deliver(next.id, next.item);
+        if (outcome === 'kept') break;
+        queue.remove(next.id);
+        this.#stats[outcome]++;
+        this.#stats.waiting = queue.size;
+        await pause(gapMs, this.#closing.signal);
+      }
+    } catch (error) {
+      this.#recordFailure(error);
     }
     this.#draining = undefined;
   }
 
-  /** Returns whether the delivery got through. */
-  async #deliver({ send }: Delivery): Promise<boolean> {
+  async #deliver(id: number, delivery: Delivery<Message>): Promise<'sent' | 'dropped' | 'kept'> {
     const { signal } = this.#stopped;
-    for (let attempt = 1; attempt <= MAX_ATTEMPTS && !signal.aborted; attempt++) {
-      try {
-        await send(signal);
-        this.#stats.trouble = undefined;
-        return true;
-      } catch (error) {
-        const { final, waitMs } = this.#recordFailure(error);
-        if (final) return false;
-        await this.#waitAfterFailure(attempt, waitMs);
-      }
+    await this.#waitUntil(delivery.notBefore ?? 0);
+    for (let attempt = 1; !signal.aborted; attempt++) {
+      const failure = await this.#attempt(delivery.message);
+      if (!failure) return 'sent';
+      if (failure.final) return 'dropped';
+      const notBefore = Date.now() + failure.waitMs;
+      this.#options.queue.replace(id, { ...delivery, notBefore });
+      await this.#waitUntil(notBefore);
+      if (attempt === MAX_ATTEMPTS && !signal.aborted) return 'dropped';
+      if (failure.waitMs === 0) await this.#backOff(attempt);
     }
-    return false;
+    return 'kept';
+  }
+
+  /** Returns the failure, if there was one. */
+  async #attempt(message: Message): Promise<DeliveryError | undefined> {
+    try {
+      await this.#options.send(message, this.#stopped.signal);
+      this.#stats.trouble = undefined;
+      return undefined;
+    } catch (error) {
+      return this.#recordFailure(error);
+    }
   }
 
   #recordFailure(error: unknown): DeliveryError {
@@ -130,27 +185,29 @@ export class Outbox {
     return failure;
   }
 
-  /**
-   * Waits for as long as the receiver asked, or else backs off. Closing cuts the back-off short, but never the wait
-   * that the receiver asked for: if too much of that is left, the outbox stops instead.
-   */
-  async #waitAfterFailure(attempt: number, requestedMs: number): Promise<void> {
+  /** Closing cuts a back-off short, and a failure after that stops the outbox. */
+  async #backOff(failures: number): Promise<void> {
     const closing = this.#closing.signal;
-    if (requestedMs === 0) {
-      if (closing.aborted) this.#stopped.abort();
-      else if (attempt < MAX_ATTEMPTS) await pause(backOff(attempt, this.#options.firstRetryMs), closing);
-      return;
-    }
-    const notBefore = Date.now() + requestedMs;
-    await pause(requestedMs, closing);
-    const remainingMs = notBefore - Date.now();
+    if (closing.aborted) this.#stopped.abort();
+    else await pause(backOff(failures, this.#options.firstRetryMs), closing);
+  }
+
+  /** Closing never cuts short a wait that the receiver asked for: if too much of it is left, the outbox stops instead. */
+  async #waitUntil(time: number): Promise<void> {
+    if (time <= Date.now()) return;
+    await pause(time - Date.now(), this.#closing.signal);
+    const remainingMs = time - Date.now();
     if (remainingMs > CLOSE_TIMEOUT_MS) this.#stopped.abort();
     else if (remainingMs > 0) await pause(remainingMs, this.#stopped.signal);
   }
 }
 
-/** A warning about a receiver, or undefined if all has gone well. */
-export const warningOf = ({ trouble, dropped }: DeliveryStats): string | undefined =>
-  [trouble && `${trouble}.`, dropped > 0 && `${plural(dropped, 'message')} did not get through.`]
+/** A warning about a receiver whose outbox has closed, or undefined if all has gone well. */
+export const warningOf = ({ trouble, dropped, waiting }: DeliveryStats): string | undefined =>
+  [
+    trouble && `${trouble}.`,
+    dropped > 0 && `${plural(dropped, 'message')} did not get through.`,
+    waiting > 0 && `${plural(waiting, 'message')} will be sent when Flightdeck next runs.`,
+  ]
     .filter(Boolean)
     .join(' ') || undefined;

@@ -5,6 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import { InputError, messageOf } from '../core/base/errors.ts';
+import { indexedText } from './search-query.ts';
 
 /** Increase this with every change to the tables or the events that an older Flightdeck could not read. */
 export const FORMAT_VERSION = 2;
@@ -43,6 +44,7 @@ export function openDatabase(file: string) {
     sqlite.pragma('journal_mode = WAL');
     sqlite.pragma('synchronous = NORMAL');
     sqlite.pragma('foreign_keys = ON');
+    sqlite.function('indexed_text', { deterministic: true }, indexedText);
     const database = drizzle(sqlite);
     migrate(database, { migrationsFolder: fileURLToPath(new URL('../../migrations', import.meta.url)) });
     return database;

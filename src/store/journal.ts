@@ -15,6 +15,14 @@ const MAX_EVENT_BYTES = 16_000;
 
 export type RunRow = typeof runs.$inferSelect;
 
+interface RunFilter {
+  project?: string;
+  mode?: RunRow['mode'];
+  limit?: number;
+  /** How many runs to skip. It needs a `limit`. */
+  offset?: number;
+}
+
 /**
  * Moves an event's longest fields out, one by one, until the rest fits. Returns the rest and each moved field as JSON.
  */
@@ -174,9 +182,9 @@ export class Journal {
   }
 
   /** Lists runs, newest first. */
-  list({ project, mode, limit = -1 }: { project?: string; mode?: RunRow['mode']; limit?: number } = {}): RunRow[] {
+  list({ project, mode, limit = -1, offset = 0 }: RunFilter = {}): RunRow[] {
     const wanted = and(project ? eq(runs.project, project) : undefined, mode && eq(runs.mode, mode));
-    return this.#db.select().from(runs).where(wanted).orderBy(desc(runs.startedAt)).limit(limit).all();
+    return this.#db.select().from(runs).where(wanted).orderBy(desc(runs.startedAt)).limit(limit).offset(offset).all();
   }
 
   /** The bytes of text that the run has in the database. */

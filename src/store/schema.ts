@@ -99,6 +99,8 @@ export const knowledge = sqliteTable(
     kind: text({ enum: ['note', 'decision', 'lesson'] }).notNull(),
     content: text().notNull(),
     source: text().notNull(),
+    /** Every agent is given a pinned entry, whole. */
+    pinned: integer({ mode: 'boolean' }).notNull().default(false),
     at: integer().notNull(),
   },
   (table) => [uniqueIndex('knowledge_by_key').on(table.project, table.key)],
@@ -122,3 +124,23 @@ export const mentions = sqliteTable(
 
 /** Named JSON values that belong to the whole state folder, such as whether all runs are paused. */
 export const flags = sqliteTable('flags', { name: text().primaryKey(), value: text().notNull() });
+
+/** The task cards of runs that are not active, so that the board of all runs need not fold their journals. */
+export const boards = sqliteTable('boards', {
+  runId: runId().primaryKey(),
+  /** The number of the last event that the cards show. They are out of date once the journal is longer. */
+  seq: integer().notNull(),
+  body: text({ mode: 'json' }).notNull(),
+});
+
+/** The items of named queues, such as the notifications that wait for one receiver. */
+export const queued = sqliteTable(
+  'queued',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    queue: text().notNull(),
+    at: integer().notNull(),
+    body: text({ mode: 'json' }).notNull(),
+  },
+  (table) => [index('queued_by_queue').on(table.queue)],
+);

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { oneLine } from '../core/base/text.ts';
 import type { Database } from './database.ts';
 import type { mentions } from './schema.ts';
-import { matchAllWords, wordsIn } from './search-query.ts';
+import { isUnspaced, matchAllWords, wordsIn } from './search-query.ts';
 
 const MAX_HITS = 50;
 
@@ -12,15 +12,28 @@ export interface Hit {
   /** The id of the task or agent that the text is about. */
   about: string;
   at: number;
+  /** One line of the text around the words. */
   text: string;
+  /** Where in `text` the first of the words starts and ends. */
+  match?: [number, number];
+}
+
+/** Finds a word as the index does: at the start of a word of the text, unless it is Chinese or Japanese. */
+function findFirst(text: string, words: string[]): Hit['match'] {
+  for (const word of words) {
+    // A word holds only letters and digits, so it needs no escaping.
+    const found = new RegExp(isUnspaced(word) ? word : `(?<![a-z\\d])${word}`, 'iu').exec(text);
+    if (found) return [found.index, found.index + found[0].length];
+  }
+  return undefined;
 }
 
 /** One line of the text, starting a little before the first of the words that it contains. */
-function excerpt(text: string, words: string[]): string {
-  const lower = text.toLowerCase();
-  const at = words.map((word) => lower.indexOf(word)).find((index) => index >= 0) ?? 0;
-  const from = Math.max(0, at - 60);
-  return (from > 0 ? '…' : '') + oneLine(text.slice(from, from + 600), 200);
+function excerpt(whole: string, words: string[]): Pick<Hit, 'text' | 'match'> {
+  const from = Math.max(0, (findFirst(whole, words)?.[0] ?? 0) - 60);
+  // The cut may fall inside a character that takes two code units.
+  const text = (from > 0 ? '…' : '') + oneLine(whole.slice(from, from + 600).replace(/^\p{Cs}/u, ''), 200);
+  return { text, match: findFirst(text, words) };
 }
 
 /** Full-text search over all runs. */
@@ -35,7 +48,7 @@ export class Search {
   catchUp(): void {
     this.#db.transaction(() => {
       this.#db.run(
-        sql`insert or replace into transcript_words (rowid, text) select id, text from transcripts where indexed = 0`,
+        sql`insert or replace into transcript_words (rowid, text) select id, indexed_text(text) from transcripts where indexed = 0`,
       );
       this.#db.run(sql`update transcripts set indexed = 1 where indexed = 0`);
     });
@@ -57,6 +70,6 @@ export class Search {
     return [
       ...hitsIn('mention_words', 'mentions', 'found.kind, found.about'),
       ...hitsIn('transcript_words', 'transcripts', "'transcript' as kind, found.agent_id as about"),
-    ].map((hit) => ({ ...hit, text: excerpt(hit.text, words) }));
+    ].map((hit) => ({ ...hit, ...excerpt(hit.text, words) }));
   }
 }

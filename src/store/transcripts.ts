@@ -1,4 +1,4 @@
-import { and, eq, sql } from 'drizzle-orm';
+import { and, eq, max, sql } from 'drizzle-orm';
 import type { TranscriptPiece } from '../protocol/transcript.ts';
 import type { Database } from './database.ts';
 import { transcripts } from './schema.ts';
@@ -89,6 +89,15 @@ export class Transcripts {
       select agent_id as agentId, tool_kind as kind, text from transcripts where id in (
         select max(id) from transcripts where run_id = ${runId} and kind = 'tool' group by agent_id, tool_kind)
       order by id`);
+  }
+
+  /** When the run's latest item began, or 0 if it has none. */
+  lastItemAt(runId: string): number {
+    const latest = this.#db
+      .select({ at: max(transcripts.at) })
+      .from(transcripts)
+      .where(eq(transcripts.runId, runId));
+    return latest.get()?.at ?? 0;
   }
 
   /** One agent's items, whole and in the order they began. */

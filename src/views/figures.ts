@@ -1,6 +1,8 @@
 import { attemptNumber } from '../core/state/attempt.ts';
-import { type Run, tasksOf } from '../core/state/run.ts';
-import type { Phase } from '../core/state/task.ts';
+import { elapsedAt, timeGoing } from '../core/state/breaks.ts';
+import { statuses } from '../core/state/graph.ts';
+import type { Run } from '../core/state/run.ts';
+import type { Phase, Task } from '../core/state/task.ts';
 import { type History, PURPOSES, type Purpose } from './history.ts';
 
 // Computes the statistics about a run that pages, the pane and notices show, so that they all agree.
@@ -18,7 +20,7 @@ const dollarsOf = (items: readonly Dollars[], per = 1): Dollars => ({
 /** Where a run's time and money went. */
 export interface TimeAndCost {
   elapsedMs: number;
-  /** The total length of all turns. */
+  /** The total length of all turns, without the run's breaks. */
   agentMs: number;
   purposes: (Dollars & { purpose: Purpose; ms: number })[];
 }
@@ -26,50 +28,92 @@ export interface TimeAndCost {
 export function timeAndCostOf(run: Run, { turns, charges }: History, now: number): TimeAndCost {
   const purposes = PURPOSES.map((purpose) => ({
     purpose,
-    ms: sum(turns, (turn) => (turn.purpose === purpose ? (turn.end ?? now) - turn.start : 0)),
+    ms: sum(turns, (turn) => (turn.purpose === purpose ? timeGoing(run.breaks, turn.start, turn.end ?? now) : 0)),
     ...dollarsOf(charges.filter((charge) => charge.purpose === purpose)),
   }));
-  return { elapsedMs: now - run.startedAt, agentMs: sum(purposes, ({ ms }) => ms), purposes };
+  return { elapsedMs: elapsedAt(run, now), agentMs: sum(purposes, ({ ms }) => ms), purposes };
 }
 
-/** How well one role did with one model. */
-export interface Scorecard {
-  role: string;
-  model: string;
-  /** The number of tasks that have landed or failed. */
+/** What became of some tasks. Those that were skipped, cancelled or done before the run are not counted. */
+export interface Tally {
   tasks: number;
   landed: number;
-  firstTryRate: number;
-  meanAttempts: number;
+  /** The number that have landed or failed. */
+  ended: number;
+  /** The number that landed in their first attempt. */
+  firstTry: number;
+}
+
+interface Outcome {
+  task: Task;
+  landed: boolean;
+  ended: boolean;
+}
+
+const wasDoneBefore = ({ phase, starts }: Task) => phase === 'done' && starts === 0;
+
+/** The tasks that this run had to do. */
+const outcomesOf = (run: Run): Outcome[] =>
+  statuses(run)
+    .filter(([task, status]) => status !== 'skipped' && status !== 'cancelled' && !wasDoneBefore(task))
+    .map(([task, status]) => ({
+      task,
+      landed: status === 'done',
+      ended: task.starts > 0 && (status === 'done' || status === 'failed'),
+    }));
+
+const tally = (outcomes: Outcome[]): Tally => ({
+  tasks: outcomes.length,
+  landed: outcomes.filter(({ landed }) => landed).length,
+  ended: outcomes.filter(({ ended }) => ended).length,
+  firstTry: outcomes.filter(({ task, landed }) => landed && attemptNumber(task) === 1).length,
+});
+
+export function tallyOf(run: Run): Tally & { notStarted: number; doneBefore: number } {
+  const outcomes = outcomesOf(run);
+  return {
+    ...tally(outcomes),
+    notStarted: outcomes.filter(({ task }) => task.starts === 0).length,
+    doneBefore: [...run.tasks.values()].filter(wasDoneBefore).length,
+  };
+}
+
+/** How well one role did with one model, over the tasks that it started. */
+export interface Scorecard extends Tally {
+  role: string;
+  model: string;
+  /** This and `meanAttempts` are of the tasks that have ended, and are absent until one has. */
+  firstTryRate?: number;
+  meanAttempts?: number;
   /** The cost per landed task, including reviews and failed tasks. It is absent until one has landed. */
   perLanded?: Dollars;
 }
 
+function scorecard(role: string, model: string, outcomes: Outcome[]): Scorecard {
+  const counts = tally(outcomes);
+  const ended = outcomes.filter((outcome) => outcome.ended).map(({ task }) => task);
+  if (ended.length === 0) return { role, model, ...counts };
+  const spends = ended.map(({ spend }) => spend);
+  return {
+    role,
+    model,
+    ...counts,
+    firstTryRate: counts.firstTry / ended.length,
+    meanAttempts: sum(ended, attemptNumber) / ended.length,
+    perLanded: counts.landed > 0 ? dollarsOf(spends, counts.landed) : undefined,
+  };
+}
+
 export function scorecardsOf(run: Run): Scorecard[] {
-  const ended = tasksOf(run).filter(({ phase }) => phase === 'done' || phase === 'failed');
-  const keys = ended.map(({ role, agentId = '' }) => {
+  const started = outcomesOf(run).filter(({ task }) => task.starts > 0);
+  const keys = started.map(({ task: { role, agentId = '' } }) => {
     const author = run.agents.get(agentId);
     return [role, author?.session?.model ?? `${author?.provider ?? run.provider} default`].join('\n');
   });
   return [...new Set(keys)].map((key) => {
     const [role = '', model = ''] = key.split('\n');
-    const tasks = ended.filter((_, i) => keys[i] === key);
-    const landed = tasks.filter(({ phase }) => phase === 'done');
-    return {
-      role,
-      model,
-      tasks: tasks.length,
-      landed: landed.length,
-      firstTryRate: landed.filter((task) => attemptNumber(task) === 1).length / tasks.length,
-      meanAttempts: sum(tasks, attemptNumber) / tasks.length,
-      perLanded:
-        landed.length > 0
-          ? dollarsOf(
-              tasks.map(({ spend }) => spend),
-              landed.length,
-            )
-          : undefined,
-    };
+    const own = started.filter((_, i) => keys[i] === key);
+    return scorecard(role, model, own);
   });
 }
 
@@ -110,14 +154,14 @@ export function tokenCurve({ charges }: History): { at: number; tokens: number }
   });
 }
 
-/** Divides the run into equal slices of time, and gives for each agent the fraction of each that it spent in a turn. */
+/** Divides the elapsed time into equal slices, and gives for each agent the fraction of each that it spent in a turn. */
 export function activityByAgent(run: Run, { turns }: History, now: number, slices: number): Map<string, number[]> {
-  const width = Math.max(1, now - run.startedAt) / slices;
+  const width = Math.max(1, elapsedAt(run, now)) / slices;
   const heat = new Map(Array.from(run.agents.keys(), (id) => [id, Array<number>(slices).fill(0)]));
   for (const { agentId, start, end = now } of turns) {
     const row = heat.get(agentId) ?? [];
-    const from = (start - run.startedAt) / width;
-    const to = (end - run.startedAt) / width;
+    const from = elapsedAt(run, start) / width;
+    const to = elapsedAt(run, end) / width;
     for (let i = Math.floor(from); i < Math.min(to, slices); i++) {
       row[i] = (row[i] ?? 0) + Math.min(to, i + 1) - Math.max(from, i);
     }

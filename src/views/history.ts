@@ -3,6 +3,7 @@ import { LEAD } from '../core/base/roles.ts';
 import type { Entry } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
+import { currentBreak } from '../core/state/breaks.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
 import { addUsage, noSpend, totalTokens, totalUsd } from '../core/state/spend.ts';
 import { isClosed, type Phase, type Task } from '../core/state/task.ts';
@@ -85,7 +86,7 @@ export class RunHistory implements History {
 
     if (entry.type === 'turn.started') this.#startTurn(agentOf(run, entry.agentId), at);
     if (entry.type === 'turn.ended') this.#endTurn(entry.agentId, entry.end.reason, at);
-    if (entry.type === 'run.grounded') this.#cancelOpenTurns();
+    if (entry.type === 'run.grounded') this.#cancelOpenTurns(currentBreak(run)?.from ?? at);
     if (entry.type === 'usage.recorded') this.#addCharge(entry.agentId, entry.usage, at);
 
     const task = taskId === undefined ? undefined : run.tasks.get(taskId);
@@ -103,11 +104,10 @@ export class RunHistory implements History {
     if (span) Object.assign(span, { end: at, reason });
   }
 
-  /** After a crash, `run.grounded` is recorded much later. So open turns end at the last sign of activity instead. */
-  #cancelOpenTurns(): void {
-    const end = this.entries.findLast((earlier) => !earlier.type.startsWith('run.'))?.at;
+  /** After a crash, `run.grounded` is recorded much later. So open turns end when the run stopped going. */
+  #cancelOpenTurns(stoppedAt: number): void {
     for (const span of this.#lastTurn.values()) {
-      if (!span.end) Object.assign(span, { end, reason: 'cancelled' });
+      if (!span.end) Object.assign(span, { end: Math.max(span.start, stoppedAt), reason: 'cancelled' });
     }
   }
 

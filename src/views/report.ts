@@ -4,8 +4,9 @@ import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
 import type { TurnCause } from '../core/state/agent.ts';
-import { type AgentStatus, agentStatus } from '../core/state/agent.ts';
+import { type Agent, type AgentStatus, agentStatus } from '../core/state/agent.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
+import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
 import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
 import { agentsOf, approvalsOf, isFinished, type Run } from '../core/state/run.ts';
@@ -24,6 +25,8 @@ export interface TaskReport extends Spend {
   title: string;
   role: string;
   status: TaskStatus;
+  /** Set if `status` says that work is under way, but the run is stopped. */
+  stopped?: true;
   attempts: number;
   /** Its commit on the run's branch; null until it lands, and when it changed nothing. */
   commit: string | null;
@@ -66,6 +69,8 @@ export interface Report extends Spend {
   runDir: string;
   startedAt: string;
   updatedAt: string;
+  /** How long it has been going. Time in which it was stopped, had ended or only waited for a person is left out. */
+  elapsedMs: number;
   budgetUsd: number | null;
   models: (Spend & { model: string })[];
   /** The prompts, and what they cost, by their cause. */
@@ -150,8 +155,17 @@ function reasonOf(run: Run, status: RunStatus): string | undefined {
   return status === 'failed' ? (run.reason ?? explainFailedRun(run)) : run.reason;
 }
 
+const UNDER_WAY: readonly TaskStatus[] = ['running', 'in_review', 'checking'];
+
+function statusInRun(agent: Agent, run: Run, isStopped: boolean): AgentStatus {
+  if (agent.ended) return agent.ended;
+  if (isFinished(run)) return 'completed';
+  return isStopped ? 'idle' : agentStatus(agent);
+}
+
 export function reportOf(run: Run, where: AlertContext & { runDir: string; driven: boolean }): Report {
   const status = runStatus(run, where.driven);
+  const isStopped = status === 'stopped';
   const blockers = tasksThatNeed(run);
   return {
     runId: run.id,
@@ -166,6 +180,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     runDir: where.runDir,
     startedAt: new Date(run.startedAt).toISOString(),
     updatedAt: new Date(run.updatedAt).toISOString(),
+    elapsedMs: elapsedAt(run, where.driven ? where.now : run.updatedAt),
     ...roundedSpend(run.spend),
     budgetUsd: run.budget.limit,
     models: Array.from(run.models, ([model, spend]) => ({ model, ...roundedSpend(spend) })),
@@ -184,6 +199,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       title: task.title,
       role: task.role,
       status,
+      stopped: (isStopped && UNDER_WAY.includes(status)) || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
       branch: task.starts > 0 && run.kind.usesRepository ? task.branch : null,
@@ -209,7 +225,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       model: agent.session?.model,
       effort: agent.session?.effort,
       defaultModel: agent.session?.unmatched === true,
-      status: agent.ended ?? (isFinished(run) ? 'completed' : agentStatus(agent)),
+      status: statusInRun(agent, run, isStopped),
       taskId: agent.job?.taskId,
       context: agent.context,
       ...roundedSpend(agent.spend),

@@ -9,6 +9,7 @@ export type BoardTask = Pick<
   | 'title'
   | 'role'
   | 'status'
+  | 'stopped'
   | 'agentId'
   | 'attempts'
   | 'archived'
@@ -43,6 +44,15 @@ export interface Summary
   /** The latest notices, oldest first. */
   notices: Notice[];
 }
+
+/** What the board of all runs shows of one run. */
+export type RunBoard = Pick<Summary, 'runId' | 'project' | 'status' | 'tasks'>;
+
+export type ShownStatus = TaskReport['status'] | 'stopped';
+
+/** The status that people are shown for a task. */
+export const shownStatus = ({ status, stopped }: Pick<TaskReport, 'status' | 'stopped'>): ShownStatus =>
+  stopped ? 'stopped' : status;
 
 export function progressOf(tasks: readonly Pick<TaskReport, 'status'>[]): { done: number; total: number } {
   const wanted = tasks.filter(({ status }) => status !== 'skipped' && status !== 'cancelled');

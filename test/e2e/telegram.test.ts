@@ -227,7 +227,7 @@ test('a run ends although Telegram hangs or is down, says so, and shows the toke
   });
   bot.intercept = () => new Promise(() => {});
   const hung = await world.run();
-  expect(hung.stderr).toMatch(/Warning: Telegram, Person 7: No answer came in time\. \d messages? did not get through/);
+  expect(hung.stderr).toMatch(/Warning: Telegram, Person 7: No answer came in time\. \d messages? will be sent when/);
 
   bot.close();
   bot.configure({ token: undefined });
@@ -271,4 +271,36 @@ test('grammY is loaded only for a chat', async ({ world, crew, bot }) => {
   expect((await world.run()).stderr).toContain('grammY: false');
   await pairInTerminal(world, bot);
   expect((await world.run()).stderr).toContain('grammY: true');
+});
+
+test('what is queued or being batched when the server is killed is sent after a restart, once and in order', async ({
+  world,
+  crew,
+  bot,
+}) => {
+  bot.configure({ batchMs: 600_000 });
+  const server = await world.serve();
+  await bot.pair(world, 7);
+  bot.intercept = (method) => (method === 'sendMessage' ? refusal(502, 'Bad Gateway') : undefined);
+  crew.play = planning(['api', { taskId: 'ui', dependsOn: ['api'] }], (turn) =>
+    turn.taskId === 'api' ? turn.deliver() : new Promise(() => {}),
+  );
+  const runId = await start(world);
+  await until(() => crew.prompts({ taskId: 'ui' }).length > 0);
+  await world.api(`/runs/${runId}/commands/pause_task`, { taskId: 'ui' });
+  await world.api(`/runs/${runId}/commands/add_task`, { taskId: 'docs', role: 'developer', dependsOn: ['ui'] });
+  await world.api(`/runs/${runId}/commands/pause_run`, {});
+  await world.api(`/runs/${runId}/commands/cancel_task`, { taskId: 'docs' });
+  await until(() => bot.calls.some(({ text }) => text?.includes('api landed')));
+  server.kill('SIGKILL');
+  await server.ended;
+
+  bot.intercept = () => undefined;
+  await world.serve();
+  await bot.heard(7, 'docs cancelled');
+  await world.stop();
+  await world.serve();
+  await world.stop();
+  const heard = bot.to(7).flatMap(({ text }) => text.match(/api landed|Waiting for you|docs cancelled/g) ?? []);
+  expect(heard).toEqual(['api landed', 'Waiting for you', 'docs cancelled']);
 });

@@ -127,3 +127,22 @@ test("only the user's file sets a webhook, and `notify test` tries it", async ({
   expect(stderr).toMatch(/mine\.url: A URL may not hold.*\n.*mine\.secret: A secret is whsec_/);
   expect(stderr).not.toContain('hunter22');
 });
+
+test('notices that could not be sent go after the next start, in order and once', async ({ world, receiver }) => {
+  world.configure({ notifications: { webhooks: receiver.hook('ops', { level: 'detailed' }) } });
+  receiver.answer = () => [503];
+  expect((await world.run()).stderr).toMatch(/It answered 503\. \d messages will be sent when Flightdeck next runs/);
+  const [first] = receiver.posts.splice(0);
+  receiver.answer = () => [204];
+  expect((await world.cli(0, 'status')).stderr).toBe('');
+  expect(receiver.posts).toEqual([]);
+
+  await world.serve();
+  await until(() => receiver.posts.at(-1)?.type === 'run.finished');
+  await world.stop();
+  await world.serve();
+  await world.stop();
+  expect(receiver.posts[0]).toEqual(first);
+  const types = receiver.posts.map(({ type }) => type).filter((type) => type !== 'message.posted');
+  expect(types).toEqual(['task.submitted', 'task.landed', 'run.finished']);
+});

@@ -2,12 +2,13 @@ import { Box, Text } from 'ink';
 import { clock, dotted, oneLine, plural } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
+import { shownStatus } from '../../views/summary.ts';
 import { stripControls } from '../output.ts';
 import { RUN_COLOR, TASK_STYLE } from './format.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 
-const isInProgress = ({ status }: TaskReport) => TASK_STYLE[status].mark === '●';
+const isInProgress = (task: TaskReport) => TASK_STYLE[shownStatus(task)].mark === '●';
 
 /** Tasks with a lower rank are the last to be hidden. */
 function rank(task: TaskReport): number {
@@ -50,7 +51,17 @@ function Row(props: {
   );
 }
 
-export function Board({ report, frame, rows }: { report: Report; frame: number; rows: number }) {
+export function Board({
+  report,
+  elapsedMs,
+  frame,
+  rows,
+}: {
+  report: Report;
+  elapsedMs: number;
+  frame: number;
+  rows: number;
+}) {
   const spinner = SPINNER.charAt(frame % SPINNER.length);
   const crew = report.agents.filter(({ status }) => status !== 'completed' && status !== 'failed');
   const agents = crew
@@ -61,7 +72,7 @@ export function Board({ report, frame, rows }: { report: Report; frame: number; 
   const done = report.tasks.filter(({ status }) => status === 'done').length;
   const facts = dotted(
     report.tasks.length > 0 ? `${done} of ${report.tasks.length} done` : 'planning',
-    clock(Date.now() - Date.parse(report.startedAt)),
+    clock(elapsedMs),
     money(report),
     report.checks.status === 'unchecked' ? 'unchecked' : `checks ${report.checks.status}`,
   );
@@ -74,7 +85,7 @@ export function Board({ report, frame, rows }: { report: Report; frame: number; 
         {`  ${facts}`}
       </Text>
       {tasks.map((task) => {
-        const { mark, color, label } = TASK_STYLE[task.status];
+        const { mark, color, label } = TASK_STYLE[shownStatus(task)];
         const aside = dotted(
           task.attempts > 1 && `attempt ${task.attempts}`,
           money(task),

@@ -1,9 +1,9 @@
-import type { TaskStatus } from '../../core/state/graph.ts';
 import type { RunStatus } from '../../views/report.ts';
+import type { ShownStatus } from '../../views/summary.ts';
 
 export type Color = 'green' | 'red' | 'yellow' | 'cyan' | 'magenta' | 'blue' | 'gray';
 
-export const TASK_STYLE: Record<TaskStatus, { mark: string; color: Color; label: string }> = {
+export const TASK_STYLE: Record<ShownStatus, { mark: string; color: Color; label: string }> = {
   pending: { mark: '·', color: 'gray', label: 'pending' },
   ready: { mark: '○', color: 'gray', label: 'ready' },
   running: { mark: '●', color: 'cyan', label: 'running' },
@@ -14,6 +14,7 @@ export const TASK_STYLE: Record<TaskStatus, { mark: string; color: Color; label:
   failed: { mark: '✗', color: 'red', label: 'failed' },
   blocked: { mark: '✗', color: 'red', label: 'blocked' },
   paused: { mark: '‖', color: 'yellow', label: 'paused' },
+  stopped: { mark: '‖', color: 'yellow', label: 'stopped' },
   skipped: { mark: '–', color: 'gray', label: 'skipped' },
   cancelled: { mark: '–', color: 'gray', label: 'cancelled' },
 };

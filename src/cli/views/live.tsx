@@ -1,6 +1,8 @@
 import { Box, render, Static, Text, useInput, useStdout } from 'ink';
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
+import { elapsedAt } from '../../core/state/breaks.ts';
+import type { Run } from '../../core/state/run.ts';
 import { type Report, reportOf } from '../../views/report.ts';
 import { stripControls } from '../output.ts';
 import { Board } from './board.tsx';
@@ -14,7 +16,7 @@ export interface Controls {
 
 const FRAME_MS = 120;
 
-function Screen({ report, log, controls }: { report: Report; log: string[]; controls?: Controls }) {
+function Screen({ run, report, log, controls }: { run: Run; report: Report; log: string[]; controls?: Controls }) {
   const [frame, setFrame] = useState(0);
   const { stdout } = useStdout();
   useEffect(() => {
@@ -37,7 +39,7 @@ function Screen({ report, log, controls }: { report: Report; log: string[]; cont
       </Static>
       {controls && (
         <Box flexDirection="column" marginTop={1}>
-          <Board report={report} frame={frame} rows={rows} />
+          <Board report={report} elapsedMs={elapsedAt(run, Date.now())} frame={frame} rows={rows} />
           {question ? (
             <Question
               key={question.id}
@@ -57,7 +59,7 @@ function Screen({ report, log, controls }: { report: Report; log: string[]; cont
 /** A board of tasks and agents under a scrolling log. It draws on stderr, so stdout keeps only the result. */
 export function liveView(given: Controls): View {
   let log: string[] = [];
-  let report: Report | undefined;
+  let shown: { run: Run; report: Report } | undefined;
   const app = render(null, { stdout: process.stderr, exitOnCtrlC: false, patchConsole: false });
   const controls: Controls = {
     ...given,
@@ -67,10 +69,10 @@ export function liveView(given: Controls): View {
         draw(controls);
       }),
   };
-  const draw = (active?: Controls) => report && app.rerender(<Screen report={report} log={log} controls={active} />);
+  const draw = (active?: Controls) => shown && app.rerender(<Screen {...shown} log={log} controls={active} />);
   return {
     show(run, news) {
-      report = reportOf(run, { runDir: '', driven: true, now: Date.now() });
+      shown = { run, report: reportOf(run, { runDir: '', driven: true, now: Date.now() }) };
       if (news.length > 0) log = [...log, ...news];
       draw(controls);
     },

@@ -3,6 +3,7 @@ import { money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
+import { shownStatus } from '../../views/summary.ts';
 import { type Paint, stripControls } from '../output.ts';
 import { RUN_COLOR, TASK_STYLE } from './format.ts';
 
@@ -33,7 +34,7 @@ function acceptedTests({ tests }: TaskReport): string | undefined {
 }
 
 function taskRow(task: TaskReport, idWidth: number, paint: Paint): string {
-  const { mark, color, label } = TASK_STYLE[task.disputed ? 'awaiting_approval' : task.status];
+  const { mark, color, label } = TASK_STYLE[task.disputed ? 'awaiting_approval' : shownStatus(task)];
   const done = task.status === 'done' && !task.disputed;
   const state = task.disputed ? 'disputed' : (task.commit?.slice(0, 7) ?? label);
   const facts = dotted(
@@ -120,7 +121,7 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
   const facts = dotted(
     tasks.length > 0 && `${done} of ${plural(tasks.length, 'task')} done`,
     disputed > 0 && `${disputed} disputed`,
-    clock((status === 'running' ? Date.now() : Date.parse(report.updatedAt)) - Date.parse(report.startedAt)),
+    clock(report.elapsedMs),
     money(report),
   );
   const steps = report.simulation ? [] : nextSteps(report);

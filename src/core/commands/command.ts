@@ -11,6 +11,7 @@ import type { Task } from '../state/task.ts';
 /** What a project knows beyond this run. */
 export interface ProjectKnowledge {
   recall(query: string): Knowledge[];
+  isPinned(key: string): boolean;
   /** The text of a skill. */
   skill(name: string): string | undefined;
 }

@@ -11,8 +11,10 @@ export const knowledgeCommands = [
     description: 'Stores a note for later runs in this project. One with the same key is replaced.',
     who: 'anyone',
     fields: noteFields,
-    decide: (note, { run, by }) =>
-      done('Stored.', { type: 'knowledge.noted', ...note, kind: 'note', source: `${by} in run ${run.id}` }),
+    decide(note, { run, by, library }) {
+      if (library.isPinned(note.key)) refuse('The user has pinned a note with that key. Choose another key.');
+      return done('Stored.', { type: 'knowledge.noted', ...note, kind: 'note', source: `${by} in run ${run.id}` });
+    },
   }),
 
   command({

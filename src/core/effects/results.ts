@@ -1,4 +1,5 @@
 import type { Event } from '../events/event.ts';
+import type { GivenKnowledge } from '../state/knowledge.ts';
 import type { Run } from '../state/run.ts';
 import { agentHandlers } from './agent-results.ts';
 import { branchHandlers } from './branch-results.ts';
@@ -41,5 +42,9 @@ export function effectFailed<Name extends EffectKind>(
 }
 
 /** The prompt has reached the agent, so it must never be sent again. The effect goes on until the turn ends. */
-export const promptSent = (run: Run, effect: Effect<'prompt'>): Event[] =>
-  isPlanned(run, effect) ? [{ type: 'turn.sent', agentId: effect.agentId }] : [];
+export function promptSent(run: Run, effect: Effect<'prompt'>, entries: GivenKnowledge[] = []): Event[] {
+  if (!isPlanned(run, effect)) return [];
+  const { agentId } = effect;
+  const sent: Event = { type: 'turn.sent', agentId };
+  return entries.length > 0 ? [sent, { type: 'knowledge.given', agentId, entries }] : [sent];
+}

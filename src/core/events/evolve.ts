@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Kind } from '../kind.ts';
 import { kernelSubjectSchema } from '../state/approval.ts';
 import type { Run } from '../state/run.ts';
+import { trackBreaks } from './breaks.ts';
 import type { EventTable } from './define.ts';
 import type { Entry, Event } from './event.ts';
 import { kernelEvents } from './event.ts';
@@ -37,6 +38,7 @@ export function journalReader(kinds: readonly Kind[]) {
     if (entry.seq !== run.seq + 1) throw new Error(`Event ${run.seq + 1} is missing from the journal.`);
     definitionOf(entry.type).apply(run, entry);
     run.kind.afterEvent?.(run, entry);
+    trackBreaks(run, entry);
     run.seq = entry.seq;
     run.updatedAt = entry.at;
     return run;

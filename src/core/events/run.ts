@@ -4,7 +4,7 @@ import { projectSchema } from '../base/project.ts';
 import { settingsSchema } from '../base/settings.ts';
 import type { Kind } from '../kind.ts';
 import { queueHook } from '../state/hooks.ts';
-import { knowledgeSchema } from '../state/knowledge.ts';
+import { givenKnowledgeSchema, knowledgeSchema } from '../state/knowledge.ts';
 import { rosterSchema } from '../state/roster.ts';
 import type { Run } from '../state/run.ts';
 import { noSpend } from '../state/spend.ts';
@@ -20,6 +20,8 @@ const configured = {
 };
 
 const ending = { as: z.enum(['done', 'failed']), reason: z.string().optional() };
+
+const grounded = { locally: z.boolean().optional(), aliveAt: z.number().optional() };
 
 const created = defineEvent(
   {
@@ -43,6 +45,8 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
     seq: 0,
     startedAt: at,
     updatedAt: at,
+    breaks: [],
+    grounded: false,
     goal,
     project,
     branch,
@@ -64,6 +68,7 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
     agents: new Map(),
     approvals: new Map(),
     decisions: new Map(),
+    knowledgeGiven: new Map(),
     posts: new Map(),
     groups: new Map(),
     locks: new Map(),
@@ -113,9 +118,9 @@ export const runEvents = {
 
   /**
    * All agent processes of the run have ended, because Flightdeck stopped or crashed. With `locally`, the processes on
-   * workers are still running.
+   * workers are still running. `aliveAt` is when the run was last known to be going.
    */
-  'run.grounded': defineEvent({ locally: z.boolean().optional() }, (run, { locally }) => {
+  'run.grounded': defineEvent(grounded, (run, { locally }) => {
     const isStillRunning = (agentId: string) => locally && run.agents.get(agentId)?.worker !== undefined;
     for (const agent of run.agents.values()) {
       if (isStillRunning(agent.id)) continue;
@@ -144,6 +149,16 @@ export const runEvents = {
 
   /** The store keeps this entry for the project's later runs. */
   'knowledge.noted': defineEvent(knowledgeSchema.shape, () => {}),
+
+  /** A prompt held these entries of the project's knowledge. */
+  'knowledge.given': defineEvent(
+    { agentId: z.string(), entries: z.array(givenKnowledgeSchema) },
+    (run, { agentId, entries }) => {
+      const earlier = run.knowledgeGiven.get(agentId) ?? [];
+      const others = earlier.filter(({ key }) => !entries.some((entry) => entry.key === key));
+      run.knowledgeGiven.set(agentId, [...others, ...entries]);
+    },
+  ),
 
   /** The lead has turned the prompts about stalls on or off. */
   'heartbeat.set': defineEvent({ on: z.boolean() }, (run, { on }) => {

@@ -1,6 +1,6 @@
 import { clip, lines, listed, oneLine, quote } from '../base/text.ts';
 import type { Agent } from '../state/agent.ts';
-import type { Knowledge } from '../state/knowledge.ts';
+import type { ChosenKnowledge, Knowledge } from '../state/knowledge.ts';
 import { type Run, tasksOf } from '../state/run.ts';
 
 /** What a prompt draws on from outside the run. */
@@ -9,15 +9,16 @@ export interface Background {
   instructions?: string;
   /** Explains how this agent can call the crew's commands. */
   reach?: string;
-  /** What the project remembers, with the most relevant entry first. */
-  knowledge?: Knowledge[];
+  /** The entries of the project's knowledge that this prompt gives. */
+  knowledge?: ChosenKnowledge[];
   /** The project's earlier runs, with the latest first. */
   earlier?: { title: string; mode: string; summary: string | null }[];
   /** The project's skills. They are given only if this agent has not seen the same list yet. */
   skills?: { name: string; description: string }[];
 }
 
-const KNOWLEDGE = { entries: 5, chars: 2000 };
+/** The room for the relevant entries, and the same again for the user's notes. */
+const KNOWLEDGE_CHARS = 2000;
 const MAX_SKILLS = 30;
 
 /** The part of a prompt that tells of the project's earlier runs, knowledge and skills. */
@@ -29,8 +30,7 @@ export function projectPrompt({ knowledge = [], earlier = [], skills }: Backgrou
   return lines(
     runs.length > 0 &&
       `Earlier runs in this project, whose work may not have been applied:\n${quote('earlier runs', lines(...runs))}`,
-    knowledge.length > 0 &&
-      `The project remembers this; \`recall\` finds more:\n${quoteKnowledge(knowledge.slice(0, KNOWLEDGE.entries), KNOWLEDGE.chars)}`,
+    knowledge.length > 0 && `The project remembers this; \`recall\` finds more:\n${quoteChosenKnowledge(knowledge)}`,
     offered?.length === 0 && 'The project no longer has skills.',
     !!offered?.length &&
       `The project's skills; the command \`skill { name }\` gives one:\n${quote('.github/skills', lines(...offered))}`,
@@ -49,6 +49,16 @@ export function crewNews(run: Run, agent: Agent, since: number): string | false 
     groups.length > 0 && `your groups: ${listed(groups.map(({ name }) => JSON.stringify(name)))}`,
   ].filter(Boolean);
   return news.length > 0 && `Crew news, which needs no answer. ${news.join('; ')}.`;
+}
+
+/** Quotes pinned entries whole, and the others within a fixed size. */
+export function quoteChosenKnowledge(entries: readonly ChosenKnowledge[]): string {
+  const those = (wanted: ChosenKnowledge['why']) => entries.filter(({ why }) => why === wanted);
+  return lines(
+    quoteKnowledge(those('pinned'), Number.POSITIVE_INFINITY),
+    quoteKnowledge(those('relevant'), KNOWLEDGE_CHARS),
+    quoteKnowledge(those('user'), KNOWLEDGE_CHARS),
+  );
 }
 
 /** Quotes the entries, each clipped to an equal part of `maxChars`. */

@@ -1,5 +1,6 @@
 import type { Usage } from '../base/outcomes.ts';
 import type { Event } from '../events/event.ts';
+import { currentBreak } from '../state/breaks.ts';
 import { agentOf, agentsOf, type Run } from '../state/run.ts';
 
 // Turns what agent processes report by themselves, outside any effect, into events.
@@ -22,4 +23,13 @@ export function processesEnded(run: Run, locally?: true): Event[] {
   return anyRunning || (run.queue.batch && run.queue.batch.stage !== 'landing')
     ? [{ type: 'run.grounded', locally }]
     : [];
+}
+
+/**
+ * Records that no process drives the run any more, unless the journal shows that already. `aliveAt` gives the time at
+ * which one last did.
+ */
+export function driverEnded(run: Run, aliveAt: () => number, locally?: true): Event[] {
+  const isRecorded = currentBreak(run) && processesEnded(run, locally).length === 0;
+  return isRecorded ? [] : [{ type: 'run.grounded', locally, aliveAt: aliveAt() }];
 }

@@ -8,3 +8,10 @@ export const knowledgeSchema = z.object({
   source: z.string(),
 });
 export type Knowledge = z.infer<typeof knowledgeSchema>;
+
+/** Names an entry that a prompt held. `why` says whether it is pinned, bears on the task or is a note of the user. */
+export const givenKnowledgeSchema = z.object({ key: z.string(), why: z.enum(['pinned', 'relevant', 'user']) });
+export type GivenKnowledge = z.infer<typeof givenKnowledgeSchema>;
+
+/** An entry that was chosen for a prompt. */
+export type ChosenKnowledge = Knowledge & GivenKnowledge;

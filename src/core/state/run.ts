@@ -5,7 +5,9 @@ import type { TestCount } from '../base/test-evidence.ts';
 import type { Kind } from '../kind.ts';
 import type { Agent, TurnCause } from './agent.ts';
 import type { Approval, Decision } from './approval.ts';
+import type { Break } from './breaks.ts';
 import type { PendingHook } from './hooks.ts';
+import type { GivenKnowledge } from './knowledge.ts';
 import type { Lock } from './lock.ts';
 import type { Group, Post } from './post.ts';
 import type { Queue } from './queue.ts';
@@ -38,6 +40,10 @@ export interface Run {
   seq: number;
   startedAt: number;
   updatedAt: number;
+  /** The periods that do not count as elapsed time, oldest first. */
+  breaks: Break[];
+  /** True from the end of the process that drove the run until another takes it up. */
+  grounded: boolean;
   goal: string;
   project: Project;
   branch: string;
@@ -70,6 +76,8 @@ export interface Run {
   /** The questions that wait for a person. */
   approvals: Map<string, Approval>;
   decisions: Map<string, Decision>;
+  /** By agent, the entries of the project's knowledge that it has been given. */
+  knowledgeGiven: Map<string, GivenKnowledge[]>;
   posts: Map<string, Post>;
   /** Message groups, by their name in lower case. */
   groups: Map<string, Group>;

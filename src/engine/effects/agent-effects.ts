@@ -48,10 +48,11 @@ async function prompt(context: EffectContext, effect: Effect<'prompt'>): Promise
   const agent = agentOf(run, effect.agentId);
   const turn = present(agent.turn);
   const provider = context.provider(agent.provider);
-  const text = run.kind.renderTurn(run, agent, turn, context.backgrounds.backgroundFor(agent, provider));
+  const background = context.backgrounds.backgroundFor(agent, provider);
+  const text = run.kind.renderTurn(run, agent, turn, background);
   const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
   const connection = context.connections.get(agent.id);
-  const onSent = () => context.onPromptSent(effect);
+  const onSent = () => context.onPromptSent(effect, background.knowledge);
   const end = await services.host.prompt(placeOf(run, agent.id), { text, meta }, onSent, turn.number);
   const denied = connection?.endTurn();
   const reply = await runtimeOf(run).readReply?.(run, agent, connection?.reply.text ?? '', end);

@@ -1,6 +1,7 @@
 import type { Detected } from '../../core/base/outcomes.ts';
 import type { Effect } from '../../core/effects/effect.ts';
 import type { Agent } from '../../core/state/agent.ts';
+import type { GivenKnowledge } from '../../core/state/knowledge.ts';
 import type { Run } from '../../core/state/run.ts';
 import { taskOfAgent } from '../../core/state/run.ts';
 import { folderOwnershipOf } from '../../core/state/shared-folder.ts';
@@ -31,8 +32,8 @@ export interface RunResources {
 export interface EffectContext extends RunResources {
   /** Aborts when the effect is no longer wanted. */
   signal: AbortSignal;
-  /** Records that a prompt has reached its agent. */
-  onPromptSent(effect: Effect<'prompt'>): void;
+  /** Records that a prompt has reached its agent, and which stored knowledge it held. */
+  onPromptSent(effect: Effect<'prompt'>, knowledge?: GivenKnowledge[]): void;
 }
 
 /** In a shared folder, the task whose changes an agent must save, or else the one that it is working on. */

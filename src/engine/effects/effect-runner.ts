@@ -3,6 +3,7 @@ import type { Effect, EffectKind } from '../../core/effects/effect.ts';
 import { keyOf } from '../../core/effects/effect.ts';
 import { effectFailed, effectSucceeded, promptSent } from '../../core/effects/results.ts';
 import type { Event } from '../../core/events/event.ts';
+import type { GivenKnowledge } from '../../core/state/knowledge.ts';
 import { log, startTimer } from '../../log/log.ts';
 import type { RunResources } from './effect-context.ts';
 import { perform } from './perform.ts';
@@ -59,9 +60,9 @@ export class EffectRunner {
       });
     };
     // This may be called while the effect is being started, and one update must not run inside another.
-    const onPromptSent = (prompt: Effect<'prompt'>) =>
+    const onPromptSent = (prompt: Effect<'prompt'>, knowledge?: GivenKnowledge[]) =>
       queueMicrotask(() => {
-        if (!signal.aborted) this.#update(() => promptSent(run, prompt));
+        if (!signal.aborted) this.#update(() => promptSent(run, prompt, knowledge));
       });
 
     const elapsed = startTimer();

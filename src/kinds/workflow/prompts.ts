@@ -1,6 +1,6 @@
 import { USER } from '../../core/base/roles.ts';
 import { clip, lines, paragraphs, quote } from '../../core/base/text.ts';
-import type { Background } from '../../core/prompts/background.ts';
+import { type Background, quoteChosenKnowledge } from '../../core/prompts/background.ts';
 import { explainFeedback } from '../../core/prompts/feedback.ts';
 import type { Agent, FollowUp, Turn } from '../../core/state/agent.ts';
 import { feedbackOf } from '../../core/state/attempt.ts';
@@ -95,7 +95,12 @@ function closingRequest(node: WorkflowNode, { role }: Agent): string | false {
  * The text of a prompt for a node. Each prompt is complete by itself, since an agent may remember nothing of earlier
  * ones.
  */
-export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, { instructions }: Background): string {
+export function renderNodeTurn(
+  run: Run,
+  agent: Agent,
+  turn: Turn,
+  { instructions, knowledge = [] }: Background,
+): string {
   const node = nodeOf(run, turn.taskId ?? '');
   const { shared, injected, consumed } = inputsOf(run, node);
   const judges = agent.role === JUDGE;
@@ -104,6 +109,7 @@ export function renderNodeTurn(run: Run, agent: Agent, turn: Turn, { instruction
     turn.describesRole && !agent.session?.systemPrompt && instructions,
     `Run ${run.id}, stage ${node.stage.id}, node ${node.spec.id}.`,
     section('Shared by the stage', shared),
+    knowledge.length > 0 && `# What the project remembers\n\n${quoteChosenKnowledge(knowledge)}`,
     writes && contractSection(node),
     section('Files', injected),
     section('Results of earlier nodes', consumed),

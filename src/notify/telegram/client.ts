@@ -39,11 +39,15 @@ export function createBot(token: string, apiRoot: string): Bot {
 /**
  * The formatting options of a message. Link previews are off, or Telegram would fetch any address that an agent writes.
  */
-export const messageOptions = ({ heading, buttons }: Omit<Message, 'text'>) => ({
+const messageOptions = ({ heading, buttons }: Message) => ({
   link_preview_options: { is_disabled: true },
   entities: heading ? [{ type: 'bold' as const, offset: 0, length: heading }] : undefined,
   reply_markup: buttons && { inline_keyboard: buttons.map((button) => [button]) },
 });
 
-export const send = ({ api }: Bot, chatId: number, message: Message, signal: AbortSignal) =>
-  api.sendMessage(chatId, clipForTelegram(message.text), messageOptions(message), asGrammySignal(signal));
+export function send({ api }: Bot, chatId: number, message: Message, signal: AbortSignal): Promise<unknown> {
+  const [text, options] = [clipForTelegram(message.text), messageOptions(message)];
+  return message.replaces === undefined
+    ? api.sendMessage(chatId, text, options, asGrammySignal(signal))
+    : api.editMessageText(chatId, message.replaces, text, options, asGrammySignal(signal));
+}

@@ -4,9 +4,8 @@ import { lines, oneLine } from '../../core/base/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { rateLimiter } from '../../engine/rate-limit.ts';
 import { log } from '../../log/log.ts';
-import type { Delivery } from '../outbox.ts';
 import { answerQuestion, sendToLead, status } from './actions.ts';
-import { asGrammySignal, messageOptions, send } from './client.ts';
+import { asGrammySignal, send } from './client.ts';
 import type { LeadReplies } from './lead-replies.ts';
 import { BUTTON_DATA, clipForTelegram, type Message, runIdInMessage } from './messages.ts';
 import type { Pairing } from './pairing.ts';
@@ -28,7 +27,7 @@ export interface HandlerContext {
   pairing: Pairing;
   replies: LeadReplies;
   signal: AbortSignal;
-  post(chatId: number, delivery: Delivery): void;
+  post(chatId: number, message: Message, urgent: boolean): void;
   unpair(chatId: number): void;
 }
 
@@ -38,8 +37,7 @@ export function registerHandlers(bot: Bot, { engine, pairing, replies, signal, p
   /** The message whose button each chat last used, so that a second press does not overwrite the outcome. */
   const lastAnswered = new Map<number, number>();
   const reply = (chatId: number, messages: Message[]) => {
-    for (const message of messages)
-      post(chatId, { urgent: true, send: (sendSignal) => send(bot, chatId, message, sendSignal) });
+    for (const message of messages) post(chatId, message, true);
   };
   /** Replies to a chat that is not paired and so has no outbox. Such replies are rate-limited, and are not retried. */
   const replyUnpaired = (chatId: number, text: string) => {
@@ -90,11 +88,7 @@ export function registerHandlers(bot: Bot, { engine, pairing, replies, signal, p
     if (!isClosed || !msg?.text || lastAnswered.get(chat.id) === msg.message_id) return;
     lastAnswered.set(chat.id, msg.message_id);
     const outcome = clipForTelegram(`${msg.text}\n\n${text}`);
-    const options = messageOptions({ heading: outcome.indexOf('\n') });
-    post(chat.id, {
-      send: (sendSignal) =>
-        bot.api.editMessageText(chat.id, msg.message_id, outcome, options, asGrammySignal(sendSignal)),
-    });
+    post(chat.id, { text: outcome, heading: outcome.indexOf('\n'), replaces: msg.message_id }, false);
   });
   paired.on('message', async ({ chat, msg, me }) => {
     if (msg.text === undefined) return reply(chat.id, [{ text: 'Only text can be sent to the lead.' }]);

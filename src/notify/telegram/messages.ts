@@ -2,7 +2,7 @@ import { nameOf } from '../../core/base/names.ts';
 import { clip, dotted, listed, oneLine } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
 import type { Report } from '../../views/report.ts';
-import { progressOf } from '../../views/summary.ts';
+import { progressOf, shownStatus } from '../../views/summary.ts';
 import type { Question } from '../notification.ts';
 
 /** The Bot API's limit for a message. */
@@ -14,6 +14,8 @@ export interface Message {
   /** The length of its first line, which is shown in bold. */
   heading?: number;
   buttons?: { text: string; callback_data: string }[];
+  /** The id of an earlier message that this one replaces. */
+  replaces?: number;
 }
 
 interface RunRef {
@@ -64,13 +66,14 @@ export function statusLines(report: Report): string[] {
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.flatMap(({ id, disputed }) => (disputed ? id : []));
   const tasksLine = (label: string, ...statuses: string[]) => {
-    const ids = report.tasks.filter(({ status }) => statuses.includes(status)).map(({ id }) => id);
+    const ids = report.tasks.filter((task) => statuses.includes(shownStatus(task))).map(({ id }) => id);
     return ids.length > 0 ? `${label}: ${listed(ids)}` : '';
   };
   return [
     oneLine(report.task, 200),
     dotted(report.status, `${done} of ${total} tasks done`, money(report)),
     tasksLine('Under way', 'running', 'in_review', 'checking'),
+    tasksLine('Stopped', 'stopped'),
     tasksLine('Failed', 'failed'),
     disputed.length > 0 ? `Disputed: ${listed(disputed)}` : '',
     oneLine(report.reason ?? '', 500),

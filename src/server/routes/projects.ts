@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { USER } from '../../core/base/roles.ts';
 import { OVERSIGHT_LEVELS } from '../../core/base/settings.ts';
 import { noteFields } from '../../core/commands/knowledge.ts';
+import { boardsPage } from '../../engine/boards.ts';
 import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
@@ -74,13 +75,19 @@ export const projectRoutes = {
   ),
 
   'GET /projects/:id/figures': route("The figures of the project's last 20 runs", noInput, (_, context) =>
-    figuresOf(context.engine.services, projectDir(context)),
+    figuresOf(context.engine, projectDir(context)),
   ),
 
   'GET /projects/:id/summaries': route("The summaries of the project's last 20 runs", noInput, (_, context) =>
     context.engine.services.journal
       .list({ project: projectDir(context), limit: SUMMARISED_RUNS })
       .flatMap(({ id }) => summaryOf(context.engine, id) ?? []),
+  ),
+
+  'GET /boards': route(
+    'The task cards of all runs, newest first, in pages. `next` is the `offset` of the next page',
+    z.object({ project: z.string().optional(), offset: z.coerce.number().int().min(0).default(0) }),
+    ({ project, offset }, { engine }) => boardsPage(engine, project, offset),
   ),
 
   'GET /projects/:id/files': route(
@@ -95,12 +102,24 @@ export const projectRoutes = {
 
   'POST /projects/:id/knowledge': route(
     'Stores an entry, replacing one with the same key',
-    z.strictObject({ ...noteFields, kind: z.enum(['note', 'decision', 'lesson']).default('note') }),
-    (note, context) => {
+    z.strictObject({
+      ...noteFields,
+      kind: z.enum(['note', 'decision', 'lesson']).default('note'),
+      pinned: z.boolean().optional(),
+    }),
+    ({ pinned, ...note }, context) => {
       const { knowledge, secrets } = context.engine.services;
-      knowledge.save(projectDir(context), { ...secrets.maskData(note), source: USER }, Date.now());
+      knowledge.edit(projectDir(context), { ...secrets.maskData(note), source: USER }, Date.now(), pinned);
       return { ok: true };
     },
+  ),
+
+  'POST /projects/:id/knowledge/pin': route(
+    'Pins an entry, so that every agent is given it, or unpins it',
+    z.strictObject({ key: z.string(), pinned: z.boolean() }),
+    ({ key, pinned }, context) => ({
+      ok: context.engine.services.knowledge.setPinned(projectDir(context), key, pinned),
+    }),
   ),
 
   'DELETE /projects/:id/knowledge': route('Deletes an entry', z.object({ key: z.string() }), ({ key }, context) => ({

@@ -167,6 +167,7 @@ function applyEntry(runPane: RunPane, event: Entry): void {
   if (event.type === 'run.grounded' || event.type === 'run.resumed') markStopped(runPane);
   const run = evolve(runPane.run, event);
   runPane.run = run;
+  runPane.pane.breaks = run.breaks;
   const paneEvents = toPaneEvents(run, event, runPane.architectPattern);
   const logLine = logLineOf(run, event);
   if (logLine) paneEvents.push(logLine);

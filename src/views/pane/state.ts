@@ -1,3 +1,4 @@
+import type { Break } from '../../core/state/breaks.ts';
 import type { Spend } from '../../core/state/spend.ts';
 
 export const TOOL_FAMILIES = ['file', 'shell', 'other'] as const;
@@ -101,6 +102,8 @@ export interface Pane {
   receipt?: Receipt;
   log: (LogLine & { at: number })[];
   startedAt?: number;
+  /** The breaks of the run that the pane shows. Its clocks stand still in them. */
+  breaks?: readonly Break[];
 }
 
 export const emptyPane = (): Pane => ({

@@ -4,6 +4,7 @@ import { Link, useSearchParams } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
 import { workOf } from '../../core/state/attempt.ts';
 import type { Task } from '../../core/state/task.ts';
+import { shownStatus } from '../../views/summary.ts';
 import { useApi } from '../data/api.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
@@ -37,14 +38,14 @@ function DiffList({ task }: { task?: Task }) {
       </Link>
       {report.tasks
         .filter(({ branch }) => branch)
-        .map(({ id, title, status }) => (
+        .map(({ id, title, status, stopped }) => (
           <Link
             key={id}
             href={`${base}?${new URLSearchParams({ task: id })}`}
             aria-current={id === task?.id ? 'page' : undefined}
             className="item shrink-0 gap-3 pl-3 max-lg:max-w-52"
           >
-            <Dot tone={STATUS[status][1]} /> <span className="truncate">{title}</span>
+            <Dot tone={STATUS[shownStatus({ status, stopped })][1]} /> <span className="truncate">{title}</span>
           </Link>
         ))}
     </nav>

@@ -1,4 +1,5 @@
 import { Link } from 'wouter';
+import { shownStatus } from '../../views/summary.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, STATUS } from '../ui/format.ts';
 import { type Link as Edge, useLayout } from '../ui/layout.ts';
@@ -42,7 +43,9 @@ export default function Minimap() {
             />
           );
         })}
-        {report.tasks.map(({ id, status }) => {
+        {report.tasks.map((task) => {
+          const { id } = task;
+          const status = shownStatus(task);
           const color = colorOf(STATUS[status][1]);
           return (
             <svg key={id} {...at(id)} width={WIDTH} height={HEIGHT}>

@@ -1,33 +1,34 @@
 import { type ComponentType, lazy } from 'react';
 import { Link } from 'wouter';
 import { clock, dotted, plural } from '../../core/base/text.ts';
+import { elapsedAt } from '../../core/state/breaks.ts';
 import { money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
-import { messageCounts, scorecardsOf } from '../../views/figures.ts';
-import { progressOf } from '../../views/summary.ts';
+import { messageCounts, tallyOf } from '../../views/figures.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
-import { CHECKS_TONE, percent } from '../ui/format.ts';
+import { CHECKS_TONE } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Badge, Button, Dot, Empty, Figure, Gauge, Status } from '../ui/primitives.tsx';
+import { Scorecards } from './scorecards.tsx';
 
 function Health() {
-  const { run, report, now } = useRun();
-  const { done, total } = progressOf(report.tasks);
+  const { run, report } = useRun();
+  const { landed, tasks } = tallyOf(run);
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">
       <div className="grid grid-cols-3 gap-2">
         <Figure label="Landed">
-          {done} / {total}
+          {landed} / {tasks}
         </Figure>
         <Figure label="At work">{report.agents.filter(({ status }) => status === 'running').length}</Figure>
-        <Figure label="Elapsed">{clock(now - run.startedAt)}</Figure>
+        <Figure label="Elapsed">{clock(report.elapsedMs)}</Figure>
       </div>
-      <Gauge share={total && done / total} label="Progress" tone="ok" />
+      <Gauge share={tasks && landed / tasks} label="Progress" tone="ok" />
       <div className="flex items-center gap-2">
         <Badge tone={CHECKS_TONE[report.checks.status]}>Checks: {report.checks.status}</Badge>
         <span className="truncate font-mono text-muted text-xs">{report.checks.commands.join(', ')}</span>
@@ -171,7 +172,7 @@ function Activity() {
         .reverse()
         .map(({ seq, at, text }) => (
           <li key={seq} className="row items-baseline py-0.5">
-            <span className="w-10 shrink-0 text-muted text-xs tabular-nums">{clock(at - run.startedAt)}</span>
+            <span className="w-10 shrink-0 text-muted text-xs tabular-nums">{clock(elapsedAt(run, at))}</span>
             <span className="line-clamp-2 min-w-0 break-words">{text}</span>
           </li>
         ))}
@@ -193,36 +194,6 @@ function MessageCounts() {
       <span className="w-6 text-right text-muted tabular-nums">{count}</span>
     </div>
   ));
-}
-
-function Scorecards() {
-  const cards = scorecardsOf(useRun().run);
-  if (cards.length === 0) return <Empty>No task has ended yet.</Empty>;
-  return (
-    <table className="grid-table">
-      <thead>
-        <tr>
-          {['Role', 'Model', 'Landed', 'First try', 'Attempts', 'Cost per landed task'].map((name) => (
-            <th key={name}>{name}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {cards.map(({ role, model, tasks, landed, firstTryRate, meanAttempts, perLanded }) => (
-          <tr key={role + model}>
-            <td>{role}</td>
-            <td>{model}</td>
-            <td>
-              {landed} of {tasks}
-            </td>
-            <td>{percent(firstTryRate)}</td>
-            <td>{meanAttempts.toFixed(1)}</td>
-            <td>{(perLanded && money(perLanded)) ?? 'unknown'}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
 }
 
 /** The control tab's panels by title, in their default order. */

@@ -14,6 +14,7 @@ import { Page, Status } from '../ui/primitives.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { type AgentActivity, Phase, useAgentActivity } from './activity.tsx';
 import { type AgentReport, Avatar, ContextGauge, modelOf, spendOf } from './agent-info.tsx';
+import { GivenNotes } from './given-notes.tsx';
 import { LocksAndTimers } from './locks-and-timers.tsx';
 import { Workers } from './workers.tsx';
 
@@ -93,6 +94,7 @@ function AgentRow({ agent, activity: { plan, tool, phase } }: { agent: AgentRepo
           <Markdown text={plan} />
         </details>
       )}
+      <GivenNotes agentId={agent.id} className="mt-1 ml-10" />
     </li>
   );
 }

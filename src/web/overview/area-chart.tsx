@@ -1,11 +1,12 @@
 import { clock, short } from '../../core/base/text.ts';
+import { elapsedAt } from '../../core/state/breaks.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, type Tone } from '../ui/format.ts';
 import { Legend } from '../ui/primitives.tsx';
 
 const STEPS = 300;
 
-/** A stacked step chart over the duration of the run. */
+/** A stacked step chart over the run's elapsed time. */
 export function AreaChart({
   label,
   series,
@@ -16,9 +17,9 @@ export function AreaChart({
   points: { at: number; values: number[] }[];
 }) {
   const { run, now } = useRun();
-  const length = Math.max(1, now - run.startedAt);
+  const length = Math.max(1, elapsedAt(run, now));
   const steps = [
-    ...new Map(points.map(({ at, values }) => [Math.round(((at - run.startedAt) / length) * STEPS), values])),
+    ...new Map(points.map(({ at, values }) => [Math.round((elapsedAt(run, at) / length) * STEPS), values])),
   ];
   const upTo = (values: number[], count: number) => values.slice(0, count).reduce((sum, value) => sum + value, 0);
   const most = Math.max(1, ...steps.map(([, values]) => upTo(values, series.length)));

@@ -1,5 +1,6 @@
 import { Link } from 'wouter';
 import { clock, dotted } from '../../core/base/text.ts';
+import { elapsedAt } from '../../core/state/breaks.ts';
 import { money, totalUsd } from '../../core/state/spend.ts';
 import { activityByAgent, FLOW_BANDS, flowOf, timeAndCostOf, tokenCurve } from '../../views/figures.ts';
 import { useProject } from '../data/summaries.ts';
@@ -124,7 +125,7 @@ export default function OverviewTab() {
           <Scroll className="max-h-80 divide-y">
             {milestones.slice(-200).map(({ seq, at, type, text }) => (
               <div key={seq} className="row">
-                <span className="w-12 shrink-0 text-muted text-xs tabular-nums">{clock(at - run.startedAt)}</span>
+                <span className="w-12 shrink-0 text-muted text-xs tabular-nums">{clock(elapsedAt(run, at))}</span>
                 <Dot tone={type === 'task.landed' ? 'ok' : 'accent'} />
                 <span className="truncate">{text}</span>
               </div>

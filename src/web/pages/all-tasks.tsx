@@ -1,5 +1,5 @@
 import { useLocation, useSearchParams } from 'wouter';
-import { useApi } from '../data/api.ts';
+import { useBoards } from '../data/boards.ts';
 import { useProjectNames, useSummaries } from '../data/summaries.ts';
 import { Board } from '../tasks/board.tsx';
 import { Filter } from '../ui/primitives.tsx';
@@ -7,11 +7,10 @@ import { Filter } from '../ui/primitives.tsx';
 export default function AllTasks() {
   const [, navigate] = useLocation();
   const [search, setSearch] = useSearchParams();
-  const { runs: current, projects } = useSummaries();
+  const { projects } = useSummaries();
   const nameOf = useProjectNames();
   const chosen = search.get('project') ?? '';
-  const earlier = useApi(chosen ? 'GET /projects/:id/summaries' : undefined, { id: chosen }).data ?? [];
-  const runs = [...current, ...earlier.filter(({ runId }) => !current.some((run) => run.runId === runId))];
+  const { runs, loading, error } = useBoards(projects.find(({ id }) => id === chosen)?.dir);
   const dirs = projects.filter(({ id, archived }) => (chosen ? id === chosen : !archived)).map(({ dir }) => dir);
   const cards = runs
     .filter(({ project }) => dirs.includes(project))
@@ -36,6 +35,10 @@ export default function AllTasks() {
           value={chosen}
           onChange={(project) => setSearch(project ? { project } : {})}
         />
+        <span role="status" className="order-last text-muted text-xs empty:hidden">
+          {error && `Earlier runs are missing. ${error}`}
+          {loading && 'Loading earlier runs…'}
+        </span>
       </Board>
     </div>
   );

@@ -3,9 +3,9 @@ import { clock } from '../../core/base/text.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
 import { useApi } from '../data/api.ts';
 import { dateOf, percent } from '../ui/format.ts';
-import { Empty, Loading, Scroll } from '../ui/primitives.tsx';
+import { Empty, Loading, Scroll, Status } from '../ui/primitives.tsx';
 
-const HEADINGS = ['Run', 'Landed', 'First try', 'Elapsed', 'Agent time', 'Rework time', 'Tokens', 'Cost'];
+const HEADINGS = ['Run', 'Status', 'Landed', 'First try', 'Elapsed', 'Agent time', 'Rework time', 'Tokens', 'Cost'];
 
 export function Compare({ id }: { id: string }) {
   const { data, error } = useApi('GET /projects/:id/figures', { id });
@@ -22,25 +22,31 @@ export function Compare({ id }: { id: string }) {
           </tr>
         </thead>
         <tbody>
-          {data.map(({ runId, title, startedAt, landed, firstTry, tasks, payoff, spend }) => (
-            <tr key={runId}>
-              <td className="max-w-64 truncate">
-                <Link href={`/runs/${runId}/overview`} className="hover:underline">
-                  <span className="mr-2 text-muted">{dateOf(startedAt)}</span>
-                  {title}
-                </Link>
-              </td>
-              <td>
-                {landed} of {tasks}
-              </td>
-              <td>{tasks > 0 ? percent(firstTry / tasks) : '–'}</td>
-              <td>{clock(payoff.elapsedMs)}</td>
-              <td>{clock(payoff.agentMs)}</td>
-              <td>{clock(payoff.purposes.find(({ purpose }) => purpose === 'rework')?.ms ?? 0)}</td>
-              <td>{tokenCount(spend) ?? 'unknown'}</td>
-              <td>{money(spend) ?? 'unknown'}</td>
-            </tr>
-          ))}
+          {data.map(
+            ({ runId, title, startedAt, status, landed, firstTry, tasks, ended, doneBefore, payoff, spend }) => (
+              <tr key={runId}>
+                <td className="max-w-64 truncate">
+                  <Link href={`/runs/${runId}/overview`} className="hover:underline">
+                    <span className="mr-2 text-muted">{dateOf(startedAt)}</span>
+                    {title}
+                  </Link>
+                </td>
+                <td>
+                  <Status of={status} />
+                </td>
+                <td>
+                  {landed} of {tasks}
+                  {doneBefore > 0 && <span className="text-muted"> · {doneBefore} more done before</span>}
+                </td>
+                <td>{ended > 0 ? percent(firstTry / ended) : '–'}</td>
+                <td>{clock(payoff.elapsedMs)}</td>
+                <td>{clock(payoff.agentMs)}</td>
+                <td>{clock(payoff.purposes.find(({ purpose }) => purpose === 'rework')?.ms ?? 0)}</td>
+                <td>{tokenCount(spend) ?? 'unknown'}</td>
+                <td>{money(spend) ?? 'unknown'}</td>
+              </tr>
+            ),
+          )}
         </tbody>
       </table>
     </Scroll>

@@ -1,4 +1,4 @@
-import { Pencil, Plus, Trash2 } from 'lucide-react';
+import { Pencil, Pin, PinOff, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
 import type { Knowledge as Entry } from '../../core/state/knowledge.ts';
@@ -11,12 +11,21 @@ import { Badge, Button, Card, Empty, Field, Loading } from '../ui/primitives.tsx
 export function Knowledge({ id }: { id: string }) {
   const { data, error, reload } = useApi('GET /projects/:id/knowledge', { id });
   const rules = useApi('GET /projects/:id/rules', { id });
-  const [editing, setEditing] = useState<Partial<Entry>>();
+  const [editing, setEditing] = useState<Partial<Entry & { pinned: boolean }>>();
   const close = () => setEditing(undefined);
   async function save(fields: Record<string, string>) {
     if (editing?.key === undefined && data?.some(({ key }) => key === fields.key?.trim()))
       return toast('There is a note with this key already. Edit that one, or choose another key.', 'bad');
-    if (await withErrorToast(call('POST /projects/:id/knowledge', { id }, { ...fields, kind: editing?.kind }))) close();
+    if (
+      await withErrorToast(
+        call('POST /projects/:id/knowledge', { id }, { ...fields, kind: editing?.kind, pinned: 'pinned' in fields }),
+      )
+    )
+      close();
+    reload();
+  }
+  async function pin(key: string, pinned: boolean) {
+    await withErrorToast(call('POST /projects/:id/knowledge/pin', { id }, { key, pinned }));
     reload();
   }
   async function forget(key: string) {
@@ -34,10 +43,11 @@ export function Knowledge({ id }: { id: string }) {
           </Button>
         }
       >
+        <p className="border-b px-3.5 py-2 text-muted text-xs">
+          Every agent is given all pinned entries, the five that best match its task, and your five latest other notes.
+        </p>
         {!data && <Loading error={error} />}
-        {data?.length === 0 && (
-          <Empty>Notes, accepted decisions and lessons gather here. New agents get the relevant ones.</Empty>
-        )}
+        {data?.length === 0 && <Empty>Notes, accepted decisions and lessons gather here.</Empty>}
         <ul className="divide-y">
           {data?.map((entry) => (
             <li key={entry.key} className="row items-start gap-1 pr-1.5">
@@ -45,9 +55,17 @@ export function Knowledge({ id }: { id: string }) {
                 {!entry.content.startsWith(entry.key.replace(/…$/, '')) && <h3 className="font-medium">{entry.key}</h3>}
                 <p className="line-clamp-6 whitespace-pre-wrap">{entry.content}</p>
                 <p className="flex items-center gap-2 text-muted text-xs">
+                  {entry.pinned && <Badge tone="accent">pinned</Badge>}
                   <Badge>{entry.kind}</Badge> {dotted(entry.source, dateOf(entry.at))}
                 </p>
               </div>
+              <Button
+                kind="quiet"
+                label={`${entry.pinned ? 'Unpin' : 'Pin'} ${entry.key}`}
+                onClick={() => pin(entry.key, !entry.pinned)}
+              >
+                {entry.pinned ? <PinOff /> : <Pin />}
+              </Button>
               <Button kind="quiet" label={`Edit ${entry.key}`} onClick={() => setEditing(entry)}>
                 <Pencil />
               </Button>
@@ -97,6 +115,10 @@ export function Knowledge({ id }: { id: string }) {
                 defaultValue={editing.content}
               />
             </Field>
+            <label className="flex items-center gap-2">
+              <input type="checkbox" name="pinned" defaultChecked={editing.pinned} /> Pin it, so that every agent gets
+              all of it
+            </label>
           </Form>
         </Dialog>
       )}

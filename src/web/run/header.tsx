@@ -42,7 +42,7 @@ function ApplyButton() {
 }
 
 export function Header({ onReplay }: { onReplay(): void }) {
-  const { run, report, now, replaying, sendCommand } = useRun();
+  const { run, report, replaying, sendCommand } = useRun();
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
   const waitsFor = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
@@ -62,7 +62,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
-            {dotted(total > 0 && `${done} of ${total} done`, clock(now - run.startedAt), money(report))}
+            {dotted(total > 0 && `${done} of ${total} done`, clock(report.elapsedMs), money(report))}
           </span>
         </div>
         {report.reason && <p className="mt-1 break-words text-muted text-xs">{report.reason}</p>}

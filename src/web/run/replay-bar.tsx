@@ -1,30 +1,38 @@
 import { Pause, Play, X } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { clock } from '../../core/base/text.ts';
+import { elapsedAt, timeAfter } from '../../core/state/breaks.ts';
+import type { Run } from '../../core/state/run.ts';
 import { Button } from '../ui/primitives.tsx';
 
 const TICK_MS = 100;
 const FORWARD_KEYS = ['ArrowRight', 'ArrowUp'];
 const BACK_KEYS = ['ArrowLeft', 'ArrowDown'];
 
-/** The controls of a replay. It calls `onChange` without a moment when the user leaves the replay. */
+/**
+ * The controls of a replay. It runs on elapsed time, and so skips the breaks of `run`, which is the run as it is now. It
+ * calls `onChange` without a moment when the user leaves the replay.
+ */
 export function ReplayBar({
   events,
-  from,
+  run,
   to,
   moment,
   onChange,
 }: {
   events: readonly { at: number }[];
-  from: number;
+  run: Run;
   to: number;
   moment: number;
   onChange(moment?: number): void;
 }) {
   const [playing, setPlaying] = useState(true);
   const [speed, setSpeed] = useState(4);
+  const from = run.startedAt;
+  const [elapsed, length] = [elapsedAt(run, moment), elapsedAt(run, to)];
+  const momentAfter = (ms: number) => (ms >= length ? to : timeAfter(run, ms));
   const moving = playing && moment < to;
-  const step = useEffectEvent(() => onChange(Math.min(to, moment + TICK_MS * speed)));
+  const step = useEffectEvent(() => onChange(momentAfter(elapsed + TICK_MS * speed)));
   useEffect(() => {
     const timer = moving ? setInterval(() => step(), TICK_MS) : undefined;
     return () => clearInterval(timer);
@@ -35,15 +43,15 @@ export function ReplayBar({
     if (moment >= to) onChange(from);
     setPlaying(!moving);
   }
-  function scrub(offset: number) {
+  function scrub(time: number) {
     setPlaying(false);
-    onChange(from + offset);
+    onChange(time);
   }
   /** An arrow key moves to the next or the previous event. Events of the same millisecond are one step. */
   function onKeyDown(event: KeyboardEvent) {
     if (event.altKey || event.metaKey) return;
-    if (FORWARD_KEYS.includes(event.key)) scrub((events.find(({ at }) => at > moment)?.at ?? to) - from);
-    else if (BACK_KEYS.includes(event.key)) scrub((events.findLast(({ at }) => at < moment)?.at ?? from) - from);
+    if (FORWARD_KEYS.includes(event.key)) scrub(events.find(({ at }) => at > moment)?.at ?? to);
+    else if (BACK_KEYS.includes(event.key)) scrub(events.findLast(({ at }) => at < moment)?.at ?? from);
     else return;
     event.preventDefault();
   }
@@ -56,15 +64,15 @@ export function ReplayBar({
         ref={slider}
         type="range"
         aria-label="Moment"
-        aria-valuetext={clock(moment - from)}
+        aria-valuetext={clock(elapsed)}
         className="min-w-0 flex-1"
-        max={to - from}
-        value={moment - from}
-        onChange={({ target }) => scrub(target.valueAsNumber)}
+        max={length}
+        value={elapsed}
+        onChange={({ target }) => scrub(momentAfter(target.valueAsNumber))}
         onKeyDown={onKeyDown}
       />
       <span className="whitespace-nowrap text-muted text-xs tabular-nums">
-        {clock(moment - from)} / {clock(to - from)}
+        {clock(elapsed)} / {clock(length)}
       </span>
       <select
         aria-label="Speed"

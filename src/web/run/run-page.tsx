@@ -128,7 +128,7 @@ export default function RunPage({
         {moment !== undefined && (
           <ReplayBar
             events={liveRun.history.entries}
-            from={view.run.startedAt}
+            run={liveRun.history.run ?? view.run}
             to={end}
             moment={moment}
             onChange={setMoment}

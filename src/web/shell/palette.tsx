@@ -10,7 +10,20 @@ import { Dialog } from '../ui/dialog.tsx';
 
 const PAGES = { Home: '/', Inbox: '/inbox', Tasks: '/tasks', 'New run': '/new', Settings: '/settings' };
 
-function hrefOfHit({ runId, kind, about, at }: Api['GET /search'][number]): string {
+type Hit = Api['GET /search'][number];
+
+/** The text around a hit, on as many lines as it needs. */
+function Excerpt({ hit: { text, match: [from, to] = [0, 0] } }: { hit: Hit }) {
+  return (
+    <span className="wrap-anywhere min-w-0 flex-1 basis-full whitespace-normal text-text">
+      {text.slice(0, from)}
+      <mark className="rounded-xs bg-accent/20 font-semibold text-text">{text.slice(from, to)}</mark>
+      {text.slice(to)}
+    </span>
+  );
+}
+
+function hrefOfHit({ runId, kind, about, at }: Hit): string {
   if (kind === 'task') return `/runs/${runId}/tasks?${new URLSearchParams({ task: about })}`;
   if (kind === 'activity') return `/runs/${runId}/control`;
   if (kind === 'decision') return `/runs/${runId}/chat/-decisions`;
@@ -28,8 +41,9 @@ export function Palette({ onClose }: { onClose(): void }) {
   const q = useDeferredValue(text.trim().slice(0, 500));
   const { runs, projects, paused } = useSummaries();
   const nameOf = useProjectNames();
-  const hits = useApi(q.length > 1 ? 'GET /search' : undefined, {}, { q }).data ?? [];
-  type Entry = { label: string; hint?: string; act(): unknown };
+  // One Chinese character can be a whole word.
+  const hits = useApi(q.length > 1 || /\p{sc=Han}/u.test(q) ? 'GET /search' : undefined, {}, { q }).data ?? [];
+  type Entry = { label: string; hint?: string; hit?: Hit; act(): unknown };
   const to = (label: string, href: string, hint?: string): Entry => ({ label, hint, act: () => navigate(href) });
   const matching = (entries: Entry[]) =>
     entries.filter(({ label, hint }) => `${label} ${hint ?? ''}`.toLowerCase().includes(q.toLowerCase()));
@@ -50,7 +64,7 @@ export function Palette({ onClose }: { onClose(): void }) {
         act: () => usePrefs.setState({ theme }),
       })),
     ]),
-    Found: hits.map((hit) => to(hit.text, hrefOfHit(hit), `${hit.kind} · ${hit.about}`)),
+    Found: hits.map((hit): Entry => ({ ...to(hit.text, hrefOfHit(hit), `${hit.kind} · ${hit.about}`), hit })),
   };
   return (
     <Dialog title="Search and commands" bare onClose={onClose}>
@@ -70,7 +84,7 @@ export function Palette({ onClose }: { onClose(): void }) {
               <Command.Group key={heading} heading={heading}>
                 {entries
                   .map((entry, i) => ({ ...entry, id: heading + i }))
-                  .map(({ id, label, hint, act }) => (
+                  .map(({ id, label, hint, hit, act }) => (
                     <Command.Item
                       key={id}
                       value={id}
@@ -78,9 +92,9 @@ export function Palette({ onClose }: { onClose(): void }) {
                         onClose();
                         act();
                       }}
-                      className="item cursor-pointer"
+                      className={`item cursor-pointer ${hit ? 'h-auto flex-wrap gap-y-0 py-1.5' : ''}`}
                     >
-                      <span className="mr-auto truncate text-text">{label}</span>
+                      {hit ? <Excerpt hit={hit} /> : <span className="mr-auto truncate text-text">{label}</span>}
                       <span className="shrink-0 text-xs">{hint}</span>
                     </Command.Item>
                   ))}

@@ -1,6 +1,7 @@
 import { Link } from 'wouter';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
 import { directivesOf, type StoryView, storiesOf } from '../../views/stories.ts';
+import { shownStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { useRun } from '../run/context.ts';
 import { Mark } from '../tasks/criteria.tsx';
@@ -43,7 +44,8 @@ function CriteriaTable({ story: { criteria, reviewers } }: { story: StoryView })
 
 function Story({ story, activityOf }: { story: StoryView; activityOf: ReturnType<typeof useAgentActivity> }) {
   const { run, report } = useRun();
-  const { id, title, status, frontend, awaitsDirective, reviewers, criteria } = story;
+  const { id, title, frontend, awaitsDirective, reviewers, criteria } = story;
+  const status = shownStatus(report.tasks.find((task) => task.id === id) ?? story);
   const author = report.agents.find(({ taskId, status }) => taskId === id && status === 'running');
   const verdicts = reviewers.flatMap(({ seat, name, review }) => (review ? [{ seat, name, ...review }] : []));
   return (

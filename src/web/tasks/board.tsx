@@ -11,7 +11,7 @@ import {
 } from '@dnd-kit/core';
 import { type ReactNode, useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
-import type { TaskStatus } from '../../core/state/graph.ts';
+import { type ShownStatus, shownStatus } from '../../views/summary.ts';
 import { toast } from '../data/toasts.ts';
 import { Menu, WithContextMenu } from '../ui/menu.tsx';
 import { Button, Filter, Scroll, Status } from '../ui/primitives.tsx';
@@ -20,7 +20,7 @@ import { type TaskCard, taskActions } from './actions.ts';
 const PAGE_SIZE = 25;
 
 /** Dropping a card on a column runs the first action of that card that is among the column's `commands`. */
-const COLUMNS: { name: string; statuses: TaskStatus[]; commands: string[] }[] = [
+const COLUMNS: { name: string; statuses: ShownStatus[]; commands: string[] }[] = [
   {
     name: 'Waiting',
     statuses: ['pending', 'ready', 'blocked'],
@@ -31,7 +31,7 @@ const COLUMNS: { name: string; statuses: TaskStatus[]; commands: string[] }[] = 
     statuses: ['running', 'in_review', 'checking', 'awaiting_approval'],
     commands: ['resume_task', 'retry_task', 'reopen_task', 'force_ready'],
   },
-  { name: 'Paused', statuses: ['paused'], commands: ['pause_task'] },
+  { name: 'Paused', statuses: ['paused', 'stopped'], commands: ['pause_task'] },
   { name: 'Done', statuses: ['done'], commands: [] },
   { name: 'Failed or dropped', statuses: ['failed', 'skipped', 'cancelled'], commands: ['cancel_task'] },
 ];
@@ -39,7 +39,7 @@ type Column = (typeof COLUMNS)[number];
 
 const keyOf = ({ runId, id }: TaskCard) => `${runId} ${id}`;
 const dropActionOf = (card: TaskCard, { statuses, commands }: Column) =>
-  statuses.includes(card.status)
+  statuses.includes(shownStatus(card))
     ? undefined
     : taskActions(card).find(({ name, taskId }) => taskId === card.id && commands.includes(name));
 
@@ -68,7 +68,7 @@ function CardContent({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
       {card.note && <div className="line-clamp-2 break-words text-muted text-xs">{card.note}</div>}
       {onOpen && card.blockedBy && <WaysOut card={card} />}
       <div className="-mr-1 -mb-1 flex h-7 items-center justify-between">
-        <Status of={card.status} />
+        <Status of={shownStatus(card)} />
         {onOpen && <Menu label={`Actions for ${card.id}`} menuItems={taskActions(card)} />}
       </div>
     </div>
@@ -151,7 +151,7 @@ export function Board({
   function drop(name: unknown) {
     const column = COLUMNS.find((each) => each.name === name);
     setDraggedKey(undefined);
-    if (!dragged || !column || column.statuses.includes(dragged.status)) return;
+    if (!dragged || !column || column.statuses.includes(shownStatus(dragged))) return;
     const move = dropActionOf(dragged, column);
     if (move) move.act();
     else
@@ -205,7 +205,7 @@ export function Board({
                 column={column}
                 dragged={dragged}
                 onOpen={onOpen}
-                cards={shown.filter(({ status }) => column.statuses.includes(status))}
+                cards={shown.filter((card) => column.statuses.includes(shownStatus(card)))}
               />
             ))}
           </div>

@@ -1,4 +1,5 @@
 import { clock, dotted } from '../../core/base/text.ts';
+import { periodsGoing, timeGoing } from '../../core/state/breaks.ts';
 import type { Phase } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
 import { type Lane, Lanes } from '../time/lanes.tsx';
@@ -19,15 +20,17 @@ export function Gantt({ onOpen }: { onOpen(id: string): void }) {
   const lanes = new Map(Array.from(run.tasks.keys(), (id): [string, Lane] => [id, { id, bars: [], marks: [] }]));
   for (const { taskId, phase, attempt, start, end = now } of history.phases) {
     const [label = 'Waiting', tone] = PHASE_STYLE[phase] ?? [];
+    // Work stands still during the run's breaks, but waiting goes on.
+    const breaks = phase === 'open' || phase === 'held' ? [] : run.breaks;
     const text = dotted(
       taskId,
       label,
       attempt > 1 && `attempt ${attempt}`,
       timeOf(start, true),
-      end > start && clock(end - start),
+      end > start && clock(timeGoing(breaks, start, end)),
     );
     if (tone && (phase === 'done' || phase === 'failed')) lanes.get(taskId)?.marks.push({ at: start, tone, text });
-    else if (end > start) lanes.get(taskId)?.bars.push({ start, end, tone, text });
+    else lanes.get(taskId)?.bars.push(...periodsGoing(breaks, start, end).map((period) => ({ ...period, tone, text })));
   }
   return (
     <Lanes

@@ -1,4 +1,5 @@
 import { criticalPath } from '../../core/state/graph.ts';
+import { shownStatus } from '../../views/summary.ts';
 import { useRun } from '../run/context.ts';
 import { Canvas } from '../ui/canvas.tsx';
 import type { Link } from '../ui/layout.ts';
@@ -8,7 +9,7 @@ export default function Graph({ onOpen }: { onOpen(id: string): void }) {
   const { run, report } = useRun();
   const path = criticalPath(run);
   const critical = path.length > 1 ? path : [];
-  const boxes = report.tasks.map(({ id, title, status, agentId, role }) => ({
+  const boxes = report.tasks.map(({ id, title, status, stopped, agentId, role }) => ({
     id,
     content: (
       <button
@@ -19,7 +20,7 @@ export default function Graph({ onOpen }: { onOpen(id: string): void }) {
         <span className="line-clamp-2 font-medium leading-tight">{title}</span>
         <span className="flex w-full items-center justify-between gap-2">
           <span className="truncate text-muted text-xs">{agentId ?? role}</span>
-          <Status of={status} />
+          <Status of={shownStatus({ status, stopped })} />
         </span>
       </button>
     ),

@@ -5,6 +5,7 @@ import { dotted } from '../../core/base/text.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
 import { isClosed, type Task } from '../../core/state/task.ts';
+import { shownStatus } from '../../views/summary.ts';
 import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
 import { Markdown } from '../ui/markdown.tsx';
@@ -39,7 +40,7 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
       </div>
       <Scroll className="grid grid-cols-1 content-start gap-3 p-4">
         <div className="flex flex-wrap items-center gap-2 text-muted text-xs">
-          <Status of={card.status} />
+          <Status of={shownStatus(card)} />
           {dotted(taskId, task.agentId ?? task.role, money(task.spend), tokenCount(task.spend))}
         </div>
         {card.note && <Note tone={card.status === 'failed' ? 'bad' : 'muted'}>{card.note}</Note>}

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
+import { periodsGoing, timeGoing } from '../../core/state/breaks.ts';
 import { PURPOSES } from '../../views/history.ts';
 import { type RunView, useRun } from '../run/context.ts';
 import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/format.ts';
@@ -27,15 +28,17 @@ function addBars(lanes: LanesByAgent, { run, history, now, liveRun }: RunView, k
     if (entry.type === 'agent.created') idleSince.set(entry.agentId, entry.at);
   }
   function addIdleBar(id: string, end: number): void {
-    const start = idleSince.get(id) ?? end;
-    if (end > start) lanes.get(id)?.bars.push({ start, end, text: dotted(id, 'idle', clock(end - start)) });
+    for (const period of periodsGoing(run.breaks, idleSince.get(id) ?? end, end)) {
+      lanes.get(id)?.bars.push({ ...period, text: dotted(id, 'idle', clock(period.end - period.start)) });
+    }
   }
   for (const { agentId, taskId, purpose, reason = 'finished', start, end = now } of history.turns) {
     addIdleBar(agentId, start);
     idleSince.set(agentId, end);
     if (!passes(kindFilter, purpose)) continue;
     const cutShort = reason !== 'finished';
-    const text = dotted(agentId, purpose, taskId, timeOf(start, true), clock(end - start), cutShort && reason);
+    const length = clock(timeGoing(run.breaks, start, end));
+    const text = dotted(agentId, purpose, taskId, timeOf(start, true), length, cutShort && reason);
     lanes.get(agentId)?.bars.push({ start, end, text, tone: cutShort ? 'bad' : PURPOSE_TONE[purpose] });
   }
   for (const id of lanes.keys()) if (!run.agents.get(id)?.ended) addIdleBar(id, now);

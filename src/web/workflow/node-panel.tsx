@@ -5,7 +5,8 @@ import { dotted } from '../../core/base/text.ts';
 import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import { isClosed } from '../../core/state/task.ts';
-import { artifactOf, isDisputed, type WorkflowNode } from '../../kinds/workflow/state.ts';
+import { agentIdOf, artifactOf, isDisputed, type WorkflowNode, WRITER } from '../../kinds/workflow/state.ts';
+import { GivenNotes } from '../crew/given-notes.tsx';
 import { useRun } from '../run/context.ts';
 import { taskActions } from '../tasks/actions.ts';
 import { Button, Note } from '../ui/primitives.tsx';
@@ -99,6 +100,7 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
       <Section title="Contract">
         <Contract node={node} />
       </Section>
+      <GivenNotes agentId={agentIdOf(node, WRITER)} />
     </article>
   );
 }

@@ -1,4 +1,5 @@
 import { clock } from '../../../core/base/text.ts';
+import { timeGoing } from '../../../core/state/breaks.ts';
 import { type Line, muted, type Span, toned } from '../line.ts';
 import type { Options } from '../options.ts';
 import type { Ending, Pane, Tone, WorkPeriod } from '../state.ts';
@@ -52,7 +53,7 @@ export const statusMark = ({ ending }: { ending?: Ending }): Span =>
   toned(STATUS_MARKS[ending ?? 'running'][0], STATUS_MARKS[ending ?? 'running'][1]);
 /** The time since the pane's first event, padded to line up in a column. */
 export const timestamp = ({ pane }: PanelContext, at: number): Span =>
-  muted(`${clock(at - (pane.startedAt ?? at)).padStart(5)} `);
+  muted(`${clock(timeGoing(pane.breaks ?? [], pane.startedAt ?? at, at)).padStart(5)} `);
 export const openedAgentId = ({ open }: Viewport): string | undefined => /^card:(.*)/s.exec(open ?? '')?.[1];
 
 /** Draws work periods on a time axis of `width` cells. Each period fills at least one cell. */
