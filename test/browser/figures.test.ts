@@ -38,9 +38,7 @@ test('a run that crashed a day ago and is then stopped shows true times, statuse
   await see(page, 'Nothing needs you');
   await page.goto(`${server.url}/runs/${runId}/control`);
   await see(page, '1 of 3 landed · 1 unfinished · 1 not started · 1 more done before this run');
-  await page.getByText('1 of 3 landed').scrollIntoViewIfNeeded();
-  await page.screenshot({ path: '/tmp/w/fig-control.png' }); // SHOT
-  const [, clock] = /done · (\d+:\d\d)$/.exec(await page.getByText(/^2 of 4 done/).innerText());
+  const [, clock] = /done · (\d+:\d\d)\b/.exec(await page.getByText(/^2 of 4 done/).innerText());
   for (const tab of ['stories', 'tasks/graph', 'tasks/board']) {
     await page.goto(`${server.url}/runs/${runId}/${tab}`);
     await expect.poll(() => page.getByRole('main').getByText('Stopped', { exact: true }).count()).toBe(2);
@@ -51,7 +49,6 @@ test('a run that crashed a day ago and is then stopped shows true times, statuse
   const [{ id }] = (await world.api('/projects')).body;
   await page.goto(`${server.url}/projects/${id}/compare`);
   await see(page, '1 more done before');
-  await page.screenshot({ path: '/tmp/w/fig-compare.png' }); // SHOT
   const cells = await page.getByRole('cell').allInnerTexts();
   expect(cells.slice(1, 5)).toEqual(['Stopped', '1 of 3 · 1 more done before', '100%', clock]);
 });
@@ -72,7 +69,6 @@ test('the board shows the tasks of every run, and follows a change to an old one
   expect(await pageOfBoards()).toMatchObject({ runs: { length: 10 }, next: 10 });
   await page.goto(server.link.replace('/?', '/tasks?'));
   await page.getByRole('heading', { name: 'Done 40' }).waitFor();
-  await page.screenshot({ path: '/tmp/w/fig-board.png' }); // SHOT
   expect((await pageOfBoards()).runs).toHaveLength(40);
   await world.api('/runs/copy39/commands/archive_task', { taskId: 'a' });
   await page.getByRole('heading', { name: 'Done 39' }).waitFor();
@@ -101,7 +97,6 @@ test('a note is pinned, agents are given it, and search shows a word in its sent
   await press(page, 'Unpin Spelling');
   await press(page, 'Pin Spelling');
   await page.getByRole('button', { name: 'Unpin Spelling' }).waitFor();
-  await page.screenshot({ path: '/tmp/w/fig-knowledge.png' }); // SHOT
   expect(await barriers(page)).toEqual([]);
 
   await world.api(`/runs/${runId}/commands/add_task`, {
@@ -119,13 +114,11 @@ test('a note is pinned, agents are given it, and search shows a word in its sent
       .getByRole('listitem')
       .allInnerTexts(),
   ).toEqual(['Spelling · pinned', '连接池 · shares words with its task', 'Tone · your note']);
-  await page.screenshot({ path: '/tmp/w/fig-crew.png' }); // SHOT
 
   await page.keyboard.press('Control+k');
   await page.getByRole('combobox').fill('缓存');
   const hit = page.getByRole('option', { name: /task · a/ });
   expect(await hit.locator('mark').innerText()).toBe('缓存');
-  await page.screenshot({ path: '/tmp/w/fig-search.png' }); // SHOT
   const excerpt = hit.getByText(/things first\. 我们使用缓存来减少.*we went on/);
   expect(await excerpt.evaluate((element) => element.scrollWidth <= element.clientWidth)).toBe(true);
 });
