@@ -135,7 +135,7 @@ test('a new note or role replaces none, and a click beside its form loses nothin
   await dialog.getByLabel('Name').fill('Poet');
   await press(dialog, 'Save');
   await see(page, 'There is a role "developer" already');
-  await dialog.getByLabel('Id', { exact: true }).fill('poet');
+  await dialog.getByLabel(/^Id/).fill('poet');
   await press(dialog, 'Save');
   await expect.poll(stored).toEqual(['poet']);
   await page.getByRole('button', { name: /^Poet/ }).click();

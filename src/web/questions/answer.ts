@@ -25,7 +25,7 @@ async function sendAnswers(questions: Question[], verdict: Verdict, words?: stri
     ordered.map((question) =>
       verdict === 'reject'
         ? postCommand(question.runId, 'reject', { id: question.id, reason: words })
-        : postCommand(question.runId, 'approve', { id: question.id, note: words, always: storesRule(question) }),
+        : postCommand(question.runId, 'approve', { id: question.id, reason: words, always: storesRule(question) }),
     ),
   );
   return ordered.filter((_, i) => !results[i]);
