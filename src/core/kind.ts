@@ -64,6 +64,9 @@ export interface Kind {
   /** An agent that uses no commands has finished a turn. */
   onReply?(run: Run, agent: Agent, reply: Reply): Event[];
 
+  /** Delivers the words of a person's answer in a run that has no lead to take them. Usually the user is warned. */
+  passOnWords?(run: Run, text: string): Event[];
+
   /** The name of the file in `prompts/roles` that replaces the instructions of a role. */
   instructionsFile?(role: string): string | undefined;
   /** The commands that the lead is shown as tools. */

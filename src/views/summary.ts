@@ -54,8 +54,16 @@ export type ShownStatus = TaskReport['status'] | 'stopped';
 export const shownStatus = ({ status, stopped }: Pick<TaskReport, 'status' | 'stopped'>): ShownStatus =>
   stopped ? 'stopped' : status;
 
-export function progressOf(tasks: readonly Pick<TaskReport, 'status'>[]): { done: number; total: number } {
-  const wanted = tasks.filter(({ status }) => status !== 'skipped' && status !== 'cancelled');
+type Counted = Pick<TaskReport, 'status' | 'stageId' | 'blockedBy'>;
+
+/** A dropped task no longer counts, but a workflow still lacks a node that was cancelled or had no input. */
+function isWanted({ status, stageId, blockedBy }: Counted): boolean {
+  if (status === 'cancelled') return stageId !== undefined;
+  return status !== 'skipped' || blockedBy !== undefined;
+}
+
+export function progressOf(tasks: readonly Counted[]): { done: number; total: number } {
+  const wanted = tasks.filter(isWanted);
   return { done: wanted.filter(({ status }) => status === 'done').length, total: wanted.length };
 }
 

@@ -3,8 +3,6 @@ import { planning, put } from '../helpers/crew.ts';
 import { node, planOf, stage } from '../helpers/plans.ts';
 import { barriers, open, press, see, test } from './browser.ts';
 
-const shot = (page, name) => page.screenshot({ path: `/tmp/w/ways-${name}.png` });
-
 async function answerDialog(page, label, words) {
   const dialog = page.getByRole('dialog');
   if (words) await dialog.getByRole('textbox').fill(words);
@@ -24,7 +22,6 @@ test('a gate has the earlier stage redone, and after a rejection a retry asks it
   );
   await open(world, page, 'workflow', { plan: put(world.dir, 'plan.json', JSON.stringify(plan)) });
   await press(page, 'Redo…');
-  await shot(page, 'redo');
   await answerDialog(page, 'Redo', 'Make it shorter');
   await see(page, 'Version 2 of notes');
   expect(crew.turns[1].text).toMatch(/Make it shorter.*Version 1 of notes/s);
@@ -32,12 +29,13 @@ test('a gate has the earlier stage redone, and after a rejection a retry asks it
   await press(page, 'Reject');
   await answerDialog(page, 'Reject', 'Not this week');
   await see(page, 'The gate of ship was rejected: Not this week');
-  await shot(page, 'rejected');
+  await see(page, '1 of 3 done');
   await press(page, 'Retry the run');
   await answerDialog(page, 'Retry');
-  await press(page, 'Approve');
+  await press(page, 'Approve with a note…');
+  await answerDialog(page, 'Approve', 'Use euros');
   await see(page, '3 of 3 done');
-  for (const taskId of ['post', 'mail']) expect(crew.prompts({ taskId })[0].text).toContain('Not this week');
+  for (const taskId of ['post', 'mail']) expect(crew.prompts({ taskId })[0].text).toMatch(/Not this week.*Use euros/s);
 });
 
 test('Cancel names what it blocks, the failed run says why, and blocked cards lead on', async ({
@@ -56,17 +54,12 @@ test('Cancel names what it blocks, the failed run says why, and blocked cards le
     await press(page, 'Actions for schema');
     await press(page, 'Cancel', 'menuitem');
     await see(page.getByRole('dialog'), 'This blocks api, docs.');
-    await shot(page, 'cancel');
     await answerDialog(page, 'Cancel the task');
     await failure.waitFor();
   }
 
   await cancelSchema();
-  await shot(page, 'blocked');
   expect(await barriers(page)).toEqual([]);
-  await page.setViewportSize({ width: 390, height: 800 });
-  await shot(page, 'phone');
-  await page.setViewportSize({ width: 1360, height: 860 });
   await press(card('docs'), 'Retry schema');
   await answerDialog(page, 'Retry schema');
   await cancelSchema();

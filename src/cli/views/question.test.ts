@@ -1,24 +1,36 @@
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink';
-import { createElement } from 'react';
+import { act, createElement } from 'react';
 import { expect, onTestFinished, test } from 'vitest';
 import { until } from '../../../test/helpers/crew.ts';
 import { Question } from './question.tsx';
+
+Object.assign(globalThis, { IS_REACT_ACT_ENVIRONMENT: true });
 
 const GATE = { id: 'run-1', kind: 'gate', summary: 'It waits.', approve: 'start', reject: 'give up', redo: 'do again' };
 
 function terminalWith(question) {
   const doNothing = () => {};
-  const stdin = Object.assign(new PassThrough(), { isTTY: true, setRawMode: doNothing, ref: doNothing, unref: doNothing });
+  const stdin = Object.assign(new PassThrough(), {
+    isTTY: true,
+    setRawMode: doNothing,
+    ref: doNothing,
+    unref: doNothing,
+  });
   const stdout = Object.assign(new PassThrough(), { columns: 100 });
   const terminal = { answers: [], screen: '', stdin };
   stdout.on('data', (frame) => {
     terminal.screen += stripVTControlCharacters(String(frame));
   });
   const answer = (...args) => terminal.answers.push(args);
-  const app = render(createElement(Question, { question, more: 0, answer }), { stdin, stdout, debug: true, patchConsole: false });
-  onTestFinished(() => app.unmount());
+  const app = render(createElement(Question, { question, more: 0, answer }), {
+    stdin,
+    stdout,
+    debug: true,
+    patchConsole: false,
+  });
+  onTestFinished(() => act(async () => app.unmount()));
   return terminal;
 }
 
@@ -27,11 +39,15 @@ test.for([
   ['m', 'approve', 'Enter approves'],
   ['n', 'reject', 'Enter rejects'],
 ])('at a gate, %s asks for words and sends them with %s', async ([key, verb, hint]) => {
-  const terminal = terminalWith(GATE);
-  await until(() => terminal.screen.includes('r do again'));
-  terminal.stdin.write(key);
-  await until(() => terminal.screen.includes(hint));
-  terminal.stdin.write('Shorter\r');
-  await until(() => terminal.answers.length > 0);
+  const terminal = await act(async () => terminalWith(GATE));
+  const type = (text) =>
+    act(async () => {
+      terminal.stdin.write(text);
+      await until(() => terminal.stdin.readableLength === 0);
+    });
+  expect(terminal.screen).toContain('r do again');
+  await type(key);
+  expect(terminal.screen).toContain(hint);
+  await type('Shorter\r');
   expect(terminal.answers).toEqual([[verb, { id: 'run-1', reason: 'Shorter' }]]);
 });

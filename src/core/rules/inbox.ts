@@ -41,7 +41,10 @@ export const interruptForUrgentMessages = (run: Run, context: RuleContext): Even
 export function passOnWords(run: Run, agentId: string, { reason: text }: Answer, urgent?: boolean): Event[] {
   if (!text) return [];
   const to = [agentId, LEAD].find((id) => run.agents.has(id) && !agentOf(run, id).ended);
-  if (!to) return [warned(`No agent is left to read what you wrote: ${oneLine(text, 300)}`)];
+  if (!to)
+    return (
+      run.kind.passOnWords?.(run, text) ?? [warned(`No agent is left to read what you wrote: ${oneLine(text, 300)}`)]
+    );
   return [{ type: 'message.posted', from: USER, to: [to], wakes: [to], text, urgent }];
 }
 

@@ -89,17 +89,12 @@ export const isProviderWaiting = (run: Run, provider: string): boolean =>
 /** True while no agent may be prompted, because the run is paused or over its budget. */
 export const isOnHold = (run: Run): boolean => hasOpenQuestion(run, 'pause') || hasOpenQuestion(run, 'budget');
 
-/** True if this agent may not be prompted until a person has answered a question. */
+/** True if this agent may not be prompted, because a person has yet to answer a question or its kind of run holds it. */
 export function isAgentOnHold(run: Run, agent: Agent): boolean {
+  if (run.kind.holdsAgent?.(run, agent)) return true;
   if (run.approvals.size === 0) return false;
   const asksPermission = approvalsOfKind(run, 'permission').some(({ agentId }) => agentId === agent.id);
-  return (
-    isOnHold(run) ||
-    asksPermission ||
-    hasFault(run, agent.id) ||
-    isProviderWaiting(run, agent.provider) ||
-    run.kind.holdsAgent?.(run, agent) === true
-  );
+  return isOnHold(run) || asksPermission || hasFault(run, agent.id) || isProviderWaiting(run, agent.provider);
 }
 
 /** True while a question from this agent is open. */

@@ -49,7 +49,7 @@ function sendStoryBack(call: Call, task: Task, { by, instructions, reason }: New
 /** Lets an open story start ahead of its priority order. Its dependencies still hold. */
 function startEarly(run: Run, task: Task, changesFrontEnd: boolean, instructions?: Statement): Done {
   const { id: taskId } = task;
-  const instructed: Event[] = instructions ? [{ type: 'story.instructed', taskId, instructions }] : [];
+  const instructed: Event[] = instructions ? [{ type: 'task.instructed', taskId, instructions }] : [];
   const needs = task.dependsOn.filter((id) => !isSatisfied(taskOf(run, id)));
   if (needs.length === 0) {
     return done(`${taskId} starts as soon as there is room.`, { type: 'task.forced', taskId }, ...instructed);

@@ -28,6 +28,7 @@ export const prdEvents = {
     taskOf(run, event.taskId).referral = undefined;
   }),
 
+  /** Only in journals of format 1. It has become `task.instructed`. */
   'story.instructed': defineEvent({ taskId, instructions: statementSchema }, (run, event) => {
     currentAttempt(taskOf(run, event.taskId)).instructions.push(event.instructions);
   }),

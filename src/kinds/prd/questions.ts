@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { USER } from '../../core/base/roles.ts';
+import { LEAD, USER } from '../../core/base/roles.ts';
 import type { Event } from '../../core/events/event.ts';
 import { rejectWork } from '../../core/rules/answers.ts';
+import { passOnWords } from '../../core/rules/inbox.ts';
 import { abandonRun } from '../../core/rules/lifecycle.ts';
 import type { QuestionTypes } from '../../core/rules/question.ts';
 import { queueOrHold } from '../../core/rules/review.ts';
@@ -30,7 +31,9 @@ const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
       const reason = answer.reason ?? 'No reason was given.';
       const directed: Event = { type: 'directive.given', directive: { action, taskId, by: USER, reason } };
       if (!answer.approved) return [directed, ...rejectWork(run, taskId, approval, answer)];
-      return [directed, { type: 'story.accepted', taskId }, ...queueOrHold(run, taskOf(run, taskId))];
+      const task = taskOf(run, taskId);
+      const note = passOnWords(run, task.agentId ?? LEAD, answer);
+      return [directed, ...note, { type: 'story.accepted', taskId }, ...queueOrHold(run, task)];
     },
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held' || !isReferred(taskOf(run, taskId)),
   },
@@ -38,7 +41,7 @@ const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
     choices: () => ({ approve: 'give the planner more turns', reject: 'give up the run' }),
     onAnswer: (run, _subject, { approved, reason }) =>
       approved
-        ? [{ type: 'rounds.granted', more: roundsPerGrant(run) }]
+        ? [{ type: 'rounds.granted', more: roundsPerGrant(run) }, ...passOnWords(run, LEAD, { approved, reason })]
         : abandonRun(run, reason ?? 'The planner ran out of turns.'),
     isObsolete: (run) => !isOutOfRounds(run) || isPlannerIdle(run),
   },

@@ -19,3 +19,24 @@ test("a directive reopens a failed run, and the user's reason reaches the execut
   sim.steer('direct', directive('EXECUTE', { reason: 'Mind the date' }));
   expect(sim.prompts.findLast(({ taskId }) => taskId === 'a').text).toContain('Mind the date');
 });
+
+test('the note of an approval reaches the planner, or the executor of the story', () => {
+  const sim = prd([{ id: 'a' }], { limits: { rounds: 1 } })
+    .deliver('developer-1')
+    .end('lead');
+  const approve = (reason) => sim.steer('approve', { id: sim.report.waitingFor[0].id, reason });
+  expect(sim.report.waitingFor).toMatchObject([{ kind: 'rounds' }]);
+  approve('Decide now');
+  expect(sim.told('lead').at(-1)).toContain('Decide now');
+
+  expect(sim.end('lead').report.waitingFor).toMatchObject([{ kind: 'story' }]);
+  approve('Good work');
+  expect(sim.told('developer-1').at(-1)).toContain('Good work');
+});
+
+test('the user is told of instructions for a story that never starts', () => {
+  const sim = prd([{ id: 'a' }, { id: 'b', dependsOn: ['a'] }]);
+  sim.steer('direct', directive('EXECUTE', { taskId: 'b', instructions: 'Mind the date' }));
+  sim.steer('skip_task', { taskId: 'b' });
+  expect(sim.events('run.warned')).toMatchObject([{ text: expect.stringContaining('Mind the date') }]);
+});

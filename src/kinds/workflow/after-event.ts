@@ -2,11 +2,13 @@ import { USER } from '../../core/base/roles.ts';
 import type { Entry, EventOf } from '../../core/events/event.ts';
 import { currentAttempt } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
+import { userWordsIn } from '../../core/state/submission.ts';
 import {
   agentIdOf,
   DROPPED,
   endingCheckpoint,
   nodeOf,
+  nodeOfAgent,
   nodeOfWriter,
   nodesOf,
   type WorkflowNode,
@@ -47,9 +49,13 @@ function followInbox(run: Run, node: WorkflowNode): void {
 
 function keepUserWords(run: Run, entry: Entry): void {
   if (entry.type === 'message.posted' && entry.from === USER) {
-    for (const to of entry.to) nodeOfWriter(run, to)?.userWords.push({ postId: `m${run.counters.messages}` });
+    for (const to of entry.to) nodeOfAgent(run, to).userWords.push({ postId: `m${run.counters.messages}` });
   }
   if (entry.type === 'message.moved') for (const node of nodesOf(run)) followInbox(run, node);
+  if (entry.type === 'task.returned') {
+    const words = userWordsIn(entry.feedback);
+    if (words) nodeOf(run, entry.taskId).userWords.push({ text: words.text });
+  }
   if ('instructions' in entry && entry.instructions) {
     nodeOf(run, entry.taskId).userWords.push({ text: entry.instructions.text });
   }

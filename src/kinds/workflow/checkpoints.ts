@@ -1,6 +1,7 @@
 import { listed, oneLine } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
 import { ask } from '../../core/rules/question.ts';
+import { approvalsOfKind } from '../../core/state/approval.ts';
 import type { Run } from '../../core/state/run.ts';
 import { ALL_UPSTREAM_DONE } from '../../plans/workflow-schema.ts';
 import { consumedBy } from './inputs.ts';
@@ -37,4 +38,11 @@ export function reachCheckpoint(run: Run, node: WorkflowNode): Event[] {
   if (spec.checkpoint?.mode !== 'human') return recordDecision(run, node, decideByRule(run, node));
   const summary = `Checkpoint ${task.id}: ${task.description} ${spec.checkpoint.rubric ?? ''}`;
   return [{ type: 'task.held', taskId: task.id }, ask(run, { kind: 'checkpoint', taskId: task.id }, summary)];
+}
+
+/** A checkpoint's question is withdrawn while its node is paused, and asked again afterwards. */
+export function askResumedCheckpoint(run: Run): Event[] {
+  const isAsked = (id: string) => approvalsOfKind(run, 'checkpoint').some(({ taskId }) => taskId === id);
+  const resumed = nodesOf(run).find(({ task }) => task.phase === 'held' && !task.paused && !isAsked(task.id));
+  return resumed ? reachCheckpoint(run, resumed) : [];
 }

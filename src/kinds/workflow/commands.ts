@@ -18,13 +18,13 @@ import { nodeOf } from './state.ts';
 const UNCHANGED = new Set(
   [
     'approve reject help task_status set_budget pause_run stop_run request_limit_change',
-    'pause_task skip_task cancel_task preview_cancel archive_task restore_task',
+    'skip_task cancel_task preview_cancel archive_task restore_task',
     'query_messages withdraw_message edit_message move_message',
   ].flatMap((names) => names.split(' ')),
 );
 
-/** These start work on a node. They are refused where the node would not run, or nobody would read the instructions. */
-const RESTARTING = new Set(['resume_task', 'retry_task', 'reopen_task']);
+/** These take instructions for a node. They are refused where the node would not run, or nobody would read the instructions. */
+const INSTRUCTING = new Set(['pause_task', 'resume_task', 'retry_task', 'reopen_task']);
 
 /** The same command with the same fields, decided another way. */
 const decidedBy = <Args>(command: Command<Args>, decide: Command<Args>['decide']): Command<Args> => ({
@@ -33,7 +33,7 @@ const decidedBy = <Args>(command: Command<Args>, decide: Command<Args>['decide']
 });
 
 function refuseIfInVain(run: Run, event: Event): void {
-  if (event.type !== 'task.retried' && event.type !== 'task.resumed') return;
+  if (event.type !== 'task.retried' && event.type !== 'task.resumed' && event.type !== 'task.instructed') return;
   const node = nodeOf(run, event.taskId);
   if (event.instructions && !asksModel(node.spec)) {
     refuse(`${event.taskId} asks no model, so nobody would read the instructions. Leave them out.`);
@@ -62,7 +62,7 @@ function retryNodes({ instructions: text }: { instructions?: string }, { run, by
 
 export const workflowCommands: readonly Command[] = [
   ...KERNEL_COMMANDS.filter(({ name }) => UNCHANGED.has(name)),
-  ...KERNEL_COMMANDS.filter(({ name }) => RESTARTING.has(name)).map(unlessInVain),
+  ...KERNEL_COMMANDS.filter(({ name }) => INSTRUCTING.has(name)).map(unlessInVain),
   decidedBy(retryRun, retryNodes),
   redo,
   // Messages go to nodes and stages, not to agents.

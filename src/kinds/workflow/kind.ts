@@ -5,15 +5,18 @@ import { stopAgentsOfWaitingProviders } from '../../core/rules/outages.ts';
 import { handleStall } from '../../core/rules/stall.ts';
 import { cancelOverdueTurns } from '../../core/rules/timeouts.ts';
 import { startTurn, stopIdleAgent } from '../../core/rules/turns.ts';
+import { taskOfAgent } from '../../core/state/run.ts';
 import type { Plan } from '../../plans/workflow-schema.ts';
 import type { KindDefinition, RequiredProvider } from '../definition.ts';
 import { afterWorkflowEvent } from './after-event.ts';
 import { providersIn } from './agents.ts';
 import { beginFromSource, workflowSettings } from './begin.ts';
+import { askResumedCheckpoint } from './checkpoints.ts';
 import { workflowCommands } from './commands.ts';
 import { enforceContracts } from './contract.ts';
 import { workflowEffects } from './effects.ts';
 import { workflowEvents } from './events.ts';
+import { passOnNote } from './messages.ts';
 import { narrateWorkflow, resultOf } from './narration.ts';
 import { renderNodeTurn } from './prompts.ts';
 import { workflowQuestions } from './questions.ts';
@@ -48,6 +51,7 @@ export const workflowKind: KindDefinition = {
     enterStage,
     admitNode,
     startNode,
+    askResumedCheckpoint,
     watchBudget,
     cancelOverdueTurns,
     interruptForUrgentMessages,
@@ -71,6 +75,9 @@ export const workflowKind: KindDefinition = {
   // A node that lacks its input is skipped, not blocked.
   tasksBlockedBy: () => [],
   tasksThatNeed: nodesThatNeed,
+  // Messages wait for a node's next job, since a prompt outside one would have no result.
+  holdsAgent: (run, agent) => agent.job?.kind !== 'review' && taskOfAgent(run, agent)?.phase !== 'working',
+  passOnWords: passOnNote,
   onToolCall: handleToolCall,
   onReply: handleReply,
 

@@ -40,7 +40,7 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
       }),
       ...(approved ? passOnNote(run, reason) : []),
     ],
-    isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held',
+    isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held' || taskOf(run, taskId).paused,
   },
 };
 

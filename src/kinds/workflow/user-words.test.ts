@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { node, planOf, stage } from '../../../test/helpers/plans.ts';
 import { WorkflowSim } from '../../../test/helpers/workflow-sim.ts';
+import { ask } from '../../core/rules/question.ts';
 
 const concat = { kind: 'compute', compute: { id: 'artifact.concat' }, consumes: ['a'] };
 const judged = planOf(stage('s', [node('a', {}, { judge: { rubric: 'Is good' } })]));
@@ -59,4 +60,36 @@ test('words that nobody would read are refused, or the user is warned', () => {
 test('a message to all says which nodes it no longer reaches', () => {
   const sim = new WorkflowSim(two).reply('a-writer', 'Text');
   expect(sim.steer('broadcast', { content: 'Be brief' })).toContain('not reached: a.');
+});
+
+test('the words of any answer reach a node, and start no turn outside its job', () => {
+  const sim = new WorkflowSim(judged, { limits: { restarts: 0 } });
+  sim.steer('pause_run');
+  sim.answer('approve', 'Word 1');
+  sim.reply('a-writer', 'First draft').reply('a-writer', 'Second draft');
+  sim.end('a-judge', { reason: 'error', detail: 'No credit' });
+  sim.answer('reject', 'Word 2');
+  sim.reply('a-writer', 'Third draft').end('a-judge', { reason: 'error', detail: 'No credit' });
+  sim.answer('approve', 'Word 3');
+  expect(sim.work(accept).lastPrompt('a')).toMatch(/Word 1.*Word 2.*Word 3.*Third draft/s);
+  expect([sim.report.status, sim.events('run.warned')]).toEqual(['done', []]);
+});
+
+test('a note that comes with a permission has the node written again, and a judge hears why it was denied', () => {
+  const sim = new WorkflowSim(judged);
+  function askPermission(agentId) {
+    const { turn, job } = sim.agent(agentId);
+    const subject = { kind: 'permission', agentId, turn: turn.number, jobId: job.id, what: 'curl', remember: [] };
+    sim.record([ask(sim.run, subject, 'May it?')]);
+  }
+  askPermission('a-writer');
+  sim.answer('approve', 'Only this once');
+  sim.reply('a-writer', 'First draft');
+  expect([sim.busy, sim.lastPrompt('a')]).toEqual([['a-writer'], expect.stringContaining('Only this once')]);
+
+  sim.reply('a-writer', 'Second draft');
+  askPermission('a-judge');
+  sim.answer('reject', 'Stay offline');
+  expect(sim.wait(2000).told('a-judge').at(-1)).toContain('Stay offline');
+  expect(sim.work(accept).report.status).toBe('done');
 });

@@ -108,3 +108,13 @@ test.for([
   if (questions > 0) sim.answer('approve');
   expect([sim.work().report.reason, new Set(Object.values(sim.statuses))]).toEqual([undefined, new Set(['done'])]);
 });
+
+test('a paused checkpoint can not be answered, and is asked again when it is resumed', () => {
+  const sim = new WorkflowSim(planOf(stage('s', [checkpoint('human')])));
+  const [{ id }] = sim.report.waitingFor;
+  sim.steer('pause_task', { taskId: 'check' });
+  expect(sim.refusal('user', 'approve', { id })).toContain('Nothing waits');
+  sim.steer('resume_task', { taskId: 'check' });
+  sim.answer('approve');
+  expect(sim.report.status).toBe('done');
+});
