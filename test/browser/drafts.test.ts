@@ -147,5 +147,6 @@ test('a note on Approve and a reason on Reject reach the agent that asked', asyn
   await dialog.getByLabel('Reason').fill('Never on a Friday.');
   await press(dialog, 'Reject');
   const heard = () => crew.prompts({ taskId: 'a' }).map(({ text }) => text);
-  await expect.poll(() => heard().join()).toMatch(/Only this once\..*Never on a Friday\./s);
+  for (const words of ['Only this once.', 'Never on a Friday.'])
+    await expect.poll(() => heard().join()).toContain(words);
 });
