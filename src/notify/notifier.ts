@@ -48,11 +48,13 @@ export class Notifier extends EventEmitter<{ trouble: [text: string] }> {
 
   start(): void {
     const { queues, watchers } = this.#engine.services;
-    this.#started = true;
     queues.expire(Date.now() - MAX_AGE_MS);
     watchers.on('events', this.#onEvents).on('catalogChanged', this.#configure);
     this.#configure();
+    // What an earlier process left is queued first, so that the channels send it as soon as they start.
     this.#dispatch();
+    this.#started = true;
+    for (const channel of this.#channels) channel.start();
   }
 
   /** The channels as they are configured now. `fault` says why the configuration could not be used. */

@@ -96,7 +96,7 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
     { id: 'tasks', label: 'Tasks', href: `/tasks?project=${id}` },
   ];
   return (
-    <Page title={name} action={actions}>
+    <Page title={name} action={actions} wide={view === 'compare'}>
       <p className="-mt-2 break-all font-mono text-muted text-xs">{dir}</p>
       <Tabs label="Views" tabs={tabs} current={view} />
       <ProjectView view={view} id={id} dir={dir} />
