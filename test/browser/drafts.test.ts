@@ -147,6 +147,7 @@ test('a note on Approve and a reason on Reject reach the agent that asked', asyn
   await dialog.getByLabel('Reason').fill('Never on a Friday.');
   await press(dialog, 'Reject');
   const heard = () => crew.prompts({ taskId: 'a' }).map(({ text }) => text);
-  for (const words of ['Only this once.', 'Never on a Friday.'])
-    await expect.poll(() => heard().join()).toContain(words);
+  await expect
+    .poll(() => heard().join())
+    .toMatch(/Only this once\..*allowing.*deploy-staging.*Never on a Friday\..*denying.*deploy-live/s);
 });

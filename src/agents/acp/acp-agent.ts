@@ -72,6 +72,8 @@ export class AcpAgent implements LiveAgent {
   #lastTurn?: Promise<TurnEnd>;
   /** Before the first prompt, whatever the agent sends is replayed history. */
   #prompted = false;
+  /** Whether the model has been told where its crew tools are, and has not forgotten that turn. */
+  #knowsTools = false;
   #stopped = false;
   #lossReported = false;
   #textSincePrompt = 0;
@@ -193,6 +195,7 @@ export class AcpAgent implements LiveAgent {
       for (const pending of this.#openPermissionRequests) pending.abort();
       this.#calls.failOpenCalls();
     }
+    this.#knowsTools ||= ending.reason === 'finished' || !this.session.forgetsUnfinishedTurns;
     this.#lossReported = ending.reason === 'lost';
     if (this.#lossReported) await this.#connection.ended;
     await this.#meter.end(answer.usage, turn.active || ending.reason === 'finished', this.#model);
@@ -219,7 +222,7 @@ export class AcpAgent implements LiveAgent {
     if (this.#connection.cause !== undefined) throw new Error(this.#connection.cause);
     const { id: sessionId, reloaded, systemPrompt } = this.session;
     if (!this.#prompted && reloaded) this.#meter.resumeTotal(this.#spec.resume?.costCounter);
-    const text = paragraphs(prompt.text, !this.#prompted && !systemPrompt && toolNote(this.#spec));
+    const text = paragraphs(prompt.text, !this.#knowsTools && !systemPrompt && toolNote(this.#spec));
     this.#prompted = true;
     this.#textSincePrompt = 0;
     this.#calls.clear();

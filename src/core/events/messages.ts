@@ -16,6 +16,7 @@ const posted = {
   text: z.string(),
   group: id.optional(),
   urgent: z.boolean().optional(),
+  answers: z.object({ what: z.string(), approved: z.boolean() }).optional(),
 };
 
 const groupOf = (run: Run, name: string) => run.groups.get(name.toLowerCase());
@@ -28,7 +29,7 @@ function countExchange(sender: Agent, recipientId: string): void {
 
 export const messageEvents = {
   /** An agent or the user has sent a message. A copy goes into the inbox of each agent that it is for. */
-  'message.posted': defineEvent(posted, (run, { from, to, wakes, text, group, urgent, at }) => {
+  'message.posted': defineEvent(posted, (run, { from, to, wakes, text, group, urgent, answers, at }) => {
     const id = `m${++run.counters.messages}`;
     const sender = run.agents.get(from);
     const via = group && (group === EVERYONE ? 'the whole crew' : `the group ${JSON.stringify(group)}`);
@@ -39,7 +40,7 @@ export const messageEvents = {
       const woken = wakes.includes(agentId);
       // An interruption goes before the other waiting messages, but after earlier interruptions.
       const position = urgent ? inbox.findLastIndex((waiting) => waiting.urgent) + 1 : inbox.length;
-      inbox.splice(position, 0, { id, at, from, text, via, urgent, wakes: woken ? 'now' : 'never' });
+      inbox.splice(position, 0, { id, at, from, text, via, urgent, answers, wakes: woken ? 'now' : 'never' });
       if (from === USER) resetExchanges(run, agentId);
       if (woken && sender) countExchange(sender, agentId);
     }

@@ -1,5 +1,5 @@
 import { LEAD } from '../base/roles.ts';
-import { clip, paragraphs, quote } from '../base/text.ts';
+import { clip, lines, paragraphs, quote } from '../base/text.ts';
 import type { Agent, FollowUp, Message, Turn } from '../state/agent.ts';
 import { CAPABILITIES } from '../state/capabilities.ts';
 import type { Run } from '../state/run.ts';
@@ -73,9 +73,14 @@ function messageHeading({ id, via, urgent, meantFor }: Message): string {
 }
 
 function messagePrompt(message: Message): string {
-  const { from, text, redelivered } = message;
+  const { from, text, redelivered, answers } = message;
   if (from === 'engine') return text;
-  return `${messageHeading(message)}${redelivered ? ', in case it did not reach you' : ''}:\n${quote(from, text)}`;
+  return lines(
+    `${messageHeading(message)}${redelivered ? ', in case it did not reach you' : ''}:`,
+    quote(from, text),
+    answers &&
+      `The user wrote that when ${answers.approved ? 'allowing' : 'denying'} this:\n${quote('the request', clip(answers.what, 2000))}`,
+  );
 }
 
 const HOW_TO_ANSWER =

@@ -5,7 +5,7 @@ import { watchBudget } from './budget.ts';
 import { retryEnvironment } from './environment.ts';
 import { updateGroups } from './groups.ts';
 import { recheckFinalHead, requeueMissing } from './head.ts';
-import { interruptForUrgentMessages } from './inbox.ts';
+import { interruptForDenials } from './inbox.ts';
 import { returnForInstructions } from './instructions.ts';
 import { endRun, finishRun } from './lifecycle.ts';
 import { expireLocks } from './locks.ts';
@@ -43,7 +43,7 @@ export const TASK_RULES: readonly Rule[] = [
 /** The usual rules that prompt and stop agents, and that end the run. They come after `TASK_RULES`. */
 export const AGENT_RULES: readonly Rule[] = [
   cancelOverdueTurns,
-  interruptForUrgentMessages,
+  interruptForDenials,
   startTurn,
   updateGroups,
   retireFullAgents,

@@ -1,5 +1,5 @@
 import { LEAD, USER } from '../base/roles.ts';
-import { lines, quote } from '../base/text.ts';
+import { paragraphs, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Answer, Approval, Decision, Subject, SubjectOf, Subjects } from '../state/approval.ts';
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
@@ -88,23 +88,18 @@ const stopRun = ({ reason }: Answer): Event[] => [{ type: 'run.stopped', reason:
 const goOnOrStop = (run: Run, _subject: Subject, answer: Answer): Event[] =>
   answer.approved ? passOnWords(run, LEAD, answer) : stopRun(answer);
 
-/**
- * A process that is still waiting gets the answer as the reply to its request. That reply can't carry words, so the
- * reason for a denial interrupts the turn, before the agent tries another way that the user may not want either.
- */
+/** A process that is still waiting gets the answer as the reply to its request. That reply can't carry any words. */
 function answerPermission(
   run: Run,
   { agentId, what }: SubjectOf<'permission'>,
   answer: Answer,
   { outlived }: Approval,
 ): Event[] {
-  if (!outlived && !answer.reason) return [];
-  const notice = lines(
-    `The user ${answer.approved ? 'allowed' : 'denied'} this request of yours${outlived ? ', which has not been carried out' : ''}:`,
-    quote(agentId, what),
-    answer.reason && 'Their message in this prompt goes with that answer.',
-  );
-  return [tell(agentId, notice, 'never'), ...passOnWords(run, agentId, answer, !answer.approved && !outlived)];
+  const { approved } = answer;
+  const words = passOnWords(run, agentId, answer, { what, approved });
+  if (!outlived) return words;
+  const text = `The user ${approved ? 'allowed' : 'denied'} this request of yours, which has not been carried out:`;
+  return [tell(agentId, paragraphs(text, quote(agentId, what)), 'never'), ...words];
 }
 
 const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {

@@ -7,7 +7,7 @@ import { agentOf, agentsOf, type Run } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import type { RuleContext } from './rule.ts';
 
-const URGENT_WAIT_MS = 1000;
+const DENIAL_WAIT_MS = 1000;
 
 /** Sends an agent a message from the engine. */
 export const tell = (to: string, text: string, wakes: Message['wakes'] = 'now'): Event => ({
@@ -28,24 +28,31 @@ export const cancelTurns = (run: Run, task: Task, kind?: Job['kind']): Event[] =
     .filter(({ job }) => job?.taskId === task.id && job.kind === (kind ?? job.kind))
     .flatMap(cancelTurn);
 
-/** Cancels a turn for an urgent message. The short wait lets the agent get the answer to its request for permission. */
-export const interruptForUrgentMessages = (run: Run, context: RuleContext): Event[] =>
-  agentsOf(run)
-    .filter(({ turn, inbox }) => turn && inbox.some(({ urgent, at }) => urgent && context.reached(at + URGENT_WAIT_MS)))
+/**
+ * Cancels a turn so that the agent reads why its request was denied, before it tries another way that the user may not
+ * want either. The short wait lets the denial itself reach the agent first.
+ */
+export function interruptForDenials(run: Run, context: RuleContext): Event[] {
+  const isDue = ({ answers, at }: Message) => answers?.approved === false && context.reached(at + DENIAL_WAIT_MS);
+  return agentsOf(run)
+    .filter(({ turn, inbox }) => turn && inbox.some(isDue))
     .flatMap(cancelTurn);
+}
 
 /**
  * Sends the reason or note of a person's answer to an agent, as a message from the user. If that agent has ended, it
  * goes to the lead.
  */
-export function passOnWords(run: Run, agentId: string, { reason: text }: Answer, urgent?: boolean): Event[] {
+export function passOnWords(
+  run: Run,
+  agentId: string,
+  { reason: text }: Answer,
+  answers?: Message['answers'],
+): Event[] {
   if (!text) return [];
   const to = [agentId, LEAD].find((id) => run.agents.has(id) && !agentOf(run, id).ended);
-  if (!to)
-    return (
-      run.kind.passOnWords?.(run, text) ?? [warned(`No agent is left to read what you wrote: ${oneLine(text, 300)}`)]
-    );
-  return [{ type: 'message.posted', from: USER, to: [to], wakes: [to], text, urgent }];
+  if (to) return [{ type: 'message.posted', from: USER, to: [to], wakes: [to], text, answers }];
+  return run.kind.passOnWords?.(run, text) ?? [warned(`No agent is left to read this: ${oneLine(text, 300)}`)];
 }
 
 /** A warning for the user. */

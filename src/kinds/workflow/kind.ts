@@ -1,6 +1,6 @@
 import { withdrawObsoleteQuestions } from '../../core/rules/answers.ts';
 import { watchBudget } from '../../core/rules/budget.ts';
-import { interruptForUrgentMessages } from '../../core/rules/inbox.ts';
+import { interruptForDenials } from '../../core/rules/inbox.ts';
 import { stopAgentsOfWaitingProviders } from '../../core/rules/outages.ts';
 import { handleStall } from '../../core/rules/stall.ts';
 import { cancelOverdueTurns } from '../../core/rules/timeouts.ts';
@@ -54,7 +54,7 @@ export const workflowKind: KindDefinition = {
     askResumedCheckpoint,
     watchBudget,
     cancelOverdueTurns,
-    interruptForUrgentMessages,
+    interruptForDenials,
     startTurn,
     stopIdleAgent,
     handleStall,
