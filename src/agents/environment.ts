@@ -7,3 +7,21 @@ export const inheritedFrom = (env: NodeJS.ProcessEnv): Record<string, string> =>
       value === undefined || OUR_SECRETS.includes(name) ? [] : [[name, value]],
     ),
   );
+
+const PROXY_VARIABLE = /^(?:https?|all)_proxy$/i;
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+
+/**
+ * The variables that keep requests to loopback, and to `hosts`, away from a proxy. The user's own list is kept. There
+ * are none if no proxy is set, since some programs ignore the system's proxy once any such variable is there.
+ */
+export function proxyExemptions(env: NodeJS.ProcessEnv, hosts: string[] = []): Record<string, string> {
+  if (!Object.entries(env).some(([name, value]) => value && PROXY_VARIABLE.test(name))) return {};
+  const extended = (list = '') => {
+    // Some programs understand `*` only when it is the whole list.
+    if (list.trim() === '*') return list;
+    return [...new Set([...list.split(/[\s,]+/).filter(Boolean), ...LOOPBACK, ...hosts])].join(',');
+  };
+  // Programs differ in which of the two they read first.
+  return { NO_PROXY: extended(env.NO_PROXY || env.no_proxy), no_proxy: extended(env.no_proxy || env.NO_PROXY) };
+}

@@ -7,6 +7,7 @@ import { InputError } from '../core/base/errors.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Child, Exit, Processes } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
+import { proxyExemptions } from './environment.ts';
 import { fillTemplate } from './message-patterns.ts';
 
 const STDERR_KEPT = 1500;
@@ -37,7 +38,7 @@ function environmentOf(provider: Provider, base: Record<string, string>): Record
       );
     }
   }
-  return env;
+  return { ...env, ...proxyExemptions(env) };
 }
 
 export function argsOf(provider: Provider, { model, effort }: ModelRequest, prompt?: string): string[] {

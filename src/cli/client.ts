@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { proxyExemptions } from '../agents/environment.ts';
 import { statePaths } from '../config/paths.ts';
 import { InputError } from '../core/base/errors.ts';
 import type { Address, ListenAddress, Owner } from '../server/owner.ts';
@@ -24,6 +25,8 @@ async function reachOwner(addressFile: string): Promise<{ request: Request; addr
     const { pid, url, token } = address;
     // This throws if the owner has died, in which case its port may belong to another program by now.
     process.kill(pid, 0);
+    // With NODE_USE_ENV_PROXY, Node would send these calls, and the token, to the proxy.
+    Object.assign(process.env, proxyExemptions(process.env, [new URL(url).hostname]));
     const headers = { authorization: `Bearer ${token}`, connection: 'close' };
     const { ok } = await fetch(`${url}/health`, {
       headers: { connection: 'close' },

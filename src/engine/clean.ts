@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../core/base/errors.ts';
 import { bytesIn } from '../host/disk.ts';
-import { worktreeDataOf } from '../host/folders.ts';
+import { Folders } from '../host/folders.ts';
 import type { RunRow } from '../store/journal.ts';
 import { placeOf } from './effects/effect-context.ts';
 import { runDirOf } from './instructions.ts';
@@ -37,7 +37,7 @@ interface CleanedRun {
 
 export interface Cleaned {
   dryRun: boolean;
-  /** The size of the whole state folder before cleaning. */
+  /** The size of the whole state folder, with its work folder, before cleaning. */
   usedBytes: number;
   freedBytes: number;
   runs: CleanedRun[];
@@ -45,10 +45,11 @@ export interface Cleaned {
 
 /** Removes the worktrees of finished runs, each once its work is on a branch. No branch is ever deleted. */
 export async function clean(
-  { stateDir, journal, host }: Services,
+  { stateDir, env, journal, host }: Services,
   { olderThan, dryRun, project, stopped }: z.infer<typeof cleaningSchema>,
   isDriven: (runId: string) => boolean,
 ): Promise<Cleaned> {
+  const folders = new Folders(stateDir, env);
   const isOver = ({ mode }: Pick<RunRow, 'mode'>) => mode !== 'active' && (mode !== 'stopped' || stopped === true);
 
   const isOld = (updatedAt: number) =>
@@ -65,7 +66,7 @@ export async function clean(
         result.worktrees++;
         result.bytes += bytes;
       } catch (error) {
-        result.kept.push(`${join(stateDir, 'worktrees', runId, name)}: ${messageOf(error)}`);
+        result.kept.push(`${join(folders.worktreesOf(runId), name)}: ${messageOf(error)}`);
       }
     }
     return true;
@@ -79,13 +80,13 @@ export async function clean(
     if (isDriven(runId)) return result;
     if (!dryRun) {
       journal.delete(runId);
-      for (const dir of [runDirOf(stateDir, runId), worktreeDataOf(stateDir, runId)])
+      for (const dir of [runDirOf(stateDir, runId), folders.dataOf(runId)])
         rmSync(dir, { recursive: true, force: true });
     }
     return { ...result, deleted: true };
   }
 
-  const usedBytes = await bytesIn(stateDir);
+  const usedBytes = (await bytesIn(stateDir)) + (folders.workFolder ? await bytesIn(folders.workFolder) : 0);
   const runs: CleanedRun[] = [];
   for (const row of journal.list({ project })) {
     const result = isOver(row) ? await cleanRun(row) : undefined;

@@ -5,6 +5,7 @@ import { devNull } from 'node:os';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log, startTimer } from '../log/log.ts';
+import { platformSettings } from './platform.ts';
 
 /** Git sets these for hooks and aliases. If we passed them on, every command would act on that one checkout. */
 const REPOSITORY_VARIABLES =
@@ -17,6 +18,8 @@ const NO_HOOKS_OR_DAEMONS = [
   'maintenance.auto=false',
   'core.fsmonitor=false',
 ];
+
+const PLATFORM_SETTINGS = Object.entries(platformSettings(process.platform)).map((entry) => entry.join('='));
 
 /** A lock file of this age was left by a process that died. */
 const STALE_LOCK_MS = 10_000;
@@ -157,7 +160,7 @@ export class Git {
   }
 
   async #spawnRetryingLocks(args: string[], input?: Input): Promise<GitResult<Buffer>> {
-    const settings = configArgs([...NO_HOOKS_OR_DAEMONS, ...(this.#options.settings ?? [])]);
+    const settings = configArgs([...NO_HOOKS_OR_DAEMONS, ...PLATFORM_SETTINGS, ...(this.#options.settings ?? [])]);
     const deadline = Date.now() + STALE_LOCK_MS * 2;
     while (true) {
       const result = await this.#spawn(args, input, settings);

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import type { Project } from '../core/base/project.ts';
 import type { ConfigEntry } from './config.ts';
 import { pathInside } from './files.ts';
+import { platformSettings } from './platform.ts';
 import type { GitSettings } from './settings.ts';
 
 // What a private git folder inherits from the user's, so that git behaves there as it does in their checkout.
@@ -43,6 +44,7 @@ export function privateConfig(
   const promisor = config.findLast(({ key }) => key === 'extensions.partialclone')?.value;
   const own = {
     ...format,
+    ...platformSettings(process.platform),
     ...(promisor && { [`remote.${promisor}.promisor`]: 'true' }),
     ...(hooksPath && { 'core.hookspath': hooksPath }),
     'core.bare': 'false',

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
 import { supportsFileModes } from '../git/files.ts';
 import type { Location } from '../git/worktree-record.ts';
 import type { Place } from './host.ts';
@@ -9,26 +10,52 @@ const SHARED = 'shared';
 
 const namesIn = (dir: string) => (existsSync(dir) ? readdirSync(dir) : []);
 
-/** Where a run's worktrees have their git folders and records. */
-export const worktreeDataOf = (stateDir: string, runId: string): string => join(stateDir, 'worktree-data', runId);
+const hasSpace = (path: string) => /\s/.test(path);
 
-/** The paths of worktrees, their data and their logs in one state folder. */
+/**
+ * The paths of worktrees, their data and their logs, for one state folder.
+ *
+ * Many native builds fail in a path with a space, and on macOS the default state folder has one. New runs of such a
+ * state folder keep their worktrees and tools in a work folder under the user's home instead.
+ */
 export class Folders {
   readonly #stateDir: string;
-  #hasFileModes?: boolean;
+  readonly #home?: string;
+  /** The file that names the work folder, so that it is found again even if the home or the state folder has moved. */
+  readonly #pointer: string;
+  readonly #hasFileModes = new Map<string, boolean>();
+  #workFolder?: string;
 
-  constructor(stateDir: string) {
+  constructor(stateDir: string, env: NodeJS.ProcessEnv) {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
     this.#stateDir = realpathSync(stateDir);
+    this.#home = env.USERPROFILE || env.HOME;
+    this.#pointer = join(this.#stateDir, 'work-folder');
+  }
+
+  /** The work folder, if any run has needed one. */
+  get workFolder(): string | undefined {
+    if (this.#workFolder === undefined && existsSync(this.#pointer))
+      this.#workFolder = readFileSync(this.#pointer, 'utf8').trim() || undefined;
+    return this.#workFolder;
+  }
+
+  /** The folder that holds a run's worktrees. */
+  worktreesOf(runId: string): string {
+    return join(this.#baseOf(runId), 'worktrees', runId);
+  }
+
+  /** Where a run's worktrees have their git folders, records, tools and caches. */
+  dataOf(runId: string): string {
+    return join(this.#baseOf(runId), 'worktree-data', runId);
   }
 
   locationOf({ runId, name, share }: Pick<Place, 'runId' | 'name' | 'share'>): Location {
     const folder = share ? SHARED : name;
-    this.#hasFileModes ??= supportsFileModes(this.#stateDir);
     return {
-      root: join(this.#stateDir, 'worktrees', runId, folder),
-      dataDir: join(worktreeDataOf(this.#stateDir, runId), folder),
-      hasFileModes: this.#hasFileModes,
+      root: join(this.worktreesOf(runId), folder),
+      dataDir: join(this.dataOf(runId), folder),
+      hasFileModes: this.#keepsFileModes(this.#baseOf(runId)),
     };
   }
 
@@ -47,12 +74,41 @@ export class Folders {
 
   /** The names of the run's worktrees that have a record, whether or not their files are there. */
   recordedNames(runId: string): string[] {
-    return [...new Set([...namesIn(worktreeDataOf(this.#stateDir, runId)), ...this.linkedNames(runId)])];
+    return [...new Set([...namesIn(this.dataOf(runId)), ...this.linkedNames(runId)])];
   }
 
   /** The names of the run's worktrees that are still as format 1 made them. */
   linkedNames(runId: string): string[] {
     const records = namesIn(join(this.#stateDir, 'worktrees', runId)).filter((name) => name.endsWith('.json'));
     return records.map((name) => name.replace(/\.json$/, ''));
+  }
+
+  /** A run that began in the state folder stays there, since its agents' sessions are tied to their folders. */
+  #baseOf(runId: string): string {
+    const beganHere = ['worktrees', 'worktree-data'].some((name) => existsSync(join(this.#stateDir, name, runId)));
+    if (beganHere) return this.#stateDir;
+    return this.workFolder ?? this.#chooseWorkFolder() ?? this.#stateDir;
+  }
+
+  /** Returns undefined if the state folder will do, or if the home folder is no better. */
+  #chooseWorkFolder(): string | undefined {
+    if (!hasSpace(this.#stateDir) || !this.#home || !isAbsolute(this.#home)) return undefined;
+    const name = createHash('sha256').update(this.#stateDir).digest('hex').slice(0, 8);
+    const folder = resolveSymlinks(join(this.#home, '.flightdeck-crew', name));
+    if (hasSpace(folder)) return undefined;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(`${this.#pointer}.new`, `${folder}\n`, { mode: 0o600 });
+    renameSync(`${this.#pointer}.new`, this.#pointer);
+    return folder;
+  }
+
+  #keepsFileModes(base: string): boolean {
+    let keeps = this.#hasFileModes.get(base);
+    if (keeps === undefined) {
+      mkdirSync(base, { recursive: true, mode: 0o700 });
+      keeps = supportsFileModes(base);
+      this.#hasFileModes.set(base, keeps);
+    }
+    return keeps;
   }
 }

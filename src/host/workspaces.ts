@@ -83,7 +83,7 @@ export class Workspaces {
   readonly #pending = new Set<Promise<unknown>>();
 
   constructor(stateDir: string, env: Env, processes: Processes, secrets: Secrets) {
-    this.folders = new Folders(stateDir);
+    this.folders = new Folders(stateDir, env);
     this.commands = new Commands(this.folders, env, processes, secrets);
   }
 

@@ -15,6 +15,7 @@ import {
 } from './paths.ts';
 import type { PermissionRequest } from './request.ts';
 import { analyzeShell } from './shell.ts';
+import { hasWindowsSyntax, isOnWindows, windowsReadings } from './windows.ts';
 
 export interface Write {
   kind: 'write';
@@ -93,10 +94,18 @@ function callActions(call: Call, context: PathContext): Action[] {
   ];
 }
 
+function stepsOf(command: string, folder: string, context: PathContext): Step[] {
+  if (!isOnWindows(context)) return analyzeShell(command, folder, context);
+  const steps = windowsReadings(command).flatMap((reading) => analyzeShell(reading, folder, context));
+  const calls = steps.flatMap((step) => (step.kind === 'call' ? [step.words] : []));
+  if (!hasWindowsSyntax(command, calls)) return steps;
+  return [...steps, { kind: 'unclear', why: 'It may use syntax of PowerShell or cmd.exe, which is not read.' }];
+}
+
 function commandActions(command: string, folder: string, context: PathContext): Action[] {
   let words = 0;
   const actions: Action[] = [];
-  for (const step of analyzeShell(command, folder, context)) {
+  for (const step of stepsOf(command, folder, context)) {
     if (step.kind === 'call') {
       words += step.words.length;
       if (words <= MAX_PATHS) actions.push(...callActions(step, context));

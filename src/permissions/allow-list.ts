@@ -10,7 +10,8 @@ const READING_PROGRAMS =
   exit expand export expr false fgrep file fold free getconf grep head hexdump id jobs join jq less local ls lsof
   md5sum more nl nproc od paste pgrep printenv printf ps pwd read readlink readonly declare realpath return rev seq set
   sha1sum sha256sum sha512sum shasum shift shopt sleep stat strings tac tail test tr true type uname unset uptime wait
-  wc whereis which whoami zcat command deactivate mktemp cd pushd popd`);
+  wc whereis which whoami zcat command deactivate mktemp cd pushd popd
+  Get-ChildItem Get-Content Get-Location Select-String Test-Path Write-Output`);
 
 const BUILD_TOOLS =
   wordSet(`tsc tsgo vue-tsc vitest jest mocha ava tap c8 nyc playwright cypress eslint oxlint biome prettier

@@ -3,6 +3,7 @@ import { parseArgs, wordSet } from './args.ts';
 import { findResults } from './file-commands.ts';
 import { gitArgs } from './git.ts';
 import { join, UNKNOWN } from './paths.ts';
+import { windowsScript } from './windows.ts';
 
 /** What a program such as `env` or `sh -c` goes on to run. */
 export interface Wrapped {
@@ -106,6 +107,9 @@ function wrappedBy(name: string, args: string[], input: string | undefined): Wra
   const valueOptions = SIMPLE_WRAPPERS.get(name);
   if (valueOptions !== undefined) return { commands: [after(valueOptions)] };
   if (SHELLS.has(name)) return shell(args, input);
+  // Deny rules apply to what can be made out of such a script. That is too little to allow it without asking.
+  const script = windowsScript(name, args);
+  if (script !== undefined) return { script, judgeWrapper: true };
   switch (name) {
     case 'env':
     case 'cross-env':

@@ -49,7 +49,11 @@ export class Processes {
     this.#dir = recordDir;
   }
 
-  spawn(command: string, args: string[], options: { cwd: string; env: Record<string, string> }): Child {
+  spawn(
+    command: string,
+    args: string[],
+    options: { cwd: string; env: Record<string, string>; windowsVerbatimArguments?: boolean },
+  ): Child {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
     // A detached process has no terminal, so it can't block by asking for a passphrase.
     const started = spawn(command, args, { ...options, detached: !WINDOWS, windowsHide: true });

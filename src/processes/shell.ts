@@ -29,8 +29,19 @@ export interface Logged {
   signal?: AbortSignal;
 }
 
-const shellFor = (command: string): string[] =>
-  process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c', command] : ['/bin/sh', '-c', command];
+interface Invocation {
+  argv: string[];
+  windowsVerbatimArguments?: boolean;
+}
+
+/** How to start a shell command on a platform. */
+export function shellFor(command: string, platform: NodeJS.Platform, comSpec = 'cmd.exe'): Invocation {
+  if (platform !== 'win32') return { argv: ['/bin/sh', '-c', command] };
+  // `cmd /c` would run the first line alone, and report its success as that of the whole.
+  const lines = command.split(/\r?\n/).filter((line) => line.trim() !== '');
+  // With `/s` it takes off the outer quotes and leaves the rest. It does not know the `\"` that Node would write.
+  return { argv: [comSpec, '/d', '/s', '/c', `"${lines.join('&& ')}"`], windowsVerbatimArguments: true };
+}
 
 const formatDuration = (ms: number) =>
   ms >= 120_000 ? plural(Math.round(ms / 60_000), 'minute') : plural(ms / 1000, 'second');
@@ -49,10 +60,11 @@ export async function runLogged(processes: Processes, job: Logged): Promise<Fail
   const { stage, command, cwd, env, log, limitMs, signal } = job;
   signal?.throwIfAborted();
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
-  const [program = '', ...args] = job.argv ?? shellFor(command);
+  const { argv, ...quoting } = job.argv ? { argv: job.argv } : shellFor(command, process.platform, process.env.ComSpec);
+  const [program = '', ...args] = argv;
   const file = openSync(log, 'w', 0o600);
   try {
-    const child = processes.spawn(program, args, { cwd, env });
+    const child = processes.spawn(program, args, { cwd, env, ...quoting });
     const excerpt = new Excerpt();
     let written = 0;
     let writeError: unknown;
