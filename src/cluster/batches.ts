@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { AckPolicy, type ConsumerMessages, type JsMsg } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { messageOf } from '../core/base/errors.ts';
-import { type Bus, RETENTION, type Stream, streamName, subjectOf } from './bus.ts';
+import type { Bus } from './bus.ts';
+import { RETENTION, type Stream, subjectOf } from './streams.ts';
 
 const MAX_BATCH_ITEMS = 500;
 const MAX_QUEUED_ITEMS = 50_000;
@@ -112,7 +113,7 @@ export class Inbox<T> {
   }
 
   async #listen(stream: Stream, key: string): Promise<void> {
-    const { manager, js } = this.#bus;
+    const { manager, js, streamNames } = this.#bus;
     const config = {
       durable_name: key,
       filter_subject: subjectOf(stream, key),
@@ -123,7 +124,7 @@ export class Inbox<T> {
     };
     while (this.#isOpen) {
       try {
-        const info = await this.#bus.retry(() => manager.consumers.add(streamName(stream), config));
+        const info = await this.#bus.retry(() => manager.consumers.add(streamNames[stream], config));
         // With `bind`, the consumer pulls again as soon as the connection is back.
         const pulling = { bind: true, expires: 5000, idle_heartbeat: 1000 };
         this.#messages = await js.consumers.getConsumerFromInfo(info).consume(pulling);

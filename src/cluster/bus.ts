@@ -5,29 +5,22 @@ import { Readable } from 'node:stream';
 import type { ReadableStream as WebStream } from 'node:stream/web';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
-import { type ObjectStore, Objm } from '@nats-io/obj';
+import type { ObjectStore } from '@nats-io/obj';
 import {
   AuthorizationError,
   type ConnectionOptions,
   connect,
   credsAuthenticator,
   type NatsConnection,
-  nanos,
 } from '@nats-io/transport-node';
 import type { ClusterConfig } from '../config/schema.ts';
 import { InputError, messageOf } from '../core/base/errors.ts';
-
-/** How long NATS keeps messages, bundles and unused consumers, in nanoseconds. */
-export const RETENTION = nanos(3 * 24 * 60 * 60_000);
+import { openStorage, type Storage } from './streams.ts';
 
 const RETRY_MS = 250;
 const MAX_TRIES = 3;
 
-export type Stream = 'orders' | 'reports';
-export const streamName = (stream: Stream) => `flightdeck-${stream}`;
-export const subjectOf = (stream: Stream, key: string) => `flightdeck.${stream}.${key}`;
-
-export type Address = Pick<ClusterConfig, 'url' | 'credentials' | 'tls'>;
+export type Address = Pick<ClusterConfig, 'url' | 'credentials' | 'tls' | 'streams'>;
 
 function parseUrl(text = ''): URL {
   const withScheme = text.includes('://') ? text : `nats://${text}`;
@@ -58,6 +51,7 @@ export class Bus {
   readonly nats: NatsConnection;
   readonly js: JetStreamClient;
   readonly manager: JetStreamManager;
+  readonly streamNames: Storage['streamNames'];
   readonly #objects: ObjectStore;
   readonly #events = new EventEmitter().setMaxListeners(0);
   #connected = true;
@@ -68,12 +62,10 @@ export class Bus {
     try {
       nats = await connect(optionsFor(url, address));
       const manager = await jetstreamManager(nats);
-      for (const stream of ['orders', 'reports'] as const) {
-        await manager.streams.add({ name: streamName(stream), subjects: [subjectOf(stream, '*')], max_age: RETENTION });
-      }
-      return new Bus(nats, manager, await new Objm(nats).create('flightdeck', { ttl: RETENTION }));
+      return new Bus(nats, manager, await openStorage(nats, manager, address.streams));
     } catch (error) {
       await nats?.close();
+      if (error instanceof InputError) throw error;
       if (error instanceof AuthorizationError) {
         throw new InputError(`NATS at ${url.host} refused the credentials. Check the URL and cluster.credentials.`);
       }
@@ -82,10 +74,11 @@ export class Bus {
     }
   }
 
-  private constructor(nats: NatsConnection, manager: JetStreamManager, objects: ObjectStore) {
+  private constructor(nats: NatsConnection, manager: JetStreamManager, { streamNames, objects }: Storage) {
     this.nats = nats;
     this.js = jetstream(nats);
     this.manager = manager;
+    this.streamNames = streamNames;
     this.#objects = objects;
     void nats.closed().then(() => this.#events.emit('down'));
     void this.#watchStatus();

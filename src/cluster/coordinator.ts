@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Outbox } from './batches.ts';
 import { Bundles } from './bundles.ts';
-import { type Bus, subjectOf } from './bus.ts';
+import type { Bus } from './bus.ts';
 import type { LeaseKeeper } from './leases.ts';
 import type { Owner } from './owner.ts';
 import { HEARTBEAT_MS, type Heartbeat, type LeaseReply, type Order } from './protocol.ts';
 import { type ChannelContext, RunChannel, readPositionKey } from './run-channel.ts';
+import { subjectOf } from './streams.ts';
 import { WorkerRegistry } from './worker-registry.ts';
 
 const CLOSING_TIMEOUT_MS = 60_000;

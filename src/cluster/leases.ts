@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Msg } from '@nats-io/transport-node';
 import { InputError, messageOf } from '../core/base/errors.ts';
-import { type Bus, streamName } from './bus.ts';
+import type { Bus } from './bus.ts';
 import {
   DISCOVERY_SUBJECT,
   HEARTBEAT_MS,
@@ -36,9 +36,9 @@ function replyToHeartbeat(message: Msg, keeper: LeaseKeeper, unheard: Set<unknow
 }
 
 /** The ids of the workers that are waiting for orders. */
-async function listeningWorkers({ manager }: Bus): Promise<Set<string>> {
+async function listeningWorkers({ manager, streamNames }: Bus): Promise<Set<string>> {
   const ids = new Set<string>();
-  for await (const { name, num_waiting } of manager.consumers.list(streamName('orders'))) {
+  for await (const { name, num_waiting } of manager.consumers.list(streamNames.orders)) {
     if (num_waiting > 0) ids.add(name);
   }
   return ids;

@@ -3,8 +3,9 @@ import type { AgentLink, ToolAnswer } from '../host/host.ts';
 import { log } from '../log/log.ts';
 import type { MaskStream, Secrets } from '../secrets/secrets.ts';
 import { Outbox } from './batches.ts';
-import { type Bus, subjectOf } from './bus.ts';
+import type { Bus } from './bus.ts';
 import type { Order, Question, Report } from './protocol.ts';
+import { subjectOf } from './streams.ts';
 
 interface OpenQuestion {
   question: Question;

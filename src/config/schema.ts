@@ -22,6 +22,10 @@ const clusterSchema = z.object({
   /** A NATS `.creds` file. */
   credentials: file,
   tls: z.object({ ca: file, cert: file, key: file }).optional(),
+  /** For each stream and for the object store. What is not set here stays as NATS has it. */
+  streams: z
+    .object({ replicas: z.int().min(1).max(5).optional(), maxMegabytes: z.int().min(16).max(100_000_000).optional() })
+    .optional(),
   localSlots: z.int().min(0).max(200).default(4),
   checks: z.enum(['local', 'workers']).default('local'),
   leaseMs: z.int().min(3000).max(3_600_000).default(30_000),

@@ -11,8 +11,7 @@ import {
   PROTOCOL_VERSION,
   type SessionUpdate,
 } from '@agentclientprotocol/sdk/unstable';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { writeFiles } from './sample.ts';
 import { playTurn, type Turn } from './script.ts';

@@ -1,16 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type Server as HttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
+import { getRequestListener } from '@hono/node-server';
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  type jsonSchemaValidator,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import { log } from '../log/log.ts';
 import { excessInValue } from '../protocol/json-limits.ts';
 import type { AgentLink, CrewTool } from './host.ts';
 
-const BODY_BYTES = 4 * 1024 * 1024;
+const BODY_LIMIT = { maxRequestBodySize: 4 * 1024 * 1024 };
 
 /** One agent that may call the server. */
 interface Caller {
@@ -30,8 +34,8 @@ function serverFor({ tools, call }: Caller): Server {
   );
   // Without this mark, Claude hides the tools behind a search.
   const listed = tools.map((tool) => ({ ...tool, _meta: { 'anthropic/alwaysLoad': true } }));
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listed }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+  server.setRequestHandler('tools/list', () => ({ tools: listed }));
+  server.setRequestHandler('tools/call', async ({ params }) => {
     const excess = excessInValue(params.arguments);
     const { ok, text } = excess
       ? { ok: false, text: `The JSON of this call ${excess}. Nothing was done.` }
@@ -39,6 +43,14 @@ function serverFor({ tools, call }: Caller): Server {
     return { isError: !ok, content: [{ type: 'text', text }] };
   });
   return server;
+}
+
+/** Serves a client from before MCP 2026-07-28. The SDK's own fallback would answer with a stream, not with plain JSON. */
+async function serveOlderClient(caller: Caller, request: Request): Promise<Response> {
+  const server = serverFor(caller);
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true, ...BODY_LIMIT });
+  await server.connect(transport);
+  return transport.handleRequest(request).finally(() => server.close());
 }
 
 /** The `crew` MCP server, on loopback. It keeps no sessions: a token alone says which agent is calling. */
@@ -53,12 +65,14 @@ export class CrewEndpoint {
   }
 
   private constructor() {
-    this.#http = createServer((request, response) =>
-      this.#serve(request, response).catch((error) => {
+    const listener = getRequestListener((request) => this.#serve(request), {
+      overrideGlobalObjects: false,
+      errorHandler(error) {
         log.error('crew request failed', error);
-        response.destroy();
-      }),
-    );
+        return new Response(null, { status: 500 });
+      },
+    });
+    this.#http = createServer(listener);
     // A connection closed just as an agent reuses it would lose that call.
     this.#http.keepAliveTimeout = 0;
   }
@@ -67,8 +81,7 @@ export class CrewEndpoint {
   register(caller: Caller): { url: string; token: string; revoke(): void } {
     const token = randomBytes(32).toString('base64url');
     this.#callers.set(token, caller);
-    const { port } = this.#http.address() as AddressInfo;
-    return { url: `http://127.0.0.1:${port}/mcp`, token, revoke: () => this.#callers.delete(token) };
+    return { url: `${this.#origin}/mcp`, token, revoke: () => this.#callers.delete(token) };
   }
 
   async close(): Promise<void> {
@@ -76,14 +89,18 @@ export class CrewEndpoint {
     await once(this.#http, 'close');
   }
 
-  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const caller = this.#callers.get(request.headers.authorization?.replace(/^Bearer +/i, '') ?? '');
-    if (!caller) return void response.writeHead(401).end();
-    if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
-    const server = serverFor(caller);
-    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true, maxRequestBodySize: BODY_BYTES });
-    response.on('close', () => void server.close());
-    await server.connect(transport);
-    await transport.handleRequest(request, response);
+  get #origin(): string {
+    return `http://127.0.0.1:${(this.#http.address() as AddressInfo).port}`;
+  }
+
+  async #serve(request: Request): Promise<Response> {
+    const caller = this.#callers.get(request.headers.get('authorization')?.replace(/^Bearer +/i, '') ?? '');
+    if (!caller) return new Response(null, { status: 401 });
+    // The protocol has servers refuse requests from web pages of other origins.
+    if (request.headers.has('origin') && request.headers.get('origin') !== this.#origin)
+      return new Response(null, { status: 403 });
+    if (request.method !== 'POST') return new Response(null, { status: 405, headers: { allow: 'POST' } });
+    if (await isLegacyRequest(request, undefined, BODY_LIMIT)) return serveOlderClient(caller, request);
+    return createMcpHandler(() => serverFor(caller), { legacy: 'reject', ...BODY_LIMIT }).fetch(request);
   }
 }
