@@ -72,6 +72,7 @@ export class Sim {
   /** Ends an effect with `{ result }` or `{ error }`. With `{ sent: true }`, a prompt reaches its agent. */
   resolve(effect, { result, error, sent }) {
     const { run, now } = this;
+    if (effect.kind === 'inspect') this.edited.delete(effect.agentId);
     if (sent) {
       const agent = this.agent(effect.agentId);
       const { taskId } = agent.turn;
@@ -105,7 +106,7 @@ export class Sim {
       case 'prepare':
         return { conflicts: [], commit: 'unchanged' };
       case 'inspect':
-        return this.edited.delete(agent.id) ? this.sha() : agent.job.editing.commit;
+        return this.edited.has(agent.id) ? this.sha() : agent.job.editing.commit;
       case 'launch':
         return { session };
       case 'choose':

@@ -67,7 +67,8 @@ export const agentEvents = {
   ),
   /** What the agent changed while it answered messages, if anything, has been saved in this commit. */
   'agent.inspected': defineEvent({ agentId, commit: z.string().optional() }, (run, { agentId, commit }) => {
-    const editing = agentOf(run, agentId).job?.editing;
+    const agent = Object.assign(agentOf(run, agentId), { unconfirmedMessages: [] });
+    const editing = agent.job?.editing;
     if (editing) Object.assign(editing, { commit: commit ?? editing.commit, requests: [], uninspected: false });
   }),
   'capability.set': defineEvent(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mayHaveEdited } from '../state/agent.ts';
 import { agentOf, taskOf } from '../state/run.ts';
 import { defineEvent } from './define.ts';
 import { interruptTurn } from './turns.ts';
@@ -30,7 +31,8 @@ export const placementEvents = {
     const continued = `${why}, and only what had been committed came along`;
     interruptTurn(run, agent, continued);
     if (task?.phase === 'submitted') task.phase = 'working';
-    if (job?.described && job.taskId !== undefined) agent.followUp = { kind: 'continue', why: continued };
+    const isUnfinished = (job?.described && job.taskId !== undefined) || mayHaveEdited(agent);
+    if (isUnfinished) agent.followUp = { kind: 'continue', why: continued };
     if (job) agent.job = { ...job, id: seq, prepared: undefined };
     Object.assign(agent, { process: 'down', hasWorktree: job !== undefined, unsaved: undefined, session: undefined });
     Object.assign(agent, { checkpoint: undefined, worker: undefined, placing: 'displaced' });

@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { turnEndSchema } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import type { Editing, Message, Turn } from '../state/agent.ts';
-import { type Agent, countMessagesWithin, followUpSchema, messageSchema, turnCauseSchema } from '../state/agent.ts';
+import {
+  type Agent,
+  countMessagesWithin,
+  followUpSchema,
+  mayHaveEdited,
+  messageSchema,
+  turnCauseSchema,
+} from '../state/agent.ts';
 import { attemptNumber } from '../state/attempt.ts';
 import { agentOf, isStillOnJob, type Run, taskOf, taskOfAgent } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
@@ -54,7 +61,9 @@ function takePromptBack(run: Run, agent: Agent, turn: Turn): void {
 }
 
 function noteRequests(editing: Editing, messages: Message[]): void {
-  const fresh = messages.filter(({ from, wakes, redelivered }) => from !== 'engine' && wakes === 'now' && !redelivered);
+  const isNoted = ({ from, text }: Message) =>
+    editing.requests.some((noted) => noted.by === from && noted.text === text);
+  const fresh = messages.filter((message) => message.from !== 'engine' && message.wakes === 'now' && !isNoted(message));
   editing.requests.push(...fresh.map(({ from, text }) => ({ by: from, text })));
   editing.uninspected = true;
 }
@@ -64,7 +73,11 @@ function finishTurn(run: Run, agent: Agent, words: string): void {
   // A turn that began after an outage's wait and then finished shows that the provider is back.
   const outage = run.outages.get(agent.provider);
   if (outage && (agent.turn?.startedAt ?? 0) >= outage.until) run.outages.delete(agent.provider);
-  Object.assign(agent, { turn: undefined, unconfirmedMessages: [], failures: 0 });
+  // What the agent changed for its messages may be lost with its machine until it has been saved.
+  const unconfirmedMessages = mayHaveEdited(agent)
+    ? [...agent.unconfirmedMessages, ...(agent.turn?.messages ?? [])]
+    : [];
+  Object.assign(agent, { turn: undefined, unconfirmedMessages, failures: 0 });
 }
 
 export const turnEvents = {

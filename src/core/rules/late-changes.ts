@@ -1,8 +1,8 @@
-import { isReviewer, LEAD, SECRETARY, USER } from '../base/roles.ts';
+import { isReviewer, LEAD, SECRETARY } from '../base/roles.ts';
 import { clip, oneLine, paragraphs } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
-import { mayHaveEdited } from '../state/agent.ts';
+import { hasUserMessage, mayHaveEdited } from '../state/agent.ts';
 import { isLanding } from '../state/queue.ts';
 import type { Run } from '../state/run.ts';
 import { freeTaskId, taskOf, taskOfAgent, tasksOf } from '../state/run.ts';
@@ -45,11 +45,10 @@ export function refreshForMessages(run: Run, agent: Agent): Event[] | undefined 
 export function awaitsAuthor(run: Run, task: Task): boolean {
   const author = task.agentId === undefined ? undefined : run.agents.get(task.agentId);
   if (!author || author.ended || !mayEditForMessages(run, author)) return false;
-  const { job, turn, inbox } = author;
+  const { job, turn } = author;
   if (job?.editing?.taskId === task.id && (turn || mayHaveEdited(author))) return true;
   const isOnOtherTask = job?.taskId !== undefined && job.taskId !== task.id;
-  const hasUserMessage = inbox.some(({ from, wakes }) => from === USER && wakes === 'now');
-  return hasUserMessage && !isOnOtherTask && unlandedTaskOf(run, author) === task;
+  return hasUserMessage(author) && !isOnOtherTask && unlandedTaskOf(run, author) === task;
 }
 
 function submit(agent: Agent, taskId: string, savedCommit: string): Event[] {

@@ -1,7 +1,7 @@
 import { isReviewer, LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
-import { mayHaveEdited } from '../state/agent.ts';
+import { hasUserMessage, mayHaveEdited } from '../state/agent.ts';
 import { hasFault } from '../state/approval.ts';
 import { canSubstituteFor } from '../state/hierarchy.ts';
 import { chooseModel, type ModelChoice, usesModel } from '../state/roster.ts';
@@ -67,6 +67,8 @@ export function findOrCreateAgent(
 
   function isSuitable(agent: Agent): boolean {
     if (agent.id === authorId) return false;
+    // The message may ask for a change to its work that has not landed, which the folder of another job would not hold.
+    if (hasUserMessage(agent) && mayGetWorkBack.has(agent.id)) return false;
     if (agent.role === role) return usesModel(agent, model);
     return !request.model && !isReviewer(agent.role) && canSubstituteFor(agent, role);
   }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dice } from '../../../test/helpers/dice.ts';
+import { prd } from '../../../test/helpers/prd-sim.ts';
 import { anyCommand, RUNS, restart, step } from '../../../test/helpers/random-run.ts';
 import { Sim } from '../../../test/helpers/sim.ts';
 import { describeDelivery } from '../../views/delivery.ts';
@@ -30,9 +31,9 @@ function speak(sim, { pick }, word) {
   return { word, order: makesTask ? undefined : order, taskId: makesTask && events.at(-1).task.id };
 }
 
-function playWithWords(seed) {
+function playWithWords(seed, begin) {
   const roll = dice(seed);
-  const sim = new Sim({
+  const sim = begin({
     review: { reviewers: roll.pick([[], ['code-reviewer']]) },
     workspace: { mode: roll.pick(['worktree', 'worktree', 'shared']), setup: '' },
     limits: { parallelTasks: 1 + roll.below(4), attempts: 1 + roll.below(3), restarts: roll.below(3) },
@@ -53,9 +54,14 @@ function playWithWords(seed) {
   return { sim, said: said.filter(Boolean) };
 }
 
-test('whenever the user says something, it reaches an agent in order, or the user is told that it did not', () => {
+const STORIES = [{ id: 'a' }, { id: 'b', dependsOn: ['a'] }, { id: 'c' }];
+
+test.for([
+  ['crew', (settings) => new Sim(settings)],
+  ['PRD', (settings) => prd(STORIES, settings)],
+])('in a %s run, what the user says reaches an agent in order, or the user is told that it did not', ([, begin]) => {
   const property = fc.property(fc.noBias(fc.nat()), (seed) => {
-    const { sim, said } = playWithWords(seed);
+    const { sim, said } = playWithWords(seed, begin);
     const warnings = sim.events('run.warned').map(({ text }) => text);
     const lastPlace = new Map();
     for (const { word, order, taskId } of said) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ModelRequest } from '../base/models.ts';
 import type { Prepared, Session } from '../base/outcomes.ts';
-import { isReviewer } from '../base/roles.ts';
+import { isReviewer, USER } from '../base/roles.ts';
 import type { Answer } from './approval.ts';
 import type { Capability } from './capabilities.ts';
 import type { Spend } from './spend.ts';
@@ -160,7 +160,10 @@ export interface Agent {
   turns: number;
   followUp?: FollowUp;
   inbox: Message[];
-  /** The messages of interrupted turns. If the session is lost too, they are delivered again to the new one. */
+  /**
+   * The messages of interrupted turns, and those whose changes have not been saved yet. If the session is lost too, they
+   * are delivered again to the new one.
+   */
   unconfirmedMessages: Message[];
   /** The task of its latest turn, which is charged for whatever cost is reported next. */
   lastTaskId?: string;
@@ -220,6 +223,10 @@ export const mayEdit = ({ role, job }: Agent): boolean =>
 
 /** True while the agent's folder may hold changes that it made for a message, and that nobody has looked for yet. */
 export const mayHaveEdited = ({ job }: Agent): boolean => job?.editing?.uninspected === true;
+
+/** True if a message from the user waits to prompt this agent. */
+export const hasUserMessage = ({ inbox }: Agent): boolean =>
+  inbox.some(({ from, wakes }) => from === USER && wakes === 'now');
 
 /** True if the agent has finished answering, so that it is time to look for such changes. */
 export const needsInspection = (agent: Agent): boolean => mayHaveEdited(agent) && !agent.turn && !agent.followUp;
