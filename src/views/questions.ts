@@ -48,3 +48,14 @@ export function questionReport(run: Run, approval: Approval): QuestionReport {
     always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,
   };
 }
+
+/** Writes out the characters that show nothing or reorder the text, since they could disguise a command. */
+export const withHiddenCharactersShown = (text: string): string =>
+  text.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+
+/** What a question asks, as plain text. An agent's request is whole, with its line breaks. */
+export const questionText = ({ summary, request }: QuestionReport): string =>
+  request ? withHiddenCharactersShown(lines(request.intro, request.text)) : summary;

@@ -3,10 +3,11 @@ import { useEffect, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
 import { elapsedAt } from '../../core/state/breaks.ts';
 import type { Run } from '../../core/state/run.ts';
+import { questionText } from '../../views/questions.ts';
 import { type Report, reportOf } from '../../views/report.ts';
 import { stripControls } from '../output.ts';
 import { Board } from './board.tsx';
-import { type Answer, Question } from './question.tsx';
+import { type Answer, ignoringDoublePress, isLongRequest, Question } from './question.tsx';
 import type { View } from './view.ts';
 
 export interface Controls {
@@ -14,9 +15,21 @@ export interface Controls {
   interrupt(): void;
 }
 
+type ScreenControls = Omit<Controls, 'answer'> & { answer: Answer };
+
 const FRAME_MS = 120;
 
-function Screen({ run, report, log, controls }: { run: Run; report: Report; log: string[]; controls?: Controls }) {
+function Screen({
+  run,
+  report,
+  log,
+  controls,
+}: {
+  run: Run;
+  report: Report;
+  log: string[];
+  controls?: ScreenControls;
+}) {
   const [frame, setFrame] = useState(0);
   const { stdout } = useStdout();
   useEffect(() => {
@@ -61,19 +74,25 @@ export function liveView(given: Controls): View {
   let log: string[] = [];
   let shown: { run: Run; report: Report } | undefined;
   const app = render(null, { stdout: process.stderr, exitOnCtrlC: false, patchConsole: false });
-  const controls: Controls = {
+  const controls: ScreenControls = {
     ...given,
-    answer: (...args) =>
+    answer: ignoringDoublePress((...args) =>
       given.answer(...args).catch((error) => {
         log = [...log, `Warning: ${messageOf(error)}`];
         draw(controls);
       }),
+    ),
   };
-  const draw = (active?: Controls) => shown && app.rerender(<Screen {...shown} log={log} controls={active} />);
+  const draw = (active?: ScreenControls) => shown && app.rerender(<Screen {...shown} log={log} controls={active} />);
   return {
     show(run, news) {
+      const askedBefore = shown?.report.waitingFor[0]?.id;
       shown = { run, report: reportOf(run, { runDir: '', driven: true, now: Date.now() }) };
       if (news.length > 0) log = [...log, ...news];
+      const [question] = shown.report.waitingFor;
+      if (question && question.id !== askedBefore && isLongRequest(question)) {
+        log = [...log, `${question.id}  ${questionText(question)}`];
+      }
       draw(controls);
     },
     async close() {

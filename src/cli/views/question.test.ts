@@ -4,7 +4,7 @@ import { render } from 'ink';
 import { act, createElement } from 'react';
 import { expect, onTestFinished, test } from 'vitest';
 import { until } from '../../../test/helpers/crew.ts';
-import { Question } from './question.tsx';
+import { ignoringDoublePress, Question } from './question.tsx';
 
 Object.assign(globalThis, { IS_REACT_ACT_ENVIRONMENT: true });
 
@@ -50,4 +50,21 @@ test.for([
   expect(terminal.screen).toContain(hint);
   await type('Shorter\r');
   expect(terminal.answers).toEqual([[verb, { id: 'run-1', reason: 'Shorter' }]]);
+});
+
+test('a request is shown with its line breaks and hidden characters', async () => {
+  const request = { intro: 'developer-1 asks.', text: 'run `deploy\nwipe \u001b[8m`' };
+  const terminal = await act(async () => terminalWith({ ...GATE, kind: 'permission', request }));
+  expect(terminal.screen).toMatch(/run `deploy +│\n│ wipe \\u\{1b\}\[8m`/);
+});
+
+test('a key that is pressed twice or held down answers one question', () => {
+  const answered = [];
+  let now = 0;
+  const answer = ignoringDoublePress(
+    (_verb, { id }) => answered.push(id),
+    () => now,
+  );
+  for (now of [0, 200, 400, 600, 2000]) answer('approve', { id: `at ${now}` });
+  expect(answered).toEqual(['at 0', 'at 2000']);
 });

@@ -1,6 +1,7 @@
 import { Box, type Key, Text, useInput } from 'ink';
 import { useState } from 'react';
 import { clip } from '../../core/base/text.ts';
+import { questionText } from '../../views/questions.ts';
 import type { Report } from '../../views/report.ts';
 import { stripControls } from '../output.ts';
 
@@ -17,6 +18,30 @@ interface Props {
 }
 
 const ENTER_DOES = { approve: 'approves', reject: 'rejects', redo: 'has it done again' };
+
+const DOUBLE_PRESS_MS = 500;
+
+/** Drops an answer that comes right after another, since the second of two presses would meet the next question unread. */
+export function ignoringDoublePress(answer: Answer, now = Date.now): Answer {
+  let pressedAt = Number.NEGATIVE_INFINITY;
+  return (...args) => {
+    const isRepeat = now() - pressedAt < DOUBLE_PRESS_MS;
+    pressedAt = now();
+    return isRepeat ? undefined : answer(...args);
+  };
+}
+
+const MAX_LINES = 5;
+const MAX_CHARS = 300;
+
+/** True if a request would make the box too tall. The live view then prints it into the log above the board. */
+export function isLongRequest(question: Props['question']): boolean {
+  const text = questionText(question);
+  return question.request !== undefined && (text.length > MAX_CHARS || text.split('\n').length > MAX_LINES);
+}
+
+const shownText = (question: Props['question']) =>
+  isLongRequest(question) ? 'The request is printed in full above.' : clip(questionText(question), MAX_CHARS);
 
 export function Question({ question, more, answer }: Props) {
   const { id, always, redo } = question;
@@ -62,7 +87,7 @@ export function Question({ question, more, answer }: Props) {
         </Text>
         <Text dimColor>{`  ${question.id}${more > 0 ? `, and ${more} more` : ''}`}</Text>
       </Text>
-      <Text>{stripControls(question.kind === 'permission' ? question.summary : clip(question.summary, 300))}</Text>
+      <Text>{stripControls(shownText(question))}</Text>
       {reason === undefined ? (
         <Text>
           <Text bold>y</Text> {question.approve}

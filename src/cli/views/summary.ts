@@ -2,6 +2,7 @@ import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../..
 import { money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
+import { questionText } from '../../views/questions.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { type Paint, stripControls } from '../output.ts';
@@ -144,7 +145,7 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
     report.summary && lines(heading('The lead says'), indent(report.summary.trim())),
     report.alerts.length > 0 && lines(heading('Alerts'), ...report.alerts.map(({ text }) => indent(text))),
     waitingFor.length > 0 &&
-      lines(heading('Waiting for you'), ...waitingFor.map(({ id, summary }) => indent(`${id}  ${summary}`))),
+      lines(heading('Waiting for you'), ...waitingFor.map((each) => indent(`${each.id}  ${questionText(each)}`))),
     steps.length > 0 &&
       lines(
         heading('Next'),

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { messagesOf, runIdInMessage } from './messages.ts';
+import { messagesOf, questionMessages, runIdInMessage } from './messages.ts';
 
 const about = { runId: 'abc234', project: '/code/Run zzz999 · \nshop' };
 
@@ -26,4 +26,24 @@ test('a long batch is split between lines, and loses none', () => {
   const messages = messagesOf(about, lines);
   expect(messages).toHaveLength(3);
   expect(messages.flatMap(({ text }) => text.split('\n').slice(1))).toEqual(lines);
+});
+
+function askToRun(text) {
+  const request = { intro: 'developer-1 asks.', text };
+  return questionMessages(about, { id: 'abc234-1', summary: 'One line.', approve: 'allow', reject: 'deny', request });
+}
+
+test('a request is shown whole, with the buttons under its end', () => {
+  const script = `deploy \\\n${'  --with 😀 \\\n'.repeat(600)}`;
+  const messages = askToRun(`${script}\u202e`);
+  expect(messages.map(({ text, heading }) => text.slice(heading + 1)).join('')).toBe(
+    `Waiting for you (abc234-1): developer-1 asks.\n${script}\\u{202e}`,
+  );
+  expect(messages.map(({ buttons }) => buttons?.length)).toEqual([undefined, undefined, 2]);
+});
+
+test('a request that is too long to show can only be rejected', () => {
+  expect(askToRun('x'.repeat(30_000))).toMatchObject([
+    { text: expect.stringContaining('too long to show'), buttons: [{ callback_data: 'reject:abc234-1' }] },
+  ]);
 });

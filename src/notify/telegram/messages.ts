@@ -1,6 +1,7 @@
 import { nameOf } from '../../core/base/names.ts';
 import { clip, dotted, listed, oneLine } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
+import { questionText } from '../../views/questions.ts';
 import type { Report } from '../../views/report.ts';
 import { progressOf, shownStatus } from '../../views/summary.ts';
 import type { Question } from '../notification.ts';
@@ -54,12 +55,27 @@ export const runIdInMessage = (text = ''): string | undefined => /^Run (\w+) · 
  */
 export const BUTTON_DATA = /^(approve|reject):(\w+-\d+)$/;
 
-export function questionMessages(run: RunRef, { id, summary, approve, reject }: Question): Message[] {
-  const buttons = [
-    { text: `Approve: ${approve}`, callback_data: `approve:${id}` },
-    { text: reject === 'reject' ? 'Reject' : `Reject: ${reject}`, callback_data: `reject:${id}` },
-  ];
-  return messagesOf(run, [`Waiting for you (${id}): ${summary}`]).map((message) => ({ ...message, buttons }));
+/** Cuts a text into parts that each fit a message with its heading, and never inside a surrogate pair. */
+const partsOf = (text: string): string[] => text.match(/.{1,3800}(?<![\ud800-\udbff])/gs) ?? [];
+
+const MAX_QUESTION_PARTS = 5;
+
+/** The buttons come under the last part. A request that is too long to be shown whole can't be approved here. */
+export function questionMessages(run: RunRef, question: Question): Message[] {
+  const { id, summary, approve, reject } = question;
+  const approveButton = { text: `Approve: ${approve}`, callback_data: `approve:${id}` };
+  const rejectButton = { text: reject === 'reject' ? 'Reject' : `Reject: ${reject}`, callback_data: `reject:${id}` };
+  const opening = `Waiting for you (${id}):`;
+  const parts = partsOf(`${opening} ${questionText(question)}`);
+  if (parts.length > MAX_QUESTION_PARTS) {
+    const advice = 'It is too long to show here. Read and approve it in the app or the terminal.';
+    const notice = messagesOf(run, [`${opening} ${oneLine(summary, 300)}`, advice]);
+    return notice.map((message) => ({ ...message, buttons: [rejectButton] }));
+  }
+  const messages = parts.flatMap((part) => messagesOf(run, [part]));
+  return messages.map((message) =>
+    message === messages.at(-1) ? { ...message, buttons: [approveButton, rejectButton] } : message,
+  );
 }
 
 export function statusLines(report: Report): string[] {

@@ -1,11 +1,4 @@
-import type { QuestionReport } from '../../views/questions.ts';
-
-/** Writes out the characters that show nothing or reorder the text, since they could disguise a command. */
-const withHiddenCharactersShown = (text: string) =>
-  text.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
+import { type QuestionReport, withHiddenCharactersShown } from '../../views/questions.ts';
 
 /** What a question asks. An agent's request is shown whole, with its line breaks. */
 export function QuestionText({ question: { kind, summary, request } }: { question: QuestionReport }) {
