@@ -16,7 +16,7 @@ export function launch() {
 
 /** `page` is a real Chromium. A console error or a request to another host fails the test. */
 export const test = base.extend({
-  page: async ({ world: _ }, use) => {
+  page: async ({ world: _, onTestFinished }, use) => {
     const browser = await launch();
     const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, reducedMotion: 'reduce' });
     const page = Object.assign(await context.newPage(), { problems: [] });
@@ -27,10 +27,12 @@ export const test = base.extend({
       'request',
       (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || page.problems.push(request.url()),
     );
+    let problems = [];
+    // An error thrown by this fixture would keep the world's own from stopping the server.
+    onTestFinished(() => expect(problems).toEqual([]));
     await use(page);
-    const problems = [...page.problems];
+    problems = [...page.problems];
     await browser.close();
-    expect(problems).toEqual([]);
   },
 });
 

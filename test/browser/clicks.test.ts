@@ -184,3 +184,29 @@ test('a request made after a restart waits for the page to reconnect', async ({ 
   await expect.poll(() => allowed).toBe(true);
   page.problems = page.problems.filter((text) => !text.includes('ERR_CONNECTION_REFUSED'));
 });
+
+test('a double click that closes a dialog does nothing to the page behind it', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.cancelled);
+  await open(world, page, 'tasks');
+  await see(page, 'Do a.');
+  await press(page, 'Add task');
+  await page.evaluate(() => {
+    window.behind = [];
+    const note = ({ type, target }) => target.closest('dialog') || window.behind.push(type);
+    for (const type of ['click', 'dblclick']) document.addEventListener(type, note, { capture: true });
+  });
+  await button(page.getByRole('dialog'), 'Cancel').dblclick({ delay: 100 });
+  expect(await page.evaluate(() => window.behind)).toEqual([]);
+});
+
+test('the Inbox says that an answer in a stopped run waits for the run', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = asking(['a']);
+  const { server, runId } = await open(world, page);
+  await world.questions(runId);
+  await press(page, 'Stop');
+  await button(page, 'Resume').waitFor();
+  await page.goto(`${server.url}/inbox`);
+  await see(page, 'An answer takes effect once you resume the run.');
+});

@@ -20,7 +20,9 @@ function hrefOf({ runId, kind, taskId }: Question): string {
   return `/runs/${runId}/${taskId ? `changes?${new URLSearchParams({ task: taskId })}` : 'chat'}`;
 }
 
-function Entry({ question, isGone }: { question: Question & { project: string }; isGone: boolean }) {
+type Listed = Question & { project: string; isStopped: boolean };
+
+function Entry({ question, isGone }: { question: Listed; isGone: boolean }) {
   const nameOf = useProjectNames();
   const { kind, project, runId, taskId, approve, always, reject } = question;
   return (
@@ -31,6 +33,7 @@ function Entry({ question, isGone }: { question: Question & { project: string };
           {nameOf(project)} · run {runId}
           {taskId && ` · ${taskId}`}
         </Link>
+        {question.isStopped && <span>Stopped. An answer takes effect once you resume the run.</span>}
       </div>
       <QuestionText question={question} />
       {kind !== 'decision' && (
@@ -66,7 +69,9 @@ export function Inbox() {
   const runs = useSummaries((summaries) => summaries.runs);
   const [picked, setPicked] = useState<string[]>([]);
   const questions = runs
-    .flatMap(({ runId, project, waitingFor }) => waitingFor.map((question) => ({ ...question, runId, project })))
+    .flatMap(({ runId, project, status, waitingFor }) =>
+      waitingFor.map((question) => ({ ...question, runId, project, isStopped: status === 'stopped' })),
+    )
     .sort((a, b) => a.at - b.at);
   const { rows, isHeld, listProps } = useSteadyList(questions);
   const { current, move, isRead } = useCursor(rows.flatMap(({ item, isGone }) => (isGone ? [] : item)));

@@ -16,13 +16,11 @@ export function Knowledge({ id }: { id: string }) {
   async function save(fields: Record<string, string>) {
     if (editing?.key === undefined && data?.some(({ key }) => key === fields.key?.trim()))
       return toast('There is a note with this key already. Edit that one, or choose another key.', 'bad');
-    if (
-      await withErrorToast(
-        call('POST /projects/:id/knowledge', { id }, { ...fields, kind: editing?.kind, pinned: 'pinned' in fields }),
-      )
-    )
-      close();
+    const entry = { ...fields, kind: editing?.kind, pinned: 'pinned' in fields };
+    if (!(await withErrorToast(call('POST /projects/:id/knowledge', { id }, entry)))) return false;
+    close();
     reload();
+    return true;
   }
   async function pin(key: string, pinned: boolean) {
     await withErrorToast(call('POST /projects/:id/knowledge/pin', { id }, { key, pinned }));
@@ -94,7 +92,12 @@ export function Knowledge({ id }: { id: string }) {
       </Card>
       {editing && (
         <Dialog title={editing.key ? 'Edit' : 'Add a note'} onClose={close}>
-          <Form submitLabel="Save" onSubmit={save} onCancel={close}>
+          <Form
+            submitLabel="Save"
+            draftKey={`project ${id} note ${editing.key ?? ''}`}
+            onSubmit={save}
+            onCancel={close}
+          >
             <Field label="Key">
               <input
                 name="key"

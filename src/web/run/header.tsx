@@ -45,6 +45,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
   const { run, report, replaying, sendCommand } = useRun();
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
+  const cancelled = report.tasks.filter((task) => task.status === 'cancelled').length;
   const waitsFor = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
   const canResume =
     report.status === 'stopped' ||
@@ -62,7 +63,12 @@ export function Header({ onReplay }: { onReplay(): void }) {
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
-            {dotted(total > 0 && `${done} of ${total} done`, clock(report.elapsedMs), money(report))}
+            {dotted(
+              total > 0 && `${done} of ${total} done`,
+              cancelled > 0 && `${cancelled} cancelled`,
+              clock(report.elapsedMs),
+              money(report),
+            )}
           </span>
         </div>
         {report.reason && <p className="mt-1 break-words text-muted text-xs">{report.reason}</p>}

@@ -32,16 +32,17 @@ export function Roles() {
     setProblems([]);
   }
   async function closeOnceDone(request: Promise<unknown>) {
-    if (!(await attempt(request))) return;
+    if (!(await attempt(request))) return false;
     close();
     reload();
+    return true;
   }
   async function save({ defaultModel, ...fields }: Record<string, string>) {
     if (role?.id === undefined && data?.some(({ id }) => id === fields.id)) {
       const message = `There is a role "${fields.id}" already. Edit that one, or choose another id.`;
       return setProblems([{ key: 'id', message }]);
     }
-    await closeOnceDone(call('POST /roles', {}, { ...fields, defaultModel: defaultModel?.trim() || undefined }));
+    return closeOnceDone(call('POST /roles', {}, { ...fields, defaultModel: defaultModel?.trim() || undefined }));
   }
   async function remove({ id = '', name }: Partial<Role>) {
     const text = 'Its instructions go for good. A built-in role that it replaced comes back.';
@@ -80,7 +81,7 @@ export function Roles() {
       </div>
       {role && (
         <Dialog title={role.name ?? 'New role'} wide onClose={close}>
-          <Form submitLabel="Save" onSubmit={save} onCancel={close}>
+          <Form submitLabel="Save" draftKey={`role ${role.id ?? ''}`} onSubmit={save} onCancel={close}>
             <div className="grid gap-3 sm:grid-cols-3">
               {input('id', 'Id', {
                 required: true,

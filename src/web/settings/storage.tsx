@@ -1,7 +1,6 @@
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { bytes, dotted, plural } from '../../core/base/text.ts';
-import type { Api } from '../../server/api.ts';
-import { call, withErrorToast } from '../data/api.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { ask } from '../ui/dialog.tsx';
 import { Button, Card, Empty, Field, Figure, Loading, Note } from '../ui/primitives.tsx';
@@ -14,14 +13,10 @@ const AGES = {
   all: 'All finished runs',
 };
 
-const clean = (age: string, dryRun: boolean) =>
-  withErrorToast(call('POST /clean', {}, { dryRun, olderThan: age === 'all' ? age : Number(age) || undefined }));
-
 export function Storage() {
   const [age, setAge] = useState('');
-  const [plan, setPlan] = useState<Api['POST /clean']>();
-  useEffect(() => void clean(age, true).then(setPlan), [age]);
-  if (!plan) return <Loading />;
+  const olderThan = age === 'all' ? age : Number(age) || undefined;
+  const { data: plan, error, reload } = useApi('POST /clean', {}, { dryRun: true, olderThan });
   async function cleanUp() {
     if (
       age &&
@@ -32,16 +27,16 @@ export function Storage() {
       })) === undefined
     )
       return;
-    const done = await clean(age, false);
+    const done = await withErrorToast(call('POST /clean', {}, { dryRun: false, olderThan }));
     const [kept] = done?.runs.flatMap((run) => run.kept) ?? [];
     if (done) toast(`Freed ${bytes(done.freedBytes)}.${kept ? ` Kept ${kept}` : ''}`, kept ? 'warn' : 'ok');
-    setPlan(await clean(age, true));
+    reload();
   }
   return (
     <Card title="Storage and clean-up">
       <div className="grid items-end gap-4 border-b p-4 sm:grid-cols-[1fr_1fr_2fr_auto]">
-        <Figure label="In use">{bytes(plan.usedBytes)}</Figure>
-        <Figure label="Can be freed">{bytes(plan.freedBytes)}</Figure>
+        <Figure label="In use">{plan ? bytes(plan.usedBytes) : '…'}</Figure>
+        <Figure label="Can be freed">{plan ? bytes(plan.freedBytes) : '…'}</Figure>
         <Field label="Also delete records">
           <select className="input" value={age} onChange={({ target }) => setAge(target.value)}>
             {Object.entries(AGES)
@@ -53,13 +48,14 @@ export function Storage() {
               ))}
           </select>
         </Field>
-        <Button kind="primary" disabled={plan.runs.length === 0} onClick={cleanUp}>
+        <Button kind="primary" disabled={!plan?.runs.length} onClick={cleanUp}>
           Clean up
         </Button>
       </div>
-      {plan.runs.length === 0 && <Empty>There is nothing to remove.</Empty>}
+      {!plan && <Loading error={error} />}
+      {plan?.runs.length === 0 && <Empty>There is nothing to remove.</Empty>}
       <ul className="divide-y">
-        {plan.runs.map(({ runId, title, worktrees, deleted, bytes: size, kept }) => (
+        {plan?.runs.map(({ runId, title, worktrees, deleted, bytes: size, kept }) => (
           <li key={runId} className="row flex-wrap">
             <span className="flex-1 truncate">{title}</span>
             <span className="text-muted text-xs">

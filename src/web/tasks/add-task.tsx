@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { workerRoles } from '../../core/base/roles.ts';
 import { isBlank, listed } from '../../core/base/text.ts';
+import { useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog, Form } from '../ui/dialog.tsx';
 import { Field, Note } from '../ui/primitives.tsx';
@@ -16,27 +17,33 @@ function areSimilar(a: string, b: string): boolean {
 
 export function AddTask({ onClose }: { onClose(): void }) {
   const { run, report, sendCommand } = useRun();
-  const [title, setTitle] = useState('');
+  const draftKey = `${run.id} new task`;
+  const title = useDraft<{ title: string }>(draftKey)?.title ?? '';
   const [tried, setTried] = useState(false);
   const similar = report.tasks.filter((task) => areSimilar(task.title, title));
 
   async function add({ description, role, after, files = '' }: Record<string, string>) {
     setTried(true);
-    if (isBlank(title)) return;
+    if (isBlank(title)) return false;
     const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
     const paths = files.split(',').flatMap((path) => path.trim() || []);
-    if (
-      await sendCommand('add_task', { taskId, title, description, role, files: paths, dependsOn: after ? [after] : [] })
-    )
-      onClose();
+    const dependsOn = after ? [after] : [];
+    if (!(await sendCommand('add_task', { taskId, title, description, role, files: paths, dependsOn }))) return false;
+    onClose();
+    return true;
   }
 
   return (
     <Dialog title="Add a task" onClose={onClose}>
-      <Form submitLabel={similar.length > 0 ? 'Add anyway' : 'Add'} onSubmit={add} onCancel={onClose}>
+      <Form
+        submitLabel={similar.length > 0 ? 'Add anyway' : 'Add'}
+        draftKey={draftKey}
+        onSubmit={add}
+        onCancel={onClose}
+      >
         <Field label="Title" error={tried && isBlank(title) ? 'A title may not be blank.' : undefined}>
-          <input className="input" required value={title} onChange={({ target }) => setTitle(target.value)} />
+          <input name="title" className="input" required />
         </Field>
         {similar.length > 0 && (
           <Note tone="warn">

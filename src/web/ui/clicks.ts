@@ -8,16 +8,20 @@ const SETTLE_MS = 500;
 
 /**
  * Makes a double click on any control count as one click. This is done for the whole page, because the first click
- * often puts another control under the pointer.
+ * often puts something else under the pointer, as it does when it closes a dialog.
  */
 export function ignoreRepeatedClicks(): void {
-  const ignore = (event: MouseEvent) => {
-    const { detail, target } = event;
-    if (detail < 2 || !(target instanceof Element) || !target.closest(ACTS) || target.closest(REPEATS)) return;
+  const isOnControl = ({ target }: MouseEvent) =>
+    target instanceof Element && target.closest(ACTS) !== null && !target.closest(REPEATS);
+  let beganOnControl = false;
+  function ignore(event: MouseEvent): void {
+    if (event.detail === 1) beganOnControl = isOnControl(event);
+    if (event.detail < 2 || !(beganOnControl || isOnControl(event))) return;
     event.preventDefault();
     event.stopPropagation();
-  };
-  window.addEventListener('click', ignore, { capture: true });
+  }
+  for (const type of ['mousedown', 'click', 'dblclick'] as const)
+    window.addEventListener(type, ignore, { capture: true });
 }
 
 /** `runOnce` calls its argument, unless the promise that an earlier one returned is still pending. */

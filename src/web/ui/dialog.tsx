@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { useOnce } from './clicks.ts';
@@ -45,38 +45,71 @@ export function Dialog({
   );
 }
 
+type Fields = Record<string, string>;
+
+const fieldsOf = (form: HTMLFormElement): Fields =>
+  Object.fromEntries(Array.from(new FormData(form), ([name, value]) => [name, String(value)]));
+
+function fillIn(form: HTMLFormElement, fields: Fields): void {
+  for (const field of form.querySelectorAll<HTMLInputElement>('[name]')) {
+    if (field.type === 'checkbox') field.checked = field.name in fields;
+    else field.value = fields[field.name] ?? field.value;
+  }
+}
+
 /**
  * A form that passes its fields' values to `onSubmit` by name, and can't be submitted again until that has finished.
+ * With `draftKey`, what is typed is kept until Cancel is pressed or `onSubmit` resolves to true.
  */
 export function Form({
   submitLabel,
   cancelLabel = 'Cancel',
+  draftKey,
   onSubmit,
   onCancel,
   children,
 }: {
   submitLabel: string;
   cancelLabel?: string;
-  onSubmit(fields: Record<string, string>): unknown;
+  draftKey?: string;
+  onSubmit(fields: Fields): unknown;
   onCancel?(): void;
   children?: ReactNode;
 }) {
   const { busy, runOnce } = useOnce();
+  const form = useRef<HTMLFormElement>(null);
+  useLayoutEffect(() => {
+    const draft = draftKey && draftOf<Fields>(draftKey);
+    if (draft && form.current) fillIn(form.current, draft);
+  }, [draftKey]);
+  const keep = (fields?: Fields) => draftKey && setDraft(draftKey, fields);
+
+  async function submit(fields: Fields): Promise<void> {
+    if ((await onSubmit(fields)) === true) keep(undefined);
+  }
+
+  function cancel(): void {
+    keep(undefined);
+    onCancel?.();
+  }
+
   return (
     <form
+      ref={form}
+      onChange={({ currentTarget }) => keep(fieldsOf(currentTarget))}
       className="grid grid-cols-1 gap-3"
       onKeyDown={(event) =>
         event.key === 'Enter' && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
       }
       onSubmit={(event) => {
         event.preventDefault();
-        const fields = Array.from(new FormData(event.currentTarget), ([name, value]) => [name, String(value)]);
-        runOnce(() => onSubmit(Object.fromEntries(fields)));
+        const fields = fieldsOf(event.currentTarget);
+        runOnce(() => submit(fields));
       }}
     >
       {children}
       <div className="flex justify-end gap-2">
-        {onCancel && <Button onClick={onCancel}>{cancelLabel}</Button>}
+        {onCancel && <Button onClick={cancel}>{cancelLabel}</Button>}
         <Button kind="primary" type="submit" waiting={busy}>
           {submitLabel}
         </Button>
