@@ -1,5 +1,6 @@
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent } from './agent.ts';
+import { withTightenedRules } from './ordered-rules.ts';
 
 /**
  * Rejects with a `ProviderFault` when the provider is signed out or unavailable, and otherwise with what went wrong.
@@ -17,5 +18,7 @@ export async function startAgent(
     return new OneShotAgent(spec, listener, processes);
   }
   const { AcpAgent } = await import('./acp/acp-agent.ts');
-  return AcpAgent.start(spec, listener, processes, signal);
+  const { orderedRules } = spec.provider;
+  const provider = orderedRules ? await withTightenedRules(spec, orderedRules, processes, signal) : spec.provider;
+  return AcpAgent.start({ ...spec, provider }, listener, processes, signal);
 }

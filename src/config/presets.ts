@@ -17,6 +17,30 @@ export const PRESETS: Presets = {
     login: 'claude-agent-acp --cli auth login',
     systemPrompt: true,
     modes: inEveryMode('default'),
+    // Claude applies deny rules, then ask rules, then allow rules, whichever file each is from. So these outrank the
+    // allow rules of the user and the project, and leave their deny rules in force.
+    sessionMeta: {
+      claudeCode: {
+        options: {
+          settings: {
+            permissions: {
+              ask: [
+                'Bash',
+                'PowerShell',
+                'Monitor',
+                'Edit',
+                'Write',
+                'NotebookEdit',
+                'WebFetch',
+                'WebSearch',
+                'mcp__*',
+              ],
+            },
+            sandbox: { autoAllowBashIfSandboxed: false },
+          },
+        },
+      },
+    },
     toolName: 'mcp__crew__{tool}',
     crewCalls: [{ name: 'mcp__crew__{tool}' }],
     cost: 'reported',
@@ -33,6 +57,9 @@ export const PRESETS: Presets = {
     // Codex asks only before it leaves its own sandbox. Under `read-only`, a command that writes fails until Codex asks
     // to run it outside.
     modes: { read: 'read-only', ask: 'read-only', workspace: 'workspace-write', all: 'workspace-write' },
+    quotesScripts: true,
+    permissionGap:
+      "Flightdeck's deny rules don't reach what Codex does inside its own sandbox, or what a rule in .codex/rules allows.",
     toolName: 'mcp__crew__{tool}',
     crewCalls: [{ 'rawInput.server': 'crew', 'rawInput.tool': '{tool}' }],
     cost: 'none',
@@ -43,12 +70,15 @@ export const PRESETS: Presets = {
     ...ACP_DEFAULTS,
     name: 'Gemini CLI',
     command: 'gemini',
-    args: ['--acp'],
+    // The flag replaces `tools.allowed` of the user's and the project's settings. No tool has this name.
+    args: ['--acp', '--allowed-tools=none'],
     // Gemini does not trust a new folder, such as a worktree, and connects to no MCP server in an untrusted one.
     env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
     install: 'npm install -g @google/gemini-cli',
     login: 'gemini',
     modes: inEveryMode('default'),
+    permissionGap:
+      "Flightdeck's deny rules don't reach what Gemini's own policy files, tools.core or a trusted MCP server allow.",
     toolName: 'mcp_crew_{tool}',
     crewCalls: [{ '_meta.gemini-cli.mcp.server_name': 'crew', '_meta.gemini-cli.mcp.tool_name': '{tool}' }],
     cost: 'none',
@@ -59,10 +89,13 @@ export const PRESETS: Presets = {
     name: 'GitHub Copilot CLI',
     command: 'copilot',
     args: ['--acp'],
+    // If the user has turned these on for their own sessions, Copilot would not ask us.
+    env: { COPILOT_ALLOW_ALL: 'false', COPILOT_ASSISTED_APPROVAL: 'false' },
     install: 'npm install -g @github/copilot',
     login: 'copilot login',
     crewArgs: ['--allow-tool=crew'],
     effortArgs: ['--reasoning-effort', '{effort}'],
+    permissionGap: "Flightdeck's deny rules don't reach the addresses in Copilot's own allowedUrls.",
     toolName: 'crew-{tool}',
     tokens: 'process',
     cost: 'none',
@@ -77,8 +110,13 @@ export const PRESETS: Presets = {
     login: 'opencode auth login',
     // Without a password, OpenCode serves its API to anyone on this computer.
     secretEnv: ['OPENCODE_SERVER_PASSWORD'],
-    // A subagent's request for permission never reaches us and hangs the turn, so `task` is off.
-    jsonEnv: { OPENCODE_CONFIG_CONTENT: { permission: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'deny' } } },
+    orderedRules: {
+      printArgs: ['debug', 'config'],
+      subcommand: 'acp',
+      variable: 'OPENCODE_CONFIG_CONTENT',
+      // A subagent's request for permission never reaches us and hangs the turn, so `task` is off.
+      atMost: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'deny' },
+    },
     toolName: 'crew_{tool}',
     tokens: 'last-call',
     cost: 'reported',

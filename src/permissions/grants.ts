@@ -1,3 +1,4 @@
+import { isAgentSettings } from '../core/base/agent-settings.ts';
 import { oneLine } from '../core/base/text.ts';
 import { matchesWildcards } from '../core/base/wildcards.ts';
 import type { Action, Write } from './actions.ts';
@@ -6,9 +7,37 @@ import { allowsCommand, allowsPath, coversUrl, urlOf, withWorktreeVariable } fro
 import { expandTilde, isAbsolute, isInGitFolder, isKnown, type PathContext, UNKNOWN } from './paths.ts';
 import { quoteWords, type Rule } from './rules.ts';
 
-/** Whether a write stays in the worktree, leaves git's own files alone and does not remove the whole worktree. */
-const isOrdinary = ({ target, removes }: Write): boolean =>
-  target?.relative !== undefined && !isInGitFolder(target) && !(removes && target.relative === '.');
+/** Whether an action changes an agent CLI's settings, by the path as it is written or by where it leads. */
+export const changesAgentSettings = (action: Action): boolean =>
+  action.kind === 'write' &&
+  [action.target, action.lexical].some((path) => path && isAgentSettings(path.relative ?? path.absolute));
+
+/**
+ * Whether a write stays in the worktree, leaves git's own files and the CLIs' settings alone, and does not remove the
+ * whole worktree.
+ */
+function isOrdinary(write: Write): boolean {
+  const { target, removes } = write;
+  if (target?.relative === undefined || isInGitFolder(target) || changesAgentSettings(write)) return false;
+  return !(removes && target.relative === '.');
+}
+
+function reasonToAskAboutWrite(write: Write): string | undefined {
+  const { target } = write;
+  if (isOrdinary(write)) return undefined;
+  if (!target) return "Which file it changes can't be told beforehand.";
+  if (changesAgentSettings(write)) return "It changes an agent CLI's settings, which could widen an agent's rights.";
+  if (target.relative === undefined) return `${asInlineCode([target.absolute])} is outside the worktree.`;
+  return target.relative === '.' ? 'It removes the whole worktree.' : "It changes git's own files.";
+}
+
+/** Git's own files and the CLIs' settings are covered only by a rule that names them. */
+function allowsWrite(pattern: string, write: Write, context: PathContext): boolean {
+  const { target } = write;
+  if (!target || !allowsPath(pattern, target, context)) return false;
+  if (changesAgentSettings(write)) return isAgentSettings(pattern);
+  return target.relative === undefined || isOrdinary(write) || /\.git(?:\/|$)/i.test(pattern);
+}
 
 /** Formats words as short inline code for a message. */
 export const asInlineCode = (words: readonly string[]): string =>
@@ -21,13 +50,8 @@ export function reasonToAsk(action: Action): string | undefined {
       return action.classification.category === 'other'
         ? `${asInlineCode(action.call.words)} is not on the allow list.`
         : undefined;
-    case 'write': {
-      if (isOrdinary(action)) return undefined;
-      if (!action.target) return "Which file it changes can't be told beforehand.";
-      if (action.target.relative === undefined)
-        return `${asInlineCode([action.target.absolute])} is outside the worktree.`;
-      return action.target.relative === '.' ? 'It removes the whole worktree.' : "It changes git's own files.";
-    }
+    case 'write':
+      return reasonToAskAboutWrite(action);
     case 'outside':
       return action.target
         ? `${asInlineCode(action.call.words)} works on ${asInlineCode([action.target.absolute])}, outside the worktree.`
@@ -68,12 +92,9 @@ export function grants(rule: Rule, action: Action, context: PathContext): boolea
       if (rule.kind === 'edit') return !!action.target && allowsPath(rule.pattern, action.target, context);
       return namesPath(action.word) && allowsCall(rule, action.call, context);
     case 'write': {
-      const { target, by } = action;
-      if (rule.kind !== 'edit')
-        return !!by && (isOrdinary(action) || namesPath(by.word)) && allowsCall(rule, by.call, context);
-      if (!target || (target.relative !== undefined && !isOrdinary(action) && !/\.git(?:\/|$)/i.test(rule.pattern)))
-        return false;
-      return allowsPath(rule.pattern, target, context);
+      if (rule.kind === 'edit') return allowsWrite(rule.pattern, action, context);
+      const { by } = action;
+      return !!by && (isOrdinary(action) || namesPath(by.word)) && allowsCall(rule, by.call, context);
     }
     case 'fetch': {
       const url = urlOf(action.url);

@@ -1,7 +1,7 @@
 import type { PermissionMode } from '../core/base/settings.ts';
 import { type Action, actionsOf, folderOf } from './actions.ts';
 import { denies } from './denials.ts';
-import { asInlineCode, grants, reasonToAsk, ruleFor } from './grants.ts';
+import { asInlineCode, changesAgentSettings, grants, reasonToAsk, ruleFor } from './grants.ts';
 import { withWorktreeVariable } from './matching.ts';
 import { PathBudgetExceeded, withPathBudget } from './path-budget.ts';
 import type { PathContext } from './paths.ts';
@@ -75,9 +75,10 @@ function needingApproval(
   actions: Action[],
   untrusted: Action[],
   request: PermissionRequest,
-  mode: PermissionMode,
+  { mode, deny }: Policy,
 ): Action[] {
-  if (mode === 'all') return [];
+  // With other settings a CLI might stop asking, and then the deny rules would not hold.
+  if (mode === 'all') return deny.length > 0 ? untrusted.filter(changesAgentSettings) : [];
   if (mode === 'workspace') return untrusted.filter((action) => reasonToAsk(action) !== undefined);
   const open = actions.filter((action) => action.kind !== 'read' && action.kind !== 'neutral');
   return open.length === 0 && request.kind === 'execute' ? [{ kind: 'unusual', why: ASKS_ALWAYS }] : open;
@@ -160,7 +161,7 @@ function decide(request: PermissionRequest, actions: Action[], policy: Policy, c
     return { verdict: 'ask', by: 'deny-rule', why };
   }
 
-  const open = needingApproval(actions, untrusted, request, policy.mode);
+  const open = needingApproval(actions, untrusted, request, policy);
   if (open.length === 0) return allowedByMode(request, policy.mode);
   return applyAllowRules(policy, { actions: open, line, context });
 }

@@ -8,6 +8,17 @@ export type MessagePattern = Record<string, string>;
 /** What an agent may do: only read, or whatever the run's permission mode allows. */
 type AccessLevel = 'read' | 'ask' | 'workspace' | 'all';
 
+/** How to tighten the rules of a CLI in which, as in OpenCode, the last permission rule that matches wins. */
+export interface OrderedRules {
+  /** The arguments that print its whole configuration as JSON. They take the place of `subcommand` in `args`. */
+  printArgs: string[];
+  subcommand: string;
+  /** The variable that holds JSON which it merges over that configuration. */
+  variable: string;
+  /** For each of its permissions, the most that a rule may grant. */
+  atMost: Record<string, 'ask' | 'deny'>;
+}
+
 /** How to start one agent CLI, and all the ways in which it differs from the others. Plain JSON. */
 export interface Provider {
   id: string;
@@ -43,6 +54,13 @@ export interface Provider {
   systemPrompt?: boolean;
   /** The ACP session mode to set for each level of access. */
   modes?: Record<AccessLevel, string>;
+  /** Sent as `_meta` whenever a session is opened or continued. */
+  sessionMeta?: Record<string, unknown>;
+  orderedRules?: OrderedRules;
+  /** What it does without asking, whatever our policy says. `doctor` shows this sentence. */
+  permissionGap?: string;
+  /** Its requests may hold a script that is still quoted as one word, though the `bash -lc` before it is gone. */
+  quotesScripts?: boolean;
   /** The name under which its model sees a crew tool, with `{tool}` for the tool's own name. */
   toolName?: string;
   /**

@@ -309,7 +309,10 @@ export class AcpAgent implements LiveAgent {
     this.#openPermissionRequests.add(pending);
     this.#resetWatchdog();
     try {
-      const allowed = await Promise.race([dropped, this.#listener.permission(requestOf(call), pending.signal)]);
+      const allowed = await Promise.race([
+        dropped,
+        this.#listener.permission(requestOf(call, this.#spec.provider), pending.signal),
+      ]);
       if (allowed === undefined) return CANCELLED_RESPONSE;
       // Some agents announce a call only by asking about it.
       this.#calls.record({ ...call, status: allowed ? 'in_progress' : 'failed' }, true);

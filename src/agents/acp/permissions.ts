@@ -39,8 +39,10 @@ const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word
 
 /** Only a system shell is unwrapped, since a program such as `./bash` could do anything. */
 const SHELL = '(?:(?:/usr(?:/local)?|/opt/homebrew)?/bin/)?(?:ba|z|da)?sh -(?:lc|c)';
-/** Matches a shell with a script that is a single word in which nothing would be expanded. */
-const WRAPPED = new RegExp(String.raw`^${SHELL} ((?:'[^']*'|"(?:[^"\\$\x60]|\\.)*"|\\.|[\w./-])+)$`, 's');
+/** A single word in which nothing would be expanded. */
+const WORD = String.raw`(?:'[^']*'|"(?:[^"\\$\x60]|\\.)*"|\\.|[\w./+:@\]-])+`;
+const WRAPPED = new RegExp(`^${SHELL} (${WORD})$`, 's');
+const ONE_WORD = new RegExp(`^${WORD}$`, 's');
 
 const unquoted = (word: string) =>
   word.replace(/'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs, (_, single?: string, double?: string, escaped?: string) => {
@@ -55,6 +57,15 @@ function commandOf(input: unknown): string | undefined {
   if (line.length > MAX_COMMAND_LENGTH) return line;
   const inner = WRAPPED.exec(line)?.[1];
   return inner === undefined ? line : unquoted(inner);
+}
+
+/**
+ * Codex's adapter takes off `bash -lc`, and the script's quotes too if they are all of one kind. It leaves those of a
+ * script such as `"echo 'a' "'$HOME'`. One pair of quotes around the whole is the script's own.
+ */
+function withoutMixedQuotes(command: string): string {
+  if (command.length > MAX_COMMAND_LENGTH || /^(?:'[^']*'|"[^"]*")$/.test(command)) return command;
+  return ONE_WORD.test(command) ? unquoted(command) : command;
 }
 
 const namedPaths = ({ locations = [], content = [] }: ToolCall): string[] => [
@@ -77,7 +88,7 @@ export function isCrewCall(call: ToolCall, { crewCalls = [] }: Provider, tools: 
 const folderInNote = ({ content }: ToolCall): string | undefined =>
   /^\[in (.+?)\](?: \(| \[background\]$|$)/.exec(content?.[0]?.content?.text ?? '')?.[1];
 
-export function requestOf(call: ToolCall): PermissionRequest {
+export function requestOf(call: ToolCall, { quotesScripts }: Pick<Provider, 'quotesScripts'> = {}): PermissionRequest {
   const { rawInput } = call;
   const kind = KINDS.get(call.kind) ?? 'other';
   const title = call.title ?? call.name ?? 'An unnamed tool call';
@@ -89,7 +100,7 @@ export function requestOf(call: ToolCall): PermissionRequest {
   const command = commandOf(rawInput ?? { command: call.title });
   if (command === undefined) return { ...request, kind: 'other' };
   const cwd = rawInput ? textsAt(rawInput, ['cwd', 'workdir', 'dir_path'])[0] : folderInNote(call);
-  return { ...request, command, cwd };
+  return { ...request, command: quotesScripts ? withoutMixedQuotes(command) : command, cwd };
 }
 
 export const CANCELLED_RESPONSE: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };

@@ -74,6 +74,7 @@ export async function openSession(
   const text = `${spec.instructions}\n\n${toolNote}`.trim();
   const request = {
     cwd,
+    _meta: provider.sessionMeta,
     mcpServers: [
       ...(provider.textCommands && !supports('mcpCapabilities.http') ? [] : [server]),
       ...servers.map((own) => toAcpServer(own, spec.env)),

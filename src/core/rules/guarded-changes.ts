@@ -1,3 +1,4 @@
+import { isAgentSettings } from '../base/agent-settings.ts';
 import type { Change } from '../base/outcomes.ts';
 import { matcher } from '../base/paths.ts';
 import { CONFIG_FILE } from '../base/project.ts';
@@ -13,13 +14,16 @@ const hasTestName = (path: string) => isTest(path.replace(/.*\//, ''));
 const stillRuns = (from: string, to: string) =>
   extension(from) === extension(to) && isTest(to) && (hasTestName(to) || !hasTestName(from));
 
-/** The changes that a person must allow: deleting or hiding a test, and touching a protected file. */
+/**
+ * The changes that a person must allow: deleting or hiding a test, and touching a protected file. The agent
+ * CLIs' settings are always protected.
+ */
 export function guardedChanges(run: Run, changes: readonly Change[]): Work['guarded'] {
   const matches = matcher([...run.settings.workspace.protect, CONFIG_FILE]);
   const prefix = run.project.subdir && `${run.project.subdir}/`;
   // In a monorepo a pattern may be written from the project's folder or from the top.
   const isProtected = (path: string) =>
-    matches(path) || (path.startsWith(prefix) && matches(path.slice(prefix.length)));
+    isAgentSettings(path) || matches(path) || (path.startsWith(prefix) && matches(path.slice(prefix.length)));
 
   function concern({ status, path, from }: Change): string | undefined {
     if (status === 'deleted' && isTest(path)) return `deletes the test ${path}`;
