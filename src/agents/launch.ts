@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { deepmergeCustom } from 'deepmerge-ts';
 import { InputError } from '../core/base/errors.ts';
 import type { ModelRequest } from '../core/base/models.ts';
-import type { Child, Exit, Processes } from '../processes/processes.ts';
+import type { Child, Exit, Processes, SpawnOptions } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
 import { proxyExemptions } from './environment.ts';
 import { fillTemplate } from './message-patterns.ts';
@@ -49,11 +49,15 @@ export function argsOf(provider: Provider, { model, effort }: ModelRequest, prom
 export function launch(
   provider: Provider,
   args: string[],
-  { cwd, env }: { cwd: string; env: Record<string, string> },
+  { cwd, env, stdio }: SpawnOptions,
   processes: Processes,
 ): Launched {
   // Some CLIs trust PWD over their real folder.
-  const child = processes.spawn(provider.command, args, { cwd, env: { ...environmentOf(provider, env), PWD: cwd } });
+  const child = processes.spawn(provider.command, args, {
+    cwd,
+    stdio,
+    env: { ...environmentOf(provider, env), PWD: cwd },
+  });
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     stderr = (stderr + text).slice(-STDERR_KEPT);

@@ -1,4 +1,6 @@
-import { text } from 'node:stream/consumers';
+import { mkdtemp, open, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { matchesWildcards } from '../core/base/wildcards.ts';
 import type { Processes } from '../processes/processes.ts';
@@ -48,18 +50,38 @@ export function tightenedRules(printed: unknown, atMost: OrderedRules['atMost'])
   return { agent: Object.fromEntries(agents.map((name) => [name, { permission: Object.fromEntries(rulesOf(name)) }])) };
 }
 
-/** Asks the CLI for its configuration in the agent's folder. The output may hold keys, so no message quotes it. */
-async function printedConfig(spec: AgentSpec, args: string[], processes: Processes, signal: AbortSignal) {
-  const { child, ended, stderr } = launch(spec.provider, args, spec, processes);
-  const timer = setTimeout(child.stop, PRINT_MS);
-  signal.addEventListener('abort', child.stop);
-  child.stdin.end();
-  const [output, exit] = await Promise.all([text(child.stdout), ended]).finally(() => {
+/** Runs the CLI in the agent's folder. Its output goes to a file, since OpenCode exits before a full pipe has drained. */
+async function outputOf(spec: AgentSpec, args: string[], processes: Processes, signal: AbortSignal) {
+  const dir = await mkdtemp(join(tmpdir(), 'flightdeck-rules-'));
+  const path = join(dir, 'output');
+  const file = await open(path, 'w', 0o600);
+  try {
+    signal.throwIfAborted();
+    const { child, ended, stderr } = launch(
+      spec.provider,
+      args,
+      { ...spec, stdio: ['pipe', file.fd, 'pipe'] },
+      processes,
+    );
+    const timer = setTimeout(child.stop, PRINT_MS);
+    signal.addEventListener('abort', child.stop);
+    child.stdin.end();
+    child.stdout.resume();
+    const exit = await ended;
     clearTimeout(timer);
     signal.removeEventListener('abort', child.stop);
-    return child.stop();
-  });
-  signal.throwIfAborted();
+    await child.stop();
+    signal.throwIfAborted();
+    return { output: await readFile(path, 'utf8'), exit, stderr };
+  } finally {
+    await file.close();
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+/** The output may hold keys, so no message quotes it. */
+async function printedConfig(spec: AgentSpec, args: string[], processes: Processes, signal: AbortSignal) {
+  const { output, exit, stderr } = await outputOf(spec, args, processes, signal);
   try {
     // A plugin may print lines of its own before and after.
     return configSchema.parse(JSON.parse(/^\{$.*^\}$/ms.exec(output)?.[0] ?? output));

@@ -30,6 +30,8 @@ export interface ProviderHealth {
   fault?: string;
   /** What to do about the fault. */
   cure?: string;
+  /** What it does without asking, whatever the permission rules say. */
+  permissionGap?: string;
 }
 
 /** The checks and set-up that a run in the current folder would use. */
@@ -137,7 +139,16 @@ async function examineProviders(ids: string[], config: Config, { env, limitMs, s
     const { signIn, models, ...found } = await probe({ ...provider, command: path }, probeOptions, processes);
     const status = found.fault ? 'broken' : STATUS[signIn];
     const cure = adviceFor(status, provider, hasCustomCommand);
-    return { id, name, status, path, ...found, models: models.map((model) => model.id), cure };
+    return {
+      id,
+      name,
+      status,
+      path,
+      ...found,
+      models: models.map((model) => model.id),
+      cure,
+      permissionGap: provider.permissionGap,
+    };
   }
 
   const misconfigured = (id: string, error: unknown): ProviderHealth => {

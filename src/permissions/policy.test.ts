@@ -28,6 +28,7 @@ function worktree(name: string): PathContext {
     mkdirSync(folder, { recursive: true });
   symlinkSync(join(base, 'home'), join(root, 'out'));
   symlinkSync('.github', join(root, 'ci'));
+  symlinkSync('src', join(root, '.gemini'));
   return { root, cwd: root, home: join(base, 'home'), resolve };
 }
 
@@ -265,4 +266,35 @@ describe('odd input', () => {
     });
     fc.assert(holds, { seed: 1, numRuns: 3000 });
   });
+});
+
+describe("the agent CLIs' settings", () => {
+  const settings = edit('.claude/settings.local.json');
+
+  test.each([
+    settings,
+    edit('packages/app/OpenCode.json'),
+    edit('ci/hooks/allow.json'),
+    edit('.gemini/settings.json'),
+    'echo {} > .mcp.json',
+    'mv draft .codex',
+    'rm -r .opencode',
+  ])('%j needs a person, in mode all too if there is a deny rule to get around', (asked) => {
+    expect(ask(asked)).toMatchObject({ verdict: 'ask', why: expect.stringContaining("CLI's settings") });
+    expect(ask(asked, { allow: ['edit:**', 'mv', 'rm'] }).verdict).toBe('ask');
+    expect(ask(asked, { mode: 'all', deny: ['git push'] }).verdict).toBe('ask');
+    expect(ask(asked, { mode: 'all' }).verdict).toBe('allow');
+  });
+
+  test('a rule that names them allows a change, as does the one that is remembered', () => {
+    expect(ask(settings, { allow: ['edit:.claude/**'] }).verdict).toBe('allow');
+    expect(ask(settings, { remembered: ask(settings).remember }, theirs).verdict).toBe('allow');
+  });
+
+  test.each(['cat .claude/settings.json', edit('CLAUDE.md'), edit('.claude-plugin/plugin.json')])(
+    'allows %j',
+    (asked) => {
+      expect(ask(asked).verdict).toBe('allow');
+    },
+  );
 });

@@ -30,6 +30,14 @@ export interface Child {
   stop(): Promise<void>;
 }
 
+export interface SpawnOptions {
+  cwd: string;
+  env: Record<string, string>;
+  windowsVerbatimArguments?: boolean;
+  /** Sends the output to this open file. The child's `stdout` is then empty. */
+  stdio?: ['pipe', number, 'pipe'];
+}
+
 interface Tracked {
   file: string;
   tree: ProcessTree;
@@ -49,11 +57,7 @@ export class Processes {
     this.#dir = recordDir;
   }
 
-  spawn(
-    command: string,
-    args: string[],
-    options: { cwd: string; env: Record<string, string>; windowsVerbatimArguments?: boolean },
-  ): Child {
+  spawn(command: string, args: string[], options: SpawnOptions): Child {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
     // A detached process has no terminal, so it can't block by asking for a passphrase.
     const started = spawn(command, args, { ...options, detached: !WINDOWS, windowsHide: true });

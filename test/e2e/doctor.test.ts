@@ -57,6 +57,7 @@ test('it shows each provider with its path, version, sign-in state and cure', as
   world.env.CLI_PROVIDER = 'codex';
   const { stdout } = await world.cli(1, 'doctor');
   expect(stdout).toMatch(/✗ codex +signed out +1\.2\.3 +\S+codex-acp\n +Sign in: codex-acp cli login\n/);
+  expect(stdout).toContain("deny rules don't reach what Codex does inside its own sandbox");
   expect(stdout).toContain('Install it again: npm install -g @google/gemini-cli');
   expect(stdout).toContain('Not ready. Runs use codex: mend it as above, or set provider.id to claude.');
 });

@@ -64,3 +64,16 @@ test('an answer is for this once, or else it is none', () => {
   expect([true, false].map((allowed) => replyTo(all, allowed).outcome.optionId)).toEqual(['allow_once', 'reject_once']);
   expect(replyTo(ask('allow_always'), true).outcome).toEqual({ outcome: 'cancelled' });
 });
+
+test.for([
+  [`"echo 'a b' \\""'$PWD" > said'`, `echo 'a b' "$PWD" > said`],
+  ['"./my script"', '"./my script"'],
+  [`"a" 'b'`, `"a" 'b'`],
+  [`"$(rm x)"'y'`, `"$(rm x)"'y'`],
+])("Codex's command %s is read as %s, and no other provider's is changed", ([command, script]) => {
+  const call = { kind: 'execute', rawInput: { command } };
+  expect([PRESETS.codex, PRESETS.claude].map((provider) => requestOf(call, provider).command)).toEqual([
+    script,
+    command,
+  ]);
+});

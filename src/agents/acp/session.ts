@@ -1,4 +1,5 @@
 import type { McpServer } from '@agentclientprotocol/sdk/unstable';
+import { deepmerge } from 'deepmerge-ts';
 import which from 'which';
 import { ProviderFault } from '../../core/base/errors.ts';
 import type { ToolServer } from '../../protocol/tool-servers.ts';
@@ -72,9 +73,8 @@ export async function openSession(
   // The capability is checked too, because an older version of the CLI would silently ignore the field.
   const systemPrompt = provider.systemPrompt === true && supports('sessionCapabilities.systemPrompt');
   const text = `${spec.instructions}\n\n${toolNote}`.trim();
-  const request = {
+  const fields = {
     cwd,
-    _meta: provider.sessionMeta,
     mcpServers: [
       ...(provider.textCommands && !supports('mcpCapabilities.http') ? [] : [server]),
       ...servers.map((own) => toAcpServer(own, spec.env)),

@@ -48,7 +48,7 @@ function agentRows(providers: ProviderHealth[], paint: Paint): string[] {
   const idWidth = widest(shown.map(({ id }) => id));
   const versionWidth = widest(shown.map(({ version }) => version));
   const labelWidth = widest(shown.map(({ status }) => LOOK[status].label));
-  return shown.map(({ id, status, version, path, fault, cure }) => {
+  return shown.map(({ id, status, version, path, fault, cure, permissionGap }) => {
     const { mark, color, label } = LOOK[status];
     const cells = [
       `  ${paint(color, mark)} ${stripControls(id).padEnd(idWidth)}`,
@@ -56,7 +56,12 @@ function agentRows(providers: ProviderHealth[], paint: Paint): string[] {
       path && version.padEnd(versionWidth),
       path && paint('dim', stripControls(path)),
     ];
-    return lines(cells.filter(Boolean).join('  '), fault && paint('dim', below(clip(fault, 400)) ?? ''), below(cure));
+    return lines(
+      cells.filter(Boolean).join('  '),
+      fault && paint('dim', below(clip(fault, 400)) ?? ''),
+      below(cure),
+      permissionGap && paint('dim', below(permissionGap) ?? ''),
+    );
   });
 }
 
