@@ -16,7 +16,7 @@ export interface Probe {
   fault?: string;
 }
 
-interface ProbeOptions {
+export interface ProbeOptions {
   env: Record<string, string>;
   cwd: string;
   /** How long it may take to answer. */
@@ -100,3 +100,9 @@ export const probe = (provider: Provider, options: ProbeOptions, processes: Proc
     ...UNKNOWN,
     fault: messageOf(error),
   }));
+
+/** The version that a command prints for `--version`, if it does. */
+export async function versionOf(provider: Provider, command: string, options: ProbeOptions, processes: Processes) {
+  const asked = { ...provider, command, oneShot: true, versionArgs: ['--version'] };
+  return (await probe(asked, options, processes)).version;
+}

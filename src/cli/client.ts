@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { proxyExemptions } from '../agents/environment.ts';
 import { statePaths } from '../config/paths.ts';
 import { InputError } from '../core/base/errors.ts';
+import { AdapterMissing } from '../protocol/adapter.ts';
 import type { Address, ListenAddress, Owner } from '../server/owner.ts';
 import type { RunRow } from '../store/journal.ts';
 import { lockStateDir } from '../store/lock.ts';
@@ -64,6 +65,7 @@ export class Client {
       throw new InputError('That id or name is too long: a request holds 16 KB of them at most.');
     const result = await response.json();
     if (response.ok) return result;
+    if (result.error.adapterOffer) throw new AdapterMissing(result.error.adapterOffer);
     if (response.status === 409) throw new Refused(result.error.message);
     throw response.status < 500 ? new InputError(result.error.message) : new Error(result.error.message);
   }

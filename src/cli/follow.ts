@@ -9,13 +9,13 @@ import { narrate } from '../views/narration.ts';
 import type { Report } from '../views/report.ts';
 import { type Client, withClient } from './client.ts';
 import { type JsonFlag, note, paintFor, printResult, say, stripControls } from './output.ts';
+import { STOP_SIGNALS } from './signals.ts';
 import { tmuxWindows } from './tmux.ts';
 import { followTranscripts } from './transcripts.ts';
 import { summarize } from './views/summary.ts';
 import { plainView, type View } from './views/view.ts';
 
 export const EXIT_CODES = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
-export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Whether a person is at a terminal and can answer questions. With `--verbose`, the terminal only prints. */
 const attended =

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { InputError, messageOf } from '../core/base/errors.ts';
 import { log } from '../log/log.ts';
 import { note, printResult } from './output.ts';
+import { Interrupted } from './signals.ts';
 
 // A closed pipe, as when the output goes to `head`, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
@@ -17,6 +18,11 @@ function defaultCommand(): string[] {
   return args.some((arg) => /^--(task|prd|plan|project)(=|$)/.test(arg)) ? ['run'] : ['serve'];
 }
 
+function exitCodeOf(error: unknown): number {
+  if (error instanceof Interrupted) return 130;
+  return error instanceof InputError ? 2 : 1;
+}
+
 async function runCommand(): Promise<void> {
   const [{ CommanderError }, { createProgram }] = await Promise.all([import('commander'), import('./program.ts')]);
   try {
@@ -26,8 +32,8 @@ async function runCommand(): Promise<void> {
       // Commander has already printed its message. It also throws after --help, with exit code 0.
       process.exitCode = error.exitCode === 0 ? 0 : 2;
     } else {
-      process.exitCode = error instanceof InputError ? 2 : 1;
-      if (!(error instanceof InputError)) log.error('command line failed', error);
+      process.exitCode = exitCodeOf(error);
+      if (process.exitCode === 1) log.error('command line failed', error);
       note(messageOf(error));
     }
     if (process.exitCode !== 0 && args.includes('--json'))

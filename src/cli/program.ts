@@ -53,11 +53,13 @@ export function createProgram(version: string): Command {
     .option('--verbose', 'also print all that agents are told, say and do')
     .option('--dry-run', 'print the prompts, and start nothing')
     .option('--budget <dollars>', 'the most to spend before waiting for you')
+    .option('--install-adapters', 'install the adapter for claude or codex without asking, if it is missing')
     .action((flags) => exitWith(runs().then((m) => m.run(flags))));
   command('resume [run]', 'continue a run; by default the latest unfinished one')
     .option('--retry', 'retry the tasks that made it fail, or ask its rejected gate again')
     .option('--budget <dollars>', 'set a new budget first; "none" lifts it')
     .option('--all', 'only lift `pause --all`')
+    .option('--install-adapters', 'install the adapter for claude or codex without asking, if it is missing')
     .action((run, flags) => exitWith(runs().then((m) => m.resume(run, flags))));
   command('validate <file>', 'show what is understood of a PRD, a checklist or a workflow').action(
     async (file, flags) => (await plans()).validate(file, flags),
@@ -132,6 +134,9 @@ export function createProgram(version: string): Command {
   command('doctor', 'check git and the agent CLIs: what is installed and signed in')
     .option('--timeout <seconds>', 'how long each agent may take to answer', '30')
     .action((flags) => exitWith(import('./commands/doctor.ts').then((m) => m.doctor(flags))));
+  command('install <provider>', 'install the adapter for claude or codex into the state folder').action(
+    async (provider, flags) => (await import('./commands/install.ts')).install(provider, flags),
+  );
   const channels = program.command('notify').description('Telegram and webhooks: status, pair, unpair, test');
   const channel = (usage: string, description: string, isDefault = false) =>
     channels

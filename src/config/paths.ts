@@ -6,6 +6,7 @@ export function statePaths(env: NodeJS.ProcessEnv) {
   return {
     stateDir,
     database: resolve(env.DB_PATH || join(stateDir, 'flightdeck.db')),
+    adapters: join(stateDir, 'adapters'),
     log: join(stateDir, 'diagnostic.log'),
     userConfig: resolve(env.FLIGHTDECK_CONFIG || join(stateDir, 'config.yaml')),
   };

@@ -12,8 +12,13 @@ export const PRESETS: Presets = {
     ...ACP_DEFAULTS,
     name: 'Claude Code',
     command: 'claude-agent-acp',
-    // The version is pinned, because on Node 20 npm would otherwise pick a far older adapter.
-    install: 'npm install -g @agentclientprotocol/claude-agent-acp@0.101.0',
+    adapter: {
+      package: '@agentclientprotocol/claude-agent-acp',
+      version: '0.101.0',
+      script: 'dist/index.js',
+      cli: { command: 'claude', variable: 'CLAUDE_CODE_EXECUTABLE', tested: '2.1.318', login: 'claude auth login' },
+    },
+    install: 'curl -fsSL https://claude.ai/install.sh | bash',
     login: 'claude-agent-acp --cli auth login',
     systemPrompt: true,
     modes: inEveryMode('default'),
@@ -51,7 +56,13 @@ export const PRESETS: Presets = {
     ...ACP_DEFAULTS,
     name: 'Codex',
     command: 'codex-acp',
-    install: 'npm install -g @agentclientprotocol/codex-acp',
+    adapter: {
+      package: '@agentclientprotocol/codex-acp',
+      version: '2.13.0',
+      script: 'dist/index.js',
+      cli: { command: 'codex', variable: 'CODEX_PATH', tested: '0.172.0', login: 'codex login' },
+    },
+    install: 'npm install -g @openai/codex',
     login: 'codex-acp cli login',
     systemPrompt: true,
     // Codex asks only before it leaves its own sandbox. Under `read-only`, a command that writes fails until Codex asks

@@ -1,38 +1,21 @@
 import { setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import which from 'which';
 import { inheritedFrom } from '../agents/environment.ts';
-import { probe } from '../agents/probe.ts';
 import { detectCommands } from '../checks/detect.ts';
 import { check, type Finding, setup } from '../checks/finding.ts';
 import { loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
-import { findProvider, locate, providerIds, providerNamed } from '../config/providers.ts';
+import { findProvider, providerIds } from '../config/providers.ts';
 import { type Config, configSchema } from '../config/schema.ts';
 import { messageOf } from '../core/base/errors.ts';
 import { dirOf } from '../core/base/project.ts';
 import { gitVersion, openRepository } from '../git/repository.ts';
 import { Processes } from '../processes/processes.ts';
-import type { Provider } from '../protocol/provider.ts';
-
-export interface ProviderHealth {
-  id: string;
-  name: string;
-  /** `installed`: it answers, but only a prompt would show whether it is signed in. */
-  status: 'signed_in' | 'installed' | 'signed_out' | 'broken' | 'missing';
-  path?: string;
-  version?: string;
-  /** The model that it uses unless another is chosen. */
-  model?: string;
-  models: string[];
-  fault?: string;
-  /** What to do about the fault. */
-  cure?: string;
-  /** What it does without asking, whatever the permission rules say. */
-  permissionGap?: string;
-}
+import { AdapterMissing } from '../protocol/adapter.ts';
+import { examineProvider, type ProviderHealth } from './provider-health.ts';
 
 /** The checks and set-up that a run in the current folder would use. */
 export interface ProjectHealth {
@@ -66,21 +49,6 @@ export interface ExamineOptions {
   signal: AbortSignal;
 }
 
-const STATUS = { yes: 'signed_in', no: 'signed_out', unknown: 'installed' } as const;
-
-function adviceFor(
-  status: ProviderHealth['status'],
-  { id, command, args, install, login }: Provider,
-  hasCustomCommand: boolean,
-) {
-  if (status === 'signed_out') return login ? `Sign in: ${login}` : `Sign in to it, or set providers.${id}.env.`;
-  if (status === 'missing')
-    return install && !hasCustomCommand ? install : `Install ${command}, or mend providers.${id}.command.`;
-  if (status !== 'broken') return undefined;
-  if (install && !hasCustomCommand) return `Install it again: ${install}`;
-  return `Check providers.${id}: \`${[command, ...args].join(' ')}\` must start an ACP agent, unless oneShot is set.`;
-}
-
 function tryLoadConfig({ env, projectDir }: ExamineOptions): { config: Config; warnings: string[]; fault?: string } {
   try {
     return loadConfig({ env, projectDir });
@@ -92,8 +60,8 @@ function tryLoadConfig({ env, projectDir }: ExamineOptions): { config: Config; w
 function defaultProviderId(config: Config, env: NodeJS.ProcessEnv): string | undefined {
   try {
     return findProvider(config, undefined, env).id;
-  } catch {
-    return config.provider.id;
+  } catch (error) {
+    return error instanceof AdapterMissing ? error.offer.provider : config.provider.id;
   }
 }
 
@@ -128,29 +96,7 @@ async function examineProviders(ids: string[], config: Config, { env, limitMs, s
   mkdirSync(probeOptions.cwd);
   setMaxListeners(0, signal);
 
-  async function examineOne(id: string): Promise<ProviderHealth> {
-    const provider = providerNamed(config, id);
-    const hasCustomCommand = config.providers[id]?.command !== undefined;
-    const located = locate(provider, env);
-    const { name } = provider;
-    if (!located)
-      return { id, name, status: 'missing', models: [], cure: adviceFor('missing', provider, hasCustomCommand) };
-    const path = resolve(located);
-    const { signIn, models, ...found } = await probe({ ...provider, command: path }, probeOptions, processes);
-    const status = found.fault ? 'broken' : STATUS[signIn];
-    const cure = adviceFor(status, provider, hasCustomCommand);
-    return {
-      id,
-      name,
-      status,
-      path,
-      ...found,
-      models: models.map((model) => model.id),
-      cure,
-      permissionGap: provider.permissionGap,
-    };
-  }
-
+  const examineOne = (id: string) => examineProvider(id, { config, env, probeOptions, processes });
   const misconfigured = (id: string, error: unknown): ProviderHealth => {
     return { id, name: id, status: 'broken', models: [], fault: messageOf(error) };
   };

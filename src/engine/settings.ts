@@ -3,7 +3,7 @@ import { detectCommands } from '../checks/detect.ts';
 import { type Change, editConfig } from '../config/edit.ts';
 import { loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
-import { installedProviders } from '../config/providers.ts';
+import { adapterOffers, installedProviders } from '../config/providers.ts';
 import { readRoleFiles } from '../config/role-files.ts';
 import { unknownNames } from '../config/unknown-names.ts';
 import { InputError } from '../core/base/errors.ts';
@@ -81,7 +81,10 @@ export async function preview({ env, cluster }: Services, dir: string) {
   ]);
   const whyLocalOnly = await cluster.whyLocalOnly(project, head, config.workspace.mode === 'shared');
   const offered = whyLocalOnly ? [] : cluster.offeredProviders().map((id) => cluster.provider(config, id));
-  const providers = new Map([...installedProviders(config, env), ...offered].map(({ id, name }) => [id, { id, name }]));
+  const installable = adapterOffers(config, env).map(({ provider, name }) => ({ id: provider, name }));
+  const providers = new Map(
+    [...installedProviders(config, env), ...offered, ...installable].map(({ id, name }) => [id, { id, name }]),
+  );
   return {
     plans: splitNul(plans).slice(0, 100),
     dir: dirOf(project),

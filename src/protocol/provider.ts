@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../core/base/errors.ts';
 import { listed } from '../core/base/text.ts';
+import type { Adapter } from './adapter.ts';
 
 /** The values that a message must have in order to match, keyed by dotted paths into the message. */
 export type MessagePattern = Record<string, string>;
@@ -33,6 +34,8 @@ export interface Provider {
   /** The shell commands that install it and sign in, where we know them. */
   install?: string;
   login?: string;
+  /** The package that `command` comes from, if it is an adapter. `install` then installs the CLI behind it. */
+  adapter?: Adapter;
   /**
    * The arguments that make a one-shot command print its version. There is no default, since an unknown command might
    * treat any argument as a prompt.
@@ -131,6 +134,7 @@ export function providerFrom(id: string, entry: ProviderEntry | undefined, prese
     id,
     name: preset && presetId === id ? preset.name : id,
     command,
+    adapter: command === preset?.command ? preset.adapter : undefined,
     args: given.args ?? preset?.args ?? [],
     env: { ...preset?.env, ...given.env },
     oneShot,

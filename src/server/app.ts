@@ -12,6 +12,7 @@ import type { Engine } from '../engine/engine.ts';
 import { rateLimiter } from '../engine/rate-limit.ts';
 import { log } from '../log/log.ts';
 import type { Notifier } from '../notify/notifier.ts';
+import { AdapterMissing } from '../protocol/adapter.ts';
 import { openApi, routes } from './api.ts';
 import type { Denial, Guard } from './guard.ts';
 import { IDEMPOTENCY_KEY, IdempotentRequests } from './idempotency.ts';
@@ -126,6 +127,8 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
       if (error instanceof NotFound) return errorResponse(c, 404, 'not_found', error.message);
       if (error instanceof InvalidValues)
         return c.json({ error: { code: 'invalid', message: error.message, problems: error.problems } }, 400);
+      if (error instanceof AdapterMissing)
+        return c.json({ error: { code: 'invalid', message: error.message, adapterOffer: error.offer } }, 400);
       if (error instanceof InputError) return errorResponse(c, 400, 'invalid', error.message);
       log.error('request failed', error, { method: c.req.method, path: c.req.path });
       return errorResponse(c, 500, 'internal', error.message);

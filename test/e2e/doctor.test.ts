@@ -67,7 +67,7 @@ test('with nothing installed, it gives the install commands and offers the demo'
   rmSync(join(world.env.PATH, 'git'));
   const { stdout } = await world.cli(1, 'doctor');
   expect(stdout).toContain('git was not found. Install git 2.38');
-  expect(stdout).toMatch(/codex +npm install -g @agentclientprotocol\/codex-acp/);
+  expect(stdout).toMatch(/codex +npm install -g @openai\/codex/);
   expect(stdout).toContain('flightdeck demo');
 });
 

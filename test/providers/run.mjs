@@ -11,8 +11,8 @@ const root = join(here, '../..');
 const mod = process.argv[2] === '--mod';
 
 /** All that the agents find on their PATH besides themselves, so that no agent of this computer's can be started. */
-const TOOLS = `basename bash cat cp dirname env false git grep head id ls mkdir ps rm sed sh sleep tail test touch tr
-  true uname wc which yes${mod ? ' tmux' : ''}`.split(/\s+/);
+const TOOLS = `basename bash cat cp dirname env false git grep head id ls mkdir npm ps rm sed sh sleep tail tar test
+  tmux touch tr true uname wc which yes`.split(/\s+/);
 
 function fail(message) {
   console.error(message);

@@ -2,8 +2,9 @@ import { lines } from '../../core/base/text.ts';
 import type { Applied } from '../../engine/apply.ts';
 import type { Report } from '../../views/report.ts';
 import { type Client, Refused, withClient } from '../client.ts';
-import { EXIT_CODES, STOP_SIGNALS } from '../follow.ts';
+import { EXIT_CODES } from '../follow.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
+import { STOP_SIGNALS } from '../signals.ts';
 import { requireBranch } from './result.ts';
 
 const UNCHANGED = 'Nothing was changed. ';

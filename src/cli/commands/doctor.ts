@@ -1,16 +1,17 @@
 import { InputError } from '../../core/base/errors.ts';
 import { clip, lines, oneLine, paragraphs } from '../../core/base/text.ts';
-import { examine, type Health, type ProviderHealth } from '../../engine/doctor.ts';
+import { examine, type Health } from '../../engine/doctor.ts';
+import type { ProviderHealth } from '../../engine/provider-health.ts';
 import { type JsonFlag, note, type Paint, paintFor, printResult, say, stripControls } from '../output.ts';
+import { STOP_SIGNALS } from '../signals.ts';
 import { describeFinding } from '../views/findings.ts';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const LOOK = {
   signed_in: { mark: '✓', color: 'green', label: 'signed in' },
   installed: { mark: '✓', color: 'green', label: 'sign-in unknown' },
   signed_out: { mark: '✗', color: 'yellow', label: 'signed out' },
   broken: { mark: '✗', color: 'red', label: 'not working' },
+  needs_adapter: { mark: '✗', color: 'yellow', label: 'needs its adapter' },
   missing: { mark: '✗', color: 'red', label: 'not found' },
 } as const;
 

@@ -1,3 +1,4 @@
+import { AdapterMissing } from '../../protocol/adapter.ts';
 import { canRetryRun } from '../../views/actions.ts';
 import type { Report } from '../../views/report.ts';
 import { type DriveFlags, startAndFollow, startOptions } from '../follow.ts';
@@ -5,15 +6,35 @@ import { type JsonFlag, note } from '../output.ts';
 import { parseBudget, type RunFlags, startRequestOf } from '../request.ts';
 import { pauseAll } from './steer.ts';
 
-export async function run(flags: DriveFlags & RunFlags & { dryRun?: boolean }): Promise<number> {
+interface InstallFlag {
+  installAdapters?: boolean;
+}
+
+/** Repeats `start` after each adapter that it lacks has been offered and installed. */
+async function withAdapters(flags: InstallFlag, start: () => Promise<Report>): Promise<Report> {
+  const offered = new Set<string>();
+  for (;;) {
+    try {
+      return await start();
+    } catch (error) {
+      if (!(error instanceof AdapterMissing) || offered.has(error.offer.provider)) throw error;
+      offered.add(error.offer.provider);
+      await (await import('./install.ts')).offerAdapter(error, flags.installAdapters ?? false);
+    }
+  }
+}
+
+export async function run(flags: DriveFlags & InstallFlag & RunFlags & { dryRun?: boolean }): Promise<number> {
   const request = startRequestOf(flags);
   if (flags.dryRun) return (await import('./plans.ts')).dryRun(request, flags);
-  return startAndFollow(flags, (client) => client.call('/runs', { ...request, ...startOptions(client) }));
+  return startAndFollow(flags, (client) =>
+    withAdapters(flags, () => client.call('/runs', { ...request, ...startOptions(client) })),
+  );
 }
 
 export async function resume(
   named: string | undefined,
-  flags: JsonFlag & { retry?: boolean; budget?: string; all?: boolean },
+  flags: JsonFlag & InstallFlag & { retry?: boolean; budget?: string; all?: boolean },
 ) {
   if (flags.all) return pauseAll(false, flags);
   const limit = flags.budget === undefined ? undefined : parseBudget(flags.budget);
@@ -21,7 +42,9 @@ export async function resume(
     const runId = await client.resolveRunId(named, flags.retry ? ['failed'] : ['active', 'stopped']);
     if (flags.retry && canRetryRun((await client.report(runId)).tasks)) await client.command(runId, 'retry_run');
     if (limit !== undefined) await client.command(runId, 'set_budget', { limit });
-    const report = await client.call<Report>(`/runs/${encodeURIComponent(runId)}/resume`, startOptions(client));
+    const report = await withAdapters(flags, () =>
+      client.call(`/runs/${encodeURIComponent(runId)}/resume`, startOptions(client)),
+    );
     if (report.status === 'done' || report.status === 'failed')
       note(`Run ${runId} has finished, so there is nothing to resume.`);
     return report;

@@ -1,8 +1,8 @@
 import { InputError } from '../../core/base/errors.ts';
 import { lines } from '../../core/base/text.ts';
 import { withClient } from '../client.ts';
-import { STOP_SIGNALS } from '../follow.ts';
 import { note, say } from '../output.ts';
+import { STOP_SIGNALS } from '../signals.ts';
 
 export function serve(flags: { port?: string; host?: string; browser: boolean }): Promise<void> {
   const given = flags.port ?? (process.env.PORT || '3001');

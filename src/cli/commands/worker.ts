@@ -10,8 +10,8 @@ import { InputError } from '../../core/base/errors.ts';
 import { listed, oneLine, plural } from '../../core/base/text.ts';
 import { gitVersion } from '../../git/repository.ts';
 import { lockStateDir } from '../../store/lock.ts';
-import { STOP_SIGNALS } from '../follow.ts';
 import { note } from '../output.ts';
+import { STOP_SIGNALS } from '../signals.ts';
 
 export async function worker(flags: { nats?: string; slots: string; name?: string }, version: string): Promise<void> {
   const { env } = process;

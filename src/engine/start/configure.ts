@@ -11,6 +11,7 @@ import { settingsSchema } from '../../core/base/settings.ts';
 import { warned } from '../../core/rules/inbox.ts';
 import { parseReviewer } from '../../core/state/roster.ts';
 import type { KindDefinition, RequiredProvider } from '../../kinds/definition.ts';
+import { AdapterMissing } from '../../protocol/adapter.ts';
 import { customRoles } from '../instructions.ts';
 import type { Services } from '../services.ts';
 import { buildRoster, providersNamed } from './roster.ts';
@@ -49,6 +50,7 @@ function assertInstalled(config: Config, env: NodeJS.ProcessEnv, { id, because }
   try {
     findProvider(config, id, env);
   } catch (error) {
+    if (error instanceof AdapterMissing) throw error;
     throw new InputError(`${because} ${messageOf(error)}`);
   }
 }

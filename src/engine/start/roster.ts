@@ -1,9 +1,10 @@
 import { pickModel } from '../../agents/models.ts';
-import { findProvider, installedProviders, providerIds } from '../../config/providers.ts';
+import { adapterOffers, findProvider, installedProviders, providerIds } from '../../config/providers.ts';
 import type { Config } from '../../config/schema.ts';
 import { type ModelPreference, parseModelSpec } from '../../core/base/models.ts';
 import { type CustomRole, rolesWith } from '../../core/base/roles.ts';
 import { parseReviewer, type Roster } from '../../core/state/roster.ts';
+import { installCommand } from '../../protocol/adapter.ts';
 import type { ModelLists } from './model-lists.ts';
 
 /** The best-known model of each family, for a reviewer that should not use the author's model. */
@@ -51,6 +52,11 @@ function unknownNameWarnings(config: Config, roleIds: string[]): string[] {
   ];
 }
 
+function whyUnavailable(config: Config, env: NodeJS.ProcessEnv, id: string): string {
+  const lacksAdapter = adapterOffers(config, env).some(({ provider }) => provider === id);
+  return lacksAdapter ? `${id} has no adapter yet. Install it with: ${installCommand(id)}` : `${id} is not installed.`;
+}
+
 /** Matches each role's model preferences to the available providers. A CLI is started only if it might be chosen. */
 export async function buildRoster({ config, env, modelLists, roles, provider, workerProviders }: Sources) {
   const installed = installedProviders(config, env).map(({ id }) => id);
@@ -70,7 +76,7 @@ export async function buildRoster({ config, env, modelLists, roles, provider, wo
     const { provider: named, ...wanted } = parseModelSpec(spec, [...providers, ...providerIds(config)]);
     if (named && providers.includes(named)) return [{ ...wanted, provider: named }];
     if (named) {
-      warnings.add(`The preference "${spec}" is passed over, because ${named} is not installed.`);
+      warnings.add(`The preference "${spec}" is passed over, because ${whyUnavailable(config, env, named)}`);
       return [];
     }
     if (!anyProvider || providers.length === 1) return [{ ...wanted, provider }];

@@ -43,6 +43,16 @@ export const systemRoutes = {
     });
   }),
 
+  'POST /adapters/:provider': route(
+    "Installs a provider's adapter into the state folder with npm, unless a working copy is there",
+    noInput,
+    async (_, { engine: { services }, param }) => {
+      const { adapterOf, installAdapter } = await import('../../engine/adapters.ts');
+      const { env, shutdown } = services;
+      return installAdapter(adapterOf(param('provider'), env), env, shutdown.signal);
+    },
+  ),
+
   'GET /workers': route("The cluster's workers, with their free slots", noInput, (_, { engine }) => engine.workers()),
 
   'GET /search': route(

@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
 import { InvalidValues, type Problem } from '../../core/base/problems.ts';
+import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
 import type { Api } from '../../server/api.ts';
 import { keyFor, noteAnswered } from './request-key.ts';
 import { toast } from './toasts.ts';
@@ -17,9 +18,17 @@ function noAnswer(): never {
 /** A reverse proxy answers in its own words, and not in JSON, when the server behind it is down. */
 const bodyOf = (response: Response) => response.json().catch(noAnswer);
 
-function refusalIn({ error }: { error?: { code?: string; message?: string; problems?: Problem[] } }): Error {
+interface Refusal {
+  code?: string;
+  message?: string;
+  problems?: Problem[];
+  adapterOffer?: AdapterOffer;
+}
+
+function refusalIn({ error }: { error?: Refusal }): Error {
   if (!error?.message) return noAnswer();
   if (error.code === 'unauthorized') return new Error('You are signed out. Sign in again.');
+  if (error.adapterOffer) return new AdapterMissing(error.adapterOffer);
   return error.problems ? new InvalidValues(error.message, error.problems) : new Error(error.message);
 }
 

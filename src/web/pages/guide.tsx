@@ -6,6 +6,7 @@ import type { Api } from '../../server/api.ts';
 import { call, useApi, withErrorToast } from '../data/api.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Card, Loading, Note } from '../ui/primitives.tsx';
+import { InstallAdapter } from './install-adapter.tsx';
 
 export async function runDemo(): Promise<void> {
   const report = await withErrorToast(call('POST /demo', {}, { asks: true }));
@@ -17,6 +18,7 @@ const PROVIDER_STATUS: Record<Api['GET /doctor']['providers'][number]['status'],
   installed: ['Installed', 'ok'],
   signed_out: ['Signed out', 'warn'],
   broken: ['Broken', 'bad'],
+  needs_adapter: ['Needs its adapter', 'warn'],
   missing: ['Not installed', 'muted'],
 };
 
@@ -39,13 +41,14 @@ export function ProviderStatus() {
         </div>
       )}
       <ul className="divide-y">
-        {data?.providers.map(({ id, name, status, version, model, fault, cure }) => (
+        {data?.providers.map(({ id, name, status, version, model, fault, cure, offer }) => (
           <li key={id} className="row flex-wrap gap-y-1">
             <span className="w-36 font-medium max-sm:flex-1">{name}</span>
             <span className="min-w-0 flex-1 select-text break-words font-mono text-muted text-xs max-sm:order-last max-sm:basis-full">
-              {dotted(version, model, fault, cure)}
+              {dotted(version, model, fault, !offer && cure)}
             </span>
             <Badge tone={PROVIDER_STATUS[status][1]}>{PROVIDER_STATUS[status][0]}</Badge>
+            {offer && <InstallAdapter offer={offer} label="Install the adapter" onInstalled={reload} />}
           </li>
         ))}
       </ul>

@@ -1,13 +1,15 @@
 import { useEffect, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
 import { messageOf } from '../../core/base/errors.ts';
+import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
 import { call, useApi } from '../data/api.ts';
 import { rememberVisit, usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
-import { Form } from '../ui/dialog.tsx';
+import { Dialog, Form } from '../ui/dialog.tsx';
 import { Button, Field, Note, Page } from '../ui/primitives.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
+import { InstallAdapter } from './install-adapter.tsx';
 import { PlanFile, pathIn, useOutline } from './plan-file.tsx';
 import { clearRunDraft, editRunDraft, useRunDraft } from './run-draft.ts';
 import { overridesOf, RunOptions } from './run-options.tsx';
@@ -40,7 +42,7 @@ export default function NewRun() {
   const [project, setProject] = useState(typedPath.trim());
   const fromFile = search.get('from') === 'file';
   const [picking, setPicking] = useState(false);
-  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+  const [state, setState] = useState<{ busy?: boolean; error?: string; offer?: AdapterOffer }>({});
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
   const outline = useOutline(project, fromFile);
   const kind = fromFile ? (outline.data?.kind ?? 'prd') : 'crew';
@@ -57,7 +59,7 @@ export default function NewRun() {
       rememberVisit(started);
       clearRunDraft();
     } catch (error) {
-      setState({ error: messageOf(error) });
+      setState(error instanceof AdapterMissing ? { offer: error.offer } : { error: messageOf(error) });
     }
   }
 
@@ -119,6 +121,16 @@ export default function NewRun() {
           {state.error && <Note tone="bad">{state.error}</Note>}
         </Form>
       </div>
+      {state.offer && (
+        <Dialog title={`Install the adapter for ${state.offer.name}?`} onClose={() => setState({})}>
+          <InstallAdapter
+            offer={state.offer}
+            label="Install and start"
+            onInstalled={start}
+            onCancel={() => setState({})}
+          />
+        </Dialog>
+      )}
       {picking && <FolderPicker start={preview?.dir} onPick={pick} />}
     </Page>
   );
