@@ -31,7 +31,7 @@ export const packageSpec = (adapter: Adapter): string => `${adapter.package}@${a
 export const installCommand = (provider: string): string => `flightdeck install ${provider}`;
 
 export const describeOffer = ({ name, adapter, folder }: AdapterOffer): string =>
-  `${name} is installed, and Flightdeck needs an adapter to talk to it. ` +
+  `${name} is installed, and Flightdeck needs an adapter to talk to it.\n` +
   `npm will download ${packageSpec(adapter)} into ${folder}.`;
 
 /** The provider's own CLI is there, and only its adapter is missing. */

@@ -28,7 +28,7 @@ export function InstallAdapter({ offer, label, onInstalled, onCancel }: Props) {
   return (
     <div ref={element} className="grid w-full gap-2">
       <div className="flex flex-wrap items-center justify-end gap-x-2 gap-y-3">
-        <p role="status" className="min-w-0 flex-1 basis-96 text-muted [overflow-wrap:anywhere]">
+        <p role="status" className="min-w-0 flex-1 basis-96 whitespace-pre-line text-muted [overflow-wrap:anywhere]">
           {describeOffer(offer)}
         </p>
         {onCancel && <Button onClick={onCancel}>Cancel</Button>}
