@@ -19,6 +19,8 @@ export interface AgentSpec {
   servers?: ToolServer[];
   /** The session to reload. If that fails, a new one is opened and `Session.reloaded` is false. */
   resume?: { sessionId: string; costCounter?: number };
+  /** What is left of the run's budget. A provider that takes a cap is given it as the most that it may spend. */
+  capUsd?: number;
   /** How long the agent may send nothing during a turn before it is stopped. */
   silenceMs: number;
   /** The requested models, in order of preference. The first that the provider lists is used. */

@@ -17,7 +17,17 @@ test.for([
   ['opencode', -32603, 'Internal error: Slow down', OPENCODE, 'unavailable'],
   ['opencode', -32603, 'Internal error: invalid x-api-key', OPENCODE, 'signed_out'],
   ['opencode', -32603, 'Internal error: Slow down', { service: 'session' }, 'error'],
-  ['cursor', -32000, 'Prompt is too long', undefined, 'error'],
+  ['cursor', -32000, 'Prompt is too long', undefined, 'context_full'],
+  ['cursor', -32000, 'Something broke', undefined, 'error'],
+  ['claude', -32603, 'Internal error', { errorKind: 'account_on_hold' }, 'account'],
+  ['claude', -32603, 'Internal error', { errorKind: 'overloaded' }, 'unavailable'],
+  ['claude', -32603, 'Internal error', { errorKind: 'authentication_failed' }, 'signed_out'],
+  ['claude', -32603, 'Internal error', { errorKind: 'constructor' }, 'error'],
+  ['claude', -32603, 'No model is called quota', { errorKind: 'model_not_found' }, 'error'],
+  ['claude', -32603, 'Your org is out of usage · add funds to continue', { errorKind: 'rate_limit' }, 'account'],
+  ['codex', -32603, 'Internal error', { codexErrorInfo: 'usageLimitExceeded' }, 'unavailable'],
+  ['gemini', 429, 'You exceeded your current quota, please check your plan and billing details', null, 'unavailable'],
+  ['opencode', -32603, 'Internal error', { errorName: 'ContextOverflowError' }, 'context_full'],
   ['cursor', -32000, 'Rate limit exceeded', undefined, 'unavailable'],
 ])('%s: error %i "%s"', ([id, code, message, data, reason]) => {
   const fault = faultOf(Object.assign(new Error(message), { code, data }), PRESETS[id]);
@@ -27,6 +37,10 @@ test.for([
 test.for([
   ['HTTP/1.1 502', 'unavailable'],
   ['connect ECONNREFUSED', 'unavailable'],
+  ['socket hang up', 'unavailable'],
+  ['connect EHOSTUNREACH', 'unavailable'],
+  ['API Error: Request timed out.', 'unavailable'],
+  ['Rate limit reached. Add a payment method on the billing page to raise it.', 'unavailable'],
   ['Please run /login', 'signed_out'],
   ['SyntaxError at line 500', 'error'],
   ['Read 401 files', 'error'],
@@ -45,6 +59,11 @@ test.for([
   ['codex', { lastChunk: 'Error: 429 is now handled.' }, 'finished'],
   ['copilot', { lastChunk: 'Error: Failed to get response from the AI model. Last error: 500 Oops' }, 'unavailable'],
   ['copilot', { lastChunk: 'I fixed the rate limit. Error: 429 is gone.' }, 'finished'],
+  ['cursor', { lastChunk: '\n\nError: RetriableError: PING timed out' }, 'unavailable'],
+  ['cursor', { lastChunk: '\n\nError: NonRetriableError: Bad request' }, 'error'],
+  ['cursor', { lastChunk: '\n\nUpgrade your plan to continue' }, 'account'],
+  ['cursor', { lastChunk: '\n\nPlease sign in to continue' }, 'signed_out'],
+  ['cursor', { lastChunk: 'Error: is now printed in red.' }, 'finished'],
   ['copilot', { cancelled: true, lastChunk: 'Error: aborted' }, 'cancelled'],
 ])('%s ends its turn having shown %j', ([id, seen, reason]) => {
   expect(endingOf({ stopReason: 'end_turn' }, seen, PRESETS[id]).reason).toBe(reason);
@@ -53,4 +72,12 @@ test.for([
 test('a refusal is an error, and a `cancelled` that we did not ask for is only the end of a turn', () => {
   const reasons = ['refusal', 'cancelled'].map((stopReason) => endingOf({ stopReason }, {}, PRESETS.codex).reason);
   expect(reasons).toEqual(['error', 'finished']);
+});
+
+test.for([
+  ['gemini', 'max_tokens', 'context_full'],
+  ['claude', 'max_tokens', 'finished'],
+  ['gemini', 'max_turn_requests', 'error'],
+])('%s stops with %s', ([id, stopReason, reason]) => {
+  expect(endingOf({ stopReason }, { lastChunk: '' }, PRESETS[id]).reason).toBe(reason);
 });

@@ -24,3 +24,7 @@ export const matchesPattern = (
   values: Record<string, string> = {},
 ): boolean =>
   Object.entries(pattern).every(([path, wanted]) => asText(valueAt(message, path)) === fillTemplate(wanted, values));
+
+/** An object that has only this value, at a dotted path. */
+export const withValueAt = (path: string, value: unknown): unknown =>
+  path.split('.').reduceRight((inner, key) => ({ [key]: inner }), value);

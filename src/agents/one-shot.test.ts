@@ -93,3 +93,18 @@ test('a history that does not fit keeps its first exchange and its latest', () =
   expect(text.match(/<(one|two|three|four)>/g)).toEqual(['<one>', '<four>']);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(2600);
 });
+
+test.for([
+  [`console.log("Working.\\nYou've hit your limit · resets in 3h"); console.error('A warning')`, 1],
+  [`console.error('ERROR: You’ve hit your usage limit. Try again in 2 hours.')`, 1],
+  [`console.log('Claude AI usage limit reached|' + (Math.round(Date.now() / 1000) + 7200))`, 0],
+])('a limit in its own words is waited for, and costs nothing: %s', async ([script, code]) => {
+  const { prompt, usage } = await start(`${script}; process.exitCode = ${code}`);
+  expect(await prompt('Go')).toMatchObject({ reason: 'unavailable', resetsAt: expect.any(Number) });
+  expect(usage).toEqual([]);
+});
+
+test('a reply that only quotes a limit is no failure', async () => {
+  const { prompt } = await start(`console.log("The banner now says:\\nYou've hit your limit")`);
+  expect((await prompt('Go')).reason).toBe('finished');
+});

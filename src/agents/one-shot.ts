@@ -2,16 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../core/base/errors.ts';
 import type { ModelRequest } from '../core/base/models.ts';
-import type { Session, TurnEnd } from '../core/base/outcomes.ts';
+import { isRefusal, type Session, type TurnEnd } from '../core/base/outcomes.ts';
 import { oneLine } from '../core/base/text.ts';
 import { log } from '../log/log.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from './agent.ts';
-import { faultInText } from './faults.ts';
+import { faultInText, isLimitNotice } from './faults.ts';
 import { History } from './history.ts';
-import { argsOf, describeExit, describeProblem, launch } from './launch.ts';
+import { argsOf, describeExit, describeProblem, type Launched, launch } from './launch.ts';
 import { pickModel } from './models.ts';
-import { priceOf, tokensIn } from './prices.ts';
+import { estimateCost, tokensIn } from './prices.ts';
+import { withResetTime } from './reset-time.ts';
 import { TranscriptWriter } from './transcript-writer.ts';
 import { TOOL_CALL_FACTOR, Watchdog } from './watchdog.ts';
 
@@ -124,18 +125,29 @@ export class OneShotAgent implements LiveAgent {
     child.stderr.destroy();
     watchdog.set();
     await child.stop();
-    if (child.pid !== undefined) this.#history.add(text, this.#transcript.replyEnd);
-    if (exit.code === 0 || interrupted) await this.#reportEstimatedUsage(fullText.length, printed);
-    if (interrupted) return interrupted;
+    const ending = interrupted ?? (await withResetTime(this.#endingOf(exit, stderr())));
+    // A refused prompt is sent again at each try, and its copies would crowd out the turns before it.
+    if (child.pid !== undefined && !isRefusal(ending.reason)) this.#history.add(text, this.#transcript.replyEnd);
+    if (ending.reason === 'finished' || interrupted) await this.#reportEstimatedUsage(fullText.length, printed);
+    return ending;
+  }
+
+  /** A notice of a limit counts as the last line of a run that failed, or as all that a run printed. */
+  #endingOf(exit: Awaited<Launched['ended']>, stderr: string): Ending {
+    const reply = stripVTControlCharacters(this.#transcript.replyEnd).trim();
+    const lastLine = reply.slice(reply.lastIndexOf('\n') + 1);
+    if (isLimitNotice(lastLine) && (exit.code !== 0 || lastLine === reply)) return faultInText(lastLine);
     if (exit.code === 0) return { reason: 'finished' };
-    const detail = describeProblem(provider, describeExit(exit), stderr());
+    const detail = describeProblem(this.#spec.provider, describeExit(exit), stderr);
     if (exit.code === null) return { reason: 'lost', detail };
-    return { reason: faultInText(stderr() || this.#transcript.replyEnd.slice(-500)).reason, detail };
+    const fault = faultInText(stderr || reply.slice(-500));
+    return { reason: fault.reason, detail: stderr || fault.reason === 'error' ? detail : `${detail} ${fault.detail}` };
   }
 
   async #reportEstimatedUsage(read: number, written: number): Promise<void> {
     const { model } = this.session;
     const tokens = { input: tokensIn(read), output: tokensIn(written), cacheRead: 0, cacheWrite: 0 };
-    this.#listener.usage({ tokens, tokensEstimated: true, model, estimatedUsd: await priceOf(tokens, model) });
+    const cost = await estimateCost(tokens, model, this.#spec.provider);
+    this.#listener.usage({ tokens, tokensEstimated: true, model, ...cost });
   }
 }

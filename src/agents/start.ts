@@ -3,7 +3,7 @@ import type { AgentListener, AgentSpec, LiveAgent } from './agent.ts';
 import { withTightenedRules } from './ordered-rules.ts';
 
 /**
- * Rejects with a `ProviderFault` when the provider is signed out or unavailable, and otherwise with what went wrong.
+ * Rejects with a `ProviderFault` when the provider refuses all its agents, and otherwise with what went wrong.
  * A start that fails or is aborted leaves no process.
  */
 export async function startAgent(

@@ -49,7 +49,26 @@ export const PRESETS: Presets = {
     toolName: 'mcp__crew__{tool}',
     crewCalls: [{ name: 'mcp__crew__{tool}' }],
     cost: 'reported',
+    spendingCap: 'claudeCode.options.maxBudgetUsd',
     reportsCompaction: true,
+    failure: {
+      causes: {
+        field: 'errorKind',
+        values: {
+          authentication_failed: 'signed_out',
+          oauth_org_not_allowed: 'account',
+          account_on_hold: 'account',
+          verification_required: 'account',
+          billing_error: 'account',
+          cloud_credential_error: 'account',
+          rate_limit: 'unavailable',
+          overloaded: 'unavailable',
+          server_error: 'unavailable',
+          model_not_found: 'error',
+        },
+      },
+      limit: { when: { '_meta._claude/rateLimit.status': 'rejected' }, resetsAt: '_meta._claude/rateLimit.resetsAt' },
+    },
     lateSignIn: true,
   },
   codex: {
@@ -75,7 +94,11 @@ export const PRESETS: Presets = {
     crewCalls: [{ 'rawInput.server': 'crew', 'rawInput.tool': '{tool}' }],
     cost: 'none',
     reportsCompaction: true,
-    failure: { sign: { '_meta.codex.threadStatus.type': 'systemError' } },
+    failure: {
+      sign: { '_meta.codex.threadStatus.type': 'systemError' },
+      // The adapter passes on no other cause of a final error. It gives this one for trouble with billing too.
+      causes: { field: 'codexErrorInfo', values: { usageLimitExceeded: 'unavailable' } },
+    },
   },
   gemini: {
     ...ACP_DEFAULTS,
@@ -93,6 +116,9 @@ export const PRESETS: Presets = {
     toolName: 'mcp_crew_{tool}',
     crewCalls: [{ '_meta.gemini-cli.mcp.server_name': 'crew', '_meta.gemini-cli.mcp.tool_name': '{tool}' }],
     cost: 'none',
+    thinkingApart: true,
+    // Gemini stops with `max_tokens` before a request that would not fit in the context.
+    failure: { stopReasons: { max_tokens: 'context_full' } },
     forgetsUnfinishedTurns: true,
   },
   copilot: {
@@ -132,7 +158,10 @@ export const PRESETS: Presets = {
     tokens: 'last-call',
     cost: 'reported',
     // OpenCode passes on the message of a model's error, but not its HTTP status.
-    failure: { outage: { errorName: 'APIError' } },
+    failure: {
+      causes: { field: 'errorName', values: { ContextOverflowError: 'context_full' } },
+      outage: { errorName: 'APIError' },
+    },
     lateSignIn: true,
   },
   cursor: {
@@ -143,6 +172,10 @@ export const PRESETS: Presets = {
     args: ['acp'],
     install: 'curl https://cursor.com/install -fsS | bash',
     login: 'cursor-agent login',
+    // Cursor writes a failure as a last chunk of its reply, which starts with an empty line.
+    failure: {
+      text: String.raw`^\n\n(?:Error: |(?:Please sign in|Upgrade your plan|Add a payment method|Check your settings) to continue)`,
+    },
     textCommands: true,
   },
   amp: {

@@ -122,7 +122,7 @@ export interface Host {
   /** Saves, then removes the worktree. If saving fails, it stays. */
   remove(place: Place): Promise<void>;
 
-  /** Rejects with a `ProviderFault` when the provider is signed out or unavailable. */
+  /** Rejects with a `ProviderFault` when the provider refuses all its agents. */
   launch(place: Place, launch: Launch, link: AgentLink, signal: AbortSignal): Promise<Session>;
   /** `turn` numbers the agent's prompts, so that a host that outlives the engine never sends one twice. */
   prompt(place: Place, prompt: Prompt, sent: () => void, turn: number): Promise<TurnEnd>;

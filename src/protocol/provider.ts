@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../core/base/errors.ts';
+import type { RefusalCause } from '../core/base/outcomes.ts';
 import { listed } from '../core/base/text.ts';
 import type { Adapter } from './adapter.ts';
 
@@ -19,6 +20,35 @@ export interface OrderedRules {
   /** For each of its permissions, the most that a rule may grant. */
   atMost: Record<string, 'ask' | 'deny'>;
 }
+
+/** Why a turn failed. Each is a `reason` of `TurnEnd`. */
+export type FailureCause = RefusalCause | 'context_full' | 'error';
+
+/** How to recognise a provider's failures. What none of these explains is sorted by the words of the error. */
+interface FailureSigns {
+  /** A turn that ends normally has still failed if one of its updates matched this. */
+  sign?: MessagePattern;
+  /** The same, if the last chunk of its reply matches this regular expression. */
+  text?: string;
+  /** The field of an error's data that names its cause, and what the values mean. */
+  causes?: { field: string; values: Record<string, FailureCause> };
+  /** An error whose data matches this means that the model is unavailable, unless its message names another cause. */
+  outage?: MessagePattern;
+  /** The stop reasons that it uses for a failure. */
+  stopReasons?: Record<string, FailureCause>;
+  /** An update that matches `when` has the time at which a limit resets at the path `resetsAt`, in seconds. */
+  limit?: { when: MessagePattern; resetsAt: string };
+}
+
+const dollars = z.number().nonnegative().max(1e6);
+/** Dollars for a million tokens. Cached tokens cost as much as input unless they have a price of their own. */
+const priceSchema = z.strictObject({
+  input: dollars,
+  output: dollars,
+  cacheRead: dollars.optional(),
+  cacheWrite: dollars.optional(),
+});
+export type Price = z.infer<typeof priceSchema>;
 
 /** How to start one agent CLI, and all the ways in which it differs from the others. Plain JSON. */
 export interface Provider {
@@ -77,12 +107,13 @@ export interface Provider {
   cost?: 'reported' | 'none';
   /** It reports compaction, which otherwise is inferred from a drop in the context used. */
   reportsCompaction?: boolean;
-  /**
-   * How to recognise failures. A turn that ends normally has still failed if one of its updates matched `sign`, or if
-   * its last chunk matches `text`. An error whose data matches `outage` means that the model is unavailable, unless its
-   * message names another cause.
-   */
-  failure?: { sign?: MessagePattern; text?: string; outage?: MessagePattern };
+  /** Its `usage` leaves thinking tokens out of both the output and the total. */
+  thinkingApart?: boolean;
+  /** The dotted path in a session's `_meta` at which it takes the most that its process may spend, in dollars. */
+  spendingCap?: string;
+  /** The user's own prices, by model. `default` stands for any model that has no other price. */
+  prices?: Record<string, Price>;
+  failure?: FailureSigns;
   /** Its model loses all of a turn that is cut short, the prompt included. */
   forgetsUnfinishedTurns?: boolean;
   /** It opens a session even when signed out, so an open session does not show that it is signed in. */
@@ -104,6 +135,7 @@ export const providerEntrySchema = z.object({
   oneShot: z.boolean().optional(),
   modelArgs: z.array(z.string()).optional(),
   effortArgs: z.array(z.string()).optional(),
+  prices: z.record(z.string(), priceSchema).optional(),
 });
 export type ProviderEntry = z.infer<typeof providerEntrySchema>;
 

@@ -5,7 +5,7 @@ import type { Agent } from '../core/state/agent.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
 import { currentBreak } from '../core/state/breaks.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
-import { addUsage, noSpend, totalTokens, totalUsd } from '../core/state/spend.ts';
+import { addUsage, noSpend, totalTokens } from '../core/state/spend.ts';
 import { isClosed, type Phase, type Task } from '../core/state/task.ts';
 import { evolve } from '../kinds/kinds.ts';
 import { narrate } from './narration.ts';
@@ -116,7 +116,8 @@ export class RunHistory implements History {
     const purpose = this.#lastTurn.get(agentId)?.purpose ?? 'planning';
     const { costUsd, estimatedUsd } = spend;
     const tokens = totalTokens(spend);
-    if (tokens + totalUsd(spend) > 0) this.charges.push({ at, agentId, purpose, costUsd, estimatedUsd, tokens });
+    if (tokens > 0 || costUsd > 0 || estimatedUsd !== 0)
+      this.charges.push({ at, agentId, purpose, costUsd, estimatedUsd, tokens });
   }
 
   /** Starts a new span if the task's phase has changed. */

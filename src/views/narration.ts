@@ -8,6 +8,7 @@ import { attemptNumber, submissionOf } from '../core/state/attempt.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
 import { usd } from '../core/state/spend.ts';
 import { describeSettled } from './evidence.ts';
+import { describeOutage } from './outages.ts';
 
 const code = (commands: readonly string[]) => commands.map((command) => `\`${command}\``).join(', ');
 const detectedNote = (by: string) => (by === 'detection' ? ' (detected)' : '');
@@ -104,8 +105,11 @@ const NARRATORS: Narrators = {
     if (event.session.unmatched) return `Warning: the provider of ${event.agentId} lists no such model`;
     return `${event.agentId} now uses ${event.session.model ?? 'the new model'}`;
   },
-  'provider.faltered': (event) =>
-    `${event.provider} is unavailable, and is tried again in ${Math.ceil((event.until - event.at) / 1000)} s: ${event.detail}`,
+  'agent.overflowed': (event) => `The session of ${event.agentId} has outgrown its model's context, and is dropped`,
+  'provider.faltered': ({ provider, resetsAt = 0, until, at, detail }) => {
+    const outage = describeOutage({ provider, resetsAt: resetsAt > at ? resetsAt : undefined });
+    return `${outage}, and is tried again in ${Math.ceil((until - at) / 1000)} s: ${detail}`;
+  },
   'budget.set': (event) => (event.limit === null ? 'There is no budget any more' : `The budget is ${usd(event.limit)}`),
   'budget.warned': (event, run) => `Warning: ${describeBudget(run)} (over ${Math.round(event.share * 100)}%)`,
   'permission.judged': (event) => {

@@ -27,6 +27,7 @@ const LEVELS: Partial<Record<Entry['type'], Oversight>> = {
   'task.submitted': 'detailed',
   'run.warned': 'detailed',
   'agent.setback': 'detailed',
+  'agent.overflowed': 'detailed',
   'provider.faltered': 'detailed',
 };
 

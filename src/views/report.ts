@@ -16,6 +16,7 @@ import { artifactOf, isDisputed, type WorkflowNode } from '../kinds/workflow/sta
 import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
 import type { FlakyCheck, RunTests, TaskTests } from './evidence.ts';
 import { flakyChecksOf, runTestsOf, taskTestsOf, turnsOf } from './evidence.ts';
+import { type OutageReport, outagesOf } from './outages.ts';
 import { type QuestionReport, questionReport } from './questions.ts';
 
 export type RunStatus = 'running' | 'done' | 'failed' | 'waiting' | 'stopped';
@@ -76,7 +77,7 @@ export interface Report extends Spend {
   /** The prompts, and what they cost, by their cause. */
   turns: (Spend & { cause: TurnCause; prompts: number })[];
   /** Providers that are rate-limited or down, and when each is tried again. */
-  outages: { provider: string; detail: string; retryAt: string }[];
+  outages: OutageReport[];
   checks: {
     status: 'unchecked' | 'pending' | 'green' | 'red';
     commands: string[];
@@ -185,11 +186,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     budgetUsd: run.budget.limit,
     models: Array.from(run.models, ([model, spend]) => ({ model, ...roundedSpend(spend) })),
     turns: turnsOf(run),
-    outages: Array.from(run.outages, ([provider, { detail, until }]) => ({
-      provider,
-      detail,
-      retryAt: new Date(until).toISOString(),
-    })),
+    outages: outagesOf(run, where.now),
     checks: checksOf(run),
     summary: run.lead.summary || undefined,
     waitingFor: approvalsOf(run).map((approval) => questionReport(run, approval)),

@@ -1,6 +1,7 @@
 import type { Oversight } from '../core/base/settings.ts';
 import { plural } from '../core/base/text.ts';
 import type { Notice } from './notices.ts';
+import { describeOutage } from './outages.ts';
 import type { Report, TaskReport } from './report.ts';
 
 export type BoardTask = Pick<
@@ -108,7 +109,7 @@ function activeRunConcerns(run: Summary): Concern[] {
     ...(adrift ? [concern(true, reason ?? 'Nothing is running it.')] : []),
     ...waitingFor.map(({ summary }) => ({ ...concern(isHalted, summary), asks: true })),
     ...alerts.map(({ severity, text }) => concern(severity === 'critical', text)),
-    ...outages.map(({ provider }) => concern(false, `${provider} is unavailable, and is being retried`)),
+    ...outages.map((outage) => concern(false, `${describeOutage(outage)}, and is being retried`)),
     ...tasksThatAre('failed'),
     ...tasksThatAre('paused'),
   ];

@@ -66,9 +66,9 @@ export async function bench(id: string, { signedIn = true } = {}) {
       new AbortController().signal,
     );
     /** One turn, in which the model gives these replies and then repeats the last. */
-    async function prompt(text: string, steps: Step[], { allow = true, cached = 0 } = {}) {
+    async function prompt(text: string, steps: Step[], { allow = true, cached = 0, thinking = 0 } = {}) {
       script = [...steps];
-      model.cache.tokens = cached;
+      Object.assign(model.cache, { tokens: cached, thinking });
       const from = model.requests.length;
       turn = { pieces: [], usage: [], asked: [], allow };
       const end = await agent.prompt({ text, meta: { runId: 'run', agentId: 'one', role: 'developer' } }, () => {});

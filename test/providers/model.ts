@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import { text as read } from 'node:stream/consumers';
 import { LLMock } from '@copilotkit/aimock';
 
@@ -14,8 +14,18 @@ interface Request {
   text: string;
 }
 
+/** An HTTP error. `error` holds more fields of the error in its body, such as `code`. */
+interface Refusal {
+  status: number;
+  message: string;
+  error?: object;
+  headers?: Record<string, string>;
+  /** The connection is closed instead. */
+  drop?: true;
+}
+
 /** Words, a tool call, an HTTP error, or no answer at all. */
-type Reply = string | { name: string; args: object } | { status: number; message: string } | { hang: true };
+type Reply = string | { name: string; args: object } | Refusal | { hang: true };
 export type Step = Reply | ((request: Request) => Reply | Promise<Reply>);
 
 const ERRORS = { 400: 'invalid_request_error', 401: 'authentication_error', 429: 'rate_limit_error', 500: 'api_error' };
@@ -32,7 +42,8 @@ function responseOf(reply: Reply, { input, output } = CALL) {
   };
   if (typeof reply === 'string') return { content: reply, usage };
   if ('hang' in reply) return new Promise(() => {});
-  if ('status' in reply) return { status: reply.status, error: { message: reply.message, type: ERRORS[reply.status] } };
+  // aimock writes only its own fields, so the refusal travels to the proxy as the message.
+  if ('status' in reply) return { status: reply.status, error: { message: JSON.stringify(reply) } };
   return { toolCalls: [{ id: `call_${++calls}`, name: reply.name, arguments: JSON.stringify(reply.args) }], usage };
 }
 
@@ -71,13 +82,22 @@ function withCache(stream: string, path: string, cached: number): string {
   return stream.replace(count, (_, key) => JSON.stringify(forms[key]).slice(1, -1));
 }
 
-async function startProxy(target: string, cache: { tokens: number }) {
+function refuse(response: ServerResponse, { status, message, error, headers, drop }: Refusal): void {
+  if (drop) return void response.destroy();
+  response.writeHead(status, { ...HURRY, 'content-type': 'application/json', ...headers });
+  response.end(JSON.stringify({ type: 'error', error: { message, type: ERRORS[status], ...error } }));
+}
+
+async function startProxy(target: string, cache: { tokens: number; thinking: number }) {
   const server = createServer(async (request, response) => {
     try {
       const body = request.method === 'POST' ? withToolsOnTop(await read(request)) : undefined;
       const headers = { 'content-type': 'application/json' };
       const answer = await fetch(target + request.url, { method: request.method, headers, body });
-      const text = withCache(inCodexForm(await answer.text()), request.url, cache.tokens);
+      const counted = withCache(inCodexForm(await answer.text()), request.url, cache.tokens);
+      const text = counted.replaceAll('"candidatesTokenCount"', `"thoughtsTokenCount":${cache.thinking},$&`);
+      const refusal = answer.ok ? undefined : /^\{"status".*/.exec(JSON.parse(text).error?.message)?.[0];
+      if (refusal) return refuse(response, JSON.parse(refusal));
       response.writeHead(answer.status, { ...HURRY, 'content-type': answer.headers.get('content-type') ?? '' });
       response.end(text);
     } catch {
@@ -105,8 +125,8 @@ export async function startModel(decide: (request: Request) => Step) {
       return responseOf(typeof step === 'function' ? await step(request) : step);
     },
   });
-  /** How much of each request's input is reported as read from the cache. */
-  const cache = { tokens: 0 };
+  /** How much of each request's input is reported as read from the cache, and how much Gemini's model thinks. */
+  const cache = { tokens: 0, thinking: 0 };
   const proxy = await startProxy(await mock.start(), cache);
   function close() {
     proxy.close().closeAllConnections();

@@ -119,10 +119,11 @@ describe.for(Object.keys(FACTS))('%s', (id) => {
     };
     const turn = await prompt('Think.', [hang]);
     expect(turn.reason).toBe('cancelled');
-    expect(total(turn.usage, (each) => each.costUsd ?? each.estimatedUsd)).toBe(0);
+    // Copilot reports its context before a call, so the call is estimated until its next report.
+    expect(total(turn.usage, (each) => each.costUsd ?? each.estimatedUsd) > 0).toBe(id === 'copilot');
     const next = await prompt('Go on.', ['Going on.']);
     expect(next).toMatchObject({ reason: 'finished', words: 'Going on.' });
-    expectBooked(next, 1);
+    expectBooked({ ...next, usage: [...turn.usage, ...next.usage] }, 1);
   });
 
   test.for(['killed', 'stopped'])('once %s, it comes back with its history, none of it told again', async (how) => {

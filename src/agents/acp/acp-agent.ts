@@ -8,12 +8,13 @@ import type { Processes } from '../../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent, Prompt } from '../agent.ts';
 import { faultOf } from '../faults.ts';
 import { argsOf, launch } from '../launch.ts';
-import { fillTemplate, matchesPattern, valueAt } from '../message-patterns.ts';
+import { fillTemplate, valueAt } from '../message-patterns.ts';
 import { pickModel } from '../models.ts';
+import { withResetTime } from '../reset-time.ts';
 import { TranscriptWriter } from '../transcript-writer.ts';
 import { TOOL_CALL_FACTOR, Watchdog } from '../watchdog.ts';
 import { AgentConnection } from './connection.ts';
-import { type Ending, endingOf, type TurnObservations } from './ending.ts';
+import { type Ending, endingOf, observeFailure, type TurnObservations } from './ending.ts';
 import {
   notificationSchema,
   type PermissionParams,
@@ -108,7 +109,7 @@ export class AcpAgent implements LiveAgent {
     this.#startMs = Math.min(MAX_START_MS, Math.max(MIN_START_MS, spec.silenceMs));
     this.#transcript = new TranscriptWriter((piece) => listener.piece(piece));
     this.#calls = new ToolCalls(this.#transcript);
-    this.#meter = new UsageMeter(provider, (usage) => listener.usage({ ...usage, model: this.#model }));
+    this.#meter = new UsageMeter(provider, (usage) => listener.usage({ model: this.#model, ...usage }));
     // Command-line arguments must be chosen before the agent has listed its models.
     this.#launchModel = {
       model: provider.modelArgs && pickModel(models, [])?.model,
@@ -198,8 +199,16 @@ export class AcpAgent implements LiveAgent {
     this.#knowsTools ||= ending.reason === 'finished' || !this.session.forgetsUnfinishedTurns;
     this.#lossReported = ending.reason === 'lost';
     if (this.#lossReported) await this.#connection.ended;
-    await this.#meter.end(answer.usage, turn.active || ending.reason === 'finished', this.#model);
-    return { ...ending, words: this.#transcript.replyEnd };
+    const wasCutShort = ending.reason === 'lost' || ending.reason === 'cancelled';
+    const ran = turn.active || ending.reason === 'finished' || (wasCutShort && this.#meter.sawModelCall);
+    await this.#meter.end(answer.usage, ran, this.#model, ending.reason === 'lost');
+    if (ending.reason === 'error' && this.#hasSpentCap) ending = { ...ending, reason: 'capped' };
+    return { ...(await withResetTime(ending, turn.resetsAt)), words: this.#transcript.replyEnd };
+  }
+
+  get #hasSpentCap(): boolean {
+    const { provider, capUsd } = this.#spec;
+    return provider.spendingCap !== undefined && capUsd !== undefined && this.#meter.reportedUsd >= capUsd - 1e-9;
   }
 
   #endingAfterError(error: unknown, turn: Turn): Ending {
@@ -246,10 +255,8 @@ export class AcpAgent implements LiveAgent {
   }
 
   #handleNotification(params: unknown): void {
-    const sign = this.#spec.provider.failure?.sign;
     const isOwnSession = valueAt(params, 'sessionId') === this.session.id;
-    if (this.#turn && isOwnSession && sign && matchesPattern(valueAt(params, 'update'), sign))
-      this.#turn.failureReported = true;
+    if (this.#turn && isOwnSession) observeFailure(this.#turn, valueAt(params, 'update'), this.#spec.provider);
     const update = notificationSchema.safeParse(params).data?.update;
     if (!update) return;
     if (update.sessionUpdate === 'config_option_update' && isOwnSession) this.#controls?.changed(update.configOptions);
@@ -261,7 +268,7 @@ export class AcpAgent implements LiveAgent {
     switch (update.sessionUpdate) {
       case 'usage_update':
         this.#answeringModel = update._meta?.['_claude/model'] ?? this.#answeringModel;
-        this.#meter.update(update);
+        this.#meter.update(update, this.#model);
         break;
       case 'compaction_update':
         if (update.status === 'completed') this.#meter.compacted(update.compactionId);
@@ -272,9 +279,11 @@ export class AcpAgent implements LiveAgent {
       case 'tool_call':
         this.#meter.wrote(JSON.stringify(update.rawInput ?? '').length);
         if (this.#turn) Object.assign(this.#turn, { lastChunk: '', active: true });
+        this.#meter.toolStatus(update.status);
         this.#calls.record(update, true);
         break;
       case 'tool_call_update':
+        this.#meter.toolStatus(update.status);
         this.#calls.record(update, false);
         break;
       case 'agent_message_chunk':

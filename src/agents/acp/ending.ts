@@ -1,6 +1,7 @@
 import type { TurnEnd } from '../../core/base/outcomes.ts';
 import type { Provider } from '../../protocol/provider.ts';
-import { faultInText } from '../faults.ts';
+import { causeIn, faultInText } from '../faults.ts';
+import { matchesPattern, valueAt } from '../message-patterns.ts';
 import type { PromptResponse } from './messages.ts';
 
 /** Recognises an error in a reply, for a provider that has no `failure.text` of its own. */
@@ -16,6 +17,16 @@ export interface TurnObservations {
   failureReported: boolean;
   /** The last chunk of the reply, unless a tool call came after it. */
   lastChunk: string;
+  /** When the provider has said that a limit which it has reached resets. */
+  resetsAt?: number;
+}
+
+/** Notes what an update of the agent's own session says about a failure. */
+export function observeFailure(observed: TurnObservations, update: unknown, { failure = {} }: Provider): void {
+  const { sign, limit } = failure;
+  if (sign && matchesPattern(update, sign)) observed.failureReported = true;
+  const seconds = limit && matchesPattern(update, limit.when) ? valueAt(update, limit.resetsAt) : undefined;
+  if (typeof seconds === 'number' && Number.isFinite(seconds * 1000)) observed.resetsAt = seconds * 1000;
 }
 
 /** How a turn ended, given that the agent answered the prompt request without a JSON-RPC error. */
@@ -27,6 +38,11 @@ export function endingOf(
   if (observed.cancelled) return { reason: 'cancelled' };
   if (observed.failureReported || new RegExp(failure?.text ?? API_ERROR).test(observed.lastChunk)) {
     return faultInText(observed.lastChunk || `${name} reported a failure and gave no cause.`);
+  }
+  const cause = causeIn(failure?.stopReasons, stopReason);
+  if (cause) return { reason: cause, detail: `${name} stopped its turn early (${stopReason}).` };
+  if (stopReason === 'max_turn_requests') {
+    return { reason: 'error', detail: `${name} stopped its turn, because it was in a loop or made too many requests.` };
   }
   if (stopReason === 'refusal') return { reason: 'error', detail: `${name}'s model refused to go on.` };
   if (stopReason === 'max_tokens') return { reason: 'finished', maxTokens: true };

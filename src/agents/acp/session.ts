@@ -2,10 +2,11 @@ import type { McpServer } from '@agentclientprotocol/sdk/unstable';
 import { deepmerge } from 'deepmerge-ts';
 import which from 'which';
 import { ProviderFault } from '../../core/base/errors.ts';
+import { isRefusal } from '../../core/base/outcomes.ts';
 import type { ToolServer } from '../../protocol/tool-servers.ts';
 import type { AgentSpec } from '../agent.ts';
 import { faultOf } from '../faults.ts';
-import { valueAt } from '../message-patterns.ts';
+import { valueAt, withValueAt } from '../message-patterns.ts';
 import type { AgentConnection } from './connection.ts';
 import { type SessionInfo, sessionInfoSchema } from './messages.ts';
 
@@ -32,6 +33,9 @@ function toAcpServer(
   return { name, command: found ?? command, args, env: pairs(env) };
 }
 
+const spendingCapOf = ({ provider: { spendingCap }, capUsd }: AgentSpec): object =>
+  spendingCap && capUsd !== undefined ? { _meta: withValueAt(spendingCap, capUsd) } : {};
+
 /** The requests that continue an earlier session, in order of preference. */
 const RELOAD_METHODS = [
   { method: 'session/resume', capability: 'sessionCapabilities.resume' },
@@ -48,8 +52,9 @@ async function reloadSession(
     try {
       return sessionInfoSchema.parse(await connection.agent.request(method, request));
     } catch (error) {
-      // If the agent has ended or its model is unavailable, the session may be intact, so it is not given up.
-      if (connection.cause !== undefined || faultOf(error).reason === 'unavailable') throw error;
+      // If the agent has ended or its provider is in trouble, the session may be intact, so it is not given up.
+      const { reason } = faultOf(error);
+      if (connection.cause !== undefined || reason === 'unavailable' || reason === 'account') throw error;
     }
   }
   return undefined;
@@ -79,6 +84,7 @@ export async function openSession(
       ...(provider.textCommands && !supports('mcpCapabilities.http') ? [] : [server]),
       ...servers.map((own) => toAcpServer(own, spec.env)),
     ],
+    ...spendingCapOf(spec),
     ...(systemPrompt && { systemPrompt: { mode: 'append', content: [{ type: 'text' as const, text }] } }),
   };
 
@@ -98,5 +104,5 @@ export async function startFailure(connection: AgentConnection, name: string, er
   await connection.end('failed to start');
   const { reason, detail } = faultOf(cause === undefined ? error : new Error(cause));
   const message = cause ?? `${name} could not open a session: ${detail}`;
-  return reason === 'error' ? new Error(message) : new ProviderFault(reason, message);
+  return isRefusal(reason) ? new ProviderFault(reason, message) : new Error(message);
 }

@@ -42,8 +42,8 @@ test.for(['codex', 'gemini', 'unknown'])('%s reports tokens for each turn, which
   await turn(1e6, 0);
   await turn(0, 1e6);
   expect(booked).toEqual([
-    { tokens: tokens(1e6, 0), estimatedUsd: 3 },
-    { tokens: tokens(0, 1e6), estimatedUsd: 15 },
+    { tokens: tokens(1e6, 0), estimatedUsd: 3, priceGuessed: true },
+    { tokens: tokens(0, 1e6), estimatedUsd: 15, priceGuessed: true },
   ]);
 });
 
@@ -62,7 +62,7 @@ test("the last call's tokens are marked as an estimate, and priced only when the
   total(0);
   await turn(1e6, 0);
   const usage = { tokens: tokens(1e6, 0), tokensEstimated: true };
-  expect(booked).toEqual([usage, { ...usage, estimatedUsd: 3 }]);
+  expect(booked).toEqual([usage, { ...usage, estimatedUsd: 3, priceGuessed: true }]);
 });
 
 test.for([
@@ -82,7 +82,9 @@ test('with no report, tokens come from the length of the text, unless the model 
   await meter.end(undefined, false);
   meter.wrote(400);
   await meter.end(undefined, true);
-  expect(booked).toEqual([{ tokens: tokens(1000, 100), tokensEstimated: true, estimatedUsd: 0.0045 }]);
+  expect(booked).toEqual([
+    { tokens: tokens(1000, 100), tokensEstimated: true, estimatedUsd: 0.0045, priceGuessed: true },
+  ]);
 });
 
 test.for([

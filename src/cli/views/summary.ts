@@ -1,8 +1,9 @@
 import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
-import { money, tokenCount, usd } from '../../core/state/spend.ts';
+import { describeUse, money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import { questionText } from '../../views/questions.ts';
+import { describeOutage } from '../../views/outages.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { type Paint, stripControls } from '../output.ts';
@@ -69,9 +70,7 @@ function checksLine({ checks }: Report, paint: Paint): string {
 }
 
 const usageLines = ({ models, budgetUsd }: Report): string[] => [
-  ...models
-    .filter((use) => money(use) ?? tokenCount(use))
-    .map((use) => dotted(use.model, tokenCount(use), money(use) ?? 'cost unknown')),
+  ...models.filter((use) => money(use) ?? tokenCount(use)).map((use) => dotted(use.model, describeUse(use))),
   ...(budgetUsd === null ? [] : [`the budget is ${usd(budgetUsd)}`]),
 ];
 
@@ -84,6 +83,11 @@ function evidenceLines({ checks: { tests, flaky, commands }, turns }: Report): [
     rows.push([index === 0 ? 'Turns ' : '      ', text]);
   }
   return rows;
+}
+
+function outageLines({ status, outages }: Report, paint: Paint): string | undefined {
+  if (outages.length === 0 || status === 'done' || status === 'failed') return undefined;
+  return lines(paint('bold', 'Providers'), ...outages.map((outage) => indent(describeOutage(outage))));
 }
 
 type Step = [command: string, purpose: string];
@@ -143,6 +147,7 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
       ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${stripControls(text)}`),
     ),
     report.summary && lines(heading('The lead says'), indent(report.summary.trim())),
+    outageLines(report, paint),
     report.alerts.length > 0 && lines(heading('Alerts'), ...report.alerts.map(({ text }) => indent(text))),
     waitingFor.length > 0 &&
       lines(heading('Waiting for you'), ...waitingFor.map((each) => indent(`${each.id}  ${questionText(each)}`))),

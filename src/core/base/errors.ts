@@ -1,3 +1,5 @@
+import type { RefusalCause } from './outcomes.ts';
+
 /** A problem with the user's input or installation. The message gives the cause and the fix. The CLI exits with 2. */
 export class InputError extends Error {
   override name = 'InputError';
@@ -7,7 +9,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 /** An agent could not start because of its provider, so starting it again at once would not help. */
 export class ProviderFault extends Error {
-  readonly kind: 'unavailable' | 'signed_out';
+  readonly kind: RefusalCause;
 
   constructor(kind: ProviderFault['kind'], message: string) {
     super(message);

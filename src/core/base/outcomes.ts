@@ -121,17 +121,26 @@ export interface Detected {
   setup?: string;
 }
 
+/** The reasons for which a provider refuses all its agents alike. */
+export const REFUSAL_CAUSES = ['unavailable', 'signed_out', 'account'] as const;
+export type RefusalCause = (typeof REFUSAL_CAUSES)[number];
+export const isRefusal = (reason: string): reason is RefusalCause => REFUSAL_CAUSES.some((cause) => cause === reason);
+
 export const turnEndSchema = z.object({
   /**
    * `finished`: the agent ended its turn, which says nothing of its work. `cancelled`: we asked it to stop.
    * `lost`: its process died, fell silent or broke the protocol, and is gone. `error`: it answered with an error.
-   * `unavailable`: its model is rate-limited or down. `signed_out`: its provider wants a login.
+   * `unavailable`: its model is rate-limited or down. `signed_out`: its provider wants a login. `account`: its
+   * provider wants a payment or has blocked the account. `context_full`: its session has outgrown the model's context.
+   * `capped`: its process has spent what was left of the budget when it started.
    */
-  reason: z.enum(['finished', 'cancelled', 'lost', 'error', 'unavailable', 'signed_out']),
+  reason: z.enum(['finished', 'cancelled', 'lost', 'error', ...REFUSAL_CAUSES, 'context_full', 'capped']),
   /** The end of what the agent said in this turn: 4,000 characters at most. */
   words: z.string(),
   /** What went wrong. It is given for every reason except `finished` and `cancelled`. */
   detail: z.string().optional(),
+  /** For `unavailable`, when the provider says that its limit resets, in milliseconds since 1970. */
+  resetsAt: z.number().optional(),
   /** The model was cut off at its limit of output. */
   maxTokens: z.boolean().optional(),
 });
@@ -147,8 +156,10 @@ export type Tokens = z.infer<typeof tokensSchema>;
 export const usageSchema = z.object({
   /** The cost that the provider reported. */
   costUsd: amount.optional(),
-  /** Our estimate, only for use whose cost the provider does not report. */
-  estimatedUsd: amount.optional(),
+  /** Our estimate of a cost that has not been reported. A negative amount takes back an earlier estimate. */
+  estimatedUsd: z.number().optional(),
+  /** True if the estimate rests on a default price, because the model's own is not known. */
+  priceGuessed: z.boolean().optional(),
   tokens: tokensSchema.optional(),
   /** True if the provider reported no tokens, so they were estimated, for example from the length of the text. */
   tokensEstimated: z.boolean().optional(),

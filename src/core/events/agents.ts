@@ -125,6 +125,13 @@ export const agentEvents = {
     Object.assign(agent, { knowsRole: false, unconfirmedMessages: [], context: undefined, costCounter: undefined });
   }),
 
+  /** The agent's session has outgrown its context and is dropped. Its next process opens a new one. */
+  'agent.overflowed': defineEvent({ agentId }, (run, event) => {
+    const agent = agentOf(run, event.agentId);
+    Object.assign(agent, { session: undefined, context: undefined, overflows: (agent.overflows ?? 0) + 1 });
+    if (agent.process !== 'down') agent.process = 'stopping';
+  }),
+
   /** The agent is to use other models from its next turn on. */
   'agent.recast': defineEvent({ agentId, wishes }, (run, { agentId, wishes }) => {
     Object.assign(agentOf(run, agentId), { wishes, modelChanged: true });

@@ -15,11 +15,11 @@ function noteAnswer(run: Run, subject: Subject | undefined, answer: Answer): voi
   else Object.assign(run.lead, { replans: [], nudges: 0 });
 }
 
-/** Lets the queue or an agent try again from the start. */
+/** Lets the queue or an agent try again from the start. One overflow is kept, so that a new session is briefed. */
 function clearFault(run: Run, of: string): void {
   if (of === QUEUE) run.queue.batch = undefined;
   const agent = run.agents.get(of);
-  if (agent) Object.assign(agent, { failures: 0, notBefore: 0 });
+  if (agent) Object.assign(agent, { failures: 0, notBefore: 0, overflows: agent.overflows && 1 });
 }
 
 export const approvalEvents = (subjectSchema: z.ZodType<Subject>) => ({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { usageSchema } from '../base/outcomes.ts';
+import { type Usage, usageSchema } from '../base/outcomes.ts';
 import { budgetLimit } from '../base/settings.ts';
 import type { Agent } from '../state/agent.ts';
 import type { Run } from '../state/run.ts';
@@ -14,6 +14,10 @@ export function turnTotalsOf(run: Run, { lastCause = 'unrecorded' }: Agent) {
   return totals;
 }
 
+/** The name under which an agent's usage is booked. */
+export const modelOf = ({ session, provider }: Agent, usage: Usage): string =>
+  usage.model ?? session?.model ?? `${provider} default`;
+
 export const costEvents = {
   'usage.recorded': defineEvent(
     { agentId: z.string(), taskId: z.string().optional(), usage: usageSchema },
@@ -21,7 +25,7 @@ export const costEvents = {
       const { usage } = event;
       const agent = agentOf(run, event.agentId);
       const task = event.taskId === undefined ? undefined : run.tasks.get(event.taskId);
-      const model = usage.model ?? agent.session?.model ?? `${agent.provider} default`;
+      const model = modelOf(agent, usage);
       run.models.set(model, addUsage(run.models.get(model) ?? noSpend(), usage));
       for (const spender of [run, agent, task, agent.lastCause && turnTotalsOf(run, agent)])
         if (spender) addUsage(spender.spend, usage);

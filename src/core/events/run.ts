@@ -111,9 +111,13 @@ export const runEvents = {
     Object.assign(run, { mode: 'stopped', reason });
   }),
 
-  'run.resumed': defineEvent({}, (run) => {
+  /** Providers are tried again at once. Only the time at which a limit resets is still remembered. */
+  'run.resumed': defineEvent({}, (run, { at }) => {
     Object.assign(run, { mode: 'active', reason: undefined });
-    run.outages.clear();
+    for (const [provider, outage] of run.outages) {
+      if ((outage.resetsAt ?? 0) > at) Object.assign(outage, { tries: 0, until: at });
+      else run.outages.delete(provider);
+    }
   }),
 
   /**
@@ -166,10 +170,13 @@ export const runEvents = {
   }),
 
   /** A provider is rate-limited or down. Its agents are not prompted before `until`. */
-  'provider.faltered': defineEvent({ provider: z.string(), detail: z.string(), until: z.number() }, (run, event) => {
-    const { since = event.at, tries = 0 } = run.outages.get(event.provider) ?? {};
-    run.outages.set(event.provider, { since, tries: tries + 1, until: event.until, detail: event.detail });
-  }),
+  'provider.faltered': defineEvent(
+    { provider: z.string(), detail: z.string(), until: z.number(), resetsAt: z.number().optional() },
+    (run, { provider, detail, until, resetsAt, at }) => {
+      const { since = at, tries = 0 } = run.outages.get(provider) ?? {};
+      run.outages.set(provider, { since, tries: tries + 1, until, resetsAt, detail });
+    },
+  ),
 
   /** The lead has been prompted because the run has stalled. */
   'lead.nudged': defineEvent({}, (run) => {

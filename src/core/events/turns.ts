@@ -1,15 +1,8 @@
 import { z } from 'zod';
-import { turnEndSchema } from '../base/outcomes.ts';
+import { isRefusal, turnEndSchema } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import type { Editing, Message, Turn } from '../state/agent.ts';
-import {
-  type Agent,
-  countMessagesWithin,
-  followUpSchema,
-  mayHaveEdited,
-  messageSchema,
-  turnCauseSchema,
-} from '../state/agent.ts';
+import { type Agent, countMessagesWithin, followUpSchema, mayHaveEdited, messageSchema, turnCauseSchema } from '../state/agent.ts';
 import { attemptNumber } from '../state/attempt.ts';
 import { agentOf, isStillOnJob, type Run, taskOf, taskOfAgent } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
@@ -77,7 +70,7 @@ function finishTurn(run: Run, agent: Agent, words: string): void {
   const unconfirmedMessages = mayHaveEdited(agent)
     ? [...agent.unconfirmedMessages, ...(agent.turn?.messages ?? [])]
     : [];
-  Object.assign(agent, { turn: undefined, unconfirmedMessages, failures: 0 });
+  Object.assign(agent, { turn: undefined, unconfirmedMessages, failures: 0, overflows: undefined });
 }
 
 export const turnEvents = {
@@ -145,8 +138,7 @@ export const turnEvents = {
     agent.activeAt = at;
     agent.words = end.words || agent.words;
     if (end.reason === 'lost') agent.process = 'down';
-    if (agent.turn && (end.reason === 'unavailable' || end.reason === 'signed_out'))
-      takePromptBack(run, agent, agent.turn);
+    if (agent.turn && (isRefusal(end.reason) || end.reason === 'capped')) takePromptBack(run, agent, agent.turn);
     if (end.reason === 'finished') finishTurn(run, agent, end.words);
     else interruptTurn(run, agent, end.detail ?? 'it was cancelled');
   }),

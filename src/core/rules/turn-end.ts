@@ -1,4 +1,4 @@
-import type { TurnEnd } from '../base/outcomes.ts';
+import { isRefusal, type TurnEnd } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import { oneLine, plural, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
@@ -24,6 +24,13 @@ export function giveUpOnAgent(run: Run, agent: Agent, reason: string, evidence?:
   return [ended, ask(run, { kind: 'review', taskId: task.id, role }, summary)];
 }
 
+/** The run can't go on without its lead, so a person is asked about that one. */
+function giveUpOrAsk(run: Run, agent: Agent, what: string, detail: string): Event[] {
+  const reason = `${agent.id} ${what}: ${oneLine(detail, 600)}`;
+  if (agent.id === LEAD) return [ask(run, { kind: 'fault', of: LEAD }, reason)];
+  return giveUpOnAgent(run, agent, reason, quote(agent.id, detail));
+}
+
 /**
  * Handles a crash, a failed start or an error. The first restart is immediate, and later ones wait longer each time.
  * After `limits.restarts` the agent is given up on, or for the lead, a person is asked.
@@ -34,9 +41,20 @@ export function restartOrGiveUp(run: Run, agent: Agent, detail: string, now: num
     const notBefore = agent.failures === 0 ? now : now + retryDelayMs * 2 ** Math.min(agent.failures - 1, 6);
     return [{ type: 'agent.setback', agentId: agent.id, detail, notBefore }];
   }
-  const reason = `${agent.id} broke down after ${plural(agent.failures, 'restart')}: ${oneLine(detail, 600)}`;
-  if (agent.id === LEAD) return [ask(run, { kind: 'fault', of: LEAD }, reason)];
-  return giveUpOnAgent(run, agent, reason, quote(agent.id, detail));
+  return giveUpOrAsk(run, agent, `broke down after ${plural(agent.failures, 'restart')}`, detail);
+}
+
+/** How many new sessions in a row an agent gets, if it outgrows each before it has finished a turn. */
+const MAX_NEW_SESSIONS = 3;
+
+/** A session that has outgrown its context refuses every later prompt, so it is dropped. That uses no restart. */
+function replaceSession(run: Run, agent: Agent, detail: string): Event[] {
+  if (agent.ended) return [];
+  const dropped: Event = { type: 'agent.overflowed', agentId: agent.id };
+  const { overflows = 0 } = agent;
+  if (overflows < MAX_NEW_SESSIONS || !isStillOnJob(run, agent)) return [dropped];
+  const what = `outgrew its model's context in ${overflows + 1} sessions in a row`;
+  return [dropped, ...giveUpOrAsk(run, agent, what, detail)];
 }
 
 /** What the engine saw of a turn, beyond how it ended. */
@@ -51,12 +69,21 @@ const MAX_DENIALS = 5;
 
 /** Records the end of a turn and what follows from it: a wait for the provider, a follow-up prompt or a restart. */
 export function endTurn(run: Run, agent: Agent, end: TurnEnd, now: number, details: TurnDetails = {}): Event[] {
+  const { reason, detail = 'it gave no cause', resetsAt } = end;
+  const ended: Event = { type: 'turn.ended', agentId: agent.id, end };
+  if (isRefusal(reason)) {
+    return [ended, ...providerRefused(run, agent, { cause: reason, detail, resetsAt, login: details.login }, now)];
+  }
+  if (reason === 'context_full') return [ended, ...replaceSession(run, agent, detail)];
+  // A cap is fixed when the process starts. The next process gets whatever is then left of the budget.
+  if (reason === 'capped') return [ended, { type: 'agent.stopping', agentId: agent.id }];
+  return endOrdinaryTurn(run, agent, end, now, details);
+}
+
+function endOrdinaryTurn(run: Run, agent: Agent, end: TurnEnd, now: number, details: TurnDetails): Event[] {
   const { id: agentId, turn, job } = agent;
   const { reason, detail = 'it cancelled its own turn' } = end;
   const ended: Event = { type: 'turn.ended', agentId, end };
-  if (reason === 'unavailable' || reason === 'signed_out') {
-    return [ended, ...providerRefused(run, agent, { cause: reason, detail, login: details.login }, now)];
-  }
   if (agent.ended || !isStillOnJob(run, agent)) return [ended];
   if (details.denied && job && !turn?.cancelling && (reason === 'finished' || reason === 'cancelled')) {
     const finished: Event = { ...ended, end: { reason: 'finished', words: end.words || details.denied } };

@@ -173,6 +173,8 @@ export interface Agent {
   unsaved?: string;
   /** The number of crashes and errors since the agent last finished a turn. */
   failures: number;
+  /** How many of its sessions have outgrown their context since it last finished a turn. */
+  overflows?: number;
   /** The agent is not prompted before this time. That is how restarts back off. */
   notBefore: number;
   /** The end of the agent's latest reply. */
@@ -214,7 +216,8 @@ export function agentStatus(agent: Agent): AgentStatus {
 export function assign(agent: Agent, job: Job): void {
   agent.job = job;
   agent.hasWorktree = true;
-  if (job.kind !== 'talk') Object.assign(agent, { followUp: undefined, failures: 0, checkpoint: undefined });
+  if (job.kind === 'talk') return;
+  Object.assign(agent, { followUp: undefined, failures: 0, overflows: undefined, checkpoint: undefined });
 }
 
 /** True if the agent may change files. The lead and reviewers only read. */

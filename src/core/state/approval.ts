@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { REFUSAL_CAUSES } from '../base/outcomes.ts';
 import type { Agent } from './agent.ts';
 import { approvalsOf, type Run } from './run.ts';
 
@@ -26,7 +27,7 @@ export const kernelSubjectSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('environment') }),
   z.object({ kind: z.literal('budget') }),
   z.object({ kind: z.literal('pause') }),
-  z.object({ kind: z.literal('provider'), provider: z.string(), cause: z.enum(['unavailable', 'signed_out']) }),
+  z.object({ kind: z.literal('provider'), provider: z.string(), cause: z.enum(REFUSAL_CAUSES) }),
   z.object({ kind: z.literal('stall'), cause: z.enum(['no_plan', 'red_base', 'paused']) }),
   /** `of` is an agent's id, or the queue. */
   z.object({ kind: z.literal('fault'), of: z.string() }),
@@ -82,7 +83,7 @@ export const approvalsOfKind = <Name extends Subject['kind']>(run: Run, kind: Na
     .map(({ subject }) => subject)
     .filter((subject): subject is SubjectOf<Name> => subject.kind === kind);
 
-/** True while a person is being asked about this provider, because it is signed out or unavailable. */
+/** True while a person is being asked about this provider, because it refuses its agents. */
 export const isProviderWaiting = (run: Run, provider: string): boolean =>
   approvalsOf(run).some(({ subject }) => subject.kind === 'provider' && subject.provider === provider);
 

@@ -12,3 +12,8 @@ export function raisedLimit({ budget, spend, settings }: Run): number {
   const reached = Math.max(budget.limit ?? 0, totalUsd(spend) / settings.budget.thresholds.pause);
   return Math.ceil(reached * 150) / 100;
 }
+
+/** What may still be spent before the run waits for a person, and at least a cent. Undefined if there is no budget. */
+export function remainingUsd({ budget: { limit }, spend, settings }: Run): number | undefined {
+  return limit === null ? undefined : Math.max(0.01, limit * settings.budget.thresholds.pause - totalUsd(spend));
+}

@@ -28,6 +28,8 @@ export interface Outage {
   tries: number;
   /** None of the provider's agents is prompted before this time. */
   until: number;
+  /** When the provider says that its limit resets. */
+  resetsAt?: number;
   detail: string;
 }
 

@@ -1,5 +1,5 @@
 import type { Tokens, Usage } from '../base/outcomes.ts';
-import { short } from '../base/text.ts';
+import { dotted, short } from '../base/text.ts';
 
 /** What has been used, by a run, an agent, a task or a model. */
 export interface Spend {
@@ -10,6 +10,8 @@ export interface Spend {
   tokens: Tokens;
   /** True if some of the tokens were estimated instead of reported. */
   tokensEstimated: boolean;
+  /** Set if some of the estimated cost rests on a default price, because a model's own is not known. */
+  priceGuessed?: true;
 }
 
 export const noSpend = (): Spend => ({
@@ -19,7 +21,9 @@ export const noSpend = (): Spend => ({
   tokensEstimated: false,
 });
 
-export function addUsage(spend: Spend, { costUsd = 0, estimatedUsd = 0, tokens, tokensEstimated }: Usage): Spend {
+export function addUsage(spend: Spend, usage: Usage): Spend {
+  const { costUsd = 0, estimatedUsd = 0, tokens, tokensEstimated, priceGuessed } = usage;
+  if (priceGuessed) spend.priceGuessed = true;
   spend.costUsd += costUsd;
   spend.estimatedUsd += estimatedUsd;
   spend.tokensEstimated ||= tokensEstimated === true;
@@ -29,7 +33,8 @@ export function addUsage(spend: Spend, { costUsd = 0, estimatedUsd = 0, tokens, 
 
 type Dollars = Pick<Spend, 'costUsd' | 'estimatedUsd'>;
 
-const rounded = (amount: number) => Math.round(amount * 1e6) / 1e6;
+/** Adding zero turns -0, which is left of an estimate that was taken back, into 0. */
+const rounded = (amount: number) => Math.round(amount * 1e6) / 1e6 + 0;
 
 export const totalUsd = ({ costUsd, estimatedUsd }: Dollars): number => rounded(costUsd + estimatedUsd);
 
@@ -37,8 +42,9 @@ export const totalTokens = ({ tokens }: Pick<Spend, 'tokens'>): number =>
   tokens.input + tokens.output + tokens.cacheRead + tokens.cacheWrite;
 
 /** A copy with the dollar amounts rounded to six decimals, which removes floating-point error. */
-export const roundedSpend = (spend: Spend): Spend => ({
+export const roundedSpend = ({ priceGuessed, ...spend }: Spend): Spend => ({
   ...spend,
+  ...(priceGuessed && rounded(spend.estimatedUsd) > 0 && { priceGuessed }),
   costUsd: rounded(spend.costUsd),
   estimatedUsd: rounded(spend.estimatedUsd),
   tokens: { ...spend.tokens },
@@ -51,7 +57,7 @@ export function money(spend: Dollars): string | undefined {
   const total = totalUsd(spend);
   if (total === 0) return undefined;
   const shown = total < 0.0001 ? '<$0.0001' : usd(total);
-  return spend.estimatedUsd > 0 ? `~${shown} (est.)` : shown;
+  return rounded(spend.estimatedUsd) > 0 ? `~${shown} (est.)` : shown;
 }
 
 export function tokenCount(spend: Pick<Spend, 'tokens' | 'tokensEstimated'>): string | undefined {
@@ -59,3 +65,7 @@ export function tokenCount(spend: Pick<Spend, 'tokens' | 'tokensEstimated'>): st
   if (count === 0) return undefined;
   return `${spend.tokensEstimated ? '~' : ''}${short(count)} tokens`;
 }
+
+/** The tokens and the cost of one model. */
+export const describeUse = (spend: Spend): string =>
+  dotted(tokenCount(spend), money(spend) ?? 'cost unknown', spend.priceGuessed && 'its price is a guess');

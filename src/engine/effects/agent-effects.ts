@@ -4,6 +4,7 @@ import { isReviewer, LEAD } from '../../core/base/roles.ts';
 import { toolsFor } from '../../core/commands/tools.ts';
 import type { Effect, PromptResult, ResultOf } from '../../core/effects/effect.ts';
 import type { Job } from '../../core/state/agent.ts';
+import { remainingUsd } from '../../core/state/budget.ts';
 import { hookEnv, taskVariables } from '../../core/state/hooks.ts';
 import type { Run } from '../../core/state/run.ts';
 import { agentOf, taskOf, taskOfAgent } from '../../core/state/run.ts';
@@ -29,6 +30,7 @@ async function launch(context: EffectContext, { agentId }: Effect<'launch'>): Pr
     tools: toolsFor(run, agent.role),
     servers: context.servers(agent),
     resume: agent.session && { sessionId: agent.session.id, costCounter: agent.costCounter },
+    capUsd: remainingUsd(run),
     silenceMs: run.settings.limits.silenceMs,
     models: agent.wishes,
     permissionMode: run.settings.permissions.mode,

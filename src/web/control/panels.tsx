@@ -2,9 +2,10 @@ import { type ComponentType, lazy } from 'react';
 import { Link } from 'wouter';
 import { clock, dotted, plural } from '../../core/base/text.ts';
 import { elapsedAt } from '../../core/state/breaks.ts';
-import { money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
+import { describeUse, money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import { messageCounts, tallyOf } from '../../views/figures.ts';
+import { describeOutage } from '../../views/outages.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
 import { Answers } from '../questions/answers.tsx';
@@ -107,9 +108,7 @@ function Cost() {
       {report.models.map((use) => (
         <div key={use.model} className="flex justify-between gap-2 border-t pt-2">
           <span className="truncate">{use.model}</span>
-          <span className="shrink-0 text-muted tabular-nums">
-            {dotted(tokenCount(use), money(use) ?? 'cost unknown')}
-          </span>
+          <span className="shrink-0 text-muted tabular-nums">{describeUse(use)}</span>
         </div>
       ))}
       <dl className="grid grid-cols-[1fr_auto] gap-x-2 gap-y-1 border-t pt-2 empty:hidden">
@@ -130,9 +129,9 @@ function Alerts() {
   const { run, report, replaying } = useRun();
   const rows = [
     ...report.alerts,
-    ...report.outages.map(({ provider, detail }) => ({
+    ...report.outages.map((outage) => ({
       severity: 'warning',
-      text: `${provider} is unavailable: ${detail}`,
+      text: `${describeOutage(outage)}: ${outage.detail}`,
     })),
   ];
   const failed = report.tasks.filter(({ status, archived }) => status === 'failed' && !archived);

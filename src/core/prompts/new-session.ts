@@ -1,0 +1,35 @@
+import { clip, paragraphs, quote } from '../base/text.ts';
+import type { Agent, Turn } from '../state/agent.ts';
+import { deliveryOf, recipientsOf } from '../state/post.ts';
+import type { Run } from '../state/run.ts';
+import { taskOfAgent } from '../state/run.ts';
+
+const MAX_MESSAGES = 20;
+const MAX_MESSAGE_CHARS = 2000;
+
+const NEW_SESSION =
+  "Your earlier session outgrew the model's context, and this is a new one. Your folder holds the work so far: " +
+  '`git status` and `git log` show it. Read large files and long output only in parts.';
+
+/** The messages that the agent has read in earlier sessions: all of them, or for a task, those of its present phase. */
+function earlierMessages(run: Run, agent: Agent, turn: Turn) {
+  const since = taskOfAgent(run, agent)?.since ?? 0;
+  return [...run.posts.values()].filter(
+    (post) =>
+      post.at >= since &&
+      recipientsOf(post).includes(agent.id) &&
+      deliveryOf(run, post, agent.id) === 'delivered' &&
+      !turn.messages.some(({ id }) => id === post.id),
+  );
+}
+
+/** What a session that replaces a full one is told, besides its role and its job. */
+export function newSessionBrief(run: Run, agent: Agent, turn: Turn): string | undefined {
+  if (!agent.overflows || !turn.describesRole) return undefined;
+  const messages = earlierMessages(run, agent, turn).slice(-MAX_MESSAGES);
+  return paragraphs(
+    NEW_SESSION,
+    messages.length > 0 && 'These are the latest messages that you had been sent. You may have acted on them already:',
+    ...messages.map(({ from, text }) => quote(from, clip(text, MAX_MESSAGE_CHARS))),
+  );
+}
