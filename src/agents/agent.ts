@@ -2,6 +2,7 @@ import type { ModelRequest } from '../core/base/models.ts';
 import type { Session, TurnEnd, Usage } from '../core/base/outcomes.ts';
 import type { PermissionMode } from '../core/base/settings.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
+import type { Spawn } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
 import type { ToolServer } from '../protocol/tool-servers.ts';
 import type { TranscriptPiece } from '../protocol/transcript.ts';
@@ -11,6 +12,8 @@ export interface AgentSpec {
   cwd: string;
   /** The whole environment of the process. The provider's own `env` is added to it. */
   env: Record<string, string>;
+  /** Starts its processes in a sandbox. */
+  sandbox?: Spawn;
   /** The role's instructions, for providers that take a system prompt. */
   instructions: string;
   /** The crew's MCP server. Requests for permission to use its tools are granted without asking. */

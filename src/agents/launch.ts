@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { deepmergeCustom } from 'deepmerge-ts';
 import { InputError } from '../core/base/errors.ts';
 import type { ModelRequest } from '../core/base/models.ts';
-import type { Child, Exit, Processes, SpawnOptions } from '../processes/processes.ts';
+import type { Child, Exit, Processes, ProcessOptions } from '../processes/processes.ts';
 import type { Provider } from '../protocol/provider.ts';
 import { proxyExemptions } from './environment.ts';
 import { fillTemplate } from './message-patterns.ts';
@@ -49,13 +49,14 @@ export function argsOf(provider: Provider, { model, effort }: ModelRequest, prom
 export function launch(
   provider: Provider,
   args: string[],
-  { cwd, env, stdio }: SpawnOptions,
+  { cwd, env, stdio, sandbox }: ProcessOptions,
   processes: Processes,
 ): Launched {
   // Some CLIs trust PWD over their real folder.
   const child = processes.spawn(provider.command, args, {
     cwd,
     stdio,
+    sandbox,
     env: { ...environmentOf(provider, env), PWD: cwd },
   });
   let stderr = '';

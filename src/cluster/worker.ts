@@ -7,6 +7,7 @@ import type { Place } from '../host/host.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { openLogFile } from '../log/log-file.ts';
 import { Processes } from '../processes/processes.ts';
+import { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Provider } from '../protocol/provider.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { type Batch, Inbox } from './batches.ts';
@@ -78,7 +79,9 @@ export class Worker {
       for (const secrets of [this.#secrets, hostSecrets]) secrets.learn(source);
     }
     openLogFile(join(dir, 'diagnostic.log'), hostSecrets);
-    this.#host = new LocalHost(join(dir, 'leases', this.id), env, processes, hostSecrets);
+    const sandbox = new Sandbox(env);
+    sandbox.hide(dir, options.address.credentials, options.address.tls?.key);
+    this.#host = new LocalHost(join(dir, 'leases', this.id), env, processes, hostSecrets, sandbox);
     this.#bundles = new Bundles(bus, join(dir, 'bundles'));
   }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { deepmergeCustom } from 'deepmerge-ts';
 import { InputError } from '../core/base/errors.ts';
 import { CONFIG_FILE } from '../core/base/project.ts';
+import { DEFAULT_SANDBOX_MODE, SANDBOX_MODES, sandboxSettingsSchema } from '../core/base/sandbox.ts';
 import { PERMISSION_MODES } from '../core/base/settings.ts';
 import { checkLayer, readLayer } from './layer.ts';
 import { statePaths } from './paths.ts';
@@ -25,7 +26,11 @@ export const merge = (under: Layer, over: Layer): Layer => deepMerge(under, over
 function dropPrivilegedKeys(layer: Layer, user: Config): string[] {
   const dropped = USER_ONLY.filter((key) => key in layer);
   for (const key of dropped) delete layer[key];
-  const { permissions } = layer;
+  return [...dropped, ...dropWiderPermissions(layer, user), ...dropWiderSandbox(layer, user)];
+}
+
+function dropWiderPermissions({ permissions }: Layer, user: Config): string[] {
+  const dropped: string[] = [];
   if (!isMapping(permissions)) return dropped;
   const permissiveness = (mode: unknown) => (PERMISSION_MODES as readonly unknown[]).indexOf(mode);
   if (permissiveness(permissions.mode) > permissiveness(user.permissions.mode)) {
@@ -34,6 +39,26 @@ function dropPrivilegedKeys(layer: Layer, user: Config): string[] {
   }
   if (Array.isArray(permissions.allow) && permissions.allow.length > 0) dropped.push('permissions.allow');
   delete permissions.allow;
+  return dropped;
+}
+
+/** A project may pick a stricter mode, and may leave out paths that the user has listed. */
+function dropWiderSandbox({ sandbox }: Layer, user: Config): string[] {
+  const dropped: string[] = [];
+  if (!isMapping(sandbox)) return dropped;
+  const given = sandboxSettingsSchema.parse(sandbox);
+  if (
+    given.mode &&
+    SANDBOX_MODES.indexOf(given.mode) < SANDBOX_MODES.indexOf(user.sandbox.mode ?? DEFAULT_SANDBOX_MODE)
+  ) {
+    delete sandbox.mode;
+    dropped.push('sandbox.mode');
+  }
+  for (const key of ['write', 'read'] as const) {
+    if (given[key].every((path) => user.sandbox[key].includes(path))) continue;
+    delete sandbox[key];
+    dropped.push(`sandbox.${key}`);
+  }
   return dropped;
 }
 

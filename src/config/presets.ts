@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: The sandbox fills in the variables in `state`.
 import type { Presets } from '../protocol/provider.ts';
 
 const ACP_DEFAULTS = { args: [], env: {}, textCommands: false, oneShot: false };
@@ -11,6 +12,7 @@ export const PRESETS: Presets = {
   claude: {
     ...ACP_DEFAULTS,
     name: 'Claude Code',
+    state: ['${CLAUDE_CONFIG_DIR:-~/.claude}', '~/.claude.json'],
     command: 'claude-agent-acp',
     adapter: {
       package: '@agentclientprotocol/claude-agent-acp',
@@ -74,6 +76,7 @@ export const PRESETS: Presets = {
   codex: {
     ...ACP_DEFAULTS,
     name: 'Codex',
+    state: ['${CODEX_HOME:-~/.codex}'],
     command: 'codex-acp',
     adapter: {
       package: '@agentclientprotocol/codex-acp',
@@ -103,6 +106,7 @@ export const PRESETS: Presets = {
   gemini: {
     ...ACP_DEFAULTS,
     name: 'Gemini CLI',
+    state: ['${GEMINI_CLI_HOME:-~}/.gemini'],
     command: 'gemini',
     // The flag replaces `tools.allowed` of the user's and the project's settings. No tool has this name.
     args: ['--acp', '--allowed-tools=none'],
@@ -124,6 +128,7 @@ export const PRESETS: Presets = {
   copilot: {
     ...ACP_DEFAULTS,
     name: 'GitHub Copilot CLI',
+    state: ['${COPILOT_HOME:-~/.copilot}'],
     command: 'copilot',
     args: ['--acp'],
     // If the user has turned these on for their own sessions, Copilot would not ask us.
@@ -141,6 +146,11 @@ export const PRESETS: Presets = {
   opencode: {
     ...ACP_DEFAULTS,
     name: 'OpenCode',
+    state: [
+      '${XDG_CONFIG_HOME:-~/.config}/opencode',
+      '${XDG_DATA_HOME:-~/.local/share}/opencode',
+      '${XDG_STATE_HOME:-~/.local/state}/opencode',
+    ],
     command: 'opencode',
     args: ['acp'],
     install: 'npm install -g opencode-ai',
@@ -167,6 +177,7 @@ export const PRESETS: Presets = {
   cursor: {
     ...ACP_DEFAULTS,
     name: 'Cursor',
+    state: ['~/.cursor', '${XDG_CONFIG_HOME:-~/.config}/cursor'],
     // Cursor is also installed as `agent`, but unrelated programs use that name too.
     command: 'cursor-agent',
     args: ['acp'],
@@ -180,6 +191,7 @@ export const PRESETS: Presets = {
   },
   amp: {
     name: 'Amp',
+    state: ['~/.amp', '${XDG_CONFIG_HOME:-~/.config}/amp', '${XDG_DATA_HOME:-~/.local/share}/amp'],
     command: 'amp',
     args: ['-x'],
     env: {},

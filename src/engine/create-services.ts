@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { inheritedFrom } from '../agents/environment.ts';
 import { LocalHost } from '../host/local-host.ts';
+import { Sandbox } from '../processes/sandbox/sandbox.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { Boards } from '../store/boards.ts';
 import { Cipher } from '../store/cipher.ts';
@@ -32,12 +33,14 @@ export function createServices(db: Database, drivers: Map<string, RunDriver>, op
   watchers.on('arrivalSettled', () => {
     for (const { recorder } of drivers.values()) recorder.notifyChanged();
   });
-  const host = new LocalHost(stateDir, inheritedFrom(env), processes, secrets);
+  const sandbox = new Sandbox(env);
+  const host = new LocalHost(stateDir, inheritedFrom(env), processes, secrets, sandbox);
   const cipher = new Cipher(join(stateDir, 'seal.key'));
   const services: Services = {
     secrets,
     watchers,
     host,
+    sandbox,
     cluster: new ClusterConnection(db, host, () => services, drivers),
     journal: new Journal(db, secrets, cipher, (runId, entries) => watchers.emit('events', runId, entries)),
     transcripts: new Transcripts(db, (error) => {

@@ -1,6 +1,7 @@
 import type { Host } from '../host/host.ts';
 import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import type { Processes } from '../processes/processes.ts';
+import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Boards } from '../store/boards.ts';
 import type { Journal } from '../store/journal.ts';
@@ -40,4 +41,5 @@ export interface Services {
   cluster: ClusterConnection;
   /** Starts and tracks the processes on this machine. */
   processes: Processes;
+  sandbox: Sandbox;
 }

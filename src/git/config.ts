@@ -1,19 +1,23 @@
+import { resolve } from 'node:path';
 import { type Git, splitNul } from './git.ts';
 
 /** One line of git's configuration. A key without a value means true. */
 export interface ConfigEntry {
   key: string;
   value?: string;
+  /** The file that it is in. */
+  file?: string;
 }
 
 /** Every configuration entry, including those of included files, in the order in which git reads them. */
 export async function readConfig(git: Git): Promise<ConfigEntry[]> {
   // The scope is needed to leave out the settings on our own command line.
-  const parts = splitNul(await git.run(['config', '--list', '--show-scope', '-z'])).values();
+  const parts = splitNul(await git.run(['config', '--list', '--show-scope', '--show-origin', '-z'])).values();
   const entries: ConfigEntry[] = [];
   for (const scope of parts) {
+    const file = resolve(git.cwd, parts.next().value?.replace(/^file:/, '') ?? '');
     const [, key = '', value] = /^([^\n]*)(?:\n(.*))?$/s.exec(parts.next().value ?? '') ?? [];
-    if (scope !== 'command') entries.push({ key, value });
+    if (scope !== 'command') entries.push({ key, value, file });
   }
   return entries;
 }

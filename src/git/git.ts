@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
 import { devNull } from 'node:os';
@@ -6,6 +6,7 @@ import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log, startTimer } from '../log/log.ts';
 import { platformSettings } from './platform.ts';
+import type { Spawn } from '../processes/processes.ts';
 
 /** Git sets these for hooks and aliases. If we passed them on, every command would act on that one checkout. */
 const REPOSITORY_VARIABLES =
@@ -52,6 +53,8 @@ export interface GitOptions {
   settings?: string[];
   /** Stale lock files in this folder are deleted, as are those of our branches. The user's never are. */
   ownDir?: string;
+  /** Starts git in a sandbox. */
+  sandbox?: Spawn;
 }
 
 type Input = string | Buffer;
@@ -180,13 +183,14 @@ export class Git {
   /** `settings` are the `-c` arguments that every command gets. They are left out of the log. */
   async #spawn(args: string[], input?: Input, settings: string[] = []): Promise<GitResult<Buffer>> {
     const elapsed = startTimer();
-    const child = spawn('git', [...settings, ...args], {
+    const start: Spawn = this.#options.sandbox ?? spawn;
+    const child = start('git', [...settings, ...args], {
       cwd: this.cwd,
       env: { ...this.env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' },
       // In a process group of its own, git is not interrupted by Ctrl-C in the middle of a save.
       detached: process.platform !== 'win32',
       windowsHide: true,
-    });
+    }) as ChildProcessWithoutNullStreams;
     // Git may exit before it has read its input. Its exit code then says why.
     child.stdin.on('error', () => {}).end(input);
     const [[code], stdout, stderr] = await Promise.all([

@@ -1,4 +1,14 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Project } from '../core/base/project.ts';
 import { formatConfig } from './config.ts';
@@ -37,10 +47,10 @@ export class PrivateRepository {
   readonly #project: Project;
   readonly #settings: GitSettings;
 
-  constructor({ root, dataDir, hasFileModes }: Location, project: Project, settings: GitSettings) {
+  constructor({ root, dataDir, hasFileModes, sandbox }: Location, project: Project, settings: GitSettings) {
     this.dir = join(dataDir, 'git');
     this.#hasFileModes = hasFileModes;
-    this.git = new Git(root, settings.git.env, { ownDir: this.dir });
+    this.git = new Git(root, settings.git.env, { ownDir: this.dir, sandbox });
     this.#project = project;
     this.#settings = settings;
   }
@@ -87,6 +97,7 @@ export class PrivateRepository {
     this.#write('HEAD', branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`);
     if (!index) return;
     // Git compares the index's time with its files' to know which of them it must read again.
+    this.#remove('index.new');
     cpSync(index, join(this.dir, 'index.new'), { preserveTimestamps: true });
     renameSync(join(this.dir, 'index.new'), join(this.dir, 'index'));
   }
@@ -154,13 +165,24 @@ export class PrivateRepository {
   }
 
   #write(name: string, content: string | Buffer): void {
-    const [file, draft] = [join(this.dir, name), join(this.dir, 'draft')];
+    const [file, draft] = [this.#ownPath(name), join(this.dir, 'draft')];
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(draft, content);
+    this.#remove('draft');
+    writeFileSync(draft, content, { flag: 'wx' });
     renameSync(draft, file);
   }
 
   #remove(...names: string[]): void {
-    for (const name of names) rmSync(join(this.dir, name), { recursive: true, force: true });
+    for (const name of names) rmSync(this.#ownPath(name), { recursive: true, force: true });
+  }
+
+  /** Removes any link on the way to that file. We write outside the sandbox, so an agent's link could lead us anywhere. */
+  #ownPath(name: string): string {
+    let dir = this.dir;
+    for (const part of name.split('/').slice(0, -1)) {
+      dir = join(dir, part);
+      if (lstatSync(dir, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(dir);
+    }
+    return join(this.dir, name);
   }
 }

@@ -29,6 +29,8 @@ export interface GitSettings {
   objectFormat: string;
   /** The entries that apply in this repository only: its own, and those of conditional includes. */
   config: ConfigEntry[];
+  /** Every file that the configuration comes from. */
+  configFiles: string[];
   /** Git is told to use LFS, which is not installed. */
   lacksLfs: boolean;
 }
@@ -79,6 +81,7 @@ async function readSettings(root: string): Promise<GitSettings> {
     objectFormat,
     hooksPath: config.findLast(({ key }) => key === 'core.hookspath')?.value?.replace(/^~(?=\/)/, () => homedir()),
     config: entriesThatDiffer(config, globalConfig),
+    configFiles: [...new Set(config.flatMap(({ file }) => file ?? []))],
   };
 }
 

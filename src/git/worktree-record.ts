@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Spawn } from '../processes/processes.ts';
 
 /** Where a worktree is. */
 export interface Location {
@@ -9,6 +10,8 @@ export interface Location {
   dataDir: string;
   /** Whether its file system keeps the executable bit. The user's `core.fileMode` describes another folder. */
   hasFileModes: boolean;
+  /** Starts processes in its sandbox. Git runs there whenever it reads a configuration that an agent can write. */
+  sandbox?: Spawn;
 }
 
 type Paths = Pick<Location, 'root' | 'dataDir'>;

@@ -1,3 +1,4 @@
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
@@ -7,13 +8,15 @@ import type { Failure } from '../core/base/outcomes.ts';
 import { removeAll } from '../git/files.ts';
 import { type Env, withoutRepositoryVariables } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
-import type { Processes } from '../processes/processes.ts';
+import type { Processes, ProcessOptions, Spawn } from '../processes/processes.ts';
+import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import { confinementOf } from './confinement.ts';
 import type { Folders } from './folders.ts';
 import type { Place } from './host.ts';
 
-export type Job = Omit<Logged, 'cwd' | 'env' | 'log' | 'secrets'>;
+export type Job = Omit<Logged, keyof ProcessOptions | 'log' | 'secrets'>;
 
 /** Runs set-up, checks and hooks in worktrees, and builds the environment that they and the agents get there. */
 export class Commands {
@@ -22,10 +25,12 @@ export class Commands {
   /** What every process inherits. */
   readonly env: Env;
   readonly #processes: Processes;
+  readonly #sandbox: Sandbox;
   readonly #ports = new Map<string, number>();
   #logCount = 0;
 
-  constructor(folders: Folders, env: Env, processes: Processes, secrets: Secrets) {
+  constructor(folders: Folders, env: Env, processes: Processes, secrets: Secrets, sandbox: Sandbox) {
+    this.#sandbox = sandbox;
     this.folders = folders;
     this.secrets = secrets;
     this.env = withoutRepositoryVariables(env);
@@ -46,8 +51,28 @@ export class Commands {
   }
 
   /** Deletes the environment with all that has been installed in it. Caches stay. */
-  removeEnvironment(place: Place): Promise<void> {
-    return removeAll(this.#workdirOf(place).toolsDir);
+  async removeEnvironment(place: Place): Promise<void> {
+    // The folder itself stays, since a running agent's sandbox would not see a new one.
+    const { toolsDir } = this.#workdirOf(place);
+    for (const name of existsSync(toolsDir) ? readdirSync(toolsDir) : []) await removeAll(join(toolsDir, name));
+  }
+
+  /** Whether what runs in that place is in a sandbox. */
+  isSandboxed(place: Place): Promise<boolean> {
+    return this.#sandbox.confines(place.sandbox);
+  }
+
+  /** Starts processes in the place's sandbox, if it has one. An agent may also write its provider's state. */
+  async sandboxOf(place: Place, providerState?: string[]): Promise<Spawn | undefined> {
+    if (!place.sandbox) return undefined;
+    return this.#sandbox.spawnFor({ ...(await confinementOf(place, place.sandbox, this.folders)), providerState });
+  }
+
+  /** Makes the folders that are filled later. A sandbox shows only those that exist when it starts. */
+  makeOwnFolders(place: Place): void {
+    const { toolsDir, cacheDir } = this.#workdirOf(place);
+    const dirs = place.plain ? [] : [toolsDir, cacheDir];
+    for (const dir of [...dirs, this.folders.logsOf(place)]) mkdirSync(dir, { recursive: true, mode: 0o700 });
   }
 
   /** Frees the port, the environment and the caches of a worktree that has been removed. */
@@ -94,9 +119,13 @@ export class Commands {
     return join(this.folders.logsOf(place), name);
   }
 
-  #runWith(env: Env, place: Place, job: Job, log = this.#newLog(place, job.stage)): Promise<Failure | undefined> {
+  async #runWith(env: Env, place: Place, job: Job, log = this.#newLog(place, job.stage)): Promise<Failure | undefined> {
+    // The user's own hooks often act on their checkout, so only the strict mode confines them.
+    const isConfined = job.stage !== 'hook' || place.sandbox?.mode === 'strict';
+    this.makeOwnFolders(place);
     return runLogged(this.#processes, {
       ...job,
+      sandbox: isConfined ? await this.sandboxOf(place) : undefined,
       log,
       cwd: job.stage === 'commit' ? this.folders.rootOf(place) : this.folders.cwdOf(place),
       secrets: this.secrets,

@@ -2,6 +2,7 @@ import type { AgentListener, AgentSpec, Prompt } from '../agents/agent.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Checked, Checkpoint, Committed, Failure, Prepared, Session, TurnEnd } from '../core/base/outcomes.ts';
 import type { Project } from '../core/base/project.ts';
+import type { SandboxSettings } from '../core/base/sandbox.ts';
 import type { FolderOwnership } from '../core/state/shared-folder.ts';
 import type { Judgement, Policy } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
@@ -19,6 +20,8 @@ export interface Place {
   share?: FolderOwnership;
   /** Set where the agent has no worktree, but an empty folder of its own or the project's folder `cwd`. */
   plain?: { cwd?: string };
+  /** Set unless what runs there is to have no sandbox. */
+  sandbox?: SandboxSettings;
   /** The id of the cluster worker that holds it. Absent if it is on this machine. */
   worker?: string;
 }
@@ -91,7 +94,7 @@ export interface AgentLink extends AgentListener {
   call(tool: string, args: unknown): ToolAnswer | Promise<ToolAnswer>;
 }
 
-export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew'> & { tools: CrewTool[]; setup: Setup };
+export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew' | 'sandbox'> & { tools: CrewTool[]; setup: Setup };
 
 /**
  * Where agents run. Work on one place happens in the order it was asked for, and every method but `prompt` is safe

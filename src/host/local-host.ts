@@ -3,6 +3,7 @@ import { startAgent } from '../agents/start.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Session, TurnEnd } from '../core/base/outcomes.ts';
 import type { Processes } from '../processes/processes.ts';
+import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { CrewEndpoint } from './crew-endpoint.ts';
 import type { AgentLink, Host, Launch, Place } from './host.ts';
@@ -23,8 +24,8 @@ export class LocalHost extends Workspaces implements Host {
   readonly #running = new Map<string, RunningAgent>();
   #endpoint?: Promise<CrewEndpoint>;
 
-  constructor(stateDir: string, env: Record<string, string>, processes: Processes, secrets: Secrets) {
-    super(stateDir, env, processes, secrets);
+  constructor(stateDir: string, env: Record<string, string>, processes: Processes, secrets: Secrets, sandbox: Sandbox) {
+    super(stateDir, env, processes, secrets, sandbox);
     this.#processes = processes;
   }
 
@@ -36,13 +37,20 @@ export class LocalHost extends Workspaces implements Host {
   ): Promise<Session> {
     this.#endpoint ??= import('./crew-endpoint.ts').then(({ CrewEndpoint }) => CrewEndpoint.open());
     const [endpoint] = await Promise.all([this.#endpoint, this.halt(place), this.restore(place, setup, outerSignal)]);
+    this.commands.makeOwnFolders(place);
     const env = await this.commands.envOf(place);
+    const sandbox = await this.commands.sandboxOf(place, spec.provider.state);
     outerSignal.throwIfAborted();
     const { revoke, ...address } = endpoint.register({ tools, call: (tool, args) => link.call(tool, args) });
     const crew = { ...address, tools: tools.map(({ name }) => name) };
     const control = new AbortController();
     const signal = AbortSignal.any([outerSignal, control.signal]);
-    const starting = startAgent({ ...spec, cwd: this.folders.cwdOf(place), env, crew }, link, this.#processes, signal);
+    const starting = startAgent(
+      { ...spec, cwd: this.folders.cwdOf(place), env, sandbox, crew },
+      link,
+      this.#processes,
+      signal,
+    );
     const running: RunningAgent = { starting, revoke, abort: () => control.abort() };
     this.#running.set(keyOf(place), running);
     starting.catch(revoke);

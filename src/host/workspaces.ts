@@ -19,35 +19,16 @@ import type { Judgement, Policy } from '../permissions/policy.ts';
 import { judge } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 import type { Processes } from '../processes/processes.ts';
+import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { checkCommit } from './check-commit.ts';
 import { checkpoint } from './checkpoint.ts';
 import { Commands } from './commands.ts';
 import { bytesIn } from './disk.ts';
 import { Folders } from './folders.ts';
-import {
-  CHECKS,
-  type Checkout,
-  type CheckRequest,
-  type CommitRequest,
-  HOOKS,
-  type Hook,
-  type HookRequest,
-  type Place,
-  type Scope,
-  type Setup,
-} from './host.ts';
+import { CHECKS, type Checkout, type CheckRequest, type CommitRequest, HOOKS, type Hook, type HookRequest, type Place, type Scope, type Setup } from './host.ts';
 import { setUp, type Workspace } from './setup.ts';
-import {
-  evict,
-  isInFolder,
-  joinFolder,
-  leftOutOf,
-  recordOutsideChanges,
-  restoreEvicted,
-  saveTask,
-  snapshotTask,
-} from './shared-folder.ts';
+import { evict, isInFolder, joinFolder, leftOutOf, recordOutsideChanges, restoreEvicted, saveTask, snapshotTask } from './shared-folder.ts';
 import { resolveSymlinks } from './symlinks.ts';
 
 /** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */
@@ -82,9 +63,10 @@ export class Workspaces {
   readonly #lock = new AsyncLock();
   readonly #pending = new Set<Promise<unknown>>();
 
-  constructor(stateDir: string, env: Env, processes: Processes, secrets: Secrets) {
+  constructor(stateDir: string, env: Env, processes: Processes, secrets: Secrets, sandbox: Sandbox) {
+    sandbox.hide(stateDir);
     this.folders = new Folders(stateDir, env);
-    this.commands = new Commands(this.folders, env, processes, secrets);
+    this.commands = new Commands(this.folders, env, processes, secrets, sandbox);
   }
 
   async prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared> {
@@ -205,7 +187,8 @@ export class Workspaces {
     const location = this.folders.locationOf(place);
     const result = this.#lock.acquire(location.root, async () => {
       await this.#convertLinked(place);
-      const tree = new Worktree(location, place.project, await gitSettings(place.project), leftoverPrefixOf(place));
+      const [settings, sandbox] = await Promise.all([gitSettings(place.project), this.commands.sandboxOf(place)]);
+      const tree = new Worktree({ ...location, sandbox }, place.project, settings, leftoverPrefixOf(place));
       await tree.repair();
       if (place.share) await recordOutsideChanges(tree);
       return work(tree);

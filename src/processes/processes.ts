@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile, type SpawnOptions } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import spawn from 'cross-spawn';
@@ -10,6 +11,17 @@ import { processTable } from './table.ts';
 const WINDOWS = process.platform === 'win32';
 const SCAN_MS = 2000;
 const REWRITE_MS = 60_000;
+
+/** Starts a process as Node's `spawn` does. A sandbox gives such a function. */
+export type Spawn = (command: string, args: string[], options: SpawnOptions) => ChildProcess;
+
+export interface ProcessOptions {
+  cwd: string;
+  env: Record<string, string>;
+  /** Starts the process in a sandbox. */
+  sandbox?: Spawn;
+  windowsVerbatimArguments?: boolean;
+}
 
 export interface Exit {
   code: number | null;
@@ -57,13 +69,13 @@ export class Processes {
     this.#dir = recordDir;
   }
 
-  spawn(command: string, args: string[], options: SpawnOptions): Child {
+  spawn(command: string, args: string[], { sandbox, ...options }: ProcessOptions): Child {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
     // A detached process has no terminal, so it can't block by asking for a passphrase.
-    const started = spawn(command, args, { ...options, detached: !WINDOWS, windowsHide: true });
+    const started = (sandbox ?? spawn)(command, args, { ...options, detached: !WINDOWS, windowsHide: true });
     const { pid, stdin, stdout, stderr } = started;
     const exited = new Promise<Exit>((resolve) => {
-      started.on('exit', (code, signal) => resolve({ code, signal }));
+      started.on('exit', (code, signal) => resolve(sandbox ? exitInSandbox(code, signal) : { code, signal }));
       started.on('error', (error) => resolve({ code: null, signal: null, error }));
     });
     const end = async () => {
@@ -144,6 +156,13 @@ export class Processes {
       }
     }
   }
+}
+
+/** bubblewrap reports a signal as a shell does: by exiting with 128 and the signal's number. */
+function exitInSandbox(code: number | null, signal: NodeJS.Signals | null): Exit {
+  const names = Object.keys(constants.signals) as NodeJS.Signals[];
+  const reported = names.find((name) => code === 128 + constants.signals[name]);
+  return reported ? { code: null, signal: reported } : { code, signal };
 }
 
 function writeRecord(tracked: Tracked): void {

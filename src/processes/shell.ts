@@ -3,23 +3,22 @@ import { dirname } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Failure } from '../core/base/outcomes.ts';
+import { mentionsRefusedWrite, SANDBOX_HINT } from '../core/base/sandbox.ts';
 import { plural } from '../core/base/text.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { Excerpt } from './excerpt.ts';
-import type { Exit, Processes } from './processes.ts';
+import type { Exit, Processes, ProcessOptions } from './processes.ts';
 
 const LOG_CHARS = 64 * 1024 * 1024;
 
 /** How long we wait for the output to close after the command and its known descendants have ended. */
 const DRAIN_MS = 1000;
 
-export interface Logged {
+export interface Logged extends ProcessOptions {
   stage: Failure['stage'];
   /** A shell command. If `argv` is given, that is run instead, and this text is only shown to people. */
   command: string;
   argv?: string[];
-  cwd: string;
-  env: Record<string, string>;
   input?: string;
   /** The path of the log file. */
   log: string;
@@ -57,14 +56,14 @@ function describeFailure({ code, signal, error }: Exit): string | undefined {
  * succeeded. Rejects if it is aborted.
  */
 export async function runLogged(processes: Processes, job: Logged): Promise<Failure | undefined> {
-  const { stage, command, cwd, env, log, limitMs, signal } = job;
+  const { stage, command, cwd, env, sandbox, log, limitMs, signal } = job;
   signal?.throwIfAborted();
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
   const { argv, ...quoting } = job.argv ? { argv: job.argv } : shellFor(command, process.platform, process.env.ComSpec);
   const [program = '', ...args] = argv;
   const file = openSync(log, 'w', 0o600);
   try {
-    const child = processes.spawn(program, args, { cwd, env, ...quoting });
+    const child = processes.spawn(program, args, { cwd, env, sandbox, ...quoting });
     const excerpt = new Excerpt();
     let written = 0;
     let writeError: unknown;
@@ -106,7 +105,11 @@ export async function runLogged(processes: Processes, job: Logged): Promise<Fail
     signal?.throwIfAborted();
     if (writeError) throw writeError;
     const ending = timedOut ? `timed out and was stopped after ${formatDuration(limitMs)}` : describeFailure(exit);
-    return ending === undefined ? undefined : { stage, command, ending, excerpt: excerpt.end(), log };
+    if (ending === undefined) return undefined;
+    const failure = { stage, command, ending, excerpt: excerpt.end(), log };
+    return sandbox && mentionsRefusedWrite(failure.excerpt)
+      ? { ...failure, ending: `${ending} (${SANDBOX_HINT})` }
+      : failure;
   } finally {
     closeSync(file);
   }

@@ -79,6 +79,11 @@ export interface Provider {
    * are added even if the user replaces `args`.
    */
   crewArgs?: string[];
+  /**
+   * The folders and files in which it keeps its sessions, settings and credentials. The strict sandbox lets it write
+   * them, and hides them from everything else. `processes/sandbox/locations.ts` gives the form of these paths.
+   */
+  state?: string[];
   /** Variables that get a new random value at each start. */
   secretEnv?: string[];
   /** Variables that hold JSON: these values are merged over whatever is there. */

@@ -25,6 +25,9 @@ const NARRATORS: Narrators = {
   'run.created': (_event, run) => `Run ${run.id} starts from ${run.base.slice(0, 7)} on the branch ${run.branch}`,
   'run.configured': () => 'The configuration has changed, and the run follows it',
   'run.warned': (event) => `Warning: ${event.text}`,
+  'sandbox.set': ({ problem }) =>
+    problem &&
+    `Warning: agents and checks run with no sandbox, because ${problem} To run without this warning, set sandbox.mode to off.`,
   'run.milestone': (event) => `Milestone: ${oneLine(event.summary, 300)}`,
   'activity.logged': (event) => `${event.by}: ${oneLine(`${event.action}. ${event.summary}`, 300)}`,
   'message.posted': (event) =>

@@ -1,5 +1,6 @@
 import type { SettledConflict } from '../core/base/outcomes.ts';
 import { dirOf } from '../core/base/project.ts';
+import type { SandboxStatus } from '../core/base/sandbox.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
@@ -90,6 +91,7 @@ export interface Report extends Spend {
     note?: string;
     log?: string;
   };
+  sandbox: SandboxStatus;
   /** The lead's final summary. */
   summary?: string;
   waitingFor: QuestionReport[];
@@ -188,6 +190,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     turns: turnsOf(run),
     outages: outagesOf(run, where.now),
     checks: checksOf(run),
+    sandbox: run.sandbox,
     summary: run.lead.summary || undefined,
     waitingFor: approvalsOf(run).map((approval) => questionReport(run, approval)),
     alerts: alertsOf(run, where),

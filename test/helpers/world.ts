@@ -38,6 +38,8 @@ export class World {
     mkdirSync(world.env.PATH);
     symlinkSync(process.execPath, join(world.env.PATH, 'node'));
     world.provide(...TOOLS.split(' '));
+    // Runs have the sandbox on wherever it is installed, as in CI.
+    if (which.sync('bwrap', { nothrow: true })) world.provide('bwrap');
     put(world.env.HOME, '.gitconfig', '[user]\nname = Test\nemail = test@example.com\n');
     await world.crew.listen();
     world.configure();

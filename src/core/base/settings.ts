@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sandboxSettingsSchema } from './sandbox.ts';
 
 const MINUTE = 60_000;
 const count = (min: number, max: number) => z.int().min(min).max(max);
@@ -91,6 +92,7 @@ export const settingsSchema = z.object({
     })
     .prefault({}),
   permissions: permissionsSchema(z.string()),
+  sandbox: sandboxSettingsSchema.prefault({}),
   oversight: z.object({ level: z.enum(OVERSIGHT_LEVELS).default('standard') }).prefault({}),
   heartbeat: z
     .object({ idleThresholdMs: duration(0).default(MINUTE), crewUpdateIntervalMs: duration(0).default(3 * MINUTE) })

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { failureSchema } from '../base/outcomes.ts';
 import { projectSchema } from '../base/project.ts';
+import { sandboxStatusSchema } from '../base/sandbox.ts';
 import { settingsSchema } from '../base/settings.ts';
 import type { Kind } from '../kind.ts';
 import { queueHook } from '../state/hooks.ts';
@@ -53,6 +54,7 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
     base,
     head: base,
     settings,
+    sandbox: { mode: 'off', active: false },
     provider,
     roster: troupe,
     overrides,
@@ -96,6 +98,14 @@ export const runEvents = {
   'run.configured': defineEvent(configured, (run, { settings, provider, troupe, overrides }) => {
     Object.assign(run, { settings, provider, roster: troupe, overrides });
   }),
+
+  /** The sandbox has been tried. `problem` says why it is not active although the mode asks for it. */
+  'sandbox.set': defineEvent(
+    { ...sandboxStatusSchema.shape, problem: z.string().optional() },
+    (run, { mode, active }) => {
+      run.sandbox = { mode, active };
+    },
+  ),
 
   'run.warned': defineEvent({ text: z.string() }, () => {}),
 

@@ -91,10 +91,15 @@ const SUM_UP =
   "No task is left to run, and your folder holds the run's branch. If the job needs more, add or retry tasks. " +
   'Otherwise reply with a short, honest summary for the user: what was done, what was not, and why.';
 
-const introduction = (agent: Agent, { instructions, reach }: Background) =>
+const SANDBOX_NOTE =
+  'You run in a sandbox. If a write outside your folder fails as read-only or not permitted, the sandbox refused it. ' +
+  'Use your folder or the temporary one, or tell the user that `sandbox.write` in their configuration allows that path.';
+
+const introduction = (run: Run, agent: Agent, { instructions, reach }: Background) =>
   paragraphs(
     !agent.session?.systemPrompt && instructions,
     `You are ${agent.id} in a Flightdeck crew. ${QUOTES_NOTE}`,
+    run.sandbox.active && SANDBOX_NOTE,
     reach,
   );
 
@@ -110,7 +115,7 @@ export function renderCrewTurn(
   // The description of a task holds all its instructions.
   const job = turn.describesJob && turn.jobId === agent.job?.id && jobPrompt(run, agent, own);
   return paragraphs(
-    turn.describesRole && introduction(agent, background),
+    turn.describesRole && introduction(run, agent, background),
     ...turn.messages.filter(({ urgent }) => urgent).map(messagePrompt),
     turn.followUp && followUpPrompt(turn.followUp),
     briefing(run, agent, turn, own),

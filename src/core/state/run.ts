@@ -1,5 +1,6 @@
 import type { Failure } from '../base/outcomes.ts';
 import type { Project } from '../base/project.ts';
+import type { SandboxStatus } from '../base/sandbox.ts';
 import type { Settings } from '../base/settings.ts';
 import type { TestCount } from '../base/test-evidence.ts';
 import type { Kind } from '../kind.ts';
@@ -52,6 +53,7 @@ export interface Run {
   base: string;
   head: string;
   settings: Settings;
+  sandbox: SandboxStatus;
   /** The default provider. */
   provider: string;
   roster: Roster;

@@ -1,4 +1,5 @@
 import type { Detected } from '../../core/base/outcomes.ts';
+import type { SandboxSettings } from '../../core/base/sandbox.ts';
 import type { Effect } from '../../core/effects/effect.ts';
 import type { Agent } from '../../core/state/agent.ts';
 import type { GivenKnowledge } from '../../core/state/knowledge.ts';
@@ -42,6 +43,10 @@ function taskInFolder(run: Run, agent: Agent): Task | undefined {
   return agent.job?.kind === 'work' ? taskOfAgent(run, agent) : undefined;
 }
 
+/** The settings of the run's sandbox, unless it is turned off. Each machine finds out by itself whether it works there. */
+export const sandboxOf = ({ settings: { sandbox } }: Run): SandboxSettings | undefined =>
+  sandbox.mode === 'off' ? undefined : sandbox;
+
 /** Tells the host which folder is meant. `name` is an agent's id, or the name of the folder for checks or hooks. */
 export function placeOf(run: Run, name: string): Place {
   const agent = run.agents.get(name);
@@ -50,6 +55,7 @@ export function placeOf(run: Run, name: string): Place {
     name,
     worker: agent?.worker?.id,
     project: run.project,
+    sandbox: sandboxOf(run),
     share: run.shared && agent ? folderOwnershipOf(run, taskInFolder(run, agent)) : undefined,
     plain: run.kind.usesRepository ? undefined : { cwd: runtimeOf(run).agentFolder?.(run, name) },
   };

@@ -3,8 +3,10 @@ import { basename, join } from 'node:path';
 import type { Run } from '../../core/state/run.ts';
 import { withoutRepositoryVariables } from '../../git/git.ts';
 import type { PackageManagers } from '../../git/settle/settle.ts';
+import { usersGitPaths } from '../../host/confinement.ts';
 import { runLogged } from '../../processes/shell.ts';
 import type { Services } from '../services.ts';
+import { sandboxOf } from './effect-context.ts';
 
 /** The merge queue waits for the package manager. */
 const LIMIT_MS = 5 * 60_000;
@@ -13,11 +15,15 @@ const LIMIT_MS = 5 * 60_000;
 export function packageManagers(run: Run, services: Services, signal: AbortSignal): PackageManagers {
   const { processes, secrets } = services;
   const runDir = services.runDir(run.id);
+  const scratchDir = join(runDir, 'lockfiles');
+  const settings = sandboxOf(run);
   return {
-    scratchDir: join(runDir, 'lockfiles'),
+    scratchDir,
     checkoutName: basename(run.project.root),
     async run({ argv, cwd, env }) {
+      const readOnly = await usersGitPaths(run.project);
       const failure = await runLogged(processes, {
+        sandbox: settings && (await services.sandbox.spawnFor({ settings, writable: [scratchDir], readOnly })),
         stage: 'setup',
         command: argv.join(' '),
         argv,

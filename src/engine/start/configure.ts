@@ -15,6 +15,7 @@ import { AdapterMissing } from '../../protocol/adapter.ts';
 import { customRoles } from '../instructions.ts';
 import type { Services } from '../services.ts';
 import { buildRoster, providersNamed } from './roster.ts';
+import { trySandbox } from './sandbox.ts';
 
 export interface Layers {
   /** The caller's configuration file, if it is not the one that the engine's process uses. */
@@ -70,6 +71,7 @@ export async function configure(
   learnSecrets(services, config);
   const roles = customRoles(services, projectDir);
   assertReviewersExist(config, roles);
+  const sandbox = await trySandbox(services, config, configFile);
   await cluster.join(config.cluster);
   const inOneFolder = !kind.usesRepository || (shared ?? config.workspace.mode === 'shared');
   const whyLocalOnly = await cluster.whyLocalOnly(project, base, inOneFolder);
@@ -91,6 +93,7 @@ export async function configure(
   }
   return {
     config,
+    sandbox,
     warnings: [...warnings, ...rosterWarnings, ...readSkills(project).faults].map(warned),
     /** The fields of `run.created` and `run.configured`, under their stored names. */
     recorded: { settings: settingsSchema.parse(config), provider, troupe: roster, overrides },

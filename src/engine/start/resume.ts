@@ -37,13 +37,14 @@ async function reconfigure(runs: RunRegistry, run: Run, configFile: string | und
 }
 
 function driveAgain(runs: RunRegistry, runId: string, configured: Configured, request: ResumeRequest): void {
-  const { config, warnings, recorded } = configured;
+  const { config, sandbox, warnings, recorded } = configured;
   const { automatic, attended } = request;
   const driver = runs.drivers.get(runId);
   const recorder = runs.recorder(runId);
   const { run } = recorder;
   if (isFinished(run) || (automatic && (driver || run.mode !== 'active'))) return;
   const events = automatic && isWaiting(run) ? [] : [...resumeRun(run, recorded, !automatic), ...warnings];
+  if (sandbox.mode !== run.sandbox.mode || sandbox.active !== run.sandbox.active) events.push(sandbox);
   if (driver) {
     driver.config = config;
     driver.update(() => events);

@@ -107,11 +107,12 @@ export async function createRun(services: Services, given: StartRequest): Promis
   const { request, project, base, repositoryWarnings, found, ...layers } = await inspectRequest(given);
   const kind = kindFor(request);
   const providers = kind.requiredProviders?.toStart(request) ?? [];
-  const { config, warnings, recorded } = await configure(services, project, layers, { kind, base, providers });
+  const { config, sandbox, warnings, recorded } = await configure(services, project, layers, { kind, base, providers });
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();
   const events = [
     ...kind.begin({ runId, project, base, ...recorded }, request, found),
+    sandbox,
     ...warnings,
     ...repositoryWarnings.map(warned),
   ];

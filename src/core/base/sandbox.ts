@@ -1,0 +1,42 @@
+import { z } from 'zod';
+
+/** From the loosest to the strictest. */
+export const SANDBOX_MODES = ['off', 'protect', 'strict'] as const;
+export type SandboxMode = (typeof SANDBOX_MODES)[number];
+export const DEFAULT_SANDBOX_MODE: SandboxMode = 'protect';
+
+const path = z
+  .string()
+  .trim()
+  .max(4000)
+  .regex(/^(~$|~?\/|[A-Za-z]:[\\/])/, 'Give a whole path, which starts with / or ~/.');
+const paths = z.array(path).max(200).default([]);
+
+export const sandboxSettingsSchema = z.object({
+  /** Without a mode, the default applies where the sandbox works. With one, nothing starts where it does not. */
+  mode: z.enum(SANDBOX_MODES).optional(),
+  /** Further paths that may be written. */
+  write: paths,
+  /** Paths that may be read although the mode hides them. */
+  read: paths,
+});
+export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>;
+
+/** The mode of a run, and whether the sandbox was seen to work. */
+export const sandboxStatusSchema = z.object({ mode: z.enum(SANDBOX_MODES), active: z.boolean() });
+export type SandboxStatus = z.infer<typeof sandboxStatusSchema>;
+
+/** How systems and runtimes word the error that a write to a protected path gets. */
+const REFUSED_WRITE =
+  /read-only file system|\bEROFS\b|operation not permitted|\bEPERM\b|(?:rename|config).*(?:resource busy|\bEBUSY\b)/i;
+
+export const mentionsRefusedWrite = (output: string): boolean => REFUSED_WRITE.test(output);
+
+export const SANDBOX_HINT =
+  "a write was refused, probably by the sandbox; sandbox.write in the user's configuration allows a path";
+
+/** One line for people. */
+export function describeSandbox({ mode, active }: SandboxStatus): string {
+  if (mode === 'off') return 'off';
+  return active ? mode : `not active (${mode} does not work on this machine)`;
+}
