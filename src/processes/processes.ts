@@ -21,6 +21,8 @@ export interface ProcessOptions {
   /** Starts the process in a sandbox. */
   sandbox?: Spawn;
   windowsVerbatimArguments?: boolean;
+  /** Sends the output to this open file. The child's `stdout` is then empty. */
+  stdio?: ['pipe', number, 'pipe'];
 }
 
 export interface Exit {
@@ -40,14 +42,6 @@ export interface Child {
   exited: Promise<Exit>;
   /** Ends the process and its descendants, within five seconds. */
   stop(): Promise<void>;
-}
-
-export interface SpawnOptions {
-  cwd: string;
-  env: Record<string, string>;
-  windowsVerbatimArguments?: boolean;
-  /** Sends the output to this open file. The child's `stdout` is then empty. */
-  stdio?: ['pipe', number, 'pipe'];
 }
 
 interface Tracked {

@@ -23,6 +23,8 @@ export class World {
   repo = join(this.dir, 'repo');
   cwd = this.dir;
   main = MAIN;
+  /** The command that starts Node, with its first arguments. */
+  launcher = [process.execPath];
   crew = new ScriptedCrew();
   env: Record<string, string> = {
     PATH: join(this.dir, 'bin'),
@@ -78,7 +80,8 @@ export class World {
 
   /** Starts the command. `ended` gives its exit code, its output and, with `--json`, its report. */
   start(...args) {
-    const child = spawn(process.execPath, [this.main, ...args], {
+    const [program, ...first] = this.launcher;
+    const child = spawn(program, [...first, this.main, ...args], {
       cwd: this.cwd,
       env: this.env,
       stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,3 +1,4 @@
+import { describeSandbox } from '../../core/base/sandbox.ts';
 import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
 import { describeUse, money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
@@ -142,6 +143,7 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
     lines(
       hasBranch && `${heading('Branch')}  ${report.branch} in ${stripControls(report.project)}`,
       hasBranch && `${heading('Checks')}  ${checksLine(report, paint)}`,
+      `${heading('Sandbox')} ${describeSandbox(report.sandbox)}`,
       ...evidenceLines(report).map(([name, text]) => `${heading(name)}  ${stripControls(text)}`),
       report.kind !== 'crew' && `${heading('Files ')}  ${stripControls(report.runDir)}`,
       ...usageLines(report).map((text, i) => `${i === 0 ? heading('Usage ') : '      '}  ${stripControls(text)}`),

@@ -1,5 +1,6 @@
 import { type ComponentType, lazy } from 'react';
 import { Link } from 'wouter';
+import { describeSandbox } from '../../core/base/sandbox.ts';
 import { clock, dotted, plural } from '../../core/base/text.ts';
 import { elapsedAt } from '../../core/state/breaks.ts';
 import { describeUse, money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
@@ -33,6 +34,9 @@ function Health() {
       <div className="flex items-center gap-2">
         <Badge tone={CHECKS_TONE[report.checks.status]}>Checks: {report.checks.status}</Badge>
         <span className="truncate font-mono text-muted text-xs">{report.checks.commands.join(', ')}</span>
+      </div>
+      <div>
+        <Badge tone={report.sandbox.active ? 'ok' : 'warn'}>Sandbox: {describeSandbox(report.sandbox)}</Badge>
       </div>
       {report.checks.tests && report.checks.commands.length > 0 && (
         <p className="text-muted text-xs first-letter:uppercase">
