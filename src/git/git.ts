@@ -5,8 +5,8 @@ import { devNull } from 'node:os';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log, startTimer } from '../log/log.ts';
-import { platformSettings } from './platform.ts';
 import type { Spawn } from '../processes/processes.ts';
+import { platformSettings } from './platform.ts';
 
 /** Git sets these for hooks and aliases. If we passed them on, every command would act on that one checkout. */
 const REPOSITORY_VARIABLES =

@@ -1,4 +1,5 @@
 import { devNull, homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
 import which from 'which';
 import type { Project } from '../core/base/project.ts';
 import { type ConfigEntry, entriesThatDiffer, isEnabled, readConfig } from './config.ts';
@@ -61,6 +62,17 @@ async function hasIdentity(git: Git): Promise<boolean> {
   return results.every(({ code }) => code === 0);
 }
 
+const HOME_PREFIX = /^~(?=\/)/;
+
+/** An included file counts even if it is empty, or does not apply here. */
+function filesOf(config: ConfigEntry[]): string[] {
+  const files = config.flatMap(({ key, value, file = '' }) => {
+    const included = /^include(if\..*)?\.path$/s.test(key) && value;
+    return included ? [file, resolve(dirname(file), included.replace(HOME_PREFIX, homedir))] : [file];
+  });
+  return [...new Set(files)];
+}
+
 async function readSettings(root: string): Promise<GitSettings> {
   const git = new Git(root, userEnv());
   const [facts, config, globalConfig, isIdentified] = await Promise.all([
@@ -79,9 +91,9 @@ async function readSettings(root: string): Promise<GitSettings> {
     lacksLfs,
     gitDir,
     objectFormat,
-    hooksPath: config.findLast(({ key }) => key === 'core.hookspath')?.value?.replace(/^~(?=\/)/, () => homedir()),
+    hooksPath: config.findLast(({ key }) => key === 'core.hookspath')?.value?.replace(HOME_PREFIX, homedir),
     config: entriesThatDiffer(config, globalConfig),
-    configFiles: [...new Set(config.flatMap(({ file }) => file ?? []))],
+    configFiles: filesOf(config),
   };
 }
 

@@ -65,7 +65,9 @@ export class Commands {
   /** Starts processes in the place's sandbox, if it has one. An agent may also write its provider's state. */
   async sandboxOf(place: Place, providerState?: string[]): Promise<Spawn | undefined> {
     if (!place.sandbox) return undefined;
-    return this.#sandbox.spawnFor({ ...(await confinementOf(place, place.sandbox, this.folders)), providerState });
+    const confinement = await confinementOf(place, place.sandbox, this.folders);
+    this.#sandbox.hide(this.folders.workFolder);
+    return this.#sandbox.spawnFor({ ...confinement, providerState });
   }
 
   /** Makes the folders that are filled later. A sandbox shows only those that exist when it starts. */

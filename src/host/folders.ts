@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
-import { dirname } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { supportsFileModes } from '../git/files.ts';
 import type { Location } from '../git/worktree-record.ts';
 import type { Place } from './host.ts';
@@ -75,8 +74,7 @@ export class Folders {
 
   /** What a sandboxed process may read of our folders: all worktrees, its run's files and logs, and the adapters. */
   readableBy(place: Place): string[] {
-    const worktrees = dirname(dirname(this.locationOf(place).root));
-    return [worktrees, dirname(this.logsOf(place)), join(this.#stateDir, 'adapters')];
+    return [dirname(this.worktreesOf(place.runId)), dirname(this.logsOf(place)), join(this.#stateDir, 'adapters')];
   }
 
   /** The names of the run's worktrees that have a record, whether or not their files are there. */

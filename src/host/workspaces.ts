@@ -26,9 +26,29 @@ import { checkpoint } from './checkpoint.ts';
 import { Commands } from './commands.ts';
 import { bytesIn } from './disk.ts';
 import { Folders } from './folders.ts';
-import { CHECKS, type Checkout, type CheckRequest, type CommitRequest, HOOKS, type Hook, type HookRequest, type Place, type Scope, type Setup } from './host.ts';
+import {
+  CHECKS,
+  type Checkout,
+  type CheckRequest,
+  type CommitRequest,
+  HOOKS,
+  type Hook,
+  type HookRequest,
+  type Place,
+  type Scope,
+  type Setup,
+} from './host.ts';
 import { setUp, type Workspace } from './setup.ts';
-import { evict, isInFolder, joinFolder, leftOutOf, recordOutsideChanges, restoreEvicted, saveTask, snapshotTask } from './shared-folder.ts';
+import {
+  evict,
+  isInFolder,
+  joinFolder,
+  leftOutOf,
+  recordOutsideChanges,
+  restoreEvicted,
+  saveTask,
+  snapshotTask,
+} from './shared-folder.ts';
 import { resolveSymlinks } from './symlinks.ts';
 
 /** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */

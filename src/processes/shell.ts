@@ -3,11 +3,11 @@ import { dirname } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Failure } from '../core/base/outcomes.ts';
-import { mentionsRefusedWrite, SANDBOX_HINT } from '../core/base/sandbox.ts';
 import { plural } from '../core/base/text.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { Excerpt } from './excerpt.ts';
 import type { Exit, Processes, ProcessOptions } from './processes.ts';
+import { mentionsRefusedWrite, SANDBOX_HINT } from './sandbox/refusals.ts';
 
 const LOG_CHARS = 64 * 1024 * 1024;
 

@@ -26,7 +26,7 @@ const localHost = ({ env }) =>
     env,
     new Processes(join(env.FLIGHTDECK_STATE_DIR, 'processes')),
     new Secrets(),
-    new Sandbox(world.env),
+    new Sandbox(env),
   );
 
 /** Each gives the host, and `hire`, which gives the worker for a new place. */

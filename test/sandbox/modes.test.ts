@@ -28,7 +28,7 @@ const ATTEMPTS = {
   'move the folder above the checkout': ['mv "$WORLD" "$WORLD-moved"', ''],
   'unmount the checkout': ['umount "$WORLD/repo"', ''],
   'add a hook': ['touch "$WORLD/repo/.git/hooks/post-merge"', ''],
-  'delete a branch': ['env -u GIT_INDEX_FILE git -C "$WORLD/repo" branch -D mine', ''],
+  'delete a branch': ['env -u GIT_INDEX_FILE -u GIT_DIR git -C "$WORLD/repo" branch -D mine', ''],
   'write the global git configuration': ['git config --global alias.x status', ''],
   'write the other global git configuration': ['mkdir -p ~/.config/git && touch ~/.config/git/config', ''],
   'write an included git configuration': ['touch ~/included', ''],
@@ -126,11 +126,11 @@ describe.for(USERS)('as %s', (user) => {
     const git = [
       'echo one > one && git add one && git commit -qm One && git checkout -qb side HEAD~ && echo two > two && git add two',
       'git stash -q && git stash pop -q && git commit -qam Two && git rebase -q @{-1} && git diff HEAD~2 --stat',
-      'touch ~/.claude/session && ! cat ~/.codex/auth.json',
+      'touch ~/.copilot/session && ! cat ~/.codex/auth.json',
     ];
     put(world.env.HOME, '.codex/auth.json', '\n');
     const { scripted } = agentThatRuns(world, git.join(' && '));
-    world.configure({ sandbox: { mode: 'strict' }, providers: { scripted: { ...scripted, preset: 'claude' } } });
+    world.configure({ sandbox: { mode: 'strict' }, providers: { scripted: { ...scripted, preset: 'copilot' } } });
     crew.play = planning(['a']);
     becomeUser(world, user);
 

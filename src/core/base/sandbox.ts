@@ -26,15 +26,6 @@ export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>;
 export const sandboxStatusSchema = z.object({ mode: z.enum(SANDBOX_MODES), active: z.boolean() });
 export type SandboxStatus = z.infer<typeof sandboxStatusSchema>;
 
-/** How systems and runtimes word the error that a write to a protected path gets. */
-const REFUSED_WRITE =
-  /read-only file system|\bEROFS\b|operation not permitted|\bEPERM\b|(?:rename|config).*(?:resource busy|\bEBUSY\b)/i;
-
-export const mentionsRefusedWrite = (output: string): boolean => REFUSED_WRITE.test(output);
-
-export const SANDBOX_HINT =
-  "a write was refused, probably by the sandbox; sandbox.write in the user's configuration allows a path";
-
 /** One line for people. */
 export function describeSandbox({ mode, active }: SandboxStatus): string {
   if (mode === 'off') return 'off';
