@@ -38,6 +38,7 @@ export function createProgram(version: string): Command {
     .option('--task <text>', 'what should be done')
     .option('--prd <file>', 'a PRD in Markdown or JSON')
     .option('--plan <file>', 'a checklist or a workflow')
+    .option('--base <ref>', 'start from this branch, tag or commit; by default the one that is checked out')
     .option('--planner <agent>', 'who decides on each story; with --task, any role has it write a PRD first')
     .option('--executor <agent>', 'who builds the stories')
     .option('--reviewer <agents>', 'who reviews them, such as gemini,codex')
@@ -61,6 +62,9 @@ export function createProgram(version: string): Command {
     .option('--all', 'only lift `pause --all`')
     .option('--install-adapters', 'install the adapter for claude or codex without asking, if it is missing')
     .action((run, flags) => exitWith(runs().then((m) => m.resume(run, flags))));
+  command('sync [run]', "merge the base branch into the run's, and have the crew mend the result")
+    .option('--from <ref>', 'merge this branch instead')
+    .action((run, flags) => exitWith(runs().then((m) => m.sync(run, flags))));
   command('validate <file>', 'show what is understood of a PRD, a checklist or a workflow').action(
     async (file, flags) => (await plans()).validate(file, flags),
   );

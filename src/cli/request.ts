@@ -15,6 +15,7 @@ export interface RunFlags
     >,
     StringFlags<'planner' | 'executor' | 'reviewer' | 'frontendDev' | 'frontendReviewer'> {
   project: string;
+  base?: string;
 }
 
 /** Reads the value of --budget. Returns null for "none", which means no limit. */
@@ -80,6 +81,7 @@ export function startRequestOf(flags: RunFlags): StartRequest {
   });
   return {
     project,
+    base: flags.base,
     task,
     prd: prd && locate(prd),
     plan: plan && locate(plan),

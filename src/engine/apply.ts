@@ -1,6 +1,6 @@
 import { detectCommands } from '../checks/detect.ts';
 import type { Failure } from '../core/base/outcomes.ts';
-import { oneLine } from '../core/base/text.ts';
+import { listed, oneLine } from '../core/base/text.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import type { Run } from '../core/state/run.ts';
 import { currentPosition, fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
@@ -24,11 +24,16 @@ async function checkCommit({ host, shutdown }: Services, run: Run, commit: strin
   return (await host.check(placeOf(run, CHECKS), request, shutdown.signal)).failure;
 }
 
+function syncAdvice({ id, baseRef }: Run, onto: string): string {
+  const from = baseRef === undefined || baseRef === `refs/heads/${onto}` ? '' : ` --from ${onto}`;
+  return `To have the crew mend that: flightdeck sync ${id}${from}`;
+}
+
 /** Refuses the merge only if the checks fail on it and pass on the user's branch. */
 async function checkMerge(
   services: Services,
   run: Run,
-  { commit, head }: Merge,
+  { commit, head, onto }: Merge,
   check: boolean,
 ): Promise<Verdict | Refused> {
   if (commit === run.head && run.health.state === 'green' && run.health.fromScratch) return { checks: 'green' };
@@ -42,7 +47,7 @@ async function checkMerge(
     return { checks: 'red', note: `Your branch was red before, and still is: ${what}` };
   }
   return refused(
-    `Your branch is green, and with this merge ${what}\nTo merge it all the same: flightdeck apply ${run.id} --no-check`,
+    `Your branch is green, and with this merge ${what}\n${syncAdvice(run, onto)}\nTo merge it all the same: flightdeck apply ${run.id} --no-check`,
   );
 }
 
@@ -60,6 +65,9 @@ export async function applyTarget(run: Run): Promise<{ onto: string } | Refused>
 export async function apply(services: Services, run: Run, check: boolean, onto?: string): Promise<Applied> {
   assertHasBranch(run);
   const merge = await mergeAside(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
+  if (merge.kind === 'conflict') {
+    return refused(`Your branch conflicts with it in ${listed(merge.files)}.\n${syncAdvice(run, merge.onto)}`);
+  }
   if (merge.kind !== 'merge') return merge;
   if (onto !== undefined && merge.onto !== onto)
     return refused(`Your checkout is now on ${merge.onto}, not on ${onto}. Apply again.`);

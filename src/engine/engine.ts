@@ -18,6 +18,8 @@ import { ALL_PAUSED, RunRegistry, unknownRun } from './run-registry.ts';
 import type { Services } from './services.ts';
 import { type ResumeRequest, resume } from './start/resume.ts';
 import { createRun, type StartRequest } from './start/start.ts';
+import type { BaseStatus } from './sync.ts';
+import { requestSync } from './sync.ts';
 import { runUserCommand } from './user-command.ts';
 
 type Paths = { stateDir: string; database: string };
@@ -129,6 +131,13 @@ export class Engine {
     const applying = this.#runs.track(work).finally(() => this.#applying.delete(runId));
     this.#applying.set(runId, applying);
     return applying;
+  }
+
+  /** Merges the base branch, or `from`, into the run's branch, and drives the run so that the crew mends the result. */
+  async sync(runId: string, { from, ...request }: ResumeRequest & { from?: string }): Promise<BaseStatus> {
+    const base = await this.#runs.track(requestSync(this.#runs, runId, from));
+    if (base.ahead > 0) await resume(this.#runs, runId, request);
+    return base;
   }
 
   /** The run's state, for reading only. Secrets in it are not masked. */

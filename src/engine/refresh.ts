@@ -15,8 +15,6 @@ export async function refreshHead(runs: RunRegistry, runId: string): Promise<str
   // While git was running, the merge queue or another call may have dealt with the branch.
   const recorder = runs.recorder(runId);
   if (recorder.run.head !== head || recorder.run.queue.batch?.stage === 'landing') return undefined;
-  const driver = runs.drivers.get(runId);
-  if (driver) driver.update(() => events);
-  else recorder.record(events);
+  runs.record(runId, events);
   return undefined;
 }

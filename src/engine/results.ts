@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { InputError, NotFound } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
+import { mergedBase } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 import { readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
@@ -16,6 +17,13 @@ export function assertHasBranch({ id, kind }: Run): void {
   throw new InputError(
     `Run ${id} is ${kind.title.toLowerCase()}, so it has no branch. Its results are files in its runDir.`,
   );
+}
+
+/** What a `sync` brought from the base branch is left out. */
+async function runPatch(run: Run, to: string): Promise<string> {
+  const { git } = await gitSettings(run.project);
+  const base = mergedBase(run);
+  return readDiff(run.project, base === run.base ? base : await git.run(['merge-base', base, to]), to);
 }
 
 async function taskPatch(run: Run, task: Task, at: string | undefined): Promise<string> {
@@ -34,7 +42,7 @@ export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ 
   assertHasBranch(run);
   const task = taskId === undefined ? undefined : run.tasks.get(taskId);
   if (taskId !== undefined && !task) throw new NotFound(`There is no task "${oneLine(taskId, 100)}".`);
-  const patch = await (task ? taskPatch(run, task, at) : readDiff(run.project, run.base, at ?? run.head));
+  const patch = await (task ? taskPatch(run, task, at) : runPatch(run, at ?? run.head));
   return { patch: patch.slice(0, MAX_DIFF_CHARS), cut: patch.length > MAX_DIFF_CHARS };
 }
 

@@ -2,6 +2,7 @@ import type { Config } from '../config/schema.ts';
 import { NotFound } from '../core/base/errors.ts';
 import { USER } from '../core/base/roles.ts';
 import { oneLine } from '../core/base/text.ts';
+import type { Event } from '../core/events/event.ts';
 import { driverEnded, processesEnded } from '../core/rules/processes.ts';
 import type { Database } from '../store/database.ts';
 import { createServices, type ServiceOptions } from './create-services.ts';
@@ -37,6 +38,13 @@ export class RunRegistry {
     // After a failure the journal may still be unwritable, and the run must stay readable.
     if (!this.failures.has(runId)) recorder.record(driverEnded(run, aliveAt, true));
     return recorder;
+  }
+
+  /** Records events for a run, whether or not it is driven. They must have been decided without an `await` since. */
+  record(runId: string, events: Event[]): void {
+    const driver = this.drivers.get(runId);
+    if (driver) driver.update(() => events);
+    else this.recorder(runId).record(events);
   }
 
   pauseIfAllPaused(recorder: RunRecorder): void {

@@ -49,7 +49,7 @@ export async function mergeAside(
   project: Project,
   branch: string,
   message: string,
-): Promise<Merge | Refused | { kind: 'nothing' }> {
+): Promise<Merge | Refused | { kind: 'nothing' } | { kind: 'conflict'; files: string[]; onto: string }> {
   const { git, signsCommits } = await gitSettings(project);
   const [position, tip] = await Promise.all([currentPosition(project), git.commitOf(`refs/heads/${branch}`)]);
   if (!tip) return refused(`The branch ${branch} is gone.`);
@@ -59,8 +59,7 @@ export async function mergeAside(
   if (await git.contains(tip, head)) return { kind: 'merge', how: 'fast-forward', commit: tip, ...position };
 
   const { tree, clean, conflicts } = await mergeTrees(git, head, tip);
-  if (!clean)
-    return refused(`Your branch conflicts with it in ${listed(conflicts)}. To resolve that: git merge ${branch}`);
+  if (!clean) return { kind: 'conflict', files: conflicts, onto: position.onto };
   const commit = await git.run(['commit-tree', tree, '-p', head, '-p', tip, ...(signsCommits ? ['-S'] : [])], message);
   return { kind: 'merge', how: 'merge', commit, ...position };
 }

@@ -19,6 +19,8 @@ export interface Signing {
 export interface QueuedWork {
   taskId: string;
   commit: string;
+  /** If set, the work lands as a merge commit, with this as its second parent. */
+  merges?: string;
   /** Replaces the commit's own message. */
   message?: string;
   /** Lines to add to the trailers at the end of the message. */
@@ -65,8 +67,14 @@ async function mergeOnto(merger: Merger, tip: Tip, commit: Commit): Promise<Merg
 }
 
 /** A signer may wait for a passphrase or a touch that never comes, so it gets no terminal and a time limit. */
-async function commitSigned(git: Git, tree: string, parent: string, message: string, { processes, limitMs }: Signing) {
-  const child = processes.spawn('git', [...commitArgs(tree, [parent]), '-S'], git);
+async function commitSigned(
+  git: Git,
+  tree: string,
+  parents: string[],
+  message: string,
+  { processes, limitMs }: Signing,
+) {
+  const child = processes.spawn('git', [...commitArgs(tree, parents), '-S'], git);
   const limit = setTimeout(child.stop, limitMs);
   child.stdin.end(message);
   const [{ code, signal }, stdout, stderr] = await Promise.all([child.exited, text(child.stdout), text(child.stderr)]);
@@ -99,7 +107,7 @@ class CandidateBuilder {
 
     const settled = merge.settled && { settled: merge.settled };
     const tree = await this.#amend(work, merge.tree);
-    if (tree !== this.#tip.tree) {
+    if (tree !== this.#tip.tree || work.merges) {
       this.#tip = { id: await this.#commit(work, commit, tree), tree };
       this.candidate.merged.push({ taskId, commit: this.#tip.id, ...settled });
     } else if (this.#tip === this.#head) {
@@ -132,9 +140,11 @@ class CandidateBuilder {
   async #commit(work: QueuedWork, original: Commit, tree: string): Promise<string> {
     const { git, signsCommits } = this.#settings;
     const message = withTrailers(work.message ?? original.message, work.trailers);
-    if (signsCommits) return commitSigned(git, tree, this.#tip.id, message, this.#signing);
-    if (isChildOf(original, this.#tip) && tree === original.tree && message === original.message) return original.id;
-    return commitTree(git, tree, [this.#tip.id], message);
+    const parents = work.merges ? [this.#tip.id, work.merges] : [this.#tip.id];
+    if (signsCommits) return commitSigned(git, tree, parents, message, this.#signing);
+    const isSame =
+      !work.merges && isChildOf(original, this.#tip) && tree === original.tree && message === original.message;
+    return isSame ? original.id : commitTree(git, tree, parents, message);
   }
 }
 

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { InputError } from '../core/base/errors.ts';
 import type { Project } from '../core/base/project.ts';
-import { listed } from '../core/base/text.ts';
+import { listed, oneLine } from '../core/base/text.ts';
 import { statUserPath } from '../processes/user-path.ts';
 import { Git, splitNul, userEnv } from './git.ts';
 import { gitSettings } from './settings.ts';
@@ -35,11 +35,44 @@ export async function findProject(dir: string): Promise<Project> {
   return { root: realpathSync(root), gitDir: realpathSync(gitDir), subdir: prefix.replace(/\/$/, '') };
 }
 
+/** The commit that a name from the user stands for, if any. */
+export async function commitNamed(git: Git, name: string): Promise<string | undefined> {
+  const { code, stdout } = await git.tryRun([
+    'rev-parse',
+    '--quiet',
+    '--verify',
+    '--end-of-options',
+    `${name}^{commit}`,
+  ]);
+  return code === 0 ? stdout.trim() : undefined;
+}
+
+/** The full name of the local or remote branch that a name stands for. A tag, a commit or a detached HEAD has none. */
+async function branchNamed(git: Git, name: string): Promise<string | undefined> {
+  const { stdout } = await git.tryRun([
+    'rev-parse',
+    '--quiet',
+    '--verify',
+    '--symbolic-full-name',
+    '--end-of-options',
+    name,
+  ]);
+  return /^refs\/(heads|remotes)\/.+/.exec(stdout)?.[0];
+}
+
 /** The commit that a run would start from, and what the user should know before it does. */
-export async function openRepository(dir: string): Promise<{ project: Project; head: string; warnings: string[] }> {
+export async function openRepository(
+  dir: string,
+  ref?: string,
+): Promise<{ project: Project; head: string; baseRef?: string; warnings: string[] }> {
   const project = await findProject(dir);
   const { git, lacksLfs } = await gitSettings(project);
-  const head = await git.commitOf('HEAD');
+  const [head, baseRef] = await Promise.all([
+    ref ? commitNamed(git, ref) : git.commitOf('HEAD'),
+    branchNamed(git, ref ?? 'HEAD'),
+  ]);
+  if (!head && ref)
+    throw new InputError(`The repository ${project.root} has no branch, tag or commit "${oneLine(ref, 200)}".`);
   if (!head) {
     throw new InputError(
       `The repository ${project.root} has no commits yet. Make the first one:\n  git add -A && git commit --allow-empty -m "Start"`,
@@ -56,10 +89,10 @@ export async function openRepository(dir: string): Promise<{ project: Project; h
   const names = dirty.map((entry) => entry.slice(3));
   const warnings = [
     dirty.length > 0 &&
-      `Uncommitted changes are not part of the run: ${listed(names, 5)}. It starts from the last commit.`,
+      `Uncommitted changes are not part of the run: ${listed(names, 5)}. It starts from ${ref ?? 'the last commit'}.`,
     usesLfs && 'Git LFS is not installed, so agents see pointers, and LFS files that they add are committed whole.',
   ];
-  return { project, head, warnings: warnings.filter((text) => text !== false) };
+  return { project, head, baseRef, warnings: warnings.filter((text) => text !== false) };
 }
 
 export async function createBranch(project: Project, branch: string, commit: string): Promise<void> {
@@ -72,4 +105,9 @@ export async function createBranch(project: Project, branch: string, commit: str
       ? 'Your branch "flightdeck" is in the way of our branches, flightdeck/*. Rename it: git branch -m flightdeck NEW-NAME'
       : `Could not make the branch ${branch}. Git says: ${stderr.trim()}`,
   );
+}
+
+export async function ensureBranch(project: Project, branch: string, commit: string): Promise<void> {
+  const { git } = await gitSettings(project);
+  if (!(await git.commitOf(`refs/heads/${branch}`))) await createBranch(project, branch, commit);
 }

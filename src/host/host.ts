@@ -49,6 +49,8 @@ export interface CommitRequest {
   /** The tip of the run's branch. */
   head: string;
   message: string;
+  /** For a `sync`, the commit that is being merged. */
+  merges?: string;
   setup: Setup;
   /** Runs in the worktree before the commit is made. */
   hook: Hook;

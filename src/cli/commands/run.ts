@@ -1,4 +1,5 @@
 import { AdapterMissing } from '../../protocol/adapter.ts';
+import type { BaseStatus } from '../../engine/sync.ts';
 import { canRetryRun } from '../../views/actions.ts';
 import type { Report } from '../../views/report.ts';
 import { type DriveFlags, startAndFollow, startOptions } from '../follow.ts';
@@ -50,3 +51,16 @@ export async function resume(
     return report;
   });
 }
+
+export const sync = (named: string | undefined, flags: JsonFlag & { from?: string }) =>
+  startAndFollow(flags, async (client) => {
+    const runId = await client.resolveRunId(named);
+    const path = `/runs/${encodeURIComponent(runId)}`;
+    const { name, ahead } = await client.call<BaseStatus>(`${path}/sync`, {
+      ...startOptions(client),
+      from: flags.from,
+    });
+    if (ahead > 0) return client.report(runId);
+    note(`There is nothing to merge from ${name}.`);
+    return client.call<Report>(`${path}/resume`, startOptions(client));
+  });

@@ -31,6 +31,7 @@ const created = defineEvent(
     project: projectSchema,
     branch: z.string(),
     base: z.string(),
+    baseRef: z.string().optional(),
     kind: z.string().default('crew'),
     ...configured,
   },
@@ -39,7 +40,7 @@ const created = defineEvent(
 
 /** The state of a run before its first event is applied. */
 export function newRun(event: z.infer<typeof created.schema> & { at: number }, kind: Kind): Run {
-  const { runId, goal, project, branch, base, settings, provider, troupe, overrides, at } = event;
+  const { runId, goal, project, branch, base, baseRef, settings, provider, troupe, overrides, at } = event;
   return {
     id: runId,
     kind,
@@ -52,6 +53,7 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
     project,
     branch,
     base,
+    ...(baseRef && { baseRef }),
     head: base,
     settings,
     sandbox: { mode: 'off', active: false },

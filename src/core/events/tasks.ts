@@ -158,6 +158,14 @@ export const taskEvents = {
     if (!task.paused) run.queue.waiting.push(task.id);
   }),
 
+  /** The task of a `sync` goes straight to the queue. Its first attempt is the merge alone, which needs no agent. */
+  'sync.queued': defineEvent({ taskId, commit: z.string() }, (run, { taskId, commit, at }) => {
+    const task = moveTask(run, taskId, 'queued', at);
+    task.starts++;
+    currentAttempt(task).submissions.push({ summary: '', work: { commit, base: commit, files: [], guarded: [] } });
+    run.queue.waiting.push(taskId);
+  }),
+
   /**
    * Landed tasks are no longer on the run's branch. They go to the front of the queue, since others may build on them.
    */

@@ -35,8 +35,10 @@ function shouldWaitForMore(run: Run, since: number, context: RuleContext): boole
 function nextBatch(run: Run, tasks: Task[]): Task[] {
   const first = tasks.find((task) => !task.beforeReview) ?? tasks[0];
   if (!first) return [];
+  // The base branch may rightly have removed tests, which would hide a test that other work made vanish.
+  if (first.merges) return [first];
   const isAlike = (task: Task) =>
-    task.beforeReview === first.beforeReview && touchesTests(run, task) === touchesTests(run, first);
+    !task.merges && task.beforeReview === first.beforeReview && touchesTests(run, task) === touchesTests(run, first);
   return tasks.filter(isAlike).slice(0, run.queue.maxBatchSize);
 }
 

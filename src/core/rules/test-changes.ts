@@ -25,14 +25,16 @@ export function needsTestEvidence(run: Run, task: Task): boolean {
 /**
  * Those findings of a candidate that count against a task in it. Work that touches tests may rename or merge them, so
  * whether any are lost is judged by running the old tests, and not by the candidate's report. That does not hold for
- * work whose old tests were never run, or that leaves no test running at all.
+ * work whose old tests were never run, or that leaves no test running at all. Tests that a `sync` brings or takes away
+ * are the user's own doing.
  */
 export function findingsAgainst(run: Run, task: Task, findings: TestFinding[]): TestFinding[] {
   if (!isWatchingTests(run)) return [];
   const isJudgedByOldTests = touchesTests(run, task) && (task.beforeReview || submissionOf(task)?.testEvidence);
   const isAboutSomeTests = (finding: TestFinding) =>
     finding.kind === 'skipped' || (finding.kind === 'vanished' && !finding.noneLeft);
-  return isJudgedByOldTests ? findings.filter((finding) => !isAboutSomeTests(finding)) : findings;
+  const comesFromBase = task.merges !== undefined && !touchesTests(run, task);
+  return isJudgedByOldTests || comesFromBase ? findings.filter((finding) => !isAboutSomeTests(finding)) : findings;
 }
 
 const sizeOf = (finding: TestFinding) => ('count' in finding ? finding.count : 1);

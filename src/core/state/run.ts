@@ -51,6 +51,8 @@ export interface Run {
   project: Project;
   branch: string;
   base: string;
+  /** The full name of the branch that `base` was taken from, if it was one. */
+  baseRef?: string;
   head: string;
   settings: Settings;
   sandbox: SandboxStatus;
@@ -160,3 +162,7 @@ export function freeTaskId(run: Run, wanted: string): string {
   for (let n = 2; run.tasks.has(id); n++) id = `${wanted}-${n}`;
   return id;
 }
+
+/** The latest commit of the base branch that the run's branch holds. The run's own changes are those since. */
+export const mergedBase = (run: Run): string =>
+  tasksOf(run).findLast(({ merges, phase }) => merges && phase === 'done')?.merges ?? run.base;

@@ -19,6 +19,8 @@ export const taskSpecSchema = z.object({
   by: z.string(),
   /** For a delegated task, the task that the delegating agent was working on. */
   partOf: z.string().optional(),
+  /** Set for the task of a `sync`: the commit that it merges into the run's branch. Its own branch starts there. */
+  merges: z.string().optional(),
 });
 export type TaskSpec = z.infer<typeof taskSpecSchema>;
 

@@ -83,6 +83,7 @@ async function commit(context: EffectContext, { agentId }: Effect<'commit'>): Pr
   const request = {
     branch: task.branch,
     head: run.head,
+    merges: task.merges,
     message: services.secrets.maskSure(commitMessage(run, task)),
     setup: await setupFor(context, run.head),
     hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskVariables(task)) },

@@ -12,8 +12,8 @@ export function commitMessage(run: Run, task: Task): string {
     paragraphs(oneLine(task.title, 200), clip(mask(submissionOf(task)?.summary ?? ''), 4000));
   const trailers = lines(
     `Flightdeck-Task: ${task.id}`,
-    `Flightdeck-Agent: ${task.agentId}`,
-    `Flightdeck-Model: ${oneLine(agent?.session?.model ?? `${agent?.provider} default`, 200)}`,
+    agent && `Flightdeck-Agent: ${agent.id}`,
+    agent && `Flightdeck-Model: ${oneLine(agent.session?.model ?? `${agent.provider} default`, 200)}`,
   );
   // Git takes a line of three dashes for the end of the message, and an indented line for no trailer.
   const body = text.replace(/[^\P{Cc}\n\t]/gu, '').replace(/^(?=---|Flightdeck-[\w-]+:)/gim, ' ');

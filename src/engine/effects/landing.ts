@@ -7,6 +7,7 @@ import { amendTree } from '../../git/amend.ts';
 import { moveBranch } from '../../git/branches.ts';
 import type { QueuedWork } from '../../git/candidate.ts';
 import { buildCandidate } from '../../git/candidate.ts';
+import { ensureBranch } from '../../git/repository.ts';
 import { runtimeOf } from '../../kinds/runtimes.ts';
 import { log } from '../../log/log.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
@@ -26,6 +27,7 @@ export interface Landing {
 
 async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<QueuedWork> {
   const work = workOf(task);
+  if (task.merges) await ensureBranch(run.project, task.branch, task.merges);
   // Work that changes nothing has no commit whose message could be used, but its landing edit may still make one.
   const message = work?.files.length ? undefined : secrets.maskSure(commitMessage(run, task));
   const change = await runtimeOf(run).landingEdit?.(run, task);
@@ -36,6 +38,7 @@ async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<Queue
   return {
     taskId: task.id,
     commit: work?.commit ?? run.head,
+    merges: task.merges,
     message,
     trailers: testTrailers(task).map((line) => secrets.maskSure(line)),
     amend,

@@ -69,7 +69,8 @@ export async function examineTests(context: EffectContext, task: Task): Promise<
   const { run } = context;
   const [work, precheck] = [present(workOf(task)), present(submissionOf(task)?.precheck)];
   const { git } = await gitSettings(run.project);
-  const { base, tree } = await workOnHead(git, work, precheck.head);
+  // On the head, a `sync` would also show the changes that the user has made to the tests.
+  const { base, tree } = await workOnHead(git, work, task.merges ? work.base : precheck.head);
   const changes = await testChangesBetween(git, run.project, { base, commit: tree, checks: run.checks.commands });
   if (changes.length === 0) {
     return { evidence: { changed: [], findings: precheck.findings, key: keyOfEvidence([], precheck.findings) } };

@@ -31,6 +31,8 @@ export const startSchema = z
     prd: path.optional(),
     /** A checklist, a PRD or a workflow. */
     plan: path.optional(),
+    /** The branch, tag or commit to start from. By default it is the one that is checked out. */
+    base: z.string().trim().min(1).max(1000).optional(),
     /** With a `task`, any of these has a planner write a PRD first. */
     roles: rolesSchema.strict().optional(),
     context: z.array(path).max(20).optional(),
@@ -86,32 +88,39 @@ export async function inspectRequest(given: StartRequest) {
   const layers = { config, configFile: given.configFile };
   const request = await readRequest(given, config);
   if (!kindFor(request).usesRepository) {
+    if (given.base) throw new InputError('A workflow works on the files as they are, so it takes no base.');
     return {
       request,
       project: plainProject(given.project),
       base: '',
+      baseRef: undefined,
       repositoryWarnings: [],
       found: { checks: [] },
       ...layers,
     };
   }
-  const { project, head: base, warnings: repositoryWarnings } = await openRepository(given.project);
+  const {
+    project,
+    head: base,
+    baseRef,
+    warnings: repositoryWarnings,
+  } = await openRepository(given.project, given.base);
   const [found, tracked] = await Promise.all([
     detectCommands(project, base),
     request.source && trackedPath(project, base, request.source.file),
   ]);
-  return { request: { ...request, tracked }, project, base, repositoryWarnings, found, ...layers };
+  return { request: { ...request, tracked }, project, base, baseRef, repositoryWarnings, found, ...layers };
 }
 
 export async function createRun(services: Services, given: StartRequest): Promise<{ run: Run; config: Config }> {
-  const { request, project, base, repositoryWarnings, found, ...layers } = await inspectRequest(given);
+  const { request, project, base, baseRef, repositoryWarnings, found, ...layers } = await inspectRequest(given);
   const kind = kindFor(request);
   const providers = kind.requiredProviders?.toStart(request) ?? [];
   const { config, sandbox, warnings, recorded } = await configure(services, project, layers, { kind, base, providers });
   let runId = newRunId();
   while (services.journal.has(runId)) runId = newRunId();
   const events = [
-    ...kind.begin({ runId, project, base, ...recorded }, request, found),
+    ...kind.begin({ runId, project, base, baseRef, ...recorded }, request, found),
     sandbox,
     ...warnings,
     ...repositoryWarnings.map(warned),

@@ -4,6 +4,7 @@ import { applyTarget } from '../../engine/apply.ts';
 import { diffOf, logOf } from '../../engine/results.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
 import { startSchema } from '../../engine/start/start.ts';
+import { baseStatus } from '../../engine/sync.ts';
 import { HttpError, noInput, route } from '../route.ts';
 
 const LONG_POLL_MS = 5000;
@@ -91,6 +92,18 @@ export const runRoutes = {
     'The last megabyte of the output of a check, a set-up or a hook',
     noInput,
     (_, { engine, param }) => logOf(engine.services.stateDir, engine.run(param('id')), param('name')),
+  ),
+
+  'GET /runs/:id/base': route(
+    "Where the run's base branch is now, and how many of its commits the run's branch lacks",
+    noInput,
+    (_, { engine, param }) => baseStatus(engine.run(param('id'))),
+  ),
+
+  'POST /runs/:id/sync': route(
+    "Merges the base branch into the run's, and has the crew mend the result",
+    callerOptions.extend({ from: z.string().min(1).max(1000).optional().describe('Another branch to merge') }),
+    (body, { engine, param }) => engine.sync(param('id'), body),
   ),
 
   'GET /runs/:id/apply': route('The branch that applying the run would change', noInput, async (_, context) => {

@@ -15,6 +15,7 @@ import { Loading } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { RunContext, type RunView } from './context.ts';
 import { Header } from './header.tsx';
+import { MovedBase } from './moved-base.tsx';
 import { ReplayBar } from './replay-bar.tsx';
 
 const TABS: Record<string, ComponentType<{ view?: string }>> = {
@@ -103,6 +104,7 @@ export default function RunPage({
       <div data-level={view.level} className="flex min-h-0 flex-1 flex-col">
         <div className="border-b bg-surface">
           <Header onReplay={() => setMoment(view.run.startedAt)} />
+          <MovedBase />
           <nav aria-label="Run" className="flex gap-1 overflow-x-auto px-2">
             {names.map((name, i) => (
               <Link

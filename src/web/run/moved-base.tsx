@@ -1,0 +1,42 @@
+import { useEffect } from 'react';
+import { plural } from '../../core/base/text.ts';
+import { tasksOf } from '../../core/state/run.ts';
+import { isClosed } from '../../core/state/task.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
+import { Button } from '../ui/primitives.tsx';
+import { useRun } from './context.ts';
+
+const POLL_MS = 15_000;
+
+/** Says that the user's branch has commits that the run's lacks, and offers to merge them. */
+export function MovedBase() {
+  const { run, replaying } = useRun();
+  const isSyncing = tasksOf(run).some((task) => task.merges !== undefined && !isClosed(task));
+  const isShown = run.kind.usesRepository && !replaying && !isSyncing;
+  const { data: base, reload } = useApi(isShown ? 'GET /runs/:id/base' : undefined, { id: run.id }, {}, run.head);
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || reload(), POLL_MS);
+    window.addEventListener('focus', reload);
+    return () => {
+      clearInterval(timer);
+      window.removeEventListener('focus', reload);
+    };
+  }, [reload]);
+  if (!base?.ahead) return null;
+  return (
+    <div
+      role="status"
+      className="mx-4 mt-2 flex flex-wrap items-center gap-x-3 gap-y-1 rounded-md bg-hover px-3 py-1.5"
+    >
+      <span className="min-w-0 flex-1 basis-48 break-words">
+        <span className="font-mono">{base.name}</span> has moved: this run lacks {plural(base.ahead, 'commit')} of it.
+      </span>
+      <Button
+        title="Merges it into the run's branch. The crew mends what code can't."
+        onClick={() => withErrorToast(call('POST /runs/:id/sync', { id: run.id })).then(reload)}
+      >
+        Sync
+      </Button>
+    </div>
+  );
+}
