@@ -11,7 +11,8 @@ const root = join(here, '../..');
 const mod = process.argv[2] === '--mod';
 
 /** All that the agents find on their PATH besides themselves, so that no agent of this computer's can be started. */
-const TOOLS = `basename bash bwrap cat cp dirname env false git grep head id ls mkdir npm ps rm sed sh sleep tail tar test
+const TOOLS =
+  `basename bash bwrap cat cp dirname env false git grep head id ls mkdir npm ps rm sed sh sleep tail tar test
   tmux touch tr true uname wc which yes`.split(/\s+/);
 
 function fail(message) {

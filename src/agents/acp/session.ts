@@ -87,6 +87,7 @@ export async function openSession(
     ...spendingCapOf(spec),
     ...(systemPrompt && { systemPrompt: { mode: 'append', content: [{ type: 'text' as const, text }] } }),
   };
+  const request = provider.sessionMeta ? deepmerge(fields, { _meta: provider.sessionMeta }) : fields;
 
   if (resume) {
     const methods = RELOAD_METHODS.filter(({ capability }) => supports(capability)).map(({ method }) => method);

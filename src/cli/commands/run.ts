@@ -1,5 +1,5 @@
-import { AdapterMissing } from '../../protocol/adapter.ts';
 import type { BaseStatus } from '../../engine/sync.ts';
+import { AdapterMissing } from '../../protocol/adapter.ts';
 import { canRetryRun } from '../../views/actions.ts';
 import type { Report } from '../../views/report.ts';
 import { type DriveFlags, startAndFollow, startOptions } from '../follow.ts';

@@ -3,8 +3,8 @@ import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../..
 import { describeUse, money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
-import { questionText } from '../../views/questions.ts';
 import { describeOutage } from '../../views/outages.ts';
+import { questionText } from '../../views/questions.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { type Paint, stripControls } from '../output.ts';

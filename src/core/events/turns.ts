@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { isRefusal, turnEndSchema } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import type { Editing, Message, Turn } from '../state/agent.ts';
-import { type Agent, countMessagesWithin, followUpSchema, mayHaveEdited, messageSchema, turnCauseSchema } from '../state/agent.ts';
+import {
+  type Agent,
+  countMessagesWithin,
+  followUpSchema,
+  mayHaveEdited,
+  messageSchema,
+  turnCauseSchema,
+} from '../state/agent.ts';
 import { attemptNumber } from '../state/attempt.ts';
 import { agentOf, isStillOnJob, type Run, taskOf, taskOfAgent } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
