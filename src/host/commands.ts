@@ -8,6 +8,7 @@ import type { Failure } from '../core/base/outcomes.ts';
 import { removeAll } from '../git/files.ts';
 import { type Env, withoutRepositoryVariables } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
+import type { SandboxView } from '../permissions/paths.ts';
 import type { Processes, ProcessOptions, Spawn } from '../processes/processes.ts';
 import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
@@ -27,6 +28,8 @@ export class Commands {
   readonly #processes: Processes;
   readonly #sandbox: Sandbox;
   readonly #ports = new Map<string, number>();
+  /** For each worktree, the state of the provider whose agent was last started there. */
+  readonly #providerStates = new Map<string, string[]>();
   #logCount = 0;
 
   constructor(folders: Folders, env: Env, processes: Processes, secrets: Secrets, sandbox: Sandbox) {
@@ -62,10 +65,23 @@ export class Commands {
     return this.#sandbox.confines(place.sandbox);
   }
 
+  /** What the permission policy needs to know of the place's sandbox. Undefined if nothing is confined there. */
+  async sandboxViewOf(place: Place): Promise<SandboxView | undefined> {
+    if (!place.sandbox || !(await this.isSandboxed(place))) return undefined;
+    const confinement = await confinementOf(place, place.sandbox, this.folders);
+    const providerState = this.#providerStates.get(this.folders.rootOf(place));
+    return {
+      coverageOf: this.#sandbox.coverageFor({ ...confinement, providerState }),
+      exists: existsSync,
+      pythonEnvironment: (await this.envOf(place)).VIRTUAL_ENV,
+    };
+  }
+
   /** Starts processes in the place's sandbox, if it has one. An agent may also write its provider's state. */
   async sandboxOf(place: Place, providerState?: string[]): Promise<Spawn | undefined> {
     if (!place.sandbox) return undefined;
     const confinement = await confinementOf(place, place.sandbox, this.folders);
+    if (providerState) this.#providerStates.set(this.folders.rootOf(place), providerState);
     this.#sandbox.hide(this.folders.workFolder);
     return this.#sandbox.spawnFor({ ...confinement, providerState });
   }
@@ -80,6 +96,7 @@ export class Commands {
   /** Frees the port, the environment and the caches of a worktree that has been removed. */
   async release(place: Place): Promise<void> {
     this.#ports.delete(this.folders.rootOf(place));
+    this.#providerStates.delete(this.folders.rootOf(place));
     const { toolsDir, cacheDir } = this.#workdirOf(place);
     await Promise.all([removeAll(toolsDir), removeAll(cacheDir)]);
   }

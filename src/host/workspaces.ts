@@ -166,7 +166,8 @@ export class Workspaces {
   async judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement> {
     const home = this.commands.env.HOME ?? homedir();
     const [root, cwd] = [this.folders.rootOf(place), this.folders.cwdOf(place)];
-    return judge(request, policy, { root, cwd, home, resolve: resolveSymlinks });
+    const sandbox = await this.commands.sandboxViewOf(place);
+    return judge(request, policy, { root, cwd, home, resolve: resolveSymlinks, sandbox });
   }
 
   async inventory(runId: string): Promise<{ name: string; bytes: number }[]> {

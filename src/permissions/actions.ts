@@ -19,6 +19,10 @@ import { hasWindowsSyntax, isOnWindows, windowsReadings } from './windows.ts';
 
 export interface Write {
   kind: 'write';
+  /** The path as the request gives it, joined to its folder. Absent if the request names no file. */
+  path?: string;
+  /** The write goes here only if an earlier `cd` fails or is passed over. */
+  afterFailedCd?: boolean;
   /** Where the path leads. Absent if that is known only once the command runs. */
   target?: ResolvedPath;
   /** The same path with symbolic links not followed. */
@@ -55,10 +59,13 @@ export function normalizePath(path: string, context: PathContext): ResolvedPath 
 
 function write(path: string, context: PathContext, removes = false, by?: Write['by']): Write {
   const target = (removes ? resolveParentOnly : resolvePath)(path, context);
-  return { kind: 'write', target, lexical: target && normalizePath(path, context), removes, by };
+  return { kind: 'write', path, target, lexical: target && normalizePath(path, context), removes, by };
 }
 
 const inEachFolder = (folders: string[], path: string) => [...new Set(folders.map((folder) => join(folder, path)))];
+
+const writesInEachFolder = (folders: string[], word: string, context: PathContext, removes = false, by?: Write['by']) =>
+  inEachFolder(folders, word).map((path, at): Write => ({ ...write(path, context, removes, by), afterFailedCd: at > 0 }));
 
 /** The arguments of a command that could be files that it reads. */
 function possibleInputs([program = '', ...args]: string[]): string[] {
@@ -77,7 +84,7 @@ function callActions(call: Call, context: PathContext): Action[] {
   const writesTo = (words: string[] = [], removes = false) =>
     words
       .filter((word) => !isDevice(word))
-      .flatMap((word) => inEachFolder(call.folders, word).map((path) => write(path, context, removes, { call, word })));
+      .flatMap((word) => writesInEachFolder(call.folders, word, context, removes, { call, word }));
   // A file command is judged by its files, wherever it runs. A tool works on the folder that it runs in.
   const onlyFiles = !classification.worksOn && (classification.writes || classification.removes);
   const workedOn = classification.category === 'read' || onlyFiles ? [] : ['.', ...(classification.worksOn ?? [])];
@@ -112,7 +119,7 @@ function commandActions(command: string, folder: string, context: PathContext): 
       else actions.push({ kind: 'neutral', words: step.words });
     } else if (!('path' in step)) actions.push(step);
     else if (step.kind === 'read') actions.push({ kind: 'read', paths: inEachFolder(step.folders, step.path) });
-    else actions.push(...inEachFolder(step.folders, step.path).map((path) => write(path, context)));
+    else actions.push(...writesInEachFolder(step.folders, step.path, context));
   }
   return words > MAX_PATHS ? [...actions, { kind: 'unclear', why: 'It has too many arguments to read.' }] : actions;
 }

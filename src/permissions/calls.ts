@@ -10,6 +10,8 @@ export interface Call extends Invocation {
   folders: string[];
   /** The commands that run this one, outermost first. For `vitest` that may be `npx vitest`. */
   wrappers: string[][];
+  /** The Python environment that the command line has chosen for it. */
+  venv?: string;
 }
 
 /** One thing that a shell command does. */
@@ -18,8 +20,13 @@ export type Step =
   /** A command that matters only to deny rules, such as `cd` or `env`. */
   | { kind: 'neutral'; words: string[] }
   | { kind: 'read' | 'write'; path: string; folders: string[] }
-  /** An `unusual` step is understood, but is not ordinary work. An `unclear` step could hide anything. */
-  | { kind: 'unusual' | 'unclear'; why: string };
+  /**
+   * An `unusual` step is understood, but is not ordinary work. An `unclear` step could hide anything. Either is
+   * `confinable` if it was read whole and a sandbox is answer enough. `call` is a command whose program is not known.
+   */
+  | { kind: 'unusual' | 'unclear'; why: string; confinable?: boolean; call?: Call };
+
+export const KNOWN_ONLY_LATER = 'What it runs is known only once it runs.';
 
 /** The analysis of a shell command that is in progress. */
 export interface Analysis {
@@ -36,7 +43,9 @@ const MAX_JOINED_CHARACTERS = 20_000_000;
 
 /** Variables that make an ordinary program run other code or work elsewhere. */
 const DANGEROUS_VARIABLES =
-  /^(?:LD_PRELOAD|DYLD_INSERT_LIBRARIES|BASH_ENV|ENV|CDPATH|PROMPT_COMMAND|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|EXEC_PATH|SSH\w*|CONFIG\w*|EXTERNAL_DIFF)|(?:npm_config|NPM_CONFIG)_(?:prefix|PREFIX|global|GLOBAL)|PIP_(?:TARGET|PREFIX|USER))$/;
+  /^(?:LD_PRELOAD|DYLD_INSERT_LIBRARIES|BASH_ENV|ENV|CDPATH|PROMPT_COMMAND|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|EXEC_PATH|SSH\w*|CONFIG\w*|EXTERNAL_DIFF))$/;
+/** Variables that make a package manager install outside the project. */
+const INSTALL_VARIABLES = /^(?:(?:npm_config|NPM_CONFIG)_(?:prefix|PREFIX|global|GLOBAL)|PIP_(?:TARGET|PREFIX|USER))$/;
 
 /** These run their command in the current shell, so its changes of folder and variables last. */
 const SAME_SHELL_WRAPPERS = ['eval', 'builtin', 'command'];
@@ -51,8 +60,9 @@ export function assign({ steps, context }: Analysis, state: ShellState, name: st
   const isUsual = (entry: string) => entry === UNKNOWN || isSystemFolder(entry) || isInWorktree(entry, state, context);
   const unusualPath = name === 'PATH' && !value.split(':', 50).every(isUsual);
   const runsProgram = /^(?:GIT_)?(?:SEQUENCE_)?(?:PAGER|EDITOR)$/.test(name) && !/^(?:cat|true|:|)$/.test(value);
-  if (DANGEROUS_VARIABLES.test(name) || unusualPath || runsProgram) {
-    steps.push({ kind: 'unusual', why: `Setting ${name} changes what other commands do.` });
+  const installsElsewhere = INSTALL_VARIABLES.test(name);
+  if (DANGEROUS_VARIABLES.test(name) || installsElsewhere || unusualPath || runsProgram) {
+    steps.push({ kind: 'unusual', why: `Setting ${name} changes what other commands do.`, confinable: !installsElsewhere });
   }
   if (state.variables.size < MAX_VARIABLES) return { ...state, variables: new Map(state.variables).set(name, value) };
   steps.push({ kind: 'unclear', why: 'It sets too many variables to follow.' });
@@ -67,13 +77,15 @@ function changeFolder(state: ShellState, path: string, context: PathContext): Sh
 /** The Python virtual environment that a path such as `.venv/bin/python` belongs to. */
 const venvOf = (program: string) => /^(.+)\/(?:bin|Scripts)\/(?:activate|(?:python|pip)[\d.]*)$/.exec(program)?.[1];
 
-function whyUnclear(words: string[], wrappers: string[][]): string | undefined {
+function unclearStep(words: string[], wrappers: string[][], { folders }: ShellState, input?: string): Step | undefined {
   const [program = ''] = words;
   if (words.some((word) => word.length * words.length > MAX_JOINED_CHARACTERS))
-    return 'Its arguments are too long to read.';
+    return { kind: 'unclear', why: 'Its arguments are too long to read.' };
+  if (wrappers.length > MAX_WRAPPERS) return { kind: 'unclear', why: KNOWN_ONLY_LATER };
   const isGlob = program !== '[' && /[*?[]/.test(program);
-  if (!isKnown(program) || isGlob || wrappers.length > MAX_WRAPPERS) return 'What it runs is known only once it runs.';
-  return undefined;
+  if (isKnown(program) && !isGlob) return undefined;
+  const call: Call = { kind: 'call', words, input, inVenv: false, folders, wrappers };
+  return { kind: 'unclear', why: KNOWN_ONLY_LATER, confinable: true, call };
 }
 
 /** The folder that `cd`, `pushd` or `popd` goes to. The previous folder and the stack of folders are not tracked. */
@@ -107,7 +119,7 @@ function enterVenv(analysis: Analysis, [program = '', firstArg = '']: string[], 
   const state = venv === undefined ? before : assign(analysis, before, 'VIRTUAL_ENV', join(folder, venv));
   const active = state.variables.get('VIRTUAL_ENV');
   const inVenv = active !== undefined && isInWorktree(active, state, analysis.context);
-  return { state, inVenv, usesOutsideVenv: venv !== undefined && !inVenv && !isSystemFolder(`${venv}/bin`) };
+  return { state, venv: active, inVenv, usesOutsideVenv: venv !== undefined && !inVenv && !isSystemFolder(`${venv}/bin`) };
 }
 
 /** Records a simple command and all that it goes on to run. Returns the state of the shell if the command succeeds. */
@@ -120,20 +132,20 @@ export function recordCall(
 ): ShellState {
   const { steps, context } = analysis;
   const [program = ''] = words;
-  const why = whyUnclear(words, wrappers);
-  if (why) {
-    steps.push({ kind: 'unclear', why });
+  const unclear = unclearStep(words, wrappers, state, input);
+  if (unclear) {
+    steps.push(unclear);
     return state;
   }
   if (['cd', 'pushd', 'popd'].includes(program)) {
     steps.push({ kind: 'neutral', words });
     return changeFolder(state, destinationOf(words, context.home), context);
   }
-  const { state: withVenv, inVenv, usesOutsideVenv } = enterVenv(analysis, words, state);
+  const { state: withVenv, venv, inVenv, usesOutsideVenv } = enterVenv(analysis, words, state);
   const inner = unwrap(words, input);
   const onlyWraps = inner && !inner.judgeWrapper && !usesOutsideVenv;
   if (onlyWraps) steps.push({ kind: 'neutral', words });
-  else steps.push({ kind: 'call', words, input, inVenv, folders: state.folders, wrappers });
+  else steps.push({ kind: 'call', words, input, venv, inVenv, folders: state.folders, wrappers });
   if (!inner) return isSource(program) ? withVenv : state;
 
   const inside = stateInside(analysis, inner, withVenv);

@@ -14,6 +14,8 @@ export interface Classification {
   worksOn?: string[];
   /** Set when a command of the category `other` is known to change something, which a read-only role may not do. */
   changes?: boolean;
+  /** It leaves, moves or deletes a branch, by which work can be mislaid in a sandbox too. */
+  movesBranches?: boolean;
 }
 
 export const READ_ONLY: Classification = { category: 'read' };

@@ -1,7 +1,7 @@
 import { matchesWildcards } from '../core/base/wildcards.ts';
 import { type Action, normalizePath } from './actions.ts';
-import { isOption } from './args.ts';
 import { coversUrl, deniesCommand, deniesPath, urlOf } from './matching.ts';
+import { commandsInArguments } from './mentions.ts';
 import { isKnown, type PathContext, resolvePath } from './paths.ts';
 import type { Rule } from './rules.ts';
 
@@ -11,10 +11,7 @@ import type { Rule } from './rules.ts';
  */
 function possibleCommands({ call: { words }, classification }: Extract<Action, { kind: 'run' }>): string[][] {
   if (classification.category !== 'other' || words[0] === 'git') return [words];
-  const inner = words
-    .slice(1, 20)
-    .map((word, at) => (/\s/.test(word) ? word.split(/\s+/, 50) : words.slice(at + 1, 70)));
-  return [words, ...inner.filter(([first = '']) => !isOption(first))];
+  return [words, ...commandsInArguments(words)];
 }
 
 function commandsIn(action: Action): string[][] {

@@ -17,6 +17,7 @@ const CHANGE: Classification = { category: 'change' };
  * shared folder has no such protection, and work that leaves the task's branch is not submitted.
  */
 const RISKY_CHANGE: Classification = { category: 'other', changes: true };
+const MOVES_BRANCHES: Classification = { ...RISKY_CHANGE, movesBranches: true };
 
 /** Parses git's own options. The operands are the subcommand and its arguments. */
 export const gitArgs = (args: readonly string[]): Args =>
@@ -36,14 +37,14 @@ interface SubcommandArgs extends Args {
 }
 
 function checkout({ raw, operands, first, has }: SubcommandArgs): Classification {
-  if (has('-B -C --force-create --ignore-other-worktrees')) return RISKY_CHANGE;
+  if (has('-B -C --force-create --ignore-other-worktrees')) return MOVES_BRANCHES;
   if (raw.includes('--')) return { category: 'change', writes: raw.slice(raw.indexOf('--') + 1) };
   const switchesBranch = !has('-b -c --create --detach -d') && operands.length === 1 && !cannotBeUserBranch(first);
-  return switchesBranch ? RISKY_CHANGE : { category: 'change', writes: [] };
+  return switchesBranch ? MOVES_BRANCHES : { category: 'change', writes: [] };
 }
 
 function branchOrTag({ operands, has }: SubcommandArgs): Classification {
-  if (has('-d -D --delete -f --force -M -C --move')) return RISKY_CHANGE;
+  if (has('-d -D --delete -f --force -M -C --move')) return MOVES_BRANCHES;
   const onlyLists = operands.length === 0 || has('-l --list --contains --merged --no-merged --points-at');
   return onlyLists ? READ_ONLY : CHANGE;
 }
@@ -71,17 +72,17 @@ const SUBCOMMANDS = new Map(
     switch: checkout,
     rebase: ({ has }) => (has('-x --exec --update-refs') ? RISKY_CHANGE : CHANGE),
     bisect: ({ first }) => (first === 'run' ? RISKY_CHANGE : CHANGE),
-    branch: (args) => (args.has('-m') ? RISKY_CHANGE : branchOrTag(args)),
+    branch: (args) => (args.has('-m') ? MOVES_BRANCHES : branchOrTag(args)),
     tag: branchOrTag,
     stash: ({ first }) => (first === 'list' || first === 'show' ? READ_ONLY : RISKY_CHANGE),
     config,
     reflog: ({ first }) => (['expire', 'delete', 'drop'].includes(first) ? RISKY_CHANGE : READ_ONLY),
-    'symbolic-ref': ({ operands, has }) => (operands.length === 1 && !has('-d --delete') ? READ_ONLY : RISKY_CHANGE),
+    'symbolic-ref': ({ operands, has }) => (operands.length === 1 && !has('-d --delete') ? READ_ONLY : MOVES_BRANCHES),
     remote: ({ first }) => (first === '' || first === 'get-url' ? READ_ONLY : NOT_LISTED),
     worktree: ({ first }) => (first === 'list' ? READ_ONLY : RISKY_CHANGE),
     submodule,
     pull: () => RISKY_CHANGE,
-    'update-ref': () => RISKY_CHANGE,
+    'update-ref': () => MOVES_BRANCHES,
   }),
 );
 
@@ -106,6 +107,7 @@ export function classifyGit(args: string[]): Classification {
   return {
     category: hasUnsafeSetting ? 'other' : classification.category,
     changes: classification.changes || classification.category === 'change',
+    movesBranches: classification.movesBranches,
     writes: inFolder(classification.writes),
     removes: inFolder(classification.removes),
     worksOn:

@@ -7,6 +7,8 @@ import { allowsCommand, allowsPath, coversUrl, urlOf, withWorktreeVariable } fro
 import { expandTilde, isAbsolute, isInGitFolder, isKnown, type PathContext, UNKNOWN } from './paths.ts';
 import { quoteWords, type Rule } from './rules.ts';
 
+export const CHANGES_SETTINGS = "It changes an agent CLI's settings, which could widen an agent's rights.";
+
 /** Whether an action changes an agent CLI's settings, by the path as it is written or by where it leads. */
 export const changesAgentSettings = (action: Action): boolean =>
   action.kind === 'write' &&
@@ -26,7 +28,7 @@ function reasonToAskAboutWrite(write: Write): string | undefined {
   const { target } = write;
   if (isOrdinary(write)) return undefined;
   if (!target) return "Which file it changes can't be told beforehand.";
-  if (changesAgentSettings(write)) return "It changes an agent CLI's settings, which could widen an agent's rights.";
+  if (changesAgentSettings(write)) return CHANGES_SETTINGS;
   if (target.relative === undefined) return `${asInlineCode([target.absolute])} is outside the worktree.`;
   return target.relative === '.' ? 'It removes the whole worktree.' : "It changes git's own files.";
 }

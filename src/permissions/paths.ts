@@ -1,4 +1,13 @@
+import type { Coverage } from '../core/base/sandbox.ts';
 import { matchesWildcards } from '../core/base/wildcards.ts';
+
+/** What the policy knows of the sandbox that an agent runs in. */
+export interface SandboxView {
+  coverageOf(realPath: string): Coverage;
+  exists(absolutePath: string): boolean;
+  /** The Python environment that is active when the agent's shell starts. */
+  pythonEnvironment?: string;
+}
 
 /** What is needed to tell where the paths in an agent's request lead. */
 export interface PathContext {
@@ -8,6 +17,8 @@ export interface PathContext {
   home: string;
   /** Follows links and `..` as the OS would, also for paths that don't exist yet. */
   resolve(absolutePath: string): string;
+  /** Absent unless the agent is really confined on its machine. */
+  sandbox?: SandboxView;
 }
 
 /**

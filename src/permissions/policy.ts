@@ -7,6 +7,7 @@ import { PathBudgetExceeded, withPathBudget } from './path-budget.ts';
 import type { PathContext } from './paths.ts';
 import type { PermissionRequest } from './request.ts';
 import { MAX_RULE_LENGTH, parseRule, quoteWords, type Rule } from './rules.ts';
+import { refusedPath, SandboxedRequest } from './sandboxed.ts';
 
 export type { PathContext } from './paths.ts';
 export { ruleSchema } from './rules.ts';
@@ -21,11 +22,13 @@ export interface Policy {
   projectCommands: string[];
   /** Whether the agent may change files. False for the lead and for reviewers. */
   edits: boolean;
+  /** Whether the agent works in a folder with others, where its locks follow from the writes that the policy sees. */
+  sharesFolder?: boolean;
 }
 
 export interface Judgement {
   verdict: 'allow' | 'deny' | 'ask';
-  by: 'deny-rule' | 'allow-rule' | 'remembered' | 'mode' | 'role';
+  by: 'deny-rule' | 'allow-rule' | 'remembered' | 'mode' | 'role' | 'sandbox';
   /** A short sentence, for the agent and the person. */
   why: string;
   /** With the verdict `ask`, the rules that would allow the same request in any worktree. Empty if no rule can. */
@@ -70,16 +73,29 @@ const isChange = (action: Action) =>
   action.kind === 'write' ||
   (action.kind === 'run' && (action.classification.category === 'change' || action.classification.changes === true));
 
+type ReasonToAsk = (action: Action) => string | undefined;
+
+/**
+ * Picks the test of ordinary work. A sandbox leaves the worktree writable, so it can't stand in for the policy where the
+ * agent may change nothing there, or only the files that others have not locked.
+ */
+function reasonToAskFor(actions: Action[], policy: Policy, context: PathContext): ReasonToAsk {
+  if (!context.sandbox || policy.mode !== 'workspace' || !policy.edits || policy.sharesFolder) return reasonToAsk;
+  const request = new SandboxedRequest(actions, policy.deny.map(parseRule), context, context.sandbox);
+  return (action) => request.reasonToAsk(action);
+}
+
 /** The actions that a person must approve in this mode, unless a rule allows them. */
 function needingApproval(
   actions: Action[],
   untrusted: Action[],
   request: PermissionRequest,
   { mode, deny }: Policy,
+  whyAsk: ReasonToAsk,
 ): Action[] {
   // With other settings a CLI might stop asking, and then the deny rules would not hold.
   if (mode === 'all') return deny.length > 0 ? untrusted.filter(changesAgentSettings) : [];
-  if (mode === 'workspace') return untrusted.filter((action) => reasonToAsk(action) !== undefined);
+  if (mode === 'workspace') return untrusted.filter((action) => whyAsk(action) !== undefined);
   const open = actions.filter((action) => action.kind !== 'read' && action.kind !== 'neutral');
   return open.length === 0 && request.kind === 'execute' ? [{ kind: 'unusual', why: ASKS_ALWAYS }] : open;
 }
@@ -127,7 +143,7 @@ function allowedByMode(request: PermissionRequest, mode: PermissionMode): Decisi
 }
 
 /** Allows the request if the allow rules and remembered rules together cover all its actions, and otherwise asks. */
-function applyAllowRules(policy: Policy, subject: Subject): Decision {
+function applyAllowRules(policy: Policy, subject: Subject, whyAsk: ReasonToAsk): Decision {
   const { line, context } = subject;
   let open = subject.actions;
   const sources = [
@@ -140,7 +156,7 @@ function applyAllowRules(policy: Policy, subject: Subject): Decision {
       if (open.length === 0) return { verdict: 'allow', by, why: `The rule ${asInlineCode([rule.text])} allows this.` };
     }
   }
-  const why = open.map(reasonToAsk).find(Boolean) ?? ASKS_ALWAYS;
+  const why = open.map(whyAsk).find(Boolean) ?? ASKS_ALWAYS;
   return { verdict: 'ask', by: 'mode', why, remember: rulesToRemember(open, line, context) };
 }
 
@@ -155,15 +171,23 @@ function decide(request: PermissionRequest, actions: Action[], policy: Policy, c
     return { verdict: 'deny', by: 'role', why: 'This role reads and runs checks, but changes no files.' };
   }
 
+  // No answer of a person's could make such a write succeed.
+  const refused = policy.mode !== 'all' && context.sandbox && refusedPath(untrusted, context.sandbox);
+  if (refused) {
+    const why = `The sandbox refuses writes to ${asInlineCode([refused])}. Only the user can allow a path, with \`sandbox.write\` in their configuration.`;
+    return { verdict: 'deny', by: 'sandbox', why };
+  }
+
   // If a deny rule may apply, a person decides and no allow rule counts. Only the project's own commands are exempt.
   if (possible && untrusted.length > 0) {
     const why = `It can't be told beforehand whether the deny rule ${asInlineCode([possible.text])} applies. Spell the command out.`;
     return { verdict: 'ask', by: 'deny-rule', why };
   }
 
-  const open = needingApproval(actions, untrusted, request, policy);
+  const whyAsk = reasonToAskFor(actions, policy, context);
+  const open = needingApproval(actions, untrusted, request, policy, whyAsk);
   if (open.length === 0) return allowedByMode(request, policy.mode);
-  return applyAllowRules(policy, { actions: open, line, context });
+  return applyAllowRules(policy, { actions: open, line, context }, whyAsk);
 }
 
 function judgement(request: PermissionRequest, actions: Action[], policy: Policy, context: PathContext): Judgement {

@@ -10,8 +10,9 @@ import {
   type Word,
 } from 'unbash';
 import { parseArgs } from './args.ts';
-import { type Analysis, assign, recordCall, type Step } from './calls.ts';
+import { type Analysis, assign, KNOWN_ONLY_LATER, recordCall, type Step } from './calls.ts';
 import { expandToText, expandWord, mergeStates, type ShellState } from './expansion.ts';
+import { isLoopback } from './network.ts';
 import { isDevice, type PathContext, UNKNOWN } from './paths.ts';
 
 export const MAX_COMMAND_LENGTH = 1_000_000;
@@ -56,12 +57,12 @@ class ShellAnalysis implements Analysis {
     if (!this.overLimit) this.#searchedCharacters += (source.match(OPENINGS)?.length ?? 0) * source.length;
     if (this.#searchedCharacters > MAX_SEARCHED) this.overLimit = true;
     if (this.overLimit) return state;
-    if (source.includes(UNKNOWN)) this.#unclear('What it runs is known only once it runs.');
+    if (source.includes(UNKNOWN)) this.#unclear(KNOWN_ONLY_LATER, true);
     return this.#stateAfter(parse(source), state);
   }
 
-  #unclear(why: string): void {
-    this.steps.push({ kind: 'unclear', why });
+  #unclear(why: string, confinable = false): void {
+    this.steps.push({ kind: 'unclear', why, confinable });
   }
 
   #countExpansion(values: string[]): string[] {
@@ -173,7 +174,8 @@ class ShellAnalysis implements Analysis {
     for (const path of this.#expand(target, state, false)) {
       const isDescriptor = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path);
       if (isDevice(path) || isDescriptor) continue;
-      if (/^\/dev\/(?:tcp|udp)\//.test(path)) this.#unclear('It opens a network connection.');
+      const [, address] = /^\/dev\/(?:tcp|udp)\/(.*)/s.exec(path) ?? [];
+      if (address !== undefined) this.#unclear('It opens a network connection.', isLoopback(address));
       else this.steps.push({ kind, path, folders: state.folders });
     }
   }

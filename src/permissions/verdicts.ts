@@ -16,6 +16,7 @@ export const policyFor = (run: Run, agent: Agent, remembered: string[]): Policy 
   remembered,
   projectCommands: [...run.checks.commands, ...(run.setup.command ? [run.setup.command] : [])],
   edits: mayEdit(agent) && run.kind.usesRepository,
+  sharesFolder: run.shared,
 });
 
 /** Describes the whole request for a person. Their answer is stored with this text as its key. */

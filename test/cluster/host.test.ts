@@ -211,6 +211,14 @@ describe.each(Object.keys(HOSTS))('the %s host', (kind) => {
     expect([(await judge('in/file')).verdict, (await judge('out/file')).verdict]).toEqual(['allow', 'ask']);
   });
 
+  test('judges a request by the sandbox of the machine that the agent is on', async ({ rig: { a, host, ...rig } }) => {
+    await rig.prepare(a);
+    const request = { kind: 'execute', title: 'Run', paths: [], command: 'ls | xargs rm' };
+    const confined = { ...a, sandbox: { write: [], read: [] } };
+    expect((await host.judge(a, request, POLICY)).verdict).toBe('ask');
+    expect((await host.judge(confined, request, POLICY)).verdict).toBe('allow');
+  });
+
   test('passes on text, cost, tool calls and requests for permission', async ({ crew, rig: { a, heard, ...rig } }) => {
     crew.play = async (turn) => {
       turn.spend(0.25);

@@ -2,10 +2,10 @@ import { expect } from 'vitest';
 import { planning, until } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
 
-test('ordinary work is allowed, and with nobody there the rest is denied', async ({ world, crew }) => {
+test('without a sandbox ordinary work is allowed, and with nobody there the rest is denied', async ({ world, crew }) => {
   world.init();
   world.provide('ln');
-  world.configure({ permissions: { deny: ['git tag'] } });
+  world.configure({ permissions: { deny: ['git tag'] }, sandbox: { mode: 'off' } });
   const answers = {};
   const play = planning(['a'], async (turn) => {
     turn.sh(`ln -s ${world.repo} door && ln -s ${world.dir}/new dangling`);
@@ -33,6 +33,29 @@ test('ordinary work is allowed, and with nobody there the rest is denied', async
     'deny-rule',
   ]);
   expect(crew.prompts({ role: 'lead' })).toHaveLength(2);
+});
+
+test('inside the sandbox only what goes past it is denied, and a refused write names the key', async ({ world, crew }) => {
+  world.init();
+  world.configure({ sandbox: { mode: 'protect' } });
+  const script = `node -e "fs.writeFileSync('made.txt', 'x')"`;
+  const lines = [script, 'git stash', `ls > ${world.dir}/scratch`, 'git remote | xargs git push', 'touch ~/a'];
+  crew.play = planning(['a'], async (turn) => {
+    if (crew.prompts({ taskId: 'a' }).length > 1) return turn.deliver();
+    for (const line of lines) await turn.askToRun(line);
+    await turn.askToEdit(`${world.repo}/README.md`);
+    return 'end_turn';
+  });
+  await world.run();
+  expect(world.events('permission.judged').map(({ allowed, by }) => [allowed, by])).toEqual([
+    [true, 'mode'],
+    [true, 'mode'],
+    [true, 'mode'],
+    [false, 'unattended'],
+    [false, 'unattended'],
+    [false, 'sandbox'],
+  ]);
+  expect(crew.prompts({ taskId: 'a' })[1].text).toMatch(/The sandbox refuses writes.*sandbox\.write/);
 });
 
 test.for(['cancelled', 'end_turn'])(

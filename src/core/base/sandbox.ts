@@ -26,6 +26,12 @@ export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>;
 export const sandboxStatusSchema = z.object({ mode: z.enum(SANDBOX_MODES), active: z.boolean() });
 export type SandboxStatus = z.infer<typeof sandboxStatusSchema>;
 
+/**
+ * What a sandbox does about a write to a path. `scratch` is what an agent is meant to write: its own folders, the
+ * temporary folder and `sandbox.write`. An `unprotected` path can be written too, but holds the user's things.
+ */
+export type Coverage = 'refused' | 'scratch' | 'unprotected';
+
 /** One line for people. */
 export function describeSandbox({ mode, active }: SandboxStatus): string {
   if (mode === 'off') return 'off';

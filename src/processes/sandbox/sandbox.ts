@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import which from 'which';
 import { statePaths } from '../../config/paths.ts';
 import { PRESETS } from '../../config/presets.ts';
-import type { SandboxSettings } from '../../core/base/sandbox.ts';
+import type { Coverage, SandboxSettings } from '../../core/base/sandbox.ts';
 import { log } from '../../log/log.ts';
 import type { Spawn } from '../processes.ts';
 import {
@@ -80,6 +80,19 @@ export class Sandbox {
     const { mode } = confinement.settings;
     if (mode) throw new Error(`sandbox.mode is ${mode}, but the sandbox does not work on this machine: ${problem}`);
     return undefined;
+  }
+
+  /** Tells for any real path what a process with this confinement meets when it writes there. */
+  coverageFor(confinement: Confinement): (path: string) => Coverage {
+    const rules = this.#rules(confinement);
+    const scratch = resolveRules([
+      ...rulesFor('read', this.#expand(['/', '~'])),
+      ...rulesFor('write', [...this.#expand([...TEMPORARY_FOLDERS, ...confinement.settings.write]), ...confinement.writable]),
+    ]);
+    return (path) => {
+      if (accessTo(rules, path) !== 'write') return 'refused';
+      return accessTo(scratch, path) === 'write' ? 'scratch' : 'unprotected';
+    };
   }
 
   #knownMechanism(): Promise<Mechanism> {
