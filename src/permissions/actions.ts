@@ -65,7 +65,9 @@ function write(path: string, context: PathContext, removes = false, by?: Write['
 const inEachFolder = (folders: string[], path: string) => [...new Set(folders.map((folder) => join(folder, path)))];
 
 const writesInEachFolder = (folders: string[], word: string, context: PathContext, removes = false, by?: Write['by']) =>
-  inEachFolder(folders, word).map((path, at): Write => ({ ...write(path, context, removes, by), afterFailedCd: at > 0 }));
+  inEachFolder(folders, word).map(
+    (path, at): Write => ({ ...write(path, context, removes, by), afterFailedCd: at > 0 }),
+  );
 
 /** The arguments of a command that could be files that it reads. */
 function possibleInputs([program = '', ...args]: string[]): string[] {

@@ -62,7 +62,11 @@ export function assign({ steps, context }: Analysis, state: ShellState, name: st
   const runsProgram = /^(?:GIT_)?(?:SEQUENCE_)?(?:PAGER|EDITOR)$/.test(name) && !/^(?:cat|true|:|)$/.test(value);
   const installsElsewhere = INSTALL_VARIABLES.test(name);
   if (DANGEROUS_VARIABLES.test(name) || installsElsewhere || unusualPath || runsProgram) {
-    steps.push({ kind: 'unusual', why: `Setting ${name} changes what other commands do.`, confinable: !installsElsewhere });
+    steps.push({
+      kind: 'unusual',
+      why: `Setting ${name} changes what other commands do.`,
+      confinable: !installsElsewhere,
+    });
   }
   if (state.variables.size < MAX_VARIABLES) return { ...state, variables: new Map(state.variables).set(name, value) };
   steps.push({ kind: 'unclear', why: 'It sets too many variables to follow.' });
@@ -119,7 +123,12 @@ function enterVenv(analysis: Analysis, [program = '', firstArg = '']: string[], 
   const state = venv === undefined ? before : assign(analysis, before, 'VIRTUAL_ENV', join(folder, venv));
   const active = state.variables.get('VIRTUAL_ENV');
   const inVenv = active !== undefined && isInWorktree(active, state, analysis.context);
-  return { state, venv: active, inVenv, usesOutsideVenv: venv !== undefined && !inVenv && !isSystemFolder(`${venv}/bin`) };
+  return {
+    state,
+    venv: active,
+    inVenv,
+    usesOutsideVenv: venv !== undefined && !inVenv && !isSystemFolder(`${venv}/bin`),
+  };
 }
 
 /** Records a simple command and all that it goes on to run. Returns the state of the shell if the command succeeds. */

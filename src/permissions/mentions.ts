@@ -12,7 +12,8 @@ export interface Mentions {
 }
 
 /** Programs that run their arguments, in too many ways to be unwrapped exactly. */
-const RUNS_ARGUMENTS = wordSet(`watch setsid flock parallel ionice taskset chrt strace ltrace script unbuffer chronic entr
+const RUNS_ARGUMENTS =
+  wordSet(`watch setsid flock parallel ionice taskset chrt strace ltrace script unbuffer chronic entr
   xvfb-run hyperfine concurrently nodemon watchexec dotenv direnv mise retry busybox fish`);
 
 /** A call such as `os.system('…')` or `subprocess.run(['…'])`, up to the end of its arguments. */

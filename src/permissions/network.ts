@@ -41,7 +41,8 @@ export function staysOnLoopback(name: string, args: string[]): boolean | undefin
 }
 
 /** Whether a word is a web address of another machine. */
-export const isRemoteUrl = (word: string): boolean => /^(?:https?|wss?|ftp|ssh|s3|gs):\/\//i.test(word) && !isLoopback(word);
+export const isRemoteUrl = (word: string): boolean =>
+  /^(?:https?|wss?|ftp|ssh|s3|gs):\/\//i.test(word) && !isLoopback(word);
 
 /** Whether a word names a path on another machine, as `rsync` and `git` write it. */
 export const isRemotePath = (word: string): boolean => /^[^/]*:/.test(word) && !word.startsWith('file:');

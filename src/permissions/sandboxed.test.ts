@@ -48,7 +48,9 @@ describe('everyday commands', () => {
   test('the manual gives the figures', () => {
     const manual = readFileSync(new URL('../../docs/permissions.md', import.meta.url), 'utf8').replace(/\s+/g, ' ');
     const [inside, outside] = [PROTECT, UNCONFINED].map((context) => deniedUnattended(context).length);
-    expect(manual).toContain(`Of ${EVERYDAY.length} everyday commands, ${inside} are denied with the sandbox and ${outside} without`);
+    expect(manual).toContain(
+      `Of ${EVERYDAY.length} everyday commands, ${inside} are denied with the sandbox and ${outside} without`,
+    );
   });
 
   test.each([

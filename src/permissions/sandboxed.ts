@@ -115,7 +115,10 @@ export class SandboxedRequest {
   #aboutSearch(call: Call): string | undefined {
     if (!this.#searches.has(call)) {
       const searched = FINDS_FILES.has(nameOf(call)) ? parseArgs(call.words.slice(1)).operands : [];
-      this.#searches.set(call, searched.map((word) => this.#aboutArgument(join(this.#folderOf(call), word))).find(Boolean));
+      this.#searches.set(
+        call,
+        searched.map((word) => this.#aboutArgument(join(this.#folderOf(call), word))).find(Boolean),
+      );
     }
     return this.#searches.get(call);
   }
@@ -171,7 +174,9 @@ export class SandboxedRequest {
     if (commands.length + urls.length + absolute.length > MAX_MENTIONS) return TOO_MANY_MENTIONS;
     const unlisted = commands.filter((words) => classify({ words, inVenv: call.inVenv }).category === 'other');
     // A lone slash or tilde in code is an operator.
-    const named = absolute.filter((path) => /\w/.test(path) && (path !== this.#context.home || call.words.includes(path)));
+    const named = absolute.filter(
+      (path) => /\w/.test(path) && (path !== this.#context.home || call.words.includes(path)),
+    );
     return (
       unlisted.map((words) => this.#aboutReach({ ...call, words })).find(Boolean) ??
       named.map((path) => this.#aboutArgument(path)).find(Boolean) ??
@@ -182,7 +187,9 @@ export class SandboxedRequest {
   #aboutDenyRules({ commands, urls, paths }: Mentions, folder: string): string | undefined {
     if (this.#deny.length === 0) return undefined;
     if (paths.length > MAX_MENTIONS) return TOO_MANY_MENTIONS;
-    const files = paths.filter((path) => /\w/.test(path)).map((path) => join(folder, expandTilde(path, this.#context.home)));
+    const files = paths
+      .filter((path) => /\w/.test(path))
+      .map((path) => join(folder, expandTilde(path, this.#context.home)));
     const possible: Action[] = [
       ...commands.map((words): Action => ({ kind: 'neutral', words })),
       ...urls.map((url): Action => ({ kind: 'fetch', url })),

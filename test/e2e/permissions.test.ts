@@ -2,7 +2,10 @@ import { expect } from 'vitest';
 import { planning, until } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
 
-test('without a sandbox ordinary work is allowed, and with nobody there the rest is denied', async ({ world, crew }) => {
+test('without a sandbox ordinary work is allowed, and with nobody there the rest is denied', async ({
+  world,
+  crew,
+}) => {
   world.init();
   world.provide('ln');
   world.configure({ permissions: { deny: ['git tag'] }, sandbox: { mode: 'off' } });
@@ -35,7 +38,10 @@ test('without a sandbox ordinary work is allowed, and with nobody there the rest
   expect(crew.prompts({ role: 'lead' })).toHaveLength(2);
 });
 
-test('inside the sandbox only what goes past it is denied, and a refused write names the key', async ({ world, crew }) => {
+test('inside the sandbox only what goes past it is denied, and a refused write names the key', async ({
+  world,
+  crew,
+}) => {
   world.init();
   world.configure({ sandbox: { mode: 'protect' } });
   const script = `node -e "fs.writeFileSync('made.txt', 'x')"`;

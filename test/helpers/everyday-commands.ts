@@ -157,7 +157,7 @@ export const EVERYDAY = rows(String.raw`
   docker compose up -d db`);
 
 /** What plainly reaches beyond the machine, or past what the sandbox protects. */
-export const FAR_REACHING = rows(String.raw`
+export const FAR_REACHING = rows(`
   git push -u origin HEAD
   git add -A && git commit -m done && git push --force
   for r in origin backup; do git push "$r" main; done

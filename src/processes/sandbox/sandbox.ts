@@ -87,7 +87,10 @@ export class Sandbox {
     const rules = this.#rules(confinement);
     const scratch = resolveRules([
       ...rulesFor('read', this.#expand(['/', '~'])),
-      ...rulesFor('write', [...this.#expand([...TEMPORARY_FOLDERS, ...confinement.settings.write]), ...confinement.writable]),
+      ...rulesFor('write', [
+        ...this.#expand([...TEMPORARY_FOLDERS, ...confinement.settings.write]),
+        ...confinement.writable,
+      ]),
     ]);
     return (path) => {
       if (accessTo(rules, path) !== 'write') return 'refused';
