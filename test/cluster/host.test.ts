@@ -6,6 +6,7 @@ import { ClusterHost } from '../../src/cluster/cluster-host.ts';
 import { findProject } from '../../src/git/repository.ts';
 import { LocalHost } from '../../src/host/local-host.ts';
 import { Processes } from '../../src/processes/processes.ts';
+import { Sandbox } from '../../src/processes/sandbox/sandbox.ts';
 import { providerFrom } from '../../src/protocol/provider.ts';
 import { Secrets } from '../../src/secrets/secrets.ts';
 import { openDatabase } from '../../src/store/database.ts';
