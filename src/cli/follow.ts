@@ -18,7 +18,7 @@ import { plainView, type View } from './views/view.ts';
 export const EXIT_CODES = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
 
 /** Whether a person is at a terminal and can answer questions. With `--verbose`, the terminal only prints. */
-const attended =
+export const attended =
   !process.argv.includes('--verbose') &&
   process.stdin.isTTY === true &&
   process.stderr.isTTY === true &&
@@ -107,7 +107,7 @@ async function stopRuns(client: Client, ownRunId: string | undefined, signal = '
 async function createView(client: Client, runId: string, interrupt: () => void): Promise<View> {
   if (!attended) return plainView();
   const { liveView } = await import('./views/live.tsx');
-  return liveView({ answer: (verb, fields) => client.command(runId, verb, fields), interrupt });
+  return liveView({ command: (name, args) => client.command(runId, name, args), interrupt });
 }
 
 /** Prints the final report, and returns the exit code. */

@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 
 /** Waits for a command, and takes its result as the exit code if it is a number. */
 const exitWith = async (work: Promise<unknown>) => {
@@ -39,6 +39,8 @@ export function createProgram(version: string): Command {
     .option('--prd <file>', 'a PRD in Markdown or JSON')
     .option('--plan <file>', 'a checklist or a workflow')
     .option('--base <ref>', 'start from this branch, tag or commit; by default the one that is checked out')
+    .addOption(new Option('--review-plan', 'show the plan, and wait for your answer').conflicts('yes'))
+    .option('-y, --yes', 'start the work without showing the plan first')
     .option('--planner <agent>', 'who decides on each story; with --task, any role has it write a PRD first')
     .option('--executor <agent>', 'who builds the stories')
     .option('--reviewer <agents>', 'who reviews them, such as gemini,codex')

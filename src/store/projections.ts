@@ -17,7 +17,8 @@ function mentionOf(entry: Entry): Pick<typeof mentions.$inferInsert, 'kind' | 'a
       return { kind: 'message', about: entry.from, text: entry.text };
     case 'message.edited':
       return { kind: 'message', about: USER, text: entry.text };
-    case 'task.declared': {
+    case 'task.declared':
+    case 'task.edited': {
       const { id, title, description, acceptance } = entry.task;
       return {
         kind: 'task',

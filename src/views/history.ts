@@ -60,7 +60,7 @@ function purposeOf({ id, job, turn }: Agent): Purpose {
 }
 
 function taskIdOf(entry: Entry): string | undefined {
-  if (entry.type === 'task.declared') return entry.task.id;
+  if (entry.type === 'task.declared' || entry.type === 'task.edited') return entry.task.id;
   return 'taskId' in entry ? entry.taskId : undefined;
 }
 

@@ -62,6 +62,7 @@ const NARRATORS: Narrators = {
   'task.questioned': (event) => `${event.taskId} changes nothing, so the lead is asked`,
   'plan.refused': (event) => `The lead's plan was refused: ${oneLine(event.why, 300)}`,
   'task.declared': (event) => `${event.task.id} planned: ${event.task.title}`,
+  'task.edited': (event) => `${event.task.id} edited: ${event.task.title}`,
   'task.started': (event, run) => {
     const attempt = attemptNumber(taskOf(run, event.taskId));
     return `${event.taskId} started by ${event.agentId}${attempt > 1 ? `, attempt ${attempt}` : ''}`;

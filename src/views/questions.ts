@@ -2,6 +2,7 @@ import { lines, paragraphs } from '../core/base/text.ts';
 import { choicesFor } from '../core/rules/answers.ts';
 import type { Approval } from '../core/state/approval.ts';
 import type { Run } from '../core/state/run.ts';
+import { planText } from './plan.ts';
 
 /** A question that waits for a person. */
 export interface QuestionReport {
@@ -29,6 +30,7 @@ const argumentLines = (args: unknown): string[] =>
 function requestOf(run: Run, { id, subject, summary }: Approval): QuestionReport['request'] {
   if (subject.kind === 'permission')
     return { intro: `${subject.agentId} asks for permission. ${subject.why ?? ''}`.trim(), text: subject.what };
+  if (subject.kind === 'plan') return { intro: 'The plan waits for your review.', text: planText(run) };
   if (subject.kind === 'command') return { intro: summary, text: lines(subject.name, ...argumentLines(subject.args)) };
   const decision = run.decisions.get(id);
   if (!decision) return undefined;

@@ -88,6 +88,7 @@ test('a run is started from the form, and its permissions are answered by mouse 
   await press(page, 'Use this folder');
   await page.getByLabel('Budget').fill('5');
   await page.getByLabel('Task', { exact: true }).fill('Build it.');
+  await page.getByLabel('Show me the plan').uncheck();
   await press(page, 'Start the run');
   await page.getByRole('link', { name: /^Inbox ?3/ }).click();
   await page.locator('[data-light=red]').waitFor();

@@ -61,6 +61,7 @@ test('New run keeps what was typed, and sends only what differs from the project
   expect(await start(page)).toEqual({
     project: world.repo,
     task: 'Build it.',
+    reviewPlan: 'ask',
     config: { checks: ['true', 'ls'], models: { defaults: { developer: ['scripted'] } } },
   });
 

@@ -1,8 +1,9 @@
+import type { PlanReviewMode } from '../../core/state/plan-review.ts';
 import type { BaseStatus } from '../../engine/sync.ts';
 import { AdapterMissing } from '../../protocol/adapter.ts';
 import { canRetryRun } from '../../views/actions.ts';
 import type { Report } from '../../views/report.ts';
-import { type DriveFlags, startAndFollow, startOptions } from '../follow.ts';
+import { attended, type DriveFlags, startAndFollow, startOptions } from '../follow.ts';
 import { type JsonFlag, note } from '../output.ts';
 import { parseBudget, type RunFlags, startRequestOf } from '../request.ts';
 import { pauseAll } from './steer.ts';
@@ -25,11 +26,25 @@ async function withAdapters(flags: InstallFlag, start: () => Promise<Report>): P
   }
 }
 
-export async function run(flags: DriveFlags & InstallFlag & RunFlags & { dryRun?: boolean }): Promise<number> {
+interface PlanFlags extends JsonFlag {
+  reviewPlan?: boolean;
+  yes?: boolean;
+}
+
+function planReviewMode({ reviewPlan, yes, json }: PlanFlags): PlanReviewMode | undefined {
+  if (reviewPlan) return 'ask';
+  return attended && !yes && !json ? 'offer' : undefined;
+}
+
+export async function run(
+  flags: DriveFlags & InstallFlag & PlanFlags & RunFlags & { dryRun?: boolean },
+): Promise<number> {
   const request = startRequestOf(flags);
   if (flags.dryRun) return (await import('./plans.ts')).dryRun(request, flags);
   return startAndFollow(flags, (client) =>
-    withAdapters(flags, () => client.call('/runs', { ...request, ...startOptions(client) })),
+    withAdapters(flags, () =>
+      client.call('/runs', { ...request, reviewPlan: planReviewMode(flags), ...startOptions(client) }),
+    ),
   );
 }
 

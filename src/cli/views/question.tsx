@@ -15,6 +15,8 @@ interface Props {
   /** How many other questions are waiting. */
   more: number;
   answer: Answer;
+  /** Opens the plan in the user's editor. */
+  editPlan(): void;
 }
 
 const ENTER_DOES = { approve: 'approves', reject: 'rejects', redo: 'has it done again' };
@@ -22,9 +24,9 @@ const ENTER_DOES = { approve: 'approves', reject: 'rejects', redo: 'has it done 
 const DOUBLE_PRESS_MS = 500;
 
 /** Drops an answer that comes right after another, since the second of two presses would meet the next question unread. */
-export function ignoringDoublePress(answer: Answer, now = Date.now): Answer {
+export function ignoringDoublePress<Args extends unknown[]>(answer: (...args: Args) => unknown, now = Date.now) {
   let pressedAt = Number.NEGATIVE_INFINITY;
-  return (...args) => {
+  return (...args: Args) => {
     const isRepeat = now() - pressedAt < DOUBLE_PRESS_MS;
     pressedAt = now();
     return isRepeat ? undefined : answer(...args);
@@ -37,14 +39,24 @@ const MAX_CHARS = 300;
 /** True if a request would make the box too tall. The live view then prints it into the log above the board. */
 export function isLongRequest(question: Props['question']): boolean {
   const text = questionText(question);
+  if (question.kind === 'plan') return true;
   return question.request !== undefined && (text.length > MAX_CHARS || text.split('\n').length > MAX_LINES);
 }
 
 const shownText = (question: Props['question']) =>
-  isLongRequest(question) ? 'The request is printed in full above.' : clip(questionText(question), MAX_CHARS);
+  isLongRequest(question)
+    ? `The ${question.kind === 'plan' ? 'plan' : 'request'} is printed in full above.`
+    : clip(questionText(question), MAX_CHARS);
 
-export function Question({ question, more, answer }: Props) {
+const Choice = ({ letter, text }: { letter: string; text: string }) => (
+  <Text>
+    <Text bold>{letter}</Text> {stripControls(text)}
+  </Text>
+);
+
+export function Question({ question, more, answer, editPlan }: Props) {
   const { id, always, redo } = question;
+  const isPlan = question.kind === 'plan';
   /** Defined while a reason is being typed. `verb` is the answer that it goes with. */
   const [reason, setReason] = useState<string>();
   const [verb, setVerb] = useState<keyof typeof ENTER_DOES>('reject');
@@ -56,6 +68,7 @@ export function Question({ question, more, answer }: Props) {
   function chooseAnswer(letter: string): void {
     if (letter === 'y') answer('approve', { id });
     if (letter === 'a' && always) answer('approve', { id, always: true });
+    if (letter === 'e' && isPlan) editPlan();
     if (letter === 'm') askForReason('approve');
     if (letter === 'n') askForReason('reject');
     if (letter === 'r' && redo) askForReason('redo');
@@ -89,25 +102,14 @@ export function Question({ question, more, answer }: Props) {
       </Text>
       <Text>{stripControls(shownText(question))}</Text>
       {reason === undefined ? (
-        <Text>
-          <Text bold>y</Text> {question.approve}
-          {'   '}
-          <Text bold>m</Text> the same, with a note
-          {'   '}
-          <Text bold>n</Text> {question.reject}
-          {redo && (
-            <>
-              {'   '}
-              <Text bold>r</Text> {stripControls(redo)}
-            </>
-          )}
-          {always && (
-            <>
-              {'   '}
-              <Text bold>a</Text> always allow {stripControls(clip(always.join(', '), 200))}
-            </>
-          )}
-        </Text>
+        <Box flexWrap="wrap" columnGap={3}>
+          <Choice letter="y" text={question.approve} />
+          <Choice letter="m" text="the same, with a note" />
+          {isPlan && <Choice letter="e" text="edit, add or drop tasks" />}
+          <Choice letter="n" text={question.reject} />
+          {redo && <Choice letter="r" text={redo} />}
+          {always && <Choice letter="a" text={`always allow ${clip(always.join(', '), 200)}`} />}
+        </Box>
       ) : (
         <Text>
           {verb === 'approve' ? 'Note' : 'Reason'}: {reason}

@@ -1,5 +1,6 @@
 import { describeSandbox } from '../../core/base/sandbox.ts';
 import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
+import { runIdOfQuestion } from '../../core/state/approval.ts';
 import { describeUse, money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
@@ -93,9 +94,12 @@ function outageLines({ status, outages }: Report, paint: Paint): string | undefi
 
 type Step = [command: string, purpose: string];
 
-function answerSteps({ id, approve, reject, redo, always }: Report['waitingFor'][number]): Step[] {
+function answerSteps({ id, kind, approve, reject, redo, always }: Report['waitingFor'][number]): Step[] {
   const steps: Step[] = [[`approve ${id}`, approve]];
   if (always) steps.push([`approve ${id} --always`, `allow ${stripControls(always.join(', '))} from now on`]);
+  if (kind === 'plan') {
+    steps.push([`command ${runIdOfQuestion(id)} edit_task '{…}'`, 'change a task; also add_task and skip_task']);
+  }
   if (redo) steps.push([`redo ${id} --reason "…"`, stripControls(redo)]);
   steps.push([`reject ${id} --reason "…"`, reject]);
   return steps;

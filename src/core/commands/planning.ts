@@ -1,73 +1,29 @@
 import { z } from 'zod';
-import { workerRoles } from '../base/roles.ts';
-import { isBlank, lines, listed, oneLine, plural } from '../base/text.ts';
+import { lines, listed, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { countByStatus, overview } from '../prompts/overview.ts';
-import { cycleWith, findCycle } from '../state/graph.ts';
+import { cycleWith } from '../state/graph.ts';
+import type { Run } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
-import { type Call, command, type Done, done, findTask, idField, prose, refuse, taskTitle } from './command.ts';
+import { type Call, command, type Done, done, findTask, idField, prose, refuse } from './command.ts';
+import { MAX_TASKS_PER_CALL, problemsOf, specOf, type TaskFields, taskFields } from './task-fields.ts';
 
-const MAX_TASKS_PER_CALL = 500;
-const MAX_TASKS_PER_RUN = 2000;
-
-const taskFields = {
-  taskId: idField,
-  role: z.string().trim().toLowerCase().max(100),
-  title: taskTitle.optional(),
-  description: prose.optional(),
-  dependsOn: z.array(idField).max(MAX_TASKS_PER_CALL).optional(),
-  files: z.array(z.string().trim().min(1).max(1000)).max(500).optional().describe('Paths or globs it will change'),
-  priority: z.number().optional().describe('Higher first, after the critical path'),
-  acceptance: z.array(z.string().max(4000)).max(100).optional(),
-};
-type TaskFields = z.infer<z.ZodObject<typeof taskFields>>;
-
-function specOf(fields: TaskFields, by: string): TaskSpec {
-  const { taskId: id, role, title, description, dependsOn = [], files = [], priority = 0, acceptance = [] } = fields;
-  const firstLine = oneLine(description?.trim().split('\n')[0] ?? '', 72);
-  const heading = [title?.trim() ?? '', firstLine].find((text) => !isBlank(text)) ?? id;
-  return {
-    id,
-    role,
-    title: oneLine(heading, 200),
-    description: description?.trim() ? description : heading,
-    dependsOn: [...new Set(dependsOn)],
-    files,
-    priority,
-    acceptance,
-    by,
-  };
+function duplicateIds(run: Run, tasks: TaskSpec[]): string[] {
+  const ids = tasks.map(({ id }) => id);
+  return ids.flatMap((id, index) => {
+    if (run.tasks.has(id)) return `The id "${id}" is a duplicate: that task is already declared.`;
+    return ids.indexOf(id) < index ? `The id "${id}" is a duplicate.` : [];
+  });
 }
 
 /** Adds tasks to the graph, or refuses all of them and lists what is wrong. `more` is set on each task. */
 export function declareTasks({ run, by }: Call, fields: TaskFields[], more: Partial<TaskSpec> = {}): Done {
-  const roles = workerRoles(run.roster.roles).map(({ id }) => id);
-  const graph = new Map<string, TaskSpec>(run.tasks);
   const tasks = fields.map((task) => ({ ...specOf(task, by), ...more }));
-  const problems: string[] = [];
-
-  for (const task of tasks) {
-    if (run.tasks.has(task.id)) problems.push(`The id "${task.id}" is a duplicate: that task is already declared.`);
-    else if (graph.has(task.id)) problems.push(`The id "${task.id}" is a duplicate.`);
-    else graph.set(task.id, task);
-    if (/[\p{Cc}\p{Zl}\p{Zp}]/u.test(task.id)) {
-      problems.push(`The id ${JSON.stringify(task.id)} has control characters.`);
-    }
-    if (!roles.includes(task.role)) {
-      problems.push(`${task.id} has the unknown role "${task.role}". Tasks can go to: ${roles.join(', ')}.`);
-    }
-  }
-  for (const task of tasks) {
-    const unknown = task.dependsOn.filter((id) => !graph.has(id));
-    if (unknown.length > 0) problems.push(`${task.id} has an unknown dependency: ${listed(unknown)}.`);
-  }
-  if (graph.size > MAX_TASKS_PER_RUN) problems.push(`A run holds ${MAX_TASKS_PER_RUN} tasks at most.`);
-  const cycle = findCycle(graph);
-  if (cycle) problems.push(`The dependencies form a cycle: ${cycle.join(' > ')}.`);
+  const problems = [...duplicateIds(run, tasks), ...problemsOf(run, tasks)];
   if (problems.length > 0) refuse(lines(...problems.slice(0, 20), 'Nothing was declared. Mend this and call again.'));
-
+  const start = run.planReview ? 'They start once the user has seen them' : 'They start by themselves';
   return {
-    text: `Declared ${plural(tasks.length, 'task')}. They start by themselves: end your turn, and you'll be woken if needed.`,
+    text: `Declared ${plural(tasks.length, 'task')}. ${start}: end your turn, and you'll be woken if needed.`,
     events: tasks.map((task): Event => ({ type: 'task.declared', task })),
   };
 }

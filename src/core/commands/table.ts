@@ -5,6 +5,7 @@ import type { Command } from './command.ts';
 import { controlCommands } from './control.ts';
 import { delegationCommands } from './delegation.ts';
 import { previewCancel } from './dropping.ts';
+import { editingCommands } from './editing.ts';
 import { fileCommands } from './files.ts';
 import { groupCommands } from './groups.ts';
 import { knowledgeCommands } from './knowledge.ts';
@@ -22,6 +23,7 @@ import { workCommands } from './work.ts';
 /** The commands that the kernel defines. Each kind of run says which of them it takes, and may add its own. */
 export const KERNEL_COMMANDS: readonly Command[] = [
   ...planningCommands,
+  ...editingCommands,
   ...workCommands,
   ...steeringCommands,
   previewCancel,

@@ -8,6 +8,7 @@ import { lockEvents } from './locks.ts';
 import { mergeEvents } from './merges.ts';
 import { messageEvents } from './messages.ts';
 import { placementEvents } from './placement.ts';
+import { planReviewEvents } from './plan-review.ts';
 import { recheckEvents } from './rechecks.ts';
 import { runEvents } from './run.ts';
 import { taskEvents } from './tasks.ts';
@@ -17,6 +18,7 @@ import { turnEvents } from './turns.ts';
 /** The kernel's events. `subjectSchema` covers the questions of the kernel and of every kind of run. */
 export const kernelEvents = (subjectSchema: z.ZodType<Subject>) => ({
   ...runEvents,
+  ...planReviewEvents,
   ...taskEvents,
   ...evidenceEvents,
   ...agentEvents,

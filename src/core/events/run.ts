@@ -157,6 +157,7 @@ export const runEvents = {
 
   'run.finished': defineEvent({ ...ending, summary: z.string().optional() }, (run, event) => {
     Object.assign(run, { mode: event.as, reason: event.reason, closing: undefined });
+    delete run.planReview;
     run.locks.clear();
     for (const agent of run.agents.values()) agent.timers.clear();
   }),

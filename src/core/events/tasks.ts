@@ -81,6 +81,11 @@ export const taskEvents = {
     run.lead.refusal = undefined;
   }),
 
+  /** A task that has not started is replaced by this one. */
+  'task.edited': defineEvent({ task: taskSpecSchema }, (run, { task }) => {
+    Object.assign(taskOf(run, task.id), task, { cast: task.cast });
+  }),
+
   /** The task gets further dependencies. */
   'task.linked': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
     const task = taskOf(run, event.taskId);

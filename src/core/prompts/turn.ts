@@ -28,9 +28,13 @@ const SHARED_FOLDER =
   'The whole crew works in this one folder. Call `lock_file { filePath }` before you change a file: what you lock is ' +
   "committed as yours. Leave others' changes alone, and use git only to read.";
 
+const WHOLE_REQUEST =
+  "This is the user's request to the whole crew. Do only your own part of it. What it demands or forbids holds for every task.";
+
 const workerBriefing = (run: Run, { background, capabilities }: Agent, own: OwnPromptParts) =>
   paragraphs(
-    `${run.shared ? SHARED_FOLDER : OWN_FOLDER} For context only, the crew's whole job:\n${quote('user', clip(run.goal, 2000))}`,
+    run.shared ? SHARED_FOLDER : OWN_FOLDER,
+    `${WHOLE_REQUEST}\n${quote('user', run.goal)}`,
     own.forWorkers,
     background && quote(background.by, background.text),
     ...capabilities.map((held) => CAPABILITIES[held].instructions),

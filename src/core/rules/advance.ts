@@ -12,6 +12,7 @@ import { expireLocks } from './locks.ts';
 import { runQueue } from './merge-queue.ts';
 import { stopAgentsOfWaitingProviders } from './outages.ts';
 import { freeSlot, placeAgents } from './placement.ts';
+import { reviewPlan } from './plan-review.ts';
 import { remindUnsubmitted } from './reminders.ts';
 import { routeReview } from './review.ts';
 import type { Rule, RuleContext } from './rule.ts';
@@ -36,6 +37,7 @@ export const TASK_RULES: readonly Rule[] = [
   remindUnsubmitted,
   routeReview,
   runQueue,
+  reviewPlan,
   startTask,
   watchBudget,
 ];

@@ -9,6 +9,7 @@ import { environmentQuestion } from './environment.ts';
 import { passOnWords, tell } from './inbox.ts';
 import { decisionNoted } from './knowledge.ts';
 import { abandonRun } from './lifecycle.ts';
+import { planQuestion } from './plan-review.ts';
 import type { QuestionType, QuestionTypes } from './question.ts';
 import { sendBack } from './send-back.ts';
 import { stallOf } from './stall.ts';
@@ -103,6 +104,7 @@ function answerPermission(
 }
 
 const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
+  plan: planQuestion,
   change: {
     choices: () => ({ approve: 'let it land', reject: 'send it back' }),
     onAnswer(run, { taskId }, answer, approval) {

@@ -22,7 +22,7 @@ const taskWithUnsavedWork = (agent: Agent) =>
   agent.unsaved ?? (agent.turn || mayHaveEdited(agent) ? agent.job?.editing?.taskId : undefined);
 
 function mayStartTasks(run: Run, tasks: Task[]): boolean {
-  if (isOnHold(run) || run.kind.holdsTasks?.(run) || tasksToEvict(run).length > 0) return false;
+  if (isOnHold(run) || run.planReview || run.kind.holdsTasks?.(run) || tasksToEvict(run).length > 0) return false;
   return tasks.filter(takesPlace).length < parallelTasks(run);
 }
 

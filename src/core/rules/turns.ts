@@ -2,7 +2,7 @@ import { LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { countMessagesWithin, needsInspection } from '../state/agent.ts';
-import { isAgentOnHold } from '../state/approval.ts';
+import { hasOpenQuestion, isAgentOnHold } from '../state/approval.ts';
 import { allTasksEnded } from '../state/graph.ts';
 import { hasSlot } from '../state/machines.ts';
 import { agentsOf, type Run, taskOfAgent, tasksOf } from '../state/run.ts';
@@ -18,7 +18,8 @@ const MAX_MESSAGE_CHARS = 400_000;
 const GATHER_MS = 2000;
 
 /** True once all tasks have ended and the branch has been checked, so that a summary won't be out of date. */
-export const isReadyToSumUp = (run: Run): boolean => allTasksEnded(run) && isBranchKnown(run);
+export const isReadyToSumUp = (run: Run): boolean =>
+  allTasksEnded(run) && isBranchKnown(run) && !hasOpenQuestion(run, 'plan');
 
 /** True if the lead has yet to be asked for its final summary. */
 export const needsSummary = (run: Run): boolean => run.kind.leadSumsUp && !run.lead.summedUp;

@@ -8,6 +8,7 @@ export const QUEUE = 'queue';
 
 /** What a person is asked about. */
 export const kernelSubjectSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('plan') }),
   z.object({ kind: z.literal('change'), taskId: z.string() }),
   z.object({ kind: z.literal('review'), taskId: z.string(), role: z.string() }),
   z.object({ kind: z.literal('decision'), agentId: z.string() }),

@@ -10,6 +10,7 @@ import type { Break } from './breaks.ts';
 import type { PendingHook } from './hooks.ts';
 import type { GivenKnowledge } from './knowledge.ts';
 import type { Lock } from './lock.ts';
+import type { PlanReview } from './plan-review.ts';
 import type { Group, Post } from './post.ts';
 import type { Queue } from './queue.ts';
 import type { Roster } from './roster.ts';
@@ -77,6 +78,8 @@ export interface Run {
   missing: string[];
   /** The sequence number of the event that last confirmed that the run's branch is at `head`. */
   headConfirmedAt: number;
+  /** Set while no task may start, because the user is to see the plan first. */
+  planReview?: PlanReview;
   tasks: Map<string, Task>;
   agents: Map<string, Agent>;
   /** The questions that wait for a person. */

@@ -12,7 +12,9 @@ import type { Project } from '../../core/base/project.ts';
 import { rolesSchema } from '../../core/base/settings.ts';
 import { paragraphs, quote } from '../../core/base/text.ts';
 import { content } from '../../core/commands/command.ts';
+import type { Event } from '../../core/events/event.ts';
 import { warned } from '../../core/rules/inbox.ts';
+import { PLAN_REVIEW_MODES } from '../../core/state/plan-review.ts';
 import type { Run } from '../../core/state/run.ts';
 import { createBranch, openRepository } from '../../git/repository.ts';
 import { gitSettings } from '../../git/settings.ts';
@@ -33,6 +35,8 @@ export const startSchema = z
     plan: path.optional(),
     /** The branch, tag or commit to start from. By default it is the one that is checked out. */
     base: z.string().trim().min(1).max(1000).optional(),
+    /** How the user gets to review the plan. By default the work starts at once. */
+    reviewPlan: z.enum(PLAN_REVIEW_MODES).optional(),
     /** With a `task`, any of these has a planner write a PRD first. */
     roles: rolesSchema.strict().optional(),
     context: z.array(path).max(20).optional(),
@@ -88,6 +92,7 @@ export async function inspectRequest(given: StartRequest) {
   const layers = { config, configFile: given.configFile };
   const request = await readRequest(given, config);
   if (!kindFor(request).usesRepository) {
+    if (given.reviewPlan === 'ask') throw new InputError('A workflow is its own plan. `validate` shows it.');
     if (given.base) throw new InputError('A workflow works on the files as they are, so it takes no base.');
     return {
       request,
@@ -112,6 +117,11 @@ export async function inspectRequest(given: StartRequest) {
   return { request: { ...request, tracked }, project, base, baseRef, repositoryWarnings, found, ...layers };
 }
 
+/** A plan from the user's own file is held only if they ask for that. */
+function planReviewOf({ reviewPlan: mode }: StartRequest, { source }: RunRequest): Event[] {
+  return mode === 'ask' || (mode === 'offer' && !source) ? [{ type: 'plan.held', mode }] : [];
+}
+
 export async function createRun(services: Services, given: StartRequest): Promise<{ run: Run; config: Config }> {
   const { request, project, base, baseRef, repositoryWarnings, found, ...layers } = await inspectRequest(given);
   const kind = kindFor(request);
@@ -121,6 +131,7 @@ export async function createRun(services: Services, given: StartRequest): Promis
   while (services.journal.has(runId)) runId = newRunId();
   const events = [
     ...kind.begin({ runId, project, base, baseRef, ...recorded }, request, found),
+    ...planReviewOf(given, request),
     sandbox,
     ...warnings,
     ...repositoryWarnings.map(warned),

@@ -1,3 +1,4 @@
+import { TaskFields, taskRequestOf } from './task-fields.tsx';
 import { useEffect, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
 import { messageOf } from '../../core/base/errors.ts';
@@ -50,7 +51,7 @@ export default function NewRun() {
   async function start() {
     if (state.busy) return;
     const dir = typedPath.trim();
-    const job = fromFile ? { plan: pathIn(dir, draft.plan ?? '') } : { task: draft.task };
+    const job = fromFile ? { plan: pathIn(dir, draft.plan ?? '') } : taskRequestOf(draft);
     const config = overridesOf(draft, kind, dir === project ? preview : undefined);
     setState({ busy: true });
     try {
@@ -106,16 +107,7 @@ export default function NewRun() {
           {fromFile ? (
             <PlanFile outline={outline} suggestions={preview?.plans ?? []} />
           ) : (
-            <Field label="Task">
-              <textarea
-                value={draft.task ?? ''}
-                onChange={({ target }) => editRunDraft({ project: typedPath, task: target.value })}
-                className="input"
-                rows={6}
-                required
-                placeholder="What should the crew build, fix or find out?"
-              />
-            </Field>
+            <TaskFields project={typedPath} />
           )}
           <RunOptions preview={preview} kind={kind} />
           {state.error && <Note tone="bad">{state.error}</Note>}

@@ -1,8 +1,20 @@
+import { Link } from 'wouter';
+import { runIdOfQuestion } from '../../core/state/approval.ts';
 import { type QuestionReport, withHiddenCharactersShown } from '../../views/questions.ts';
 
 /** What a question asks. An agent's request is shown whole, with its line breaks. */
-export function QuestionText({ question: { kind, summary, request } }: { question: QuestionReport }) {
+export function QuestionText({ question: { id, kind, summary, request } }: { question: QuestionReport }) {
   if (!request) return <p className="break-words">{summary}</p>;
+  if (kind === 'plan') {
+    return (
+      <p className="break-words">
+        {summary}{' '}
+        <Link href={`/runs/${runIdOfQuestion(id)}/plan`} className="text-accent underline">
+          Read and edit it
+        </Link>
+      </p>
+    );
+  }
   return (
     <>
       <p className="break-words">{withHiddenCharactersShown(request.intro)}</p>

@@ -1,6 +1,7 @@
 import { type ComponentType, lazy, Suspense, useEffect, useState, useSyncExternalStore } from 'react';
 import { Link, Redirect, useLocation, useSearchParams } from 'wouter';
 import { dirOf } from '../../core/base/project.ts';
+import type { Run } from '../../core/state/run.ts';
 import { historyAt } from '../../views/history.ts';
 import { Replay } from '../../views/replay.ts';
 import { reportOf } from '../../views/report.ts';
@@ -19,6 +20,7 @@ import { MovedBase } from './moved-base.tsx';
 import { ReplayBar } from './replay-bar.tsx';
 
 const TABS: Record<string, ComponentType<{ view?: string }>> = {
+  plan: lazy(() => import('../plan/plan-tab.tsx')),
   workflow: lazy(() => import('../workflow/workflow-tab.tsx')),
   control: lazy(() => import('../control/control-tab.tsx')),
   stories: lazy(() => import('../stories/stories-tab.tsx')),
@@ -31,6 +33,17 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
 };
 
 const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];
+
+function tabsOf(run: Run): string[] {
+  if (run.kind.name === 'workflow') return WORKFLOW_TABS;
+  const absent = ['workflow', !run.prd && 'stories', !run.planReview && 'plan'];
+  return Object.keys(TABS).filter((name) => !absent.includes(name));
+}
+
+/** A plan that waits for the user comes before the tab that they last had open. */
+function firstTab(names: string[]): string | undefined {
+  return ['plan', usePrefs.getState().tab, ...names].find((name) => name && names.includes(name));
+}
 
 function useView(runId: string, moment: number | undefined) {
   const [liveRun] = useState(() => new LiveRun(runId));
@@ -77,13 +90,10 @@ export default function RunPage({
   const [search] = useSearchParams();
   const [moment, setMoment] = useState<number>();
   const { liveRun, end, view } = useView(id, moment);
-  const names =
-    view?.run.kind.name === 'workflow'
-      ? WORKFLOW_TABS
-      : Object.keys(TABS).filter((name) => name !== 'workflow' && (name !== 'stories' || view?.run.prd));
+  const names = view ? tabsOf(view.run) : [];
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
   const dir = view && dirOf(view.run.project);
-  useEffect(() => void (Tab && usePrefs.setState({ tab })), [Tab, tab]);
+  useEffect(() => void (Tab && tab !== 'plan' && usePrefs.setState({ tab })), [Tab, tab]);
   useEffect(() => void (dir && rememberVisit(dir)), [dir]);
   useKeys(({ altKey, ctrlKey, code }) => {
     const name = altKey && !ctrlKey && code.startsWith('Digit') && names[Number(code.slice(5)) - 1];
@@ -95,10 +105,7 @@ export default function RunPage({
   // A workflow has no tasks tab, so a link to a task is redirected to its node.
   const node = view.run.workflow?.nodes.get(search.get('task') ?? '');
   if (!Tab && node) return <Redirect replace href={`/runs/${id}/workflow/${node.spec.id}`} />;
-  if (!Tab)
-    return (
-      <Redirect replace href={`/runs/${id}/${names.find((name) => name === usePrefs.getState().tab) ?? names[0]}`} />
-    );
+  if (!Tab) return <Redirect replace href={`/runs/${id}/${firstTab(names)}`} />;
   return (
     <RunContext value={view}>
       <div data-level={view.level} className="flex min-h-0 flex-1 flex-col">

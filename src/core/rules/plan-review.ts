@@ -1,0 +1,46 @@
+import { LEAD } from '../base/roles.ts';
+import { listed, plural } from '../base/text.ts';
+import type { Event } from '../events/event.ts';
+import { hasOpenQuestion, type SubjectOf } from '../state/approval.ts';
+import { planStartsAt } from '../state/plan-review.ts';
+import { agentOf, type Run, tasksOf } from '../state/run.ts';
+import { isClosed } from '../state/task.ts';
+import { passOnWords, tell } from './inbox.ts';
+import { ask, type QuestionType } from './question.ts';
+import { EVENTUALLY, type RuleContext } from './rule.ts';
+import { hasWakingMessage } from './turns.ts';
+
+const SENT_BACK =
+  'The user has read your plan and sends it back, for the reason below. No task has started. Revise the plan with the ' +
+  'commands `edit_task { taskId, description?, files?, … }`, `add_task` and `skip_task`, and end your turn. ' +
+  'The user then reads it again.';
+
+/** True while the lead has a turn, or is about to get one, in which it could change the plan. */
+function isLeadPlanning(run: Run): boolean {
+  const lead = agentOf(run, LEAD);
+  return lead.turn !== undefined || lead.followUp !== undefined || hasWakingMessage(run, lead, EVENTUALLY);
+}
+
+/** Puts a finished plan to the user, if they have asked for that. */
+export function reviewPlan(run: Run, context: RuleContext): Event[] {
+  if (!run.planReview || hasOpenQuestion(run, 'plan') || isLeadPlanning(run)) return [];
+  const ids = tasksOf(run).flatMap((task) => (isClosed(task) ? [] : task.id));
+  if (ids.length === 0) return [];
+  if (run.planReview.mode === 'ask') {
+    return [ask(run, { kind: 'plan' }, `The plan is ready, with ${plural(ids.length, 'task')}: ${listed(ids)}.`)];
+  }
+  const startsAt = planStartsAt(run.planReview);
+  if (startsAt === undefined) return [{ type: 'plan.offered' }];
+  return context.reached(startsAt) ? [{ type: 'plan.released' }] : [];
+}
+
+export const planQuestion: QuestionType<SubjectOf<'plan'>> = {
+  choices: () => ({ approve: 'start the work', reject: 'send it back with your reason, or with none stop the run' }),
+  onAnswer(run, _subject, answer) {
+    if (answer.approved) return [{ type: 'plan.released' }, ...passOnWords(run, LEAD, answer)];
+    if (!answer.reason) return [{ type: 'run.stopped', reason: 'The user rejected the plan.' }];
+    return [tell(LEAD, SENT_BACK), ...passOnWords(run, LEAD, answer)];
+  },
+  // The question is asked again with a new id, so that nobody approves a plan that the lead has changed unseen.
+  isObsolete: isLeadPlanning,
+};

@@ -1,0 +1,79 @@
+import { dotted, lines, listed, paragraphs } from '../core/base/text.ts';
+import { unmetNeeds } from '../core/state/graph.ts';
+import { chooseModel, parseReviewer } from '../core/state/roster.ts';
+import { parallelTasks, type Run, tasksOf } from '../core/state/run.ts';
+import { isClosed, type Task } from '../core/state/task.ts';
+
+/** A task of the plan, as the user reviews it. */
+export interface PlannedTask {
+  task: Task;
+  /** Counts from 1. Tasks of one step do not wait for each other. */
+  step: number;
+  /** The ids of the tasks that it waits for. */
+  after: string[];
+  model: string;
+}
+
+function modelLabel(run: Run, role: string, named: string | undefined): string {
+  const { provider, wishes } = chooseModel(run, role, { named });
+  return [provider, wishes[0]?.model, wishes[0]?.effort].filter(Boolean).join(':');
+}
+
+/** The tasks that are still to do, in the order in which they can start. */
+export function plannedTasks(run: Run): PlannedTask[] {
+  const planned = new Map<string, PlannedTask>();
+  function visit(task: Task): PlannedTask {
+    const known = planned.get(task.id);
+    if (known) return known;
+    const model = modelLabel(run, task.role, run.kind.modelFor?.(run, task) ?? task.cast);
+    const entry = { task, step: 1, after: unmetNeeds(run, task), model };
+    planned.set(task.id, entry);
+    for (const earlier of entry.after.flatMap((id) => run.tasks.get(id) ?? [])) {
+      if (!isClosed(earlier)) entry.step = Math.max(entry.step, visit(earlier).step + 1);
+    }
+    return entry;
+  }
+  return tasksOf(run)
+    .filter((task) => !isClosed(task))
+    .map(visit)
+    .sort((a, b) => a.step - b.step);
+}
+
+/** What will judge the work, and within which limits it runs, each with its label. */
+export function planTerms(run: Run): [label: string, text: string][] {
+  const specs = tasksOf(run).flatMap((task) => run.kind.reviewersFor?.(run, task, task.files) ?? []);
+  const reviewers = [...new Set(run.kind.reviewersFor ? specs : run.settings.review.reviewers)].map((spec) => {
+    const { role, cast } = parseReviewer(spec);
+    return cast ? `${role} on ${cast}` : role;
+  });
+  const noChecks = run.checks.open ? 'none found yet' : 'none, so work lands unchecked';
+  return [
+    ['Checks', run.checks.commands.join('; ') || noChecks],
+    ['Reviews', reviewers.join(', ') || 'none'],
+    ['At once', `up to ${parallelTasks(run)}`],
+  ];
+}
+
+const indent = (text: string) => text.replace(/^(?=.)/gm, '   ');
+
+function describeTask({ task, step, after, model }: PlannedTask): string {
+  const { id, title, description, role, files, acceptance } = task;
+  return lines(
+    `${step}. ${id}: ${title}`,
+    indent(
+      lines(
+        dotted(`${role} on ${model}`, after.length > 0 && `after ${listed(after, 30)}`),
+        description !== title && description.trim(),
+        files.length > 0 && `Files: ${files.join(', ')}`,
+        ...acceptance.map((criterion) => `- ${criterion}`),
+      ),
+    ),
+  );
+}
+
+/** The whole plan as plain text. */
+export const planText = (run: Run): string =>
+  paragraphs(
+    ...plannedTasks(run).map(describeTask),
+    lines(...planTerms(run).map(([label, text]) => `${label}: ${text}`)),
+  );

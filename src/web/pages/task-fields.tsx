@@ -1,0 +1,35 @@
+import { Field } from '../ui/primitives.tsx';
+import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
+
+/** The part of the request for a new run that these fields give. */
+export const taskRequestOf = ({ task, startsAtOnce }: RunDraft) => ({
+  task,
+  reviewPlan: startsAtOnce ? undefined : ('ask' as const),
+});
+
+/** The fields of a run that starts from a task. `project` is kept with the draft as soon as a task is typed. */
+export function TaskFields({ project }: { project: string }) {
+  const draft = useRunDraft();
+  return (
+    <>
+      <Field label="Task">
+        <textarea
+          value={draft.task ?? ''}
+          onChange={({ target }) => editRunDraft({ project, task: target.value })}
+          className="input"
+          rows={6}
+          required
+          placeholder="What should the crew build, fix or find out?"
+        />
+      </Field>
+      <label className="flex items-center gap-2">
+        <input
+          type="checkbox"
+          checked={!draft.startsAtOnce}
+          onChange={({ target }) => editRunDraft({ startsAtOnce: target.checked ? undefined : 'yes' })}
+        />
+        Show me the plan before any work starts
+      </label>
+    </>
+  );
+}

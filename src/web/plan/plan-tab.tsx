@@ -1,0 +1,139 @@
+import { useState } from 'react';
+import { dotted, listed, plural } from '../../core/base/text.ts';
+import { planStartsAt } from '../../core/state/plan-review.ts';
+import { tasksOf } from '../../core/state/run.ts';
+import { isClosed } from '../../core/state/task.ts';
+import { type PlannedTask, plannedTasks, planTerms } from '../../views/plan.ts';
+import { Answers } from '../questions/answers.tsx';
+import { useRun } from '../run/context.ts';
+import { AddTask } from '../tasks/add-task.tsx';
+import { EditTask } from '../tasks/edit-task.tsx';
+import { Badge, Button, Dot, Scroll } from '../ui/primitives.tsx';
+import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
+
+function Status() {
+  const { run, report, now, replaying, sendCommand } = useRun();
+  const question = report.waitingFor.find(({ kind }) => kind === 'plan');
+  const startsAt = planStartsAt(run.planReview);
+  if (question) {
+    return (
+      <>
+        <p className="mr-auto font-medium">No work starts until you approve this plan.</p>
+        {!replaying && <Answers key={question.id} question={{ ...question, runId: run.id }} />}
+      </>
+    );
+  }
+  if (startsAt !== undefined) {
+    return (
+      <>
+        <p className="mr-auto font-medium">This plan starts in {Math.max(0, Math.ceil((startsAt - now) / 1000))} s.</p>
+        <Button kind="primary" onClick={() => sendCommand('hold_plan', {})}>
+          Review it first
+        </Button>
+      </>
+    );
+  }
+  const isPlanning = report.status === 'running';
+  const other = report.waitingFor[0]?.summary ?? 'The run is stopped. Resume it to get the plan.';
+  return (
+    <p className="flex min-h-8 items-center gap-2 text-muted">
+      <Dot tone={isPlanning ? 'info' : 'warn'} live={isPlanning} />
+      {isPlanning
+        ? `The lead is ${run.tasks.size > 0 ? 'working on the plan' : 'planning'}. You see it here before any work starts.`
+        : other}
+    </p>
+  );
+}
+
+function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }) {
+  const { sendCommand } = useRun();
+  const { task, step, after, model } = planned;
+  const isDropped = isClosed(task);
+  return (
+    <section aria-label={task.id} className="card grid grid-cols-1 gap-2 break-words p-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <Badge>{isDropped ? 'Dropped' : `Step ${step}`}</Badge>
+        <h3 className={`min-w-0 flex-1 basis-40 font-semibold ${isDropped ? 'text-muted line-through' : ''}`}>
+          {task.title}
+        </h3>
+        {onEdit && !isDropped && (
+          <>
+            <Button onClick={onEdit}>Edit</Button>
+            <Button kind="quiet" onClick={() => sendCommand('skip_task', { taskId: task.id })}>
+              Drop
+            </Button>
+          </>
+        )}
+      </div>
+      <p className="text-muted text-xs">
+        {dotted(task.id, `${task.role} on ${model}`, after.length > 0 && `after ${listed(after, 30)}`)}
+      </p>
+      {task.description !== task.title && <p className="whitespace-pre-wrap">{task.description}</p>}
+      {task.acceptance.length > 0 && (
+        <ul aria-label="Acceptance criteria" className="list-disc pl-5">
+          {task.acceptance.map((criterion, index) => (
+            <li key={index}>{criterion}</li>
+          ))}
+        </ul>
+      )}
+      {task.files.length > 0 && <p className="font-mono text-muted text-xs">{task.files.join(', ')}</p>}
+    </section>
+  );
+}
+
+/** The plan while it waits for the user, who can change it here. */
+export default function PlanTab() {
+  const { run, report, replaying, sendCommand } = useRun();
+  const [dialog, setDialog] = useState<{ taskId?: string }>();
+  const planned = plannedTasks(run).map((entry) => ({ ...entry, id: entry.task.id }));
+  const { rows, isHeld, listProps } = useSteadyList(planned);
+  const dropped = tasksOf(run).filter((task) => isClosed(task) && task.phase !== 'done');
+  const mayEdit = !replaying && report.waitingFor.some(({ kind }) => kind === 'plan');
+  const edited = run.tasks.get(dialog?.taskId ?? '');
+  const close = () => setDialog(undefined);
+  return (
+    <>
+      <div className="border-b bg-surface px-4 py-2">
+        <div className="mx-auto flex max-w-3xl flex-wrap items-center gap-2">
+          <Status />
+        </div>
+      </div>
+      <Scroll className="p-4">
+        <div className="mx-auto grid max-w-3xl grid-cols-1 gap-3">
+          <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1">
+            {planTerms(run).map(([label, text]) => (
+              <div key={label} className="contents">
+                <dt className="text-muted">{label}</dt>
+                <dd className="min-w-0 break-words">{text}</dd>
+              </div>
+            ))}
+          </dl>
+          {run.tasks.size > 0 && (
+            <div className="flex h-8 items-center justify-between">
+              <h2 className="font-semibold">{plural(planned.length, 'task')}</h2>
+              {mayEdit && <Button onClick={() => setDialog({})}>Add a task</Button>}
+            </div>
+          )}
+          <ul className="grid grid-cols-1 gap-3" {...listProps}>
+            {rows.map(({ item }) => (
+              <SteadyRow key={item.id} isHeld={isHeld}>
+                <TaskCard planned={item} onEdit={mayEdit ? () => setDialog({ taskId: item.id }) : undefined} />
+              </SteadyRow>
+            ))}
+          </ul>
+          {dropped.map(({ id, title }) => (
+            <p key={id} className="flex items-center gap-2 text-muted">
+              <span className="min-w-0 flex-1 truncate">Dropped: {title}</span>
+              {mayEdit && (
+                <Button kind="quiet" onClick={() => sendCommand('retry_task', { taskId: id })}>
+                  Bring back
+                </Button>
+              )}
+            </p>
+          ))}
+        </div>
+      </Scroll>
+      {dialog && (edited ? <EditTask task={edited} onClose={close} /> : <AddTask onClose={close} />)}
+    </>
+  );
+}

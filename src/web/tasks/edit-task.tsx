@@ -1,0 +1,74 @@
+import { useState } from 'react';
+import { workerRoles } from '../../core/base/roles.ts';
+import type { Task } from '../../core/state/task.ts';
+import { useRun } from '../run/context.ts';
+import { Dialog, Form } from '../ui/dialog.tsx';
+import { Field } from '../ui/primitives.tsx';
+
+/** The fields that hold a list, with one item on each line. */
+const LISTS = ['acceptance', 'files', 'dependsOn'];
+
+const fieldsOf = (task: Task): Record<string, string> => ({
+  title: task.title,
+  description: task.description,
+  role: task.role,
+  model: task.cast ?? '',
+  acceptance: task.acceptance.join('\n'),
+  files: task.files.join('\n'),
+  dependsOn: task.dependsOn.join('\n'),
+});
+
+const linesOf = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
+
+/** Changes a task that has not started. Only the fields that the user has changed are sent. */
+export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
+  const { run, sendCommand } = useRun();
+  const [before] = useState(() => fieldsOf(task));
+  const field = (name: string) => ({ name, defaultValue: before[name], className: 'input' });
+
+  async function save(fields: Record<string, string>) {
+    const changes = Object.entries(fields)
+      .filter(([name, value]) => value !== before[name])
+      .map(([name, value]) => [name, LISTS.includes(name) ? linesOf(value) : value]);
+    const args = { taskId: task.id, ...Object.fromEntries(changes) };
+    if (changes.length > 0 && !(await sendCommand('edit_task', args))) return false;
+    onClose();
+    return true;
+  }
+
+  return (
+    <Dialog wide title={`Edit ${task.id}`} onClose={onClose}>
+      <Form submitLabel="Save" draftKey={`${run.id} edit ${task.id}`} onSubmit={save} onCancel={onClose}>
+        <Field label="Title">
+          <input {...field('title')} required />
+        </Field>
+        <Field label="Description">
+          <textarea {...field('description')} rows={6} />
+        </Field>
+        <Field label="Acceptance criteria" hint="One on each line.">
+          <textarea {...field('acceptance')} rows={3} />
+        </Field>
+        <div className="grid gap-3 sm:grid-cols-2 [&_textarea]:font-mono">
+          <Field label="Files" hint="A path or a glob on each line.">
+            <textarea {...field('files')} rows={2} />
+          </Field>
+          <Field label="Starts after" hint="A task's id on each line.">
+            <textarea {...field('dependsOn')} rows={2} />
+          </Field>
+          <Field label="Role">
+            <select {...field('role')}>
+              {workerRoles(run.roster.roles).map(({ id, name }) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </Field>
+          <Field label="Model" hint="Empty for the role's own.">
+            <input {...field('model')} placeholder="provider:model:effort" />
+          </Field>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
