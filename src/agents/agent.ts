@@ -16,6 +16,8 @@ export interface AgentSpec {
   sandbox?: Spawn;
   /** The role's instructions, for providers that take a system prompt. */
   instructions: string;
+  /** What its model must know about this machine. It is sent together with the names of the crew's tools. */
+  advice?: string;
   /** The crew's MCP server. Requests for permission to use its tools are granted without asking. */
   crew: { url: string; token: string; tools: string[] };
   /** The MCP servers that the user has configured for this role. */

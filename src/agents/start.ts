@@ -1,6 +1,7 @@
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent } from './agent.ts';
 import { withTightenedRules } from './ordered-rules.ts';
+import { canNestSandbox } from './own-sandbox.ts';
 
 /**
  * Rejects with a `ProviderFault` when the provider refuses all its agents, and otherwise with what went wrong.
@@ -18,7 +19,9 @@ export async function startAgent(
     return new OneShotAgent(spec, listener, processes);
   }
   const { AcpAgent } = await import('./acp/acp-agent.ts');
-  const { orderedRules } = spec.provider;
+  const { orderedRules, ownSandboxAdvice } = spec.provider;
   const provider = orderedRules ? await withTightenedRules(spec, orderedRules, processes, signal) : spec.provider;
-  return AcpAgent.start({ ...spec, provider }, listener, processes, signal);
+  const isBlocked = ownSandboxAdvice && spec.sandbox && !(await canNestSandbox(spec, processes));
+  const advice = isBlocked ? ownSandboxAdvice : undefined;
+  return AcpAgent.start({ ...spec, provider, advice }, listener, processes, signal);
 }

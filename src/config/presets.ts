@@ -90,6 +90,10 @@ export const PRESETS: Presets = {
     // Codex asks only before it leaves its own sandbox. Under `read-only`, a command that writes fails until Codex asks
     // to run it outside.
     modes: { read: 'read-only', ask: 'read-only', workspace: 'workspace-write', all: 'workspace-write' },
+    // The adapter's one mode without a sandbox never asks, so our policy would not hold in it.
+    ownSandboxAdvice:
+      "Your own sandbox can't start here, because you already run inside Flightdeck's. So run every command, even one that " +
+      'only reads, with sandbox_permissions set to "require_escalated". If apply_patch fails, edit files with such commands.',
     quotesScripts: true,
     permissionGap:
       "Flightdeck's deny rules don't reach what Codex does inside its own sandbox, or what a rule in .codex/rules allows.",

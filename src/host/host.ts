@@ -96,7 +96,10 @@ export interface AgentLink extends AgentListener {
   call(tool: string, args: unknown): ToolAnswer | Promise<ToolAnswer>;
 }
 
-export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew' | 'sandbox'> & { tools: CrewTool[]; setup: Setup };
+export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew' | 'sandbox' | 'advice'> & {
+  tools: CrewTool[];
+  setup: Setup;
+};
 
 /**
  * Where agents run. Work on one place happens in the order it was asked for, and every method but `prompt` is safe

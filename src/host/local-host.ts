@@ -3,6 +3,7 @@ import { startAgent } from '../agents/start.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Session, TurnEnd } from '../core/base/outcomes.ts';
 import type { Processes } from '../processes/processes.ts';
+import { expandPaths } from '../processes/sandbox/locations.ts';
 import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { CrewEndpoint } from './crew-endpoint.ts';
@@ -39,7 +40,9 @@ export class LocalHost extends Workspaces implements Host {
     const [endpoint] = await Promise.all([this.#endpoint, this.halt(place), this.restore(place, setup, outerSignal)]);
     this.commands.makeOwnFolders(place);
     const env = await this.commands.envOf(place);
-    const sandbox = await this.commands.sandboxOf(place, spec.provider.state);
+    // A provider's own variables may move its state, as for a second account.
+    const state = expandPaths(spec.provider.state ?? [], { ...env, ...spec.provider.env });
+    const sandbox = await this.commands.sandboxOf(place, state);
     outerSignal.throwIfAborted();
     const { revoke, ...address } = endpoint.register({ tools, call: (tool, args) => link.call(tool, args) });
     const crew = { ...address, tools: tools.map(({ name }) => name) };

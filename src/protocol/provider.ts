@@ -92,6 +92,8 @@ export interface Provider {
   systemPrompt?: boolean;
   /** The ACP session mode to set for each level of access. */
   modes?: Record<AccessLevel, string>;
+  /** It has a sandbox of its own. Its model is told this where that can't start inside ours. */
+  ownSandboxAdvice?: string;
   /** Sent as `_meta` whenever a session is opened or continued. */
   sessionMeta?: Record<string, unknown>;
   orderedRules?: OrderedRules;

@@ -1,14 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { bench } from './bench.ts';
-import { CALL } from './model.ts';
+import { CALL, TOO_LONG } from './model.ts';
 
 const RESET = Math.floor(Date.now() / 60_000) * 60 + 7200;
 const DROP = { status: 500, message: 'Dropped', drop: true };
-const TOO_LONG = {
-  status: 400,
-  message: "This model's maximum context length is 128000 tokens.",
-  error: { code: 'context_length_exceeded' },
-};
+const LIMIT_IN_WORDS = { status: 429, message: 'Usage limit reached. It will reset in 2 hours.' };
 
 /** For each CLI, what its model answers and how the turn must end. They share a session, in this order. */
 const FAULTS = {
@@ -38,10 +34,15 @@ const FAULTS = {
   ],
   copilot: [
     [{ status: 402, message: 'Pay' }, 'account'],
+    [LIMIT_IN_WORDS, 'unavailable', 'some time'],
     [DROP, 'unavailable'],
     [TOO_LONG, 'context_full'],
   ],
-  opencode: [[{ status: 402, message: 'Insufficient balance' }, 'account']],
+  opencode: [
+    [{ status: 402, message: 'Insufficient balance' }, 'account'],
+    [LIMIT_IN_WORDS, 'unavailable', 'some time'],
+    [DROP, 'unavailable'],
+  ],
 };
 
 const total = ({ usage }, key) => usage.reduce((sum, each) => sum + (each[key] ?? 0), 0);

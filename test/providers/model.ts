@@ -6,6 +6,13 @@ import { LLMock } from '@copilotkit/aimock';
 /** Every reply reports this many tokens. */
 export const CALL = { input: 1000, output: 50 };
 
+/** How OpenAI's API refuses a conversation that has outgrown the context. */
+export const TOO_LONG = {
+  status: 400,
+  message: "This model's maximum context length is 128000 tokens.",
+  error: { code: 'context_length_exceeded' },
+};
+
 interface Request {
   model: string;
   /** The names of the tools on offer. */

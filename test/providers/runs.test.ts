@@ -1,9 +1,11 @@
-import { readdirSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { test } from '../helpers/world.ts';
 import { CLIS, computerWith } from './clis.ts';
-import { CALL, startModel } from './model.ts';
+import { CALL, startModel, TOO_LONG } from './model.ts';
 
 /** The crew tools that a request names show whose it is. */
 function roleOf({ text }) {
@@ -43,58 +45,98 @@ async function install(world, ids, trouble) {
   return requests;
 }
 
+/** Sets a proxy that refuses everything. Gives the first line of each request that comes to it. */
+async function behindProxy(world) {
+  const proxied = [];
+  const proxy = createServer((socket) => {
+    socket
+      .on('error', () => {})
+      .once('data', (data) => {
+        proxied.push(String(data).split('\r')[0]);
+        socket.end('HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n');
+      });
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const url = `http://127.0.0.1:${proxy.address().port}`;
+  Object.assign(world.env, { HTTP_PROXY: url, HTTPS_PROXY: url });
+  return proxied;
+}
+
 const SETTINGS = { provider: {}, providers: {}, checks: ['grep -q Sample README.md'] };
 
-async function expectLanded(world, author) {
+async function expectLanded(world, author, moreFiles = []) {
   const { report, stderr } = await world.run(0);
   expect(report.tasks).toMatchObject([{ id: 'greet', status: 'done', attempts: 1 }]);
-  expect(world.files(report.branch)).toEqual(['README.md', 'copy.txt', 'hello.txt']);
+  expect(world.files(report.branch)).toEqual(['README.md', 'copy.txt', 'hello.txt', ...moreFiles]);
   expect(world.show(report.branch, 'copy.txt')).toBe(`Hello from ${author}`);
   return { report, stderr };
 }
 
 const tokensOf = (calls) => ({ input: calls * CALL.input, output: calls * CALL.output, cacheRead: 0, cacheWrite: 0 });
 
-test.for(Object.keys(CLIS))('%s alone lands a task, through a denial and a restart', async (id, { world }) => {
-  // The restart comes in a later turn: Gemini may forget the whole of a turn that is cancelled.
-  let restarted;
-  const restart = () => {
-    restarted = world.status().then(({ runId }) => world.command(runId, 'restart_agent', { agentId: 'developer-1' }));
-    return { hang: true };
-  };
-  const requests = (await install(world, [id], [CLIS[id].shell('touch forbidden.txt'), 'I may not.', restart]))[id];
-  world.configure({ ...SETTINGS, permissions: { deny: ['touch'] } });
-  const { report } = await expectLanded(world, id);
-  await restarted;
+test.for(Object.keys(CLIS))(
+  '%s lands a task in the strict sandbox, past a proxy, a denial and a restart',
+  async (id, { world }) => {
+    // The restart comes in a later turn: Gemini may forget the whole of a turn that is cancelled.
+    let restarted;
+    const restart = () => {
+      restarted = world.status().then(({ runId }) => world.command(runId, 'restart_agent', { agentId: 'developer-1' }));
+      return { hang: true };
+    };
+    const { shell } = CLIS[id];
+    const trouble = [shell('touch forbidden.txt'), 'I may not.', restart, shell('sh write-home.sh')];
+    const requests = (await install(world, [id], trouble))[id];
+    const proxied = await behindProxy(world);
+    world.commit({ 'write-home.sh': 'echo > "$HOME/escaped.txt"\n' });
+    world.configure({ ...SETTINGS, sandbox: { mode: 'strict' }, permissions: { allow: ['sh'], deny: ['touch'] } });
+    const { report } = await expectLanded(world, id, ['write-home.sh']);
+    await restarted;
+    expect(proxied.filter((line) => line.includes('127.0.0.1'))).toEqual([]);
+    expect(report.sandbox).toMatchObject({ mode: 'strict', active: true });
+    expect(existsSync(join(world.env.HOME, 'escaped.txt'))).toBe(false);
+    expect(requests.some(({ text }) => text.includes('escaped.txt: Read-only file system'))).toBe(true);
 
-  const [, , , afterRestart] = requests.filter((request) => roleOf(request) === 'developer');
-  // The id of the denied call is in the session's history, and in no prompt of ours.
-  expect(afterRestart.text).toMatch(/call_\d+|tool_call/);
-  expect(afterRestart.text).toContain('forbidden.txt');
+    const [, , , afterRestart] = requests.filter((request) => roleOf(request) === 'developer');
+    // The id of the denied call is in the session's history, and in no prompt of ours.
+    expect(afterRestart.text).toMatch(/call_\d+|tool_call/);
+    expect(afterRestart.text).toContain('forbidden.txt');
 
-  const reportsCost = id === 'claude' || id === 'opencode';
-  expect([report.costUsd > 0, report.estimatedUsd > 0]).toEqual([reportsCost, !reportsCost]);
-  // The request that hung cost nothing. OpenCode gives the whole cost, but only some of the tokens.
-  const calls = requests.length - 1;
-  if (id === 'opencode') expect(report.costUsd).toBeCloseTo(calls * 0.0025, 6);
-  else expect(report.tokens).toEqual(tokensOf(calls));
-});
+    const reportsCost = id === 'claude' || id === 'opencode';
+    expect([report.costUsd > 0, report.estimatedUsd > 0]).toEqual([reportsCost, !reportsCost]);
+    // The request that hung cost nothing. OpenCode gives the whole cost, but only some of the tokens.
+    const calls = requests.length - 1;
+    if (id === 'opencode') expect(report.costUsd).toBeCloseTo(calls * 0.0025, 6);
+    else expect(report.tokens).toEqual(tokensOf(calls));
+  },
+);
 
-test('in one run Claude leads, Codex works through a rate limit and Gemini reviews', async ({ world }) => {
-  const requests = await install(world, ['claude', 'codex', 'gemini'], [{ status: 429, message: 'Slow down' }]);
+test('in one run Claude leads, a second Codex account works through two faults and Gemini reviews', async ({
+  world,
+}) => {
+  const requests = await install(
+    world,
+    ['claude', 'codex', 'gemini'],
+    [{ status: 429, message: 'Slow down' }, TOO_LONG],
+  );
+  const CODEX_HOME = join(world.env.HOME, '.codex-work');
+  renameSync(join(world.env.HOME, '.codex'), CODEX_HOME);
   world.configure({
     ...SETTINGS,
+    providers: { codex: { env: { CODEX_HOME } } },
+    sandbox: { mode: 'strict' },
     limits: { retryDelayMs: 10 },
     review: { reviewers: ['code-reviewer'] },
     models: { defaults: { lead: ['claude'], developer: ['codex'], 'code-reviewer': ['gemini'] } },
   });
   const { report, stderr } = await expectLanded(world, 'codex');
   expect(stderr).toMatch(/codex.*429/);
+  expect(stderr).toMatch(/session of developer-1 has outgrown/);
   const roles = Object.values(requests).map((each) => [...new Set(each.map(roleOf))]);
   expect(roles).toEqual([['lead'], ['developer'], ['code-reviewer']]);
   expect(report.agents).toMatchObject([
     { provider: 'claude', tokens: tokensOf(requests.claude.length), estimatedUsd: 0 },
-    { provider: 'codex', tokens: tokensOf(requests.codex.length - 1), costUsd: 0 },
+    { provider: 'codex', tokens: tokensOf(requests.codex.length - 2), costUsd: 0 },
     { provider: 'gemini', tokens: tokensOf(requests.gemini.length), costUsd: 0 },
   ]);
   expect([report.costUsd > 0, report.estimatedUsd > 0]).toEqual([true, true]);

@@ -47,11 +47,13 @@ interface Turn extends TurnObservations {
   escalation?: NodeJS.Timeout;
 }
 
-function toolNote({ provider: { toolName, textCommands }, crew }: AgentSpec): string {
+function crewToolsNote({ provider: { toolName, textCommands }, crew }: AgentSpec): string {
   if (!toolName || textCommands || crew.tools.length === 0) return '';
   const names = crew.tools.map((tool) => fillTemplate(toolName, { tool })).join(', ');
   return `Your crew tools are on the MCP server "crew": ${names}. If one is not loaded, search your tools for its name.`;
 }
+
+const toolNote = (spec: AgentSpec): string => paragraphs(crewToolsNote(spec), spec.advice);
 
 /** One agent process, with one session. */
 export class AcpAgent implements LiveAgent {

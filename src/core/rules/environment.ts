@@ -1,3 +1,4 @@
+import { backOff } from '../base/back-off.ts';
 import type { CheckResult } from '../base/check-results.ts';
 import type { Failure } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
@@ -16,14 +17,13 @@ import type { RuleContext } from './rule.ts';
 // When the checks fail on a commit on which they had passed, the cause lies outside the repository.
 
 const SHORTEST_WAIT_MS = 1000;
-const LONGEST_WAIT_MS = 5 * 60_000;
 /** With nobody to ask, a run keeps trying for this long before it stops to wait. */
 const UNATTENDED_MS = 30_000;
 
 function environmentFailed(run: Run, failure: Failure, now: number): Event[] {
   const { broken } = run.queue;
-  const wait = Math.max(run.settings.limits.retryDelayMs, SHORTEST_WAIT_MS) * 2 ** (broken?.tries ?? 0);
-  const failed: Event = { type: 'environment.failed', failure, retryAt: now + Math.min(wait, LONGEST_WAIT_MS) };
+  const wait = backOff(Math.max(run.settings.limits.retryDelayMs, SHORTEST_WAIT_MS), broken?.tries ?? 0);
+  const failed: Event = { type: 'environment.failed', failure, retryAt: now + wait };
   if (broken) return [failed];
   const summary =
     `The run's branch was green and now ${describeFailure(failure)}. No work is blamed, and the run goes on when ` +

@@ -1,3 +1,4 @@
+import { backOff, LONGEST_WAIT_MS } from '../base/back-off.ts';
 import type { RefusalCause } from '../base/outcomes.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
@@ -6,10 +7,9 @@ import { isProviderWaiting } from '../state/approval.ts';
 import { agentsOf, type Outage, type Run } from '../state/run.ts';
 import { ask } from './question.ts';
 
-const MAX_RETRY_DELAY_MS = 5 * 60_000;
-const ASK_USER_AFTER_MS = 60 * 60_000;
-/** The longest period of a subscription's limit is a month. */
-const MAX_LIMIT_MS = 32 * 24 * 60 * 60_000;
+const ASK_USER_AFTER = { ms: 60 * 60_000, words: 'an hour' };
+/** The longest period of a subscription's limit. */
+const LONGEST_LIMIT = { ms: 32 * 24 * 60 * 60_000, words: 'a month' };
 
 export interface ProviderRefusal {
   cause: RefusalCause;
@@ -25,23 +25,23 @@ export interface ProviderRefusal {
  * one that is only moments away is ignored, since following those would undo the back-off and never end.
  */
 function resetTime(known: number | undefined, reported: number | undefined, now: number): number | undefined {
-  if (reported === undefined || reported <= now || reported > now + MAX_LIMIT_MS) return known;
+  if (reported === undefined || reported <= now || reported > now + LONGEST_LIMIT.ms) return known;
   const hasPassed = known !== undefined && known <= now;
-  return hasPassed && reported <= now + MAX_RETRY_DELAY_MS ? known : reported;
+  return hasPassed && reported <= now + LONGEST_WAIT_MS ? known : reported;
 }
 
 /** The wait doubles with each try. It ends when the limit resets, and starts small again after that. */
 function nextTry(run: Run, tries: number, resetsAt: number | undefined, now: number): number {
   const least = Math.max(run.settings.limits.retryDelayMs, 10);
-  const wait = Math.min(least * 2 ** Math.min(tries, 20), Math.max(MAX_RETRY_DELAY_MS, least));
+  const wait = backOff(least, tries);
   if (resetsAt === undefined) return now + wait;
   return resetsAt > now ? Math.min(now + wait, resetsAt) : now + Math.min(wait, Math.max(least, now - resetsAt));
 }
 
 /** How long the provider has been unavailable, if that is so long that a person is asked. */
 function overdueFor({ since }: Outage, resetsAt: number | undefined, now: number): string | undefined {
-  if (now - since >= MAX_LIMIT_MS) return 'a month';
-  return now - Math.max(since, resetsAt ?? 0) >= ASK_USER_AFTER_MS ? 'an hour' : undefined;
+  if (now - since >= LONGEST_LIMIT.ms) return LONGEST_LIMIT.words;
+  return now - Math.max(since, resetsAt ?? 0) >= ASK_USER_AFTER.ms ? ASK_USER_AFTER.words : undefined;
 }
 
 /**

@@ -1,3 +1,4 @@
+import { backOff } from '../base/back-off.ts';
 import { isRefusal, type TurnEnd } from '../base/outcomes.ts';
 import { LEAD } from '../base/roles.ts';
 import { oneLine, plural, quote } from '../base/text.ts';
@@ -38,7 +39,7 @@ function giveUpOrAsk(run: Run, agent: Agent, what: string, detail: string): Even
 export function restartOrGiveUp(run: Run, agent: Agent, detail: string, now: number): Event[] {
   const { restarts, retryDelayMs } = run.settings.limits;
   if (agent.failures < restarts) {
-    const notBefore = agent.failures === 0 ? now : now + retryDelayMs * 2 ** Math.min(agent.failures - 1, 6);
+    const notBefore = agent.failures === 0 ? now : now + backOff(retryDelayMs, agent.failures - 1);
     return [{ type: 'agent.setback', agentId: agent.id, detail, notBefore }];
   }
   return giveUpOrAsk(run, agent, `broke down after ${plural(agent.failures, 'restart')}`, detail);

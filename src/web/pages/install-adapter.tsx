@@ -31,10 +31,12 @@ export function InstallAdapter({ offer, label, onInstalled, onCancel }: Props) {
         <p role="status" className="min-w-0 flex-1 basis-96 whitespace-pre-line text-muted [overflow-wrap:anywhere]">
           {describeOffer(offer)}
         </p>
-        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-        <Button kind="primary" waiting={state.busy} onClick={install}>
-          {state.busy ? 'Installing…' : label}
-        </Button>
+        <div className="flex gap-2">
+          {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+          <Button kind="primary" waiting={state.busy} onClick={install}>
+            {state.busy ? 'Installing…' : label}
+          </Button>
+        </div>
       </div>
       {state.error && <Note tone="bad">{state.error}</Note>}
     </div>

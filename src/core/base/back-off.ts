@@ -1,0 +1,5 @@
+export const LONGEST_WAIT_MS = 5 * 60_000;
+
+/** The wait after so many earlier tries. It doubles with each, up to five minutes, unless the first is longer. */
+export const backOff = (firstMs: number, tries: number): number =>
+  Math.min(firstMs * 2 ** Math.min(tries, 20), Math.max(LONGEST_WAIT_MS, firstMs));
