@@ -56,7 +56,9 @@ async function mapAllIds(child: ChildProcess): Promise<void> {
 function spawnAsRoot(program: string, args: string[], options: Parameters<Spawn>[2]): ChildProcess {
   const capabilities = ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])];
   const waitForIds = ['--info-fd', String(INFO_FD), '--userns-block-fd', String(BLOCK_FD)];
-  const child = spawn(program, [...capabilities, ...waitForIds, ...args], { ...options, stdio: Array(5).fill('pipe') });
+  const standard = Array.isArray(options.stdio) ? options.stdio : Array(3).fill('pipe');
+  const stdio = [...standard, 'pipe', 'pipe'];
+  const child = spawn(program, [...capabilities, ...waitForIds, ...args], { ...options, stdio });
   if (child.pid === undefined) return child;
   const block = (child.stdio[BLOCK_FD] as Writable).on('error', () => {});
   // If the ids can't be mapped, bubblewrap fails by itself, with a message on its stderr.
