@@ -50,6 +50,8 @@ export interface History {
   phases: PhaseSpan[];
   charges: Charge[];
   lines: { seq: number; at: number; type: Entry['type']; text: string; taskId?: string }[];
+  /** The warnings that something the user said has reached no agent. */
+  unread: { seq: number; at: number; text: string }[];
 }
 
 /** What an agent's current turn is spent on. An author's work is `rework` from its second attempt on. */
@@ -72,6 +74,7 @@ export class RunHistory implements History {
   readonly phases: PhaseSpan[] = [];
   readonly charges: Charge[] = [];
   readonly lines: History['lines'] = [];
+  readonly unread: History['unread'] = [];
   readonly #lastTurn = new Map<string, TurnSpan>();
   readonly #lastPhase = new Map<string, PhaseSpan>();
 
@@ -83,6 +86,7 @@ export class RunHistory implements History {
     const taskId = taskIdOf(entry);
     const text = narrate(run, entry);
     if (text) this.lines.push({ seq, at, type, text, taskId });
+    if (entry.type === 'run.warned' && entry.unread) this.unread.push({ seq, at, text: entry.text });
 
     if (entry.type === 'turn.started') this.#startTurn(agentOf(run, entry.agentId), at);
     if (entry.type === 'turn.ended') this.#endTurn(entry.agentId, entry.end.reason, at);
@@ -138,11 +142,17 @@ export class RunHistory implements History {
 }
 
 /** The history as it was known at that time. */
-export function historyAt({ turns, phases, charges, lines }: History, time: number): History {
+export function historyAt({ turns, phases, charges, lines, unread }: History, time: number): History {
   const begun = <T extends Span>(spans: T[]) =>
     spans
       .filter(({ start }) => start <= time)
       .map((span) => ((span.end ?? 0) > time ? { ...span, end: undefined, reason: undefined } : span));
   const past = ({ at }: { at: number }) => at <= time;
-  return { turns: begun(turns), phases: begun(phases), charges: charges.filter(past), lines: lines.filter(past) };
+  return {
+    turns: begun(turns),
+    phases: begun(phases),
+    charges: charges.filter(past),
+    lines: lines.filter(past),
+    unread: unread.filter(past),
+  };
 }

@@ -36,7 +36,7 @@ export const NOTICE_EVENT_TYPES = Object.keys(LEVELS);
 
 export function noticeOf(run: Run, entry: Entry): Notice | undefined {
   const { seq, at, type } = entry;
-  const level = LEVELS[type];
+  const level = entry.type === 'run.warned' && entry.unread ? 'minimal' : LEVELS[type];
   if (!level || (entry.type === 'message.posted' && !entry.to.includes(USER))) return undefined;
   const text =
     entry.type === 'run.finished' ? `The run ${entry.as === 'done' ? 'is done' : 'failed'}` : narrate(run, entry);

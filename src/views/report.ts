@@ -6,6 +6,7 @@ import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
 import type { TurnCause } from '../core/state/agent.ts';
 import { type Agent, type AgentStatus, agentStatus } from '../core/state/agent.ts';
+import { isOnHold } from '../core/state/approval.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
 import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
@@ -29,6 +30,8 @@ export interface TaskReport extends Spend {
   status: TaskStatus;
   /** Set if `status` says that work is under way, but the run is stopped. */
   stopped?: true;
+  /** Set if `status` says that an agent is at work, but none may be, since the run is paused or over its budget. */
+  onHold?: true;
   attempts: number;
   /** Its commit on the run's branch; null until it lands, and when it changed nothing. */
   commit: string | null;
@@ -160,6 +163,12 @@ function reasonOf(run: Run, status: RunStatus): string | undefined {
 
 const UNDER_WAY: readonly TaskStatus[] = ['running', 'in_review', 'checking'];
 
+/** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt stands still. */
+function isTaskOnHold(run: Run, { id, phase, paused }: Task): boolean {
+  if (paused || (phase !== 'working' && phase !== 'review') || !isOnHold(run)) return false;
+  return !agentsOf(run).some(({ turn }) => turn?.taskId === id);
+}
+
 function statusInRun(agent: Agent, run: Run, isStopped: boolean): AgentStatus {
   if (agent.ended) return agent.ended;
   if (isFinished(run)) return 'completed';
@@ -200,6 +209,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       role: task.role,
       status,
       stopped: (isStopped && UNDER_WAY.includes(status)) || undefined,
+      onHold: (!isStopped && isTaskOnHold(run, task)) || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
       branch: task.starts > 0 && run.kind.usesRepository ? task.branch : null,

@@ -2,7 +2,7 @@ import type { Oversight } from '../core/base/settings.ts';
 import { plural } from '../core/base/text.ts';
 import type { Notice } from './notices.ts';
 import { describeOutage } from './outages.ts';
-import type { Report, TaskReport } from './report.ts';
+import type { Report, RunStatus, TaskReport } from './report.ts';
 
 export type BoardTask = Pick<
   TaskReport,
@@ -11,6 +11,7 @@ export type BoardTask = Pick<
   | 'role'
   | 'status'
   | 'stopped'
+  | 'onHold'
   | 'agentId'
   | 'attempts'
   | 'archived'
@@ -49,11 +50,23 @@ export interface Summary
 /** What the board of all runs shows of one run. */
 export type RunBoard = Pick<Summary, 'runId' | 'project' | 'status' | 'tasks'>;
 
-export type ShownStatus = TaskReport['status'] | 'stopped';
+export type ShownStatus = TaskReport['status'] | 'stopped' | 'on_hold';
 
 /** The status that people are shown for a task. */
-export const shownStatus = ({ status, stopped }: Pick<TaskReport, 'status' | 'stopped'>): ShownStatus =>
-  stopped ? 'stopped' : status;
+export function shownStatus({
+  status,
+  stopped,
+  onHold,
+}: Pick<TaskReport, 'status' | 'stopped' | 'onHold'>): ShownStatus {
+  if (stopped) return 'stopped';
+  return onHold ? 'on_hold' : status;
+}
+
+/** The status that people are shown for a run. */
+export function shownRunStatus({ status, waitingFor }: Pick<Report, 'status' | 'waitingFor'>): RunStatus | 'paused' {
+  const isGoing = status === 'running' || status === 'waiting';
+  return isGoing && waitingFor.some(({ kind }) => kind === 'pause') ? 'paused' : status;
+}
 
 type Counted = Pick<TaskReport, 'status' | 'stageId' | 'blockedBy'>;
 

@@ -15,6 +15,7 @@ export const TASK_STYLE: Record<ShownStatus, { mark: string; color: Color; label
   blocked: { mark: '✗', color: 'red', label: 'blocked' },
   paused: { mark: '‖', color: 'yellow', label: 'paused' },
   stopped: { mark: '‖', color: 'yellow', label: 'stopped' },
+  on_hold: { mark: '‖', color: 'yellow', label: 'on hold' },
   skipped: { mark: '–', color: 'gray', label: 'skipped' },
   cancelled: { mark: '–', color: 'gray', label: 'cancelled' },
 };

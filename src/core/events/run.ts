@@ -109,7 +109,8 @@ export const runEvents = {
     },
   ),
 
-  'run.warned': defineEvent({ text: z.string() }, () => {}),
+  /** `unread` marks a warning that something the user said has reached no agent. */
+  'run.warned': defineEvent({ text: z.string(), unread: z.literal(true).optional() }, () => {}),
 
   'run.milestone': defineEvent({ by: z.string(), summary: z.string() }, () => {}),
 

@@ -52,8 +52,11 @@ export function passOnWords(
   if (!text) return [];
   const to = [agentId, LEAD].find((id) => run.agents.has(id) && !agentOf(run, id).ended);
   if (to) return [{ type: 'message.posted', from: USER, to: [to], wakes: [to], text, answers }];
-  return run.kind.passOnWords?.(run, text) ?? [warned(`No agent is left to read this: ${oneLine(text, 300)}`)];
+  return run.kind.passOnWords?.(run, text) ?? [warnedUnread(`No agent is left to read this: ${oneLine(text, 300)}`)];
 }
 
 /** A warning for the user. */
 export const warned = (text: string): Event => ({ type: 'run.warned', text });
+
+/** Warns the user that something they said has reached no agent. It is shown at every level of oversight. */
+export const warnedUnread = (text: string): Event => ({ type: 'run.warned', text, unread: true });

@@ -5,6 +5,7 @@ import { prd } from '../../../test/helpers/prd-sim.ts';
 import { anyCommand, RUNS, restart, step } from '../../../test/helpers/random-run.ts';
 import { Sim } from '../../../test/helpers/sim.ts';
 import { describeDelivery } from '../../views/delivery.ts';
+import { noticeOf } from '../../views/notices.ts';
 import { isFinished } from '../state/run.ts';
 
 /** The user says something, with a word that occurs nowhere else. Returns how it was said, unless it was refused. */
@@ -113,6 +114,7 @@ test('instructions for a task that is cancelled before they are read are reporte
   expect(sim.events('run.warned')).toMatchObject([
     { text: 'a ended before its author read your instructions: Use tabs.' },
   ]);
+  expect(noticeOf(sim.run, sim.events('run.warned')[0])?.level).toBe('minimal');
 });
 
 test('a message to everyone wakes the lead of a finished run', () => {

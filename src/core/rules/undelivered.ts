@@ -8,7 +8,7 @@ import type { Run } from '../state/run.ts';
 import { tasksOf } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { isClosed } from '../state/task.ts';
-import { tell, warned } from './inbox.ts';
+import { tell, warnedUnread } from './inbox.ts';
 import { firstEvents } from './rule.ts';
 
 // What somebody says reaches its agent, or its sender is told that it did not. These rules do the telling.
@@ -33,7 +33,7 @@ function instructionsMissed({ id: taskId, unread }: Task): Event[] {
   if (unread.length === 0) return [];
   const notices = unread.map(({ by, text }) => {
     const notice = `${taskId} ended before its author read your instructions: ${oneLine(text, 300)}`;
-    return by === USER ? warned(notice) : tell(by, notice, 'never');
+    return by === USER ? warnedUnread(notice) : tell(by, notice, 'never');
   });
   return [{ type: 'instructions.missed', taskId }, ...notices];
 }
@@ -52,6 +52,8 @@ export function reportAllUndelivered(run: Run): Event[] {
     ...tasksOf(run).flatMap(instructionsMissed),
     ...[...run.posts.values()]
       .filter(reachedNobody)
-      .map(({ id, text }) => warned(`The run ended before any agent read your message ${id}: ${oneLine(text, 300)}`)),
+      .map(({ id, text }) =>
+        warnedUnread(`The run ended before any agent read your message ${id}: ${oneLine(text, 300)}`),
+      ),
   ];
 }

@@ -2,7 +2,7 @@ import { LEAD, USER } from '../../core/base/roles.ts';
 import { lines, listed, oneLine } from '../../core/base/text.ts';
 import { type Done, refuse } from '../../core/commands/command.ts';
 import type { Event } from '../../core/events/event.ts';
-import { cancelTurns, warned } from '../../core/rules/inbox.ts';
+import { cancelTurns, warnedUnread } from '../../core/rules/inbox.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import type { Run } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
@@ -45,7 +45,7 @@ export function passOnNote(run: Run, note: string | undefined): Event[] {
   if (!note) return [];
   const nodes = nextToBePrompted(run);
   if (nodes.length > 0) return messageTo(run, nodes, note).events;
-  return [warned(`No agent is left to run, so your note reached nobody: ${oneLine(note, 200)}`)];
+  return [warnedUnread(`No agent is left to run, so your note reached nobody: ${oneLine(note, 200)}`)];
 }
 
 /** True if the user has sent the node a message that none of its prompts has held. */

@@ -90,6 +90,7 @@ export function statusLines(report: Report): string[] {
     dotted(report.status, `${done} of ${total} tasks done`, money(report)),
     tasksLine('Under way', 'running', 'in_review', 'checking'),
     tasksLine('Stopped', 'stopped'),
+    tasksLine('On hold', 'on_hold'),
     tasksLine('Failed', 'failed'),
     disputed.length > 0 ? `Disputed: ${listed(disputed)}` : '',
     oneLine(report.reason ?? '', 500),

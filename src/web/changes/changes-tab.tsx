@@ -38,14 +38,14 @@ function DiffList({ task }: { task?: Task }) {
       </Link>
       {report.tasks
         .filter(({ branch }) => branch)
-        .map(({ id, title, status, stopped }) => (
+        .map(({ id, title, status, stopped, onHold }) => (
           <Link
             key={id}
             href={`${base}?${new URLSearchParams({ task: id })}`}
             aria-current={id === task?.id ? 'page' : undefined}
             className="item shrink-0 gap-3 pl-3 max-lg:max-w-52"
           >
-            <Dot tone={STATUS[shownStatus({ status, stopped })][1]} /> <span className="truncate">{title}</span>
+            <Dot tone={STATUS[shownStatus({ status, stopped, onHold })][1]} /> <span className="truncate">{title}</span>
           </Link>
         ))}
     </nav>

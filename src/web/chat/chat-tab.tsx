@@ -5,7 +5,7 @@ import { Link, Redirect, useSearchParams } from 'wouter';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { oneLine } from '../../core/base/text.ts';
 import { EVERYONE, type Post } from '../../core/state/post.ts';
-import type { Run } from '../../core/state/run.ts';
+import { isFinished, type Run } from '../../core/state/run.ts';
 import { transcriptText } from '../../protocol/transcript.ts';
 import { useRun } from '../run/context.ts';
 import { TextDialog } from '../tasks/log.tsx';
@@ -42,7 +42,21 @@ function stateOf(run: Run, { agentId, group }: Channel): 'unknown' | 'open' | 'e
   if (agent) return agent.ended ? 'ended' : 'open';
   const found = run.groups.get(group?.toLowerCase() ?? '');
   if (found) return found.archived ? 'ended' : 'open';
-  return group === EVERYONE ? 'open' : 'unknown';
+  if (group !== EVERYONE) return 'unknown';
+  // A workflow has no lead that a message could wake.
+  return run.workflow && isFinished(run) ? 'ended' : 'open';
+}
+
+function Ended({ channel }: { channel: Channel }) {
+  const { run } = useRun();
+  return (
+    <>
+      <p className="p-4 text-center text-muted">
+        This conversation has ended.{run.workflow && ' To ask for a change, reopen or retry a node with instructions.'}
+      </p>
+      <LeftUnsent channel={channel} />
+    </>
+  );
 }
 
 /** A conversation, first scrolled to the time `at` if that is given, and otherwise to its end. */
@@ -54,6 +68,7 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   useSyncExternalStore(liveRun.textChanges.subscribe, liveRun.textChanges.version);
   const agent = run.agents.get(channel.agentId ?? '');
   const items = agent ? liveRun.itemsOf(agent.id) : [];
+  const isLoading = agent !== undefined && !liveRun.hasLoaded(agent.id);
   const rows = rowsOf(view, channel, items);
   const startIndex = at === undefined ? -1 : rows.findIndex((row) => row.at >= at);
   const state = stateOf(run, channel);
@@ -69,7 +84,7 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
         )}
       </div>
       {rows.length === 0 ? (
-        <Empty>Nothing has been said here.</Empty>
+        <Empty>{isLoading ? 'Loading…' : 'Nothing has been said here.'}</Empty>
       ) : (
         <Virtuoso
           key={String(items.length > 0)}
@@ -87,8 +102,7 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
           itemContent={(_, row) => <ChatRow row={row} />}
         />
       )}
-      {state === 'ended' && <p className="p-4 text-center text-muted">This conversation has ended.</p>}
-      {state === 'ended' && <LeftUnsent channel={channel} />}
+      {state === 'ended' && <Ended channel={channel} />}
       {state === 'open' && !replaying && <Composer channel={channel} />}
       {logOpen && (
         <TextDialog title={`Log of ${agent?.id}`} text={transcriptText(items)} onClose={() => setLogOpen(false)} />

@@ -3,6 +3,7 @@ import { type KeyboardEvent, useRef, useState } from 'react';
 import { paragraphs } from '../../core/base/text.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import { livingAgents } from '../../core/state/run.ts';
+import { shownRunStatus } from '../../views/summary.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Note } from '../ui/primitives.tsx';
@@ -28,7 +29,8 @@ export function LeftUnsent({ channel }: { channel: Channel }) {
 
 export function Composer({ channel }: { channel: Channel }) {
   const { agentId, group } = channel;
-  const { run, sendCommand } = useRun();
+  const { run, report, sendCommand } = useRun();
+  const status = shownRunStatus(report);
   const textarea = useRef<HTMLTextAreaElement>(null);
   const key = draftKeys(run.id, channel).box;
   const text = useDraft(key) ?? '';
@@ -91,8 +93,8 @@ export function Composer({ channel }: { channel: Channel }) {
   return (
     <div className="relative mx-auto grid w-full max-w-3xl grid-cols-1 gap-2 px-4 pt-2 pb-4">
       {agentId && <Queue agentId={agentId} />}
-      {run.mode === 'stopped' && (
-        <p className="text-muted text-xs">The run is stopped. Messages wait until you resume it.</p>
+      {(status === 'stopped' || status === 'paused') && (
+        <p className="text-muted text-xs">The run is {status}. Messages wait until you resume it.</p>
       )}
       {names.length > 0 && (
         <div className="card absolute bottom-full left-4 grid p-1 shadow-float">

@@ -1,5 +1,6 @@
 import { dotted } from '../../core/base/text.ts';
 import type { Decision } from '../../core/state/approval.ts';
+import { isFinished } from '../../core/state/run.ts';
 import type { QuestionReport } from '../../views/questions.ts';
 import { Answers, NoLongerWaits } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
@@ -22,7 +23,8 @@ function QuestionCard({ question, isGone }: { question: QuestionReport; isGone: 
 
 function DecisionCard({ decision: { id, title, rationale, by, at, status, reason } }: { decision: Decision }) {
   const { run, replaying } = useRun();
-  const choices = { approve: 'accept it', reject: 'tell the crew to change course' };
+  const isLate = isFinished(run);
+  const choices = { approve: 'accept it', reject: isLate ? 'mark it as rejected' : 'tell the crew to change course' };
   return (
     <div className={`card grid grid-cols-1 gap-1.5 break-words p-3 ${status === 'pending' ? 'border-warn' : ''}`}>
       <h3 className="whitespace-pre-wrap font-medium">{title}</h3>
@@ -34,7 +36,7 @@ function DecisionCard({ decision: { id, title, rationale, by, at, status, reason
       {(status === 'pending' || status === 'recorded') && !replaying && (
         <Answers
           quiet={status === 'recorded'}
-          question={{ id, at, runId: run.id, kind: 'decision', summary: title, ...choices }}
+          question={{ id, at, runId: run.id, kind: 'decision', summary: title, isLate, ...choices }}
         />
       )}
     </div>

@@ -77,17 +77,16 @@ function Fleet() {
 
 function Cost() {
   const { run, report, sendCommand } = useRun();
-  async function setBudget() {
-    const words = await ask({
+  const setBudget = () =>
+    ask({
       title: 'Set the budget',
       submitLabel: 'Set',
       field: 'US dollars; nothing for no limit',
       singleLine: true,
       value: String(report.budgetUsd ?? ''),
+      send: (words) =>
+        sendCommand('set_budget', { limit: words ? Number(words.replace('$', '')) || words : undefined }),
     });
-    if (words !== undefined)
-      await sendCommand('set_budget', { limit: words ? Number(words.replace('$', '')) || words : undefined });
-  }
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">
       <div className="grid grid-cols-2 gap-2">

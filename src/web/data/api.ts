@@ -67,7 +67,7 @@ export const postCommand = (id: string, name: string, args: object = {}) =>
 /**
  * Calls a route, and calls it again whenever the arguments or `version` change. If only `version` changed, the old data
  * is kept until the new arrives. Nothing is called while `name` is undefined. A call that the server does not answer
- * is tried again until it does.
+ * is tried again until it does, and keeps the old data meanwhile.
  */
 export function useApi<Name extends keyof Api>(
   name: Name | undefined,
@@ -83,10 +83,17 @@ export function useApi<Name extends keyof Api>(
     const [request]: [string] = JSON.parse(key);
     const [name, params, input]: [Name | null, Params, object] = JSON.parse(request);
     let isCurrent = true;
+    function fail(error: string): void {
+      setState((old) => ({
+        request,
+        error,
+        data: error === NO_ANSWER && old.request === request ? old.data : undefined,
+      }));
+    }
     if (name) {
       call(name, params, input).then(
         (data) => isCurrent && setState({ request, data }),
-        (error) => isCurrent && setState({ request, error: messageOf(error) }),
+        (error) => isCurrent && fail(messageOf(error)),
       );
     }
     return () => {

@@ -52,12 +52,13 @@ export class LiveRun {
   ready = false;
   /** Some process is driving the run. */
   driven = false;
+  /** When the connection was lost, until it is back. What the run has done since is not known. */
+  lostAt?: number;
   error?: string;
   /** Goes up whenever a tool call starts or changes, so that views of tool calls know when to reload. */
   toolUpdates = 0;
   readonly runId: string;
   readonly #transcripts = new Map<string, Transcript>();
-  #wasDisconnected = false;
 
   constructor(runId: string) {
     this.runId = runId;
@@ -67,7 +68,8 @@ export class LiveRun {
   start(): () => void {
     const query = () => ({ run: this.runId, after: String(this.history.entries.length) });
     const onDisconnect = () => {
-      this.#wasDisconnected = true;
+      this.lostAt ??= Date.now();
+      this.stateChanges.notify();
       if (!this.ready) call('GET /runs/:id', { id: this.runId }).catch((error) => this.#fail(messageOf(error)));
     };
     return connect(query, (frame) => this.#onFrame(frame), onDisconnect);
@@ -75,6 +77,12 @@ export class LiveRun {
 
   itemsOf(agentId: string): TranscriptItem[] {
     return [...(this.#transcripts.get(agentId) ?? this.#load(agentId)).items.values()];
+  }
+
+  /** False while an agent's transcript is loading, or can't be loaded. */
+  hasLoaded(agentId: string): boolean {
+    const transcript = this.#transcripts.get(agentId);
+    return transcript !== undefined && !transcript.buffered;
   }
 
   #load(agent: string): Transcript {
@@ -111,8 +119,8 @@ export class LiveRun {
     Object.assign(this, { ready: true, driven: frame.driven, error: undefined });
     for (const [agentId, at] of frame.heardAt) this.heardAt.set(agentId, at);
     // Transcripts are not in the journal, so they are reloaded to get what was missed while disconnected.
-    if (this.#wasDisconnected) for (const agentId of this.#transcripts.keys()) this.#load(agentId);
-    this.#wasDisconnected = false;
+    if (this.lostAt !== undefined) for (const agentId of this.#transcripts.keys()) this.#load(agentId);
+    this.lostAt = undefined;
   }
 
   #onFrame(frame: Frame): void {

@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import { Link } from 'wouter';
 import { dotted } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
-import { progressOf, type Summary } from '../../views/summary.ts';
+import { progressOf, type Summary, shownRunStatus } from '../../views/summary.ts';
 import { useConcerns } from '../data/concerns.ts';
 import { useProject, useProjectNames, useSummaries } from '../data/summaries.ts';
 import { Dismiss } from '../shell/dismiss.tsx';
@@ -28,7 +28,7 @@ function RunRow({ run }: { run: Summary }) {
           </div>
         )}
         <div className="flex justify-end sm:w-24">
-          <Status of={run.status} />
+          <Status of={shownRunStatus(run)} />
         </div>
       </Link>
     </li>

@@ -79,7 +79,7 @@ export function Knowledge({ id }: { id: string }) {
         <ul className="divide-y">
           {rules.data?.map((rule) => (
             <li key={rule} className="row py-1 pr-1.5">
-              <code className="flex-1 truncate text-xs">{rule}</code>
+              <code className="wrap-anywhere flex-1 whitespace-pre-wrap text-xs">{rule}</code>
               <Button
                 kind="quiet"
                 onClick={() => withErrorToast(call('DELETE /projects/:id/rules', { id }, { rule })).then(rules.reload)}

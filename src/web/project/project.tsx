@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
+import { shownRunStatus } from '../../views/summary.ts';
 import { call, useApi, withErrorToast } from '../data/api.ts';
 import { rememberVisit } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
@@ -22,6 +23,7 @@ function Runs({ dir }: { dir: string }) {
     current.map(({ status }) => status),
   );
   if (!data) return <Loading error={error} />;
+  const statuses = new Map(current.map((run) => [run.runId, shownRunStatus(run)]));
   return (
     <div className="card divide-y">
       {data.length === 0 && <Empty>No run is kept for this project.</Empty>}
@@ -32,7 +34,7 @@ function Runs({ dir }: { dir: string }) {
             <div className="truncate text-muted text-xs">{summary ?? id}</div>
           </div>
           <span className="text-muted text-xs">{dateOf(startedAt)}</span>
-          <Status of={current.find(({ runId }) => runId === id)?.status ?? (mode === 'active' ? 'running' : mode)} />
+          <Status of={statuses.get(id) ?? (mode === 'active' ? 'running' : mode)} />
         </Link>
       ))}
     </div>
@@ -54,17 +56,16 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
   const { dir, name, archived, oversight } = project;
   const change = (changes: object) => withErrorToast(call('POST /projects/:id', { id }, changes));
 
-  async function rename() {
-    const given = await ask({
+  const rename = () =>
+    ask({
       title: 'Rename the project',
       submitLabel: 'Rename',
       field: 'Name',
       singleLine: true,
       value: name,
       required: true,
+      send: (given) => change({ name: given }),
     });
-    if (given) await change({ name: given });
-  }
   async function remove() {
     const text = 'Its runs, knowledge and stored rules are deleted for good. The folder and all its branches stay.';
     if ((await ask({ title: `Delete ${name}?`, submitLabel: 'Delete', text })) === undefined) return;

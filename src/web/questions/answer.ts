@@ -4,16 +4,33 @@ import { postCommand } from '../data/api.ts';
 import { setDraft } from '../data/drafts.ts';
 import { ask } from '../ui/dialog.tsx';
 
-export type Question = QuestionReport & { runId: string };
+export type Question = QuestionReport & {
+  runId: string;
+  /** Its run has finished, so no agent hears the answer. */
+  isLate?: boolean;
+};
 export type Verdict = 'approve' | 'note' | 'always' | 'reject';
 
 /** The key of the draft that holds a note or reason for these questions. */
 export const answerDraftKey = (questions: Question[]) => `answer ${questions.map(({ id }) => id).join()}`;
 
-/** The answers that ask for words first. */
+/** The kinds of question whose rejection stops the run or drops work, so that no agent is there to read a reason. */
+const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'rounds', 'gate', 'checkpoint'];
+
+function noteLabel({ kind, isLate }: Question): string {
+  if (isLate) return 'Note, for the record';
+  return kind === 'change'
+    ? 'Note, which goes to its author or, if tests have changed, on record'
+    : 'Note, which goes to the crew';
+}
+
+const reasonLabel = ({ kind, isLate }: Question): string =>
+  isLate || ENDED_BY_REJECTION.includes(kind) ? 'Reason, for the record' : 'Reason, which goes back to the crew';
+
+/** The answers that ask for words first. `labelOf` says what becomes of those words. */
 const DIALOGS = {
-  note: { command: 'approve', submitLabel: 'Approve', field: 'Note, which goes to the crew' },
-  reject: { command: 'reject', submitLabel: 'Reject', field: 'Reason, which goes back to the crew' },
+  note: { command: 'approve', submitLabel: 'Approve', noun: 'Note', labelOf: noteLabel },
+  reject: { command: 'reject', submitLabel: 'Reject', noun: 'Reason', labelOf: reasonLabel },
 } as const;
 
 /** Returns the questions whose answers were not taken. */
@@ -37,13 +54,14 @@ export async function answer(questions: Question[], verdict: Verdict): Promise<v
     if ((await sendAnswers(questions, verdict)).length === 0) setDraft(draftKey, undefined);
     return;
   }
-  const { command, submitLabel, field } = DIALOGS[verdict];
+  const { command, submitLabel, noun, labelOf } = DIALOGS[verdict];
+  const [label, ...otherLabels] = new Set(questions.map(labelOf));
   let unanswered = questions;
   await ask({
     title: `${submitLabel} ${questions.length === 1 ? 'this' : plural(questions.length, 'request')}`,
     text: `This will ${listed([...new Set(questions.map((question) => question[command]))])}.`,
     submitLabel,
-    field,
+    field: otherLabels.length === 0 ? label : noun,
     draftKey,
     async send(words) {
       unanswered = await sendAnswers(unanswered, verdict, words || undefined);

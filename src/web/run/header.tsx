@@ -3,11 +3,12 @@ import { useState } from 'react';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
 import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
-import { progressOf } from '../../views/summary.ts';
+import { progressOf, shownRunStatus } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { RetryRunButton } from '../tasks/retry-run-button.tsx';
 import { ask } from '../ui/dialog.tsx';
+import { timeOf } from '../ui/format.ts';
 import { Badge, Button, Status } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
 
@@ -42,7 +43,7 @@ function ApplyButton() {
 }
 
 export function Header({ onReplay }: { onReplay(): void }) {
-  const { run, report, replaying, sendCommand } = useRun();
+  const { run, report, replaying, liveRun, sendCommand } = useRun();
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
   const cancelled = report.tasks.filter((task) => task.status === 'cancelled').length;
@@ -59,7 +60,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
           {oneLine(run.goal, 200)}
         </h1>
         <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
-          <Status of={run.mode === 'active' && waitsFor('pause') ? 'paused' : report.status} />
+          <Status of={shownRunStatus(report)} />
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
@@ -72,6 +73,11 @@ export function Header({ onReplay }: { onReplay(): void }) {
           </span>
         </div>
         {report.reason && <p className="mt-1 break-words text-muted text-xs">{report.reason}</p>}
+        {liveRun.driven && liveRun.lostAt !== undefined && !replaying && (
+          <p className="mt-1 text-warn text-xs">
+            Not connected. This is how the run was at {timeOf(liveRun.lostAt, true)}.
+          </p>
+        )}
       </div>
       {!replaying && (
         <div className="flex gap-1.5">

@@ -18,6 +18,7 @@ import { RunContext, type RunView } from './context.ts';
 import { Header } from './header.tsx';
 import { MovedBase } from './moved-base.tsx';
 import { ReplayBar } from './replay-bar.tsx';
+import { UnreadWords } from './unread-words.tsx';
 
 const TABS: Record<string, ComponentType<{ view?: string }>> = {
   plan: lazy(() => import('../plan/plan-tab.tsx')),
@@ -57,7 +58,8 @@ function useView(runId: string, moment: number | undefined) {
   }, [liveRun]);
 
   const { history, driven } = liveRun;
-  const end = driven ? Math.max(Date.now(), history.run?.updatedAt ?? 0) : (history.run?.updatedAt ?? 0);
+  const present = liveRun.lostAt ?? Date.now();
+  const end = driven ? Math.max(present, history.run?.updatedAt ?? 0) : (history.run?.updatedAt ?? 0);
   const replaying = moment !== undefined;
   const run = replaying ? replay.at(moment) : history.run;
   if (!run || !liveRun.ready) return { liveRun, end };
@@ -69,7 +71,7 @@ function useView(runId: string, moment: number | undefined) {
     level: level ?? run.settings.oversight.level,
     history: replaying ? historyAt(history, now) : history,
     report: reportOf(run, {
-      now: replaying ? now : Date.now(),
+      now: replaying ? now : present,
       level,
       heardAt,
       runDir: '',
@@ -112,6 +114,7 @@ export default function RunPage({
         <div className="border-b bg-surface">
           <Header onReplay={() => setMoment(view.run.startedAt)} />
           <MovedBase />
+          <UnreadWords />
           <nav aria-label="Run" className="flex gap-1 overflow-x-auto px-2">
             {names.map((name, i) => (
               <Link

@@ -17,7 +17,9 @@ export function Providers() {
       { path: ['providers', id.trim(), 'command'], value: command },
       { path: ['providers', id.trim(), 'args'], value: args.split('\n').flatMap((arg) => arg.trim() || []) },
     ];
-    if (await attempt(saveSettings(changes))) reload();
+    if (!(await attempt(saveSettings(changes)))) return false;
+    reload();
+    return true;
   }
   async function remove(id: string) {
     const removal = saveSettings([{ path: ['providers', id], value: null }]).catch((error) => {
@@ -60,7 +62,7 @@ export function Providers() {
           ))}
         </ul>
         <div className="p-4">
-          <Form submitLabel="Add or change" onSubmit={add}>
+          <Form submitLabel="Add or change" draftKey="new provider" onSubmit={add}>
             {note}
             <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Id" error={errorAt('id')}>

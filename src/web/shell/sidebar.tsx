@@ -1,6 +1,7 @@
 import { House, Inbox, Plus, Search, Settings, SquareKanban } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
+import { shownRunStatus } from '../../views/summary.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
 import icon from '../icon.svg';
@@ -84,6 +85,7 @@ export function Sidebar({ open, onClose, onSearch }: { open: boolean; onClose():
           ...runs
             .filter(({ project }) => project === dir)
             .slice(0, MAX_RUNS)
+            .map((run) => ({ ...run, status: shownRunStatus(run) }))
             .map(({ runId, title, status }) =>
               link(
                 `/runs/${runId}`,

@@ -31,7 +31,7 @@ const COLUMNS: { name: string; statuses: ShownStatus[]; commands: string[] }[] =
     statuses: ['running', 'in_review', 'checking', 'awaiting_approval'],
     commands: ['resume_task', 'retry_task', 'reopen_task', 'force_ready'],
   },
-  { name: 'Paused', statuses: ['paused', 'stopped'], commands: ['pause_task'] },
+  { name: 'Paused', statuses: ['paused', 'stopped', 'on_hold'], commands: ['pause_task'] },
   { name: 'Done', statuses: ['done'], commands: [] },
   { name: 'Failed or dropped', statuses: ['failed', 'skipped', 'cancelled'], commands: ['cancel_task'] },
 ];

@@ -1,15 +1,15 @@
 import type { CSSProperties } from 'react';
 import type { AgentStatus } from '../../core/state/agent.ts';
-import type { TaskStatus } from '../../core/state/graph.ts';
 import type { Purpose } from '../../views/history.ts';
 import type { RunStatus } from '../../views/report.ts';
+import type { ShownStatus } from '../../views/summary.ts';
 
 export type Tone = 'ok' | 'warn' | 'bad' | 'info' | 'violet' | 'teal' | 'accent' | 'muted';
 
 export const colorOf = (tone: Tone): string => `var(--color-${tone})`;
 export const toneStyle = (tone: Tone) => ({ '--tone': colorOf(tone) }) as CSSProperties;
 
-export const STATUS: Record<TaskStatus | RunStatus | AgentStatus, [label: string, tone: Tone]> = {
+export const STATUS: Record<ShownStatus | RunStatus | AgentStatus, [label: string, tone: Tone]> = {
   pending: ['Pending', 'muted'],
   ready: ['Ready', 'muted'],
   running: ['Running', 'info'],
@@ -24,6 +24,7 @@ export const STATUS: Record<TaskStatus | RunStatus | AgentStatus, [label: string
   cancelled: ['Cancelled', 'muted'],
   waiting: ['Waits for you', 'warn'],
   stopped: ['Stopped', 'muted'],
+  on_hold: ['On hold', 'warn'],
   creating: ['Starting', 'accent'],
   idle: ['Idle', 'muted'],
   completed: ['Ended', 'muted'],

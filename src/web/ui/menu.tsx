@@ -1,6 +1,7 @@
 import { Ellipsis } from 'lucide-react';
 import { ContextMenu, DropdownMenu } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { type PointerEvent, type ReactNode, useRef } from 'react';
+import { SETTLE_MS } from './clicks.ts';
 
 export interface MenuItem {
   label: string;
@@ -11,10 +12,17 @@ const PANEL =
   'card z-50 max-h-(--radix-popper-available-height) min-w-40 max-w-80 overflow-y-auto break-words p-1 shadow-float';
 
 export function Menu({ label, menuItems, children }: { label: string; menuItems: MenuItem[]; children?: ReactNode }) {
+  const pressedAt = useRef(0);
+  /** A menu opens on the press and not on the click, so the second press of a double click would close it again. */
+  function ignoreSecondPress(event: PointerEvent<HTMLElement>): void {
+    const isOpen = event.currentTarget.ariaExpanded === 'true';
+    if (isOpen && event.timeStamp - pressedAt.current < SETTLE_MS) event.preventDefault();
+    pressedAt.current = event.timeStamp;
+  }
   if (menuItems.length === 0) return null;
   return (
     <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger aria-label={label} className="btn btn-quiet h-7">
+      <DropdownMenu.Trigger aria-label={label} className="btn btn-quiet h-7" onPointerDown={ignoreSecondPress}>
         {children ?? <Ellipsis />}
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
