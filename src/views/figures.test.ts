@@ -5,7 +5,7 @@ import { fold } from '../kinds/kinds.ts';
 import { activityByAgent, flowOf, messageCounts, scorecardsOf, timeAndCostOf, tokenCurve } from './figures.ts';
 import { historyAt, RunHistory } from './history.ts';
 import { Replay } from './replay.ts';
-import { concernsOf } from './summary.ts';
+import { concernsOf, shownRunStatus, shownStatus } from './summary.ts';
 
 const [A, B] = ['developer-1', 'developer-2'];
 const entriesOf = (sim) => sim.journal.map((text) => JSON.parse(text));
@@ -98,4 +98,15 @@ test('the light is yellow for a paused task, a stopped run with questions, and a
   expect(texts(summary())).toEqual(['yellow 1 task paused']);
   sim.must(A, 'decision', { title: 'Which?', needsConfirmation: true });
   expect(texts(summary(stopped))).toEqual(['yellow Stopped with 1 question open: Paint']);
+});
+
+test('in a paused run, a task is on hold once its turn has ended', () => {
+  const sim = Sim.planned(['a', 'b']);
+  const shown = () => [shownRunStatus(sim.report), ...sim.report.tasks.map(shownStatus)];
+  sim.must('user', 'pause_run');
+  expect(shown()).toEqual(['paused', 'running', 'running']);
+  sim.end(A);
+  expect(shown()).toEqual(['paused', 'on_hold', 'running']);
+  sim.must('user', 'approve', { id: sim.report.waitingFor[0].id });
+  expect(shown()).toEqual(['running', 'running', 'running']);
 });

@@ -6,7 +6,7 @@ import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
 import type { TurnCause } from '../core/state/agent.ts';
 import { type Agent, type AgentStatus, agentStatus } from '../core/state/agent.ts';
-import { isOnHold } from '../core/state/approval.ts';
+import { approvalsOfKind, isOnHold } from '../core/state/approval.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
 import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
@@ -163,10 +163,11 @@ function reasonOf(run: Run, status: RunStatus): string | undefined {
 
 const UNDER_WAY: readonly TaskStatus[] = ['running', 'in_review', 'checking'];
 
-/** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt stands still. */
+/** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt or a permission stands still. */
 function isTaskOnHold(run: Run, { id, phase, paused }: Task): boolean {
   if (paused || (phase !== 'working' && phase !== 'review') || !isOnHold(run)) return false;
-  return !agentsOf(run).some(({ turn }) => turn?.taskId === id);
+  const asking = approvalsOfKind(run, 'permission').map(({ agentId }) => agentId);
+  return !agentsOf(run).some((agent) => agent.turn?.taskId === id && !asking.includes(agent.id));
 }
 
 function statusInRun(agent: Agent, run: Run, isStopped: boolean): AgentStatus {

@@ -14,7 +14,8 @@ test('nothing reads as running in a paused run, and its clock stands while the s
   const column = (name) => page.getByRole('region', { name });
   await until(() => crew.prompts({ taskId: 'a' }).length > 0);
   await page.getByLabel('Actions for a').dblclick();
-  await page.getByRole('menuitem', { name: 'Skip' }).waitFor();
+  await page.getByRole('menuitem', { name: 'Skip' }).hover();
+  expect(await page.getByLabel('Actions for a').first().getAttribute('aria-expanded')).toBe('true');
   await page.keyboard.press('Escape');
 
   await press(page, 'Pause');

@@ -112,6 +112,7 @@ export default function ChangesTab() {
   }
 
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
+  const size = dotted(plural(files.length, 'file'), `+${total('added')} −${total('removed')}`);
   return (
     <div className="flex min-h-0 flex-1 max-lg:flex-col">
       <div className="flex shrink-0 flex-col max-lg:border-b lg:w-64 lg:border-r">
@@ -121,12 +122,7 @@ export default function ChangesTab() {
       <div className="flex min-h-0 min-w-0 flex-1 flex-col overflow-y-auto">
         {task && <HeldFor task={task} />}
         <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-x-3 px-3 py-1 text-muted text-xs">
-          {dotted(
-            plural(files.length, 'file'),
-            `+${total('added')} −${total('removed')}`,
-            task?.commit?.slice(0, 7) ?? task?.branch ?? run.branch,
-            data?.cut && 'cut at 8 MB',
-          )}
+          {dotted(data && size, task?.commit?.slice(0, 7) ?? task?.branch ?? run.branch, data?.cut && 'cut at 8 MB')}
           {comments.length > 0 && (
             <Button kind="primary" onClick={send}>
               Send {plural(comments.length, 'comment')} {landed ? 'as a follow-up task' : 'to the author'}

@@ -109,9 +109,9 @@ function Cost() {
         )}
       </div>
       {report.models.map((use) => (
-        <div key={use.model} className="flex justify-between gap-2 border-t pt-2">
+        <div key={use.model} className="flex flex-wrap justify-between gap-x-2 border-t pt-2">
           <span className="truncate">{use.model}</span>
-          <span className="shrink-0 text-muted tabular-nums">{describeUse(use)}</span>
+          <span className="text-muted tabular-nums">{describeUse(use)}</span>
         </div>
       ))}
       <dl className="grid grid-cols-[1fr_auto] gap-x-2 gap-y-1 border-t pt-2 empty:hidden">

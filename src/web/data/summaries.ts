@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { nameOf, projectId } from '../../core/base/names.ts';
 import type { Frame } from '../../server/frames.ts';
-import { isNotifiedAt, type Summary } from '../../views/summary.ts';
+import { isNotifiedAt, type Summary, shownRunStatus } from '../../views/summary.ts';
 import { signIn } from './api.ts';
 import { usePrefs } from './prefs.ts';
 import { connect } from './socket.ts';
@@ -21,6 +21,12 @@ const projectNameIn = (projects: Summaries['projects'], dir: string) =>
 export function useProjectNames(): (dir: string) => string {
   const projects = useSummaries((summaries) => summaries.projects);
   return (dir) => projectNameIn(projects, dir);
+}
+
+/** Returns a function that gives the status to show for a run, unless that is too old to have a summary. */
+export function useRunStatuses() {
+  const runs = useSummaries((summaries) => summaries.runs);
+  return (id: string) => runs.filter(({ runId }) => runId === id).map(shownRunStatus)[0];
 }
 
 export const useProject = (dir: string) => ({ name: useProjectNames()(dir), href: `/projects/${projectId(dir)}` });

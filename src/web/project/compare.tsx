@@ -2,6 +2,7 @@ import { Link } from 'wouter';
 import { clock } from '../../core/base/text.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
 import { useApi } from '../data/api.ts';
+import { useRunStatuses } from '../data/summaries.ts';
 import { dateOf, percent } from '../ui/format.ts';
 import { Empty, Loading, Scroll, Status } from '../ui/primitives.tsx';
 
@@ -9,6 +10,7 @@ const HEADINGS = ['Run', 'Status', 'Landed', 'First try', 'Elapsed', 'Agent time
 
 export function Compare({ id }: { id: string }) {
   const { data, error } = useApi('GET /projects/:id/figures', { id });
+  const statusOf = useRunStatuses();
   if (!data) return <Loading error={error} />;
   if (data.length === 0) return <Empty>There are no runs to compare.</Empty>;
   return (
@@ -32,7 +34,7 @@ export function Compare({ id }: { id: string }) {
                   </Link>
                 </td>
                 <td>
-                  <Status of={status} />
+                  <Status of={statusOf(runId) ?? status} />
                 </td>
                 <td>
                   {landed} of {tasks}

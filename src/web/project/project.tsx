@@ -1,10 +1,9 @@
 import { Plus } from 'lucide-react';
 import { useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
-import { shownRunStatus } from '../../views/summary.ts';
 import { call, useApi, withErrorToast } from '../data/api.ts';
 import { rememberVisit } from '../data/prefs.ts';
-import { useSummaries } from '../data/summaries.ts';
+import { useRunStatuses, useSummaries } from '../data/summaries.ts';
 import { ask } from '../ui/dialog.tsx';
 import { dateOf } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
@@ -15,6 +14,7 @@ import { Files } from './files.tsx';
 import { Knowledge } from './knowledge.tsx';
 
 function Runs({ dir }: { dir: string }) {
+  const statusOf = useRunStatuses();
   const current = useSummaries((summaries) => summaries.runs);
   const { data, error } = useApi(
     'GET /runs',
@@ -23,7 +23,6 @@ function Runs({ dir }: { dir: string }) {
     current.map(({ status }) => status),
   );
   if (!data) return <Loading error={error} />;
-  const statuses = new Map(current.map((run) => [run.runId, shownRunStatus(run)]));
   return (
     <div className="card divide-y">
       {data.length === 0 && <Empty>No run is kept for this project.</Empty>}
@@ -34,7 +33,7 @@ function Runs({ dir }: { dir: string }) {
             <div className="truncate text-muted text-xs">{summary ?? id}</div>
           </div>
           <span className="text-muted text-xs">{dateOf(startedAt)}</span>
-          <Status of={statuses.get(id) ?? (mode === 'active' ? 'running' : mode)} />
+          <Status of={statusOf(id) ?? (mode === 'active' ? 'running' : mode)} />
         </Link>
       ))}
     </div>

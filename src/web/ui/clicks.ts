@@ -4,7 +4,7 @@ const ACTS = 'button, a, summary, [role=menuitem], [role=option]';
 /** Controls that are meant to be clicked several times in a row, such as those that zoom. */
 const REPEATS = '[data-repeats], .react-flow__controls';
 /** About the time of a double click, and the least that a person needs to notice that something has changed. */
-export const SETTLE_MS = 500;
+const SETTLE_MS = 500;
 
 /**
  * Makes a double click on any control count as one click. This is done for the whole page, because the first click
