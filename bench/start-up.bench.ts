@@ -1,8 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { WebSocket } from 'ws';
+import { findProject } from '../src/git/repository.ts';
+import { Commands } from '../src/host/commands.ts';
+import { Folders } from '../src/host/folders.ts';
+import { Processes } from '../src/processes/processes.ts';
+import { Sandbox } from '../src/processes/sandbox/sandbox.ts';
+import { Secrets } from '../src/secrets/secrets.ts';
 import { openDatabase } from '../src/store/database.ts';
 import { planning } from '../test/helpers/crew.ts';
 import { test, World } from '../test/helpers/world.ts';
@@ -41,6 +48,27 @@ test('start', async ({ world, task }) => {
   task.meta.figures = [
     { work: 'Start to first answer', value: served, baseline: bare, unit: 'ms', plus: 500 },
     { work: '--version', value: version, baseline: nothing, unit: 'ms', plus: 50 },
+  ];
+});
+
+test('sandbox', async ({ world, task }) => {
+  world.init();
+  const { env } = world;
+  const folders = new Folders(env.FLIGHTDECK_STATE_DIR, env);
+  const processes = new Processes(join(env.FLIGHTDECK_STATE_DIR, 'processes'));
+  const commands = new Commands(folders, env, processes, new Secrets(), new Sandbox(env));
+  const place = { runId: 'run', name: 'checks', project: await findProject(world.repo) };
+  mkdirSync(folders.rootOf(place), { recursive: true });
+  const start = (mode) => () =>
+    timed(async () => {
+      const sandbox = mode && { mode, write: [], read: [] };
+      const job = { stage: 'check', command: 'true', limitMs: 60_000, signal: new AbortController().signal };
+      expect(await commands.run({ ...place, sandbox }, job)).toBeUndefined();
+    });
+  const [off, protect, strict] = await alternate(101, start(), start('protect'), start('strict'));
+  task.meta.figures = [
+    { work: 'A command in the sandbox: protect', value: protect, baseline: off, unit: 'ms', plus: 50 },
+    { work: 'A command in the sandbox: strict', value: strict, baseline: off, unit: 'ms', plus: 50 },
   ];
 });
 

@@ -180,6 +180,14 @@ export class ClusterHost implements Host {
     return worker;
   }
 
+  /** Only under the default mode does a worker go on without its sandbox. Under any other, it refuses the call. */
+  #reportMissingSandbox({ runId, worker, sandbox }: Place): void {
+    if (!sandbox || sandbox.mode) return;
+    const { registry, owner } = this.coordinator;
+    const record = registry.active().find(({ id }) => id === worker);
+    if (record?.sandboxProblem) owner.runsUnconfined(runId, record.name, record.sandboxProblem);
+  }
+
   #channel({ runId, project }: Place) {
     return Object.assign(this.coordinator.channel(runId), { project });
   }
@@ -199,6 +207,7 @@ export class ClusterHost implements Host {
         typeof call === 'function' ? call() : call,
         setup && readLocalFiles(project, setup.copy, this.coordinator.owner.secrets),
       ]);
+      this.#reportMissingSandbox(place);
       const key = `${worker} ${project.gitDir}`;
       const digest = files && createHash('sha256').update(JSON.stringify(files)).digest('hex');
       const changedFiles = this.#sentFileDigests.get(key) === digest ? undefined : files;

@@ -15,6 +15,8 @@ export interface Owner {
   replan(): void;
   /** Whether any run that is being driven still has an agent on that worker. */
   hasAgentsOn(workerId: string): boolean;
+  /** Records that work of the run goes to a worker, given by its name, on which the sandbox does not work. */
+  runsUnconfined(runId: string, worker: string, problem: string): void;
   /** Whether the run must stay on the server's machine. */
   staysHere(runId: string): boolean;
   runStatus(runId: string): 'active' | 'stopped' | 'over';

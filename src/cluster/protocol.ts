@@ -30,6 +30,8 @@ export const heartbeatSchema = z.object({
   name: z.string().max(100),
   slots: z.int().min(1).max(200),
   draining: z.boolean(),
+  /** Why the sandbox does not work on the worker, with the cure. */
+  sandboxProblem: z.string().max(2000).optional(),
   /** The providers that the worker offers, with their commands and environments left empty. */
   providers: z.array(z.custom<Provider>((value) => z.object({ id: z.string() }).safeParse(value).success)).max(100),
   /** The runs that the worker has worktrees for. The value says whether any agent of that run has a process. */

@@ -47,6 +47,7 @@ export class Worker {
   readonly #bus: Bus;
   readonly #processes: Processes;
   readonly #secrets = new Secrets();
+  readonly #sandbox: Sandbox;
   readonly #host: LocalHost;
   readonly #bundles: Bundles;
   readonly #repositories = new Map<string, WorkerRepository>();
@@ -59,12 +60,16 @@ export class Worker {
    */
   readonly #lastBatch = new Map<string, number>();
   #state: 'working' | 'draining' | 'quitting' = 'working';
+  #sandboxProblem?: string;
 
   /** Connects to NATS, after ending any processes that an earlier worker in the same folder left running. */
   static async open(options: WorkerOptions): Promise<Worker> {
     const processes = new Processes(join(options.dir, 'processes'));
     await processes.reap();
-    return new Worker(options, await Bus.open(options.address), processes);
+    const worker = new Worker(options, await Bus.open(options.address), processes);
+    worker.#sandboxProblem = await worker.#sandbox.prove();
+    if (worker.#sandboxProblem) options.note(`This worker has no sandbox, because ${worker.#sandboxProblem}`);
+    return worker;
   }
 
   private constructor(options: WorkerOptions, bus: Bus, processes: Processes) {
@@ -79,9 +84,9 @@ export class Worker {
       for (const secrets of [this.#secrets, hostSecrets]) secrets.learn(source);
     }
     openLogFile(join(dir, 'diagnostic.log'), hostSecrets);
-    const sandbox = new Sandbox(env);
-    sandbox.hide(dir, options.address.credentials, options.address.tls?.key);
-    this.#host = new LocalHost(join(dir, 'leases', this.id), env, processes, hostSecrets, sandbox);
+    this.#sandbox = new Sandbox(env);
+    this.#sandbox.hide(dir, options.address.credentials, options.address.tls?.key);
+    this.#host = new LocalHost(join(dir, 'leases', this.id), env, processes, hostSecrets, this.#sandbox);
     this.#bundles = new Bundles(bus, join(dir, 'bundles'));
   }
 
@@ -131,7 +136,15 @@ export class Worker {
     const { name, version, slots } = this.#options;
     const providers = this.#options.providers.map((given) => ({ ...given, command: '', args: [], env: {} }));
     const runs = Object.fromEntries(Array.from(this.#runners, ([runId, runner]) => [runId, runner.hasRunningAgents]));
-    const heartbeat: Heartbeat = { id: this.id, name, slots, providers, runs, draining };
+    const heartbeat: Heartbeat = {
+      id: this.id,
+      name,
+      slots,
+      providers,
+      runs,
+      draining,
+      sandboxProblem: this.#sandboxProblem,
+    };
     return this.#bus.nats
       .request(HEARTBEAT_SUBJECT, JSON.stringify({ version, ...heartbeat }), { timeout: HEARTBEAT_MS })
       .then(

@@ -40,6 +40,10 @@ budget:
 permissions:
   # What agents may never do here. Only your own config file can allow more.
   # deny: [git push]
+
+sandbox:
+  # protect or strict. Only your own config file can turn it off, or add paths under write and read.
+  # mode: strict
 `;
 
 export function writeConfigFile(dir: string, found: Detected): string {

@@ -207,6 +207,11 @@ export class ClusterConnection {
       },
       hasAgentsOn: (workerId) =>
         [...drivers.values()].some(({ recorder }) => agentsOn(recorder.run, workerId).length > 0),
+      runsUnconfined(runId, worker, problem) {
+        const driver = drivers.get(runId);
+        if (!driver || driver.recorder.run.unconfinedOn?.includes(worker)) return;
+        driver.update(() => [{ type: 'sandbox.missed', worker, problem }]);
+      },
       staysHere(runId) {
         const driver = drivers.get(runId);
         return !driver || isLocalOnly(driver.recorder.run);

@@ -16,6 +16,7 @@ import { gitVersion, openRepository } from '../git/repository.ts';
 import { Processes } from '../processes/processes.ts';
 import { AdapterMissing } from '../protocol/adapter.ts';
 import { examineProvider, type ProviderHealth } from './provider-health.ts';
+import { examineSandbox, type SandboxHealth } from './sandbox-health.ts';
 
 /** The checks and set-up that a run in the current folder would use. */
 export interface ProjectHealth {
@@ -35,6 +36,7 @@ export interface Health {
   config: { file: string; warnings: string[]; fault?: string };
   /** The diagnostic log. The file exists once a command has opened the state folder. */
   log: { file: string };
+  sandbox: SandboxHealth;
   project: ProjectHealth;
   /** The provider that a run would use, installed or not. */
   provider?: string;
@@ -113,22 +115,24 @@ export async function examine(request: ExamineOptions): Promise<Health> {
   const { config, ...read } = tryLoadConfig(request);
   const provider = defaultProviderId(config, request.env);
   const ids = [...new Set([...providerIds(config), ...(provider ? [provider] : [])])];
-  const [git, project, providers] = await Promise.all([
+  const [git, sandbox, project, providers] = await Promise.all([
     gitVersion().then<Health['git'], Health['git']>(
       (version) => ({ version }),
       (error) => ({ fault: messageOf(error) }),
     ),
+    examineSandbox(config.sandbox, request.env),
     examineProject(config, request),
     examineProviders(ids, config, request),
   ]);
   const status = providers.find(({ id }) => id === provider)?.status;
-  const ok = !git.fault && !read.fault && (status === 'signed_in' || status === 'installed');
+  const ok = !git.fault && !read.fault && !sandbox.stopsRuns && (status === 'signed_in' || status === 'installed');
   const paths = statePaths(request.env);
   return {
     ok,
     git,
     config: { file: paths.userConfig, ...read },
     log: { file: paths.log },
+    sandbox,
     project,
     provider,
     providers,

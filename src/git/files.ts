@@ -6,8 +6,11 @@ import type { Git } from './git.ts';
 
 // Lists, compares and deletes the files of a worktree.
 
+/** Where pnpm keeps its store if it can't link from the usual one, as in the sandbox. */
+export const PNPM_STORE = '.pnpm-store';
+
 /** These folders are ignored even in a project with no `.gitignore`. Files in them that git tracks still count. */
-const ALWAYS_IGNORED = ['node_modules', '.venv', '__pycache__', '.pytest_cache'];
+const ALWAYS_IGNORED = ['node_modules', '.venv', '__pycache__', '.pytest_cache', PNPM_STORE];
 const EXCLUDES = ['--exclude-standard', ...ALWAYS_IGNORED.map((name) => `--exclude=${name}`)];
 
 export const isAlwaysIgnored = (path: string): boolean => path.split('/').some((name) => ALWAYS_IGNORED.includes(name));

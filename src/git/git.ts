@@ -49,8 +49,8 @@ export interface GitResult<Output = string> {
 }
 
 export interface GitOptions {
-  /** Configuration for every command, as `key=value`. */
-  settings?: string[];
+  /** Gives the configuration for each command, as `key=value`. */
+  settings?: () => string[];
   /** Stale lock files in this folder are deleted, as are those of our branches. The user's never are. */
   ownDir?: string;
   /** Starts git in a sandbox. */
@@ -163,7 +163,7 @@ export class Git {
   }
 
   async #spawnRetryingLocks(args: string[], input?: Input): Promise<GitResult<Buffer>> {
-    const settings = configArgs([...NO_HOOKS_OR_DAEMONS, ...PLATFORM_SETTINGS, ...(this.#options.settings ?? [])]);
+    const settings = configArgs([...NO_HOOKS_OR_DAEMONS, ...PLATFORM_SETTINGS, ...(this.#options.settings?.() ?? [])]);
     const deadline = Date.now() + STALE_LOCK_MS * 2;
     while (true) {
       const result = await this.#spawn(args, input, settings);

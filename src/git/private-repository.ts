@@ -12,7 +12,7 @@ import {
 import { dirname, join } from 'node:path';
 import type { Project } from '../core/base/project.ts';
 import { formatConfig } from './config.ts';
-import { fileStamp } from './files.ts';
+import { fileStamp, PNPM_STORE } from './files.ts';
 import { configArgs, Git } from './git.ts';
 import { copyInheritedFiles, privateConfig } from './inherited.ts';
 import { copyLfsObjects } from './lfs.ts';
@@ -24,6 +24,12 @@ const LEFT_BY_COMMANDS = [
   ...['MERGE_HEAD', 'MERGE_MSG', 'MERGE_MODE', 'AUTO_MERGE', 'SQUASH_MSG', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'],
   ...['REBASE_HEAD', 'rebase-merge', 'rebase-apply', 'sequencer', 'index.lock', 'HEAD.lock'],
 ];
+
+/**
+ * The sending side of a fetch reads the agent's configuration. Older versions of git would get a missing object with a
+ * command that is named there, so no protocol is allowed.
+ */
+const UPLOAD_PACK = 'GIT_ALLOW_PROTOCOL=none git -c core.fsmonitor=false -c core.hooksPath=/dev/null upload-pack';
 
 /** Where an agent has left HEAD. */
 export interface HeadState {
@@ -76,6 +82,7 @@ export class PrivateRepository {
       mkdirSync(join(this.dir, name), { recursive: true, mode: 0o700 });
     this.#write('objects/info/alternates', `${join(this.#project.gitDir, 'objects')}\n`);
     await copyInheritedFiles(this.#project.gitDir, this.#settings.gitDir, this.dir);
+    this.#write('info/exclude', `${this.#read('info/exclude')}\n${PNPM_STORE}/\n`);
     const folder = { dir: this.dir, hasFileModes: this.#hasFileModes };
     this.#write('config', formatConfig(privateConfig(this.#project, this.#settings, folder)));
   }
@@ -150,7 +157,15 @@ export class PrivateRepository {
     await copyLfsObjects(this.dir, this.#project.gitDir);
     const settings = ['protocol.version=2', 'protocol.file.allow=always', 'fetch.writeCommitGraph=false'];
     const objectsOnly = ['--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
-    const fetch = [...configArgs(settings), 'fetch', '--quiet', ...objectsOnly, '--stdin', this.dir];
+    const fetch = [
+      ...configArgs(settings),
+      'fetch',
+      '--quiet',
+      ...objectsOnly,
+      `--upload-pack=${UPLOAD_PACK}`,
+      '--stdin',
+      this.dir,
+    ];
     await this.#settings.git.run(fetch, `${commits.join('\n')}\n`);
   }
 

@@ -1,8 +1,9 @@
 import { devNull, homedir } from 'node:os';
-import { dirname, resolve } from 'node:path';
+import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
 import which from 'which';
 import type { Project } from '../core/base/project.ts';
 import { type ConfigEntry, entriesThatDiffer, isEnabled, readConfig } from './config.ts';
+import { filtersToConfine } from './filters.ts';
 import { type Env, Git, userEnv } from './git.ts';
 
 /** Settings are read again after this long, so that a running server notices changes to them. */
@@ -32,6 +33,8 @@ export interface GitSettings {
   config: ConfigEntry[];
   /** Every file that the configuration comes from. */
   configFiles: string[];
+  /** The filters that must run in the sandbox when they work on an agent's files. */
+  filters: ConfigEntry[];
   /** Git is told to use LFS, which is not installed. */
   lacksLfs: boolean;
 }
@@ -73,8 +76,15 @@ function filesOf(config: ConfigEntry[]): string[] {
   return [...new Set(files)];
 }
 
+/** In a worktree, an entry such as `node_modules/.bin` would find an agent's own `git`, so it starts at the checkout. */
+function withAbsolutePath(env: Env, root: string): Env {
+  if (env.PATH === undefined || process.platform === 'win32') return env;
+  const entries = env.PATH.split(delimiter).map((entry) => (isAbsolute(entry) ? entry : resolve(root, entry)));
+  return { ...env, PATH: entries.join(delimiter) };
+}
+
 async function readSettings(root: string): Promise<GitSettings> {
-  const git = new Git(root, userEnv());
+  const git = new Git(root, withAbsolutePath(userEnv(), root));
   const [facts, config, globalConfig, isIdentified] = await Promise.all([
     git.run(['rev-parse', '--show-object-format', '--absolute-git-dir']),
     readConfig(git),
@@ -94,6 +104,7 @@ async function readSettings(root: string): Promise<GitSettings> {
     hooksPath: config.findLast(({ key }) => key === 'core.hookspath')?.value?.replace(HOME_PREFIX, homedir),
     config: entriesThatDiffer(config, globalConfig),
     configFiles: filesOf(config),
+    filters: filtersToConfine(config),
   };
 }
 

@@ -1,6 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathInside } from './files.ts';
 import { configArgs, type Git, splitNul } from './git.ts';
+
+/** An agent can write any path into `.gitmodules`, and we delete and enter the folders that it names. */
+function liesInside(dir: string, path: string): boolean {
+  const folder = join(dir, path);
+  return Boolean(existsSync(folder) ? pathInside(realpathSync(dir), realpathSync(folder)) : pathInside(dir, folder));
+}
 
 export async function submodulesOf(git: Git): Promise<{ name: string; path: string }[]> {
   if (!existsSync(join(git.cwd, '.gitmodules'))) return [];
@@ -12,10 +19,11 @@ export async function submodulesOf(git: Git): Promise<{ name: string; path: stri
     '--get-regexp',
     String.raw`^submodule\..*\.path$`,
   ]);
-  return splitNul(listing ?? '').map((entry) => {
+  const submodules = splitNul(listing ?? '').map((entry) => {
     const [key = '', path = ''] = entry.split('\n');
     return { name: key.slice('submodule.'.length, -'.path'.length), path };
   });
+  return submodules.filter(({ path }) => liesInside(git.cwd, path));
 }
 
 export const isCheckedOut = (dir: string) => existsSync(join(dir, '.git'));

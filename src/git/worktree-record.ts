@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Spawn } from '../processes/processes.ts';
+import type { ConfinedSpawn } from '../processes/processes.ts';
 
 /** Where a worktree is. */
 export interface Location {
@@ -11,7 +11,7 @@ export interface Location {
   /** Whether its file system keeps the executable bit. The user's `core.fileMode` describes another folder. */
   hasFileModes: boolean;
   /** Starts processes in its sandbox. Git runs there whenever it reads a configuration that an agent can write. */
-  sandbox?: Spawn;
+  sandbox?: ConfinedSpawn;
 }
 
 type Paths = Pick<Location, 'root' | 'dataDir'>;

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Project } from '../core/base/project.ts';
 import { setTaskBranch } from './branches.ts';
 import { fileAt, fileStamp, modifiedAndNewFiles, removeAll } from './files.ts';
+import { confinedFilters } from './filters.ts';
 import { Git, nulTerminated } from './git.ts';
 import { PrivateRepository } from './private-repository.ts';
 import type { GitSettings } from './settings.ts';
@@ -24,7 +25,7 @@ const NOT_SET_UP = { products: {}, installed: undefined, setupKey: undefined, co
  *
  * Git sees its files in two ways. Agents and commands use `repository`, which is private to the worktree. We use
  * `git`, which is the user's repository with an index of our own, so that the user's filters and configuration decide
- * what is checked out and committed, and nothing that an agent has configured.
+ * what is checked out and committed, and nothing that an agent has configured. The filters run in the sandbox.
  */
 export class Worktree {
   readonly root: string;
@@ -41,7 +42,7 @@ export class Worktree {
   readonly #index: string;
 
   constructor(location: Location, project: Project, settings: GitSettings, leftoverPrefix: string) {
-    const { root, dataDir, hasFileModes } = location;
+    const { root, dataDir, hasFileModes, sandbox } = location;
     this.root = root;
     this.dataDir = dataDir;
     this.project = project;
@@ -52,7 +53,12 @@ export class Worktree {
     this.repository = new PrivateRepository(location, project, settings);
     this.#index = join(dataDir, 'index');
     const env = { ...settings.git.env, GIT_DIR: settings.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.#index };
-    this.git = new Git(root, env, { settings: [...WHOLE_CHECKOUT, `core.fileMode=${hasFileModes}`], ownDir: dataDir });
+    const overrides = () => [
+      ...WHOLE_CHECKOUT,
+      `core.fileMode=${hasFileModes}`,
+      ...confinedFilters(settings.filters, sandbox),
+    ];
+    this.git = new Git(root, env, { settings: overrides, ownDir: dataDir });
   }
 
   /** Whether its files are there, and may hold somebody's work. */
@@ -81,7 +87,7 @@ export class Worktree {
     const canReuse = this.isReady && !(await this.#attributesDiffer(previous, commit));
     this.updateRecord({ changing: true, copied: [], ...NOT_SET_UP });
     if (!canReuse) await this.#makeEmpty();
-    for (const { path } of await submodulesOf(this.userGit.at(this.root))) await removeAll(join(this.root, path));
+    for (const { path } of await submodulesOf(this.git)) await removeAll(join(this.root, path));
     await removeAll(this.repository.dir);
     await this.#checkOut(commit);
     if (canReuse) await this.removeUntracked();

@@ -70,7 +70,9 @@ async function runChecks(
 
 async function rewriteFailure(tree: Worktree, rewrites: Rewrite[]): Promise<Failure> {
   const rewrote = rewrites.slice(0, MAX_FILES).map(({ path }) => path);
-  const diff = await tree.git.run(['--literal-pathspecs', 'diff-files', '--patch', '--no-ext-diff', '--', ...rewrote]);
+  // To find changes inside a submodule, git would run there, with a configuration that the checks can write.
+  const options = ['--patch', '--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty'];
+  const diff = await tree.git.run(['--literal-pathspecs', 'diff-files', ...options, '--', ...rewrote]);
   const ending = `rewrote ${listed(rewrites.map(({ path }) => path))}`;
   return { stage: 'check', command: rewrites[0]?.command ?? '', ending, excerpt: clip(diff, EXCERPT_CHARS), rewrote };
 }

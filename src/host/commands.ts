@@ -2,14 +2,15 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
+import { keepPnpmStore } from '../checks/pnpm-store.ts';
 import { reportVariables } from '../checks/reports/variables.ts';
 import type { Workdir } from '../checks/workdir.ts';
 import type { Failure } from '../core/base/outcomes.ts';
 import { removeAll } from '../git/files.ts';
-import { type Env, withoutRepositoryVariables } from '../git/git.ts';
+import { type Env, type Git, withoutRepositoryVariables } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
 import type { SandboxView } from '../permissions/paths.ts';
-import type { Processes, ProcessOptions, Spawn } from '../processes/processes.ts';
+import type { ConfinedSpawn, Processes, ProcessOptions } from '../processes/processes.ts';
 import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import { type Logged, runLogged } from '../processes/shell.ts';
 import type { Secrets } from '../secrets/secrets.ts';
@@ -46,9 +47,11 @@ export class Commands {
   }
 
   /** Makes what the worktree's toolchains need before set-up, such as a Python environment. */
-  async createEnvironment(place: Place, job: Pick<Job, 'limitMs' | 'signal'>): Promise<Failure | undefined> {
+  async createEnvironment(place: Place, git: Git, job: Pick<Job, 'limitMs' | 'signal'>): Promise<Failure | undefined> {
     const env = await this.#userEnvOf(place);
-    return createEnvironment(this.#workdirOf(place), env, (argv) =>
+    const dir = this.#workdirOf(place);
+    if (await this.isSandboxed(place)) await keepPnpmStore(dir, git, env);
+    return createEnvironment(dir, git, env, (argv) =>
       this.#runWith(env, place, { ...job, stage: 'setup', command: argv.join(' '), argv }),
     );
   }
@@ -78,7 +81,7 @@ export class Commands {
   }
 
   /** Starts processes in the place's sandbox, if it has one. An agent may also write its provider's state. */
-  async sandboxOf(place: Place, providerState?: string[]): Promise<Spawn | undefined> {
+  async sandboxOf(place: Place, providerState?: string[]): Promise<ConfinedSpawn | undefined> {
     if (!place.sandbox) return undefined;
     const confinement = await confinementOf(place, place.sandbox, this.folders);
     if (providerState) this.#providerStates.set(this.folders.rootOf(place), providerState);

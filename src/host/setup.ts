@@ -64,14 +64,14 @@ export async function setUp({ place, tree, commands, signal }: Workspace, setup:
   if (disabled) return undefined;
   if (!command) {
     tree.updateRecord({ installed: tree.record.installed ?? [] });
-    return commands.createEnvironment(place, { limitMs, signal });
+    return commands.createEnvironment(place, tree.git, { limitMs, signal });
   }
 
   // Until set-up's products are recorded, they could be mistaken for work, so nothing may be saved.
   tree.updateRecord({ changing: true, setupKey: undefined });
   const ignoredBefore = await ignoredPaths(tree.git);
   const failure =
-    (await commands.createEnvironment(place, { limitMs, signal })) ??
+    (await commands.createEnvironment(place, tree.git, { limitMs, signal })) ??
     (await commands.run(place, { stage: 'setup', command, limitMs, signal }));
   await recordProducts(tree, ignoredBefore);
   tree.updateRecord({ changing: false, setupKey: failure ? undefined : await setupKey(tree, commit, setup) });

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import AsyncLock from 'async-lock';
+import { inheritedFrom } from '../agents/environment.ts';
 import { branchPrefix } from '../core/base/branches.ts';
 import type { Checked, Checkpoint, Committed, Failure, Prepared } from '../core/base/outcomes.ts';
 import type { FolderOwnership } from '../core/state/shared-folder.ts';
 import { changesBetween } from '../git/changes.ts';
 import { commitWork } from '../git/commit.ts';
-import type { Env } from '../git/git.ts';
+import { type Env, Git } from '../git/git.ts';
 import { convertLinkedWorktree } from '../git/linked-worktree.ts';
 import { leftoverMarkers } from '../git/markers.ts';
 import { mergeIntoTask } from '../git/merge.ts';
@@ -209,7 +210,9 @@ export class Workspaces {
     const result = this.#lock.acquire(location.root, async () => {
       await this.#convertLinked(place);
       const [settings, sandbox] = await Promise.all([gitSettings(place.project), this.commands.sandboxOf(place)]);
-      const tree = new Worktree({ ...location, sandbox }, place.project, settings, leftoverPrefixOf(place));
+      // Filters, and what an agent has configured in git, get git's environment.
+      const git = new Git(settings.git.cwd, inheritedFrom(settings.git.env));
+      const tree = new Worktree({ ...location, sandbox }, place.project, { ...settings, git }, leftoverPrefixOf(place));
       await tree.repair();
       if (place.share) await recordOutsideChanges(tree);
       return work(tree);

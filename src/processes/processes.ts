@@ -15,6 +15,9 @@ const REWRITE_MS = 60_000;
 /** Starts a process as Node's `spawn` does. A sandbox gives such a function. */
 export type Spawn = (command: string, args: string[], options: SpawnOptions) => ChildProcess;
 
+/** Starts processes in a sandbox. `prefix` gives the words with which another program can start one there. */
+export type ConfinedSpawn = Spawn & { prefix(): string[] };
+
 export interface ProcessOptions {
   cwd: string;
   env: Record<string, string>;

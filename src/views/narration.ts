@@ -28,6 +28,8 @@ const NARRATORS: Narrators = {
   'sandbox.set': ({ problem }) =>
     problem &&
     `Warning: agents and checks run with no sandbox, because ${problem} To run without this warning, set sandbox.mode to off.`,
+  'sandbox.missed': ({ worker, problem }) =>
+    `Warning: on the worker ${worker}, agents and checks run with no sandbox, because ${problem}`,
   'run.milestone': (event) => `Milestone: ${oneLine(event.summary, 300)}`,
   'activity.logged': (event) => `${event.by}: ${oneLine(`${event.action}. ${event.summary}`, 300)}`,
   'message.posted': (event) =>

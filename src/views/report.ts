@@ -1,6 +1,6 @@
 import type { SettledConflict } from '../core/base/outcomes.ts';
 import { dirOf } from '../core/base/project.ts';
-import type { SandboxStatus } from '../core/base/sandbox.ts';
+import type { SandboxReport } from '../core/base/sandbox.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
@@ -94,7 +94,7 @@ export interface Report extends Spend {
     note?: string;
     log?: string;
   };
-  sandbox: SandboxStatus;
+  sandbox: SandboxReport;
   /** The lead's final summary. */
   summary?: string;
   waitingFor: QuestionReport[];
@@ -200,7 +200,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     turns: turnsOf(run),
     outages: outagesOf(run, where.now),
     checks: checksOf(run),
-    sandbox: run.sandbox,
+    sandbox: run.unconfinedOn ? { ...run.sandbox, active: false, unconfinedOn: run.unconfinedOn } : run.sandbox,
     summary: run.lead.summary || undefined,
     waitingFor: approvalsOf(run).map((approval) => questionReport(run, approval)),
     alerts: alertsOf(run, where),

@@ -7,7 +7,7 @@ const TABS =
   'control chat tasks/graph tasks/board tasks/gantt tasks/board?task=tax changes crew crew/canvas timeline overview'.split(
     ' ',
   );
-const SETTINGS = 'general providers models limits permissions budget roles notifications storage'.split(' ');
+const SETTINGS = 'general providers models limits permissions sandbox budget roles notifications storage'.split(' ');
 
 test('the demo runs to Apply, and every page is accessible in both themes and fits a phone', async ({
   world,

@@ -73,6 +73,24 @@ test('New run keeps what was typed, and sends only what differs from the project
   expect((await start(page)).config).toEqual({});
 });
 
+test('Settings shows which sandbox holds, and names a mode only when one is chosen', async ({ world, page }) => {
+  const { link } = await world.serve();
+  const stored = async () => (await world.api('/settings')).body.config.sandbox;
+  await page.goto(link.replace('/?', '/settings/sandbox?'));
+  await see(page, 'Sandbox: protect');
+  await page.getByLabel('Also write').fill('~/tools');
+  await press(page, 'Save');
+  await expect.poll(stored).toEqual({ write: ['~/tools'], read: [] });
+  await page.getByRole('combobox').selectOption('off');
+  await press(page, 'Save');
+  await see(page, 'Sandbox: off');
+  await page.reload();
+  await page.getByRole('combobox').selectOption('default');
+  await press(page, 'Save');
+  await see(page, 'Sandbox: protect');
+  expect((await stored()).mode).toBeUndefined();
+});
+
 test('Settings says beside each field what is wrong with it', async ({ world, page }) => {
   const { link, url } = await world.serve();
   const before = world.read('../config.yaml');

@@ -32,6 +32,7 @@ test('local and remote agents share a run, by provider and free slots', async ({
     undefined,
   ]);
   expect(world.files(report.branch)).toEqual(['README.md', 't1.txt', 't2.txt', 't3.txt']);
+  expect(report.sandbox).toEqual({ mode: 'protect', active: true });
   expect([crew.errors, crew.pids.filter(alive)]).toEqual([[], []]);
   await expect
     .poll(() => crew.turns.filter(({ provider, cwd }) => provider !== 'scripted' && existsSync(cwd)))

@@ -66,6 +66,7 @@ export async function runTwoTasks(world, change = (_turn) => {}) {
 
   expect([world.crew.errors, world.events('task.returned'), world.events('run.warned')]).toEqual([[], [], []]);
   expect(report.checks.status).toBe('green');
+  expect(report.sandbox).toEqual({ mode: 'protect', active: true });
   expect(world.files(report.branch)).toEqual(
     expect.arrayContaining([...world.files('HEAD'), 'a.txt', 'a-committed.txt', 'b.txt', 'b-committed.txt']),
   );

@@ -193,6 +193,11 @@ test('a refused write names the sandbox and its key, for the agent and for the u
   ]);
 });
 
+test('doctor shows a sandbox that works', async ({ world }) => {
+  world.configure({ sandbox: { mode: 'strict' } });
+  expect((await world.cli(0, 'doctor')).stdout).toContain('✓ sandbox  strict');
+});
+
 test('with the sandbox off, nothing is protected', async ({ world, crew }) => {
   world.init();
   world.configure({ sandbox: { mode: 'off' }, checks: [`touch ${world.repo}/out`] });
@@ -219,8 +224,11 @@ test.for([
     const { report, stderr } = await world.run(0);
     expect(report.sandbox).toEqual({ mode: 'protect', active: false });
     expect(stderr.split('\n').filter((line) => line.includes('no sandbox'))).toEqual([expect.stringMatching(cure)]);
+    const examined = async (code) => (await world.cli(code, 'doctor', '--json')).report.sandbox;
+    expect(await examined(0)).toMatchObject({ mode: 'protect', active: false, problem: expect.stringMatching(cure) });
 
     world.configure({ sandbox: { mode: 'protect' } });
+    expect((await world.cli(1, 'doctor')).stdout).toMatch(/✗ sandbox {2}not active.*\n *No run starts/);
     expect((await world.cli(2, 'run', '--project', world.repo, '--task', 'Build it.')).stderr).toMatch(cure);
   },
 );

@@ -1,6 +1,8 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../helpers/world.ts';
-import { equip, initLocked, landsGoodAndRefusesBad } from './tools.ts';
+import { configure, equip, initLocked, landsGoodAndRefusesBad } from './tools.ts';
 
 const total = (sign) => `const isNumber = require('is-number');
 exports.total = (a, b) => (isNumber(a) ? a ${sign} b : 0);
@@ -54,6 +56,28 @@ test.for(MANAGERS)('a workspace of %s whose members have the tests', async ([too
     because: /the total is wrong/,
   });
 });
+
+test.for(['protect', 'strict'])(
+  "under %s, pnpm below the top of the repository uses the user's store",
+  async (mode, { world }) => {
+    equip(world, 'pnpm');
+    const files = { 'web/package.json': manifest(), 'web/total.js': total('+'), 'web/check.js': TEST };
+    initLocked(world, { '.gitignore': IGNORED, ...files }, 'cd web && pnpm install');
+    const store = join(world.env.HOME, '.local/share/pnpm/store');
+    rmSync(store, { recursive: true });
+    configure(world, {
+      sandbox: { mode },
+      workspace: { setup: 'cd web && pnpm install --frozen-lockfile' },
+      checks: ['test ! -e .pnpm-store && cd web && pnpm test'],
+    });
+    const { landed } = await landsGoodAndRefusesBad(world, {
+      good: { 'web/tax.js': 'exports.RATE = 2;\n', '.pnpm-store/v10/index': 'of a package that is new\n' },
+      bad: { 'web/total.js': total('-') },
+      because: /the total is wrong/,
+    });
+    expect([landed, existsSync(join(store, 'v10/files'))]).toEqual([['web/tax.js'], true]);
+  },
+);
 
 test('a test script that watches for changes is run once', async ({ world }) => {
   equip(world, 'npm');

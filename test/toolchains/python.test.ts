@@ -157,20 +157,25 @@ pytest = "*"
 `;
 
 test.for([
-  ['uv', HATCHLING + PROJECT + EXTRA, 'uv lock'],
-  ['poetry', POETRY, 'poetry lock'],
-])("%s neither uses nor changes the user's active environment", async ([tool, pyproject, lock], { world }) => {
-  equip(world, 'python', ...new Set(['uv', tool]));
-  initLocked(world, { ...sources('src/'), 'pyproject.toml': pyproject }, lock);
-  const listing = activate(world, 'uv pip install --quiet pytest idna');
-  world.env.UV_PROJECT_ENVIRONMENT = world.env.VIRTUAL_ENV;
-  const before = listing();
-  const { landed } = await landsGoodAndRefusesBad(world, {
-    good: addsTax('src/'),
-    // The user has this package, but the lockfile does not, so a fresh clone would fail.
-    bad: { 'src/till/__init__.py': 'import idna\n' },
-    because: /No module named 'idna'/,
-  });
-  expect(landed).toEqual(Object.keys(addsTax('src/')));
-  expect(listing()).toEqual(before);
-});
+  ['uv', 'protect', HATCHLING + PROJECT + EXTRA, 'uv lock'],
+  ['uv', 'strict', HATCHLING + PROJECT + EXTRA, 'uv lock'],
+  ['poetry', 'protect', POETRY, 'poetry lock'],
+])(
+  "%s under %s neither uses nor changes the user's active environment",
+  async ([tool, mode, pyproject, lock], { world }) => {
+    equip(world, 'python', ...new Set(['uv', tool]));
+    configure(world, { sandbox: { mode } });
+    initLocked(world, { ...sources('src/'), 'pyproject.toml': pyproject }, lock);
+    const listing = activate(world, 'uv pip install --quiet pytest idna');
+    world.env.UV_PROJECT_ENVIRONMENT = world.env.VIRTUAL_ENV;
+    const before = listing();
+    const { landed } = await landsGoodAndRefusesBad(world, {
+      good: addsTax('src/'),
+      // The user has this package, but the lockfile does not, so a fresh clone would fail.
+      bad: { 'src/till/__init__.py': 'import idna\n' },
+      because: /No module named 'idna'/,
+    });
+    expect(landed).toEqual(Object.keys(addsTax('src/')));
+    expect(listing()).toEqual(before);
+  },
+);

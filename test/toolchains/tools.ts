@@ -115,6 +115,7 @@ export async function landsGoodAndRefusesBad(world, { good, bad, because, stage 
   );
   const context = `${stderr}\n${failures.map(({ excerpt }) => excerpt).join('\n')}`;
   expect(world.crew.errors).toEqual([]);
+  expect(report.sandbox.active, context).toBe(true);
   expect([task('good').status, task('bad').status], context).toEqual(['done', 'failed']);
   const failure = { stage, excerpt: expect.stringMatching(because) };
   // A red check is run again before its author is blamed.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { z } from 'zod';
 import type { Failure } from '../../core/base/outcomes.ts';
-import { type Env, Git } from '../../git/git.ts';
+import type { Env, Git } from '../../git/git.ts';
 import { requirementsFiles } from '../ecosystems/pip.ts';
 import { isInside, type RunProgram, textOf, type Workdir } from '../workdir.ts';
 import { consoleScriptsOf, distributionsIn, filesOf, programsOf } from './distributions.ts';
@@ -53,10 +53,10 @@ const reportSchema = z.object({
 type Report = z.infer<typeof reportSchema>;
 
 /** With an active environment, an agent's `pip install` must be kept out of it even before the project has any code. */
-async function needsVenv({ root }: Workdir, env: Env): Promise<boolean> {
+async function needsVenv(git: Git, env: Env): Promise<boolean> {
   if (env.VIRTUAL_ENV || env.CONDA_PREFIX) return true;
   const patterns = ['*.py', '*pyproject.toml', '*requirements*.txt'];
-  return (await new Git(root, env).run(['ls-files', '--', ...patterns])) !== '';
+  return (await git.run(['ls-files', '--', ...patterns])) !== '';
 }
 
 function userPython(env: Env): string | undefined {
@@ -124,8 +124,8 @@ function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, spareP
 }
 
 /** Gives a worktree that has Python code a virtual environment of its own. It needs no network. */
-export async function createVenv(dir: Workdir, env: Env, run: RunProgram): Promise<Failure | undefined> {
-  if (!(await needsVenv(dir, env))) return undefined;
+export async function createVenv(dir: Workdir, git: Git, env: Env, run: RunProgram): Promise<Failure | undefined> {
+  if (!(await needsVenv(git, env))) return undefined;
   const scratch = markerOf(dir);
   mkdirSync(scratch, { recursive: true });
   const python = userPython(env);

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/base/errors.ts';
+import { describeSandbox } from '../../core/base/sandbox.ts';
 import { clip, lines, oneLine, paragraphs } from '../../core/base/text.ts';
 import { examine, type Health } from '../../engine/doctor.ts';
 import type { ProviderHealth } from '../../engine/provider-health.ts';
@@ -19,17 +20,27 @@ const usable = ({ status }: ProviderHealth) => status === 'signed_in' || status 
 const widest = (texts: (string | undefined)[]) => Math.max(0, ...texts.map((text) => text?.length ?? 0));
 const below = (text: string | undefined) => text && stripControls(text).replace(/^/gm, '      ');
 
-function basics({ git, config, log }: Health, paint: Paint): string {
+function sandboxRow(sandbox: Health['sandbox'], paint: Paint): string {
+  const cross = paint(sandbox.stopsRuns ? 'red' : 'yellow', '✗');
+  const idle = sandbox.mode === 'off' ? paint('dim', '·') : cross;
+  return lines(
+    `  ${sandbox.active ? paint('green', '✓') : idle} sandbox  ${describeSandbox(sandbox)}`,
+    below(sandbox.problem),
+  );
+}
+
+function basics({ git, config, sandbox, log }: Health, paint: Paint): string {
   const row = (name: string, fault: string | undefined, detail: string) =>
     lines(
       `  ${fault ? paint('red', '✗') : paint('green', '✓')} ${name}  ${stripControls(detail)}`.trimEnd(),
       below(fault),
     );
   return lines(
-    row('git   ', git.fault, git.version ?? ''),
-    row('config', config.fault, config.file),
+    row('git    ', git.fault, git.version ?? ''),
+    row('config ', config.fault, config.file),
     ...config.warnings.map((warning) => paint('yellow', below(warning) ?? '')),
-    `  ${paint('dim', '·')} log     ${stripControls(log.file)}`,
+    sandboxRow(sandbox, paint),
+    `  ${paint('dim', '·')} log      ${stripControls(log.file)}`,
   );
 }
 
@@ -73,7 +84,7 @@ function verdict({ ok, provider, providers }: Health, paint: Paint): string {
     return `${notReady} Install an agent and sign in. To see a scripted crew with no account: flightdeck demo`;
   const model = chosen.model && chosen.model !== 'default' ? ` (${oneLine(stripControls(chosen.model), 60)})` : '';
   if (ok) return `${paint(['bold', 'green'], 'Ready.')} Runs use ${stripControls(chosen.id)}${model}.`;
-  if (usable(chosen)) return `${notReady} Mend git or the configuration, as above.`;
+  if (usable(chosen)) return `${notReady} Mend the set-up, as above.`;
   const other = providers.find(usable)?.id;
   const instead = other ? `, or set provider.id to ${other}` : '';
   return `${notReady} ${stripControls(`Runs use ${chosen.id}: mend it as above${instead}.`)}`;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { listed } from './text.ts';
 
 /** From the loosest to the strictest. */
 export const SANDBOX_MODES = ['off', 'protect', 'strict'] as const;
@@ -32,8 +33,12 @@ export type SandboxStatus = z.infer<typeof sandboxStatusSchema>;
  */
 export type Coverage = 'refused' | 'scratch' | 'unprotected';
 
+/** It is active only if it worked on every machine. `unconfinedOn` names the workers on which it did not. */
+export type SandboxReport = SandboxStatus & { unconfinedOn?: string[] };
+
 /** One line for people. */
-export function describeSandbox({ mode, active }: SandboxStatus): string {
+export function describeSandbox({ mode, active, unconfinedOn }: SandboxReport): string {
   if (mode === 'off') return 'off';
-  return active ? mode : `not active (${mode} does not work on this machine)`;
+  const where = unconfinedOn ? listed(unconfinedOn) : 'this machine';
+  return active ? mode : `not active (${mode} does not work on ${where})`;
 }

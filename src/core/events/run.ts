@@ -109,6 +109,11 @@ export const runEvents = {
     },
   ),
 
+  /** Work of the run has gone to a worker, given by its name, on which the sandbox does not work. */
+  'sandbox.missed': defineEvent({ worker: z.string(), problem: z.string() }, (run, { worker }) => {
+    run.unconfinedOn = [...(run.unconfinedOn ?? []), worker];
+  }),
+
   /** `unread` marks a warning that something the user said has reached no agent. */
   'run.warned': defineEvent({ text: z.string(), unread: z.literal(true).optional() }, () => {}),
 

@@ -95,7 +95,7 @@ const SUM_UP =
   "No task is left to run, and your folder holds the run's branch. If the job needs more, add or retry tasks. " +
   'Otherwise reply with a short, honest summary for the user: what was done, what was not, and why.';
 
-const SANDBOX_NOTE =
+export const SANDBOX_NOTE =
   'You run in a sandbox. If a write outside your folder fails as read-only or not permitted, the sandbox refused it. ' +
   'Use your folder or the temporary one, or tell the user that `sandbox.write` in their configuration allows that path.';
 

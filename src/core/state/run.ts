@@ -56,7 +56,10 @@ export interface Run {
   baseRef?: string;
   head: string;
   settings: Settings;
+  /** The sandbox on the machine that drives the run. */
   sandbox: SandboxStatus;
+  /** The names of the workers that did some of its work with no sandbox. */
+  unconfinedOn?: string[];
   /** The default provider. */
   provider: string;
   roster: Roster;

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { basename, join } from 'node:path';
+import { inheritedFrom } from '../../agents/environment.ts';
 import type { Run } from '../../core/state/run.ts';
+import { confinedFilters } from '../../git/filters.ts';
 import { withoutRepositoryVariables } from '../../git/git.ts';
+import { gitSettings } from '../../git/settings.ts';
 import type { PackageManagers } from '../../git/settle/settle.ts';
 import { usersGitPaths } from '../../host/confinement.ts';
 import { runLogged } from '../../processes/shell.ts';
@@ -17,18 +20,21 @@ export function packageManagers(run: Run, services: Services, signal: AbortSigna
   const runDir = services.runDir(run.id);
   const scratchDir = join(runDir, 'lockfiles');
   const settings = sandboxOf(run);
+  const sandbox = async () =>
+    settings &&
+    services.sandbox.spawnFor({ settings, writable: [scratchDir], readOnly: await usersGitPaths(run.project) });
   return {
     scratchDir,
     checkoutName: basename(run.project.root),
+    filterSettings: async () => confinedFilters((await gitSettings(run.project)).filters, await sandbox()),
     async run({ argv, cwd, env }) {
-      const readOnly = await usersGitPaths(run.project);
       const failure = await runLogged(processes, {
-        sandbox: settings && (await services.sandbox.spawnFor({ settings, writable: [scratchDir], readOnly })),
+        sandbox: await sandbox(),
         stage: 'setup',
         command: argv.join(' '),
         argv,
         cwd,
-        env: { ...withoutRepositoryVariables(services.env), PWD: cwd, ...env },
+        env: { ...withoutRepositoryVariables(inheritedFrom(services.env)), PWD: cwd, ...env },
         log: join(runDir, 'logs', `lockfile-${argv[0]}-${randomUUID().slice(0, 8)}.log`),
         secrets,
         limitMs: Math.min(LIMIT_MS, run.settings.limits.commandMs),

@@ -62,7 +62,7 @@ export class MergeAttributes {
       FLIGHTDECK_CHECKOUT: git.cwd,
     };
     const wholeIndex = ['core.sparseCheckout=false', 'core.splitIndex=false', 'index.sparse=false'];
-    const merging = new Git(workTree, env, { settings: [...wholeIndex, ...driverSettings(config, workTree)] });
+    const merging = new Git(workTree, env, { settings: () => [...wholeIndex, ...driverSettings(config, workTree)] });
     return new MergeAttributes(merging, dir, config.findLast(({ key }) => key === 'merge.default')?.value ?? 'text');
   }
 

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SettledConflict } from '../../core/base/outcomes.ts';
 import { removeAll } from '../files.ts';
-import { type Git, splitNul } from '../git.ts';
+import { configArgs, type Git, splitNul } from '../git.ts';
 import type { MergeAttributes } from './attributes.ts';
 import { readConflicts, readTexts } from './conflicts.ts';
 import { settleFile } from './file.ts';
@@ -15,6 +15,8 @@ import { Doubt } from './sides.ts';
 /** What is needed to write lockfiles anew. */
 export interface PackageManagers {
   run: RunManager;
+  /** Gives the settings that make git's filters run in the package managers' sandbox, if they have one. */
+  filterSettings?(): Promise<string[]>;
   /** Scratch checkouts are made in this folder. What is in it may be deleted at any time between two merges. */
   scratchDir: string;
   /** The name of their top folder. npm writes it into the lockfile of a package that has no name. */
@@ -86,7 +88,8 @@ async function stageLockfiles(git: Git, lockfiles: LockConflict[], managers: Pac
     const root = join(dir, managers.checkoutName);
     await mkdir(root);
     const checkout = git.at(root).with({ GIT_WORK_TREE: root, GIT_LFS_SKIP_SMUDGE: '1' });
-    const { code, stderr } = await checkout.tryRun(['checkout-index', '--all']);
+    const filters = configArgs((await managers.filterSettings?.()) ?? []);
+    const { code, stderr } = await checkout.tryRun([...filters, 'checkout-index', '--all']);
     if (code !== 0) throw new Doubt(stderr);
     for (const lockfile of lockfiles) await stage(git, await regenerate(lockfile, root, managers.run));
   } finally {

@@ -2,6 +2,7 @@ import { USER } from '../../core/base/roles.ts';
 import { clip, lines, paragraphs, quote } from '../../core/base/text.ts';
 import { type Background, quoteChosenKnowledge } from '../../core/prompts/background.ts';
 import { explainFeedback } from '../../core/prompts/feedback.ts';
+import { SANDBOX_NOTE } from '../../core/prompts/turn.ts';
 import type { Agent, FollowUp, Turn } from '../../core/state/agent.ts';
 import { feedbackOf } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
@@ -107,6 +108,7 @@ export function renderNodeTurn(
   const writes = !judges && !node.spec.checkpoint;
   return paragraphs(
     turn.describesRole && !agent.session?.systemPrompt && instructions,
+    turn.describesRole && run.sandbox.active && SANDBOX_NOTE,
     `Run ${run.id}, stage ${node.stage.id}, node ${node.spec.id}.`,
     section('Shared by the stage', shared),
     knowledge.length > 0 && `# What the project remembers\n\n${quoteChosenKnowledge(knowledge)}`,

@@ -5,11 +5,12 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { log } from '../../log/log.ts';
-import type { Spawn } from '../processes.ts';
+import type { ConfinedSpawn, Spawn } from '../processes.ts';
 import { accessTo, foldersToPin, type PathRule } from './path-rules.ts';
 
 /** What root needs to build and install things. It can't change mounts, or open a file by its handle. */
 const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID SETUID SETGID SETFCAP KILL'.split(' ');
+const ROOT_ARGS = ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])];
 const INFO_FD = 3;
 const BLOCK_FD = 4;
 
@@ -54,11 +55,10 @@ async function mapAllIds(child: ChildProcess): Promise<void> {
 }
 
 function spawnAsRoot(program: string, args: string[], options: Parameters<Spawn>[2]): ChildProcess {
-  const capabilities = ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])];
   const waitForIds = ['--info-fd', String(INFO_FD), '--userns-block-fd', String(BLOCK_FD)];
   const standard = Array.isArray(options.stdio) ? options.stdio : Array(3).fill('pipe');
   const stdio = [...standard, 'pipe', 'pipe'];
-  const child = spawn(program, [...capabilities, ...waitForIds, ...args], { ...options, stdio });
+  const child = spawn(program, [...waitForIds, ...args], { ...options, stdio });
   if (child.pid === undefined) return child;
   const block = (child.stdio[BLOCK_FD] as Writable).on('error', () => {});
   // If the ids can't be mapped, bubblewrap fails by itself, with a message on its stderr.
@@ -69,9 +69,10 @@ function spawnAsRoot(program: string, args: string[], options: Parameters<Spawn>
 }
 
 /** Starts processes under bubblewrap, which is at the path `program`. */
-export const bubblewrap =
-  (program: string, rules: PathRule[]): Spawn =>
-  (command, args, options) => {
-    const all = [...bubblewrapArgs(rules), '--', command, ...args];
-    return process.getuid?.() === 0 ? spawnAsRoot(program, all, options) : spawn(program, all, options);
-  };
+export function bubblewrap(program: string, rules: PathRule[]): ConfinedSpawn {
+  const isRoot = process.getuid?.() === 0;
+  const own = [...(isRoot ? ROOT_ARGS : []), ...bubblewrapArgs(rules), '--'];
+  const start: Spawn = (command, args, options) =>
+    (isRoot ? spawnAsRoot : spawn)(program, [...own, command, ...args], options);
+  return Object.assign(start, { prefix: () => [program, ...own] });
+}

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import which from 'which';
 import { messageOf } from '../../core/base/errors.ts';
 import { oneLine } from '../../core/base/text.ts';
-import type { Spawn } from '../processes.ts';
+import type { ConfinedSpawn } from '../processes.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { type PathRule, resolveRules, rulesFor } from './path-rules.ts';
 import { seatbelt } from './seatbelt.ts';
@@ -14,7 +14,7 @@ import { seatbelt } from './seatbelt.ts';
 const TRIAL_LIMIT_MS = 30_000;
 
 /** Starts processes under these rules, which are resolved already. */
-export type Confine = (rules: PathRule[]) => Spawn;
+export type Confine = (rules: PathRule[]) => ConfinedSpawn;
 
 /** The system's sandbox if it has been seen to work, and otherwise why it does not, with the cure. */
 export type Mechanism = { confine: Confine; problem?: undefined } | { confine?: undefined; problem: string };

@@ -5,7 +5,7 @@ import { statePaths } from '../../config/paths.ts';
 import { PRESETS } from '../../config/presets.ts';
 import type { Coverage, SandboxSettings } from '../../core/base/sandbox.ts';
 import { log } from '../../log/log.ts';
-import type { Spawn } from '../processes.ts';
+import type { ConfinedSpawn, Spawn } from '../processes.ts';
 import {
   CREDENTIALS,
   expandPaths,
@@ -74,9 +74,14 @@ export class Sandbox {
   }
 
   /** Returns undefined if the sandbox does not work here and only the default asks for it. */
-  async spawnFor(confinement: Confinement): Promise<Spawn | undefined> {
+  async spawnFor(confinement: Confinement): Promise<ConfinedSpawn | undefined> {
     const { confine, problem } = await this.#knownMechanism();
-    if (confine) return (command, args, options) => confine(this.#rules(confinement))(command, args, options);
+    if (confine) {
+      // The rules are worked out for each process, since they hold only for paths that exist.
+      const now = () => confine(this.#rules(confinement));
+      const start: Spawn = (command, args, options) => now()(command, args, options);
+      return Object.assign(start, { prefix: () => now().prefix() });
+    }
     const { mode } = confinement.settings;
     if (mode) throw new Error(`sandbox.mode is ${mode}, but the sandbox does not work on this machine: ${problem}`);
     return undefined;

@@ -1,6 +1,6 @@
 // The sandbox on macOS: a profile for `sandbox-exec`, in which the last rule that matches decides.
 import { spawn } from 'node:child_process';
-import type { Spawn } from '../processes.ts';
+import type { ConfinedSpawn, Spawn } from '../processes.ts';
 import { type Access, foldersToPin, type PathRule } from './path-rules.ts';
 
 /** Looking up a name stays allowed in a hidden folder, or the paths of the worktrees in it could not be followed. */
@@ -28,7 +28,8 @@ export function seatbeltArgs(rules: PathRule[]): string[] {
 }
 
 /** Starts processes under `sandbox-exec`, which is at the path `program`. */
-export const seatbelt =
-  (program: string, rules: PathRule[]): Spawn =>
-  (command, args, options) =>
-    spawn(program, [...seatbeltArgs(rules), command, ...args], options);
+export function seatbelt(program: string, rules: PathRule[]): ConfinedSpawn {
+  const own = seatbeltArgs(rules);
+  const start: Spawn = (command, args, options) => spawn(program, [...own, command, ...args], options);
+  return Object.assign(start, { prefix: () => [program, ...own] });
+}

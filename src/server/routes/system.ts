@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { roleSchema } from '../../core/base/roles.ts';
 import { cleaningSchema } from '../../engine/clean.ts';
 import { allRoles } from '../../engine/instructions.ts';
+import { examineSandbox } from '../../engine/sandbox-health.ts';
 import { changeSettings, deleteRole, readSettings } from '../../engine/settings.ts';
 import { noInput, route } from '../route.ts';
 
@@ -42,6 +43,12 @@ export const systemRoutes = {
       signal: services.shutdown.signal,
     });
   }),
+
+  'GET /sandbox': route(
+    "The sandbox's mode, and whether it works on this machine",
+    noInput,
+    (_, { engine: { services } }) => examineSandbox(readSettings(services).config.sandbox, services.env),
+  ),
 
   'POST /adapters/:provider': route(
     "Installs a provider's adapter into the state folder with npm, unless a working copy is there",

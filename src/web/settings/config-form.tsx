@@ -9,6 +9,7 @@ export interface ConfigField {
   key: string;
   label: string;
   hint?: string;
+  /** A list gives the choices. An empty one among them leaves the key out. */
   kind: 'number' | 'text' | 'lines' | 'commas' | readonly string[];
   /** A number is divided by this before it is shown. For example, 60000 shows milliseconds as minutes. */
   unit?: number;
@@ -48,14 +49,16 @@ function FieldInput({ field: { key, kind }, value }: { field: ConfigField; value
   return (
     <select {...props}>
       {kind.map((option) => (
-        <option key={option}>{option}</option>
+        <option key={option} value={option}>
+          {option || 'default'}
+        </option>
       ))}
     </select>
   );
 }
 
 /** Edits keys of the user's config file. Only those that were changed are written. */
-export function ConfigForm({ title, keys }: { title: string; keys: ConfigField[] }) {
+export function ConfigForm({ title, keys, onSaved }: { title: string; keys: ConfigField[]; onSaved?(): void }) {
   const { data, error, reload } = useApi('GET /settings');
   const { attempt, errorAt, note } = useProblems(keys.map(({ key }) => key));
   if (!data) return <Loading error={error} />;
@@ -63,7 +66,9 @@ export function ConfigForm({ title, keys }: { title: string; keys: ConfigField[]
     const changes = keys
       .filter((each) => fields[each.key] !== formatValue(data, each))
       .map((each) => ({ path: each.key.split('.'), value: parseValue(each, fields[each.key] ?? '') }));
-    if (await attempt(saveSettings(changes))) reload();
+    if (!(await attempt(saveSettings(changes)))) return;
+    reload();
+    onSaved?.();
   };
   return (
     <Card title={title}>

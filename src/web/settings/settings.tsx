@@ -7,6 +7,7 @@ import { type ConfigField, ConfigForm } from './config-form.tsx';
 import { Notifications } from './notifications.tsx';
 import { Providers } from './providers.tsx';
 import { Models, Roles } from './roles.tsx';
+import { Sandbox } from './sandbox.tsx';
 import { Storage } from './storage.tsx';
 
 const MINUTES = { kind: 'number', unit: 60_000 } as const;
@@ -43,7 +44,7 @@ const PERMISSIONS: ConfigField[] = [
     key: 'permissions.mode',
     label: 'Mode',
     kind: ['ask', 'workspace', 'all'],
-    hint: 'ask: every edit and command. workspace: ordinary work in the worktree is allowed. all: for containers. This guards against accidents; it is no sandbox.',
+    hint: 'ask: every edit and command. workspace: ordinary work in the worktree is allowed. all: for containers. This judges only what agents ask about; the sandbox confines the rest.',
   },
 ];
 
@@ -105,6 +106,7 @@ const SECTIONS: Record<string, ReactNode> = {
   Models: <Models />,
   Limits: <ConfigForm key="limits" title="Limits" keys={LIMITS} />,
   Permissions: <ConfigForm key="permissions" title="Permissions" keys={PERMISSIONS} />,
+  Sandbox: <Sandbox />,
   Budget: <ConfigForm key="budget" title="Budget" keys={BUDGET} />,
   Roles: <Roles />,
   Notifications: <Notifications />,
