@@ -24,7 +24,7 @@ test('nothing reads as running in a paused run, and its clock stands while the s
   await world.api(`/runs/${runId}/commands/interrupt`, { to: 'developer-1', content: 'Wait.' });
   await see(column('Paused'), 'On hold');
   expect((await world.api(`/runs/${runId}`)).body.tasks).toMatchObject([{ status: 'running', onHold: true }]);
-  await press(page, 'Tasks', 'link');
+  await press(page.getByLabel('Main'), 'Tasks', 'link');
   await see(column('Paused'), 'On hold');
   await page.goto(server.url);
   await page.getByRole('main').getByText('Paused', { exact: true }).waitFor();
@@ -62,7 +62,7 @@ test('words that reached nobody are shown at the least oversight, also in a work
   world.write('README.md', 'No repository');
   world.configure({ oversight: { level: 'minimal' } });
   crew.play = (turn) => turn.say('Written.');
-  const plan = planOf(stage('ship', [node('post')], { gate: 'human' }));
+  const plan = planOf(stage('ship', [node('post'), node('mail')], { gate: 'human' }));
   const { runId } = await open(world, page, 'chat/group:all', {
     plan: put(world.dir, 'plan.json', JSON.stringify(plan)),
   });
