@@ -58,7 +58,7 @@ export class TranscriptWriter {
     this.tool(this.#plan, rows.join('\n'), { kind: 'plan', status: 'completed' });
   }
 
-  tool(item: string, text: string, tool: { kind: string; status: string }): void {
-    this.#emit({ item, kind: 'tool', text, tool });
+  tool(item: string, text: string, tool: { kind: string; status: string }, refusedWrite = false): void {
+    this.#emit({ item, kind: 'tool', text, tool, ...(refusedWrite && { refusedWrite }) });
   }
 }

@@ -193,6 +193,30 @@ test('a refused write names the sandbox and its key, for the agent and for the u
   ]);
 });
 
+test("a tool call that is refused warns the user once, and each is marked in the agent's transcript", async ({
+  world,
+  crew,
+}) => {
+  world.init();
+  const content = [{ type: 'content', content: { type: 'text', text: 'touch: Read-only file system' } }];
+  const calls = { 'cat errors.txt': 'completed', 'touch one': 'failed', 'touch two': 'failed' };
+  crew.play = planning(['a'], (turn) => {
+    for (const [title, status] of Object.entries(calls)) {
+      turn.update({ sessionUpdate: 'tool_call', toolCallId: title, title, kind: 'execute' });
+      turn.update({ sessionUpdate: 'tool_call_update', toolCallId: title, status, content });
+    }
+    return turn.deliver();
+  });
+  const namingTheKey = (text) => text.split('\n').filter((line) => line.includes('sandbox; sandbox.write'));
+
+  expect(namingTheKey((await world.run(0)).stderr)).toEqual([
+    expect.stringContaining('developer-1 failed at "touch one"'),
+  ]);
+  expect(namingTheKey((await world.cli(0, 'log', '--agent', 'developer-1')).stdout)).toEqual(
+    ['touch one', 'touch two'].map((title) => expect.stringContaining(title)),
+  );
+});
+
 test('doctor shows a sandbox that works', async ({ world }) => {
   world.configure({ sandbox: { mode: 'strict' } });
   expect((await world.cli(0, 'doctor')).stdout).toContain('✓ sandbox  strict');

@@ -1,4 +1,5 @@
 import { clip } from '../../core/base/text.ts';
+import { mentionsRefusedWrite } from '../../processes/sandbox/refusals.ts';
 import { isRecord } from '../message-patterns.ts';
 import type { TranscriptWriter } from '../transcript-writer.ts';
 import type { ToolCall } from './messages.ts';
@@ -13,6 +14,10 @@ function mergeUpdate(old: ToolCall | undefined, update: ToolCall): ToolCall {
   const _meta = isRecord(old?._meta) && isRecord(update._meta) ? { ...old._meta, ...update._meta } : call._meta;
   return { ...call, _meta, toolCallId: update.toolCallId };
 }
+
+/** A call that succeeds may only have read a file that speaks of such errors. */
+const failedToWrite = ({ status, content, rawOutput }: ToolCall) =>
+  status === 'failed' && mentionsRefusedWrite(JSON.stringify([content, rawOutput]));
 
 /** An agent's tool calls in this turn. Updates and requests for permission carry only what has changed. */
 export class ToolCalls {
@@ -52,7 +57,7 @@ export class ToolCalls {
     const kept = isFinished(call) ? { toolCallId: call.toolCallId, title: text, ...tool } : call;
     const size = isFinished(call) ? call.toolCallId.length : (known?.size ?? 0) + JSON.stringify(update).length;
     this.#calls.set(call.toolCallId, { item, call: kept, shown, size });
-    if (shown !== known?.shown) this.#transcript.tool(item, text, tool);
+    if (shown !== known?.shown) this.#transcript.tool(item, text, tool, failedToWrite(call));
     this.#dropOldest();
   }
 

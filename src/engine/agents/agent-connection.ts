@@ -3,11 +3,13 @@ import type { Usage } from '../../core/base/outcomes.ts';
 import { LEAD } from '../../core/base/roles.ts';
 import { oneLine } from '../../core/base/text.ts';
 import type { Outcome } from '../../core/commands/decide.ts';
+import { warned } from '../../core/rules/inbox.ts';
 import { processLost, usageReported } from '../../core/rules/processes.ts';
 import type { Agent } from '../../core/state/agent.ts';
 import type { AgentLink, ToolAnswer } from '../../host/host.ts';
 import { log } from '../../log/log.ts';
 import type { PermissionRequest } from '../../permissions/request.ts';
+import { SANDBOX_HINT } from '../../processes/sandbox/refusals.ts';
 import type { Provider } from '../../protocol/provider.ts';
 import { TextCommands } from '../../protocol/text-form.ts';
 import type { TranscriptPiece } from '../../protocol/transcript.ts';
@@ -46,6 +48,7 @@ export class AgentConnection implements AgentLink {
   #streamed?: StreamedText;
   /** The last denied permission request, until the agent does something else. */
   #lastDenial?: string;
+  #hasWarnedOfRefusal = false;
 
   constructor(driver: RunDriver, services: Services, agent: Agent, provider: Provider) {
     this.#driver = driver;
@@ -68,7 +71,9 @@ export class AgentConnection implements AgentLink {
     }
     if (kind === 'prompt' || kind === 'tool') {
       const masked = this.#services.secrets.mask(text);
-      this.#store({ ...piece, text: masked });
+      const isRefused = piece.kind === 'tool' && piece.refusedWrite && this.#driver.recorder.run.sandbox.active;
+      this.#store({ ...piece, text: isRefused ? `${masked} (${SANDBOX_HINT})` : masked });
+      if (isRefused) this.#warnOfRefusal(masked);
       if (kind === 'prompt') this.#driver.recorder.files.writePrompt(this.#agent, masked);
       return;
     }
@@ -118,6 +123,13 @@ export class AgentConnection implements AgentLink {
     this.#streamed = undefined;
     this.#store({ item, kind, text: masking.end() });
     this.#textCommands?.run(commands?.end());
+  }
+
+  /** Only the first refusal of a process is a warning. The transcript marks each. */
+  #warnOfRefusal(call: string): void {
+    if (this.#hasWarnedOfRefusal) return;
+    this.#hasWarnedOfRefusal = true;
+    this.#driver.update(() => [warned(`${this.#agent.id} failed at "${oneLine(call, 200)}": ${SANDBOX_HINT}.`)]);
   }
 
   #followReply(piece: TranscriptPiece): void {
