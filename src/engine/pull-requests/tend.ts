@@ -1,0 +1,125 @@
+import { InputError, messageOf } from '../../core/base/errors.ts';
+import type { Event } from '../../core/events/event.ts';
+import { unfollow } from '../../core/rules/pull-request.ts';
+import type { Destination } from '../../core/state/pull-request.ts';
+import { isFinished, type Run } from '../../core/state/run.ts';
+import { ForgeError } from '../../forge/forge.ts';
+import { log } from '../../log/log.ts';
+import { refreshHead } from '../refresh.ts';
+import type { RunRegistry } from '../run-registry.ts';
+import { poll } from './follow.ts';
+import { publish } from './publish.ts';
+import { Diverged } from './push.ts';
+import type { PullRequestOptions } from './requests.ts';
+import { openSession, reachOf, type Session } from './session.ts';
+
+const MAX_BACK_OFF_MS = 10 * 60_000;
+
+const gaveUp = (run: Run, trouble: string): Event[] =>
+  run.pullRequest?.due ? [...unfollow(run), { type: 'pr.failed', trouble }] : unfollow(run, trouble);
+
+/** Once a pull request is open, it stays between its two repositories. */
+function destinationOf({ pullRequest }: Run, given: Destination): Destination {
+  const { destination = {}, pull } = pullRequest ?? {};
+  if (!pull) return { remote: given.remote ?? destination.remote, into: given.into ?? destination.into, base: given.base ?? destination.base };
+  const moves = (['remote', 'into'] as const).find((key) => given[key] && given[key] !== destination[key]);
+  if (moves) throw new InputError(`The run has its pull request already, so --${moves} can't change: ${pull.url}`);
+  return { ...destination, base: given.base ?? pull.base };
+}
+
+/** Does for one run's pull request whatever its journal asks for. Its methods must not run at the same time. */
+export class Tender {
+  readonly #runs: RunRegistry;
+  readonly #runId: string;
+  #open?: { session: Session; user?: string };
+  #failures = 0;
+
+  constructor(runs: RunRegistry, runId: string) {
+    this.#runs = runs;
+    this.#runId = runId;
+  }
+
+  get #run(): Run {
+    return this.#runs.recorder(this.#runId).run;
+  }
+
+  /** Where the pull request would go. It changes nothing. */
+  async destination(signal: AbortSignal, configFile?: string) {
+    const { source, target, base } = await this.#connect({}, signal, configFile);
+    return { remote: source.name, from: source.repository.path, into: target.repository.path, base };
+  }
+
+  /** Pushes and writes now, as the user has asked. A failure is recorded, and thrown too. */
+  async publishNow({ draft = false, follow, ...given }: PullRequestOptions, signal: AbortSignal, configFile?: string) {
+    await refreshHead(this.#runs, this.#runId);
+    const { id, head, base, pullRequest } = this.#run;
+    if (head === base) throw new ForgeError('refused', `Nothing has landed in run ${id}, so there is nothing to push.`);
+    const session = await this.#connect(given, signal, configFile);
+    // With the repositories recorded, a later change to the remotes can't point its number at another pull request.
+    const destination = {
+      remote: session.source.name,
+      into: pullRequest?.pull ? pullRequest.destination.into : session.target.repository.path,
+      base: destinationOf(this.#run, given).base,
+    };
+    session.record({ type: 'pr.requested', destination, draft });
+    if (follow && !session.run().pullRequest?.following) session.record({ type: 'pr.followed' });
+    try {
+      await publish(session);
+    } catch (error) {
+      const { following, pull } = this.#run.pullRequest ?? {};
+      // Following merges the other commits, and then pushes.
+      if (error instanceof Diverged && following && pull) return;
+      session.record(...gaveUp(this.#run, signal.aborted ? 'It was interrupted.' : messageOf(error)));
+      throw error;
+    }
+  }
+
+  /** Opens a pull request that is due, or with `follows`, polls. Returns how long to wait before the next call. */
+  async tend(follows: boolean, signal: AbortSignal, configFile?: string): Promise<number> {
+    try {
+      const { pollMs } = reachOf(this.#runs.services, signal, configFile).config;
+      return await this.#tend(follows, signal, configFile).then(
+        () => pollMs,
+        (error) => this.#onFailure(error, pollMs, signal),
+      );
+    } catch (error) {
+      if (signal.aborted) return 0;
+      if (!(error instanceof InputError)) log.error('tending a pull request failed', error, { runId: this.#runId });
+      this.#runs.record(this.#runId, gaveUp(this.#run, messageOf(error)));
+      return 0;
+    }
+  }
+
+  async #tend(follows: boolean, signal: AbortSignal, configFile?: string): Promise<void> {
+    const run = this.#run;
+    const { due, following, pull } = run.pullRequest ?? {};
+    const polls = follows && following && pull;
+    if (!polls && !(due && isFinished(run))) return;
+    if (this.#open?.session.signal !== signal) this.#open = { session: await this.#connect({}, signal, configFile) };
+    const open = this.#open;
+    if (!polls) return publish(open.session);
+    open.user ??= await open.session.forge.user();
+    await poll(open.session, open.user);
+    this.#failures = 0;
+    const { pullRequest } = this.#run;
+    if (pullRequest?.following && pullRequest.trouble) open.session.record({ type: 'pr.delayed' });
+  }
+
+  /** Waits out what passes by itself, and throws the rest. A refused token is looked up once more, as it may be renewed. */
+  #onFailure(error: unknown, pollMs: number, signal: AbortSignal): number {
+    this.#open = undefined;
+    const { following, trouble } = this.#run.pullRequest ?? {};
+    if (signal.aborted || !following || !(error instanceof ForgeError)) throw error;
+    this.#failures++;
+    const isSecondRefusal = error.kind === 'token' && trouble === error.message;
+    if (isSecondRefusal || !['limit', 'unreachable', 'token'].includes(error.kind)) throw error;
+    if (trouble !== error.message) this.#runs.record(this.#runId, [{ type: 'pr.delayed', trouble: error.message }]);
+    if (error.until) return Math.min(error.until - Date.now(), 6 * MAX_BACK_OFF_MS);
+    return Math.min(pollMs * 2 ** (this.#failures - 1), Math.max(pollMs, MAX_BACK_OFF_MS));
+  }
+
+  #connect(given: Destination, signal: AbortSignal, configFile?: string): Promise<Session> {
+    const reach = reachOf(this.#runs.services, signal, configFile);
+    return openSession(this.#runs, this.#runId, destinationOf(this.#run, given), reach);
+  }
+}

@@ -1,0 +1,142 @@
+import { ExternalLink, GitPullRequest } from 'lucide-react';
+import { useState } from 'react';
+import { messageOf } from '../../core/base/errors.ts';
+import { dotted, plural } from '../../core/base/text.ts';
+import { isFinished } from '../../core/state/run.ts';
+import type { PullRequestReport } from '../../views/pull-request.ts';
+import { isUnfinished } from '../../views/pull-request-text.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
+import { Dialog, Form } from '../ui/dialog.tsx';
+import type { Tone } from '../ui/format.ts';
+import { Badge, Button, Note } from '../ui/primitives.tsx';
+import { useRun } from './context.ts';
+
+const STATES: Record<PullRequestReport['state'], [label: string, Tone]> = {
+  requested: ['Asked for', 'muted'],
+  failed: ['Not opened', 'bad'],
+  draft: ['Draft', 'muted'],
+  open: ['Open', 'ok'],
+  closed: ['Closed', 'bad'],
+  merged: ['Merged', 'violet'],
+};
+
+const CI: Record<PullRequestReport['ci'], [label: string, Tone] | undefined> = {
+  none: undefined,
+  pending: ['CI running', 'info'],
+  green: ['CI passed', 'ok'],
+  red: ['CI failed', 'bad'],
+};
+
+export const FOLLOW_LABEL = 'Follow it: mend red CI, deal with review comments and merge a moved base';
+
+function OpenDialog({ onClose }: { onClose(): void }) {
+  const { run, report } = useRun();
+  const { data: where, error: whereError } = useApi('GET /runs/:id/pr', { id: run.id });
+  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+  const error = state.error ?? whereError;
+  async function open({ draft, follow }: Record<string, string>) {
+    setState({ busy: true });
+    try {
+      await call('POST /runs/:id/pr', { id: run.id }, { draft: draft !== undefined, follow: follow !== undefined });
+      onClose();
+    } catch (failure) {
+      setState({ error: messageOf(failure) });
+    }
+  }
+  return (
+    <Dialog title="Open a pull request" onClose={onClose}>
+      <Form submitLabel={state.busy ? 'Pushing…' : 'Push and open'} onSubmit={open} onCancel={onClose}>
+        {!whereError && (
+          <p className="min-h-10 break-words text-muted">
+            {where
+              ? `This pushes ${run.branch} to ${where.from}, and asks to merge it into ${where.base} of ${where.into}.`
+              : 'Finding the forge…'}
+            {where && isUnfinished(report) && ' The work is unfinished, so it is a draft.'}
+          </p>
+        )}
+        <label className="flex items-center gap-2">
+          <input type="checkbox" name="draft" /> Keep it a draft
+        </label>
+        <label className="flex items-center gap-2">
+          <input type="checkbox" name="follow" /> {FOLLOW_LABEL}
+        </label>
+        {error && <Note tone="bad">{error}</Note>}
+      </Form>
+    </Dialog>
+  );
+}
+
+/** Offers a pull request until the run has one. */
+export function PullRequestButton() {
+  const { run, report } = useRun();
+  const [isOpen, setOpen] = useState(false);
+  const isOffered = run.head !== run.base && !report.pullRequest?.url && !(run.pullRequest?.due && isFinished(run));
+  return (
+    <>
+      {isOffered && (
+        <Button onClick={() => setOpen(true)}>
+          <GitPullRequest /> Pull request
+        </Button>
+      )}
+      {isOpen && <OpenDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function Actions({ pullRequest: { state, url, pushed, following, trouble } }: { pullRequest: PullRequestReport }) {
+  const { run } = useRun();
+  if (state === 'merged' || state === 'failed') return null;
+  const update = () => withErrorToast(call('POST /runs/:id/pr', { id: run.id }, { draft: run.pullRequest?.keepsDraft }));
+  const isBehind = pushed !== run.head || trouble !== undefined || (state === 'draft' && run.mode === 'done');
+  return (
+    <>
+      {url && !following && isBehind && <Button onClick={update}>Push and update</Button>}
+      <Button
+        title={following ? undefined : FOLLOW_LABEL}
+        onClick={() => withErrorToast(call('POST /runs/:id/pr/follow', { id: run.id }, { on: !following }))}
+      >
+        {following ? 'Stop following' : 'Follow'}
+      </Button>
+    </>
+  );
+}
+
+/** The run's pull request: its link and state, and whether it is followed. */
+export function PullRequestBar() {
+  const { run, report, replaying } = useRun();
+  const { pullRequest } = report;
+  if (!pullRequest) return null;
+  const { state, url, number, base, ci, following, rounds, trouble, pushed } = pullRequest;
+  const [label, tone] = STATES[state];
+  const ciBadge = CI[ci];
+  const facts = dotted(
+    state === 'requested' && (isFinished(run) ? 'being opened' : 'opens when the run has finished'),
+    base && `into ${base}`,
+    url && pushed !== run.head && 'has work to push',
+    following && 'followed',
+    rounds > 0 && plural(rounds, 'round'),
+  );
+  return (
+    <section aria-label="Pull request" className="mx-4 mt-2 grid grid-cols-1 gap-1 rounded-md bg-hover px-3 py-1.5">
+      <div className="flex min-h-8 flex-wrap items-center gap-x-2 gap-y-1">
+        <GitPullRequest className="size-4 shrink-0 text-muted" />
+        {url ? (
+          <a href={url} target="_blank" rel="noreferrer" className="flex items-center gap-1 font-medium underline">
+            Pull request #{number} <ExternalLink className="size-3" />
+          </a>
+        ) : (
+          <span className="font-medium">Pull request</span>
+        )}
+        <Badge tone={tone}>{label}</Badge>
+        {ciBadge && <Badge tone={ciBadge[1]}>{ciBadge[0]}</Badge>}
+        <span className="min-w-0 flex-1 basis-32 break-words text-muted text-xs">{facts}</span>
+        {!replaying && <Actions pullRequest={pullRequest} />}
+      </div>
+      {trouble && (
+        <p role="status" className="max-h-32 overflow-auto whitespace-pre-wrap break-words pb-1 text-xs">
+          {trouble}
+        </p>
+      )}
+    </section>
+  );
+}
