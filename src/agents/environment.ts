@@ -1,4 +1,6 @@
-const OUR_SECRETS = ['SERVER_SECRET', 'TELEGRAM_BOT_TOKEN'];
+import { FORGE_TOKEN_VARIABLES } from '../secrets/names.ts';
+
+const OUR_SECRETS = ['SERVER_SECRET', 'TELEGRAM_BOT_TOKEN', ...Object.values(FORGE_TOKEN_VARIABLES).flat()];
 
 /** The environment that agents inherit: Flightdeck's own, without its secrets. */
 export const inheritedFrom = (env: NodeJS.ProcessEnv): Record<string, string> =>

@@ -6,6 +6,7 @@ import type { EventPage } from '../engine/engine.ts';
 import { evolve } from '../kinds/kinds.ts';
 import { log } from '../log/log.ts';
 import { narrate } from '../views/narration.ts';
+import { awaitsForge } from '../views/pull-request.ts';
 import type { Report } from '../views/report.ts';
 import { type Client, withClient } from './client.ts';
 import { type JsonFlag, note, paintFor, printResult, say, stripControls } from './output.ts';
@@ -39,6 +40,9 @@ export interface DriveFlags extends JsonFlag {
   dashboard?: boolean;
   tmux?: boolean;
   verbose?: boolean;
+  pr?: boolean;
+  /** Stay for as long as the pull request is followed. */
+  follow?: boolean;
 }
 
 async function showDashboard({ address }: Client, runId: string): Promise<void> {
@@ -68,11 +72,29 @@ function withAgentWindows(view: View, openWindow: ReturnType<typeof tmuxWindows>
   };
 }
 
+/** For a run that nothing drives: sees to it that more events come, or returns false if none will. */
+async function goOn(client: Client, run: Run, follows: boolean): Promise<boolean> {
+  if (awaitsForge(run, follows)) {
+    await client.call(`/runs/${run.id}/pr/news?after=${run.seq}&follow=${follows}`);
+    return true;
+  }
+  if (run.mode !== 'active' || isWaiting(run)) return false;
+  // The run has work left but nothing drives it: its owner has died, or an answer came just as the owner stopped waiting.
+  await client.call(`/runs/${run.id}/resume`, { ...startOptions(client), automatic: true });
+  return true;
+}
+
 /**
  * Shows the run's events from the time `since` on, until it is no longer driven. Returns the engine's error if one
  * ended it.
  */
-async function follow(client: Client, runId: string, since: number, view: View): Promise<string | undefined> {
+async function follow(
+  client: Client,
+  runId: string,
+  since: number,
+  view: View,
+  follows = false,
+): Promise<string | undefined> {
   let run: Run | undefined;
   for (;;) {
     const { events, live, failure } = await client.call<EventPage>(
@@ -86,10 +108,7 @@ async function follow(client: Client, runId: string, since: number, view: View):
     }
     if (run) view.show(run, page);
     if (live) continue;
-    if (failure || run?.mode !== 'active' || isWaiting(run)) return failure;
-    // The run has work left but nothing drives it: its owner has died, or an answer came just as the owner stopped
-    // waiting.
-    await client.call(`/runs/${runId}/resume`, { ...startOptions(client), automatic: true });
+    if (failure || !run || !(await goOn(client, run, follows))) return failure;
   }
 }
 
@@ -111,7 +130,7 @@ async function createView(client: Client, runId: string, interrupt: () => void):
 }
 
 /** Prints the final report, and returns the exit code. */
-async function printOutcome(client: Client, flags: JsonFlag, runId: string, failure?: string): Promise<number> {
+async function printOutcome(client: Client, flags: DriveFlags, runId: string, failure?: string): Promise<number> {
   const report = await client.report(runId);
   if (!flags.json) note('');
   printReport(flags, failure ? { ...report, reason: failure } : report);
@@ -119,7 +138,8 @@ async function printOutcome(client: Client, flags: JsonFlag, runId: string, fail
   const others = client.owner?.engine.driving.length ?? 0;
   if (others > 0)
     note(`\nThis process still drives ${plural(others, 'other run')}, and stays until the end. Ctrl-C stops all.`);
-  return failure ? 1 : EXIT_CODES[report.status];
+  const lacksPullRequest = (flags.pr || flags.follow) && report.status === 'done' && report.pullRequest?.trouble;
+  return failure || lacksPullRequest ? 1 : EXIT_CODES[report.status];
 }
 
 /** Starts or resumes a run with `start`, follows it to its end, prints the report and returns the exit code. */
@@ -130,10 +150,16 @@ export function startAndFollow(flags: DriveFlags, start: (client: Client) => Pro
       const since = Date.now();
       const starting = start(client);
       let hasEnded = false;
+      let wasInterrupted = false;
       // A signal may come before the run has an id. If the start fails, that is reported below.
+      const stop = async ({ runId }: Report, signal?: string) => {
+        wasInterrupted = true;
+        if (flags.follow && !hasEnded) await client.call(`/runs/${runId}/pr/follow`, { on: false });
+        await stopRuns(client, hasEnded ? undefined : runId, signal);
+      };
       const onSignal = (signal?: string) =>
         void starting
-          .then(({ runId }) => stopRuns(client, hasEnded ? undefined : runId, signal))
+          .then((report) => stop(report, signal))
           .catch((error) => log.error('stopping the run failed', error));
       for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
 
@@ -148,10 +174,12 @@ export function startAndFollow(flags: DriveFlags, start: (client: Client) => Pro
         runId,
         since,
         openWindow ? withAgentWindows(view, openWindow) : view,
+        flags.follow,
       ).finally(() => view.close());
       await transcripts;
       hasEnded = true;
-      return printOutcome(client, flags, runId, failure);
+      const code = await printOutcome(client, flags, runId, failure);
+      return flags.follow && wasInterrupted ? EXIT_CODES.stopped : code;
     },
     { port: 0, host: '127.0.0.1' },
   );

@@ -15,7 +15,7 @@ const args = process.argv.slice(2).map((arg) => arg.replace(/^--fe-(?=(?:dev|rev
 /** The command to run when the arguments name none: `run` if a flag describes a job, and otherwise `serve`. */
 function defaultCommand(): string[] {
   if (args[0] !== undefined && (!args[0].startsWith('-') || /^(-[hv]|--help|--version)$/.test(args[0]))) return [];
-  return args.some((arg) => /^--(task|prd|plan|project)(=|$)/.test(arg)) ? ['run'] : ['serve'];
+  return args.some((arg) => /^--(task|issue|prd|plan|project)(=|$)/.test(arg)) ? ['run'] : ['serve'];
 }
 
 function exitCodeOf(error: unknown): number {

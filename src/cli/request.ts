@@ -16,6 +16,9 @@ export interface RunFlags
     StringFlags<'planner' | 'executor' | 'reviewer' | 'frontendDev' | 'frontendReviewer'> {
   project: string;
   base?: string;
+  issue?: string;
+  pr?: boolean;
+  follow?: boolean;
 }
 
 /** Reads the value of --budget. Returns null for "none", which means no limit. */
@@ -61,8 +64,8 @@ function definedFields<T extends Layer>(fields: T): T | undefined {
 /** Turns the flags of `run` into the body of the request that starts a run. */
 export function startRequestOf(flags: RunFlags): StartRequest {
   const { task, prd, plan, planner, executor, frontendDev } = flags;
-  if ([task, prd, plan].filter((job) => job !== undefined).length !== 1)
-    throw new InputError('Say what should be done with one of --task, --prd and --plan.');
+  if ([task ?? flags.issue, prd, plan].filter((job) => job !== undefined).length !== 1)
+    throw new InputError('Say what should be done with one of --task, --prd and --plan, or with --issue.');
   const project = resolve(flags.project);
   // A relative path is looked for in the current folder first, and then in the project.
   const locate = (path: string) => [resolve(path), resolve(project, path)].find(existsSync) ?? resolve(path);
@@ -82,6 +85,8 @@ export function startRequestOf(flags: RunFlags): StartRequest {
   return {
     project,
     base: flags.base,
+    issue: flags.issue,
+    pr: flags.follow ? { follow: true } : flags.pr,
     task,
     prd: prd && locate(prd),
     plan: plan && locate(plan),

@@ -9,7 +9,7 @@ import { statePaths } from './paths.ts';
 import { type Config, configSchema } from './schema.ts';
 import { isMapping, type Layer } from './shorthands.ts';
 
-const USER_ONLY = ['providers', 'mcpServers', 'server', 'cluster', 'notifications'];
+const USER_ONLY = ['providers', 'mcpServers', 'server', 'cluster', 'notifications', 'forge'];
 
 const deepMerge = deepmergeCustom({
   filterValues: false,
@@ -65,7 +65,7 @@ function dropWiderSandbox({ sandbox }: Layer, user: Config): string[] {
 /** The first key that not even a request may set, since it belongs to the whole server and not to one run. */
 function userOnlyKeyIn(layer: Layer): string | undefined {
   if (isMapping(layer.server) && 'allowedHosts' in layer.server) return 'server.allowedHosts';
-  return ['cluster', 'notifications'].find((key) => key in layer);
+  return ['cluster', 'notifications', 'forge'].find((key) => key in layer);
 }
 
 function fromEnvironment({ CLI_PROVIDER, MAX_AGENTS }: NodeJS.ProcessEnv): Layer[] {

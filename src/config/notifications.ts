@@ -6,14 +6,14 @@ export const botToken = z
   .trim()
   .regex(/^\d{1,20}:[\w-]{8,200}$/, 'A bot token is digits, a colon and letters, as @BotFather gives it');
 
-const address = z
+export const webAddress = z
   .url({ protocol: /^https?$/, error: 'Give an http or https URL', abort: true })
   .max(2000)
   .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'A URL may not hold a user name or password');
 
 const telegram = z.object({
   token: botToken.optional(),
-  apiRoot: address.default('https://api.telegram.org'),
+  apiRoot: webAddress.default('https://api.telegram.org'),
   batchMs: z.int().min(0).max(600_000).default(5000),
   /** Whether a paired chat counts as a person who is there to answer. */
   attend: z.boolean().default(false),
@@ -21,7 +21,7 @@ const telegram = z.object({
 export type TelegramConfig = z.infer<typeof telegram>;
 
 const webhook = z.object({
-  url: address,
+  url: webAddress,
   secret: z
     .string('Give a secret: whsec_ and the output of `openssl rand -base64 32`')
     .regex(/^whsec_[A-Za-z\d+/]{32,86}={0,2}$/, 'A secret is whsec_ and 24 to 64 bytes in base64'),

@@ -3,6 +3,7 @@ import { permissionsSchema, settingsSchema } from '../core/base/settings.ts';
 import { ruleSchema } from '../permissions/rules.ts';
 import { providerEntrySchema } from '../protocol/provider.ts';
 import { toolServerSchema } from '../protocol/tool-servers.ts';
+import { forgeSchema } from './forge.ts';
 import { notificationsSchema } from './notifications.ts';
 
 const name = z.string().trim().min(1).max(200);
@@ -50,6 +51,7 @@ export const configSchema = settingsSchema.extend({
     .prefault({}),
   cluster: clusterSchema.prefault({}),
   notifications: notificationsSchema.prefault({}),
+  forge: forgeSchema.prefault({}),
   providers: z.record(name, providerEntrySchema).default({}),
   models: z
     .object({

@@ -12,6 +12,7 @@ import { type Report, reportOf } from '../views/report.ts';
 import { type Applied, apply } from './apply.ts';
 import { type Cleaned, clean } from './clean.ts';
 import type { ServiceOptions } from './create-services.ts';
+import { PullRequests } from './pull-requests/pull-requests.ts';
 import { refreshHead } from './refresh.ts';
 import { RunRecorder } from './run-recorder.ts';
 import { ALL_PAUSED, RunRegistry, unknownRun } from './run-registry.ts';
@@ -36,6 +37,7 @@ export interface EventPage {
 /** What the server, the command line and the notifier can do with runs. Only a state folder's owner opens one. */
 export class Engine {
   readonly services: Services;
+  readonly pullRequests: PullRequests;
   readonly #db: Database;
   readonly #runs: RunRegistry;
   readonly #applying = new Map<string, Promise<Applied>>();
@@ -52,11 +54,13 @@ export class Engine {
     this.#db = db;
     this.#runs = new RunRegistry(db, options);
     this.services = this.#runs.services;
+    this.pullRequests = new PullRequests(this.#runs);
   }
 
   async start(request: StartRequest): Promise<Report> {
     const { run, config } = await this.#runs.track(createRun(this.services, request));
     const recorder = new RunRecorder(this.services, run);
+    if (run.pullRequest) this.pullRequests.expect(run.id, request.configFile);
     this.#runs.pauseIfAllPaused(recorder);
     this.#runs.drive(recorder, config, request.attended);
     this.services.watchers.emit('catalogChanged');
@@ -75,6 +79,7 @@ export class Engine {
     const unfinished = this.services.journal.list({ mode: 'active' });
     if (unfinished.length > 0) this.services.watchers.noteRestart();
     await Promise.all(unfinished.map(({ id }) => this.#tryResume(id, true)));
+    this.pullRequests.serve();
   }
 
   /** Ends all agents on this machine and saves their work. Returns the runs that were driven, which stay active. */

@@ -32,6 +32,7 @@ export function parseIssueName(name: string): { number: number; address?: Addres
   const [, bare] = /^#?([1-9]\d{0,9})$/.exec(name) ?? [];
   if (bare) return { number: Number(bare) };
   const address = parseAddress(name);
-  const [, path, number] = /^(.+?\/.+?)(?:\/-)?\/(?:issues|work_items)\/([1-9]\d{0,9})$/.exec(address?.path ?? '') ?? [];
+  const [, path, number] =
+    /^(.+?\/.+?)(?:\/-)?\/(?:issues|work_items)\/([1-9]\d{0,9})$/.exec(address?.path ?? '') ?? [];
   return address?.origin && path ? { number: Number(number), address: { ...address, path } } : undefined;
 }

@@ -1,7 +1,16 @@
 import { z } from 'zod';
 import { lines } from '../core/base/text.ts';
 import { type Comment, type Forge, type Job, segments, titleAs, unless } from './forge.ts';
-import { author, issueSchema, pullSchema, repoPath, repositorySchema, toIssue, toPull, toRepository } from './github-shapes.ts';
+import {
+  author,
+  issueSchema,
+  pullSchema,
+  repoPath,
+  repositorySchema,
+  toIssue,
+  toPull,
+  toRepository,
+} from './github-shapes.ts';
 import { type Http, link, text } from './http.ts';
 
 const PAGE = { limit: 50 };
@@ -48,7 +57,9 @@ export function gitea(http: Http): Forge {
 
   /** Those who can be assigned have write access, unless a team with less is among them. */
   async function isAssignableWriter(path: string, login: string): Promise<boolean> {
-    const assignees = await http.get(z.array(author), `${repoPath(path)}/assignees`).catch(unless('token', 'forbidden'));
+    const assignees = await http
+      .get(z.array(author), `${repoPath(path)}/assignees`)
+      .catch(unless('token', 'forbidden'));
     if (!assignees?.includes(login)) return false;
     // Gitea refuses this request for a repository that belongs to a person, and so has no teams.
     const teams = await http.get(z.array(teamSchema), `${repoPath(path)}/teams`).catch(unless('refused'));
@@ -62,7 +73,11 @@ export function gitea(http: Http): Forge {
     const jobs = z.object({ jobs: z.array(z.object({ id: z.number(), name: text, conclusion: text })).nullish() });
     const query = { ...PAGE, head_sha: commit };
     for (const { id } of (await http.get(runs, `${actions}/runs`, query)).workflow_runs ?? []) {
-      const all = await http.list(jobs.transform((page) => page.jobs ?? []), `${actions}/runs/${id}/jobs`, PAGE);
+      const all = await http.list(
+        jobs.transform((page) => page.jobs ?? []),
+        `${actions}/runs/${id}/jobs`,
+        PAGE,
+      );
       const job = all.find(({ name, conclusion }) => conclusion === 'failure' && context.includes(` / ${name} (`));
       if (job) return http.tail(`${actions}/jobs/${job.id}/logs`);
     }

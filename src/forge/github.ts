@@ -1,8 +1,17 @@
 import { z } from 'zod';
 import { lines } from '../core/base/text.ts';
 import { type Comment, type Forge, ForgeError, type Job, type Pull, segments, unless } from './forge.ts';
+import {
+  author,
+  issueSchema,
+  pullSchema,
+  repoPath,
+  repositorySchema,
+  toIssue,
+  toPull,
+  toRepository,
+} from './github-shapes.ts';
 import { type Http, link, text } from './http.ts';
-import { author, issueSchema, toIssue, pullSchema, repoPath, repositorySchema, toPull, toRepository } from './github-shapes.ts';
 
 const PAGE = { per_page: 100 };
 
@@ -60,7 +69,10 @@ export function github(http: Http): Forge {
       z.object({ errors: z.array(z.object({ message: z.string() })).optional() }),
       'POST',
       http.api.endsWith('/v3') ? '/../graphql' : '/graphql',
-      { query: `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, variables: { id } },
+      {
+        query: `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`,
+        variables: { id },
+      },
     );
     if (errors?.[0]) throw new ForgeError('refused', `GitHub did not change the draft state: ${errors[0].message}`);
   }

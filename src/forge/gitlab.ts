@@ -63,7 +63,9 @@ function toComments(notes: z.infer<typeof noteSchema>[], url: string): Comment[]
       authorId: author.id,
       text: body,
       resolved: resolved === true,
-      place: position ? [position.new_path, position.new_line ?? position.old_line].filter(Boolean).join(':') : undefined,
+      place: position
+        ? [position.new_path, position.new_line ?? position.old_line].filter(Boolean).join(':')
+        : undefined,
     }));
 }
 
@@ -93,7 +95,11 @@ export function gitlab(http: Http): Forge {
 
     async repository(path) {
       const { path_with_namespace, default_branch, forked_from_project } = await project(path);
-      return { path: path_with_namespace, defaultBranch: default_branch, parent: forked_from_project?.path_with_namespace };
+      return {
+        path: path_with_namespace,
+        defaultBranch: default_branch,
+        parent: forked_from_project?.path_with_namespace,
+      };
     },
 
     async branchTip(path, branch) {
@@ -104,7 +110,9 @@ export function gitlab(http: Http): Forge {
 
     async mayWrite(path, { authorId }) {
       const address = `${projectPath(path)}/members/all/${authorId}`;
-      const member = await http.get(z.object({ access_level: z.number() }), address).catch(unless('missing', 'forbidden'));
+      const member = await http
+        .get(z.object({ access_level: z.number() }), address)
+        .catch(unless('missing', 'forbidden'));
       return (member?.access_level ?? 0) >= DEVELOPER;
     },
 

@@ -14,6 +14,7 @@ const LOG_CHARS = 64_000;
 const MAX_CACHED = 200;
 
 type Query = Record<string, string | number>;
+type Init = { method?: string; body?: string; headers?: Record<string, string> };
 
 export interface Access {
   /** The API's address, with no slash at its end. */
@@ -138,39 +139,45 @@ export class Http {
     }
   }
 
-  async #fetch<T>(
-    path: string,
-    { method = 'GET', body, headers }: { method?: string; body?: string; headers?: Record<string, string> },
-    use: (response: Response) => Promise<T>,
-  ): Promise<T> {
-    const { token, signal } = this.#access;
+  /** Waits out a short rate limit. */
+  async #fetch<T>(path: string, init: Init, use: (response: Response) => Promise<T>): Promise<T> {
     for (let tries = 1; ; tries++) {
-      const control = new AbortController();
-      const abort = () => control.abort(new Error('it did not answer in time'));
-      const timer = setTimeout(abort, TIMEOUT_MS);
-      signal.addEventListener('abort', abort);
       try {
-        signal.throwIfAborted();
-        const response = await fetch(this.api + path, {
-          method,
-          body,
-          headers: { 'user-agent': 'flightdeck', ...headers, ...(token && { authorization: `Bearer ${token.value}` }) },
-          // `fetch` drops the token when a redirect leaves the origin. A write would turn into a read, so it follows none.
-          redirect: method === 'GET' ? 'follow' : 'manual',
-          signal: control.signal,
-        });
-        log.info('forge', { method, host: this.#host, path, status: response.status });
-        if (response.ok || response.status === 304) return await use(response);
-        throw this.#refusal(response, wordsOf(await response.text()), `${method} ${path.replace(/\?.*/, '')}`);
+        return await this.#fetchOnce(path, init, use);
       } catch (error) {
-        signal.throwIfAborted();
-        if (!(error instanceof ForgeError)) throw this.#unreachable(messageOf((error as Error).cause ?? error));
-        if (!error.until || tries > 2 || error.until - Date.now() > SHORT_WAIT_MS) throw error;
-        await sleep(error.until - Date.now(), undefined, { signal });
-      } finally {
-        clearTimeout(timer);
-        signal.removeEventListener('abort', abort);
+        const until = error instanceof ForgeError ? error.until : undefined;
+        if (!until || tries > 2 || until - Date.now() > SHORT_WAIT_MS) throw error;
+        await sleep(until - Date.now(), undefined, { signal: this.#access.signal });
       }
+    }
+  }
+
+  async #fetchOnce<T>(path: string, { method = 'GET', body, headers }: Init, use: (response: Response) => Promise<T>) {
+    const { token, signal } = this.#access;
+    signal.throwIfAborted();
+    // `AbortSignal.any` would keep each request's signal for as long as the long-lived one.
+    const control = new AbortController();
+    const abort = () => control.abort(new Error('it did not answer in time'));
+    const timer = setTimeout(abort, TIMEOUT_MS);
+    signal.addEventListener('abort', abort);
+    try {
+      const response = await fetch(this.api + path, {
+        method,
+        body,
+        headers: { 'user-agent': 'flightdeck', ...headers, ...(token && { authorization: `Bearer ${token.value}` }) },
+        // `fetch` drops the token when a redirect leaves the origin. A write would turn into a read, so it follows none.
+        redirect: method === 'GET' ? 'follow' : 'manual',
+        signal: control.signal,
+      });
+      log.info('forge', { method, host: this.#host, path, status: response.status });
+      if (response.ok || response.status === 304) return await use(response);
+      throw this.#refusal(response, wordsOf(await response.text()), `${method} ${path.replace(/\?.*/, '')}`);
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error instanceof ForgeError ? error : this.#unreachable(messageOf((error as Error).cause ?? error));
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
     }
   }
 

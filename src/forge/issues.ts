@@ -25,7 +25,11 @@ export function writeAccess(forge: Forge, path: string): (comment: Comment) => P
 }
 
 /** A link is followed only to a forge that is known, or that the project's own remote is on. */
-async function repositoryOf(project: Project, address: Address | undefined, reach: Reach): Promise<Connection & { path: string }> {
+async function repositoryOf(
+  project: Project,
+  address: Address | undefined,
+  reach: Reach,
+): Promise<Connection & { path: string }> {
   if (!address) {
     const location = await locate(project, {}, reach, 'read');
     return { ...location, path: location.target.repository.path };

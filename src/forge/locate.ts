@@ -46,7 +46,12 @@ export async function readRemotes(project: Project, reach: Reach) {
   async function resolve(name: string, mayProbe: boolean): Promise<GitRemote | InputError> {
     const url = await git.run(['remote', 'get-url', '--push', '--', name]);
     const addresses = [url, (await setting(`remote.${name}.url`)) ?? ''].flatMap((each) => parseAddress(each) ?? []);
-    const remoteAt = (site: Site, at: Address) => ({ name, url: withoutCredentials(url), site, path: pathOn(site, at) });
+    const remoteAt = (site: Site, at: Address) => ({
+      name,
+      url: withoutCredentials(url),
+      site,
+      path: pathOn(site, at),
+    });
     for (const address of addresses) {
       const site = knownSite(address, reach.config, reach.env);
       if (site) return remoteAt(site, address);
@@ -97,7 +102,12 @@ export interface Wanted extends Destination {
 const localBranchOf = (ref?: string) => /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];
 
 /** Finds the forge from the remotes. A fork's pull request goes to `upstream`, or else to the repository it came from. */
-export async function locate(project: Project, wanted: Wanted, reach: Reach, purpose: 'read' | 'write'): Promise<Location> {
+export async function locate(
+  project: Project,
+  wanted: Wanted,
+  reach: Reach,
+  purpose: 'read' | 'write',
+): Promise<Location> {
   const remotes = await readRemotes(project, reach);
   const pushed = await remotes.toPush(wanted.remote, localBranchOf(wanted.baseRef));
   const connection = await connect(pushed.site, reach, purpose);
@@ -109,11 +119,14 @@ export async function locate(project: Project, wanted: Wanted, reach: Reach, pur
   const others = await remotes.beside(pushed);
   const named = others.find(({ name }) => name === (wanted.into ?? 'upstream'));
   const targetPath = named?.path ?? wanted.into ?? parent ?? path;
-  if (!/^[\w.-]+(?:\/(?!\.\.?(?:\/|$))[\w.-]+)+$/.test(targetPath)) {
+  if (!/^(?!(?:.*\/)?\.\.?(?:\/|$))[\w.-]+(?:\/[\w.-]+)+$/.test(targetPath)) {
     throw new InputError(`"${oneLine(targetPath, 100)}" is neither a remote on the same forge nor an OWNER/NAME.`);
   }
   const repository = await connection.forge.repository(targetPath);
-  const url = pushed.url.replace(new RegExp(`${pushed.path.replace(/\W/g, '\\$&')}(?=(?:\\.git)?/*$)`), repository.path);
+  const url = pushed.url.replace(
+    new RegExp(`${pushed.path.replace(/\W/g, '\\$&')}(?=(?:\\.git)?/*$)`),
+    repository.path,
+  );
   const remote = named ?? others.find((other) => other.path.toLowerCase() === repository.path.toLowerCase());
   return { ...connection, source, target: { name: url, url, ...remote, repository } };
 }

@@ -35,7 +35,14 @@ export class Transfer {
 
   /** Fetches a branch into a ref of ours, and returns its commit. No ref of the user's changes. */
   async fetch(remote: Remote, branch: string, ref: string): Promise<string> {
-    const flags = ['--quiet', '--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
+    const flags = [
+      '--quiet',
+      '--no-tags',
+      '--no-prune',
+      '--no-write-fetch-head',
+      '--no-recurse-submodules',
+      '--refmap=',
+    ];
     await this.#run(remote, ['fetch', ...flags, '--', remote.name, `+refs/heads/${branch}:${ref}`]);
     return (await gitSettings(this.#project)).git.run(['rev-parse', '--verify', ref]);
   }

@@ -55,6 +55,9 @@ export interface GitOptions {
   ownDir?: string;
   /** Starts git in a sandbox. */
   sandbox?: Spawn;
+  /** For commands that use the network. Git is ended when the signal aborts, or after that many milliseconds. */
+  signal?: AbortSignal;
+  timeout?: number;
 }
 
 type Input = string | Buffer;
@@ -190,6 +193,8 @@ export class Git {
       // In a process group of its own, git is not interrupted by Ctrl-C in the middle of a save.
       detached: process.platform !== 'win32',
       windowsHide: true,
+      signal: this.#options.signal,
+      timeout: this.#options.timeout,
     }) as ChildProcessWithoutNullStreams;
     // Git may exit before it has read its input. Its exit code then says why.
     child.stdin.on('error', () => {}).end(input);

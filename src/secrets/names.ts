@@ -26,3 +26,11 @@ export const isPlaceholder = (value: string): boolean =>
   /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*(?![a-z\d])|[<{]|%\w+%|%s$|#\{|process\.env|os\.(?:environ|getenv))/.test(
     value,
   ) || /^(?:[*.…]*|[*.…x]{3,}|true|false|null|nil|none|undefined|yes|no|on|off|include|omit|same-origin)$/i.test(value);
+
+/** The variables in which the users of each forge keep its token, in the order in which they are read. */
+export const FORGE_TOKEN_VARIABLES = {
+  github: ['GH_TOKEN', 'GITHUB_TOKEN'],
+  githubEnterprise: ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
+  gitlab: ['GITLAB_TOKEN', 'GITLAB_ACCESS_TOKEN', 'GL_TOKEN'],
+  gitea: ['GITEA_TOKEN', 'GITEA_SERVER_TOKEN', 'FORGEJO_TOKEN'],
+};

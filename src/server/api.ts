@@ -3,10 +3,11 @@ import { IDEMPOTENCY_KEY, MAX_KEY_LENGTH } from './idempotency.ts';
 import type { Route } from './route.ts';
 import { notificationRoutes } from './routes/notifications.ts';
 import { projectRoutes } from './routes/projects.ts';
+import { pullRequestRoutes } from './routes/pull-requests.ts';
 import { runRoutes } from './routes/runs.ts';
 import { systemRoutes } from './routes/system.ts';
 
-const ROUTES = { ...runRoutes, ...projectRoutes, ...systemRoutes, ...notificationRoutes };
+const ROUTES = { ...runRoutes, ...pullRequestRoutes, ...projectRoutes, ...systemRoutes, ...notificationRoutes };
 
 /** The response type of each route, by its method and its path below `/api`. */
 export type Api = { [Name in keyof typeof ROUTES]: Awaited<ReturnType<(typeof ROUTES)[Name]['handle']>> };

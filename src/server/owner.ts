@@ -113,6 +113,8 @@ export async function becomeOwner({ paths, env, addressFile, listen }: Options):
     request: async (path, init) => app.request(path, { ...init, headers: { authorization: `Bearer ${token}` } }),
     async close() {
       await engine.idle();
+      await engine.pullRequests.close();
+      await engine.idle();
       rmSync(addressFile, { force: true });
       (await sockets)?.close();
       if (server) {

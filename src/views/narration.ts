@@ -4,11 +4,13 @@ import type { Entry } from '../core/events/event.ts';
 import { describeFindings } from '../core/prompts/evidence.ts';
 import { describeFailure, describeFeedback } from '../core/prompts/feedback.ts';
 import { describeBudget } from '../core/rules/budget.ts';
+import { isReopened } from '../core/rules/pull-request.ts';
 import { attemptNumber, submissionOf } from '../core/state/attempt.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
 import { usd } from '../core/state/spend.ts';
 import { describeSettled } from './evidence.ts';
 import { describeOutage } from './outages.ts';
+import { PULL_REQUEST_NARRATORS } from './pull-request.ts';
 
 const code = (commands: readonly string[]) => commands.map((command) => `\`${command}\``).join(', ');
 const detectedNote = (by: string) => (by === 'detection' ? ' (detected)' : '');
@@ -22,6 +24,7 @@ function leadActivity(run: Run, isSummingUp: boolean): string {
 }
 
 const NARRATORS: Narrators = {
+  ...PULL_REQUEST_NARRATORS,
   'run.created': (_event, run) => `Run ${run.id} starts from ${run.base.slice(0, 7)} on the branch ${run.branch}`,
   'run.configured': () => 'The configuration has changed, and the run follows it',
   'run.warned': (event) => `Warning: ${event.text}`,
@@ -46,7 +49,7 @@ const NARRATORS: Narrators = {
   'lock.released': (event) => (event.expired ? `The lock of ${event.holder} on ${event.path} has expired` : undefined),
   'task.deferred': (event) => `${event.taskId} waits for ${listed(event.dependsOn) || 'another agent'}`,
   'agent.ended': (event) => `${event.agentId} has ended: ${oneLine(event.reason, 300)}`,
-  'run.stopped': () => 'Stopping, and saving unfinished work',
+  'run.stopped': (_event, run) => (isReopened(run) ? undefined : 'Stopping, and saving unfinished work'),
   'run.resumed': (_event, run) => `Run ${run.id} goes on`,
   'checks.set': (event) => {
     if (event.commands.length > 0) return `Checks${detectedNote(event.by)}: ${code(event.commands)}`;

@@ -14,7 +14,10 @@ const JOINER = '\u2060';
 
 /** Puts an invisible character into whatever a forge would take for a mention, a reference or a link. */
 const withoutReferences = (text: string): string =>
-  text.replace(/[@#]|[!&%](?=[\d"])|:(?=\/\/)|(?<=\bwww)(?=\.)|(?<=\b(?:[Gg][Hh]|[A-Z][A-Z\d_]+))-(?=\d)/g, `$&${JOINER}`);
+  text.replace(
+    /[@#]|[!&%](?=[\d"])|:(?=\/\/)|(?<=\bwww)(?=\.)|(?<=\b(?:[Gg][Hh]|[A-Z][A-Z\d_]+))-(?=\d)/g,
+    `$&${JOINER}`,
+  );
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
@@ -88,7 +91,11 @@ export function describeRun(report: Report, issueLine?: string): string {
   );
   const cut = text.length > MAX_CHARS ? `${text.slice(0, text.lastIndexOf('\n', MAX_CHARS))}\n- And more` : text;
   const modelNames = inert(listed(models.map(({ model }) => model)));
-  const footer = dotted(`Made by agents in Flightdeck run ${report.runId}`, modelNames, `Cost: ${inert(money(report) ?? 'unknown')}`);
+  const footer = dotted(
+    `Made by agents in Flightdeck run ${report.runId}`,
+    modelNames,
+    `Cost: ${inert(money(report) ?? 'unknown')}`,
+  );
   return paragraphs(BEGIN, cut, `<sub>${footer}</sub>`, END);
 }
 
@@ -109,7 +116,8 @@ export function withOurPart(body: string, ours: string): string {
 }
 
 /** The key in the hidden marker of an answer of ours. */
-export const answerKeyIn = (text: string): string | undefined => /^<!-- flightdeck:answer (\S+) -->\s*$/m.exec(text)?.[1];
+export const answerKeyIn = (text: string): string | undefined =>
+  /^<!-- flightdeck:answer (\S+) -->\s*$/m.exec(text)?.[1];
 
 function outcomeOf({ status, commit, summary, note }: TaskReport): string {
   if (status !== 'done') return paragraphs(`This was not dealt with (${status}).`, note && quoted(note, 2000));

@@ -50,7 +50,8 @@ type Narrators = { [Type in Entry['type']]?: (event: Extract<Entry, { type: Type
 export const PULL_REQUEST_NARRATORS: Narrators = {
   'issue.read': ({ issue }) => `The request is ${issue.url}, with ${plural(issue.comments.length, 'comment')}`,
   'pr.pushed': ({ commit, remote }) => `Pushed ${commit.slice(0, 7)} to ${remote}`,
-  'pr.written': ({ pull, opened }) => `${opened ? 'Opened' : 'Updated'} the ${pull.draft ? 'draft ' : ''}pull request ${pull.url}`,
+  'pr.written': ({ pull, opened }) =>
+    `${opened ? 'Opened' : 'Updated'} the ${pull.draft ? 'draft ' : ''}pull request ${pull.url}`,
   'pr.observed': ({ pull }) => (pull.state === 'open' ? undefined : `The pull request was ${pull.state}`),
   'pr.checked': ({ ci }) => (ci === 'green' || ci === 'red' ? `The pull request's CI is ${ci}` : undefined),
   'pr.diverged': ({ commit }) => `Somebody else has pushed ${commit.slice(0, 7)} to the pull request's branch`,

@@ -19,6 +19,7 @@ import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
 import type { FlakyCheck, RunTests, TaskTests } from './evidence.ts';
 import { flakyChecksOf, runTestsOf, taskTestsOf, turnsOf } from './evidence.ts';
 import { type OutageReport, outagesOf } from './outages.ts';
+import { type PullRequestReport, pullRequestOf } from './pull-request.ts';
 import { type QuestionReport, questionReport } from './questions.ts';
 
 export type RunStatus = 'running' | 'done' | 'failed' | 'waiting' | 'stopped';
@@ -95,6 +96,9 @@ export interface Report extends Spend {
     log?: string;
   };
   sandbox: SandboxReport;
+  /** The issue that the request was taken from. */
+  issue?: { number: number; url: string };
+  pullRequest?: PullRequestReport;
   /** The lead's final summary. */
   summary?: string;
   waitingFor: QuestionReport[];
@@ -201,6 +205,8 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     outages: outagesOf(run, where.now),
     checks: checksOf(run),
     sandbox: run.unconfinedOn ? { ...run.sandbox, active: false, unconfinedOn: run.unconfinedOn } : run.sandbox,
+    issue: run.issue && { number: run.issue.number, url: run.issue.url },
+    pullRequest: pullRequestOf(run),
     summary: run.lead.summary || undefined,
     waitingFor: approvalsOf(run).map((approval) => questionReport(run, approval)),
     alerts: alertsOf(run, where),

@@ -1,8 +1,8 @@
 import { lines } from '../../core/base/text.ts';
+import type { EventPage } from '../../engine/engine.ts';
 import type { PullRequestOptions } from '../../engine/pull-requests/requests.ts';
 import { describePullRequest } from '../../views/pull-request.ts';
 import type { Report } from '../../views/report.ts';
-import type { EventPage } from '../../engine/engine.ts';
 import { type Client, Refused, withClient } from '../client.ts';
 import { startAndFollow, startOptions } from '../follow.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
@@ -39,7 +39,11 @@ async function printWarnings(client: Client, runId: string, since: number): Prom
 
 function printState(flags: JsonFlag, report: Report): number {
   const { pullRequest } = report;
-  printResult(flags, report, pullRequest ? lines(pullRequest.url, describePullRequest(pullRequest)) : 'The run has no pull request.');
+  printResult(
+    flags,
+    report,
+    pullRequest ? lines(pullRequest.url, describePullRequest(pullRequest)) : 'The run has no pull request.',
+  );
   return 0;
 }
 

@@ -1,3 +1,4 @@
+import { describePullRequest } from '../../views/pull-request.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Box, render, Static, Text, useInput, useStdout } from 'ink';
 import { useEffect, useState } from 'react';
@@ -34,6 +35,11 @@ interface LogLine {
 }
 
 const FRAME_MS = 120;
+
+function hintFor({ pullRequest }: Report): string {
+  if (!pullRequest?.following) return 'Ctrl-C stops the run and keeps all work';
+  return `Pull request: ${describePullRequest(pullRequest)}. Ctrl-C ends following and keeps all work`;
+}
 
 function Screen({
   run,
@@ -80,7 +86,7 @@ function Screen({
             />
           )}
           {!question && startsAt !== undefined && <PlanOffer startsAt={startsAt} hold={controls.holdPlan} />}
-          {!question && <Text dimColor>Ctrl-C stops the run and keeps all work</Text>}
+          {!question && <Text dimColor>{hintFor(report)}</Text>}
         </Box>
       )}
     </>

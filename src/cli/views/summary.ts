@@ -5,6 +5,7 @@ import { describeUse, money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import { describeOutage } from '../../views/outages.ts';
+import { describePullRequest } from '../../views/pull-request.ts';
 import { questionText } from '../../views/questions.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
 import { shownStatus } from '../../views/summary.ts';
@@ -111,7 +112,21 @@ function stepAfterFailure(runId: string, tasks: TaskReport[]): Step {
   return [`send ${runId} "…"`, 'tell the lead how to go on'];
 }
 
-function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): Step[] {
+function pullRequestSteps({ runId, head, pullRequest }: Report): Step[] {
+  if (!pullRequest?.url) return [[`pr ${runId}`, 'push it and open a pull request']];
+  const { state, pushed, following } = pullRequest;
+  if (state === 'merged' || state === 'closed') return [];
+  if (pushed !== head && !following) return [[`pr ${runId}`, 'push it and update the pull request']];
+  return [[`pr ${runId} --follow`, "act on the pull request's CI and reviews"]];
+}
+
+function pullRequestLines({ pullRequest }: Report): string {
+  const text = pullRequest ? lines(dotted(pullRequest.url, describePullRequest(pullRequest)), pullRequest.trouble) : '';
+  return indent(text, 8).trimStart();
+}
+
+function nextSteps(report: Report): Step[] {
+  const { runId, status, head, base, waitingFor, tasks } = report;
   const steps = waitingFor.flatMap(answerSteps);
   if (status === 'waiting' || status === 'stopped')
     steps.push([`resume ${runId}`, status === 'waiting' ? 'then go on' : 'go on']);
@@ -119,7 +134,7 @@ function nextSteps({ runId, status, head, base, waitingFor, tasks }: Report): St
   if (status === 'failed') steps.push(stepAfterFailure(runId, tasks));
   if (head !== base) steps.push([`diff ${runId}`, 'see what landed']);
   if (head !== base && (status === 'done' || status === 'failed'))
-    steps.push([`apply ${runId}`, 'merge it into your current branch']);
+    steps.push([`apply ${runId}`, 'merge it into your current branch'], ...pullRequestSteps(report));
   return steps;
 }
 
@@ -147,6 +162,7 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
     lines(
       hasBranch && `${heading('Branch')}  ${report.branch} in ${stripControls(report.project)}`,
       hasBranch && `${heading('Checks')}  ${checksLine(report, paint)}`,
+      report.pullRequest && `${heading('PR    ')}  ${pullRequestLines(report)}`,
       `${heading('Sandbox')} ${describeSandbox(report.sandbox)}`,
       ...evidenceLines(report).map(([name, text]) => `${heading(name)}  ${stripControls(text)}`),
       report.kind !== 'crew' && `${heading('Files ')}  ${stripControls(report.runDir)}`,

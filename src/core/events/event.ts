@@ -9,6 +9,7 @@ import { mergeEvents } from './merges.ts';
 import { messageEvents } from './messages.ts';
 import { placementEvents } from './placement.ts';
 import { planReviewEvents } from './plan-review.ts';
+import { pullRequestEvents } from './pull-request.ts';
 import { recheckEvents } from './rechecks.ts';
 import { runEvents } from './run.ts';
 import { taskEvents } from './tasks.ts';
@@ -31,6 +32,7 @@ export const kernelEvents = (subjectSchema: z.ZodType<Subject>) => ({
   ...messageEvents,
   ...lockEvents,
   ...timerEvents,
+  ...pullRequestEvents,
 });
 
 /** An event with no fields would otherwise be inferred to have any field at all. */

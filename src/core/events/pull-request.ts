@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { PullRequest } from '../state/pull-request.ts';
 import { ciStatusSchema, destinationSchema, issueSchema, pullSchema, replySchema } from '../state/pull-request.ts';
-import type { Run } from '../state/run.ts';
+import { isFinished, type Run } from '../state/run.ts';
 import { totalUsd } from '../state/spend.ts';
 import { defineEvent } from './define.ts';
 
@@ -10,6 +10,7 @@ function stateOf(run: Run): PullRequest {
     destination: {},
     keepsDraft: false,
     due: false,
+    atEnd: false,
     following: false,
     ci: 'none',
     seen: [],
@@ -23,6 +24,11 @@ function stateOf(run: Run): PullRequest {
 
 const update = (run: Run, changes: Partial<PullRequest>) => void Object.assign(stateOf(run), changes);
 
+function settle(run: Run, changes: Partial<PullRequest>): void {
+  const atEnd = stateOf(run).atEnd && !isFinished(run);
+  update(run, { ...changes, atEnd, due: atEnd });
+}
+
 export const pullRequestEvents = {
   /** The run's request is this issue. */
   'issue.read': defineEvent({ issue: issueSchema }, (run, { issue }) => {
@@ -30,8 +36,10 @@ export const pullRequestEvents = {
   }),
 
   /** The user has asked for a pull request. Nothing is pushed without this event. */
-  'pr.requested': defineEvent({ destination: destinationSchema, draft: z.boolean() }, (run, { destination, draft }) =>
-    update(run, { destination, keepsDraft: draft, due: true, trouble: undefined }),
+  'pr.requested': defineEvent(
+    { destination: destinationSchema, draft: z.boolean(), atEnd: z.boolean().optional() },
+    (run, { destination, draft, atEnd = stateOf(run).atEnd }) =>
+      update(run, { destination, keepsDraft: draft, due: true, atEnd, trouble: undefined }),
   ),
 
   'pr.pushed': defineEvent({ commit: z.string(), remote: z.string() }, (run, { commit }) =>
@@ -41,7 +49,7 @@ export const pullRequestEvents = {
   /** The pull request has been opened, or its text brought up to date. */
   'pr.written': defineEvent(
     { pull: pullSchema, digest: z.string(), draft: z.boolean(), opened: z.boolean() },
-    (run, { pull, digest, draft }) => update(run, { pull, written: { digest, draft }, due: false, trouble: undefined }),
+    (run, { pull, digest, draft }) => settle(run, { pull, written: { digest, draft }, trouble: undefined }),
   ),
 
   /** Something about the pull request has changed on the forge. */
@@ -90,5 +98,5 @@ export const pullRequestEvents = {
   'pr.delayed': defineEvent({ trouble: z.string().optional() }, (run, { trouble }) => update(run, { trouble })),
 
   /** Pushing or writing was refused. It is not tried again until the user asks. */
-  'pr.failed': defineEvent({ trouble: z.string() }, (run, { trouble }) => update(run, { due: false, trouble })),
+  'pr.failed': defineEvent({ trouble: z.string() }, (run, { trouble }) => settle(run, { trouble })),
 };

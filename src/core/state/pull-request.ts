@@ -56,6 +56,8 @@ export interface PullRequest {
   keepsDraft: boolean;
   /** The user has asked for it, and it has not been opened or updated since. */
   due: boolean;
+  /** It was asked for when the run began, so it stays due until the run has finished. */
+  atEnd: boolean;
   following: boolean;
   /** As it was last seen on the forge. */
   pull?: z.infer<typeof pullSchema>;

@@ -12,6 +12,7 @@ import type { GivenKnowledge } from './knowledge.ts';
 import type { Lock } from './lock.ts';
 import type { PlanReview } from './plan-review.ts';
 import type { Group, Post } from './post.ts';
+import type { Issue, PullRequest } from './pull-request.ts';
 import type { Queue } from './queue.ts';
 import type { Roster } from './roster.ts';
 import type { Spend } from './spend.ts';
@@ -49,6 +50,10 @@ export interface Run {
   /** True from the end of the process that drove the run until another takes it up. */
   grounded: boolean;
   goal: string;
+  /** Set if the request was taken from an issue. `goal` is then only a name for the run. */
+  issue?: Issue;
+  /** Set once the user has asked for one. */
+  pullRequest?: PullRequest;
   project: Project;
   branch: string;
   base: string;
@@ -171,4 +176,5 @@ export function freeTaskId(run: Run, wanted: string): string {
 
 /** The latest commit of the base branch that the run's branch holds. The run's own changes are those since. */
 export const mergedBase = (run: Run): string =>
-  tasksOf(run).findLast(({ merges, phase }) => merges && phase === 'done')?.merges ?? run.base;
+  tasksOf(run).findLast(({ merges, phase }) => merges && phase === 'done' && !run.pullRequest?.foreign.includes(merges))
+    ?.merges ?? run.base;

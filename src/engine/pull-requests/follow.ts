@@ -47,7 +47,9 @@ async function answer(session: Session, pull: Pull, posted: (string | undefined)
     const task = publicReport(session, run).tasks.find(({ id }) => id === taskId);
     if (task && !posted.includes(key)) {
       const post = (inThread?: string) =>
-        forge.comment(target.repository.path, pull, answerText(key, task, inThread ? [] : urls), inThread).then(() => true);
+        forge
+          .comment(target.repository.path, pull, answerText(key, task, inThread ? [] : urls), inThread)
+          .then(() => true);
       // The thread may have been deleted since.
       const isPosted = thread !== undefined && (await post(thread).catch(unless('missing')));
       if (!isPosted) await post();
@@ -144,5 +146,6 @@ export async function poll(session: Session, user: string): Promise<void> {
   }
   if (!(await catchUp(session, pull, commit))) return;
   const feedback = await gatherFeedback(session, pull, commit, user);
-  if (!addWork(session, commit, (now) => actOnFeedback(now, feedback, session.config))) await syncBase(session, pull, commit);
+  if (!addWork(session, commit, (now) => actOnFeedback(now, feedback, session.config)))
+    await syncBase(session, pull, commit);
 }

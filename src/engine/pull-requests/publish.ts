@@ -13,7 +13,10 @@ export function publicReport({ runs, secrets, env }: Session, run: Run): Report 
   const places = Object.entries({ '<state>': runs.services.stateDir, '.': run.project.root, '~': env.HOME });
   return JSON.parse(json, (_, value) =>
     typeof value === 'string'
-      ? places.reduce((text, [name, path]) => (path && path.length > 1 ? text.replaceAll(`${path}/`, `${name}/`) : text), value)
+      ? places.reduce(
+          (text, [name, path]) => (path && path.length > 1 ? text.replaceAll(`${path}/`, `${name}/`) : text),
+          value,
+        )
       : value,
   );
 }

@@ -109,7 +109,12 @@ export class PullRequests {
     const loop = this.#loops.get(runId);
     if (this.#run(runId).pullRequest && (!loop || (follows && !loop.follows))) this.#tend(runId, follows);
     if (journal.length(runId) > after) return;
-    await waitFor(this.#signals, `events ${runId}`, ms, shutdown.signal.aborted ? new AbortController().signal : shutdown.signal);
+    await waitFor(
+      this.#signals,
+      `events ${runId}`,
+      ms,
+      shutdown.signal.aborted ? new AbortController().signal : shutdown.signal,
+    );
   }
 
   /** Stops polling. The journals still say what is followed, so the next owner goes on. */

@@ -50,12 +50,18 @@ async function runPrePushHook(session: Session, hook: string, commit: string, ti
   const request = { commit, checks: [script], setup, fromScratch: true, mayRewrite: 'any' as const };
   const { failure } = await runs.services.host.check(placeOf(run, CHECKS), request, signal);
   if (!failure) return;
-  const what = failure.stage === 'check' ? 'Your pre-push hook refused the push' : 'The set-up for your pre-push hook failed';
+  const what =
+    failure.stage === 'check' ? 'Your pre-push hook refused the push' : 'The set-up for your pre-push hook failed';
   throw new ForgeError('refused', `${what}. See ${failure.log}\n${failure.excerpt.slice(-1500)}`);
 }
 
 /** Fetches a branch of the forge's, unless that commit of it is here already. */
-export async function fetchTip(session: Session, which: 'base' | 'head', branch: string, known: string): Promise<string> {
+export async function fetchTip(
+  session: Session,
+  which: 'base' | 'head',
+  branch: string,
+  known: string,
+): Promise<string> {
   const { git, transfer, source, target } = session;
   const ref = forgeRef(session.run().id, which);
   return (await git.commitOf(ref)) === known ? known : transfer.fetch(which === 'base' ? target : source, branch, ref);
@@ -90,7 +96,9 @@ async function warnOfContents(session: Session, commit: string, tip: string | un
   const published = ['--not', baseTip, ...(tip ? [tip] : []), '--'];
   const unpushed = Number(await git.run(['rev-list', '--count', run.base, ...published]));
   if (unpushed > 0) {
-    session.record(warned(`The pull request also holds ${plural(unpushed, 'commit')} of yours that ${base} lacks on the forge.`));
+    session.record(
+      warned(`The pull request also holds ${plural(unpushed, 'commit')} of yours that ${base} lacks on the forge.`),
+    );
   }
   const messages = await git.run(['log', '--no-show-signature', '--format=%B', commit, `^${run.base}`, ...published]);
   const closed = new Set(Array.from(messages.matchAll(CLOSING_WORDS), ([, issue = '']) => issue));

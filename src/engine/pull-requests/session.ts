@@ -24,7 +24,11 @@ export interface Session extends Location, Reach {
 }
 
 /** Only the user's own file is read, so that a repository can't send a token anywhere. */
-export function reachOf({ env, secrets }: Pick<Services, 'env' | 'secrets'>, signal: AbortSignal, userFile?: string): Reach {
+export function reachOf(
+  { env, secrets }: Pick<Services, 'env' | 'secrets'>,
+  signal: AbortSignal,
+  userFile?: string,
+): Reach {
   return { config: loadConfig({ env, userFile }).config.forge, env, secrets, signal };
 }
 
@@ -36,8 +40,14 @@ export async function findDestination(project: Project, wanted: Wanted, reach: R
 
 export async function openSession(runs: RunRegistry, runId: string, wanted: Wanted, reach: Reach): Promise<Session> {
   const run = () => runs.recorder(runId).run;
-  const { project, baseRef, issue } = run();
-  const found = await findDestination(project, { baseRef, issue, ...wanted }, reach);
+  const { project, baseRef, issue, pullRequest } = run();
+  const all = { baseRef, issue, ...wanted };
+  // The base of a merged pull request may be gone, so one that the forge has accepted is not looked for again.
+  const base = pullRequest?.pull?.base;
+  const found =
+    base && base === wanted.base
+      ? { ...(await locate(project, all, reach, 'write')), base }
+      : await findDestination(project, all, reach);
   return {
     ...reach,
     ...found,

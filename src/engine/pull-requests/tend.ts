@@ -18,13 +18,11 @@ const MAX_BACK_OFF_MS = 10 * 60_000;
 const gaveUp = (run: Run, trouble: string): Event[] =>
   run.pullRequest?.due ? [...unfollow(run), { type: 'pr.failed', trouble }] : unfollow(run, trouble);
 
-/** Once a pull request is open, it stays between its two repositories. */
-function destinationOf({ pullRequest }: Run, given: Destination): Destination {
-  const { destination = {}, pull } = pullRequest ?? {};
-  if (!pull) return { remote: given.remote ?? destination.remote, into: given.into ?? destination.into, base: given.base ?? destination.base };
-  const moves = (['remote', 'into'] as const).find((key) => given[key] && given[key] !== destination[key]);
-  if (moves) throw new InputError(`The run has its pull request already, so --${moves} can't change: ${pull.url}`);
-  return { ...destination, base: given.base ?? pull.base };
+/** What an attempt that failed was given is forgotten. */
+function destinationOf({ pullRequest }: Run, { remote, into, base }: Destination): Destination {
+  const { destination, pull, due } = pullRequest ?? {};
+  const kept = pull || due ? destination : undefined;
+  return { remote: remote ?? kept?.remote, into: into ?? kept?.into, base: base ?? pull?.base ?? kept?.base };
 }
 
 /** Does for one run's pull request whatever its journal asks for. Its methods must not run at the same time. */
@@ -55,12 +53,19 @@ export class Tender {
     const { id, head, base, pullRequest } = this.#run;
     if (head === base) throw new ForgeError('refused', `Nothing has landed in run ${id}, so there is nothing to push.`);
     const session = await this.#connect(given, signal, configFile);
-    // With the repositories recorded, a later change to the remotes can't point its number at another pull request.
+    // A base that was not named now must not undo a change that somebody has made on the forge.
+    const keptBase = pullRequest?.pull ? undefined : session.base;
     const destination = {
       remote: session.source.name,
-      into: pullRequest?.pull ? pullRequest.destination.into : session.target.repository.path,
-      base: destinationOf(this.#run, given).base,
+      into: session.target.repository.path,
+      base: given.base ?? keptBase,
     };
+    const moved = (['remote', 'into'] as const).find(
+      (key) => given[key] && destination[key] !== pullRequest?.destination[key],
+    );
+    if (moved && pullRequest?.pull) {
+      throw new InputError(`The run has its pull request already, so --${moved} can't change: ${pullRequest.pull.url}`);
+    }
     session.record({ type: 'pr.requested', destination, draft });
     if (follow && !session.run().pullRequest?.following) session.record({ type: 'pr.followed' });
     try {

@@ -10,7 +10,11 @@ import type { Services } from '../services.ts';
 
 export type ForgeServices = Pick<Services, 'env' | 'secrets' | 'shutdown'>;
 
-const withoutEngine = (): ForgeServices => ({ env: process.env, secrets: new Secrets(), shutdown: new AbortController() });
+const withoutEngine = (): ForgeServices => ({
+  env: process.env,
+  secrets: new Secrets(),
+  shutdown: new AbortController(),
+});
 
 export async function fetchIssue(
   project: Project,
@@ -19,7 +23,10 @@ export async function fetchIssue(
 ): Promise<Issue> {
   const { reachOf } = await import('../pull-requests/session.ts');
   const { readIssue } = await import('../../forge/issues.ts');
-  return { ...(await readIssue(project, name, reachOf(services, services.shutdown.signal, configFile))), userWords: task };
+  return {
+    ...(await readIssue(project, name, reachOf(services, services.shutdown.signal, configFile))),
+    userWords: task,
+  };
 }
 
 /** The events that ask for a pull request at the run's end. It throws now, before money is spent, if there can be none. */
@@ -33,5 +40,8 @@ export async function requestPullRequest(
   const reach = reachOf(services, services.shutdown.signal, configFile);
   const { source, target } = await findDestination(project, { ...wanted, baseRef, issue }, reach);
   const destination = { remote: source.name, into: target.repository.path, base: wanted.base };
-  return [{ type: 'pr.requested', destination, draft }, ...(follow ? [{ type: 'pr.followed' } as const] : [])];
+  return [
+    { type: 'pr.requested', destination, draft, atEnd: true },
+    ...(follow ? [{ type: 'pr.followed' } as const] : []),
+  ];
 }

@@ -21,9 +21,11 @@ import { gitSettings } from '../../git/settings.ts';
 import type { RunRequest } from '../../kinds/definition.ts';
 import { fold, kindFor } from '../../kinds/kinds.ts';
 import { statUserPath } from '../../processes/user-path.ts';
+import { pullRequestSchema } from '../pull-requests/requests.ts';
 import type { Services } from '../services.ts';
 import { absolutePath as path } from './absolute-path.ts';
 import { configure } from './configure.ts';
+import { type ForgeServices, fetchIssue, requestPullRequest } from './forge.ts';
 import { readSource, readText } from './source.ts';
 
 export const startSchema = z
@@ -37,6 +39,10 @@ export const startSchema = z
     base: z.string().trim().min(1).max(1000).optional(),
     /** How the user gets to review the plan. By default the work starts at once. */
     reviewPlan: z.enum(PLAN_REVIEW_MODES).optional(),
+    /** The number or link of an issue to take the request from. A `task` is added to it. */
+    issue: z.union([z.string().trim().min(1).max(2000), z.int().min(1).transform(String)]).optional(),
+    /** Opens a pull request when the run has finished. */
+    pr: z.union([z.boolean(), pullRequestSchema]).optional(),
     /** With a `task`, any of these has a planner write a PRD first. */
     roles: rolesSchema.strict().optional(),
     context: z.array(path).max(20).optional(),
@@ -45,8 +51,8 @@ export const startSchema = z
     attended: z.boolean().optional(),
   })
   .refine(
-    ({ task, prd, plan }) => [task, prd, plan].filter((job) => job !== undefined).length === 1,
-    'Give one of task, prd and plan',
+    ({ task, issue, prd, plan }) => [task ?? issue, prd, plan].filter((job) => job !== undefined).length === 1,
+    'Give one of task, issue, prd and plan',
   );
 export type StartRequest = z.infer<typeof startSchema>;
 
@@ -87,7 +93,7 @@ async function readRequest({ task, prd, plan, context = [] }: StartRequest, conf
 }
 
 /** Reads the request's files and the repository, as starting a run does, but changes nothing. */
-export async function inspectRequest(given: StartRequest) {
+export async function inspectRequest(given: StartRequest, services?: ForgeServices) {
   const config = given.roles ? merge(given.config ?? {}, { roles: given.roles }) : given.config;
   const layers = { config, configFile: given.configFile };
   const request = await readRequest(given, config);
@@ -99,6 +105,7 @@ export async function inspectRequest(given: StartRequest) {
       project: plainProject(given.project),
       base: '',
       baseRef: undefined,
+      issue: undefined,
       repositoryWarnings: [],
       found: { checks: [] },
       ...layers,
@@ -114,7 +121,18 @@ export async function inspectRequest(given: StartRequest) {
     detectCommands(project, base),
     request.source && trackedPath(project, base, request.source.file),
   ]);
-  return { request: { ...request, tracked }, project, base, baseRef, repositoryWarnings, found, ...layers };
+  const issue = given.issue ? await fetchIssue(project, { ...given, issue: given.issue }, services) : undefined;
+  const task = issue ? paragraphs(issue.title, issue.userWords) : request.task;
+  return {
+    request: { ...request, task, tracked },
+    issue,
+    project,
+    base,
+    baseRef,
+    repositoryWarnings,
+    found,
+    ...layers,
+  };
 }
 
 /** A plan from the user's own file is held only if they ask for that. */
@@ -123,7 +141,15 @@ function planReviewOf({ reviewPlan: mode }: StartRequest, { source }: RunRequest
 }
 
 export async function createRun(services: Services, given: StartRequest): Promise<{ run: Run; config: Config }> {
-  const { request, project, base, baseRef, repositoryWarnings, found, ...layers } = await inspectRequest(given);
+  const { request, project, base, baseRef, issue, repositoryWarnings, found, ...layers } = await inspectRequest(
+    given,
+    services,
+  );
+  const forgeEvents: Event[] = issue ? [{ type: 'issue.read', issue }] : [];
+  if (given.pr) {
+    const origin = { project, baseRef, issue, configFile: given.configFile };
+    forgeEvents.push(...(await requestPullRequest(services, origin, given.pr === true ? {} : given.pr)));
+  }
   const kind = kindFor(request);
   const providers = kind.requiredProviders?.toStart(request) ?? [];
   const { config, sandbox, warnings, recorded } = await configure(services, project, layers, { kind, base, providers });
@@ -133,6 +159,7 @@ export async function createRun(services: Services, given: StartRequest): Promis
     ...kind.begin({ runId, project, base, baseRef, ...recorded }, request, found),
     ...planReviewOf(given, request),
     sandbox,
+    ...forgeEvents,
     ...warnings,
     ...repositoryWarnings.map(warned),
   ];

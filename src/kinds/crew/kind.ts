@@ -1,7 +1,8 @@
 import { workerRoles } from '../../core/base/roles.ts';
-import { paragraphs, quote } from '../../core/base/text.ts';
+import { paragraphs } from '../../core/base/text.ts';
 import { KERNEL_COMMANDS } from '../../core/commands/table.ts';
 import { checksLine, setupNote } from '../../core/prompts/jobs.ts';
+import { quoteRequest } from '../../core/prompts/request.ts';
 import { renderCrewTurn } from '../../core/prompts/turn.ts';
 import { AGENT_RULES, TASK_RULES } from '../../core/rules/advance.ts';
 import { beginRun } from '../../core/rules/lifecycle.ts';
@@ -17,7 +18,7 @@ function leadBriefing(run: Run, { job }: Agent, files: string | undefined): stri
     `Roles: ${roles.join('; ')}.`,
     `Up to ${parallelTasks(run)} tasks run at once. ${checksLine(run)}`,
     job && setupNote(job),
-    `# The job\n\n${quote('user', run.goal)}`,
+    `# The job\n\n${quoteRequest(run)}`,
     files,
     run.tasks.size === 0 && 'Read what you need, then call `declare_tasks`.',
   );

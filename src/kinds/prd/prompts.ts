@@ -2,6 +2,7 @@ import { clip, lines, listed, paragraphs, quote } from '../../core/base/text.ts'
 import type { Background } from '../../core/prompts/background.ts';
 import { explainFindings } from '../../core/prompts/evidence.ts';
 import { authorSummary, checksLine, taskStatement } from '../../core/prompts/jobs.ts';
+import { quoteRequest } from '../../core/prompts/request.ts';
 import { renderCrewTurn } from '../../core/prompts/turn.ts';
 import type { Agent, Turn } from '../../core/state/agent.ts';
 import { countedAttempts, openFindings, verdictsOf, workOf } from '../../core/state/attempt.ts';
@@ -24,7 +25,7 @@ const WRITE_PRD =
 const plannerBriefing = (run: Run, _planner: Agent, files: string | undefined): string =>
   paragraphs(
     `Up to ${parallelTasks(run)} stories run at once. ${checksLine(run)}`,
-    `# The job\n\n${quote('user', run.goal)}`,
+    `# The job\n\n${quoteRequest(run)}`,
     prdBackground(run),
     run.tasks.size === 0 && WRITE_PRD,
     files,

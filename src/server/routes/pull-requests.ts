@@ -18,7 +18,8 @@ export const pullRequestRoutes = {
       try {
         await engine.pullRequests.publish(param('id'), options, configFile);
       } catch (error) {
-        if (error instanceof ForgeError) throw new HttpError(409, 'refused', engine.services.secrets.mask(error.message));
+        if (error instanceof ForgeError)
+          throw new HttpError(409, 'refused', engine.services.secrets.mask(error.message));
         throw error;
       }
       return engine.report(param('id'));

@@ -146,13 +146,29 @@ function groupRows(rows: Row[]): Row[] {
   return grouped;
 }
 
+/** What the run began with. An issue and its comments are shown under their authors' names. */
+function requestRows({ goal, issue, startedAt: at }: RunView['run']): Row[] {
+  const mine = issue ? issue.userWords : goal;
+  const theirs = issue ? [{ author: issue.author, text: `${issue.title}\n\n${issue.body}` }, ...issue.comments] : [];
+  const rows = theirs.map(({ author, text }, i): Row => {
+    return {
+      kind: 'message',
+      key: `issue ${i}`,
+      at,
+      from: `${author}, in issue #${issue?.number}`,
+      text,
+      voice: 'crew',
+    };
+  });
+  return mine ? [...rows, { kind: 'message', key: 'goal', at, from: USER, text: mine, voice: 'mine' }] : rows;
+}
+
 /** The rows of a conversation, in order of time. The oversight level decides which steps and notes are included. */
 export function rowsOf(view: RunView, channel: Channel, items: TranscriptItem[]): Row[] {
   const { run, level, now, replaying } = view;
   const { agentId } = channel;
-  const goal: Row = { kind: 'message', key: 'goal', at: run.startedAt, from: USER, text: run.goal, voice: 'mine' };
   const all = [
-    ...(agentId === LEAD ? [goal] : []),
+    ...(agentId === LEAD ? requestRows(run) : []),
     ...transcriptRows(agentId ?? '', replaying ? items.filter(({ at }) => at <= now) : items),
     ...postRows(view, channel),
     ...noteRows(view, agentId),

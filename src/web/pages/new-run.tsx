@@ -10,6 +10,7 @@ import { Dialog, Form } from '../ui/dialog.tsx';
 import { Button, Field, Note, Page } from '../ui/primitives.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
+import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
 import { InstallAdapter } from './install-adapter.tsx';
 import { PlanFile, pathIn, useOutline } from './plan-file.tsx';
 import { clearRunDraft, editRunDraft, useRunDraft } from './run-draft.ts';
@@ -17,8 +18,11 @@ import { overridesOf, RunOptions } from './run-options.tsx';
 
 const SOURCES = [
   { id: 'task', label: 'A task', href: '/new' },
+  { id: 'issue', label: 'An issue', href: '/new?from=issue' },
   { id: 'file', label: 'A PRD or plan', href: '/new?from=file' },
 ];
+
+const sourceNamed = (name: string | null) => SOURCES.find(({ id }) => id === name)?.id ?? 'task';
 
 /** The repository in the form. One that a link names goes into the draft and out of the address, so it counts once. */
 function useTypedPath(): string {
@@ -41,7 +45,8 @@ export default function NewRun() {
   const typedPath = useTypedPath();
   // The repository that is previewed. It follows the field once the user has left that.
   const [project, setProject] = useState(typedPath.trim());
-  const fromFile = search.get('from') === 'file';
+  const source = sourceNamed(search.get('from'));
+  const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; error?: string; offer?: AdapterOffer }>({});
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
@@ -55,7 +60,11 @@ export default function NewRun() {
     const config = overridesOf(draft, kind, dir === project ? preview : undefined);
     setState({ busy: true });
     try {
-      const { runId, project: started } = await call('POST /runs', {}, { project: dir, ...job, config });
+      const { runId, project: started } = await call(
+        'POST /runs',
+        {},
+        { project: dir, ...job, config, ...forgeRequestOf(draft, source, kind) },
+      );
       navigate(`/runs/${runId}`);
       rememberVisit(started);
       clearRunDraft();
@@ -72,7 +81,7 @@ export default function NewRun() {
 
   return (
     <Page title="New run">
-      <Tabs label="Start from" tabs={SOURCES} current={fromFile ? 'file' : 'task'} />
+      <Tabs label="Start from" tabs={SOURCES} current={source} />
       <div className="card p-5">
         <Form submitLabel={state.busy ? 'Starting…' : 'Start the run'} onSubmit={start}>
           <div className="flex items-end gap-2 *:first:flex-1">
@@ -107,9 +116,10 @@ export default function NewRun() {
           {fromFile ? (
             <PlanFile outline={outline} suggestions={preview?.plans ?? []} />
           ) : (
-            <TaskFields project={typedPath} />
+            <TaskFields project={typedPath} fromIssue={source === 'issue'} />
           )}
           <RunOptions preview={preview} kind={kind} />
+          <PullRequestField kind={kind} />
           {state.error && <Note tone="bad">{state.error}</Note>}
         </Form>
       </div>

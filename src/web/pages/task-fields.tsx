@@ -1,3 +1,4 @@
+import { IssueFields } from './forge-fields.tsx';
 import { Field } from '../ui/primitives.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
@@ -8,11 +9,11 @@ export const taskRequestOf = ({ task, startsAtOnce }: RunDraft) => ({
 });
 
 /** The fields of a run that starts from a task. `project` is kept with the draft as soon as a task is typed. */
-export function TaskFields({ project }: { project: string }) {
+export function TaskFields({ project, fromIssue }: { project: string; fromIssue: boolean }) {
   const draft = useRunDraft();
   return (
     <>
-      <Field label="Task">
+      {fromIssue ? <IssueFields project={project} /> : <Field label="Task">
         <textarea
           value={draft.task ?? ''}
           onChange={({ target }) => editRunDraft({ project, task: target.value })}
@@ -21,7 +22,7 @@ export function TaskFields({ project }: { project: string }) {
           required
           placeholder="What should the crew build, fix or find out?"
         />
-      </Field>
+      </Field>}
       <label className="flex items-center gap-2">
         <input
           type="checkbox"

@@ -11,6 +11,7 @@ import { ask } from '../ui/dialog.tsx';
 import { timeOf } from '../ui/format.ts';
 import { Badge, Button, Status } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
+import { PullRequestButton } from './pull-request.tsx';
 
 function ApplyButton() {
   const { run, report } = useRun();
@@ -62,6 +63,11 @@ export function Header({ onReplay }: { onReplay(): void }) {
         <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
           <Status of={shownRunStatus(report)} />
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
+          {run.issue && (
+            <a href={run.issue.url} target="_blank" rel="noreferrer" className="shrink-0 underline">
+              Issue #{run.issue.number}
+            </a>
+          )}
           {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
           <span className="truncate">
             {dotted(
@@ -80,7 +86,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
         )}
       </div>
       {!replaying && (
-        <div className="flex gap-1.5">
+        <div className="flex flex-wrap gap-1.5">
           <Button kind="quiet" onClick={onReplay}>
             <History /> Replay
           </Button>
@@ -100,6 +106,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
             </Button>
           )}
           <RetryRunButton />
+          <PullRequestButton />
           <ApplyButton />
         </div>
       )}

@@ -27,7 +27,7 @@ const CI: Record<PullRequestReport['ci'], [label: string, Tone] | undefined> = {
   red: ['CI failed', 'bad'],
 };
 
-export const FOLLOW_LABEL = 'Follow it: mend red CI, deal with review comments and merge a moved base';
+const FOLLOW_LABEL = 'Follow it: mend red CI, deal with review comments and merge a moved base';
 
 function OpenDialog({ onClose }: { onClose(): void }) {
   const { run, report } = useRun();
@@ -86,7 +86,8 @@ export function PullRequestButton() {
 function Actions({ pullRequest: { state, url, pushed, following, trouble } }: { pullRequest: PullRequestReport }) {
   const { run } = useRun();
   if (state === 'merged' || state === 'failed') return null;
-  const update = () => withErrorToast(call('POST /runs/:id/pr', { id: run.id }, { draft: run.pullRequest?.keepsDraft }));
+  const update = () =>
+    withErrorToast(call('POST /runs/:id/pr', { id: run.id }, { draft: run.pullRequest?.keepsDraft }));
   const isBehind = pushed !== run.head || trouble !== undefined || (state === 'draft' && run.mode === 'done');
   return (
     <>

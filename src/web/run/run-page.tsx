@@ -17,6 +17,7 @@ import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { RunContext, type RunView } from './context.ts';
 import { Header } from './header.tsx';
 import { MovedBase } from './moved-base.tsx';
+import { PullRequestBar } from './pull-request.tsx';
 import { ReplayBar } from './replay-bar.tsx';
 import { UnreadWords } from './unread-words.tsx';
 
@@ -115,6 +116,7 @@ export default function RunPage({
           <Header onReplay={() => setMoment(view.run.startedAt)} />
           <MovedBase />
           <UnreadWords />
+          <PullRequestBar />
           <nav aria-label="Run" className="flex gap-1 overflow-x-auto px-2">
             {names.map((name, i) => (
               <Link

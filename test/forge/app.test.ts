@@ -1,0 +1,43 @@
+import { expect } from 'vitest';
+import { barriers, test as base, press, see } from '../browser/browser.ts';
+import { onForge } from './bench.ts';
+import { Gitea } from './gitea.ts';
+
+const test = onForge(base, Gitea);
+
+test('in the app, an issue becomes a pull request, which is followed and mended', async ({ world, forge, bench, page }) => {
+  await bench.begin();
+  const issue = await forge.openIssue('guest', { title: 'Add a greeting', body: 'Say hello.' });
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/new?from=issue&project=${encodeURIComponent(world.repo)}`);
+  await page.getByPlaceholder('Its number, or its link').fill(`#${issue}`);
+  await press(page, 'Start the run');
+  await see(page, '1 of 1 done');
+  await press(page, 'chat', 'link');
+  await see(page, `guest, in issue #${issue}`);
+  await see(page, 'Noted.');
+
+  await press(page, 'Pull request');
+  await see(page, `asks to merge it into main of ${forge.path}`);
+  await page.getByRole('button', { name: 'Push and open' }).dblclick();
+  const bar = page.getByRole('region', { name: 'Pull request' });
+  const link = await bar.getByRole('link').getAttribute('href');
+  const [pull, ...others] = await forge.pulls();
+  expect([pull.html_url, others, world.events('pr.requested').length]).toEqual([link, [], 1]);
+
+  const { head } = await world.status();
+  await forge.finishJob(head, 'unit', false, 'expected 2 to be 3');
+  await bar.getByRole('button', { name: 'Follow' }).dblclick();
+  await forge.finishJob(await bench.nextPush(server, head), 'unit', true);
+  await see(bar, 'CI passed');
+  await forge.review('reviewer', pull.number, 'a.txt', 'Please shout it.');
+  await expect.poll(() => forge.answers(pull.number)).toEqual([expect.stringContaining('Dealt with in')]);
+  await page.reload();
+  await see(bar, 'followed · 2 rounds');
+  expect(await barriers(page)).toEqual([]);
+  await press(bar, 'Stop following');
+  await bar.getByRole('button', { name: 'Follow', exact: true }).waitFor();
+  expect((await world.status()).pullRequest).toMatchObject({ state: 'open', following: false });
+});

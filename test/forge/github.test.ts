@@ -1,0 +1,77 @@
+import { expect } from 'vitest';
+import { put } from '../helpers/crew.ts';
+import { test as base } from '../helpers/world.ts';
+import { onForge } from './bench.ts';
+import { GitHub } from './github.ts';
+import { suite } from './suite.ts';
+
+const test = onForge(base, GitHub);
+
+suite(test);
+
+test('the description finds what GitHub does not have', ({ forge }) => {
+  const exchange = { query: { sort: 'size' }, fields: { head: 1, drafted: true }, status: 201, answer: { state: 'merged' } };
+  expect(forge.description.problems('POST /repos/{o}/{r}/pulls', exchange).map((text) => text.split(': ')[1])).toEqual([
+    "the query's sort is not described",
+    'request lacks base',
+    'request.head is no string',
+    'request.drafted is not described',
+    'answer.state may not be merged',
+  ]);
+});
+
+test("a token goes only to its own host, whatever a link or a project's file says", async ({ world, forge, bench }) => {
+  const elsewhere = forge.storage;
+  const host = new URL(elsewhere.origin).host;
+  const hosts = { [host]: { type: 'github', api: `${elsewhere.origin}/api/v3` } };
+  await bench.begin({ 'flightdeck.config.yaml': JSON.stringify({ forge: { hosts } }) });
+  const link = `${elsewhere.origin}/owner/sample/issues/1`;
+  expect((await world.run(2, '--issue', link)).stderr).toContain(`It is not known what forge ${host} is`);
+  expect(elsewhere.requests).toEqual([]);
+
+  bench.configure({ hosts });
+  elsewhere.between = () => Response.json({}, { status: 404 });
+  await world.run(2, '--issue', link);
+  expect(elsewhere.requests).toEqual([{ line: 'GET /api/v3/repos/owner/sample', token: null }]);
+
+  expect((await world.run(2, '--issue', '99')).stderr).toContain('has no issue 99');
+  expect((await world.run(2, '--issue', 'soon')).stderr).toContain('its number or its link');
+});
+
+test("gh's token is used and masked, and git's own credentials come before it", async ({ world, forge, bench }) => {
+  await bench.begin({}, (turn) => {
+    turn.write('a.txt', 'a\n');
+    return turn.complete({ summary: `I found ${forge.tokens.dev} in ${world.repo}/notes.` });
+  });
+  delete world.env.GH_ENTERPRISE_TOKEN;
+  const { runId } = (await world.run(0)).report;
+  expect((await world.cli(2, 'pr', runId)).stderr).toMatch(/There is no token for .*gh auth login/);
+
+  const args = `auth token --hostname ${new URL(forge.front.origin).host}`;
+  put(world.env.PATH, 'gh', `#!/bin/sh\ntest "$*" = "${args}" && echo ${forge.tokens.dev}\n`, { mode: 0o755 });
+  world.git('config', 'credential.helper', `!f() { echo username=reviewer; echo password=${forge.tokens.reviewer}; }; f`);
+  await world.cli(0, 'pr', runId);
+  expect(forge.pulls()[0].body).toContain('I found \\[masked\\] in ./notes.');
+  const push = forge.front.requests.findLast(({ line }) => line.endsWith('/git-receive-pack'));
+  expect(push.token).toBe(`Basic ${btoa(`reviewer:${forge.tokens.reviewer}`)}`);
+});
+
+test('the pre-push hook runs on the pushed commit in the sandbox, and can refuse it', async ({ world, forge, bench }) => {
+  await bench.begin({ 'test.sh': 'true\n' }, (turn) => {
+    turn.write('test.sh', `touch "${world.repo}/escaped"\necho "token: $GH_ENTERPRISE_TOKEN."\n`);
+    return turn.complete({ summary: 'Fixes #7.' });
+  });
+  world.commit({ 'mine.txt': 'not pushed yet\n' });
+  world.script('.git/hooks/pre-push', `echo "to $1:"; cat; sh test.sh; test -f "${world.dir}/allowed"`);
+  const { runId, branch, head } = (await world.run(0)).report;
+  const { stderr } = await world.cli(1, 'pr', runId);
+  expect(stderr).toContain('Your pre-push hook refused the push');
+  expect(stderr).toContain(`to origin:\nrefs/heads/${branch} ${head} refs/heads/${branch} ${'0'.repeat(40)}`);
+  expect(stderr).toContain('token: .');
+  expect(await bench.tip(branch)).toBe('');
+
+  put(world.dir, 'allowed', '');
+  expect((await world.cli(0, 'pr', runId)).stderr).toMatch(/also holds 1 commit of yours.*would close #7/s);
+  expect(forge.pulls()).toHaveLength(1);
+  expect(world.git('status', '--porcelain')).toBe('');
+});
