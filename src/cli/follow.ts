@@ -72,9 +72,15 @@ function withAgentWindows(view: View, openWindow: ReturnType<typeof tmuxWindows>
   };
 }
 
+/** Whether the command waits for the run's pull request: for it to be opened, and with `follows`, for its end. */
+interface Patience {
+  follows: boolean;
+  isInterrupted: boolean;
+}
+
 /** For a run that nothing drives: sees to it that more events come, or returns false if none will. */
-async function goOn(client: Client, run: Run, follows: boolean): Promise<boolean> {
-  if (awaitsForge(run, follows)) {
+async function goOn(client: Client, run: Run, { follows, isInterrupted }: Patience): Promise<boolean> {
+  if (awaitsForge(run, follows) && !isInterrupted) {
     await client.call(`/runs/${run.id}/pr/news?after=${run.seq}&follow=${follows}`);
     return true;
   }
@@ -93,7 +99,7 @@ async function follow(
   runId: string,
   since: number,
   view: View,
-  follows = false,
+  patience: Patience,
 ): Promise<string | undefined> {
   let run: Run | undefined;
   for (;;) {
@@ -108,7 +114,7 @@ async function follow(
     }
     if (run) view.show(run, page);
     if (live) continue;
-    if (failure || !run || !(await goOn(client, run, follows))) return failure;
+    if (failure || !run || !(await goOn(client, run, patience))) return failure;
   }
 }
 
@@ -150,10 +156,11 @@ export function startAndFollow(flags: DriveFlags, start: (client: Client) => Pro
       const since = Date.now();
       const starting = start(client);
       let hasEnded = false;
-      let wasInterrupted = false;
+      const patience = { follows: flags.follow === true, isInterrupted: false };
       // A signal may come before the run has an id. If the start fails, that is reported below.
       const stop = async ({ runId }: Report, signal?: string) => {
-        wasInterrupted = true;
+        patience.isInterrupted = true;
+        void client.owner?.engine.pullRequests.close();
         if (flags.follow && !hasEnded) await client.call(`/runs/${runId}/pr/follow`, { on: false });
         await stopRuns(client, hasEnded ? undefined : runId, signal);
       };
@@ -174,12 +181,12 @@ export function startAndFollow(flags: DriveFlags, start: (client: Client) => Pro
         runId,
         since,
         openWindow ? withAgentWindows(view, openWindow) : view,
-        flags.follow,
+        patience,
       ).finally(() => view.close());
       await transcripts;
       hasEnded = true;
       const code = await printOutcome(client, flags, runId, failure);
-      return flags.follow && wasInterrupted ? EXIT_CODES.stopped : code;
+      return (flags.follow || flags.pr) && patience.isInterrupted ? EXIT_CODES.stopped : code;
     },
     { port: 0, host: '127.0.0.1' },
   );

@@ -94,7 +94,7 @@ export function describeRun(report: Report, issueLine?: string): string {
   const footer = dotted(
     `Made by agents in Flightdeck run ${report.runId}`,
     modelNames,
-    `Cost: ${inert(money(report) ?? 'unknown')}`,
+    `Cost: ${(money(report) ?? 'unknown').replace('<', 'under ').replace('~', 'about ').replace(' (est.)', '')}`,
   );
   return paragraphs(BEGIN, cut, `<sub>${footer}</sub>`, END);
 }

@@ -33,7 +33,7 @@ export function suite(test) {
     expect(crew.turns.map(({ text }) => text).join()).not.toContain('from="user"');
     const [pull] = await forge.pulls();
     expect(pull).toMatchObject({ number: pullRequest.number, title: 'Add a greeting', base: 'main', draft: false, state: 'open' });
-    expect(pull.body).toMatch(new RegExp(`^## Summary\n\n<!-- .*Closes #${issue}\n.*Passed on ${head}.*0\\.25.*-->\n\n## Checklist`, 's'));
+    expect(pull.body).toMatch(new RegExp(`^## Summary\n\n<!-- .*Closes #${issue}\n.*Passed on ${head}.*Cost: about \\$0\\.2.*-->\n\n## Checklist`, 's'));
     expect(pull.body).not.toMatch(/#7|@owner|^\/merge|<img|```/m);
     expect(await bench.tip(branch)).toBe(head);
 

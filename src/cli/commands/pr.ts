@@ -47,8 +47,18 @@ function printState(flags: JsonFlag, report: Report): number {
   return 0;
 }
 
+/** Work for an open pull request that was cut short is finished before it is pushed, so that it does not become a draft. */
+async function beginFollowing(client: Client, named: string | undefined, flags: Flags): Promise<Report> {
+  const { runId, status, pullRequest } = await client.report(await client.resolveRunId(named));
+  const isMidRound = pullRequest?.url && status !== 'done' && status !== 'failed';
+  const changesIt = flags.draft || flags.base || flags.into || flags.remote;
+  const report: Report =
+    isMidRound && !changesIt ? await client.call(`/runs/${runId}/pr/follow`, { on: true }) : await publish(client, runId, flags);
+  return report.status === 'stopped' ? client.call(`/runs/${runId}/resume`, startOptions(client)) : report;
+}
+
 export function pr(named: string | undefined, flags: Flags): Promise<number> {
-  if (flags.follow) return startAndFollow(flags, (client) => publish(client, named, flags));
+  if (flags.follow) return startAndFollow(flags, (client) => beginFollowing(client, named, flags));
   return withClient(async (client) => {
     if (flags.follow === false) {
       const runId = encodeURIComponent(await client.resolveRunId(named));

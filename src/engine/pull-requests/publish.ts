@@ -62,7 +62,7 @@ function wantedText(session: Session) {
 
 export const isOutOfDate = (session: Session): boolean => {
   const { head, pullRequest } = session.run();
-  return pullRequest?.pushed !== head || pullRequest.written?.digest !== wantedText(session).digest;
+  return pullRequest?.pushed !== head || pullRequest.due || pullRequest.written?.digest !== wantedText(session).digest;
 };
 
 /** Pushes the run's branch, and opens or updates its one pull request. It is safe to repeat. */

@@ -16,6 +16,7 @@ import type { Tender } from './tend.ts';
 const UNSETTLED = 'pullRequests';
 
 interface Loop {
+  runId: string;
   /** Without this, the loop only opens a pull request that is due. */
   follows: boolean;
   control: AbortController;
@@ -38,7 +39,7 @@ async function waitFor(emitter: EventEmitter, name: string, ms: number, signal: 
 /** Opens and follows the pull requests of this process's runs. The journal says what is wanted, and this keeps the time. */
 export class PullRequests {
   readonly #runs: RunRegistry;
-  readonly #loops = new Map<string, Loop>();
+  readonly #loops = new Set<Loop>();
   readonly #configFiles = new Map<string, string | undefined>();
   readonly #lock = new AsyncLock({ maxPending: Number.POSITIVE_INFINITY });
   /** Emits `wake RUN` for a loop that should look again, and `events RUN` when a journal grows. */
@@ -90,7 +91,7 @@ export class PullRequests {
     const { pull, due, following } = run.pullRequest ?? {};
     if (!on) {
       this.#runs.record(runId, unfollow(run));
-      if (!due) this.#loops.get(runId)?.control.abort();
+      if (!due) this.#loopOf(runId, true)?.control.abort();
       return;
     }
     if (!due && !pull) throw new InputError(`Run ${runId} has no pull request to follow.`);
@@ -106,8 +107,7 @@ export class PullRequests {
    */
   async waitForNews(runId: string, after: number, follows: boolean, ms: number): Promise<void> {
     const { journal, shutdown } = this.#runs.services;
-    const loop = this.#loops.get(runId);
-    if (this.#run(runId).pullRequest && (!loop || (follows && !loop.follows))) this.#tend(runId, follows);
+    if (this.#run(runId).pullRequest && !this.#loopOf(runId, follows)) this.#tend(runId, follows);
     if (journal.length(runId) > after) return;
     await waitFor(
       this.#signals,
@@ -120,7 +120,7 @@ export class PullRequests {
   /** Stops polling. The journals still say what is followed, so the next owner goes on. */
   async close(): Promise<void> {
     this.#closed = true;
-    const loops = [...this.#loops.values()];
+    const loops = [...this.#loops];
     for (const { control } of loops) control.abort();
     await Promise.all(loops.map(({ ended }) => ended));
   }
@@ -143,20 +143,25 @@ export class PullRequests {
     return new Tender(this.#runs, runId);
   }
 
+  /** A loop that follows also does the work of one that does not. */
+  #loopOf(runId: string, follows: boolean): Loop | undefined {
+    return [...this.#loops].find((loop) => loop.runId === runId && (loop.follows || !follows) && !loop.control.signal.aborted);
+  }
+
   /** Starts the run's loop, or has it look again at once. */
   #tend(runId: string, follows = this.#serving): void {
     if (this.#closed) return;
-    const running = this.#loops.get(runId);
-    if (running && !running.control.signal.aborted) {
-      Object.assign(running, { isStale: true, follows: running.follows || follows });
+    const running = this.#loopOf(runId, follows);
+    if (running) {
+      running.isStale = true;
       this.#signals.emit(`wake ${runId}`);
       return;
     }
-    const loop: Loop = { follows, control: new AbortController(), isStale: false };
-    this.#loops.set(runId, loop);
+    const loop: Loop = { runId, follows, control: new AbortController(), isStale: false };
+    this.#loops.add(loop);
     loop.ended = this.#keepTending(runId, loop)
       .catch((error) => log.error('following a pull request failed', error, { runId }))
-      .finally(() => this.#loops.get(runId) === loop && this.#loops.delete(runId));
+      .finally(() => this.#loops.delete(loop));
     // An owner that is about to exit waits for a pull request that is due, but not for one that is followed.
     if (!follows) void this.#runs.track(loop.ended);
   }

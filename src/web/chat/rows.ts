@@ -157,7 +157,7 @@ function requestRows({ goal, issue, startedAt: at }: RunView['run']): Row[] {
       at,
       from: `${author}, in issue #${issue?.number}`,
       text,
-      voice: 'crew',
+      voice: 'for-me',
     };
   });
   return mine ? [...rows, { kind: 'message', key: 'goal', at, from: USER, text: mine, voice: 'mine' }] : rows;
