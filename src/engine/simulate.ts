@@ -6,6 +6,7 @@ import { dirOf, type Project } from '../core/base/project.ts';
 import { settingsSchema } from '../core/base/settings.ts';
 import { warned } from '../core/rules/inbox.ts';
 import type { Approval } from '../core/state/approval.ts';
+import type { Issue } from '../core/state/pull-request.ts';
 import { rosterSchema } from '../core/state/roster.ts';
 import { agentOf, type Run, taskOf } from '../core/state/run.ts';
 import { type AgentRequest, FunctionHost } from '../host/function-host.ts';
@@ -27,6 +28,7 @@ export interface Simulation extends Layers {
   runDir: string;
   env: NodeJS.ProcessEnv;
   base?: string;
+  issue?: Issue;
   found?: Detected;
   /** Approves a workflow's gates and checkpoints. */
   approve?: boolean;
@@ -102,6 +104,7 @@ export function simulate(
     const runId = basename(runDir);
     const events = [
       ...kind.begin({ runId, project, base, settings, provider, troupe: roster }, request, found),
+      ...(simulation.issue ? [{ type: 'issue.read', issue: simulation.issue } as const] : []),
       ...warnings.map(warned),
     ];
     run = fold(services.journal.append(runId, 0, Date.now(), events));

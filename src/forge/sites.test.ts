@@ -29,9 +29,12 @@ test.for([
   expect([site.api, pathOn(site, address)]).toEqual([api, path]);
 });
 
-test.for(['/srv/app.git', '../app', 'C:\\code\\app', 'C:/code/app', 'file:///srv/app.git'])('%s names no host', (url) => {
-  expect(parseAddress(url)).toBeUndefined();
-});
+test.for(['/srv/app.git', '../app', 'C:\\code\\app', 'C:/code/app', 'file:///srv/app.git'])(
+  '%s names no host',
+  (url) => {
+    expect(parseAddress(url)).toBeUndefined();
+  },
+);
 
 test.for(['https://github.com.evil.test/a/b', 'https://github.com@evil.test/a/b', 'https://github.com:8443/a/b'])(
   '%s is not GitHub',

@@ -5,7 +5,12 @@ import { Gitea } from './gitea.ts';
 
 const test = onForge(base, Gitea);
 
-test('in the app, an issue becomes a pull request, which is followed and mended', async ({ world, forge, bench, page }) => {
+test('in the app, an issue becomes a pull request, which is followed and mended', async ({
+  world,
+  forge,
+  bench,
+  page,
+}) => {
   await bench.begin();
   const issue = await forge.openIssue('guest', { title: 'Add a greeting', body: 'Say hello.' });
   const server = await world.serve();
@@ -14,6 +19,8 @@ test('in the app, an issue becomes a pull request, which is followed and mended'
   await page.goto(`${server.url}/new?from=issue&project=${encodeURIComponent(world.repo)}`);
   await page.getByPlaceholder('Its number, or its link').fill(`#${issue}`);
   await press(page, 'Start the run');
+  await see(page, 'No work starts until you approve this plan.');
+  await press(page, 'Approve');
   await see(page, '1 of 1 done');
   await press(page, 'chat', 'link');
   await see(page, `guest, in issue #${issue}`);

@@ -37,7 +37,9 @@ export class Bench {
   }
 
   async tip(branch, path?) {
-    return (await this.git('owner', this.world.dir, 'ls-remote', this.url(path), `refs/heads/${branch}`)).split('\t')[0];
+    return (await this.git('owner', this.world.dir, 'ls-remote', this.url(path), `refs/heads/${branch}`)).split(
+      '\t',
+    )[0];
   }
 
   /** The reviewer pushes a commit with a new file, from a clone of their own. */
@@ -45,7 +47,12 @@ export class Bench {
     const clone = join(this.world.dir, `clone-${file}`);
     await this.git('reviewer', this.world.dir, 'clone', '-q', '-b', branch, this.url(), clone);
     put(clone, file, 'theirs\n');
-    for (const args of [['add', '-A'], ['commit', '-qm', `Add ${file}`], ['push', '-q']]) await this.git('reviewer', clone, ...args);
+    for (const args of [
+      ['add', '-A'],
+      ['commit', '-qm', `Add ${file}`],
+      ['push', '-q'],
+    ])
+      await this.git('reviewer', clone, ...args);
     return this.git('reviewer', clone, 'rev-parse', 'HEAD');
   }
 
@@ -54,16 +61,22 @@ export class Bench {
     return until(async () => {
       const hasEnded = command.exitCode !== null;
       const value = await probe();
-      if (!value && hasEnded) throw new Error(`The command has ended:\n${command.output.stderr}${command.output.stdout}`);
+      if (!value && hasEnded)
+        throw new Error(`The command has ended:\n${command.output.stderr}${command.output.stdout}`);
       return value;
     });
   }
 
   /** Waits until the command has pushed a commit other than `last`, and returns it. */
   nextPush(command, last) {
-    return this.while(command, () => this.world.events('pr.pushed').map(({ commit }) => commit).at(-1) !== last).then(
-      () => this.world.events('pr.pushed').at(-1).commit,
-    );
+    return this.while(
+      command,
+      () =>
+        this.world
+          .events('pr.pushed')
+          .map(({ commit }) => commit)
+          .at(-1) !== last,
+    ).then(() => this.world.events('pr.pushed').at(-1).commit);
   }
 
   /** Waits until the pull request has been looked at twice more, so once from start to end. */

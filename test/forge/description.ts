@@ -41,12 +41,21 @@ export class Description {
       ...badQuery.map(([name]) => `the query's ${name} is not described`),
       ...(fields ? this.#mismatches(schemaOf(operation.requestBody), fields, 'request') : []),
       ...(response || status >= 400 ? [] : [`status ${status} is not described`]),
-      ...(response && status < 300 && typeof answer === 'object' ? this.#mismatches(schemaOf(response), answer, 'answer') : []),
+      ...(response && status < 300 && typeof answer === 'object'
+        ? this.#mismatches(schemaOf(response), answer, 'answer')
+        : []),
     ].map((problem) => `${route}: ${problem}`);
   }
 
   #resolve(part) {
-    return part?.$ref ? this.#resolve(part.$ref.split('/').slice(1).reduce((at, key) => at[key], this.#document)) : part;
+    return part?.$ref
+      ? this.#resolve(
+          part.$ref
+            .split('/')
+            .slice(1)
+            .reduce((at, key) => at[key], this.#document),
+        )
+      : part;
   }
 
   #mismatches(given, value, at) {
@@ -69,7 +78,9 @@ export class Description {
     const missing = at.startsWith('request') ? (schema.required ?? []).filter((name) => !(name in value)) : [];
     return [
       ...missing.map((name) => `${at} lacks ${name}`),
-      ...Object.entries(value).flatMap(([name, field]) => this.#mismatches(schema.properties?.[name], field, `${at}.${name}`)),
+      ...Object.entries(value).flatMap(([name, field]) =>
+        this.#mismatches(schema.properties?.[name], field, `${at}.${name}`),
+      ),
     ];
   }
 }

@@ -17,7 +17,10 @@ export class Front {
     const front = new Front();
     const answer = (request) => {
       const { pathname, search } = new URL(request.url);
-      front.requests.push({ line: `${request.method} ${pathname}${search}`, token: request.headers.get('authorization') });
+      front.requests.push({
+        line: `${request.method} ${pathname}${search}`,
+        token: request.headers.get('authorization'),
+      });
       return pathname.startsWith('/api/') ? front.between(request, () => handle(request)) : handle(request);
     };
     front.#server = createServer(getRequestListener(answer, { overrideGlobalObjects: false }));

@@ -42,10 +42,20 @@ export async function startGitea(program) {
   const ended = once(server, 'exit');
   await until(() => {
     if (server.exitCode !== null) throw new Error(`Gitea has ended. To see why: GITEA_WORK_DIR=${dir} ${program} web`);
-    return fetch(`${origin}/api/v1/version`).then(({ ok }) => ok, () => false);
+    return fetch(`${origin}/api/v1/version`).then(
+      ({ ok }) => ok,
+      () => false,
+    );
   });
   const tokenOf = (name) => {
-    const account = ['--username', name, '--email', `${name}@example.com`, '--random-password', '--must-change-password=false'];
+    const account = [
+      '--username',
+      name,
+      '--email',
+      `${name}@example.com`,
+      '--random-password',
+      '--must-change-password=false',
+    ];
     const args = ['admin', 'user', 'create', ...account, '--access-token'];
     return /\b[\da-f]{40}\b/.exec(execFileSync(program, args, { ...options, encoding: 'utf8', stdio: 'pipe' }))[0];
   };

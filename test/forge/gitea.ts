@@ -17,20 +17,29 @@ export class Gitea {
   async open() {
     this.front = await Front.listen(async (request) => {
       const { pathname, search } = new URL(request.url);
-      const headers = [...request.headers].filter(([name]) => /^(authorization|content-(type|encoding)|git-protocol)$/.test(name));
+      const headers = [...request.headers].filter(([name]) =>
+        /^(authorization|content-(type|encoding)|git-protocol)$/.test(name),
+      );
       const body = request.method === 'GET' ? undefined : await request.arrayBuffer();
       const answer = await fetch(this.server.origin + pathname + search, { method: request.method, headers, body });
-      const kept = [...answer.headers].filter(([name]) => !/^(content-(length|encoding)|transfer-encoding)$/.test(name));
+      const kept = [...answer.headers].filter(
+        ([name]) => !/^(content-(length|encoding)|transfer-encoding)$/.test(name),
+      );
       return new Response(await answer.arrayBuffer(), { status: answer.status, headers: kept });
     });
     await this.api('owner', 'POST', '/user/repos', { name: this.name, default_branch: 'main' });
-    for (const name of ['dev', 'reviewer']) await this.repo('owner', 'PUT', `/collaborators/${name}`, { permission: 'write' });
+    for (const name of ['dev', 'reviewer'])
+      await this.repo('owner', 'PUT', `/collaborators/${name}`, { permission: 'write' });
     return this;
   }
 
   async api(who, method, path, fields?) {
     const headers = { authorization: `token ${this.tokens[who]}`, 'content-type': 'application/json' };
-    const response = await fetch(`${this.server.origin}/api/v1${path}`, { method, headers, body: JSON.stringify(fields) });
+    const response = await fetch(`${this.server.origin}/api/v1${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(fields),
+    });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
     return text && JSON.parse(text);
@@ -40,10 +49,17 @@ export class Gitea {
 
   /** Nothing names the forge, so Flightdeck has to find out what it is. */
   environment = (token) => ({ GITEA_TOKEN: token });
-  limited = (seconds) => new Response('Too Many Requests', { status: 429, headers: { 'retry-after': String(seconds) } });
+  limited = (seconds) =>
+    new Response('Too Many Requests', { status: 429, headers: { 'retry-after': String(seconds) } });
   issueLink = (number) => `${this.front.origin}/${this.path}/issues/${number}`;
   /** Gitea takes a moment to notice a push. */
-  noticed = (commit) => until(() => this.repo('owner', 'GET', '/branches/main').then((tip) => tip.commit.id === commit, () => false));
+  noticed = (commit) =>
+    until(() =>
+      this.repo('owner', 'GET', '/branches/main').then(
+        (tip) => tip.commit.id === commit,
+        () => false,
+      ),
+    );
 
   fork = async (who) => (await this.repo(who, 'POST', '/forks', {})).full_name;
   protect = (pattern) => this.repo('owner', 'POST', '/branch_protections', { rule_name: pattern, enable_push: false });
@@ -58,7 +74,10 @@ export class Gitea {
   }
 
   review(who, number, path, body) {
-    return this.repo(who, 'POST', `/pulls/${number}/reviews`, { event: 'COMMENT', comments: [{ path, body, new_position: 1 }] });
+    return this.repo(who, 'POST', `/pulls/${number}/reviews`, {
+      event: 'COMMENT',
+      comments: [{ path, body, new_position: 1 }],
+    });
   }
 
   async answers(number) {
@@ -72,7 +91,13 @@ export class Gitea {
   }
 
   /** Gitea refuses while it is still looking for conflicts. */
-  merge = (number) => until(() => this.repo('owner', 'POST', `/pulls/${number}/merge`, { Do: 'merge' }).then(() => true, () => false));
+  merge = (number) =>
+    until(() =>
+      this.repo('owner', 'POST', `/pulls/${number}/merge`, { Do: 'merge' }).then(
+        () => true,
+        () => false,
+      ),
+    );
 
   /** Takes the next job of Gitea Actions as a runner does, and fails it with that log. */
   async failActionsJob(log) {

@@ -10,7 +10,12 @@ const test = onForge(base, GitHub);
 suite(test);
 
 test('the description finds what GitHub does not have', ({ forge }) => {
-  const exchange = { query: { sort: 'size' }, fields: { head: 1, drafted: true }, status: 201, answer: { state: 'merged' } };
+  const exchange = {
+    query: { sort: 'size' },
+    fields: { head: 1, drafted: true },
+    status: 201,
+    answer: { state: 'merged' },
+  };
   expect(forge.description.problems('POST /repos/{o}/{r}/pulls', exchange).map((text) => text.split(': ')[1])).toEqual([
     "the query's sort is not described",
     'request lacks base',
@@ -49,14 +54,22 @@ test("gh's token is used and masked, and git's own credentials come before it", 
 
   const args = `auth token --hostname ${new URL(forge.front.origin).host}`;
   put(world.env.PATH, 'gh', `#!/bin/sh\ntest "$*" = "${args}" && echo ${forge.tokens.dev}\n`, { mode: 0o755 });
-  world.git('config', 'credential.helper', `!f() { echo username=reviewer; echo password=${forge.tokens.reviewer}; }; f`);
+  world.git(
+    'config',
+    'credential.helper',
+    `!f() { echo username=reviewer; echo password=${forge.tokens.reviewer}; }; f`,
+  );
   await world.cli(0, 'pr', runId);
   expect(forge.pulls()[0].body).toContain('I found \\[masked\\] in ./notes.');
   const push = forge.front.requests.findLast(({ line }) => line.endsWith('/git-receive-pack'));
   expect(push.token).toBe(`Basic ${btoa(`reviewer:${forge.tokens.reviewer}`)}`);
 });
 
-test('the pre-push hook runs on the pushed commit in the sandbox, and can refuse it', async ({ world, forge, bench }) => {
+test('the pre-push hook runs on the pushed commit in the sandbox, and can refuse it', async ({
+  world,
+  forge,
+  bench,
+}) => {
   await bench.begin({ 'test.sh': 'true\n' }, (turn) => {
     turn.write('test.sh', `touch "${world.repo}/escaped"\necho "token: $GH_ENTERPRISE_TOKEN."\n`);
     return turn.complete({ summary: 'Fixes #7.' });

@@ -6,7 +6,8 @@ import { Reply, StandIn } from './stand-in.ts';
 const description = new Description(GITHUB_DESCRIPTION);
 
 const REPO = '/repos/{owner}/{repo}';
-const MUTATION = /^mutation\(\$id: ID!\) \{ (convertPullRequestToDraft|markPullRequestReadyForReview)\(input: \{ pullRequestId: \$id \}\)/;
+const MUTATION =
+  /^mutation\(\$id: ID!\) \{ (convertPullRequestToDraft|markPullRequestReadyForReview)\(input: \{ pullRequestId: \$id \}\)/;
 
 /** A stand-in for GitHub Enterprise Server, whose API is that of github.com under `/api/v3`. */
 export class GitHub extends StandIn {
@@ -18,7 +19,9 @@ export class GitHub extends StandIn {
 
   /** Logs are kept on another origin, as GitHub's are. */
   async open(world) {
-    this.storage = await Front.listen(({ url }) => new Response(this.jobs.find(({ id }) => url.endsWith(`/${id}`)).log));
+    this.storage = await Front.listen(
+      ({ url }) => new Response(this.jobs.find(({ id }) => url.endsWith(`/${id}`)).log),
+    );
     return super.open(world);
   }
 
@@ -27,7 +30,10 @@ export class GitHub extends StandIn {
   nextPageHeaders = (page) => ({ link: `<${this.storage.origin}/never-follow?page=${page}>; rel="next"` });
 
   limited(seconds) {
-    const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': String(Math.ceil(Date.now() / 1000) + seconds) };
+    const headers = {
+      'x-ratelimit-remaining': '0',
+      'x-ratelimit-reset': String(Math.ceil(Date.now() / 1000) + seconds),
+    };
     return Response.json({ message: 'API rate limit exceeded for user ID 1.' }, { status: 403, headers });
   }
 
@@ -48,12 +54,20 @@ export class GitHub extends StandIn {
     author_association: author === 'owner' ? 'OWNER' : 'CONTRIBUTOR',
   });
 
-  #lineComment = (note) => ({ ...this.#comment(note), path: note.path, line: 1, original_line: 1, in_reply_to_id: note.replyTo, pull_request_review_id: 1 });
+  #lineComment = (note) => ({
+    ...this.#comment(note),
+    path: note.path,
+    line: 1,
+    original_line: 1,
+    in_reply_to_id: note.replyTo,
+    pull_request_review_id: 1,
+  });
 
   #openPull({ head, ...fields }) {
     const [owner, branch] = head.split(':');
     const from = `${owner}/sample`;
-    if (this.isOpenAlready(from, branch) || !this.tip(from, branch)) return new Reply(422, { message: 'Validation Failed' });
+    if (this.isOpenAlready(from, branch) || !this.tip(from, branch))
+      return new Reply(422, { message: 'Validation Failed' });
     return this.#pull(this.addRequest({ ...fields, from, branch }));
   }
 
@@ -61,25 +75,43 @@ export class GitHub extends StandIn {
     'GET /user': ({ who }) => ({ login: who }),
     [`GET ${REPO}`]: ({ owner, repo }) => {
       const found = this.repositories.find(({ path }) => path === `${owner}/${repo}`);
-      return found && { full_name: found.path, default_branch: 'main', parent: found.parent && { full_name: found.parent.path } };
+      return (
+        found && {
+          full_name: found.path,
+          default_branch: 'main',
+          parent: found.parent && { full_name: found.parent.path },
+        }
+      );
     },
     [`GET ${REPO}/branches/{branch}`]: ({ owner, repo, branch }) => {
       const sha = this.tip(`${owner}/${repo}`, branch);
       return sha ? { commit: { sha } } : undefined;
     },
     [`GET ${REPO}/collaborators/{name}/permission`]: ({ who, name }) =>
-      this.roleOf(who) === 'read' ? new Reply(403, { message: 'Must have push access to view collaborator permission.' }) : { permission: this.roleOf(name) },
+      this.roleOf(who) === 'read'
+        ? new Reply(403, { message: 'Must have push access to view collaborator permission.' })
+        : { permission: this.roleOf(name) },
     [`GET ${REPO}/issues/{number}`]: ({ number }) => {
       const issue = this.issues[number - 1];
-      return issue && { html_url: this.issueLink(number), title: issue.title, body: issue.body, user: { login: issue.author } };
+      return (
+        issue && {
+          html_url: this.issueLink(number),
+          title: issue.title,
+          body: issue.body,
+          user: { login: issue.author },
+        }
+      );
     },
     [`GET ${REPO}/issues/{number}/comments`]: ({ number, query }) => {
       const notes = [...this.notesOn('issue', number), ...this.notesOn('pull', number).filter(({ path }) => !path)];
       return this.paged(notes.map(this.#comment), query);
     },
-    [`POST ${REPO}/issues/{number}/comments`]: ({ number, who, fields }) => this.#comment(this.addNote({ kind: 'pull', number, author: who, ...fields })),
+    [`POST ${REPO}/issues/{number}/comments`]: ({ number, who, fields }) =>
+      this.#comment(this.addNote({ kind: 'pull', number, author: who, ...fields })),
     [`GET ${REPO}/pulls`]: ({ query }) => {
-      const found = this.requests.filter(({ state, from, branch }) => state === query.state && `${from.split('/')[0]}:${branch}` === query.head);
+      const found = this.requests.filter(
+        ({ state, from, branch }) => state === query.state && `${from.split('/')[0]}:${branch}` === query.head,
+      );
       return this.paged(found.map(this.#pull), query);
     },
     [`POST ${REPO}/pulls`]: ({ fields }) => this.#openPull(fields),
@@ -88,25 +120,38 @@ export class GitHub extends StandIn {
     [`GET ${REPO}/pulls/{number}/reviews`]: ({ number, query }) =>
       this.paged([{ ...this.#comment({ id: 1, number, author: 'reviewer', body: '' }), state: 'COMMENTED' }], query),
     [`GET ${REPO}/pulls/{number}/comments`]: ({ number, query }) =>
-      this.paged(this.notesOn('pull', number).filter(({ path }) => path).map(this.#lineComment), query),
+      this.paged(
+        this.notesOn('pull', number)
+          .filter(({ path }) => path)
+          .map(this.#lineComment),
+        query,
+      ),
     [`POST ${REPO}/pulls/{number}/comments/{id}/replies`]: ({ number, id, who, fields }) => {
       const first = this.notes.find((note) => note.id === Number(id) && !note.replyTo);
-      return first && this.#lineComment(this.addNote({ kind: 'pull', number, author: who, path: first.path, replyTo: first.id, ...fields }));
+      return (
+        first &&
+        this.#lineComment(
+          this.addNote({ kind: 'pull', number, author: who, path: first.path, replyTo: first.id, ...fields }),
+        )
+      );
     },
     [`GET ${REPO}/commits/{commit}/check-runs`]: ({ commit, query }) => {
-      const runs = this.jobs.filter((job) => job.commit === commit).map(({ id, name, passed }) => ({
-        ...{ id, name },
-        conclusion: passed ? 'success' : 'failure',
-        app: { slug: 'github-actions' },
-        output: { title: null, summary: null, text: null },
-      }));
+      const runs = this.jobs
+        .filter((job) => job.commit === commit)
+        .map(({ id, name, passed }) => ({
+          ...{ id, name },
+          conclusion: passed ? 'success' : 'failure',
+          app: { slug: 'github-actions' },
+          output: { title: null, summary: null, text: null },
+        }));
       return this.paged(runs, query, (check_runs) => ({ total_count: runs.length, check_runs }));
     },
     [`GET ${REPO}/commits/{commit}/status`]: ({ commit }) => {
       const statuses = [{ context: 'licence', state: 'success', description: null, target_url: null }];
       return { statuses: this.jobs.some((job) => job.commit === commit) ? statuses : [] };
     },
-    [`GET ${REPO}/actions/jobs/{id}/logs`]: ({ id }) => new Reply(302, undefined, { location: `${this.storage.origin}/logs/${id}` }),
+    [`GET ${REPO}/actions/jobs/{id}/logs`]: ({ id }) =>
+      new Reply(302, undefined, { location: `${this.storage.origin}/logs/${id}` }),
   };
 
   other(request, url, fields) {

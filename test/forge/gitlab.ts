@@ -23,7 +23,10 @@ export class GitLab extends StandIn {
   type = 'gitlab';
   prefix = '/api/v4';
   description = description;
-  unauthorized = { error: 'invalid_token', error_description: 'Token is expired. You can either do re-authorization or token refresh.' };
+  unauthorized = {
+    error: 'invalid_token',
+    error_description: 'Token is expired. You can either do re-authorization or token refresh.',
+  };
   protectedWords = 'GitLab: You are not allowed to push code to protected branches on this project.';
 
   environment = (token) => ({ GITLAB_HOST: this.front.origin, GITLAB_TOKEN: token });
@@ -49,8 +52,16 @@ export class GitLab extends StandIn {
   /** Only a single merge request comes with its pipeline. That is here a "merged results" one. */
   #withPipeline(request) {
     const { sha, iid, source_project_id } = this.#request(request);
-    const pipeline = { id: 1, project_id: source_project_id, sha: `merge-of-${sha}`, ref: `refs/merge-requests/${iid}/merge` };
-    return { ...this.#request(request), head_pipeline: this.jobs.some(({ commit }) => commit === sha) ? pipeline : null };
+    const pipeline = {
+      id: 1,
+      project_id: source_project_id,
+      sha: `merge-of-${sha}`,
+      ref: `refs/merge-requests/${iid}/merge`,
+    };
+    return {
+      ...this.#request(request),
+      head_pipeline: this.jobs.some(({ commit }) => commit === sha) ? pipeline : null,
+    };
   }
 
   #note = ({ id, author, body, path, system = false }) => ({
@@ -62,10 +73,19 @@ export class GitLab extends StandIn {
 
   #open(project, { source_branch: branch, target_project_id, ...fields }) {
     const from = this.#project(project).path;
-    if (this.isOpenAlready(from, branch)) return new Reply(409, { message: ['Another open merge request already exists'] });
-    if (target_project_id !== this.repositories[0].id || !this.tip(from, branch)) return new Reply(422, { message: 'Invalid' });
+    if (this.isOpenAlready(from, branch))
+      return new Reply(409, { message: ['Another open merge request already exists'] });
+    if (target_project_id !== this.repositories[0].id || !this.tip(from, branch))
+      return new Reply(422, { message: 'Invalid' });
     const request = this.addRequest({ ...written(fields), from, branch });
-    this.addNote({ kind: 'pull', number: request.number, author: 'owner', body: 'requested review', system: true, byTest: true });
+    this.addNote({
+      kind: 'pull',
+      number: request.number,
+      author: 'owner',
+      body: 'requested review',
+      system: true,
+      byTest: true,
+    });
     return this.#withPipeline(request);
   }
 
@@ -83,7 +103,14 @@ export class GitLab extends StandIn {
     [`GET ${PROJECT}/members/all/{id}`]: ({ id }) => ({ access_level: LEVELS[this.roleOf(PEOPLE[id - 1])] }),
     [`GET ${PROJECT}/issues/{number}`]: ({ number }) => {
       const issue = this.issues[number - 1];
-      return issue && { web_url: this.issueLink(number), title: issue.title, description: issue.body, author: person(issue.author) };
+      return (
+        issue && {
+          web_url: this.issueLink(number),
+          title: issue.title,
+          description: issue.body,
+          author: person(issue.author),
+        }
+      );
     },
     [`GET ${PROJECT}/issues/{number}/notes`]: ({ number, query }) => {
       const notes = this.notesOn('issue', number).map(this.#note);
@@ -91,26 +118,46 @@ export class GitLab extends StandIn {
     },
     [`GET ${PROJECT}/merge_requests`]: ({ query }) => {
       const found = this.requests.filter(({ state, branch }) => state === 'open' && branch === query.source_branch);
-      return this.paged(found.map((each) => this.#request(each)), query);
+      return this.paged(
+        found.map((each) => this.#request(each)),
+        query,
+      );
     },
     [`POST ${PROJECT}/merge_requests`]: ({ project, fields }) => this.#open(project, fields),
     [`GET ${REQUEST}`]: ({ number }) => this.#withPipeline(this.request(number)),
-    [`PUT ${REQUEST}`]: ({ number, fields }) => this.#withPipeline(Object.assign(this.request(number), written(fields))),
+    [`PUT ${REQUEST}`]: ({ number, fields }) =>
+      this.#withPipeline(Object.assign(this.request(number), written(fields))),
     [`GET ${REQUEST}/discussions`]: ({ number, query }) => {
       const notes = this.notesOn('pull', number);
-      const threadOf = (first) => ({ id: `d${first.id}`, notes: [first, ...notes.filter(({ replyTo }) => replyTo === first.id)].map(this.#note) });
+      const threadOf = (first) => ({
+        id: `d${first.id}`,
+        notes: [first, ...notes.filter(({ replyTo }) => replyTo === first.id)].map(this.#note),
+      });
       return this.paged(notes.filter(({ replyTo }) => !replyTo).map(threadOf), query);
     },
     [`POST ${REQUEST}/discussions/{id}/notes`]: ({ number, id, who, fields }) => {
       const first = this.notes.find((note) => `d${note.id}` === id);
       return first && this.#note(this.addNote({ kind: 'pull', number, author: who, replyTo: first.id, ...fields }));
     },
-    [`POST ${REQUEST}/notes`]: ({ number, who, fields }) => this.#note(this.addNote({ kind: 'pull', number, author: who, ...fields })),
-    [`GET ${PROJECT}/repository/commits/{sha}`]: ({ sha }) => ({ parent_ids: [this.tip(this.path, 'main'), sha.replace('merge-of-', '')] }),
+    [`POST ${REQUEST}/notes`]: ({ number, who, fields }) =>
+      this.#note(this.addNote({ kind: 'pull', number, author: who, ...fields })),
+    [`GET ${PROJECT}/repository/commits/{sha}`]: ({ sha }) => ({
+      parent_ids: [this.tip(this.path, 'main'), sha.replace('merge-of-', '')],
+    }),
     [`GET ${PROJECT}/repository/commits/{sha}/statuses`]: ({ sha, query }) => {
-      const statusOf = ({ id, name, passed, allow_failure = false }) => ({ id, name, allow_failure, status: passed ? 'success' : 'failed', description: null, target_url: null });
+      const statusOf = ({ id, name, passed, allow_failure = false }) => ({
+        id,
+        name,
+        allow_failure,
+        status: passed ? 'success' : 'failed',
+        description: null,
+        target_url: null,
+      });
       const jobs = this.jobs.filter(({ commit }) => `merge-of-${commit}` === sha);
-      return this.paged([...jobs, { id: 1, name: 'optional', passed: false, allow_failure: true }].map(statusOf), query);
+      return this.paged(
+        [...jobs, { id: 1, name: 'optional', passed: false, allow_failure: true }].map(statusOf),
+        query,
+      );
     },
     [`GET ${PROJECT}/jobs/{id}/trace`]: ({ id }) => this.jobs.find((job) => job.id === Number(id))?.log,
   };

@@ -21,7 +21,11 @@ function installGitea() {
 /** The package unpacks to 400 MB, so it is no dependency, and one file is taken from it. */
 function downloadDescription() {
   const options = { cwd: CACHE, encoding: 'utf8' };
-  const archive = execFileSync('npm', ['pack', '--silent', '--pack-destination', CACHE, '@octokit/openapi@24.0.0'], options).trim();
+  const archive = execFileSync(
+    'npm',
+    ['pack', '--silent', '--pack-destination', CACHE, '@octokit/openapi@24.0.0'],
+    options,
+  ).trim();
   execFileSync('tar', ['-xzf', archive, DESCRIPTION_FILE], options);
   rmSync(join(CACHE, archive));
 }

@@ -43,7 +43,11 @@ export class StandIn {
   #dir = (path) => join(this.root, `${path}.git`);
   roleOf = (who, path = this.path) => (path.startsWith(`${who}/`) ? 'admin' : ROLES[who]);
   tip = (path, branch) =>
-    spawnSync('git', ['rev-parse', '-q', '--verify', `refs/heads/${branch}`], { cwd: this.#dir(path), env: this.env, encoding: 'utf8' }).stdout.trim();
+    spawnSync('git', ['rev-parse', '-q', '--verify', `refs/heads/${branch}`], {
+      cwd: this.#dir(path),
+      env: this.env,
+      encoding: 'utf8',
+    }).stdout.trim();
   request = (number) => this.requests.find((each) => each.number === Number(number));
   notesOn = (kind, number) => this.notes.filter((note) => note.kind === kind && note.number === Number(number));
 
@@ -57,7 +61,8 @@ export class StandIn {
     return this.requests.at(-1);
   }
 
-  isOpenAlready = (from, branch) => this.requests.some((each) => each.state === 'open' && each.from === from && each.branch === branch);
+  isOpenAlready = (from, branch) =>
+    this.requests.some((each) => each.state === 'open' && each.from === from && each.branch === branch);
 
   /** One page of a list, with the headers that lead to the next. */
   paged(items, { page = 1, per_page = 20 }, wrap = (part) => part) {
@@ -116,11 +121,14 @@ export class StandIn {
   }
 
   #respond(request, route, result, asked) {
-    const { status, answer, headers } = result instanceof Reply ? result : new Reply(request.method === 'POST' ? 201 : 200, result);
+    const { status, answer, headers } =
+      result instanceof Reply ? result : new Reply(request.method === 'POST' ? 201 : 200, result);
     const body = typeof answer === 'string' ? answer : JSON.stringify(answer);
     const sent = typeof answer === 'object' ? JSON.parse(body) : answer;
     this.problems.push(...(this.description?.problems(route, { ...asked, status, answer: sent }) ?? []));
-    const etag = `"${createHash('sha1').update(body ?? '').digest('hex')}"`;
+    const etag = `"${createHash('sha1')
+      .update(body ?? '')
+      .digest('hex')}"`;
     if (status === 200 && request.headers.get('if-none-match') === etag) return new Response(null, { status: 304 });
     return new Response(body, { status, headers: { ...headers, etag } });
   }
@@ -144,7 +152,11 @@ export class StandIn {
     };
     const { stdout } = spawnSync('git', ['http-backend'], { env, input: Buffer.from(await request.arrayBuffer()) });
     const end = stdout.indexOf('\r\n\r\n');
-    const headers = Object.fromEntries(String(stdout.subarray(0, end)).split('\r\n').map((line) => line.split(': ')));
+    const headers = Object.fromEntries(
+      String(stdout.subarray(0, end))
+        .split('\r\n')
+        .map((line) => line.split(': ')),
+    );
     return new Response(stdout.subarray(end + 4), { status: Number.parseInt(headers.Status ?? '200', 10), headers });
   }
 }

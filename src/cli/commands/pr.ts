@@ -53,7 +53,9 @@ async function beginFollowing(client: Client, named: string | undefined, flags: 
   const isMidRound = pullRequest?.url && status !== 'done' && status !== 'failed';
   const changesIt = flags.draft || flags.base || flags.into || flags.remote;
   const report: Report =
-    isMidRound && !changesIt ? await client.call(`/runs/${runId}/pr/follow`, { on: true }) : await publish(client, runId, flags);
+    isMidRound && !changesIt
+      ? await client.call(`/runs/${runId}/pr/follow`, { on: true })
+      : await publish(client, runId, flags);
   return report.status === 'stopped' ? client.call(`/runs/${runId}/resume`, startOptions(client)) : report;
 }
 

@@ -1,4 +1,3 @@
-import { describePullRequest } from '../../views/pull-request.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Box, render, Static, Text, useInput, useStdout } from 'ink';
 import { useEffect, useState } from 'react';
@@ -7,6 +6,7 @@ import { elapsedAt } from '../../core/state/breaks.ts';
 import { planStartsAt } from '../../core/state/plan-review.ts';
 import type { Run } from '../../core/state/run.ts';
 import { plannedTasks, planText } from '../../views/plan.ts';
+import { describePullRequest } from '../../views/pull-request.ts';
 import { questionText, withHiddenCharactersShown } from '../../views/questions.ts';
 import { type Report, reportOf } from '../../views/report.ts';
 import { stripControls } from '../output.ts';

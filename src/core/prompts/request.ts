@@ -3,5 +3,4 @@ import type { Run } from '../state/run.ts';
 import { issuePrompt } from './pull-request.ts';
 
 /** The run's request, under the name of whoever wrote it. */
-export const quoteRequest = (run: Run): string =>
-  run.issue ? issuePrompt(run.issue) : quote('user', run.goal);
+export const quoteRequest = (run: Run): string => (run.issue ? issuePrompt(run.issue) : quote('user', run.goal));

@@ -145,7 +145,9 @@ export class PullRequests {
 
   /** A loop that follows also does the work of one that does not. */
   #loopOf(runId: string, follows: boolean): Loop | undefined {
-    return [...this.#loops].find((loop) => loop.runId === runId && (loop.follows || !follows) && !loop.control.signal.aborted);
+    return [...this.#loops].find(
+      (loop) => loop.runId === runId && (loop.follows || !follows) && !loop.control.signal.aborted,
+    );
   }
 
   /** Starts the run's loop, or has it look again at once. */

@@ -39,11 +39,7 @@ export function PullRequestField({ kind }: { kind: RunKind }) {
   if (kind === 'workflow') return null;
   return (
     <Field label="When it has finished">
-      <select
-        className="input"
-        value={pr}
-        onChange={({ target }) => editRunDraft({ pr: target.value || undefined })}
-      >
+      <select className="input" value={pr} onChange={({ target }) => editRunDraft({ pr: target.value || undefined })}>
         <option value="">Push nothing</option>
         <option value="open">Push, and open a pull request</option>
         <option value="follow">Push, open a pull request, and follow its CI and reviews</option>

@@ -1,4 +1,3 @@
-import { TaskFields, taskRequestOf } from './task-fields.tsx';
 import { useEffect, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
 import { messageOf } from '../../core/base/errors.ts';
@@ -15,6 +14,7 @@ import { InstallAdapter } from './install-adapter.tsx';
 import { PlanFile, pathIn, useOutline } from './plan-file.tsx';
 import { clearRunDraft, editRunDraft, useRunDraft } from './run-draft.ts';
 import { overridesOf, RunOptions } from './run-options.tsx';
+import { TaskFields, taskRequestOf } from './task-fields.tsx';
 
 const SOURCES = [
   { id: 'task', label: 'A task', href: '/new' },

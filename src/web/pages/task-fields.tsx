@@ -1,5 +1,5 @@
-import { IssueFields } from './forge-fields.tsx';
 import { Field } from '../ui/primitives.tsx';
+import { IssueFields } from './forge-fields.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 /** The part of the request for a new run that these fields give. */
@@ -13,16 +13,20 @@ export function TaskFields({ project, fromIssue }: { project: string; fromIssue:
   const draft = useRunDraft();
   return (
     <>
-      {fromIssue ? <IssueFields project={project} /> : <Field label="Task">
-        <textarea
-          value={draft.task ?? ''}
-          onChange={({ target }) => editRunDraft({ project, task: target.value })}
-          className="input"
-          rows={6}
-          required
-          placeholder="What should the crew build, fix or find out?"
-        />
-      </Field>}
+      {fromIssue ? (
+        <IssueFields project={project} />
+      ) : (
+        <Field label="Task">
+          <textarea
+            value={draft.task ?? ''}
+            onChange={({ target }) => editRunDraft({ project, task: target.value })}
+            className="input"
+            rows={6}
+            required
+            placeholder="What should the crew build, fix or find out?"
+          />
+        </Field>
+      )}
       <label className="flex items-center gap-2">
         <input
           type="checkbox"
