@@ -38,9 +38,9 @@ export const HOST_VARIABLES: Record<ForgeType, string[]> = {
 export const hostOf = ({ api }: Site): string => new URL(api).host.replace(/^api\.(?=github\.com$|.*\.ghe\.com$)/, '');
 
 function siteAt(type: ForgeType, root: string): Site {
-  const { host } = new URL(root);
+  const { host, origin, pathname } = new URL(root);
   if (type === 'github' && host.endsWith('.ghe.com')) return { type, api: `https://api.${host}` };
-  return PUBLIC_SITES.get(host) ?? { type, api: root.replace(/\/+$/, '') + API_PATHS[type] };
+  return PUBLIC_SITES.get(host) ?? { type, api: origin + pathname.replace(/\/+$/, '') + API_PATHS[type] };
 }
 
 /** The forge of that type that the environment names. */
