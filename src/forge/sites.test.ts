@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { forgeSchema } from '../config/forge.ts';
 import { parseAddress, parseIssueName } from './address.ts';
@@ -69,4 +72,16 @@ test.for([
   ['gitea', 'http://127.0.0.1:3000/api/v1', {}, undefined],
 ])('%s at %s with %j gets the token in %s', async ([type, api, env, source]) => {
   expect((await findToken({ type, api }, config, { ...TOKENS, ...env }))?.source).toBe(source);
+});
+
+test("glab's token for no host in particular goes only to gitlab.com", async ({ onTestFinished }) => {
+  const dir = mkdtempSync(join(tmpdir(), 'flightdeck-test-'));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  const script =
+    '#!/bin/sh\n[ -n "$GITLAB_ACCESS_TOKEN" ] && echo variable || { [ "$5" = git.corp.test ] && echo own || echo general; }\n';
+  writeFileSync(join(dir, 'glab'), script, { mode: 0o755 });
+  const tokenFor = async (host, env = {}) =>
+    (await findToken({ type: 'gitlab', api: `https://${host}/api/v4` }, config, { PATH: dir, ...env }))?.value;
+  expect(await tokenFor('git.corp.test', { GITLAB_ACCESS_TOKEN: 'x' })).toBe('own');
+  expect([await tokenFor('gitlab.com'), await tokenFor('other.test')]).toEqual(['general', undefined]);
 });

@@ -42,7 +42,7 @@ function areVariablesFor(site: Site, config: ForgeConfig, env: NodeJS.ProcessEnv
 }
 
 /** The tool is asked without the variables, whose token it would give for any host. */
-async function tokenFromTool(site: Site, env: NodeJS.ProcessEnv): Promise<Token> {
+async function tokenFromTool(site: Site, host: string, env: NodeJS.ProcessEnv): Promise<Token> {
   const tool = TOOLS[site.type];
   if (!tool) return undefined;
   const hidden = [...Object.values(VARIABLES).flat(), 'OAUTH_TOKEN'];
@@ -52,7 +52,7 @@ async function tokenFromTool(site: Site, env: NodeJS.ProcessEnv): Promise<Token>
     timeout: TOOL_MS,
     windowsHide: true,
   };
-  const result = await promisify(execFile)(tool.program, tool.args(hostOf(site)), options).catch(() => undefined);
+  const result = await promisify(execFile)(tool.program, tool.args(host), options).catch(() => undefined);
   const value = result?.stdout.trim();
   return value && !/\s/.test(value) ? { value, source: tool.program } : undefined;
 }
@@ -60,11 +60,16 @@ async function tokenFromTool(site: Site, env: NodeJS.ProcessEnv): Promise<Token>
 /** Looks in the configuration, then in the usual variables, then asks `gh` or `glab`. */
 export async function findToken(site: Site, config: ForgeConfig, env: NodeJS.ProcessEnv): Promise<Token> {
   if (site.token) return { value: site.token, source: 'forge.hosts' };
-  for (const source of areVariablesFor(site, config, env) ? variablesOf(site) : []) {
+  const isDefaultHost = areVariablesFor(site, config, env);
+  for (const source of isDefaultHost ? variablesOf(site) : []) {
     const value = env[source]?.trim();
     if (value) return { value, source };
   }
-  return tokenFromTool(site, env);
+  const token = await tokenFromTool(site, hostOf(site), env);
+  if (!token || isDefaultHost || site.type !== 'gitlab') return token;
+  // For a host that it does not know, glab gives the token that it keeps for no host in particular.
+  const general = await tokenFromTool(site, 'no-such-host.invalid', env);
+  return general?.value === token.value ? undefined : token;
 }
 
 /** Says how to give a token for that forge. */
