@@ -2,6 +2,7 @@ import { clip, lines, listed, paragraphs, quote } from '../base/text.ts';
 import type { Job } from '../state/agent.ts';
 import {
   attemptNumber,
+  countedAttempts,
   currentAttempt,
   feedbackOf,
   instructionsOf,
@@ -11,7 +12,7 @@ import {
   workOf,
 } from '../state/attempt.ts';
 import { type Run, taskOf } from '../state/run.ts';
-import type { Statement } from '../state/submission.ts';
+import { type Statement, userWordsIn } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
 import { evidenceForReviewer, explainFindings } from './evidence.ts';
 import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts';
@@ -117,6 +118,16 @@ export function talkPrompt(run: Run, { editing }: Job): string | undefined {
   return `Your folder holds ${folder}. If a message asks for a change, make it there and say what you did: it is then checked and lands like any work. Otherwise leave the files as they are.`;
 }
 
+/** The instructions of earlier attempts, with the user's reasons for sending those back. The latest feedback is told apart. */
+function earlierWords(task: Task): Statement[] {
+  return countedAttempts(task)
+    .slice(0, -1)
+    .flatMap(({ instructions, feedback }) => {
+      const reason = feedback && feedback !== feedbackOf(task) ? userWordsIn(feedback) : undefined;
+      return reason ? [...instructions, reason] : instructions;
+    });
+}
+
 /** Describes a task to its author. `note` is a paragraph that the kind of run adds. */
 export function workPrompt(run: Run, task: Task, job: Job, note?: string): string {
   const feedback = feedbackOf(task);
@@ -125,10 +136,9 @@ export function workPrompt(run: Run, task: Task, job: Job, note?: string): strin
   const conflicts = job.prepared?.conflicts ?? [];
   // All that was said comes in the order in which it was said.
   const latest = currentAttempt(task).instructions;
-  const earlier = instructionsOf(task).slice(0, -latest.length || undefined);
   return paragraphs(
     `# Task ${task.id}${attemptSuffix(task)}`,
-    ...earlier.map(instructionsPrompt),
+    ...earlierWords(task).map(instructionsPrompt),
     feedback && `The work was sent back. ${explainFeedback(feedback)}`,
     ignoredNote(task),
     feedback?.kind !== 'tests' &&

@@ -82,6 +82,14 @@ test.for([
   fc.assert(property, { seed: 3, numRuns: RUNS, endOnFailure: true });
 });
 
+test('a reason for a rejection is not displaced by a comment that comes before the author is prompted', () => {
+  const sim = Sim.planned(['a'], { workspace: { setup: '', protect: ['a.txt'] } }).deliver('developer-1');
+  sim.call('user', 'reject', { id: sim.report.waitingFor[0].id, reason: 'Not there.' });
+  sim.settle();
+  sim.must('user', 'request_changes', { taskId: 'a', comments: [{ path: 'a.txt', line: 1, text: 'Shorter.' }] });
+  expect(sim.told('developer-1').at(-1)).toMatch(/Not there\..*Shorter\./s);
+});
+
 test('two interruptions arrive in order, before a message that was waiting', () => {
   const sim = Sim.planned(['a']);
   sim.must('user', 'agent_message', { to: 'developer-1', content: 'Waiting.' });
