@@ -90,15 +90,23 @@ export class Client {
    */
   async resolveRunId(named: string | undefined, modes: RunRow['mode'][] = []): Promise<string> {
     if (named !== undefined) return named.replace(/^flightdeck\/([^/]+)\/.*/, '$1').toLowerCase() || '-';
-    const all = await this.call<RunRow[]>('/runs');
-    const here = all.filter(({ project }) => `${process.cwd()}${sep}`.startsWith(join(project, sep)));
-    const runs = here.length > 0 ? here : all;
+    const runs = await this.nearbyRuns();
     const run = runs.find(({ mode }) => modes.includes(mode)) ?? runs[0];
     if (!run)
       throw new InputError(
         'There are no runs yet. Start one with `flightdeck run --task "…"`, or try `flightdeck demo`.',
       );
     return run.id;
+  }
+
+  /** The runs of the current folder, or all runs if it has none. The newest is first. */
+  async nearbyRuns(): Promise<RunRow[]> {
+    const all = await this.call<RunRow[]>('/runs');
+    const cwd = `${process.cwd()}${sep}`;
+    const isHere = ({ id, project }: RunRow) =>
+      cwd.startsWith(join(project, sep)) || cwd.includes(join(sep, 'worktrees', id, sep));
+    const here = all.filter(isHere);
+    return here.length > 0 ? here : all;
   }
 
   /** If this process is the owner, waits for its runs to end and then unlocks the state folder. */

@@ -11,6 +11,7 @@ const steer = () => import('./commands/steer.ts');
 const inspect = () => import('./commands/inspect.ts');
 const plans = () => import('./commands/plans.ts');
 const notify = () => import('./commands/notify.ts');
+const takeover = () => import('./commands/take.ts');
 const result = () => import('./commands/result.ts');
 
 export function createProgram(version: string): Command {
@@ -129,6 +130,25 @@ export function createProgram(version: string): Command {
     .option('--all', 'every run, those to come too')
     .action(async (run, flags) => (await steer()).pause(run, flags));
   command('stop [run]', 'stop a run, keeping all work').action(async (run, flags) => (await steer()).stop(run, flags));
+
+  const onTask = (name: string, description: string) =>
+    command(`${name} <task>`, description).option('--run <id>', 'by default the latest that has this task');
+  onTask('take', "stop a task's agent, and print the path of a worktree for you to work in").action(
+    async (task, flags) => (await takeover()).take(task, flags),
+  );
+  onTask('submit', 'send your work on a task through the hooks, checks, reviews and queue')
+    .option('--summary <text>', 'what you did, for the reviewers and the commit')
+    .option('--message <text>', 'the whole commit message, if the repository demands a form')
+    .action((task, flags) => exitWith(takeover().then((m) => m.submit(task, flags))));
+  onTask('hand-back', 'give a task that you took back to an agent, with your changes')
+    .option('--instructions <text>', 'for that agent')
+    .action(async (task, flags) => (await takeover()).handBack(task, flags));
+  program
+    .command('try [words...]')
+    .usage('[run] [--task <id>] [-- command]')
+    .description("run a command, or a shell, in a prepared checkout of the run's result")
+    .option('--task <id>', 'of this task instead')
+    .action((words, flags) => exitWith(import('./commands/try.ts').then((m) => m.tryResult(words, flags))));
 
   command('diff [run]', 'show what has landed')
     .option('--stat', 'only the files and their sizes')

@@ -17,6 +17,8 @@ workspace:
   ${setup ? `setup: ${JSON.stringify(setup)}` : '# setup: npm ci'}
   # For a slow set-up: the files that it depends on. It then runs only when they change, and on the run's final tip.
   # setupInputs: [package.json, package-lock.json]
+  # Starts the dev server for the app's Try tab, with a free port in PORT. Left out, it is detected.
+  # dev: npm run dev
   # Ignored files that worktrees need. They are never committed.
   # copy: [.env]
   # A change to one of these waits for you.

@@ -40,6 +40,12 @@ export const configSchema = settingsSchema.extend({
       maxConcurrentAgents: z.int().min(1).max(200).default(50),
       /** The names under which a reverse proxy serves the app. */
       allowedHosts: z.array(hostAndPort).max(50).default([]),
+      /** The start of the link that opens a folder in the user's editor. */
+      editorLink: z
+        .string()
+        .trim()
+        .regex(/^(?!javascript:|data:)[a-z][a-z\d+.-]*:\/\/\S*$/i, 'Give the start of a link, such as cursor://file.')
+        .optional(),
     })
     .prefault({}),
   provider: z

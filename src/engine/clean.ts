@@ -2,12 +2,16 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../core/base/errors.ts';
+import { tasksOf } from '../core/state/run.ts';
+import { isTaken } from '../core/state/takeover.ts';
 import { bytesIn } from '../host/disk.ts';
 import { Folders } from '../host/folders.ts';
+import { userFolderName } from '../host/user-folder.ts';
 import type { RunRow } from '../store/journal.ts';
 import { placeOf } from './effects/effect-context.ts';
 import { runDirOf } from './instructions.ts';
 import type { Services } from './services.ts';
+import { keepTrialsOut } from './trial-checkout.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 
@@ -62,7 +66,10 @@ export async function clean(
       try {
         const run = journal.load(runId);
         if (!run || !isOver(run) || isDriven(runId)) return false;
-        if (!dryRun) await host.remove({ ...placeOf(run, name), worker });
+        const taken = tasksOf(run).find((task) => isTaken(task) && userFolderName(task.branch) === name);
+        if (taken) throw new Error(`you have taken ${taken.id} over`);
+        const letTrialsIn = keepTrialsOut(folders, { runId, name });
+        await (dryRun ? Promise.resolve() : host.remove({ ...placeOf(run, name), worker })).finally(letTrialsIn);
         result.worktrees++;
         result.bytes += bytes;
       } catch (error) {

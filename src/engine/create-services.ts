@@ -40,6 +40,7 @@ export function createServices(db: Database, drivers: Map<string, RunDriver>, op
     secrets,
     watchers,
     host,
+    localHost: host,
     sandbox,
     cluster: new ClusterConnection(db, host, () => services, drivers),
     journal: new Journal(db, secrets, cipher, (runId, entries) => watchers.emit('events', runId, entries)),

@@ -13,6 +13,7 @@ import { type Applied, apply } from './apply.ts';
 import { type Cleaned, clean } from './clean.ts';
 import type { ServiceOptions } from './create-services.ts';
 import { PullRequests } from './pull-requests/pull-requests.ts';
+import { DevServers } from './dev-servers.ts';
 import { refreshHead } from './refresh.ts';
 import { RunRecorder } from './run-recorder.ts';
 import { ALL_PAUSED, RunRegistry, unknownRun } from './run-registry.ts';
@@ -21,6 +22,7 @@ import { type ResumeRequest, resume } from './start/resume.ts';
 import { createRun, type StartRequest } from './start/start.ts';
 import type { BaseStatus } from './sync.ts';
 import { requestSync } from './sync.ts';
+import { finishTakeoverSteps } from './takeover.ts';
 import { runUserCommand } from './user-command.ts';
 
 type Paths = { stateDir: string; database: string };
@@ -38,6 +40,7 @@ export interface EventPage {
 export class Engine {
   readonly services: Services;
   readonly pullRequests: PullRequests;
+  readonly devServers: DevServers;
   readonly #db: Database;
   readonly #runs: RunRegistry;
   readonly #applying = new Map<string, Promise<Applied>>();
@@ -55,6 +58,7 @@ export class Engine {
     this.#runs = new RunRegistry(db, options);
     this.services = this.#runs.services;
     this.pullRequests = new PullRequests(this.#runs);
+    this.devServers = new DevServers(this.services);
   }
 
   async start(request: StartRequest): Promise<Report> {
@@ -120,6 +124,7 @@ export class Engine {
     if (this.#serving && outcome.events.length > 0 && !this.#runs.drivers.has(runId)) {
       await this.#tryResume(runId, outcome.reopened !== true);
     }
+    await this.#runs.track(finishTakeoverSteps(this.#runs, runId, outcome.events));
     return { ...outcome, text: this.services.secrets.mask(outcome.text) };
   }
 
@@ -207,6 +212,7 @@ export class Engine {
   }
 
   async close(): Promise<void> {
+    await this.devServers.stopAll();
     await Promise.all([this.services.host.close(), this.services.processes.stopAll()]);
     this.services.transcripts.flush();
     this.#db.$client.close();

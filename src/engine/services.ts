@@ -1,4 +1,5 @@
 import type { Host } from '../host/host.ts';
+import type { LocalHost } from '../host/local-host.ts';
 import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Sandbox } from '../processes/sandbox/sandbox.ts';
@@ -35,6 +36,8 @@ export interface Services {
   /** Aborts when this process begins to shut down. */
   shutdown: AbortController;
   host: Host;
+  /** This machine, which holds the folders that the user works in. */
+  localHost: LocalHost;
   landing: Landing;
   /** Only a program that runs a workflow through the library has these. */
   workflowHooks?: WorkflowHooks;

@@ -34,7 +34,7 @@ export async function findCommitHooks(tree: Worktree): Promise<string | undefine
   const userHooks = await userHooksDir(tree);
   if (hasCommitHooks(userHooks)) return userHooks;
   if (!tree.record.setupKey) return undefined;
-  const installedHooks = await tree.repository.git.hooksDir();
+  const installedHooks = tree.record.installedHooks ?? (await tree.repository.git.hooksDir());
   return hasCommitHooks(installedHooks) ? installedHooks : undefined;
 }
 

@@ -83,8 +83,16 @@ export class PrivateRepository {
     this.#write('objects/info/alternates', `${join(this.#project.gitDir, 'objects')}\n`);
     await copyInheritedFiles(this.#project.gitDir, this.#settings.gitDir, this.dir);
     this.#write('info/exclude', `${this.#read('info/exclude')}\n${PNPM_STORE}/\n`);
+    this.resetConfig();
+  }
+
+  /** Replaces its configuration with what it inherits from the user's. With `hooksDir`, git runs the hooks there. */
+  resetConfig(hooksDir?: string): void {
     const folder = { dir: this.dir, hasFileModes: this.#hasFileModes };
-    this.#write('config', formatConfig(privateConfig(this.#project, this.#settings, folder)));
+    const hooks = hooksDir === undefined ? [] : [{ key: 'core.hookspath', value: hooksDir }];
+    // `commondir` would make git read another folder's configuration.
+    this.#remove('commondir', 'config.worktree');
+    this.#write('config', formatConfig([...privateConfig(this.#project, this.#settings, folder), ...hooks]));
   }
 
   /** Copies the user's branches and tags as they are now, and clears the reflog of HEAD. */

@@ -50,6 +50,10 @@ export interface WorktreeRecord {
   setupKey?: string;
   /** For each ignored path that an agent made, the branch of the task in which it appeared. */
   ignoredBy?: Record<string, string>;
+  /** For the user's folder: it has been prepared, and they may be working in it. */
+  handedOver?: boolean;
+  /** For the user's folder: where set-up installed hooks, before their git was pointed to their own. */
+  installedHooks?: string;
   /** For a shared folder: the run's head that its files were last brought up to. */
   followed?: string;
   /** For a shared folder: the branches of the tasks that have worked in it. */

@@ -19,6 +19,11 @@ export interface Workspace {
   signal: AbortSignal;
 }
 
+/** Runs work in a worktree of this machine, once earlier work there has ended. */
+export interface WorkspaceAccess {
+  use<T>(place: Place, signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T>;
+}
+
 /** A key that changes whenever set-up must run again: with every commit, unless the user has named set-up's inputs. */
 async function setupKey(tree: Worktree, commit: string, { command, inputs }: Setup): Promise<string> {
   if (!inputs) return `${commit} ${command}`;

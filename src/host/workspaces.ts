@@ -14,6 +14,7 @@ import { mergeIntoTask } from '../git/merge.ts';
 import { saveAndErase, saveAndRelease, saveWork } from '../git/save.ts';
 import { gitSettings } from '../git/settings.ts';
 import { applyChanges, followHead } from '../git/shared-worktree.ts';
+import { distrustAgents } from '../git/take-over.ts';
 import { Worktree } from '../git/worktree.ts';
 import { linkedRecordFile, readRecord } from '../git/worktree-record.ts';
 import type { Judgement, Policy } from '../permissions/policy.ts';
@@ -28,13 +29,12 @@ import { Commands } from './commands.ts';
 import { bytesIn } from './disk.ts';
 import { Folders } from './folders.ts';
 import {
-  CHECKS,
   type Checkout,
   type CheckRequest,
   type CommitRequest,
-  HOOKS,
   type Hook,
   type HookRequest,
+  isDisposable,
   type Place,
   type Scope,
   type Setup,
@@ -51,6 +51,7 @@ import {
   snapshotTask,
 } from './shared-folder.ts';
 import { resolveSymlinks } from './symlinks.ts';
+import { eraseUnlessEdited, isUserFolder } from './user-folder.ts';
 
 /** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */
 const COMMITS = 'commits';
@@ -94,7 +95,7 @@ export class Workspaces {
     if (place.plain) return { conflicts: [] };
     if (place.share) return this.#prepareShared(place, place.share, setup, signal);
     if (checkout.kind === 'branch') await this.takeFromOthers(place, checkout.branch);
-    return this.#withWorkspace(place, signal, async (workspace) => {
+    return this.use(place, signal, async (workspace) => {
       const { tree } = workspace;
       await saveWork(tree);
       let conflicts: string[] = [];
@@ -110,7 +111,7 @@ export class Workspaces {
       mkdirSync(this.folders.locationOf(place).root, { recursive: true, mode: 0o700 });
       return;
     }
-    return this.#withWorkspace(place, signal, async (workspace) => {
+    return this.use(place, signal, async (workspace) => {
       const { tree } = workspace;
       const { commit, branch } = tree.record;
       if (tree.isReady) return;
@@ -122,7 +123,7 @@ export class Workspaces {
 
   commit(place: Place, request: CommitRequest, signal: AbortSignal): Promise<Committed> {
     if (place.share) return this.#commitShared(place, place.share, request, signal);
-    return this.#withWorkspace(place, signal, async (workspace) => {
+    const committing = this.use(place, signal, async (workspace): Promise<Committed> => {
       const { tree } = workspace;
       // Even the record of the worktree is gone, and so is whatever had not been saved.
       if (tree.record.commit === '') return { kind: 'restored' };
@@ -132,6 +133,7 @@ export class Workspaces {
       const job = { stage: 'commit' as const, command: 'git commit', limitMs: request.setup.commandMs, signal };
       return commitWork(tree, request, (argv, input) => this.commands.run(place, { ...job, argv, input }));
     });
+    return isUserFolder(place.name) ? committing.finally(() => this.#withWorktree(place, distrustAgents)) : committing;
   }
 
   async save(place: Place, releaseBranch: boolean): Promise<string | undefined> {
@@ -154,14 +156,14 @@ export class Workspaces {
   }
 
   hook(place: Place, { commit, setup, ...hook }: HookRequest, signal: AbortSignal): Promise<Failure | undefined> {
-    return this.#withWorkspace(place, signal, async (workspace) => {
+    return this.use(place, signal, async (workspace) => {
       await workspace.tree.switchTo(commit);
       return (await setUp(workspace, setup)) ?? runHook(workspace, hook, setup);
     });
   }
 
   check(place: Place, request: CheckRequest, signal: AbortSignal): Promise<Checked> {
-    return this.#withWorkspace(place, signal, (workspace) => checkCommit(workspace, request));
+    return this.use(place, signal, (workspace) => checkCommit(workspace, request));
   }
 
   async judge(place: Place, request: PermissionRequest, policy: Policy): Promise<Judgement> {
@@ -185,8 +187,8 @@ export class Workspaces {
   async remove(place: Place): Promise<void> {
     if (place.share) return;
     if (place.plain) rmSync(this.folders.locationOf(place).root, { recursive: true, force: true });
-    else if (place.name === CHECKS || place.name === HOOKS) await this.#withWorktree(place, (tree) => tree.erase());
-    else await this.#withWorktree(place, saveAndErase);
+    else if (isDisposable(place.name)) await this.#withWorktree(place, (tree) => tree.erase());
+    else await this.#withWorktree(place, isUserFolder(place.name) ? eraseUnlessEdited : saveAndErase);
     await this.commands.release(place);
   }
 
@@ -240,7 +242,7 @@ export class Workspaces {
   }
 
   /** As `#withWorktree`, for work that runs commands. It is not started once it has been aborted. */
-  #withWorkspace<T>(place: Place, signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  use<T>(place: Place, signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T> {
     return this.#withWorktree(place, (tree) => {
       signal.throwIfAborted();
       return work({ place, tree, commands: this.commands, signal });
@@ -254,7 +256,7 @@ export class Workspaces {
     setup: Setup,
     signal: AbortSignal,
   ): Promise<Prepared> {
-    return this.#withWorkspace(place, signal, async (workspace) => {
+    return this.use(place, signal, async (workspace) => {
       const { tree } = workspace;
       const { commit, followed } = tree.record;
       let setupFailure: Failure | undefined;

@@ -25,8 +25,10 @@ export function runningMembers({ members, seenAt }: ProcessTree, table: ProcessI
   const isOrphan = ({ group, startedAt }: ProcessInfo) =>
     group in members && !pidsInUse.has(group) && Math.abs(startedAt - seenAt) < REUSE_MS;
   const found = new Set(table.filter((row) => members[row.pid] === row.start || isOrphan(row)));
+  // A process on our terminal shares our own group, whose other members we did not start.
+  const ownGroup = table.find(({ pid }) => pid === process.pid)?.group;
   for (const { pid, group } of found) {
-    for (const row of table) if (row.parent === pid || row.group === group) found.add(row);
+    for (const row of table) if (row.parent === pid || (row.group === group && group !== ownGroup)) found.add(row);
   }
   return [...found];
 }

@@ -42,10 +42,25 @@ export function shellFor(command: string, platform: NodeJS.Platform, comSpec = '
   return { argv: [comSpec, '/d', '/s', '/c', `"${lines.join('&& ')}"`], windowsVerbatimArguments: true };
 }
 
+/** Waits for the end of the input, which comes however we end, and then ends its own process group. */
+const END_WITH_INPUT = `exec 9<&0
+{ read -r _ <&9; trap '' TERM; kill -TERM 0; sleep 3; kill -KILL 0; } >/dev/null 2>&1 &
+exec /bin/sh -c "$1" 9<&-`;
+
+/**
+ * How to start a shell command that must not outlive us even if we are killed. It needs a process group of its own,
+ * and an input that stays open and empty, as `Processes.spawn` gives. Windows ends our children by itself.
+ */
+export function shellThatEndsWithUs(command: string): Invocation {
+  if (process.platform === 'win32') return shellFor(command, 'win32', process.env.ComSpec);
+  return { argv: ['/bin/sh', '-c', END_WITH_INPUT, 'sh', command] };
+}
+
 const formatDuration = (ms: number) =>
   ms >= 120_000 ? plural(Math.round(ms / 60_000), 'minute') : plural(ms / 1000, 'second');
 
-function describeFailure({ code, signal, error }: Exit): string | undefined {
+/** Says how a process failed. Returns undefined if it succeeded. */
+export function describeExit({ code, signal, error }: Exit): string | undefined {
   if (error) return `could not be started (${error.message})`;
   if (signal) return `was ended by ${signal}`;
   return code === 0 ? undefined : `exited with ${code}`;
@@ -104,7 +119,7 @@ export async function runLogged(processes: Processes, job: Logged): Promise<Fail
 
     signal?.throwIfAborted();
     if (writeError) throw writeError;
-    const ending = timedOut ? `timed out and was stopped after ${formatDuration(limitMs)}` : describeFailure(exit);
+    const ending = timedOut ? `timed out and was stopped after ${formatDuration(limitMs)}` : describeExit(exit);
     if (ending === undefined) return undefined;
     const failure = { stage, command, ending, excerpt: excerpt.end(), log };
     return sandbox && mentionsRefusedWrite(failure.excerpt)

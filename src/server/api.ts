@@ -6,8 +6,9 @@ import { projectRoutes } from './routes/projects.ts';
 import { pullRequestRoutes } from './routes/pull-requests.ts';
 import { runRoutes } from './routes/runs.ts';
 import { systemRoutes } from './routes/system.ts';
+import { trialRoutes } from './routes/trials.ts';
 
-const ROUTES = { ...runRoutes, ...pullRequestRoutes, ...projectRoutes, ...systemRoutes, ...notificationRoutes };
+const ROUTES = { ...runRoutes, ...pullRequestRoutes, ...trialRoutes, ...projectRoutes, ...systemRoutes, ...notificationRoutes };
 
 /** The response type of each route, by its method and its path below `/api`. */
 export type Api = { [Name in keyof typeof ROUTES]: Awaited<ReturnType<(typeof ROUTES)[Name]['handle']>> };

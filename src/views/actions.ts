@@ -33,7 +33,7 @@ const TASK_ACTIONS: (Omit<TaskAction, 'taskId'> & { when: TaskStatus[] })[] = [
   { name: 'restore_task', label: 'Restore', when: ENDED },
 ];
 
-type Card = Pick<BoardTask, 'id' | 'status' | 'archived' | 'stageId' | 'blockedBy' | 'commit'>;
+type Card = Pick<BoardTask, 'id' | 'status' | 'archived' | 'stageId' | 'blockedBy' | 'commit' | 'taken'>;
 
 /** A task reads as failed although it has a commit if that was taken off the run's branch. A resume lands it again. */
 export const awaitsLandingAgain = ({ status, commit }: Card): boolean => status === 'failed' && commit !== null;
@@ -47,7 +47,9 @@ function applies(name: string, card: Card, finished: boolean): boolean {
     case 'force_ready':
       return card.stageId === undefined;
     case 'pause_task':
-      return !finished;
+      return !finished && !card.taken;
+    case 'resume_task':
+      return !card.taken;
     case 'retry_task':
       // It would be skipped again at once.
       return card.blockedBy === undefined;

@@ -100,6 +100,8 @@ const NARRATORS: Narrators = {
   },
   'task.closed': (event) => `${event.taskId} ${event.as}: ${event.reason}`,
   'task.retried': (event) => `${event.taskId} is tried again`,
+  'takeover.begun': (event) => `${event.taskId} is taken over by the user`,
+  'takeover.ended': (event) => `${event.taskId} is handed back to an agent`,
   'task.paused': (event) => `${event.taskId} paused`,
   'task.resumed': (event) => `${event.taskId} resumed`,
   'turn.started': (event, run) => {

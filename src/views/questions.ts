@@ -1,8 +1,9 @@
 import { lines, paragraphs } from '../core/base/text.ts';
 import { choicesFor } from '../core/rules/answers.ts';
 import type { Approval } from '../core/state/approval.ts';
-import type { Run } from '../core/state/run.ts';
+import { type Run, taskOf } from '../core/state/run.ts';
 import { planText } from './plan.ts';
+import { takeoverDetails } from './takeover.ts';
 
 /** A question that waits for a person. */
 export interface QuestionReport {
@@ -15,6 +16,8 @@ export interface QuestionReport {
   request?: { intro: string; text: string };
   /** The task that the question is about. */
   taskId?: string;
+  /** For a task that the user has taken over, the folder to work in. It is absent if that could not be prepared. */
+  folder?: string;
   approve: string;
   reject: string;
   /** What `redo` would do. Only a workflow's gate with an earlier stage has it. */
@@ -31,10 +34,19 @@ function requestOf(run: Run, { id, subject, summary }: Approval): QuestionReport
   if (subject.kind === 'permission')
     return { intro: `${subject.agentId} asks for permission. ${subject.why ?? ''}`.trim(), text: subject.what };
   if (subject.kind === 'plan') return { intro: 'The plan waits for your review.', text: planText(run) };
+  if (subject.kind === 'takeover') {
+    const text = takeoverDetails(taskOf(run, subject.taskId));
+    return text ? { intro: summary, text } : undefined;
+  }
   if (subject.kind === 'command') return { intro: summary, text: lines(subject.name, ...argumentLines(subject.args)) };
   const decision = run.decisions.get(id);
   if (!decision) return undefined;
   return { intro: `${decision.by} asks you to confirm this.`, text: paragraphs(decision.title, decision.rationale) };
+}
+
+function folderOf(run: Run, { subject }: Approval): string | undefined {
+  const takeover = subject.kind === 'takeover' ? taskOf(run, subject.taskId).takeover : undefined;
+  return takeover?.step === 'broken' ? undefined : takeover?.folder;
 }
 
 export function questionReport(run: Run, approval: Approval): QuestionReport {
@@ -46,6 +58,7 @@ export function questionReport(run: Run, approval: Approval): QuestionReport {
     summary,
     request: requestOf(run, approval),
     taskId: 'taskId' in subject ? subject.taskId : undefined,
+    folder: folderOf(run, approval),
     ...choicesFor(run, subject),
     always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,
   };
@@ -59,5 +72,8 @@ export const withHiddenCharactersShown = (text: string): string =>
   );
 
 /** What a question asks, as plain text. An agent's request is whole, with its line breaks. */
-export const questionText = ({ summary, request }: QuestionReport): string =>
-  request ? withHiddenCharactersShown(lines(request.intro, request.text)) : summary;
+export const questionText = ({ summary, request, folder }: QuestionReport): string =>
+  lines(
+    request ? withHiddenCharactersShown(lines(request.intro, request.text)) : summary,
+    folder && `Your folder is ${folder}`,
+  );

@@ -13,6 +13,7 @@ import { explainFailedRun } from '../core/state/failure.ts';
 import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
 import { agentsOf, approvalsOf, isFinished, type Run } from '../core/state/run.ts';
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
+import { isTaken } from '../core/state/takeover.ts';
 import type { Task } from '../core/state/task.ts';
 import { artifactOf, isDisputed, type WorkflowNode } from '../kinds/workflow/state.ts';
 import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
@@ -43,6 +44,10 @@ export interface TaskReport extends Spend {
   /** When it last changed phase, in milliseconds since 1970. */
   since: number;
   agentId?: string;
+  /** Set from `take` until the task ends or is handed back. */
+  taken?: true;
+  /** The folder that the user was given for it. */
+  folder?: string;
   summary?: string;
   /** Explains the status: why the task failed, what it waits for, or that it made no changes. */
   note?: string;
@@ -226,6 +231,8 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       archived: task.archived,
       since: task.since,
       agentId: task.agentId,
+      taken: isTaken(task) || undefined,
+      folder: task.takeover?.folder,
       summary: submissionOf(task)?.summary,
       note: statusNote(run, task, status),
       blockedBy: blockers.get(task)?.id,

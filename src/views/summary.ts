@@ -13,6 +13,7 @@ export type BoardTask = Pick<
   | 'stopped'
   | 'onHold'
   | 'agentId'
+  | 'taken'
   | 'attempts'
   | 'archived'
   | 'note'

@@ -115,6 +115,12 @@ export class Sim {
         const changes = [{ status: 'added', path: `${agent.job.taskId}.txt`, blob: 'blob' }];
         return { kind: 'committed', commit: this.sha(), base: this.run.head, changes };
       }
+      case 'handOver':
+        return { folder: `/yours/${effect.taskId}`, conflicts: [] };
+      case 'commitForUser': {
+        const changes = [{ status: 'added', path: `${effect.taskId}.txt`, blob: 'blob' }];
+        return { kind: 'committed', commit: this.sha(), base: this.run.head, changes };
+      }
       case 'build':
         return {
           merged: this.run.queue.batch.taskIds.map((taskId) => ({ taskId, commit: this.sha() })),

@@ -95,7 +95,14 @@ function outageLines({ status, outages }: Report, paint: Paint): string | undefi
 
 type Step = [command: string, purpose: string];
 
-function answerSteps({ id, kind, approve, reject, redo, always }: Report['waitingFor'][number]): Step[] {
+function answerSteps({ id, kind, taskId, approve, reject, redo, always }: Report['waitingFor'][number]): Step[] {
+  if (kind === 'takeover') {
+    const task = `${stripControls(taskId ?? '')} --run ${runIdOfQuestion(id)}`;
+    return [
+      [`submit ${task}`, approve],
+      [`hand-back ${task}`, reject],
+    ];
+  }
   const steps: Step[] = [[`approve ${id}`, approve]];
   if (always) steps.push([`approve ${id} --always`, `allow ${stripControls(always.join(', '))} from now on`]);
   if (kind === 'plan') {

@@ -52,6 +52,8 @@ export const settingsSchema = z.object({
       setup: z.string().trim().max(4000).optional(),
       /** The files that set-up depends on. Absent means all of them. */
       setupInputs: patterns.optional(),
+      /** The command that starts the project's dev server. If absent, it is detected. */
+      dev: shellCommand.optional(),
       copy: patterns.default([]),
       protect: patterns.default([]),
     })

@@ -15,6 +15,7 @@ import {
   type ProjectKnowledge,
   Refusal,
 } from './command.ts';
+import { protectTakenTasks } from './takeover.ts';
 
 export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' | 'refused';
 
@@ -101,6 +102,7 @@ function onFinishedRun(command: Command, run: Run, { text, events }: Done): Outc
 function carryOut(command: Command, args: unknown, call: Call): Outcome {
   const { run, by } = call;
   const { text, events } = command.decide(args, call);
+  protectTakenTasks(call, events);
   const summary = approvalQuestion(command, args, call);
   const asksPerson = summary !== undefined || events.some((event) => event.type === 'approval.opened');
   if (asksPerson && hasTooManyQuestions(call)) {

@@ -15,6 +15,7 @@ import { planningCommands } from './planning.ts';
 import { retryRun } from './retry-run.ts';
 import { reviewCommands } from './review.ts';
 import { steeringCommands } from './steering.ts';
+import { takeoverCommands } from './takeover.ts';
 import { templateCommands } from './templates.ts';
 import { timerCommands } from './timers.ts';
 import { help } from './tools.ts';
@@ -26,6 +27,7 @@ export const KERNEL_COMMANDS: readonly Command[] = [
   ...editingCommands,
   ...workCommands,
   ...steeringCommands,
+  ...takeoverCommands,
   previewCancel,
   retryRun,
   ...reviewCommands,

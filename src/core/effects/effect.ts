@@ -15,6 +15,7 @@ import type {
 import type { TestEvidence } from '../base/test-evidence.ts';
 import type { Event } from '../events/event.ts';
 import type { ProviderRefusal } from '../rules/outages.ts';
+import type { HandedOver } from '../rules/takeover.ts';
 import type { TurnDetails } from '../rules/turn-end.ts';
 import type { Run } from '../state/run.ts';
 
@@ -53,6 +54,12 @@ export interface KernelEffects {
   save: ForAgent<{ taskId: string }, undefined>;
   /** Removes the agent's worktree. */
   remove: EffectDefinition<{ agentId: string }, undefined>;
+  /** Prepares the user's folder for a task that they have taken over, or brings it up to date. */
+  handOver: EffectDefinition<{ taskId: string; attempt: number }, HandedOver>;
+  /** Commits the work that the user has submitted. */
+  commitForUser: EffectDefinition<{ taskId: string; attempt: number; submission: number }, Committed>;
+  /** Puts the user's unfinished work on the task's branch. */
+  handBack: EffectDefinition<{ taskId: string }, undefined>;
   /** Takes the changes of a task that did not land out of the shared folder. */
   evict: EffectDefinition<{ taskId: string }, undefined>;
   /** Runs the user's hook that is next. */

@@ -9,6 +9,7 @@ import type { Run } from '../state/run.ts';
 import { agentsOf, taskOfAgent, tasksOf } from '../state/run.ts';
 import { tasksToEvict } from '../state/shared-folder.ts';
 import type { Effect } from './effect.ts';
+import { takeoverEffect } from './takeover.ts';
 
 /** True for an agent that needs nothing more. `plan` skips those, since it runs after every event. */
 const hasFullyEnded = ({ ended, process, turn, job, checkpoint, unsaved, hasWorktree }: Agent) =>
@@ -90,6 +91,7 @@ export function plan(run: Run): Effect[] {
   return [
     ...agentsOf(run).flatMap((agent) => agentEffects(run, agent)),
     ...(run.kind.effects?.plan(run) ?? []),
+    ...tasksOf(run).flatMap((task) => takeoverEffect(run, task) ?? []),
     ...queueEffects(run),
     ...examinations(run),
     ...nextHook,

@@ -6,10 +6,15 @@ import { branchHandlers } from './branch-results.ts';
 import type { Effect, EffectHandler, EffectHandlers, EffectKind, KernelEffects, ResultOf } from './effect.ts';
 import { keyOf } from './effect.ts';
 import { plan } from './plan.ts';
+import { takeoverHandlers } from './takeover.ts';
 
 // The engine reports the end of each effect here. A report for an effect that is no longer planned gives no events.
 
-const KERNEL_HANDLERS: EffectHandlers<keyof KernelEffects> = { ...agentHandlers, ...branchHandlers };
+const KERNEL_HANDLERS: EffectHandlers<keyof KernelEffects> = {
+  ...agentHandlers,
+  ...branchHandlers,
+  ...takeoverHandlers,
+};
 
 function handlerOf<Name extends EffectKind>(run: Run, name: Name): EffectHandler<Name> {
   const handlers: Partial<EffectHandlers> = { ...KERNEL_HANDLERS, ...run.kind.effects?.handlers };

@@ -12,6 +12,7 @@ import { planReviewEvents } from './plan-review.ts';
 import { pullRequestEvents } from './pull-request.ts';
 import { recheckEvents } from './rechecks.ts';
 import { runEvents } from './run.ts';
+import { takeoverEvents } from './takeover.ts';
 import { taskEvents } from './tasks.ts';
 import { timerEvents } from './timers.ts';
 import { turnEvents } from './turns.ts';
@@ -21,6 +22,7 @@ export const kernelEvents = (subjectSchema: z.ZodType<Subject>) => ({
   ...runEvents,
   ...planReviewEvents,
   ...taskEvents,
+  ...takeoverEvents,
   ...evidenceEvents,
   ...agentEvents,
   ...placementEvents,

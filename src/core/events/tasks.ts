@@ -13,6 +13,7 @@ import { agentOf, type Run, taskOf } from '../state/run.ts';
 import { noSpend } from '../state/spend.ts';
 import type { Statement } from '../state/submission.ts';
 import { feedbackSchema, statementSchema, userWordsIn, verdictSchema, workSchema } from '../state/submission.ts';
+import { endTakeover } from '../state/takeover.ts';
 import { isClosed, isInProgress, type Phase, type Task, taskSpecSchema } from '../state/task.ts';
 import { defineEvent } from './define.ts';
 
@@ -50,6 +51,7 @@ export function moveTask(run: Run, id: string, phase: Phase, at: number): Task {
   if (task.phase === 'done') run.missing = run.missing.filter((other) => other !== id);
   Object.assign(task, { phase, since: at, parked: undefined, leadAsked: false, beforeReview: false });
   if (!isClosed(task)) return task;
+  endTakeover(task);
   dropLocks(run, (lock) => lock.taskId === id);
   for (const { timers } of run.agents.values()) {
     for (const timer of timers.values()) if (timer.taskId === id) timers.delete(timer.label);

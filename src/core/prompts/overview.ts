@@ -2,6 +2,7 @@ import { lines, listed, oneLine, quote } from '../base/text.ts';
 import { feedbackOf, submissionOf } from '../state/attempt.ts';
 import { statuses, type TaskStatus, unmetNeeds } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
+import { isWithUser } from '../state/takeover.ts';
 import type { Task } from '../state/task.ts';
 import { describeFeedback } from './feedback.ts';
 
@@ -18,6 +19,7 @@ function doneNote(run: Run, task: Task): string | undefined {
 export function statusNote(run: Run, task: Task, status: TaskStatus): string | undefined {
   if (run.missing.includes(task.id)) return "somebody took its commit off the run's branch; resume lands it again";
   if (task.leadAsked) return 'it changes nothing, and the lead is asked whether that is right';
+  if (isWithUser(task)) return 'taken over by the user';
   if (status === 'done') return doneNote(run, task);
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmetNeeds(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';

@@ -13,6 +13,7 @@ import { planQuestion } from './plan-review.ts';
 import type { QuestionType, QuestionTypes } from './question.ts';
 import { sendBack } from './send-back.ts';
 import { stallOf } from './stall.ts';
+import { takeoverQuestion } from './takeover.ts';
 import { acceptFindings } from './test-changes.ts';
 import { giveUpOnAgent } from './turn-end.ts';
 
@@ -105,6 +106,7 @@ function answerPermission(
 
 const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   plan: planQuestion,
+  takeover: takeoverQuestion,
   change: {
     choices: () => ({ approve: 'let it land', reject: 'send it back' }),
     onAnswer(run, { taskId }, answer, approval) {

@@ -7,13 +7,15 @@ import { chainLengths, isReady } from '../state/graph.ts';
 import { lockOn } from '../state/lock.ts';
 import { agentsOf, parallelTasks, type Run, tasksOf } from '../state/run.ts';
 import { tasksToEvict } from '../state/shared-folder.ts';
+import { isTaken } from '../state/takeover.ts';
 import { isClosed, isInProgress, type Task } from '../state/task.ts';
 import { findOrCreateAgent } from './staffing.ts';
 
 /** A task keeps its place among `limits.parallelTasks` while it is checked before its review. */
 const takesPlace = (task: Task) => isInProgress(task) || (task.beforeReview && !task.parked && !task.paused);
 
-const holdsFiles = (task: Task) => task.phase !== 'open' && !isClosed(task) && !task.parked && !task.paused;
+const holdsFiles = (task: Task) =>
+  (task.phase !== 'open' || isTaken(task)) && !isClosed(task) && !task.parked && !task.paused;
 
 const filesOverlap = (a: Task, b: Task) => a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
 

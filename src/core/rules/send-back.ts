@@ -6,6 +6,7 @@ import { blockedBy } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import type { Feedback } from '../state/submission.ts';
 import { userWordsIn } from '../state/submission.ts';
+import { isTaken } from '../state/takeover.ts';
 import type { Task } from '../state/task.ts';
 import { cancelTurns, tellLead } from './inbox.ts';
 
@@ -21,10 +22,10 @@ export function failTask(run: Run, task: Task, reason: string, evidence?: string
   return [{ type: 'task.closed', taskId: task.id, as: 'failed', reason, feedback }, tellLead(notice)];
 }
 
-/** Starts a new attempt, or fails the task when it has none left. What the user says always gets an attempt. */
+/** Starts a new attempt, or fails the task when it has none left. What the user says or submits always gets an attempt. */
 export function sendBack(run: Run, task: Task, feedback: Feedback): Event[] {
   const cancels = cancelTurns(run, task, 'review');
-  if (countedAttempts(task).length < run.settings.limits.attempts || userWordsIn(feedback)) {
+  if (countedAttempts(task).length < run.settings.limits.attempts || userWordsIn(feedback) || isTaken(task)) {
     return [...cancels, { type: 'task.returned', taskId: task.id, feedback }];
   }
   const reason = `out of attempts after ${plural(attemptNumber(task), 'submission')}: ${describeFeedback(feedback)}`;

@@ -10,6 +10,8 @@ export const QUEUE = 'queue';
 export const kernelSubjectSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('plan') }),
   z.object({ kind: z.literal('change'), taskId: z.string() }),
+  /** The user has taken the task over, and the run waits for their work. */
+  z.object({ kind: z.literal('takeover'), taskId: z.string() }),
   z.object({ kind: z.literal('review'), taskId: z.string(), role: z.string() }),
   z.object({ kind: z.literal('decision'), agentId: z.string() }),
   z.object({ kind: z.literal('command'), agentId: z.string(), name: z.string(), args: z.unknown() }),

@@ -1,4 +1,5 @@
 import { type Run, taskOf, tasksOf } from './run.ts';
+import { isTaken, isWithUser } from './takeover.ts';
 import { isClosed, isSatisfied, type Task } from './task.ts';
 
 export type TaskStatus =
@@ -93,7 +94,7 @@ export const unmetNeeds = (run: Run, task: Task): string[] =>
   run.kind.unmetNeeds?.(run, task) ?? unmetDependencies(run, task);
 
 export const isReady = (run: Run, task: Task): boolean =>
-  task.phase === 'open' && !task.paused && unmetNeeds(run, task).length === 0;
+  task.phase === 'open' && !task.paused && !isTaken(task) && unmetNeeds(run, task).length === 0;
 
 const STATUS_BY_PHASE = {
   working: 'running',
@@ -108,7 +109,7 @@ export function statuses(run: Run): [Task, TaskStatus][] {
   const blocked = blockedTasks(run);
   function statusOf(task: Task): TaskStatus {
     if (blocked.has(task)) return 'blocked';
-    if (task.paused) return 'paused';
+    if (task.paused || isWithUser(task)) return 'paused';
     if (run.missing.includes(task.id)) return 'failed';
     switch (task.phase) {
       case 'open':

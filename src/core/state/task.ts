@@ -32,6 +32,21 @@ export type TaskSpec = z.infer<typeof taskSpecSchema>;
 export type Phase =
   'open' | 'working' | 'submitted' | 'review' | 'held' | 'queued' | 'done' | 'failed' | 'skipped' | 'cancelled';
 
+/** The user has taken a task over. They are its author until it ends, or until they hand it back. */
+export interface Takeover {
+  /** `broken` means that their folder could not be prepared, and `returning` that it is being saved for an agent. */
+  step: 'preparing' | 'ready' | 'broken' | 'returning' | 'ended';
+  /** The agent that had the task, and gets it back. */
+  from?: string;
+  folder?: string;
+  /** The attempt for which the run's branch was last merged into the folder. */
+  attempt: number;
+  /** The files that this merge left with conflict markers. */
+  conflicts: string[];
+  /** What went wrong when the folder was last prepared. */
+  problem?: string;
+}
+
 export interface Task extends TaskSpec {
   branch: string;
   phase: Phase;
@@ -50,6 +65,7 @@ export interface Task extends TaskSpec {
   starts: number;
   /** Its author, who gets it again if it is sent back. */
   agentId?: string;
+  takeover?: Takeover;
   /** Who assigned the task to that agent. It is absent if the scheduler did. */
   delegatedBy?: string;
   /** The paths that its author has locked or been allowed to write. */

@@ -8,13 +8,14 @@ import { remainingUsd } from '../../core/state/budget.ts';
 import { hookEnv, taskVariables } from '../../core/state/hooks.ts';
 import type { Run } from '../../core/state/run.ts';
 import { agentOf, taskOf, taskOfAgent } from '../../core/state/run.ts';
-import type { Checkout } from '../../host/host.ts';
+import type { Task } from '../../core/state/task.ts';
+import type { Checkout, Place, Setup } from '../../host/host.ts';
 import type { Performers } from '../../kinds/runtime.ts';
 import { runtimeOf } from '../../kinds/runtimes.ts';
 import { instructionsFor, saveInstructions } from '../instructions.ts';
 import { commitMessage } from './commit-message.ts';
 import { readDiffFacts } from './diff-facts.ts';
-import type { EffectContext } from './effect-context.ts';
+import type { EffectContext, TaskContext } from './effect-context.ts';
 import { placeOf, present, setupFor } from './effect-context.ts';
 
 async function launch(context: EffectContext, { agentId }: Effect<'launch'>): Promise<ResultOf<'launch'>> {
@@ -77,15 +78,20 @@ async function prepare(context: EffectContext, { agentId }: Effect<'prepare'>): 
 }
 
 async function commit(context: EffectContext, { agentId }: Effect<'commit'>): Promise<Committed> {
-  const { run, services, signal } = context;
+  const { run } = context;
   const task = present(taskOfAgent(run, agentOf(run, agentId)));
-  const place = placeOf(run, agentId);
+  return commitTask(context, task, placeOf(run, agentId), await setupFor(context, run.head));
+}
+
+/** Commits the task's work, which is in that place. */
+export async function commitTask(context: TaskContext, task: Task, place: Place, setup: Setup): Promise<Committed> {
+  const { run, services, signal } = context;
   const request = {
     branch: task.branch,
     head: run.head,
     merges: task.merges,
     message: services.secrets.maskSure(commitMessage(run, task)),
-    setup: await setupFor(context, run.head),
+    setup,
     hook: { commands: run.settings.hooks.after_execute, env: hookEnv(run, 'after_execute', taskVariables(task)) },
   };
   const committed = await services.host.commit(place, request, signal);

@@ -37,6 +37,9 @@ export interface EffectContext extends RunResources {
   onPromptSent(effect: Effect<'prompt'>, knowledge?: GivenKnowledge[]): void;
 }
 
+/** The part of the context that is there without a driver too. */
+export type TaskContext = Pick<EffectContext, 'run' | 'services' | 'signal'>;
+
 /** In a shared folder, the task whose changes an agent must save, or else the one that it is working on. */
 function taskInFolder(run: Run, agent: Agent): Task | undefined {
   if (agent.unsaved) return run.tasks.get(agent.unsaved);

@@ -4,8 +4,13 @@ import { runtimeOf } from '../../kinds/runtimes.ts';
 import { agentPerformers } from './agent-effects.ts';
 import { branchPerformers } from './branch-effects.ts';
 import type { EffectContext } from './effect-context.ts';
+import { takeoverPerformers } from './takeover-effects.ts';
 
-const KERNEL_PERFORMERS: Performers<EffectContext, keyof KernelEffects> = { ...agentPerformers, ...branchPerformers };
+const KERNEL_PERFORMERS: Performers<EffectContext, keyof KernelEffects> = {
+  ...agentPerformers,
+  ...branchPerformers,
+  ...takeoverPerformers,
+};
 
 /** Carries out one effect, of the kernel or of the run's kind. */
 export async function perform<Name extends EffectKind>(

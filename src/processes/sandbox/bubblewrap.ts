@@ -1,18 +1,20 @@
 // The sandbox on Linux. Each process gets its own mounts and its own user namespace. The namespace keeps it from
 // reaching other processes' files through /proc. Process ids stay shared, because tools name temporary files by them.
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { log } from '../../log/log.ts';
 import type { ConfinedSpawn, Spawn } from '../processes.ts';
 import { accessTo, foldersToPin, type PathRule } from './path-rules.ts';
+import { terminalFilter } from './terminal-filter.ts';
 
 /** What root needs to build and install things. It can't change mounts, or open a file by its handle. */
 const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID SETUID SETGID SETFCAP KILL'.split(' ');
 const ROOT_ARGS = ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])];
 const INFO_FD = 3;
 const BLOCK_FD = 4;
+const FILTER_FD = 5;
 
 const isHiddenFolder = ({ path, access }: PathRule) => access === 'none' && statSync(path).isDirectory();
 
@@ -57,7 +59,7 @@ async function mapAllIds(child: ChildProcess): Promise<void> {
 function spawnAsRoot(program: string, args: string[], options: Parameters<Spawn>[2]): ChildProcess {
   const waitForIds = ['--info-fd', String(INFO_FD), '--userns-block-fd', String(BLOCK_FD)];
   const standard = Array.isArray(options.stdio) ? options.stdio : Array(3).fill('pipe');
-  const stdio = [...standard, 'pipe', 'pipe'];
+  const stdio = [...standard.slice(0, INFO_FD), 'pipe', 'pipe', ...standard.slice(BLOCK_FD + 1)];
   const child = spawn(program, [...waitForIds, ...args], { ...options, stdio });
   if (child.pid === undefined) return child;
   const block = (child.stdio[BLOCK_FD] as Writable).on('error', () => {});
@@ -68,11 +70,23 @@ function spawnAsRoot(program: string, args: string[], options: Parameters<Spawn>
   return child;
 }
 
+/** Gives bubblewrap our own input and output, and the filter that keeps the process from typing into them. */
+const onOurTerminal =
+  (start: Spawn): Spawn =>
+  (program, args, options) => {
+    const stdio: StdioOptions = ['inherit', 'inherit', 'inherit', 'ignore', 'ignore', 'pipe'];
+    const child = start(program, ['--seccomp', String(FILTER_FD), ...args], { ...options, stdio });
+    const filter = child.stdio.at(FILTER_FD) as Writable | undefined;
+    filter?.on('error', () => {}).end(terminalFilter(), () => filter.destroy());
+    return child;
+  };
+
 /** Starts processes under bubblewrap, which is at the path `program`. */
 export function bubblewrap(program: string, rules: PathRule[]): ConfinedSpawn {
   const isRoot = process.getuid?.() === 0;
   const own = [...(isRoot ? ROOT_ARGS : []), ...bubblewrapArgs(rules), '--'];
+  const plain: Spawn = isRoot ? spawnAsRoot : spawn;
   const start: Spawn = (command, args, options) =>
-    (isRoot ? spawnAsRoot : spawn)(program, [...own, command, ...args], options);
+    (options.stdio === 'inherit' ? onOurTerminal(plain) : plain)(program, [...own, command, ...args], options);
   return Object.assign(start, { prefix: () => [program, ...own] });
 }

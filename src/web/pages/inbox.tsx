@@ -37,7 +37,7 @@ function Entry({ question, isGone }: { question: Listed; isGone: boolean }) {
         {question.isStopped && <span>Stopped. An answer takes effect once you resume the run.</span>}
       </div>
       <QuestionText question={question} />
-      {kind !== 'decision' && (
+      {kind !== 'decision' && kind !== 'takeover' && (
         <p className="break-words text-muted text-xs">
           Approve: {approve}. {always && `Always: ${always.join(', ')}. `}Reject: {reject}.
         </p>

@@ -3,12 +3,13 @@ import { useIsStill, useOnce } from '../ui/clicks.ts';
 import { Button } from '../ui/primitives.tsx';
 import { askForRedo } from '../workflow/redo.ts';
 import { answer, answerDraftKey, type Question, type Verdict } from './answer.ts';
+import { TakeoverAnswers } from './takeover.tsx';
 
 /**
  * The buttons that answer a question. They take no click just after they have appeared or moved, since that click was
  * aimed at something else. Give the question's id as the key of this or a parent.
  */
-export function Answers({ question, quiet }: { question: Question; quiet?: boolean }) {
+function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) {
   const { ref, isStill } = useIsStill();
   const { busy, runOnce } = useOnce();
   const draft = useDraft(answerDraftKey([question]));
@@ -41,6 +42,9 @@ export function Answers({ question, quiet }: { question: Question; quiet?: boole
     </div>
   );
 }
+
+export const Answers = (props: { question: Question; quiet?: boolean }) =>
+  props.question.kind === 'takeover' ? <TakeoverAnswers question={props.question} /> : <Verdicts {...props} />;
 
 /** Takes the place of the buttons in a list that keeps an answered question in view. */
 export const NoLongerWaits = () => <p className="flex h-8 items-center text-muted">This no longer waits for you.</p>;

@@ -32,6 +32,7 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
   crew: lazy(() => import('../crew/crew-tab.tsx')),
   timeline: lazy(() => import('../time/timeline-tab.tsx')),
   overview: lazy(() => import('../overview/overview-tab.tsx')),
+  try: lazy(() => import('../try/try-tab.tsx')),
 };
 
 const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];

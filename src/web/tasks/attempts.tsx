@@ -23,6 +23,10 @@ function stepOf(entry: Entry): Step | undefined {
   switch (entry.type) {
     case 'task.started':
       return ['info', `Started by ${entry.agentId}`];
+    case 'takeover.begun':
+      return ['info', 'Taken over by you'];
+    case 'takeover.ended':
+      return ['muted', 'Handed back'];
     case 'task.submitted':
       return ['info', 'Submitted', <Markdown key="summary" text={[entry.summary, entry.output].join('\n\n')} />];
     case 'review.submitted': {

@@ -15,12 +15,13 @@ import { type TaskCard, taskActions } from './actions.ts';
 import { Attempts } from './attempts.tsx';
 import { Criteria } from './criteria.tsx';
 import { SettledConflicts, TestChanges } from './evidence.tsx';
+import { TakeOverButton } from './take-over-button.tsx';
 
 export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard; onClose(): void }) {
   const { run, report, sendCommand } = useRun();
   const taskId = task.id;
   // The plan of a workflow fixes who writes a node, and what it waits for.
-  const open = !isClosed(task) && !card.past && card.stageId === undefined;
+  const open = !isClosed(task) && !card.past && card.stageId === undefined && !card.taken;
   const questions = report.waitingFor.filter(({ id }) => {
     const subject = run.approvals.get(id)?.subject;
     return !card.past && subject && 'taskId' in subject && subject.taskId === taskId;
@@ -43,10 +44,15 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
           <Status of={shownStatus(card)} />
           {dotted(taskId, task.agentId ?? task.role, money(task.spend), tokenCount(task.spend))}
         </div>
-        {card.note && <Note tone={card.status === 'failed' ? 'bad' : 'muted'}>{card.note}</Note>}
+        {card.note && !questions.some(({ folder }) => folder) && (
+          <Note tone={card.status === 'failed' ? 'bad' : 'muted'}>{card.note}</Note>
+        )}
         {questions.map((question) => (
           <div key={question.id} className="grid gap-2">
             <Note tone="warn">{question.summary}</Note>
+            {question.kind === 'takeover' && question.request && (
+              <Scroll className="code max-h-48">{question.request.text}</Scroll>
+            )}
             <Answers question={{ ...question, runId: run.id }} />
           </div>
         ))}
@@ -61,12 +67,18 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
               Chat
             </Link>
           )}
+          {task.starts > 0 && !card.past && (
+            <Link className="btn" href={`/runs/${run.id}/try?${new URLSearchParams({ task: taskId })}`}>
+              Try
+            </Link>
+          )}
+          {!card.past && <TakeOverButton task={task} />}
           {taskActions(card).map(({ label, act }) => (
             <Button key={label} onClick={act}>
               {label}
             </Button>
           ))}
-          {task.parked && open && <Button onClick={() => sendCommand('retry_task', { taskId })}>Retry</Button>}
+          {task.parked && !card.past && <Button onClick={() => sendCommand('retry_task', { taskId })}>Retry</Button>}
           <Menu
             label="Assign to"
             menuItems={
@@ -101,6 +113,7 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
             Needs: task.dependsOn.join(', '),
             Files: task.files.join(', '),
             Branch: task.starts > 0 && task.branch,
+            'Your folder': questions.length === 0 && task.phase !== 'done' && task.takeover?.folder,
           })
             .filter(([, text]) => text)
             .flatMap(([name, text]) => [

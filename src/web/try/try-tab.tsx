@@ -1,0 +1,125 @@
+import { ExternalLink, Play, Square } from 'lucide-react';
+import { useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { useSearchParams } from 'wouter';
+import { messageOf } from '../../core/base/errors.ts';
+import { dotted, oneLine } from '../../core/base/text.ts';
+import type { Api } from '../../server/api.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
+import { useRun } from '../run/context.ts';
+import type { Tone } from '../ui/format.ts';
+import { Badge, Button, Empty, Filter, Loading, Note } from '../ui/primitives.tsx';
+
+type Server = NonNullable<Api['GET /runs/:id/dev']['server']>;
+
+const POLL_MS = 1000;
+/** Within this distance of its end, the log follows new output. */
+const FOLLOW_PX = 40;
+
+const STATUS: Record<Server['status'], [label: string, tone: Tone]> = {
+  preparing: ['Setting up', 'info'],
+  running: ['Running', 'ok'],
+  stopped: ['Stopped', 'muted'],
+  ended: ['Ended', 'bad'],
+};
+
+function Log({ text }: { text: string }) {
+  const element = useRef<HTMLPreElement>(null);
+  const follows = useRef(true);
+  useLayoutEffect(() => {
+    if (follows.current && text) element.current?.scrollTo({ top: element.current.scrollHeight });
+  }, [text]);
+  return (
+    <pre
+      ref={element}
+      role="log"
+      aria-label="Output"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard scrolls only what it can focus.
+      tabIndex={0}
+      className="code min-h-24 flex-1"
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        follows.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
+      }}
+    >
+      {text || <span className="text-muted">No output.</span>}
+    </pre>
+  );
+}
+
+function ServerFacts({ server: { status, command, commit, taskId, ending, log } }: { server: Server }) {
+  const { run } = useRun();
+  const [label, tone] = STATUS[status];
+  const isBehind = status === 'running' && taskId === undefined && commit !== run.head;
+  return (
+    <>
+      <div role="status" className="flex flex-wrap items-center gap-2 text-muted text-xs">
+        <Badge tone={tone}>{label}</Badge>
+        <span className="min-w-0 break-all font-mono">{dotted(command, taskId, commit.slice(0, 7))}</span>
+        {isBehind && 'More work has landed since. Stop it and start it again to see that.'}
+      </div>
+      {ending && <Note tone="bad">{ending}</Note>}
+      <Log text={log} />
+    </>
+  );
+}
+
+/** Starts the project's dev server on the run's result or on one task, and shows its output. */
+export default function TryTab() {
+  const { run, report, replaying } = useRun();
+  const [search, setSearch] = useSearchParams();
+  const [refusal, setRefusal] = useState<string>();
+  const { data, error, reload } = useApi('GET /runs/:id/dev', { id: run.id });
+  const server = data?.server;
+  const isActive = server?.status === 'preparing' || server?.status === 'running';
+  const task = (isActive ? server.taskId : search.get('task')) || undefined;
+  useEffect(() => {
+    const timer = data && setTimeout(reload, isActive ? POLL_MS : POLL_MS * 5);
+    return () => clearTimeout(timer);
+  }, [data, isActive, reload]);
+
+  async function start() {
+    setRefusal(undefined);
+    await call('POST /runs/:id/dev', { id: run.id }, { task }).catch((error) => setRefusal(messageOf(error)));
+    reload();
+  }
+
+  if (replaying) return <Empty>Leave the replay to try the result.</Empty>;
+  if (!data) return <Loading error={error} />;
+  const started = report.tasks.filter(({ branch }) => branch);
+  return (
+    <div className="flex min-h-0 flex-1 flex-col gap-3 p-4">
+      <div className="flex flex-wrap items-center gap-1.5">
+        <fieldset disabled={isActive}>
+          <Filter
+            all="The whole run"
+            options={started.map(({ id, title }): [string, string] => [id, oneLine(title, 60)])}
+            value={task ?? ''}
+            onChange={(id) => setSearch(id ? { task: id } : {})}
+          />
+        </fieldset>
+        {isActive ? (
+          <Button onClick={() => withErrorToast(call('DELETE /runs/:id/dev', { id: run.id })).then(reload)}>
+            <Square /> Stop the server
+          </Button>
+        ) : (
+          <Button kind="primary" onClick={start}>
+            <Play /> Start the dev server
+          </Button>
+        )}
+        {server?.url && (
+          <a className="btn btn-primary" href={server.url} target="_blank" rel="noreferrer">
+            <ExternalLink /> Open {oneLine(server.url, 60)}
+          </a>
+        )}
+      </div>
+      {refusal && <Note tone="bad">{refusal}</Note>}
+      {server ? (
+        <ServerFacts server={server} />
+      ) : (
+        <Empty>
+          It runs in a checkout of its own, and changes no branch. For a shell there, use{' '}
+          <code>flightdeck try {run.id}</code>
+        </Empty>
+      )}
+    </div>
+  );
+}

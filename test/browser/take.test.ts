@@ -1,0 +1,45 @@
+import { expect } from 'vitest';
+import { planning, put, until } from '../helpers/crew.ts';
+import { barriers, open, press, see, test } from './browser.ts';
+
+const SERVER = `const server = require('http').createServer((_, out) => out.end(require('fs').readFileSync('a.txt')));
+server.listen(0, '127.0.0.1', () => console.log('Ready at \\x1b[1mhttp://127.0.0.1:' + server.address().port + '\\x1b[0m'));`;
+
+test('a task is taken over, mended, submitted and tried', async ({ world, crew, page }) => {
+  world.configure({ checks: ['! grep -s bad a.txt'], workspace: { dev: 'node server.cjs' } });
+  world.init({ 'server.cjs': SERVER });
+  crew.play = planning(['a'], (turn) => {
+    turn.write('a.txt', 'bad\n');
+    return turn.cancelled;
+  });
+  const { runId } = await open(world, page, 'tasks?task=a');
+  const panel = page.getByRole('complementary', { name: 'Task a' });
+  async function submit() {
+    await press(panel, 'Submit');
+    await press(page.getByRole('dialog'), 'Submit');
+  }
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  await panel.getByRole('button', { name: 'Take over' }).dblclick();
+  const link = await panel.getByRole('link', { name: 'Open in editor' }).getAttribute('href');
+  const { folder } = (await world.api(`/runs/${runId}`)).body.tasks[0];
+  expect(link).toBe(`vscode://file${folder}`);
+  await submit();
+  await see(panel, 'is back with you: the checks failed');
+  await page.reload();
+  await see(panel, folder);
+  expect(await barriers(page)).toEqual([]);
+  put(folder, 'a.txt', 'good\n');
+  await submit();
+  await see(panel, 'Landed as');
+
+  await press(panel, 'Try', 'link');
+  await page.getByRole('button', { name: 'Start the dev server' }).dblclick();
+  await see(page.getByRole('log'), 'Ready at http');
+  await page.reload();
+  const url = await page.getByRole('link', { name: /^Open http/ }).getAttribute('href');
+  expect(await (await fetch(url)).text()).toBe('good\n');
+  expect(await barriers(page)).toEqual([]);
+  await press(page, 'Stop the server');
+  await see(page, 'Stopped');
+  await expect(fetch(url)).rejects.toThrow();
+});
