@@ -8,7 +8,14 @@ import { runRoutes } from './routes/runs.ts';
 import { systemRoutes } from './routes/system.ts';
 import { trialRoutes } from './routes/trials.ts';
 
-const ROUTES = { ...runRoutes, ...pullRequestRoutes, ...trialRoutes, ...projectRoutes, ...systemRoutes, ...notificationRoutes };
+const ROUTES = {
+  ...runRoutes,
+  ...pullRequestRoutes,
+  ...trialRoutes,
+  ...projectRoutes,
+  ...systemRoutes,
+  ...notificationRoutes,
+};
 
 /** The response type of each route, by its method and its path below `/api`. */
 export type Api = { [Name in keyof typeof ROUTES]: Awaited<ReturnType<(typeof ROUTES)[Name]['handle']>> };

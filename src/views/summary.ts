@@ -116,7 +116,7 @@ function activeRunConcerns(run: Summary): Concern[] {
   const concern = (isRed: boolean, text: string): Concern => ({ light: isRed ? 'red' : 'yellow', text, runId });
   const isHalted = status === 'waiting' && waitingFor.some(({ kind }) => kind !== 'pause');
   const tasksThatAre = (wanted: 'failed' | 'paused') => {
-    const count = tasks.filter((task) => task.status === wanted).length;
+    const count = tasks.filter((task) => task.status === wanted && !task.taken).length;
     return count > 0 ? [concern(false, `${plural(count, 'task')} ${wanted}`)] : [];
   };
   return [

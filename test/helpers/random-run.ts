@@ -26,6 +26,7 @@ export function anyCommand(sim, roll) {
   const [name, args] = pick([
     [pick(STEERING), { taskId }],
     [pick(STEERING), { taskId }],
+    [pick(['take_task', 'take_task', 'submit_task', 'hand_back_task']), { taskId }],
     ['assign_task', { taskId, agentId }],
     ['add_dependency', { taskId, dependsOn: pick([...sim.run.tasks.keys(), 'none']) }],
     ['declare_tasks', { tasks: graph(roll, `n${sim.run.seq}-`).slice(0, 2) }],

@@ -12,7 +12,8 @@ function Folder({ path }: { path: string }) {
     toast('The path is copied.');
   };
   return (
-    <div className="flex w-full items-center gap-1">
+    <div className="flex w-full flex-wrap items-center gap-1">
+      <span className="w-full text-muted text-xs">Your folder</span>
       <code className="code min-w-0 flex-1 select-all break-all text-text">{path}</code>
       {/* A page that is not served over HTTPS or from loopback has no clipboard. */}
       {window.isSecureContext && (
