@@ -49,9 +49,7 @@ export const takeoverEvents = {
     updateTakeover(run, taskId, { step: 'broken', problem }),
   ),
 
-  /** The user submits. They have been shown the task's instructions, so those count as read. */
   'takeover.submitted': defineEvent({ taskId }, (run, { taskId }) => {
-    taskOf(run, taskId).unread = [];
     updateTakeover(run, taskId, { conflicts: [], problem: undefined });
   }),
 

@@ -10,6 +10,7 @@ import { awaitsUser, isWithUser } from '../state/takeover.ts';
 import { isClosed, type Task } from '../state/task.ts';
 import { cancelTurn, cancelTurns, warned } from './inbox.ts';
 import { ask, type QuestionType } from './question.ts';
+import { instructionsMissed } from './undelivered.ts';
 
 // While the user has a task, one question about it is open. That is what makes the run wait for them.
 
@@ -40,6 +41,7 @@ export function submitForUser(run: Run, task: Task, words: { summary?: string; c
   const summary = words.summary || submissionOf(task)?.summary || 'Done by the user.';
   return [
     ...withdrawQuestions(run, task),
+    ...instructionsMissed(task, 'was submitted by the user, so no agent'),
     { type: 'takeover.submitted', taskId: task.id },
     { type: 'task.submitted', taskId: task.id, summary, commitMessage: words.commitMessage },
   ];

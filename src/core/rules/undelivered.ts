@@ -29,10 +29,11 @@ export const passOnMissedMessages = (run: Run): Event[] =>
     return post ? handleMissed(agent, post) : [];
   });
 
-function instructionsMissed({ id: taskId, unread }: Task): Event[] {
+/** Tells the senders of a task's unread instructions. `what` says what happened before an agent could read them. */
+export function instructionsMissed({ id: taskId, unread }: Task, what = 'ended before its author'): Event[] {
   if (unread.length === 0) return [];
   const notices = unread.map(({ by, text }) => {
-    const notice = `${taskId} ended before its author read your instructions: ${oneLine(text, 300)}`;
+    const notice = `${taskId} ${what} read your instructions: ${oneLine(text, 300)}`;
     return by === USER ? warnedUnread(notice) : tell(by, notice, 'never');
   });
   return [{ type: 'instructions.missed', taskId }, ...notices];
@@ -40,7 +41,9 @@ function instructionsMissed({ id: taskId, unread }: Task): Event[] {
 
 /** Reports the instructions that are left unread on a task that has ended. */
 export const reportMissedInstructions = (run: Run): Event[] =>
-  tasksOf(run).filter(isClosed).flatMap(instructionsMissed);
+  tasksOf(run)
+    .filter(isClosed)
+    .flatMap((task) => instructionsMissed(task));
 
 /** Reports, as the run ends, all instructions that are still unread and the user's messages that reached nobody. */
 export function reportAllUndelivered(run: Run): Event[] {
@@ -49,7 +52,7 @@ export function reportAllUndelivered(run: Run): Event[] {
     !post.withdrawn &&
     recipientsOf(post).every((to) => deliveryOf(run, post, to) !== 'delivered');
   return [
-    ...tasksOf(run).flatMap(instructionsMissed),
+    ...tasksOf(run).flatMap((task) => instructionsMissed(task)),
     ...[...run.posts.values()]
       .filter(reachedNobody)
       .map(({ id, text }) =>
