@@ -1,3 +1,4 @@
+import type { Attachment } from '../core/base/attachments.ts';
 import type { ModelRequest } from '../core/base/models.ts';
 import type { Session, TurnEnd, Usage } from '../core/base/outcomes.ts';
 import type { PermissionMode } from '../core/base/settings.ts';
@@ -36,8 +37,12 @@ export interface AgentSpec {
   edits: boolean;
 }
 
+/** `path` is how the prompt's text names the file, in double quotes. Until a host has replaced it, it is an address. */
+export type PromptFile = Attachment & { path: string };
+
 export interface Prompt {
   text: string;
+  attachments?: PromptFile[];
   meta: { runId: string; agentId: string; role: string; taskId?: string; attempt?: number };
 }
 

@@ -58,9 +58,10 @@ export class Client {
     this.#listen = listen;
   }
 
-  /** Throws `Refused` for a 409, `InputError` for any other 4xx and `Error` for a 5xx. */
+  /** A body of bytes is sent as it is, and any other as JSON. Throws `Refused` for a 409, `InputError` for any other 4xx and `Error` for a 5xx. */
   async call<T>(path: string, body?: unknown, method = body === undefined ? 'GET' : 'POST'): Promise<T> {
-    const response = await this.#send(`/api${path}`, { method, body: JSON.stringify(body) });
+    const sent = body instanceof Uint8Array ? new Uint8Array(body) : JSON.stringify(body);
+    const response = await this.#send(`/api${path}`, { method, body: sent });
     if (response.status === 431)
       throw new InputError('That id or name is too long: a request holds 16 KB of them at most.');
     const result = await response.json();

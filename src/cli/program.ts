@@ -14,6 +14,8 @@ const notify = () => import('./commands/notify.ts');
 const takeover = () => import('./commands/take.ts');
 const result = () => import('./commands/result.ts');
 
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
 export function createProgram(version: string): Command {
   const program = new Command('flightdeck')
     .description('Runs a crew of AI coding agents on your repository and hands back a merged, checked branch.')
@@ -42,6 +44,7 @@ export function createProgram(version: string): Command {
     .option('--issue <number-or-url>', 'take the request from an issue and its comments; --task adds to it')
     .option('--pr', 'when it has finished, push it and open a pull request')
     .option('--follow', 'as --pr, and then act on its CI and reviews')
+    .option('--attach <file>', 'a file or a screenshot for every agent; may be repeated', collect)
     .option('--base <ref>', 'start from this branch, tag or commit; by default the one that is checked out')
     .addOption(new Option('--review-plan', 'show the plan, and wait for your answer').conflicts('yes'))
     .option('-y, --yes', 'start the work without showing the plan first')
@@ -117,6 +120,7 @@ export function createProgram(version: string): Command {
     .action(async (id, flags) => (await steer()).answerQuestion('redo', id, flags));
   command('send <run> [text]', 'send a message to the lead, or to another agent')
     .option('--to <agent>', 'an id, the start of one, a role, or "all"; in a workflow, a node or a stage', 'lead')
+    .option('--attach <file>', 'a file or a screenshot that goes with it; may be repeated', collect)
     .option('--interrupt', 'cancel its turn, and deliver this first')
     .option('--list', 'show your messages that have not gone out')
     .option('--withdraw <id>', 'take one of those back')

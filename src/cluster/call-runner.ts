@@ -3,6 +3,7 @@ import { messageOf, ProviderFault } from '../core/base/errors.ts';
 import type { Place } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { Provider } from '../protocol/provider.ts';
+import type { AttachmentCopies } from './attachments.ts';
 import { readLog } from './logs.ts';
 import type { Call, Order, Report, Result } from './protocol.ts';
 import type { Reporter } from './reporter.ts';
@@ -34,6 +35,7 @@ export interface Dependencies {
   providers: Provider[];
   repository: WorkerRepository;
   reporter: Reporter;
+  attachments: AttachmentCopies;
 }
 
 /** Runs the server's calls for one run on a worker, using the worker's local host. */
@@ -95,6 +97,7 @@ export class CallRunner {
         await this.#lock.acquire(place.name, () => (remove ? host.remove(place) : host.save(place, false)));
       }),
     );
+    if (remove) this.#dependencies.attachments.removeAll();
     if (!places[0]) return;
     await repository.bundleUpdates(places[0].runId, undefined, (updates) => {
       if (updates) reporter.send({ kind: 'result', id: 'dismissed', shipment: updates });
@@ -124,7 +127,7 @@ export class CallRunner {
   }
 
   async #perform(place: Place, call: Call, signal: AbortSignal, sent: () => void): Promise<unknown> {
-    const { host, repository } = this.#dependencies;
+    const { host, repository, attachments } = this.#dependencies;
     switch (call.method) {
       case 'prepare': {
         const { checkout, setup, tip } = call;
@@ -149,12 +152,17 @@ export class CallRunner {
       case 'launch':
         return this.#launch(place, call, signal);
       case 'prompt': {
+        const files = call.prompt.attachments;
+        if (files && !(await attachments.fetchFor(place.name, files))) return { reason: 'cancelled', words: '' };
         const end = await host.prompt(place, call.prompt, sent);
         if (end.reason === 'lost') await this.#halt(place);
         return end;
       }
       case 'choose':
         return host.choose(place, call.models);
+      case 'cancel':
+        attachments.cancel(place.name);
+        return host.cancel(place);
       case 'halt':
         return this.#halt(place);
       default:
@@ -186,6 +194,7 @@ export class CallRunner {
 
   async #halt(place: Place): Promise<void> {
     const lifetime = this.#running.get(place.name);
+    this.#dependencies.attachments.cancel(place.name);
     await this.#dependencies.host.halt(place);
     lifetime?.abort();
     if (this.#running.get(place.name) === lifetime) this.#running.delete(place.name);

@@ -73,6 +73,7 @@ export type Order =
 export type Question =
   | { kind: 'tool'; agent: string; tool: string; args: unknown }
   | { kind: 'permission'; agent: string; request: PermissionRequest }
+  | { kind: 'attachment'; id: string }
   | { kind: 'fetch'; wants: string[]; haves: string[] };
 
 export interface Result {

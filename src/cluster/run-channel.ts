@@ -4,6 +4,8 @@ import { messageOf, ProviderFault } from '../core/base/errors.ts';
 import type { Project } from '../core/base/project.ts';
 import { gitSettings } from '../git/settings.ts';
 import type { AgentLink, ToolAnswer } from '../host/host.ts';
+import { AttachmentFolder } from '../host/attachment-folder.ts';
+import { sendAttachment } from './attachments.ts';
 import { type Batch, Inbox, type Outbox } from './batches.ts';
 import { applyBranchUpdates } from './branches.ts';
 import type { Bundles } from './bundles.ts';
@@ -198,6 +200,10 @@ export class RunChannel {
 
   #answer(worker: string, question: Question, signal: AbortSignal): unknown {
     if (question.kind === 'fetch') return this.#sendBundle(question.wants, question.haves);
+    if (question.kind === 'attachment') {
+      const { bus, owner } = this.#context;
+      return sendAttachment(bus, AttachmentFolder.ofRun(join(owner.stateDir, 'runs', this.#runId)), question.id);
+    }
     const link = this.#links.get(`${worker} ${question.agent}`);
     if (question.kind === 'permission') return link?.permission(question.request, signal) ?? false;
     const answer = link?.call(question.tool, question.args) ?? NO_AGENT;

@@ -10,6 +10,7 @@ import { Processes } from '../processes/processes.ts';
 import { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Provider } from '../protocol/provider.ts';
 import { Secrets } from '../secrets/secrets.ts';
+import { AttachmentCopies } from './attachments.ts';
 import { type Batch, Inbox } from './batches.ts';
 import { Bundles } from './bundles.ts';
 import { type Address, Bus } from './bus.ts';
@@ -214,9 +215,16 @@ export class Worker {
     const { dir, providers } = this.#options;
     const repository =
       this.#repositories.get(project.gitDir) ?? new WorkerRepository(join(dir, 'repositories'), project, this.#bundles);
+    const [host, reporter] = [this.#host, this.#reporter(runId)];
     const runner =
       this.#runners.get(runId) ??
-      new CallRunner({ host: this.#host, providers, repository, reporter: this.#reporter(runId) });
+      new CallRunner({
+        host,
+        providers,
+        repository,
+        reporter,
+        attachments: new AttachmentCopies(this.#bus, reporter, host.folders.attachmentsOf(runId)),
+      });
     this.#repositories.set(project.gitDir, repository);
     this.#runners.set(runId, runner);
     return runner;

@@ -5,6 +5,7 @@ import type { Command } from './commands/command.ts';
 import type { Effect, EffectHandlers } from './effects/effect.ts';
 import type { EventTable } from './events/define.ts';
 import type { Entry, Event } from './events/event.ts';
+import type { LongText } from './prompts/attachments.ts';
 import type { Background } from './prompts/background.ts';
 import type { QuestionTypes } from './rules/question.ts';
 import type { Rule } from './rules/rule.ts';
@@ -73,6 +74,8 @@ export interface Kind {
   leadTools: readonly string[];
   /** The text of one prompt. */
   renderTurn(run: Run, agent: Agent, turn: Turn, background: Background): string;
+  /** The texts besides the request that its prompts may give as files, through `quoteOrAttach`. */
+  longTexts?(run: Run): LongText[];
   /** What to say of a task that is done, besides its status. */
   describeResult?(run: Run, task: Task): string;
   /** A line for people about an event. Null shows nothing, and undefined leaves the event to the usual words. */

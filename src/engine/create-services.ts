@@ -3,6 +3,7 @@ import { inheritedFrom } from '../agents/environment.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Sandbox } from '../processes/sandbox/sandbox.ts';
 import { Secrets } from '../secrets/secrets.ts';
+import { AttachmentFolder } from '../host/attachment-folder.ts';
 import { Boards } from '../store/boards.ts';
 import { Cipher } from '../store/cipher.ts';
 import type { Database } from '../store/database.ts';
@@ -53,6 +54,7 @@ export function createServices(db: Database, drivers: Map<string, RunDriver>, op
     boards: new Boards(db),
     queues: new Queues(db),
     projects: new Projects(db),
+    uploads: AttachmentFolder.ofUploads(stateDir),
     shutdown: new AbortController(),
     modelLists: new ModelLists(stateDir, env, processes),
     landing: gitLanding,

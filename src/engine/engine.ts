@@ -59,6 +59,7 @@ export class Engine {
     this.services = this.#runs.services;
     this.pullRequests = new PullRequests(this.#runs);
     this.devServers = new DevServers(this.services);
+    this.services.uploads.removeExpired();
   }
 
   async start(request: StartRequest): Promise<Report> {

@@ -6,6 +6,7 @@ import type { Run } from '../core/state/run.ts';
 import { COMMANDS, evolve } from '../kinds/kinds.ts';
 import { log } from '../log/log.ts';
 import { projectKnowledge } from './agents/background.ts';
+import { keepAttachments } from './attachments.ts';
 import { rateLimiter } from './rate-limit.ts';
 import { RunFiles } from './run-files.ts';
 import type { Services } from './services.ts';
@@ -33,6 +34,7 @@ export class RunRecorder {
 
   record(events: readonly Event[]): void {
     if (events.length === 0) return;
+    keepAttachments(this.#services, this.run.id, events);
     for (const entry of this.#services.journal.append(this.run.id, this.run.seq, Date.now(), events)) {
       evolve(this.run, entry);
       this.files.onEvent(entry);

@@ -4,6 +4,7 @@ import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import type { AttachmentFolder } from '../host/attachment-folder.ts';
 import type { Boards } from '../store/boards.ts';
 import type { Journal } from '../store/journal.ts';
 import type { KnowledgeBase } from '../store/knowledge.ts';
@@ -31,6 +32,8 @@ export interface Services {
   boards: Boards;
   queues: Queues;
   projects: Projects;
+  /** The files that the user has uploaded and not yet sent. */
+  uploads: AttachmentFolder;
   modelLists: ModelLists;
   watchers: Watchers;
   /** Aborts when this process begins to shut down. */

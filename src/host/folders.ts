@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameS
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { supportsFileModes } from '../git/files.ts';
 import type { Location } from '../git/worktree-record.ts';
+import { AttachmentFolder } from './attachment-folder.ts';
 import type { Place } from './host.ts';
 import { resolveSymlinks } from './symlinks.ts';
 
@@ -70,6 +71,10 @@ export class Folders {
 
   logsOf({ runId }: Place): string {
     return join(this.#stateDir, 'runs', runId, 'logs');
+  }
+
+  attachmentsOf(runId: string): AttachmentFolder {
+    return AttachmentFolder.ofRun(join(this.#stateDir, 'runs', runId));
   }
 
   /** What a sandboxed process may read of our folders: all worktrees, its run's files and logs, and the adapters. */

@@ -8,6 +8,7 @@ import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { CrewEndpoint } from './crew-endpoint.ts';
 import type { AgentLink, Host, Launch, Place } from './host.ts';
+import { withLocalPaths } from './local-paths.ts';
 import { Workspaces } from './workspaces.ts';
 
 interface RunningAgent {
@@ -63,7 +64,8 @@ export class LocalHost extends Workspaces implements Host {
 
   async prompt(place: Place, prompt: Prompt, sent: () => void): Promise<TurnEnd> {
     const agent = this.#running.get(keyOf(place))?.agent;
-    return agent ? agent.prompt(prompt, sent) : { reason: 'lost', words: '', detail: 'Its process is gone.' };
+    if (!agent) return { reason: 'lost', words: '', detail: 'Its process is gone.' };
+    return agent.prompt(withLocalPaths(prompt, this.folders.attachmentsOf(place.runId)), sent);
   }
 
   async choose(place: Place, models: ModelRequest[]): Promise<Session | undefined> {

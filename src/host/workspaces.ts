@@ -80,7 +80,7 @@ async function runHook({ place, commands, signal }: Workspace, hook: Hook, { com
 
 /** The worktrees in one state folder. Work on each happens in the order it was asked for. */
 export class Workspaces {
-  protected readonly folders: Folders;
+  readonly folders: Folders;
   protected readonly commands: Commands;
   readonly #lock = new AsyncLock();
   readonly #pending = new Set<Promise<unknown>>();

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { attachmentPaths } from './attachments.ts';
 import { IDEMPOTENCY_KEY, MAX_KEY_LENGTH } from './idempotency.ts';
 import type { Route } from './route.ts';
 import { notificationRoutes } from './routes/notifications.ts';
@@ -69,6 +70,7 @@ export function openApi() {
     '/api/openapi.json': { get: withoutSchema('This document') },
     '/api/session': { post: withoutSchema("Sets the app's cookie") },
     '/ws': { get: withoutSchema('A WebSocket of events, text and summaries', 101) },
+    ...attachmentPaths(),
   };
   for (const entry of routes) {
     const path = entry.path.replace(/:(\w+)/g, '{$1}');

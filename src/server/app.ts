@@ -14,6 +14,7 @@ import { log } from '../log/log.ts';
 import type { Notifier } from '../notify/notifier.ts';
 import { AdapterMissing } from '../protocol/adapter.ts';
 import { openApi, routes } from './api.ts';
+import { attachmentRoutes } from './attachments.ts';
 import type { Denial, Guard } from './guard.ts';
 import { IDEMPOTENCY_KEY, IdempotentRequests } from './idempotency.ts';
 import { HttpError } from './route.ts';
@@ -73,7 +74,10 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
     )
     .get('/health', (c) => c.json({ ok: true }));
   const signedIn = rejectIf((c) => guard.checkToken((name) => c.req.header(name)));
-  app.use('/api/*', signedIn).post(
+  app.use('/api/*', signedIn);
+  // An upload has a limit of its own, so it is answered before the limit of other bodies applies.
+  app.route('/api/attachments', attachmentRoutes(engine.services));
+  app.post(
     '/api/*',
     bodyLimit({
       maxSize: MAX_BODY_BYTES,

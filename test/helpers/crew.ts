@@ -32,7 +32,8 @@ function turnOf(peer, { sessionId, prompt, _meta }) {
   const turn = {
     ..._meta.flightdeck,
     ...{ sessionId, cwd, env, update, pid: peer.pid, provider: peer.label, model: peer.model, servers: peer.servers },
-    text: prompt.map((block) => block.text).join('\n'),
+    text: prompt.flatMap((block) => block.text ?? []).join('\n'),
+    blocks: prompt,
     cancelled: new Promise((done) => {
       peer.cancel = () => done('cancelled');
     }),

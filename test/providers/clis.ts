@@ -12,6 +12,7 @@ interface Cli {
   /** Variables, and files in its home, that point it at the scripted model. */
   signIn(url: string): { env: Record<string, string>; files?: Record<string, string> };
   crewTool(tool: string): string;
+  read(path: string): { name: string; args: object };
   write(path: string, content: string): { name: string; args: object };
   /** `folder` is absolute. Only some of them can be told one. */
   shell(command: string, folder?: string): { name: string; args: object };
@@ -28,6 +29,7 @@ export const CLIS: Record<string, Cli> = {
     },
     signIn: (url) => ({ env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_MAX_RETRIES: '0' } }),
     crewTool: (tool) => `mcp__crew__${tool}`,
+    read: (file_path) => ({ name: 'Read', args: { file_path } }),
     write: (file_path, content) => ({ name: 'Write', args: { file_path, content } }),
     shell: (command) => ({ name: 'Bash', args: { command, description: 'Run it' } }),
   },
@@ -55,6 +57,7 @@ export const CLIS: Record<string, Cli> = {
       },
     }),
     crewTool: (tool) => `mcp__crew.${tool}`,
+    read: (path) => ({ name: 'exec_command', args: { cmd: `cat '${path}'` } }),
     write: (path, content) => {
       const added = content.trimEnd().replace(/^/gm, '+');
       const patch = `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch`;
@@ -81,6 +84,7 @@ export const CLIS: Record<string, Cli> = {
       },
     }),
     crewTool: (tool) => `mcp_crew_${tool}`,
+    read: (file_path) => ({ name: 'read_file', args: { file_path } }),
     write: (file_path, content) => ({ name: 'write_file', args: { file_path, content } }),
     shell: (command, dir_path) => ({ name: 'run_shell_command', args: { command, dir_path, description: 'Run it' } }),
   },
@@ -97,6 +101,7 @@ export const CLIS: Record<string, Cli> = {
       },
     }),
     crewTool: (tool) => `crew-${tool}`,
+    read: (path) => ({ name: 'view', args: { path } }),
     write: (path, file_text) => ({ name: 'create', args: { path, file_text } }),
     shell: (command) => ({ name: 'bash', args: { command, description: 'Run it' } }),
   },
@@ -111,7 +116,11 @@ export const CLIS: Record<string, Cli> = {
       OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
     },
     signIn: (url) => {
-      const model = { cost: { input: 2, output: 10 }, limit: { context: 200_000, output: 8000 } };
+      const model = {
+        cost: { input: 2, output: 10 },
+        limit: { context: 200_000, output: 8000 },
+        modalities: { input: ['text', 'image'], output: ['text'] },
+      };
       const scripted = {
         npm: '@ai-sdk/openai-compatible',
         options: { baseURL: `${url}/v1`, apiKey: KEY },
@@ -126,6 +135,7 @@ export const CLIS: Record<string, Cli> = {
       return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
     },
     crewTool: (tool) => `crew_${tool}`,
+    read: (filePath) => ({ name: 'read', args: { filePath } }),
     write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
     shell: (command, workdir) => ({ name: 'bash', args: { command, workdir, description: 'Run it' } }),
   },

@@ -95,10 +95,11 @@ function refuse(response: ServerResponse, { status, message, error, headers, dro
   response.end(JSON.stringify({ type: 'error', error: { message, type: ERRORS[status], ...error } }));
 }
 
-async function startProxy(target: string, cache: { tokens: number; thinking: number }) {
+async function startProxy(target: string, cache: { tokens: number; thinking: number }, bodies: string[]) {
   const server = createServer(async (request, response) => {
     try {
       const body = request.method === 'POST' ? withToolsOnTop(await read(request)) : undefined;
+      if (body) bodies.push(body);
       const headers = { 'content-type': 'application/json' };
       const answer = await fetch(target + request.url, { method: request.method, headers, body });
       const counted = withCache(inCodexForm(await answer.text()), request.url, cache.tokens);
@@ -134,11 +135,13 @@ export async function startModel(decide: (request: Request) => Step) {
   });
   /** How much of each request's input is reported as read from the cache, and how much Gemini's model thinks. */
   const cache = { tokens: 0, thinking: 0 };
-  const proxy = await startProxy(await mock.start(), cache);
+  /** Each request as it came, since aimock leaves out what is not text. */
+  const bodies: string[] = [];
+  const proxy = await startProxy(await mock.start(), cache, bodies);
   function close() {
     proxy.close().closeAllConnections();
     // Not awaited: it waits for the requests that were told to hang.
     void mock.stop();
   }
-  return { url: `http://127.0.0.1:${proxy.address().port}`, requests, cache, close };
+  return { url: `http://127.0.0.1:${proxy.address().port}`, requests, bodies, cache, close };
 }

@@ -1,4 +1,4 @@
-import type { RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
+import type { ContentBlock, RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
 import { messageOf } from '../../core/base/errors.ts';
 import type { ModelRequest } from '../../core/base/models.ts';
 import type { Session, TurnEnd } from '../../core/base/outcomes.ts';
@@ -14,6 +14,7 @@ import { withResetTime } from '../reset-time.ts';
 import { TranscriptWriter } from '../transcript-writer.ts';
 import { TOOL_CALL_FACTOR, Watchdog } from '../watchdog.ts';
 import { AgentConnection } from './connection.ts';
+import { type AcceptedContent, contentOf, refusesImages } from './content.ts';
 import { type Ending, endingOf, observeFailure, type TurnObservations } from './ending.ts';
 import {
   notificationSchema,
@@ -69,6 +70,7 @@ export class AcpAgent implements LiveAgent {
   readonly #launchModel: ModelRequest;
   readonly #startMs: number;
   #controls?: SessionControls;
+  #accepted: AcceptedContent = { image: false, embeddedContext: false };
   /** The model that last answered, if the agent reports it. The chosen model may be only an alias, such as `auto`. */
   #answeringModel?: string;
   #turn?: Turn;
@@ -172,7 +174,8 @@ export class AcpAgent implements LiveAgent {
 
   async #open(): Promise<void> {
     const { provider, edits, permissionMode, models } = this.#spec;
-    const { info, ...session } = await openSession(this.#connection, this.#spec, toolNote(this.#spec));
+    const { info, accepted, ...session } = await openSession(this.#connection, this.#spec, toolNote(this.#spec));
+    this.#accepted = accepted;
     this.session = { ...session, ...(provider.forgetsUnfinishedTurns && { forgetsUnfinishedTurns: true }) };
     this.#controls = new SessionControls(this.#connection, session.id, info);
     if (provider.modes) await this.#controls.setMode(provider.modes[edits ? permissionMode : 'read']);
@@ -234,6 +237,7 @@ export class AcpAgent implements LiveAgent {
     const { id: sessionId, reloaded, systemPrompt } = this.session;
     if (!this.#prompted && reloaded) this.#meter.resumeTotal(this.#spec.resume?.costCounter);
     const text = paragraphs(prompt.text, !this.#knowsTools && !systemPrompt && toolNote(this.#spec));
+    const blocks = contentOf(prompt.attachments ?? [], this.#accepted);
     this.#prompted = true;
     this.#textSincePrompt = 0;
     this.#calls.clear();
@@ -243,10 +247,16 @@ export class AcpAgent implements LiveAgent {
     // `sent` records the prompt before the SDK writes it. In the other order, a crash in between would repeat the
     // prompt.
     sent();
-    const answer = this.#connection.agent.request('session/prompt', {
-      sessionId,
-      prompt: [{ type: 'text', text }],
-      _meta: { flightdeck: prompt.meta },
+    const request = (content: ContentBlock[]) =>
+      this.#connection.agent.request('session/prompt', {
+        sessionId,
+        prompt: [{ type: 'text', text }, ...content],
+        _meta: { flightdeck: prompt.meta },
+      });
+    const answer = request(blocks).catch((error) => {
+      // The agent has done nothing with the prompt, so it can be sent again.
+      if (this.#turn?.active || this.#turn?.cancelled || !refusesImages(error, blocks)) throw error;
+      return request(blocks.filter(({ type }) => type !== 'image'));
     });
     return promptResponseSchema.parse(await answer);
   }

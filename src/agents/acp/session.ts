@@ -8,12 +8,14 @@ import type { AgentSpec } from '../agent.ts';
 import { faultOf } from '../faults.ts';
 import { valueAt, withValueAt } from '../message-patterns.ts';
 import type { AgentConnection } from './connection.ts';
+import type { AcceptedContent } from './content.ts';
 import { type SessionInfo, sessionInfoSchema } from './messages.ts';
 
 export interface OpenedSession {
   id: string;
   reloaded: boolean;
   systemPrompt: boolean;
+  accepted: AcceptedContent;
   info: SessionInfo;
 }
 
@@ -72,6 +74,10 @@ export async function openSession(
   const { provider, crew, cwd, resume, servers = [] } = spec;
   const { agentCapabilities } = await connection.initialize();
   const supports = (path: string) => Boolean(valueAt(agentCapabilities, path));
+  const accepted = {
+    image: supports('promptCapabilities.image'),
+    embeddedContext: supports('promptCapabilities.embeddedContext'),
+  };
 
   const headers = [{ name: 'Authorization', value: `Bearer ${crew.token}` }];
   const server: McpServer = { type: 'http', name: 'crew', url: crew.url, headers };
@@ -92,11 +98,11 @@ export async function openSession(
   if (resume) {
     const methods = RELOAD_METHODS.filter(({ capability }) => supports(capability)).map(({ method }) => method);
     const info = await reloadSession(connection, methods, { ...request, sessionId: resume.sessionId });
-    if (info) return { id: resume.sessionId, reloaded: true, systemPrompt, info };
+    if (info) return { id: resume.sessionId, reloaded: true, systemPrompt, accepted, info };
   }
   const info = sessionInfoSchema.parse(await connection.agent.request('session/new', request));
   if (info.sessionId === undefined) throw new Error('it gave no session id');
-  return { id: info.sessionId, reloaded: false, systemPrompt, info };
+  return { id: info.sessionId, reloaded: false, systemPrompt, accepted, info };
 }
 
 /** Ends an agent that failed to start, and gives the error to throw. */

@@ -3,6 +3,7 @@ import type { BaseStatus } from '../../engine/sync.ts';
 import { AdapterMissing } from '../../protocol/adapter.ts';
 import { canRetryRun } from '../../views/actions.ts';
 import type { Report } from '../../views/report.ts';
+import { type AttachFlag, readAttached, upload } from '../attachments.ts';
 import { attended, type DriveFlags, startAndFollow, startOptions } from '../follow.ts';
 import { type JsonFlag, note } from '../output.ts';
 import { parseBudget, type RunFlags, startRequestOf } from '../request.ts';
@@ -37,15 +38,18 @@ function planReviewMode({ reviewPlan, yes, json }: PlanFlags): PlanReviewMode | 
 }
 
 export async function run(
-  flags: DriveFlags & InstallFlag & PlanFlags & RunFlags & { dryRun?: boolean },
+  flags: AttachFlag & DriveFlags & InstallFlag & PlanFlags & RunFlags & { dryRun?: boolean },
 ): Promise<number> {
   const request = startRequestOf(flags);
+  const files = readAttached(flags);
+  if (flags.dryRun && files.length > 0) note('A dry run leaves the attachments out of its prompts.');
   if (flags.dryRun) return (await import('./plans.ts')).dryRun(request, flags);
-  return startAndFollow(flags, (client) =>
-    withAdapters(flags, () =>
-      client.call('/runs', { ...request, reviewPlan: planReviewMode(flags), ...startOptions(client) }),
-    ),
-  );
+  return startAndFollow(flags, async (client) => {
+    const attachments = await upload(client, files);
+    return withAdapters(flags, () =>
+      client.call('/runs', { ...request, attachments, reviewPlan: planReviewMode(flags), ...startOptions(client) }),
+    );
+  });
 }
 
 export async function resume(

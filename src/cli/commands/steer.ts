@@ -1,7 +1,9 @@
+import { ONLY_ATTACHMENTS } from '../../core/base/attachments.ts';
 import { InputError, messageOf } from '../../core/base/errors.ts';
 import { lines, listed, oneLine } from '../../core/base/text.ts';
 import { runIdOfQuestion } from '../../core/state/approval.ts';
 import { EVERYONE } from '../../core/state/post.ts';
+import { type AttachFlag, readAttached, upload } from '../attachments.ts';
 import { type Client, withClient } from '../client.ts';
 import { printReport } from '../follow.ts';
 import { type JsonFlag, printResult } from '../output.ts';
@@ -33,7 +35,7 @@ export const answerQuestion = (
     await runCommand(client, flags, runId, verb, { id, reason: flags.reason, always: flags.always });
   });
 
-interface SendFlags extends JsonFlag {
+interface SendFlags extends JsonFlag, AttachFlag {
   to: string;
   interrupt?: boolean;
   list?: boolean;
@@ -58,8 +60,12 @@ function commandForSend(
 }
 
 export function send(named: string, content: string | undefined, flags: SendFlags): Promise<void> {
-  const [name, args] = commandForSend(content, flags);
-  return withClient(async (client) => runCommand(client, flags, await client.resolveRunId(named), name, args));
+  const [name, args] = commandForSend(flags.attach ? content || ONLY_ATTACHMENTS : content, flags);
+  const files = readAttached(flags);
+  return withClient(async (client) => {
+    const runId = await client.resolveRunId(named);
+    await runCommand(client, flags, runId, name, { ...args, attachments: await upload(client, files) });
+  });
 }
 
 export const stop = (named: string | undefined, flags: JsonFlag) =>

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Attachment } from '../base/attachments.ts';
 import { LEAD } from '../base/roles.ts';
 import { isBlank, listed, oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
@@ -14,6 +15,8 @@ export interface ProjectKnowledge {
   isPinned(key: string): boolean;
   /** The text of a skill. */
   skill(name: string): string | undefined;
+  /** A file that the user has uploaded, or one that the run has already. */
+  attachment(id: string): Attachment | undefined;
 }
 
 /** Who calls a command, on which run, and when. */

@@ -5,7 +5,8 @@ import type { Event } from '../events/event.ts';
 import { tell } from '../rules/inbox.ts';
 import { EVERYONE, type Group, postsIn } from '../state/post.ts';
 import { isFinished, livingAgents, type Run } from '../state/run.ts';
-import { type Call, command, content, done, findAgent, line, refuse } from './command.ts';
+import { messageFields, wordsOf } from './attaching.ts';
+import { type Call, command, done, findAgent, line, refuse } from './command.ts';
 import { mentioned, post } from './posting.ts';
 
 const MAX_GROUPS = 200;
@@ -105,14 +106,14 @@ export const groupCommands = [
     description: 'Writes to a group. It wakes those whom it @mentions, and rides along for the others.',
     who: 'anyone',
     reopens: true,
-    fields: { group: groupName, content },
-    decide({ group: name, content: text }, call) {
+    fields: { group: groupName, ...messageFields },
+    decide(args, call) {
       const { run, by } = call;
-      const group = findOwnGroup(call, name);
+      const group = findOwnGroup(call, args.group);
       const to = group.members.filter((id) => id !== by && !run.agents.get(id)?.ended);
       // In a finished run no other prompt would come for the message to go with.
-      const wakes = isFinished(run) ? to : mentioned(run, text).filter((id) => to.includes(id));
-      const sent = post(call, { to, wakes, text, group: group.name }, `Sent to ${group.name}.`);
+      const wakes = isFinished(run) ? to : mentioned(run, args.content).filter((id) => to.includes(id));
+      const sent = post(call, { to, wakes, ...wordsOf(args, call), group: group.name }, `Sent to ${group.name}.`);
       if (!group.members.includes(by)) {
         sent.events.push({ type: 'group.changed', name: group.name, members: [...group.members, by] });
       }

@@ -6,20 +6,22 @@ import { createAgent } from '../rules/staffing.ts';
 import { deliveryOf, EVERYONE, type Post } from '../state/post.ts';
 import { chooseModel } from '../state/roster.ts';
 import { isFinished, livingAgents, type Run } from '../state/run.ts';
+import { messageFields, type Words, wordsOf } from './attaching.ts';
 import { type Call, command, content, type Done, done, findAgent, findSubordinate, line, refuse } from './command.ts';
 import { mentioned, post } from './posting.ts';
 
-function sendDirectly(call: Call, name: string, text: string): Done {
+function sendDirectly(call: Call, name: string, words: Words): Done {
   const { run, by } = call;
   const wanted = name.replace(/^@/, '').toLowerCase();
-  if (wanted === USER && by !== USER) return post(call, { to: [USER], wakes: [], text }, 'The user can read it now.');
+  if (wanted === USER && by !== USER)
+    return post(call, { to: [USER], wakes: [], ...words }, 'The user can read it now.');
   // The secretary exists only once somebody has a question for it.
   const absent = wanted === SECRETARY && !livingAgents(run).some(({ role }) => role === SECRETARY);
   const created = absent ? createAgent(run, SECRETARY, chooseModel(run, SECRETARY)) : undefined;
   const id = created?.agentId ?? findAgent(run, name).id;
   if (id === by) refuse('That is you. For a note to yourself, use set_timer.');
-  const to = [...new Set([id, ...(by === USER ? mentioned(run, text) : [])])];
-  const sent = post(call, { to, wakes: to, text }, `Queued for ${listed(to)}.`);
+  const to = [...new Set([id, ...(by === USER ? mentioned(run, words.text) : [])])];
+  const sent = post(call, { to, wakes: to, ...words }, `Queued for ${listed(to)}.`);
   return { ...sent, events: [...(created?.events ?? []), ...sent.events] };
 }
 
@@ -30,8 +32,8 @@ const directMessageCommand = (name: string) =>
       "Sends a message to an agent, or to `user`. It is delivered when the receiver's turn ends, and wakes an idle one.",
     who: 'anyone',
     reopens: true,
-    fields: { to: line, content },
-    decide: ({ to, content }, call) => sendDirectly(call, to, content),
+    fields: { to: line, ...messageFields },
+    decide: (args, call) => sendDirectly(call, args.to, wordsOf(args, call)),
   });
 
 const isWaiting = (run: Run, { id, to }: Post) =>
@@ -52,10 +54,15 @@ export const interrupt = command({
   description: "Cancels an agent's turn, and gives it this message first.",
   who: 'delegators',
   reopens: true,
-  fields: { to: line, content },
-  decide({ to, content: text }, call) {
-    const agent = findSubordinate(call, to);
-    const sent = post(call, { to: [agent.id], wakes: [agent.id], text, urgent: true }, `${agent.id} is interrupted.`);
+  fields: { to: line, ...messageFields },
+  decide(args, call) {
+    const agent = findSubordinate(call, args.to);
+    const words = wordsOf(args, call);
+    const sent = post(
+      call,
+      { to: [agent.id], wakes: [agent.id], ...words, urgent: true },
+      `${agent.id} is interrupted.`,
+    );
     return { ...sent, events: [...sent.events, ...cancelTurn(agent)] };
   },
 });
@@ -65,12 +72,16 @@ export const broadcast = command({
   description: 'Tells every agent, on its next prompt. It wakes nobody, except the lead of a finished run.',
   who: 'anyone',
   reopens: true,
-  fields: { content },
-  decide({ content: text }, call) {
+  fields: messageFields,
+  decide(args, call) {
     const to = livingAgents(call.run).flatMap(({ id }) => (id === call.by ? [] : [id]));
     if (to.length === 0) refuse('There is nobody else in the crew yet.');
     const wakes = isFinished(call.run) ? [LEAD] : [];
-    return post(call, { to, wakes, text, group: EVERYONE }, `It goes with the next prompt of ${listed(to)}.`);
+    return post(
+      call,
+      { to, wakes, ...wordsOf(args, call), group: EVERYONE },
+      `It goes with the next prompt of ${listed(to)}.`,
+    );
   },
 });
 

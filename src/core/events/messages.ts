@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { attachmentSchema } from '../base/attachments.ts';
 import { USER } from '../base/roles.ts';
 import type { Agent } from '../state/agent.ts';
 import { EVERYONE, resetExchanges } from '../state/post.ts';
@@ -14,6 +15,7 @@ const posted = {
   /** The recipients that are prompted at once. The others get the message with their next prompt. */
   wakes: ids,
   text: z.string(),
+  attachments: z.array(attachmentSchema).optional(),
   group: id.optional(),
   urgent: z.boolean().optional(),
   answers: z.object({ what: z.string(), approved: z.boolean() }).optional(),
@@ -29,18 +31,19 @@ function countExchange(sender: Agent, recipientId: string): void {
 
 export const messageEvents = {
   /** An agent or the user has sent a message. A copy goes into the inbox of each agent that it is for. */
-  'message.posted': defineEvent(posted, (run, { from, to, wakes, text, group, urgent, answers, at }) => {
+  'message.posted': defineEvent(posted, (run, { from, to, wakes, text, attachments, group, urgent, answers, at }) => {
+    const words = { text, ...(attachments && { attachments }) };
     const id = `m${++run.counters.messages}`;
     const sender = run.agents.get(from);
     const via = group && (group === EVERYONE ? 'the whole crew' : `the group ${JSON.stringify(group)}`);
-    run.posts.set(id, { id, at, from, to, text, group, reactions: new Map() });
+    run.posts.set(id, { id, at, from, to, ...words, group, reactions: new Map() });
     if (from === USER) Object.assign(run.lead, { replans: [], nudges: 0 });
 
     for (const { id: agentId, inbox } of to.flatMap((name) => run.agents.get(name) ?? [])) {
       const woken = wakes.includes(agentId);
       // An interruption goes before the other waiting messages, but after earlier interruptions.
       const position = urgent ? inbox.findLastIndex((waiting) => waiting.urgent) + 1 : inbox.length;
-      inbox.splice(position, 0, { id, at, from, text, via, urgent, answers, wakes: woken ? 'now' : 'never' });
+      inbox.splice(position, 0, { id, at, from, ...words, via, urgent, answers, wakes: woken ? 'now' : 'never' });
       if (from === USER) resetExchanges(run, agentId);
       if (woken && sender) countExchange(sender, agentId);
     }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { attachmentSchema } from '../base/attachments.ts';
 import { failureSchema } from '../base/outcomes.ts';
 import { projectSchema } from '../base/project.ts';
 import { sandboxStatusSchema } from '../base/sandbox.ts';
@@ -95,6 +96,11 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
 export const runEvents = {
   /** The first event of every journal. `newRun` reads it, so applying it changes nothing. */
   'run.created': created,
+
+  /** These files came with the request. */
+  'request.attached': defineEvent({ attachments: z.array(attachmentSchema) }, (run, { attachments }) => {
+    run.attachments = attachments;
+  }),
 
   /** The configuration had changed when the run was resumed. */
   'run.configured': defineEvent(configured, (run, { settings, provider, troupe, overrides }) => {

@@ -1,8 +1,9 @@
-import { clip, paragraphs, quote } from '../base/text.ts';
+import { clip, lines, paragraphs, quote } from '../base/text.ts';
 import type { Agent, Turn } from '../state/agent.ts';
 import { deliveryOf, recipientsOf } from '../state/post.ts';
 import type { Run } from '../state/run.ts';
 import { taskOfAgent } from '../state/run.ts';
+import { messageAttachments } from './attachments.ts';
 
 const MAX_MESSAGES = 20;
 const MAX_MESSAGE_CHARS = 2000;
@@ -30,6 +31,8 @@ export function newSessionBrief(run: Run, agent: Agent, turn: Turn): string | un
   return paragraphs(
     NEW_SESSION,
     messages.length > 0 && 'These are the latest messages that you had been sent. You may have acted on them already:',
-    ...messages.map(({ from, text }) => quote(from, clip(text, MAX_MESSAGE_CHARS))),
+    ...messages.map((post) =>
+      lines(quote(post.from, clip(post.text, MAX_MESSAGE_CHARS)), messageAttachments(run, post)),
+    ),
   );
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Attachment } from '../base/attachments.ts';
 import type { ModelRequest } from '../base/models.ts';
 import type { Prepared, Session } from '../base/outcomes.ts';
 import { isReviewer, USER } from '../base/roles.ts';
@@ -59,6 +60,7 @@ export const messageSchema = z.object({
 export type Message = z.infer<typeof messageSchema> & {
   id: string;
   at: number;
+  attachments?: Attachment[];
   /** Names the group or broadcast that the message was sent to. It is absent for a direct message. */
   via?: string;
   /** True if the message interrupted a turn. It then comes first in the next prompt. */

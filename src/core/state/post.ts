@@ -1,3 +1,4 @@
+import type { Attachment } from '../base/attachments.ts';
 import type { Run } from './run.ts';
 import { isFinished } from './run.ts';
 
@@ -9,6 +10,7 @@ export interface Post {
   /** Agents' ids, or `user`. */
   to: string[];
   text: string;
+  attachments?: Attachment[];
   /** A group's name; `all` for a broadcast. */
   group?: string;
   withdrawn?: boolean;

@@ -1,3 +1,4 @@
+import type { Attachment } from '../base/attachments.ts';
 import type { Failure } from '../base/outcomes.ts';
 import type { Project } from '../base/project.ts';
 import type { SandboxStatus } from '../base/sandbox.ts';
@@ -54,6 +55,8 @@ export interface Run {
   issue?: Issue;
   /** Set once the user has asked for one. */
   pullRequest?: PullRequest;
+  /** The files that came with the request. */
+  attachments?: Attachment[];
   project: Project;
   branch: string;
   base: string;

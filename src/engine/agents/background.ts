@@ -9,15 +9,17 @@ import type { ChosenKnowledge } from '../../core/state/knowledge.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { Provider } from '../../protocol/provider.ts';
 import { toolsPrompt } from '../../protocol/tools-prompt.ts';
+import { readAttachment } from '../attachments.ts';
 import { instructionsFor } from '../instructions.ts';
 import type { Services } from '../services.ts';
 import { chooseKnowledge } from './choose-knowledge.ts';
 
 const EARLIER_RUNS = 3;
 
-export const projectKnowledge = ({ knowledge }: Services, { project }: Run): ProjectKnowledge => ({
-  recall: (query) => knowledge.search(dirOf(project), query, 8),
-  isPinned: (key) => knowledge.isPinned(dirOf(project), key),
+export const projectKnowledge = (services: Services, { id: runId, project }: Run): ProjectKnowledge => ({
+  recall: (query) => services.knowledge.search(dirOf(project), query, 8),
+  isPinned: (key) => services.knowledge.isPinned(dirOf(project), key),
+  attachment: (id) => readAttachment(services, id, runId)?.attachment,
   skill(name) {
     const found = readSkills(project).skills.find((skill) => skill.name.toLowerCase() === name.toLowerCase());
     return found && `${found.body}\n\n(From ${found.file})`;

@@ -6,6 +6,7 @@ import { detectCommands } from '../../checks/detect.ts';
 import { checkLayer } from '../../config/layer.ts';
 import { merge } from '../../config/load.ts';
 import { type Config, configSchema } from '../../config/schema.ts';
+import { attachmentIds } from '../../core/base/attachments.ts';
 import { runBranch } from '../../core/base/branches.ts';
 import { InputError } from '../../core/base/errors.ts';
 import type { Project } from '../../core/base/project.ts';
@@ -22,6 +23,7 @@ import type { RunRequest } from '../../kinds/definition.ts';
 import { fold, kindFor } from '../../kinds/kinds.ts';
 import { statUserPath } from '../../processes/user-path.ts';
 import { pullRequestSchema } from '../pull-requests/requests.ts';
+import { keepAttachments, requestAttached } from '../attachments.ts';
 import type { Services } from '../services.ts';
 import { absolutePath as path } from './absolute-path.ts';
 import { configure } from './configure.ts';
@@ -46,6 +48,8 @@ export const startSchema = z
     /** With a `task`, any of these has a planner write a PRD first. */
     roles: rolesSchema.strict().optional(),
     context: z.array(path).max(20).optional(),
+    /** The ids of uploads. */
+    attachments: attachmentIds,
     config: z.record(z.string(), z.unknown()).optional(),
     configFile: path.optional(),
     attended: z.boolean().optional(),
@@ -158,11 +162,13 @@ export async function createRun(services: Services, given: StartRequest): Promis
   const events = [
     ...kind.begin({ runId, project, base, baseRef, ...recorded }, request, found),
     ...planReviewOf(given, request),
+    ...requestAttached(services, given.attachments),
     sandbox,
     ...forgeEvents,
     ...warnings,
     ...repositoryWarnings.map(warned),
   ];
   if (kind.usesRepository) await createBranch(project, runBranch(runId), base);
+  keepAttachments(services, runId, events);
   return { run: fold(services.journal.append(runId, 0, Date.now(), events)), config };
 }

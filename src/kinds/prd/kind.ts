@@ -13,7 +13,7 @@ import { beginFromRequest } from './begin.ts';
 import { direct } from './direct.ts';
 import { afterPrdEvent, prdEvents } from './events.ts';
 import { askPlanner, watchRounds } from './planner.ts';
-import { renderPrdTurn } from './prompts.ts';
+import { backgroundText, renderPrdTurn } from './prompts.ts';
 import { prdQuestions } from './questions.ts';
 import { earlierStoryWaitedFor, executorModel, laterStories, storyReviewers } from './state.ts';
 
@@ -71,6 +71,7 @@ export const prdKind: KindDefinition = {
 
   instructionsFile: (role) => (role === LEAD ? 'planner' : undefined),
   renderTurn: renderPrdTurn,
+  longTexts: (run) => [backgroundText(run)],
   narrate,
 
   events: prdEvents,

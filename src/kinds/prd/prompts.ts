@@ -1,4 +1,5 @@
-import { clip, lines, listed, paragraphs, quote } from '../../core/base/text.ts';
+import { lines, listed, paragraphs, quote } from '../../core/base/text.ts';
+import { type LongText, quoteOrAttach } from '../../core/prompts/attachments.ts';
 import type { Background } from '../../core/prompts/background.ts';
 import { explainFindings } from '../../core/prompts/evidence.ts';
 import { authorSummary, checksLine, taskStatement } from '../../core/prompts/jobs.ts';
@@ -12,10 +13,11 @@ import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
 import type { Task } from '../../core/state/task.ts';
 import { maxRounds } from './state.ts';
 
-const BACKGROUND_CHARS = 16_000;
+/** All of the PRD that is outside its stories. */
+export const backgroundText = ({ prd }: Run): LongText => ({ id: 'prd', name: 'prd.md', text: prd?.background ?? '' });
 
-const prdBackground = ({ prd }: Run): string | undefined =>
-  prd?.background && `The rest of the PRD:\n${quote('user', clip(prd.background, BACKGROUND_CHARS))}`;
+const prdBackground = (run: Run): string | undefined =>
+  run.prd?.background && `The rest of the PRD:\n${quoteOrAttach(run, backgroundText(run))}`;
 
 const WRITE_PRD =
   'Write the PRD first. Read what you need, then call `declare_tasks` once, with a task for each story: an id such as ' +

@@ -1,4 +1,5 @@
 import { listed } from '../../core/base/text.ts';
+import { wordsOf } from '../../core/commands/attaching.ts';
 import { type Call, type Command, refuse } from '../../core/commands/command.ts';
 import { broadcast, directMessages, interrupt } from '../../core/commands/messages.ts';
 import { retryAll, retryRun } from '../../core/commands/retry-run.ts';
@@ -66,7 +67,9 @@ export const workflowCommands: readonly Command[] = [
   decidedBy(retryRun, retryNodes),
   redo,
   // Messages go to nodes and stages, not to agents.
-  ...directMessages.map((command) => decidedBy(command, ({ to, content }, { run }) => messageNodes(run, to, content))),
-  decidedBy(interrupt, ({ to, content }, { run }) => messageNodes(run, to, content, true)),
-  decidedBy(broadcast, ({ content }, { run }) => messageNodes(run, EVERYONE, content)),
+  ...directMessages.map((command) =>
+    decidedBy(command, (args, call) => messageNodes(call.run, args.to, wordsOf(args, call))),
+  ),
+  decidedBy(interrupt, (args, call) => messageNodes(call.run, args.to, wordsOf(args, call), true)),
+  decidedBy(broadcast, (args, call) => messageNodes(call.run, EVERYONE, wordsOf(args, call))),
 ];

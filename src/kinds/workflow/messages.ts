@@ -1,5 +1,6 @@
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { lines, listed, oneLine } from '../../core/base/text.ts';
+import type { Words } from '../../core/commands/attaching.ts';
 import { type Done, refuse } from '../../core/commands/command.ts';
 import type { Event } from '../../core/events/event.ts';
 import { cancelTurns, warnedUnread } from '../../core/rules/inbox.ts';
@@ -13,7 +14,7 @@ import { agentIdOf, nodesOf, type WorkflowNode, WRITER } from './state.ts';
 const takesMessages = ({ spec, task }: WorkflowNode) => asksModel(spec) && !isClosed(task);
 
 /** Adds a message to every later prompt of these nodes. If it is `urgent`, nodes that are writing start again. */
-function messageTo(run: Run, named: WorkflowNode[], text: string, urgent = false): Done {
+function messageTo(run: Run, named: WorkflowNode[], words: Words, urgent = false): Done {
   const nodes = named.filter(takesMessages);
   const ended = named.filter(({ spec, task }) => asksModel(spec) && isClosed(task));
   const to = nodes.map((node) => agentIdOf(node, WRITER));
@@ -28,7 +29,7 @@ function messageTo(run: Run, named: WorkflowNode[], text: string, urgent = false
     ),
     events: [
       ...nodes.flatMap((node) => createNodeAgent(run, node, WRITER)),
-      { type: 'message.posted', from: USER, to, wakes: [], text, urgent, group },
+      { type: 'message.posted', from: USER, to, wakes: [], ...words, urgent, group },
       ...(urgent ? nodes.flatMap(({ task }) => cancelTurns(run, task, 'work')) : []),
     ],
   };
@@ -44,7 +45,7 @@ export function nextToBePrompted(run: Run): WorkflowNode[] {
 export function passOnNote(run: Run, note: string | undefined): Event[] {
   if (!note) return [];
   const nodes = nextToBePrompted(run);
-  if (nodes.length > 0) return messageTo(run, nodes, note).events;
+  if (nodes.length > 0) return messageTo(run, nodes, { text: note }).events;
   return [warnedUnread(`No agent is left to run, so your note reached nobody: ${oneLine(note, 200)}`)];
 }
 
@@ -53,7 +54,7 @@ export const hasUnreadMessage = (run: Run, node: WorkflowNode): boolean =>
   run.agents.get(agentIdOf(node, WRITER))?.inbox.some(({ from }) => from === USER) ?? false;
 
 /** Sends a message to a node, a stage, `stage:ID`, an agent or `all`. A workflow has no lead, so `lead` means all. */
-export function messageNodes(run: Run, name: string, text: string, urgent?: boolean): Done {
+export function messageNodes(run: Run, name: string, words: Words, urgent?: boolean): Done {
   const wanted = name.replace(/^@/, '').toLowerCase();
   const all = nodesOf(run);
   const found = [
@@ -69,5 +70,5 @@ export function messageNodes(run: Run, name: string, text: string, urgent?: bool
   if (!found.some(takesMessages)) {
     refuse('No prompt is left to carry it there. Reopen or retry a node, with this as its instructions.');
   }
-  return messageTo(run, found, text, urgent);
+  return messageTo(run, found, words, urgent);
 }

@@ -1,5 +1,6 @@
 import { USER } from '../../core/base/roles.ts';
 import { clip, lines, paragraphs, quote } from '../../core/base/text.ts';
+import { messageAttachments, requestAttachments } from '../../core/prompts/attachments.ts';
 import { type Background, quoteChosenKnowledge } from '../../core/prompts/background.ts';
 import { explainFeedback } from '../../core/prompts/feedback.ts';
 import { SANDBOX_NOTE } from '../../core/prompts/turn.ts';
@@ -33,11 +34,11 @@ function contractSection({ spec: { contract } }: WorkflowNode): string {
 
 function userMessagesSection(run: Run, { userWords }: WorkflowNode): string | false {
   const texts = userWords.flatMap((words) => {
-    if ('text' in words) return words.text;
+    if ('text' in words) return quote(USER, words.text);
     const post = run.posts.get(words.postId);
-    return post && !post.withdrawn ? post.text : [];
+    return post && !post.withdrawn ? lines(quote(USER, post.text), messageAttachments(run, post)) : [];
   });
-  return texts.length > 0 && paragraphs('# Messages from the user', ...texts.map((text) => quote(USER, text)));
+  return texts.length > 0 && paragraphs('# Messages from the user', ...texts);
 }
 
 /** The user's words may be about what the node wrote before it was started again, which a new session has not seen. */
@@ -114,6 +115,7 @@ export function renderNodeTurn(
     knowledge.length > 0 && `# What the project remembers\n\n${quoteChosenKnowledge(knowledge)}`,
     writes && contractSection(node),
     section('Files', injected),
+    requestAttachments(run),
     section('Results of earlier nodes', consumed),
     `# ${judges ? 'The task that was set' : 'Task'}\n\n${node.task.description}`,
     userMessagesSection(run, node),

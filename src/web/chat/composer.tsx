@@ -1,9 +1,13 @@
 import { SendHorizontal, Zap } from 'lucide-react';
 import { type KeyboardEvent, useRef, useState } from 'react';
+import { ONLY_ATTACHMENTS } from '../../core/base/attachments.ts';
 import { paragraphs } from '../../core/base/text.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { shownRunStatus } from '../../views/summary.ts';
+import { AttachButton } from '../attachments/attach-button.tsx';
+import { DraftFiles } from '../attachments/chips.tsx';
+import { attachedTo, idsOf, isUploading, setAttached, uploadsSucceed, useAttached } from '../attachments/draft.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Note } from '../ui/primitives.tsx';
@@ -14,7 +18,11 @@ import { draftKeys, type Edit, sendInOrder } from './unsent.ts';
 /** What the user was still writing when the conversation ended, to be copied or discarded. */
 export function LeftUnsent({ channel }: { channel: Channel }) {
   const keys = draftKeys(useRun().run.id, channel);
-  const text = paragraphs(useDraft<Edit>(keys.edit)?.text, useDraft(keys.box));
+  const text = paragraphs(
+    useDraft<Edit>(keys.edit)?.text,
+    useDraft(keys.box),
+    ...useAttached(keys.files).map(({ name }) => name),
+  );
   if (!text) return null;
   function discard(): void {
     for (const key of Object.values(keys)) setDraft(key, undefined);
@@ -32,8 +40,9 @@ export function Composer({ channel }: { channel: Channel }) {
   const { run, report, sendCommand } = useRun();
   const status = shownRunStatus(report);
   const textarea = useRef<HTMLTextAreaElement>(null);
-  const key = draftKeys(run.id, channel).box;
+  const { box: key, files: filesKey } = draftKeys(run.id, channel);
   const text = useDraft(key) ?? '';
+  const isEmpty = useAttached(filesKey).length === 0 && !text.trim();
   const setText = (typed: string) => setDraft(key, typed);
   // The index of the highlighted suggestion for an @mention, or -1 while the suggestions are closed.
   const [highlighted, setHighlighted] = useState(0);
@@ -49,17 +58,20 @@ export function Composer({ channel }: { channel: Channel }) {
   const busy = agentId !== undefined && run.agents.get(agentId)?.turn !== undefined;
 
   function send(interrupt = false): void {
-    const content = draftOf(key) ?? '';
-    if (!content.trim()) return;
+    if (isUploading(filesKey)) return void uploadsSucceed(filesKey).then((all) => all && send(interrupt));
+    const [typed, files] = [draftOf(key) ?? '', attachedTo(filesKey)];
+    if (!typed.trim() && files.length === 0) return;
     setText('');
+    setAttached(filesKey, []);
+    const words = { content: typed.trim() ? typed : ONLY_ATTACHMENTS, attachments: idsOf(files) };
     const post = () =>
       agentId
-        ? sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, content })
+        ? sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, ...words })
         : sendCommand(group === EVERYONE ? 'broadcast' : 'group_message', {
-            content,
+            ...words,
             group: group === EVERYONE ? undefined : group,
           });
-    void sendInOrder(key, { text: content, send: post });
+    void sendInOrder(key, { text: typed, files, send: post });
   }
 
   function complete(name: string) {
@@ -111,7 +123,9 @@ export function Composer({ channel }: { channel: Channel }) {
           ))}
         </div>
       )}
+      <DraftFiles draftKey={filesKey} runId={run.id} />
       <div className="card flex items-end gap-1.5 p-1.5 focus-within:border-accent">
+        <AttachButton draftKey={filesKey} iconOnly />
         <textarea
           ref={textarea}
           aria-label="Message"
@@ -126,11 +140,11 @@ export function Composer({ channel }: { channel: Channel }) {
           }}
         />
         {busy && (
-          <Button title="Cancels its turn (Ctrl Enter)" disabled={!text.trim()} onClick={() => send(true)}>
+          <Button title="Cancels its turn (Ctrl Enter)" disabled={isEmpty} onClick={() => send(true)}>
             <Zap /> Interrupt
           </Button>
         )}
-        <Button kind="primary" disabled={!text.trim()} onClick={() => send()}>
+        <Button kind="primary" disabled={isEmpty} onClick={() => send()}>
           <SendHorizontal /> {busy ? 'Queue' : 'Send'}
         </Button>
       </div>

@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, Pencil, Trash2 } from 'lucide-react';
 import { USER } from '../../core/base/roles.ts';
+import { plural } from '../../core/base/text.ts';
 import { setDraft, useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog, Form } from '../ui/dialog.tsx';
@@ -53,10 +54,13 @@ export function Queue({ agentId }: { agentId: string }) {
     <>
       {edit && <EditDialog agentId={agentId} edit={edit} isQueued={waiting.some(({ id }) => id === edit.messageId)} />}
       <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
-        {waiting.map(({ id: messageId, text }, i) => (
+        {waiting.map(({ id: messageId, text, attachments }, i) => (
           <li key={messageId} className="flex items-center pl-3">
             <span className="mr-2 text-muted text-xs">Queued</span>
             <span className="flex-1 truncate">{text}</span>
+            {attachments && (
+              <span className="mx-2 shrink-0 text-muted text-xs">{plural(attachments.length, 'file')}</span>
+            )}
             <Button
               kind="quiet"
               label="Move up"

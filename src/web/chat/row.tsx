@@ -4,6 +4,7 @@ import { USER } from '../../core/base/roles.ts';
 import { clip, dotted, oneLine, plural } from '../../core/base/text.ts';
 import type { Post } from '../../core/state/post.ts';
 import { describeDelivery } from '../../views/delivery.ts';
+import { SentFiles } from '../attachments/chips.tsx';
 import type { TranscriptItem } from '../data/live-run.ts';
 import { useRun } from '../run/context.ts';
 import { timeOf } from '../ui/format.ts';
@@ -109,6 +110,7 @@ function Reactions({ post }: { post: Post }) {
 }
 
 export function ChatRow({ row }: { row: Row }) {
+  const { run } = useRun();
   const frame = `mx-auto max-w-3xl px-4 ${row.continues ? '' : 'pt-(--row)'}`;
   if (row.kind === 'steps')
     return (
@@ -118,7 +120,7 @@ export function ChatRow({ row }: { row: Row }) {
     );
   if (row.kind === 'note')
     return <div className={`${frame} line-clamp-2 break-words text-muted text-xs`}>{row.text}</div>;
-  const { from, at, text, voice, post, continues } = row;
+  const { from, at, text, files, voice, post, continues } = row;
   return (
     <div className={`${frame} ${continues && post ? 'pt-1' : ''}`} data-voice={voice}>
       {!continues && (
@@ -131,6 +133,7 @@ export function ChatRow({ row }: { row: Row }) {
       )}
       <div className={`${VOICE_STYLE[voice]} ${post ? 'group relative min-h-7 pr-9' : ''}`}>
         <Markdown text={text} />
+        <SentFiles files={files} runId={run.id} />
         {post && <ReactionMenu post={post} />}
       </div>
       {post && <Reactions post={post} />}

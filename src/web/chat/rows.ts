@@ -1,3 +1,4 @@
+import { type Attachment, ONLY_ATTACHMENTS } from '../../core/base/attachments.ts';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { deliveryOf, type Post, recipientsOf } from '../../core/state/post.ts';
 import type { TranscriptItem } from '../data/live-run.ts';
@@ -18,7 +19,7 @@ export type Row = {
   /** The row above has the same sender and voice, so this one gets no heading. */
   continues?: boolean;
 } & (
-  | { kind: 'message'; from: string; text: string; voice: Voice; post?: Post }
+  | { kind: 'message'; from: string; text: string; files?: Attachment[]; voice: Voice; post?: Post }
   | { kind: 'steps'; items: TranscriptItem[] }
   | { kind: 'note'; text: string }
 );
@@ -113,6 +114,7 @@ const postRows = (view: RunView, channel: Channel): Row[] =>
       at: post.at,
       from: post.from,
       text: post.text,
+      files: post.attachments,
       voice: voiceOf(post),
       post,
     }));
@@ -147,8 +149,8 @@ function groupRows(rows: Row[]): Row[] {
 }
 
 /** What the run began with. An issue and its comments are shown under their authors' names. */
-function requestRows({ goal, issue, startedAt: at }: RunView['run']): Row[] {
-  const mine = issue ? issue.userWords : goal;
+function requestRows({ goal, issue, attachments: files, startedAt: at }: RunView['run']): Row[] {
+  const mine = (issue ? issue.userWords : goal) || (files && ONLY_ATTACHMENTS);
   const theirs = issue ? [{ author: issue.author, text: `${issue.title}\n\n${issue.body}` }, ...issue.comments] : [];
   const rows = theirs.map(({ author, text }, i): Row => {
     return {
@@ -160,7 +162,7 @@ function requestRows({ goal, issue, startedAt: at }: RunView['run']): Row[] {
       voice: 'for-me',
     };
   });
-  return mine ? [...rows, { kind: 'message', key: 'goal', at, from: USER, text: mine, voice: 'mine' }] : rows;
+  return mine ? [...rows, { kind: 'message', key: 'goal', at, from: USER, text: mine, files, voice: 'mine' }] : rows;
 }
 
 /** The rows of a conversation, in order of time. The oversight level decides which steps and notes are included. */

@@ -1,11 +1,16 @@
+import type { Attachment } from '../../core/base/attachments.ts';
 import { paragraphs } from '../../core/base/text.ts';
+import { attachedTo, setAttached } from '../attachments/draft.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import type { Channel } from './rows.ts';
 
-/** The keys of a conversation's drafts: the text in its box, and an edit of one of its queued messages. */
+const filesKey = (boxKey: string) => `files of ${boxKey}`;
+
+/** The keys of a conversation's drafts: the text in its box, the files there, and an edit of one of its queued messages. */
 export function draftKeys(runId: string, { agentId, group }: Channel) {
   const conversation = JSON.stringify([runId, agentId, group]);
-  return { box: `message ${conversation}`, edit: `edit ${conversation}` };
+  const box = `message ${conversation}`;
+  return { box, files: filesKey(box), edit: `edit ${conversation}` };
 }
 
 export interface Edit {
@@ -15,6 +20,7 @@ export interface Edit {
 
 interface Outgoing {
   text: string;
+  files: Attachment[];
   /** Resolves to a truthy value if the server took the message. */
   send(): Promise<unknown>;
 }
@@ -23,12 +29,11 @@ interface Outgoing {
 const outboxes = new Map<string, Outgoing[]>();
 
 function putBack(key: string): void {
-  const texts = outboxes
-    .get(key)
-    ?.splice(0)
-    .map(({ text }) => text);
+  const unsent = outboxes.get(key)?.splice(0) ?? [];
   outboxes.delete(key);
-  if (texts?.length) setDraft(key, paragraphs(...texts, draftOf(key)));
+  if (unsent.length === 0) return;
+  setDraft(key, paragraphs(...unsent.map(({ text }) => text), draftOf(key)));
+  setAttached(filesKey(key), [...unsent.flatMap(({ files }) => files), ...attachedTo(filesKey(key))]);
 }
 
 window.addEventListener('pagehide', () => {

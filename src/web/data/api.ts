@@ -1,4 +1,5 @@
 import { useCallback, useEffect, useState } from 'react';
+import type { Attachment } from '../../core/base/attachments.ts';
 import { messageOf } from '../../core/base/errors.ts';
 import { InvalidValues, type Problem } from '../../core/base/problems.ts';
 import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
@@ -53,6 +54,17 @@ export async function call<Name extends keyof Api>(
   ).catch(noAnswer);
   const answer = await bodyOf(response);
   noteAnswered(key);
+  if (!response.ok) throw refusalIn(answer);
+  return answer;
+}
+
+export async function upload(name: string, body: ArrayBuffer): Promise<Attachment> {
+  const response = await fetch(`/api/attachments?${new URLSearchParams({ name })}`, { method: 'POST', body }).catch(
+    noAnswer,
+  );
+  // A reverse proxy may have a lower limit than the server's.
+  if (response.status === 413) throw new Error(`${name} is too large for the server, or for a proxy in front of it.`);
+  const answer = await bodyOf(response);
   if (!response.ok) throw refusalIn(answer);
   return answer;
 }

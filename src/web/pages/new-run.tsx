@@ -12,6 +12,7 @@ import { FolderPicker } from './folder-picker.tsx';
 import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
 import { InstallAdapter } from './install-adapter.tsx';
 import { PlanFile, pathIn, useOutline } from './plan-file.tsx';
+import { attachmentsOfRun, RunAttachments } from './run-attachments.tsx';
 import { clearRunDraft, editRunDraft, useRunDraft } from './run-draft.ts';
 import { overridesOf, RunOptions } from './run-options.tsx';
 import { TaskFields, taskRequestOf } from './task-fields.tsx';
@@ -60,10 +61,11 @@ export default function NewRun() {
     const config = overridesOf(draft, kind, dir === project ? preview : undefined);
     setState({ busy: true });
     try {
+      const attachments = await attachmentsOfRun();
       const { runId, project: started } = await call(
         'POST /runs',
         {},
-        { project: dir, ...job, config, ...forgeRequestOf(draft, source, kind) },
+        { project: dir, ...job, attachments, config, ...forgeRequestOf(draft, source, kind) },
       );
       navigate(`/runs/${runId}`);
       rememberVisit(started);
@@ -118,6 +120,7 @@ export default function NewRun() {
           ) : (
             <TaskFields project={typedPath} fromIssue={source === 'issue'} />
           )}
+          {fromFile && <RunAttachments />}
           <RunOptions preview={preview} kind={kind} />
           <PullRequestField kind={kind} />
           {state.error && <Note tone="bad">{state.error}</Note>}

@@ -1,5 +1,6 @@
 import { Field } from '../ui/primitives.tsx';
 import { IssueFields } from './forge-fields.tsx';
+import { RunAttachments } from './run-attachments.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 /** The part of the request for a new run that these fields give. */
@@ -27,6 +28,7 @@ export function TaskFields({ project, fromIssue }: { project: string; fromIssue:
           />
         </Field>
       )}
+      <RunAttachments />
       <label className="flex items-center gap-2">
         <input
           type="checkbox"
