@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { inheritedFrom } from '../agents/environment.ts';
+import { AttachmentFolder } from '../host/attachment-folder.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Sandbox } from '../processes/sandbox/sandbox.ts';
 import { Secrets } from '../secrets/secrets.ts';
-import { AttachmentFolder } from '../host/attachment-folder.ts';
 import { Boards } from '../store/boards.ts';
 import { Cipher } from '../store/cipher.ts';
 import type { Database } from '../store/database.ts';

@@ -1,10 +1,10 @@
+import type { AttachmentFolder } from '../host/attachment-folder.ts';
 import type { Host } from '../host/host.ts';
 import type { LocalHost } from '../host/local-host.ts';
 import type { WorkflowHooks } from '../kinds/workflow/runtime/hooks.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Sandbox } from '../processes/sandbox/sandbox.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import type { AttachmentFolder } from '../host/attachment-folder.ts';
 import type { Boards } from '../store/boards.ts';
 import type { Journal } from '../store/journal.ts';
 import type { KnowledgeBase } from '../store/knowledge.ts';

@@ -42,9 +42,9 @@ export function attach(key: string, files: Iterable<File>): void {
   for (const file of files) {
     const earlier = uploadsFor(key);
     if (attachedTo(key).length + earlier.length >= MAX_ATTACHMENTS) {
- toast(`${TOO_MANY_ATTACHMENTS}.`, 'bad');
- return;
- }
+      toast(`${TOO_MANY_ATTACHMENTS}.`, 'bad');
+      return;
+    }
     // A folder may claim to be empty, so that is judged only once the file has been read.
     const fault = file.size > 0 && faultInSize(file.name, file.size);
     if (fault) {
