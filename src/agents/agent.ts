@@ -11,6 +11,8 @@ import type { TranscriptPiece } from '../protocol/transcript.ts';
 export interface AgentSpec {
   provider: Provider;
   cwd: string;
+  /** The folder that holds the run's attachments, now or later. */
+  attachmentsDir?: string;
   /** The whole environment of the process. The provider's own `env` is added to it. */
   env: Record<string, string>;
   /** Starts its processes in a sandbox. */

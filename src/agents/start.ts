@@ -1,5 +1,6 @@
 import type { Processes } from '../processes/processes.ts';
 import type { AgentListener, AgentSpec, LiveAgent } from './agent.ts';
+import { withAttachmentAccess } from './attachment-access.ts';
 import { withTightenedRules } from './ordered-rules.ts';
 import { canNestSandbox } from './own-sandbox.ts';
 
@@ -20,7 +21,8 @@ export async function startAgent(
   }
   const { AcpAgent } = await import('./acp/acp-agent.ts');
   const { orderedRules, ownSandboxAdvice } = spec.provider;
-  const provider = orderedRules ? await withTightenedRules(spec, orderedRules, processes, signal) : spec.provider;
+  const tightened = orderedRules ? await withTightenedRules(spec, orderedRules, processes, signal) : spec.provider;
+  const provider = withAttachmentAccess(tightened, spec.attachmentsDir);
   const isBlocked = ownSandboxAdvice && spec.sandbox && !(await canNestSandbox(spec, processes));
   const advice = isBlocked ? ownSandboxAdvice : undefined;
   return AcpAgent.start({ ...spec, provider, advice }, listener, processes, signal);

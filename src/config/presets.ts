@@ -116,6 +116,8 @@ export const PRESETS: Presets = {
     args: ['--acp', '--allowed-tools=none'],
     // Gemini does not trust a new folder, such as a worktree, and connects to no MCP server in an untrusted one.
     env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    folderAccess: { args: ['--include-directories={folder}'] },
+    losesImagesBesideResources: true,
     install: 'npm install -g @google/gemini-cli',
     login: 'gemini',
     modes: inEveryMode('default'),
@@ -167,6 +169,10 @@ export const PRESETS: Presets = {
       variable: 'OPENCODE_CONFIG_CONTENT',
       // A subagent's request for permission never reaches us and hangs the turn, so `task` is off.
       atMost: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'deny' },
+    },
+    // The name is a pattern, so that this rule is added to the user's own for `external_directory` and replaces none.
+    folderAccess: {
+      jsonEnv: { OPENCODE_CONFIG_CONTENT: { permission: { 'external_director?': { '{folder}/*': 'allow' } } } },
     },
     toolName: 'crew_{tool}',
     tokens: 'last-call',

@@ -25,7 +25,7 @@ function typeOf(data: Buffer): Attachment['type'] {
 
 /** A folder of attachments: the uploads that wait to be used, or those of one run. Each is the file `ID/NAME`. */
 export class AttachmentFolder {
-  readonly #dir: string;
+  readonly dir: string;
 
   static ofUploads(stateDir: string): AttachmentFolder {
     return new AttachmentFolder(join(stateDir, 'uploads'));
@@ -37,19 +37,19 @@ export class AttachmentFolder {
   }
 
   private constructor(dir: string) {
-    this.#dir = dir;
+    this.dir = dir;
   }
 
   /** Where the file is. Undefined if it is not here. */
   pathOf(id: string): string | undefined {
     const name = this.#nameOf(id);
-    return name && join(this.#dir, id, name);
+    return name && join(this.dir, id, name);
   }
 
   read(id: string): { attachment: Attachment; data: Buffer } | undefined {
     const name = this.#nameOf(id);
     if (!name) return undefined;
-    const data = readFileSync(join(this.#dir, id, name));
+    const data = readFileSync(join(this.dir, id, name));
     return { attachment: { id, name, size: data.length, type: typeOf(data) }, data };
   }
 
@@ -60,40 +60,40 @@ export class AttachmentFolder {
     if (fault) throw new InputError(fault);
     const attachment = attachmentSchema.parse({ id, name, size: data.length, type: typeOf(data) });
     if (this.#nameOf(id)) return attachment;
-    const partial = join(this.#dir, `${id}.partial`);
+    const partial = join(this.dir, `${id}.partial`);
     mkdirSync(partial, { recursive: true, mode: 0o700 });
     writeFileSync(join(partial, name), data, { mode: 0o600, flush: true });
-    renameSync(partial, join(this.#dir, id));
+    renameSync(partial, join(this.dir, id));
     return attachment;
   }
 
   /** Moves these files here, unless they are here already. */
   takeFrom(other: AttachmentFolder, files: readonly Attachment[]): void {
     for (const { id } of files.filter((file) => !this.#nameOf(file.id))) {
-      mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
-      renameSync(join(other.#dir, id), join(this.#dir, id));
+      mkdirSync(this.dir, { recursive: true, mode: 0o700 });
+      renameSync(join(other.dir, id), join(this.dir, id));
     }
   }
 
   remove(id: string): void {
-    if (this.#nameOf(id)) rmSync(join(this.#dir, id), { recursive: true, force: true });
+    if (this.#nameOf(id)) rmSync(join(this.dir, id), { recursive: true, force: true });
   }
 
   removeAll(): void {
-    rmSync(this.#dir, { recursive: true, force: true });
+    rmSync(this.dir, { recursive: true, force: true });
   }
 
   /** Removes the uploads that have waited too long. */
   removeExpired(): void {
-    for (const name of existsSync(this.#dir) ? readdirSync(this.#dir) : []) {
-      const path = join(this.#dir, name);
+    for (const name of existsSync(this.dir) ? readdirSync(this.dir) : []) {
+      const path = join(this.dir, name);
       if (Date.now() - statSync(path).mtimeMs > UPLOAD_KEPT_MS) rmSync(path, { recursive: true, force: true });
     }
   }
 
   #nameOf(id: string): string | undefined {
-    if (!attachmentIdSchema.safeParse(id).success || !existsSync(join(this.#dir, id))) return undefined;
+    if (!attachmentIdSchema.safeParse(id).success || !existsSync(join(this.dir, id))) return undefined;
     // The Finder adds this file to a folder that it shows.
-    return readdirSync(join(this.#dir, id)).sort((a, b) => Number(a === '.DS_Store') - Number(b === '.DS_Store'))[0];
+    return readdirSync(join(this.dir, id)).sort((a, b) => Number(a === '.DS_Store') - Number(b === '.DS_Store'))[0];
   }
 }

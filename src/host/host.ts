@@ -102,7 +102,7 @@ export interface AgentLink extends AgentListener {
   call(tool: string, args: unknown): ToolAnswer | Promise<ToolAnswer>;
 }
 
-export type Launch = Omit<AgentSpec, 'cwd' | 'env' | 'crew' | 'sandbox' | 'advice'> & {
+export type Launch = Omit<AgentSpec, 'cwd' | 'attachmentsDir' | 'env' | 'crew' | 'sandbox' | 'advice'> & {
   tools: CrewTool[];
   setup: Setup;
 };

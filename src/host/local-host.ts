@@ -49,8 +49,9 @@ export class LocalHost extends Workspaces implements Host {
     const crew = { ...address, tools: tools.map(({ name }) => name) };
     const control = new AbortController();
     const signal = AbortSignal.any([outerSignal, control.signal]);
+    const attachmentsDir = this.folders.attachmentsOf(place.runId).dir;
     const starting = startAgent(
-      { ...spec, cwd: this.folders.cwdOf(place), env, sandbox, crew },
+      { ...spec, cwd: this.folders.cwdOf(place), attachmentsDir, env, sandbox, crew },
       link,
       this.#processes,
       signal,

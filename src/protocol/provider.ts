@@ -88,6 +88,10 @@ export interface Provider {
   secretEnv?: string[];
   /** Variables that hold JSON: these values are merged over whatever is there. */
   jsonEnv?: Record<string, Record<string, unknown>>;
+  /** What lets its file tools read `{folder}`, if they keep to the folder that it works in. */
+  folderAccess?: { args?: string[]; jsonEnv?: Record<string, Record<string, unknown>> };
+  /** It loses the images of a prompt that also holds an embedded resource. */
+  losesImagesBesideResources?: boolean;
   /** It takes the role's instructions as `systemPrompt`. */
   systemPrompt?: boolean;
   /** The ACP session mode to set for each level of access. */

@@ -22,6 +22,7 @@ test('files are picked, pasted and dropped, outlast a reload, and show in the ch
   crew.play = planning(['a']);
   const server = await world.serve();
   await page.goto(server.link);
+  await see(page, 'Nothing needs you');
   await page.goto(`${server.url}/new?${new URLSearchParams({ project: world.repo })}`);
   const task = page.getByLabel('Task');
   const chips = page.getByRole('list', { name: 'Files to send' });

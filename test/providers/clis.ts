@@ -101,7 +101,7 @@ export const CLIS: Record<string, Cli> = {
       },
     }),
     crewTool: (tool) => `crew-${tool}`,
-    read: (path) => ({ name: 'view', args: { path } }),
+    read: (path) => ({ name: 'view', args: { path, view_range: [1, 5] } }),
     write: (path, file_text) => ({ name: 'create', args: { path, file_text } }),
     shell: (command) => ({ name: 'bash', args: { command, description: 'Run it' } }),
   },

@@ -237,7 +237,7 @@ export class AcpAgent implements LiveAgent {
     const { id: sessionId, reloaded, systemPrompt } = this.session;
     if (!this.#prompted && reloaded) this.#meter.resumeTotal(this.#spec.resume?.costCounter);
     const text = paragraphs(prompt.text, !this.#knowsTools && !systemPrompt && toolNote(this.#spec));
-    const blocks = contentOf(prompt.attachments ?? [], this.#accepted);
+    const blocks = contentOf(prompt.attachments ?? [], this.#accepted, this.#spec.provider);
     this.#prompted = true;
     this.#textSincePrompt = 0;
     this.#calls.clear();

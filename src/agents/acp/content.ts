@@ -4,6 +4,7 @@ import type { ContentBlock } from '@agentclientprotocol/sdk/unstable';
 import { imageDimensionsFromData } from 'image-dimensions';
 import { isImage } from '../../core/base/attachments.ts';
 import { messageOf } from '../../core/base/errors.ts';
+import type { Provider } from '../../protocol/provider.ts';
 import type { PromptFile } from '../agent.ts';
 
 /** What an agent's `promptCapabilities` let a prompt hold besides text. */
@@ -43,10 +44,15 @@ const textBlock = ({ path, type }: PromptFile): ContentBlock => ({
 });
 
 /** The blocks that follow a prompt's text. The text gives the path of every file, whether or not it has a block. */
-export function contentOf(files: PromptFile[], accepted: AcceptedContent): ContentBlock[] {
-  const images = accepted.image ? files.filter(isImage) : [];
+export function contentOf(
+  files: PromptFile[],
+  accepted: AcceptedContent,
+  { losesImagesBesideResources }: Pick<Provider, 'losesImagesBesideResources'> = {},
+): ContentBlock[] {
+  const images = within(LIMITS.image, accepted.image ? files.filter(isImage) : []).flatMap(imageBlock);
+  if (images.length > 0 && losesImagesBesideResources) return images;
   const texts = accepted.embeddedContext ? files.filter(({ type }) => type === 'text/plain') : [];
-  return [...within(LIMITS.image, images).flatMap(imageBlock), ...within(LIMITS.text, texts).map(textBlock)];
+  return [...images, ...within(LIMITS.text, texts).map(textBlock)];
 }
 
 /** True if a prompt failed for its images. An agent declares that it takes them even when its present model does not. */
