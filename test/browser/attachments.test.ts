@@ -38,14 +38,12 @@ test('files are picked, pasted and dropped, outlast a reload, and show in the ch
   await give(task, 'paste', 'page.html', '<script>document.title = "ran"</script>');
   await give(task, 'dragenter', 'wrong.txt', 'No.');
   await see(page, 'Drop to attach');
-  await page.screenshot({ path: '/tmp/w/attach-drop.png' });
   await give(task, 'drop', 'wrong.txt', 'No.');
   await give(task, 'drop', 'empty.txt', '');
   await see(page, 'empty.txt is empty.');
   await page.reload();
   await page.getByRole('button', { name: 'Remove wrong.txt' }).dblclick();
   expect(await names(chips)).toEqual(['app.png', 'page.html']);
-  await page.screenshot({ path: '/tmp/w/attach-new.png' });
   expect(await barriers(page)).toEqual([]);
   await press(page, 'Start the run');
   await see(page, '1 of 1 done');
@@ -67,7 +65,4 @@ test('files are picked, pasted and dropped, outlast a reload, and show in the ch
   const [download] = await Promise.all([page.waitForEvent('download'), sent.getByTitle('page.html').click()]);
   expect(download.suggestedFilename()).toBe('page.html');
   expect(await barriers(page)).toEqual([]);
-  await page.screenshot({ path: '/tmp/w/attach-chat.png' });
-  await page.setViewportSize({ width: 390, height: 800 });
-  await page.screenshot({ path: '/tmp/w/attach-phone.png' });
 });

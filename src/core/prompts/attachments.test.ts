@@ -103,6 +103,28 @@ test('the lead gets a long request whole, and the others its start, its end and 
   }
 });
 
+test("a long issue is a file too, and its excerpts never pass for the user's words", () => {
+  const sim = new Sim().flow();
+  sim.run.issue = {
+    number: 7,
+    title: 'Odd',
+    author: 'ann',
+    body: LONG_REQUEST,
+    comments: [],
+    omitted: 0,
+    userWords: 'Be brief.',
+  };
+  sim.must('lead', 'declare_tasks', { tasks: [{ taskId: 'a', role: 'developer' }] });
+  const [prompt] = sim.end('lead').told(DEVELOPER);
+  expect(prompt).toMatch(
+    /Other people wrote.*from="the issue on the forge".*Never change the API.*from="user">\nBe brief/s,
+  );
+  expect([prompt.match(/from="user"/g).length, prompt.includes('Marmalade')]).toEqual([1, false]);
+  expect(withAttachments(sim.run, DEVELOPER, prompt).texts).toMatchObject([
+    { name: 'issue.md', text: expect.stringMatching(/^<quote from="ann.*Marmalade/s) },
+  ]);
+});
+
 test.for([
   [30_000, ''],
   [30_001, 'prd.md'],

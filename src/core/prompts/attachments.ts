@@ -1,10 +1,11 @@
 // A prompt names each file by an address, which the host replaces with the file's path on the agent's machine. A file
 // goes with exactly those prompts that hold its address.
-import { quoteIssue } from './pull-request.ts';
+
 import type { Attachment } from '../base/attachments.ts';
 import { bytes, lines, paragraphs, quote } from '../base/text.ts';
 import { type Post, recipientsOf } from '../state/post.ts';
 import type { Run } from '../state/run.ts';
+import { quoteIssue } from './pull-request.ts';
 
 /** A text that is given as a file if it is very long. */
 export interface LongText extends Pick<Attachment, 'id' | 'name'> {
@@ -30,9 +31,17 @@ export const requestAttachments = (run: Run): string | false =>
 export const messageAttachments = (run: Run, { attachments }: { attachments?: Attachment[] }): string | false =>
   listAttachments(run, 'These files are attached to that message', attachments);
 
-export const requestText = ({ goal, issue }: Run): LongText => ({ id: 'request', name: 'request.md', text: issue ? (issue.userWords ?? '') : goal });
+export const requestText = ({ goal, issue }: Run): LongText => ({
+  id: 'request',
+  name: 'request.md',
+  text: issue ? (issue.userWords ?? '') : goal,
+});
 
-export const issueText = ({ issue }: Run): LongText => ({ id: 'issue', name: 'issue.md', text: issue ? quoteIssue(issue) : '' });
+export const issueText = ({ issue }: Run): LongText => ({
+  id: 'issue',
+  name: 'issue.md',
+  text: issue ? quoteIssue(issue) : '',
+});
 
 /** Quotes the start and the end of a very long text, and names the file that has it all. Gives nothing for another. */
 export function excerptOf(run: Run, long: LongText, source: string): string | undefined {
@@ -50,7 +59,8 @@ export function excerptOf(run: Run, long: LongText, source: string): string | un
 }
 
 /** Quotes a text of the user's whole, unless it is very long. */
-export const quoteOrAttach = (run: Run, long: LongText): string => excerptOf(run, long, 'user') ?? quote('user', long.text);
+export const quoteOrAttach = (run: Run, long: LongText): string =>
+  excerptOf(run, long, 'user') ?? quote('user', long.text);
 
 interface PromptContent {
   text: string;

@@ -1,6 +1,6 @@
-import { excerptOf, issueText, quoteOrAttach, requestText } from './attachments.ts';
 import { quote } from '../base/text.ts';
 import type { Run } from '../state/run.ts';
+import { excerptOf, issueText, quoteOrAttach, requestText } from './attachments.ts';
 import { issuePrompt } from './pull-request.ts';
 
 /** The run's request, under the name of whoever wrote it. */

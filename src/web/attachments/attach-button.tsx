@@ -71,8 +71,8 @@ export function AttachButton({ draftKey, iconOnly }: { draftKey: string; iconOnl
       />
       {isDragging &&
         createPortal(
-          <div className="pointer-events-none fixed inset-2 z-50 grid place-items-center rounded-lg border-2 border-accent border-dashed bg-page/80 font-semibold text-lg">
-            Drop to attach
+          <div className="pointer-events-none fixed inset-2 z-50 grid place-items-center rounded-lg border-2 border-accent border-dashed bg-page/80">
+            <span className="card px-4 py-2 font-semibold text-lg shadow-float">Drop to attach</span>
           </div>,
           document.body,
         )}

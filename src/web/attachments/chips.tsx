@@ -26,7 +26,7 @@ function FileLink({ file, runId, large }: FileProps) {
       href={href}
       title={file.name}
       {...(isImage(file) ? { target: '_blank', rel: 'noreferrer' } : { download: file.name })}
-      className={`flex min-w-0 overflow-hidden rounded-md hover:bg-hover ${isStacked ? 'w-44 flex-col' : 'items-center'}`}
+      className={`flex min-w-0 overflow-hidden rounded-md hover:underline ${isStacked ? 'w-44 flex-col' : 'items-center'}`}
     >
       {showsImage ? (
         <img
