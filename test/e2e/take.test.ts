@@ -96,3 +96,25 @@ test('edits outlast stopping, cancelling and cleaning, and go with the task when
   expect(crew.prompts({ taskId: 'a' }).at(-1).text).toContain('Finish it.');
   expect(world.files(branch)).toEqual(['README.md', 'a.txt', 'mine', 'theirs']);
 });
+
+test("after a crash, take saves the agent's work and starts no agent, and stopping leaves the edits", async ({
+  world,
+  crew,
+}) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => {
+    turn.write('theirs', 'Half.\n');
+    return turn.cancelled;
+  });
+  const running = world.launch();
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  running.kill('SIGKILL');
+  await running.ended;
+  const started = crew.pids.length;
+  const path = await take(world);
+  put(path, 'mine', 'Not committed.\n');
+  await world.cli(0, 'stop');
+  await world.cli(3, 'resume');
+  expect([read(path, 'theirs'), shellIn(world, path)('git status --porcelain')]).toEqual(['Half.\n', '?? mine']);
+  expect(crew.pids).toHaveLength(started);
+});

@@ -122,3 +122,13 @@ test('what cannot be taken or submitted is refused with the way on', () => {
   const shared = Sim.planned(['a'], { workspace: { mode: 'shared', setup: '' } });
   expect(shared.refusal('user', 'take_task', A)).toContain('share one folder');
 });
+
+test("a held task's question goes when it is taken, and the user's work is held in the same way", () => {
+  const sim = Sim.planned(['a'], { workspace: { protect: ['a.txt'], setup: '' } }).deliver('developer-1');
+  const kinds = () => sim.report.waitingFor.map(({ kind }) => kind);
+  expect(kinds()).toEqual(['change']);
+  sim.steer('take_task', A);
+  expect(kinds()).toEqual(['takeover']);
+  sim.steer('submit_task', A);
+  expect(kinds()).toEqual(['change']);
+});
