@@ -48,6 +48,7 @@ export function createProgram(version: string): Command {
     .option('--base <ref>', 'start from this branch, tag or commit; by default the one that is checked out')
     .addOption(new Option('--review-plan', 'show the plan, and wait for your answer').conflicts('yes'))
     .option('-y, --yes', 'start the work without showing the plan first')
+    .option('--best-of <number>', 'have this many agents try each task apart, and keep the best; up to 8')
     .option('--planner <agent>', 'who decides on each story; with --task, any role has it write a PRD first')
     .option('--executor <agent>', 'who builds the stories')
     .option('--reviewer <agents>', 'who reviews them, such as gemini,codex')
@@ -97,6 +98,9 @@ export function createProgram(version: string): Command {
     .option('--no-moments', 'leave out the inferred moment of each consult')
     .action(async (run, flags) => (await import('./commands/watch.ts')).watch(run, flags));
   command('runs', 'list all runs').action(async (flags) => (await inspect()).runs(flags));
+  command('stats', 'show how each role and model has done')
+    .option('--project <dir>', 'only in the runs of this project')
+    .action(async (flags) => (await import('./commands/stats.ts')).stats(flags));
   command('log [run]', "show an agent's transcript")
     .option('--agent <id>', 'whose', 'lead')
     .option('--follow', 'go on printing it while the run lasts')

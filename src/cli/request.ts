@@ -19,6 +19,7 @@ export interface RunFlags
   issue?: string;
   pr?: boolean;
   follow?: boolean;
+  bestOf?: string;
 }
 
 /** Reads the value of --budget. Returns null for "none", which means no limit. */
@@ -77,6 +78,7 @@ export function startRequestOf(flags: RunFlags): StartRequest {
   const fromFlags = definedFields({
     budget: flags.budget === undefined ? undefined : { limit: parseBudget(flags.budget) },
     limits: definedFields({
+      bestOf: parseCount('--best-of', flags.bestOf),
       rounds: parseCount('--max-rounds', flags.maxRounds),
       attempts: parseCount('--max-iterations', flags.maxIterations),
     }),

@@ -62,6 +62,8 @@ export const configSchema = settingsSchema.extend({
   models: z
     .object({
       defaults: z.record(name, z.array(name).max(20)).default({}),
+      /** For each role, the models that a task goes through while it stays red. */
+      ladders: z.record(name, z.array(name).max(8)).default({}),
       /** The model for each provider, as `model[:effort]`. In a config file it is written as `models.<provider>`. */
       agents: z.record(name, name).default({}),
     })

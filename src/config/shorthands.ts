@@ -41,7 +41,7 @@ function expandModels(value: unknown): unknown {
   const rest: Layer = {};
   const agents: Layer = {};
   for (const [key, field] of Object.entries(value)) {
-    const text = ['defaults', 'agents'].includes(normalizeKey(key)) ? undefined : modelText(field);
+    const text = ['defaults', 'ladders', 'agents'].includes(normalizeKey(key)) ? undefined : modelText(field);
     if (typeof text !== 'string') rest[key] = field;
     else if (text) agents[key] = text;
   }

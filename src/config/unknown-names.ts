@@ -19,6 +19,7 @@ function unknownRoles(config: Config, custom: readonly Role[]): Problem[] {
       check('review.reviewers', parseReviewer(entry).role, workerRoles(custom)),
     ),
     ...Object.keys(config.models.defaults).flatMap((id) => check(`models.defaults.${id}`, id, rolesWith(custom))),
+    ...Object.keys(config.models.ladders).flatMap((id) => check(`models.ladders.${id}`, id, workerRoles(custom))),
   ];
 }
 

@@ -93,6 +93,7 @@ export async function preview({ env, cluster }: Services, dir: string) {
     detected: config.checks === undefined,
     setup: config.workspace.setup ?? found.setup,
     budget: config.budget.limit,
+    bestOf: config.limits.bestOf,
     models: config.models.defaults,
     roles: config.roles,
     provider: config.provider.id,

@@ -7,6 +7,7 @@ import type { TaskSpec } from '../core/state/task.ts';
 
 const HEADER = `# Change, add or delete tasks. Then save this file and close it.
 # A new task needs only an id and a description. A model is written provider:model:effort.
+# With bestOf: 3, three agents try a task apart.
 `;
 
 const text = z.string().default('');
@@ -18,6 +19,7 @@ const entrySchema = z.strictObject({
   description: text,
   role: text.transform((role) => role || 'developer'),
   model: text,
+  bestOf: z.coerce.number().optional(),
   dependsOn: list,
   files: list,
   acceptance: list,
@@ -29,8 +31,18 @@ export interface PlanCommand {
   args: Record<string, unknown>;
 }
 
-function entryOf({ id, title, description, role, cast: model = '', dependsOn, files, acceptance }: TaskSpec): Entry {
-  return { id, title, description, role, model, dependsOn, files, acceptance };
+function entryOf({
+  id,
+  title,
+  description,
+  role,
+  cast: model = '',
+  bestOf,
+  dependsOn,
+  files,
+  acceptance,
+}: TaskSpec): Entry {
+  return { id, title, description, role, model, bestOf, dependsOn, files, acceptance };
 }
 
 export const editablePlan = (tasks: TaskSpec[]): string =>
@@ -65,7 +77,7 @@ export function commandsForEdits(tasks: TaskSpec[], edited: string): PlanCommand
   const added = entries.filter(({ id }) => !before.has(id));
   const dropped = tasks.filter((task) => !entries.some(({ id }) => id === task.id));
   const edits = entries.flatMap((entry) => {
-    const old = before.get(entry.id) ?? { ...entry, model: '', dependsOn: [] };
+    const old = before.get(entry.id) ?? { ...entry, model: '', bestOf: undefined, dependsOn: [] };
     const kept = { ...entry, dependsOn: old.dependsOn.filter((id) => entry.dependsOn.includes(id)) };
     return { withoutNewLinks: editOf(kept, old), newLinks: editOf(entry, kept) };
   });

@@ -5,8 +5,9 @@ import type { Agent } from '../core/state/agent.ts';
 import { waitsOnPerson } from '../core/state/approval.ts';
 import { workOf } from '../core/state/attempt.ts';
 import { hasSpent } from '../core/state/budget.ts';
+import { declaredTasks } from '../core/state/candidates.ts';
 import { statuses, unmetNeeds } from '../core/state/graph.ts';
-import { approvalsOf, isFinished, livingAgents, type Run, tasksOf } from '../core/state/run.ts';
+import { approvalsOf, isFinished, livingAgents, type Run } from '../core/state/run.ts';
 import { isClosed } from '../core/state/task.ts';
 
 export interface Alert {
@@ -48,7 +49,7 @@ const minutes = (ms: number) => plural(Math.floor(ms / MINUTE), 'minute');
 /** The files that more than one agent is changing in unfinished tasks. */
 function* sharedFiles(run: Run): Generator<[path: string, agents: string[]]> {
   const writers = new Map<string, Set<string>>();
-  for (const task of tasksOf(run).filter((each) => !isClosed(each))) {
+  for (const task of declaredTasks(run).filter((each) => !isClosed(each))) {
     const { agentId, claimed } = task;
     for (const path of [...claimed, ...(workOf(task)?.files ?? [])]) {
       if (agentId) writers.set(path, (writers.get(path) ?? new Set()).add(agentId));

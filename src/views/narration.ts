@@ -72,6 +72,12 @@ const NARRATORS: Narrators = {
     const attempt = attemptNumber(taskOf(run, event.taskId));
     return `${event.taskId} started by ${event.agentId}${attempt > 1 ? `, attempt ${attempt}` : ''}`;
   },
+  'candidates.started': ({ taskId, candidates }) => `${taskId} is tried by ${candidates.length} agents`,
+  'candidate.held': ({ taskId, feedback }) =>
+    feedback ? `${taskId} is ruled out: ${describeFeedback(feedback)}` : `${taskId} waits for the choice`,
+  'candidates.compared': ({ taskId, comparison }) =>
+    `${taskId} has ${comparison.entries.length} green candidates to choose from`,
+  'candidates.ended': ({ taskId, choice }) => choice && `${taskId} goes on with ${choice.winnerId}: ${choice.reason}`,
   'task.submitted': (event) => `${event.taskId} submitted`,
   'review.submitted': (event) => {
     if (event.review.verdict === 'approve') return `${event.taskId} approved by ${event.review.by}`;
@@ -92,6 +98,7 @@ const NARRATORS: Narrators = {
   'review.carried': ({ taskId }) => `${taskId} is as it was approved, so it needs no new review`,
   'task.parked': (event) => `${event.taskId} waits, because the checks were already red`,
   'task.returned': (event) => `${event.taskId} sent back: ${describeFeedback(event.feedback)}`,
+  'task.escalated': ({ taskId, model, why }) => `${taskId} moves up to ${model}, because ${why}`,
   'task.landed': (event, run) => {
     if (taskOf(run, event.taskId).starts === 0) return `${event.taskId} was done before this run`;
     if (!event.commit) return `${event.taskId} is done, with no changes`;
@@ -111,6 +118,7 @@ const NARRATORS: Narrators = {
   'agent.setback': (event) => `${event.agentId} will be restarted: ${oneLine(event.detail, 300)}`,
   'agent.placed': (event) => event.worker && `${event.agentId} runs on ${event.worker.name}`,
   'agent.displaced': (event) => `${event.agentId} must move: ${event.why}`,
+  'agent.moved': ({ agentId, provider, why }) => `${agentId} goes on with ${provider}, because ${why}`,
   'agent.restarted': (event) => `${event.agentId} is restarted`,
   'agent.switched': (event) => {
     if (event.session.unmatched) return `Warning: the provider of ${event.agentId} lists no such model`;

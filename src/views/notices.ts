@@ -26,6 +26,8 @@ const LEVELS: Partial<Record<Entry['type'], Oversight>> = {
   'task.landed': 'standard',
   'run.milestone': 'standard',
   'decision.recorded': 'standard',
+  'agent.moved': 'standard',
+  'task.escalated': 'detailed',
   'task.returned': 'detailed',
   'task.submitted': 'detailed',
   'run.warned': 'detailed',

@@ -1,4 +1,4 @@
-import type { Run } from '../core/state/run.ts';
+import { livingAgents, type Run } from '../core/state/run.ts';
 
 export interface OutageReport {
   provider: string;
@@ -11,8 +11,12 @@ export interface OutageReport {
 
 const iso = (time: number) => new Date(time).toISOString();
 
+/** A provider that all agents have left is not tried again, and holds nothing up. */
+const outagesInEffect = (run: Run) =>
+  [...run.outages].filter(([provider]) => livingAgents(run).some((agent) => agent.provider === provider));
+
 export const outagesOf = (run: Run, now: number): OutageReport[] =>
-  Array.from(run.outages, ([provider, { detail, until, resetsAt = 0 }]) => ({
+  outagesInEffect(run).map(([provider, { detail, until, resetsAt = 0 }]) => ({
     provider,
     detail,
     retryAt: iso(until),

@@ -1,5 +1,9 @@
-import { dotted, lines, listed, paragraphs } from '../core/base/text.ts';
+import { modelSpecOf } from '../core/base/models.ts';
+import { dotted, lines, listed, paragraphs, plural } from '../core/base/text.ts';
+import { candidateModels } from '../core/rules/candidates.ts';
+import { triesOf } from '../core/state/candidates.ts';
 import { unmetNeeds } from '../core/state/graph.ts';
+import { nextModel } from '../core/state/ladder.ts';
 import { chooseModel, parseReviewer } from '../core/state/roster.ts';
 import { parallelTasks, type Run, tasksOf } from '../core/state/run.ts';
 import { isClosed, type Task } from '../core/state/task.ts';
@@ -11,12 +15,33 @@ export interface PlannedTask {
   step: number;
   /** The ids of the tasks that it waits for. */
   after: string[];
-  model: string;
+  /** Who writes it, with which models and how often, in a few words. */
+  authors: string;
 }
 
 function modelLabel(run: Run, role: string, named: string | undefined): string {
   const { provider, wishes } = chooseModel(run, role, { named });
-  return [provider, wishes[0]?.model, wishes[0]?.effort].filter(Boolean).join(':');
+  return modelSpecOf({ provider, ...wishes[0] });
+}
+
+function authorsOf(run: Run, task: Task): string {
+  const models = candidateModels(run, task).map((named) => modelLabel(run, task.role, named));
+  const authors = `${task.role} on ${[...new Set(models)].join(', ')}`;
+  const next = nextModel(run, task);
+  return dotted(
+    authors,
+    next && `then ${next} if it stays red`,
+    models.length > 1 && `best of ${models.length}, at ${models.length} times the cost`,
+  );
+}
+
+/** What several tries add to the cost of the plan, if any task has them. */
+function triesTerm(run: Run): [string, string][] {
+  const tries = plannedTasks(run).map(({ task }) => triesOf(run, task));
+  const total = tries.reduce((sum, count) => sum + count, 0);
+  if (total === tries.length) return [];
+  const factor = Number((total / tries.length).toFixed(1));
+  return [['Cost', `${total} tries at ${plural(tries.length, 'task')}, so about ${factor} times that of one try each`]];
 }
 
 /** The tasks that are still to do, in the order in which they can start. */
@@ -25,8 +50,7 @@ export function plannedTasks(run: Run): PlannedTask[] {
   function visit(task: Task): PlannedTask {
     const known = planned.get(task.id);
     if (known) return known;
-    const model = modelLabel(run, task.role, run.kind.modelFor?.(run, task) ?? task.cast);
-    const entry = { task, step: 1, after: unmetNeeds(run, task), model };
+    const entry = { task, step: 1, after: unmetNeeds(run, task), authors: authorsOf(run, task) };
     planned.set(task.id, entry);
     for (const earlier of entry.after.flatMap((id) => run.tasks.get(id) ?? [])) {
       if (!isClosed(earlier)) entry.step = Math.max(entry.step, visit(earlier).step + 1);
@@ -51,18 +75,19 @@ export function planTerms(run: Run): [label: string, text: string][] {
     ['Checks', run.checks.commands.join('; ') || noChecks],
     ['Reviews', reviewers.join(', ') || 'none'],
     ['At once', `up to ${parallelTasks(run)}`],
+    ...triesTerm(run),
   ];
 }
 
 const indent = (text: string) => text.replace(/^(?=.)/gm, '   ');
 
-function describeTask({ task, step, after, model }: PlannedTask): string {
-  const { id, title, description, role, files, acceptance } = task;
+function describeTask({ task, step, after, authors }: PlannedTask): string {
+  const { id, title, description, files, acceptance } = task;
   return lines(
     `${step}. ${id}: ${title}`,
     indent(
       lines(
-        dotted(`${role} on ${model}`, after.length > 0 && `after ${listed(after, 30)}`),
+        dotted(authors, after.length > 0 && `after ${listed(after, 30)}`),
         description !== title && description.trim(),
         files.length > 0 && `Files: ${files.join(', ')}`,
         ...acceptance.map((criterion) => `- ${criterion}`),

@@ -11,12 +11,14 @@ import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.t
 import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
 import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
-import { agentsOf, approvalsOf, isFinished, type Run } from '../core/state/run.ts';
+import type { Escalation } from '../core/state/ladder.ts';
+import { agentsOf, approvalsOf, isFinished, mergedBase, type Run } from '../core/state/run.ts';
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
 import { isTaken } from '../core/state/takeover.ts';
 import type { Task } from '../core/state/task.ts';
 import { artifactOf, isDisputed, type WorkflowNode } from '../kinds/workflow/state.ts';
 import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
+import { type CandidateReport, candidateReports } from './candidates.ts';
 import type { FlakyCheck, RunTests, TaskTests } from './evidence.ts';
 import { flakyChecksOf, runTestsOf, taskTestsOf, turnsOf } from './evidence.ts';
 import { type OutageReport, outagesOf } from './outages.ts';
@@ -59,6 +61,10 @@ export interface TaskReport extends Spend {
   tests?: TaskTests;
   /** The conflicts that code settled when it was merged. */
   settled?: SettledConflict[];
+  /** Its moves up its role's ladder of models. */
+  escalations?: Escalation[];
+  /** Set if several agents have tried it. The task's cost includes theirs. */
+  candidates?: CandidateReport[];
   /** For a workflow's node. `output` is its file in `runDir`, once it has one. */
   stageId?: string;
   output?: string;
@@ -76,6 +82,8 @@ export interface Report extends Spend {
   project: string;
   branch: string;
   base: string;
+  /** The latest commit that a `sync` has merged in. The run's own changes are those since. */
+  syncedTo?: string;
   head: string;
   runDir: string;
   startedAt: string;
@@ -114,6 +122,8 @@ export interface Report extends Spend {
     role: string;
     parent?: string;
     provider: string;
+    /** Why it left the provider that it began with. */
+    movedBecause?: string;
     /** The name of the worker that it runs on. */
     worker?: string;
     model?: string;
@@ -121,6 +131,8 @@ export interface Report extends Spend {
     /** True if no preference matched, so that `model` is the provider's default. */
     defaultModel: boolean;
     status: AgentStatus;
+    /** Set while it can't go on until a person has answered its request for permission. */
+    waitsForUser?: true;
     taskId?: string;
     context?: { used: number; size: number };
   })[];
@@ -198,6 +210,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     project: dirOf(run.project),
     branch: run.branch,
     base: run.base,
+    syncedTo: mergedBase(run) === run.base ? undefined : mergedBase(run),
     head: run.head,
     runDir: where.runDir,
     startedAt: new Date(run.startedAt).toISOString(),
@@ -239,17 +252,21 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       log: failureLog(task, status),
       tests: taskTestsOf(task),
       settled: submissionOf(task)?.settled,
+      escalations: task.escalations,
+      candidates: candidateReports(run, task),
     })),
     agents: agentsOf(run).map((agent) => ({
       id: agent.id,
       role: agent.role,
       parent: agent.parent,
       provider: agent.provider,
+      movedBecause: agent.movedBecause,
       worker: agent.worker?.name,
       model: agent.session?.model,
       effort: agent.session?.effort,
       defaultModel: agent.session?.unmatched === true,
       status: statusInRun(agent, run, isStopped),
+      waitsForUser: approvalsOfKind(run, 'permission').some(({ agentId }) => agentId === agent.id) || undefined,
       taskId: agent.job?.taskId,
       context: agent.context,
       ...roundedSpend(agent.spend),

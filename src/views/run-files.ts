@@ -1,6 +1,7 @@
 import { dirOf } from '../core/base/project.ts';
 import { lines, oneLine, paragraphs } from '../core/base/text.ts';
-import { agentsOf, type Run, taskOf, tasksOf } from '../core/state/run.ts';
+import { declaredTasks } from '../core/state/candidates.ts';
+import { agentsOf, type Run, taskOf } from '../core/state/run.ts';
 import { directivesOf, storiesOf } from './stories.ts';
 
 // A run as plain files, for people and other programs.
@@ -9,7 +10,7 @@ const planOf = (run: Run): object =>
   run.workflow?.plan ?? {
     kind: run.kind.name,
     name: oneLine(run.goal, 200),
-    tasks: tasksOf(run).map(({ id, title, description, role, acceptance, dependsOn, files }) => {
+    tasks: declaredTasks(run).map(({ id, title, description, role, acceptance, dependsOn, files }) => {
       return { id, title, description, role, acceptance, dependsOn, files };
     }),
   };
@@ -62,7 +63,7 @@ function directiveListOf(run: Run): string {
 
 /** The stories as they stand, in a form that `--prd` reads. */
 function prdOf(run: Run): object {
-  const userStories = tasksOf(run).map(({ id, title, description, acceptance, dependsOn, files, phase }) => {
+  const userStories = declaredTasks(run).map(({ id, title, description, acceptance, dependsOn, files, phase }) => {
     return { id, title, description, acceptanceCriteria: acceptance, dependsOn, files, passes: phase === 'done' };
   });
   return { name: oneLine(run.goal, 200), qualityGates: run.prd?.gates, userStories };

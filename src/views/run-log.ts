@@ -2,7 +2,8 @@ import type { Entry, EventOf } from '../core/events/event.ts';
 import { describeFeedback } from '../core/prompts/feedback.ts';
 import { approvalsOfKind } from '../core/state/approval.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
-import { type Run, tasksOf } from '../core/state/run.ts';
+import { declaredTasks } from '../core/state/candidates.ts';
+import type { Run } from '../core/state/run.ts';
 import type { Phase } from '../core/state/task.ts';
 import { endingCheckpoint, nodeOf } from '../kinds/workflow/state.ts';
 import { workflowLines } from './workflow-log.ts';
@@ -22,7 +23,7 @@ export interface RunEvent {
 export type Line = Omit<RunEvent, 'ts' | 'runId'>;
 
 export function countsOf(run: Run): { done: number; failed: number; skipped: number } {
-  const count = (...phases: Phase[]) => tasksOf(run).filter(({ phase }) => phases.includes(phase)).length;
+  const count = (...phases: Phase[]) => declaredTasks(run).filter(({ phase }) => phases.includes(phase)).length;
   return { done: count('done'), failed: count('failed'), skipped: count('skipped', 'cancelled') };
 }
 

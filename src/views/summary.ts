@@ -69,6 +69,10 @@ export function shownRunStatus({ status, waitingFor }: Pick<Report, 'status' | '
   return isGoing && waitingFor.some(({ kind }) => kind === 'pause') ? 'paused' : status;
 }
 
+/** The status that people are shown for an agent. */
+export const shownAgentStatus = ({ status, waitsForUser }: Report['agents'][number]) =>
+  waitsForUser ? 'waiting' : status;
+
 type Counted = Pick<TaskReport, 'status' | 'stageId' | 'blockedBy'>;
 
 /** A dropped task no longer counts, but a workflow still lacks a node that was cancelled or had no input. */

@@ -99,6 +99,7 @@ test('Settings says beside each field what is wrong with it', async ({ world, pa
   await page.getByLabel('Tasks at once').fill('0');
   await page.getByLabel('Minutes for each check').fill('2000');
   await page.getByLabel('Reviewers').fill('wizard');
+  await page.reload();
   await press(page, 'Save');
   await see(errorAt('Tasks at once'), 'It must be at least 1.');
   await see(errorAt('Minutes for each check'), 'It must be at most 1,440.');

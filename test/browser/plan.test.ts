@@ -16,10 +16,9 @@ test('the app shows the plan first, and the user edits, drops, sends back and ap
   const revise = (turn) =>
     turn.text.includes('Add docs') && turn.must('add_task', { taskId: 'docs', role: 'developer' });
   crew.play = planning(tasks, undefined, revise);
-  const server = await world.serve();
-  await page.goto(server.link);
-  await page.goto(`${server.url}/new?${new URLSearchParams({ project: world.repo })}`);
-  await page.getByLabel('Task').fill('Build the sample.');
+  await page.goto((await world.serve()).link.replace('/?', '/new?'));
+  await page.getByLabel('Repository').fill(world.repo);
+  await page.getByRole('textbox', { name: 'Task' }).fill('Build the sample.');
   await press(page, 'Start the run');
   await see(page, 'No work starts until you approve this plan.');
   await see(page, 'It answers 404 for an unknown id');

@@ -16,6 +16,7 @@ function graph({ below, chance, pick }, prefix) {
     role: pick(['developer', 'developer', 'architect']),
     dependsOn: Array.from({ length: i }, (_, j) => `${prefix}${j}`).filter(() => chance(30)),
     files: chance(40) ? [pick(['src/a.ts', 'src/**', 'docs'])] : [],
+    bestOf: chance(15) ? 2 + below(2) : undefined,
   }));
 }
 
@@ -28,6 +29,7 @@ export function anyCommand(sim, roll) {
     [pick(STEERING), { taskId }],
     [pick(['take_task', 'take_task', 'submit_task', 'hand_back_task']), { taskId }],
     ['assign_task', { taskId, agentId }],
+    [pick(['pick_candidate', 'edit_task']), { taskId, ...pick([{}, { title: 'Edited' }]) }],
     ['add_dependency', { taskId, dependsOn: pick([...sim.run.tasks.keys(), 'none']) }],
     ['declare_tasks', { tasks: graph(roll, `n${sim.run.seq}-`).slice(0, 2) }],
     [chance(10) ? 'reset_dag' : 'task_status', {}],
@@ -99,6 +101,7 @@ function playTurn(sim, agent, roll, trouble) {
     sim.call(agent.id, 'submit_review', {
       verdict,
       feedback: 'Mend it.',
+      candidate: roll.pick(['A', 'B']),
       acceptTestChanges: roll.pick(['Meant.', undefined]),
     });
   }

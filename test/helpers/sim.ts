@@ -3,6 +3,7 @@ import { decide } from '../../src/core/commands/decide.ts';
 import { plan } from '../../src/core/effects/plan.ts';
 import { effectFailed, effectSucceeded, promptSent } from '../../src/core/effects/results.ts';
 import { advance } from '../../src/core/rules/advance.ts';
+import { finalistsToCompare } from '../../src/core/state/candidates.ts';
 import { rosterSchema } from '../../src/core/state/roster.ts';
 import { crewKind } from '../../src/kinds/crew/kind.ts';
 import { COMMANDS, evolve, parseEvent } from '../../src/kinds/kinds.ts';
@@ -134,6 +135,13 @@ export class Sim {
         return { ms: 0, fromScratch: true, rewritten: [], findings: [] };
       case 'examineTests':
         return { evidence: { changed: [], findings: [], key: effect.commit } };
+      case 'compareCandidates': {
+        const entries = finalistsToCompare(this.run, this.run.tasks.get(effect.taskId)).map(({ id: taskId }, at) => {
+          const work = effect.commits[at];
+          return { taskId, work, anonymous: work, lines: 1, passes: [], fails: [] };
+        });
+        return { base: this.run.head, commit: 'candidates', entries };
+      }
       case 'detectChecks':
         return { checks: [] };
       default:

@@ -141,3 +141,52 @@ test('in one run Claude leads, a second Codex account works through two faults a
   ]);
   expect([report.costUsd > 0, report.estimatedUsd > 0]).toEqual([true, true]);
 });
+
+test('a task that Gemini leaves red moves up to Claude, and at the limit of Claude goes on with Codex', async ({
+  world,
+}) => {
+  const worktrees = join(world.env.FLIGHTDECK_STATE_DIR, 'worktrees');
+  const write = (id, agentId, text) => () =>
+    CLIS[id].write(join(worktrees, readdirSync(worktrees)[0], agentId, `${id}.txt`), text);
+  const call = (id, tool, args) => ({ name: CLIS[id].crewTool(tool), args });
+  const tasks = [{ taskId: 'greet', role: 'developer', description: 'Greet.' }];
+  const limit = { status: 429, message: 'Usage limit reached. It will reset in 2 hours.' };
+  const scripts = {
+    gemini: [
+      call('gemini', 'declare_tasks', { tasks }),
+      'Planned.',
+      write('gemini', 'developer-1', 'A start\n'),
+      call('gemini', 'complete_task', { summary: 'Half of it.' }),
+      'That is all.',
+    ],
+    claude: [write('claude', 'developer-2', 'Hello\n'), limit],
+    codex: [
+      CLIS.codex.shell('cp claude.txt codex.txt'),
+      call('codex', 'complete_task', { summary: 'Done.' }),
+      'That is all.',
+    ],
+  };
+  const [urls, requests] = [{}, {}];
+  for (const [id, script] of Object.entries(scripts)) {
+    const model = await startModel(() => (script.length > 1 ? script.shift() : script[0]));
+    onTestFinished(model.close);
+    urls[id] = model.url;
+    requests[id] = model.requests;
+  }
+  Object.assign(world.env, computerWith(world.dir, urls));
+  world.init();
+  world.configure({
+    ...SETTINGS,
+    checks: ['test ! -f gemini.txt || test -f codex.txt'],
+    limits: { escalateAfter: 1, retryDelayMs: 100 },
+    models: {
+      defaults: { lead: ['gemini'], developer: ['claude', 'codex'] },
+      ladders: { developer: ['gemini', 'claude'] },
+    },
+  });
+  const { report, task } = await world.run(0);
+  expect(task('greet')).toMatchObject({ status: 'done', attempts: 2, escalations: [{ model: 'claude' }] });
+  expect(world.files(report.branch)).toEqual(['README.md', 'claude.txt', 'codex.txt', 'gemini.txt']);
+  expect(requests.claude[0].text).toContain('Attempt 1: Half of it.');
+  expect(report.agents.at(-1)).toMatchObject({ provider: 'codex', movedBecause: expect.stringMatching(/^claude is/) });
+});

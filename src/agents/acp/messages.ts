@@ -45,6 +45,7 @@ const toolCall = z.object({
   kind: name,
   status: name,
   rawInput: z.unknown().optional(),
+  rawOutput: z.unknown().optional(),
   locations: list(z.object({ path: z.string() })),
   content: list(z.object({ type: z.string(), path: text, content: maybe(z.object({ text })) })),
   _meta: z.unknown().optional(),

@@ -13,7 +13,8 @@ export function requireBranch(report: Report): Report {
 export async function diff(named: string | undefined, flags: JsonFlag & { stat?: boolean }): Promise<number> {
   const report = requireBranch(await reportOn(named));
   const project = await findProject(report.project);
-  const { runId, branch, base, head } = report;
+  const { runId, branch, head } = report;
+  const base = report.syncedTo ?? report.base;
   if (report.head === report.base) note(`Nothing has landed in run ${report.runId}.`);
   if (!flags.json) return (await showDiff(project, base, head, flags.stat === true)) ? 0 : 1;
   printResult(flags, { runId, branch, base, head, diff: await readDiff(project, base, head) }, '');

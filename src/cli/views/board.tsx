@@ -2,7 +2,7 @@ import { Box, Text } from 'ink';
 import { clock, dotted, oneLine, plural } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
-import { shownStatus } from '../../views/summary.ts';
+import { shownAgentStatus, shownStatus } from '../../views/summary.ts';
 import { stripControls } from '../output.ts';
 import { RUN_COLOR, TASK_STYLE } from './format.ts';
 
@@ -101,9 +101,10 @@ export function Board({
         {crew
           .filter((agent) => agents.includes(agent))
           .map((agent) => {
-            const idle = agent.status === 'idle';
+            const state = shownAgentStatus(agent);
+            const idle = state === 'idle' || state === 'waiting';
             const aside = dotted(agent.provider, agent.model, money(agent));
-            const row = { width, aside, name: agent.id, state: agent.status, text: agent.taskId ?? '' };
+            const row = { width, aside, name: agent.id, state, text: agent.taskId ?? '' };
             return <Row key={agent.id} mark={idle ? '·' : spinner} color={idle ? 'gray' : 'cyan'} {...row} />;
           })}
         {agents.length < crew.length && (

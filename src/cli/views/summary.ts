@@ -3,6 +3,7 @@ import { clock, dotted, lines, listed, oneLine, paragraphs, plural } from '../..
 import { runIdOfQuestion } from '../../core/state/approval.ts';
 import { describeUse, money, tokenCount, usd } from '../../core/state/spend.ts';
 import { awaitsLandingAgain, canRetryRun } from '../../views/actions.ts';
+import { describeCandidate } from '../../views/candidates.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import { describeOutage } from '../../views/outages.ts';
 import { describePullRequest } from '../../views/pull-request.ts';
@@ -45,9 +46,14 @@ function taskRow(task: TaskReport, idWidth: number, paint: Paint): string {
   const facts = dotted(
     done && stripControls(task.note ?? ''),
     task.attempts > 1 && plural(task.attempts, 'attempt'),
+    task.escalations && stripControls(`moved up to ${task.escalations.at(-1)?.model}`),
     money(task),
   );
-  const details = lines(!done && unfinishedDetails(task), done && acceptedTests(task));
+  const details = lines(
+    !done && unfinishedDetails(task),
+    done && acceptedTests(task),
+    ...(task.candidates ?? []).map(describeCandidate),
+  );
   const columns = [
     `${paint(color, mark)} ${stripControls(task.id).padEnd(idWidth)}`,
     paint(done ? 'dim' : color, state.padEnd(9)),
@@ -107,6 +113,9 @@ function answerSteps({ id, kind, taskId, approve, reject, redo, always }: Report
   if (always) steps.push([`approve ${id} --always`, `allow ${stripControls(always.join(', '))} from now on`]);
   if (kind === 'plan') {
     steps.push([`command ${runIdOfQuestion(id)} edit_task '{…}'`, 'change a task; also add_task and skip_task']);
+  }
+  if (kind === 'pick') {
+    steps.push([`command ${runIdOfQuestion(id)} pick_candidate '{"taskId":"…"}'`, 'go on with another one']);
   }
   if (redo) steps.push([`redo ${id} --reason "…"`, stripControls(redo)]);
   steps.push([`reject ${id} --reason "…"`, reject]);

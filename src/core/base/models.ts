@@ -18,6 +18,10 @@ export function parseModelSpec(text: string, providers: readonly string[]): Part
   return { provider, model: pieces.slice(provider ? 1 : 0).join(':') || undefined, effort };
 }
 
+/** Writes a preference as `provider:model:effort`. */
+export const modelSpecOf = ({ provider, model, effort }: ModelPreference): string =>
+  [provider, model, effort].filter(Boolean).join(':');
+
 const FAMILIES = { claude: /claude|opus|sonnet|haiku/i, gpt: /gpt|codex|\bo\d\b/i, gemini: /gemini/i };
 
 /** The model's family, such as `claude`, guessed from its name or, if it has none, from the provider's. */

@@ -12,6 +12,9 @@ const fraction = (byDefault: number) => z.number().positive().max(10).default(by
 /** A budget in US dollars. Null means that there is no limit. */
 export const budgetLimit = z.number().positive().max(1e9).nullable();
 
+/** How many agents try a task apart. */
+export const bestOfSchema = count(1, 8);
+
 export const checksSchema = z.array(shellCommand).max(50);
 
 const hook = z.array(shellCommand).max(20).default([]);
@@ -65,6 +68,8 @@ export const settingsSchema = z.object({
       reviewers: z.array(z.string().max(200)).max(8).default(['code-reviewer']),
       /** Who may accept that an old test no longer passes or no longer runs. */
       changedTests: z.enum(['reviewer', 'person', 'off']).default('reviewer'),
+      /** Who chooses among several green candidates. With no reviewers, `reviewer` leaves that to the evidence. */
+      candidates: z.enum(['reviewer', 'person']).default('reviewer'),
     })
     .prefault({}),
   roles: rolesSchema.prefault({}),
@@ -74,6 +79,9 @@ export const settingsSchema = z.object({
     .object({
       parallelTasks: count(1, 200).default(4),
       attempts: count(1, 100).default(5),
+      bestOf: bestOfSchema.default(1),
+      /** After how many red attempts the next model of the role's ladder takes over. */
+      escalateAfter: count(1, 100).default(3),
       /** In how many turns after its plan the lead may add or retry work before a person is asked. */
       replans: count(0, 1000).default(10),
       /** The maximum number of planner turns. The default depends on the size of the PRD. */

@@ -2,9 +2,10 @@ import { LEAD, USER } from '../base/roles.ts';
 import { listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { cancelTurns } from '../rules/inbox.ts';
+import { declaredTasks } from '../state/candidates.ts';
 import { tasksThatNeed } from '../state/graph.ts';
 import { isLanding } from '../state/queue.ts';
-import { taskOf, tasksOf } from '../state/run.ts';
+import { taskOf } from '../state/run.ts';
 import { isClosed, isSatisfied, type Task } from '../state/task.ts';
 import { type Call, command, done, idField, refuse } from './command.ts';
 import { movableTask, taskCommand } from './task-command.ts';
@@ -12,7 +13,7 @@ import { movableTask, taskCommand } from './task-command.ts';
 /** Skips or cancels a task, and cancels the unfinished subtasks that were delegated from it. */
 export const dropTask = (call: Call, task: Task, as: 'skipped' | 'cancelled', why?: string): Event[] => [
   ...close(call, task, as, why),
-  ...tasksOf(call.run)
+  ...declaredTasks(call.run)
     .filter((subtask) => subtask.partOf === task.id && !isClosed(subtask) && !isLanding(call.run.queue, subtask.id))
     .flatMap((subtask) => dropTask(call, subtask, 'cancelled', `it was a part of ${task.id}`)),
 ];
@@ -88,7 +89,7 @@ export const resetDag = command({
   fields: {},
   decide(_, call) {
     const { run } = call;
-    const left = tasksOf(run).filter(
+    const left = declaredTasks(run).filter(
       (task) => (!isClosed(task) || task.phase === 'failed') && !isLanding(run.queue, task.id),
     );
     if (left.length === 0) refuse('There is no task to cancel.');

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { USER } from '../base/roles.ts';
 import { lines } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
+import { isUndecided } from '../state/candidates.ts';
 import { type Task, type TaskSpec, taskSpecSchema } from '../state/task.ts';
 import { command, done, findTask, refuse } from './command.ts';
 import { problemsOf, specOf, taskFields } from './task-fields.ts';
@@ -34,7 +35,7 @@ export const editingCommands = [
     fields: editFields,
     decide(edit, { run, by }) {
       const task = findTask(run, edit.taskId);
-      if (task.phase !== 'open' || task.starts > 0) {
+      if (task.phase !== 'open' || task.starts > 0 || task.candidate || isUndecided(task)) {
         refuse(`${task.id} has started or ended. Give it instructions instead, or add a task.`);
       }
       if (task.by === USER && by !== USER) refuse(`The user wrote ${task.id}, so only the user may edit it.`);

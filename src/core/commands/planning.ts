@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { lines, listed, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { countByStatus, overview } from '../prompts/overview.ts';
+import { isUndecided } from '../state/candidates.ts';
 import { cycleWith } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
@@ -67,7 +68,7 @@ export const planningCommands = [
       const cycle = cycleWith(run, task, dependsOn);
       if (cycle) refuse(`That would form a cycle: ${cycle.join(' > ')}.`);
       if (task.phase === 'done') refuse(`${taskId} has landed already.`);
-      if (!['open', 'failed', 'cancelled'].includes(task.phase)) {
+      if (!['open', 'failed', 'cancelled'].includes(task.phase) || task.candidate || isUndecided(task)) {
         refuse(`${taskId} is past waiting. Pause it while it is being worked on, or add a follow-up task.`);
       }
       return done(`${taskId} waits for ${listed(dependsOn)}.`, { type: 'task.linked', taskId, dependsOn });

@@ -44,6 +44,8 @@ export const reviewCommands = [
           lines(`${path}, line ${line}${code ? `: ${code.trim()}` : ''}`, text),
         ),
       );
+      if (task?.candidate && isClosed(task))
+        refuse(`${task.id} is a candidate that has ended. Comment on ${task.candidate.of}.`);
       if (task?.starts === 0) refuse(`${task.id} has no work yet.`);
       if (task && task.phase !== 'done' && !isLanding(run.queue, task.id)) return commentOn(run, task, { by, text });
       const id = freeTaskId(run, `${task?.id.slice(0, 80) ?? 'review'}-follow-up`);

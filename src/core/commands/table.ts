@@ -1,5 +1,6 @@
 import { agentCommands } from './agents.ts';
 import { answerCommands } from './answers.ts';
+import { pickCandidate } from './candidates.ts';
 import { capabilityCommands } from './capabilities.ts';
 import type { Command } from './command.ts';
 import { controlCommands } from './control.ts';
@@ -31,6 +32,7 @@ export const KERNEL_COMMANDS: readonly Command[] = [
   previewCancel,
   retryRun,
   ...reviewCommands,
+  pickCandidate,
   ...peopleCommands,
   ...templateCommands,
   ...delegationCommands,

@@ -1,3 +1,4 @@
+import { isUndecided } from '../state/candidates.ts';
 import { z } from 'zod';
 import { listed } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
@@ -15,6 +16,7 @@ export function whyNotTakeable(run: Run, task: Task): string | undefined {
     return 'The agents of this run share one folder, so no task has a worktree to take. Pause the task, and edit that folder.';
   }
   if (task.phase === 'done') return `${task.id} has landed. Reopen it first, with the command reopen_task.`;
+  if (isUndecided(task)) return `Several agents are trying ${task.id}. Pick one of its candidates first.`;
   if (run.planReview) return 'The plan waits for your review. Approve it first.';
   const needs = !isTaken(task) && (task.phase === 'open' || isClosed(task)) ? unmetNeeds(run, task) : [];
   if (needs.length === 0) return undefined;

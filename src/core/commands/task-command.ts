@@ -7,7 +7,9 @@ import { type Call, command, type Done, findTask, idField, prose, refuse } from 
 /** Finds a task whose phase a command may change. It refuses one that is landing, since that can't be stopped. */
 export function movableTask(run: Run, id: string): Task {
   if (isLanding(run.queue, id)) refuse(`${id} has passed its checks and is landing now.`);
-  return findTask(run, id);
+  const task = findTask(run, id);
+  if (task.candidate) refuse(`${id} is a candidate for ${task.candidate.of}. Give the command for that task.`);
+  return task;
 }
 
 type DecideOnTask = (task: Task, instructions: Statement | undefined, call: Call) => Done;

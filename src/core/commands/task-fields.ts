@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { workerRoles } from '../base/roles.ts';
+import { bestOfSchema } from '../base/settings.ts';
 import { isBlank, listed, oneLine } from '../base/text.ts';
 import { findCycle } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
@@ -19,6 +20,9 @@ export const taskFields = {
   files: z.array(z.string().trim().min(1).max(1000)).max(500).optional().describe('Paths or globs it will change'),
   priority: z.number().optional().describe('Higher first, after the critical path'),
   acceptance: z.array(z.string().max(4000)).max(100).optional(),
+  bestOf: bestOfSchema
+    .optional()
+    .describe('Only for a hard task: this many agents try it, at that many times the cost'),
 };
 export type TaskFields = z.infer<z.ZodObject<typeof taskFields>>;
 
@@ -35,6 +39,7 @@ export function specOf(fields: TaskFields, by: string): TaskSpec {
     files,
     priority,
     acceptance,
+    bestOf: fields.bestOf,
     by,
   };
 }

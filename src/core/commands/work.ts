@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { lines, oneLine, paragraphs, quote } from '../base/text.ts';
 import { failTask } from '../rules/send-back.ts';
+import { publicId } from '../state/candidates.ts';
 import { taskOf } from '../state/run.ts';
 import type { Verdict } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
+import { reviewersChoice } from './candidates.ts';
 import { type Call, command, done, idField, prose, refuse } from './command.ts';
 
 /** The task that the caller has been told to work on or review. It refuses if the caller has no job of that kind. */
@@ -45,7 +47,9 @@ export const workCommands = [
       if (call.agent?.job?.editing)
         return done('End your turn now. What you have changed is then submitted, with your reply as its summary.');
       const task = callersTask(call, 'work');
-      if (taskId !== undefined && taskId !== task.id) refuse(`You can only submit your own task, which is ${task.id}.`);
+      if ((taskId ?? publicId(task)) !== publicId(task)) {
+        refuse(`You can only submit your own task, which is ${publicId(task)}.`);
+      }
       const revising = task.phase === 'submitted' && call.agent?.turn !== undefined;
       if (task.phase !== 'working' && !revising) refuse(`${task.id} has been submitted already.`);
       if (status === 'failed') {
@@ -80,8 +84,9 @@ export const workCommands = [
         .max(4000)
         .optional()
         .describe('Only if you are asked: why old tests may change'),
+      candidate: z.string().trim().max(20).optional().describe('Only if you are asked: the letter of the best one'),
     },
-    decide({ verdict, feedback = '', criteria = [], acceptTestChanges }, call) {
+    decide({ verdict, feedback = '', criteria = [], acceptTestChanges, candidate }, call) {
       const task = callersTask(call, 'review');
       if (verdict === 'request_changes' && !feedback.trim()) refuse('Say in `feedback` what must change.');
       const unknown = criteria.find(({ index }) => index > task.acceptance.length);
@@ -90,7 +95,7 @@ export const workCommands = [
       }
       const review = withUnmetCriteria(task, { verdict, feedback, criteria, acceptTestChanges, by: call.by });
       const how = review.verdict === verdict ? '' : ' as a request for changes, because a criterion is not met';
-      return done(`Recorded${how}. End your turn.`, {
+      return done(`Recorded${how}. End your turn.`, ...reviewersChoice(call, task, candidate), {
         type: 'review.submitted',
         taskId: task.id,
         role: call.agent?.job?.reviewerSpec ?? call.by,

@@ -47,6 +47,10 @@ export const branchHandlers = {
     ],
     onError: queueFault('run the old tests on new work'),
   },
+  compareCandidates: {
+    onResult: (_run, { taskId }, comparison) => [{ type: 'candidates.compared', taskId, comparison }],
+    onError: queueFault('compare the candidates of a task'),
+  },
   build: {
     onResult: (run, _effect, candidate) => batchBuilt(run, candidate),
     onError: queueFault('merge the waiting tasks'),

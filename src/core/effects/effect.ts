@@ -17,6 +17,7 @@ import type { Event } from '../events/event.ts';
 import type { ProviderRefusal } from '../rules/outages.ts';
 import type { HandedOver } from '../rules/takeover.ts';
 import type { TurnDetails } from '../rules/turn-end.ts';
+import type { Comparison } from '../state/candidates.ts';
 import type { Run } from '../state/run.ts';
 
 export interface EffectDefinition<Target, Result> {
@@ -72,6 +73,8 @@ export interface KernelEffects {
   recheckHead: EffectDefinition<{ commit: string; tries: number }, CheckResult>;
   /** Runs the old tests on a task's code, and its new tests on the old code. */
   examineTests: EffectDefinition<{ taskId: string; commit: string }, { evidence: TestEvidence; flaky?: Failure }>;
+  /** Runs the tests of each of a task's green candidates on the others. */
+  compareCandidates: EffectDefinition<{ taskId: string; commits: string[] }, Comparison>;
   /** Merges the tasks of a batch into a candidate. */
   build: EffectDefinition<{ batchId: number }, Candidate>;
   /** Runs the checks on that candidate. */

@@ -5,6 +5,7 @@ import type { Agent } from '../state/agent.ts';
 import { needsInspection } from '../state/agent.ts';
 import { hasFault, QUEUE } from '../state/approval.ts';
 import { workOf } from '../state/attempt.ts';
+import { finalistsToCompare } from '../state/candidates.ts';
 import type { Run } from '../state/run.ts';
 import { agentsOf, taskOfAgent, tasksOf } from '../state/run.ts';
 import { tasksToEvict } from '../state/shared-folder.ts';
@@ -69,6 +70,8 @@ function queueEffects(run: Run): Effect[] {
 function examinations(run: Run): Effect[] {
   if (run.queue.broken || hasFault(run, QUEUE)) return [];
   return tasksOf(run).flatMap((task): Effect[] => {
+    const commits = finalistsToCompare(run, task).flatMap((finalist) => workOf(finalist)?.commit ?? []);
+    if (commits.length > 0) return [{ kind: 'compareCandidates', taskId: task.id, commits }];
     const work = needsTestEvidence(run, task) ? workOf(task) : undefined;
     return work ? [{ kind: 'examineTests', taskId: task.id, commit: work.commit }] : [];
   });

@@ -132,6 +132,14 @@ export const agentEvents = {
     if (agent.process !== 'down') agent.process = 'stopping';
   }),
 
+  /** The agent goes on with another provider, in a new session. */
+  'agent.moved': defineEvent({ agentId, provider: z.string(), wishes, why: z.string() }, (run, event) => {
+    const { provider, wishes, why } = event;
+    const agent = agentOf(run, event.agentId);
+    Object.assign(agent, { provider, wishes, movedBecause: why, session: undefined, context: undefined });
+    if (agent.process !== 'down') agent.process = 'stopping';
+  }),
+
   /** The agent is to use other models from its next turn on. */
   'agent.recast': defineEvent({ agentId, wishes }, (run, { agentId, wishes }) => {
     Object.assign(agentOf(run, agentId), { wishes, modelChanged: true });

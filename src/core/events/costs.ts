@@ -25,9 +25,10 @@ export const costEvents = {
       const { usage } = event;
       const agent = agentOf(run, event.agentId);
       const task = event.taskId === undefined ? undefined : run.tasks.get(event.taskId);
+      const triedTask = task?.candidate && run.tasks.get(task.candidate.of);
       const model = modelOf(agent, usage);
       run.models.set(model, addUsage(run.models.get(model) ?? noSpend(), usage));
-      for (const spender of [run, agent, task, agent.lastCause && turnTotalsOf(run, agent)])
+      for (const spender of [run, agent, task, triedTask, agent.lastCause && turnTotalsOf(run, agent)])
         if (spender) addUsage(spender.spend, usage);
       if (agent.turn) agent.activeAt = event.at;
       agent.costCounter = usage.costCounter ?? agent.costCounter;

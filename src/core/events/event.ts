@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Subject } from '../state/approval.ts';
 import { agentEvents } from './agents.ts';
 import { approvalEvents } from './approvals.ts';
+import { candidateEvents } from './candidates.ts';
 import { costEvents } from './costs.ts';
 import { evidenceEvents } from './evidence.ts';
 import { lockEvents } from './locks.ts';
@@ -23,6 +24,7 @@ export const kernelEvents = (subjectSchema: z.ZodType<Subject>) => ({
   ...planReviewEvents,
   ...taskEvents,
   ...takeoverEvents,
+  ...candidateEvents,
   ...evidenceEvents,
   ...agentEvents,
   ...placementEvents,

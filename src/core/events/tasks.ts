@@ -14,7 +14,7 @@ import { noSpend } from '../state/spend.ts';
 import type { Statement } from '../state/submission.ts';
 import { feedbackSchema, statementSchema, userWordsIn, verdictSchema, workSchema } from '../state/submission.ts';
 import { endTakeover } from '../state/takeover.ts';
-import { isClosed, isInProgress, type Phase, type Task, taskSpecSchema } from '../state/task.ts';
+import { isClosed, isInProgress, type Phase, type Task, type TaskSpec, taskSpecSchema } from '../state/task.ts';
 import { defineEvent } from './define.ts';
 
 const taskId = z.string();
@@ -22,11 +22,34 @@ const instructions = statementSchema.optional();
 
 const nextBranch = (run: Run, taskId: string) => taskBranch(run.id, ++run.counters.branches, taskId);
 
+export function addTask(run: Run, spec: TaskSpec, at: number): Task {
+  const task: Task = {
+    ...spec,
+    branch: nextBranch(run, spec.id),
+    phase: 'open',
+    since: at,
+    paused: false,
+    archived: false,
+    forced: false,
+    attempts: [newAttempt('first')],
+    unread: [],
+    starts: 0,
+    leadAsked: false,
+    beforeReview: false,
+    allowed: [],
+    claimed: [],
+    inSharedFolder: false,
+    spend: noSpend(),
+  };
+  run.tasks.set(task.id, task);
+  return task;
+}
+
 export function updateSubmission(task: Task, found: Partial<Submission>): void {
   Object.assign(submissionOf(task) ?? {}, found);
 }
 
-function addInstructions(task: Task, given: Statement | undefined): void {
+export function addInstructions(task: Task, given: Statement | undefined): void {
   if (!given) return;
   currentAttempt(task).instructions.push(given);
   task.unread.push(given);
@@ -62,24 +85,7 @@ export function moveTask(run: Run, id: string, phase: Phase, at: number): Task {
 export const taskEvents = {
   'task.declared': defineEvent({ task: taskSpecSchema }, (run, { task, at, seq }) => {
     if (run.hooks.at(-1)?.name !== 'after_plan') queueHook(run, 'after_plan', seq, run.head);
-    run.tasks.set(task.id, {
-      ...task,
-      branch: nextBranch(run, task.id),
-      phase: 'open',
-      since: at,
-      paused: false,
-      archived: false,
-      forced: false,
-      attempts: [newAttempt('first')],
-      unread: [],
-      starts: 0,
-      leadAsked: false,
-      beforeReview: false,
-      allowed: [],
-      claimed: [],
-      inSharedFolder: false,
-      spend: noSpend(),
-    });
+    addTask(run, task, at);
     run.lead.refusal = undefined;
   }),
 
@@ -99,6 +105,7 @@ export const taskEvents = {
     const task = moveTask(run, event.taskId, 'working', event.at);
     task.agentId = event.agentId;
     task.starts++;
+    if (task.candidate) task.candidate.startedAt ??= event.at;
     task.inSharedFolder = run.shared;
     resetExchanges(run, event.agentId);
     const job: Job = { id: event.seq, kind: 'work', taskId: task.id, commit: event.savedCommit ?? run.head };
@@ -113,6 +120,7 @@ export const taskEvents = {
     (run, { taskId, at, summary, output, commitMessage }) => {
       const task = moveTask(run, taskId, 'submitted', at);
       resetExchanges(run, task.agentId);
+      if (task.candidate) task.candidate.submittedAt = at;
       currentAttempt(task).submissions.push({ by: task.agentId, summary, output, commitMessage });
     },
   ),
@@ -201,6 +209,13 @@ export const taskEvents = {
     task.attempts.push(newAttempt('sent_back'));
     const words = userWordsIn(event.feedback);
     if (words) task.unread.push(words);
+  }),
+
+  /** The attempt that has just begun goes to a new agent, on the next model of the role's ladder. */
+  'task.escalated': defineEvent({ taskId, model: z.string(), why: z.string() }, (run, { taskId, model, why }) => {
+    const task = taskOf(run, taskId);
+    task.escalations = [...(task.escalations ?? []), { attempt: task.attempts.length, model, why }];
+    task.agentId = undefined;
   }),
 
   /** The task is done. Without `commit`, it changed nothing. */

@@ -1,7 +1,8 @@
 import { clip, lines, listed, oneLine, quote } from '../base/text.ts';
 import type { Agent } from '../state/agent.ts';
+import { declaredTasks } from '../state/candidates.ts';
 import type { ChosenKnowledge, Knowledge } from '../state/knowledge.ts';
-import { type Run, tasksOf } from '../state/run.ts';
+import type { Run } from '../state/run.ts';
 
 /** What a prompt draws on from outside the run. */
 export interface Background {
@@ -39,7 +40,7 @@ export function projectPrompt({ knowledge = [], earlier = [], skills }: Backgrou
 
 /** One line on what the other agents have done since that time, or false if there is nothing to report. */
 export function crewNews(run: Run, agent: Agent, since: number): string | false {
-  const others = tasksOf(run).filter(({ agentId }) => agentId !== agent.id);
+  const others = declaredTasks(run).filter(({ agentId }) => agentId !== agent.id);
   const landed = others.filter((task) => task.phase === 'done' && task.since >= since).map(({ id }) => id);
   const busy = others.filter(({ phase }) => phase === 'working').map(({ id, agentId }) => `${id} (${agentId})`);
   const groups = [...run.groups.values()].filter(({ members, archived }) => !archived && members.includes(agent.id));

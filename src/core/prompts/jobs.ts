@@ -1,4 +1,4 @@
-import { clip, lines, listed, paragraphs, quote } from '../base/text.ts';
+import { clip, lines, listed, oneLine, paragraphs, quote } from '../base/text.ts';
 import type { Job } from '../state/agent.ts';
 import {
   attemptNumber,
@@ -11,6 +11,8 @@ import {
   submissionOf,
   workOf,
 } from '../state/attempt.ts';
+import { publicId } from '../state/candidates.ts';
+import { hasJustEscalated } from '../state/ladder.ts';
 import { type Run, taskOf } from '../state/run.ts';
 import { type Statement, userWordsIn } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
@@ -128,6 +130,23 @@ function earlierWords(task: Task): Statement[] {
     });
 }
 
+const MAX_EARLIER_ATTEMPTS = 6;
+
+/** Tells the model that takes a task over what the one before it has tried. */
+function earlierAttempts({ attempts }: Task): string {
+  const accounts = attempts.slice(0, -1).map(({ submissions, feedback }, index) => {
+    const summary = oneLine(submissions.at(-1)?.summary ?? '', 500) || 'No summary was given.';
+    return lines(
+      `Attempt ${index + 1}: ${summary}`,
+      feedback && `Sent back: ${oneLine(describeFeedback(feedback), 500)}`,
+    );
+  });
+  return lines(
+    'You take this task over from an agent that could not finish it. Keep of its work only what is right. It tried this:',
+    quote('the earlier attempts', lines(...accounts.slice(-MAX_EARLIER_ATTEMPTS))),
+  );
+}
+
 /** Describes a task to its author. `note` is a paragraph that the kind of run adds. */
 export function workPrompt(run: Run, task: Task, job: Job, note?: string): string {
   const feedback = feedbackOf(task);
@@ -137,7 +156,8 @@ export function workPrompt(run: Run, task: Task, job: Job, note?: string): strin
   // All that was said comes in the order in which it was said.
   const latest = currentAttempt(task).instructions;
   return paragraphs(
-    `# Task ${task.id}${attemptSuffix(task)}`,
+    `# Task ${publicId(task)}${attemptSuffix(task)}`,
+    hasJustEscalated(task) && earlierAttempts(task),
     ...earlierWords(task).map(instructionsPrompt),
     feedback && `The work was sent back. ${explainFeedback(feedback)}`,
     ignoredNote(task),

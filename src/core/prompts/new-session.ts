@@ -12,6 +12,10 @@ const NEW_SESSION =
   "Your earlier session outgrew the model's context, and this is a new one. Your folder holds the work so far: " +
   '`git status` and `git log` show it. Read large files and long output only in parts.';
 
+const OTHER_PROVIDER =
+  'You take over from a session on another provider, which is unavailable. Your folder holds its work so far, if any: ' +
+  '`git status` and `git log` show it.';
+
 /** The messages that the agent has read in earlier sessions: all of them, or for a task, those of its present phase. */
 function earlierMessages(run: Run, agent: Agent, turn: Turn) {
   const since = taskOfAgent(run, agent)?.since ?? 0;
@@ -24,12 +28,12 @@ function earlierMessages(run: Run, agent: Agent, turn: Turn) {
   );
 }
 
-/** What a session that replaces a full one is told, besides its role and its job. */
+/** What a session that replaces a full one, or one on another provider, is told, besides its role and its job. */
 export function newSessionBrief(run: Run, agent: Agent, turn: Turn): string | undefined {
-  if (!agent.overflows || !turn.describesRole) return undefined;
+  if (!(agent.overflows || agent.movedBecause) || !turn.describesRole) return undefined;
   const messages = earlierMessages(run, agent, turn).slice(-MAX_MESSAGES);
   return paragraphs(
-    NEW_SESSION,
+    agent.overflows ? NEW_SESSION : OTHER_PROVIDER,
     messages.length > 0 && 'These are the latest messages that you had been sent. You may have acted on them already:',
     ...messages.map((post) =>
       lines(quote(post.from, clip(post.text, MAX_MESSAGE_CHARS)), messageAttachments(run, post)),

@@ -1,5 +1,6 @@
 import { lines, listed, oneLine, quote } from '../base/text.ts';
 import { feedbackOf, submissionOf } from '../state/attempt.ts';
+import { candidatesOf, hasFinished, isUndecided } from '../state/candidates.ts';
 import { statuses, type TaskStatus, unmetNeeds } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import { isWithUser } from '../state/takeover.ts';
@@ -20,6 +21,10 @@ export function statusNote(run: Run, task: Task, status: TaskStatus): string | u
   if (run.missing.includes(task.id)) return "somebody took its commit off the run's branch; resume lands it again";
   if (task.leadAsked) return 'it changes nothing, and the lead is asked whether that is right';
   if (isWithUser(task)) return 'taken over by the user';
+  if (isUndecided(task)) {
+    const candidates = candidatesOf(run, task);
+    return `${candidates.filter(hasFinished).length} of ${candidates.length} candidates have finished`;
+  }
   if (status === 'done') return doneNote(run, task);
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmetNeeds(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';

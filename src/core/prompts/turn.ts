@@ -1,11 +1,13 @@
 import { LEAD } from '../base/roles.ts';
 import { clip, lines, paragraphs, quote } from '../base/text.ts';
 import type { Agent, FollowUp, Message, Turn } from '../state/agent.ts';
+import { currentComparison, isUndecided } from '../state/candidates.ts';
 import { CAPABILITIES } from '../state/capabilities.ts';
 import type { Run } from '../state/run.ts';
 import { taskOfAgent } from '../state/run.ts';
 import { messageAttachments, requestAttachments } from './attachments.ts';
 import { type Background, crewNews, projectPrompt } from './background.ts';
+import { comparisonPrompt } from './comparison.ts';
 import { instructionsPrompt, reviewPrompt, talkPrompt, workPrompt } from './jobs.ts';
 import { newSessionBrief } from './new-session.ts';
 import { overview } from './overview.ts';
@@ -69,6 +71,8 @@ function jobPrompt(run: Run, agent: Agent, own: OwnPromptParts): string | undefi
   const task = taskOfAgent(run, agent);
   if (!agent.job || agent.id === LEAD) return undefined;
   if (!task) return talkPrompt(run, agent.job);
+  const comparison = isUndecided(task) && currentComparison(run, task);
+  if (comparison) return comparisonPrompt(run, task, agent.job, comparison);
   return agent.job.kind === 'work'
     ? workPrompt(run, task, agent.job, own.forAuthors)
     : reviewPrompt(run, task, agent.job);

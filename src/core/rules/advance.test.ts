@@ -5,6 +5,7 @@ import { anyCommand, RUNS, restart, step } from '../../../test/helpers/random-ru
 import { Sim } from '../../../test/helpers/sim.ts';
 import { fold } from '../../kinds/kinds.ts';
 import { overlaps } from '../base/paths.ts';
+import { areRivals } from '../state/candidates.ts';
 import { isFinished } from '../state/run.ts';
 import { isInProgress, isSatisfied } from '../state/task.ts';
 
@@ -17,10 +18,12 @@ function guard(sim) {
       if (!task.forced) expect(task.dependsOn.filter((id) => !isSatisfied(run.tasks.get(id)))).toEqual([]);
       const others = [...run.tasks.values()].filter(isInProgress);
       expect(others.length).toBeLessThan(run.settings.limits.parallelTasks);
-      const files = others.flatMap((other) => other.files);
+      const files = others.flatMap((other) => (areRivals(other, task) ? [] : other.files));
       expect(files.filter((theirs) => task.files.some((mine) => overlaps(mine, theirs)))).toEqual([]);
     }
-    if (event.type === 'task.landed') expect([task.phase, task.paused]).toEqual(['queued', false]);
+    if (event.type === 'task.landed') {
+      expect([task.phase, task.paused, task.candidate]).toEqual(['queued', false, undefined]);
+    }
     if (event.type === 'turn.started') expect(sim.agent(event.agentId).turn).toBeUndefined();
   };
 }
@@ -51,7 +54,7 @@ test('whatever happens, tasks wait for their dependencies, the run can end, and 
   fc.assert(property, { seed: 1, numRuns: RUNS, endOnFailure: true });
 });
 
-test('a clean run of any graph costs two lead turns, and one turn for each task', () => {
+test('a clean run of any graph costs two lead turns, and one turn for each try at a task', () => {
   const property = fc.property(fc.noBias(fc.nat()), (seed) => {
     const roll = dice(seed);
     const sim = new Sim();
@@ -59,7 +62,7 @@ test('a clean run of any graph costs two lead turns, and one turn for each task'
     while (!isFinished(sim.run)) expect(step(sim, roll, 0)).toBe(true);
     expect(sim.run.mode).toBe('done');
     expect(sim.told('lead')).toHaveLength(2);
-    expect(sim.prompts).toHaveLength(2 + sim.run.tasks.size);
+    expect(sim.prompts).toHaveLength(2 + [...sim.run.tasks.values()].filter(({ candidates }) => !candidates).length);
   });
   fc.assert(property, { seed: 2, numRuns: 100, endOnFailure: true });
 });

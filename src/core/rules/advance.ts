@@ -2,7 +2,9 @@ import type { Event } from '../events/event.ts';
 import type { Run } from '../state/run.ts';
 import { withdrawObsoleteQuestions } from './answers.ts';
 import { watchBudget } from './budget.ts';
+import { settleCandidates } from './candidates.ts';
 import { retryEnvironment } from './environment.ts';
+import { fallBack } from './fallback.ts';
 import { updateGroups } from './groups.ts';
 import { recheckFinalHead, requeueMissing } from './head.ts';
 import { interruptForDenials } from './inbox.ts';
@@ -31,7 +33,9 @@ export const TASK_RULES: readonly Rule[] = [
   recheckFinalHead,
   withdrawObsoleteQuestions,
   stopAgentsOfWaitingProviders,
+  fallBack,
   passOnMissedMessages,
+  settleCandidates,
   reportMissedInstructions,
   returnForInstructions,
   remindUnsubmitted,

@@ -3,8 +3,10 @@ import { paragraphs, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Answer, Approval, Decision, Subject, SubjectOf, Subjects } from '../state/approval.ts';
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
+import { declaredTasks } from '../state/candidates.ts';
 import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state/run.ts';
 import type { Verdict } from '../state/submission.ts';
+import { pickQuestion } from './candidates.ts';
 import { environmentQuestion } from './environment.ts';
 import { passOnWords, tell } from './inbox.ts';
 import { decisionNoted } from './knowledge.ts';
@@ -50,7 +52,7 @@ function answerNoPlan(run: Run, answer: Answer): Event[] {
 const instructionsIn = ({ reason }: Answer) => (reason === undefined ? undefined : { by: USER, text: reason });
 
 const answerPaused = (run: Run, answer: Answer): Event[] =>
-  tasksOf(run)
+  declaredTasks(run)
     .filter(({ paused }) => paused)
     .map(({ id: taskId }) =>
       answer.approved
@@ -107,6 +109,7 @@ function answerPermission(
 const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   plan: planQuestion,
   takeover: takeoverQuestion,
+  pick: pickQuestion,
   change: {
     choices: () => ({ approve: 'let it land', reject: 'send it back' }),
     onAnswer(run, { taskId }, answer, approval) {

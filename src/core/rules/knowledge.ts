@@ -3,9 +3,9 @@ import { clip, oneLine, paragraphs } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Decision } from '../state/approval.ts';
 import { submissionOf } from '../state/attempt.ts';
+import { declaredTasks } from '../state/candidates.ts';
 import type { Knowledge } from '../state/knowledge.ts';
 import type { Run } from '../state/run.ts';
-import { tasksOf } from '../state/run.ts';
 
 const MAX_LESSONS = 5;
 const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s+/;
@@ -46,7 +46,7 @@ export const decisionNoted = (run: Run, { title, rationale, reason, by }: Decisi
 /** Stores a run's accepted decisions and the lessons in its summaries, for the project's later runs. */
 export function knowledgeToKeep(run: Run): Event[] {
   const summaries = [
-    ...tasksOf(run).map((task) => ({ by: task.agentId ?? task.id, text: submissionOf(task)?.summary })),
+    ...declaredTasks(run).map((task) => ({ by: task.agentId ?? task.id, text: submissionOf(task)?.summary })),
     { by: LEAD, text: run.lead.summary },
   ];
   return [

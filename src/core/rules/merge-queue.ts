@@ -29,16 +29,23 @@ function shouldWaitForMore(run: Run, since: number, context: RuleContext): boole
 }
 
 /**
+ * A candidate must pass by itself. A `sync` may rightly take tests away, since the user did that on their branch, and in
+ * a batch that would hide a test that other work made vanish.
+ */
+const isCheckedAlone = (task: Task) => task.candidate !== undefined || task.merges !== undefined;
+
+/**
  * Work that is to land goes before work that is only to be checked. Work that touches tests is never batched with work
  * that does not, since its own new or renamed tests would hide a test that the other work made vanish.
  */
 function nextBatch(run: Run, tasks: Task[]): Task[] {
   const first = tasks.find((task) => !task.beforeReview) ?? tasks[0];
   if (!first) return [];
-  // The base branch may rightly have removed tests, which would hide a test that other work made vanish.
-  if (first.merges) return [first];
+  if (isCheckedAlone(first)) return [first];
   const isAlike = (task: Task) =>
-    !task.merges && task.beforeReview === first.beforeReview && touchesTests(run, task) === touchesTests(run, first);
+    !isCheckedAlone(task) &&
+    task.beforeReview === first.beforeReview &&
+    touchesTests(run, task) === touchesTests(run, first);
   return tasks.filter(isAlike).slice(0, run.queue.maxBatchSize);
 }
 

@@ -72,11 +72,11 @@ const isReviewUnstarted = (run: Run, task: Task) =>
   [...verdictsOf(task).values()].every((verdict) => !verdict) &&
   !agentsOf(run).some(({ job }) => job?.kind === 'review' && job.taskId === task.id);
 
-/** Work is checked first if a model is to read it, or if its tests are to be examined. Other work is checked as it lands. */
+/** Work is checked first if a model is to read it, if it is a candidate, or if its tests are to be examined. Other work is checked as it lands. */
 function needsPrecheck(run: Run, task: Task): boolean {
   if (submissionOf(task)?.precheck || run.checks.commands.length === 0 || changesNothing(task)) return false;
   const isReadByModel = verdictsOf(task).size > 0 || run.kind.onReviewed !== undefined;
-  return (isReadByModel || touchesTests(run, task)) && isReviewUnstarted(run, task);
+  return (isReadByModel || task.candidate !== undefined || touchesTests(run, task)) && isReviewUnstarted(run, task);
 }
 
 /** An approval stands if the task's own change is the one that was approved. */
@@ -90,6 +90,7 @@ function carryApproval(run: Run, task: Task, work: Work): Event[] {
 function nextReviewStep(run: Run, task: Task, work: Work): Event[] {
   if (needsPrecheck(run, task)) return [{ type: 'precheck.requested', taskId: task.id }];
   if (needsTestEvidence(run, task)) return [];
+  if (task.candidate) return [{ type: 'candidate.held', taskId: task.id }];
   const carried = carryApproval(run, task, work);
   if (carried.length > 0) return carried;
   const waitingReviewers = [...verdictsOf(task)]

@@ -3,12 +3,15 @@ import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { mayHaveEdited } from '../state/agent.ts';
 import { isOnHold } from '../state/approval.ts';
+import { areRivals, candidateAuthors, triesOf } from '../state/candidates.ts';
 import { chainLengths, isReady } from '../state/graph.ts';
+import { hasJustEscalated, modelForTask } from '../state/ladder.ts';
 import { lockOn } from '../state/lock.ts';
 import { agentsOf, parallelTasks, type Run, tasksOf } from '../state/run.ts';
 import { tasksToEvict } from '../state/shared-folder.ts';
 import { isTaken } from '../state/takeover.ts';
 import { isClosed, isInProgress, type Task } from '../state/task.ts';
+import { startCandidates } from './candidates.ts';
 import { findOrCreateAgent } from './staffing.ts';
 
 /** A task keeps its place among `limits.parallelTasks` while it is checked before its review. */
@@ -17,7 +20,10 @@ const takesPlace = (task: Task) => isInProgress(task) || (task.beforeReview && !
 const holdsFiles = (task: Task) =>
   (task.phase !== 'open' || isTaken(task)) && !isClosed(task) && !task.parked && !task.paused;
 
-const filesOverlap = (a: Task, b: Task) => a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
+const hasBegun = (task: Task) => Number(task.starts > 0 || task.candidate !== undefined);
+
+const filesOverlap = (a: Task, b: Task) =>
+  !areRivals(a, b) && a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
 
 /** The task whose latest changes may be only in this agent's folder. */
 const taskWithUnsavedWork = (agent: Agent) =>
@@ -34,6 +40,12 @@ function hasLockedFiles(run: Run, task: Task): boolean {
   return paths.some((path) => lockOn(run, path, task.agentId));
 }
 
+/** A task that moves up its ladder gets a new agent, whose session holds nothing else. */
+function findAuthor(run: Run, task: Task) {
+  const avoid = hasJustEscalated(task) ? [...run.agents.keys()] : candidateAuthors(run, task);
+  return findOrCreateAgent(run, task.role, { owner: task.agentId, model: modelForTask(run, task), avoid });
+}
+
 /**
  * Starts the most urgent ready task whose files are free. Tasks that were begun before come first, then those with
  * the longest chain of dependants, then those with the highest priority.
@@ -44,15 +56,14 @@ export function startTask(run: Run): Event[] {
   const ready = tasks.filter((task) => isReady(run, task));
   if (ready.length === 0) return [];
   const chain = chainLengths(run);
-  ready.sort((a, b) => Math.sign(b.starts) - Math.sign(a.starts) || chain(b) - chain(a) || b.priority - a.priority);
+  ready.sort((a, b) => hasBegun(b) - hasBegun(a) || chain(b) - chain(a) || b.priority - a.priority);
 
   const holders = tasks.filter(holdsFiles);
   const unsaved = new Set(agentsOf(run).map(taskWithUnsavedWork));
   for (const task of ready) {
     if (hasLockedFiles(run, task) || holders.some((holder) => filesOverlap(holder, task))) continue;
-    const choice = unsaved.has(task.id)
-      ? undefined
-      : findOrCreateAgent(run, task.role, { owner: task.agentId, model: run.kind.modelFor?.(run, task) ?? task.cast });
+    if (triesOf(run, task) > 1) return startCandidates(run, task);
+    const choice = unsaved.has(task.id) ? undefined : findAuthor(run, task);
     if (choice) return [...choice.events, { type: 'task.started', taskId: task.id, agentId: choice.agentId }];
     // The task only waits for its agent, so a less urgent one must not take its files meanwhile.
     holders.push(task);

@@ -44,6 +44,8 @@ interface AgentRequest {
   owner?: string;
   /** For a review, the id of the task. Its author is never chosen. */
   reviewOf?: string;
+  /** Agents that must not get the job, because they have seen other work on the same task. */
+  avoid?: string[];
   /** A model as `provider:model:effort`. It overrides the role's preferences. */
   model?: string;
 }
@@ -66,7 +68,7 @@ export function findOrCreateAgent(
   const mayGetWorkBack = authorsOfOpenTasks(run);
 
   function isSuitable(agent: Agent): boolean {
-    if (agent.id === authorId) return false;
+    if (agent.id === authorId || request.avoid?.includes(agent.id)) return false;
     // The message may ask for a change to its work that has not landed, which the folder of another job would not hold.
     if (hasUserMessage(agent) && mayGetWorkBack.has(agent.id)) return false;
     if (agent.role === role) return usesModel(agent, model);

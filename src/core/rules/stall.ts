@@ -3,6 +3,7 @@ import { listed, oneLine, paragraphs } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { explainFailure } from '../prompts/feedback.ts';
 import { mayHaveEdited } from '../state/agent.ts';
+import { declaredTasks, isUndecided } from '../state/candidates.ts';
 import { isReady } from '../state/graph.ts';
 import { agentOf, agentsOf, type Run, tasksOf } from '../state/run.ts';
 import { isInProgress, type Task } from '../state/task.ts';
@@ -19,7 +20,9 @@ const MAX_NUDGES: Record<Cause, number> = { no_plan: 1, red_base: 1, paused: 2 }
 export function stallOf(run: Run): Cause | undefined {
   const tasks = tasksOf(run);
   const canProgress = (task: Task) =>
-    isInProgress(task) || isReady(run, task) || (task.phase === 'queued' && !task.parked && !task.paused);
+    isInProgress(task) ||
+    isReady(run, task) ||
+    ((task.phase === 'queued' || isUndecided(task)) && !task.parked && !task.paused);
   if (run.queue.batch || tasks.some(canProgress)) return undefined;
   if (
     agentsOf(run).some(
@@ -35,7 +38,7 @@ export function stallOf(run: Run): Cause | undefined {
 }
 
 function stallMessages(run: Run, cause: Cause): { lead: string; user: string } {
-  const tasks = tasksOf(run).filter((task) => (cause === 'paused' ? task.paused : task.parked));
+  const tasks = declaredTasks(run).filter((task) => (cause === 'paused' ? task.paused : task.parked));
   const ids = listed(tasks.map((task) => task.id));
   const failure = tasks[0]?.parked;
   switch (cause) {

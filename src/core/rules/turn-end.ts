@@ -4,19 +4,23 @@ import { LEAD } from '../base/roles.ts';
 import { oneLine, plural, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
+import { currentComparison, isUndecided } from '../state/candidates.ts';
 import { isStillOnJob, type Run, taskOf } from '../state/run.ts';
+import { bestByEvidence, choose } from './choosing.ts';
 import { tellLead } from './inbox.ts';
 import { providerRefused } from './outages.ts';
 import { ask } from './question.ts';
 import { failTask } from './send-back.ts';
 
-/** Gives up on an agent other than the lead. Its task fails; its review goes to a person. */
+/** Gives up on an agent other than the lead. Its task fails; its review goes to a person, and its choice among candidates to the evidence. */
 export function giveUpOnAgent(run: Run, agent: Agent, reason: string, evidence?: string): Event[] {
   const ended: Event = { type: 'agent.ended', agentId: agent.id, as: 'failed', reason };
   const { job } = agent;
   if (job?.taskId === undefined) return [ended, tellLead(`${agent.id} was ended: ${reason}`)];
   const task = taskOf(run, job.taskId);
   if (job.kind === 'work') return [...failTask(run, task, reason, evidence), ended];
+  const comparison = isUndecided(task) && currentComparison(run, task);
+  if (comparison) return [...choose(run, task, bestByEvidence(run, comparison)), ended];
   const role = job.reviewerSpec ?? agent.role;
   if (run.kind.onNoVerdict) {
     return [...run.kind.onNoVerdict(run, task, { agentId: agent.id, reviewerSpec: role, reason }), ended];

@@ -135,6 +135,8 @@ export interface Agent {
   id: string;
   role: string;
   provider: string;
+  /** Set if it has left the provider that it began with. */
+  movedBecause?: string;
   /** The agent that this one reports to. Only the lead has none. */
   parent?: string;
   /** Context that the agent's creator gave it for its first prompt. */

@@ -9,6 +9,8 @@ export const QUEUE = 'queue';
 /** What a person is asked about. */
 export const kernelSubjectSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('plan') }),
+  /** Which of a task's candidates is to go on. */
+  z.object({ kind: z.literal('pick'), taskId: z.string() }),
   z.object({ kind: z.literal('change'), taskId: z.string() }),
   /** The user has taken the task over, and the run waits for their work. */
   z.object({ kind: z.literal('takeover'), taskId: z.string() }),

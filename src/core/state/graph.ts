@@ -1,3 +1,4 @@
+import { declaredTasks, isUndecided } from './candidates.ts';
 import { type Run, taskOf, tasksOf } from './run.ts';
 import { isTaken, isWithUser } from './takeover.ts';
 import { isClosed, isSatisfied, type Task } from './task.ts';
@@ -94,7 +95,7 @@ export const unmetNeeds = (run: Run, task: Task): string[] =>
   run.kind.unmetNeeds?.(run, task) ?? unmetDependencies(run, task);
 
 export const isReady = (run: Run, task: Task): boolean =>
-  task.phase === 'open' && !task.paused && !isTaken(task) && unmetNeeds(run, task).length === 0;
+  task.phase === 'open' && !task.paused && !isTaken(task) && !isUndecided(task) && unmetNeeds(run, task).length === 0;
 
 const STATUS_BY_PHASE = {
   working: 'running',
@@ -104,7 +105,7 @@ const STATUS_BY_PHASE = {
   queued: 'checking',
 } as const;
 
-/** Every task with its status, in the order they were declared. */
+/** Every task but the candidates with its status, in the order they were declared. */
 export function statuses(run: Run): [Task, TaskStatus][] {
   const blocked = blockedTasks(run);
   function statusOf(task: Task): TaskStatus {
@@ -113,6 +114,7 @@ export function statuses(run: Run): [Task, TaskStatus][] {
     if (run.missing.includes(task.id)) return 'failed';
     switch (task.phase) {
       case 'open':
+        if (isUndecided(task)) return 'running';
         return isReady(run, task) ? 'ready' : 'pending';
       case 'done':
       case 'failed':
@@ -123,7 +125,7 @@ export function statuses(run: Run): [Task, TaskStatus][] {
         return STATUS_BY_PHASE[task.phase];
     }
   }
-  return tasksOf(run).map((task) => [task, statusOf(task)]);
+  return declaredTasks(run).map((task) => [task, statusOf(task)]);
 }
 
 /** True if the run has tasks, and each of them has ended or can never start. */
@@ -152,8 +154,8 @@ export function chainLengths(run: Run): (task: Task) => number {
 
 /** The longest chain of unfinished tasks, in order. Once all tasks have ended, it is the longest chain of all. */
 export function criticalPath(run: Run): string[] {
-  const open = tasksOf(run).filter((task) => !isClosed(task));
-  const among = new Set(open.length > 0 ? open : run.tasks.values());
+  const open = declaredTasks(run).filter((task) => !isClosed(task));
+  const among = new Set(open.length > 0 ? open : declaredTasks(run));
   const known = new Map<Task, string[]>();
   const longest = (tasks: Task[]): string[] => tasks.map(chainTo).reduce((a, b) => (b.length > a.length ? b : a), []);
   function chainTo(task: Task): string[] {

@@ -2,6 +2,7 @@ import { dirOf } from '../base/project.ts';
 import type { Settings } from '../base/settings.ts';
 import { clip } from '../base/text.ts';
 import { attemptNumber, submissionOf } from './attempt.ts';
+import { publicId } from './candidates.ts';
 import type { Run } from './run.ts';
 import type { Task } from './task.ts';
 
@@ -19,7 +20,7 @@ export interface PendingHook {
 }
 
 export const taskVariables = (task: Task): Variables => ({
-  TASK_ID: task.id,
+  TASK_ID: publicId(task),
   TASK_TITLE: task.title,
   TASK_BRANCH: task.branch,
   ATTEMPT: attemptNumber(task),

@@ -18,6 +18,8 @@ export const rosterSchema = z.object({
   roles: z.array(roleSchema).default([]),
   /** For each role, its preferred models in order. */
   casts: z.record(z.string(), z.array(modelPreferenceSchema)).default({}),
+  /** For each role that has one, its ladder of models from the cheapest up. */
+  ladders: z.record(z.string(), z.array(modelPreferenceSchema)).optional(),
   /** Fallback models for a reviewer whose preferred models are all of the same family as the author's. */
   alternates: z.array(modelPreferenceSchema).default([]),
   /** For each provider, a model that overrides the preferences of every role. */
@@ -40,16 +42,30 @@ export function parseReviewer(reviewerSpec: string): { role: string; cast?: stri
   return { role, cast };
 }
 
-/** A role's preferred models. For a reviewer, models of another family than the `author`'s come first. */
+const entriesFor = (byRole: Roster['casts'] = {}, role: string) => (Object.hasOwn(byRole, role) && byRole[role]) || [];
+
+/** A role's preferred models. There are several only if the user has listed them. */
+export const listedModels = ({ casts }: Roster, role: string): ModelPreference[] => entriesFor(casts, role);
+
+export const ladderOf = ({ ladders }: Roster, role: string): ModelPreference[] => entriesFor(ladders, role);
+
+/**
+ * A role's preferred models. For a reviewer, those of another provider than the `author`'s come first, and then those
+ * of another family.
+ */
 function preferences(
   { roster, provider }: Pick<Run, 'roster' | 'provider'>,
   role: string,
   author?: Agent,
 ): ModelPreference[] {
-  const own = Object.hasOwn(roster.casts, role) ? (roster.casts[role] ?? []) : [];
+  const own = listedModels(roster, role);
   if (!author) return own;
   const family = familyOf({ provider: author.provider, model: author.session?.model });
   const differs = (preference: ModelPreference) => familyOf(preference) !== family;
+  if (new Set(own.map((preference) => preference.provider)).size > 1) {
+    const distance = (each: ModelPreference) => 2 * Number(each.provider !== author.provider) + Number(differs(each));
+    return own.toSorted((a, b) => distance(b) - distance(a));
+  }
   if (differs(own[0] ?? { provider })) return own;
   const otherFamilies = (own.some(differs) ? own : roster.alternates).filter(differs);
   return [...otherFamilies, ...own.filter((preference) => !differs(preference))];
@@ -57,7 +73,7 @@ function preferences(
 
 /**
  * Chooses the provider and models for a role. A model that is `named` overrides the role's preferences. A reviewer
- * prefers a different model family from that of the `author`.
+ * prefers another provider and model family than those of the `author`.
  */
 export function chooseModel(
   run: Pick<Run, 'roster' | 'provider'>,

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { failureSchema } from '../base/outcomes.ts';
 import type { Attempt } from './attempt.ts';
+import type { Candidacy, Candidates } from './candidates.ts';
+import type { Escalation } from './ladder.ts';
 import type { Spend } from './spend.ts';
 import type { Statement } from './submission.ts';
 
@@ -15,6 +17,8 @@ export const taskSpecSchema = z.object({
   acceptance: z.array(z.string()),
   /** The model for the task's author, as `provider:model:effort`. It overrides the role's preferences. */
   cast: z.string().optional(),
+  /** How many agents try the task apart. It overrides `limits.bestOf`. */
+  bestOf: z.int().optional(),
   /** The agent that wrote the task, or `user`. */
   by: z.string(),
   /** For a delegated task, the task that the delegating agent was working on. */
@@ -87,6 +91,12 @@ export interface Task extends TaskSpec {
   commit?: string;
   /** Why it failed or was dropped. */
   reason?: string;
+  /** Its moves up its role's ladder of models, oldest first. */
+  escalations?: Escalation[];
+  /** Set once several agents try it. */
+  candidates?: Candidates;
+  /** Set if it is one of those tries. */
+  candidate?: Candidacy;
   spend: Spend;
 }
 

@@ -5,6 +5,7 @@ import { toolsFor } from '../../core/commands/tools.ts';
 import type { Effect, PromptResult, ResultOf } from '../../core/effects/effect.ts';
 import type { Job } from '../../core/state/agent.ts';
 import { remainingUsd } from '../../core/state/budget.ts';
+import { publicId } from '../../core/state/candidates.ts';
 import { hookEnv, taskVariables } from '../../core/state/hooks.ts';
 import type { Run } from '../../core/state/run.ts';
 import { agentOf, taskOf, taskOfAgent } from '../../core/state/run.ts';
@@ -54,7 +55,8 @@ async function prompt(context: EffectContext, effect: Effect<'prompt'>): Promise
   const provider = context.provider(agent.provider);
   const background = context.backgrounds.backgroundFor(agent, provider);
   const content = attachFiles(services, run, agent.id, run.kind.renderTurn(run, agent, turn, background));
-  const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId: turn.taskId, attempt: turn.attempt };
+  const taskId = turn.taskId && publicId(taskOf(run, turn.taskId));
+  const meta = { runId: run.id, agentId: agent.id, role: agent.role, taskId, attempt: turn.attempt };
   const connection = context.connections.get(agent.id);
   const onSent = () => context.onPromptSent(effect, background.knowledge);
   const end = await services.host.prompt(placeOf(run, agent.id), { ...content, meta }, onSent, turn.number);

@@ -5,6 +5,7 @@ import { folderOwnershipOf } from '../../core/state/shared-folder.ts';
 import { HOOKS } from '../../host/host.ts';
 import type { Performers } from '../../kinds/runtime.ts';
 import { checkCandidate, checkHead } from './checking.ts';
+import { compareCandidates } from './compare-candidates.ts';
 import type { EffectContext } from './effect-context.ts';
 import { placeOf, present, setupFor } from './effect-context.ts';
 import { examineTests } from './test-evidence.ts';
@@ -16,6 +17,7 @@ export const branchPerformers = {
   recheckHead: (context, { commit, tries }) =>
     checkHead(context, commit, tries === 0 ? context.run.settings.limits.checkRetries : 0),
   examineTests: (context, { taskId }) => examineTests(context, taskOf(context.run, taskId)),
+  compareCandidates: (context, { taskId }) => compareCandidates(context, taskOf(context.run, taskId)),
   build: ({ run, services, signal }) => services.landing.build(run, services, signal),
   check: (context) => checkCandidate(context, present(tipOf(batchOf(context.run.queue)))),
   land: ({ run, services }) => services.landing.land(run),

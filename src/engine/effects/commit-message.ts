@@ -2,6 +2,7 @@ import { USER } from '../../core/base/roles.ts';
 import { clip, lines, listed, oneLine, paragraphs } from '../../core/base/text.ts';
 import { describeFindings } from '../../core/prompts/evidence.ts';
 import { requestedCommitMessage, submissionOf, testAcceptanceOf } from '../../core/state/attempt.ts';
+import { publicId } from '../../core/state/candidates.ts';
 import type { Run } from '../../core/state/run.ts';
 import { isTaken } from '../../core/state/takeover.ts';
 import type { Task } from '../../core/state/task.ts';
@@ -13,7 +14,7 @@ export function commitMessage(run: Run, task: Task): string {
     requestedCommitMessage(task) ??
     paragraphs(oneLine(task.title, 200), clip(mask(submissionOf(task)?.summary ?? ''), 4000));
   const trailers = lines(
-    `Flightdeck-Task: ${task.id}`,
+    `Flightdeck-Task: ${publicId(task)}`,
     isTaken(task) && `Flightdeck-Agent: ${USER}`,
     agent && `Flightdeck-Agent: ${agent.id}`,
     agent && `Flightdeck-Model: ${oneLine(agent.session?.model ?? `${agent.provider} default`, 200)}`,

@@ -23,7 +23,7 @@ const MAX_DIFF_CHARS = 8000;
 const MAX_FILES = 50;
 
 /** The work on top of the head that it was checked on. Work that needs more than git's merge is taken as it was submitted. */
-async function workOnHead(git: Git, work: Work, head: string): Promise<{ base: string; tree: string }> {
+export async function workOnHead(git: Git, work: Work, head: string): Promise<{ base: string; tree: string }> {
   const { tree, clean } = await mergeTrees(git, head, work.commit);
   if (clean) return { base: head, tree };
   return { base: work.base, tree: await git.treeOf(work.commit) };
@@ -49,7 +49,7 @@ function keyOfEvidence(changes: TestChange[], findings: TestFinding[]): string {
 }
 
 /** Runs the checks on a tree that mixes the tests of one commit with the code of another. */
-async function checkMixed(context: EffectContext, git: Git, base: string, tree: string): Promise<Checked> {
+export async function checkMixed(context: EffectContext, git: Git, base: string, tree: string): Promise<Checked> {
   const commit = await commitTree(git, tree, [base], 'Try the tests of one commit on the code of another\n');
   return runChecks(context, { commit, fromScratch: false, mayRewrite: 'any' });
 }

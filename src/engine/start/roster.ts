@@ -40,9 +40,11 @@ export const modelsByProvider = (config: Config): Roster['models'] =>
 /** A warning for each key of the configuration that names a role or provider which does not exist. */
 function unknownNameWarnings(config: Config, roleIds: string[]): string[] {
   return [
-    ...Object.keys(config.models.defaults)
-      .filter((id) => !roleIds.includes(id))
-      .map((id) => `models.defaults names "${id}", which is no role.`),
+    ...(['defaults', 'ladders'] as const).flatMap((key) =>
+      Object.keys(config.models[key])
+        .filter((id) => !roleIds.includes(id))
+        .map((id) => `models.${key} names "${id}", which is no role.`),
+    ),
     ...Object.keys(modelsByProvider(config))
       .filter((id) => !providerIds(config).includes(id))
       .map((id) => `The key models.${id} names no provider, and is ignored.`),
@@ -99,10 +101,15 @@ export async function buildRoster({ config, env, modelLists, roles, provider, wo
   }
 
   const byRole = await Promise.all(allRoles.map(async (role) => [role.id, await preferencesOf(role)] as const));
+  // A step that names no provider is never dropped, since that would quietly move work to a dearer model.
+  const resolveLadder = async ([role, specs]: [string, string[]]) =>
+    [role, (await Promise.all(specs.map((spec) => resolveSpecs([spec], true)))).flat()] as const;
+  const ladders = await Promise.all(Object.entries(config.models.ladders).map(resolveLadder));
   const roster: Roster = {
     providers,
     roles,
     casts: Object.fromEntries(byRole),
+    ladders: ladders.length > 0 ? Object.fromEntries(ladders) : undefined,
     alternates: await resolveSpecs(ALTERNATES, config.provider.mix),
     models: modelsByProvider(config),
     maxAgents: config.server.maxConcurrentAgents,

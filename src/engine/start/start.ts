@@ -14,6 +14,7 @@ import { rolesSchema } from '../../core/base/settings.ts';
 import { paragraphs, quote } from '../../core/base/text.ts';
 import { content } from '../../core/commands/command.ts';
 import type { Event } from '../../core/events/event.ts';
+import type { Kind } from '../../core/kind.ts';
 import { warned } from '../../core/rules/inbox.ts';
 import { PLAN_REVIEW_MODES } from '../../core/state/plan-review.ts';
 import type { Run } from '../../core/state/run.ts';
@@ -144,6 +145,14 @@ function planReviewOf({ reviewPlan: mode }: StartRequest, { source }: RunRequest
   return mode === 'ask' || (mode === 'offer' && !source) ? [{ type: 'plan.held', mode }] : [];
 }
 
+function bestOfWarning({ limits, workspace }: Config, { usesRepository }: Kind): Event[] {
+  const hasWorktrees = usesRepository && workspace.mode !== 'shared';
+  if (limits.bestOf === 1 || hasWorktrees) return [];
+  return [
+    warned(`Best of ${limits.bestOf} needs a worktree for each agent. This run has none, so each task is tried once.`),
+  ];
+}
+
 export async function createRun(services: Services, given: StartRequest): Promise<{ run: Run; config: Config }> {
   const { request, project, base, baseRef, issue, repositoryWarnings, found, ...layers } = await inspectRequest(
     given,
@@ -163,6 +172,7 @@ export async function createRun(services: Services, given: StartRequest): Promis
     ...kind.begin({ runId, project, base, baseRef, ...recorded }, request, found),
     ...planReviewOf(given, request),
     ...requestAttached(services, given.attachments),
+    ...bestOfWarning(config, kind),
     sandbox,
     ...forgeEvents,
     ...warnings,

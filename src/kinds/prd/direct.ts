@@ -7,7 +7,9 @@ import type { Event } from '../../core/events/event.ts';
 import { cancelTurns } from '../../core/rules/inbox.ts';
 import { objections, queueOrHold } from '../../core/rules/review.ts';
 import { sendBack } from '../../core/rules/send-back.ts';
-import { countedAttempts, workOf } from '../../core/state/attempt.ts';
+import { workOf } from '../../core/state/attempt.ts';
+import { declaredTasks } from '../../core/state/candidates.ts';
+import { attemptsOnModel } from '../../core/state/ladder.ts';
 import { isFinished, type Run, taskOf, tasksOf } from '../../core/state/run.ts';
 import type { Statement } from '../../core/state/submission.ts';
 import { isClosed, isSatisfied, type Task } from '../../core/state/task.ts';
@@ -28,7 +30,7 @@ function refuseUnlessReviewed({ run, agent }: Call, task: Task): void {
 }
 
 function retry({ run, agent }: Call, task: Task, instructions?: Statement): Done {
-  if (agent && countedAttempts(task).length >= run.settings.limits.attempts) {
+  if (agent && attemptsOnModel(task).length >= run.settings.limits.attempts) {
     refuse(`${task.id} has had all its attempts. SKIP it, or leave it failed.`);
   }
   return done(`${task.id} will be tried again.`, { type: 'task.retried', taskId: task.id, instructions });
@@ -120,7 +122,7 @@ function endEarly(run: Run, why: string): Done {
   if (run.tasks.size === 0) refuse('There are no stories yet. Declare them with declare_tasks.');
   const approved = (task: Task) =>
     (task.phase === 'queued' && !task.beforeReview && !task.parked) || (task.phase === 'held' && !task.referral);
-  const left = tasksOf(run).filter((task) => !isClosed(task) && !approved(task));
+  const left = declaredTasks(run).filter((task) => !isClosed(task) && !approved(task));
   const reason = `the run was ended with it unfinished: ${oneLine(why, 600)}`;
   return done(
     left.length > 0 ? `The run ends as failed, with ${listed(left.map(({ id }) => id))} unfinished.` : 'The run ends.',

@@ -6,7 +6,8 @@ import { authorSummary, checksLine, taskStatement } from '../../core/prompts/job
 import { quoteRequest } from '../../core/prompts/request.ts';
 import { renderCrewTurn } from '../../core/prompts/turn.ts';
 import type { Agent, Turn } from '../../core/state/agent.ts';
-import { countedAttempts, openFindings, verdictsOf, workOf } from '../../core/state/attempt.ts';
+import { openFindings, verdictsOf, workOf } from '../../core/state/attempt.ts';
+import { attemptsOnModel } from '../../core/state/ladder.ts';
 import { parallelTasks, type Run } from '../../core/state/run.ts';
 import type { Verdict } from '../../core/state/submission.ts';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
@@ -62,7 +63,7 @@ export function referralPrompt(run: Run, task: Task): string {
     new Set(marks.flatMap(({ index, met }) => (index === i + 1 ? [met] : []))).size > 1 ? [String(i + 1)] : [],
   );
   return paragraphs(
-    `# Decide on ${id}, submission ${countedAttempts(task).length} of ${run.settings.limits.attempts} at most`,
+    `# Decide on ${id}, submission ${attemptsOnModel(task).length} of ${run.settings.limits.attempts} at most`,
     task.referral && 'Your last turn decided nothing on it. If this one does not either, it waits for the user.',
     taskStatement(task),
     authorSummary(task),

@@ -14,12 +14,12 @@ import { agentIdOf, nodesOf, type WorkflowNode, WRITER } from './state.ts';
 const takesMessages = ({ spec, task }: WorkflowNode) => asksModel(spec) && !isClosed(task);
 
 /** Adds a message to every later prompt of these nodes. If it is `urgent`, nodes that are writing start again. */
-function messageTo(run: Run, named: WorkflowNode[], words: Words, urgent = false): Done {
+function messageTo(run: Run, named: WorkflowNode[], words: Words, { urgent = false, toEveryone = false } = {}): Done {
   const nodes = named.filter(takesMessages);
   const ended = named.filter(({ spec, task }) => asksModel(spec) && isClosed(task));
   const to = nodes.map((node) => agentIdOf(node, WRITER));
   const begun = nodes.filter(({ task }) => (task.phase === 'working' ? !urgent : task.phase === 'review'));
-  const group = named.length > 1 && named.length === run.tasks.size ? EVERYONE : undefined;
+  const group = toEveryone ? EVERYONE : undefined;
   const ids = (some: WorkflowNode[]) => listed(some.map(({ spec }) => spec.id));
   return {
     text: lines(
@@ -70,5 +70,5 @@ export function messageNodes(run: Run, name: string, words: Words, urgent?: bool
   if (!found.some(takesMessages)) {
     refuse('No prompt is left to carry it there. Reopen or retry a node, with this as its instructions.');
   }
-  return messageTo(run, found, words, urgent);
+  return messageTo(run, found, words, { urgent, toEveryone: found === all });
 }

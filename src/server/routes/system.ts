@@ -4,6 +4,7 @@ import { cleaningSchema } from '../../engine/clean.ts';
 import { allRoles } from '../../engine/instructions.ts';
 import { examineSandbox } from '../../engine/sandbox-health.ts';
 import { changeSettings, deleteRole, readSettings } from '../../engine/settings.ts';
+import { readStats } from '../../engine/stats.ts';
 import { noInput, route } from '../route.ts';
 
 const DOCTOR_MS = 30_000;
@@ -69,6 +70,12 @@ export const systemRoutes = {
       services.transcripts.flush();
       return services.search.find(q, { runId: run });
     },
+  ),
+
+  'GET /stats': route(
+    'How each role and model has done',
+    z.object({ project: z.string().optional().describe("Only in this project's folder") }),
+    ({ project }, { engine }) => readStats(engine.services.journal, project),
   ),
 
   'POST /pause': route(

@@ -10,12 +10,13 @@ const LINE_BACKGROUND = { '+': 'bg-ok/8', '-': 'bg-bad/8', ' ': '' };
 
 interface Props {
   rows: PatchRow[];
-  comments: Comment[];
-  onComment(row: LineRow): void;
-  onDeleteComment(comment: Comment): void;
+  /** These three are left out where the diff takes no comments. */
+  comments?: Comment[];
+  onComment?(row: LineRow): void;
+  onDeleteComment?(comment: Comment): void;
 }
 
-export function Diff({ rows, comments, onComment, onDeleteComment }: Props) {
+export function Diff({ rows, comments = [], onComment, onDeleteComment = () => {} }: Props) {
   const [folded, setFolded] = useState<string[]>([]);
   const files = useMemo(() => {
     const all: { file: FileRow; lines: Exclude<PatchRow, FileRow>[] }[] = [];
@@ -54,15 +55,18 @@ export function Diff({ rows, comments, onComment, onDeleteComment }: Props) {
         <div className={`group flex font-mono text-xs leading-6 ${LINE_BACKGROUND[row.kind]}`}>
           <LineNumber of={row.before} />
           <LineNumber of={row.after} />
-          <button
-            type="button"
-            aria-label={`Comment on ${row.path} line ${row.after ?? row.before}`}
-            onClick={() => onComment(row)}
-            className="h-6 w-6 shrink-0 select-none text-muted"
-          >
-            <span className="group-focus-within:hidden group-hover:hidden">{row.kind}</span>
-            <MessageSquarePlus className="mx-auto hidden text-accent group-focus-within:block group-hover:block" />
-          </button>
+          {!onComment && <span className="w-6 shrink-0 select-none text-center text-muted">{row.kind}</span>}
+          {onComment && (
+            <button
+              type="button"
+              aria-label={`Comment on ${row.path} line ${row.after ?? row.before}`}
+              onClick={() => onComment(row)}
+              className="h-6 w-6 shrink-0 select-none text-muted"
+            >
+              <span className="group-focus-within:hidden group-hover:hidden">{row.kind}</span>
+              <MessageSquarePlus className="mx-auto hidden text-accent group-focus-within:block group-hover:block" />
+            </button>
+          )}
           <CodeLine path={row.path} text={row.text} />
         </div>
         {comments

@@ -7,6 +7,7 @@ import { describeUse, money, tokenCount, totalUsd, usd } from '../../core/state/
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
 import { messageCounts, tallyOf } from '../../views/figures.ts';
 import { describeOutage } from '../../views/outages.ts';
+import { shownAgentStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
 import { Answers } from '../questions/answers.tsx';
@@ -27,7 +28,7 @@ function Health() {
         <Figure label="Landed">
           {landed} / {tasks}
         </Figure>
-        <Figure label="At work">{report.agents.filter(({ status }) => status === 'running').length}</Figure>
+        <Figure label="At work">{report.agents.filter((agent) => shownAgentStatus(agent) === 'running').length}</Figure>
         <Figure label="Elapsed">{clock(report.elapsedMs)}</Figure>
       </div>
       <Gauge share={tasks && landed / tasks} label="Progress" tone="ok" />
@@ -70,7 +71,7 @@ function Fleet() {
       <span className="w-20 empty:hidden">
         <ContextGauge agent={agent} />
       </span>
-      <Status of={agent.status} />
+      <Status of={shownAgentStatus(agent)} />
     </Link>
   ));
 }

@@ -5,6 +5,7 @@ import { LEAD } from '../../core/base/roles.ts';
 import { dotted } from '../../core/base/text.ts';
 import { superiors } from '../../core/state/hierarchy.ts';
 import { agentOf, isFinished } from '../../core/state/run.ts';
+import { shownAgentStatus } from '../../views/summary.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
@@ -80,7 +81,7 @@ function AgentRow({ agent, activity: { plan, tool, phase } }: { agent: AgentRepo
         </div>
         <div className="text-muted text-xs tabular-nums max-md:order-last md:w-48 md:text-right">{spendOf(agent)}</div>
         <div className="flex w-20 justify-end">
-          <Status of={agent.status} />
+          <Status of={shownAgentStatus(agent)} />
         </div>
         <div className="w-8">
           <Menu label={`Actions for ${agent.id}`} menuItems={useAgentActions(agent)} />

@@ -1,4 +1,5 @@
 import { Link } from 'wouter';
+import { shownAgentStatus } from '../../views/summary.ts';
 import { useRun } from '../run/context.ts';
 import { Canvas } from '../ui/canvas.tsx';
 import type { Link as Edge } from '../ui/layout.ts';
@@ -19,7 +20,7 @@ export default function Hierarchy() {
         </span>
         <span className="flex items-center justify-between gap-2">
           <span className="truncate text-muted text-xs">{agent.taskId ?? modelOf(agent)}</span>
-          <Status of={agent.status} />
+          <Status of={shownAgentStatus(agent)} />
         </span>
       </Link>
     ),

@@ -17,6 +17,7 @@ const STEP: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 /** The page of the run that shows what the question is about. */
 function hrefOf({ runId, kind, taskId }: Question): string {
   if (kind === 'plan') return `/runs/${runId}/plan`;
+  if (kind === 'pick' && taskId) return `/runs/${runId}/candidates?${new URLSearchParams({ task: taskId })}`;
   if (kind === 'gate' || kind === 'checkpoint') return `/runs/${runId}/workflow${taskId ? `/${taskId}` : ''}`;
   return `/runs/${runId}/${taskId ? `changes?${new URLSearchParams({ task: taskId })}` : 'chat'}`;
 }

@@ -15,7 +15,7 @@ const MODEL_FIELDS: Record<RunKind, Record<string, string>> = {
 const optionsOf = (kind: RunKind) => [
   'provider',
   'budget',
-  ...(kind === 'workflow' ? [] : ['checks']),
+  ...(kind === 'workflow' ? [] : ['checks', 'bestOf']),
   ...Object.keys(MODEL_FIELDS[kind]),
 ];
 
@@ -24,6 +24,7 @@ const itemsOf = (text: string, separator: string) => text.split(separator).flatM
 /** What each option's field holds until it is changed. The others are empty, and name their default in other ways. */
 const defaultsOf = (preview?: Preview): RunDraft => ({
   budget: preview?.budget?.toString(),
+  bestOf: preview?.bestOf.toString(),
   checks: preview?.checks.join('\n'),
 });
 
@@ -37,7 +38,7 @@ function changedOptions(draft: RunDraft, kind: RunKind, preview?: Preview): RunD
 
 /** The part of the request that overrides the project's configuration. It holds only what the user has changed. */
 export function overridesOf(draft: RunDraft, kind: RunKind, preview?: Preview) {
-  const { provider, budget, checks, ...models } = changedOptions(draft, kind, preview);
+  const { provider, budget, checks, bestOf, ...models } = changedOptions(draft, kind, preview);
   const modelsByRole = Object.fromEntries(
     Object.entries(models).map(([role, text = '']) => [
       role,
@@ -48,6 +49,7 @@ export function overridesOf(draft: RunDraft, kind: RunKind, preview?: Preview) {
   return {
     ...(provider && { provider: { id: provider } }),
     ...(budget !== undefined && { budget: { limit: budget ? Number(budget) : null } }),
+    ...(bestOf && { limits: { bestOf: Number(bestOf) } }),
     ...(checks !== undefined && { checks: itemsOf(checks, '\n') }),
     ...(hasModels && (kind === 'crew' ? { models: { defaults: modelsByRole } } : { roles: modelsByRole })),
   };
@@ -100,13 +102,11 @@ export function RunOptions({ preview, kind }: { preview?: Preview; kind: RunKind
       <Field label="Budget in dollars">
         <input {...bind('budget')} type="number" min="0.01" step="any" placeholder={preview && 'No limit'} />
       </Field>
-      <div className="self-end justify-self-end">
-        {changed.length > 0 && (
-          <Button kind="quiet" onClick={undoChanges}>
-            Use the project's settings
-          </Button>
-        )}
-      </div>
+      {kind !== 'workflow' && (
+        <Field label="Tries for each task">
+          <input {...bind('bestOf')} type="number" min="1" max="8" title="Each try costs as much as the first" />
+        </Field>
+      )}
       {Object.entries(MODEL_FIELDS[kind]).map(([role, label]) => (
         <Field key={role} label={label}>
           <input {...bind(role)} placeholder={configuredModels(role, kind, preview)} />
@@ -120,6 +120,13 @@ export function RunOptions({ preview, kind }: { preview?: Preview; kind: RunKind
           >
             <textarea {...bind('checks')} rows={2} placeholder={preview && 'None, so work lands unchecked'} />
           </Field>
+        </div>
+      )}
+      {changed.length > 0 && (
+        <div className="justify-self-start sm:col-span-3">
+          <Button kind="quiet" onClick={undoChanges}>
+            Use the project's settings
+          </Button>
         </div>
       )}
     </div>

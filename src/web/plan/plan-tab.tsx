@@ -47,7 +47,7 @@ function Status() {
 
 function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }) {
   const { sendCommand } = useRun();
-  const { task, step, after, model } = planned;
+  const { task, step, after, authors } = planned;
   const isDropped = isClosed(task);
   return (
     <section aria-label={task.id} className="card grid grid-cols-1 gap-2 break-words p-4">
@@ -65,9 +65,7 @@ function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }
           </>
         )}
       </div>
-      <p className="text-muted text-xs">
-        {dotted(task.id, `${task.role} on ${model}`, after.length > 0 && `after ${listed(after, 30)}`)}
-      </p>
+      <p className="text-muted text-xs">{dotted(task.id, authors, after.length > 0 && `after ${listed(after, 30)}`)}</p>
       {task.description !== task.title && <p className="whitespace-pre-wrap">{task.description}</p>}
       {task.acceptance.length > 0 && (
         <ul aria-label="Acceptance criteria" className="list-disc pl-5">

@@ -1,7 +1,7 @@
 import { type ComponentType, lazy, Suspense, useEffect, useState, useSyncExternalStore } from 'react';
 import { Link, Redirect, useLocation, useSearchParams } from 'wouter';
 import { dirOf } from '../../core/base/project.ts';
-import type { Run } from '../../core/state/run.ts';
+import { type Run, tasksOf } from '../../core/state/run.ts';
 import { historyAt } from '../../views/history.ts';
 import { Replay } from '../../views/replay.ts';
 import { reportOf } from '../../views/report.ts';
@@ -29,6 +29,7 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
   chat: lazy(() => import('../chat/chat-tab.tsx')),
   tasks: lazy(() => import('../tasks/tasks-tab.tsx')),
   changes: lazy(() => import('../changes/changes-tab.tsx')),
+  candidates: lazy(() => import('../candidates/candidates-tab.tsx')),
   crew: lazy(() => import('../crew/crew-tab.tsx')),
   timeline: lazy(() => import('../time/timeline-tab.tsx')),
   overview: lazy(() => import('../overview/overview-tab.tsx')),
@@ -39,7 +40,8 @@ const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];
 
 function tabsOf(run: Run): string[] {
   if (run.kind.name === 'workflow') return WORKFLOW_TABS;
-  const absent = ['workflow', !run.prd && 'stories', !run.planReview && 'plan'];
+  const hasCandidates = tasksOf(run).some(({ candidate }) => candidate);
+  const absent = ['workflow', !run.prd && 'stories', !run.planReview && 'plan', !hasCandidates && 'candidates'];
   return Object.keys(TABS).filter((name) => !absent.includes(name));
 }
 

@@ -66,14 +66,15 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
     const changes = keys
       .filter((each) => fields[each.key] !== formatValue(data, each))
       .map((each) => ({ path: each.key.split('.'), value: parseValue(each, fields[each.key] ?? '') }));
-    if (!(await attempt(saveSettings(changes)))) return;
+    if (!(await attempt(saveSettings(changes)))) return false;
     reload();
     onSaved?.();
+    return true;
   };
   return (
     <Card title={title}>
       <div className="p-4">
-        <Form submitLabel="Save" onSubmit={submit}>
+        <Form submitLabel="Save" draftKey={`settings ${title}`} onSubmit={submit}>
           <div className="grid gap-4 sm:grid-cols-2">
             {keys.map((field) => {
               const value = formatValue(data, field);

@@ -19,6 +19,7 @@ import { TopBar } from './top-bar.tsx';
 
 const NewRun = lazy(() => import('../pages/new-run.tsx'));
 const AllTasks = lazy(() => import('../pages/all-tasks.tsx'));
+const Stats = lazy(() => import('../pages/stats.tsx'));
 const Project = lazy(() => import('../project/project.tsx'));
 const Settings = lazy(() => import('../settings/settings.tsx'));
 const RunPage = lazy(() => import('../run/run-page.tsx'));
@@ -63,6 +64,7 @@ function Shell() {
                   <Route path="/inbox" component={Inbox} />
                   <Route path="/new" component={NewRun} />
                   <Route path="/tasks" component={AllTasks} />
+                  <Route path="/stats" component={Stats} />
                   <Route path="/projects/:id/:view?" component={Project} />
                   <Route path="/settings/:section?" component={Settings} />
                   <Route path="/runs/:id/:tab?/:view?" component={RunPage} />

@@ -1,4 +1,4 @@
-import { House, Inbox, Plus, Search, Settings, SquareKanban } from 'lucide-react';
+import { ChartColumn, House, Inbox, Plus, Search, Settings, SquareKanban } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { shownRunStatus } from '../../views/summary.ts';
@@ -71,6 +71,12 @@ export function Sidebar({ open, onClose, onSearch }: { open: boolean; onClose():
           '/tasks',
           <>
             <SquareKanban /> Tasks
+          </>,
+        )}
+        {link(
+          '/stats',
+          <>
+            <ChartColumn /> Stats
           </>,
         )}
         {link(

@@ -8,28 +8,32 @@ import { Field } from '../ui/primitives.tsx';
 /** The fields that hold a list, with one item on each line. */
 const LISTS = ['acceptance', 'files', 'dependsOn'];
 
-const fieldsOf = (task: Task): Record<string, string> => ({
+const fieldsOf = (task: Task, usualTries: number): Record<string, string> => ({
   title: task.title,
   description: task.description,
   role: task.role,
   model: task.cast ?? '',
+  bestOf: String(task.bestOf ?? usualTries),
   acceptance: task.acceptance.join('\n'),
   files: task.files.join('\n'),
   dependsOn: task.dependsOn.join('\n'),
 });
 
-const linesOf = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
+function argumentOf(name: string, text: string) {
+  if (LISTS.includes(name)) return text.split('\n').flatMap((line) => line.trim() || []);
+  return name === 'bestOf' ? Number(text) : text;
+}
 
 /** Changes a task that has not started. Only the fields that the user has changed are sent. */
 export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
   const { run, sendCommand } = useRun();
-  const [before] = useState(() => fieldsOf(task));
+  const [before] = useState(() => fieldsOf(task, run.settings.limits.bestOf));
   const field = (name: string) => ({ name, defaultValue: before[name], className: 'input' });
 
   async function save(fields: Record<string, string>) {
     const changes = Object.entries(fields)
       .filter(([name, value]) => value !== before[name])
-      .map(([name, value]) => [name, LISTS.includes(name) ? linesOf(value) : value]);
+      .map(([name, value]) => [name, argumentOf(name, value)]);
     const args = { taskId: task.id, ...Object.fromEntries(changes) };
     if (changes.length > 0 && !(await sendCommand('edit_task', args))) return false;
     onClose();
@@ -67,6 +71,11 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
           <Field label="Model" hint="Empty for the role's own.">
             <input {...field('model')} placeholder="provider:model:effort" />
           </Field>
+          {!run.shared && (
+            <Field label="Tries" hint="This many agents try it apart, at that many times the cost.">
+              <input {...field('bestOf')} type="number" min="1" max="8" required />
+            </Field>
+          )}
         </div>
       </Form>
     </Dialog>

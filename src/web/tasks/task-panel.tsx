@@ -62,6 +62,11 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
               Changes
             </Link>
           )}
+          {task.candidates && (
+            <Link className="btn" href={`/runs/${run.id}/candidates?${new URLSearchParams({ task: taskId })}`}>
+              Candidates
+            </Link>
+          )}
           {task.agentId && (
             <Link className="btn" href={`/runs/${run.id}/chat/${task.agentId}`}>
               Chat

@@ -1,0 +1,78 @@
+import { useSearchParams } from 'wouter';
+import { plural } from '../../core/base/text.ts';
+import { NO_STATS, STATS_CAVEAT, type Stats, type StatsTable, statsTables } from '../../views/stats.ts';
+import { useApi } from '../data/api.ts';
+import { useSummaries } from '../data/summaries.ts';
+import { Card, Empty, Loading, Note, Page, Scroll } from '../ui/primitives.tsx';
+
+function Table({ title, headings, rows }: StatsTable) {
+  return (
+    <Card title={title}>
+      <Scroll>
+        <table className="grid-table">
+          <thead>
+            <tr>
+              {headings.map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((cells) => (
+              <tr key={cells.join()}>
+                {cells.map((cell, column) => (
+                  <td key={headings[column]}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroll>
+    </Card>
+  );
+}
+
+function Figures({ stats }: { stats: Stats }) {
+  const tables = statsTables(stats);
+  return (
+    <>
+      {stats.unreadable > 0 && (
+        <Note tone="warn">Left out: {plural(stats.unreadable, 'run')} with a damaged journal.</Note>
+      )}
+      {tables.length === 0 && <Empty>{NO_STATS}</Empty>}
+      {tables.length > 0 && (
+        <p className="text-muted">
+          From {plural(stats.runs, 'run')}. {STATS_CAVEAT}
+        </p>
+      )}
+      {tables.map((table) => (
+        <Table key={table.title} {...table} />
+      ))}
+    </>
+  );
+}
+
+export default function StatsPage() {
+  const [search, setSearch] = useSearchParams();
+  const projects = useSummaries((summaries) => summaries.projects);
+  const project = search.get('project') ?? undefined;
+  const { data, error } = useApi('GET /stats', {}, { project });
+  return (
+    <Page title="Stats">
+      <select
+        aria-label="Project"
+        className="input max-w-64"
+        value={project ?? ''}
+        onChange={({ target }) => setSearch(target.value ? { project: target.value } : {})}
+      >
+        <option value="">All projects</option>
+        {projects.map(({ dir, name }) => (
+          <option key={dir} value={dir}>
+            {name}
+          </option>
+        ))}
+      </select>
+      {data ? <Figures stats={data} /> : <Loading error={error} />}
+    </Page>
+  );
+}

@@ -1,0 +1,32 @@
+import { expect } from 'vitest';
+import { planning } from '../helpers/crew.ts';
+import { barriers, open, press, see, test } from './browser.ts';
+
+test('the app shows the candidates side by side, and the user picks one', async ({ world, crew, page }) => {
+  world.init();
+  const review = { reviewers: [], candidates: 'person' };
+  world.configure({ checks: ['! grep -s developer-1 api.txt'], limits: { bestOf: 3 }, review });
+  crew.play = planning([{ taskId: 'api', title: 'The API' }], (turn) => {
+    turn.spend(0.25);
+    return turn.deliver(`Written by ${turn.agentId}\n`);
+  });
+  await open(world, page);
+  await see(page, 'Pick one of api#2, api#3');
+  await press(page, 'candidates', 'link');
+  const column = (name) => page.getByRole('region', { name });
+  await see(column('api#1'), 'Ruled out');
+  await see(column('api#2'), '$0.25');
+  await see(column('api#3'), 'Written by developer-3');
+  await page.screenshot({ path: '/tmp/w/candidates.png' });
+  expect(await barriers(page)).toEqual([]);
+  await column('api#3').getByRole('button', { name: 'Pick' }).dblclick();
+  await see(page, '1 of 1 done');
+  await see(column('api#3'), 'Chosen');
+  await see(column('api#3'), 'Written by developer-3');
+  expect(world.show((await world.status()).branch, 'api.txt')).toBe('Written by developer-3');
+
+  await press(page, 'Stats', 'link');
+  await see(page.getByRole('region', { name: 'For each landed task' }), '$0.75');
+  await page.screenshot({ path: '/tmp/w/stats.png' });
+  expect(await barriers(page)).toEqual([]);
+});
