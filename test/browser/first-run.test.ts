@@ -32,7 +32,7 @@ test('a first run takes one confirmation, and installs nothing without it', asyn
   expect(registry.downloads).toEqual([]);
   await press(page, 'Start the run');
   await press(page, 'Install and start');
-  await page.waitForURL(/\/runs\//); await page.waitForTimeout(15000); console.log(await page.locator('body').innerText());
+  await press(page, 'Approve');
   await expect.poll(async () => (await world.status()).status).toBe('done');
   expectRefusals(page, 2);
 });

@@ -1,8 +1,8 @@
-import { isUndecided } from '../state/candidates.ts';
 import { z } from 'zod';
 import { listed } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { handBack, submitForUser, takeOver } from '../rules/takeover.ts';
+import { isUndecided } from '../state/candidates.ts';
 import { unmetNeeds } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import { awaitsUser, isTaken, isWithUser } from '../state/takeover.ts';
