@@ -17,7 +17,6 @@ test('the app shows the candidates side by side, and the user picks one', async 
   await see(column('api#1'), 'Ruled out');
   await see(column('api#2'), '$0.25');
   await see(column('api#3'), 'Written by developer-3');
-  await page.screenshot({ path: '/tmp/w/candidates.png' });
   expect(await barriers(page)).toEqual([]);
   await column('api#3').getByRole('button', { name: 'Pick' }).dblclick();
   await see(page, '1 of 1 done');
@@ -27,6 +26,5 @@ test('the app shows the candidates side by side, and the user picks one', async 
 
   await press(page, 'Stats', 'link');
   await see(page.getByRole('region', { name: 'For each landed task' }), '$0.75');
-  await page.screenshot({ path: '/tmp/w/stats.png' });
   expect(await barriers(page)).toEqual([]);
 });

@@ -28,7 +28,6 @@ test('the app shows the plan first, and the user edits, drops, sends back and ap
   await page.getByLabel('Description').fill('Paint it teal.');
   await page.reload();
   await press(card('api'), 'Edit');
-  await page.screenshot({ path: '/tmp/w/plan-edit.png' });
   await page.getByRole('button', { name: 'Save' }).dblclick();
   await see(card('api'), 'Paint it teal.');
   await card('extra').getByRole('button', { name: 'Drop' }).dblclick();
@@ -39,7 +38,6 @@ test('the app shows the plan first, and the user edits, drops, sends back and ap
   await page.getByRole('dialog').getByRole('textbox').fill('Add docs.');
   await press(page.getByRole('dialog'), 'Reject');
   await card('docs').getByRole('button', { name: 'Edit' }).waitFor();
-  await page.screenshot({ path: '/tmp/w/plan.png' });
   expect(crew.prompts({ role: 'developer' })).toEqual([]);
   await press(page, 'Approve');
   await see(page, '3 of 3 done');

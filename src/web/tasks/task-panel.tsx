@@ -17,6 +17,26 @@ import { Criteria } from './criteria.tsx';
 import { SettledConflicts, TestChanges } from './evidence.tsx';
 import { TakeOverButton } from './take-over-button.tsx';
 
+/** Links to the other tabs that show something of the task. */
+function TaskLinks({ task, isPast }: { task: Task; isPast: boolean }) {
+  const { run } = useRun();
+  const query = new URLSearchParams({ task: task.id });
+  const paths = {
+    Changes: task.starts > 0 && `changes?${query}`,
+    Candidates: task.candidates && `candidates?${query}`,
+    Chat: task.agentId && `chat/${task.agentId}`,
+    Try: task.starts > 0 && !isPast && `try?${query}`,
+  };
+  return Object.entries(paths).map(
+    ([label, path]) =>
+      path && (
+        <Link key={label} className="btn" href={`/runs/${run.id}/${path}`}>
+          {label}
+        </Link>
+      ),
+  );
+}
+
 export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard; onClose(): void }) {
   const { run, report, sendCommand } = useRun();
   const taskId = task.id;
@@ -57,26 +77,7 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
           </div>
         ))}
         <div className="flex flex-wrap items-center gap-1.5">
-          {task.starts > 0 && (
-            <Link className="btn" href={`/runs/${run.id}/changes?${new URLSearchParams({ task: taskId })}`}>
-              Changes
-            </Link>
-          )}
-          {task.candidates && (
-            <Link className="btn" href={`/runs/${run.id}/candidates?${new URLSearchParams({ task: taskId })}`}>
-              Candidates
-            </Link>
-          )}
-          {task.agentId && (
-            <Link className="btn" href={`/runs/${run.id}/chat/${task.agentId}`}>
-              Chat
-            </Link>
-          )}
-          {task.starts > 0 && !card.past && (
-            <Link className="btn" href={`/runs/${run.id}/try?${new URLSearchParams({ task: taskId })}`}>
-              Try
-            </Link>
-          )}
+          <TaskLinks task={task} isPast={Boolean(card.past)} />
           {!card.past && <TakeOverButton task={task} />}
           {taskActions(card).map(({ label, act }) => (
             <Button key={label} onClick={act}>
