@@ -166,8 +166,9 @@ export class ScriptedCrew {
   /** Answers a request with the test's own handler, or else the usual one. */
   async #answer(peer, usual, { id, method, params }) {
     try {
-      if (!usual[method]) throw { code: -32601, message: 'Method not found' };
-      const answer = await (this.answers[method] ?? usual[method])(params, peer, usual[method]);
+      const handler = this.answers[method] ?? usual[method];
+      if (!handler) throw { code: -32601, message: 'Method not found' };
+      const answer = await handler(params, peer, usual[method]);
       if (id !== undefined) peer.send({ id, result: answer ?? {} });
     } catch (error) {
       // A plain object plays a provider's error.
