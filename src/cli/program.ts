@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { DEFAULT_HOST, DEFAULT_PORT } from './default-address.ts';
 
 /** Waits for a command, and takes its result as the exit code if it is a number. */
 const exitWith = async (work: Promise<unknown>) => {
@@ -32,8 +33,8 @@ export function createProgram(version: string): Command {
   program
     .command('serve')
     .description('start the server and open the app; this is the default')
-    .option('--port <number>', 'by default PORT, or 3001')
-    .option('--host <address>', 'by default HOST, or 127.0.0.1')
+    .option('--port <number>', `by default PORT, or ${DEFAULT_PORT}`)
+    .option('--host <address>', `by default HOST, or ${DEFAULT_HOST}`)
     .option('--no-browser', 'only print the address')
     .action(async (flags) => (await import('./commands/serve.ts')).serve(flags));
   command('run', 'take a task or a PRD to a merged, checked branch, or run a workflow')

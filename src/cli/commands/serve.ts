@@ -1,11 +1,12 @@
 import { InputError } from '../../core/base/errors.ts';
 import { lines } from '../../core/base/text.ts';
 import { withClient } from '../client.ts';
+import { DEFAULT_HOST, DEFAULT_PORT } from '../default-address.ts';
 import { note, say } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
 
 export function serve(flags: { port?: string; host?: string; browser: boolean }): Promise<void> {
-  const given = flags.port ?? (process.env.PORT || '3001');
+  const given = flags.port ?? (process.env.PORT || DEFAULT_PORT);
   const port = /^\d+$/.test(given) ? Number(given) : Number.NaN;
   if (!(port <= 65_535)) throw new InputError(`A port is a number up to 65535, not "${given}". Check --port and PORT.`);
   const stopSignal = new Promise((resolve) => {
@@ -31,6 +32,6 @@ export function serve(flags: { port?: string; host?: string; browser: boolean })
       const commands = unfinished.map((id) => `  flightdeck resume ${id}`);
       note(lines('All work is saved. Its runs go on when the server starts again, or with:', ...commands));
     },
-    { port, host: flags.host ?? (process.env.HOST || '127.0.0.1') },
+    { port, host: flags.host ?? (process.env.HOST || DEFAULT_HOST) },
   );
 }

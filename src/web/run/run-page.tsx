@@ -31,7 +31,7 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
   changes: lazy(() => import('../changes/changes-tab.tsx')),
   candidates: lazy(() => import('../candidates/candidates-tab.tsx')),
   crew: lazy(() => import('../crew/crew-tab.tsx')),
-  timeline: lazy(() => import('../time/timeline-tab.tsx')),
+  timeline: lazy(() => import('../timeline/timeline-tab.tsx')),
   overview: lazy(() => import('../overview/overview-tab.tsx')),
   try: lazy(() => import('../try/try-tab.tsx')),
 };

@@ -2,7 +2,7 @@ import { clock, dotted } from '../../core/base/text.ts';
 import { periodsGoing, timeGoing } from '../../core/state/breaks.ts';
 import type { Phase } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
-import { type Lane, Lanes } from '../time/lanes.tsx';
+import { type Lane, Lanes } from '../timeline/lanes.tsx';
 import { type Tone, timeOf } from '../ui/format.ts';
 
 const PHASE_STYLE: Partial<Record<Phase, [string, Tone]>> = {
