@@ -84,6 +84,19 @@ export function gitea(http: Http): Forge {
     return undefined;
   }
 
+  /** Only the owner may list a repository's runs. Others get the log from the job's page, if the repository is public. */
+  async function jobLog(path: string, commit: string, { context, target_url }: z.infer<typeof statusSchema>) {
+    const [page] = /\/actions\/runs\/\d+\/jobs\/\d+$/.exec(target_url) ?? [];
+    if (!page) return undefined;
+    const orNone = unless('missing', 'forbidden', 'refused');
+    const fromPage = async () => {
+      const log = await http.tail(`/../..${repoPath(path).replace('/repos', '')}${page}/logs`).catch(orNone);
+      // A forge that requires a sign-in answers with its form.
+      return log?.trimEnd().endsWith('</html>') ? undefined : log;
+    };
+    return (await actionsLog(path, commit, context).catch(orNone)) ?? fromPage();
+  }
+
   async function reviewComments(path: string, number: number, review: z.infer<typeof reviewSchema>) {
     const address = `${pullPath(path, number)}/reviews/${review.id}/comments`;
     const onLines = review.comments_count > 0 ? await http.get(z.array(lineCommentSchema), address) : [];
@@ -140,13 +153,10 @@ export function gitea(http: Http): Forge {
     async jobs(path, _pull, commit) {
       const page = z.object({ statuses: z.array(statusSchema).nullish() }).transform(({ statuses }) => statuses ?? []);
       const statuses = await http.list(page, `${repoPath(path)}/commits/${commit}/status`, PAGE);
-      return statuses.map(({ context, status, description, target_url }) => ({
-        name: context,
-        status: statusOf(status),
-        log: async () =>
-          (target_url.includes('/actions/runs/') &&
-            (await actionsLog(path, commit, context).catch(unless('missing', 'forbidden', 'refused')))) ||
-          lines(description, target_url),
+      return statuses.map((each) => ({
+        name: each.context,
+        status: statusOf(each.status),
+        log: async () => (await jobLog(path, commit, each)) || lines(each.description, each.target_url),
       }));
     },
 

@@ -1,6 +1,6 @@
 import { dotted, plural } from '../core/base/text.ts';
 import type { Entry } from '../core/events/event.ts';
-import { isReopened, roundsUsed } from '../core/rules/pull-request.ts';
+import { isDueNow, isReopened, roundsUsed } from '../core/rules/pull-request.ts';
 import type { CiStatus } from '../core/state/pull-request.ts';
 import { isFinished, type Run } from '../core/state/run.ts';
 
@@ -31,8 +31,8 @@ export function pullRequestOf(run: Run): PullRequestReport | undefined {
 
 /** True while a run that nothing drives will still get events from its pull request. */
 export function awaitsForge(run: Run, follows: boolean): boolean {
-  const { due = false, following = false } = run.pullRequest ?? {};
-  return (isFinished(run) && due) || (follows && following && (isFinished(run) || isReopened(run)));
+  const { following = false } = run.pullRequest ?? {};
+  return isDueNow(run) || (follows && following && (isFinished(run) || isReopened(run)));
 }
 
 const STATE_WORDS = { requested: 'opens when the run has finished', failed: 'not opened' };

@@ -8,17 +8,22 @@ const test = onForge(base, Gitea);
 
 suite(test);
 
-test('a red job of Gitea Actions comes with the end of its log', async ({ world, crew, forge, bench }) => {
-  const workflow =
-    'name: CI\non: [pull_request]\njobs:\n  unit:\n    runs-on: any\n    steps:\n      - run: npm test\n';
-  await bench.begin({ '.gitea/workflows/ci.yaml': workflow });
-  const { runId, head } = (await world.run(0, '--pr')).report;
-  await forge.failActionsJob('npm test\nAssertionError: expected 2 to be 3');
-  await bench.nextPush(world.start('pr', runId, '--follow'), head);
-  expect(crew.prompts({ taskId: 'ci' })[0].text).toContain(
-    '(pull_request)">\nnpm test\nAssertionError: expected 2 to be 3\n</quote>',
-  );
-});
+test.for(['owner', 'dev'])(
+  'for %s, a red job of Gitea Actions comes with the end of its log',
+  async (who, { world, crew, forge, bench }) => {
+    const workflow =
+      'name: CI\non: [pull_request]\njobs:\n  unit:\n    runs-on: any\n    steps:\n      - run: npm test\n';
+    await bench.begin({ '.gitea/workflows/ci.yaml': workflow });
+    bench.signIn(who);
+    if (who === 'owner') await forge.repo(who, 'PATCH', '', { private: true });
+    const { runId, head } = (await world.run(0, '--pr')).report;
+    await forge.failActionsJob('npm test\nAssertionError: expected 2 to be 3');
+    await bench.nextPush(world.start('pr', runId, '--follow'), head);
+    expect(crew.prompts({ taskId: 'ci' })[0].text).toContain(
+      '(pull_request)">\nnpm test\nAssertionError: expected 2 to be 3\n</quote>',
+    );
+  },
+);
 
 test('in an organisation, a team that may only read is not obeyed', async ({ world, crew, forge, bench }) => {
   const organisation = `o${forge.name}`;

@@ -279,6 +279,6 @@ export function suite(test) {
     expect(crew.prompts({ taskId: 'ci-2' })).toEqual([]);
 
     const { report } = await world.cli(3, 'pr', runId, '--follow', '--json');
-    expect(report).toMatchObject({ budgetUsd: 2, waitingFor: [{ kind: 'budget' }] });
+    expect(report).toMatchObject({ budgetUsd: 2.01, waitingFor: [{ kind: 'budget' }] });
   });
 }

@@ -43,6 +43,12 @@ export interface Feedback {
 /** True from the moment that a finished run gets new work until it is resumed. */
 export const isReopened = (run: Run): boolean => run.mode === 'stopped' && run.reason === REOPENED;
 
+/** True if a pull request that was asked for is to be written now. One that is open and followed is left to following. */
+export function isDueNow(run: Run): boolean {
+  const { due = false, following, pull } = run.pullRequest ?? {};
+  return due && isFinished(run) && !(following && pull);
+}
+
 /** Ends following, and gives the run its own budget back unless a person has set another since. */
 export function unfollow({ pullRequest, budget }: Run, trouble?: string): Event[] {
   if (!pullRequest?.following) return [];
@@ -63,7 +69,7 @@ function boundReached(run: Run, { spentBefore }: PullRequest, { rounds, budget }
 
 /** The run's own budget holds the bound within a round too. Past it, the run waits for a person. */
 function capBudget({ budget }: Run, { cap, spentBefore }: PullRequest, bounds: Bounds): Event[] {
-  const limit = spentBefore + bounds.budget;
+  const limit = Math.ceil((spentBefore + bounds.budget) * 100) / 100;
   if (cap || (budget.limit !== null && budget.limit <= limit)) return [];
   return [
     { type: 'pr.capped', limit, before: budget.limit },

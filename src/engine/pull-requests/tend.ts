@@ -1,8 +1,8 @@
 import { InputError, messageOf } from '../../core/base/errors.ts';
 import type { Event } from '../../core/events/event.ts';
-import { unfollow } from '../../core/rules/pull-request.ts';
+import { isDueNow, unfollow } from '../../core/rules/pull-request.ts';
 import type { Destination } from '../../core/state/pull-request.ts';
-import { isFinished, type Run } from '../../core/state/run.ts';
+import type { Run } from '../../core/state/run.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { log } from '../../log/log.ts';
 import { refreshHead } from '../refresh.ts';
@@ -67,14 +67,15 @@ export class Tender {
       throw new InputError(`The run has its pull request already, so --${moved} can't change: ${pullRequest.pull.url}`);
     }
     session.record({ type: 'pr.requested', destination, draft });
-    if (follow && !session.run().pullRequest?.following) session.record({ type: 'pr.followed' });
+    const beginsFollowing = follow && !session.run().pullRequest?.following;
+    if (beginsFollowing) session.record({ type: 'pr.followed' });
     try {
       await publish(session);
     } catch (error) {
-      const { following, pull } = this.#run.pullRequest ?? {};
       // Following merges the other commits, and then pushes.
-      if (error instanceof Diverged && following && pull) return;
-      session.record(...gaveUp(this.#run, signal.aborted ? 'It was interrupted.' : messageOf(error)));
+      if (error instanceof Diverged && follow && pullRequest?.pull) return;
+      const trouble = signal.aborted ? 'It was interrupted.' : messageOf(error);
+      session.record(...(beginsFollowing ? unfollow(this.#run) : []), { type: 'pr.failed', trouble });
       throw error;
     }
   }
@@ -97,9 +98,9 @@ export class Tender {
 
   async #tend(follows: boolean, signal: AbortSignal, configFile?: string): Promise<void> {
     const run = this.#run;
-    const { due, following, pull } = run.pullRequest ?? {};
+    const { following, pull } = run.pullRequest ?? {};
     const polls = follows && following && pull;
-    if (!polls && !(due && isFinished(run))) return;
+    if (!polls && !isDueNow(run)) return;
     if (this.#open?.session.signal !== signal) this.#open = { session: await this.#connect({}, signal, configFile) };
     const open = this.#open;
     if (!polls) return publish(open.session);
