@@ -28,11 +28,16 @@ test('in the app, an issue becomes a pull request, which is followed and mended'
 
   await press(page, 'Pull request');
   await see(page, `asks to merge it into main of ${forge.path}`);
+  await page.getByLabel('Keep it a draft').check();
   await page.getByRole('button', { name: 'Push and open' }).dblclick();
   const bar = page.getByRole('region', { name: 'Pull request' });
   const link = await bar.getByRole('link').getAttribute('href');
   const [pull, ...others] = await forge.pulls();
   expect([pull.html_url, others, world.events('pr.requested').length]).toEqual([link, [], 1]);
+
+  expect(pull.draft).toBe(true);
+  await press(bar, 'Mark as ready');
+  await bar.getByText('Open', { exact: true }).waitFor();
 
   const { head } = await world.status();
   await forge.finishJob(head, 'unit', false, 'expected 2 to be 3');
@@ -40,7 +45,7 @@ test('in the app, an issue becomes a pull request, which is followed and mended'
   await forge.finishJob(await bench.nextPush(server, head), 'unit', true);
   await see(bar, 'CI passed');
   await forge.review('reviewer', pull.number, 'a.txt', 'Please shout it.');
-  await expect.poll(() => forge.answers(pull.number)).toEqual([expect.stringContaining('Dealt with in')]);
+  expect(await bench.while(server, async () => (await forge.answers(pull.number))[0])).toContain('Dealt with in');
   await page.reload();
   await see(bar, 'followed · 2 rounds');
   expect(await barriers(page)).toEqual([]);

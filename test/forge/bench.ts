@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { planning, put, until } from '../helpers/crew.ts';
@@ -13,7 +14,7 @@ export class Bench {
   url = (path = this.forge.path) => `${this.forge.front.origin}/${path}.git`;
 
   configure(forge = {}, others = {}) {
-    this.world.configure({ forge: { pollMs: 200, ...forge }, ...others });
+    this.world.configure({ forge: { pollMs: 400, ...forge }, ...others });
   }
 
   signIn = (who) => Object.assign(this.world.env, this.forge.environment(this.forge.tokens[who] ?? who));
@@ -59,6 +60,8 @@ export class Bench {
   /** Waits for a condition while the command runs, and fails with its output if it ends first. */
   while(command, probe) {
     return until(async () => {
+      // Each look costs a query or a request, which would slow the command down.
+      await sleep(100);
       const hasEnded = command.exitCode !== null;
       const value = await probe();
       if (!value && hasEnded)

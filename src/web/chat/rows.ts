@@ -159,7 +159,7 @@ function requestRows({ goal, issue, attachments: files, startedAt: at }: RunView
       at,
       from: `${author}, in issue #${issue?.number}`,
       text,
-      voice: 'for-me',
+      voice: 'own',
     };
   });
   return mine ? [...rows, { kind: 'message', key: 'goal', at, from: USER, text: mine, files, voice: 'mine' }] : rows;

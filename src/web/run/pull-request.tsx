@@ -84,14 +84,15 @@ export function PullRequestButton() {
 }
 
 function Actions({ pullRequest: { state, url, pushed, following, trouble } }: { pullRequest: PullRequestReport }) {
-  const { run } = useRun();
+  const { run, report } = useRun();
   if (state === 'merged' || state === 'failed') return null;
-  const update = () =>
-    withErrorToast(call('POST /runs/:id/pr', { id: run.id }, { draft: run.pullRequest?.keepsDraft }));
-  const isBehind = pushed !== run.head || trouble !== undefined || (state === 'draft' && run.mode === 'done');
+  const update = (draft?: boolean) => withErrorToast(call('POST /runs/:id/pr', { id: run.id }, { draft }));
+  const isBehind = url && !following && (pushed !== run.head || trouble !== undefined);
+  const couldBeReady = !isBehind && state === 'draft' && !isUnfinished(report);
   return (
     <>
-      {url && !following && isBehind && <Button onClick={update}>Push and update</Button>}
+      {isBehind && <Button onClick={() => update(run.pullRequest?.keepsDraft)}>Push and update</Button>}
+      {couldBeReady && <Button onClick={() => update(false)}>Mark as ready</Button>}
       <Button
         title={following ? undefined : FOLLOW_LABEL}
         onClick={() => withErrorToast(call('POST /runs/:id/pr/follow', { id: run.id }, { on: !following }))}
