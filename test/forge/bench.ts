@@ -97,7 +97,6 @@ export const onForge = (base, Forge) =>
       const forge = await new Forge().open(world);
       onTestFinished(() => expect([...new Set(forge.problems)]).toEqual([]));
       await use(forge);
-      await world.stop();
       forge.front.close();
       forge.storage?.close();
     },
