@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../git/git.ts';
+import { staysInside } from '../processes/symlinks.ts';
 import { tomlIn } from './toml.ts';
 import { foldersUp, isInside, textOf, type Workdir } from './workdir.ts';
 
@@ -61,7 +62,7 @@ function downloadedUnits(profile: string, home: string): Set<string> {
 async function keepOnlyDownloaded(profile: string, home: string): Promise<void> {
   const kept = downloadedUnits(profile, home);
   const stale = namesIn(profile).flatMap((name) => {
-    if (!UNIT_FOLDERS.includes(name)) return [name];
+    if (!UNIT_FOLDERS.includes(name) || !staysInside(profile, join(profile, name))) return [name];
     return namesIn(join(profile, name))
       .filter((entry) => !kept.has(hashOf(entry)))
       .map((entry) => join(name, entry));
@@ -75,13 +76,14 @@ export async function linkCargoCache(dir: Workdir, env: Env): Promise<void> {
   if (!top) return;
   const target = privateTarget(dir, env) ?? join(top, 'target');
   // It is there in an agent's worktree, which is not wiped.
-  if (existsSync(target)) return;
+  if (existsSync(target) || ![dir.root, dir.toolsDir].some((own) => staysInside(own, target))) return;
   mkdirSync(target, { recursive: true });
   writeFileSync(join(target, '.gitignore'), '*\n');
   // Cargo writes this only to a target folder that it makes itself.
   writeFileSync(join(target, 'CACHEDIR.TAG'), 'Signature: 8a477f597d28d172789f06886806bc55\n');
   for (const name of PROFILES) {
     const profile = join(dir.cacheDir, 'cargo', name);
+    if (!staysInside(dir.cacheDir, profile)) await rm(join(dir.cacheDir, 'cargo'), { recursive: true, force: true });
     mkdirSync(profile, { recursive: true });
     await keepOnlyDownloaded(profile, cargoHome(env));
     symlinkSync(profile, join(target, name), 'junction');

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import type { Failure } from '../core/base/outcomes.ts';
 import type { Project } from '../core/base/project.ts';
@@ -34,3 +34,9 @@ export function foldersUp({ root, cwd }: Workdir): string[] {
 
 /** Empty if there is no such file. */
 export const textOf = (file: string): string => (existsSync(file) ? cleanText(readFileSync(file, 'utf8')) : '');
+
+/** Writes a file in place of whatever is there. It never writes through a link, which an agent may have put there. */
+export function replaceFile(path: string, text: string, mode?: number): void {
+  rmSync(path, { force: true });
+  writeFileSync(path, text, { mode, flag: 'wx' });
+}

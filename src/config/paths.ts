@@ -11,3 +11,6 @@ export function statePaths(env: NodeJS.ProcessEnv) {
     userConfig: resolve(env.FLIGHTDECK_CONFIG || join(stateDir, 'config.yaml')),
   };
 }
+
+/** The folder of a run's logs and plain files. */
+export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);

@@ -6,7 +6,7 @@ import type { Run } from '../core/state/run.ts';
 import { currentPosition, fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
 import { CHECKS } from '../host/host.ts';
 import { placeOf, setupOf } from './effects/effect-context.ts';
-import { assertHasBranch } from './results.ts';
+import { assertHasBranch } from './has-branch.ts';
 import type { Services } from './services.ts';
 
 export interface Verdict {

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { runDirOf } from '../config/paths.ts';
 import { messageOf } from '../core/base/errors.ts';
 import { tasksOf } from '../core/state/run.ts';
 import { isTaken } from '../core/state/takeover.ts';
@@ -9,7 +10,6 @@ import { Folders } from '../host/folders.ts';
 import { userFolderName } from '../host/user-folder.ts';
 import type { RunRow } from '../store/journal.ts';
 import { placeOf } from './effects/effect-context.ts';
-import { runDirOf } from './instructions.ts';
 import type { Services } from './services.ts';
 import { keepTrialsOut } from './trial-checkout.ts';
 
@@ -47,7 +47,10 @@ export interface Cleaned {
   runs: CleanedRun[];
 }
 
-/** Removes the worktrees of finished runs, each once its work is on a branch. No branch is ever deleted. */
+/**
+ * Removes the worktrees of finished runs, each once its work is on a branch. With `olderThan`, it also deletes the journals
+ * and files of old runs. No branch is ever deleted.
+ */
 export async function clean(
   { stateDir, env, journal, host }: Services,
   { olderThan, dryRun, project, stopped }: z.infer<typeof cleaningSchema>,

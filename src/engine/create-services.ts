@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { inheritedFrom } from '../agents/environment.ts';
+import { runDirOf } from '../config/paths.ts';
 import { AttachmentFolder } from '../host/attachment-folder.ts';
 import { LocalHost } from '../host/local-host.ts';
 import { Sandbox } from '../processes/sandbox/sandbox.ts';
@@ -16,7 +17,6 @@ import { Search } from '../store/search.ts';
 import { Transcripts } from '../store/transcripts.ts';
 import { ClusterConnection } from './cluster-connection.ts';
 import { gitLanding } from './effects/landing.ts';
-import { runDirOf } from './instructions.ts';
 import type { RunDriver } from './run-driver.ts';
 import type { Services } from './services.ts';
 import { ModelLists } from './start/model-lists.ts';

@@ -6,8 +6,6 @@ import type { Kind } from '../core/kind.ts';
 import type { Agent } from '../core/state/agent.ts';
 import type { Services } from './services.ts';
 
-export const runDirOf = (stateDir: string, runId: string): string => join(stateDir, 'runs', runId);
-
 /** The user's roles. For one id, the project's file overrides the API, which overrides the state folder's file. */
 export function customRoles({ stateDir, preferences }: Services, projectDir?: string): CustomRole[] {
   const own = projectDir === undefined ? [] : readRoleFiles(join(projectDir, '.flightdeck', 'roles'));

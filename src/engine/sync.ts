@@ -6,8 +6,8 @@ import type { Run } from '../core/state/run.ts';
 import { isFinished } from '../core/state/run.ts';
 import { commitNamed } from '../git/repository.ts';
 import { gitSettings } from '../git/settings.ts';
+import { assertHasBranch } from './has-branch.ts';
 import { refreshHead } from './refresh.ts';
-import { assertHasBranch } from './results.ts';
 import type { RunRegistry } from './run-registry.ts';
 
 export interface BaseStatus extends BaseTip {

@@ -4,7 +4,7 @@ import { listed, oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
 import { gitSettings } from '../git/settings.ts';
 import { sandboxOf, setupOf } from './effects/effect-context.ts';
-import { assertHasBranch } from './results.ts';
+import { assertHasBranch } from './has-branch.ts';
 import type { TrialPlan } from './trial-checkout.ts';
 
 /** The task as it landed, or else as it was last saved on its branch. */

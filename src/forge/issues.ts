@@ -1,6 +1,7 @@
 import { InputError } from '../core/base/errors.ts';
 import type { Project } from '../core/base/project.ts';
 import { clip, isBlank, oneLine } from '../core/base/text.ts';
+import { MAX_COMMENT_CHARS } from '../core/prompts/pull-request.ts';
 import type { Issue } from '../core/state/pull-request.ts';
 import { type Address, parseIssueName } from './address.ts';
 import { type Connection, connect, type Reach } from './connect.ts';
@@ -9,7 +10,6 @@ import { locate, readRemotes, unknownForge } from './locate.ts';
 import { hostOf, knownSite, pathOn } from './sites.ts';
 
 const MAX_BODY_CHARS = 66_000;
-const MAX_COMMENT_CHARS = 8000;
 const MAX_COMMENTS_CHARS = 40_000;
 const MAX_COMMENTS = 100;
 

@@ -2,6 +2,7 @@ import { constants, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, sy
 import { cp } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { staysInside } from '../processes/symlinks.ts';
 import { fileStamp } from './files.ts';
 import { type Git, splitNul } from './git.ts';
 import type { Worktree } from './worktree.ts';
@@ -67,6 +68,9 @@ export async function copyInto(tree: Worktree, { patterns, subdir, replaceDelete
     copy: fileStamp(join(tree.root, path)),
   });
   const toCopy = paths.filter((path) => {
+    // A link that is copied as a link is replaced, and not written through.
+    const written = packageLink(user.cwd, path) === undefined ? path : dirname(path);
+    if (!staysInside(tree.root, join(tree.root, written))) return false;
     const [then, now] = [stamps.get(path), stampsOf(path)];
     if (now.copy === 'gone') return !then || replaceDeleted;
     return now.copy === then?.copy && now.original !== then.original;

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameS
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { supportsFileModes } from '../git/files.ts';
 import type { Location } from '../git/worktree-record.ts';
+import { resolveSymlinks } from '../processes/symlinks.ts';
 import { AttachmentFolder } from './attachment-folder.ts';
 import type { Place } from './host.ts';
-import { resolveSymlinks } from './symlinks.ts';
 
 const SHARED = 'shared';
 

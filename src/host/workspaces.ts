@@ -22,6 +22,7 @@ import { judge } from '../permissions/policy.ts';
 import type { PermissionRequest } from '../permissions/request.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { Sandbox } from '../processes/sandbox/sandbox.ts';
+import { resolveSymlinks } from '../processes/symlinks.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { checkCommit } from './check-commit.ts';
 import { checkpoint } from './checkpoint.ts';
@@ -50,7 +51,6 @@ import {
   saveTask,
   snapshotTask,
 } from './shared-folder.ts';
-import { resolveSymlinks } from './symlinks.ts';
 import { eraseUnlessEdited, isUserFolder } from './user-folder.ts';
 
 /** The worktree in which work from the shared folder is inspected and passes the commit hooks, one task at a time. */

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { replaceFile } from '../workdir.ts';
 
 /**
  * pip fetches a build backend to install a package, even if every dependency is there. A detected set-up therefore
@@ -24,5 +24,5 @@ print("The package index is out of reach. The packages that are installed alread
 
 export function writeOfflineModule(sitePackages: string, requirements: string[], files: string[]): void {
   const args = [...files.flatMap((file) => ['-r', file]), '--', 'pytest', ...requirements];
-  writeFileSync(join(sitePackages, `${OFFLINE_MODULE}.py`), source(args));
+  replaceFile(join(sitePackages, `${OFFLINE_MODULE}.py`), source(args));
 }

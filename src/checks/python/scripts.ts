@@ -1,5 +1,6 @@
-import { closeSync, existsSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { replaceFile } from '../workdir.ts';
 
 /** These manage environments, and have to run in the one that they are installed in. */
 const MANAGERS = ['conda', 'conda-env', 'mamba', 'poetry', 'pipx', 'pipenv', 'pdm', 'hatch', 'uv', 'uvx'];
@@ -25,9 +26,9 @@ export function writeConsoleScript(scriptsDir: string, name: string, target: str
   const path = join(scriptsDir, name);
   if (!isWanted(path)) return;
   if (process.platform === 'win32') {
-    writeFileSync(`${path}-script.py`, programFor(target));
-    writeFileSync(`${path}.cmd`, `@"%~dp0python.exe" "%~dp0${name}-script.py" %*\r\n`);
-  } else writeFileSync(path, HEADER + programFor(target), { mode: 0o755 });
+    replaceFile(`${path}-script.py`, programFor(target));
+    replaceFile(`${path}.cmd`, `@"%~dp0python.exe" "%~dp0${name}-script.py" %*\r\n`);
+  } else replaceFile(path, HEADER + programFor(target), 0o755);
 }
 
 function isPythonScript(program: string): boolean {
@@ -47,5 +48,5 @@ export function writeWrapper(scriptsDir: string, program: string): void {
   if (!isWanted(path) || !existsSync(program)) return;
   const interpreter = isPythonScript(program) ? `"\${0%/*}/python" ` : '';
   const quoted = `'${program.replaceAll("'", `'\\''`)}'`;
-  writeFileSync(path, `#!/bin/sh\nexec ${interpreter}${quoted} "$@"\n`, { mode: 0o755 });
+  replaceFile(path, `#!/bin/sh\nexec ${interpreter}${quoted} "$@"\n`, 0o755);
 }

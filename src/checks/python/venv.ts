@@ -4,8 +4,9 @@ import which from 'which';
 import { z } from 'zod';
 import type { Failure } from '../../core/base/outcomes.ts';
 import type { Env, Git } from '../../git/git.ts';
+import { staysInside } from '../../processes/symlinks.ts';
 import { requirementsFiles } from '../ecosystems/pip.ts';
-import { isInside, type RunProgram, textOf, type Workdir } from '../workdir.ts';
+import { isInside, type RunProgram, replaceFile, textOf, type Workdir } from '../workdir.ts';
 import { consoleScriptsOf, distributionsIn, filesOf, programsOf } from './distributions.ts';
 import { writeOfflineModule } from './offline.ts';
 import { normalizedName, pyprojectIn, testRequirementsOf } from './pyproject.ts';
@@ -114,7 +115,7 @@ function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, spareP
     ...sparePip,
   ];
   // `.pth` files are read in the order of their names, and what set-up installs must come first.
-  writeFileSync(join(ownSite, 'zz_flightdeck.pth'), `${lines.join('\n')}\n`);
+  replaceFile(join(ownSite, 'zz_flightdeck.pth'), `${lines.join('\n')}\n`);
 
   const pips = ['pip', 'pip3', `pip${version}`].map((each) => [each, 'pip._internal.cli.main:main'] as const);
   for (const [script, target] of [...pips, ...installed.flatMap(consoleScriptsOf)]) {
@@ -127,6 +128,7 @@ function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, spareP
 export async function createVenv(dir: Workdir, git: Git, env: Env, run: RunProgram): Promise<Failure | undefined> {
   if (!(await needsVenv(git, env))) return undefined;
   const scratch = markerOf(dir);
+  rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true });
   const python = userPython(env);
   if (!python) return undefined;
@@ -141,6 +143,9 @@ export async function createVenv(dir: Workdir, git: Git, env: Env, run: RunProgr
     return cannotStart ? undefined : failure;
   }
   const report = reportSchema.parse(JSON.parse(readFileSync(reportFile, 'utf8')));
+  if (![report.ownSite, scriptsOf(venvOf(dir))].every((path) => staysInside(dir.toolsDir, path))) {
+    throw new Error(`The Python environment ${venvOf(dir)} leads out of its folder.`);
+  }
   inheritPackages(dir, report);
   writeOfflineModule(
     report.ownSite,

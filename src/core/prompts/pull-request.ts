@@ -3,7 +3,7 @@ import type { Issue } from '../state/pull-request.ts';
 
 // Text from a forge is other people's. It is always quoted under their name, and never under the user's.
 
-const MAX_COMMENT_CHARS = 8000;
+export const MAX_COMMENT_CHARS = 8000;
 
 /** A comment on a pull request. */
 export interface Remark {

@@ -8,6 +8,7 @@ import { isTaken } from '../../core/state/takeover.ts';
 import type { Task } from '../../core/state/task.ts';
 import { mask } from '../../secrets/secrets.ts';
 
+/** The message of the commit that is made when a task is submitted. It lands with that message. */
 export function commitMessage(run: Run, task: Task): string {
   const agent = task.agentId === undefined ? undefined : run.agents.get(task.agentId);
   const text =
@@ -25,7 +26,7 @@ export function commitMessage(run: Run, task: Task): string {
 }
 
 /** The trailers that are added when a task lands. They say what it did to the tests, and who accepted that. */
-export function testTrailers(task: Task): string[] {
+export function landingTrailers(task: Task): string[] {
   const { precheck, testEvidence } = submissionOf(task) ?? {};
   if (!testEvidence) return [];
   const acceptance = testAcceptanceOf(task);

@@ -6,7 +6,7 @@ import type { Event } from '../../core/events/event.ts';
 import { isReopened, unfollow } from '../../core/rules/pull-request.ts';
 import type { Run } from '../../core/state/run.ts';
 import { log } from '../../log/log.ts';
-import { assertHasBranch } from '../results.ts';
+import { assertHasBranch } from '../has-branch.ts';
 import type { RunRegistry } from '../run-registry.ts';
 import { resume } from '../start/resume.ts';
 import type { PullRequestOptions } from './requests.ts';

@@ -127,6 +127,7 @@ export async function inspectRequest(given: StartRequest, services?: ForgeServic
     request.source && trackedPath(project, base, request.source.file),
   ]);
   const issue = given.issue ? await fetchIssue(project, { ...given, issue: given.issue }, services) : undefined;
+  // For an issue, this only names the run in lists. Agents are given `run.issue`, quoted as other people's words.
   const task = issue ? paragraphs(issue.title, issue.userWords) : request.task;
   return {
     request: { ...request, task, tracked },

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { createSample, DEMO_TASK, DEMO_TASK_WITH_QUESTION } from '../../demo/sample.ts';
 import { applyTarget } from '../../engine/apply.ts';
-import { diffOf, logOf } from '../../engine/results.ts';
+import { diffOf } from '../../engine/diffs.ts';
+import { logOf } from '../../engine/logs.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
 import { startSchema } from '../../engine/start/start.ts';
 import { baseStatus } from '../../engine/sync.ts';

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import type { Run } from '../../../core/state/run.ts';
-import { resolveSymlinks } from '../../../host/symlinks.ts';
 import type { PlanNode } from '../../../plans/workflow-schema.ts';
+import { resolveSymlinks } from '../../../processes/symlinks.ts';
 import { BUDGET } from '../inputs.ts';
 import type { Injected, WorkflowNode } from '../state.ts';
 import { workflowOf } from '../state.ts';

@@ -1,23 +1,13 @@
-import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { InputError, NotFound } from '../core/base/errors.ts';
+import { NotFound } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
 import { mergedBase } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 import { readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
-import { runDirOf } from './instructions.ts';
+import { assertHasBranch } from './has-branch.ts';
 
 const MAX_DIFF_CHARS = 8_000_000;
-const MAX_LOG_BYTES = 1_000_000;
-
-export function assertHasBranch({ id, kind }: Run): void {
-  if (kind.usesRepository) return;
-  throw new InputError(
-    `Run ${id} is ${kind.title.toLowerCase()}, so it has no branch. Its results are files in its runDir.`,
-  );
-}
 
 /** What a `sync` brought from the base branch is left out. */
 async function runPatch(run: Run, to: string): Promise<string> {
@@ -44,16 +34,4 @@ export async function diffOf(run: Run, taskId?: string, at?: string): Promise<{ 
   if (taskId !== undefined && !task) throw new NotFound(`There is no task "${oneLine(taskId, 100)}".`);
   const patch = await (task ? taskPatch(run, task, at) : runPatch(run, at ?? run.head));
   return { patch: patch.slice(0, MAX_DIFF_CHARS), cut: patch.length > MAX_DIFF_CHARS };
-}
-
-/** The end of one of the run's logs. */
-export function logOf(stateDir: string, run: Run, name: string): { text: string; cut: boolean } {
-  const path = join(runDirOf(stateDir, run.id), 'logs', basename(name));
-  if (!name.endsWith('.log') || !existsSync(path)) throw new NotFound('There is no such log.');
-  const file = openSync(path, 'r');
-  const { size } = fstatSync(file);
-  const bytes = Buffer.alloc(Math.min(size, MAX_LOG_BYTES));
-  readSync(file, bytes, { position: size - bytes.length });
-  closeSync(file);
-  return { text: bytes.toString(), cut: size > MAX_LOG_BYTES };
 }

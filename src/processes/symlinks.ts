@@ -34,3 +34,10 @@ export function resolveSymlinks(path: string): string {
   }
   return resolved;
 }
+
+/**
+ * True if a write to this path would stay in that folder. An agent can put links into its own folders, and what we write
+ * there is not confined by its sandbox.
+ */
+export const staysInside = (dir: string, path: string): boolean =>
+  (resolveSymlinks(path) + sep).startsWith(resolveSymlinks(dir) + sep);
