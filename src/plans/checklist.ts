@@ -17,7 +17,7 @@ const writtenIdOf = ({ text }: Row) =>
  * Whether the file is a PRD. If its stories were not recognised, its checkboxes are still criteria or open questions
  * rather than tasks.
  */
-const isPrd = (rows: Row[]) =>
+export const isPrd = (rows: Row[]) =>
   rows.some(
     (row) =>
       (row.kind !== 'item' && row.depth < 2 && isLabel(row, 'criteria')) ||
@@ -28,7 +28,7 @@ const isPrd = (rows: Row[]) =>
   );
 
 /** A task from a checkbox. Bold text at its start is the title, and the rest of the line then opens the description. */
-function checkboxSection(row: Row, under: string | undefined): Omit<Section, 'id'> {
+export function checkboxSection(row: Row, under: string | undefined): Omit<Section, 'id'> {
   const [, bold, rest = ''] = /^(?:\*\*|__)(.+?)(?:\*\*|__)(?!(?<!:..) [a-z])[\s:：—–-]*(.*)/.exec(row.text) ?? [];
   // A long title is cut short later, so the description keeps all of it.
   const longTitle = row.text.length > 200 ? row.text : '';
@@ -38,7 +38,7 @@ function checkboxSection(row: Row, under: string | undefined): Omit<Section, 'id
 }
 
 /** A heading's text, unless it is the document's title or says only "Tasks". */
-const groupName = ({ depth, text }: Row) =>
+export const groupName = ({ depth, text }: Row) =>
   depth > 1 && !/^(sub)?tasks$/i.test(text) ? stripFormatting(text) : undefined;
 
 const endsTask = (row: Row, head: Row) =>

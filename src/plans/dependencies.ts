@@ -3,6 +3,16 @@ const NONE =
 /** The text from one of these phrases on names no dependency, as in "US-1, in parallel with US-2". */
 const NOT_A_DEPENDENCY =
   /\b(?:independent|(?:in )?parallel|blocks|enables|unblocks|required by|needed by|before|not|no dependenc\w+)\b.*/i;
+const ADVICE = String.raw`(?:recommend(?:ed)?|suggest(?:ed)?|ideally|preferably|optional(?:ly)?|soft(?: dependency)?|nice to have|best done|better)`;
+/** Matches a part of a list that only advises an order. What follows it in the same clause is advice too. */
+const OPENS_WITH_ADVICE = new RegExp(
+  String.raw`^(?:(?:but|also|we|it is|it's) )*${ADVICE}\b|^(?:但是?|并且?)?(?:建[议議]|最好|可选|推荐(?=[在先于]))`,
+  'i',
+);
+const ENDS_WITH_ADVICE = new RegExp(
+  String.raw`[(（](?:${ADVICE}|建[议議]|推荐|可选)(?:[)）]|  | but | not )|(?:\d| is| are) (?:recommended|optional)\.?$`,
+  'i',
+);
 const PARENTHESES = /[(（][^()（）]*[)）]/g;
 const NAMED = /\b(?:user stor(?:y|ies)|stor(?:y|ies)|(?:sub)?tasks?) #?(?=\d)/gi;
 /** These words refer to a story only in a document whose ids are bare numbers. */
@@ -43,11 +53,11 @@ export class IdResolver {
   }
 
   /**
-   * Finds the ids in a line of prose, including unknown ones. `unread` has the parts of the line that name no id.
-   * `ownId` is the story that the line is in, for phrases such as "the previous story".
+   * Finds the ids in a line of prose, including unknown ones. `unread` has the parts of the line that name no id, and
+   * `advised` the ids that it only recommends doing first. `ownId` is the story that the line is in, for phrases such as "the previous story".
    */
-  read(text: string, ownId: string): { ids: string[]; unread: string[] } {
-    const found = { ids: [] as string[], unread: [] as string[] };
+  read(text: string, ownId: string): { ids: string[]; unread: string[]; advised: string[] } {
+    const found = { ids: [] as string[], unread: [] as string[], advised: [] as string[] };
     const cleaned = text
       .replace(/[‐‑]|\\-|(?<=[a-z])–(?=\d)/gi, '-')
       .replace(/^no(?:ne|thing)?\b[^.;()]{0,40}?\b(?:except|other than|beyond|besides|apart from)\b/i, '')
@@ -57,13 +67,16 @@ export class IdResolver {
       .trim();
     if (NONE.test(cleaned)) return found;
     const parts = cleaned.replace(PARENTHESES, (remark) => remark.replace(/[,;，、&+/]|\band\b/gi, ' '));
-    for (const clause of parts.split(/[;；]|\. /)) {
+    for (const clause of parts.split(/[;；。]|\. /)) {
       const aside = clause.replace(PARENTHESES, (remark) => ' '.repeat(remark.length)).search(NOT_A_DEPENDENCY);
+      let isAdvice = false;
       for (const part of clause.slice(0, aside < 0 ? undefined : aside).split(/[,，、&+/]|\band\b/i)) {
         const bare = part.replace(PARENTHESES, '').trim().replace(/\.$/, '');
         const named = this.#idsInPart(bare, ownId) ?? this.#mentions(part.replace(NOT_A_DEPENDENCY, ''));
-        found.ids.push(...named);
+        isAdvice ||= OPENS_WITH_ADVICE.test(bare);
         if (named.length === 0 && bare) found.unread.push(bare);
+        else if (isAdvice || ENDS_WITH_ADVICE.test(part.trim())) found.advised.push(...named);
+        else found.ids.push(...named);
       }
     }
     return found;

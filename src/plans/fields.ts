@@ -1,4 +1,4 @@
-import { isLabel, type Label, labelsOf } from './labels.ts';
+import { isLabel, isLettered, type Label, labelsOf } from './labels.ts';
 import type { Row } from './rows.ts';
 import { tableRowsIn } from './tables.ts';
 
@@ -62,6 +62,7 @@ function endsField(row: Row, scan: Scan): boolean {
   const { label, nested, grouped, firstItem } = scan;
   if (row.kind === 'rule') return true;
   if (row.kind === 'blank' || row.kind === 'verbatim') return false;
+  if (isLettered(label) && isLettered(row) && row.kind === label.kind && row.depth <= label.depth) return true;
   const isInsideItem = row.kind !== 'heading' && firstItem !== undefined && row.depth > firstItem.depth;
   if (isInsideItem) return false;
   if ((nested && row.depth <= label.depth) || startsAnotherField(row, scan)) return true;

@@ -41,7 +41,7 @@ function checkDuplicateKeys({ type, children = [] }: Node, lineOf: (offset: numb
 }
 
 /** The parser is recursive, so the depth is checked first with the scanner, which is not. */
-function checkDepth(text: string): void {
+export function checkDepth(text: string): void {
   const scanner = createScanner(text, true);
   let depth = 0;
   while (scanner.getPosition() < text.length) {

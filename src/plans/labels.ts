@@ -2,9 +2,9 @@ import type { Row } from './rows.ts';
 
 const LABEL_PATTERNS = {
   criteria:
-    /^(acceptance(?: (criteri(a|on)|scenarios?|tests?|conditions))?|criteria|acs?|crit[eè]res d.accepta\w+|crit[eé]ri[oa]?s? d[ei] ac+e\w+(ção|ón)?|(akzeptanz|abnahme)kriterien|acceptatiecriteria|kryteria akceptacji|критерии при[её]мки|验收(标准|条件)|驗收(標準|條件)|受け?入れ?(基準|条件)|(인수|수락|수용|완료) ?(기준|조건))$/,
+    /^(acceptance(?: (criteri(a|on)|scenarios?|tests?|conditions))?|criteria|acs?|crit[eè]res d.accepta\w+|crit[eé]ri[oa]?s? d[ei] ac+e\w+(ção|ón)?|(akzeptanz|abnahme)kriterien|acceptatiecriteria|kryteria akceptacji|критерии при[её]мки|(如何|怎[么样])?验收(标准|条件|方式|方法)?|(如何)?驗收(標準|條件|方式)?|受け?入れ?(基準|条件)|(인수|수락|수용|완료) ?(기준|조건))$/,
   /** These labels give the criteria only in a story that has no acceptance criteria. */
-  verification: /^(verify|verification|done when|definition of done|success criteria)$/,
+  verification: /^(verify|verification|done when|definition of done|success criteria|how to (verify|accept))$/,
   dependencies:
     /^(depends(?: ?on| upon)?( stor(y|ies)| tasks?)?|dependent on|(story |task )?dependenc(y|ies)|deps|blocked ?by|requires|prerequisites?|dépendances?|dépend de|dependencias|dependências|depende de|abhängigkeiten|зависимости|依[赖賴](关系|项)?|依存(関係)?|의존성)$/,
   blocks: /^(blocks|unblocks|required by)$/,
@@ -56,9 +56,25 @@ function labelIn(text: string, alone: boolean): Label | undefined {
   return name || /^(\*\*|__)/.test(text) || text.endsWith(':') ? { name, value: rest } : undefined;
 }
 
+const LETTER = /^(\*\*|__)?(?:[(（][a-z][)）]|[a-z][)）、]|[a-z]\.(?= ))\s*/i;
+
+/** Whether a line opens with a letter that numbers it, such as `(c)` or `c.`. */
+export const isLettered = ({ text, box }: Row): boolean => !box && LETTER.test(text);
+
+/** The label after such a letter. Only that of the criteria needs no colon, since a criterion may have a letter too. */
+function letteredLabel({ text }: Row): Label | undefined {
+  const rest = text.replace(LETTER, '$1').replace(/^(?:\*{4}|_{4})\s*/, '');
+  const label = labelIn(rest, true);
+  if (label?.name === 'criteria' || label?.name === 'verification') return label;
+  return label?.name === 'dependencies' && /[:：]/.test(rest) ? label : undefined;
+}
+
 /** The labels on a line, such as `**Priority:** 1 | **Depends on:** US-001`. A line with a checkbox has none. */
-export function labelsOf({ kind, text, box }: Row): Label[] {
+export function labelsOf(row: Row): Label[] {
+  const { kind, text, box } = row;
   if (box || !['heading', 'item', 'text'].includes(kind)) return [];
+  const lettered = isLettered(row) && letteredLabel(row);
+  if (lettered) return [lettered];
   const [first = '', ...others] = text.startsWith('|') ? [text] : text.split(NEXT_LABEL);
   const label = labelIn(first.trim(), kind !== 'item');
   return label ? [label, ...others.flatMap((part) => labelIn(part.trim(), false) ?? [])] : [];

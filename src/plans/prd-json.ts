@@ -1,7 +1,8 @@
-import { getNodeValue, type Node } from 'jsonc-parser';
-import { lines, oneLine, paragraphs } from '../core/base/text.ts';
+import type { Node } from 'jsonc-parser';
+import { lines, listed, oneLine, paragraphs } from '../core/base/text.ts';
 import { IdResolver } from './dependencies.ts';
 import { lineFinder } from './json.ts';
+import { acceptanceOf, Fields, itemsOf, textOf, textsOf, valuesOf } from './json-fields.ts';
 import { addBlocks, type Edit, isDone, planError, priorityOf, type ReadStory, type Stories } from './story.ts';
 
 const STORY_LIST_KEYS = ['userstories', 'stories', 'tasks', 'features', 'items'];
@@ -17,7 +18,7 @@ const DONE_FLAG_KEYS = [
   'isdone',
   'implemented',
 ];
-const CRITERIA_KEYS = [
+export const CRITERIA_KEYS = [
   'acceptancecriteria',
   'acceptance',
   'criteria',
@@ -31,75 +32,6 @@ const DEPENDENCY_KEYS = ['dependson', 'dependencies', 'depends', 'deps', 'blocke
 const FILE_KEYS = ['files', 'filestomodify', 'filestocreate', 'filestochange'];
 /** Matches a quality gate that is a sentence, such as "All tests pass", and not a command. */
 const SENTENCE = /^\p{Lu}\p{Ll}+(?: [\p{L}\d%]+,?)+\.?$/u;
-
-/**
- * An object's fields, looked up without regard to letter case, `-`, `_` and spaces. Null and empty ones are left out.
- * Taking a field removes it, so that `rest` can list those that were not understood.
- */
-class Fields {
-  readonly #remaining = new Map<string, { key: string; value: Node }>();
-
-  constructor(node: Node) {
-    for (const { children: [key, value] = [] } of node.type === 'object' ? (node.children ?? []) : []) {
-      if (key && value && value.type !== 'null' && value.children?.length !== 0)
-        this.#remaining.set(key.value.toLowerCase().replace(/[-_ ]/g, ''), { key: key.value, value });
-    }
-  }
-
-  /** Takes every one of these fields that is present. */
-  all(...names: string[]): Node[] {
-    return names.flatMap((name) => this.take(name) ?? []);
-  }
-
-  /** Takes the first of these fields that is present. */
-  take(...names: string[]): Node | undefined {
-    const name = names.find((each) => this.#remaining.has(each)) ?? '';
-    const found = this.#remaining.get(name);
-    this.#remaining.delete(name);
-    return found?.value;
-  }
-
-  /**
-   * The keys of the remaining lists that look like unfinished stories, because an item has a flag such as `passes:
-   * false`.
-   */
-  otherStoryLists(): string[] {
-    const isFlagged = (item: Node) => new Fields(item).take(...DONE_FLAG_KEYS)?.value === false;
-    return [...this.#remaining.values()].filter(({ value }) => value.children?.some(isFlagged)).map(({ key }) => key);
-  }
-
-  rest(): string {
-    const rows = Array.from(this.#remaining.values(), ({ key, value }) => textOf(value) && `${key}: ${textOf(value)}`);
-    return lines(...rows);
-  }
-}
-
-function textOf(node?: Node): string {
-  if (!node || node.type === 'null') return '';
-  return node.children ? JSON.stringify(getNodeValue(node)) : String(node.value).trim();
-}
-
-/** The items of an array. Any other value counts as a list of one. */
-function itemsOf(node?: Node): Node[] {
-  if (!node) return [];
-  return node.type === 'array' ? (node.children ?? []) : [node];
-}
-
-const valuesOf = (node: Node): Node[] => (node.children ?? []).flatMap(({ children }) => children?.[1] ?? []);
-
-/**
- * Reads a list of strings, or of objects that have a string under one of `names`. An object of such lists is flattened.
- */
-function textsOf(node: Node | undefined, ...names: string[]): string[] {
-  const groups = node?.type === 'object' ? valuesOf(node) : [];
-  const grouped = groups.length > 0 && groups.every(({ type }) => type === 'array');
-  return (grouped ? groups.flatMap(itemsOf) : itemsOf(node))
-    .map((item) => {
-      const fields = new Fields(item);
-      return textOf(fields.take(...names)) || (item.type === 'object' ? fields.rest() : textOf(item));
-    })
-    .filter(Boolean);
-}
 
 /**
  * The tasks of an entry that is only a group: each task has a status, and the entry has no criteria or flag of its own.
@@ -120,6 +52,9 @@ function storiesOfItem(item: Node, mayGroupTasks: boolean): Node[] {
   return item.type === 'null' || item.children?.length === 0 ? [] : [item];
 }
 
+/** Whether an item looks like an unfinished story, because it has a flag such as `passes: false`. */
+const isUnfinished = (item: Node) => new Fields(item).take(...DONE_FLAG_KEYS)?.value === false;
+
 /** The stories in a list or an object, including those inside phases or epics. */
 function storyNodes(node: Node, warn: (text: string) => void, top = new Fields(node)): Node[] {
   if (node.type === 'array') return itemsOf(node).flatMap((item) => storiesOfItem(item, true));
@@ -127,7 +62,7 @@ function storyNodes(node: Node, warn: (text: string) => void, top = new Fields(n
   const [name, ...others] = STORY_LIST_KEYS.filter(hasItems);
   const list = name && top.take(name);
   if (!list) return top.all(...GROUP_KEYS).flatMap((group) => itemsOf(group).flatMap((item) => storyNodes(item, warn)));
-  const otherStoryLists = top.otherStoryLists().filter((key) => !others.includes(key.toLowerCase()));
+  const otherStoryLists = top.listsWith(isUnfinished).filter((key) => !others.includes(key.toLowerCase()));
   for (const other of [...others, ...otherStoryLists])
     warn(`The stories are those under "${name}"; "${other}" is only background.`);
   // The items of a list that is called "stories" are stories, even if they have tasks of their own.
@@ -162,14 +97,11 @@ function progressOf(source: string, node: Node, fields: Fields, warn: (text: str
   return { done, marks: [{ at: last.offset + last.length, length: 0, text: `,${gap}"passes": true` }] };
 }
 
-/** Reads the criteria from a list, or from one string with a criterion on each line. */
-function acceptanceOf(criteria: Node | undefined): string[] {
-  if (criteria?.type !== 'string') return textsOf(criteria, 'text', 'description', 'criterion', 'criteria', 'title');
-  return textOf(criteria)
-    .split('\n')
-    .map((row) => row.trim().replace(/^[-*+•] /, ''))
+export const filesOf = (fields: Fields): string[] =>
+  fields
+    .all(...FILE_KEYS)
+    .flatMap((list) => (list.type === 'string' ? textOf(list).split(/, */) : textsOf(list, 'path', 'file')))
     .filter(Boolean);
-}
 
 /** Dependencies are a list, or an object that holds lists, such as `{ "blockedBy": [...], "blocks": [...] }`. */
 function dependencyListsIn(value: Node): Node[] {
@@ -239,7 +171,9 @@ export function readJsonPrd(source: string, tree: Node): Stories {
     blocks.push([id, blocked.flatMap((text) => ids.find(text) ?? [])]);
     const dependsOn = dependencies.flatMap((text) => {
       const exact = ids.find(text);
-      const { ids: found, unread } = exact ? { ids: [exact], unread: [] } : ids.read(text, id);
+      if (exact) return [exact];
+      const { ids: found, unread, advised } = ids.read(text, id);
+      if (advised.length > 0) warn(`is only recommended to follow ${listed(advised)}, so it does not wait for that.`);
       return found.length > 0 ? found : unread;
     });
     return {
@@ -248,10 +182,7 @@ export function readJsonPrd(source: string, tree: Node): Stories {
       title: oneLine(title, 200),
       acceptance: acceptanceOf(criteria),
       dependsOn: [...new Set(dependsOn)],
-      files: fields
-        .all(...FILE_KEYS)
-        .flatMap((list) => (list.type === 'string' ? textOf(list).split(/, */) : textsOf(list, 'path', 'file')))
-        .filter(Boolean),
+      files: filesOf(fields),
       priority: priorityOf(textOf(fields.take('priority'))),
       ...progressOf(source, node, fields, warn, doneWord),
       description: paragraphs(description || title, fields.rest(), lines(...tests)),
@@ -267,6 +198,7 @@ export function readJsonPrd(source: string, tree: Node): Stories {
   // Flightdeck names the run's branch itself, so this field is kept out of the background.
   top.take('branchname');
   return {
+    format: 'json',
     name: textsOf(name, 'name', 'title')[0],
     background: lines(top.rest(), ...sentences.map((sentence) => `Quality gate: ${sentence}`)),
     gates: commands,

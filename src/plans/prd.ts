@@ -1,63 +1,60 @@
-import { checklistSections } from './checklist.ts';
-import { gatesIn } from './gates.ts';
+import { InputError } from '../core/base/errors.ts';
+import { FORMATS, type Format } from './formats.ts';
 import { looksLikeJson, readJson } from './json.ts';
-import { missedContentWarnings } from './missed-content.ts';
+import { isBeads, readBeads } from './lists/beads.ts';
+import type { ReadBeside } from './lists/companions.ts';
+import { isTaskMaster, readTaskMaster } from './lists/task-master.ts';
+import { readMarkdown } from './markdown.ts';
 import { readJsonPrd } from './prd-json.ts';
-import { prdSections } from './prd-markdown.ts';
-import { rowsOf, sourceOf, stripFormatting } from './rows.ts';
-import { storiesIn } from './section.ts';
-import { checkStories, planError, type Stories } from './story.ts';
-
-const MAX_HEADINGS = 3000;
+import { checkStories, type Stories } from './story.ts';
 
 export interface PrdOptions {
   /** The file must be JSON, because its name says so. */
   json?: boolean;
   /** If the file has no stories, its checkboxes or numbered headings are read as the tasks. True by default. */
   checklist?: boolean;
+  /** The format, if it is known. By default the file's own signs decide. */
+  format?: Format;
+  /** Which of a Task Master file's tags to read. */
+  tag?: string;
+  /** Without this, the files that belong to a task list are not looked for. */
+  beside?: ReadBeside;
 }
 
-function readMarkdown(text: string, checklist: boolean): Stories {
-  const rows = rowsOf(text);
-  const headings = rows.filter(({ kind }) => kind === 'heading');
-  if (headings.length > MAX_HEADINGS) throw planError([`It has more than ${MAX_HEADINGS} headings. Split it.`]);
-  const found = prdSections(rows);
-  const sections = found.length === 0 && checklist ? checklistSections(rows) : found;
-  const inside = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
-  const rest = rows.filter((row) => !inside.has(row));
-  const warnings: string[] = [];
-  const stories = storiesIn(sections, rest, warnings);
-  const title = headings.find((row) => row.depth === 1 && !inside.has(row));
-  return {
-    name:
-      title && stripFormatting(title.text).replace(/^(?:PRD|Task|Product Requirements Document)\s*[:：—–-]\s*/i, ''),
-    background: sourceOf(rest),
-    gates: gatesIn(rows, rest, warnings),
-    stories,
-    warnings: [...missedContentWarnings(rows, sections, stories), ...warnings],
-  };
+function readByFormat(text: string, { json, checklist = true, format, tag, beside }: PrdOptions): Stories {
+  if (format ? format === 'beads' : isBeads(text)) return readBeads(text);
+  if (!json && !looksLikeJson(text)) return readMarkdown(text, { checklist, format, beside });
+  const tree = readJson(text);
+  if (format ? format === 'task-master' : isTaskMaster(tree)) return readTaskMaster(text, tree, tag, beside);
+  return readJsonPrd(text, tree);
 }
 
-function read(source: string, { json, checklist = true }: PrdOptions): Stories {
+function read(source: string, options: PrdOptions): Stories {
   const bomLength = source.startsWith('\uFEFF') ? 1 : 0;
-  const text = source.slice(bomLength);
-  const found = json || looksLikeJson(text) ? readJsonPrd(text, readJson(text)) : readMarkdown(text, checklist);
+  const found = readByFormat(source.slice(bomLength), options);
   for (const mark of found.stories.flatMap(({ marks }) => marks)) mark.at += bomLength;
   return found;
 }
 
 /**
- * Reads a PRD or a checklist. The result may have no stories. Any other problem throws an error that names its line.
+ * Reads a PRD, a checklist or another tool's task list. The result may have no stories. Any other problem throws an
+ * error that names its line.
  */
 export function readPrd(source: string, options: PrdOptions = {}): Stories {
   const found = read(source, options);
+  if (options.tag !== undefined && found.format !== 'task-master')
+    throw new InputError(`Only a Task Master file has tags. The format of this one is: ${FORMATS[found.format]}.`);
   checkStories(found.stories);
   return found;
 }
 
 /** Returns the file's text with one story marked done and nothing else changed, or undefined if the story is gone. */
-export function markDone(source: string, { id, title }: { id: string; title: string }): string | undefined {
-  const { stories } = read(source, {});
+export function markDone(
+  source: string,
+  { id, title }: { id: string; title: string },
+  readAs: Pick<PrdOptions, 'format' | 'tag'> = {},
+): string | undefined {
+  const { stories } = read(source, readAs);
   // A numeric id is only a position, which may belong to another story by now, so the title must match too.
   const story = stories.find((each) => each.id === id && (each.title === title || !/^\d+$/.test(id)));
   return story?.marks

@@ -1,7 +1,7 @@
-import { oneLine, paragraphs } from '../core/base/text.ts';
+import { listed, oneLine, paragraphs } from '../core/base/text.ts';
 import { IdResolver } from './dependencies.ts';
 import { fieldsIn, itemsIn } from './fields.ts';
-import { labelNamed } from './labels.ts';
+import { isLettered, labelNamed } from './labels.ts';
 import { progressOf, TICK } from './progress.ts';
 import { type Row, sourceOf, stripFormatting } from './rows.ts';
 import { addBlocks, isDone, priorityOf, type ReadStory } from './story.ts';
@@ -49,6 +49,8 @@ function criteriaOf(body: Row[], warn: (text: string) => void) {
   const boxes = itemsIn(body).filter(({ rows }) => rows[0]?.box);
   const verification = boxes.length > 0 ? [] : fieldsIn(body, 'verification').flatMap(({ values }) => values);
   const acceptance = [...boxes.map(({ text }) => text), ...verification];
+  if (acceptance.length === 0 && body.filter(isLettered).length > 1)
+    warn('has lettered items, but none is called "Acceptance criteria" or the like, so it has no criteria.');
   return { acceptance, rows: boxes.flatMap(({ rows }) => rows), unboxed: false };
 }
 
@@ -110,6 +112,8 @@ function resolveDependencies(texts: string[], name: string, index: DocumentIndex
   const found = texts.map((text) => index.ids.read(text, name));
   for (const text of found.flatMap(({ unread }) => unread))
     warn(`depends on "${oneLine(text, 100)}", which names no story and is not enforced.`);
+  const advised = found.flatMap((each) => each.advised);
+  if (advised.length > 0) warn(`is only recommended to follow ${listed(advised)}, so it does not wait for that.`);
   const dependsOn = [...new Set(found.flatMap(({ ids }) => ids).map(index.idOf))];
   if (index.ambiguous && dependsOn.length > 0)
     warn('has dependencies that are taken for positions in the file, because the numbers of the tasks repeat.');

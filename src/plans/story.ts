@@ -1,6 +1,7 @@
 import { InputError } from '../core/base/errors.ts';
 import { lines, oneLine } from '../core/base/text.ts';
 import { findCycle } from '../core/state/graph.ts';
+import type { Format } from './formats.ts';
 
 /** A story as its file gives it. */
 export interface Story {
@@ -13,9 +14,11 @@ export interface Story {
   /** Lower goes first. */
   priority?: number;
   done: boolean;
+  /** Why it is not run although it is not done, as in "it is cancelled". */
+  leftOut?: string;
 }
 
-const MAX_STORIES = 1000;
+export const MAX_STORIES = 1000;
 
 /** Replaces `length` characters of the file, from the offset `at`, with `text`. */
 export interface Edit {
@@ -30,14 +33,32 @@ export interface ReadStory extends Story {
   marks: Edit[];
 }
 
+/** A file beside a task list whose text goes to every agent. */
+export interface Companion {
+  name: string;
+  text: string;
+}
+
 export interface Stories {
+  format: Format;
   name?: string;
   /** What the document says apart from its stories. */
   background: string;
   gates: string[];
   stories: ReadStory[];
+  /** What was not understood, or could be read in another way. */
   warnings: string[];
+  /** What a user should know of how this format is run. */
+  notes?: string[];
+  /** Whether the stories run one at a time. By default they do if none has a dependency. */
+  inTurn?: boolean;
+  companions?: Companion[];
+  /** In a Task Master file, the tag that was read and all that it has. */
+  tag?: string;
+  tags?: string[];
 }
+
+export const isToRun = ({ done, leftOut }: Story): boolean => !done && leftOut === undefined;
 
 /** An error that lists the problems of a file, one on each line. */
 export const planError = (faults: string[]): InputError =>

@@ -1,0 +1,129 @@
+import { type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { clip, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
+import { checkDepth } from '../json.ts';
+import { acceptanceOf, Fields, itemsOf, setStatus, textOf } from '../json-fields.ts';
+import { isToRun, MAX_STORIES, planError, priorityOf, type ReadStory, type Stories } from '../story.ts';
+import { type Issue, linkIssues } from './beads-links.ts';
+import { hasOpenDependency, leaveOutDependants } from './left-out.ts';
+
+const MAX_LINES = 10_000;
+const MAX_PARENT_CHARS = 4000;
+/** The types that Beads never offers as work. */
+const NO_WORK = ['gate', 'molecule', 'message', 'merge-request', 'agent', 'role', 'rig', 'event', 'milestone'];
+const OPEN_STATUSES = ['open', 'in_progress', 'hooked', 'blocked'];
+
+/** The first line is a whole JSON object with a field that Beads writes, or is the first of several with a title. */
+export function isBeads(text: string): boolean {
+  const [, first, more] = /^\s*(\{.*\})[ \t]*(?:\r?\n\s*(\{)|\s*$)/.exec(text.replace(/[\u2028\u2029]/g, ' ')) ?? [];
+  if (!first) return false;
+  return more ? /"(?:title|_type)"\s*:/.test(first) : /^\{[^[{]*"issue_type"\s*:/.test(first.replace(/"(?:[^"\\]|\\.)*"(?!\s*:)/g, '""'));
+}
+
+function parseLine(text: string, line: number): Node {
+  checkDepth(text);
+  const errors: ParseError[] = [];
+  const node = parseTree(text, errors, { disallowComments: true });
+  if (node?.type === 'object' && errors.length === 0) return node;
+  const why = /^(?:<{7}|={7}|>{7})/.test(text) ? 'it is the marker of a merge conflict' : 'it is not one whole JSON object';
+  throw planError([`Line ${line}: ${why}. A Beads file has one issue on each line.`]);
+}
+
+/** Why an open issue is no work to do now, if that is so. */
+function whyLeftOut(fields: Fields, status: string, type: string): string | undefined {
+  if (status === 'deferred' || status === 'pinned') return `it is ${status}`;
+  if (NO_WORK.includes(type)) return `its type is ${type}`;
+  const flag = ['pinned', 'ephemeral', 'istemplate'].find((name) => fields.take(name)?.value === true);
+  return flag && `it is ${flag === 'istemplate' ? 'a template' : flag}`;
+}
+
+function describe(fields: Fields, title: string): string {
+  const labelled = (label: string, node?: Node) => textOf(node) && `${label}:\n${textOf(node)}`;
+  const comments = itemsOf(fields.take('comments')).map((comment) => textOf(new Fields(comment).take('text')));
+  return paragraphs(
+    textOf(fields.take('description')) || title,
+    labelled('Design', fields.take('design')),
+    labelled('Notes', fields.take('notes')),
+    comments.length > 0 && lines('Comments:', ...comments),
+  );
+}
+
+/** Reads the line that starts at the offset `at`. A deleted issue, and a record that is no issue, give nothing. */
+function readIssue(text: string, at: number, line: number, warnings: string[]): Issue | undefined {
+  const node = parseLine(text, line);
+  const fields = new Fields(node);
+  const status = textOf(fields.take('status')).toLowerCase() || 'open';
+  if (status === 'tombstone' || (textOf(fields.take('type')) === 'memory' && !new Fields(node).take('title'))) return undefined;
+  const [id, title] = [textOf(fields.take('id')), textOf(fields.take('title'))];
+  if (!id || !title) throw planError([`Line ${line}: a Beads issue needs an id and a title.`]);
+  const type = textOf(fields.take('issuetype')).toLowerCase();
+  const done = status === 'closed';
+  const leftOut = done ? undefined : whyLeftOut(fields, status, type);
+  const warn = (words: string) => warnings.push(`Line ${line}: ${id} ${words}`);
+  if (!done && !leftOut && !OPEN_STATUSES.includes(status)) warn(`has the status "${oneLine(status, 40)}", which counts as open.`);
+  const until = textOf(fields.take('deferuntil'));
+  if (!done && !leftOut && until) warn(`is put off until ${oneLine(until, 40)}. That date is not looked at, so it counts as open.`);
+  const mark = setStatus(text, node, 'closed');
+  const links = itemsOf(fields.take('dependencies')).map((link) => {
+    const parts = new Fields(link);
+    return { to: textOf(link.children ? parts.take('dependsonid', 'id') : link), type: textOf(parts.take('type', 'dependencytype')).toLowerCase() || 'blocks' };
+  });
+  const story: ReadStory = {
+    id,
+    line,
+    title: oneLine(title, 200),
+    description: describe(fields, title),
+    acceptance: acceptanceOf(fields.take('acceptancecriteria')).map((criterion) => criterion.replace(/^\[[ x]\] */i, '')),
+    dependsOn: [],
+    files: [],
+    priority: priorityOf(textOf(fields.take('priority'))),
+    done,
+    leftOut,
+    marks: done ? [] : [{ ...mark, at: at + mark.at }],
+  };
+  return { story, status, type, links };
+}
+
+/** The issues by id. A merge can leave two lines for one issue; the later one then counts. */
+function issuesIn(source: string, warnings: string[]): Map<string, Issue> {
+  const rows = Array.from(source.matchAll(/[^\n]*\n?/g));
+  if (rows.length > MAX_LINES) throw planError([`It has more than ${MAX_LINES} lines. Split it.`]);
+  const issues = new Map<string, Issue>();
+  for (const [i, { 0: text, index }] of rows.entries()) {
+    const issue = text.trim() ? readIssue(text, index, i + 1, warnings) : undefined;
+    if (!issue) continue;
+    const { id, line } = issue.story;
+    const earlier = issues.get(id)?.story;
+    if (earlier) warnings.push(`Line ${line}: ${id} is also on line ${earlier.line}. The later line counts.`);
+    issues.set(id, issue);
+  }
+  return issues;
+}
+
+/** A tracker keeps all that was ever closed. Where that is too much for a run, only what open issues depend on stays. */
+function withoutOldIssues(stories: ReadStory[], notes: string[]): ReadStory[] {
+  if (stories.length <= MAX_STORIES) return stories;
+  const needed = new Set(stories.flatMap(({ id, done, dependsOn }) => (done ? [] : [id, ...dependsOn])));
+  notes.push(`${plural(stories.length - needed.size, 'closed issue')} that no open one depends on are not listed.`);
+  return stories.flatMap((story) => (needed.has(story.id) ? { ...story, dependsOn: story.done ? [] : story.dependsOn } : []));
+}
+
+/** Reads Beads' `issues.jsonl`. */
+export function readBeads(source: string): Stories {
+  const warnings: string[] = [];
+  const issues = issuesIn(source, warnings);
+  if (issues.size === 0) throw planError(['It has no Beads issues.']);
+  const stories = Array.from(issues.values(), ({ story }) => story);
+  const setAside = stories.filter(({ leftOut }) => leftOut).map(({ id }) => id);
+  const { parentOf, outside } = linkIssues(issues, warnings);
+  for (const { story, status } of issues.values()) {
+    const parent = parentOf(story.id)?.story;
+    if (!isToRun(story)) continue;
+    if (parent) story.description = paragraphs(story.description, `It is a part of ${parent.id}: ${parent.title}`, clip(parent.description, MAX_PARENT_CHARS));
+    if (status === 'blocked' && !hasOpenDependency(story, stories)) story.leftOut = 'it is blocked';
+    else if (parent && issues.get(parent.id)?.status === 'deferred') story.leftOut = `it is a part of ${parent.id}, which is deferred`;
+    if (story.leftOut) setAside.push(story.id);
+  }
+  leaveOutDependants(stories, setAside);
+  const notes = outside.length > 0 ? [`These kinds of link do not block, so they are no dependencies: ${listed(outside)}.`] : [];
+  return { format: 'beads', background: '', gates: [], stories: withoutOldIssues(stories, notes), warnings, notes };
+}
