@@ -16,6 +16,7 @@ const takeover = () => import('./commands/take.ts');
 const result = () => import('./commands/result.ts');
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+const TAG = ['--tag <name>', 'which list of a Task Master file; by default its current one'] as const;
 
 export function createProgram(version: string): Command {
   const program = new Command('flightdeck')
@@ -41,7 +42,8 @@ export function createProgram(version: string): Command {
     .option('--project <dir>', 'the repository, or a folder in it; for a workflow, the folder of its files', '.')
     .option('--task <text>', 'what should be done')
     .option('--prd <file>', 'a PRD in Markdown or JSON')
-    .option('--plan <file>', 'a checklist or a workflow')
+    .option('--plan <file>', "a checklist, another tool's task list, or a workflow")
+    .option(...TAG)
     .option('--issue <number-or-url>', 'take the request from an issue and its comments; --task adds to it')
     .option('--pr', 'when it has finished, push it and open a pull request')
     .option('--follow', 'as --pr, and then act on its CI and reviews')
@@ -51,6 +53,7 @@ export function createProgram(version: string): Command {
     .option('-y, --yes', 'start the work without showing the plan first')
     .option('--best-of <number>', 'have this many agents try each task apart, and keep the best; up to 8')
     .option('--planner <agent>', 'who decides on each story; with --task, any role has it write a PRD first')
+    .option('--no-planner', "run the file by its own order, and let the reviewers' verdicts decide")
     .option('--executor <agent>', 'who builds the stories')
     .option('--reviewer <agents>', 'who reviews them, such as gemini,codex')
     .option('--frontend-dev <agent>', 'who builds front-end stories; also --fe-dev')
@@ -76,11 +79,12 @@ export function createProgram(version: string): Command {
   command('sync [run]', "merge the base branch into the run's, and have the crew mend the result")
     .option('--from <ref>', 'merge this branch instead')
     .action((run, flags) => exitWith(runs().then((m) => m.sync(run, flags))));
-  command('validate <file>', 'show what is understood of a PRD, a checklist or a workflow').action(
-    async (file, flags) => (await plans()).validate(file, flags),
-  );
+  command('validate <file>', 'show what is understood of a PRD, a task list or a workflow')
+    .option(...TAG)
+    .action(async (file, flags) => (await plans()).validate(file, flags));
   command('simulate <file> [dir]', 'run one with canned replies, in a new folder of dir')
     .option('--project <dir>', 'whose configuration and files to use', '.')
+    .option(...TAG)
     .option('--approve', "say yes at a workflow's gates and checkpoints")
     .action((file, dir, flags) => exitWith(plans().then((m) => m.simulate(file, dir, flags))));
   command('demo', 'watch a scripted crew work on a sample repository; needs no account').action((flags) =>

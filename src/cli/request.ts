@@ -13,9 +13,11 @@ export interface RunFlags
   extends StringFlags<
       'task' | 'prd' | 'plan' | 'config' | 'budget' | 'model' | 'context' | 'maxRounds' | 'maxIterations'
     >,
-    StringFlags<'planner' | 'executor' | 'reviewer' | 'frontendDev' | 'frontendReviewer'> {
+    StringFlags<'tag' | 'executor' | 'reviewer' | 'frontendDev' | 'frontendReviewer'> {
   project: string;
   base?: string;
+  /** False after --no-planner. */
+  planner?: string | false;
   issue?: string;
   pr?: boolean;
   follow?: boolean;
@@ -62,6 +64,13 @@ function definedFields<T extends Layer>(fields: T): T | undefined {
   return set.length > 0 ? (Object.fromEntries(set) as T) : undefined;
 }
 
+/** False if the run is to have no planner. */
+function plannerSwitch({ planner, maxRounds }: RunFlags): false | undefined {
+  if (planner !== false) return undefined;
+  if (maxRounds === undefined) return false;
+  throw new InputError("--max-rounds limits the planner's turns, and with --no-planner there are none.");
+}
+
 /** Turns the flags of `run` into the body of the request that starts a run. */
 export function startRequestOf(flags: RunFlags): StartRequest {
   const { task, prd, plan, planner, executor, frontendDev } = flags;
@@ -92,9 +101,11 @@ export function startRequestOf(flags: RunFlags): StartRequest {
     task,
     prd: prd && locate(prd),
     plan: plan && locate(plan),
+    tag: flags.tag,
+    planner: plannerSwitch(flags),
     context: splitList(flags.context)?.map(locate),
     roles: definedFields({
-      planner,
+      planner: planner || undefined,
       executor,
       frontendDev,
       reviewer: splitList(flags.reviewer),

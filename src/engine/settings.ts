@@ -64,9 +64,12 @@ export function deleteRole(services: Services, id: string): boolean {
   return services.preferences.deleteRole(id);
 }
 
-const PLAN_PATHSPECS = ['prd', 'plan', 'todo', 'tasks', 'workflow'].flatMap((name) =>
-  ['md', 'json'].map((extension) => `:(icase)*${name}*.${extension}`),
-);
+const PLAN_PATHSPECS = [
+  ...['prd', 'plan', 'todo', 'tasks', 'workflow'].flatMap((name) =>
+    ['md', 'json'].map((extension) => `:(icase)*${name}*.${extension}`),
+  ),
+  '.beads/issues.jsonl',
+];
 
 /** What a run in that folder would start with. It starts no agent. */
 export async function preview({ env, cluster }: Services, dir: string) {

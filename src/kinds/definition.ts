@@ -17,6 +17,8 @@ export interface RunRequest {
   context?: string;
   /** True if the request names models for a planner, executors or reviewers, or limits the planner's turns. */
   namesRoles?: boolean;
+  /** True if the file is to run as it is written, with no planner. */
+  withoutPlanner?: boolean;
 }
 
 /** What is known of every run before its kind is asked to begin it. */

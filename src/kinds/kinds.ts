@@ -4,11 +4,12 @@ import { journalReader } from '../core/events/evolve.ts';
 import type { Run } from '../core/state/run.ts';
 import { crewKind } from './crew/kind.ts';
 import type { KindDefinition, RunRequest } from './definition.ts';
+import { listKind } from './list/kind.ts';
 import { prdKind } from './prd/kind.ts';
 import { workflowKind } from './workflow/kind.ts';
 
 /** Every kind of run. The first that accepts a request runs it, so the most general comes last. */
-const KINDS: readonly KindDefinition[] = [workflowKind, prdKind, crewKind];
+const KINDS: readonly KindDefinition[] = [workflowKind, listKind, prdKind, crewKind];
 
 const reader = journalReader(KINDS);
 export const parseEvent = reader.parseEvent;

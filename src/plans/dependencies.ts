@@ -3,7 +3,7 @@ const NONE =
 /** The text from one of these phrases on names no dependency, as in "US-1, in parallel with US-2". */
 const NOT_A_DEPENDENCY =
   /\b(?:independent|(?:in )?parallel|blocks|enables|unblocks|required by|needed by|before|not|no dependenc\w+)\b.*/i;
-const ADVICE = String.raw`(?:recommend(?:ed)?|suggest(?:ed)?|ideally|preferably|optional(?:ly)?|soft(?: dependency)?|nice to have|best done|better)`;
+const ADVICE = '(?:recommend(?:ed)?|suggest(?:ed)?|ideally|preferably|optional(?:ly)?|soft(?: dependency)?|nice to have|best done|better)';
 /** Matches a part of a list that only advises an order. What follows it in the same clause is advice too. */
 const OPENS_WITH_ADVICE = new RegExp(
   String.raw`^(?:(?:but|also|we|it is|it's) )*${ADVICE}\b|^(?:但是?|并且?)?(?:建[议議]|最好|可选|推荐(?=[在先于]))`,
@@ -30,6 +30,16 @@ const normalizeId = (id: string) =>
     .replace(/[-_ ]|\.(?=\.)/g, '');
 const prefixOf = (id: string) => /^[a-z]*/.exec(id.toLowerCase())?.[0];
 
+/** What a line of prose names. */
+interface Named {
+  /** The dependencies, including unknown ones. */
+  ids: string[];
+  /** The parts of the line that name no id. */
+  unread: string[];
+  /** The ids that it only recommends doing first. */
+  advised: string[];
+}
+
 /** Resolves what people write for dependencies against the ids of one document. */
 export class IdResolver {
   readonly #ids: string[];
@@ -52,12 +62,9 @@ export class IdResolver {
     return this.#spellings.get(text.toLowerCase()) ?? this.#spellings.get(normalizeId(text));
   }
 
-  /**
-   * Finds the ids in a line of prose, including unknown ones. `unread` has the parts of the line that name no id, and
-   * `advised` the ids that it only recommends doing first. `ownId` is the story that the line is in, for phrases such as "the previous story".
-   */
-  read(text: string, ownId: string): { ids: string[]; unread: string[]; advised: string[] } {
-    const found = { ids: [] as string[], unread: [] as string[], advised: [] as string[] };
+  /** Reads a line of prose. `ownId` is the story that it is in, for phrases such as "the previous story". */
+  read(text: string, ownId: string): Named {
+    const found: Named = { ids: [], unread: [], advised: [] };
     const cleaned = text
       .replace(/[‐‑]|\\-|(?<=[a-z])–(?=\d)/gi, '-')
       .replace(/^no(?:ne|thing)?\b[^.;()]{0,40}?\b(?:except|other than|beyond|besides|apart from)\b/i, '')
@@ -67,19 +74,21 @@ export class IdResolver {
       .trim();
     if (NONE.test(cleaned)) return found;
     const parts = cleaned.replace(PARENTHESES, (remark) => remark.replace(/[,;，、&+/]|\band\b/gi, ' '));
-    for (const clause of parts.split(/[;；。]|\. /)) {
-      const aside = clause.replace(PARENTHESES, (remark) => ' '.repeat(remark.length)).search(NOT_A_DEPENDENCY);
-      let isAdvice = false;
-      for (const part of clause.slice(0, aside < 0 ? undefined : aside).split(/[,，、&+/]|\band\b/i)) {
-        const bare = part.replace(PARENTHESES, '').trim().replace(/\.$/, '');
-        const named = this.#idsInPart(bare, ownId) ?? this.#mentions(part.replace(NOT_A_DEPENDENCY, ''));
-        isAdvice ||= OPENS_WITH_ADVICE.test(bare);
-        if (named.length === 0 && bare) found.unread.push(bare);
-        else if (isAdvice || ENDS_WITH_ADVICE.test(part.trim())) found.advised.push(...named);
-        else found.ids.push(...named);
-      }
-    }
+    for (const clause of parts.split(/[;；。]|\. /)) this.#readClause(clause, ownId, found);
     return found;
+  }
+
+  #readClause(clause: string, ownId: string, found: Named): void {
+    const aside = clause.replace(PARENTHESES, (remark) => ' '.repeat(remark.length)).search(NOT_A_DEPENDENCY);
+    let isAdvice = false;
+    for (const part of clause.slice(0, aside < 0 ? undefined : aside).split(/[,，、&+/]|\band\b/i)) {
+      const bare = part.replace(PARENTHESES, '').trim().replace(/\.$/, '');
+      const named = this.#idsInPart(bare, ownId) ?? this.#mentions(part.replace(NOT_A_DEPENDENCY, ''));
+      isAdvice ||= OPENS_WITH_ADVICE.test(bare);
+      if (named.length === 0 && bare) found.unread.push(bare);
+      else if (isAdvice || ENDS_WITH_ADVICE.test(part.trim())) found.advised.push(...named);
+      else found.ids.push(...named);
+    }
   }
 
   /** The ids that one part of a list names, which may be a range. Returns undefined if it names none. */

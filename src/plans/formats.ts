@@ -12,3 +12,5 @@ export const FORMATS = {
 } as const;
 
 export type Format = keyof typeof FORMATS;
+
+export const FORMAT_IDS = Object.keys(FORMATS) as Format[];

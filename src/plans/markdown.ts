@@ -38,7 +38,13 @@ function prdReading(rows: Row[]): Reading {
   return { format: hasLetters ? 'lettered-prd' : 'prd', sections };
 }
 
-/** The readings that find tasks in the file, best first. A PRD goes first, unless the title says that it is none. */
+/** The first task of the `other` reading that this one does not have. */
+function taskMissedBy(reading: Reading, other: Reading): Section | undefined {
+  const heads = new Set(reading.sections.map(({ head }) => head));
+  return other.sections.find(({ head }) => !heads.has(head));
+}
+
+/** The readings that find tasks in the file, best first. A PRD goes first, unless a list is certain and has other tasks. */
 function readingsOf(rows: Row[], { checklist, format }: MarkdownOptions): Reading[] {
   const known = LISTS.find((list) => list.format === format);
   if (known) return [{ format: known.format, sections: known.sections(rows), list: known }];
@@ -46,8 +52,8 @@ function readingsOf(rows: Row[], { checklist, format }: MarkdownOptions): Readin
     (list): Reading => ({ format: list.format, sections: list.sections(rows), list }),
   );
   const prd = prdReading(rows);
-  const titled = lists.filter(({ list }) => list?.title?.test(titleOf(rows) ?? ''));
-  const found = [...new Set([...titled, prd, ...lists])].filter(({ sections }) => sections.length > 0);
+  const certain = lists.filter((reading) => reading.list?.isCertain(rows) && taskMissedBy(prd, reading));
+  const found = [...new Set([...certain, prd, ...lists])].filter(({ sections }) => sections.length > 0);
   if (found.length > 0) return found;
   const sections = checklist ? checklistSections(rows) : [];
   return [sections.length > 0 ? { format: 'checklist', sections } : prd];
@@ -60,9 +66,9 @@ function titleOf(rows: Row[]): string | undefined {
 
 /** Warns of each other reading that would find other tasks. */
 function otherReadingWarnings(chosen: Reading, others: Reading[]): string[] {
-  const heads = new Set(chosen.sections.map(({ head }) => head));
-  return others.flatMap(({ format, sections }) => {
-    const other = sections.find(({ head }) => !heads.has(head));
+  return others.flatMap((reading) => {
+    const { format } = reading;
+    const other = taskMissedBy(chosen, reading);
     return other
       ? `Line ${other.head.line}: it can be read in two ways. As "${FORMATS[format]}", a task would start here. It is read as "${FORMATS[chosen.format]}".`
       : [];

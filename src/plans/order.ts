@@ -47,5 +47,8 @@ export function describeOrder(prd: Ordered): { rule: string; steps: string[][] }
     return { rule, steps: inTurn };
   }
   const steps = stepsByDependencies(prd.stories);
-  return { rule: steps.length > 0 ? 'Each starts once those that it comes after have landed.' : 'Nothing is left to run.', steps };
+  return {
+    rule: steps.length > 0 ? 'Each starts once those that it comes after have landed.' : 'Nothing is left to run.',
+    steps,
+  };
 }

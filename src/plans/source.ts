@@ -62,7 +62,19 @@ export function outlineOfStories(prd: Stories, fileName: string) {
     return { id, title, done, acceptance, dependsOn, files, priority, line, leftOut };
   });
   const formatName = FORMATS[format];
-  return { kind: 'prd' as const, name, format, formatName, tag, tags, tasks, order: describeOrder(prd), gates, notes, warnings };
+  return {
+    kind: 'prd' as const,
+    name,
+    format,
+    formatName,
+    tag,
+    tags,
+    tasks,
+    order: describeOrder(prd),
+    gates,
+    notes,
+    warnings,
+  };
 }
 
 /** What was understood of a file, in brief. A workflow's `gates` are the titles of the stages that wait for a person. */

@@ -22,6 +22,9 @@ export interface StoryView {
   directives: Directive[];
 }
 
+/** False in a run with no planner. */
+export const takesDirectives = (run: Run): boolean => run.kind.commands.some(({ name }) => name === 'direct');
+
 export const directivesOf = (run: Run): Directive[] => run.prd?.directives ?? [];
 
 /** The tasks of a run of any kind, as stories. */

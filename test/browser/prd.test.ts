@@ -61,3 +61,27 @@ test('a PRD is started from the form, and shows marks, phases, directives and lo
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
   expect(readFileSync(await download.path(), 'utf8')).toContain('# Decide on US-003');
 });
+
+test('a Task Master file is previewed by tag, and runs without a planner', async ({ world, crew, page }) => {
+  const task = (id, title, more) => ({ id, title, testStrategy: `${title} is tested.`, status: 'pending', ...more });
+  const cart = [task(1, 'Cart'), task(2, 'Icon', { status: 'deferred' }), task(3, 'Pay', { dependencies: [1] })];
+  world.init({ 'tasks.json': JSON.stringify({ master: { tasks: [task(1, 'Old')] }, cart: { tasks: cart } }) });
+  crew.play = (turn) => (turn.role === 'developer' ? turn.deliver() : review(turn));
+
+  await page.goto((await world.serve()).link.replace('/?', `/new?from=file&project=${world.repo}&`));
+  await page.getByLabel('File').fill('tasks.json');
+  await page.keyboard.press('Tab');
+  await see(page, 'Format: Task Master task list');
+  await see(page, 'It also has tasks under: cart');
+  await page.getByRole('combobox', { name: 'Tag' }).selectOption('cart');
+  await see(page, 'Order: 1 → 3');
+  await see(page, 'Not run: it is deferred');
+  await page.getByLabel('Run without a planner').check();
+  expect(await page.getByLabel('Planner', { exact: true }).count()).toBe(0);
+  expect(await barriers(page)).toEqual([]);
+  await press(page, 'Start the run');
+  await press(page, 'stories', 'link');
+  await see(page.getByRole('region', { name: '3', exact: true }), /^done$/i);
+  expect(await page.getByRole('region', { name: 'Directives' }).count()).toBe(0);
+  expect(crew.prompts({ role: 'lead' })).toEqual([]);
+});

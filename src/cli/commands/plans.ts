@@ -1,20 +1,20 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { statePaths } from '../../config/paths.ts';
 import { InputError } from '../../core/base/errors.ts';
-import { lines, listed, paragraphs, plural } from '../../core/base/text.ts';
+import { lines, paragraphs } from '../../core/base/text.ts';
 import { readSource } from '../../engine/start/source.ts';
 import type { StartRequest } from '../../engine/start/start.ts';
 import { plainProject } from '../../engine/start/start.ts';
 import type { Source } from '../../plans/source.ts';
 import { withUserPath } from '../../processes/user-path.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
-import { describePlan } from '../views/plan.ts';
+import { describePlan, describeStories } from '../views/plan.ts';
 
 /** Reads a workflow, or a PRD that has at least one story. */
-async function readPlanFile(given: string): Promise<Source> {
-  const source = await readSource(resolve(given), 'plan');
+async function readPlanFile(given: string, tag?: string): Promise<Source> {
+  const source = await readSource(resolve(given), 'plan', tag);
   if (source.kind === 'workflow' || source.prd.stories.length > 0) return source;
   throw new InputError(
     `${source.file} has no stories: no heading such as "### US-001: Title", no "userStories" and no checklist. ` +
@@ -22,43 +22,21 @@ async function readPlanFile(given: string): Promise<Source> {
   );
 }
 
-export async function validate(file: string, flags: JsonFlag): Promise<void> {
-  const source = await readPlanFile(file);
-  if (source.kind === 'workflow') {
-    const { document, text } = describePlan(source.plan);
-    for (const warning of source.warnings) note(`Warning: ${warning}`);
-    return printResult(flags, { ...document, warnings: source.warnings }, text);
-  }
-  const { name = basename(file), stories, gates, warnings } = source.prd;
-  const tasks = stories.map(({ id, title, done, acceptance, dependsOn, files, priority, line }) => {
-    return { id, title, done, acceptance, dependsOn, files, priority, line };
-  });
-  const rows = tasks.map(({ id, title, done, acceptance, dependsOn }) =>
-    lines(
-      `[${done ? 'x' : ' '}] ${id}: ${title}${dependsOn.length > 0 ? ` (after ${listed(dependsOn)})` : ''}`,
-      ...acceptance.map((text) => `- ${text}`.replace(/^/gm, '      ')),
-    ),
-  );
-  const text = paragraphs(
-    `${name}: ${plural(tasks.length, 'task')}, ${tasks.filter(({ done }) => done).length} done`,
-    lines(...rows),
-    lines(
-      tasks.length > 1 &&
-        tasks.every(({ dependsOn }) => dependsOn.length === 0) &&
-        'It declares no dependencies, so they run in priority order.',
-      gates.length > 0 && `These join the checks: ${gates.join('; ')}`,
-    ),
-  );
+export async function validate(file: string, flags: JsonFlag & { tag?: string }): Promise<void> {
+  const source = await readPlanFile(file, flags.tag);
+  const { document, text } =
+    source.kind === 'workflow' ? describePlan(source.plan) : describeStories(source.prd, source.fileName);
+  const { warnings } = source.kind === 'workflow' ? source : source.prd;
   for (const warning of warnings) note(`Warning: ${warning}`);
-  printResult(flags, { valid: true, kind: 'prd', name, tasks, qualityGates: gates, warnings }, text);
+  printResult(flags, { ...document, warnings }, text);
 }
 
 export async function simulate(
   file: string,
   dir: string | undefined,
-  flags: JsonFlag & { project: string; approve?: boolean },
+  flags: JsonFlag & { project: string; approve?: boolean; tag?: string },
 ): Promise<number> {
-  const source = await readPlanFile(file);
+  const source = await readPlanFile(file, flags.tag);
   const [engine, { EXIT_CODES, printReport }] = await Promise.all([
     import('../../engine/simulate.ts'),
     import('../follow.ts'),

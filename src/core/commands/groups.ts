@@ -4,7 +4,7 @@ import { clip, lines, listed, oneLine, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { tell } from '../rules/inbox.ts';
 import { EVERYONE, type Group, postsIn } from '../state/post.ts';
-import { isFinished, livingAgents, type Run } from '../state/run.ts';
+import { hasLead, isFinished, livingAgents, type Run } from '../state/run.ts';
 import { messageFields, wordsOf } from './attaching.ts';
 import { type Call, command, done, findAgent, line, refuse } from './command.ts';
 import { mentioned, post } from './posting.ts';
@@ -61,7 +61,7 @@ export const groupCommands = [
       const unknown = roles.find((role) => !rolesWith(run.roster.roles).some(({ id }) => id === role));
       if (unknown) refuse(`There is no role "${unknown}".`);
       const byRole = livingAgents(run).flatMap(({ id, role }) => (roles.includes(role) ? [id] : []));
-      const members = [...new Set([LEAD, by, ...membersNamed(run, given), ...byRole])];
+      const members = [...new Set([...(hasLead(run) ? [LEAD] : []), by, ...membersNamed(run, given), ...byRole])];
       return done(`${name} has ${listed(members, 50)}.`, { type: 'group.created', name, members, roles });
     },
   }),

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { LEAD } from '../base/roles.ts';
 import { lines, listed, oneLine, quote } from '../base/text.ts';
 import { MAX_TIMER_FIRINGS } from '../rules/timers.ts';
-import { agentOf, agentsOf } from '../state/run.ts';
-import { type Call, command, done, findSubordinate, line, prose, refuse } from './command.ts';
+import { agentsOf } from '../state/run.ts';
+import { type Call, command, done, findAgent, findSubordinate, line, prose, refuse } from './command.ts';
 
 const MAX_TIMERS = 20;
 const SECONDS_PER_UNIT: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
@@ -25,7 +25,7 @@ const label = z.string().trim().min(1).max(100);
 const agentId = line.optional().describe('An agent below you; by default yourself, or for the user the lead');
 
 const ownerOf = (call: Call, name?: string) =>
-  name === undefined || name === call.by ? (call.agent ?? agentOf(call.run, LEAD)) : findSubordinate(call, name);
+  name === undefined || name === call.by ? (call.agent ?? findAgent(call.run, LEAD)) : findSubordinate(call, name);
 
 export const timerCommands = [
   command({

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { lines, oneLine, paragraphs, quote } from '../base/text.ts';
 import { failTask } from '../rules/send-back.ts';
 import { publicId } from '../state/candidates.ts';
-import { taskOf } from '../state/run.ts';
+import { hasLead, taskOf } from '../state/run.ts';
 import type { Verdict } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
 import { reviewersChoice } from './candidates.ts';
@@ -55,7 +55,7 @@ export const workCommands = [
       if (status === 'failed') {
         const words = paragraphs(summary, output) || 'No reason was given.';
         const events = failTask(call.run, task, `${call.by} gave up: ${oneLine(words, 600)}`, quote(call.by, words));
-        return done('Noted. The lead will be told; end your turn.', ...events);
+        return done(`Noted. The ${hasLead(call.run) ? 'lead' : 'user'} will be told; end your turn.`, ...events);
       }
       return done('Submitted. End your turn now; it comes back to you if anything needs mending.', {
         type: 'task.submitted',

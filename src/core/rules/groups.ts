@@ -1,7 +1,7 @@
 import { LEAD } from '../base/roles.ts';
 import type { Event } from '../events/event.ts';
 import type { Group } from '../state/post.ts';
-import { type Run, taskOf } from '../state/run.ts';
+import { hasLead, type Run, taskOf } from '../state/run.ts';
 import { isClosed, type Task } from '../state/task.ts';
 import { firstEvents } from './rule.ts';
 
@@ -28,7 +28,15 @@ function createGroup(run: Run, { id, phase, dependsOn }: Task, existing: Group[]
   const members = activeAuthors(run, dependsOn);
   if (members.length < MIN_GROUP_SIZE || run.groups.has(name.toLowerCase())) return [];
   if (existing.some(({ taskIds }) => dependsOn.every((other) => taskIds?.includes(other)))) return [];
-  return [{ type: 'group.created', name, members: [LEAD, ...members], roles: [], taskIds: dependsOn }];
+  return [
+    {
+      type: 'group.created',
+      name,
+      members: hasLead(run) ? [LEAD, ...members] : members,
+      roles: [],
+      taskIds: dependsOn,
+    },
+  ];
 }
 
 /**

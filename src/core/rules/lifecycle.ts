@@ -32,20 +32,24 @@ function setSetup({ workspace: { setup } }: Settings, found?: string): Event {
 /** What every run starts from. `background` holds the files that the user gave the lead to read. */
 export type Start = Omit<EventOf<'run.created'>, 'type' | 'branch' | 'kind'> & Pick<Agent, 'background'>;
 
-/** The first events of a run that has a lead and a branch. `found` are the checks and set-up that were detected. */
+/** The first events of a run that has a branch. `found` are the checks and set-up that were detected. */
 export function beginRun(
   { background, ...start }: Start,
   found: Detected,
-  own: { kind: string; leadModel?: string; extraChecks?: string[] },
+  own: { kind: string; leadModel?: string; withoutLead?: boolean; extraChecks?: string[] },
 ): Event[] {
   const model = chooseModel({ roster: start.troupe, provider: start.provider }, LEAD, { named: own.leadModel });
+  const lead: Event[] = [
+    { type: 'agent.created', agentId: LEAD, role: LEAD, background, ...model },
+    { type: 'agent.refreshed', agentId: LEAD },
+  ];
   return [
     { type: 'run.created', ...start, kind: own.kind, branch: runBranch(start.runId) },
     setChecks(start.settings, found.checks, own.extraChecks),
     setSetup(start.settings, found.setup),
     { type: 'head.surveyed', commit: start.base },
-    { type: 'agent.created', agentId: LEAD, role: LEAD, background, ...model },
-    { type: 'agent.refreshed', agentId: LEAD },
+    // With no lead to nudge, a stall goes to the user.
+    ...(own.withoutLead ? [{ type: 'heartbeat.set', on: false } as const] : lead),
   ];
 }
 

@@ -4,7 +4,7 @@ import type { Event } from '../events/event.ts';
 import { noChangePrompt } from '../prompts/jobs.ts';
 import { waitsOnPerson } from '../state/approval.ts';
 import { attemptNumber, submissionOf, workOf } from '../state/attempt.ts';
-import { agentOf, type Run } from '../state/run.ts';
+import { agentOf, hasLead, type Run } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { tell } from './inbox.ts';
 import { ask } from './question.ts';
@@ -26,13 +26,18 @@ export function isLeadDeciding(run: Run): boolean {
 
 /**
  * Puts the author's reason to the lead. On a first attempt, a lead that does not object has agreed. On a later one
- * a change may have been lost on the way, so the lead must say so, or else a person is asked.
+ * a change may have been lost on the way, so the lead must say so, or else a person is asked. So is one
+ * in a run that has no lead.
  */
 export function askLead(run: Run, task: Task): Event[] {
   const { id: taskId } = task;
+  const askPerson = (what: string): Event[] => {
+    const summary = `Task ${taskId} ${what}. Its author says: ${oneLine(submissionOf(task)?.summary ?? '', 600) || 'nothing'}`;
+    return [{ type: 'task.held', taskId }, ask(run, { kind: 'change', taskId }, summary)];
+  };
+  if (!hasLead(run)) return askPerson('changes nothing, and has no reviewer');
   if (!task.leadAsked) return [tell(LEAD, noChangePrompt(task)), { type: 'task.questioned', taskId }];
   if (isLeadDeciding(run)) return [];
   if (attemptNumber(task) === 1) return [{ type: 'task.queued', taskId }];
-  const summary = `Task ${taskId} was sent back and now changes nothing, and the lead has not accepted that. Its author says: ${oneLine(submissionOf(task)?.summary ?? '', 600) || 'nothing'}`;
-  return [{ type: 'task.held', taskId }, ask(run, { kind: 'change', taskId }, summary)];
+  return askPerson('was sent back and now changes nothing, and the lead has not accepted that');
 }

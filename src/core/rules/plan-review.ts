@@ -3,7 +3,7 @@ import { listed, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { hasOpenQuestion, type SubjectOf } from '../state/approval.ts';
 import { planStartsAt } from '../state/plan-review.ts';
-import { agentOf, type Run, tasksOf } from '../state/run.ts';
+import { agentOf, hasLead, type Run, tasksOf } from '../state/run.ts';
 import { isClosed } from '../state/task.ts';
 import { passOnWords, tell } from './inbox.ts';
 import { ask, type QuestionType } from './question.ts';
@@ -17,6 +17,7 @@ const SENT_BACK =
 
 /** True while the lead has a turn, or is about to get one, in which it could change the plan. */
 function isLeadPlanning(run: Run): boolean {
+  if (!hasLead(run)) return false;
   const lead = agentOf(run, LEAD);
   return lead.turn !== undefined || lead.followUp !== undefined || hasWakingMessage(run, lead, EVENTUALLY);
 }
@@ -35,10 +36,14 @@ export function reviewPlan(run: Run, context: RuleContext): Event[] {
 }
 
 export const planQuestion: QuestionType<SubjectOf<'plan'>> = {
-  choices: () => ({ approve: 'start the work', reject: 'send it back with your reason, or with none stop the run' }),
+  choices: (_subject, run) => ({
+    approve: 'start the work',
+    reject: hasLead(run) ? 'send it back with your reason, or with none stop the run' : 'stop the run',
+  }),
   onAnswer(run, _subject, answer) {
     if (answer.approved) return [{ type: 'plan.released' }, ...passOnWords(run, LEAD, answer)];
     if (!answer.reason) return [{ type: 'run.stopped', reason: 'The user rejected the plan.' }];
+    if (!hasLead(run)) return [{ type: 'run.stopped', reason: `The user rejected the plan: ${answer.reason}` }];
     return [tell(LEAD, SENT_BACK), ...passOnWords(run, LEAD, answer)];
   },
   // The question is asked again with a new id, so that nobody approves a plan that the lead has changed unseen.

@@ -5,7 +5,7 @@ import type { Agent } from '../state/agent.ts';
 import type { Post } from '../state/post.ts';
 import { deliveryOf, recipientsOf } from '../state/post.ts';
 import type { Run } from '../state/run.ts';
-import { tasksOf } from '../state/run.ts';
+import { hasLead, tasksOf } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { isClosed } from '../state/task.ts';
 import { tell, warnedUnread } from './inbox.ts';
@@ -14,8 +14,13 @@ import { firstEvents } from './rule.ts';
 // What somebody says reaches its agent, or its sender is told that it did not. These rules do the telling.
 
 /** The user's message goes on to the lead, unless the lead has it already. An agent is told that its own was not read. */
-function handleMissed(agent: Agent, post: Post): Event[] {
+function handleMissed(run: Run, agent: Agent, post: Post): Event[] {
   const missed = { type: 'message.missed', id: post.id, agentId: agent.id } as const;
+  if (post.from === USER && !hasLead(run))
+    return [
+      missed,
+      warnedUnread(`${agent.id} ended before it read your message ${post.id}: ${oneLine(post.text, 300)}`),
+    ];
   if (post.from === USER) return [recipientsOf(post).includes(LEAD) ? missed : { ...missed, passedTo: LEAD }];
   return [missed, tell(post.from, `${agent.id} ended before it read your message ${post.id}.`, 'never')];
 }
@@ -26,7 +31,7 @@ export const passOnMissedMessages = (run: Run): Event[] =>
     // A turn that is still ending may hand earlier messages back.
     const message = agent.ended && !agent.turn && agent.inbox.find(({ id, via }) => !via && run.posts.has(id));
     const post = message && run.posts.get(message.id);
-    return post ? handleMissed(agent, post) : [];
+    return post ? handleMissed(run, agent, post) : [];
   });
 
 /** Tells the senders of a task's unread instructions. `what` says what happened before an agent could read them. */

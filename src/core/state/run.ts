@@ -1,6 +1,7 @@
 import type { Attachment } from '../base/attachments.ts';
 import type { Failure } from '../base/outcomes.ts';
 import type { Project } from '../base/project.ts';
+import { LEAD } from '../base/roles.ts';
 import type { SandboxStatus } from '../base/sandbox.ts';
 import type { Settings } from '../base/settings.ts';
 import type { TestCount } from '../base/test-evidence.ts';
@@ -154,6 +155,9 @@ export const agentOf = (run: Run, id: string): Agent => getOrThrow(run.agents, i
 export const tasksOf = (run: Run): Task[] => [...run.tasks.values()];
 export const agentsOf = (run: Run): Agent[] => [...run.agents.values()];
 export const approvalsOf = (run: Run): Approval[] => [...run.approvals.values()];
+/** False in a kind of run that has no lead. */
+export const hasLead = (run: Run): boolean => run.agents.has(LEAD);
+
 export const isFinished = (run: Run): boolean => run.mode === 'done' || run.mode === 'failed';
 export const livingAgents = (run: Run): Agent[] => agentsOf(run).filter((agent) => !agent.ended);
 export const maxAgents = (run: Run): number => run.limits.agents ?? run.roster.maxAgents;

@@ -1,16 +1,18 @@
 import { readFileSync, realpathSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../core/base/errors.ts';
 import type { Source } from '../../plans/source.ts';
 import { outlineOfSource, parseSource } from '../../plans/source.ts';
 import { statUserPath, withUserPath } from '../../processes/user-path.ts';
 
-const MAX_FILE_BYTES = 1024 * 1024;
+const MEGABYTE = 1024 * 1024;
+/** The files of Task Master and Beads keep all finished work, so they may be larger than others. */
+const TRACKER_FILE = /^tasks\.json$|\.jsonl$/i;
 
-export function readText(file: string): string {
+export function readText(file: string, megabytes = 1): string {
   const stat = statUserPath(file);
   if (!stat?.isFile()) throw new InputError(`${file} ${stat ? 'is not a file' : 'does not exist'}.`);
-  if (stat.size > MAX_FILE_BYTES) throw new InputError(`${file} is larger than 1 MB.`);
+  if (stat.size > megabytes * MEGABYTE) throw new InputError(`${file} is larger than ${megabytes} MB.`);
   const bytes = withUserPath(file, () => readFileSync(file));
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
@@ -19,15 +21,27 @@ export function readText(file: string): string {
   }
 }
 
-export async function readSource(file: string, as: 'prd' | 'plan'): Promise<Source> {
-  const text = readText(file);
+/** The user has not named this file, so it is not followed to a place that they may not want the agents to read. */
+function readBeside(list: string, path: string): string | undefined {
+  const file = join(dirname(list), path);
+  if (!statUserPath(file)) return undefined;
+  if (dirname(realpathSync(file)) !== dirname(file))
+    throw new InputError(`${file} is a link to another folder, so it is not read.`);
+  return readText(file);
+}
+
+/** `tag` chooses among the lists of a Task Master file. */
+export async function readSource(file: string, as: 'prd' | 'plan', tag?: string): Promise<Source> {
+  const text = readText(file, TRACKER_FILE.test(basename(file)) ? 8 : 1);
   if (text.trim() === '') throw new InputError(`${file} is empty, so it has no stories.`);
   try {
-    return await parseSource({ file: realpathSync(file), fileName: basename(file), text }, as);
+    const real = realpathSync(file);
+    const beside = (path: string) => readBeside(real, path);
+    return await parseSource({ file: real, fileName: basename(file), text }, as, { tag, beside });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`${file} is not valid:\n${error.message.replace(/^/gm, '  ')}`);
   }
 }
 
-export const outlineOf = async (file: string) => outlineOfSource(await readSource(file, 'plan'));
+export const outlineOf = async (file: string, tag?: string) => outlineOfSource(await readSource(file, 'plan', tag));

@@ -38,6 +38,10 @@ export const startSchema = z
     prd: path.optional(),
     /** A checklist, a PRD or a workflow. */
     plan: path.optional(),
+    /** Which list of a Task Master file to run. */
+    tag: z.string().min(1).max(200).optional(),
+    /** With false, the file runs by its own order, and the reviewers' verdicts decide. */
+    planner: z.boolean().optional(),
     /** The branch, tag or commit to start from. By default it is the one that is checked out. */
     base: z.string().trim().min(1).max(1000).optional(),
     /** How the user gets to review the plan. By default the work starts at once. */
@@ -85,13 +89,20 @@ async function trackedPath(project: Project, commit: string, file: string): Prom
 }
 
 /** Reads the files that a request names, and its settings. */
-async function readRequest({ task, prd, plan, context = [] }: StartRequest, config: unknown): Promise<RunRequest> {
+async function readRequest(given: StartRequest, config: unknown): Promise<RunRequest> {
+  const { task, prd, plan, tag, planner, context = [] } = given;
   const file = prd ?? plan;
-  const source = file === undefined ? undefined : await readSource(file, prd ? 'prd' : 'plan');
+  const source =
+    file === undefined ? undefined : await readSource(file, prd && planner !== false ? 'prd' : 'plan', tag);
+  if (!source && tag !== undefined) throw new InputError('A tag chooses a list in a Task Master file. Name that file.');
+  if (planner === false && !source) throw new InputError('Only a PRD or a plan can run without a planner, not a task.');
+  if (planner === false && source?.kind === 'prd' && source.prd.stories.length === 0)
+    throw new InputError(`${file} has no stories that could be made out, so it can't run without a planner.`);
   const asked = configSchema.parse(checkLayer('The request', config).layer);
   return {
     task,
     source,
+    withoutPlanner: planner === false,
     context: paragraphs(...context.map((path) => quote(path, readText(path)))),
     namesRoles: Object.keys(asked.roles).length > 0 || asked.limits.rounds !== undefined,
   };

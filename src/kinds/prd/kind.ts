@@ -6,7 +6,6 @@ import { KERNEL_COMMANDS } from '../../core/commands/table.ts';
 import type { Entry } from '../../core/events/event.ts';
 import { AGENT_RULES, TASK_RULES } from '../../core/rules/advance.ts';
 import { hasOpenQuestion } from '../../core/state/approval.ts';
-import { unmetDependencies } from '../../core/state/graph.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { KindDefinition } from '../definition.ts';
 import { beginFromRequest } from './begin.ts';
@@ -15,7 +14,7 @@ import { afterPrdEvent, prdEvents } from './events.ts';
 import { askPlanner, watchRounds } from './planner.ts';
 import { backgroundText, renderPrdTurn } from './prompts.ts';
 import { prdQuestions } from './questions.ts';
-import { earlierStoryWaitedFor, executorModel, laterStories, storyReviewers } from './state.ts';
+import { executorModel, storiesBlockedBy, storyNeeds, storyReviewers } from './state.ts';
 
 /** The planner follows the PRD's dependencies. Only the user may set them aside. */
 const forceReadyByUser: typeof forceReady = {
@@ -56,9 +55,8 @@ export const prdKind: KindDefinition = {
   begin: beginFromRequest,
   extraChecks: (run) => run.prd?.gates ?? [],
 
-  unmetNeeds: (run, task) =>
-    task.forced ? [] : [...unmetDependencies(run, task), ...earlierStoryWaitedFor(run, task)],
-  tasksBlockedBy: (run, task, dependants) => [...dependants, ...laterStories(run, task)],
+  unmetNeeds: storyNeeds,
+  tasksBlockedBy: storiesBlockedBy,
   holdsTasks: (run) => run.prd?.opening === true,
   holdsAgent: (run, agent) => agent.id === LEAD && hasOpenQuestion(run, 'rounds'),
   modelFor: executorModel,

@@ -20,6 +20,11 @@ export const backgroundText = ({ prd }: Run): LongText => ({ id: 'prd', name: 'p
 const prdBackground = (run: Run): string | undefined =>
   run.prd?.background && `The rest of the PRD:\n${quoteOrAttach(run, backgroundText(run))}`;
 
+const companionFiles = ({ prd }: Run): string =>
+  paragraphs(
+    ...(prd?.companions ?? []).map(({ name, text }) => `The user also gives you ${name}:\n${quote('user', text)}`),
+  );
+
 const WRITE_PRD =
   'Write the PRD first. Read what you need, then call `declare_tasks` once, with a task for each story: an id such as ' +
   'US-001, the role `developer`, a title, a description, `acceptance` criteria that can be checked, its `files`, and ' +
@@ -30,6 +35,7 @@ const plannerBriefing = (run: Run, _planner: Agent, files: string | undefined): 
     `Up to ${parallelTasks(run)} stories run at once. ${checksLine(run)}`,
     `# The job\n\n${quoteRequest(run)}`,
     prdBackground(run),
+    companionFiles(run),
     run.tasks.size === 0 && WRITE_PRD,
     files,
   );
@@ -39,7 +45,7 @@ export function renderPrdTurn(run: Run, agent: Agent, turn: Turn, background: Ba
   return renderCrewTurn(run, agent, turn, background, {
     leadBriefing: plannerBriefing,
     forLead: `This is your turn ${rounds + 1} of ${maxRounds(run)}.`,
-    forWorkers: prdBackground(run),
+    forWorkers: paragraphs(prdBackground(run), companionFiles(run)),
     forAuthors: tracked && `Leave ${JSON.stringify(tracked)} as it is: the story is marked there when it lands.`,
   });
 }

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { LEAD } from '../../core/base/roles.ts';
 import { workOf } from '../../core/state/attempt.ts';
+import { unmetDependencies } from '../../core/state/graph.ts';
 import type { Run } from '../../core/state/run.ts';
 import { isSatisfied, type Task } from '../../core/state/task.ts';
+import { FORMAT_IDS } from '../../plans/formats.ts';
 
 export const prdSchema = z.object({
   /** The file that the PRD was read from. It is absent when the planner writes the stories for a task. */
@@ -13,8 +15,13 @@ export const prdSchema = z.object({
   background: z.string(),
   /** The PRD's quality gates: commands that must pass besides the configured checks. */
   gates: z.array(z.string()),
-  /** The stories that run one after the other, because the PRD declares no dependencies. */
+  /** The stories that run one after the other, because the file is such a list or declares no dependencies. */
   order: z.array(z.string()),
+  /** The file's format, and the tag of a Task Master file. Stories are marked by reading it the same way again. */
+  format: z.enum(FORMAT_IDS).optional(),
+  tag: z.string().optional(),
+  /** The files that belong to a task list, which every agent is given. */
+  companions: z.array(z.object({ name: z.string(), text: z.string() })).optional(),
 });
 
 export const ACTIONS = ['EXECUTE', 'REVIEW', 'APPROVE', 'SKIP', 'DONE'] as const;
@@ -69,14 +76,45 @@ export function isPlannerIdle({ agents, tasks }: Run): boolean {
   return tasks.size > 0 && planner?.followUp === undefined && !planner?.inbox.some(({ wakes }) => wakes !== 'never');
 }
 
+/** In a Spec Kit list the dependencies stand for its order, which still holds when a task in between is skipped. */
+function neededThroughSkipped(run: Run, task: Task): string[] {
+  if (run.prd?.format !== 'spec-kit') return [];
+  const skippedBefore = ({ dependsOn }: Task) =>
+    dependsOn.flatMap((id) => run.tasks.get(id) ?? []).filter(({ phase }) => phase === 'skipped');
+  const skipped = new Set(skippedBefore(task));
+  for (const each of skipped) for (const earlier of skippedBefore(each)) skipped.add(earlier);
+  return [...skipped].flatMap((each) => unmetDependencies(run, each));
+}
+
+/** What a story still waits for. */
+export const storyNeeds = (run: Run, task: Task): string[] =>
+  task.forced
+    ? []
+    : [
+        ...new Set([
+          ...unmetDependencies(run, task),
+          ...neededThroughSkipped(run, task),
+          ...earlierStoryWaitedFor(run, task),
+        ]),
+      ];
+
 /** The first story before this one in priority order that it still waits for. */
-export function earlierStoryWaitedFor({ prd, tasks }: Run, task: Task): string[] {
+function earlierStoryWaitedFor({ prd, tasks }: Run, task: Task): string[] {
   const ahead = prd?.order.find((id) => id === task.id || !isSatisfied(tasks.get(id) ?? task));
   return ahead !== undefined && ahead !== task.id && prd?.order.includes(task.id) ? [ahead] : [];
 }
 
+/** The stories that can't start without this one: its `dependants`, and those that the order puts behind it. */
+export function storiesBlockedBy(run: Run, task: Task, dependants: Task[]): Task[] {
+  const waiting = (each: Task) => each.phase === 'open' && neededThroughSkipped(run, each).includes(task.id);
+  const behindSkipped = dependants.some(({ phase }) => phase === 'skipped')
+    ? [...run.tasks.values()].filter(waiting)
+    : [];
+  return [...dependants, ...behindSkipped, ...laterStories(run, task)];
+}
+
 /** The stories that come after this one in priority order. */
-export function laterStories({ prd, tasks }: Run, { id }: Task): Task[] {
+function laterStories({ prd, tasks }: Run, { id }: Task): Task[] {
   const at = prd?.order.indexOf(id) ?? -1;
   return prd && at >= 0 ? prd.order.slice(at + 1).flatMap((later) => tasks.get(later) ?? []) : [];
 }

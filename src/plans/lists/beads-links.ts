@@ -25,7 +25,17 @@ function addBlockingLinks({ story, links }: Issue, issues: Issues, warnings: str
   for (const { to, type } of links.filter((link) => BLOCKING.includes(link.type))) {
     if (!issues.has(to)) warn(`is blocked by ${oneLine(to, 100)}, which is not in the file. That is not enforced.`);
     else if (to !== story.id && !story.dependsOn.includes(to)) story.dependsOn.push(to);
-    if (type === 'conditional-blocks' && !story.done) story.leftOut ??= `it is meant to run only if ${oneLine(to, 100)} fails`;
+    if (type === 'conditional-blocks' && !story.done)
+      story.leftOut ??= `it is meant to run only if ${oneLine(to, 100)} fails`;
+  }
+}
+
+/** Adds the dependencies that follow from a parent's, except those that would make a cycle. */
+function addImplied(story: ReadStory, implied: string[], issues: Issues, warnings: string[]): void {
+  for (const id of new Set(implied)) {
+    if (id === story.id || story.dependsOn.includes(id)) continue;
+    if (!reachable(id, (each) => issues.get(each)?.story.dependsOn ?? []).has(story.id)) story.dependsOn.push(id);
+    else warnings.push(`Line ${story.line}: ${story.id} would wait for ${id} through a parent, but ${id} waits for it. That is not enforced.`);
   }
 }
 
@@ -35,7 +45,8 @@ function addBlockingLinks({ story, links }: Issue, issues: Issues, warnings: str
  * link that were passed over.
  */
 export function linkIssues(issues: Issues, warnings: string[]) {
-  const parentOf = (id: string) => issues.get(issues.get(id)?.links.find(({ type }) => type === 'parent-child')?.to ?? '');
+  const parentOf = (id: string) =>
+    issues.get(issues.get(id)?.links.find(({ type }) => type === 'parent-child')?.to ?? '');
   const children = new Map<string, string[]>();
   for (const [id, issue] of issues) {
     addBlockingLinks(issue, issues, warnings);
@@ -52,14 +63,15 @@ export function linkIssues(issues: Issues, warnings: string[]) {
   for (const { story, links } of open.filter((issue) => isToRun(issue.story))) {
     const ancestors = [...reachable(story.id, (id) => [parentOf(id)?.story.id ?? []].flat())];
     const inherited = ancestors.flatMap((id) => dependenciesOf(id).filter((other) => !descendantsOf(id).has(other)));
-    const isWhole = (id: string) => !ancestors.includes(id) && (groups.some((group) => group.story.id === id) || links.some(({ to, type }) => to === id && type === 'waits-for'));
+    const isWhole = (id: string) =>
+      !ancestors.includes(id) &&
+      (groups.some((group) => group.story.id === id) ||
+        links.some(({ to, type }) => to === id && type === 'waits-for'));
     const within = [...story.dependsOn, ...inherited].filter(isWhole).flatMap((id) => [...descendantsOf(id)]);
-    for (const id of new Set([...inherited, ...within].filter(isOpen))) {
-      if (id === story.id || story.dependsOn.includes(id)) continue;
-      if (!reachable(id, (each) => issues.get(each)?.story.dependsOn ?? []).has(story.id)) story.dependsOn.push(id);
-      else warnings.push(`Line ${story.line}: ${story.id} would wait for ${id} through a parent, but ${id} waits for it. That is not enforced.`);
-    }
+    addImplied(story, [...inherited, ...within].filter(isOpen), issues, warnings);
   }
-  const outside = new Set(open.flatMap(({ links }) => links.flatMap(({ type }) => (BLOCKING.includes(type) ? [] : oneLine(type, 40)))));
+  const outside = new Set(
+    open.flatMap(({ links }) => links.flatMap(({ type }) => (BLOCKING.includes(type) ? [] : oneLine(type, 40)))),
+  );
   return { parentOf, outside: [...outside] };
 }

@@ -12,11 +12,13 @@ const MAX_PARENT_CHARS = 4000;
 const NO_WORK = ['gate', 'molecule', 'message', 'merge-request', 'agent', 'role', 'rig', 'event', 'milestone'];
 const OPEN_STATUSES = ['open', 'in_progress', 'hooked', 'blocked'];
 
-/** The first line is a whole JSON object with a field that Beads writes, or is the first of several with a title. */
+/** The first line is a whole JSON object with Beads' `issue_type`, or is a record and has more of them after it. */
 export function isBeads(text: string): boolean {
-  const [, first, more] = /^\s*(\{.*\})[ \t]*(?:\r?\n\s*(\{)|\s*$)/.exec(text.replace(/[\u2028\u2029]/g, ' ')) ?? [];
-  if (!first) return false;
-  return more ? /"(?:title|_type)"\s*:/.test(first) : /^\{[^[{]*"issue_type"\s*:/.test(first.replace(/"(?:[^"\\]|\\.)*"(?!\s*:)/g, '""'));
+  const [first = '', second = ''] = text.trimStart().split(/\n\s*/, 2);
+  if (!first.startsWith('{') || !first.trimEnd().endsWith('}')) return false;
+  checkDepth(first);
+  const keys = parseTree(first)?.children?.map(({ children }) => children?.[0]?.value) ?? [];
+  return keys.includes('issue_type') || (second.startsWith('{') && (keys.includes('title') || keys.includes('_type')));
 }
 
 function parseLine(text: string, line: number): Node {
@@ -24,7 +26,9 @@ function parseLine(text: string, line: number): Node {
   const errors: ParseError[] = [];
   const node = parseTree(text, errors, { disallowComments: true });
   if (node?.type === 'object' && errors.length === 0) return node;
-  const why = /^(?:<{7}|={7}|>{7})/.test(text) ? 'it is the marker of a merge conflict' : 'it is not one whole JSON object';
+  const why = /^(?:<{7}|={7}|>{7})/.test(text)
+    ? 'it is the marker of a merge conflict'
+    : 'it is not one whole JSON object';
   throw planError([`Line ${line}: ${why}. A Beads file has one issue on each line.`]);
 }
 
@@ -52,27 +56,35 @@ function readIssue(text: string, at: number, line: number, warnings: string[]): 
   const node = parseLine(text, line);
   const fields = new Fields(node);
   const status = textOf(fields.take('status')).toLowerCase() || 'open';
-  if (status === 'tombstone' || (textOf(fields.take('type')) === 'memory' && !new Fields(node).take('title'))) return undefined;
+  if (status === 'tombstone' || (textOf(fields.take('type')) === 'memory' && !new Fields(node).take('title')))
+    return undefined;
   const [id, title] = [textOf(fields.take('id')), textOf(fields.take('title'))];
   if (!id || !title) throw planError([`Line ${line}: a Beads issue needs an id and a title.`]);
   const type = textOf(fields.take('issuetype')).toLowerCase();
   const done = status === 'closed';
   const leftOut = done ? undefined : whyLeftOut(fields, status, type);
   const warn = (words: string) => warnings.push(`Line ${line}: ${id} ${words}`);
-  if (!done && !leftOut && !OPEN_STATUSES.includes(status)) warn(`has the status "${oneLine(status, 40)}", which counts as open.`);
+  if (!done && !leftOut && !OPEN_STATUSES.includes(status))
+    warn(`has the status "${oneLine(status, 40)}", which counts as open.`);
   const until = textOf(fields.take('deferuntil'));
-  if (!done && !leftOut && until) warn(`is put off until ${oneLine(until, 40)}. That date is not looked at, so it counts as open.`);
+  if (!done && !leftOut && until)
+    warn(`is put off until ${oneLine(until, 40)}. That date is not looked at, so it counts as open.`);
   const mark = setStatus(text, node, 'closed');
   const links = itemsOf(fields.take('dependencies')).map((link) => {
     const parts = new Fields(link);
-    return { to: textOf(link.children ? parts.take('dependsonid', 'id') : link), type: textOf(parts.take('type', 'dependencytype')).toLowerCase() || 'blocks' };
+    return {
+      to: textOf(link.children ? parts.take('dependsonid', 'id') : link),
+      type: textOf(parts.take('type', 'dependencytype')).toLowerCase() || 'blocks',
+    };
   });
   const story: ReadStory = {
     id,
     line,
     title: oneLine(title, 200),
     description: describe(fields, title),
-    acceptance: acceptanceOf(fields.take('acceptancecriteria')).map((criterion) => criterion.replace(/^\[[ x]\] */i, '')),
+    acceptance: acceptanceOf(fields.take('acceptancecriteria')).map((criterion) =>
+      criterion.replace(/^\[[ x]\] */i, ''),
+    ),
     dependsOn: [],
     files: [],
     priority: priorityOf(textOf(fields.take('priority'))),
@@ -104,7 +116,9 @@ function withoutOldIssues(stories: ReadStory[], notes: string[]): ReadStory[] {
   if (stories.length <= MAX_STORIES) return stories;
   const needed = new Set(stories.flatMap(({ id, done, dependsOn }) => (done ? [] : [id, ...dependsOn])));
   notes.push(`${plural(stories.length - needed.size, 'closed issue')} that no open one depends on are not listed.`);
-  return stories.flatMap((story) => (needed.has(story.id) ? { ...story, dependsOn: story.done ? [] : story.dependsOn } : []));
+  return stories.flatMap((story) =>
+    needed.has(story.id) ? { ...story, dependsOn: story.done ? [] : story.dependsOn } : [],
+  );
 }
 
 /** Reads Beads' `issues.jsonl`. */
@@ -118,12 +132,19 @@ export function readBeads(source: string): Stories {
   for (const { story, status } of issues.values()) {
     const parent = parentOf(story.id)?.story;
     if (!isToRun(story)) continue;
-    if (parent) story.description = paragraphs(story.description, `It is a part of ${parent.id}: ${parent.title}`, clip(parent.description, MAX_PARENT_CHARS));
+    if (parent)
+      story.description = paragraphs(
+        story.description,
+        `It is a part of ${parent.id}: ${parent.title}`,
+        clip(parent.description, MAX_PARENT_CHARS),
+      );
     if (status === 'blocked' && !hasOpenDependency(story, stories)) story.leftOut = 'it is blocked';
-    else if (parent && issues.get(parent.id)?.status === 'deferred') story.leftOut = `it is a part of ${parent.id}, which is deferred`;
+    else if (parent && issues.get(parent.id)?.status === 'deferred')
+      story.leftOut = `it is a part of ${parent.id}, which is deferred`;
     if (story.leftOut) setAside.push(story.id);
   }
   leaveOutDependants(stories, setAside);
-  const notes = outside.length > 0 ? [`These kinds of link do not block, so they are no dependencies: ${listed(outside)}.`] : [];
+  const notes =
+    outside.length > 0 ? [`These kinds of link do not block, so they are no dependencies: ${listed(outside)}.`] : [];
   return { format: 'beads', background: '', gates: [], stories: withoutOldIssues(stories, notes), warnings, notes };
 }

@@ -3,8 +3,11 @@ import { itemsIn } from '../fields.ts';
 import { bodyOf } from '../prd-markdown.ts';
 import { type Row, rowsOf, sourceOf, stripFormatting } from '../rows.ts';
 
-const WORD = String.raw`(?:requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|요구 ?사항)`;
-const REFERENCE = new RegExp(String.raw`^[_*]*(?:(?:validates|验证|検証)[:：]? *${WORD}[:：]?|${WORD}[_*]* ?[:：])[_*]*\s*(.*?)[_*.\s]*$`, 'iu');
+const WORD = '(?:requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|요구 ?사항)';
+const REFERENCE = new RegExp(
+  String.raw`^[_*]*(?:(?:validates|验证|検証)[:：]? *${WORD}[:：]?|${WORD}[_*]* ?[:：])[_*]*\s*(.*?)[_*.\s]*$`,
+  'iu',
+);
 const HEADING = new RegExp(String.raw`^(?:${WORD} ?(\d+)|(\d+)\.)(?![\d.]\d)`, 'iu');
 const NUMBER = String.raw`\d+(?:\.\d+)?`;
 const RANGE = new RegExp(`^(${NUMBER}) ?(?:[-–~]|to) ?(${NUMBER})$`);
@@ -49,5 +52,7 @@ export function resolveReference(reference: string, requirements: Map<string, st
   if (requirements.has(reference)) return [reference];
   const [, from = '', to = ''] = RANGE.exec(reference) ?? [];
   const numbers = [...requirements.keys()].filter((number) => number.includes('.') === from.includes('.'));
-  return numbers.includes(from) && numbers.includes(to) ? numbers.slice(numbers.indexOf(from), numbers.indexOf(to) + 1) : [];
+  return numbers.includes(from) && numbers.includes(to)
+    ? numbers.slice(numbers.indexOf(from), numbers.indexOf(to) + 1)
+    : [];
 }

@@ -19,6 +19,8 @@ import {
 /** The star of `- [ ]* 1.2`, which marks a task as optional. */
 const STAR = /^\\?\*\s+/;
 
+const ALL = /^(?:all\b|所有|全部|すべて)/i;
+
 const isOptional = (row: Row) => isCheckbox(row) && STAR.test(row.text);
 
 const numberOf = (row: Row): string | undefined =>
@@ -29,14 +31,15 @@ const numberOf = (row: Row): string | undefined =>
 const isPartOf = (number: string | undefined, parent: string | undefined) =>
   parent !== undefined && number?.startsWith(`${parent}.`) === true;
 
+const hasReference = (rows: Row[]) => rows.some((row) => row.text.startsWith('_') && referencesIn(row));
+
 /** Numbered boxes, with a reference to requirements, an optional task, or a part that is not indented. */
 function hasSign(rows: Row[]): boolean {
   const numbered = rows.filter(numberOf);
   const isFlatPart = (row: Row, i: number) =>
     row.depth === numbered[i - 1]?.depth && isPartOf(numberOf(row), numberOf(numbered[i - 1] ?? row));
   if (numbered.length === 0) return false;
-  const hasReference = rows.some((row) => row.text.startsWith('_') && referencesIn(row));
-  return hasReference || (!isPrd(rows) && (numbered.some(isOptional) || numbered.some(isFlatPart)));
+  return hasReference(rows) || (!isPrd(rows) && (numbered.some(isOptional) || numbered.some(isFlatPart)));
 }
 
 function continues({ head, body }: Section, row: Row): boolean {
@@ -71,7 +74,7 @@ const withoutSkippedParts = (section: Section): Section => ({
   ...section,
   body: section.body.map((row) => {
     if (!isOptional(row) || !row.box) return row;
-    return { ...row, text: row.text.replace(STAR, ''), box: { ...row.box, ticked: row.box.ticked || section.head.box?.ticked === true } };
+    return { ...row, box: { ...row.box, ticked: row.box.ticked || section.head.box?.ticked === true } };
   }),
 });
 
@@ -90,12 +93,20 @@ function addRequirements({ sections: all, beside, warnings }: ListFile, stories:
   const requirements = requirementsIn(file.text);
   for (const [i, story] of stories.entries()) {
     const own = references[i] ?? [];
-    const numbers = own.flatMap((each) => (/^all\b/i.test(each) ? wholeRequirements(requirements) : resolveReference(each, requirements)));
-    const unknown = own.filter((each) => !/^all\b/i.test(each) && resolveReference(each, requirements).length === 0);
+    const numbers = own.flatMap((each) =>
+      ALL.test(each) ? wholeRequirements(requirements) : resolveReference(each, requirements),
+    );
+    const unknown = own.filter((each) => !ALL.test(each) && resolveReference(each, requirements).length === 0);
     if (unknown.length > 0)
-      warnings.push(`Line ${story.line}: ${story.id} refers to "${oneLine(listed(unknown), 100)}", which was not found in ${file.name}.`);
+      warnings.push(
+        `Line ${story.line}: ${story.id} refers to "${oneLine(listed(unknown), 100)}", which was not found in ${file.name}.`,
+      );
     const texts = [...new Set(numbers)].map((number) => `${number}: ${requirements.get(number)}`);
-    if (texts.length > 0) story.description = paragraphs(story.description, lines(`The requirements that it refers to, from ${file.name}:`, ...texts));
+    if (texts.length > 0)
+      story.description = paragraphs(
+        story.description,
+        lines(`The requirements that it refers to, from ${file.name}:`, ...texts),
+      );
   }
   return [`Each task is given the text of the requirements that it refers to, from ${file.name}.`];
 }
@@ -112,8 +123,14 @@ function read(file: ListFile) {
   for (const [i, story] of stories.entries()) {
     // A task that is partly done keeps its boxes, so that its author sees which parts are left.
     const { body = [], under } = all[i] ?? {};
-    if (body.some(({ box }) => box?.ticked)) story.description = paragraphs(sourceOf(body), under && `It stands under "${under}".`);
+    if (body.some(({ box }) => box?.ticked))
+      story.description = paragraphs(sourceOf(body), under && `It stands under "${under}".`);
   }
+  const repeated = all.find(({ written }, i) => all.findIndex((other) => other.written === written) < i);
+  if (repeated)
+    warnings.push(
+      `Line ${repeated.head.line}: the number ${repeated.written} comes twice. Each box is a task of its own, and ids are positions.`,
+    );
   const waves = rest.find(({ kind, source }) => kind === 'verbatim' && /"waves"\s*:/.test(source));
   if (waves) warnings.push(`Line ${waves.line}: the waves are not followed. Each task runs whole, with all its parts.`);
   warnings.push(
@@ -128,4 +145,4 @@ function read(file: ListFile) {
 }
 
 /** Kiro's `tasks.md`: numbered boxes on two levels, which refer to the requirements beside it. */
-export const kiro: MarkdownList = { format: 'kiro', hasSign, sections, read };
+export const kiro: MarkdownList = { format: 'kiro', hasSign, isCertain: hasReference, sections, read };

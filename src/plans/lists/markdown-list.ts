@@ -20,8 +20,8 @@ export interface MarkdownList {
   format: Format;
   /** Whether the file has what sets this format apart. */
   hasSign(rows: Row[]): boolean;
-  /** A file with the sign and such a title is this kind of list, even if it could be read as a PRD. */
-  title?: RegExp;
+  /** Whether a file with the sign is such a list even if a PRD's reader would find other stories in it. */
+  isCertain(rows: Row[]): boolean;
   sections(rows: Row[]): Section[];
   read(file: ListFile): Pick<Stories, 'stories' | 'notes' | 'inTurn' | 'companions'>;
 }
@@ -62,7 +62,9 @@ export function dropUnknownDependencies(stories: ReadStory[], warnings: string[]
   const ids = new Set(stories.map(({ id }) => id));
   for (const story of stories) {
     for (const name of story.dependsOn.filter((id) => !ids.has(id)))
-      warnings.push(`Line ${story.line}: ${story.id} depends on "${oneLine(name, 100)}", which is no task and is not enforced.`);
+      warnings.push(
+        `Line ${story.line}: ${story.id} depends on "${oneLine(name, 100)}", which is no task and is not enforced.`,
+      );
     story.dependsOn = story.dependsOn.filter((id) => ids.has(id) && id !== story.id);
   }
 }

@@ -17,19 +17,21 @@ import {
 
 const ID = String.raw`T-?\d{2,}(?:[a-z]\b|\.\d+)?`;
 const OPENS_WITH_ID = new RegExp(String.raw`^[\[\x60]?(${ID})`, 'i');
-const IDS = String.raw`${ID}(?:(?:,? and |,? ?[,&+/–~-] ?| to | through )${ID})*`;
+const IDS = `${ID}(?:(?:,? and |,? ?[,&+/–~-] ?| to | through )${ID})*`;
 const STATED_DEPENDENCY = new RegExp(String.raw`\b(?:depends on|requires|blocked by|after):? (${IDS})`, 'gi');
 /** A sentence that orders tasks. Its groups are the ids before the verb, the verb and the ids after it. */
 const ORDER_SENTENCE = new RegExp(
-  String.raw`(${IDS})[^.;T]{0,60}?(depends? on|requires?|after|blocks?|before|→|->)(?=[^.;T]{0,30}?(${IDS}))`,
+  `(${IDS})[^.;T]{0,60}?(depends? on|requires?|after|blocks?|before|→|->)(?=[^.;T]{0,30}?(${IDS}))`,
   'g',
 );
-const TITLE = /^tasks\b/i;
 
 const idOf = ({ text }: Row) => OPENS_WITH_ID.exec(stripFormatting(text))?.[1];
 const isTask = (row: Row) => row.kind === 'item' && row.box !== undefined && idOf(row) !== undefined;
 /** `[P]` counts among the tags after the id, and at the end of the line. */
 const isParallel = ({ text }: Row) => /^\S+\s*(?:`?\[[^\]]*\]`?\s*)*?`?\[P\]|\[P\]$/i.test(stripFormatting(text));
+
+const hasTitle = (rows: Row[]) =>
+  rows.some(({ kind, depth, text }) => kind === 'heading' && depth === 1 && /^tasks\b/i.test(text));
 
 function hasSign(rows: Row[]): boolean {
   const tasks = rows.filter(isTask);
@@ -101,7 +103,9 @@ function chainSteps(stories: ReadStory[], steps: number[]): void {
 
 /** Finds the positions of the tasks that a text names. The id of a nested box stands for the task that it is in. */
 function positionFinder(all: Section[]): (text: string) => number[] {
-  const named = all.flatMap(({ head, body }, i) => [head, ...body].filter(isTask).map((row) => ({ id: idOf(row) ?? '', i })));
+  const named = all.flatMap(({ head, body }, i) =>
+    [head, ...body].filter(isTask).map((row) => ({ id: idOf(row) ?? '', i })),
+  );
   const resolver = new IdResolver(named.map(({ id }) => id));
   return (text) => resolver.read(text, '').ids.flatMap((id) => named.find((each) => each.id === id)?.i ?? []);
 }
@@ -115,22 +119,36 @@ function applyOrder({ sections: all, rest, warnings }: ListFile, stories: ReadSt
   for (const story of stories) story.dependsOn = story.dependsOn.map((name) => nested(name) ?? name);
   dropUnknownDependencies(stories, warnings);
   for (const [i, story] of stories.entries()) {
-    const inLine = Array.from(stripFormatting(all[i]?.head.text ?? '').matchAll(STATED_DEPENDENCY), ([, ids = '']) => ids);
+    const inLine = Array.from(
+      stripFormatting(all[i]?.head.text ?? '').matchAll(STATED_DEPENDENCY),
+      ([, ids = '']) => ids,
+    );
     const stated = new Set([...story.dependsOn.map((id) => Number(id) - 1), ...inLine.flatMap(positionsIn)]);
     for (const later of [...stated].filter((other) => stepOf(other) > stepOf(i)))
-      warnings.push(`Line ${story.line}: ${nameOf(i)} names ${nameOf(later)} as a dependency, which comes later. The order of the list holds.`);
-    story.dependsOn = [...stated].flatMap((other) => (other !== i && stepOf(other) <= stepOf(i) ? String(other + 1) : []));
+      warnings.push(
+        `Line ${story.line}: ${nameOf(i)} names ${nameOf(later)} as a dependency, which comes later. The order of the list holds.`,
+      );
+    story.dependsOn = [...stated].flatMap((other) =>
+      other !== i && stepOf(other) <= stepOf(i) ? String(other + 1) : [],
+    );
   }
   const holds = (first: number, then: number) =>
-    first === then || stepOf(first) < stepOf(then) || stories[then]?.done || stories[then]?.dependsOn.includes(String(first + 1));
+    first === then ||
+    stepOf(first) < stepOf(then) ||
+    stories[then]?.done ||
+    stories[then]?.dependsOn.includes(String(first + 1));
   for (const { line, text } of rest) {
-    const pairs = Array.from(stripFormatting(text.slice(0, 1000)).matchAll(ORDER_SENTENCE)).flatMap(([, left = '', verb = '', right = '']) => {
-      const [firsts, thens] = /^(?:dep|req|after)/.test(verb) ? [right, left] : [left, right];
-      return positionsIn(firsts).flatMap((first) => positionsIn(thens).map((then) => ({ first, then })));
-    });
+    const pairs = Array.from(stripFormatting(text.slice(0, 1000)).matchAll(ORDER_SENTENCE)).flatMap(
+      ([, left = '', verb = '', right = '']) => {
+        const [firsts, thens] = /^(?:dep|req|after)/.test(verb) ? [right, left] : [left, right];
+        return positionsIn(firsts).flatMap((first) => positionsIn(thens).map((then) => ({ first, then })));
+      },
+    );
     const unmet = pairs.find(({ first, then }) => !holds(first, then));
     if (unmet)
-      warnings.push(`Line ${line}: that ${nameOf(unmet.then)} follows ${nameOf(unmet.first)} is not enforced. Put it later in the list, without [P].`);
+      warnings.push(
+        `Line ${line}: that ${nameOf(unmet.then)} follows ${nameOf(unmet.first)} is not enforced. Put it later in the list, without [P].`,
+      );
   }
   chainSteps(stories, steps);
 }
@@ -167,4 +185,4 @@ function unboxedTaskWarning(row: Row, all: Section[]): string[] {
 }
 
 /** Spec Kit's `tasks.md`: boxes with ids such as T001, under phases. */
-export const specKit: MarkdownList = { format: 'spec-kit', hasSign, title: TITLE, sections, read };
+export const specKit: MarkdownList = { format: 'spec-kit', hasSign, isCertain: hasTitle, sections, read };

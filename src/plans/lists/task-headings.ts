@@ -43,7 +43,8 @@ function hasSign(rows: Row[]): boolean {
   // One such heading at the top is the title of a checklist.
   if (heads.length === 1 && heads[0]?.depth === 1) return false;
   if (heads.some((head) => bodyOf(rows, head).some(isCheckbox))) return true;
-  const isPhase = (row: Row) => row.kind === 'heading' && row.depth <= (heads[0]?.depth ?? 0) && /^\W*(?:phase|step|part|stage) \d/i.test(row.text);
+  const isPhase = (row: Row) =>
+    row.kind === 'heading' && row.depth <= (heads[0]?.depth ?? 0) && /^\W*(?:phase|step|part|stage) \d/i.test(row.text);
   return heads.length > 1 && !isPrd(rows) && (rows.some(isCheckbox) || !rows.some(isPhase));
 }
 
@@ -93,20 +94,28 @@ function read(file: ListFile) {
     const body = all[i]?.body ?? [];
     const boxes = body.filter(isCheckbox);
     if (boxes.length === 0) continue;
-    const steps = boxes.some(isStep) ? boxes.filter(isStep) : boxes.filter(({ depth }) => boxes.every((box) => box.depth >= depth));
+    const steps = boxes.some(isStep)
+      ? boxes.filter(isStep)
+      : boxes.filter(({ depth }) => boxes.every((box) => box.depth >= depth));
     story.acceptance = steps.map(({ text }) => stripFormatting(text));
     // The code and the commands below a step make sense only with it, so the description keeps the boxes.
     story.description = paragraphs(sourceOf(body));
     story.files = [...new Set(story.files.map((path) => path.replace(/:\d[\d,-]*$/, '')))];
     // Other boxes may be part of a file that the plan quotes.
     const others = boxes.filter((box) => boxes.some(isStep) && !isStep(box) && box.depth <= (steps[0]?.depth ?? 0));
-    if (others[0]) warnings.push(`Line ${others[0].line}: the box ${quoted(others[0])} is no step, so it is only a part of the description of ${story.id}.`);
+    if (others[0])
+      warnings.push(
+        `Line ${others[0].line}: the box ${quoted(others[0])} is no step, so it is only a part of the description of ${story.id}.`,
+      );
   }
   const listed = new Set(all.map((section) => section.listed));
   if (new Set(all.map(({ written }) => written)).size < all.length)
     warnings.push('The numbers of the tasks repeat, so their ids are their positions in the file.');
   warnings.push(
-    ...strayBoxWarnings(rest.filter((row) => !listed.has(row)), 'is under no "Task N" heading'),
+    ...strayBoxWarnings(
+      rest.filter((row) => !listed.has(row)),
+      'is under no "Task N" heading',
+    ),
     ...missedHeadingWarnings(rest),
     ...hiddenTaskWarnings(file, (line) => /^#{1,6} +\W*task (\d[\w.]*)/i.exec(line)?.[1]),
   );
@@ -114,4 +123,10 @@ function read(file: ListFile) {
 }
 
 /** A plan as Claude Code writes it: each "Task N" heading is a task, and the boxes under it are its steps. */
-export const taskHeadings: MarkdownList = { format: 'task-headings', hasSign, sections, read };
+export const taskHeadings: MarkdownList = {
+  format: 'task-headings',
+  hasSign,
+  isCertain: (rows) => rows.some(isStep),
+  sections,
+  read,
+};

@@ -10,14 +10,23 @@ import { hasOpenDependency, leaveOutDependants } from './left-out.ts';
 
 const DEFAULT_TAG = 'master';
 /** Task Master's own records, which say nothing about the work. */
-const BOOKKEEPING = ['createdat', 'updatedat', 'complexity', 'recommendedsubtasks', 'expansionprompt', 'parentid', 'parenttaskid'];
+const BOOKKEEPING = [
+  'createdat',
+  'updatedat',
+  'complexity',
+  'recommendedsubtasks',
+  'expansionprompt',
+  'parentid',
+  'parenttaskid',
+];
 
 const entriesOf = (node: Node) =>
   (node.type === 'object' ? (node.children ?? []) : []).flatMap(({ children: [key, value] = [] }) =>
     key && value ? [{ key: String(key.value), value }] : [],
   );
 
-const tasksUnder = (node: Node) => entriesOf(node).find(({ key, value }) => /^tasks$/i.test(key) && value.type === 'array')?.value.children;
+const tasksUnder = (node: Node) =>
+  entriesOf(node).find(({ key, value }) => /^tasks$/i.test(key) && value.type === 'array')?.value.children;
 
 /** The lists of a file by tag. One from before Task Master had tags holds a single list, which it calls `master`. */
 function tagsOf(tree: Node): Map<string, Node> {
@@ -32,7 +41,8 @@ export function isTaskMaster(tree: Node): boolean {
   const tasks = [...tags.values()].flatMap((tag) => tasksUnder(tag) ?? []);
   const has = (name: string) => (task: Node) => entriesOf(task).some(({ key }) => key.toLowerCase() === name);
   const others = entriesOf(tree).filter(({ key }) => !tags.has(key) && !/^(?:tasks|meta|metadata)$/i.test(key));
-  if (tags.get(DEFAULT_TAG) === tree) return others.length === 0 && tasks.every(has('status')) && tasks.some(has('teststrategy'));
+  if (tags.get(DEFAULT_TAG) === tree)
+    return others.length === 0 && tasks.every(has('status')) && tasks.some(has('teststrategy'));
   if (tags.has(DEFAULT_TAG)) return true;
   return others.length === 0 && !tags.has('prd') && (tasks.some(has('teststrategy')) || tasks.some(has('subtasks')));
 }
@@ -42,12 +52,19 @@ function currentTag(beside: ReadBeside | undefined, warnings: string[]): string 
   return /"currentTag"\s*:\s*"([^"\\]+)"/.exec(readBeside(beside, '../state.json', warnings) ?? '')?.[1];
 }
 
-function chooseTag(tags: Map<string, Node>, wanted: string | undefined, beside: ReadBeside | undefined, warnings: string[]): string {
+function chooseTag(
+  tags: Map<string, Node>,
+  wanted: string | undefined,
+  beside: ReadBeside | undefined,
+  warnings: string[],
+): string {
   const filled = [...tags].flatMap(([name, tag]) => (tasksUnder(tag)?.length ? name : []));
   if (filled.length === 0) throw new InputError('It is a Task Master file with no tasks.');
   if (wanted !== undefined) {
     if (filled.includes(wanted)) return wanted;
-    throw new InputError(`It has no tasks under the tag "${oneLine(wanted, 100)}". Those with tasks are: ${listed(filled, 30)}.`);
+    throw new InputError(
+      `It has no tasks under the tag "${oneLine(wanted, 100)}". Those with tasks are: ${listed(filled, 30)}.`,
+    );
   }
   const current = tags.size > 1 ? currentTag(beside, warnings) : undefined;
   const chosen = [current, DEFAULT_TAG].find((name) => name && filled.includes(name)) ?? filled[0] ?? '';
@@ -95,7 +112,6 @@ function readTask(source: string, node: Node, line: number, warnings: string[]) 
     warnings.push(`Line ${line}: ${id} has the status "${oneLine(status, 40)}", which counts as open.`);
   const subtasks = itemsOf(fields.take('subtasks')).map((each) => readSubtask(each, id));
   const open = subtasks.filter(({ isOpen }) => isOpen);
-  if (done && open.length > 0) warnings.push(`Line ${line}: ${id} is done, but not all its subtasks are. It counts as done.`);
   fields.all(...BOOKKEEPING);
   const story: ReadStory = {
     id,
@@ -107,11 +123,18 @@ function readTask(source: string, node: Node, line: number, warnings: string[]) 
     priority: priorityOf(textOf(fields.take('priority'))),
     done,
     leftOut: isSetAside(status) ? `it is ${status}` : undefined,
-    description: paragraphs(description || title, textOf(fields.take('details')), fields.rest(), ...subtasks.map(({ text }) => text)),
+    description: paragraphs(
+      description || title,
+      textOf(fields.take('details')),
+      fields.rest(),
+      ...subtasks.map(({ text }) => text),
+    ),
     // Task Master marks the subtasks too when a task is set to done.
-    marks: (done ? [] : [node, ...open.map((subtask) => subtask.node)]).filter(({ children }) => children?.length).map((each) => setStatus(source, each, 'done')),
+    marks: (done ? [] : [node, ...open.map((subtask) => subtask.node)])
+      .filter(({ children }) => children?.length)
+      .map((each) => setStatus(source, each, 'done')),
   };
-  return { story, status, ofSubtasks: open.flatMap(({ needs }) => needs) };
+  return { story, status, hasOpenSubtasks: open.length > 0, ofSubtasks: open.flatMap(({ needs }) => needs) };
 }
 
 type Task = ReturnType<typeof readTask>;
@@ -121,7 +144,8 @@ function resolveDependencies({ story, ofSubtasks }: Task, ids: Set<string>, warn
   const warn = (text: string) => isToRun(story) && warnings.push(`Line ${story.line}: ${story.id} ${text}`);
   const taskOf = (name: string) => (ids.has(name) ? name : name.replace(/\..*/, ''));
   for (const name of story.dependsOn) {
-    if (!ids.has(taskOf(name))) warn(`depends on ${oneLine(name, 100)}, which is not under this tag and is not enforced.`);
+    if (!ids.has(taskOf(name)))
+      warn(`depends on ${oneLine(name, 100)}, which is not under this tag and is not enforced.`);
     else if (!ids.has(name)) warn(`depends on the subtask ${name}, so it waits for the whole of ${taskOf(name)}.`);
   }
   story.dependsOn = [...new Set(story.dependsOn.map(taskOf))].filter((id) => ids.has(id) && id !== story.id);
@@ -135,16 +159,23 @@ export function readTaskMaster(source: string, tree: Node, wanted?: string, besi
   const tags = tagsOf(tree);
   const tag = chooseTag(tags, wanted, beside, warnings);
   const list = tags.get(tag) ?? tree;
-  if (tasksUnder(tree) && tags.get(DEFAULT_TAG) !== tree) warnings.push('The list "tasks" at the top is under no tag, and is not read.');
+  if (tasksUnder(tree) && tags.get(DEFAULT_TAG) !== tree)
+    warnings.push('The list "tasks" at the top is under no tag, and is not read.');
   const lineOf = lineFinder(source);
   const tasks = (tasksUnder(list) ?? []).map((node) => readTask(source, node, lineOf(node.offset), warnings));
   const stories = tasks.map(({ story }) => story);
   const ids = new Set(stories.map(({ id }) => id));
   for (const task of tasks) resolveDependencies(task, ids, warnings);
+  const unsure = tasks.flatMap(({ story, hasOpenSubtasks }) => (story.done && hasOpenSubtasks ? story.id : []));
+  if (unsure.length > 0)
+    warnings.push(`These are done although some of their subtasks are open, and count as done: ${listed(unsure, 30)}.`);
   const blocked = tasks.filter(({ story, status }) => status === 'blocked' && !hasOpenDependency(story, stories));
   for (const { story } of blocked) story.leftOut = 'it is blocked';
   // A cancelled task counts as finished for those that depend on it.
-  leaveOutDependants(stories, [...blocked, ...tasks.filter(({ status }) => status === 'deferred')].map(({ story }) => story.id));
+  leaveOutDependants(
+    stories,
+    [...blocked, ...tasks.filter(({ status }) => status === 'deferred')].map(({ story }) => story.id),
+  );
   const about = new Fields(new Fields(list).take('metadata', 'meta') ?? list);
   return {
     format: 'task-master',

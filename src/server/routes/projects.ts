@@ -33,8 +33,10 @@ export const projectRoutes = {
     ({ project }, { engine }) => preview(engine.services, project),
   ),
 
-  'GET /outline': route('What is understood of a PRD or a plan', z.object({ file: absolutePath }), ({ file }) =>
-    outlineOf(file),
+  'GET /outline': route(
+    'What is understood of a PRD or a plan',
+    z.object({ file: absolutePath, tag: z.string().min(1).max(200).optional() }),
+    ({ file, tag }) => outlineOf(file, tag),
   ),
 
   'GET /projects': route('All projects', noInput, (_, { engine }) => engine.services.projects.all()),

@@ -11,7 +11,7 @@ import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
 import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
 import { InstallAdapter } from './install-adapter.tsx';
-import { PlanFile, pathIn, useOutline } from './plan-file.tsx';
+import { fileRequestOf, PlanFile, runsWithoutPlanner, useOutline } from './plan-file.tsx';
 import { attachmentsOfRun, RunAttachments } from './run-attachments.tsx';
 import { clearRunDraft, editRunDraft, useRunDraft } from './run-draft.ts';
 import { overridesOf, RunOptions } from './run-options.tsx';
@@ -52,12 +52,13 @@ export default function NewRun() {
   const [state, setState] = useState<{ busy?: boolean; error?: string; offer?: AdapterOffer }>({});
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
   const outline = useOutline(project, fromFile);
-  const kind = fromFile ? (outline.data?.kind ?? 'prd') : 'crew';
+  const fileKind = runsWithoutPlanner(draft, outline.data) ? 'list' : (outline.data?.kind ?? 'prd');
+  const kind = fromFile ? fileKind : 'crew';
 
   async function start() {
     if (state.busy) return;
     const dir = typedPath.trim();
-    const job = fromFile ? { plan: pathIn(dir, draft.plan ?? '') } : taskRequestOf(draft);
+    const job = fromFile ? fileRequestOf(dir, draft, outline.data) : taskRequestOf(draft);
     const config = overridesOf(draft, kind, dir === project ? preview : undefined);
     setState({ busy: true });
     try {

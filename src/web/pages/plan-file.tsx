@@ -3,40 +3,99 @@ import { dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { useApi } from '../data/api.ts';
 import { Field, Note, Scroll } from '../ui/primitives.tsx';
-import { editRunDraft, useRunDraft } from './run-draft.ts';
+import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
-export const pathIn = (dir: string, path: string): string =>
+const pathIn = (dir: string, path: string): string =>
   /^([\\/]|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
 
 export function useOutline(dir: string, isShown: boolean) {
-  const { plan = '' } = useRunDraft();
+  const { plan = '', tag } = useRunDraft();
   const [file, setFile] = useState(plan.trim());
-  return { ...useApi(isShown && file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file) }), setFile };
+  return {
+    ...useApi(isShown && file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file), ...(tag && { tag }) }),
+    setFile,
+  };
 }
 
 type Outline = Api['GET /outline'];
+type StoriesOutline = Extract<Outline, { kind: 'prd' }>;
 
-const TaskList = ({ name, kind, tasks }: Outline) => (
+/** True if the user has switched the planner off, and the file is one that can run so. */
+export const runsWithoutPlanner = ({ withoutPlanner }: RunDraft, outline?: Outline): boolean =>
+  withoutPlanner !== undefined && outline?.kind !== 'workflow' && outline?.tasks.length !== 0;
+
+/** The part of the request for a new run that these fields give. */
+export const fileRequestOf = (dir: string, draft: RunDraft, outline?: Outline) => ({
+  plan: pathIn(dir, draft.plan ?? ''),
+  tag: draft.tag,
+  planner: runsWithoutPlanner(draft, outline) ? false : undefined,
+});
+
+const hasCriteria = ({ acceptance }: { acceptance: string[] }) => acceptance.length > 0;
+
+const TaskList = ({ name, kind, formatName, tasks }: Outline) => (
   <details open className="rounded-md border px-3 py-2">
     <summary>{dotted(name, plural(tasks.length, 'task'), `${tasks.filter(({ done }) => done).length} done`)}</summary>
+    <p className="text-muted text-xs">Format: {formatName}</p>
     <Scroll className="mt-1 max-h-72">
       <ul className="grid gap-2">
-        {tasks.map(({ id, title, done, dependsOn, acceptance }) => (
+        {tasks.map(({ id, title, done, dependsOn, acceptance, leftOut }) => (
           <li key={id} className="min-w-0 break-words">
-            <div className={done ? 'text-muted line-through' : 'font-medium'}>
-              {dotted(`${id}: ${title}`, dependsOn.length > 0 && `after ${dependsOn.join(', ')}`)}
+            <div className={done || leftOut ? 'text-muted' : 'font-medium'}>
+              <span className={done ? 'line-through' : ''}>{`${id}: ${title}`}</span>
+              {dependsOn.length > 0 && <span className="font-normal text-muted"> · after {dependsOn.join(', ')}</span>}
             </div>
+            {leftOut && <p className="text-warn text-xs">Not run: {leftOut}.</p>}
             <ul className="list-disc pl-5 text-muted text-xs">
               {[...new Set(acceptance)].map((criterion) => (
                 <li key={criterion}>{criterion}</li>
               ))}
             </ul>
-            {kind === 'prd' && acceptance.length === 0 && <p className="text-muted text-xs">It has no criteria.</p>}
+            {kind === 'prd' && acceptance.length === 0 && !done && !leftOut && tasks.some(hasCriteria) && (
+              <p className="text-muted text-xs">It has no criteria.</p>
+            )}
           </li>
         ))}
       </ul>
     </Scroll>
+    {kind === 'prd' && !tasks.some(hasCriteria) && <p className="mt-2 text-muted text-xs">No task has criteria.</p>}
   </details>
+);
+
+const Order = ({ order, notes }: StoriesOutline) => (
+  <section aria-label="Order" className="grid gap-1 rounded-md border px-3 py-2">
+    {order.steps.length > 0 && (
+      <Scroll className="max-h-24">
+        <p className="break-words">Order: {order.steps.map((ids) => ids.join(' + ')).join(' → ')}</p>
+      </Scroll>
+    )}
+    <p className="text-muted text-xs">{[order.rule, ...notes].join(' ')}</p>
+  </section>
+);
+
+function TagField({ tag, tags = [] }: StoriesOutline) {
+  const chosen = useRunDraft().tag ?? tag;
+  if (tags.length < 2) return null;
+  return (
+    <Field label="Tag">
+      <select className="input" value={chosen} onChange={({ target }) => editRunDraft({ tag: target.value })}>
+        {tags.map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+const PlannerSwitch = () => (
+  <label className="flex items-center gap-2">
+    <input
+      type="checkbox"
+      checked={useRunDraft().withoutPlanner !== undefined}
+      onChange={({ target }) => editRunDraft({ withoutPlanner: target.checked ? 'yes' : undefined })}
+    />
+    Run without a planner: the list's order holds, and the reviews decide
+  </label>
 );
 
 function Gates({ kind, gates }: Outline) {
@@ -63,9 +122,10 @@ function Gates({ kind, gates }: Outline) {
 export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof useOutline>; suggestions: string[] }) {
   const { data, error, setFile } = outline;
   const typed = useRunDraft().plan ?? '';
+  const stories = data?.kind === 'prd' && data.tasks.length > 0 ? data : undefined;
   return (
     <>
-      <Field label="File" hint="A PRD, a checklist or a workflow. A path in the project, or a full one.">
+      <Field label="File" hint="A PRD, a task list or a workflow. A path in the project, or a full one.">
         <input
           value={typed}
           className="input font-mono"
@@ -73,7 +133,7 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
           list="plans"
           placeholder={suggestions[0] ?? 'docs/prd.md'}
           onChange={({ target: { value } }) => {
-            editRunDraft({ plan: value });
+            editRunDraft({ plan: value, tag: undefined });
             setFile(suggestions.includes(value) ? value : '');
           }}
           onBlur={({ target }) => setFile(target.value.trim())}
@@ -88,13 +148,16 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
       {data?.tasks.length === 0 && (
         <Note tone="warn">No stories could be made out, so the planner will rewrite it.</Note>
       )}
+      {stories && <TagField {...stories} />}
       {data && data.tasks.length > 0 && <TaskList {...data} />}
+      {stories && <Order {...stories} />}
       {data && <Gates {...data} />}
       {data?.warnings.map((text) => (
         <Note key={text} tone="warn">
           {text}
         </Note>
       ))}
+      {(!data || stories) && <PlannerSwitch />}
     </>
   );
 }

@@ -3,12 +3,13 @@ import { Button, Field } from '../ui/primitives.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 type Preview = Api['GET /preview'];
-export type RunKind = 'crew' | 'prd' | 'workflow';
+export type RunKind = 'crew' | 'prd' | 'list' | 'workflow';
 
 /** The labels of the fields for models, by role. A workflow's file has its own models and checks. */
 const MODEL_FIELDS: Record<RunKind, Record<string, string>> = {
   crew: { lead: 'Lead: model', developer: 'Developers: model', 'code-reviewer': 'Reviewers: model' },
   prd: { planner: 'Planner', executor: 'Executor', reviewer: 'Reviewers, with commas between' },
+  list: { executor: 'Executor', reviewer: 'Reviewers, with commas between' },
   workflow: {},
 };
 

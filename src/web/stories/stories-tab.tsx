@@ -1,6 +1,6 @@
 import { Link } from 'wouter';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
-import { directivesOf, type StoryView, storiesOf } from '../../views/stories.ts';
+import { directivesOf, type StoryView, storiesOf, takesDirectives } from '../../views/stories.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { useRun } from '../run/context.ts';
@@ -64,8 +64,8 @@ function Story({ story, activityOf }: { story: StoryView; activityOf: ReturnType
         ) : (
           <Status of={status} />
         )}
-        <div className="w-8">
-          <DirectiveMenu story={story} />
+        <div className={takesDirectives(run) ? 'w-8' : ''}>
+          {takesDirectives(run) && <DirectiveMenu story={story} />}
         </div>
       </div>
       {criteria.length > 0 && (
@@ -91,16 +91,18 @@ export default function StoriesTab() {
   const stories = storiesOf(run);
   return (
     <Page wide>
-      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[1fr_22rem]">
+      <div className={`grid grid-cols-1 items-start gap-4 ${takesDirectives(run) ? 'lg:grid-cols-[1fr_22rem]' : ''}`}>
         <div className="grid grid-cols-1 gap-3">
           {stories.length === 0 && <Empty>The planner has not written the stories yet.</Empty>}
           {stories.map((story) => (
             <Story key={story.id} story={story} activityOf={activityOf} />
           ))}
         </div>
-        <Card title="Directives">
-          <Directives of={directivesOf(run)} />
-        </Card>
+        {takesDirectives(run) && (
+          <Card title="Directives">
+            <Directives of={directivesOf(run)} />
+          </Card>
+        )}
       </div>
     </Page>
   );

@@ -9,7 +9,9 @@ export const prdRuntime: KindRuntime = {
     const path = run.prd?.tracked;
     if (!path || task.by !== USER) return undefined;
     const { markDone } = await import('../../../plans/prd.ts');
-    return { path, edit: (text) => markDone(text, task) };
+    // A run from before formats were recorded was read as a PRD or a checklist.
+    const { format = 'prd', tag } = run.prd ?? {};
+    return { path, edit: (text) => markDone(text, task, { format, tag }) };
   },
 
   /** A simulated planner approves every story that has been put to it. */

@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import { Sim } from '../../../test/helpers/sim.ts';
+import { readPrd } from '../../plans/prd.ts';
+import { kindFor } from '../kinds.ts';
+
+const TWO = '- [ ] A\n- [ ] B';
+const PHASES = '## Phase 1\n- [ ] T001 A\n## Phase 2\n- [ ] T002 B\n## Phase 3\n- [ ] T003 [P] C\n- [ ] T004 [P] D';
+
+function list(text, settings = {}, { first = [], ...more } = {}) {
+  const prd = readPrd(text, { beside: (name) => `The text of ${name}.` });
+  const request = {
+    source: { kind: 'prd', file: '/tasks.md', fileName: 'tasks.md', text, prd },
+    withoutPlanner: true,
+    ...more,
+  };
+  return new Sim(settings, {}, (start, found) => [...kindFor(request).begin(start, request, found), ...first]).flow();
+}
+
+const statuses = (sim) => sim.report.tasks.map(({ status }) => status).join(' ');
+const author = (sim, id) => sim.run.tasks.get(id).agentId;
+const deliver = (sim, id) => sim.deliver(author(sim, id));
+const promptsOf = (sim, id) =>
+  sim.prompts
+    .filter(({ taskId }) => taskId === id)
+    .map(({ text }) => text)
+    .join('\n');
+
+test('a list runs to its end by its own order, with no lead', () => {
+  const sim = list(PHASES, {}, { context: 'The style guide.' });
+  expect(statuses(sim)).toBe('running pending pending pending');
+  expect(promptsOf(sim, '1')).toMatch(/The text of spec.md[\s\S]*The text of plan.md[\s\S]*The style guide/);
+  deliver(deliver(sim, '1'), '2');
+  expect(statuses(sim)).toBe('done done running running');
+  expect(deliver(deliver(sim, '3'), '4').report).toMatchObject({ status: 'done', kind: 'list' });
+  expect(sim.run.agents.has('lead')).toBe(false);
+});
+
+test('the verdicts decide', () => {
+  const sim = deliver(list('- [ ] A', { review: { reviewers: ['code-reviewer'] } }), '1');
+  const review = (verdict) => {
+    sim.must('code-reviewer-1', 'submit_review', { verdict, feedback: 'Mind the date' });
+    sim.end('code-reviewer-1');
+  };
+  review('request_changes');
+  expect(sim.told('developer-1').at(-1)).toContain('Mind the date');
+  deliver(sim, '1');
+  review('approve');
+  expect(sim.report).toMatchObject({ status: 'done', tasks: [{ attempts: 2 }] });
+});
+
+test('a failure ends the run with no further prompt, and the user can retry', () => {
+  const sim = list(TWO);
+  sim.must('developer-1', 'complete_task', { summary: 'No way.', status: 'failed' });
+  expect(sim.end('developer-1').report.status).toBe('failed');
+  expect(statuses(sim)).toBe('failed blocked');
+  expect(sim.prompts).toHaveLength(1);
+  expect(sim.refusal('user', 'agent_message', { to: 'lead', content: 'Hello' })).toContain('no task is left');
+  sim.steer('retry_task', { taskId: '1', instructions: 'Mind the date' });
+  expect(promptsOf(sim, '1')).toContain('Mind the date');
+});
+
+test('the order of phases holds past a skipped task', () => {
+  const sim = list(PHASES);
+  sim.steer('skip_task', { taskId: '2' });
+  expect(statuses(sim)).toBe('running skipped pending pending');
+  sim.must('developer-1', 'complete_task', { summary: 'No way.', status: 'failed' });
+  expect(statuses(sim.end('developer-1'))).toBe('failed skipped blocked blocked');
+  expect(sim.report.status).toBe('failed');
+});
+
+test('what the file sets aside is skipped', () => {
+  const tasks = ['deferred', 'pending'].map((status, i) => ({ id: i + 1, title: 'A', status }));
+  const sim = deliver(list(JSON.stringify({ master: { tasks } })), '2');
+  expect([statuses(sim), sim.report.status]).toEqual(['skipped done', 'done']);
+});
+
+test("the user's message for the lead goes to the author, and the author's to the user", () => {
+  const sim = list(TWO);
+  sim.steer('agent_message', { to: 'lead', content: 'Mind the date' });
+  sim.must('developer-1', 'agent_message', { to: 'lead', content: 'Which date?' });
+  expect(sim.end('developer-1').told('developer-1').at(-1)).toContain('Mind the date');
+  expect([...sim.run.posts.values()].at(-1)).toMatchObject({ to: ['user'], text: 'Which date?' });
+});
+
+test('a message that its agent never read is reported', () => {
+  const sim = list(TWO);
+  sim.steer('agent_message', { to: 'lead', content: 'Mind the date' });
+  sim.steer('terminate_agent', { agentId: 'developer-1' });
+  expect(sim.events('run.warned')).toContainEqual(
+    expect.objectContaining({ unread: true, text: expect.stringContaining('Mind the date') }),
+  );
+});
+
+test('words said before any work reach the first task, and a rejected plan stops the run', () => {
+  const held = () => list(TWO, {}, { first: [{ type: 'plan.held', mode: 'ask' }] });
+  const answer = (sim, name, reason) => sim.steer(name, { id: sim.report.waitingFor[0].id, reason });
+  const sim = held();
+  sim.steer('agent_message', { to: 'lead', content: 'Use tabs' });
+  answer(sim, 'approve', 'Mind the date');
+  expect(promptsOf(sim, '1')).toMatch(/Use tabs[\s\S]*Mind the date/);
+
+  const rejected = held();
+  answer(rejected, 'reject', 'Too much');
+  expect(rejected.events('run.stopped')).toMatchObject([{ reason: expect.stringContaining('Too much') }]);
+});
