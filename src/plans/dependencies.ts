@@ -3,7 +3,8 @@ const NONE =
 /** The text from one of these phrases on names no dependency, as in "US-1, in parallel with US-2". */
 const NOT_A_DEPENDENCY =
   /\b(?:independent|(?:in )?parallel|blocks|enables|unblocks|required by|needed by|before|not|no dependenc\w+)\b.*/i;
-const ADVICE = '(?:recommend(?:ed)?|suggest(?:ed)?|ideally|preferably|optional(?:ly)?|soft(?: dependency)?|nice to have|best done|better)';
+const ADVICE =
+  '(?:recommend(?:ed)?|suggest(?:ed)?|ideally|preferably|optional(?:ly)?|soft(?: dependency)?|nice to have|best done|better)';
 /** Matches a part of a list that only advises an order. What follows it in the same clause is advice too. */
 const OPENS_WITH_ADVICE = new RegExp(
   String.raw`^(?:(?:but|also|we|it is|it's) )*${ADVICE}\b|^(?:但是?|并且?)?(?:建[议議]|最好|可选|推荐(?=[在先于]))`,

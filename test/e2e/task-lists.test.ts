@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../helpers/world.ts';
 
-const TASKS = '# Tasks: Shop\n\n## Phase 1\n\n- [ ] T001 Lay it out\n\n## Phase 2\n\n- [ ] T002 [P] Cart\n- [ ] T003 [P] Pay\n';
+const TASKS =
+  '# Tasks: Shop\n\n## Phase 1\n\n- [ ] T001 Lay it out\n\n## Phase 2\n\n- [ ] T002 [P] Cart\n- [ ] T003 [P] Pay\n';
 
 const agreeing = (turn) =>
   turn.role === 'developer' ? turn.deliver() : turn.must('submit_review', { verdict: 'approve' });
@@ -13,7 +14,16 @@ test('a Spec Kit list runs with no planner, and a failure prompts no lead', asyn
   symlinkSync(world.write('../private.md', 'Not for agents.'), join(world.repo, 'specs/plan.md'));
   crew.play = (turn) =>
     turn.taskId === '3' ? turn.must('complete_task', { summary: 'No bank.', status: 'failed' }) : agreeing(turn);
-  const flags = ['--project', world.repo, '--plan', 'specs/tasks.md', '--no-planner', '--reviewer', 'scripted', '--json'];
+  const flags = [
+    '--project',
+    world.repo,
+    '--plan',
+    'specs/tasks.md',
+    '--no-planner',
+    '--reviewer',
+    'scripted',
+    '--json',
+  ];
   const { report, stderr } = await world.cli(1, ...flags);
 
   expect(report).toMatchObject({ kind: 'list', tasks: [{ status: 'done' }, { status: 'done' }, { status: 'failed' }] });
@@ -24,7 +34,10 @@ test('a Spec Kit list runs with no planner, and a failure prompts no lead', asyn
   expect(world.git('show', `${report.branch}:specs/tasks.md`)).toBe(TASKS.replace(/\[ \](?= T00[12])/g, '[X]').trim());
 });
 
-test("the chosen tag of a Task Master file is run and marked, and what can't run so is refused", async ({ world, crew }) => {
+test("the chosen tag of a Task Master file is run and marked, and what can't run so is refused", async ({
+  world,
+  crew,
+}) => {
   const list = { tasks: [{ id: 1, title: 'Store', status: 'pending' }] };
   world.init({ 'tasks.json': JSON.stringify({ master: list, cart: list }), 'idea.md': 'A shop.' });
   crew.play = agreeing;

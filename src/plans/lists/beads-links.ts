@@ -35,7 +35,10 @@ function addImplied(story: ReadStory, implied: string[], issues: Issues, warning
   for (const id of new Set(implied)) {
     if (id === story.id || story.dependsOn.includes(id)) continue;
     if (!reachable(id, (each) => issues.get(each)?.story.dependsOn ?? []).has(story.id)) story.dependsOn.push(id);
-    else warnings.push(`Line ${story.line}: ${story.id} would wait for ${id} through a parent, but ${id} waits for it. That is not enforced.`);
+    else
+      warnings.push(
+        `Line ${story.line}: ${story.id} would wait for ${id} through a parent, but ${id} waits for it. That is not enforced.`,
+      );
   }
 }
 

@@ -3,7 +3,8 @@ import { itemsIn } from '../fields.ts';
 import { bodyOf } from '../prd-markdown.ts';
 import { type Row, rowsOf, sourceOf, stripFormatting } from '../rows.ts';
 
-const WORD = '(?:requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|요구 ?사항)';
+const WORD =
+  '(?:requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|요구 ?사항)';
 const REFERENCE = new RegExp(
   String.raw`^[_*]*(?:(?:validates|验证|検証)[:：]? *${WORD}[:：]?|${WORD}[_*]* ?[:：])[_*]*\s*(.*?)[_*.\s]*$`,
   'iu',

@@ -12,6 +12,7 @@ import {
   isCheckbox,
   type ListFile,
   type MarkdownList,
+  positionNotes,
   runsInTurn,
   strayBoxWarnings,
 } from './markdown-list.ts';
@@ -141,7 +142,7 @@ function read(file: ListFile) {
   const requirementNotes = addRequirements(file, stories);
   const { companions, notes } = companionsOf(beside, ['design.md'], warnings);
   if (hasOptional) notes.push('What is marked optional with * is run too. Remove it from the file to leave it out.');
-  return { stories, inTurn: runsInTurn(file, stories), companions, notes: [...requirementNotes, ...notes] };
+  return { stories, inTurn: runsInTurn(file, stories), companions, notes: [...positionNotes(all), ...requirementNotes, ...notes] };
 }
 
 /** Kiro's `tasks.md`: numbered boxes on two levels, which refer to the requirements beside it. */

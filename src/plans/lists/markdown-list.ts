@@ -57,6 +57,12 @@ export function hiddenTaskWarnings({ rows, sections }: ListFile, idIn: (line: st
   });
 }
 
+/** Says so if the ids are not the numbers that the file gives its tasks. */
+export function positionNotes(sections: Section[]): string[] {
+  const first = sections.find(({ id, written = id }) => Number(written.replace(/^\D+/, '')) !== Number(id));
+  return first ? [`Ids are positions in the file, so its ${first.written} is ${first.id} here.`] : [];
+}
+
 /** Drops the dependencies that name no task, with a warning. The list's own order holds without them. */
 export function dropUnknownDependencies(stories: ReadStory[], warnings: string[]): void {
   const ids = new Set(stories.map(({ id }) => id));

@@ -12,6 +12,7 @@ import {
   isCheckbox,
   type ListFile,
   type MarkdownList,
+  positionNotes,
   strayBoxWarnings,
 } from './markdown-list.ts';
 
@@ -174,7 +175,7 @@ function read(file: ListFile) {
   );
   const { companions, notes } = companionsOf(beside, ['spec.md', 'plan.md'], warnings);
   const rule = 'Phases run in order, and so do their tasks. Neighbours with [P] under one heading run side by side.';
-  return { stories, inTurn: false, companions, notes: [rule, ...notes] };
+  return { stories, inTurn: false, companions, notes: [rule, ...positionNotes(all), ...notes] };
 }
 
 /** Warns of a line that opens with an id which no task has. */
