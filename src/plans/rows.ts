@@ -115,9 +115,10 @@ export function rowsOf(text: string): Row[] {
   return rows;
 }
 
-/** Removes bold, strike-through and backslash escapes, but leaves inline code as it is. */
+/** Removes bold, strike-through, escapes and non-breaking spaces, but leaves the marks of inline code. */
 export const stripFormatting = (text: string): string =>
   text
+    .replaceAll('\u00A0', ' ')
     .replace(/`[^`]*`|\*\*|~~|^__|(?<=^__.{1,200})__|\\(?=[-.#_[\]()])/g, (mark) => (mark.startsWith('`') ? mark : ''))
     .trim();
 

@@ -12,6 +12,9 @@ type Issues = Map<string, Issue>;
 
 /** The links that Beads counts as blocking. */
 const BLOCKING = ['blocks', 'conditional-blocks', 'waits-for'];
+/** Beads' other links. A project may add its own, which do not block either. */
+const NOT_BLOCKING =
+  /^(?:parent-child|related|tracks|duplicates|supersedes|attests|validates|until|(?:relates|replies|assigned)-to|(?:discovered|delegated)-from|(?:authored|approved|caused)-by)$/;
 
 /** The ids that can be reached from one by following `next`, without that one unless they lead back to it. */
 function reachable(id: string, next: (id: string) => string[]): Set<string> {
@@ -22,6 +25,8 @@ function reachable(id: string, next: (id: string) => string[]): Set<string> {
 
 function addBlockingLinks({ story, links }: Issue, issues: Issues, warnings: string[]): void {
   const warn = (text: string) => isToRun(story) && warnings.push(`Line ${story.line}: ${story.id} ${text}`);
+  for (const { to, type } of links.filter((link) => !BLOCKING.includes(link.type) && !NOT_BLOCKING.test(link.type)))
+    warn(`has a link to ${oneLine(to, 100)} of the unknown type "${oneLine(type, 40)}", which is no dependency.`);
   for (const { to, type } of links.filter((link) => BLOCKING.includes(link.type))) {
     if (!issues.has(to)) warn(`is blocked by ${oneLine(to, 100)}, which is not in the file. That is not enforced.`);
     else if (to !== story.id && !story.dependsOn.includes(to)) story.dependsOn.push(to);

@@ -14,7 +14,7 @@ const OPEN_STATUSES = ['open', 'in_progress', 'hooked', 'blocked'];
 
 /** The first line is a whole JSON object with Beads' `issue_type`, or is a record and has more of them after it. */
 export function isBeads(text: string): boolean {
-  const [first = '', second = ''] = text.trimStart().split(/\n\s*/, 2);
+  const [first = '', second = ''] = text.trimStart().split(/[\r\n]\s*/, 2);
   if (!first.startsWith('{') || !first.trimEnd().endsWith('}')) return false;
   checkDepth(first);
   const keys = parseTree(first)?.children?.map(({ children }) => children?.[0]?.value) ?? [];
@@ -97,7 +97,7 @@ function readIssue(text: string, at: number, line: number, warnings: string[]): 
 
 /** The issues by id. A merge can leave two lines for one issue; the later one then counts. */
 function issuesIn(source: string, warnings: string[]): Map<string, Issue> {
-  const rows = Array.from(source.matchAll(/[^\n]*\n?/g));
+  const rows = Array.from(source.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g));
   if (rows.length > MAX_LINES) throw planError([`It has more than ${MAX_LINES} lines. Split it.`]);
   const issues = new Map<string, Issue>();
   for (const [i, { 0: text, index }] of rows.entries()) {

@@ -142,7 +142,12 @@ function read(file: ListFile) {
   const requirementNotes = addRequirements(file, stories);
   const { companions, notes } = companionsOf(beside, ['design.md'], warnings);
   if (hasOptional) notes.push('What is marked optional with * is run too. Remove it from the file to leave it out.');
-  return { stories, inTurn: runsInTurn(file, stories), companions, notes: [...positionNotes(all), ...requirementNotes, ...notes] };
+  return {
+    stories,
+    inTurn: runsInTurn(file, stories),
+    companions,
+    notes: [...positionNotes(all), ...requirementNotes, ...notes],
+  };
 }
 
 /** Kiro's `tasks.md`: numbered boxes on two levels, which refer to the requirements beside it. */

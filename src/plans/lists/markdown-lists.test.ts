@@ -135,6 +135,7 @@ describe.for([
     ['with empty rows', (text) => text.replaceAll('\n', '\n\n')],
     ['with no empty rows', (text) => text.replace(/\n+/g, '\n')],
     ['with stars for bullets', (text) => text.replace(/^( *)- /gm, '$1* ')],
+    ['with non-breaking spaces', (text) => text.replace(/(Task|Step|Phase) /g, '$1\u00A0')],
     ['in capitals', (text) => text.toUpperCase()],
     ['with a title on top', (text) => `Draft for Monday\n\n${text}`],
   ])('is read and marked the same %s', ([, change]) => {

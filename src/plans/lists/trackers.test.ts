@@ -116,6 +116,9 @@ describe('Beads', () => {
     expect(found.warnings).toEqual([expect.stringContaining('Line 3: c is blocked by gone')]);
   });
 
+  test('a link of an unknown type is named', () =>
+    expect(read(issue('a'), issue('b', { a: 'needs' })).warnings).toEqual([expect.stringContaining('type "needs"')]));
+
   test('an epic is not run: its children wait for what blocks it, and what it blocks waits for them', () => {
     const found = read(
       issue('first'),
