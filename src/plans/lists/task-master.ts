@@ -179,6 +179,7 @@ export function readTaskMaster(source: string, tree: Node, wanted?: string, besi
   const about = new Fields(new Fields(list).take('metadata', 'meta') ?? list);
   return {
     format: 'task-master',
+    name: list === tree ? undefined : `Task Master: ${tag}`,
     background: textOf(about.take('description')),
     gates: [],
     stories,
