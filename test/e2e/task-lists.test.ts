@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../helpers/world.ts';
@@ -6,14 +6,20 @@ import { test } from '../helpers/world.ts';
 const TASKS =
   '# Tasks: Shop\n\n## Phase 1\n\n- [ ] T001 Lay it out\n\n## Phase 2\n\n- [ ] T002 [P] Cart\n- [ ] T003 [P] Pay\n';
 
+/** It is too long for a prompt, which gets its start and the path of a copy. */
+const SPEC = `Prices are in cents.\n${'More words.\n'.repeat(20_000)}The end.`;
+
 const agreeing = (turn) =>
   turn.role === 'developer' ? turn.deliver() : turn.must('submit_review', { verdict: 'approve' });
 
 test('a Spec Kit list runs with no planner, and a failure prompts no lead', async ({ world, crew }) => {
-  world.init({ 'specs/tasks.md': TASKS, 'specs/spec.md': 'Prices are in cents.' });
+  world.init({ 'specs/tasks.md': TASKS, 'specs/spec.md': SPEC });
   symlinkSync(world.write('../private.md', 'Not for agents.'), join(world.repo, 'specs/plan.md'));
-  crew.play = (turn) =>
-    turn.taskId === '3' ? turn.must('complete_task', { summary: 'No bank.', status: 'failed' }) : agreeing(turn);
+  let copy;
+  crew.play = (turn) => {
+    copy ??= readFileSync(/\/[^\s"]+spec\.md/.exec(turn.text)[0], 'utf8');
+    return turn.taskId === '3' ? turn.must('complete_task', { summary: 'No bank.', status: 'failed' }) : agreeing(turn);
+  };
   const flags = [
     '--project',
     world.repo,
@@ -30,6 +36,7 @@ test('a Spec Kit list runs with no planner, and a failure prompts no lead', asyn
   expect(new Set(crew.turns.map(({ role }) => role))).toEqual(new Set(['developer', 'code-reviewer']));
   expect(crew.prompts({ taskId: '1' }).map(({ text }) => text.includes('Prices are in cents.'))).toEqual([true, true]);
   expect(crew.turns.filter(({ text }) => text.includes('Not for agents.'))).toEqual([]);
+  expect(copy).toBe(SPEC);
   expect(stderr).toContain('is a link to another folder');
   expect(world.git('show', `${report.branch}:specs/tasks.md`)).toBe(TASKS.replace(/\[ \](?= T00[12])/g, '[X]').trim());
 });

@@ -6,7 +6,7 @@ import { crewKind } from '../crew/kind.ts';
 import type { KindDefinition, Opening, RunRequest } from '../definition.ts';
 import { documentOf, openDocument } from '../prd/begin.ts';
 import { prdEvents } from '../prd/events.ts';
-import { renderPrdTurn } from '../prd/prompts.ts';
+import { prdLongTexts, renderPrdTurn } from '../prd/prompts.ts';
 import { executorModel, storiesBlockedBy, storyNeeds, storyReviewers } from '../prd/state.ts';
 import { passOnToAuthors, withoutLead } from './messages.ts';
 
@@ -14,7 +14,7 @@ import { passOnToAuthors, withoutLead } from './messages.ts';
 function begin(opening: Opening, { source, tracked, context }: RunRequest, found: Detected): Event[] {
   if (source?.kind !== 'prd') throw new Error('A run without a planner starts from a file with stories.');
   const { goal, document, warnings } = documentOf(source, tracked);
-  const companions = [...(document.companions ?? []), ...(context ? [{ name: 'these files', text: context }] : [])];
+  const companions = [...(document.companions ?? []), ...(context ? [{ name: 'context.md', text: context }] : [])];
   return [
     ...beginRun({ ...opening, goal }, found, { kind: 'list', withoutLead: true, extraChecks: document.gates }),
     ...openDocument({ ...document, companions }, false),
@@ -42,5 +42,6 @@ export const listKind: KindDefinition = {
   reviewersFor: storyReviewers,
   passOnWords: passOnToAuthors,
   renderTurn: renderPrdTurn,
+  longTexts: prdLongTexts,
   events: prdEvents,
 };

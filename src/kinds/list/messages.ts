@@ -1,5 +1,6 @@
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { listed, oneLine } from '../../core/base/text.ts';
+import { type Words, wordsOf } from '../../core/commands/attaching.ts';
 import { type Call, type Command, type Done, done, refuse } from '../../core/commands/command.ts';
 import { directMessages, interrupt } from '../../core/commands/messages.ts';
 import { post } from '../../core/commands/posting.ts';
@@ -12,13 +13,13 @@ import { isClosed } from '../../core/state/task.ts';
 // This kind of run has no lead. What the user says to the lead goes to the authors, and what an agent says, to the user.
 
 /** Gives the user's words to the authors of the tasks under way, or else to the tasks that start next. */
-function tellAuthors(run: Run, text: string, urgent?: boolean): Done | undefined {
+function tellAuthors(run: Run, words: Words, urgent?: boolean): Done | undefined {
   const left = statuses(run).filter(([task, status]) => !isClosed(task) && status !== 'blocked');
   const authors = livingAgents(run).filter(({ id }) => left.some(([task]) => task.agentId === id && task.starts > 0));
   if (authors.length > 0) {
     const to = authors.map(({ id }) => id);
     const reply = `This run has no lead, so it is queued for ${listed(to)}. Later tasks are not told.`;
-    const posted: Event = { type: 'message.posted', from: USER, to, wakes: to, text, urgent };
+    const posted: Event = { type: 'message.posted', from: USER, to, wakes: to, ...words, urgent };
     return done(
       `${reply} Its id is m${run.counters.messages + 1}.`,
       posted,
@@ -28,6 +29,8 @@ function tellAuthors(run: Run, text: string, urgent?: boolean): Done | undefined
   const unblocked = left.filter(([task]) => run.kind.unmetNeeds?.(run, task).length === 0);
   const next = (unblocked.length > 0 ? unblocked : left.slice(0, 1)).map(([{ id }]) => id);
   if (next.length === 0) return undefined;
+  const { text, attachments } = words;
+  if (attachments) refuse('This run has no lead, and no task is under way. Send the files once one has started.');
   return done(
     `This run has no lead, and no task is under way, so it joins the instructions of ${listed(next)}.`,
     ...next.map((taskId): Event => ({ type: 'task.instructed', taskId, instructions: { by: USER, text } })),
@@ -36,14 +39,14 @@ function tellAuthors(run: Run, text: string, urgent?: boolean): Done | undefined
 
 /** Delivers the note of an answer that a lead would have been given. */
 export const passOnToAuthors = (run: Run, text: string): Event[] =>
-  tellAuthors(run, text)?.events ?? [
+  tellAuthors(run, { text })?.events ?? [
     warnedUnread(`No task is left, so your note reached nobody: ${oneLine(text, 300)}`),
   ];
 
-function sendInPlaceOfLead(call: Call, text: string, urgent?: boolean): Done {
-  if (call.agent) return post(call, { to: [USER], wakes: [], text }, 'This run has no lead. The user can read it now.');
+function sendInPlaceOfLead(call: Call, words: Words, urgent?: boolean): Done {
+  if (call.agent) return post(call, { to: [USER], wakes: [], ...words }, 'This run has no lead. The user can read it now.');
   return (
-    tellAuthors(call.run, text, urgent) ??
+    tellAuthors(call.run, words, urgent) ??
     refuse('This run has no lead, and no task is left to run. Retry or add a task, with this as its instructions.')
   );
 }
@@ -56,7 +59,7 @@ export function withoutLead(command: Command): Command {
     ...sending,
     decide: (args, call) =>
       args.to.replace(/^@/, '').toLowerCase() === LEAD
-        ? sendInPlaceOfLead(call, args.content, sending === interrupt || undefined)
+        ? sendInPlaceOfLead(call, wordsOf(args, call), sending === interrupt || undefined)
         : sending.decide(args, call),
   };
   return changed;

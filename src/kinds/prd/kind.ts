@@ -12,7 +12,7 @@ import { beginFromRequest } from './begin.ts';
 import { direct } from './direct.ts';
 import { afterPrdEvent, prdEvents } from './events.ts';
 import { askPlanner, watchRounds } from './planner.ts';
-import { backgroundText, renderPrdTurn } from './prompts.ts';
+import { prdLongTexts, renderPrdTurn } from './prompts.ts';
 import { prdQuestions } from './questions.ts';
 import { executorModel, storiesBlockedBy, storyNeeds, storyReviewers } from './state.ts';
 
@@ -69,7 +69,7 @@ export const prdKind: KindDefinition = {
 
   instructionsFile: (role) => (role === LEAD ? 'planner' : undefined),
   renderTurn: renderPrdTurn,
-  longTexts: (run) => [backgroundText(run)],
+  longTexts: prdLongTexts,
   narrate,
 
   events: prdEvents,

@@ -15,15 +15,19 @@ import type { Task } from '../../core/state/task.ts';
 import { maxRounds } from './state.ts';
 
 /** All of the PRD that is outside its stories. */
-export const backgroundText = ({ prd }: Run): LongText => ({ id: 'prd', name: 'prd.md', text: prd?.background ?? '' });
+const backgroundText = ({ prd }: Run): LongText => ({ id: 'prd', name: 'prd.md', text: prd?.background ?? '' });
 
 const prdBackground = (run: Run): string | undefined =>
   run.prd?.background && `The rest of the PRD:\n${quoteOrAttach(run, backgroundText(run))}`;
 
-const companionFiles = ({ prd }: Run): string =>
-  paragraphs(
-    ...(prd?.companions ?? []).map(({ name, text }) => `The user also gives you ${name}:\n${quote('user', text)}`),
-  );
+const companionTexts = ({ prd }: Run): LongText[] =>
+  (prd?.companions ?? []).map((companion, i) => ({ id: `companion-${i + 1}`, ...companion }));
+
+/** The texts that every agent is given, as files if they are long. */
+export const prdLongTexts = (run: Run): LongText[] => [backgroundText(run), ...companionTexts(run)];
+
+const companionFiles = (run: Run): string =>
+  paragraphs(...companionTexts(run).map((file) => `The user also gives you ${file.name}:\n${quoteOrAttach(run, file)}`));
 
 const WRITE_PRD =
   'Write the PRD first. Read what you need, then call `declare_tasks` once, with a task for each story: an id such as ' +

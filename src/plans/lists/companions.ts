@@ -1,8 +1,5 @@
 import { InputError } from '../../core/base/errors.ts';
-import { clip } from '../../core/base/text.ts';
 import type { Companion } from '../story.ts';
-
-const MAX_COMPANION_CHARS = 50_000;
 
 /**
  * Reads a file by its path from the task list's folder. It gives undefined if there is none, and throws an `InputError`
@@ -29,9 +26,7 @@ export function companionsOf(beside: ReadBeside | undefined, names: string[], wa
       warnings.push(`No ${name} was read from beside it, so the agents are given none.`);
       return [];
     }
-    if (text.length > MAX_COMPANION_CHARS)
-      warnings.push(`The agents are given only the first ${MAX_COMPANION_CHARS} characters of ${name}.`);
-    return [{ name, text: clip(text, MAX_COMPANION_CHARS) }];
+    return [{ name, text }];
   });
   const found = companions.map(({ name }) => name).join(' and ');
   return { companions, notes: found ? [`Every agent is given ${found}, from beside it.`] : [] };

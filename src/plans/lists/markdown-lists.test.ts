@@ -165,14 +165,11 @@ describe('Spec Kit', () => {
     expect(warnings).toEqual([expect.stringContaining('No plan.md')]);
   });
 
-  test('a file beside it that is too long or unreadable is named', () => {
-    const read = (name) => {
-      if (name === 'plan.md') throw new InputError('plan.md is no text.');
-      return 'a'.repeat(60_000);
+  test('a file beside it that is unreadable is named', () => {
+    const refusing = (name) => {
+      throw new InputError(`${name} is no text.`);
     };
-    expect(readPrd(SPEC_KIT, { beside: read }).warnings.join()).toMatch(
-      /first 50000 characters of spec.md.*is no text/,
-    );
+    expect(readPrd(SPEC_KIT, { beside: refusing }).warnings).toContain('plan.md is no text.');
   });
 
   test('it is ticked with a capital X, unless the file uses a small one', () => {
