@@ -44,7 +44,8 @@ export const passOnToAuthors = (run: Run, text: string): Event[] =>
   ];
 
 function sendInPlaceOfLead(call: Call, words: Words, urgent?: boolean): Done {
-  if (call.agent) return post(call, { to: [USER], wakes: [], ...words }, 'This run has no lead. The user can read it now.');
+  if (call.agent)
+    return post(call, { to: [USER], wakes: [], ...words }, 'This run has no lead. The user can read it now.');
   return (
     tellAuthors(call.run, words, urgent) ??
     refuse('This run has no lead, and no task is left to run. Retry or add a task, with this as its instructions.')

@@ -27,7 +27,9 @@ const companionTexts = ({ prd }: Run): LongText[] =>
 export const prdLongTexts = (run: Run): LongText[] => [backgroundText(run), ...companionTexts(run)];
 
 const companionFiles = (run: Run): string =>
-  paragraphs(...companionTexts(run).map((file) => `The user also gives you ${file.name}:\n${quoteOrAttach(run, file)}`));
+  paragraphs(
+    ...companionTexts(run).map((file) => `The user also gives you ${file.name}:\n${quoteOrAttach(run, file)}`),
+  );
 
 const WRITE_PRD =
   'Write the PRD first. Read what you need, then call `declare_tasks` once, with a task for each story: an id such as ' +
