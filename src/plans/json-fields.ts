@@ -76,12 +76,13 @@ export function acceptanceOf(criteria: Node | undefined): string[] {
     .filter(Boolean);
 }
 
-/** The edit that gives an object's `status` this word. If it has none, the field is added after its last. */
-export function setStatus(source: string, object: Node, word: string): Edit {
+/** The edit that sets a field of an object to a string. If there is no such field, it is added after the last. */
+export function setField(source: string, object: Node, name: string, value: string): Edit {
   const fields = object.children ?? [];
-  const status = fields.find(({ children }) => /^status$/i.test(children?.[0]?.value))?.children?.[1];
-  if (status) return { at: status.offset, length: status.length, text: JSON.stringify(word) };
+  const text = JSON.stringify(value);
+  const old = fields.find(({ children }) => textOf(children?.[0]).toLowerCase() === name)?.children?.[1];
+  if (old) return { at: old.offset, length: old.length, text };
   const last = fields.at(-1) ?? object;
   const gap = /\s*$/.exec(source.slice(Math.max(0, last.offset - 200), last.offset))?.[0];
-  return { at: last.offset + last.length, length: 0, text: `,${gap}"status":${gap && ' '}${JSON.stringify(word)}` };
+  return { at: last.offset + last.length, length: 0, text: `,${gap}"${name}":${gap && ' '}${text}` };
 }

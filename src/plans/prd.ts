@@ -19,10 +19,12 @@ export interface PrdOptions {
   tag?: string;
   /** Without this, the files that belong to a task list are not looked for. */
   beside?: ReadBeside;
+  /** The time to record, in a format that says when a task was done. */
+  now?: number;
 }
 
-function readByFormat(text: string, { json, checklist = true, format, tag, beside }: PrdOptions): Stories {
-  if (format ? format === 'beads' : isBeads(text)) return readBeads(text);
+function readByFormat(text: string, { json, checklist = true, format, tag, beside, now }: PrdOptions): Stories {
+  if (format ? format === 'beads' : isBeads(text)) return readBeads(text, now);
   if (!json && !looksLikeJson(text)) return readMarkdown(text, { checklist, format, beside });
   const tree = readJson(text);
   if (format ? format === 'task-master' : isTaskMaster(tree)) return readTaskMaster(text, tree, tag, beside);
@@ -52,7 +54,7 @@ export function readPrd(source: string, options: PrdOptions = {}): Stories {
 export function markDone(
   source: string,
   { id, title }: { id: string; title: string },
-  readAs: Pick<PrdOptions, 'format' | 'tag'> = {},
+  readAs: Pick<PrdOptions, 'format' | 'tag' | 'now'> = {},
 ): string | undefined {
   const { stories } = read(source, readAs);
   // A numeric id is only a position, which may belong to another story by now, so the title must match too.

@@ -1,8 +1,8 @@
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { clip, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
 import { checkDepth } from '../json.ts';
-import { acceptanceOf, Fields, itemsOf, setStatus, textOf } from '../json-fields.ts';
-import { isToRun, MAX_STORIES, planError, priorityOf, type ReadStory, type Stories } from '../story.ts';
+import { acceptanceOf, Fields, itemsOf, setField, textOf } from '../json-fields.ts';
+import { type Edit, isToRun, MAX_STORIES, planError, priorityOf, type ReadStory, type Stories } from '../story.ts';
 import { type Issue, linkIssues } from './beads-links.ts';
 import { hasOpenDependency, leaveOutDependants } from './left-out.ts';
 
@@ -51,8 +51,20 @@ function describe(fields: Fields, title: string): string {
   );
 }
 
+/**
+ * The edits that close an issue. One that has times gets two more: Beads refuses a closed issue with no `closed_at`,
+ * and does not import a line whose `updated_at` is no later than that in its database.
+ */
+function closingEdits(text: string, node: Node, now: number): Edit[] {
+  const status = setField(text, node, 'status', 'closed');
+  const updated = Date.parse(textOf(new Fields(node).take('updatedat', 'createdat')));
+  if (Number.isNaN(updated)) return [status];
+  const time = new Date(Math.max(now, updated + 1000)).toISOString().replace(/\.\d+Z$/, 'Z');
+  return [status, setField(text, node, 'updated_at', time), setField(text, node, 'closed_at', time)];
+}
+
 /** Reads the line that starts at the offset `at`. A deleted issue, and a record that is no issue, give nothing. */
-function readIssue(text: string, at: number, line: number, warnings: string[]): Issue | undefined {
+function readIssue(text: string, at: number, line: number, now: number, warnings: string[]): Issue | undefined {
   const node = parseLine(text, line);
   const fields = new Fields(node);
   const status = textOf(fields.take('status')).toLowerCase() || 'open';
@@ -69,7 +81,6 @@ function readIssue(text: string, at: number, line: number, warnings: string[]): 
   const until = textOf(fields.take('deferuntil'));
   if (!done && !leftOut && until)
     warn(`is put off until ${oneLine(until, 40)}. That date is not looked at, so it counts as open.`);
-  const mark = setStatus(text, node, 'closed');
   const links = itemsOf(fields.take('dependencies')).map((link) => {
     const parts = new Fields(link);
     return {
@@ -90,18 +101,18 @@ function readIssue(text: string, at: number, line: number, warnings: string[]): 
     priority: priorityOf(textOf(fields.take('priority'))),
     done,
     leftOut,
-    marks: done ? [] : [{ ...mark, at: at + mark.at }],
+    marks: done ? [] : closingEdits(text, node, now).map((edit) => ({ ...edit, at: at + edit.at })),
   };
   return { story, status, type, links };
 }
 
 /** The issues by id. A merge can leave two lines for one issue; the later one then counts. */
-function issuesIn(source: string, warnings: string[]): Map<string, Issue> {
+function issuesIn(source: string, now: number, warnings: string[]): Map<string, Issue> {
   const rows = Array.from(source.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g));
   if (rows.length > MAX_LINES) throw planError([`It has more than ${MAX_LINES} lines. Split it.`]);
   const issues = new Map<string, Issue>();
   for (const [i, { 0: text, index }] of rows.entries()) {
-    const issue = text.trim() ? readIssue(text, index, i + 1, warnings) : undefined;
+    const issue = text.trim() ? readIssue(text, index, i + 1, now, warnings) : undefined;
     if (!issue) continue;
     const { id, line } = issue.story;
     const earlier = issues.get(id)?.story;
@@ -121,10 +132,10 @@ function withoutOldIssues(stories: ReadStory[], notes: string[]): ReadStory[] {
   );
 }
 
-/** Reads Beads' `issues.jsonl`. */
-export function readBeads(source: string): Stories {
+/** Reads Beads' `issues.jsonl`. `now` is the time that its marks would record. */
+export function readBeads(source: string, now = 0): Stories {
   const warnings: string[] = [];
-  const issues = issuesIn(source, warnings);
+  const issues = issuesIn(source, now, warnings);
   if (issues.size === 0) throw planError(['It has no Beads issues.']);
   const stories = Array.from(issues.values(), ({ story }) => story);
   const setAside = stories.filter(({ leftOut }) => leftOut).map(({ id }) => id);

@@ -2,7 +2,7 @@ import type { Node } from 'jsonc-parser';
 import { InputError } from '../../core/base/errors.ts';
 import { lines, listed, oneLine, paragraphs } from '../../core/base/text.ts';
 import { lineFinder } from '../json.ts';
-import { acceptanceOf, Fields, itemsOf, setStatus, textOf } from '../json-fields.ts';
+import { acceptanceOf, Fields, itemsOf, setField, textOf } from '../json-fields.ts';
 import { CRITERIA_KEYS, filesOf } from '../prd-json.ts';
 import { isDone, isToRun, planError, priorityOf, type ReadStory, type Stories } from '../story.ts';
 import { type ReadBeside, readBeside } from './companions.ts';
@@ -132,7 +132,7 @@ function readTask(source: string, node: Node, line: number, warnings: string[]) 
     // Task Master marks the subtasks too when a task is set to done.
     marks: (done ? [] : [node, ...open.map((subtask) => subtask.node)])
       .filter(({ children }) => children?.length)
-      .map((each) => setStatus(source, each, 'done')),
+      .map((each) => setField(source, each, 'status', 'done')),
   };
   return { story, status, hasOpenSubtasks: open.length > 0, ofSubtasks: open.flatMap(({ needs }) => needs) };
 }

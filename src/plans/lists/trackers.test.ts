@@ -152,6 +152,13 @@ describe('Beads', () => {
     );
   });
 
+  test('an issue that has times is closed with the two that Beads needs to import it', () => {
+    const text = issue('a', {}, { updated_at: '2026-01-02T10:00:00.5+01:00' });
+    const closed = (time) => issue('a', {}, { status: 'closed', updated_at: time, closed_at: time });
+    expect(markDone(text, { id: 'a' }, { now: Date.UTC(2026, 5, 1) })).toBe(closed('2026-06-01T00:00:00Z'));
+    expect(markDone(text, { id: 'a' }, { now: Date.UTC(2020, 5, 1) })).toBe(closed('2026-01-02T09:00:01Z'));
+  });
+
   test('it is known by its lines under any name, even with one issue', async () => {
     for (const text of [issue('a'), `${issue('a')}\n${issue('b')}`])
       expect((await parseSource({ file: '/a.json', fileName: 'a.json', text }, 'plan')).prd.format).toBe('beads');

@@ -11,7 +11,8 @@ export const prdRuntime: KindRuntime = {
     const { markDone } = await import('../../../plans/prd.ts');
     // A run from before formats were recorded was read as a PRD or a checklist.
     const { format = 'prd', tag } = run.prd ?? {};
-    return { path, edit: (text) => markDone(text, task, { format, tag }) };
+    // The time is fixed, so that work gives the same tree each time it is merged, and is not checked again.
+    return { path, edit: (text) => markDone(text, task, { format, tag, now: run.startedAt }) };
   },
 
   /** A simulated planner approves every story that has been put to it. */
