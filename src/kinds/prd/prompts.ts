@@ -21,7 +21,7 @@ const prdBackground = (run: Run): string | undefined =>
   run.prd?.background && `The rest of the PRD:\n${quoteOrAttach(run, backgroundText(run))}`;
 
 const companionTexts = ({ prd }: Run): LongText[] =>
-  (prd?.companions ?? []).map((companion, i) => ({ id: `companion-${i + 1}`, ...companion }));
+  (prd?.companions ?? []).map((companion, i) => ({ id: `beside${i + 1}`, ...companion }));
 
 /** The texts that every agent is given, as files if they are long. */
 export const prdLongTexts = (run: Run): LongText[] => [backgroundText(run), ...companionTexts(run)];
