@@ -19,26 +19,33 @@ async function openEditor(file: string): Promise<void> {
   if (code !== 0) throw new InputError(`The editor \`${editor}\` failed. EDITOR names another.`);
 }
 
-/** Lets the user change the plan in their editor. A file that could not be applied is opened again the next time. */
+/** Lets the user change the plan in their editor. A file that could not be applied is opened again while the plan is unchanged. */
 export class PlanEditor {
   readonly #send: SendCommand;
-  #file?: string;
+  /** The file of an edit that failed, with the plan that it was an edit of. */
+  #kept?: { file: string; plan: string };
 
   constructor(send: SendCommand) {
     this.#send = send;
   }
 
+  #fileFor(plan: string): string {
+    if (this.#kept?.plan === plan) return this.#kept.file;
+    const file = join(mkdtempSync(join(tmpdir(), 'flightdeck-plan-')), 'plan.yaml');
+    writeFileSync(file, plan);
+    this.#kept = { file, plan };
+    return file;
+  }
+
   async edit(tasks: TaskSpec[]): Promise<void> {
-    const file = this.#file ?? join(mkdtempSync(join(tmpdir(), 'flightdeck-plan-')), 'plan.yaml');
-    if (!this.#file) writeFileSync(file, editablePlan(tasks));
-    this.#file = file;
+    const file = this.#fileFor(editablePlan(tasks));
     try {
       await openEditor(file);
       for (const { name, args } of commandsForEdits(tasks, readFileSync(file, 'utf8'))) await this.#send(name, args);
     } catch (error) {
-      throw new InputError(`${messageOf(error)}\nYour text is kept in ${file}. Press e to go on with it.`);
+      throw new InputError(`${messageOf(error)}\nYour text is kept in ${file}.`);
     }
-    this.#file = undefined;
+    this.#kept = undefined;
     rmSync(dirname(file), { recursive: true, force: true });
   }
 }

@@ -19,7 +19,7 @@ const entrySchema = z.strictObject({
   description: text,
   role: text.transform((role) => role || 'developer'),
   model: text,
-  bestOf: z.coerce.number().optional(),
+  bestOf: text.transform((typed) => (typed === '' ? undefined : Number(typed))),
   dependsOn: list,
   files: list,
   acceptance: list,
@@ -64,7 +64,9 @@ function readEntries(edited: string): Entry[] {
 
 function editOf({ id: taskId, ...fields }: Entry, before: Entry): PlanCommand[] {
   const was: Record<string, unknown> = before;
-  const changes = Object.entries(fields).filter(
+  // A setting that has been taken out means one try.
+  const bestOf = fields.bestOf ?? (before.bestOf && 1);
+  const changes = Object.entries({ ...fields, bestOf }).filter(
     ([name, value]) => JSON.stringify(value) !== JSON.stringify(was[name]) && !(name === 'title' && value === ''),
   );
   return changes.length > 0 ? [{ name: 'edit_task', args: { taskId, ...Object.fromEntries(changes) } }] : [];

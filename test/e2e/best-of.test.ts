@@ -57,7 +57,7 @@ test('the reviewer can read each candidate, but not who wrote it', async ({ worl
   start(world, ['code-reviewer']);
   crew.play = planning(['greet'], (turn) => {
     if (turn.role === 'developer') return write(turn);
-    const diffs = Array.from(turn.text.matchAll(/`(git diff \w+ \w+)`/g), ([, command]) => turn.sh(command));
+    const diffs = Array.from(turn.text.matchAll(/`(git diff \S+ \w+)`/g), ([, command]) => turn.sh(command));
     expect(turn.text + turn.sh('git log')).not.toMatch(/developer-|greet#/);
     const candidate = 'AB'[diffs.findIndex((diff) => !diff.includes('HELLO'))];
     return turn.must('submit_review', { verdict: 'approve', candidate });

@@ -7,7 +7,7 @@ import { createAgent } from '../rules/staffing.ts';
 import { cycleWith } from '../state/graph.ts';
 import { isBelow, superiors } from '../state/hierarchy.ts';
 import { chooseModel } from '../state/roster.ts';
-import { freeTaskId, livingAgents, maxAgents, tasksOf } from '../state/run.ts';
+import { freeTaskId, livingAgents, maxAgents, taskOf, tasksOf } from '../state/run.ts';
 import { isClosed, type Task } from '../state/task.ts';
 import {
   type Call,
@@ -44,6 +44,8 @@ function delegateNewTask(
   }
   const taskId = id ?? freeTaskId(run, `task-${run.tasks.size + 1}`);
   const partOf = agent?.job?.kind === 'work' ? agent.job.taskId : undefined;
+  // A part would land by itself, whether or not this candidate is chosen.
+  if (partOf && taskOf(run, partOf).candidate) refuse("This task can't be split up. Do all of it yourself.");
   const { events } = declareTasks(call, [{ taskId, role: to.role, description, dependsOn }], { partOf });
   const after = partOf ? ' End your turn without submitting, and your own task comes back when it has landed.' : '';
   return done(`The task ${taskId} goes to ${to.id}; that is also its delegationId.${after}`, ...events, {

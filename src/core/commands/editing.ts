@@ -24,7 +24,7 @@ function editedSpec(task: Task, edit: Edit, by: string): TaskSpec {
   const rewords = [edit.title, edit.description, edit.acceptance].some((field) => field !== undefined);
   const cast = (edit.model ?? task.cast) || undefined;
   const fields = { ...before, title, ...edit, role: edit.role ?? task.role };
-  return { ...before, ...specOf(fields, rewords ? by : task.by), cast };
+  return { ...before, ...specOf(fields, rewords && by === USER ? by : task.by), cast };
 }
 
 export const editingCommands = [
@@ -38,7 +38,9 @@ export const editingCommands = [
       if (task.phase !== 'open' || task.starts > 0 || task.candidate || isUndecided(task)) {
         refuse(`${task.id} has started or ended. Give it instructions instead, or add a task.`);
       }
-      if (task.by === USER && by !== USER) refuse(`The user wrote ${task.id}, so only the user may edit it.`);
+      if (task.by === USER && by !== USER && run.planReview?.mode !== 'ask') {
+        refuse(`The user wrote ${task.id}, so only the user may edit it.`);
+      }
       if (Object.keys(edit).length === 1) refuse('Give a field to change.');
       const edited = editedSpec(task, edit, by);
       const problems = problemsOf(run, [edited]);

@@ -5,6 +5,7 @@ import type { Event } from '../events/event.ts';
 import { releaseLock } from '../rules/locks.ts';
 import { mayEdit } from '../state/agent.ts';
 import { LEASE_MS, lockOn, locksOf } from '../state/lock.ts';
+import { taskOfAgent } from '../state/run.ts';
 import { type Call, command, done, line, refuse } from './command.ts';
 
 const MAX_LOCKS = 2000;
@@ -36,6 +37,8 @@ export const fileCommands = [
     decide({ filePath, reason }, call) {
       const { run, by } = call;
       const path = projectPath(call, filePath);
+      // A candidate's rivals must be free to change the same files, each in its own worktree.
+      if (call.agent && taskOfAgent(run, call.agent)?.candidate) return done(`You may change ${path}.`);
       const other = lockOn(run, path, by);
       if (other) {
         const wanted: Event[] = call.agent?.job?.kind === 'work' ? [{ type: 'lock.wanted', agentId: by, path }] : [];

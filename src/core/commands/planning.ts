@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { lines, listed, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { countByStatus, overview } from '../prompts/overview.ts';
-import { isUndecided } from '../state/candidates.ts';
+import { isUndecided, publicId } from '../state/candidates.ts';
 import { cycleWith } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
@@ -64,7 +64,7 @@ export const planningCommands = [
     fields: { taskId: idField, dependsOn: z.union([idField, z.array(idField).min(1).max(MAX_TASKS_PER_CALL)]) },
     decide({ taskId, dependsOn: given }, { run }) {
       const task = findTask(run, taskId);
-      const dependsOn = [given].flat().map((id) => findTask(run, id).id);
+      const dependsOn = [given].flat().map((id) => publicId(findTask(run, id)));
       const cycle = cycleWith(run, task, dependsOn);
       if (cycle) refuse(`That would form a cycle: ${cycle.join(' > ')}.`);
       if (task.phase === 'done') refuse(`${taskId} has landed already.`);

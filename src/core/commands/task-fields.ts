@@ -56,7 +56,7 @@ export function problemsOf(run: Run, tasks: TaskSpec[]): string[] {
     if (!roles.includes(task.role)) {
       problems.push(`${task.id} has the unknown role "${task.role}". Tasks can go to: ${roles.join(', ')}.`);
     }
-    const unknown = task.dependsOn.filter((id) => !graph.has(id));
+    const unknown = task.dependsOn.filter((id) => !graph.has(id) || run.tasks.get(id)?.candidate);
     if (unknown.length > 0) problems.push(`${task.id} has an unknown dependency: ${listed(unknown)}.`);
   }
   if (graph.size > MAX_TASKS_PER_RUN) problems.push(`A run holds ${MAX_TASKS_PER_RUN} tasks at most.`);

@@ -138,6 +138,7 @@ export const runEvents = {
   /** Providers are tried again at once. Only the time at which a limit resets is still remembered. */
   'run.resumed': defineEvent({}, (run, { at }) => {
     Object.assign(run, { mode: 'active', reason: undefined });
+    delete run.planReview?.offeredAt;
     for (const [provider, outage] of run.outages) {
       if ((outage.resetsAt ?? 0) > at) Object.assign(outage, { tries: 0, until: at });
       else run.outages.delete(provider);

@@ -182,3 +182,30 @@ test('cancelling the task ends its candidates, which take no commands of their o
   expect(sim.end('lead').report.status).toBe('done');
   expect(standings(sim)).toEqual(['not_chosen', 'not_chosen', 'not_chosen']);
 });
+
+test("two tasks with the same file do not hold up each other's last candidate", () => {
+  const tasks = ['t', 'u'].map((taskId) => ({ taskId, files: ['a'], bestOf: 2 }));
+  const sim = Sim.planned(tasks, { limits: { parallelTasks: 1 } });
+  sim.deliver('developer-1').must('user', 'pause_task', { taskId: 't' });
+  sim.must('user', 'resume_task', { taskId: 't' });
+  while (sim.busy[0]?.startsWith('developer')) sim.deliver(sim.busy[0]);
+  expect(sim.report.tasks.map(({ status }) => status)).toEqual(['done', 'done']);
+});
+
+test("a candidate delegates nothing, takes no lock from its rivals, and is nobody's dependency", () => {
+  const sim = tried({ task: { role: 'architect' } });
+  expect(sim.refusal('architect-1', 'create_agent', { role: 'developer', task: 'A part.' })).toContain('split up');
+  for (const agentId of sim.busy) sim.must(agentId, 'lock_file', { filePath: 'a.ts' });
+  const later = { taskId: 'later', role: 'developer', dependsOn: ['t#1'] };
+  expect(sim.refusal('user', 'add_task', later)).toContain('unknown dependency');
+});
+
+test('the comparing reviewer is of another provider, and reads what one author alone was told', () => {
+  const casts = { 'code-reviewer': [{ provider: 'one' }, { provider: 'two' }] };
+  const sim = tried({ settings: REVIEWED, more: { troupe: { providers: ['one', 'two'], casts } } }).deliver(
+    'developer-2',
+  );
+  sim.must('user', 'request_changes', { taskId: 't#2', comments: [{ path: 'a.ts', line: 1, text: 'Use tabs.' }] });
+  expect(deliverAll(sim).agent('code-reviewer-1').provider).toBe('two');
+  expect(sim.told('code-reviewer-1')[0]).toMatch(/Candidate B.*alone was told.*Use tabs.*Candidate C/s);
+});

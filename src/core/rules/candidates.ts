@@ -74,10 +74,15 @@ function askUserToPick(run: Run, task: Task, comparison: Comparison): Event[] {
 function chooseAmongSeveral(run: Run, task: Task, comparison: Comparison): Event[] {
   if (task.phase === 'held' || agentsOf(run).some(({ job }) => job?.taskId === task.id)) return [];
   if (run.settings.review.candidates === 'person') return askUserToPick(run, task, comparison);
-  const [seat] = finalistsOf(run, task).flatMap((finalist) => [...verdictsOf(finalist).keys()]);
+  const [first] = finalistsOf(run, task);
+  const [seat] = first ? verdictsOf(first).keys() : [];
   if (seat === undefined) return choose(run, task, bestByEvidence(run, comparison));
   const { role, cast } = parseReviewer(seat);
-  const reviewer = findOrCreateAgent(run, role, { model: cast, avoid: candidateAuthors(run, task) });
+  const reviewer = findOrCreateAgent(run, role, {
+    reviewOf: first?.id,
+    model: cast,
+    avoid: candidateAuthors(run, task),
+  });
   if (!reviewer) return [];
   const { agentId, events } = reviewer;
   return [...events, { type: 'review.started', taskId: task.id, agentId, commit: comparison.commit, seat }];

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
+import { beginSync } from './sync.ts';
 
 const ladder = ['small', 'middle', 'big'].map((model) => ({ provider: 'one', model }));
 const ROSTER = { troupe: { providers: ['one'], ladders: { developer: ladder } } };
@@ -59,6 +60,15 @@ test('the next task starts on the first model again, and one that names its mode
   const sim = climbing({ limits: { escalateAfter: 1 } }, ['t', ...later]);
   sim.must('user', 'edit_task', { taskId: 'v', model: 'mine' });
   expect(attempt(sim, 'a', undefined, undefined, 'b', undefined)).toEqual(['small', 'middle', 'small', 'mine', 'mine']);
+});
+
+test('a red merge of the base goes to the first model, which has all its attempts', () => {
+  const sim = climbing({ limits: { attempts: 1, escalateAfter: 1 } })
+    .deliver('developer-1')
+    .end('lead');
+  sim.output = 'a';
+  sim.record([...beginSync(sim.run, { name: 'main', commit: 'moved' }), { type: 'run.resumed' }]);
+  expect(attempt(sim.flow(), 'b', undefined)).toEqual(['small', 'middle']);
 });
 
 test("the user's instructions reach the model that takes over", () => {

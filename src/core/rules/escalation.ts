@@ -35,7 +35,7 @@ function reasonToEscalate(run: Run, task: Task, feedback: Feedback): string | un
 
 /** The move up the role's ladder that is due if the task is now sent back with this feedback. */
 export function escalationAfter(run: Run, task: Task, feedback: Feedback): Event | undefined {
-  const model = nextModel(run, task);
+  const model = attemptsOnModel(task).length > 0 ? nextModel(run, task) : undefined;
   const why = model && reasonToEscalate(run, task, feedback);
   return model && why ? { type: 'task.escalated', taskId: task.id, model, why } : undefined;
 }

@@ -91,6 +91,15 @@ test('an offered plan starts by itself after ten seconds, unless the user holds 
   expect([held.wait(60_000).busy, held.report.waitingFor.length]).toEqual([[], 1]);
 });
 
+test('the ten seconds begin again after a stop, and after a turn of the lead', () => {
+  const sim = planned('offer').wait(9000);
+  sim.must('user', 'stop_run');
+  sim.wait(60_000).record([{ type: 'run.resumed' }]);
+  sim.flow().wait(9000).must('user', 'agent_message', { to: 'lead', content: 'Why two?' });
+  expect(sim.wait(60_000).end('lead').wait(9000).busy).toEqual([]);
+  expect(sim.wait(1000).busy).toEqual(['developer-1']);
+});
+
 test.for([
   [{ taskId: 'a', dependsOn: ['b'] }, 'cycle: a > b > a'],
   [{ taskId: 'a', dependsOn: ['z'] }, 'unknown dependency'],
@@ -101,12 +110,13 @@ test.for([
   expect(planned('ask').refusal('user', 'edit_task', edit)).toContain(why);
 });
 
-test("the lead can't edit the user's words, and nobody edits a task that has started", () => {
+test("after the review the lead can't edit the user's words, and nobody edits a task that has started", () => {
   const sim = planned('ask');
   sim.must('user', 'edit_task', { taskId: 'b', acceptance: ['It has an example'] });
   expect(sim.run.tasks.get('b')).toMatchObject({ title: 'Docs', description: 'Describe it.', dependsOn: ['a'] });
-  expect(sim.refusal('lead', 'edit_task', { taskId: 'b', acceptance: [] })).toContain('only the user');
+  sim.must('lead', 'edit_task', { taskId: 'b', title: 'Manual' });
   sim.must('user', 'approve', { id: questionOf(sim).id });
+  expect(sim.refusal('lead', 'edit_task', { taskId: 'b', acceptance: [] })).toContain('only the user');
   expect(sim.refusal('user', 'edit_task', { taskId: 'a', title: 'Late' })).toContain('has started');
 });
 

@@ -24,13 +24,15 @@ function isLeadPlanning(run: Run): boolean {
 
 /** Puts a finished plan to the user, if they have asked for that. */
 export function reviewPlan(run: Run, context: RuleContext): Event[] {
-  if (!run.planReview || hasOpenQuestion(run, 'plan') || isLeadPlanning(run)) return [];
+  if (!run.planReview || hasOpenQuestion(run, 'plan')) return [];
+  const startsAt = planStartsAt(run.planReview);
+  // A plan that the lead may change is offered again.
+  if (isLeadPlanning(run)) return startsAt === undefined ? [] : [{ type: 'plan.held', mode: 'offer' }];
   const ids = tasksOf(run).flatMap((task) => (isClosed(task) ? [] : task.id));
   if (ids.length === 0) return [];
   if (run.planReview.mode === 'ask') {
     return [ask(run, { kind: 'plan' }, `The plan is ready, with ${plural(ids.length, 'task')}: ${listed(ids)}.`)];
   }
-  const startsAt = planStartsAt(run.planReview);
   if (startsAt === undefined) return [{ type: 'plan.offered' }];
   return context.reached(startsAt) ? [{ type: 'plan.released' }] : [];
 }

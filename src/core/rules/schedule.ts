@@ -22,8 +22,11 @@ const holdsFiles = (task: Task) =>
 
 const hasBegun = (task: Task) => Number(task.starts > 0 || task.candidate !== undefined);
 
-const filesOverlap = (a: Task, b: Task) =>
-  !areRivals(a, b) && a.files.some((mine) => b.files.some((theirs) => overlaps(mine, theirs)));
+/** Candidates wait for no candidate that has finished, or two tasks could each hold up the other's last one. */
+function mustWaitFor(holder: Task, task: Task): boolean {
+  if (areRivals(holder, task) || (task.candidate && holder.candidate && holder.phase === 'held')) return false;
+  return holder.files.some((theirs) => task.files.some((mine) => overlaps(theirs, mine)));
+}
 
 /** The task whose latest changes may be only in this agent's folder. */
 const taskWithUnsavedWork = (agent: Agent) =>
@@ -61,7 +64,7 @@ export function startTask(run: Run): Event[] {
   const holders = tasks.filter(holdsFiles);
   const unsaved = new Set(agentsOf(run).map(taskWithUnsavedWork));
   for (const task of ready) {
-    if (hasLockedFiles(run, task) || holders.some((holder) => filesOverlap(holder, task))) continue;
+    if (hasLockedFiles(run, task) || holders.some((holder) => mustWaitFor(holder, task))) continue;
     if (triesOf(run, task) > 1) return startCandidates(run, task);
     const choice = unsaved.has(task.id) ? undefined : findAuthor(run, task);
     if (choice) return [...choice.events, { type: 'task.started', taskId: task.id, agentId: choice.agentId }];

@@ -28,9 +28,10 @@ export const modelForTask = (run: Run, task: Task): string | undefined =>
 /** The model that would take over from the task's present one. */
 export const nextModel = (run: Run, task: Task): string | undefined => rungsLeft(run, task)[1];
 
-/** The attempts that count towards `limits.attempts`. Each model of a ladder has that many. */
+/** The attempts that count towards `limits.attempts`. Each model of a ladder has that many. The first of a `sync` is no agent's. */
 export function attemptsOnModel(task: Task): Attempt[] {
-  const sinceEscalation = task.attempts.slice((task.escalations?.at(-1)?.attempt ?? 1) - 1);
+  const first = task.escalations?.at(-1)?.attempt ?? (task.merges ? 2 : 1);
+  const sinceEscalation = task.attempts.slice(first - 1);
   return countedAttempts(task).filter((attempt) => sinceEscalation.includes(attempt));
 }
 

@@ -8,7 +8,7 @@ import { cancelTurns } from '../../core/rules/inbox.ts';
 import { objections, queueOrHold } from '../../core/rules/review.ts';
 import { sendBack } from '../../core/rules/send-back.ts';
 import { workOf } from '../../core/state/attempt.ts';
-import { declaredTasks } from '../../core/state/candidates.ts';
+import { declaredTasks, isUndecided } from '../../core/state/candidates.ts';
 import { attemptsOnModel } from '../../core/state/ladder.ts';
 import { isFinished, type Run, taskOf, tasksOf } from '../../core/state/run.ts';
 import type { Statement } from '../../core/state/submission.ts';
@@ -121,7 +121,8 @@ function endEarly(run: Run, why: string): Done {
   if (isFinished(run)) refuse(`Run ${run.id} has finished.`);
   if (run.tasks.size === 0) refuse('There are no stories yet. Declare them with declare_tasks.');
   const approved = (task: Task) =>
-    (task.phase === 'queued' && !task.beforeReview && !task.parked) || (task.phase === 'held' && !task.referral);
+    (task.phase === 'queued' && !task.beforeReview && !task.parked) ||
+    (task.phase === 'held' && !task.referral && !isUndecided(task));
   const left = declaredTasks(run).filter((task) => !isClosed(task) && !approved(task));
   const reason = `the run was ended with it unfinished: ${oneLine(why, 600)}`;
   return done(

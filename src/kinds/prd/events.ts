@@ -61,6 +61,9 @@ declare module '../../core/events/event.ts' {
 /** Keeps the PRD's state in step with the kernel's events. */
 export function afterPrdEvent(run: Run, entry: Entry): void {
   if (entry.type === 'task.committed') taskOf(run, entry.taskId).referral = undefined;
+  if (entry.type === 'candidates.started') {
+    for (const { id } of entry.candidates) taskOf(run, id).frontend = taskOf(run, entry.taskId).frontend;
+  }
   const plannerFinished = entry.type === 'turn.ended' && entry.agentId === LEAD && entry.end.reason === 'finished';
   if (plannerFinished && run.prd) Object.assign(run.prd, { rounds: run.prd.rounds + 1, opening: false });
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LEAD } from '../../core/base/roles.ts';
 import { workOf } from '../../core/state/attempt.ts';
 import { unmetDependencies } from '../../core/state/graph.ts';
+import { declaredTasks } from '../../core/state/candidates.ts';
 import type { Run } from '../../core/state/run.ts';
 import { isSatisfied, type Task } from '../../core/state/task.ts';
 import { FORMAT_IDS } from '../../plans/formats.ts';
@@ -63,8 +64,8 @@ declare module '../../core/state/task.ts' {
 }
 
 /** How many turns the planner has at first, and how many more each approval gives it. */
-export const roundsPerGrant = ({ settings: { limits }, tasks }: Run): number =>
-  limits.rounds ?? 10 + 2 * limits.attempts * tasks.size;
+export const roundsPerGrant = (run: Run): number =>
+  run.settings.limits.rounds ?? 10 + 2 * run.settings.limits.attempts * declaredTasks(run).length;
 
 export const maxRounds = (run: Run): number => roundsPerGrant(run) + (run.prd?.granted ?? 0);
 

@@ -1,7 +1,8 @@
 import { Plus } from 'lucide-react';
 import { lazy, Suspense, useEffect, useState } from 'react';
 import { useSearchParams } from 'wouter';
-import { isFinished } from '../../core/state/run.ts';
+import { publicId } from '../../core/state/candidates.ts';
+import { isFinished, taskOf } from '../../core/state/run.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Empty, Legend } from '../ui/primitives.tsx';
@@ -21,7 +22,7 @@ export default function TasksTab({ view = usePrefs.getState().taskView }: { view
   const cards = report.tasks.map((task) => ({ ...task, runId: run.id, finished: isFinished(run), past: replaying }));
   const task = run.tasks.get(search.get('task') ?? '');
   const card = cards.find(({ id }) => id === task?.id);
-  const open = (id: string) => setSearch({ task: id });
+  const open = (id: string) => setSearch({ task: publicId(taskOf(run, id)) });
   const Diagram = view === 'gantt' ? Gantt : Graph;
   const tools = (
     <>
