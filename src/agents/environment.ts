@@ -1,6 +1,7 @@
 import { FORGE_TOKEN_VARIABLES } from '../secrets/names.ts';
 
-const OUR_SECRETS = ['SERVER_SECRET', 'TELEGRAM_BOT_TOKEN', ...Object.values(FORGE_TOKEN_VARIABLES).flat()];
+const OUR_SECRETS = ['SERVER_SECRET', 'TELEGRAM_BOT_TOKEN'];
+const FORGE_TOKENS: readonly string[] = Object.values(FORGE_TOKEN_VARIABLES).flat();
 
 /** The environment that agents inherit: Flightdeck's own, without its secrets. */
 export const inheritedFrom = (env: NodeJS.ProcessEnv): Record<string, string> =>
@@ -9,6 +10,10 @@ export const inheritedFrom = (env: NodeJS.ProcessEnv): Record<string, string> =>
       value === undefined || OUR_SECRETS.includes(name) ? [] : [[name, value]],
     ),
   );
+
+/** Only a run that deals with a forge withholds these. In any other, they may be a provider's login or a registry's. */
+export const withoutForgeTokens = (env: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !FORGE_TOKENS.includes(name)));
 
 const PROXY_VARIABLE = /^(?:https?|all)_proxy$/i;
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];

@@ -60,8 +60,8 @@ export class CallRunner {
   async run(order: CallOrder, signal: AbortSignal): Promise<void> {
     const { repository, reporter } = this.#dependencies;
     const { id, call } = order;
-    const { runId, name, project, sandbox } = order.place;
-    const place = { runId, name, sandbox, project: repository.projectFor(project) };
+    const { runId, name, project, sandbox, usesForge } = order.place;
+    const place = { runId, name, sandbox, usesForge, project: repository.projectFor(project) };
     const reports: Report[] = [];
     if (call.method === 'prompt') {
       const known = this.#turns.get(name);

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import getPort from 'get-port';
+import { withoutForgeTokens } from '../agents/environment.ts';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
 import { keepPnpmStore } from '../checks/pnpm-store.ts';
 import { reportVariables } from '../checks/reports/variables.ts';
@@ -125,7 +126,8 @@ export class Commands {
 
   async #userEnvOf(place: Place): Promise<Env> {
     const extraEnv = place.plain ? {} : (await gitSettings(place.project)).extraEnv;
-    return { ...this.env, ...extraEnv, PWD: this.folders.cwdOf(place), PORT: String(await this.#portOf(place)) };
+    const env = place.usesForge ? withoutForgeTokens(this.env) : this.env;
+    return { ...env, ...extraEnv, PWD: this.folders.cwdOf(place), PORT: String(await this.#portOf(place)) };
   }
 
   /** Each worktree has a port of its own for as long as it exists. */

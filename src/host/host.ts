@@ -28,6 +28,8 @@ export interface Place {
   plain?: { cwd?: string };
   /** Set unless what runs there is to have no sandbox. */
   sandbox?: SandboxSettings;
+  /** Set if the run has an issue or a pull request. What runs there then gets no token of a forge. */
+  usesForge?: boolean;
   /** The id of the cluster worker that holds it. Absent if it is on this machine. */
   worker?: string;
 }

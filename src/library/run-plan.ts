@@ -7,7 +7,7 @@ import type { Entry, Event } from '../core/events/event.ts';
 import { resumeRun } from '../core/rules/lifecycle.ts';
 import { processesEnded } from '../core/rules/processes.ts';
 import { rosterSchema } from '../core/state/roster.ts';
-import { isFinished, type Run } from '../core/state/run.ts';
+import { isFinished, NEW_WORK, type Run } from '../core/state/run.ts';
 import { driveEmbedded, withEmbeddedEngine } from '../engine/embedded.ts';
 import { RUN_NAME } from '../engine/observer.ts';
 import { RunRecorder } from '../engine/run-recorder.ts';
@@ -50,9 +50,7 @@ function retryEvents(run: Run, rerun: RunOptions['rerunFailed']): Event[] {
       (rerun && (node.task.phase === 'failed' || node.droppedBy === 'gate')) || (disputedToo && isDisputed(node)),
   );
   const events = again.map(({ spec }): Event => ({ type: 'task.retried', taskId: spec.id }));
-  return events.length > 0 && isFinished(run)
-    ? [{ type: 'run.stopped', reason: 'There is new work.' }, ...events]
-    : events;
+  return events.length > 0 && isFinished(run) ? [{ type: 'run.stopped', reason: NEW_WORK }, ...events] : events;
 }
 
 /**

@@ -47,7 +47,7 @@ test('commands refuse arguments of the wrong type, and names that objects inheri
   };
   expect((await world.run()).task('constructor').status).toBe('done');
   const isRefusal = ({ ok, text }) =>
-    !ok && /was not carried out|There is no command|is only for|does not take direct/.test(text);
+    !ok && /was not carried out|There is no command|is only for|does not take (direct|redo)/.test(text);
   expect(answers.length).toBeGreaterThan(2 * withFields.length);
   expect(answers.filter((answer) => !isRefusal(answer))).toEqual([]);
 });

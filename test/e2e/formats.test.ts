@@ -12,6 +12,12 @@ const withoutStaleQuestions = (body) =>
     key === 'alerts' ? value.filter(({ kind }) => kind !== 'stale_decision') : value,
   );
 
+/** The server takes an unfinished run up and records whether its sandbox works, which moves the run's `updatedAt`. */
+const withoutTimesOfUnfinished = (answer) =>
+  JSON.parse(JSON.stringify(answer), function (key, value) {
+    return key === 'updatedAt' && (this.mode === 'active' || this.status === 'waiting') ? undefined : value;
+  });
+
 /** `answers.json` holds what the release that wrote the folder answered to each of these routes. */
 test.for(VERSIONS)('a state folder of format %i opens, whole', async (version, { world }) => {
   const fixture = `test/fixtures/format-${version}`;
@@ -22,7 +28,7 @@ test.for(VERSIONS)('a state folder of format %i opens, whole', async (version, {
   expect(answers.length).toBeGreaterThan(10);
   for (const [route, answer] of answers) {
     const { body } = await world.api(route);
-    expect(withoutStaleQuestions(body), route).toMatchObject(answer);
+    expect(withoutStaleQuestions(body), route).toMatchObject(withoutTimesOfUnfinished(answer));
   }
 
   const listed = await world.cli(0, 'runs', '--json');

@@ -48,8 +48,8 @@ const STARTS = [
   [{ project: `/${text(256)}` }, /255 between slashes[\s\S]*project/],
   [{ project: '/a'.repeat(2048) }, /4,095 bytes/],
   [{ project: '/a\0b' }, /absolute path/],
-  [{ context: Array(21).fill('/a') }, /20 items[\s\S]*context/],
-  [{ config: { checks: Array(51).fill('true') } }, /checks.*50 items/],
+  [{ context: Array(21).fill('/a') }, /20 entries[\s\S]*context/],
+  [{ config: { checks: Array(51).fill('true') } }, /checks.*50 entries/],
   [{ config: { checks: [text(4001)] } }, /checks.*4000 characters/],
   [{ config: { review: { reviewers: [text(201)] } } }, /reviewers.*200 characters/],
   [{}, /big\.md.*65536 characters/, [['.flightdeck/roles/big.md', text(65_537)]]],
@@ -79,7 +79,7 @@ test('an argument past a limit exits 2 with a short message', async ({ world }) 
     [['validate', text(256)], /name too long/],
     [[...run, '--context', world.write('../big.md', text(2 ** 20 + 1))], /big\.md is larger than 1 MB/],
     [[...run, '--max-iterations', '101'], /attempts.*100/],
-    [[...run, '--budget', '1e10'], /budget.*1000000000/],
+    [[...run, '--budget', '1e10'], /budget.*1,000,000,000/],
   ]) {
     const { stderr } = await world.cli(2, ...args);
     expect(stderr).toMatch(message);

@@ -4,7 +4,7 @@ import { clip, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { ask } from '../rules/question.ts';
 import type { Agent } from '../state/agent.ts';
-import { approvalsOf, isFinished, type Run } from '../state/run.ts';
+import { approvalsOf, isFinished, NEW_WORK, type Run } from '../state/run.ts';
 import {
   CALLER_WORDS,
   type Call,
@@ -95,7 +95,7 @@ function hasTooManyQuestions({ run, by }: Call): boolean {
 function onFinishedRun(command: Command, run: Run, { text, events }: Done): Outcome {
   if (events.every(({ type }) => ALLOWED_AFTER_FINISH.includes(type))) return { ok: true, text, events };
   if (!command.addsWork && !command.reopens) return refused('refused', `Run ${run.id} has finished.`);
-  return { ok: true, text, reopened: true, events: [{ type: 'run.stopped', reason: 'There is new work.' }, ...events] };
+  return { ok: true, text, reopened: true, events: [{ type: 'run.stopped', reason: NEW_WORK }, ...events] };
 }
 
 /** Decides a valid command, and holds it for a person if it needs their approval. */

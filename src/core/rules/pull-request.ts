@@ -4,7 +4,7 @@ import type { RedJob, Remark } from '../prompts/pull-request.ts';
 import { redJobsPrompt, remarksPrompt } from '../prompts/pull-request.ts';
 import type { PullRequest, Reply } from '../state/pull-request.ts';
 import type { Run } from '../state/run.ts';
-import { freeTaskId, isFinished, taskOf, tasksOf } from '../state/run.ts';
+import { freeTaskId, isFinished, NEW_WORK, taskOf, tasksOf } from '../state/run.ts';
 import { totalUsd, usd } from '../state/spend.ts';
 import { type BaseTip, beginSync } from './sync.ts';
 
@@ -12,7 +12,6 @@ import { type BaseTip, beginSync } from './sync.ts';
 
 /** The source under which agents see such a task quoted. */
 const AUTHOR = 'the pull request';
-const REOPENED = 'There is new work.';
 const MAX_COMMENTS_A_TASK = 20;
 const MAX_EARLIER = 3;
 
@@ -41,7 +40,7 @@ export interface Feedback {
 }
 
 /** True from the moment that a finished run gets new work until it is resumed. */
-export const isReopened = (run: Run): boolean => run.mode === 'stopped' && run.reason === REOPENED;
+export const isReopened = (run: Run): boolean => run.mode === 'stopped' && run.reason === NEW_WORK;
 
 /** True if a pull request that was asked for is to be written now. One that is open and followed is left to following. */
 export function isDueNow(run: Run): boolean {
@@ -132,7 +131,7 @@ function mendComments(run: Run, { comments, commentKeys }: Feedback): Event[] {
 /** Reopens the run with one task: for its red jobs if there are any, and otherwise for its comments. */
 export function actOnFeedback(run: Run, feedback: Feedback, bounds: Bounds): Event[] {
   const task = feedback.jobs.length > 0 ? mendJobs(run, feedback) : mendComments(run, feedback);
-  return withinBounds(run, bounds, task.length > 0 ? [{ type: 'run.stopped', reason: REOPENED }, ...task] : []);
+  return withinBounds(run, bounds, task.length > 0 ? [{ type: 'run.stopped', reason: NEW_WORK }, ...task] : []);
 }
 
 /** Merges a commit from the forge into the run's branch, unless that has been tried. */

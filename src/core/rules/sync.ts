@@ -2,7 +2,7 @@ import { USER } from '../base/roles.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Run } from '../state/run.ts';
-import { freeTaskId, isFinished, tasksOf } from '../state/run.ts';
+import { freeTaskId, isFinished, NEW_WORK, tasksOf } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
 import { isClosed } from '../state/task.ts';
 
@@ -36,6 +36,6 @@ export function beginSync(run: Run, { name, commit }: BaseTip): Event[] {
   const replaced = earlier
     .filter(({ phase }) => phase === 'failed')
     .map(({ id }): Event => ({ type: 'task.closed', taskId: id, as: 'skipped', reason: `${task.id} replaces it` }));
-  const reopened: Event[] = isFinished(run) ? [{ type: 'run.stopped', reason: 'There is new work.' }] : [];
+  const reopened: Event[] = isFinished(run) ? [{ type: 'run.stopped', reason: NEW_WORK }] : [];
   return [...reopened, ...replaced, { type: 'task.declared', task }, { type: 'sync.queued', taskId: task.id, commit }];
 }

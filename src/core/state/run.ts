@@ -144,6 +144,9 @@ export interface Run {
   counters: { branches: number; messages: number; questions: number; batches: number };
 }
 
+/** The reason with which a finished run is stopped again, so that it can be resumed. */
+export const NEW_WORK = 'There is new work.';
+
 function getOrThrow<T>(things: Map<string, T>, id: string): T {
   const thing = things.get(id);
   if (!thing) throw new Error(`The journal names "${id}", which it never introduced.`);

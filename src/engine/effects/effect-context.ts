@@ -59,6 +59,7 @@ export function placeOf(run: Run, name: string): Place {
     worker: agent?.worker?.id,
     project: run.project,
     sandbox: sandboxOf(run),
+    usesForge: run.issue !== undefined || run.pullRequest !== undefined,
     share: run.shared && agent ? folderOwnershipOf(run, taskInFolder(run, agent)) : undefined,
     plain: run.kind.usesRepository ? undefined : { cwd: runtimeOf(run).agentFolder?.(run, name) },
   };

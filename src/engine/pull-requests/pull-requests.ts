@@ -10,7 +10,7 @@ import { assertHasBranch } from '../has-branch.ts';
 import type { RunRegistry } from '../run-registry.ts';
 import { resume } from '../start/resume.ts';
 import type { PullRequestOptions } from './requests.ts';
-import type { Tender } from './tend.ts';
+import type { Updater } from './updater.ts';
 
 /** The name under which the ids of runs with an unsettled pull request are stored, so start-up need read no others. */
 const UNSETTLED = 'pullRequests';
@@ -52,7 +52,7 @@ export class PullRequests {
     const { watchers, shutdown } = runs.services;
     watchers.on('events', (runId) => this.#signals.emit(`events ${runId}`));
     watchers.on('driven', (runId) => {
-      if (!runs.drivers.has(runId) && this.#unsettled.includes(runId)) this.#tend(runId);
+      if (!runs.drivers.has(runId) && this.#unsettled.includes(runId)) this.#update(runId);
     });
     shutdown.signal.addEventListener('abort', () => void this.close());
   }
@@ -60,7 +60,7 @@ export class PullRequests {
   /** Takes up what earlier owners left, and from now on follows for every run that asks for it. */
   serve(): void {
     this.#serving = true;
-    for (const runId of this.#unsettled) this.#tend(runId);
+    for (const runId of this.#unsettled) this.#update(runId);
   }
 
   /** Notes a run that was started with the wish for a pull request. */
@@ -71,7 +71,7 @@ export class PullRequests {
 
   async destination(runId: string) {
     assertHasBranch(this.#run(runId));
-    return (await this.#tender(runId)).destination(this.#runs.services.shutdown.signal, this.#configFiles.get(runId));
+    return (await this.#updater(runId)).destination(this.#runs.services.shutdown.signal, this.#configFiles.get(runId));
   }
 
   /** Pushes the run's branch now, and opens or updates its pull request. */
@@ -80,9 +80,9 @@ export class PullRequests {
     const { signal } = this.#runs.services.shutdown;
     const publishing = this.#lock.acquire(runId, async () => {
       this.expect(runId, configFile ?? this.#configFiles.get(runId));
-      await (await this.#tender(runId)).publishNow(options, signal, this.#configFiles.get(runId));
+      await (await this.#updater(runId)).publishNow(options, signal, this.#configFiles.get(runId));
     });
-    await this.#runs.track(publishing).finally(() => this.#tend(runId));
+    await this.#runs.track(publishing).finally(() => this.#update(runId));
   }
 
   /** Turns following on or off. Work that the crew has in hand goes on, but is not pushed. */
@@ -98,7 +98,7 @@ export class PullRequests {
     this.#setUnsettled(runId, true);
     const events: Event[] = following ? [] : [{ type: 'pr.followed' }];
     this.#runs.record(runId, events);
-    this.#tend(runId);
+    this.#update(runId);
   }
 
   /**
@@ -107,7 +107,7 @@ export class PullRequests {
    */
   async waitForNews(runId: string, after: number, follows: boolean, ms: number): Promise<void> {
     const { journal, shutdown } = this.#runs.services;
-    if (this.#run(runId).pullRequest && !this.#loopOf(runId, follows)) this.#tend(runId, follows);
+    if (this.#run(runId).pullRequest && !this.#loopOf(runId, follows)) this.#update(runId, follows);
     if (journal.length(runId) > after) return;
     await waitFor(
       this.#signals,
@@ -138,9 +138,9 @@ export class PullRequests {
     this.#runs.services.preferences.set(UNSETTLED, unsettled ? [...others, runId] : others);
   }
 
-  async #tender(runId: string): Promise<Tender> {
-    const { Tender } = await import('./tend.ts');
-    return new Tender(this.#runs, runId);
+  async #updater(runId: string): Promise<Updater> {
+    const { Updater } = await import('./updater.ts');
+    return new Updater(this.#runs, runId);
   }
 
   /** A loop that follows also does the work of one that does not. */
@@ -151,7 +151,7 @@ export class PullRequests {
   }
 
   /** Starts the run's loop, or has it look again at once. */
-  #tend(runId: string, follows = this.#serving): void {
+  #update(runId: string, follows = this.#serving): void {
     if (this.#closed) return;
     const running = this.#loopOf(runId, follows);
     if (running) {
@@ -170,10 +170,10 @@ export class PullRequests {
 
   async #keepTending(runId: string, loop: Loop): Promise<void> {
     const { signal } = loop.control;
-    const tender = await this.#tender(runId);
+    const updater = await this.#updater(runId);
     while (!signal.aborted) {
       loop.isStale = false;
-      const waitMs = await this.#lock.acquire(runId, () => this.#tendOnce(runId, loop, tender));
+      const waitMs = await this.#lock.acquire(runId, () => this.#updateOnce(runId, loop, updater));
       if (loop.isStale) continue;
       if (waitMs === undefined) return;
       await waitFor(this.#signals, `wake ${runId}`, waitMs, signal);
@@ -181,11 +181,15 @@ export class PullRequests {
   }
 
   /** Returns how long to wait, or undefined if the loop has no more to do. */
-  async #tendOnce(runId: string, { follows, control: { signal } }: Loop, tender: Tender): Promise<number | undefined> {
+  async #updateOnce(
+    runId: string,
+    { follows, control: { signal } }: Loop,
+    updater: Updater,
+  ): Promise<number | undefined> {
     const { journal } = this.#runs.services;
     const configFile = this.#configFiles.get(runId);
     if (signal.aborted) return undefined;
-    const waitMs = journal.has(runId) ? await tender.tend(follows, signal, configFile) : 0;
+    const waitMs = journal.has(runId) ? await updater.update(follows, signal, configFile) : 0;
     const run = journal.has(runId) ? this.#run(runId) : undefined;
     const { due, following } = run?.pullRequest ?? {};
     if (!due && !following) this.#setUnsettled(runId, false);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { LEAD } from '../../core/base/roles.ts';
 import { workOf } from '../../core/state/attempt.ts';
-import { unmetDependencies } from '../../core/state/graph.ts';
 import { declaredTasks } from '../../core/state/candidates.ts';
+import { unmetDependencies } from '../../core/state/graph.ts';
 import type { Run } from '../../core/state/run.ts';
 import { isSatisfied, type Task } from '../../core/state/task.ts';
 import { FORMAT_IDS } from '../../plans/formats.ts';

@@ -26,7 +26,7 @@ function destinationOf({ pullRequest }: Run, { remote, into, base }: Destination
 }
 
 /** Does for one run's pull request whatever its journal asks for. Its methods must not run at the same time. */
-export class Tender {
+export class Updater {
   readonly #runs: RunRegistry;
   readonly #runId: string;
   #open?: { session: Session; user?: string };
@@ -81,10 +81,10 @@ export class Tender {
   }
 
   /** Opens a pull request that is due, or with `follows`, polls. Returns how long to wait before the next call. */
-  async tend(follows: boolean, signal: AbortSignal, configFile?: string): Promise<number> {
+  async update(follows: boolean, signal: AbortSignal, configFile?: string): Promise<number> {
     try {
       const { pollMs } = reachOf(this.#runs.services, signal, configFile).config;
-      return await this.#tend(follows, signal, configFile).then(
+      return await this.#update(follows, signal, configFile).then(
         () => pollMs,
         (error) => this.#onFailure(error, pollMs, signal),
       );
@@ -96,7 +96,7 @@ export class Tender {
     }
   }
 
-  async #tend(follows: boolean, signal: AbortSignal, configFile?: string): Promise<void> {
+  async #update(follows: boolean, signal: AbortSignal, configFile?: string): Promise<void> {
     const run = this.#run;
     const { following, pull } = run.pullRequest ?? {};
     const polls = follows && following && pull;
