@@ -6,13 +6,14 @@ import { test } from '../helpers/world.ts';
 
 const VERSIONS = Array.from({ length: FORMAT_VERSION }, (_, i) => i + 1);
 
-/** A question that was open when the fixture was recorded has been open ever since, which raises this alert. */
-const withoutStaleQuestions = (body) =>
-  JSON.parse(JSON.stringify(body), (key, value) =>
-    key === 'alerts' ? value.filter(({ kind }) => kind !== 'stale_decision') : value,
-  );
+/** Open questions have grown stale since the fixture was recorded, and the server tries the sandbox for unfinished runs. */
+const withoutNews = (body) =>
+  JSON.parse(JSON.stringify(body), (key, value) => {
+    if (key === 'events') return value.filter(({ type }) => type !== 'sandbox.set');
+    return key === 'alerts' ? value.filter(({ kind }) => kind !== 'stale_decision') : value;
+  });
 
-/** The server takes an unfinished run up and records whether its sandbox works, which moves the run's `updatedAt`. */
+/** Recording the sandbox's trial also moves an unfinished run's `updatedAt`. */
 const withoutTimesOfUnfinished = (answer) =>
   JSON.parse(JSON.stringify(answer), function (key, value) {
     return key === 'updatedAt' && (this.mode === 'active' || this.status === 'waiting') ? undefined : value;
@@ -28,7 +29,7 @@ test.for(VERSIONS)('a state folder of format %i opens, whole', async (version, {
   expect(answers.length).toBeGreaterThan(10);
   for (const [route, answer] of answers) {
     const { body } = await world.api(route);
-    expect(withoutStaleQuestions(body), route).toMatchObject(withoutTimesOfUnfinished(answer));
+    expect(withoutNews(body), route).toMatchObject(withoutTimesOfUnfinished(answer));
   }
 
   const listed = await world.cli(0, 'runs', '--json');

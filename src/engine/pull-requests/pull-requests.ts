@@ -102,7 +102,7 @@ export class PullRequests {
   }
 
   /**
-   * For a terminal that waits on the pull request: makes sure that this process tends it, and resolves when the run has
+   * For a terminal that waits on the pull request: makes sure that this process looks after it, and resolves when the run has
    * events after number `after`, or in `ms`.
    */
   async waitForNews(runId: string, after: number, follows: boolean, ms: number): Promise<void> {
@@ -161,14 +161,14 @@ export class PullRequests {
     }
     const loop: Loop = { runId, follows, control: new AbortController(), isStale: false };
     this.#loops.add(loop);
-    loop.ended = this.#keepTending(runId, loop)
+    loop.ended = this.#keepUpdating(runId, loop)
       .catch((error) => log.error('following a pull request failed', error, { runId }))
       .finally(() => this.#loops.delete(loop));
     // An owner that is about to exit waits for a pull request that is due, but not for one that is followed.
     if (!follows) void this.#runs.track(loop.ended);
   }
 
-  async #keepTending(runId: string, loop: Loop): Promise<void> {
+  async #keepUpdating(runId: string, loop: Loop): Promise<void> {
     const { signal } = loop.control;
     const updater = await this.#updater(runId);
     while (!signal.aborted) {

@@ -90,7 +90,7 @@ export class Updater {
       );
     } catch (error) {
       if (signal.aborted) return 0;
-      if (!(error instanceof InputError)) log.error('tending a pull request failed', error, { runId: this.#runId });
+      if (!(error instanceof InputError)) log.error('updating a pull request failed', error, { runId: this.#runId });
       this.#runs.record(this.#runId, gaveUp(this.#run, messageOf(error)));
       return 0;
     }
