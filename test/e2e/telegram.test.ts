@@ -111,7 +111,7 @@ test('buttons answer a question once, and only from a paired chat', async ({ wor
   await world.serve();
   await bot.pair(world, 7);
   const runId = await start(world);
-  const first = await bot.heard(7, `(${runId}-1): lead proposes: Use *SQLite* <b>`);
+  const first = await bot.heard(7, `(${runId}-1): lead asks you to confirm this.\nUse *SQLite* <b>`);
 
   expect(await bot.press(first, 0, 8)).toBe('This chat is not paired.');
   expect(await Promise.all([bot.press(first, 0), bot.press(first, 1)])).toEqual([
