@@ -1,3 +1,4 @@
+import addCompletions from '@bomb.sh/tab/commander';
 import { Command, Option } from 'commander';
 import { DEFAULT_HOST, DEFAULT_PORT } from './default-address.ts';
 
@@ -164,6 +165,7 @@ export function createProgram(version: string): Command {
     .action((words, flags) => exitWith(import('./commands/try.ts').then((m) => m.tryResult(words, flags))));
 
   command('diff [run]', 'show what has landed')
+    .option('--task <id>', "only this task's change, landed or not")
     .option('--stat', 'only the files and their sizes')
     .action((run, flags) => exitWith(result().then((m) => m.diff(run, flags))));
   command('apply [run]', "merge the run's branch into your current branch, if the result passes the checks")
@@ -219,5 +221,6 @@ export function createProgram(version: string): Command {
   command('init', 'write a commented flightdeck.config.yaml')
     .option('--project <dir>', 'the repository, or a folder in it', '.')
     .action(async (flags) => (await import('./commands/init.ts')).init(flags));
+  addCompletions(program, { completionCommandName: 'completion' });
   return program;
 }

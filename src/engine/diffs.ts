@@ -3,7 +3,7 @@ import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
 import { mergedBase } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
-import { readDiff } from '../git/diff.ts';
+import { rangeOfTask, readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
 import { assertHasBranch } from './has-branch.ts';
 
@@ -17,10 +17,7 @@ async function runPatch(run: Run, to: string): Promise<string> {
 }
 
 async function taskPatch(run: Run, task: Task, at: string | undefined): Promise<string> {
-  const { git } = await gitSettings(run.project);
-  const to = at ?? task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`));
-  if (!to) return '';
-  const from = task.commit === to ? `${to}^` : await git.run(['merge-base', run.head, to]);
+  const { from, to } = await rangeOfTask(run.project, run.head, task, at);
   return readDiff(run.project, from, to);
 }
 

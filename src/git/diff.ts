@@ -19,3 +19,18 @@ export async function readDiff(project: Project, from: string, to: string): Prom
   const patch = await git.run(['-c', 'core.quotePath=false', ...PLAIN_DIFF, ...format, from, to, '--']);
   return patch && `${patch}\n`;
 }
+
+/** The commits between which a task's change lies: as it landed, or else as it is on its branch. `at` names an earlier one. */
+export async function rangeOfTask(
+  project: Project,
+  head: string,
+  task: { commit?: string | null; branch: string },
+  at?: string,
+): Promise<{ from: string; to: string }> {
+  const { git } = await gitSettings(project);
+  const to = at ?? task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`)) ?? head;
+  return {
+    from: task.commit === to ? await git.run(['rev-parse', `${to}^`]) : await git.run(['merge-base', head, to]),
+    to,
+  };
+}

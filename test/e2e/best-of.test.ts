@@ -46,6 +46,12 @@ test("each candidate's tests run on the others, a crash in the middle resumes, a
   expect(world.git('log', '-1', '--format=%B', report.branch)).toMatch(/Task: greet\nFlightdeck-Agent: developer-2/);
   expect(crew.prompts({ role: 'developer' }).map(({ taskId }) => taskId)).toEqual(Array(4).fill('greet'));
   await world.cli(0, 'clean');
+  const diffOf = async (id) => (await world.cli(0, 'diff', '--task', id)).stdout;
+  expect([await diffOf('greet'), await diffOf('greet#3')]).toEqual([
+    expect.stringContaining('+HELLO'),
+    expect.stringContaining('+bye'),
+  ]);
+  expect((await world.cli(2, 'diff', '--task', 'other')).stderr).toContain('There is no task');
   expect(
     task('greet')
       .candidates.filter(({ status }) => status !== 'chosen')

@@ -1,5 +1,6 @@
 import { InputError } from '../../core/base/errors.ts';
-import { readDiff, showDiff } from '../../git/diff.ts';
+import { oneLine } from '../../core/base/text.ts';
+import { rangeOfTask, readDiff, showDiff } from '../../git/diff.ts';
 import { findProject } from '../../git/repository.ts';
 import type { Report } from '../../views/report.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
@@ -10,13 +11,27 @@ export function requireBranch(report: Report): Report {
   throw new InputError(`Run ${report.runId} is a workflow, so it has no branch. Its results are in ${report.runDir}`);
 }
 
-export async function diff(named: string | undefined, flags: JsonFlag & { stat?: boolean }): Promise<number> {
+/** The task, or the candidate, with that id. */
+function workNamed({ tasks }: Report, id: string): { commit?: string | null; branch: string } {
+  const found = [...tasks, ...tasks.flatMap(({ candidates = [] }) => candidates)].find((each) => each.id === id);
+  if (!found) throw new InputError(`There is no task "${oneLine(id, 100)}". \`status\` lists them.`);
+  if (!found.branch) throw new InputError(`${id} has not started, so it has no changes.`);
+  return { ...found, branch: found.branch };
+}
+
+export async function diff(
+  named: string | undefined,
+  flags: JsonFlag & { stat?: boolean; task?: string },
+): Promise<number> {
   const report = requireBranch(await reportOn(named));
   const project = await findProject(report.project);
-  const { runId, branch, head } = report;
-  const base = report.syncedTo ?? report.base;
-  if (report.head === report.base) note(`Nothing has landed in run ${report.runId}.`);
+  const task = flags.task === undefined ? undefined : workNamed(report, flags.task);
+  const { from: base, to: head } = task
+    ? await rangeOfTask(project, report.head, task)
+    : { from: report.syncedTo ?? report.base, to: report.head };
+  if (!task && report.head === report.base) note(`Nothing has landed in run ${report.runId}.`);
   if (!flags.json) return (await showDiff(project, base, head, flags.stat === true)) ? 0 : 1;
-  printResult(flags, { runId, branch, base, head, diff: await readDiff(project, base, head) }, '');
+  const { branch } = task ?? report;
+  printResult(flags, { runId: report.runId, branch, base, head, diff: await readDiff(project, base, head) }, '');
   return 0;
 }
