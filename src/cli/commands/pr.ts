@@ -1,6 +1,6 @@
 import { lines } from '../../core/base/text.ts';
 import type { EventPage } from '../../engine/engine.ts';
-import type { PullRequestOptions } from '../../engine/pull-requests/requests.ts';
+import type { PullRequestOptions } from '../../engine/pull-requests/options.ts';
 import { describePullRequest } from '../../views/pull-request.ts';
 import type { Report } from '../../views/report.ts';
 import { type Client, Refused, withClient } from '../client.ts';

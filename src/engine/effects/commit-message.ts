@@ -26,7 +26,7 @@ export function commitMessage(run: Run, task: Task): string {
 }
 
 /** The trailers that are added when a task lands. They say what it did to the tests, and who accepted that. */
-export function landingTrailers(task: Task): string[] {
+export function trailersOnTests(task: Task): string[] {
   const { precheck, testEvidence } = submissionOf(task) ?? {};
   if (!testEvidence) return [];
   const acceptance = testAcceptanceOf(task);

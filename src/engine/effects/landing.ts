@@ -13,7 +13,7 @@ import { log } from '../../log/log.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import { movedHead } from '../moved-head.ts';
 import type { Services } from '../services.ts';
-import { commitMessage, landingTrailers } from './commit-message.ts';
+import { commitMessage, trailersOnTests } from './commit-message.ts';
 import { packageManagers } from './package-managers.ts';
 
 const SIGNING_TIMEOUT_MS = 30_000;
@@ -40,7 +40,7 @@ async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<Queue
     commit: work?.commit ?? run.head,
     merges: task.merges,
     message,
-    trailers: landingTrailers(task).map((line) => secrets.maskSure(line)),
+    trailers: trailersOnTests(task).map((line) => secrets.maskSure(line)),
     amend,
   };
 }

@@ -50,8 +50,8 @@ async function existingPull(session: Session): Promise<Pull | undefined> {
   throw new ForgeError('refused', `${pull.url} was ${pull.state}, so nothing was pushed. ${cure}`);
 }
 
-/** What the pull request should say of the run as it is now. */
-function wantedText(session: Session) {
+/** What the pull request should say of the run as it is now, and whether it should be a draft. */
+function wantedState(session: Session) {
   const run = session.run();
   const report = publicReport(session, run);
   const ours = describeRun(report, issueLine(session, run));
@@ -62,14 +62,14 @@ function wantedText(session: Session) {
 
 export const isOutOfDate = (session: Session): boolean => {
   const { head, pullRequest } = session.run();
-  return pullRequest?.pushed !== head || pullRequest.due || pullRequest.written?.digest !== wantedText(session).digest;
+  return pullRequest?.pushed !== head || pullRequest.due || pullRequest.written?.digest !== wantedState(session).digest;
 };
 
 /** Pushes the run's branch, and opens or updates its one pull request. It is safe to repeat. */
 export async function publish(session: Session): Promise<void> {
   const { forge, git, site, source, target } = session;
   const { path } = target.repository;
-  const { report, ours, draft, digest } = wantedText(session);
+  const { report, ours, draft, digest } = wantedState(session);
   if (report.head === report.base) {
     throw new ForgeError('refused', `Nothing has landed in run ${report.runId}, so there is nothing to push.`);
   }

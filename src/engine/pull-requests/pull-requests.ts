@@ -9,7 +9,7 @@ import { log } from '../../log/log.ts';
 import { assertHasBranch } from '../has-branch.ts';
 import type { RunRegistry } from '../run-registry.ts';
 import { resume } from '../start/resume.ts';
-import type { PullRequestOptions } from './requests.ts';
+import type { PullRequestOptions } from './options.ts';
 import type { Updater } from './updater.ts';
 
 /** The name under which the ids of runs with an unsettled pull request are stored, so start-up need read no others. */
@@ -36,7 +36,7 @@ async function waitFor(emitter: EventEmitter, name: string, ms: number, signal: 
   signal.removeEventListener('abort', end);
 }
 
-/** Opens and follows the pull requests of this process's runs. The journal says what is wanted, and this keeps the time. */
+/** Opens and follows the pull requests of this process's runs. Each gets a loop that calls its `Updater` when the journal changes or a poll is due. */
 export class PullRequests {
   readonly #runs: RunRegistry;
   readonly #loops = new Set<Loop>();

@@ -36,7 +36,7 @@ function readHook(file: string): string | undefined {
 }
 
 /**
- * Such a hook often runs the project's tests, which agents have written. So it runs as a check does: in the sandbox, in
+ * The user's `pre-push` hook often runs the project's tests, which agents have written. So it runs as a check does: in the sandbox, in
  * a prepared checkout of the commit. Git LFS needs the user's credentials, so its part is left to the push.
  */
 async function runPrePushHook(session: Session, hook: string, commit: string, tip: string | undefined): Promise<void> {

@@ -8,9 +8,9 @@ import { log } from '../../log/log.ts';
 import { refreshHead } from '../refresh.ts';
 import type { RunRegistry } from '../run-registry.ts';
 import { poll } from './follow.ts';
+import type { PullRequestOptions } from './options.ts';
 import { publish } from './publish.ts';
 import { Diverged } from './push.ts';
-import type { PullRequestOptions } from './requests.ts';
 import { openSession, reachOf, type Session } from './session.ts';
 
 const MAX_BACK_OFF_MS = 10 * 60_000;

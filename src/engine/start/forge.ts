@@ -3,7 +3,7 @@ import type { Project } from '../../core/base/project.ts';
 import type { Event } from '../../core/events/event.ts';
 import type { Issue } from '../../core/state/pull-request.ts';
 import { Secrets } from '../../secrets/secrets.ts';
-import type { PullRequestOptions } from '../pull-requests/requests.ts';
+import type { PullRequestOptions } from '../pull-requests/options.ts';
 import type { Services } from '../services.ts';
 
 // What a new run needs from its forge. That code is loaded only for a run that names an issue or wants a pull request.

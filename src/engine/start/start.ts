@@ -24,7 +24,7 @@ import type { RunRequest } from '../../kinds/definition.ts';
 import { fold, kindFor } from '../../kinds/kinds.ts';
 import { statUserPath } from '../../processes/user-path.ts';
 import { keepAttachments, requestAttached } from '../attachments.ts';
-import { pullRequestSchema } from '../pull-requests/requests.ts';
+import { pullRequestSchema } from '../pull-requests/options.ts';
 import type { Services } from '../services.ts';
 import { absolutePath as path } from './absolute-path.ts';
 import { configure } from './configure.ts';

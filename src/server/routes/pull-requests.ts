@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pullRequestSchema } from '../../engine/pull-requests/requests.ts';
+import { pullRequestSchema } from '../../engine/pull-requests/options.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { HttpError, noInput, route } from '../route.ts';
