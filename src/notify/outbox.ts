@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backOff } from '../core/base/back-off.ts';
 import { messageOf } from '../core/base/errors.ts';
 import { plural } from '../core/base/text.ts';
 import type { Queue } from '../store/queues.ts';
 
 const MAX_WAITING = 200;
 const MAX_ATTEMPTS = 10;
-const LONGEST_BACK_OFF_MS = 300_000;
-const LONGEST_WAIT_MS = 86_400_000;
+const LONGEST_RETRY_AFTER_MS = 86_400_000;
 /** How long a process that is exiting waits for its queued messages to be sent. */
 const CLOSE_TIMEOUT_MS = 3000;
 
@@ -20,15 +20,14 @@ export class DeliveryError extends Error {
   constructor(message: string, { final = false, waitMs = 0 } = {}) {
     super(message);
     this.final = final;
-    this.waitMs = Math.min(Math.max(waitMs, 0) || 0, LONGEST_WAIT_MS);
+    this.waitMs = Math.min(Math.max(waitMs, 0) || 0, LONGEST_RETRY_AFTER_MS);
   }
 }
 
 export const asDeliveryError = (error: unknown): DeliveryError =>
   error instanceof DeliveryError ? error : new DeliveryError(messageOf(error));
 
-export const backOff = (failures: number, firstMs = 1000): number =>
-  Math.min(firstMs * 2 ** (failures - 1), LONGEST_BACK_OFF_MS);
+export const waitAfter = (failures: number, firstMs = 1000): number => backOff(firstMs, failures - 1);
 
 /** Waits for that long, or until the signal aborts. Never rejects. */
 export const pause = (ms: number, signal: AbortSignal): Promise<void> =>
@@ -189,7 +188,7 @@ export class Outbox<Message> {
   async #backOff(failures: number): Promise<void> {
     const closing = this.#closing.signal;
     if (closing.aborted) this.#stopped.abort();
-    else await pause(backOff(failures, this.#options.firstRetryMs), closing);
+    else await pause(waitAfter(failures, this.#options.firstRetryMs), closing);
   }
 
   /** Closing never cuts short a wait that the receiver asked for: if too much of it is left, the outbox stops instead. */

@@ -1,5 +1,7 @@
 import { isPlaceholder, isSecretName, MASK, NAME_ENDING } from './names.ts';
 
+// Text arrives in chunks, so what may be the start of a secret is held back until the rest has come.
+
 /** The most characters that are held back for one secret. The rest of a longer one is dropped as it arrives. */
 export const MAX_SECRET_LENGTH = 16_384;
 /** No `lead` looks further back than this. */

@@ -7,8 +7,7 @@ import { usePrefs } from '../data/prefs.ts';
 import { useProjectNames, useSummaries } from '../data/summaries.ts';
 import { runDemo } from '../pages/guide.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-
-const PAGES = { Home: '/', Inbox: '/inbox', Tasks: '/tasks', 'New run': '/new', Settings: '/settings' };
+import { PAGE_NAMES } from './page-names.ts';
 
 type Hit = Api['GET /search'][number];
 
@@ -49,7 +48,7 @@ export function Palette({ onClose }: { onClose(): void }) {
     entries.filter(({ label, hint }) => `${label} ${hint ?? ''}`.toLowerCase().includes(q.toLowerCase()));
   const groups = {
     'Go to': matching([
-      ...Object.entries(PAGES).map(([label, href]) => to(label, href)),
+      ...Object.entries(PAGE_NAMES).map(([href, label]) => to(label, href)),
       ...projects.map(({ id, name }) => to(name, `/projects/${id}`, 'project')),
       ...runs.map(({ runId, title, project }) => to(title, `/runs/${runId}`, `${nameOf(project)} ${runId}`)),
     ]),

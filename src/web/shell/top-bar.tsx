@@ -9,14 +9,8 @@ import { useSummaries } from '../data/summaries.ts';
 import { type Tone, toneStyle } from '../ui/format.ts';
 import { Button, Dot } from '../ui/primitives.tsx';
 import { Dismiss } from './dismiss.tsx';
+import { PAGE_NAMES } from './page-names.ts';
 
-const PAGE_NAMES: Record<string, string> = {
-  '': 'Home',
-  inbox: 'Inbox',
-  new: 'New run',
-  tasks: 'Tasks',
-  settings: 'Settings',
-};
 const LIGHT_TONE: Record<string, Tone> = { green: 'ok', yellow: 'warn', red: 'bad' };
 const NOT_CONNECTED = {
   opening: { light: 'yellow', text: 'Connecting…' },
@@ -33,7 +27,7 @@ function useBreadcrumbs(): [label: string, href: string][] {
   const run = area === 'runs' ? runs.find(({ runId }) => runId === id) : undefined;
   const project = projects.find((each) => (area === 'projects' ? each.id === id : each.dir === run?.project));
   const crumbs: [string | false | undefined, string][] = [
-    [PAGE_NAMES[area], `/${area}`],
+    [PAGE_NAMES[`/${area}`], `/${area}`],
     [project?.name, `/projects/${project?.id}`],
     [area === 'runs' && `Run ${id}`, `/runs/${id}`],
     [capitalize((area === 'settings' ? id : view) ?? ''), location],
@@ -68,7 +62,9 @@ export function TopBar({ onMenu }: { onMenu(): void }) {
   const paused = useSummaries((summaries) => summaries.paused);
   const tone = LIGHT_TONE[light] ?? 'ok';
   const title = `${light === 'green' ? '' : '● '}${crumbs.map(([label]) => label).join(' · ')} · Flightdeck`;
-  useEffect(() => void Object.assign(document, { title }), [title]);
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
   return (
     <header className="flex h-11 shrink-0 items-center gap-2 border-b bg-surface px-2 md:pl-4">
       <Button kind="quiet" label="Menu" className="md:hidden" onClick={onMenu}>
