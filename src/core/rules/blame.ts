@@ -25,7 +25,7 @@ function nextStep(run: Run, { taskIds, failure, redRuns, headPassed }: Suspects)
   if (redRuns === 0) return 'check-alone';
   // Checks that pass after rewriting files have run twice already, and they show that the environment works.
   if (failure.rewrote) return 'send-back';
-  // A candidate can't wait for the branch to be mended, since another may be the one that mends it.
+  // One of several tries at a task can't wait for the branch to be mended, since another try may be what mends it.
   if (run.health.state === 'red') return taskIds.some((id) => taskOf(run, id).candidate) ? 'send-back' : 'park';
   if (!headPassed) return 'check-head';
   return redRuns <= run.settings.limits.checkRetries ? 'check-alone' : 'send-back';
