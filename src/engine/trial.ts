@@ -1,9 +1,10 @@
 import { detectCommands } from '../checks/detect.ts';
 import { InputError, NotFound } from '../core/base/errors.ts';
 import { listed, oneLine } from '../core/base/text.ts';
+import { isUndecided } from '../core/state/candidates.ts';
 import type { Run } from '../core/state/run.ts';
 import { gitSettings } from '../git/settings.ts';
-import { sandboxOf, setupOf } from './effects/effect-context.ts';
+import { sandboxOf, setupOf, usesForge } from './effects/effect-context.ts';
 import { assertHasBranch } from './has-branch.ts';
 import type { TrialPlan } from './trial-checkout.ts';
 
@@ -13,6 +14,9 @@ async function commitOfTask(run: Run, taskId: string): Promise<string> {
   if (!task) {
     const ids = listed([...run.tasks.keys()], 30) || 'none';
     throw new NotFound(`Run ${run.id} has no task "${oneLine(taskId, 100)}". It has: ${ids}.`);
+  }
+  if (isUndecided(task)) {
+    throw new InputError(`Several agents are trying ${task.id}. Name one of ${listed(task.candidates?.ids ?? [])}.`);
   }
   const { git } = await gitSettings(run.project);
   const commit = task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`));
@@ -25,7 +29,7 @@ export async function planTrial(run: Run, taskId?: string): Promise<TrialPlan> {
   assertHasBranch(run);
   const commit = taskId === undefined ? run.head : await commitOfTask(run, taskId);
   return {
-    place: { runId: run.id, project: run.project, sandbox: sandboxOf(run) },
+    place: { runId: run.id, project: run.project, sandbox: sandboxOf(run), usesForge: usesForge(run) },
     commit,
     setup: await setupOf(run, () => detectCommands(run.project, commit)),
   };

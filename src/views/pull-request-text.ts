@@ -1,5 +1,6 @@
 import { clip, dotted, lines, listed, oneLine, paragraphs, plural } from '../core/base/text.ts';
 import { money } from '../core/state/spend.ts';
+import { JOINER } from './commit-text.ts';
 import { describeTestCounts } from './evidence.ts';
 import type { Report, TaskReport } from './report.ts';
 
@@ -10,7 +11,6 @@ const END = '<!-- flightdeck:end -->';
 /** GitHub takes 65,536 characters, and the template needs room too. */
 const MAX_CHARS = 50_000;
 const MAX_TASKS = 100;
-const JOINER = '\u2060';
 
 /** Puts an invisible character into whatever a forge would take for a mention, a reference or a link. */
 const withoutReferences = (text: string): string =>
@@ -45,6 +45,9 @@ export function titleOf(request: string): string {
 
 export const isUnfinished = ({ status, checks }: Report): boolean => status !== 'done' || checks.status === 'red';
 
+/** True for a story that its file had marked as done when the run began. */
+const wasDoneBefore = ({ status, attempts }: TaskReport) => status === 'done' && attempts === 0;
+
 const landedRow = ({ title, commit, summary }: TaskReport) =>
   `- ${dotted(`**${inert(title, 150)}**`, commit ?? 'no change', summary && inert(summary))}`;
 
@@ -77,7 +80,8 @@ function rows(tasks: TaskReport[], row: (task: TaskReport) => string): string[] 
 
 /** Our part of the pull request's text. `issueLine` names the issue that the run came from. */
 export function describeRun(report: Report, issueLine?: string): string {
-  const { tasks, models } = report;
+  const { models } = report;
+  const tasks = report.tasks.filter((task) => !wasDoneBefore(task));
   const landed = tasks.filter(({ status }) => status === 'done');
   const others = tasks.filter(({ status }) => status !== 'done');
   const text = paragraphs(

@@ -72,11 +72,12 @@ test('the pre-push hook runs on the pushed commit in the sandbox, and can refuse
 }) => {
   await bench.begin({ 'test.sh': 'true\n' }, (turn) => {
     turn.write('test.sh', `touch "${world.repo}/escaped"\necho "token: $GH_ENTERPRISE_TOKEN."\n`);
-    return turn.complete({ summary: 'Fixes #7.' });
+    return turn.complete({ summary: 'Fixes #7. Closes #8.' });
   });
   world.commit({ 'mine.txt': 'not pushed yet\n' });
   world.script('.git/hooks/pre-push', `echo "to $1:"; cat; sh test.sh; test -f "${world.dir}/allowed"`);
-  const { runId, branch, head } = (await world.run(0)).report;
+  const { report } = await world.cli(0, 'run', '--project', world.repo, '--task', 'Look at #7.', '--json');
+  const { runId, branch, head } = report;
   const { stderr } = await world.cli(1, 'pr', runId);
   expect(stderr).toContain('Your pre-push hook refused the push');
   expect(stderr).toContain(`to origin:\nrefs/heads/${branch} ${head} refs/heads/${branch} ${'0'.repeat(40)}`);
@@ -84,7 +85,7 @@ test('the pre-push hook runs on the pushed commit in the sandbox, and can refuse
   expect(await bench.tip(branch)).toBe('');
 
   put(world.dir, 'allowed', '');
-  expect((await world.cli(0, 'pr', runId)).stderr).toMatch(/also holds 1 commit of yours.*would close #7/s);
+  expect((await world.cli(0, 'pr', runId)).stderr).toMatch(/also holds 1 commit of yours.*would close #7 when/s);
   expect(forge.pulls()).toHaveLength(1);
   expect(world.git('status', '--porcelain')).toBe('');
 });

@@ -103,6 +103,7 @@ export function suite(test) {
     expect(ended.stderr).toContain('by guest, who is not known to have write access');
     expect(await forge.answers(pull.number)).toHaveLength(1);
     expect(JSON.stringify(crew.turns.map(({ env }) => env))).not.toContain(forge.tokens.dev);
+    expect((await world.cli(0, 'try', runId, '--', 'export -p')).stdout).not.toContain(forge.tokens.dev);
     for (const dir of [world.repo, world.env.HOME, world.env.FLIGHTDECK_STATE_DIR])
       expect(filesWith(dir, forge.tokens.dev)).toEqual([]);
     expect(forge.storage?.requests.filter(({ token }) => token) ?? []).toEqual([]);

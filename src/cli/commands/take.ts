@@ -16,7 +16,7 @@ export async function runWithTask(client: Client, named: string | undefined, tas
   let latest: Report | undefined;
   for (const { id } of await client.nearbyRuns()) {
     const report = await client.report(id);
-    const task = report.tasks.find((each) => each.id === taskId);
+    const task = report.tasks.find((each) => [each, ...(each.candidates ?? [])].some(({ id }) => id === taskId));
     if (task && (task.taken || !taken)) return requireBranch(report);
     if (task) latest ??= report;
   }

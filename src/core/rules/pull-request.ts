@@ -6,6 +6,7 @@ import type { PullRequest, Reply } from '../state/pull-request.ts';
 import type { Run } from '../state/run.ts';
 import { freeTaskId, isFinished, NEW_WORK, taskOf, tasksOf } from '../state/run.ts';
 import { totalUsd, usd } from '../state/spend.ts';
+import type { Task } from '../state/task.ts';
 import { type BaseTip, beginSync } from './sync.ts';
 
 // What a followed pull request adds to a finished run. The engine polls the forge, and asks here what follows.
@@ -56,9 +57,12 @@ export function unfollow({ pullRequest, budget }: Run, trouble?: string): Event[
   return [{ type: 'pr.unfollowed', trouble }, ...restored];
 }
 
-/** A task counts as a round once an agent has had it, so a merge that code settles is free. */
+/** A merge's first start is made by code, so one that code settles is no round. */
+const isRound = ({ starts, merges, candidates }: Task) => candidates !== undefined || starts > (merges ? 1 : 0);
+
+/** A task counts as a round once work on it has begun, whoever has it now. */
 export const roundsUsed = (run: Run): number =>
-  run.pullRequest?.tasks.filter((id) => taskOf(run, id).agentId !== undefined).length ?? 0;
+  run.pullRequest?.tasks.filter((id) => isRound(taskOf(run, id))).length ?? 0;
 
 function boundReached(run: Run, { spentBefore }: PullRequest, { rounds, budget }: Bounds): string | undefined {
   const spent = totalUsd(run.spend) - spentBefore;

@@ -83,7 +83,8 @@ export const instructionsOf = (task: Attempted): Statement[] =>
 export const feedbackOf = ({ attempts }: Attempted): Feedback | undefined =>
   attempts.findLast(({ feedback, cause }) => feedback !== undefined || cause === 'reopened')?.feedback;
 
-const submissionsOf = ({ attempts }: Attempted) => attempts.flatMap(({ submissions }) => submissions);
+export const submissionsOf = ({ attempts }: Attempted): Submission[] =>
+  attempts.flatMap(({ submissions }) => submissions);
 
 /** The latest submission, in whichever attempt. */
 export const submissionOf = (task: Attempted): Submission | undefined => submissionsOf(task).at(-1);

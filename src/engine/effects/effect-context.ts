@@ -50,6 +50,8 @@ function taskInFolder(run: Run, agent: Agent): Task | undefined {
 export const sandboxOf = ({ settings: { sandbox } }: Run): SandboxSettings | undefined =>
   sandbox.mode === 'off' ? undefined : sandbox;
 
+export const usesForge = ({ issue, pullRequest }: Run): boolean => issue !== undefined || pullRequest !== undefined;
+
 /** Tells the host which folder is meant. `name` is an agent's id, or the name of the folder for checks or hooks. */
 export function placeOf(run: Run, name: string): Place {
   const agent = run.agents.get(name);
@@ -59,7 +61,7 @@ export function placeOf(run: Run, name: string): Place {
     worker: agent?.worker?.id,
     project: run.project,
     sandbox: sandboxOf(run),
-    usesForge: run.issue !== undefined || run.pullRequest !== undefined,
+    usesForge: usesForge(run),
     share: run.shared && agent ? folderOwnershipOf(run, taskInFolder(run, agent)) : undefined,
     plain: run.kind.usesRepository ? undefined : { cwd: runtimeOf(run).agentFolder?.(run, name) },
   };

@@ -40,7 +40,7 @@ async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<Queue
     commit: work?.commit ?? run.head,
     merges: task.merges,
     message,
-    trailers: trailersOnTests(task).map((line) => secrets.maskSure(line)),
+    trailers: trailersOnTests(run, task).map((line) => secrets.maskSure(line)),
     amend,
   };
 }

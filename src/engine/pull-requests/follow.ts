@@ -91,7 +91,8 @@ async function gatherFeedback(session: Session, pull: Pull, commit: string, user
   const seen = session.run().pullRequest?.seen ?? [];
   const red = jobs.filter((job) => job.status === 'red' && !seen.includes(keyOf(job)));
   const logs = red.slice(0, MAX_LOGS).map(async ({ name, log }) => ({ name, log: endOfLog(await log()) }));
-  return session.secrets.maskData({ ...comments, jobs: await Promise.all(logs), jobKeys: red.map(keyOf) });
+  // A masked key would not be found among those that were seen, and its job would become a task again.
+  return { ...session.secrets.maskData({ ...comments, jobs: await Promise.all(logs) }), jobKeys: red.map(keyOf) };
 }
 
 /** Records new work that was worked out for `commit`, unless the run has moved on meanwhile. True if there was any. */

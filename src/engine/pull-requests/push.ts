@@ -6,10 +6,9 @@ import { warned } from '../../core/rules/inbox.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { gitSettings } from '../../git/settings.ts';
 import { CHECKS } from '../../host/host.ts';
+import { issuesClosedBy } from '../../views/commit-text.ts';
 import { placeOf, setupOf } from '../effects/effect-context.ts';
 import type { Session } from './session.ts';
-
-const CLOSING_WORDS = /\b(?:clos|fix|resolv|implement)\w*:? +([\w./-]*#\d+|https?:\S+\/issues\/\d+)/gi;
 
 /** Where the forge's branches are fetched to. These are no branches, so the user's lists don't show them. */
 export const forgeRef = (runId: string, which: 'base' | 'head') => `refs/flightdeck/${runId}/forge-${which}`;
@@ -101,7 +100,7 @@ async function warnOfContents(session: Session, commit: string, tip: string | un
     );
   }
   const messages = await git.run(['log', '--no-show-signature', '--format=%B', commit, `^${run.base}`, ...published]);
-  const closed = new Set(Array.from(messages.matchAll(CLOSING_WORDS), ([, issue = '']) => issue));
+  const closed = new Set(issuesClosedBy(messages));
   closed.delete(`#${run.issue?.number}`);
   if (closed.size > 0) {
     session.record(warned(`Commit messages in the pull request would close ${listed([...closed])} when it is merged.`));

@@ -82,6 +82,13 @@ test("the user's message for the lead goes to the author, and the author's to th
   expect([...sim.run.posts.values()].at(-1)).toMatchObject({ to: ['user'], text: 'Which date?' });
 });
 
+test('files for the lead reach all who are trying a task', () => {
+  const sim = list(TWO, { limits: { bestOf: 2 } });
+  sim.library.attachment = (id) => ({ id, name: 'error.log', size: 1, type: 'text/plain' });
+  sim.steer('agent_message', { to: 'lead', content: 'See this', attachments: ['abc'] });
+  for (const id of ['developer-1', 'developer-2']) expect(sim.end(id).told(id).at(-1)).toContain('error.log');
+});
+
 test('a message that its agent never read is reported', () => {
   const sim = list(TWO);
   sim.steer('agent_message', { to: 'lead', content: 'Mind the date' });

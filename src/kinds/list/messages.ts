@@ -6,16 +6,23 @@ import { directMessages, interrupt } from '../../core/commands/messages.ts';
 import { post } from '../../core/commands/posting.ts';
 import type { Event } from '../../core/events/event.ts';
 import { cancelTurn, warnedUnread } from '../../core/rules/inbox.ts';
+import { candidatesOf } from '../../core/state/candidates.ts';
 import { statuses } from '../../core/state/graph.ts';
 import { livingAgents, type Run } from '../../core/state/run.ts';
-import { isClosed } from '../../core/state/task.ts';
+import { isClosed, type Task } from '../../core/state/task.ts';
 
 // This kind of run has no lead. What the user says to the lead goes to the authors, and what an agent says, to the user.
 
 /** Gives the user's words to the authors of the tasks under way, or else to the tasks that start next. */
 function tellAuthors(run: Run, words: Words, urgent?: boolean): Done | undefined {
   const left = statuses(run).filter(([task, status]) => !isClosed(task) && status !== 'blocked');
-  const authors = livingAgents(run).filter(({ id }) => left.some(([task]) => task.agentId === id && task.starts > 0));
+  const authorsOf = (tasks: Task[]) =>
+    livingAgents(run).filter(({ id }) => tasks.some((task) => task.agentId === id && task.starts > 0));
+  const tasks = left.map(([task]) => task);
+  const candidates = tasks.flatMap((task) => candidatesOf(run, task)).filter((candidate) => !isClosed(candidate));
+  // Instructions also reach the candidates that have not started, so they are used where they can be.
+  const needsMessage = authorsOf(tasks).length > 0 || words.attachments !== undefined;
+  const authors = needsMessage ? authorsOf([...tasks, ...candidates]) : [];
   if (authors.length > 0) {
     const to = authors.map(({ id }) => id);
     const reply = `This run has no lead, so it is queued for ${listed(to)}. Later tasks are not told.`;

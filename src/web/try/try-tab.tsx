@@ -8,6 +8,7 @@ import { call, useApi, withErrorToast } from '../data/api.ts';
 import { useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Filter, Loading, Note } from '../ui/primitives.tsx';
+import { linkToDevServer } from './link.ts';
 
 type Server = NonNullable<Api['GET /runs/:id/dev']['server']>;
 
@@ -84,6 +85,7 @@ export default function TryTab() {
 
   if (replaying) return <Empty>Leave the replay to try the result.</Empty>;
   if (!data) return <Loading error={error} />;
+  const link = server?.url && linkToDevServer(server.url, location.hostname);
   const started = report.tasks.filter(({ branch }) => branch);
   return (
     <div className="flex min-h-0 flex-1 flex-col gap-3 p-4">
@@ -105,9 +107,9 @@ export default function TryTab() {
             <Play /> Start the dev server
           </Button>
         )}
-        {server?.url && (
-          <a className="btn btn-primary" href={server.url} target="_blank" rel="noreferrer">
-            <ExternalLink /> Open {oneLine(server.url, 60)}
+        {link && (
+          <a className="btn btn-primary" href={link} target="_blank" rel="noreferrer">
+            <ExternalLink /> Open {oneLine(link, 60)}
           </a>
         )}
       </div>

@@ -7,7 +7,7 @@ export const prdRuntime: KindRuntime = {
   /** A story is marked as done in the commit that lands it, so the checks see the tree as it will be. */
   async landingEdit(run, task) {
     const path = run.prd?.tracked;
-    if (!path || task.by !== USER) return undefined;
+    if (!path || task.by !== USER || task.merges) return undefined;
     const { markDone } = await import('../../../plans/prd.ts');
     // A run from before formats were recorded was read as a PRD or a checklist.
     const { format = 'prd', tag } = run.prd ?? {};

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { Sim } from '../../../test/helpers/sim.ts';
+import { kindFor } from '../../kinds/kinds.ts';
+import { readPrd } from '../../plans/prd.ts';
+import { describeRun } from '../../views/pull-request-text.ts';
+import { actOnFeedback, roundsUsed, syncWithForge } from './pull-request.ts';
+
+const BOUNDS = { rounds: 1, budget: 10 };
+
+/** A finished run with no lead, in which two agents try each task, and whose pull request is followed. */
+function followed() {
+  const text = '- [x] Old\n- [ ] New';
+  const source = { kind: 'prd', file: '/tasks.md', fileName: 'tasks.md', text, prd: readPrd(text) };
+  const request = { source, withoutPlanner: true };
+  const begin = (start, found) => kindFor(request).begin(start, request, found);
+  const sim = new Sim({ limits: { bestOf: 2 } }, {}, begin).flow();
+  for (const id of sim.busy) sim.deliver(id);
+  sim.record([{ type: 'pr.followed' }]);
+  return sim;
+}
+
+function reopen(sim, events) {
+  sim.record([...events, { type: 'run.resumed' }]);
+  return sim.flow();
+}
+
+function onComment({ run }, key) {
+  const comment = { key, url: 'https://example.com/1', author: 'ann', mayWrite: true, text: 'Shout it.' };
+  return actOnFeedback(run, { jobs: [], jobKeys: [], comments: [comment], commentKeys: [key] }, BOUNDS);
+}
+
+test('the text names neither candidates nor the stories that were done before the run', () => {
+  const { report } = followed();
+  expect(describeRun(report).match(/^- \*\*.*/gm)).toEqual([`- **New** · ${report.head} · Done.`]);
+});
+
+test('a task that several agents try is one round, and lands as one commit', () => {
+  const sim = followed();
+  reopen(sim, onComment(sim, 'first'));
+  for (const id of sim.busy) sim.deliver(id);
+  expect(sim.report).toMatchObject({ status: 'done', pullRequest: { rounds: 1 } });
+  expect(sim.task('comments').commit).toBe(sim.run.head);
+});
+
+test('it is a round too if all of them fail', () => {
+  const sim = followed();
+  reopen(sim, onComment(sim, 'first'));
+  for (const id of sim.busy) {
+    sim.must(id, 'complete_task', { summary: 'No way.', status: 'failed' });
+    sim.end(id);
+  }
+  expect(onComment(sim, 'second')).toEqual([
+    { type: 'pr.unfollowed', trouble: expect.stringContaining('1 round') },
+    { type: 'budget.set', limit: null },
+  ]);
+});
+
+test('a merge that code settles is no round, and gets no candidates', () => {
+  const sim = followed();
+  reopen(sim, syncWithForge(sim.run, { name: 'main', commit: 'moved' }, BOUNDS));
+  expect(sim.task('sync')).toMatchObject({ status: 'done', candidates: undefined });
+  expect(roundsUsed(sim.run)).toBe(0);
+});
