@@ -4,6 +4,7 @@ import { checksSchema } from '../base/settings.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { nextQuestionId } from '../state/approval.ts';
+import { hasLead } from '../state/run.ts';
 import { command, done, line, prose, refuse } from './command.ts';
 
 const LIMIT_WORDS = { agents: 'agents', parallelTasks: 'tasks at once' };
@@ -75,6 +76,7 @@ export const peopleCommands = [
       who: 'lead',
       fields: {},
       decide(_, { run }) {
+        if (!hasLead(run)) refuse('This run has no lead to nudge, so a stall always comes to you.');
         if (run.lead.nudgesOff !== on) refuse(`Nudges are ${on ? 'on' : 'off'} already.`);
         return done(`Nudges are ${on ? 'on' : 'off'}.`, { type: 'heartbeat.set', on });
       },

@@ -1,19 +1,25 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { dice } from '../../../test/helpers/dice.ts';
+import { anyCommand, RUNS, restart, step } from '../../../test/helpers/random-run.ts';
 import { Sim } from '../../../test/helpers/sim.ts';
+import { beginSync } from '../../core/rules/sync.ts';
+import { isFinished } from '../../core/state/run.ts';
 import { readPrd } from '../../plans/prd.ts';
-import { kindFor } from '../kinds.ts';
+import { fold, kindFor } from '../kinds.ts';
 
 const TWO = '- [ ] A\n- [ ] B';
 const PHASES = '## Phase 1\n- [ ] T001 A\n## Phase 2\n- [ ] T002 B\n## Phase 3\n- [ ] T003 [P] C\n- [ ] T004 [P] D';
 
-function list(text, settings = {}, { first = [], ...more } = {}) {
+function list(text, settings = {}, { first = [], results = {}, ...more } = {}) {
   const prd = readPrd(text, { beside: (name) => `The text of ${name}.` });
   const request = {
     source: { kind: 'prd', file: '/tasks.md', fileName: 'tasks.md', text, prd },
     withoutPlanner: true,
     ...more,
   };
-  return new Sim(settings, {}, (start, found) => [...kindFor(request).begin(start, request, found), ...first]).flow();
+  const sim = new Sim(settings, {}, (start, found) => [...kindFor(request).begin(start, request, found), ...first]);
+  return withResults(sim, results).flow();
 }
 
 const statuses = (sim) => sim.report.tasks.map(({ status }) => status).join(' ');
@@ -109,4 +115,99 @@ test('words said before any work reach the first task, and a rejected plan stops
   const rejected = held();
   answer(rejected, 'reject', 'Too much');
   expect(rejected.events('run.stopped')).toMatchObject([{ reason: expect.stringContaining('Too much') }]);
+});
+
+const SHARED = { workspace: { mode: 'shared', setup: '' } };
+const FAILURE = { stage: 'check', command: 'test', ending: 'exited with 1', excerpt: 'Broken' };
+const decideOn = (sim, name, reason) => sim.steer(name, { id: sim.report.waitingFor[0].id, reason });
+
+/** Changes the results of these kinds of effect from now on. */
+function withResults(sim, changes) {
+  const usual = sim.usual.bind(sim);
+  sim.usual = (effect) => {
+    const outcome = usual(effect);
+    if (changes[effect.kind]) Object.assign(outcome.result, changes[effect.kind]);
+    return outcome;
+  };
+  return sim;
+}
+
+test('with several tries at each task, the next task waits for the one that is chosen', () => {
+  const sim = list(TWO, { limits: { bestOf: 2 } });
+  expect(statuses(sim.deliver('developer-1'))).toBe('running pending');
+  expect(statuses(sim.deliver('developer-2'))).toBe('done running');
+  for (const agentId of sim.busy) sim.deliver(agentId);
+  expect([sim.report.status, sim.prompts.length]).toEqual(['done', 4]);
+});
+
+test('work that changes nothing is put to the user', () => {
+  const sim = deliver(list('- [ ] A', {}, { results: { commit: { changes: [] } } }), '1');
+  expect(sim.report.waitingFor).toMatchObject([{ summary: expect.stringContaining('changes nothing') }]);
+  decideOn(sim, 'reject', 'Look again');
+  expect(promptsOf(sim, '1')).toContain('Look again');
+  decideOn(deliver(sim, '1'), 'approve');
+  expect(sim.report.status).toBe('done');
+});
+
+test('a red merge of the base goes to an author, after the list has finished', () => {
+  const changes = {};
+  const sim = deliver(list('- [ ] A', {}, { results: changes }), '1');
+  changes.check = { failure: FAILURE };
+  sim.record([...beginSync(sim.run, { name: 'main', commit: 'moved' }), { type: 'run.resumed' }]);
+  expect(statuses(sim.flow())).toBe('done running');
+  changes.check = undefined;
+  expect(deliver(sim, 'sync').report.status).toBe('done');
+});
+
+test("a stall goes to the user, since nudges can't be turned on", () => {
+  const sim = list(TWO);
+  expect(sim.refusal('user', 'resume_heartbeat')).toContain('no lead');
+  sim.steer('pause_task', { taskId: '1' });
+  expect(sim.wait(3_600_000).report.waitingFor).toMatchObject([{ summary: expect.stringContaining('paused work: 1') }]);
+  decideOn(sim, 'approve');
+  expect(deliver(deliver(sim, '1'), '2').report.status).toBe('done');
+});
+
+test('checks that were red from the start are put to the user', () => {
+  const results = { checkHead: { failure: FAILURE }, check: { failure: FAILURE } };
+  const sim = deliver(list(TWO, {}, { results }), '1');
+  expect(sim.report.waitingFor).toMatchObject([{ summary: expect.stringContaining('were red before') }]);
+  decideOn(sim, 'reject');
+  expect([statuses(sim), sim.report.status, sim.prompts.length]).toEqual(['failed blocked', 'failed', 1]);
+});
+
+test('in a shared folder the list keeps its order', () => {
+  const sim = deliver(deliver(list(PHASES, SHARED), '1'), '2');
+  while (sim.busy[0]) sim.deliver(sim.busy[0]);
+  expect([sim.report.status, ...sim.prompts.map(({ taskId }) => taskId)]).toEqual(['done', '1', '2', '3', '4']);
+});
+
+function interfere(sim, roll) {
+  if (roll.chance(15)) anyCommand(sim, roll);
+  if (roll.chance(3)) sim.call(roll.pick(['user', ...sim.busy]), 'agent_message', { to: 'lead', content: 'Hi.' });
+  if (roll.chance(1)) restart(sim);
+  if (roll.chance(1) && !sim.run.shared) sim.record(beginSync(sim.run, { name: 'main', commit: sim.sha() }));
+}
+
+test('whatever happens, the run can end, and it never gets a lead', () => {
+  const property = fc.property(fc.noBias(fc.nat()), (seed) => {
+    const roll = dice(seed);
+    const settings = {
+      review: { reviewers: roll.pick([[], ['code-reviewer']]) },
+      limits: { bestOf: roll.pick([1, 1, 2]), attempts: 1 + roll.below(3), restarts: roll.below(3) },
+      ...roll.pick([{}, {}, SHARED]),
+    };
+    const first = roll.pick([[], [{ type: 'plan.held', mode: 'ask' }], [{ type: 'plan.held', mode: 'offer' }]]);
+    const sim = list(roll.pick([TWO, PHASES]), settings, { first });
+    const trouble = roll.pick([0, 5, 25]);
+    for (let steps = 0; steps < 150 && !isFinished(sim.run); steps++) {
+      interfere(sim, roll);
+      expect(step(sim, roll, trouble), 'a dead end').toBe(true);
+    }
+    for (let steps = 0; steps < 5000 && !isFinished(sim.run); steps++)
+      expect(step(sim, roll, 0), 'a dead end').toBe(true);
+    expect([isFinished(sim.run), sim.run.agents.has('lead')]).toEqual([true, false]);
+    expect(fold(sim.journal.map((text) => JSON.parse(text)))).toEqual(sim.run);
+  });
+  fc.assert(property, { seed: 1, numRuns: Math.ceil(RUNS / 6), endOnFailure: true });
 });
