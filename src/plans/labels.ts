@@ -65,7 +65,8 @@ export const isLettered = ({ text, box }: Row): boolean => !box && LETTER.test(t
 function letteredLabel({ text }: Row): Label | undefined {
   const rest = text.replace(LETTER, '$1').replace(/^(?:\*{4}|_{4})\s*/, '');
   const label = labelIn(rest, true);
-  if (label?.name === 'criteria' || label?.name === 'verification') return label;
+  if (label?.name === 'criteria' || label?.name === 'verification')
+    return { ...label, value: label.value.replace(/^[-–—](?:\s+|$)/, '') };
   return label?.name === 'dependencies' && /[:：]/.test(rest) ? label : undefined;
 }
 
@@ -81,3 +82,6 @@ export function labelsOf(row: Row): Label[] {
 }
 
 export const isLabel = (row: Row, name: Label['name']): boolean => labelsOf(row)[0]?.name === name;
+
+export const isLetteredCriteria = (row: Row): boolean =>
+  isLettered(row) && (isLabel(row, 'criteria') || isLabel(row, 'verification'));

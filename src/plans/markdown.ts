@@ -1,7 +1,7 @@
 import { checklistSections } from './checklist.ts';
 import { FORMATS, type Format } from './formats.ts';
 import { gatesIn } from './gates.ts';
-import { isLabel, isLettered } from './labels.ts';
+import { isLetteredCriteria } from './labels.ts';
 import type { ReadBeside } from './lists/companions.ts';
 import { kiro } from './lists/kiro.ts';
 import type { MarkdownList } from './lists/markdown-list.ts';
@@ -32,9 +32,7 @@ interface Reading {
 
 function prdReading(rows: Row[]): Reading {
   const sections = prdSections(rows);
-  const hasLetters = sections.some(({ body }) =>
-    body.some((row) => isLettered(row) && (isLabel(row, 'criteria') || isLabel(row, 'verification'))),
-  );
+  const hasLetters = sections.some(({ body }) => body.some(isLetteredCriteria));
   return { format: hasLetters ? 'lettered-prd' : 'prd', sections };
 }
 
@@ -43,6 +41,9 @@ function taskMissedBy(reading: Reading, other: Reading): Section | undefined {
   const heads = new Set(reading.sections.map(({ head }) => head));
   return other.sections.find(({ head }) => !heads.has(head));
 }
+
+/** Whether the one story is the file's title, whose boxes may as well be a checklist. */
+const isOnlyTitle = ({ sections }: Reading): boolean => sections.length === 1 && sections[0]?.head.depth === 1;
 
 /** The readings that find tasks in the file, best first. A PRD goes first, unless a list is certain and has other tasks. */
 function readingsOf(rows: Row[], { checklist, format }: MarkdownOptions): Reading[] {
@@ -54,9 +55,9 @@ function readingsOf(rows: Row[], { checklist, format }: MarkdownOptions): Readin
   const prd = prdReading(rows);
   const certain = lists.filter((reading) => reading.list?.isCertain(rows) && taskMissedBy(prd, reading));
   const found = [...new Set([...certain, prd, ...lists])].filter(({ sections }) => sections.length > 0);
-  if (found.length > 0) return found;
+  if (found.length > 0 && !(found[0] === prd && isOnlyTitle(prd))) return found;
   const sections = checklist ? checklistSections(rows) : [];
-  return [sections.length > 0 ? { format: 'checklist', sections } : prd];
+  return [...found, sections.length > 0 ? { format: 'checklist', sections } : prd];
 }
 
 function titleOf(rows: Row[]): string | undefined {
@@ -84,6 +85,8 @@ export function readMarkdown(text: string, options: MarkdownOptions): Stories {
   const inside = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
   const rest = rows.filter((row) => !inside.has(row));
   const warnings = otherReadingWarnings(chosen, others);
+  if (format.endsWith('prd') && sections.some(({ written }) => written))
+    warnings.push('The numbers of the stories repeat, so their ids are their positions in the file.');
   const read = list?.read({ rows, sections, rest, beside: options.beside, warnings });
   const stories = read?.stories ?? storiesIn(sections, rest, warnings);
   const gates = gatesIn(rows, rest, warnings);

@@ -21,12 +21,13 @@ interface Recognized {
   prefixes: Set<string>;
 }
 
-/** Whether a heading outside the stories has an id like theirs, or stands among them and has checkboxes. */
+/** Whether a heading outside the stories has a box or an id like theirs, or stands among them above checkboxes. */
 function isMissedHeading(row: Row, { rows, stories, inside, headings, levels, prefixes }: Recognized): boolean {
   if (inside.has(row)) return false;
   const body = bodyOf(rows, row);
   // A heading above stories only groups them, and criteria outside a story get a warning of their own.
   if (body.some((each) => inside.has(each) || isLabel(each, 'criteria'))) return false;
+  if (row.box && !row.box.ticked) return true;
   const name = parseHeading(row);
   const atStoryLevel = levels.has(row.depth);
   if (name && (prefixes.has(name.idPrefix) || (atStoryLevel && name.kind === 'code'))) {

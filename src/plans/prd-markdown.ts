@@ -1,4 +1,4 @@
-import { isLabel, labelsOf } from './labels.ts';
+import { isLabel, isLetteredCriteria, labelsOf } from './labels.ts';
 import { type Row, stripFormatting } from './rows.ts';
 import type { Section } from './section.ts';
 
@@ -14,6 +14,8 @@ const WORD = new RegExp(
   String.raw`^(?:\d[\d.]* +)?(user story|story|us|task|feature|phase|step|part|stage) #?(${NUMBER})${REST}`,
   'iu',
 );
+/** A heading that starts with any word and a number, such as `Demand 3`. */
+const ANY_WORD = new RegExp(String.raw`^(\p{L}+) (${NUMBER})${REST}`, 'iu');
 const NUMBERED = /^(\d+(?:\.\d+)*)[.):]?\s+(.*)/;
 /** Prefixes of ids that usually name requirements, decisions or milestones rather than stories. */
 const REQUIREMENT = /^(n?fr|sc|ac|req|br|tr|dec|adr|risk|epic|phase|q|v|p|m)$/;
@@ -132,6 +134,31 @@ function selectStories(candidates: Candidate[]): Candidate[] {
   );
 }
 
+/** The first series of headings such as `Demand 3` in which one has its criteria under a letter. */
+function letteredSeries(rows: Row[], excluded: Set<Row>): Candidate[] {
+  const all = rows.flatMap((head): Candidate[] => {
+    const isNamed = head.kind === 'heading' && head.depth > 1 && !excluded.has(head) && !parseHeading(head);
+    const [, word, id, title = ''] = (isNamed && ANY_WORD.exec(headingText(head))) || [];
+    return word && id
+      ? [{ id, title, kind: 'task', idPrefix: word.toLowerCase(), head, body: bodyOf(rows, head) }]
+      : [];
+  });
+  const first = all.find((section) => ownRows(section, all).some(isLetteredCriteria));
+  return all.filter(({ idPrefix }) => idPrefix === first?.idPrefix);
+}
+
+/** Where each group of stories counts from 1 again, the ids are positions. Any other repeated id is left to be refused. */
+function withDistinctIds(sections: Section[], rows: Row[]): Section[] {
+  const ids = sections.map(({ id }) => id);
+  if (new Set(ids).size === ids.length || !ids.every((id) => /^\d+$/.test(id))) return sections;
+  const headings = rows.filter(({ kind }) => kind === 'heading');
+  const inGroups = sections.map(
+    ({ id, head }) => `${headings.findLast(({ line, depth }) => line < head.line && depth < head.depth)?.line} ${id}`,
+  );
+  if (new Set(inGroups).size < ids.length) return sections;
+  return sections.map((section, i) => ({ ...section, id: String(i + 1), written: section.id }));
+}
+
 /** The sections of a PRD that are stories. Other headings can have ids too, so criteria are used to tell them apart. */
 export function prdSections(rows: Row[]): Section[] {
   const excluded = outOfScope(rows);
@@ -142,12 +169,12 @@ export function prdSections(rows: Row[]): Section[] {
   const found =
     KINDS.map((kind) => selectStories(candidates.filter((each) => each.kind === kind))).find(
       ({ length }) => length > 0,
-    ) ?? [];
+    ) ?? letteredSeries(rows, excluded);
   const sections = found.map((section) => ({ ...section, body: ownRows(section, found) }));
   const inside = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
   const boxes = new Map(
     rows.filter((row) => row.box && row.kind === 'item' && !inside.has(row)).map((row) => [parseHeading(row), row]),
   );
   const listed = new Map([...boxes].flatMap(([name, row]) => (name?.kind === 'code' ? [[name.id, row]] : [])));
-  return sections.map((section) => ({ ...section, listed: listed.get(section.id) }));
+  return withDistinctIds(sections, rows).map((section) => ({ ...section, listed: listed.get(section.id) }));
 }

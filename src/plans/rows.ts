@@ -6,7 +6,7 @@ const MAX_LINES = 20_000;
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){33}|^[ \t]{200,}[-*+>\d]/m;
 /** Matches the start of a line. Its groups are the indentation, the bullet, the mark in `[ ]` and a checkbox emoji. */
 const MARGIN =
-  /^([\s>]*)(?:([-*+•◦▪‣●·–—]|\d{1,9}[.)])(?:\s+|(?=\[[ x]\])))?(?:\\?\[( ?[xX✓✔] ?|[ /~!?>-]? ?|\u00A0)\\?\](?![(:[])|([☐☑☒✅⬜❌⏳🔲🚧])\uFE0F?)?\s*/u;
+  /^([\s>]*)(?:([-*+•◦▪‣●·–—]|(?:\d{1,9}|i{1,3}|iv|vi{0,3}|i?x)[.)])(?:\s+|(?=\[[ x]\])))?(?:\\?\[( ?[xX✓✔] ?|[ /~!?>-]? ?|\u00A0)\\?\](?![(:[])|([☐☑☒✅⬜❌⏳🔲🚧])\uFE0F?)?\s*/u;
 const FRONT_MATTER = /^\s*---[ \t]*\r?\n[\w-]+:[\s\S]*?\n---[ \t]*$/my;
 
 /** These inline constructs are turned off: only the block structure is needed, and some of them take quadratic time. */

@@ -1,7 +1,9 @@
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { clip, lines, listed, oneLine, paragraphs, plural } from '../../core/base/text.ts';
+import { fieldsIn } from '../fields.ts';
 import { checkDepth } from '../json.ts';
 import { acceptanceOf, Fields, itemsOf, setField, textOf } from '../json-fields.ts';
+import { rowsOf } from '../rows.ts';
 import { type Edit, isToRun, MAX_STORIES, planError, priorityOf, type ReadStory, type Stories } from '../story.ts';
 import { type Issue, linkIssues } from './beads-links.ts';
 import { hasOpenDependency, leaveOutDependants } from './left-out.ts';
@@ -51,6 +53,15 @@ function describe(fields: Fields, title: string): string {
   );
 }
 
+/** The criteria have a field of their own, or else a section of the description. That is read only in an open issue. */
+function criteriaOf(node: Node, done: boolean): string[] {
+  const fields = new Fields(node);
+  const stated = acceptanceOf(fields.take('acceptancecriteria')).map((text) => text.replace(/^\[[ x]\] */i, ''));
+  const description = textOf(fields.take('description'));
+  if (stated.length > 0 || done || !/acceptance criteria/i.test(description)) return stated;
+  return fieldsIn(rowsOf(description), 'criteria').flatMap(({ values }) => values);
+}
+
 /**
  * The edits that close an issue. One that has times gets two more: Beads refuses a closed issue with no `closed_at`,
  * and does not import a line whose `updated_at` is no later than that in its database.
@@ -93,9 +104,7 @@ function readIssue(text: string, at: number, line: number, now: number, warnings
     line,
     title: oneLine(title, 200),
     description: describe(fields, title),
-    acceptance: acceptanceOf(fields.take('acceptancecriteria')).map((criterion) =>
-      criterion.replace(/^\[[ x]\] */i, ''),
-    ),
+    acceptance: criteriaOf(node, done),
     dependsOn: [],
     files: [],
     priority: priorityOf(textOf(fields.take('priority'))),

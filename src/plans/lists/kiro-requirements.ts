@@ -4,7 +4,7 @@ import { bodyOf } from '../prd-markdown.ts';
 import { type Row, rowsOf, sourceOf, stripFormatting } from '../rows.ts';
 
 const WORD =
-  '(?:requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|요구 ?사항)';
+  '(?:requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件(?:対応)?|요구 ?사항)';
 const REFERENCE = new RegExp(
   String.raw`^[_*]*(?:(?:validates|验证|検証)[:：]? *${WORD}[:：]?|${WORD}[_*]* ?[:：])[_*]*\s*(.*?)[_*.\s]*$`,
   'iu',
@@ -12,6 +12,9 @@ const REFERENCE = new RegExp(
 const HEADING = new RegExp(String.raw`^(?:${WORD} ?(\d+)|(\d+)\.)(?![\d.]\d)`, 'iu');
 const NUMBER = String.raw`\d+(?:\.\d+)?`;
 const RANGE = new RegExp(`^(${NUMBER}) ?(?:[-–~]|to) ?(${NUMBER})$`);
+
+/** The word or the prefix before a number, as in `Login REQ-1.2` and `Requirement 3`. */
+const PREFIX = new RegExp(String.raw`(?:\breq|${WORD})[- ]?(?=\d)`, 'iu');
 
 /** What a line such as `_Requirements: 1.1, 2.3_` refers to, or undefined if it is no such line. */
 export const referencesIn = ({ text }: Row): string[] | undefined =>
@@ -49,7 +52,11 @@ export function requirementsIn(text: string): Map<string, string> {
 }
 
 /** The numbers that a reference stands for. It may be a range. There are none if the file has no such requirement. */
-export function resolveReference(reference: string, requirements: Map<string, string>): string[] {
+export function resolveReference(written: string, requirements: Map<string, string>): string[] {
+  if (requirements.has(written)) return [written];
+  const [first = '', ...numbered] = written.split(PREFIX);
+  // `3.0` is the whole of requirement 3.
+  const reference = (numbered.length > 0 ? numbered.join('') : first).replace(/\.0$/, '');
   if (requirements.has(reference)) return [reference];
   const [, from = '', to = ''] = RANGE.exec(reference) ?? [];
   const numbers = [...requirements.keys()].filter((number) => number.includes('.') === from.includes('.'));

@@ -8,6 +8,7 @@ import { companionsOf, readBeside } from './companions.ts';
 import { referencesIn, requirementsIn, resolveReference } from './kiro-requirements.ts';
 import {
   dropUnknownDependencies,
+  hasBox,
   hiddenTaskWarnings,
   isCheckbox,
   type ListFile,
@@ -20,12 +21,12 @@ import {
 /** The star of `- [ ]* 1.2`, which marks a task as optional. */
 const STAR = /^\\?\*\s+/;
 
-const ALL = /^(?:all\b|所有|全部|すべて)/i;
+const ALL = /^(?:all\b|所有|全部|全要件|全需求|すべて)/i;
 
 const isOptional = (row: Row) => isCheckbox(row) && STAR.test(row.text);
 
 const numberOf = (row: Row): string | undefined =>
-  isCheckbox(row)
+  hasBox(row)
     ? /^(\d+[a-z]?(?:\.\d+[a-z]?)+|\d+[a-z]?(?=[.)]))/.exec(stripFormatting(row.text.replace(STAR, '')))?.[1]
     : undefined;
 
@@ -38,27 +39,30 @@ const hasReference = (rows: Row[]) => rows.some((row) => row.text.startsWith('_'
 function hasSign(rows: Row[]): boolean {
   const numbered = rows.filter(numberOf);
   const isFlatPart = (row: Row, i: number) =>
-    row.depth === numbered[i - 1]?.depth && isPartOf(numberOf(row), numberOf(numbered[i - 1] ?? row));
+    row.kind === 'item' &&
+    row.depth === numbered[i - 1]?.depth &&
+    isPartOf(numberOf(row), numberOf(numbered[i - 1] ?? row));
   if (numbered.length === 0) return false;
   return hasReference(rows) || (!isPrd(rows) && (numbered.some(isOptional) || numbered.some(isFlatPart)));
 }
 
 function continues({ head, body }: Section, row: Row): boolean {
+  if (head.kind === 'heading') return row.kind !== 'heading' || row.depth > head.depth;
   if (row.kind === 'heading' || row.kind === 'rule') return false;
   if (row.kind === 'blank' || row.kind === 'verbatim' || row.depth > head.depth) return true;
   return !row.box && (body.at(-1)?.kind !== 'blank' || referencesIn(row) !== undefined);
 }
 
-/** A task is a numbered box. A box such as 1.1 is a part of task 1 wherever it stands. */
+/** A task is a numbered box, which may be a heading. An item such as 1.1 is a part of task 1 wherever it stands. */
 function sections(rows: Row[]): Section[] {
   const found: Section[] = [];
   const excluded = outOfScope(rows);
   let current: Section | undefined;
   let under: string | undefined;
   for (const row of rows.filter((each) => !excluded.has(each))) {
-    if (row.kind === 'heading') under = groupName(row);
     const number = numberOf(row);
-    const parent = number && found.findLast(({ written }) => isPartOf(number, written));
+    if (row.kind === 'heading' && !number) under = groupName(row);
+    const parent = number && row.kind === 'item' && found.findLast(({ written }) => isPartOf(number, written));
     if (parent) current = parent;
     if (current && (parent || continues(current, row))) current.body.push(row);
     else if (number) {

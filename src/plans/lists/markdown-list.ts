@@ -26,9 +26,10 @@ export interface MarkdownList {
   read(file: ListFile): Pick<Stories, 'stories' | 'notes' | 'inTurn' | 'companions'>;
 }
 
-/** Whether a row is a list item with a box in brackets. A bullet such as ✅ is none. */
-export const isCheckbox = ({ kind, box, source }: Row): boolean =>
-  kind === 'item' && box !== undefined && /^[^\p{L}[]*\[.{0,3}\]/u.test(source);
+/** Whether a row opens with a box in brackets. A bullet such as ✅ is none. */
+export const hasBox = ({ box, source }: Row): boolean => box !== undefined && /^[^\p{L}[]*\[.{0,3}\]/u.test(source);
+
+export const isCheckbox = (row: Row): boolean => row.kind === 'item' && hasBox(row);
 
 export const quoted = ({ text }: Row): string => `"${oneLine(stripFormatting(text), 80)}"`;
 

@@ -266,3 +266,53 @@ test.for(
     ['### US-1: A\n- (a) Why\n- (b) Proof\n  - It works', /has lettered items, but none/],
   ].map(([text, warning]) => [warning, text]),
 )('it warns: %s', ([warning, text]) => expect(readPrd(text).warnings).toEqual([expect.stringMatching(warning)]));
+
+describe('untidy files', () => {
+  const outline = (text) => readPrd(text).stories.map(({ id, done, acceptance }) => [id, done, acceptance]);
+
+  test("Kiro's tasks may be headings, and ticked notes among them are none", () => {
+    const text = '### - [x] 1. A\n- _Requirements: 1_\n## Notes\n- ✅ Set up\n### - [ ] 1.1 B\n- Do it\n### - [ ] 2. C';
+    const { format, stories } = readPrd(text);
+    expect([format, ...stories.map(({ done }) => done)]).toEqual(['kiro', true, false, false]);
+    expect(stories[1].description).toContain('Do it');
+    expect(markDone(text, stories[1], { format })).toBe(text.replace('[ ] 1.1', '[x] 1.1'));
+  });
+
+  test('an open box in a heading that is not run is reported', () => {
+    expect(readPrd('- [x] A\n## [ ] B\nText').warnings).toEqual([expect.stringMatching(/Line 2: .*only background/)]);
+  });
+
+  test.for([
+    ['_Requirements: Login REQ-1.2_', ['1.2']],
+    ['_Requirements: Requirement 1.1 - Requirement 1.2_', ['1.1', '1.2']],
+    ['_要件対応: REQ-1.0（ログイン）_', ['1']],
+    ['_要件: 全要件_', ['1']],
+  ])('%s brings its text', ([reference, numbers]) => {
+    const beside = () => '### Requirement 1\n1. One\n2. Two';
+    const { stories, warnings } = readPrd(`- [ ] 1. A\n  - ${reference}`, { beside });
+    expect([stories[0].description.match(/^[\d.]+(?=: )/gm), warnings]).toEqual([numbers, []]);
+  });
+
+  test('a title with an id above boxes can be read in two ways', () => {
+    const { stories, warnings } = readPrd('# JOB-3: Queue\n## Worker\n- [ ] A\n## API\n- [ ] B');
+    expect([stories.length, ...warnings]).toEqual([1, expect.stringMatching(/Line 3: .*two ways.*Checklist/)]);
+    expect(readPrd('# JOB-3: Queue\n## Acceptance Criteria\n- [ ] A').warnings).toEqual([]);
+  });
+
+  test('lettered criteria may have Roman numbers, under headings with any word', () => {
+    const story = (n, indent) =>
+      `## Wish ${n} — A\n**a. Why** - So\n\n**b. Acceptance Criteria** -\n${indent}i. One\n${indent}ii. Two\n\n**c. Where**\n- Here\n`;
+    expect(outline(story(1, '   ') + story(2, ''))).toEqual(['1', '2'].map((id) => [id, false, ['One', 'Two']]));
+  });
+
+  test('stories that are numbered anew under each epic get positions', () => {
+    const feature = '### Feature 1: A\n**c) Acceptance Scenarios:**\n1. One\n';
+    const text = `## Epic 1\n${feature}## Epic 2\n${feature}`;
+    expect(readPrd(text).warnings).toEqual([expect.stringContaining('ids are their positions')]);
+    expect(outline(markDone(text, { id: '2', title: 'A' }))).toEqual([
+      ['1', false, ['One']],
+      ['2', true, ['One']],
+    ]);
+    expect(() => readPrd(feature + feature)).toThrow('duplicate');
+  });
+});

@@ -178,3 +178,11 @@ describe('Beads', () => {
     expect(gist(read(...closed, issue('a', { c7: 'blocks' })))).toBe('c7!< a<c7');
   });
 });
+
+test("a Beads issue's criteria may be a section of its description", () => {
+  const description = '## Scope\n- Search\n\n## Acceptance Criteria\n- [ ] It finds\n- [ ] It sorts';
+  const criteria = (more) =>
+    readPrd(JSON.stringify({ id: 'a', title: 'A', issue_type: 'task', description, ...more })).stories[0].acceptance;
+  expect(criteria()).toEqual(['It finds', 'It sorts']);
+  expect(criteria({ acceptance_criteria: 'It is fast' })).toEqual(['It is fast']);
+});
