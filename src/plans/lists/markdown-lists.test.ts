@@ -262,6 +262,7 @@ test.for(
     [`${PLAN}\n## At the end\n- [ ] It builds`, /"It builds" is under no "Task N" heading/],
     [`${PLAN}\n\`\`\`\n### Task 2: Hidden`, /Task 2: Hidden" is in a code block/],
     [`${PLAN}\n### Task B: Other`, /"Task B: Other" is only background/],
+    [`${PLAN}\n### Task 9-25: The rest`, /"Task 9-25: The rest" is run as one task/],
     [LETTERED, /only recommended to follow US-02/],
     ['### US-1: A\n- (a) Why\n- (b) Proof\n  - It works', /has lettered items, but none/],
   ].map(([text, warning]) => [warning, text]),

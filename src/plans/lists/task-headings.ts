@@ -86,6 +86,15 @@ const missedHeadingWarnings = (rest: Row[]): string[] =>
       : [],
   );
 
+/** Warns of a heading such as "Task 9-25", which may stand for many tasks. */
+const rangeWarnings = (all: Section[]): string[] =>
+  all.flatMap(({ head }) => {
+    const [, first, last] = /^\W*task (\d+)[-–](\d+)\b/i.exec(stripFormatting(head.text)) ?? [];
+    return Number(last) > Number(first)
+      ? `Line ${head.line}: ${quoted(head)} is run as one task. If it stands for several, give each a heading.`
+      : [];
+  });
+
 function read(file: ListFile) {
   const { sections: all, rest, warnings } = file;
   const stories = storiesIn(all, rest, warnings);
@@ -117,6 +126,7 @@ function read(file: ListFile) {
       'is under no "Task N" heading',
     ),
     ...missedHeadingWarnings(rest),
+    ...rangeWarnings(all),
     ...hiddenTaskWarnings(file, (line) => /^#{1,6} +\W*task (\d[\w.]*)/i.exec(line)?.[1]),
   );
   return { stories, inTurn: runsInTurn(file, stories) };
