@@ -10,7 +10,10 @@ const PLANNING_MS = 5000;
 
 /** A hundred small files in each folder. */
 function initLarge(world) {
-  const files = Array.from({ length: FILES }, (_, i) => [`src/${Math.floor(i / 100)}/${i}.js`, `export default ${i};\n`]);
+  const files = Array.from({ length: FILES }, (_, i) => [
+    `src/${Math.floor(i / 100)}/${i}.js`,
+    `export default ${i};\n`,
+  ]);
   world.init(Object.fromEntries(files));
   world.git('gc', '--quiet');
 }

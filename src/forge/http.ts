@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { retryTime } from '../core/base/back-off.ts';
 import { messageOf } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import { log } from '../log/log.ts';
@@ -40,10 +41,7 @@ function limitEnd({ status, headers }: Response, words: string): number | undefi
   const isUsedUp = header('ratelimit-remaining') === '0';
   const retryAfter = headers.get('retry-after');
   if (status !== 429 && !(status === 403 && (isUsedUp || retryAfter || /rate limit/i.test(words)))) return undefined;
-  const ends = [
-    retryAfter && (/^\d+$/.test(retryAfter) ? Date.now() + Number(retryAfter) * 1000 : Date.parse(retryAfter)),
-    isUsedUp && Number(header('ratelimit-reset')) * 1000,
-  ];
+  const ends = [retryTime(retryAfter, Date.now()), isUsedUp && Number(header('ratelimit-reset')) * 1000];
   return Math.max(ends.find((end): end is number => Boolean(end)) ?? Date.now() + DEFAULT_WAIT_MS, Date.now() + 1000);
 }
 

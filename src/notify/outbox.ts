@@ -20,7 +20,7 @@ export class DeliveryError extends Error {
   constructor(message: string, { final = false, waitMs = 0 } = {}) {
     super(message);
     this.final = final;
-    this.waitMs = Math.min(Math.max(waitMs, 0) || 0, LONGEST_RETRY_AFTER_MS);
+    this.waitMs = Math.min(Math.max(waitMs, 0), LONGEST_RETRY_AFTER_MS);
   }
 }
 

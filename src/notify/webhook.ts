@@ -1,5 +1,6 @@
 import { createHash, createHmac, randomUUID } from 'node:crypto';
 import type { WebhookConfig } from '../config/notifications.ts';
+import { retryTime } from '../core/base/back-off.ts';
 import { clip } from '../core/base/text.ts';
 import type { Queues } from '../store/queues.ts';
 import { isNotifiedAt, progressOf } from '../views/summary.ts';
@@ -9,10 +10,6 @@ import { type Delivery, DeliveryError, Outbox } from './outbox.ts';
 
 const TIMEOUT_MS = 15_000;
 const MAX_TEXT = 4000;
-
-/** Converts a `Retry-After` header, which holds seconds or a date, to milliseconds. Returns NaN if it holds neither. */
-const retryAfterMs = (header: string | null): number =>
-  /^\d+$/.test(header ?? '') ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
 
 function payloadOf({ type, at, runId, project, seq, level, text, question, report }: RunNotification) {
   const outcome = report && {
@@ -68,7 +65,9 @@ export class Webhook implements Channel {
   notify(notification: RunNotification): void {
     if (!isNotifiedAt(notification, this.#config.level ?? notification.oversight)) return;
     const [id, body] = [`msg_${notification.runId}_${notification.seq}`, JSON.stringify(payloadOf(notification))];
-    this.#outbox.add({ id, body }, notification.level === 'minimal');
+    // What is sent even at the minimal level matters most.
+    const isUrgent = notification.level === 'minimal';
+    this.#outbox.add({ id, body }, isUrgent);
   }
 
   close(replaced: boolean): Promise<void> {
@@ -107,11 +106,10 @@ export class Webhook implements Channel {
       });
     const { ok, status, headers } = response;
     await response.body?.cancel();
-    if (!ok)
-      throw new DeliveryError(`It answered ${status}`, {
-        final: status === 410,
-        waitMs: retryAfterMs(headers.get('retry-after')),
-      });
+    if (ok) return;
+    const now = Date.now();
+    const waitMs = (retryTime(headers.get('retry-after'), now) ?? now) - now;
+    throw new DeliveryError(`It answered ${status}`, { final: status === 410, waitMs });
   }
 }
 

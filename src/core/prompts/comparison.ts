@@ -6,7 +6,7 @@ import { type Run, taskOf } from '../state/run.ts';
 import type { Statement } from '../state/submission.ts';
 import type { Task } from '../state/task.ts';
 import { evidenceForReviewer } from './evidence.ts';
-import { setupNote, taskStatement } from './jobs.ts';
+import { setupNote, taskStatement } from './tasks.ts';
 
 function describeEntry(run: Run, { entries }: Comparison, index: number, shared: Statement[]): string | undefined {
   const entry = entries[index];

@@ -1,7 +1,7 @@
 import { LEAD } from '../base/roles.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { noChangePrompt } from '../prompts/jobs.ts';
+import { noChangePrompt } from '../prompts/tasks.ts';
 import { waitsOnPerson } from '../state/approval.ts';
 import { attemptNumber, submissionOf, workOf } from '../state/attempt.ts';
 import { agentOf, hasLead, type Run } from '../state/run.ts';

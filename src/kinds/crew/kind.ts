@@ -1,8 +1,8 @@
 import { workerRoles } from '../../core/base/roles.ts';
 import { paragraphs } from '../../core/base/text.ts';
 import { KERNEL_COMMANDS } from '../../core/commands/table.ts';
-import { checksLine, setupNote } from '../../core/prompts/jobs.ts';
 import { quoteRequest } from '../../core/prompts/request.ts';
+import { checksLine, setupNote } from '../../core/prompts/tasks.ts';
 import { renderCrewTurn } from '../../core/prompts/turn.ts';
 import { AGENT_RULES, TASK_RULES } from '../../core/rules/advance.ts';
 import { beginRun } from '../../core/rules/lifecycle.ts';

@@ -1,3 +1,4 @@
+// What a task's author and its reviewers are told about it.
 import { clip, lines, listed, oneLine, paragraphs, quote } from '../base/text.ts';
 import type { Job } from '../state/agent.ts';
 import {
@@ -21,6 +22,7 @@ import { describeFeedback, explainFailure, explainFeedback } from './feedback.ts
 
 /** The maximum total length of the summaries of a task's dependencies in its prompt. */
 const MAX_DEPENDENCY_CHARS = 60_000;
+const MAX_EARLIER_ATTEMPTS = 6;
 
 /** Quotes the task as it was written: its title, description, acceptance criteria and files. */
 export const taskStatement = (task: Task): string =>
@@ -130,8 +132,6 @@ function earlierWords(task: Task): Statement[] {
     });
 }
 
-const MAX_EARLIER_ATTEMPTS = 6;
-
 /** Tells the model that takes a task over what the one before it has tried. */
 function earlierAttempts({ attempts }: Task): string {
   const accounts = attempts.slice(0, -1).map(({ submissions, feedback }, index) => {
@@ -179,6 +179,7 @@ export function workPrompt(run: Run, task: Task, job: Job, note?: string): strin
   );
 }
 
+/** Describes submitted work to a reviewer, with all that its author was told. */
 export function reviewPrompt(run: Run, task: Task, job: Job): string {
   const feedback = feedbackOf(task);
   const focus = reviewRoundOf(task)?.focus;
