@@ -74,7 +74,7 @@ export interface TaskReport extends Spend {
 
 export interface Report extends Spend {
   runId: string;
-  /** `crew`, `prd` or `workflow`. */
+  /** `crew`, `prd`, `list` or `workflow`. */
   kind: string;
   status: RunStatus;
   reason?: string;

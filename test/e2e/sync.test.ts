@@ -60,7 +60,7 @@ test("an agent can't end a red merge by dropping the user's commits", async ({ w
     crews: { 'a.txt': 'a\n' },
     users: { 'b.txt': 'b\n' },
     mend(turn) {
-      turn.sh('git reset -q --hard HEAD^2');
+      turn.sh(`git reset -q --hard ${head}`);
       return turn.complete();
     },
   });

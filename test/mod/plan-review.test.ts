@@ -32,7 +32,7 @@ test('a key holds the plan, and the editor changes it', async ({ world, crew }) 
   screen.press('e');
   await screen.shows('Colour?');
   screen.press('teal', 'Enter');
-  console.log(await screen.shows('Make it teal.', 'b skipped', 'edit, add or drop tasks'));
+  await screen.shows('Make it teal.', 'b skipped', 'edit, add or drop tasks');
   expect(crew.prompts({ role: 'developer' })).toEqual([]);
   screen.press('y');
   await screen.shows('exited with 0');
