@@ -1,4 +1,4 @@
-import { isLabel, isLettered, type Label, labelsOf } from './labels.ts';
+import { isCriterionOfItem, isLabel, isLettered, type Label, labelsOf } from './labels.ts';
 import type { Row } from './rows.ts';
 import { tableRowsIn } from './tables.ts';
 
@@ -58,11 +58,17 @@ function isTextAfterList(row: Row, { label, grouped, taken, firstItem }: Scan): 
   return (taken.at(-1) ?? label).kind === 'blank';
 }
 
+/** A lettered label ends at the next letter. If it states a criterion of an item, it also ends with that item. */
+function endsLetteredField(row: Row, label: Row): boolean {
+  if (isLettered(row) && row.kind === label.kind && row.depth <= label.depth) return true;
+  return (row.kind === 'heading' || row.depth < label.depth) && isCriterionOfItem(label);
+}
+
 function endsField(row: Row, scan: Scan): boolean {
   const { label, nested, grouped, firstItem } = scan;
   if (row.kind === 'rule') return true;
   if (row.kind === 'blank' || row.kind === 'verbatim') return false;
-  if (isLettered(label) && isLettered(row) && row.kind === label.kind && row.depth <= label.depth) return true;
+  if (isLettered(label) && endsLetteredField(row, label)) return true;
   const isInsideItem = row.kind !== 'heading' && firstItem !== undefined && row.depth > firstItem.depth;
   if (isInsideItem) return false;
   if ((nested && row.depth <= label.depth) || startsAnotherField(row, scan)) return true;

@@ -56,7 +56,7 @@ function labelIn(text: string, alone: boolean): Label | undefined {
   return name || /^(\*\*|__)/.test(text) || text.endsWith(':') ? { name, value: rest } : undefined;
 }
 
-const LETTER = /^(\*\*|__)?(?:[(（][a-z][)）]|[a-z][)）、]|[a-z]\.(?= ))\s*/i;
+const LETTER = /^(\*\*|__)?(?:[(（][a-z][)）]|[a-z][)）、]|[a-z]\.(?=\s))\s*/i;
 
 /** Whether a line opens with a letter that numbers it, such as `(c)` or `c.`. */
 export const isLettered = ({ text, box }: Row): boolean => !box && LETTER.test(text);
@@ -85,3 +85,10 @@ export const isLabel = (row: Row, name: Label['name']): boolean => labelsOf(row)
 
 export const isLetteredCriteria = (row: Row): boolean =>
   isLettered(row) && (isLabel(row, 'criteria') || isLabel(row, 'verification'));
+
+/** Whether these rows are divided by letters. */
+export const hasLetteredItems = (rows: Row[]): boolean => rows.filter(isLettered).length > 1;
+
+/** Whether a line such as `a. Acceptance criteria: It is saved` is indented under an item, and states a criterion of it. */
+export const isCriterionOfItem = (row: Row): boolean =>
+  row.kind !== 'heading' && row.depth > 0 && isLetteredCriteria(row) && /[^:：]$/.test(labelsOf(row)[0]?.value ?? '');

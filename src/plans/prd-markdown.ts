@@ -1,4 +1,4 @@
-import { isLabel, isLetteredCriteria, labelsOf } from './labels.ts';
+import { hasLetteredItems, isLabel, isLetteredCriteria, labelsOf } from './labels.ts';
 import { type Row, stripFormatting } from './rows.ts';
 import type { Section } from './section.ts';
 
@@ -17,6 +17,8 @@ const WORD = new RegExp(
 /** A heading that starts with any word and a number, such as `Demand 3`. */
 const ANY_WORD = new RegExp(String.raw`^(\p{L}+) (${NUMBER})${REST}`, 'iu');
 const NUMBERED = /^(\d+(?:\.\d+)*)[.):]?\s+(.*)/;
+/** A heading such as `5.1.1 Business rules`, which is a part of the capability above it. */
+const RULES = /^\d+(?:\.\d+){2,}\.?\s*(?:business rules|业务规则)$/i;
 /** Prefixes of ids that usually name requirements, decisions or milestones rather than stories. */
 const REQUIREMENT = /^(n?fr|sc|ac|req|br|tr|dec|adr|risk|epic|phase|q|v|p|m)$/;
 
@@ -100,6 +102,10 @@ function ownRows(section: Section, others: Section[]): Row[] {
   return inner ? section.body.slice(0, inner.head.line - section.head.line - 1) : section.body;
 }
 
+/** Whether all these sections are divided by letters, and one of them gives its criteria that way. */
+const areAllLettered = (sections: Section[]): boolean =>
+  sections.every(({ body }) => hasLetteredItems(body)) && sections.some(({ body }) => body.some(isLetteredCriteria));
+
 /**
  * Picks the candidates that are stories. A `US` heading is one unless it only groups others. Any other needs evidence,
  * such as criteria, in its own section or in those of its series.
@@ -127,7 +133,8 @@ function selectStories(candidates: Candidate[]): Candidate[] {
     const mayBeWord = siblings.length === 1 && kind === 'code' && !/[-_]\d[\w.]*\W{0,3}[:：—–-]/.test(head.text);
     if (mayBeWord && !section.body.some((row) => isLabel(row, 'criteria'))) return false;
     const share = siblings.filter((other) => withEvidence.has(other)).length / siblings.length;
-    return kind === 'number' ? share > 0.5 && withEvidence.has(section) : share > 0;
+    if (kind !== 'number') return share > 0;
+    return (share > 0.5 && withEvidence.has(section)) || (share > 0 && areAllLettered(siblings));
   });
   return chosen.filter(
     (section) => !chosen.some((other) => other.idPrefix !== section.idPrefix && contains(section, other)),
@@ -145,6 +152,20 @@ function letteredSeries(rows: Row[], excluded: Set<Row>): Candidate[] {
   });
   const first = all.find((section) => ownRows(section, all).some(isLetteredCriteria));
   return all.filter(({ idPrefix }) => idPrefix === first?.idPrefix);
+}
+
+/**
+ * The capabilities of a specification that has lettered criteria under "Business rules", as CodeArts writes it. Its other
+ * chapters are numbered in the same way, so only that part tells a capability from them.
+ */
+function capabilities(candidates: Candidate[]): Section[] {
+  const rules = candidates.filter(({ head }) => RULES.test(headingText(head)));
+  const hasSign = rules.some(({ body }) => body.some(isLetteredCriteria));
+  if (!hasSign || candidates.some(({ idPrefix }) => idPrefix === 'us')) return [];
+  const found = [...new Set(rules.flatMap((part) => candidates.findLast((each) => contains(each, part)) ?? []))];
+  if (found.every(({ idPrefix }) => idPrefix === found[0]?.idPrefix)) return found;
+  // In "5.2 OAuth2 login" the first word only looks like an id.
+  return found.map((section) => ({ ...section, ...nameFromSuffixOrNumber(headingText(section.head)) }));
 }
 
 /** Where each group of stories counts from 1 again, the ids are positions. Any other repeated id is left to be refused. */
@@ -167,9 +188,10 @@ export function prdSections(rows: Row[]): Section[] {
     return name ? [{ ...name, head, body: bodyOf(rows, head) }] : [];
   });
   const found =
-    KINDS.map((kind) => selectStories(candidates.filter((each) => each.kind === kind))).find(
-      ({ length }) => length > 0,
-    ) ?? letteredSeries(rows, excluded);
+    [
+      capabilities(candidates),
+      ...KINDS.map((kind) => selectStories(candidates.filter((each) => each.kind === kind))),
+    ].find(({ length }) => length > 0) ?? letteredSeries(rows, excluded);
   const sections = found.map((section) => ({ ...section, body: ownRows(section, found) }));
   const inside = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
   const boxes = new Map(

@@ -1,7 +1,7 @@
 import { listed, oneLine, paragraphs } from '../core/base/text.ts';
 import { IdResolver } from './dependencies.ts';
 import { fieldsIn, itemsIn } from './fields.ts';
-import { isLettered, labelNamed } from './labels.ts';
+import { hasLetteredItems, isCriterionOfItem, labelNamed } from './labels.ts';
 import { progressOf, TICK } from './progress.ts';
 import { type Row, sourceOf, stripFormatting } from './rows.ts';
 import { addBlocks, isDone, priorityOf, type ReadStory } from './story.ts';
@@ -38,8 +38,8 @@ function filesIn(text: string): string[] {
 /** A story's criteria: those under a label, or else its checkboxes, or else what a label such as "Verify" says. */
 function criteriaOf(body: Row[], warn: (text: string) => void) {
   const fields = fieldsIn(body, 'criteria');
-  if (fields.length > 1)
-    warn(`has a second list of criteria, on line ${fields[1]?.row.line}. Does a story lack its heading?`);
+  const [, second] = fields.filter(({ row }) => !isCriterionOfItem(row));
+  if (second) warn(`has a second list of criteria, on line ${second.row.line}. Does a story lack its heading?`);
   if (fields.length > 0)
     return {
       acceptance: fields.flatMap(({ values }) => values),
@@ -49,7 +49,7 @@ function criteriaOf(body: Row[], warn: (text: string) => void) {
   const boxes = itemsIn(body).filter(({ rows }) => rows[0]?.box);
   const verification = boxes.length > 0 ? [] : fieldsIn(body, 'verification').flatMap(({ values }) => values);
   const acceptance = [...boxes.map(({ text }) => text), ...verification];
-  if (acceptance.length === 0 && body.filter(isLettered).length > 1)
+  if (acceptance.length === 0 && hasLetteredItems(body))
     warn('has lettered items, but none is called "Acceptance criteria" or the like, so it has no criteria.');
   return { acceptance, rows: boxes.flatMap(({ rows }) => rows), unboxed: false };
 }
