@@ -91,9 +91,9 @@ export class ClusterConnection {
   }
 
   /** Why a run of this project can't use the workers. Returns undefined if it can, or if there is no cluster. */
-  async whyLocalOnly(project: Project, base: string, shared: boolean): Promise<string | undefined> {
+  async whyLocalOnly(project: Project, base: string, inWorktrees: boolean): Promise<string | undefined> {
     if (!this.#host) return undefined;
-    const why = shared ? 'its agents share one folder' : await whyNotBundleable(project, base);
+    const why = inWorktrees ? await whyNotBundleable(project, base) : 'its agents have no worktrees of their own';
     return why && `This run stays on the server's machine, because ${why}.`;
   }
 

@@ -82,7 +82,7 @@ export async function preview({ env, cluster }: Services, dir: string) {
     '--exclude-standard',
     ...PLAN_PATHSPECS,
   ]);
-  const whyLocalOnly = await cluster.whyLocalOnly(project, head, config.workspace.mode === 'shared');
+  const whyLocalOnly = await cluster.whyLocalOnly(project, head, config.workspace.mode !== 'shared');
   const offered = whyLocalOnly ? [] : cluster.offeredProviders().map((id) => cluster.provider(config, id));
   const installable = adapterOffers(config, env).map(({ provider, name }) => ({ id: provider, name }));
   const providers = new Map(

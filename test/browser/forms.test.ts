@@ -44,7 +44,7 @@ test('New run keeps what was typed, and sends only what differs from the project
 
   await press(page, 'A PRD or plan', 'link');
   await page.getByLabel('File').fill('docs/prd.md');
-  await page.getByLabel('Planner').fill('scripted');
+  await page.getByRole('textbox', { name: 'Planner' }).fill('scripted');
   await see(page, 'It holds three items');
   await see(page.getByRole('region', { name: 'Gates' }), 'test -f README.md');
   expect(await barriers(page)).toEqual([]);

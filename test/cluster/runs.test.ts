@@ -230,7 +230,7 @@ test('a run that workers could not serve stays here, checks and all, and says wh
   world.init();
   await cluster.worker('a');
   cluster.configure({ providers: {}, workspace: { mode: 'shared' } });
-  expect((await world.run(2)).stderr).toContain('its agents share one folder');
+  expect((await world.run(2)).stderr).toContain('its agents have no worktrees of their own');
 
   world.commit({ '.gitmodules': '' });
   cluster.configure(settings);

@@ -73,8 +73,8 @@ export async function configure(
   assertReviewersExist(config, roles);
   const sandbox = await trySandbox(services, config, configFile);
   await cluster.join(config.cluster);
-  const inOneFolder = !kind.usesRepository || (shared ?? config.workspace.mode === 'shared');
-  const whyLocalOnly = await cluster.whyLocalOnly(project, base, inOneFolder);
+  const inWorktrees = kind.usesRepository && !(shared ?? config.workspace.mode === 'shared');
+  const whyLocalOnly = await cluster.whyLocalOnly(project, base, inWorktrees);
   // This throws for a provider that is neither installed nor offered by a worker.
   if (kind.usesRoleSettings) for (const id of providersNamed(config)) cluster.provider(config, id, whyLocalOnly);
   for (const required of providers) assertInstalled(config, env, required);
