@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { seeded } from '../../test/helpers/property.ts';
 import { type TextCommand, TextCommands } from './text-form.ts';
 
 function read(chunks: Iterable<string>): TextCommand[] {
@@ -76,7 +77,7 @@ test('any reply gives the same under any chunking', () => {
   const same = fc.property(reply, sizes, (parts, cuts) => {
     expect(read(cut(parts.join(''), cuts))).toEqual(read([parts.join('')]));
   });
-  fc.assert(same, { seed: 1, numRuns: 2000 });
+  fc.assert(same, seeded(2000));
 });
 
 test('any arguments arrive intact, also after a command that was cut off anywhere', () => {
@@ -86,7 +87,7 @@ test('any arguments arrive intact, also after a command that was cut off anywher
     const found = read(cut(`${first.slice(0, length)}\n${written('GO', given)}`, cuts));
     expect(found.at(-1)).toEqual({ name: 'GO', args: JSON.parse(JSON.stringify(given)) });
   });
-  fc.assert(intact, { seed: 1, numRuns: 2000 });
+  fc.assert(intact, seeded(2000));
 });
 
 test('a message of 256 KB arrives in small chunks', () => {
