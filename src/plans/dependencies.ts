@@ -19,7 +19,7 @@ const NAMED = /\b(?:user stor(?:y|ies)|stor(?:y|ies)|(?:sub)?tasks?) #?(?=\d)/gi
 /** These words refer to a story only in a document whose ids are bare numbers. */
 const NUMBERED = /\b(?:features?|steps?|phases?|parts?|stages?) #?(?=\d)/gi;
 const TOKEN = /[\p{L}\d]+(?:[-_.][\p{L}\d]+)*/gu;
-const ID = /^(?:[a-z]+[-_]?)?(?:[a-z]+[-_])*\d[\w.-]*$/i;
+const ID = /^(?:[a-z]+|(?:[a-z]+[-_])+)?\d[\w.-]*$/i;
 const RANGE = /^(\S+?) ?(?:\.{2,3}|…|–|~| - |(?<=\d)-(?=[a-z]+-?\d)| to | through | thru ) ?(\S+)$/i;
 const EARLIER = /^all(?: (?:the )?(?:previous|prior|preceding|earlier|above))(?: \w+)?$/i;
 

@@ -47,3 +47,16 @@ test.for(HEADINGS.flatMap((heading) => Object.keys(FORMS).map((form) => [heading
 test.for(['## Step N: Title N', '## N. Title N'])('so does the task %j of a plan', (heading) => {
   expectEachToBeMarked([1, 2].map((n) => `${heading.replaceAll('N', n)}\nSome text.\n`).join('\n'));
 });
+
+test.for(['#### Status\n\nDraft', '**Status:**\n- Draft', 'Status:\nDraft'])(
+  'the status %j is changed below its label',
+  (status) => {
+    const text = `### US-1: A\n${status}\n\nAcceptance criteria:\n- [ ] It works\n`;
+    expect(markDone(text, { id: 'US-1', title: 'A' })).toBe(text.replace('Draft', 'Done').replace('[ ]', '[x]'));
+  },
+);
+
+test('a status that is broken over two lines is outweighed by a box on the heading', () => {
+  const text = '### US-1: A\nStatus:\nNot\nstarted\n\nAcceptance criteria:\n- [ ] It works\n';
+  expect(readPrd(markDone(text, { id: 'US-1', title: 'A' })).stories).toMatchObject([{ done: true }]);
+});

@@ -140,3 +140,7 @@ test('a JSON key is never there twice', () => {
     /Line 2: the key "passes" comes twice/,
   );
 });
+
+// This would outlast the test's time limit if the word were searched again from every letter.
+test('a very long word among the dependencies is passed over', () =>
+  expect(last(third(`Depends on: US-001, ${'a'.repeat(600_000)}`)).dependsOn).toEqual(['US-001']));

@@ -76,11 +76,14 @@ export function acceptanceOf(criteria: Node | undefined): string[] {
     .filter(Boolean);
 }
 
-/** The edit that sets a field of an object to a string. If there is no such field, it is added after the last. */
+/**
+ * The edit that sets a field of an object to a string. If there is no such field, it is added after the last. Of two
+ * with the same name, the later is set, since that is the one that is read.
+ */
 export function setField(source: string, object: Node, name: string, value: string): Edit {
   const fields = object.children ?? [];
   const text = JSON.stringify(value);
-  const old = fields.find(({ children }) => textOf(children?.[0]).toLowerCase() === name)?.children?.[1];
+  const old = fields.findLast(({ children }) => textOf(children?.[0]).toLowerCase() === name)?.children?.[1];
   if (old) return { at: old.offset, length: old.length, text };
   const last = fields.at(-1) ?? object;
   const gap = /\s*$/.exec(source.slice(Math.max(0, last.offset - 200), last.offset))?.[0];

@@ -39,14 +39,25 @@ function markStatusDone({ at, source }: Row, status: string): Edit[] {
   ];
 }
 
-/**
- * The edits, or if there are none, one that puts a ticked box before the heading's text. There it disturbs no id,
- * anchor or closing marks.
- */
-function orTickedBox(edits: Edit[], { at, source }: Row): Edit[] {
-  if (edits.length > 0) return edits;
+/** The row that has a label's value: the label's own, or else the next that is not blank. */
+function rowWith(value: string, label: Row, rows: Row[]): Row {
+  if (label.source.includes(value)) return label;
+  return rows.find(({ line, kind }) => line > label.line && kind !== 'blank') ?? label;
+}
+
+/** The edit that puts a ticked box before the heading's text. There it disturbs no id, anchor or closing marks. */
+function tickedBox({ at, source }: Row): Edit {
   const marks = /^[\s>*+\d.)-]*#+[ \t]*|^[\s>]*/.exec(source)?.[0] ?? '';
-  return [{ at: at + marks.length, length: 0, text: '[x] ' }];
+  return { at: at + marks.length, length: 0, text: '[x] ' };
+}
+
+/**
+ * The edits, with a ticked box for the heading if they are not enough. A status that has no edit outweighs the boxes
+ * inside the story, but not the story's own.
+ */
+function orTickedBox(edits: Edit[], head: Row, ofStatuses: Edit[][], hasOwnBox: boolean): Edit[] {
+  const areEnough = edits.length > 0 && (hasOwnBox || ofStatuses.every(({ length }) => length > 0));
+  return areEnough ? edits : [...edits, tickedBox(head)];
 }
 
 interface ProgressSources {
@@ -97,9 +108,10 @@ export function progressOf(
     warn('counts as done by its boxes, though a criterion has none.');
   else if (ofWholeStory.length === 0 && done && boxed.every(({ source }) => /^[^[\p{L}]*✅/u.test(source)))
     warn('counts as done, because ✅ opens each criterion. If that is only a bullet, write [ ].');
-  const marks = [
-    ...[...own, ...boxes].flatMap(({ ticked, tick }) => (ticked ? [] : [tick])),
-    ...stated.flatMap(({ row, value }) => (isDone(value) === false ? markStatusDone(row, value) : [])),
-  ];
-  return { done, marks: done ? marks : orTickedBox(marks, head) };
+  const ticks = [...own, ...boxes].filter(({ ticked }) => !ticked).map(({ tick }) => tick);
+  const ofStatuses = stated
+    .filter(({ value }) => isDone(value) === false)
+    .map(({ row, value }) => markStatusDone(rowWith(value, row, rest), value));
+  const marks = [...ticks, ...ofStatuses.flat()];
+  return { done, marks: done ? marks : orTickedBox(marks, head, ofStatuses, own.length > 0) };
 }

@@ -69,8 +69,9 @@ function criteriaOf(node: Node, done: boolean): string[] {
 function closingEdits(text: string, node: Node, now: number): Edit[] {
   const status = setField(text, node, 'status', 'closed');
   const updated = Date.parse(textOf(new Fields(node).take('updatedat', 'createdat')));
-  if (Number.isNaN(updated)) return [status];
-  const time = new Date(Math.max(now, updated + 1000)).toISOString().replace(/\.\d+Z$/, 'Z');
+  const closed = new Date(Math.max(now, updated + 1000));
+  if (Number.isNaN(closed.getTime())) return [status];
+  const time = closed.toISOString().replace(/\.\d+Z$/, 'Z');
   return [status, setField(text, node, 'updated_at', time), setField(text, node, 'closed_at', time)];
 }
 

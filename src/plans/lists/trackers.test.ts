@@ -159,6 +159,12 @@ describe('Beads', () => {
     expect(markDone(text, { id: 'a' }, { now: Date.UTC(2020, 5, 1) })).toBe(closed('2026-01-02T09:00:01Z'));
   });
 
+  test('an issue is closed although it has its status twice, or a time with no later one', () => {
+    const twice = '{"id":"a","title":"A","issue_type":"task","status":"open","status":"open"}';
+    for (const text of [twice, issue('a', {}, { updated_at: '+275760-09-13T00:00:00Z' })])
+      expect(gist(read(markDone(text, { id: 'a' })))).toBe('a!<');
+  });
+
   test('it is known by its lines under any name, even with one issue', async () => {
     for (const text of [issue('a'), `${issue('a')}\n${issue('b')}`])
       expect((await parseSource({ file: '/a.json', fileName: 'a.json', text }, 'plan')).prd.format).toBe('beads');
