@@ -20,13 +20,16 @@ function eventIn(line: string) {
   }
 }
 
-/** The events of `go test -json` hold the usual output, in pieces and with the packages mixed. */
+/** The events of `go test -json` hold the usual output, in pieces and with the packages mixed. Other lines stay. */
 function withoutJson(lines: string[]): string[] {
   const outputs = new Map<string, string>();
-  for (const event of lines.map(eventIn)) {
+  const others: string[] = [];
+  for (const line of lines) {
+    const event = eventIn(line);
     if (event) outputs.set(event.Package, (outputs.get(event.Package) ?? '') + event.Output);
+    else others.push(line);
   }
-  return outputs.size === 0 ? lines : [...outputs.values()].flatMap((text) => text.split('\n'));
+  return [...[...outputs.values()].flatMap((text) => text.split('\n')), ...others];
 }
 
 function packageReport(lines: string[], name: string, hasFailed: boolean): TestReport {

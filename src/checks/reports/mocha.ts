@@ -28,11 +28,14 @@ export const readMocha: Reader = (output) => {
     const matches = matchesIn(lines.slice(0, end), RESULTS[status]);
     return matches.length === counts[status] ? matches.map(([, name = '']) => ({ name, status })) : [];
   }
+  // The count of failures comes last, and an empty line ends the summary.
+  const isCutOff =
+    counts.failed === 0 && !lines.slice(end, -1).includes('') && lines.some((line) => RESULTS.failed.test(line));
   return {
     runners: ['Mocha'],
     ...counts,
     failed: counts.failed + unloaded,
-    finished: end >= 0 || unloaded > 0,
+    finished: (end >= 0 && !isCutOff) || unloaded > 0,
     cases: [...named('passed'), ...named('failed'), ...named('skipped')],
   };
 };

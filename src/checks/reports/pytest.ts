@@ -36,6 +36,8 @@ export const readPytest: Reader = (output) => {
     ([, word = '', name = '']): TestCase => ({ name, status: STATUS[word] ?? 'failed' }),
   );
   const named = countsOf(cases);
+  // A run that is verbose enough for an opening line also has a closing one.
+  const isCutOff = summaries.length + unloaded.length < starts;
   // With `-qq` there is no closing line, only the list.
   const counts =
     summaries.length === 0
@@ -49,7 +51,7 @@ export const readPytest: Reader = (output) => {
     runners: ['pytest'],
     ...counts,
     failed: counts.failed + unloaded.length,
-    finished: endings >= Math.max(starts, 1) && !lines.some((line) => STOPPED.test(line)),
+    finished: endings > 0 && !isCutOff && !lines.some((line) => STOPPED.test(line)),
     cases: [...cases, ...unloaded],
   };
 };

@@ -124,6 +124,11 @@ test('a Go package that exits early is unfinished, and one that does not build h
   expect(await read(sample('go.txt').replace(/^ok.*till\/b.*/m, ''))).toEqual({ ...expected, finished: true });
 });
 
+test('a failure that Go prints outside its JSON events counts', async () => {
+  const output = `FAIL\texample.com/till/c [build failed]\n${sample('go-json.txt')}`;
+  expect(await read(output)).toMatchObject({ counts: [1, 1, 0], finished: true });
+});
+
 test('a Rust test program that exits early is unfinished, and a doc test is named without its line', async () => {
   expect(await read(sample('cargo.txt'))).toEqual({
     runners: 'cargo test',
@@ -151,6 +156,9 @@ test.for<[string, string, string]>([
   ['pytest', 'uv run pytest -q', '..'],
   ['pytest', 'python -m pytest -q', ''],
   ['unittest', 'python3 -m unittest', ''],
+  ['Mocha', 'npm test', upTo(sample('mocha.txt'), '  1 failing')],
+  ['pytest', 'make test', upTo(sample('pytest-not-loaded.txt'), 'ERROR tests/test_b.py')],
+  ['unittest', 'make test', upTo(sample('unittest.txt'), 'FAILED (')],
   ['go test', 'go test ./...', 'ok  \texample.com/till/b\t0.028s\n'],
   ['Surefire', 'mvn -q test', sample('maven-exit.txt')],
   [
