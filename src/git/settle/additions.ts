@@ -46,6 +46,8 @@ function newItems(landed: Item[], task: Item[]): Item[] {
     throw new Doubt('the additions share a statement, which may be meant once or twice');
   if (fresh.length === 0 && repeated.length < landed.length && repeated.some(({ names }) => names.length === 0))
     throw new Doubt('one addition is a part of the other');
+  if (new Set(repeated.map(({ text }) => text)).size < repeated.length)
+    throw new Doubt('the task has twice what the landed work has too');
   return fresh;
 }
 
@@ -56,6 +58,17 @@ function checkHeadings(landed: Item[], task: Item[], fresh: Item[]): void {
   for (const item of fresh) {
     const headingIn = (items: Item[]) => lastHeading(items.slice(0, items.lastIndexOf(item) + 1));
     if (headingIn(task) !== headingIn(merged)) throw new Doubt('an addition would move under another heading');
+  }
+}
+
+/** An item of both sides is kept once, so both must have it under the same heading, with no new one above it. */
+function checkSharedItems(landed: Item[], task: Item[], fresh: Item[]): void {
+  const headingAt = (items: Item[], at: number) => items.findLast(({ isHeading }, i) => isHeading && i <= at)?.text;
+  const newHeading = task.findIndex((item) => item.isHeading && fresh.includes(item));
+  for (const [at, item] of task.entries()) {
+    const twin = landed.findIndex(({ text }) => text === item.text);
+    if (twin >= 0 && ((newHeading >= 0 && newHeading < at) || headingAt(landed, twin) !== headingAt(task, at)))
+      throw new Doubt('both sides added the same under different headings');
   }
 }
 
@@ -80,6 +93,7 @@ function join(edits: Edits, additions: Additions, isProse: boolean): string[] | 
   const [landed, task] = [itemsOf(additions.landed), itemsOf(additions.task)];
   const fresh = newItems(landed, task);
   checkHeadings(landed, task, fresh);
+  checkSharedItems(landed, task, fresh);
   checkNames(fresh, namesOf(landed));
   if (!isProse) {
     if ([...landed, ...fresh].some(({ text }) => JUMP.test(text)))

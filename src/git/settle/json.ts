@@ -80,10 +80,20 @@ function mergeKeys(containers: Sides<Container>, isObject: boolean): string[] {
   return isObject && isSorted(keys.landed) && isSorted(keys.task) ? merged.sort() : merged;
 }
 
+/** A member that one side deleted takes its comments with it, so the other side must not have written any. */
+function checkNoNewComment({ base, landed, task }: Sides<Member | undefined>): void {
+  for (const part of ['before', 'label', 'after'] as const) {
+    const text = (landed ?? task)?.[part].trim() ?? '';
+    if (/\/[/*]/.test(text) && text !== base?.[part].trim())
+      throw new Doubt('one side commented on what the other deleted');
+  }
+}
+
 function mergeMembers(containers: Sides<Container>, isObject: boolean): string {
   const members = mergeKeys(containers, isObject).flatMap((key) => {
     const sides = mapSides(containers, (container) => container.members.get(key));
     const value = mergeText(mapSides(sides, (member) => member?.value));
+    if (value === undefined) checkNoNewComment(sides);
     const layout = (part: 'before' | 'label' | 'after') => mergeLayout(mapSides(sides, (member) => member?.[part]));
     return value === undefined
       ? []
