@@ -1,7 +1,7 @@
 import { NotFound } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
-import { mergedBase } from '../core/state/run.ts';
+import { mergedBase, tasksOf } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 import { rangeOfTask, readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
@@ -17,7 +17,9 @@ async function runPatch(run: Run, to: string): Promise<string> {
 }
 
 async function taskPatch(run: Run, task: Task, at: string | undefined): Promise<string> {
-  const { from, to } = await rangeOfTask(run.project, run.head, task, at);
+  // The chosen candidate's work lands as its task's.
+  const wonTask = tasksOf(run).find(({ candidates }) => candidates?.choice?.winnerId === task.id);
+  const { from, to } = await rangeOfTask(run.project, run.head, wonTask ?? task, at);
   return readDiff(run.project, from, to);
 }
 

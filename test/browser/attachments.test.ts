@@ -24,7 +24,7 @@ test('files are picked, pasted and dropped, outlast a reload, and show in the ch
   await page.goto(server.link);
   await see(page, 'Nothing needs you');
   await page.goto(`${server.url}/new?${new URLSearchParams({ project: world.repo })}`);
-  const task = page.getByLabel('Task');
+  const task = page.getByRole('textbox', { name: 'Task' });
   const chips = page.getByRole('list', { name: 'Files to send' });
   const names = (list) => list.getByRole('link').evaluateAll((links) => links.map(({ title }) => title));
   async function pick() {

@@ -47,7 +47,8 @@ test("each candidate's tests run on the others, a crash in the middle resumes, a
   expect(crew.prompts({ role: 'developer' }).map(({ taskId }) => taskId)).toEqual(Array(4).fill('greet'));
   await world.cli(0, 'clean');
   const diffOf = async (id) => (await world.cli(0, 'diff', '--task', id)).stdout;
-  expect([await diffOf('greet'), await diffOf('greet#3')]).toEqual([
+  expect([await diffOf('greet'), await diffOf('greet#2'), await diffOf('greet#3')]).toEqual([
+    expect.stringContaining('+HELLO'),
     expect.stringContaining('+HELLO'),
     expect.stringContaining('+bye'),
   ]);

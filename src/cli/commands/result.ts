@@ -11,9 +11,12 @@ export function requireBranch(report: Report): Report {
   throw new InputError(`Run ${report.runId} is a workflow, so it has no branch. Its results are in ${report.runDir}`);
 }
 
-/** The task, or the candidate, with that id. */
+/** The task, or the candidate, with that id. The chosen candidate's work is its task's. */
 function workNamed({ tasks }: Report, id: string): { commit?: string | null; branch: string } {
-  const found = [...tasks, ...tasks.flatMap(({ candidates = [] }) => candidates)].find((each) => each.id === id);
+  const allCandidates = tasks.flatMap((task) =>
+    (task.candidates ?? []).map((each) => (each.status === 'chosen' ? { ...task, id: each.id } : each)),
+  );
+  const found = [...tasks, ...allCandidates].find((each) => each.id === id);
   if (!found) throw new InputError(`There is no task "${oneLine(id, 100)}". \`status\` lists them.`);
   if (!found.branch) throw new InputError(`${id} has not started, so it has no changes.`);
   return { ...found, branch: found.branch };
