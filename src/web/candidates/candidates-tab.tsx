@@ -14,10 +14,11 @@ import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Loading } from '../ui/primitives.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 
-const STATUS: Record<CandidateReport['status'], [label: string, tone: Tone]> = {
+const STATUS: Record<CandidateReport['status'] | 'stopped', [label: string, tone: Tone]> = {
   waiting: ['Waiting', 'muted'],
   running: ['Running', 'info'],
   checking: ['Checking', 'teal'],
+  stopped: ['Stopped', 'muted'],
   green: ['Green', 'ok'],
   ruled_out: ['Ruled out', 'bad'],
   chosen: ['Chosen', 'ok'],
@@ -35,9 +36,10 @@ function CandidateDiff({ id }: { id: string }) {
 }
 
 function Column({ candidate, mayPick }: { candidate: CandidateReport; mayPick: boolean }) {
-  const { run, sendCommand } = useRun();
+  const { run, report, sendCommand } = useRun();
   const { id, status, note, model, agentId, passed, elapsedMs, passesTestsOf = [], failsTestsOf = [] } = candidate;
-  const [label, tone] = STATUS[status];
+  const isStopped = report.status === 'stopped' && (status === 'running' || status === 'checking');
+  const [label, tone] = STATUS[isStopped ? 'stopped' : status];
   const facts = {
     Author: dotted(agentId, model),
     Checks: passed.length > 0 && `passes ${passed.join('; ')}`,

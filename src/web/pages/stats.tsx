@@ -55,7 +55,7 @@ function Figures({ stats }: { stats: Stats }) {
 export default function StatsPage() {
   const [search, setSearch] = useSearchParams();
   const projects = useSummaries((summaries) => summaries.projects);
-  const project = search.get('project') ?? undefined;
+  const project = projects.find(({ dir }) => dir === search.get('project'))?.dir;
   const { data, error } = useApi('GET /stats', {}, { project });
   return (
     <Page title="Stats">

@@ -4,6 +4,7 @@ import { planStartsAt } from '../../core/state/plan-review.ts';
 import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { type PlannedTask, plannedTasks, planTerms } from '../../views/plan.ts';
+import { shownRunStatus } from '../../views/summary.ts';
 import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
 import { AddTask } from '../tasks/add-task.tsx';
@@ -33,8 +34,11 @@ function Status() {
       </>
     );
   }
-  const isPlanning = report.status === 'running';
-  const other = report.waitingFor[0]?.summary ?? 'The run is stopped. Resume it to get the plan.';
+  const isPlanning = shownRunStatus(report) === 'running';
+  const other =
+    report.status === 'stopped'
+      ? 'The run is stopped. Resume it to go on with the plan.'
+      : (report.waitingFor[0]?.summary ?? report.reason);
   return (
     <p className="flex min-h-8 items-center gap-2 text-muted">
       <Dot tone={isPlanning ? 'info' : 'warn'} live={isPlanning} />

@@ -39,13 +39,20 @@ function OpenDialog({ onClose }: { onClose(): void }) {
     try {
       await call('POST /runs/:id/pr', { id: run.id }, { draft: draft !== undefined, follow: follow !== undefined });
       onClose();
+      return true;
     } catch (failure) {
       setState({ error: messageOf(failure) });
+      return false;
     }
   }
   return (
     <Dialog title="Open a pull request" onClose={onClose}>
-      <Form submitLabel={state.busy ? 'Pushing…' : 'Push and open'} onSubmit={open} onCancel={onClose}>
+      <Form
+        submitLabel={state.busy ? 'Pushing…' : 'Push and open'}
+        draftKey={`${run.id} pull request`}
+        onSubmit={open}
+        onCancel={onClose}
+      >
         {!whereError && (
           <p className="min-h-10 break-words text-muted">
             {where
@@ -87,6 +94,8 @@ function Actions({ pullRequest: { state, url, pushed, following, trouble } }: { 
   const { run, report } = useRun();
   if (state === 'merged' || state === 'failed') return null;
   const update = (draft?: boolean) => withErrorToast(call('POST /runs/:id/pr', { id: run.id }, { draft }));
+  // Following ends at once on a closed one. An update finds out whether it has been reopened, and says so if not.
+  if (state === 'closed') return <Button onClick={() => update(run.pullRequest?.keepsDraft)}>Push and update</Button>;
   const isBehind = url && !following && (pushed !== run.head || trouble !== undefined);
   const couldBeReady = !isBehind && state === 'draft' && !isUnfinished(report);
   return (
@@ -114,6 +123,7 @@ export function PullRequestBar() {
   const facts = dotted(
     state === 'requested' && (isFinished(run) ? 'being opened' : 'opens when the run has finished'),
     base && `into ${base}`,
+    state === 'closed' && 'reopen it on the forge to go on',
     url && pushed !== run.head && 'has work to push',
     following && 'followed',
     rounds > 0 && plural(rounds, 'round'),

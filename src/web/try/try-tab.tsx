@@ -71,7 +71,8 @@ export default function TryTab() {
   const { data, error, reload } = useApi('GET /runs/:id/dev', { id: run.id });
   const server = data?.server;
   const isActive = server?.status === 'preparing' || server?.status === 'running';
-  const task = (isActive ? server.taskId : search.get('task')) || undefined;
+  const started = report.tasks.filter(({ branch }) => branch);
+  const task = isActive ? server.taskId : started.find(({ id }) => id === search.get('task'))?.id;
   useEffect(() => {
     const timer = data && setTimeout(reload, isActive ? POLL_MS : POLL_MS * 5);
     return () => clearTimeout(timer);
@@ -84,9 +85,9 @@ export default function TryTab() {
   }
 
   if (replaying) return <Empty>Leave the replay to try the result.</Empty>;
-  if (!data) return <Loading error={error} />;
+  // A dev server ends when Flightdeck does, so what was last heard of it may no longer hold.
+  if (!data || error) return <Loading error={error} />;
   const link = server?.url && linkToDevServer(server.url, location.hostname);
-  const started = report.tasks.filter(({ branch }) => branch);
   return (
     <div className="flex min-h-0 flex-1 flex-col gap-3 p-4">
       <div className="flex flex-wrap items-center gap-1.5">

@@ -1,7 +1,8 @@
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
-import { draftOf, setDraft } from '../data/drafts.ts';
+import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { useOnce } from './clicks.ts';
+import { editsOf, type Fields, fieldsOf, showEdits } from './form-fields.ts';
 import { Button, Field } from './primitives.tsx';
 
 export function Dialog({
@@ -45,21 +46,10 @@ export function Dialog({
   );
 }
 
-type Fields = Record<string, string>;
-
-const fieldsOf = (form: HTMLFormElement): Fields =>
-  Object.fromEntries(Array.from(new FormData(form), ([name, value]) => [name, String(value)]));
-
-function fillIn(form: HTMLFormElement, fields: Fields): void {
-  for (const field of form.querySelectorAll<HTMLInputElement>('[name]')) {
-    if (field.type === 'checkbox') field.checked = field.name in fields;
-    else field.value = fields[field.name] ?? field.value;
-  }
-}
-
 /**
  * A form that passes its fields' values to `onSubmit` by name, and can't be submitted again until that has finished.
- * With `draftKey`, what is typed is kept until Cancel is pressed or `onSubmit` resolves to true.
+ * With `draftKey`, what is typed is kept until Cancel is pressed or `onSubmit` resolves to true. A form without
+ * `onCancel` stays on its page, so it says when it shows a draft, and offers to discard that.
  */
 export function Form({
   submitLabel,
@@ -80,8 +70,9 @@ export function Form({
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => {
     const draft = draftKey && draftOf<Fields>(draftKey);
-    if (draft && form.current) fillIn(form.current, draft);
+    if (draft && form.current) showEdits(form.current, draft);
   }, [draftKey]);
+  const hasDraft = useDraft(draftKey ?? '') !== undefined;
   const keep = (fields?: Fields) => draftKey && setDraft(draftKey, fields);
 
   async function submit(fields: Fields): Promise<void> {
@@ -90,13 +81,14 @@ export function Form({
 
   function cancel(): void {
     keep(undefined);
-    onCancel?.();
+    if (onCancel) onCancel();
+    else if (form.current) showEdits(form.current, {});
   }
 
   return (
     <form
       ref={form}
-      onChange={({ currentTarget }) => keep(fieldsOf(currentTarget))}
+      onChange={({ currentTarget }) => keep(editsOf(currentTarget))}
       className="grid grid-cols-1 gap-3"
       onKeyDown={(event) =>
         event.key === 'Enter' && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
@@ -108,7 +100,13 @@ export function Form({
       }}
     >
       {children}
-      <div className="flex justify-end gap-2">
+      <div className="flex items-center justify-end gap-2">
+        {hasDraft && !onCancel && (
+          <>
+            <span className="text-warn">Not saved yet</span>
+            <Button onClick={cancel}>Discard</Button>
+          </>
+        )}
         {onCancel && <Button onClick={cancel}>{cancelLabel}</Button>}
         <Button kind="primary" type="submit" waiting={busy}>
           {submitLabel}

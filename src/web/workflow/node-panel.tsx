@@ -1,6 +1,6 @@
 import { ArrowLeft, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
+import { Link, useLocation } from 'wouter';
 import { dotted } from '../../core/base/text.ts';
 import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
@@ -9,6 +9,7 @@ import { agentIdOf, artifactOf, isDisputed, type WorkflowNode, WRITER } from '..
 import { GivenNotes } from '../crew/given-notes.tsx';
 import { useRun } from '../run/context.ts';
 import { taskActions } from '../tasks/actions.ts';
+import { useHasSettled } from '../ui/clicks.ts';
 import { Button, Note } from '../ui/primitives.tsx';
 import { Artifact } from './artifact.tsx';
 import { Contract } from './contract.tsx';
@@ -33,13 +34,23 @@ const Section = ({ title, action, children }: { title: string; action?: ReactNod
   </section>
 );
 
-export function NodePanel({ node }: { node: WorkflowNode }) {
+/**
+ * With `follows`, the address names no node, and the panel passes from node to node as the run goes on. Its buttons then
+ * take no click that was aimed at the node before, and using one keeps the panel on this node.
+ */
+export function NodePanel({ node, follows }: { node: WorkflowNode; follows: boolean }) {
+  const [, navigate] = useLocation();
+  const hasSettled = useHasSettled(node.spec.id);
   const { run, report, replaying } = useRun();
   const { spec, stage, task } = node;
   const path = spec.contract.outputPath;
   const artifact = artifactOf(node);
   const row = report.tasks.find(({ id }) => id === spec.id);
   const menuItems = row ? taskActions({ ...row, runId: run.id, finished: isFinished(run), past: replaying }) : [];
+  function stayAndAct(act: () => unknown): unknown {
+    navigate(`/runs/${run.id}/workflow/${spec.id}`, { replace: true });
+    return act();
+  }
   return (
     <article aria-label={`Node ${spec.id}`} className="mx-auto grid max-w-3xl grid-cols-1 gap-4 p-4 lg:px-6">
       <Link href={`/runs/${run.id}/workflow`} className="flex w-fit items-center gap-1.5 text-muted lg:hidden">
@@ -56,7 +67,7 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
         {menuItems
           .filter(({ name }) => NODE_ACTIONS.includes(name))
           .map(({ label, act }) => (
-            <Button key={label} onClick={act}>
+            <Button key={label} waiting={follows && !hasSettled} onClick={() => stayAndAct(act)}>
               {label}
             </Button>
           ))}

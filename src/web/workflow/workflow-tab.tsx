@@ -21,7 +21,7 @@ export default function WorkflowTab({ view }: { view?: string }) {
         <Stages current={shown.spec.id} />
       </Scroll>
       <Scroll key={shown.spec.id} className={`min-w-0 flex-1 bg-surface ${named ? '' : 'max-lg:hidden'}`}>
-        <NodePanel node={shown} />
+        <NodePanel node={shown} follows={!named} />
       </Scroll>
     </div>
   );
