@@ -1,5 +1,6 @@
 import { USER } from '../core/base/roles.ts';
 import type { Outcome } from '../core/commands/decide.ts';
+import { withdrawObsoleteQuestions } from '../core/rules/answers.ts';
 import { processesEnded } from '../core/rules/processes.ts';
 import type { Run } from '../core/state/run.ts';
 import { saveWork } from './effects/save.ts';
@@ -27,6 +28,8 @@ export async function runUserCommand(runs: RunRegistry, runId: string, name: str
   const recorder = runs.recorder(runId);
   const outcome = recorder.decide(USER, name, args);
   recorder.record(outcome.events);
+  // No rules run without a driver. A question that stayed open could be answered, and undo what this command did.
+  if (outcome.events.length > 0) recorder.record(withdrawObsoleteQuestions(recorder.run));
   if (outcome.events.some(({ type }) => type === 'run.stopped')) await finishStopping(runs, recorder.run);
   return outcome;
 }

@@ -67,7 +67,7 @@ export function updateProjections(db: Database, runId: string, entry: Entry): vo
       setRun({ mode: 'active' });
       break;
     case 'run.finished':
-      setRun({ mode: entry.as, summary: entry.summary ?? entry.reason });
+      setRun({ mode: entry.as, summary: entry.summary ?? entry.reason ?? null });
       break;
     case 'knowledge.noted':
       new KnowledgeBase(db).save(runProject(), entry, at);

@@ -1,5 +1,6 @@
 import { lines, paragraphs } from '../core/base/text.ts';
 import { choicesFor } from '../core/rules/answers.ts';
+import { planSummary } from '../core/rules/plan-review.ts';
 import type { Approval } from '../core/state/approval.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
 import { planText } from './plan.ts';
@@ -55,7 +56,7 @@ export function questionReport(run: Run, approval: Approval): QuestionReport {
     id,
     at,
     kind: subject.kind,
-    summary,
+    summary: subject.kind === 'plan' ? planSummary(run) : summary,
     request: requestOf(run, approval),
     taskId: 'taskId' in subject ? subject.taskId : undefined,
     folder: folderOf(run, approval),

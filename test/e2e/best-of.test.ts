@@ -76,3 +76,14 @@ test('the reviewer can read each candidate, but not who wrote it', async ({ worl
   expect(stdout).toMatch(/developer +best of 2 +1 of 1.*code-reviewer +scripted:default +0 of 1/s);
   expect((await world.cli(0, 'stats', '--project', world.dir)).stdout).toContain('No task has landed');
 });
+
+test('a pick that is made while nothing drives the run closes the question about it', async ({ world, crew }) => {
+  world.init();
+  world.configure({ review: { reviewers: [], candidates: 'person' } });
+  crew.play = planning(['a'], (turn) => turn.deliver(`${turn.agentId}\n`));
+  const { runId, branch, waitingFor } = (await world.run(3, '--best-of', '2')).report;
+  await world.command(runId, 'pick_candidate', { taskId: 'a#2' });
+  expect((await world.start('reject', waitingFor[0].id).ended).stderr).toContain('Nothing waits');
+  await world.cli(0, 'resume');
+  expect(world.show(branch, 'a.txt')).toBe('developer-2');
+});

@@ -46,12 +46,23 @@ test('a workflow waits at its gate, takes messages, and refuses a changed plan',
   expect(existsSync(report.runDir)).toBe(false);
 });
 
-test('a rejected gate ends the run', async ({ world, crew }) => {
+test('a rejected gate ends the run, and after a retry the list of runs no longer gives that reason', async ({
+  world,
+  crew,
+}) => {
   crew.play = write;
   const { report } = await world.cli(3, ...argsFor(world, gated));
   await world.cli(0, 'reject', report.waitingFor[0].id, '--reason', 'Not this week');
   const { report: after } = await world.cli(1, 'resume', '--json');
   expect([after.reason, crew.turns.length]).toEqual([expect.stringContaining('Not this week'), 1]);
+
+  await world.serve();
+  const listed = async () => JSON.stringify((await world.api('/runs')).body);
+  expect(await listed()).toContain('Not this week');
+  const { report: again } = await world.cli(3, 'resume', '--retry', '--json');
+  await world.cli(0, 'approve', again.waitingFor[0].id);
+  await world.cli(0, 'resume');
+  expect(await listed()).not.toContain('Not this week');
 });
 
 test('after a kill in mid-stage, only the unfinished node is asked again', async ({ world, crew }) => {

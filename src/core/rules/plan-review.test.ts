@@ -58,6 +58,12 @@ test('a plan that is sent back is asked about again, under a new id, once the le
   expect(sim.busy).toEqual([]);
 });
 
+test('the question counts the tasks that the user has left in the plan', () => {
+  const sim = planned('ask');
+  sim.must('user', 'skip_task', { taskId: 'b' });
+  expect(questionOf(sim).summary).toBe('The plan is ready, with 1 task: a.');
+});
+
 test('a message to the lead withdraws the question until the lead has answered', () => {
   const sim = planned('ask');
   sim.must('user', 'agent_message', { to: 'lead', content: 'Why two?' });

@@ -22,17 +22,21 @@ function isLeadPlanning(run: Run): boolean {
   return lead.turn !== undefined || lead.followUp !== undefined || hasWakingMessage(run, lead, EVENTUALLY);
 }
 
+/** One line about the plan as it is now. The user may add and drop tasks while the question is open. */
+export function planSummary(run: Run): string {
+  const ids = tasksOf(run).flatMap((task) => (isClosed(task) ? [] : task.id));
+  if (ids.length === 0) return 'The plan has no tasks left.';
+  return `The plan is ready, with ${plural(ids.length, 'task')}: ${listed(ids)}.`;
+}
+
 /** Puts a finished plan to the user, if they have asked for that. */
 export function reviewPlan(run: Run, context: RuleContext): Event[] {
   if (!run.planReview || hasOpenQuestion(run, 'plan')) return [];
   const startsAt = planStartsAt(run.planReview);
   // A plan that the lead may change is offered again.
   if (isLeadPlanning(run)) return startsAt === undefined ? [] : [{ type: 'plan.held', mode: 'offer' }];
-  const ids = tasksOf(run).flatMap((task) => (isClosed(task) ? [] : task.id));
-  if (ids.length === 0) return [];
-  if (run.planReview.mode === 'ask') {
-    return [ask(run, { kind: 'plan' }, `The plan is ready, with ${plural(ids.length, 'task')}: ${listed(ids)}.`)];
-  }
+  if (tasksOf(run).every(isClosed)) return [];
+  if (run.planReview.mode === 'ask') return [ask(run, { kind: 'plan' }, planSummary(run))];
   if (startsAt === undefined) return [{ type: 'plan.offered' }];
   return context.reached(startsAt) ? [{ type: 'plan.released' }] : [];
 }

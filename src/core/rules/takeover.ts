@@ -14,7 +14,6 @@ import { instructionsMissed } from './undelivered.ts';
 
 // While the user has a task, one question about it is open. That is what makes the run wait for them.
 
-/** The questions are withdrawn at once, since the rule that does so runs only while the run is driven. */
 const withdrawQuestions = (run: Run, task: Task): Event[] =>
   approvalsOf(run)
     .filter(({ subject }) => 'taskId' in subject && subject.taskId === task.id)
