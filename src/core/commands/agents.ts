@@ -1,13 +1,14 @@
-import { LEAD } from '../base/roles.ts';
+import { LEAD, USER } from '../base/roles.ts';
 import { lines, listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { cancelTurn } from '../rules/inbox.ts';
+import { cancelTurn, passOnWords } from '../rules/inbox.ts';
 import type { Agent } from '../state/agent.ts';
 import { agentStatus } from '../state/agent.ts';
 import { isBelow } from '../state/hierarchy.ts';
 import { locksOf } from '../state/lock.ts';
 import type { Run } from '../state/run.ts';
 import { approvalsOf, livingAgents, maxAgents, tasksOf } from '../state/run.ts';
+import type { Task } from '../state/task.ts';
 import { command, done, findSubordinate, line, prose, refuse } from './command.ts';
 
 /** One line about an agent. With `inFull`, it also gives the agent's model and parent. */
@@ -41,6 +42,12 @@ const listAgentsCommand = (name: string, description: string, wholeCrew: boolean
     },
   });
 
+/** The user's reason for ending agents goes to those who take over their tasks, or with no task to the lead. */
+function passOnReason(run: Run, tasks: Task[], text: string): Event[] {
+  if (tasks.length === 0) return passOnWords(run, LEAD, { approved: false, reason: text });
+  return tasks.map(({ id: taskId }) => ({ type: 'task.instructed', taskId, instructions: { by: USER, text } }));
+}
+
 export const agentCommands = [
   listAgentsCommand('query_crew', 'Lists the whole crew: what each does, on which model, below whom.', true),
   listAgentsCommand('query_peers', 'Lists the other agents, and what each does.', false),
@@ -69,6 +76,7 @@ export const agentCommands = [
         ...agents.flatMap(cancelTurn),
         ...tasks.map((task): Event => ({ type: 'task.deferred', taskId: task.id, dependsOn: [] })),
         ...ids.map((each): Event => ({ type: 'agent.ended', agentId: each, as: 'completed', reason })),
+        ...(by === USER && why ? passOnReason(run, tasks, `I ended ${listed(ids)}. ${why}`) : []),
       );
     },
   }),

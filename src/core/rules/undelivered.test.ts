@@ -115,6 +115,16 @@ test('a message to an agent that is ended goes to the lead, and shows that', () 
   expect(sim.told('lead').at(-1)).toMatch(/since developer-1 ended before it read it.*Make it blue\./s);
 });
 
+test("the user's reason for ending an agent reaches the one that takes its task over, or else the lead", () => {
+  const sim = Sim.planned(['a']);
+  sim.must('user', 'terminate_agent', { agentId: 'developer-1', reason: 'Leave the API alone.' });
+  expect(sim.told('developer-2').at(-1)).toContain('I ended developer-1. Leave the API alone.');
+
+  const other = Sim.planned(['a', 'b']).deliver('developer-1');
+  other.must('user', 'terminate_agent', { agentId: 'developer-1', reason: 'It costs too much.' });
+  expect(other.told('lead').at(-1)).toContain('It costs too much.');
+});
+
 test('instructions for a task that is cancelled before they are read are reported', () => {
   const sim = Sim.planned(['a']);
   sim.must('user', 'pause_task', { taskId: 'a', instructions: 'Use tabs.' });

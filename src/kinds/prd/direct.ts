@@ -113,7 +113,8 @@ function approve(call: Call, task: Task): Done {
   const text = goesBack
     ? `${task.id} can't land, since no reviewer accepted that it alters what the tests demand.`
     : `${task.id} lands once the checks pass.`;
-  return done(text, { type: 'story.accepted', taskId: task.id }, ...events);
+  const unread = call.agent ? '' : ' Your reason is only recorded: no agent reads it.';
+  return done(text + unread, { type: 'story.accepted', taskId: task.id }, ...events);
 }
 
 /** Ends the run by failing every unfinished story. Stories that are already approved still land. */

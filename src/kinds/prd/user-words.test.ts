@@ -11,6 +11,11 @@ test("the user's instructions are refused where nobody would read them", () => {
   for (const action of ['APPROVE', 'SKIP', 'DONE']) expect(refusal(action)).toContain('Nobody would read');
 });
 
+test('the user is told that the reason of APPROVE reaches no agent', () => {
+  const sim = prd([{ id: 'a' }]).deliver('developer-1');
+  expect(sim.call('user', 'direct', directive('APPROVE')).text).toContain('only recorded');
+});
+
 test("a directive reopens a failed run, and the user's reason reaches the executor", () => {
   const sim = prd([{ id: 'a' }]);
   sim.steer('direct', { action: 'DONE', reason: 'Enough.' });

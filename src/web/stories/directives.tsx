@@ -50,7 +50,8 @@ export function DirectiveMenu({ story: { id: taskId, status, awaitsDirective } }
   const choice = (label: string, action: Directive['action'], instructs = false): MenuItem => ({
     label,
     async act() {
-      const field = instructs ? 'Instructions' : 'Reason';
+      const reasonField = action === 'APPROVE' ? 'Reason (only recorded)' : 'Reason';
+      const field = instructs ? 'Instructions' : reasonField;
       const send = (words: string) => {
         const reason = (!instructs && words) || 'Decided in the app.';
         return sendCommand('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
