@@ -23,6 +23,9 @@ test('installed outside the checkout, the demo and the app work', async ({ world
   expect(report).toMatchObject({ status: 'done', checks: { status: 'green' } });
   await page.goto((await world.serve()).link);
   await press(page, 'Run the demo');
+  await page.getByRole('link', { name: /^Inbox ?1/ }).click();
+  await press(page.getByRole('listitem'), 'Approve');
+  await page.goBack();
   await see(page, 'This summary is scripted');
   await press(page, 'changes', 'link');
   await see(page, 'receipt');
