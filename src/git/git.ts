@@ -136,8 +136,11 @@ export class Git {
     const commit = await this.query(['rev-parse', '--quiet', '--verify', `${ref}^{commit}`]);
     if (commit) return commit;
     const target = await this.query(['rev-parse', '--quiet', '--verify', ref]);
-    if (target) throw new Error(`the repository is damaged: ${ref} points to ${target}, which git can't read`);
-    return undefined;
+    if (!target) return undefined;
+    // The ref may have been created between the two commands.
+    const created = await this.query(['rev-parse', '--quiet', '--verify', `${target}^{commit}`]);
+    if (created) return created;
+    throw new Error(`the repository is damaged: ${ref} points to ${target}, which git can't read`);
   }
 
   /** The id of a commit's tree. */
