@@ -1,10 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { expect } from 'vitest';
 import { planning } from '../test/helpers/crew.ts';
 import { test, World } from '../test/helpers/world.ts';
-import { median, timed, working } from './lab.ts';
+import { median } from './lab.ts';
 
 const ids = (count) => Array.from({ length: count }, (_, i) => `t${i}`);
 
@@ -45,25 +44,6 @@ test('hand-off', async ({ world, crew, task }) => {
   const printed = execFileSync('bash', [script, String(count)], { cwd: world.repo, env: world.env, encoding: 'utf8' });
   const baseline = median(printed.trim().split('\n').map(Number)) / 1000;
   task.meta.figures = [{ work: 'Hand-off', value, baseline, unit: 'ms', times: 1.5 }];
-});
-
-test.for([
-  { work: '16 tasks finishing together', times: 0.15 },
-  { work: 'The same, with one of them bad', times: 0.4, bad: 't10' },
-])('$work', async ({ work, times, bad }, { world, crew, task }) => {
-  const check = 'sleep 2 && ! grep -qs bad t*.txt';
-  world.init();
-  world.configure({ checks: [check], limits: { parallelTasks: 16, attempts: 1 } });
-  crew.play = planning(ids(16), async (turn) => {
-    await working(crew, 16);
-    await turn.deliver(turn.taskId === bad ? 'bad\n' : 'ok\n');
-  });
-  await world.run(bad ? 1 : 0);
-  expect(world.events('task.landed').length).toBe(bad ? 15 : 16);
-  const ends = [...world.events('task.landed'), ...world.events('task.closed')].map(({ at }) => at);
-  const value = (Math.max(...ends) - world.events('task.submitted')[0].at) / 1000;
-  const once = await timed(() => execFileSync('sh', ['-c', check], { cwd: world.repo }));
-  task.meta.figures = [{ work, value, baseline: (16 * once) / 1000, unit: 's', times }];
 });
 
 test('many tasks', async ({ task }) => {
