@@ -172,6 +172,7 @@ test('a request made after a restart waits for the page to reconnect', async ({ 
   await page.routeWebSocket(/ws/, (socket) => (isCutOff ? socket.close() : socket.connectToServer()));
   const { server } = await open(world, page);
   await page.goto(`${server.url}/inbox`);
+  await see(page, 'Nothing waits for you');
   await until(() => crew.prompts({ taskId: 'a' }).length > 0);
   [isRestarted, isCutOff] = [true, true];
   server.kill('SIGKILL');

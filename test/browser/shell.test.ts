@@ -45,6 +45,19 @@ test('with the server down, the app stays, and a page that was not loaded opens 
   forgetFailedRequests(page);
 });
 
+test('a server that stops while the page signs in is waited for, and the token is not asked for', async ({
+  world,
+  page,
+}) => {
+  const server = await world.serve();
+  await page.route('**/api/session', (route) => route.abort('connectionrefused'));
+  await page.goto(server.link);
+  await see(page, 'This page opens as soon as it is back');
+  await page.unroute('**/api/session');
+  await see(page, 'Nothing needs you');
+  forgetFailedRequests(page);
+});
+
 test('a changed token asks for the new one, and keeps what was typed', async ({ world, page }) => {
   const server = await world.serve();
   await page.goto(server.link.replace('/?', '/settings/limits?'));

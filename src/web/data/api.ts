@@ -133,3 +133,16 @@ export async function signIn(token: string | null): Promise<boolean> {
   if (response.ok || response.status === 401) return response.ok;
   throw refusalIn(await bodyOf(response));
 }
+
+/** As `signIn`, but tries again for as long as the server does not answer. `onNoAnswer` is called each time. */
+export async function signInWhenUp(token: string | null, onNoAnswer: () => void): Promise<boolean> {
+  while (true) {
+    try {
+      return await signIn(token);
+    } catch (error) {
+      if (messageOf(error) !== NO_ANSWER) throw error;
+    }
+    onNoAnswer();
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}

@@ -1,7 +1,7 @@
 import { lazy, Suspense, useEffect, useState } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { messageOf } from '../../core/base/errors.ts';
-import { signIn } from '../data/api.ts';
+import { signInWhenUp } from '../data/api.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { awaitReconnection, useSummaries, watchSummaries } from '../data/summaries.ts';
 import { Home } from '../pages/home.tsx';
@@ -32,6 +32,12 @@ const SignedOut = () => (
       <SignIn onSignedIn={awaitReconnection} />
     </div>
   </section>
+);
+
+const WaitingForServer = () => (
+  <main className="mx-auto mt-[15vh] max-w-sm p-6">
+    <Note tone="warn">The server does not answer. This page opens as soon as it is back.</Note>
+  </main>
 );
 
 function Shell() {
@@ -93,15 +99,16 @@ function takeToken(): string | null {
 
 export function App() {
   const [access, setAccess] = useState<{ signedIn: boolean; error?: string }>();
+  const [isServerDown, setIsServerDown] = useState(false);
   const theme = usePrefs((prefs) => prefs.theme);
   useEffect(() => document.documentElement.setAttribute('data-theme', theme), [theme]);
   useEffect(() => {
-    signIn(takeToken()).then(
+    signInWhenUp(takeToken(), () => setIsServerDown(true)).then(
       (signedIn) => setAccess({ signedIn }),
       (error) => setAccess({ signedIn: false, error: messageOf(error) }),
     );
   }, []);
-  if (access === undefined) return null;
+  if (access === undefined) return isServerDown ? <WaitingForServer /> : null;
   if (access.signedIn) return <Shell />;
   return (
     <main className="card mx-auto mt-[15vh] grid max-w-sm gap-3 p-6">
