@@ -9,10 +9,11 @@ const ids = Array.from({ length: 16 }, (_, i) => `t${i}`);
 test.for([
   { work: '16 tasks finishing together', times: 0.15 },
   { work: 'The same, with one of them bad', times: 0.55, bad: 't10' },
-])('$work', async ({ work, times, bad }, { world, crew, task }) => {
+  { work: 'The same, with four checks side by side', times: 0.35, bad: 't10', parallelChecks: 4 },
+])('$work', async ({ work, times, bad, parallelChecks = 1 }, { world, crew, task }) => {
   const check = 'sleep 2 && ! grep -qs bad t*.txt';
   world.init();
-  world.configure({ checks: [check], limits: { parallelTasks: 16, attempts: 1 } });
+  world.configure({ checks: [check], limits: { parallelTasks: 16, parallelChecks, attempts: 1 } });
   crew.play = planning(ids, async (turn) => {
     await working(crew, 16);
     await turn.deliver(turn.taskId === bad ? 'bad\n' : 'ok\n');

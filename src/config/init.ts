@@ -32,6 +32,8 @@ review:
 
 limits:
   # parallelTasks: 4
+  # Raise it if the checks can run side by side: a bad task is then found sooner.
+  # parallelChecks: 1
   # How often a task may be submitted before it fails.
   # attempts: 5
 

@@ -13,7 +13,7 @@ import type { Services } from './services.ts';
 
 /** There is no repository, so there is nothing to merge and all work lands. */
 const landing: Landing = {
-  build: async ({ queue }) => ({ merged: queue.batch?.taskIds.map((taskId) => ({ taskId })) ?? [], conflicts: [] }),
+  build: async (_run, taskIds) => ({ merged: taskIds.map((taskId) => ({ taskId })), conflicts: [] }),
   land: async () => undefined,
 };
 

@@ -10,12 +10,14 @@ import type { PermissionRequest } from '../permissions/request.ts';
 /** The names of the worktrees in which a run's checks and its lifecycle hooks run. */
 export const CHECKS = 'checks';
 export const HOOKS = 'hooks';
+/** The start of the names of the further worktrees in which checks run side by side. */
+export const SPARE_CHECKS_PREFIX = 'checks.';
 /** The start of the names of the checkouts in which the user tries the result. */
 export const TRIAL_PREFIX = 'try.';
 
 /** True for a worktree that never holds work. */
 export const isDisposable = (name: string): boolean =>
-  name === CHECKS || name === HOOKS || name.startsWith(TRIAL_PREFIX);
+  name === CHECKS || name === HOOKS || name.startsWith(SPARE_CHECKS_PREFIX) || name.startsWith(TRIAL_PREFIX);
 
 /** Identifies the folder in which something runs. `name` is an agent's id, `CHECKS` or `HOOKS`. */
 export interface Place {

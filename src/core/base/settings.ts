@@ -78,6 +78,8 @@ export const settingsSchema = z.object({
   limits: z
     .object({
       parallelTasks: count(1, 200).default(4),
+      /** How many runs of the checks may be under way at once, each in a worktree of its own. */
+      parallelChecks: count(1, 16).default(1),
       attempts: count(1, 100).default(5),
       bestOf: bestOfSchema.default(1),
       /** After how many red attempts the next model of the role's ladder takes over. */

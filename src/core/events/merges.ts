@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { failureSchema, settledConflictSchema } from '../base/outcomes.ts';
 import { testCountSchema } from '../base/test-evidence.ts';
-import type { Queue, Suspects } from '../state/queue.ts';
+import { suspectsOutsideBatch } from '../state/queue.ts';
 import { type Health, type Run, taskOf } from '../state/run.ts';
 import { defineEvent } from './define.ts';
 import { updateSubmission } from './tasks.ts';
@@ -20,12 +20,6 @@ const mergedSchema = z.object({
   commit: z.string().optional(),
   settled: z.array(settledConflictSchema).optional(),
 });
-
-/** The suspects that the batch did not hold, if there are any. */
-function suspectsOutsideBatch({ batch, suspects }: Queue): Suspects | undefined {
-  const taskIds = suspects?.taskIds.filter((id) => !batch?.taskIds.includes(id)) ?? [];
-  return suspects && taskIds.length > 0 ? { ...suspects, taskIds } : undefined;
-}
 
 function setHealth(run: Run, health: Health): void {
   run.health = health;

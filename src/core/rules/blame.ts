@@ -14,6 +14,8 @@ export const startBatch = (taskIds: string[]): Event[] => [{ type: 'batch.starte
 export const flakeNoted = ({ flaky }: { flaky?: Failure }, taskIds: string[]): Event[] =>
   flaky ? [{ type: 'check.flaked', failure: flaky, taskIds }] : [];
 
+export const firstHalf = (taskIds: string[]): string[] => taskIds.slice(0, Math.ceil(taskIds.length / 2));
+
 type Step = 'bisect' | 'check-alone' | 'check-head' | 'park' | 'send-back';
 
 /**
@@ -49,7 +51,7 @@ export function narrowDown(run: Run, suspects: Suspects): Event[] {
   const { taskIds, failure } = suspects;
   switch (nextStep(run, suspects)) {
     case 'bisect':
-      return startBatch(taskIds.slice(0, Math.ceil(taskIds.length / 2)));
+      return startBatch(firstHalf(taskIds));
     case 'check-alone':
       return startBatch(taskIds);
     case 'check-head':

@@ -51,18 +51,23 @@ function nextBatch(run: Run, tasks: Task[]): Task[] {
 
 const mustNotLandYet = (run: Run, task: Task) => !task.beforeReview && awaitsAuthor(run, task);
 
+/** The batch that the queue forms if these tasks are waiting. */
+export function batchFrom(run: Run, taskIds: string[]): Task[] {
+  const tasks = taskIds.map((id) => taskOf(run, id));
+  const unparked = tasks.filter((task) => !task.parked && !mustNotLandYet(run, task));
+  return nextBatch(run, unparked);
+}
+
 /** Checks the waiting tasks in batches. */
 export function runQueue(run: Run, context: RuleContext): Event[] {
   const { queue } = run;
   if (queue.batch || queue.broken || queue.waiting.length === 0 || !isBranchKnown(run) || hasFault(run, QUEUE))
     return [];
   if (queue.suspects) return narrowDown(run, queue.suspects);
-  const waiting = queue.waiting.map((id) => taskOf(run, id));
-  const unparked = waiting.filter((task) => !task.parked && !mustNotLandYet(run, task));
-  const batch = nextBatch(run, unparked);
+  const batch = batchFrom(run, queue.waiting);
   const [oldest] = batch;
   if (oldest) return shouldWaitForMore(run, oldest.since, context) ? [] : startBatch(batch.map((task) => task.id));
-  if (waiting.some((task) => mustNotLandYet(run, task))) return [];
+  if (queue.waiting.some((id) => mustNotLandYet(run, taskOf(run, id)))) return [];
   // Only parked tasks are left. They are tried together once, in case no one of them fixes the checks alone.
   return queue.waiting.length > 1 && !queue.triedTogether ? startBatch([...queue.waiting]) : [];
 }
@@ -113,13 +118,13 @@ function batchPassed(run: Run, batch: Batch, checked: CandidateCheck): Event[] {
 }
 
 /** If the checks failed, each task that changed something and is not parked is a suspect. */
+export const suspectsIn = (run: Run, { merged }: Batch): string[] =>
+  merged.flatMap(({ taskId, commit }) => (commit && !taskOf(run, taskId).parked ? [taskId] : []));
+
 export function batchChecked(run: Run, batch: Batch, checked: CandidateCheck): Event[] {
   const { failure, ms } = checked;
   if (!failure) return [...flakeNoted(checked, batch.taskIds), ...batchPassed(run, batch, checked)];
-  const suspects = batch.merged.flatMap(({ taskId, commit }) =>
-    commit && !taskOf(run, taskId).parked ? [taskId] : [],
-  );
-  return [{ type: 'batch.failed', suspects, failure, ms }];
+  return [{ type: 'batch.failed', suspects: suspectsIn(run, batch), failure, ms }];
 }
 
 /** Records that the run's branch has moved, and that each task of the batch is done. */

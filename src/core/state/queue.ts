@@ -48,6 +48,12 @@ export interface Queue {
 export const tipOf = (batch: Pick<Batch, 'merged'>): string | undefined =>
   batch.merged.findLast((entry) => entry.commit)?.commit;
 
+/** The suspects that the batch did not hold, if there are any. */
+export function suspectsOutsideBatch({ batch, suspects }: Queue): Suspects | undefined {
+  const taskIds = suspects?.taskIds.filter((id) => !batch?.taskIds.includes(id)) ?? [];
+  return suspects && taskIds.length > 0 ? { ...suspects, taskIds } : undefined;
+}
+
 /** Takes a task out of the queue. A batch or a list of suspects that includes it is out of date, and is dropped. */
 export function leaveQueue(queue: Queue, taskId: string): void {
   queue.waiting = queue.waiting.filter((id) => id !== taskId);

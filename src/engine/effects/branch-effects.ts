@@ -18,7 +18,7 @@ export const branchPerformers = {
     checkHead(context, commit, tries === 0 ? context.run.settings.limits.checkRetries : 0),
   examineTests: (context, { taskId }) => examineTests(context, taskOf(context.run, taskId)),
   compareCandidates: (context, { taskId }) => compareCandidates(context, taskOf(context.run, taskId)),
-  build: ({ run, services, signal }) => services.landing.build(run, services, signal),
+  build: ({ run, services, signal }) => services.landing.build(run, batchOf(run.queue).taskIds, services, signal),
   check: (context) => checkCandidate(context, present(tipOf(batchOf(context.run.queue)))),
   land: ({ run, services }) => services.landing.land(run),
   confirmHead: ({ run, services }) => services.landing.land(run),

@@ -11,6 +11,8 @@ export interface CachedCheck extends Checked {
   /** Stands for the commands and set-up that gave it. Without it, only the test report may be used again. */
   setting?: string;
   ms: number;
+  /** The checks ran before the queue asked for this tree, and the queue has not been given the result yet. */
+  early?: boolean;
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Candidate, MovedHead } from '../../core/base/outcomes.ts';
 import { workOf } from '../../core/state/attempt.ts';
-import { batchOf, tipOf } from '../../core/state/queue.ts';
+import { tipOf } from '../../core/state/queue.ts';
 import { type Run, taskOf } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
 import { amendTree } from '../../git/amend.ts';
@@ -20,7 +20,8 @@ const SIGNING_TIMEOUT_MS = 30_000;
 
 /** Merges the tasks of a run's batch into a candidate, and lands it. */
 export interface Landing {
-  build(run: Run, services: Services, signal: AbortSignal): Promise<Candidate>;
+  /** Puts these tasks on the head, in this order. */
+  build(run: Run, taskIds: string[], services: Services, signal: AbortSignal): Promise<Candidate>;
   /** Moves the run's branch to the batch's tip, if there is a batch. Has a result only if somebody else moved it. */
   land(run: Run): Promise<MovedHead | undefined>;
 }
@@ -46,12 +47,10 @@ async function queuedWork(run: Run, task: Task, secrets: Secrets): Promise<Queue
 }
 
 export const gitLanding: Landing = {
-  async build(run, services, signal) {
+  async build(run, taskIds, services, signal) {
     const { processes, secrets } = services;
     const { project, head } = run;
-    const entries = await Promise.all(
-      batchOf(run.queue).taskIds.map((id) => queuedWork(run, taskOf(run, id), secrets)),
-    );
+    const entries = await Promise.all(taskIds.map((id) => queuedWork(run, taskOf(run, id), secrets)));
     const signing = { processes, limitMs: Math.min(SIGNING_TIMEOUT_MS, run.settings.limits.commandMs) };
     return buildCandidate(project, head, entries, signing, packageManagers(run, services, signal));
   },

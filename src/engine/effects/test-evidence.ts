@@ -13,9 +13,9 @@ import { editTree } from '../../git/edit-tree.ts';
 import type { Git } from '../../git/git.ts';
 import { commitTree, mergeTrees } from '../../git/merge.ts';
 import { gitSettings } from '../../git/settings.ts';
-import { lastCheckOf, runChecks } from './checking.ts';
 import type { EffectContext } from './effect-context.ts';
 import { present } from './effect-context.ts';
+import { lastCheckOf, runChecks } from './run-checks.ts';
 
 // Gathers the evidence on work that touches tests, with at most two runs of the checks.
 

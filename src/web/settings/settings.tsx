@@ -15,6 +15,7 @@ const MINUTES = { kind: 'number', unit: 60_000 } as const;
 const LIMITS: ConfigField[] = [
   { key: 'limits.parallelTasks', label: 'Tasks at once', kind: 'number' },
   { key: 'server.maxConcurrentAgents', label: 'Agents at once, over all runs', kind: 'number' },
+  { key: 'limits.parallelChecks', label: 'Runs of the checks at once', kind: 'number' },
   { key: 'limits.attempts', label: 'Attempts before a task fails', kind: 'number' },
   { key: 'limits.restarts', label: 'Restarts in a row of one agent', kind: 'number' },
   { key: 'limits.silenceMs', label: 'Minutes of silence before a restart', ...MINUTES },
