@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type Env, type Git, splitNul } from '../git/git.ts';
+import type { Env } from '../git/git.ts';
+import type { ToolchainFiles } from './toolchain-files.ts';
 import { foldersUp, textOf, type Workdir } from './workdir.ts';
 
 // In Linux's sandbox a worktree is a mount of its own, into which nothing can be hard-linked. For a package below its
@@ -27,10 +28,9 @@ function isStoreConfigured(folders: string[], env: Env): boolean {
 }
 
 /** Records that pnpm must be told where its store is, if the worktree uses pnpm and nobody has chosen a store. */
-export async function keepPnpmStore(dir: Workdir, git: Git, env: Env): Promise<void> {
+export function keepPnpmStore(dir: Workdir, files: ToolchainFiles, env: Env): void {
   if (process.platform !== 'linux') return;
-  const files = splitNul(await git.run(['ls-files', '-z', '--', '*/pnpm-lock.yaml', '*/pnpm-workspace.yaml']));
-  const packages = files.map((file) => join(dir.root, dirname(file)));
+  const packages = files.pnpm.map((file) => join(dir.root, dirname(file)));
   if (packages.length === 0 || isStoreConfigured([...foldersUp(dir), ...packages], env)) return;
   mkdirSync(dir.toolsDir, { recursive: true });
   writeFileSync(markerOf(dir), '');

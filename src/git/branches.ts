@@ -33,6 +33,11 @@ async function supersedes(git: Git, commit: string, tip: string): Promise<boolea
   return one === other;
 }
 
+/** Returns false if the branch exists already, or can't be made. */
+export async function createTaskBranch(git: Git, branch: string, commit: string): Promise<boolean> {
+  return (await git.tryRun(['update-ref', `refs/heads/${branch}`, commit, ''])).code === 0;
+}
+
 /**
  * Moves a task's branch. If that would lose what the branch held, the old tip gets a branch of its own.
  * `parent` is a commit that `commit` is known to contain, which saves asking git.

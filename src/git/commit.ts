@@ -53,6 +53,7 @@ export async function commitWork(tree: Worktree, submission: Submission, run: Co
     findCommitHooks(tree),
     submodulesWithLocalWork(tree.repository.git, tree.project.root),
   ]);
+  const isBuiltOnHead = tree.record.commit === head && tree.repository.isAt(head, branch);
   const saved = await saveWork(tree, hooksDir ? undefined : message);
   if (tree.record.restored) return { kind: 'restored' };
   if (submodules.length > 0) {
@@ -64,7 +65,7 @@ export async function commitWork(tree: Worktree, submission: Submission, run: Co
     return refusal(`Your branch no longer holds the commit that is being merged. Run: git merge ${merges}`);
   }
 
-  const base = await tree.git.run(['merge-base', head, saved]);
+  const base = isBuiltOnHead ? head : await tree.git.run(['merge-base', head, saved]);
   const ownBase = merges ? await firstMergeAfter(tree.git, merges, saved) : base;
   const [beforeHooks, ignored] = await Promise.all([inspectChanges(tree, base, ownBase), ignoredWork(tree, branch)]);
   if (beforeHooks.kind !== 'committed') return beforeHooks;

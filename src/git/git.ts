@@ -133,12 +133,12 @@ export class Git {
 
   /** The commit that a ref points to, or undefined if there is none. Throws if the ref or its commit is damaged. */
   async commitOf(ref: string): Promise<string | undefined> {
-    const commit = await this.query(['rev-parse', '--quiet', '--verify', `${ref}^{commit}`]);
+    const commit = await this.#peel(ref);
     if (commit) return commit;
     const target = await this.query(['rev-parse', '--quiet', '--verify', ref]);
     if (!target) return undefined;
     // The ref may have been created between the two commands.
-    const created = await this.query(['rev-parse', '--quiet', '--verify', `${target}^{commit}`]);
+    const created = await this.#peel(target);
     if (created) return created;
     throw new Error(`the repository is damaged: ${ref} points to ${target}, which git can't read`);
   }
@@ -149,7 +149,7 @@ export class Git {
   }
 
   async hasCommit(id: string): Promise<boolean> {
-    return (await this.query(['rev-parse', '--quiet', '--verify', `${id}^{commit}`])) !== undefined;
+    return (await this.#peel(id)) !== undefined;
   }
 
   /** Whether a commit has a file or folder at this path, which starts at the top of the repository. */
@@ -166,6 +166,11 @@ export class Git {
   async tryRun(args: string[], input?: Input): Promise<GitResult> {
     const result = await this.#spawnRetryingLocks(args, input);
     return { ...result, stdout: result.stdout.toString() };
+  }
+
+  /** The commit that a ref or an id leads to, if git can read one. */
+  #peel(name: string): Promise<string | undefined> {
+    return this.query(['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
   }
 
   async #spawnRetryingLocks(args: string[], input?: Input): Promise<GitResult<Buffer>> {

@@ -16,9 +16,10 @@ const hasCommitHooks = (dir: string) => COMMIT_HOOKS.some((hook) => existsSync(j
 
 /** The folder that holds the user's hooks for this worktree. A relative `core.hooksPath` names one in each checkout. */
 async function userHooksDir(tree: Worktree): Promise<string> {
-  const { root } = tree.project;
+  const { root, gitDir } = tree.project;
   const { hooksPath } = tree.settings;
-  const path = hooksPath && !isAbsolute(hooksPath) ? pathInside(root, resolve(root, hooksPath)) : undefined;
+  if (hooksPath === undefined) return join(gitDir, 'hooks');
+  const path = isAbsolute(hooksPath) ? undefined : pathInside(root, resolve(root, hooksPath));
   if (!path || /^\.git([\\/]|$)/.test(path)) return tree.userGit.hooksDir();
   const dir = join(tree.root, path);
   // A hooks folder that git does not track, such as Husky's, is copied from the user's checkout.

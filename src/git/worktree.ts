@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Project } from '../core/base/project.ts';
-import { setTaskBranch } from './branches.ts';
+import { createTaskBranch, setTaskBranch } from './branches.ts';
 import { fileAt, fileStamp, modifiedAndNewFiles, removeAll } from './files.ts';
 import { confinedFilters } from './filters.ts';
 import { Git, nulTerminated } from './git.ts';
@@ -17,6 +17,9 @@ const WHOLE_CHECKOUT = [
   ...['core.sparseCheckout=false', 'index.sparse=false', 'core.splitIndex=false', 'core.untrackedCache=false'],
   ...['core.ignoreStat=false', 'core.trustCtime=true', 'core.checkStat=default', 'submodule.recurse=false'],
 ];
+
+/** Git writes the files of a large checkout with one process for each core. */
+const PARALLEL_CHECKOUT = 'checkout.workers=0';
 
 const NOT_SET_UP = { products: {}, installed: undefined, setupKey: undefined, copyStamps: undefined };
 
@@ -55,6 +58,7 @@ export class Worktree {
     const env = { ...settings.git.env, GIT_DIR: settings.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.#index };
     const overrides = () => [
       ...WHOLE_CHECKOUT,
+      PARALLEL_CHECKOUT,
       `core.fileMode=${hasFileModes}`,
       ...confinedFilters(settings.filters, sandbox),
     ];
@@ -73,12 +77,15 @@ export class Worktree {
 
   /** Makes its files those of `commit`, dropping whatever has not been saved. Ignored files stay. */
   async switchTo(commit: string, branch?: string): Promise<void> {
-    const isNew = !existsSync(this.#index) || !existsSync(this.root);
-    if (isNew) await this.#makeEmpty();
     if (branch) await setTaskBranch(this.userGit, branch, commit);
-    await this.#checkOut(commit, branch);
-    if (!isNew) await this.#removeUnsaved();
-    await this.#finishCheckout();
+    await this.#switchFiles(commit, branch);
+  }
+
+  /** As `switchTo`, with a branch that it creates. Returns false, and does nothing, if the branch exists. */
+  async switchToNewBranch(commit: string, branch: string): Promise<boolean> {
+    if (!(await createTaskBranch(this.userGit, branch, commit))) return false;
+    await this.#switchFiles(commit, branch);
+    return true;
   }
 
   /** Makes it what a fresh clone of `commit` would be: nothing that an earlier command made or configured is left. */
@@ -188,6 +195,14 @@ export class Worktree {
     for (const path of [this.#index, this.root]) await removeAll(path);
     mkdirSync(dirname(this.root), { recursive: true, mode: 0o700 });
     mkdirSync(this.root);
+  }
+
+  async #switchFiles(commit: string, branch?: string): Promise<void> {
+    const isNew = !existsSync(this.#index) || !existsSync(this.root);
+    if (isNew) await this.#makeEmpty();
+    await this.#checkOut(commit, branch);
+    if (!isNew) await this.#removeUnsaved();
+    await this.#finishCheckout();
   }
 
   async #checkOut(commit: string, branch?: string): Promise<void> {

@@ -58,10 +58,11 @@ async function runChecks(
   for (const command of checks) {
     const startedAt = Date.now();
     const { failure, log } = await commands.check(place, { command, limitMs: setup.commandMs, signal });
-    const xmlFiles = splitNul(await tree.git.run(LIST_XML));
+    const [listing, rewritten] = await Promise.all([tree.git.run(LIST_XML), failure ? [] : rewrittenFiles(tree)]);
+    const xmlFiles = splitNul(listing);
     tests = sumReports([tests, await readReport({ command, log, root: tree.root, startedAt, xmlFiles })]);
     if (failure) return { failure, rewrites: [], tests };
-    for (const file of await rewrittenFiles(tree)) {
+    for (const file of rewritten) {
       rewrites.set(file.key, { ...file, command: rewrites.get(file.key)?.command ?? command });
     }
   }

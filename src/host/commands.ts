@@ -5,6 +5,7 @@ import { withoutForgeTokens } from '../agents/environment.ts';
 import { createEnvironment, environmentOf } from '../checks/environment.ts';
 import { keepPnpmStore } from '../checks/pnpm-store.ts';
 import { reportVariables } from '../checks/reports/variables.ts';
+import { toolchainFiles } from '../checks/toolchain-files.ts';
 import type { Workdir } from '../checks/workdir.ts';
 import type { Failure } from '../core/base/outcomes.ts';
 import { removeAll } from '../git/files.ts';
@@ -51,8 +52,9 @@ export class Commands {
   async createEnvironment(place: Place, git: Git, job: Pick<Job, 'limitMs' | 'signal'>): Promise<Failure | undefined> {
     const env = await this.#userEnvOf(place);
     const dir = this.#workdirOf(place);
-    if (await this.isSandboxed(place)) await keepPnpmStore(dir, git, env);
-    return createEnvironment(dir, git, env, (argv) =>
+    const files = await toolchainFiles(git);
+    if (await this.isSandboxed(place)) keepPnpmStore(dir, files, env);
+    return createEnvironment(dir, files, env, (argv) =>
       this.#runWith(env, place, { ...job, stage: 'setup', command: argv.join(' '), argv }),
     );
   }

@@ -60,6 +60,7 @@ const leftoverPrefixOf = ({ runId, name }: Pick<Place, 'runId' | 'name'>) => `${
 
 /** Checks out a task's branch with the run's head merged in, and returns the files that hold conflict markers. */
 async function checkOutTask(tree: Worktree, branch: string, head: string): Promise<string[]> {
+  if (await tree.switchToNewBranch(head, branch)) return [];
   const { commit, conflicts: newConflicts } = await mergeIntoTask(tree.userGit, branch, head);
   await tree.switchTo(commit, branch);
   if (commit === head) return [];

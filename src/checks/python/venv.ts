@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { z } from 'zod';
 import type { Failure } from '../../core/base/outcomes.ts';
-import type { Env, Git } from '../../git/git.ts';
+import type { Env } from '../../git/git.ts';
 import { staysInside } from '../../processes/symlinks.ts';
 import { requirementsFiles } from '../ecosystems/pip.ts';
 import { isInside, type RunProgram, replaceFile, textOf, type Workdir } from '../workdir.ts';
@@ -52,13 +52,6 @@ const reportSchema = z.object({
   sparePip: z.array(z.string()),
 });
 type Report = z.infer<typeof reportSchema>;
-
-/** With an active environment, an agent's `pip install` must be kept out of it even before the project has any code. */
-async function needsVenv(git: Git, env: Env): Promise<boolean> {
-  if (env.VIRTUAL_ENV || env.CONDA_PREFIX) return true;
-  const patterns = ['*.py', '*pyproject.toml', '*requirements*.txt'];
-  return (await git.run(['ls-files', '--', ...patterns])) !== '';
-}
 
 function userPython(env: Env): string | undefined {
   const names = process.platform === 'win32' ? ['python', 'python3'] : ['python3', 'python'];
@@ -124,9 +117,8 @@ function inheritPackages(dir: Workdir, { version, prefix, sites, ownSite, spareP
   for (const program of installed.flatMap(programsOf)) writeWrapper(scriptsOf(venvOf(dir)), program);
 }
 
-/** Gives a worktree that has Python code a virtual environment of its own. It needs no network. */
-export async function createVenv(dir: Workdir, git: Git, env: Env, run: RunProgram): Promise<Failure | undefined> {
-  if (!(await needsVenv(git, env))) return undefined;
+/** Gives a worktree a virtual environment of its own. It needs no network. */
+export async function createVenv(dir: Workdir, env: Env, run: RunProgram): Promise<Failure | undefined> {
   const scratch = markerOf(dir);
   rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true });
