@@ -17,6 +17,7 @@ import { createRunResources } from './effects/run-resources.ts';
 import { saveWork } from './effects/save.ts';
 import type { RunRecorder } from './run-recorder.ts';
 import type { Services } from './services.ts';
+import { SpareWorktrees } from './spare-worktrees.ts';
 
 /** How long a person counts as present after their terminal last polled for events. */
 const ATTENDANCE_MS = 15_000;
@@ -41,6 +42,7 @@ export class RunDriver {
   readonly #allDrivers: () => RunDriver[];
   readonly #resources: RunResources;
   readonly #effects: EffectRunner;
+  readonly #spares: SpareWorktrees;
   #beginCleanUp = () => {};
   #closing = false;
   #timer?: NodeJS.Timeout;
@@ -55,6 +57,7 @@ export class RunDriver {
     this.#allDrivers = allDrivers;
     this.#resources = createRunResources(this, services);
     this.#effects = new EffectRunner(this.#resources, (getEvents) => this.update(getEvents));
+    this.#spares = new SpareWorktrees(this.#resources);
     recorder.files.rebuild({ driven: true });
     this.ended = new Promise<void>((resolve) => {
       this.#beginCleanUp = resolve;
@@ -170,6 +173,7 @@ export class RunDriver {
       return;
     }
     this.#effects.reconcile(plan(run));
+    this.#spares.startIfPlanning();
     clearTimeout(this.#timer);
     if (Number.isFinite(wakeAt)) this.#timer = setTimeout(() => this.update(), Math.min(wakeAt - now, MAX_TIMER_MS));
   }
@@ -178,8 +182,8 @@ export class RunDriver {
     const { run } = this.recorder;
     const { host, cluster, transcripts, search } = this.#services;
     const halting = agentsOf(run).map((agent) => host.halt(placeOf(run, agent.id)));
-    for (const result of await Promise.allSettled([...halting, ...this.#effects.running])) {
-      if (result.status === 'rejected') log.error('ending an agent failed', result.reason, { runId: run.id });
+    for (const result of await Promise.allSettled([...halting, ...this.#effects.running, this.#spares.close()])) {
+      if (result.status === 'rejected') log.error('cleaning up failed', result.reason, { runId: run.id });
     }
     for (const connection of this.#resources.connections.values()) connection.flush();
     const warnings = await saveWork(run, host);

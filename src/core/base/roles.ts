@@ -26,12 +26,15 @@ export type Role = Omit<CustomRole, 'systemPrompt'> & { systemPrompt?: string };
 
 export const LEAD = 'lead';
 
+/** The role of a task that names no other. */
+export const DEVELOPER = 'developer';
+
 /** Identifies the user in places that otherwise hold an agent's id. */
 export const USER = 'user';
 
 const BUILT_IN: [id: string, name: string, icon: string, color: string, description: string, model?: string][] = [
   [LEAD, 'Project Lead', '🧭', '#6366f1', 'plans and sums up', 'opus'],
-  ['developer', 'Developer', '💻', '#0ea5e9', 'code, tests, fixes', 'opus'],
+  [DEVELOPER, 'Developer', '💻', '#0ea5e9', 'code, tests, fixes', 'opus'],
   ['architect', 'Architect', '📐', '#f59e0b', 'design and shared interfaces', 'opus'],
   ['code-reviewer', 'Code Reviewer', '🔎', '#a855f7', 'readability, maintainability', 'gemini pro'],
   ['critical-reviewer', 'Critical Reviewer', '🛡️', '#ef4444', 'security, performance, edge cases', 'gemini pro'],
