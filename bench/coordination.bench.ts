@@ -1,9 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { planning } from '../test/helpers/crew.ts';
 import { test, World } from '../test/helpers/world.ts';
-import { median } from './lab.ts';
+import { handOff } from './hand-off.ts';
 
 const ids = (count) => Array.from({ length: count }, (_, i) => `t${i}`);
 
@@ -23,27 +21,9 @@ test('five layers', async ({ world, crew, task }) => {
   task.meta.figures = [{ work: '20 tasks in five layers', value, baseline: 10, unit: 's', times: 1.15 }];
 });
 
-test('hand-off', async ({ world, crew, task }) => {
-  const count = 60;
-  const marks = [];
+test('hand-off', async ({ world, task }) => {
   world.init();
-  crew.play = planning(
-    ids(count).map((taskId, i) => ({ taskId, dependsOn: i ? [`t${i - 1}`] : [] })),
-    (turn) => {
-      const prompted = performance.now();
-      turn.write(`${turn.taskId}.txt`, 'ok\n');
-      marks.push({ prompted, submitted: performance.now() });
-      return turn.complete();
-    },
-  );
-  await world.run();
-  const value = median(marks.slice(1).map(({ prompted }, i) => prompted - marks[i].submitted));
-
-  world.provide('bash');
-  const script = fileURLToPath(new URL('hand-off.sh', import.meta.url));
-  const printed = execFileSync('bash', [script, String(count)], { cwd: world.repo, env: world.env, encoding: 'utf8' });
-  const baseline = median(printed.trim().split('\n').map(Number)) / 1000;
-  task.meta.figures = [{ work: 'Hand-off', value, baseline, unit: 'ms', times: 1.5 }];
+  task.meta.figures = [{ work: 'Hand-off', ...(await handOff(world, 60, 'hand-off.sh')), unit: 'ms', times: 1.5 }];
 });
 
 test('many tasks', async ({ task }) => {
