@@ -4,7 +4,7 @@ import { readLayer } from '../config/layer.ts';
 import { merge } from '../config/load.ts';
 import type { Layer } from '../config/shorthands.ts';
 import { InputError } from '../core/base/errors.ts';
-import type { StartRequest } from '../engine/start/start.ts';
+import type { StartRequest } from '../engine/start/start-request.ts';
 import { note } from './output.ts';
 
 type StringFlags<Name extends string> = Partial<Record<Name, string>>;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { openDatabase } from '../store/database.ts';
 import { Queues } from '../store/queues.ts';
-import { DeliveryError, Outbox, waitAfter } from './outbox.ts';
+import { DeliveryError, Outbox, retryDelayMs } from './outbox.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'flightdeck-test-'));
 const db = openDatabase(join(dir, 'flightdeck.db'));
@@ -79,7 +79,7 @@ test('sends nothing during a wait that the receiver asked for, not even on closi
 });
 
 test('the back-off doubles up to five minutes', () => {
-  expect([1, 2, 3, 9, 10, 5000].map((failures) => waitAfter(failures))).toEqual([
+  expect([1, 2, 3, 9, 10, 5000].map((failures) => retryDelayMs(failures))).toEqual([
     1000, 2000, 4000, 256_000, 300_000, 300_000,
   ]);
 });

@@ -27,10 +27,11 @@ export class DeliveryError extends Error {
 export const asDeliveryError = (error: unknown): DeliveryError =>
   error instanceof DeliveryError ? error : new DeliveryError(messageOf(error));
 
-export const waitAfter = (failures: number, firstMs = 1000): number => backOff(firstMs, failures - 1);
+/** How long to wait before the next attempt, after that many failures in a row. */
+export const retryDelayMs = (failures: number, firstMs = 1000): number => backOff(firstMs, failures - 1);
 
 /** Waits for that long, or until the signal aborts. Never rejects. */
-export const pause = (ms: number, signal: AbortSignal): Promise<void> =>
+export const abortableSleep = (ms: number, signal: AbortSignal): Promise<void> =>
   sleep(ms, undefined, { signal }).catch(() => {});
 
 /** A message as it is stored while it waits. */
@@ -142,7 +143,7 @@ export class Outbox<Message> {
         queue.remove(next.id);
         this.#stats[outcome]++;
         this.#stats.waiting = queue.size;
-        await pause(gapMs, this.#closing.signal);
+        await abortableSleep(gapMs, this.#closing.signal);
       }
     } catch (error) {
       this.#recordFailure(error);
@@ -188,16 +189,16 @@ export class Outbox<Message> {
   async #backOff(failures: number): Promise<void> {
     const closing = this.#closing.signal;
     if (closing.aborted) this.#stopped.abort();
-    else await pause(waitAfter(failures, this.#options.firstRetryMs), closing);
+    else await abortableSleep(retryDelayMs(failures, this.#options.firstRetryMs), closing);
   }
 
   /** Closing never cuts short a wait that the receiver asked for: if too much of it is left, the outbox stops instead. */
   async #waitUntil(time: number): Promise<void> {
     if (time <= Date.now()) return;
-    await pause(time - Date.now(), this.#closing.signal);
+    await abortableSleep(time - Date.now(), this.#closing.signal);
     const remainingMs = time - Date.now();
     if (remainingMs > CLOSE_TIMEOUT_MS) this.#stopped.abort();
-    else if (remainingMs > 0) await pause(remainingMs, this.#stopped.signal);
+    else if (remainingMs > 0) await abortableSleep(remainingMs, this.#stopped.signal);
   }
 }
 

@@ -22,9 +22,9 @@ export interface PullRequestReport {
 
 export function pullRequestOf(run: Run): PullRequestReport | undefined {
   if (!run.pullRequest) return undefined;
-  const { pull, due, pushed, ci, following, trouble } = run.pullRequest;
+  const { pull, isRequested, pushed, ci, following, trouble } = run.pullRequest;
   const facts = { pushed, ci, following, rounds: roundsUsed(run), trouble };
-  if (!pull) return { state: due ? 'requested' : 'failed', ...facts };
+  if (!pull) return { state: isRequested ? 'requested' : 'failed', ...facts };
   const { url, number, base, state, draft } = pull;
   return { state: state === 'open' && draft ? 'draft' : state, url, number, base, ...facts };
 }

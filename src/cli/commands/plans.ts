@@ -4,9 +4,9 @@ import { join, resolve } from 'node:path';
 import { statePaths } from '../../config/paths.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { lines, paragraphs } from '../../core/base/text.ts';
+import { plainProject } from '../../engine/start/inspect-request.ts';
 import { readSource } from '../../engine/start/source.ts';
-import type { StartRequest } from '../../engine/start/start.ts';
-import { plainProject } from '../../engine/start/start.ts';
+import type { StartRequest } from '../../engine/start/start-request.ts';
 import type { Source } from '../../plans/source.ts';
 import { withUserPath } from '../../processes/user-path.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
@@ -65,7 +65,7 @@ export async function simulate(
 export async function dryRun(request: StartRequest, flags: JsonFlag): Promise<number> {
   const [engine, { inspectRequest }] = await Promise.all([
     import('../../engine/simulate.ts'),
-    import('../../engine/start/start.ts'),
+    import('../../engine/start/inspect-request.ts'),
   ]);
   const inspected = await inspectRequest(request);
   const scratch = mkdtempSync(join(tmpdir(), 'flightdeck-'));

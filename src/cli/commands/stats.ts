@@ -1,5 +1,5 @@
 import { lines, oneLine, paragraphs, plural } from '../../core/base/text.ts';
-import { plainProject } from '../../engine/start/start.ts';
+import { plainProject } from '../../engine/start/inspect-request.ts';
 import { NO_STATS, STATS_CAVEAT, type Stats, type StatsTable, statsTables } from '../../views/stats.ts';
 import { withClient } from '../client.ts';
 import { type JsonFlag, printResult } from '../output.ts';

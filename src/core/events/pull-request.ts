@@ -9,7 +9,7 @@ function stateOf(run: Run): PullRequest {
   run.pullRequest ??= {
     destination: {},
     keepsDraft: false,
-    due: false,
+    isRequested: false,
     atEnd: false,
     following: false,
     ci: 'none',
@@ -26,7 +26,7 @@ const update = (run: Run, changes: Partial<PullRequest>) => void Object.assign(s
 
 function settle(run: Run, changes: Partial<PullRequest>): void {
   const atEnd = stateOf(run).atEnd && !isFinished(run);
-  update(run, { ...changes, atEnd, due: atEnd });
+  update(run, { ...changes, atEnd, isRequested: atEnd });
 }
 
 export const pullRequestEvents = {
@@ -39,7 +39,7 @@ export const pullRequestEvents = {
   'pr.requested': defineEvent(
     { destination: destinationSchema, draft: z.boolean(), atEnd: z.boolean().optional() },
     (run, { destination, draft, atEnd = stateOf(run).atEnd }) =>
-      update(run, { destination, keepsDraft: draft, due: true, atEnd, trouble: undefined }),
+      update(run, { destination, keepsDraft: draft, isRequested: true, atEnd, trouble: undefined }),
   ),
 
   'pr.pushed': defineEvent({ commit: z.string(), remote: z.string() }, (run, { commit }) =>
@@ -49,7 +49,7 @@ export const pullRequestEvents = {
   /** The pull request has been opened, or its text brought up to date. */
   'pr.written': defineEvent(
     { pull: pullSchema, digest: z.string(), draft: z.boolean(), opened: z.boolean() },
-    (run, { pull, digest, draft }) => settle(run, { pull, written: { digest, draft }, trouble: undefined }),
+    (run, { pull, digest, draft }) => settle(run, { pull, lastWritten: { digest, draft }, trouble: undefined }),
   ),
 
   /** Something about the pull request has changed on the forge. */

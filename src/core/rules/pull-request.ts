@@ -45,8 +45,8 @@ export const isReopened = (run: Run): boolean => run.mode === 'stopped' && run.r
 
 /** True if a pull request that was asked for is to be written now. One that is open and followed is left to following. */
 export function isDueNow(run: Run): boolean {
-  const { due = false, following, pull } = run.pullRequest ?? {};
-  return due && isFinished(run) && !(following && pull);
+  const { isRequested = false, following, pull } = run.pullRequest ?? {};
+  return isRequested && isFinished(run) && !(following && pull);
 }
 
 /** Ends following, and gives the run its own budget back unless a person has set another since. */

@@ -55,15 +55,15 @@ export interface PullRequest {
   /** The user wants a draft even of finished work. */
   keepsDraft: boolean;
   /** The user has asked for it, and it has not been opened or updated since. */
-  due: boolean;
-  /** It was asked for when the run began, so it stays due until the run has finished. */
+  isRequested: boolean;
+  /** It was asked for when the run began, so it stays requested until the run has finished. */
   atEnd: boolean;
   following: boolean;
   /** As it was last seen on the forge. */
   pull?: z.infer<typeof pullSchema>;
   pushed?: string;
   /** What was last written: a digest of the text, and whether that was as a draft. */
-  written?: { digest: string; draft: boolean };
+  lastWritten?: { digest: string; draft: boolean };
   /** What the forge's CI says of `pushed`. */
   ci: CiStatus;
   /** The keys of the comments and red jobs that have become a task, or were passed over. */

@@ -11,7 +11,7 @@ import { answerKeyIn, answerText } from '../../views/pull-request-text.ts';
 import { refreshHead } from '../refresh.ts';
 import { isOutOfDate, observe, publicReport, publish } from './publish.ts';
 import { Diverged, fetchTip, pushCommit } from './push.ts';
-import type { Session } from './session.ts';
+import type { ForgeSession } from './session.ts';
 
 const MAX_LOGS = 5;
 const LOG_CHARS = 6000;
@@ -32,7 +32,7 @@ function statusOf(jobs: Job[]): CiStatus {
   return worst ?? 'none';
 }
 
-async function readJobs(session: Session, pull: Pull, commit: string): Promise<Job[]> {
+async function readJobs(session: ForgeSession, pull: Pull, commit: string): Promise<Job[]> {
   const jobs = await session.forge.jobs(session.target.repository.path, pull, commit);
   const ci = statusOf(jobs);
   if (ci !== session.run().pullRequest?.ci) session.record({ type: 'pr.checked', ci });
@@ -40,7 +40,7 @@ async function readJobs(session: Session, pull: Pull, commit: string): Promise<J
 }
 
 /** Posts the answers that are owed, except those that the forge has already. */
-async function answer(session: Session, pull: Pull, posted: (string | undefined)[]): Promise<void> {
+async function answer(session: ForgeSession, pull: Pull, posted: (string | undefined)[]): Promise<void> {
   const { forge, target } = session;
   const run = session.run();
   for (const { key, taskId, thread, urls } of run.pullRequest?.owed ?? []) {
@@ -59,7 +59,7 @@ async function answer(session: Session, pull: Pull, posted: (string | undefined)
 }
 
 /** Finds the new comments that are to be obeyed, and records those that are not. `user` may always be obeyed. */
-async function sortComments(session: Session, all: Comment[], user: string) {
+async function sortComments(session: ForgeSession, all: Comment[], user: string) {
   const mayWrite = writeAccess(session.forge, session.target.repository.path);
   const seen = new Set(session.run().pullRequest?.seen);
   const isNew = ({ key, resolved }: Comment) => !seen.has(key) && !resolved;
@@ -78,7 +78,7 @@ async function sortComments(session: Session, all: Comment[], user: string) {
   return { comments, commentKeys };
 }
 
-async function gatherFeedback(session: Session, pull: Pull, commit: string, user: string): Promise<Feedback> {
+async function gatherFeedback(session: ForgeSession, pull: Pull, commit: string, user: string): Promise<Feedback> {
   const all = await session.forge.comments(session.target.repository.path, pull);
   // Anybody can copy a marker, so it counts only in a comment from the token's own account.
   const ownKey = ({ author, text }: Comment) => (author === user ? answerKeyIn(text) : undefined);
@@ -96,7 +96,7 @@ async function gatherFeedback(session: Session, pull: Pull, commit: string, user
 }
 
 /** Records new work that was worked out for `commit`, unless the run has moved on meanwhile. True if there was any. */
-function addWork(session: Session, commit: string, decide: (run: Run) => Event[]): boolean {
+function addWork(session: ForgeSession, commit: string, decide: (run: Run) => Event[]): boolean {
   const run = session.run();
   const events = run.head === commit ? decide(run) : [];
   session.record(...events);
@@ -104,7 +104,7 @@ function addWork(session: Session, commit: string, decide: (run: Run) => Event[]
 }
 
 /** Brings the forge up to date. Returns false if somebody else's commits have to be merged first. */
-async function catchUp(session: Session, pull: Pull, commit: string): Promise<boolean> {
+async function catchUp(session: ForgeSession, pull: Pull, commit: string): Promise<boolean> {
   try {
     if (isOutOfDate(session)) await publish(session);
     else if (pull.head !== commit) await pushCommit(session, commit);
@@ -118,7 +118,7 @@ async function catchUp(session: Session, pull: Pull, commit: string): Promise<bo
   }
 }
 
-async function syncBase(session: Session, { base }: Pull, commit: string): Promise<void> {
+async function syncBase(session: ForgeSession, { base }: Pull, commit: string): Promise<void> {
   const { forge, git, target, config } = session;
   const known = await forge.branchTip(target.repository.path, base);
   if (!known) return;
@@ -132,7 +132,7 @@ async function syncBase(session: Session, { base }: Pull, commit: string): Promi
  * Looks at a followed pull request once. While the crew works, it only notes what it sees. Once the run has finished,
  * it pushes, answers, and adds one task at most.
  */
-export async function poll(session: Session, user: string): Promise<void> {
+export async function poll(session: ForgeSession, user: string): Promise<void> {
   const { id, pullRequest } = session.run();
   if (!pullRequest?.pull) return;
   const pull = await session.forge.pull(session.target.repository.path, pullRequest.pull.number);

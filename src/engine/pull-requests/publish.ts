@@ -5,10 +5,10 @@ import { readTemplate } from '../../forge/template.ts';
 import { describeRun, isUnfinished, titleOf, withOurPart, withTemplate } from '../../views/pull-request-text.ts';
 import { type Report, reportOf } from '../../views/report.ts';
 import { pushCommit } from './push.ts';
-import type { Session } from './session.ts';
+import type { ForgeSession } from './session.ts';
 
 /** The report as it may be published: with no secret, and no path of this machine. */
-export function publicReport({ runs, secrets, env }: Session, run: Run): Report {
+export function publicReport({ runs, secrets, env }: ForgeSession, run: Run): Report {
   const json = JSON.stringify(secrets.maskData(reportOf(run, { now: Date.now(), runDir: '', driven: true })));
   const places = Object.entries({ '<state>': runs.services.stateDir, '.': run.project.root, '~': env.HOME });
   return JSON.parse(json, (_, value) =>
@@ -22,7 +22,7 @@ export function publicReport({ runs, secrets, env }: Session, run: Run): Report 
 }
 
 /** A forge closes only issues of its own. */
-function issueLine({ site, target }: Session, { issue }: Run): string | undefined {
+function issueLine({ site, target }: ForgeSession, { issue }: Run): string | undefined {
   if (!issue) return undefined;
   if (issue.forge !== site.api) return `For <${encodeURI(issue.url)}>`;
   return `Closes ${issue.repository === target.repository.path ? '' : issue.repository}#${issue.number}`;
@@ -31,14 +31,14 @@ function issueLine({ site, target }: Session, { issue }: Run): string | undefine
 export const factsOf = ({ url, number, state, draft, base }: Pull) => ({ url, number, state, draft, base });
 
 /** Records what has changed about the pull request on the forge. */
-export function observe(session: Session, pull: Pull): void {
+export function observe(session: ForgeSession, pull: Pull): void {
   const facts = factsOf(pull);
   const isSame = JSON.stringify(facts) === JSON.stringify(session.run().pullRequest?.pull);
   if (!isSame) session.record({ type: 'pr.observed', pull: facts });
 }
 
 /** The forge is asked even if the journal knows of none, since a crash may have followed the opening of one. */
-async function existingPull(session: Session): Promise<Pull | undefined> {
+async function existingPull(session: ForgeSession): Promise<Pull | undefined> {
   const { forge, source, target } = session;
   const { branch, pullRequest } = session.run();
   const { path } = target.repository;
@@ -51,43 +51,47 @@ async function existingPull(session: Session): Promise<Pull | undefined> {
 }
 
 /** What the pull request should say of the run as it is now, and whether it should be a draft. */
-function wantedState(session: Session) {
+function wantedState(session: ForgeSession) {
   const run = session.run();
   const report = publicReport(session, run);
-  const ours = describeRun(report, issueLine(session, run));
+  const ourText = describeRun(report, issueLine(session, run));
   const draft = run.pullRequest?.keepsDraft === true || isUnfinished(report);
-  const digest = createHash('sha256').update(`${draft} ${ours}`).digest('hex').slice(0, 16);
-  return { report, ours, draft, digest };
+  const digest = createHash('sha256').update(`${draft} ${ourText}`).digest('hex').slice(0, 16);
+  return { report, ourText, draft, digest };
 }
 
-export const isOutOfDate = (session: Session): boolean => {
+export const isOutOfDate = (session: ForgeSession): boolean => {
   const { head, pullRequest } = session.run();
-  return pullRequest?.pushed !== head || pullRequest.due || pullRequest.written?.digest !== wantedState(session).digest;
+  return (
+    pullRequest?.pushed !== head ||
+    pullRequest.isRequested ||
+    pullRequest.lastWritten?.digest !== wantedState(session).digest
+  );
 };
 
 /** Pushes the run's branch, and opens or updates its one pull request. It is safe to repeat. */
-export async function publish(session: Session): Promise<void> {
+export async function publish(session: ForgeSession): Promise<void> {
   const { forge, git, site, source, target } = session;
   const { path } = target.repository;
-  const { report, ours, draft, digest } = wantedState(session);
+  const { report, ourText, draft, digest } = wantedState(session);
   if (report.head === report.base) {
     throw new ForgeError('refused', `Nothing has landed in run ${report.runId}, so there is nothing to push.`);
   }
   const existing = await existingPull(session);
   await pushCommit(session, report.head);
-  const { written, due, destination } = session.run().pullRequest ?? {};
+  const { lastWritten, isRequested, destination } = session.run().pullRequest ?? {};
   let pull: Pull;
   if (existing) {
     // The hook may have run for long, and people may have edited the text meanwhile.
     const current = await forge.pull(path, existing.number);
     pull = await forge.updatePull(path, current, {
-      body: withOurPart(current.body, ours),
+      body: withOurPart(current.body, ourText),
       // What a person has changed on the forge stays, unless the user has just asked or the run's state has changed.
-      draft: due || written?.draft !== draft ? draft : current.draft,
-      base: (due && destination?.base) || current.base,
+      draft: isRequested || lastWritten?.draft !== draft ? draft : current.draft,
+      base: (isRequested && destination?.base) || current.base,
     });
   } else {
-    const body = withTemplate(ours, await readTemplate(git, report.base, site.type));
+    const body = withTemplate(ourText, await readTemplate(git, report.base, site.type));
     const head = { repository: source.repository.path, branch: report.branch };
     pull = await forge.openPull(path, head, { base: session.base, title: titleOf(report.task), body, draft });
   }

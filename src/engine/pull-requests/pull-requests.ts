@@ -88,13 +88,13 @@ export class PullRequests {
   /** Turns following on or off. Work that the crew has in hand goes on, but is not pushed. */
   setFollowing(runId: string, on: boolean): void {
     const run = this.#run(runId);
-    const { pull, due, following } = run.pullRequest ?? {};
+    const { pull, isRequested, following } = run.pullRequest ?? {};
     if (!on) {
       this.#runs.record(runId, unfollow(run));
-      if (!due) this.#loopOf(runId, true)?.control.abort();
+      if (!isRequested) this.#loopOf(runId, true)?.control.abort();
       return;
     }
-    if (!due && !pull) throw new InputError(`Run ${runId} has no pull request to follow.`);
+    if (!isRequested && !pull) throw new InputError(`Run ${runId} has no pull request to follow.`);
     this.#setUnsettled(runId, true);
     const events: Event[] = following ? [] : [{ type: 'pr.followed' }];
     this.#runs.record(runId, events);
@@ -191,8 +191,8 @@ export class PullRequests {
     if (signal.aborted) return undefined;
     const waitMs = journal.has(runId) ? await updater.update(follows, signal, configFile) : 0;
     const run = journal.has(runId) ? this.#run(runId) : undefined;
-    const { due, following } = run?.pullRequest ?? {};
-    if (!due && !following) this.#setUnsettled(runId, false);
+    const { isRequested, following } = run?.pullRequest ?? {};
+    if (!isRequested && !following) this.#setUnsettled(runId, false);
     if (!run || !following || !follows || signal.aborted) return undefined;
     if (isReopened(run)) await this.#resume(run, configFile);
     return waitMs;

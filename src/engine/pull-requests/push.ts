@@ -8,7 +8,7 @@ import { gitSettings } from '../../git/settings.ts';
 import { CHECKS } from '../../host/host.ts';
 import { issuesClosedBy } from '../../views/commit-text.ts';
 import { placeOf, setupOf } from '../effects/effect-context.ts';
-import type { Session } from './session.ts';
+import type { ForgeSession } from './session.ts';
 
 /** Where the forge's branches are fetched to. These are no branches, so the user's lists don't show them. */
 export const forgeRef = (runId: string, which: 'base' | 'head') => `refs/flightdeck/${runId}/forge-${which}`;
@@ -38,7 +38,12 @@ function readHook(file: string): string | undefined {
  * The user's `pre-push` hook often runs the project's tests, which agents have written. So it runs as a check does: in the sandbox, in
  * a prepared checkout of the commit. Git LFS needs the user's credentials, so its part is left to the push.
  */
-async function runPrePushHook(session: Session, hook: string, commit: string, tip: string | undefined): Promise<void> {
+async function runPrePushHook(
+  session: ForgeSession,
+  hook: string,
+  commit: string,
+  tip: string | undefined,
+): Promise<void> {
   const { source, runs, signal } = session;
   const run = session.run();
   const ref = `refs/heads/${run.branch}`;
@@ -56,7 +61,7 @@ async function runPrePushHook(session: Session, hook: string, commit: string, ti
 
 /** Fetches a branch of the forge's, unless that commit of it is here already. */
 export async function fetchTip(
-  session: Session,
+  session: ForgeSession,
   which: 'base' | 'head',
   branch: string,
   known: string,
@@ -67,7 +72,7 @@ export async function fetchTip(
 }
 
 /** Throws unless `commit` holds all that the branch has on the forge. */
-async function assertHolds(session: Session, commit: string, known: string): Promise<void> {
+async function assertHolds(session: ForgeSession, commit: string, known: string): Promise<void> {
   const { git, source } = session;
   const { id, branch, pullRequest } = session.run();
   if ((await git.hasCommit(known)) && (await git.contains(commit, known))) return;
@@ -88,7 +93,7 @@ async function assertHolds(session: Session, commit: string, known: string): Pro
 }
 
 /** Tells the user what else the commits that are about to be pushed bring with them. */
-async function warnOfContents(session: Session, commit: string, tip: string | undefined): Promise<void> {
+async function warnOfContents(session: ForgeSession, commit: string, tip: string | undefined): Promise<void> {
   const { git, forge, target, base } = session;
   const run = session.run();
   const baseTip = await fetchTip(session, 'base', base, (await forge.branchTip(target.repository.path, base)) ?? '');
@@ -108,7 +113,7 @@ async function warnOfContents(session: Session, commit: string, tip: string | un
 }
 
 /** Brings the branch on the forge to that commit, if that loses nothing there. It is safe to repeat. */
-export async function pushCommit(session: Session, commit: string): Promise<void> {
+export async function pushCommit(session: ForgeSession, commit: string): Promise<void> {
   const { git, transfer, source } = session;
   const { branch, project } = session.run();
   const tip = await transfer.tipOf(branch);

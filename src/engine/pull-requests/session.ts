@@ -12,7 +12,7 @@ import type { RunRegistry } from '../run-registry.ts';
 import type { Services } from '../services.ts';
 
 /** One run's dealings with its forge. */
-export interface Session extends Location, Reach {
+export interface ForgeSession extends Location, Reach {
   runs: RunRegistry;
   git: Git;
   transfer: Transfer;
@@ -38,7 +38,12 @@ export async function findDestination(project: Project, wanted: Wanted, reach: R
   return { ...location, base: await baseBranch(project, wanted, location) };
 }
 
-export async function openSession(runs: RunRegistry, runId: string, wanted: Wanted, reach: Reach): Promise<Session> {
+export async function openSession(
+  runs: RunRegistry,
+  runId: string,
+  wanted: Wanted,
+  reach: Reach,
+): Promise<ForgeSession> {
   const run = () => runs.recorder(runId).run;
   const { project, baseRef, issue, pullRequest } = run();
   const all = { baseRef, issue, ...wanted };

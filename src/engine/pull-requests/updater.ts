@@ -11,17 +11,17 @@ import { poll } from './follow.ts';
 import type { PullRequestOptions } from './options.ts';
 import { publish } from './publish.ts';
 import { Diverged } from './push.ts';
-import { openSession, reachOf, type Session } from './session.ts';
+import { type ForgeSession, openSession, reachOf } from './session.ts';
 
 const MAX_BACK_OFF_MS = 10 * 60_000;
 
 const gaveUp = (run: Run, trouble: string): Event[] =>
-  run.pullRequest?.due ? [...unfollow(run), { type: 'pr.failed', trouble }] : unfollow(run, trouble);
+  run.pullRequest?.isRequested ? [...unfollow(run), { type: 'pr.failed', trouble }] : unfollow(run, trouble);
 
 /** What an attempt that failed was given is forgotten. */
 function destinationOf({ pullRequest }: Run, { remote, into, base }: Destination): Destination {
-  const { destination, pull, due } = pullRequest ?? {};
-  const kept = pull || due ? destination : undefined;
+  const { destination, pull, isRequested } = pullRequest ?? {};
+  const kept = pull || isRequested ? destination : undefined;
   return { remote: remote ?? kept?.remote, into: into ?? kept?.into, base: base ?? pull?.base ?? kept?.base };
 }
 
@@ -29,7 +29,7 @@ function destinationOf({ pullRequest }: Run, { remote, into, base }: Destination
 export class Updater {
   readonly #runs: RunRegistry;
   readonly #runId: string;
-  #open?: { session: Session; user?: string };
+  #open?: { session: ForgeSession; user?: string };
   #failures = 0;
 
   constructor(runs: RunRegistry, runId: string) {
@@ -124,7 +124,7 @@ export class Updater {
     return Math.min(pollMs * 2 ** (this.#failures - 1), Math.max(pollMs, MAX_BACK_OFF_MS));
   }
 
-  #connect(given: Destination, signal: AbortSignal, configFile?: string): Promise<Session> {
+  #connect(given: Destination, signal: AbortSignal, configFile?: string): Promise<ForgeSession> {
     const reach = reachOf(this.#runs.services, signal, configFile);
     return openSession(this.#runs, this.#runId, destinationOf(this.#run, given), reach);
   }

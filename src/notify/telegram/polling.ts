@@ -1,7 +1,7 @@
 import type { Bot } from 'grammy';
 import { z } from 'zod';
 import type { Preferences } from '../../store/preferences.ts';
-import { asDeliveryError, pause, waitAfter } from '../outbox.ts';
+import { abortableSleep, asDeliveryError, retryDelayMs } from '../outbox.ts';
 import { asGrammySignal, POLL_SECONDS } from './client.ts';
 
 /**
@@ -41,7 +41,7 @@ export async function poll(bot: Bot, { store, signal, shouldPoll, onPolled }: Po
       const { message, waitMs } = asDeliveryError(error);
       onPolled(message);
       timeout = 0;
-      await pause(Math.max(waitMs, Math.min(waitAfter(++failures), LONGEST_BACK_OFF_MS)), signal);
+      await abortableSleep(Math.max(waitMs, Math.min(retryDelayMs(++failures), LONGEST_BACK_OFF_MS)), signal);
     }
   }
 }

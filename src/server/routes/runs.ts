@@ -4,7 +4,7 @@ import { applyTarget } from '../../engine/apply.ts';
 import { diffOf } from '../../engine/diffs.ts';
 import { logOf } from '../../engine/logs.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
-import { startSchema } from '../../engine/start/start.ts';
+import { startSchema } from '../../engine/start/start-request.ts';
 import { baseStatus } from '../../engine/sync.ts';
 import { HttpError, noInput, route } from '../route.ts';
 

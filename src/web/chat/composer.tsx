@@ -57,8 +57,8 @@ export function Composer({ channel }: { channel: Channel }) {
           .slice(0, 6);
   const busy = agentId !== undefined && run.agents.get(agentId)?.turn !== undefined;
 
-  function send(interrupt = false): void {
-    if (isUploading(filesKey)) return void uploadsSucceed(filesKey).then((all) => all && send(interrupt));
+  function send({ interrupt = false } = {}): void {
+    if (isUploading(filesKey)) return void uploadsSucceed(filesKey).then((all) => all && send({ interrupt }));
     const [typed, files] = [draftOf(key) ?? '', attachedTo(filesKey)];
     if (!typed.trim() && files.length === 0) return;
     setText('');
@@ -98,7 +98,7 @@ export function Composer({ channel }: { channel: Channel }) {
     if (handleSuggestionKey(key)) event.preventDefault();
     else if (key === 'Enter' && !shiftKey) {
       event.preventDefault();
-      send(busy && (ctrlKey || metaKey));
+      send({ interrupt: busy && (ctrlKey || metaKey) });
     }
   }
 
@@ -140,7 +140,7 @@ export function Composer({ channel }: { channel: Channel }) {
           }}
         />
         {busy && (
-          <Button title="Cancels its turn (Ctrl Enter)" disabled={isEmpty} onClick={() => send(true)}>
+          <Button title="Cancels its turn (Ctrl Enter)" disabled={isEmpty} onClick={() => send({ interrupt: true })}>
             <Zap /> Interrupt
           </Button>
         )}

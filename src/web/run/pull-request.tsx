@@ -77,7 +77,8 @@ function OpenDialog({ onClose }: { onClose(): void }) {
 export function PullRequestButton() {
   const { run, report } = useRun();
   const [isOpen, setOpen] = useState(false);
-  const isOffered = run.head !== run.base && !report.pullRequest?.url && !(run.pullRequest?.due && isFinished(run));
+  const isOffered =
+    run.head !== run.base && !report.pullRequest?.url && !(run.pullRequest?.isRequested && isFinished(run));
   return (
     <>
       {isOffered && (
