@@ -11,7 +11,8 @@ const TIMEOUT_MS = 60_000;
 const SHORT_WAIT_MS = 10_000;
 const DEFAULT_WAIT_MS = 60_000;
 const MAX_PAGES = 100;
-const LOG_CHARS = 64_000;
+/** How much of the end of a CI job's log is kept as it is downloaded. */
+const DOWNLOADED_LOG_CHARS = 64_000;
 const MAX_CACHED = 200;
 
 type Query = Record<string, string | number>;
@@ -103,7 +104,7 @@ export class Http {
       const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
       let end = '';
       for (let part = await reader?.read(); part?.value !== undefined; part = await reader?.read()) {
-        end = (end + part.value).slice(-LOG_CHARS);
+        end = (end + part.value).slice(-DOWNLOADED_LOG_CHARS);
       }
       return end;
     });

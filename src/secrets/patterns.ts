@@ -44,15 +44,24 @@ function trimPunctuation(text: string): string {
 }
 
 const TOKENS: [prefixes: string, rest: RegExp][] = [
+  // GitHub, GitLab, DigitalOcean, Shopify, Stripe's webhooks, Linear, Docker
   ['ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- dop_v1_ shpat_ whsec_ lin_api_ dckr_pat_', /^[\w-]{16}/],
+  // Stripe, Anthropic, OpenAI, Google's OAuth
   ['sk_live_ sk_test_ rk_live_ rk_test_ sk-ant- sk-proj- GOCSPX- ya29.', /^[\w-]{10}/],
+  // Slack
   ['xoxb- xoxp- xoxa- xoxr- xoxs- xapp-', /^\d[\w-]{9}/],
+  // OpenAI's older keys, and the many that look like them
   ['sk-', /^[\w-]{0,40}[A-Za-z\d]{16}|^(?=[\w-]{20})[\w-]{0,40}[A-Z]/],
+  // npm, Hugging Face, Groq, xAI, Perplexity, Replicate
   ['npm_ hf_ gsk_ xai- pplx- r8_', /^[A-Za-z\d]{30}/],
   ['pypi-', /^AgE[\w-]{30}/],
+  // AWS
   ['AKIA ASIA', /^[A-Z\d]{16}(?![A-Za-z\d])/],
+  // Google's API keys
   ['AIza', /^[\w-]{30}/],
+  // SendGrid
   ['SG.', /^[\w-]{16,40}\.[\w-]{16}/],
+  // JSON Web Tokens
   ['eyJ', /^[\w-]{8,}\.[\w-]{2,}\./],
 ];
 const PREFIXES = TOKENS.flatMap(([prefixes, rest]) => prefixes.split(' ').map((prefix) => ({ prefix, rest })));

@@ -14,7 +14,8 @@ import { Diverged, fetchTip, pushCommit } from './push.ts';
 import type { ForgeSession } from './session.ts';
 
 const MAX_LOGS = 5;
-const LOG_CHARS = 6000;
+/** How much of a failed job's log the task that mends it is given. */
+const EXCERPT_CHARS = 6000;
 
 /** GitHub and Gitea start each line of a log with its time. */
 const TIME_STAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm;
@@ -24,7 +25,7 @@ function endOfLog(log: string): string {
   // On GitHub the clean-up steps follow the last error, and may be longer than what is kept.
   const lastError = text.lastIndexOf('##[error]');
   const end = lastError < 0 ? text : text.slice(0, lastError + 500);
-  return end.trim().slice(-LOG_CHARS) || 'The forge has no log of this job.';
+  return end.trim().slice(-EXCERPT_CHARS) || 'The forge has no log of this job.';
 }
 
 function statusOf(jobs: Job[]): CiStatus {
