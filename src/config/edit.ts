@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { type Document, isCollection, isMap, isScalar, parseDocument } from 'yaml';
+import { type Document, isCollection, isMap, isNode, isScalar, type Node, parseDocument, YAMLMap } from 'yaml';
 import { InputError } from '../core/base/errors.ts';
 import { invalidValues, type Problem } from '../core/base/problems.ts';
+import { lines } from '../core/base/text.ts';
 import { checkLayer, readLayer } from './layer.ts';
 import { type Config, configSchema } from './schema.ts';
 import { normalizeKey } from './shorthands.ts';
@@ -23,16 +24,43 @@ function keyAsWritten(parent: unknown, name: string): unknown {
   return keys.find((key) => normalizeKey(String(key)) === normalizeKey(name)) ?? name;
 }
 
+const commentsOn = (node: unknown): string => (isNode(node) ? lines(node.commentBefore, node.comment) : '');
+
+/** Puts a node at a path. The key stays as it is, and the comments on the old value go to the new one. */
+function replace(document: Document, path: unknown[], node: Node): void {
+  const old = document.getIn(path, true);
+  if (isScalar(old) && isScalar(node)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
+  else node.commentBefore = commentsOn(old) || undefined;
+  document.setIn(path, node);
+}
+
+/** Removes a key. The comments around it may be about more than that key, so they stay in its place. */
+function remove(document: Document, path: unknown[]): void {
+  const parent = document.getIn(path.slice(0, -1), true);
+  if (!document.hasIn(path)) return;
+  if (isMap(parent)) {
+    const at = parent.items.findIndex(({ key }) => (isScalar(key) ? key.value : key) === path.at(-1));
+    const [pair, next] = parent.items.slice(at);
+    const kept = lines(commentsOn(pair?.key), commentsOn(pair?.value));
+    if (kept && isNode(next?.key)) next.key.commentBefore = lines(kept, next.key.commentBefore);
+    else if (kept) parent.comment = lines(kept, parent.comment);
+  }
+  document.deleteIn(path);
+}
+
 function applyChange(document: Document, { path, value }: Change): void {
   const written: unknown[] = [];
   for (const name of path) {
     const parent = document.getIn(written, true);
-    // A scalar, such as that of an empty key, has to go before keys can be set below it.
-    if (!isCollection(parent) && written.length > 0 && document.hasIn(written)) document.deleteIn(written);
+    if (!isCollection(parent) && written.length > 0 && document.hasIn(written)) {
+      // An empty key has nothing to remove below it, and has to become a mapping before keys can be set there.
+      if (value === null && isScalar(parent) && parent.value === null) return;
+      replace(document, written, new YAMLMap());
+    }
     written.push(keyAsWritten(parent, name));
   }
-  if (value !== null) document.setIn(written, document.createNode(value));
-  else if (document.hasIn(written)) document.deleteIn(written);
+  if (value === null) remove(document, written);
+  else replace(document, written, document.createNode(value));
 }
 
 /**

@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { put } from '../../test/helpers/crew.ts';
+import { test } from '../../test/helpers/world.ts';
+import { editConfig } from './edit.ts';
+
+const OTHER = 'checks: []\n';
+
+test.for([
+  [`# Above\nlimits:\n${OTHER}`, 3, `# Above\nlimits:\n  attempts: 3\n${OTHER}`],
+  [`${OTHER}\n# Above\nLimits: # Beside\n`, 3, `${OTHER}\n# Above\nLimits:\n  # Beside\n  attempts: 3\n`],
+  [`limits:\n  # attempts: 9\n${OTHER}`, 3, `limits:\n  # attempts: 9\n  attempts: 3\n${OTHER}`],
+  ['limits:\n  # Above\n  attempts: 2 # Beside\n', 3, 'limits:\n  # Above\n  attempts: 3 # Beside\n'],
+  [`# Above\nlimits:\n${OTHER}`, null, `# Above\nlimits:\n${OTHER}`],
+  ['limits:\n  restarts: 1\n  # Above\n  attempts: 2\n', null, 'limits:\n  restarts: 1\n  # Above\n'],
+  ['limits:\n  attempts: 2 # Beside\n  restarts: 1\n', null, 'limits:\n  # Beside\n  restarts: 1\n'],
+  ['# Only this\n', 3, '# Only this\n\nlimits:\n  attempts: 3\n'],
+])('%j keeps its comments when limits.attempts becomes %j', ([before, value, after], { world }) => {
+  const file = put(world.dir, 'edited.yaml', before);
+  editConfig(file, [{ path: ['limits', 'attempts'], value }], () => []);
+  expect(readFileSync(file, 'utf8')).toBe(after);
+});
