@@ -1,10 +1,11 @@
 import { NotFound } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
-import { mergedBase, tasksOf } from '../core/state/run.ts';
+import { mergedBase, taskOf, tasksOf } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 import { rangeOfTask, readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
+import { candidateReports, holderOfWork } from '../views/candidates.ts';
 import { assertHasBranch } from './has-branch.ts';
 
 const MAX_DIFF_CHARS = 8_000_000;
@@ -17,9 +18,8 @@ async function runPatch(run: Run, to: string): Promise<string> {
 }
 
 async function taskPatch(run: Run, task: Task, at: string | undefined): Promise<string> {
-  // The chosen candidate's work lands as its task's.
-  const wonTask = tasksOf(run).find(({ candidates }) => candidates?.choice?.winnerId === task.id);
-  const { from, to } = await rangeOfTask(run.project, run.head, wonTask ?? task, at);
+  const tasks = tasksOf(run).map((each) => ({ id: each.id, candidates: candidateReports(run, each) }));
+  const { from, to } = await rangeOfTask(run.project, run.head, taskOf(run, holderOfWork(tasks, task.id)), at);
   return readDiff(run.project, from, to);
 }
 

@@ -72,3 +72,9 @@ export const describeCandidate = (candidate: CandidateReport): string =>
     money(candidate),
     candidate.status !== 'chosen' && candidate.branch,
   );
+
+/** The id of the task whose changes stand for this one's. The chosen candidate's work lands as its task's. */
+export function holderOfWork(tasks: { id: string; candidates?: CandidateReport[] }[], id: string): string {
+  const isWinner = (candidate: CandidateReport) => candidate.id === id && candidate.status === 'chosen';
+  return tasks.find(({ candidates }) => candidates?.some(isWinner))?.id ?? id;
+}

@@ -2,6 +2,7 @@ import { InputError } from '../../core/base/errors.ts';
 import { oneLine } from '../../core/base/text.ts';
 import { rangeOfTask, readDiff, showDiff } from '../../git/diff.ts';
 import { findProject } from '../../git/repository.ts';
+import { holderOfWork } from '../../views/candidates.ts';
 import type { Report } from '../../views/report.ts';
 import { type JsonFlag, note, printResult } from '../output.ts';
 import { reportOn } from './inspect.ts';
@@ -11,12 +12,10 @@ export function requireBranch(report: Report): Report {
   throw new InputError(`Run ${report.runId} is a workflow, so it has no branch. Its results are in ${report.runDir}`);
 }
 
-/** The task, or the candidate, with that id. The chosen candidate's work is its task's. */
+/** The task, or the candidate, with that id. */
 function workNamed({ tasks }: Report, id: string): { commit?: string | null; branch: string } {
-  const allCandidates = tasks.flatMap((task) =>
-    (task.candidates ?? []).map((each) => (each.status === 'chosen' ? { ...task, id: each.id } : each)),
-  );
-  const found = [...tasks, ...allCandidates].find((each) => each.id === id);
+  const holder = holderOfWork(tasks, id);
+  const found = [...tasks, ...tasks.flatMap(({ candidates }) => candidates ?? [])].find((each) => each.id === holder);
   if (!found) throw new InputError(`There is no task "${oneLine(id, 100)}". \`status\` lists them.`);
   if (!found.branch) throw new InputError(`${id} has not started, so it has no changes.`);
   return { ...found, branch: found.branch };
