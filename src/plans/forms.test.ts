@@ -109,6 +109,15 @@ test.for([
   [`${TWO}### TS-001: C\nText.`, /Line 7: "### TS-001: C" is only background/],
   [`${TWO}## Non-goals\n### US-003: C`, /Line 8: "### US-003: C" is only background/],
   [`${TWO}## Order\n- US-002 depends on US-001`, /Line 8: that US-002 needs US-001 is not enforced/],
+  [
+    third('Within-component deps: US-001'),
+    /Line 8: "Within-component deps" is not understood, so US-003 does not wait/,
+  ],
+  [third('- [ ] c\n- **Cross-team dependencies:** US-001'), /Line 9: "Cross-team dependencies" is not understood/],
+  [third('Priority: 1 | Hard deps: US-001'), /"Hard deps" is not understood/],
+  [third('#### Internal Dependencies\n- US-001'), /"Internal Dependencies" is not understood/],
+  [`${TWO}## Order\n| Story | Build deps |\n|-|-|\n| US-002 | US-001 |`, /Line 10: "Build deps" is not understood/],
+  [`${TWO}## Later\nEpic deps: US-001`, /Line 8: this dependency on US-001 is under no story's heading/],
   [`${TWO}## Progress\n| Story | Status |\n|-|-|\n| US-001 | Done |`, /US-001 is done according to a table/],
   [`${TWO}## Quality Gates\n- npm test`, /Line 7: no command was found/],
   [third('**Status:** Deferred'), /has the status "Deferred", and counts as open/],
@@ -121,6 +130,13 @@ test.for([
 ])('%j is not passed over in silence', ([text, warning]) =>
   expect(readPrd(text).warnings).toEqual([expect.stringMatching(warning)]),
 );
+
+test.for([
+  third('Within-component deps: none'),
+  third('Depends on: US-001\nHard deps: US-001'),
+  third('Update the dependencies\n- [ ] Install the dependencies: npm ci'),
+  `${TWO}## External dependencies\nRuntime deps: Node 20`,
+])('%j loses no dependency, and gets no warning', (text) => expect(readPrd(text).warnings).toEqual([]));
 
 test.for([
   [json({ prerequisites: ['US-1'] }), { dependsOn: ['US-1'] }],

@@ -24,20 +24,23 @@ export interface Label {
   value: string;
 }
 
-export function labelNamed(words: string): Label['name'] {
-  const bare = words
+const bareWords = (words: string): string =>
+  words
     .replace(/[(（].*/, '')
     .replace(/^[^\p{L}]+|[^\p{L}]+$/gu, '')
     .replace(/[\s_-]+/g, ' ')
     .toLowerCase();
+
+export function labelNamed(words: string): Label['name'] {
+  const bare = bareWords(words);
   if (/^\W*AC[- ]?\d/i.test(words)) return undefined;
   return (Object.keys(LABEL_PATTERNS) as (keyof typeof LABEL_PATTERNS)[]).find((name) =>
     LABEL_PATTERNS[name].test(bare),
   );
 }
 
-/** Reads the label that a text starts with. With `alone`, a known label counts even with no colon or bold type. */
-function labelIn(text: string, alone: boolean): Label | undefined {
+/** Splits a text that may start with a label into its words and its value. With `alone`, it needs no colon or bold type. */
+function splitLabel(text: string, alone: boolean): { words: string; value: string } | undefined {
   const [, words, value = ''] =
     /^(?:\*\*|__)([^*]{1,60}?)(?:\*\*|__) ?[:：]?(.*)/.exec(text) ??
     /^([^:：]{1,60})[:：](.*)/.exec(text) ??
@@ -47,13 +50,20 @@ function labelIn(text: string, alone: boolean): Label | undefined {
     [];
   if (words === undefined) return undefined;
   const [before = '', ...inside] = words.split(/[:：]/);
-  const name = labelNamed(before);
   const rest = `${inside.join(':')}${value}`
     .replace(/^[*_]+\s/, '')
     .trim()
     .replace(/^[*_]+$|\s[|·•]$/, '')
     .trim();
-  return name || /^(\*\*|__)/.test(text) || text.endsWith(':') ? { name, value: rest } : undefined;
+  return { words: before, value: rest };
+}
+
+/** Reads the label that a text starts with. With `alone`, a known label counts even with no colon or bold type. */
+function labelIn(text: string, alone: boolean): Label | undefined {
+  const label = splitLabel(text, alone);
+  if (!label) return undefined;
+  const name = labelNamed(label.words);
+  return name || /^(\*\*|__)/.test(text) || text.endsWith(':') ? { name, value: label.value } : undefined;
 }
 
 const LETTER = /^(\*\*|__)?(?:[(（][a-z][)）]|[a-z][)）、]|[a-z]\.(?=\s))\s*/i;
@@ -79,6 +89,19 @@ export function labelsOf(row: Row): Label[] {
   const [first = '', ...others] = text.startsWith('|') ? [text] : text.split(NEXT_LABEL);
   const label = labelIn(first.trim(), kind !== 'item');
   return label ? [label, ...others.flatMap((part) => labelIn(part.trim(), false) ?? [])] : [];
+}
+
+/** Whether words such as `Within-component deps` end like a label for dependencies, but are none that we know. */
+export const isUnknownDependencyLabel = (words: string): boolean =>
+  /\b(?:deps?|dependenc(?:y|ies))$/.test(bareWords(words)) && !labelNamed(words);
+
+/** The labels of that kind on a line. */
+export function unknownDependencyLabels({ kind, text, box }: Row): { words: string; value: string }[] {
+  if (box || !['heading', 'item', 'text'].includes(kind) || !/dep/i.test(text)) return [];
+  const parts = text.startsWith('|') ? [text] : text.split(NEXT_LABEL).flatMap((part) => part.split(/ [|·•] /));
+  return parts
+    .flatMap((part) => splitLabel(part.trim(), kind === 'heading') ?? [])
+    .filter(({ words }) => isUnknownDependencyLabel(words));
 }
 
 export const isLabel = (row: Row, name: Label['name']): boolean => labelsOf(row)[0]?.name === name;

@@ -1,6 +1,6 @@
 import { oneLine } from '../core/base/text.ts';
 import { IdResolver } from './dependencies.ts';
-import { isLabel } from './labels.ts';
+import { isLabel, labelsOf, unknownDependencyLabels } from './labels.ts';
 import { bodyOf, parseHeading } from './prd-markdown.ts';
 import { type Row, stripFormatting } from './rows.ts';
 import type { Section } from './section.ts';
@@ -59,6 +59,14 @@ function missedDependency(row: Row, { stories, ids }: Recognized): string | unde
   return missed && `that ${id} needs ${missed} is not enforced. Put "Depends on: ${missed}" under ${id}.`;
 }
 
+/** Finds a label for dependencies that names a story but stands under none. */
+function strayDependency(row: Row, { ids, inside }: Recognized): string | undefined {
+  if (inside.has(row)) return undefined;
+  const labels = [...labelsOf(row).filter(({ name }) => name === 'dependencies'), ...unknownDependencyLabels(row)];
+  const named = labels.flatMap(({ value }) => ids.read(value, '').ids).find((id) => ids.find(id));
+  return named && `this dependency on ${named} is under no story's heading, so it is not enforced.`;
+}
+
 /** Warns of each line that looks like a story, criteria or a dependency but was not read as one. */
 export function missedContentWarnings(rows: Row[], sections: Section[], stories: ReadStory[]): string[] {
   if (sections.length === 0) return [];
@@ -76,7 +84,7 @@ export function missedContentWarnings(rows: Row[], sections: Section[], stories:
     const text =
       !recognized.inside.has(row) && isLabel(row, 'criteria')
         ? "these criteria are under no story's heading, so they are only background."
-        : (missedStory(row, recognized) ?? missedDependency(row, recognized));
+        : (missedStory(row, recognized) ?? missedDependency(row, recognized) ?? strayDependency(row, recognized));
     return text ? [`Line ${row.line}: ${text}`] : [];
   });
 }

@@ -96,48 +96,79 @@ export const outOfScope = (rows: Row[]): Set<Row> =>
 const contains = (outer: Section, { head }: Section) =>
   head.line > outer.head.line && head.line <= outer.head.line + outer.body.length;
 
-/** The rows of a section that come before the first of `others` nested in it. */
-function ownRows(section: Section, others: Section[]): Row[] {
-  const inner = others.find((other) => contains(section, other));
-  return inner ? section.body.slice(0, inner.head.line - section.head.line - 1) : section.body;
+/** Gives the sections that are nested in each of these, in the order of the file. */
+function nesting<T extends Section>(sections: T[]): (outer: T) => T[] {
+  const nested = new Map<T, T[]>();
+  let open: T[] = [];
+  for (const section of sections.toSorted((a, b) => a.head.line - b.head.line)) {
+    open = open.filter((outer) => contains(outer, section));
+    for (const outer of open) nested.get(outer)?.push(section);
+    nested.set(section, []);
+    open.push(section);
+  }
+  return (outer) => nested.get(outer) ?? [];
 }
+
+/** The rows of a section that come before the first of those that are nested in it. */
+const ownRows = ({ head, body }: Section, [first]: Section[]): Row[] =>
+  first ? body.slice(0, first.head.line - head.line - 1) : body;
 
 /** Whether all these sections are divided by letters, and one of them gives its criteria that way. */
 const areAllLettered = (sections: Section[]): boolean =>
   sections.every(({ body }) => hasLetteredItems(body)) && sections.some(({ body }) => body.some(isLetteredCriteria));
+
+/** The candidates with the same prefix and level. */
+function seriesIn(candidates: Candidate[]): Candidate[][] {
+  const series = new Map<string, Candidate[]>();
+  for (const section of candidates) {
+    const key = `${section.idPrefix} ${section.head.depth}`;
+    if (!series.get(key)?.push(section)) series.set(key, [section]);
+  }
+  return [...series.values()];
+}
+
+/** The headings of one series, other than `US`, that the evidence shows to be stories. */
+function storiesOfSeries(series: Candidate[], hasEvidence: (section: Candidate) => boolean): Candidate[] {
+  const [first] = series;
+  const withEvidence = series.filter(hasEvidence);
+  if (!first || withEvidence.length === 0) return [];
+  // "OAuth2 login" and "UTF-8 support" only look like ids.
+  const mayBeWord =
+    series.length === 1 && first.kind === 'code' && !/[-_]\d[\w.]*\W{0,3}[:：—–-]/.test(first.head.text);
+  if (mayBeWord && !first.body.some((row) => isLabel(row, 'criteria'))) return [];
+  if (first.kind !== 'number' || areAllLettered(series)) return series;
+  return withEvidence.length > series.length / 2 ? withEvidence : [];
+}
+
+const isUserStory = ({ idPrefix }: Candidate) => idPrefix === 'us';
 
 /**
  * Picks the candidates that are stories. A `US` heading is one unless it only groups others. Any other needs evidence,
  * such as criteria, in its own section or in those of its series.
  */
 function selectStories(candidates: Candidate[]): Candidate[] {
+  const nestedIn = nesting(candidates);
   const hasEvidence = (section: Candidate) =>
     ownRows(
       section,
-      candidates.filter(({ idPrefix }) => idPrefix === section.idPrefix || idPrefix === 'us'),
+      nestedIn(section).filter((other) => other.idPrefix === section.idPrefix || isUserStory(other)),
     ).some(
       (row) =>
         isLabel(row, 'criteria') || (section.kind === 'code' && (row.box || labelsOf(row)[0]?.name === 'status')),
     );
-  const withEvidence = new Set(candidates.filter(hasEvidence));
-  const chosen = candidates.filter((section) => {
-    const { idPrefix, kind, head } = section;
-    if (idPrefix === 'us')
-      return (
-        withEvidence.has(section) || !candidates.some((other) => other.idPrefix === 'us' && contains(section, other))
-      );
-    if (candidates.some((other) => other.idPrefix === 'us' && (contains(other, section) || contains(section, other))))
-      return false;
-    const siblings = candidates.filter((other) => other.idPrefix === idPrefix && other.head.depth === head.depth);
-    // "OAuth2 login" and "UTF-8 support" only look like ids.
-    const mayBeWord = siblings.length === 1 && kind === 'code' && !/[-_]\d[\w.]*\W{0,3}[:：—–-]/.test(head.text);
-    if (mayBeWord && !section.body.some((row) => isLabel(row, 'criteria'))) return false;
-    const share = siblings.filter((other) => withEvidence.has(other)).length / siblings.length;
-    if (kind !== 'number') return share > 0;
-    return (share > 0.5 && withEvidence.has(section)) || (share > 0 && areAllLettered(siblings));
-  });
-  return chosen.filter(
-    (section) => !chosen.some((other) => other.idPrefix !== section.idPrefix && contains(section, other)),
+  const inUserStory = new Set(candidates.filter(isUserStory).flatMap(nestedIn));
+  const bySeries = new Set(
+    seriesIn(candidates.filter((each) => !isUserStory(each))).flatMap((series) => storiesOfSeries(series, hasEvidence)),
+  );
+  const chosen = new Set(
+    candidates.filter((section) => {
+      const groupsUserStories = nestedIn(section).some(isUserStory);
+      if (isUserStory(section)) return !groupsUserStories || hasEvidence(section);
+      return !groupsUserStories && !inUserStory.has(section) && bySeries.has(section);
+    }),
+  );
+  return [...chosen].filter(
+    (section) => !nestedIn(section).some((other) => other.idPrefix !== section.idPrefix && chosen.has(other)),
   );
 }
 
@@ -150,7 +181,8 @@ function letteredSeries(rows: Row[], excluded: Set<Row>): Candidate[] {
       ? [{ id, title, kind: 'task', idPrefix: word.toLowerCase(), head, body: bodyOf(rows, head) }]
       : [];
   });
-  const first = all.find((section) => ownRows(section, all).some(isLetteredCriteria));
+  const nestedIn = nesting(all);
+  const first = all.find((section) => ownRows(section, nestedIn(section)).some(isLetteredCriteria));
   return all.filter(({ idPrefix }) => idPrefix === first?.idPrefix);
 }
 
@@ -192,7 +224,8 @@ export function prdSections(rows: Row[]): Section[] {
       capabilities(candidates),
       ...KINDS.map((kind) => selectStories(candidates.filter((each) => each.kind === kind))),
     ].find(({ length }) => length > 0) ?? letteredSeries(rows, excluded);
-  const sections = found.map((section) => ({ ...section, body: ownRows(section, found) }));
+  const nestedIn = nesting(found);
+  const sections = found.map((section) => ({ ...section, body: ownRows(section, nestedIn(section)) }));
   const inside = new Set(sections.flatMap(({ head, body }) => [head, ...body]));
   const boxes = new Map(
     rows.filter((row) => row.box && row.kind === 'item' && !inside.has(row)).map((row) => [parseHeading(row), row]),

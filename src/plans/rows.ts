@@ -3,6 +3,8 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { type Edit, planError } from './story.ts';
 
 const MAX_LINES = 20_000;
+const MAX_LEVELS = 32;
+/** The parser is slow on very deep nesting, so the plainest forms of it are refused before it runs. */
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){33}|^[ \t]{200,}[-*+>\d]/m;
 /** Matches the start of a line. Its groups are the indentation, the bullet, the mark in `[ ]` and a checkbox emoji. */
 const MARGIN =
@@ -21,6 +23,11 @@ const INLINE = [
   'definition',
 ];
 
+/** The parser takes quadratic time in the number of lists, so it gets about this many lines at a time. */
+const PART_LINES = 200;
+/** Outside code and HTML, such a line ends every block before it, so a part may start there. */
+const STARTS_BLOCK = /^(?:#{1,6}|[-*+]) +\S/;
+
 /** One line of a Markdown file. Plans are read line by line, because Markdown would join labels into one paragraph. */
 export interface Row {
   line: number;
@@ -36,9 +43,14 @@ export interface Row {
   box?: { ticked: boolean; tick: Edit };
 }
 
-function* blocks(node: Nodes): Generator<Nodes> {
-  if (node.type === 'root' || node.type === 'list' || node.type === 'listItem' || node.type === 'blockquote') {
-    for (const child of node.children) yield* blocks(child);
+const tooDeep = () => planError([`Its lists or quotations are nested more than ${MAX_LEVELS} levels deep.`]);
+
+function* blocks(node: Nodes, levels = 0): Generator<Nodes> {
+  if (levels > MAX_LEVELS) throw tooDeep();
+  if (node.type === 'root' || node.type === 'list') {
+    for (const child of node.children) yield* blocks(child, levels);
+  } else if (node.type === 'listItem' || node.type === 'blockquote') {
+    for (const child of node.children) yield* blocks(child, levels + 1);
   } else yield node;
 }
 
@@ -101,16 +113,55 @@ function readBlock(block: Nodes, rows: Row[]): void {
   if (isUnderlined) Object.assign(rows.at(-1) ?? {}, { kind: 'rule' });
 }
 
+/** The index of the first line from `from` on at which a part may start. It is past the last line if there is none. */
+function nextBlockStart(lines: string[], from: number): number {
+  let at = from;
+  while (at < lines.length && !STARTS_BLOCK.test(lines[at] ?? '')) at++;
+  return at;
+}
+
+/** The outermost blocks of a text, each with the number of lines before the part that its position refers to. */
+function* parseInParts(text: string): Generator<{ node: Nodes; skipped: number }> {
+  const lines = text.split(/\r\n?|\n/);
+  let size = PART_LINES;
+  for (let from = 0; from < lines.length; ) {
+    const to = nextBlockStart(lines, from + size);
+    const { children } = fromMarkdown(lines.slice(from, to).join('\n'), {
+      extensions: [{ disable: { null: INLINE } }],
+    });
+    // Code or HTML at the end of a part may go on after it, so it is read again with the next.
+    const last = children.at(-1);
+    const isOpen = to < lines.length && (last?.type === 'code' || last?.type === 'html');
+    for (const node of isOpen ? children.slice(0, -1) : children) yield { node, skipped: from };
+    const next = isOpen ? from + (last.position?.start.line ?? 1) - 1 : to;
+    size = next === from ? size * 2 : PART_LINES;
+    from = next;
+  }
+}
+
+/** The lines of a file without their line breaks, and where each starts. It throws at the first one past `max`. */
+export function linesOf(text: string, max: number): { source: string; at: number }[] {
+  const found = [];
+  for (const { 1: source = '', index: at } of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
+    // The last match is the empty one at the end of the text.
+    if (found.length === max && at < text.length) throw planError([`It has more than ${max} lines. Split it.`]);
+    found.push({ source, at });
+  }
+  return found;
+}
+
 export function rowsOf(text: string): Row[] {
-  const rows = Array.from(text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g), ({ 1: source = '', index }, i): Row => {
-    return { line: i + 1, at: index, source, text: '', kind: source.trim() ? 'verbatim' : 'blank', depth: 0 };
+  const rows = linesOf(text, MAX_LINES).map(({ source, at }, i): Row => {
+    return { line: i + 1, at, source, text: '', kind: source.trim() ? 'verbatim' : 'blank', depth: 0 };
   });
-  if (rows.length > MAX_LINES) throw planError([`It has more than ${MAX_LINES} lines. Split it.`]);
-  if (TOO_DEEP.test(text)) throw planError(['Its lists or quotations are nested more than 32 levels deep.']);
+  if (TOO_DEEP.test(text)) throw tooDeep();
   const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\r\n]/g, ''));
 
-  for (const block of blocks(fromMarkdown(body, { extensions: [{ disable: { null: INLINE } }] }))) {
-    readBlock(block, rows.slice((block.position?.start.line ?? 1) - 1, block.position?.end.line));
+  for (const { node, skipped } of parseInParts(body)) {
+    for (const block of blocks(node)) {
+      const { start, end } = block.position ?? {};
+      if (start && end) readBlock(block, rows.slice(skipped + start.line - 1, skipped + end.line));
+    }
   }
   return rows;
 }

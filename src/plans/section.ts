@@ -1,7 +1,13 @@
 import { listed, oneLine, paragraphs } from '../core/base/text.ts';
 import { IdResolver } from './dependencies.ts';
 import { fieldsIn, itemsIn } from './fields.ts';
-import { hasLetteredItems, isCriterionOfItem, labelNamed } from './labels.ts';
+import {
+  hasLetteredItems,
+  isCriterionOfItem,
+  isUnknownDependencyLabel,
+  labelNamed,
+  unknownDependencyLabels,
+} from './labels.ts';
 import { progressOf, TICK } from './progress.ts';
 import { type Row, sourceOf, stripFormatting } from './rows.ts';
 import { addBlocks, isDone, priorityOf, type ReadStory } from './story.ts';
@@ -120,6 +126,27 @@ function resolveDependencies(texts: string[], name: string, index: DocumentIndex
   return dependsOn;
 }
 
+/**
+ * Warns of each label or column that looks like one for dependencies but was not read. One that says "none", or only
+ * repeats the story's dependencies, loses nothing.
+ */
+function unknownLabelWarnings(story: ReadStory, body: Row[], tableRows: TableRow[], index: DocumentIndex): string[] {
+  const labels = [
+    ...body.flatMap((row) => unknownDependencyLabels(row).map((label) => ({ row, ...label }))),
+    ...tableRows.flatMap(({ row, header, cells }) =>
+      header.flatMap((words, i) =>
+        cells[i] && isUnknownDependencyLabel(words) ? { row, words, value: cells[i] } : [],
+      ),
+    ),
+  ];
+  return labels.flatMap(({ row, words, value }) => {
+    const { ids, unread, advised } = index.ids.read(value, story.id);
+    const isEnforced = [...ids, ...advised].every((name) => story.dependsOn.includes(index.idOf(name)));
+    if (value && unread.length === 0 && isEnforced) return [];
+    return `Line ${row.line}: "${oneLine(stripFormatting(words), 100)}" is not understood, so ${story.id} does not wait for what it names. To have it wait, write "Depends on".`;
+  });
+}
+
 /** The checkboxes in a list of dependencies show the progress of other stories, not of this one. */
 function withoutDependencyBoxes(body: Row[]): Row[] {
   const listed = new Set(fieldsIn(body, 'dependencies').flatMap(({ items = [] }) => items.flatMap(({ rows }) => rows)));
@@ -159,6 +186,7 @@ function readSection(section: Section, name: string, index: DocumentIndex, warni
     priority: priorityOf(tags.get('priority') ?? values('priority')[0] ?? /[[(](P\d)[\])]/i.exec(head.text)?.[1] ?? ''),
     ...progress,
   };
+  warnings.push(...unknownLabelWarnings(story, body, tableRows, index));
   return { story, blocks: values('blocks').flatMap((text) => index.ids.read(text, name).ids.map(index.idOf)) };
 }
 

@@ -3,7 +3,7 @@ import { clip, lines, listed, oneLine, paragraphs, plural } from '../../core/bas
 import { fieldsIn } from '../fields.ts';
 import { checkDepth } from '../json.ts';
 import { acceptanceOf, Fields, itemsOf, setField, textOf } from '../json-fields.ts';
-import { rowsOf } from '../rows.ts';
+import { linesOf, rowsOf } from '../rows.ts';
 import { type Edit, isToRun, MAX_STORIES, planError, priorityOf, type ReadStory, type Stories } from '../story.ts';
 import { type Issue, linkIssues } from './beads-links.ts';
 import { hasOpenDependency, leaveOutDependants } from './left-out.ts';
@@ -118,11 +118,9 @@ function readIssue(text: string, at: number, line: number, now: number, warnings
 
 /** The issues by id. A merge can leave two lines for one issue; the later one then counts. */
 function issuesIn(source: string, now: number, warnings: string[]): Map<string, Issue> {
-  const rows = Array.from(source.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g));
-  if (rows.length > MAX_LINES) throw planError([`It has more than ${MAX_LINES} lines. Split it.`]);
   const issues = new Map<string, Issue>();
-  for (const [i, { 0: text, index }] of rows.entries()) {
-    const issue = text.trim() ? readIssue(text, index, i + 1, now, warnings) : undefined;
+  for (const [i, { source: text, at }] of linesOf(source, MAX_LINES).entries()) {
+    const issue = text.trim() ? readIssue(text, at, i + 1, now, warnings) : undefined;
     if (!issue) continue;
     const { id, line } = issue.story;
     const earlier = issues.get(id)?.story;
