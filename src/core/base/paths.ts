@@ -39,9 +39,16 @@ function namesOverlap(a: string, b: string): boolean {
   return isGlob(glob) && matchesName(glob, name);
 }
 
-/** True if two paths, folders or globs could name the same file. It is also true when that can't be decided. */
-export function overlaps(first: string, second: string): boolean {
-  const [a, b] = [segments(first), segments(second)];
+/** True if the paths part ways before either has a glob. This quick test settles most pairs. */
+function partWays(a: string[], b: string[]): boolean {
+  for (let at = 0; ; at++) {
+    const [x, y] = [a[at], b[at]];
+    if (x === undefined || y === undefined || isGlob(x) || isGlob(y)) return false;
+    if (x !== y) return true;
+  }
+}
+
+function segmentsOverlap(a: string[], b: string[]): boolean {
   const seen = new Set<number>();
   // A name with an extension is taken for a file, unless the other pattern goes on below that very name.
   const mayBeFolder = (names: string[], other: string[], at: number) =>
@@ -58,6 +65,14 @@ export function overlaps(first: string, second: string): boolean {
   }
   return overlapsFrom(0, 0);
 }
+
+/** True if a path, folder or glob of each list could name the same file. It is also true when that can't be decided. */
+export function anyOverlap(first: readonly string[], second: readonly string[]): boolean {
+  const others = second.map(segments);
+  return first.map(segments).some((a) => others.some((b) => !partWays(a, b) && segmentsOverlap(a, b)));
+}
+
+export const overlaps = (first: string, second: string): boolean => anyOverlap([first], [second]);
 
 /** True if a path, folder or glob includes this file. */
 export function covers(pattern: string, file: string): boolean {

@@ -1,4 +1,4 @@
-import { overlaps } from '../base/paths.ts';
+import { anyOverlap } from '../base/paths.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { mayHaveEdited } from '../state/agent.ts';
@@ -25,7 +25,7 @@ const hasBegun = (task: Task) => Number(task.starts > 0 || task.candidate !== un
 /** Candidates wait for no candidate that has finished, or two tasks could each hold up the other's last one. */
 function mustWaitFor(holder: Task, task: Task): boolean {
   if (areRivals(holder, task) || (task.candidate && holder.candidate && holder.phase === 'held')) return false;
-  return holder.files.some((theirs) => task.files.some((mine) => overlaps(theirs, mine)));
+  return anyOverlap(holder.files, task.files);
 }
 
 /** The task whose latest changes may be only in this agent's folder. */

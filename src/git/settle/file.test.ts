@@ -150,6 +150,7 @@ const IN_DOUBT = {
   'a change of what the other removed in JSON': ['a.json', '{"a":{"b":1}}', '{}', '{"a":{"b":2}}'],
   'JSON that does not parse': at('a.json', '{\n§}', '"a": 1\n', 'b\n'),
   'two values in YAML': at('a.yaml', 'z: 1\n§', 'a: 1\n', '"a": 2\n'),
+  'a key twice in a nested YAML mapping': at('a.yaml', 't:\n  z: 1\n  z: 2\n§', 'a: 1\n', 'b: 2\n'),
   'two values in TOML': at('a.toml', '[t]\n§', 'a = 1\n', 'a = 2\n'),
   'a key that would move into another table': at('a.toml', '[t]\n§', '[u]\na = 1\n', 'b = 1\n'),
   'two versions in a list in TOML': at('a.toml', 'd = [\n§]\n', '  "six>=1",\n', '  "six>=2",\n'),

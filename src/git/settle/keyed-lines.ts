@@ -1,5 +1,5 @@
 import { parse as parseToml } from 'smol-toml';
-import { parseAllDocuments } from 'yaml';
+import { type Document, isScalar, parseAllDocuments, visit } from 'yaml';
 import { type Additions, type Edits, mergeLines } from './lines.ts';
 import { Doubt, mapSides, type Sides } from './sides.ts';
 import { checkMerged } from './values.ts';
@@ -7,9 +7,20 @@ import { checkMerged } from './values.ts';
 // Merges YAML and TOML by key. Their lines are merged, which keeps the layout, and the result counts only if it reads
 // as the merge of the sides' values.
 
+/** The parser's own check compares each key with all those before it, which takes minutes for a large mapping. */
+function checkUniqueKeys(document: Document): void {
+  visit(document, {
+    Map(_, { items }) {
+      const keys = new Set(items.map(({ key }) => (isScalar(key) ? key.value : key)));
+      if (keys.size < items.length) throw new Error('A key comes twice in one mapping.');
+    },
+  });
+}
+
 function parseYaml(text: string): unknown {
-  const documents = Array.from(parseAllDocuments(text, { logLevel: 'silent' }), (document) => {
+  const documents = Array.from(parseAllDocuments(text, { logLevel: 'silent', uniqueKeys: false }), (document) => {
     if (document.errors[0]) throw document.errors[0];
+    checkUniqueKeys(document);
     return document.toJS();
   });
   // This throws if an alias makes a value hold itself.
