@@ -45,6 +45,7 @@ test.for([
   ['checks: [', /Could not read/],
   ['limits: {}\nLimits: {}', /given twice/],
   [`# ${'x'.repeat(2 ** 20)}`, /1 MB/],
+  [`providers: { ${'p'.repeat(1000)}: { command: a } }`, /^.*\n.{1,400}at most 200 characters\.$/],
 ])('a bad file is refused with its cause: %#', ([text, cause], { world }) => {
   expect(() => load(world, text)).toThrow(cause);
 });

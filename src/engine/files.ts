@@ -16,14 +16,14 @@ export function foldersIn(path: string) {
     const folders = names
       .slice(0, MAX_ENTRIES)
       .map(({ name }) => ({ name, path: join(dir, name), repository: existsSync(join(dir, name, '.git')) }));
-    return { path: dir, parent: dirname(dir), folders };
+    return { path: dir, parent: dirname(dir), folders, omitted: names.length - folders.length };
   } catch (error) {
     throw new InputError(`Could not read that folder: ${messageOf(error)}`);
   }
 }
 
 export type Browsed =
-  | { kind: 'folder'; entries: { name: string; folder: boolean }[] }
+  | { kind: 'folder'; entries: { name: string; folder: boolean }[]; omitted: number }
   | { kind: 'file'; text: string }
   | { kind: 'other'; why: string };
 
@@ -58,7 +58,7 @@ function showFolder(files: string[], path: string): Browsed {
     );
   const entries = Array.from(names, (name) => ({ name: name.replace(/\/$/, ''), folder: name.endsWith('/') }));
   entries.sort((a, b) => Number(b.folder) - Number(a.folder) || a.name.localeCompare(b.name));
-  return { kind: 'folder', entries: entries.slice(0, MAX_ENTRIES) };
+  return { kind: 'folder', entries: entries.slice(0, MAX_ENTRIES), omitted: Math.max(0, entries.length - MAX_ENTRIES) };
 }
 
 /** Shows a folder or file of the project that git does not ignore. It reads nothing outside, even through a link. */

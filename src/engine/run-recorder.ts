@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { commandNamed } from '../core/commands/command.ts';
-import { decide, type Outcome, unwrapCall } from '../core/commands/decide.ts';
+import { decide, MAX_CALLS_PER_MINUTE, type Outcome, unwrapCall } from '../core/commands/decide.ts';
 import type { Event } from '../core/events/event.ts';
 import type { Run } from '../core/state/run.ts';
 import { COMMANDS, evolve } from '../kinds/kinds.ts';
@@ -10,8 +10,6 @@ import { keepAttachments } from './attachments.ts';
 import { rateLimiter } from './rate-limit.ts';
 import { RunFiles } from './run-files.ts';
 import type { Services } from './services.ts';
-
-const MAX_CALLS_PER_MINUTE = 600;
 
 /** The name of the command that a call means. An unknown name is the caller's own text, so it is not returned. */
 function knownName(name: string, args: unknown): string | undefined {

@@ -65,8 +65,17 @@ async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
   return parsed.data;
 }
 
+/** Returns a function that counts a request of a method, and refuses it past that many a minute. */
+function limitRate(most: number, what: string): (method: string) => void {
+  const isWithin = rateLimiter(most);
+  return (method) => {
+    if (isWithin(method, Date.now())) return;
+    throw new HttpError(429, 'rate_limited', `The server takes ${most} ${what} a minute. Wait a minute.`);
+  };
+}
+
 export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hono {
-  const [requests, starts] = [rateLimiter(REQUESTS_A_MINUTE), rateLimiter(STARTS_A_MINUTE)];
+  const [requests, starts] = [limitRate(REQUESTS_A_MINUTE, 'requests'), limitRate(STARTS_A_MINUTE, 'starts')];
   const idempotent = new IdempotentRequests();
   const app = new Hono()
     .use(
@@ -86,10 +95,9 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
   );
 
   for (const { method, path, input, handle } of routes) {
-    const withinRateLimit = method === 'POST' && /^\/api\/(runs|demo)$/.test(path) ? starts : requests;
+    const count = method === 'POST' && /^\/api\/(runs|demo)$/.test(path) ? starts : requests;
     app.on(method, path, async (c) => {
-      if (!withinRateLimit(method, Date.now()))
-        throw new HttpError(429, 'rate_limited', 'Too many requests. Wait a minute.');
+      count(method);
       const context = { engine, notifier, param: (name: string) => c.req.param(name) ?? '' };
       const act = async () => handle(await inputOf(c, input), context);
       const key = method === 'GET' ? undefined : c.req.header(IDEMPOTENCY_KEY);

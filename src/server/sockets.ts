@@ -31,9 +31,12 @@ interface Client {
 }
 
 function refuse(stream: Duplex, status: number): void {
+  const body = status === 429 ? `The server takes ${MAX_CLIENTS} WebSockets at most.` : '';
   stream
     .on('error', () => {})
-    .end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
+    .end(
+      `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
+    );
 }
 
 /** The WebSockets of one server. */

@@ -9,6 +9,7 @@ import { Search } from './search.ts';
 
 const CHINESE = '我们使用Redis缓存来减少数据库连接的数量。';
 const JAPANESE = 'ログイン画面では認証トークンを必ず更新してください。';
+const LONG_WORD = 'y'.repeat(15_000);
 
 /** A database of release 0.1.0, with these texts stored and indexed by its own triggers, and then migrated. */
 function migrated() {
@@ -20,6 +21,7 @@ function migrated() {
   old
     .prepare("insert into transcripts values (9000, 'gcpqww', 'lead', 'x', 0, 1, 'reply', ?, null, null, 1)")
     .run(JAPANESE);
+  old.prepare("insert into mentions values (9001, 'gcpqww', 2, 1, 'message', 'user', ?)").run(LONG_WORD);
   old.prepare('insert into transcript_words (rowid, text) values (9000, ?)').run(JAPANESE);
   const note = old.prepare(
     "insert into knowledge (project, key, kind, content, source, at) values ('/p', ?, 'note', ?, 'lead', 1)",
@@ -51,6 +53,10 @@ test.for([
 ])('%s is found inside a sentence that an earlier release stored', ([query, text, matched]) => {
   const hits = search.find(query);
   expect(hits.map((hit) => [hit.text, hit.text.slice(...hit.match)])).toEqual([[text, matched]]);
+});
+
+test('a word of any length is searched for', () => {
+  expect(search.find(LONG_WORD)).toMatchObject([{ runId: 'gcpqww' }]);
 });
 
 test('characters that are not next to each other are no word', () => {

@@ -5,6 +5,7 @@ import type { mentions } from './schema.ts';
 import { isUnspaced, matchAllWords, wordsIn } from './search-query.ts';
 
 const MAX_HITS = 50;
+const EXCERPT_CHARS = 200;
 
 export interface Hit {
   runId: string;
@@ -20,7 +21,9 @@ export interface Hit {
 
 /** Finds a word as the index does: at the start of a word of the text, unless it is Chinese or Japanese. */
 function findFirst(text: string, words: string[]): Hit['match'] {
-  for (const word of words) {
+  for (const whole of words) {
+    // A very long word is more than a regular expression can hold, and only its start would be shown.
+    const word = whole.slice(0, EXCERPT_CHARS);
     // A word holds only letters and digits, so it needs no escaping.
     const found = new RegExp(isUnspaced(word) ? word : `(?<![a-z\\d])${word}`, 'iu').exec(text);
     if (found) return [found.index, found.index + found[0].length];
@@ -32,7 +35,7 @@ function findFirst(text: string, words: string[]): Hit['match'] {
 function excerpt(whole: string, words: string[]): Pick<Hit, 'text' | 'match'> {
   const from = Math.max(0, (findFirst(whole, words)?.[0] ?? 0) - 60);
   // The cut may fall inside a character that takes two code units.
-  const text = (from > 0 ? '…' : '') + oneLine(whole.slice(from, from + 600).replace(/^\p{Cs}/u, ''), 200);
+  const text = (from > 0 ? '…' : '') + oneLine(whole.slice(from, from + 600).replace(/^\p{Cs}/u, ''), EXCERPT_CHARS);
   return { text, match: findFirst(text, words) };
 }
 

@@ -72,6 +72,7 @@ test('a body past 8 MB is refused unread, and so are starts past the rate', asyn
 
   const answers = await Promise.all(Array.from({ length: 300 }, () => world.api('/runs', {})));
   expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([400, 429]));
+  expect(answers.find(({ status }) => status === 429).body.error.message).toContain('120 starts a minute');
   expect((await world.api('/runs')).status).toBe(200);
 });
 

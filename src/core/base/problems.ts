@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { InputError } from './errors.ts';
+import { clip } from './text.ts';
 
 /** What is wrong with one value of some input, in plain words. */
 export interface Problem {
@@ -53,6 +54,7 @@ export function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_type')
     return issue.input === undefined ? 'It is missing.' : `It must be ${TYPE_WORDS[issue.expected] ?? issue.expected}.`;
   if (issue.code === 'invalid_value') return `It must be one of: ${issue.values.map(String).join(', ')}.`;
+  if (issue.code === 'invalid_key') return issue.issues[0]?.message;
   const limit = limitOf(issue);
   if (!limit) return undefined;
   if (issue.origin !== 'string' && issue.origin !== 'array') return describeLimit(limit);
@@ -69,4 +71,7 @@ export const problemsIn = ({ issues }: z.ZodError): Problem[] =>
 
 /** An error that lists the problems under a heading. */
 export const invalidValues = (heading: string, problems: Problem[]): InvalidValues =>
-  new InvalidValues([heading, ...problems.map(({ key, message }) => `  ${key}: ${message}`)].join('\n'), problems);
+  new InvalidValues(
+    [heading, ...problems.map(({ key, message }) => `  ${clip(key, 300)}: ${message}`)].join('\n'),
+    problems,
+  );

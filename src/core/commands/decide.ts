@@ -38,6 +38,8 @@ export interface Request {
 }
 
 const MAX_OPEN_QUESTIONS = 20;
+/** For each caller and command. */
+export const MAX_CALLS_PER_MINUTE = 600;
 
 /** These events can be added to a finished run without reopening it. */
 const ALLOWED_AFTER_FINISH: Event['type'][] = [
@@ -154,7 +156,10 @@ function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, librar
     );
   }
   if (!admit(command.name)) {
-    return refused('rate_limited', `Too many calls of ${command.name}: the rate limit was reached. Wait a minute.`);
+    return refused(
+      'rate_limited',
+      `Too many calls of ${command.name}: the rate limit is ${MAX_CALLS_PER_MINUTE} a minute. Wait a minute.`,
+    );
   }
 
   try {

@@ -47,7 +47,8 @@ export const fileCommands = [
           ...wanted,
         );
       }
-      if (run.locks.size >= MAX_LOCKS) refuse(`A run holds ${MAX_LOCKS} locks at most. Use a glob.`);
+      if (run.locks.size >= MAX_LOCKS && !run.locks.has(path))
+        refuse(`A run holds ${MAX_LOCKS} locks at most. Use a glob.`);
       return done(`Locked ${path}.`, { type: 'lock.taken', path, holder: by, reason });
     },
   }),

@@ -149,5 +149,5 @@ test('a prompt and an inbox hold a bounded amount, and nothing is dropped', () =
       .told('lead')
       .slice(1)
       .map((text) => Math.floor(text.length / 250_000)),
-  ]).toEqual([9, Array(9).fill(1)]);
+  ]).toEqual([8, Array(8).fill(1)]);
 });

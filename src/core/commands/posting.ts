@@ -21,9 +21,9 @@ export function mentioned(run: Run, text: string): string[] {
   return livingAgents(run).flatMap(({ id, role }) => (all || names.has(id) || names.has(role) ? [id] : []));
 }
 
-function isInboxFull({ inbox }: Agent, isWoken: boolean): boolean {
+function lacksRoom({ inbox }: Agent, added: string, isWoken: boolean): boolean {
   if (isWoken && inbox.length >= MAX_INBOX_MESSAGES) return true;
-  return inbox.reduce((chars, { text }) => chars + text.length, 0) > MAX_INBOX_CHARS;
+  return inbox.reduce((chars, { text }) => chars + text.length, added.length) > MAX_INBOX_CHARS;
 }
 
 /** True if the sender has woken this agent in too many earlier turns, with no work by either in between. */
@@ -56,7 +56,7 @@ export function post(
 ): Done {
   if (agent && run.posts.size >= MAX_POSTS) refuse(`A run holds ${MAX_POSTS} messages at most.`);
   const full = livingAgents(run).find(
-    (to) => message.to.includes(to.id) && isInboxFull(to, message.wakes.includes(to.id)),
+    (to) => message.to.includes(to.id) && lacksRoom(to, message.text, message.wakes.includes(to.id)),
   );
   if (full && agent) refuse(`The inbox of ${full.id} is full: it holds ${MAX_INBOX_MESSAGES} messages or 2 MB.`);
 

@@ -24,6 +24,7 @@ export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: 
             <span className="truncate">{name}</span>
           </button>
         ))}
+        {!!data?.omitted && <p className="px-2 py-1 text-muted">And {data.omitted} more, which are not listed.</p>}
       </div>
       <div className="flex justify-end gap-2">
         <Button onClick={() => onPick()}>Cancel</Button>

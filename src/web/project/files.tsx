@@ -47,6 +47,7 @@ export function Files({ id }: { id: string }) {
               <span className="truncate">{name}</span>
             </Link>
           ))}
+          {data.omitted > 0 && <p className="row text-muted">And {data.omitted} more, which are not listed.</p>}
         </div>
       )}
       {data?.kind === 'file' &&
