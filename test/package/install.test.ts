@@ -4,7 +4,9 @@ import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { press, see, test } from '../browser/browser.ts';
 
-const npm = async (...args) => (await promisify(execFile)('npm', args)).stdout.trim();
+/** Where SQLite has to be compiled, that takes minutes with optimization and seconds without. */
+const env = { ...process.env, CFLAGS: '-O0', CXXFLAGS: '-O0' };
+const npm = async (...args) => (await promisify(execFile)('npm', args, { env })).stdout.trim();
 
 /** Installs the tarball, or whatever PACKAGE names, such as `git+file:///path/to/checkout`. */
 test('installed outside the checkout, the demo and the app work', async ({ world, page }) => {
