@@ -39,6 +39,9 @@ test('the halves are checked beside the batch, and a failure is still confirmed 
   const rounds = [trees().slice(0, 4).sort(), trees().slice(4, 6).sort(), trees().slice(6)];
   expect(rounds).toEqual([['a', 'ab', 'abc', 'abcd'], ['ab', 'abd'], ['abc']]);
   expect(landed(world)).toEqual(['a', 'b', 'd']);
+  // The search builds nothing again: what lands first is the start of the red candidate.
+  const [whole, ...parts] = world.events('batch.built').map(({ merged }) => merged);
+  expect(parts.slice(0, 3)).toEqual([whole.slice(0, 2), [whole[2]], [whole[2]]]);
   expect(task('c').status).toBe('failed');
   expect(report.checks).toMatchObject({ status: 'green', flaky: [] });
 

@@ -18,7 +18,11 @@ export const branchPerformers = {
     checkHead(context, commit, tries === 0 ? context.run.settings.limits.checkRetries : 0),
   examineTests: (context, { taskId }) => examineTests(context, taskOf(context.run, taskId)),
   compareCandidates: (context, { taskId }) => compareCandidates(context, taskOf(context.run, taskId)),
-  build: ({ run, services, signal }) => services.landing.build(run, batchOf(run.queue).taskIds, services, signal),
+  build(context) {
+    const { queue } = context.run;
+    if (!queue.suspects) context.candidates.forget();
+    return context.candidates.build(context, batchOf(queue).taskIds);
+  },
   check: (context) => checkCandidate(context, present(tipOf(batchOf(context.run.queue)))),
   land: ({ run, services }) => services.landing.land(run),
   confirmHead: ({ run, services }) => services.landing.land(run),

@@ -1,4 +1,3 @@
-import type { Candidate } from '../../core/base/outcomes.ts';
 import type { Prospect } from '../../core/rules/look-ahead.ts';
 import { prospectsOf } from '../../core/rules/look-ahead.ts';
 import { tipOf } from '../../core/state/queue.ts';
@@ -10,24 +9,6 @@ import type { How } from './run-checks.ts';
 import { cacheOf, knownResultOf, runChecks, treeOf } from './run-checks.ts';
 
 // Checks in spare worktrees what the queue may ask for next. The results go only to the cache, by their tree.
-
-type Merged = Candidate['merged'];
-
-/** The commit that holds exactly these tasks, if the candidate begins with them. */
-function commitWithin(merged: Merged, taskIds: string[]): string | undefined {
-  const start = merged.filter(({ commit }) => commit).slice(0, taskIds.length);
-  return taskIds.every((id, at) => start[at]?.taskId === id) ? tipOf({ merged: start }) : undefined;
-}
-
-/** Takes the commit from a candidate in `built`, or else builds one more and adds it there. */
-async function commitOf({ run, services, signal }: EffectContext, taskIds: string[], built: Merged[]) {
-  const found = built.map((merged) => commitWithin(merged, taskIds)).find((commit) => commit);
-  if (found) return found;
-  signal.throwIfAborted();
-  const candidate = await services.landing.build(run, taskIds, services, signal);
-  built.push(candidate.merged);
-  return tipOf(candidate);
-}
 
 async function checkEarly(context: EffectContext, commit: string, worktree: string, taken: Set<string>): Promise<void> {
   const { run, signal } = context;
@@ -46,8 +27,7 @@ async function checkProspects(
   signals: Record<Prospect['after'], AbortSignal>,
   taken: Set<string>,
 ): Promise<void> {
-  const { run } = context;
-  const built = [run.queue.batch?.merged ?? []];
+  const { run, candidates } = context;
   const checking: Promise<unknown>[] = [];
   // The longest goes first, since its candidate holds the commits of shorter ones.
   const longestFirst = prospects.toSorted((a, b) => b.taskIds.length - a.taskIds.length);
@@ -56,7 +36,8 @@ async function checkProspects(
     const giveUp = (error: unknown): undefined => {
       if (!own.signal.aborted) log.error('checking ahead failed', error, { runId: run.id, taskIds });
     };
-    const commit = await commitOf(own, taskIds, built).catch(giveUp);
+    if (own.signal.aborted) continue;
+    const commit = await candidates.build(own, taskIds).then(tipOf, giveUp);
     if (commit) checking.push(checkEarly(own, commit, `${SPARE_CHECKS_PREFIX}${index + 2}`, taken).catch(giveUp));
   }
   await Promise.all(checking);

@@ -14,6 +14,7 @@ import type { ToolServer } from '../../protocol/tool-servers.ts';
 import type { AgentConnection } from '../agents/agent-connection.ts';
 import type { BackgroundLoader } from '../agents/background.ts';
 import type { Services } from '../services.ts';
+import type { BuiltCandidates } from './built-candidates.ts';
 
 /** What the effects of one run share. An effect reads the run as it is when it starts, and changes it only by its result. */
 export interface RunResources {
@@ -26,6 +27,7 @@ export interface RunResources {
   /** The connection of each agent's latest process. */
   connections: Map<string, AgentConnection>;
   backgrounds: BackgroundLoader;
+  candidates: BuiltCandidates;
   /** Finds the checks and set-up of a commit. */
   detect(commit: string): Promise<Detected>;
 }

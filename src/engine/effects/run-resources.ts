@@ -7,6 +7,7 @@ import { AgentConnection } from '../agents/agent-connection.ts';
 import { BackgroundLoader } from '../agents/background.ts';
 import type { RunDriver } from '../run-driver.ts';
 import type { Services } from '../services.ts';
+import { BuiltCandidates } from './built-candidates.ts';
 import type { RunResources } from './effect-context.ts';
 
 /** Makes what the effects of one driven run share. */
@@ -33,6 +34,7 @@ export function createRunResources(driver: RunDriver, services: Services): RunRe
     provider: providerFor,
     servers: ({ role, provider }) => toolServersFor(driver.config, role, provider),
     backgrounds: new BackgroundLoader(services, run),
+    candidates: new BuiltCandidates(),
     connect(agent) {
       const connection = new AgentConnection(driver, services, agent, providerFor(agent.provider));
       connections.get(agent.id)?.flush();
