@@ -13,6 +13,7 @@ import { type Applied, apply } from './apply.ts';
 import { type Cleaned, clean } from './clean.ts';
 import type { ServiceOptions } from './create-services.ts';
 import { DevServers } from './dev-servers.ts';
+import { refuseUnlistedModel } from './model-change.ts';
 import { PullRequests } from './pull-requests/pull-requests.ts';
 import { refreshHead } from './refresh.ts';
 import { RunRecorder } from './run-recorder.ts';
@@ -97,14 +98,18 @@ export class Engine {
     return driving;
   }
 
-  /** Pauses all runs, including future ones, or lifts that pause. Returns the runs that it changed. */
+  /**
+   * Pauses all runs, including future ones, or lifts that pause. A run that was paused by itself stays so. Returns the
+   * runs that it changed.
+   */
   async pauseAll(paused: boolean): Promise<string[]> {
     this.services.preferences.paused = paused;
     this.services.watchers.emit('catalogChanged');
     const changed: string[] = [];
     for (const { id } of this.services.journal.list({ mode: 'active' })) {
       const pause = approvalsOf(this.run(id)).find(({ subject }) => subject.kind === 'pause');
-      if (paused === (pause !== undefined)) continue;
+      const isChanged = paused ? !pause : pause?.summary === ALL_PAUSED.reason;
+      if (!isChanged) continue;
       await (pause ? this.command(id, 'approve', { id: pause.id }) : this.command(id, 'pause_run', ALL_PAUSED));
       changed.push(id);
     }
@@ -118,7 +123,8 @@ export class Engine {
 
   /** Runs a command as the user. One that stops the run returns when its agents have ended and their work is saved. */
   async command(runId: string, name: string, args: unknown): Promise<Outcome> {
-    const outcome = await runUserCommand(this.#runs, runId, name, args);
+    const refusal = await refuseUnlistedModel(this.#runs, runId, name, args);
+    const outcome = refusal ?? (await runUserCommand(this.#runs, runId, name, args));
     // A stored rule may answer the permission requests of other runs.
     if (outcome.events.some(({ type }) => type === 'permission.remembered')) {
       for (const { recorder } of this.#runs.drivers.values()) recorder.notifyChanged();

@@ -215,3 +215,29 @@ test('a pause for everything holds new runs too, until it is lifted', async ({ w
   await world.cli(0, 'resume');
   await world.run();
 });
+
+test('a pause for everything holds new work for a finished run, and keeps what the user chose for one run', async ({
+  world,
+  crew,
+}) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => (turn.taskId === 'a' ? turn.deliver() : turn.cancelled));
+  const { runId } = (await world.run()).report;
+  const command = (name, args = {}) => world.api(`/runs/${runId}/commands/${name}`, args);
+  const questions = async () => (await world.api(`/runs/${runId}`)).body.waitingFor;
+  await world.serve();
+  await world.api('/pause', { paused: true });
+  await command('add_task', { taskId: 'b', role: 'developer', description: 'Do b.' });
+  expect(await questions()).toMatchObject([{ kind: 'pause' }]);
+
+  await world.api(`/runs/${runId}/resume`, {});
+  await until(() => crew.prompts({ taskId: 'b' }).length === 1);
+  await world.stop();
+  await world.serve();
+  await until(async () => crew.prompts({ taskId: 'b' }).length === 2 || (await questions()).length > 0);
+  expect(await questions()).toEqual([]);
+
+  await command('pause_run');
+  expect((await world.api('/pause', { paused: false })).body.runs).toEqual([]);
+  expect(await questions()).toMatchObject([{ kind: 'pause' }]);
+});

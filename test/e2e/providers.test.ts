@@ -68,8 +68,10 @@ test('preferences pick the provider that lists the model, and a live agent can c
     providers: { one: crew.provider('one'), two: crew.provider('two') },
     models: { defaults: { developer: ['huge', 'codex', 'large'] } },
   });
+  let refusal;
   crew.play = planning(['a'], async (turn) => {
     if (turn.model === 'small-1') return turn.deliver();
+    refusal = await world.command(turn.runId, 'set_model', { agentId: 'developer', model: 'tiny' }, 2);
     await world.command(turn.runId, 'set_model', { agentId: 'developer', model: 'small' });
   });
   const { report, stderr } = await world.run();
@@ -77,6 +79,7 @@ test('preferences pick the provider that lists the model, and a live agent can c
   expect(crew.prompts({ taskId: 'a' }).map(({ model }) => model)).toEqual(['large-2', 'small-1']);
   expect(report.agents[1]).toMatchObject({ provider: 'two', model: 'small-1', defaultModel: false });
   expect(stderr).toContain('codex is not installed');
+  expect(refusal.stderr).toMatch(/two lists no model "tiny".*small-1, large-1/);
 });
 
 test('a restarted agent keeps its session and its files', async ({ world, crew }) => {

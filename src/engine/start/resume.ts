@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { InputError } from '../../core/base/errors.ts';
 import { isWaiting } from '../../core/effects/waiting.ts';
 import { resumeRun } from '../../core/rules/lifecycle.ts';
+import { isReopened } from '../../core/rules/pull-request.ts';
 import { isFinished, type Run } from '../../core/state/run.ts';
 import { definitionOf } from '../../kinds/kinds.ts';
 import { runtimeOf } from '../../kinds/runtimes.ts';
@@ -50,8 +51,10 @@ function driveAgain(runs: RunRegistry, runId: string, configured: Configured, re
     driver.update(() => events);
     return;
   }
+  // New work for a finished run is held like a new run. Any other run has been paused already, or resumed on purpose.
+  const hasNewWork = isReopened(run);
   recorder.record(events);
-  if (automatic) runs.pauseIfAllPaused(recorder);
+  if (hasNewWork) runs.pauseIfAllPaused(recorder);
   runs.drive(recorder, config, attended);
 }
 
