@@ -1,9 +1,10 @@
 import { attemptNumber } from '../core/state/attempt.ts';
 import { elapsedAt, timeGoing } from '../core/state/breaks.ts';
-import { statuses } from '../core/state/graph.ts';
+import { statuses, tasksThatNeed } from '../core/state/graph.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Phase, Task } from '../core/state/task.ts';
 import { type History, PURPOSES, type Purpose } from './history.ts';
+import { isWanted } from './summary.ts';
 
 // Computes the statistics about a run that pages, the pane and notices show, so that they all agree.
 
@@ -34,7 +35,7 @@ export function timeAndCostOf(run: Run, { turns, charges }: History, now: number
   return { elapsedMs: elapsedAt(run, now), agentMs: sum(purposes, ({ ms }) => ms), purposes };
 }
 
-/** What became of some tasks. Those that were skipped, cancelled or done before the run are not counted. */
+/** What became of some tasks. Those that are no longer wanted, or were done before the run, are not counted. */
 export interface Tally {
   tasks: number;
   landed: number;
@@ -53,14 +54,18 @@ interface Outcome {
 const wasDoneBefore = ({ phase, starts }: Task) => phase === 'done' && starts === 0;
 
 /** The tasks that this run had to do. */
-const outcomesOf = (run: Run): Outcome[] =>
-  statuses(run)
-    .filter(([task, status]) => status !== 'skipped' && status !== 'cancelled' && !wasDoneBefore(task))
+function outcomesOf(run: Run): Outcome[] {
+  const blockers = tasksThatNeed(run);
+  const stageOf = ({ id }: Task) => run.workflow?.nodes.get(id)?.stage.id;
+  return statuses(run)
+    .filter(([task, status]) => isWanted({ status, stageId: stageOf(task), blockedBy: blockers.get(task)?.id }))
+    .filter(([task]) => !wasDoneBefore(task))
     .map(([task, status]) => ({
       task,
       landed: status === 'done',
       ended: task.starts > 0 && (status === 'done' || status === 'failed'),
     }));
+}
 
 const tally = (outcomes: Outcome[]): Tally => ({
   tasks: outcomes.length,

@@ -76,7 +76,7 @@ export const shownAgentStatus = ({ status, waitsForUser }: Report['agents'][numb
 type Counted = Pick<TaskReport, 'status' | 'stageId' | 'blockedBy'>;
 
 /** A dropped task no longer counts, but a workflow still lacks a node that was cancelled or had no input. */
-function isWanted({ status, stageId, blockedBy }: Counted): boolean {
+export function isWanted({ status, stageId, blockedBy }: Counted): boolean {
   if (status === 'cancelled') return stageId !== undefined;
   return status !== 'skipped' || blockedBy !== undefined;
 }

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { node, planOf, stage } from '../../../test/helpers/plans.ts';
 import { WorkflowSim } from '../../../test/helpers/workflow-sim.ts';
+import { tallyOf } from '../../views/figures.ts';
+import { progressOf } from '../../views/summary.ts';
 
 const concat = { kind: 'compute', compute: { id: 'artifact.concat' } };
 const checkpoint = (mode) => node('check', { kind: 'checkpoint', checkpoint: { mode } });
@@ -24,6 +26,9 @@ test.for([
   const sim = new WorkflowSim(gated).work();
   sim.answer('reject', 'Prices are wrong');
   expect(sim.report).toMatchObject({ status: 'failed', reason: 'The gate of t was rejected: Prices are wrong' });
+  const { landed, tasks } = tallyOf(sim.run);
+  expect({ done: landed, total: tasks }).toEqual(progressOf(sim.report.tasks));
+  expect(tasks).toBe(sim.run.tasks.size);
 
   sim.steer(name, args);
   expect(sim.work().report.waitingFor).toMatchObject([{ kind: 'gate' }]);
