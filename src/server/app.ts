@@ -5,9 +5,9 @@ import { bodyLimit } from 'hono/body-limit';
 import { setCookie } from 'hono/cookie';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { InputError, messageOf, NotFound } from '../core/base/errors.ts';
-import { InvalidValues, inPlainWords, problemsIn } from '../core/base/problems.ts';
+import { describeProblems, InvalidValues, inPlainWords, problemsIn } from '../core/base/problems.ts';
 import type { Engine } from '../engine/engine.ts';
 import { rateLimiter } from '../engine/rate-limit.ts';
 import { log } from '../log/log.ts';
@@ -61,8 +61,9 @@ async function inputOf(c: Context, schema: z.ZodType): Promise<unknown> {
     throw new InputError(`The body is not JSON: ${messageOf(error)}`);
   }
   const parsed = schema.safeParse(given, { error: inPlainWords });
-  if (!parsed.success) throw new InvalidValues(z.prettifyError(parsed.error), problemsIn(parsed.error));
-  return parsed.data;
+  if (parsed.success) return parsed.data;
+  const problems = problemsIn(parsed.error);
+  throw new InvalidValues(describeProblems(problems), problems);
 }
 
 /** Returns a function that counts a request of a method, and refuses it past that many a minute. */

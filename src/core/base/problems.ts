@@ -69,6 +69,10 @@ export const problemsIn = ({ issues }: z.ZodError): Problem[] =>
     limit: 'origin' in issue && issue.origin === 'number' ? limitOf(issue) : undefined,
   }));
 
+/** One line for each problem, which starts with the key of its value if it has one. */
+export const describeProblems = (problems: Problem[]): string =>
+  problems.map(({ key, message }) => (key ? `${key}: ${message}` : message)).join('\n');
+
 /** An error that lists the problems under a heading. */
 export const invalidValues = (heading: string, problems: Problem[]): InvalidValues =>
   new InvalidValues(

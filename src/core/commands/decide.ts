@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeProblems, inPlainWords, problemsIn } from '../base/problems.ts';
 import { LEAD, USER } from '../base/roles.ts';
 import { clip, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
@@ -147,9 +148,10 @@ function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, librar
   if (!mayCall(command, agent)) {
     return refused('forbidden', `${command.name} is only for ${CALLER_WORDS[command.who]}.`);
   }
-  const parsed = command.schema.safeParse(withoutNulls(args ?? {}));
+  const parsed = command.schema.safeParse(withoutNulls(args ?? {}), agent ? {} : { error: inPlainWords });
   if (!parsed.success) {
-    const problems = clip(z.prettifyError(parsed.error), 3000);
+    // An agent is told what the schema expects. A person, who may be filling in a form, is told in plain words.
+    const problems = clip(agent ? z.prettifyError(parsed.error) : describeProblems(problemsIn(parsed.error)), 3000);
     return refused(
       'invalid',
       `${command.name} was not carried out.\n${problems}\n\`help\` with its name gives the fields.`,
