@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
 import { planning, until } from '../helpers/crew.ts';
-import { barriers, drag, open, press, see, test } from './browser.ts';
+import { barriers, drag, open, press, see, stopServer, test } from './browser.ts';
 
 const TABS =
   'control chat tasks/graph tasks/board tasks/gantt tasks/board?task=tax changes crew crew/canvas timeline overview'.split(
@@ -187,14 +187,15 @@ test('chat outlives a reload and a restart of the server, and text stays text', 
   await page.keyboard.press('Enter');
   await see(page.getByLabel('Queued messages'), 'Later.');
   await page.reload();
+  await see(page, 'Turn 1:');
   await press(page, 'Withdraw');
+  await page.getByLabel('Queued messages').waitFor({ state: 'hidden' });
   expect(page.problems).toEqual([]);
 
-  server.kill('SIGKILL');
+  await stopServer(page, server);
   await see(page, 'The server does not answer');
   await world.serve(new URL(server.url).port);
   await see(page, 'Turn 2:');
-  page.problems = page.problems.filter((text) => !text.includes('ERR_CONNECTION_REFUSED'));
   expect([await page.getByText('Turn 1:').count(), await page.locator('main img').count()]).toEqual([1, 0]);
   await page.getByLabel('Message', { exact: true }).fill('Finish it.');
   await press(page, 'Interrupt');

@@ -36,6 +36,9 @@ test('files are picked, pasted and dropped, outlast a reload, and show in the ch
   await page.getByLabel('Show me the plan').uncheck();
   await pick();
   await give(task, 'paste', 'page.html', '<script>document.title = "ran"</script>');
+  await press(page, 'Browse…');
+  await give(page.getByRole('dialog'), 'paste', 'behind.txt', 'No.');
+  await page.keyboard.press('Escape');
   await give(task, 'dragenter', 'wrong.txt', 'No.');
   await see(page, 'Drop to attach');
   await give(task, 'drop', 'wrong.txt', 'No.');

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { planning, until } from '../helpers/crew.ts';
-import { barriers, open, press, see, test } from './browser.ts';
+import { barriers, open, press, see, stopServer, test } from './browser.ts';
 
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 const approvals = (world) => world.events('approval.closed').filter(({ answer }) => answer === 'approved');
@@ -23,6 +23,16 @@ test('a double click or a second key press in the Inbox answers one question, an
   const [first, second, third] = await world.questions(runId, 4);
   await page.goto(`${server.url}/inbox`);
   const rows = page.locator('main').getByRole('listitem');
+  // On a phone too, the buttons for a selection take no room from the list.
+  await page.setViewportSize({ width: 375, height: 700 });
+  const box = rows.first().getByRole('checkbox');
+  await box.click({ trial: true });
+  const place = await box.boundingBox();
+  await box.check();
+  await see(page, 'Approve selected');
+  expect(await box.boundingBox()).toEqual(place);
+  await box.uncheck();
+  await page.setViewportSize({ width: 1360, height: 860 });
   const before = await rows.nth(1).boundingBox();
   await button(rows.first(), 'Approve').dblclick({ delay: 100 });
   await see(page, '3 questions');
@@ -175,15 +185,13 @@ test('a request made after a restart waits for the page to reconnect', async ({ 
   await see(page, 'Nothing waits for you');
   await until(() => crew.prompts({ taskId: 'a' }).length > 0);
   [isRestarted, isCutOff] = [true, true];
-  server.kill('SIGKILL');
-  await server.ended;
+  await stopServer(page, server);
   await world.serve(new URL(server.url).port);
   await until(() => asked);
   expect(allowed).toBeUndefined();
   isCutOff = false;
   await press(page, 'Approve');
   await expect.poll(() => allowed).toBe(true);
-  page.problems = page.problems.filter((text) => !text.includes('ERR_CONNECTION_REFUSED'));
 });
 
 test('a double click that closes a dialog does nothing to the page behind it', async ({ world, crew, page }) => {

@@ -34,6 +34,10 @@ test('a half-typed message and an edit of a queued one outlive a reload, the tur
   await box.press('Enter');
   await press(page, 'Edit');
   await dialog.getByRole('textbox').fill('Paint it blue.');
+  await page.keyboard.press('Escape');
+  await see(page, 'Not saved yet: Paint it blue.');
+  await press(page, 'Go on editing');
+  await dialog.waitFor();
   await page.reload();
   await dialog.waitFor();
   endTurn();
@@ -98,6 +102,8 @@ test('the Inbox opens a held change, where a reason and an outdated comment are 
     await page.getByLabel('What should change?').fill(text);
     await press(page, 'Add comment');
   }
+
+  await see(page.getByRole('navigation', { name: 'Diffs' }), '2 unsent');
 
   await press(held, 'Reject');
   await page.getByLabel('Reason').fill('Count again.');

@@ -50,6 +50,12 @@ test('New run keeps what was typed, and sends only what differs from the project
   expect(await barriers(page)).toEqual([]);
   await page.reload();
   await see(page, 'It holds three items');
+  await press(page, 'An issue', 'link');
+  await page.getByLabel('Anything to add').fill('For later.');
+  await page.getByPlaceholder('Its number').fill(' ');
+  await press(page, 'Start the run');
+  expect(await page.getByRole('alert').innerText()).toBe('issue: It may not be empty.');
+  expectRefusals(page, 1);
   await press(page, 'A task', 'link');
   await page.getByLabel('Repository').fill(world.repo);
   await page.keyboard.press('Tab');
@@ -67,6 +73,9 @@ test('New run keeps what was typed, and sends only what differs from the project
 
   await press(page.getByRole('navigation', { name: 'Main' }), 'New run', 'link');
   await expect.poll(() => values(page, /^Task/, 'Checks', 'Budget')).toEqual(['', 'true', '9']);
+  await press(page, 'An issue', 'link');
+  expect(await values(page, 'Anything to add')).toEqual(['For later.']);
+  await press(page, 'A task', 'link');
   await page.getByLabel(/^Task/).fill('Again.');
   await page.getByLabel('Budget').fill('');
   await press(page, "Use the project's settings");

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { planning, until } from '../helpers/crew.ts';
-import { open, press, see, test } from './browser.ts';
+import { open, press, see, stopServer, test } from './browser.ts';
 
 test('forms keep their drafts until they are saved or cancelled, and Storage waits for the server', async ({
   world,
@@ -35,12 +35,11 @@ test('forms keep their drafts until they are saved or cancelled, and Storage wai
   }
   expect((await world.status()).tasks).toMatchObject([{ id: 'a' }, { title: 'Paint it' }]);
 
-  await world.stop();
+  await stopServer(page, server, 'SIGTERM');
   await page.getByRole('link', { name: 'Storage' }).click();
   await see(page.locator('main'), 'The server does not answer');
   await world.serve(new URL(server.url).port);
   await page.locator('main').getByText('…', { exact: true }).first().waitFor({ state: 'detached' });
-  page.problems = page.problems.filter((text) => !text.includes('ERR_CONNECTION_REFUSED'));
 });
 
 test('the chat says who got a message for an ended agent, and Everyone takes one after the run', async ({

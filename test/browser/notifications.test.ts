@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { BotApi, TOKEN } from '../helpers/telegram.ts';
-import { barriers, press, see, test } from './browser.ts';
+import { barriers, press, see, stopServer, test } from './browser.ts';
 
 test('a bot is set, paired, tried and unpaired in Settings', async ({ world, page, onTestFinished }) => {
   const bot = new BotApi();
@@ -14,6 +14,7 @@ test('a bot is set, paired, tried and unpaired in Settings', async ({ world, pag
 
   await page.getByLabel('Bot token').fill('4242:a-mistyped-token');
   await press(page, 'Save');
+  await see(page, 'The token is saved.');
   await page.getByText('Change the token').click();
   await page.getByLabel('Bot token').fill(TOKEN);
   await Promise.all([page.waitForResponse('**/api/settings'), press(page, 'Save')]);
@@ -29,4 +30,10 @@ test('a bot is set, paired, tried and unpaired in Settings', async ({ world, pag
   await expect.poll(async () => (await world.api('/notifications')).body.telegram.attend).toBe(true);
   await press(page, 'Unpair');
   await see(page, 'No chat is paired');
+
+  await press(page, 'Pair a chat');
+  await see(page, /^Connected$/);
+  await stopServer(page, server);
+  await see(page.getByRole('main'), 'The server does not answer.');
+  expect(await page.getByText(/^Connected$/).count()).toBe(0);
 });

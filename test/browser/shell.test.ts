@@ -1,16 +1,11 @@
 import { expect, onTestFinished } from 'vitest';
 import { planning } from '../helpers/crew.ts';
 import { startProxy } from '../helpers/proxy.ts';
-import { open, press, see, test } from './browser.ts';
+import { open, press, see, stopServer, test } from './browser.ts';
 
-/** Forgets what Chromium logs about requests that a stopped or refusing server did not answer. */
-function forgetFailedRequests(page) {
-  page.problems = page.problems.filter((text) => !/Failed to (load resource|fetch dynamically)|WebSocket/.test(text));
-}
-
-async function stop(server) {
-  server.kill('SIGKILL');
-  await server.ended;
+/** Excuses what Chromium logs about requests that a stopped or refusing server did not answer. */
+function excuseFailedRequests(page) {
+  page.excused.push(/Failed to (load resource|fetch dynamically)|WebSocket/);
 }
 
 test('with the server down, the app stays, and a page that was not loaded opens once it is back', async ({
@@ -21,8 +16,8 @@ test('with the server down, the app stays, and a page that was not loaded opens 
   world.init();
   crew.play = planning(['a']);
   const { server } = await open(world, page, 'chat');
-  await see(page, 'Noted.');
-  await stop(server);
+  await see(page.locator('.prose'), 'Noted.');
+  await stopServer(page, server);
   await see(page, 'The server does not answer');
   await press(page, 'timeline', 'link');
   await see(page, 'It opens as soon as the server is back');
@@ -37,12 +32,12 @@ test('with the server down, the app stays, and a page that was not loaded opens 
   const second = await world.serve(new URL(server.url).port);
   await see(page, 'Stored in');
 
-  await stop(second);
+  await stopServer(page, second);
   await press(page, 'Limits', 'link');
   await see(page.getByRole('main'), 'The server does not answer');
   await world.serve(new URL(server.url).port);
   await see(page, 'Tasks at once');
-  forgetFailedRequests(page);
+  excuseFailedRequests(page);
 });
 
 test('a server that stops while the page signs in is waited for, and the token is not asked for', async ({
@@ -55,26 +50,31 @@ test('a server that stops while the page signs in is waited for, and the token i
   await see(page, 'This page opens as soon as it is back');
   await page.unroute('**/api/session');
   await see(page, 'Nothing needs you');
-  forgetFailedRequests(page);
+  excuseFailedRequests(page);
 });
 
 test('a changed token asks for the new one, and keeps what was typed', async ({ world, page }) => {
   const server = await world.serve();
   await page.goto(server.link.replace('/?', '/settings/limits?'));
   await page.getByLabel('Tasks at once').fill('9');
-  await stop(server);
+  await stopServer(page, server);
   world.env.SERVER_SECRET = 'another-token';
   await world.serve(new URL(server.url).port);
   await see(page, 'its token has changed');
   await see(page.getByRole('status'), 'You are signed out');
+  expect(await page.getByLabel('Tasks at once').inputValue()).toBe('9');
+  await press(page, 'Budget', 'link');
+  await see(page.getByRole('main'), 'Sign in again.');
   await page.getByLabel('Token').fill('wrong');
   await press(page, 'Sign in');
   await see(page, "That is not this server's token");
   await page.getByLabel('Token').fill('another-token');
   await press(page, 'Sign in');
   await see(page, 'Nothing needs you');
+  await see(page, 'Dollars for each run');
+  await press(page, 'Limits', 'link');
   expect(await page.getByLabel('Tasks at once').inputValue()).toBe('9');
-  forgetFailedRequests(page);
+  excuseFailedRequests(page);
 });
 
 test('behind a proxy, the app names the setting that allows it, and works once that is set', async ({
@@ -91,17 +91,17 @@ test('behind a proxy, the app names the setting that allows it, and works once t
   }
   const refusing = await visit();
   await see(page, 'server.allowedHosts');
-  await stop(refusing);
+  await stopServer(page, refusing);
 
   world.configure({ server: { allowedHosts: [proxy.host] } });
   const server = await visit();
   await see(page, 'Nothing needs you');
   await press(page, 'Pause everything');
   await see(page, 'Everything is paused');
-  await stop(server);
+  await stopServer(page, server);
   await press(page, 'Lift the pause');
   await see(page.getByRole('region', { name: 'Notices' }), 'The server does not answer.');
-  forgetFailedRequests(page);
+  excuseFailedRequests(page);
 });
 
 test('an arrow key moves the replay by one event', async ({ world, crew, page }) => {

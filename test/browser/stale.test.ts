@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { planning, put, until } from '../helpers/crew.ts';
 import { node, planOf, stage } from '../helpers/plans.ts';
-import { barriers, open, press, see, test } from './browser.ts';
+import { barriers, open, press, see, stopServer, test } from './browser.ts';
 
 test('a draft keeps only what the user changed, and Settings says that it is not saved', async ({
   world,
@@ -91,11 +91,9 @@ test('Stats and Try do what their lists show, and a dev server does not read Run
   await page.goto(`${server.url}/runs/${runId}/try?task=gone`);
   await press(page, 'Start the dev server');
   await see(page.getByRole('status'), 'Running');
-  await world.stop();
+  await stopServer(page, server, 'SIGTERM');
   await see(page.locator('main'), 'The server does not answer.');
   expect(await page.getByRole('button', { name: 'Stop the server' }).count()).toBe(0);
-  await page.close();
-  page.problems = page.problems.filter((text) => !text.includes('ERR_CONNECTION'));
 });
 
 test('the form for a pull request keeps its boxes over a reload', async ({ world, crew, page }) => {
@@ -112,5 +110,5 @@ test('the form for a pull request keeps its boxes over a reload', async ({ world
     false,
   ]);
   // The repository has no forge, which the form is told.
-  page.problems = page.problems.filter((text) => !/status of 4\d\d/.test(text));
+  page.excused.push(/status of 4\d\d/);
 });

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { planning, put, until } from '../helpers/crew.ts';
 import { node, planOf, stage } from '../helpers/plans.ts';
-import { barriers, open, press, see, test } from './browser.ts';
+import { barriers, open, press, see, stopServer, test } from './browser.ts';
 
 test('nothing reads as running in a paused run, and its clock stands while the server is down', async ({
   world,
@@ -37,12 +37,20 @@ test('nothing reads as running in a paused run, and its clock stands while the s
   await press(page, 'Change');
   await page.getByLabel('US dollars').fill('five');
   await press(page, 'Set');
-  await page.getByLabel('Notices').getByText(/limit/).waitFor();
+  await page.getByLabel('Notices').getByText('limit: It must be a number.').waitFor();
   expect(await page.getByLabel('US dollars').inputValue()).toBe('five');
   await press(page, 'Cancel');
 
-  server.kill('SIGKILL');
+  // The chat is opened again below, so the code for all that it shows must be there.
+  await press(page, 'chat', 'link');
+  await see(page.locator('.prose'), 'Build the sample.');
+  await press(page, 'control', 'link');
+  await see(page, 'No budget');
+  await stopServer(page, server);
   await see(page, 'Not connected. This is how the run was at');
+  const offers = () =>
+    Promise.all(['Pause', 'Stop'].map((name) => page.getByRole('button', { name, exact: true }).isEnabled()));
+  expect(await offers()).toEqual([false, false]);
   const figures = () => page.getByText(/^0 of 1 done/).innerText();
   const before = await figures();
   await page.clock.setFixedTime(Date.now() + 3_600_000);
@@ -51,7 +59,8 @@ test('nothing reads as running in a paused run, and its clock stands while the s
   expect(await figures()).toBe(before);
   await world.serve(new URL(server.url).port);
   await page.getByText('Not connected.').waitFor({ state: 'detached' });
-  page.problems = page.problems.filter((text) => !/ERR_CONNECTION_(REFUSED|RESET)|status of 4/.test(text));
+  expect(await offers()).toEqual([true, true]);
+  page.excused.push(/status of 4/);
 });
 
 test('words that reached nobody are shown at the least oversight, also in a workflow', async ({

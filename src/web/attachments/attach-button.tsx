@@ -8,7 +8,7 @@ const dragsFiles = ({ dataTransfer }: DragEvent) => dataTransfer?.types.includes
 
 /** Office programs put a picture of the copied text beside it, and it is the text that the user means. */
 function pastedFiles({ clipboardData: data, target }: ClipboardEvent): File[] {
-  const isInDialog = target instanceof Element && target.closest('[role=dialog]') !== null;
+  const isInDialog = target instanceof Element && target.closest('dialog') !== null;
   const isRichText = ['text/plain', 'text/html'].every((type) => data?.types.includes(type));
   return isInDialog || isRichText ? [] : [...(data?.files ?? [])];
 }

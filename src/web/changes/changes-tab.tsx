@@ -13,7 +13,7 @@ import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
 import { STATUS } from '../ui/format.ts';
-import { Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
+import { Badge, Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
 import { type Comment, isOn, isSame, OutdatedComments, placeOf } from './comments.tsx';
 import { Diff } from './diff.tsx';
 import { MergeQueue } from './merge-queue.tsx';
@@ -27,6 +27,14 @@ function useDiff(task: Task | undefined) {
   return useApi('GET /runs/:id/diff', { id: run.id }, { task: task?.id, at: replaying ? commit : undefined }, version);
 }
 
+const commentsKey = (runId: string, taskId = '') => `comments ${runId} ${taskId}`;
+
+/** Each diff's comments are sent by themselves, so the list says where some are left. */
+function UnsentCount({ taskId }: { taskId?: string }) {
+  const count = useDraft<Comment[]>(commentsKey(useRun().run.id, taskId))?.length ?? 0;
+  return count > 0 && <Badge tone="warn">{count} unsent</Badge>;
+}
+
 /** Links to the diff of the whole run and to that of each task. `task` is the one that is shown. */
 function DiffList({ task }: { task?: Task }) {
   const { run, report } = useRun();
@@ -34,7 +42,7 @@ function DiffList({ task }: { task?: Task }) {
   return (
     <nav aria-label="Diffs" className="flex gap-0.5 overflow-auto p-2 lg:flex-1 lg:flex-col">
       <Link href={base} aria-current={task ? undefined : 'page'} className="item shrink-0">
-        <GitBranch /> The whole run
+        <GitBranch /> The whole run <UnsentCount />
       </Link>
       {report.tasks
         .filter(({ branch }) => branch)
@@ -46,6 +54,7 @@ function DiffList({ task }: { task?: Task }) {
             className="item shrink-0 gap-3 pl-3 max-lg:max-w-52"
           >
             <Dot tone={STATUS[shownStatus({ status, stopped, onHold })][1]} /> <span className="truncate">{title}</span>
+            <UnsentCount taskId={id} />
           </Link>
         ))}
     </nav>
@@ -78,7 +87,7 @@ export default function ChangesTab() {
   const { data, error } = useDiff(task);
   const rows = useMemo(() => readPatch(data?.patch ?? ''), [data]);
   const files = rows.filter((row) => row.kind === 'file');
-  const key = `comments ${run.id} ${task?.id ?? ''}`;
+  const key = commentsKey(run.id, task?.id);
   const comments = useDraft<Comment[]>(key) ?? [];
   const outdated = data ? comments.filter((comment) => !rows.some((row) => isOn(comment, row))) : [];
   const landed = !task || task.phase === 'done';

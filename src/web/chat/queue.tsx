@@ -7,12 +7,17 @@ import { Dialog, Form } from '../ui/dialog.tsx';
 import { Button, Field, Note } from '../ui/primitives.tsx';
 import { draftKeys, type Edit } from './unsent.ts';
 
-/** It is open for as long as the edit is a draft, so also after a reload and after the message has gone out. */
-function EditDialog({ agentId, edit, isQueued }: { agentId: string; edit: Edit; isQueued: boolean }) {
+/**
+ * It is open for as long as the edit is a draft, so also after a reload and after the message has gone out. `queuedText`
+ * is undefined then. Escape puts a changed text aside, and only Cancel discards it.
+ */
+function EditDialog({ agentId, edit, queuedText }: { agentId: string; edit: Edit; queuedText?: string }) {
   const { run, sendCommand } = useRun();
   const key = draftKeys(run.id, { agentId }).edit;
   const close = () => setDraft(key, undefined);
   const { messageId, text: content } = edit;
+  const isQueued = queuedText !== undefined;
+  const putAside = () => setDraft(key, { ...edit, isPutAside: true } satisfies Edit);
   async function save() {
     const sent = isQueued
       ? await sendCommand('edit_message', { messageId, content })
@@ -20,7 +25,7 @@ function EditDialog({ agentId, edit, isQueued }: { agentId: string; edit: Edit; 
     if (sent) close();
   }
   return (
-    <Dialog title="Edit the message" onClose={close}>
+    <Dialog title="Edit the message" onClose={content === queuedText ? close : putAside}>
       <Form submitLabel={isQueued ? 'Save' : 'Send as a new message'} onSubmit={save} onCancel={close}>
         <Field label="Message">
           <textarea
@@ -50,9 +55,17 @@ export function Queue({ agentId }: { agentId: string }) {
       .findIndex((message) => message.id === id) ?? 0) + 1;
   const editKey = draftKeys(run.id, { agentId }).edit;
   const edit = useDraft<Edit>(editKey);
+  const queuedText = waiting.find(({ id }) => id === edit?.messageId)?.text;
+  const openEdit = ({ messageId, text }: Edit) => setDraft(editKey, { messageId, text } satisfies Edit);
   return (
     <>
-      {edit && <EditDialog agentId={agentId} edit={edit} isQueued={waiting.some(({ id }) => id === edit.messageId)} />}
+      {edit && !edit.isPutAside && <EditDialog agentId={agentId} edit={edit} queuedText={queuedText} />}
+      {edit?.isPutAside && (
+        <div className="flex items-center gap-2 text-xs">
+          <span className="flex-1 truncate text-warn">Not saved yet: {edit.text}</span>
+          <Button onClick={() => openEdit(edit)}>Go on editing</Button>
+        </div>
+      )}
       <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
         {waiting.map(({ id: messageId, text, attachments }, i) => (
           <li key={messageId} className="flex items-center pl-3">
@@ -77,7 +90,7 @@ export function Queue({ agentId }: { agentId: string }) {
             >
               <ArrowDown />
             </Button>
-            <Button kind="quiet" label="Edit" onClick={() => setDraft(editKey, { messageId, text } satisfies Edit)}>
+            <Button kind="quiet" label="Edit" disabled={edit?.isPutAside} onClick={() => openEdit({ messageId, text })}>
               <Pencil />
             </Button>
             <Button kind="quiet" label="Withdraw" onClick={() => sendCommand('withdraw_message', { messageId })}>

@@ -16,6 +16,8 @@ export function draftKeys(runId: string, { agentId, group }: Channel) {
 export interface Edit {
   messageId: string;
   text: string;
+  /** Its dialog was closed without Save or Cancel. */
+  isPutAside?: boolean;
 }
 
 interface Outgoing {

@@ -10,7 +10,11 @@ import { toast } from './toasts.ts';
 type Params = Record<string, string>;
 
 const NO_ANSWER = 'The server does not answer.';
+const SIGNED_OUT = 'You are signed out. Sign in again.';
 const RETRY_MS = 3000;
+
+/** These errors say nothing about the request, which succeeds once the server is back and the user is signed in. */
+const isPassing = (error?: string) => error === NO_ANSWER || error === SIGNED_OUT;
 
 function noAnswer(): never {
   throw new Error(NO_ANSWER);
@@ -28,7 +32,7 @@ interface Refusal {
 
 function refusalIn({ error }: { error?: Refusal }): Error {
   if (!error?.message) return noAnswer();
-  if (error.code === 'unauthorized') return new Error('You are signed out. Sign in again.');
+  if (error.code === 'unauthorized') return new Error(SIGNED_OUT);
   if (error.adapterOffer) return new AdapterMissing(error.adapterOffer);
   return error.problems ? new InvalidValues(error.message, error.problems) : new Error(error.message);
 }
@@ -78,8 +82,8 @@ export const postCommand = (id: string, name: string, args: object = {}) =>
 
 /**
  * Calls a route, and calls it again whenever the arguments or `version` change. If only `version` changed, the old data
- * is kept until the new arrives. Nothing is called while `name` is undefined. A call that the server does not answer
- * is tried again until it does, and keeps the old data meanwhile.
+ * is kept until the new arrives. Nothing is called while `name` is undefined. A call that the server does not answer,
+ * or refuses for want of a sign-in, is tried again until it succeeds, and keeps the old data meanwhile.
  */
 export function useApi<Name extends keyof Api>(
   name: Name | undefined,
@@ -99,7 +103,7 @@ export function useApi<Name extends keyof Api>(
       setState((old) => ({
         request,
         error,
-        data: error === NO_ANSWER && old.request === request ? old.data : undefined,
+        data: isPassing(error) && old.request === request ? old.data : undefined,
       }));
     }
     if (name) {
@@ -113,7 +117,7 @@ export function useApi<Name extends keyof Api>(
     };
   }, [key]);
   useEffect(() => {
-    if (state.error !== NO_ANSWER || state.request !== request) return undefined;
+    if (!isPassing(state.error) || state.request !== request) return undefined;
     const timer = setTimeout(() => setReloads((n) => n + 1), RETRY_MS);
     return () => clearTimeout(timer);
   }, [state, request]);

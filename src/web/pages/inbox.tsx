@@ -110,14 +110,16 @@ export function Inbox() {
     <Page title="Inbox">
       <div className="card" onPointerDown={() => setUsesKeys(false)} {...listProps}>
         {rows.length > 0 && (
-          <div className="row min-h-13 flex-wrap border-b">
+          // It never wraps, since a second line would put its buttons where the box of the first question was.
+          <div className="row min-h-13 overflow-x-auto border-b">
             <input
               type="checkbox"
+              className="shrink-0"
               aria-label="Select all"
               checked={batch.length > 0 && batch.length === questions.length}
               onChange={({ target }) => setPicked(target.checked ? questions.map(({ id }) => id) : [])}
             />
-            <span className="mr-auto text-muted">
+            <span className="mr-auto shrink-0 text-muted">
               {batch.length > 0 ? `${batch.length} selected` : plural(questions.length, 'question')}
             </span>
             {batch.length > 0 && (

@@ -70,7 +70,7 @@ export default function NewRun() {
       );
       navigate(`/runs/${runId}`);
       rememberVisit(started);
-      clearRunDraft();
+      clearRunDraft(source);
     } catch (error) {
       setState(error instanceof AdapterMissing ? { offer: error.offer } : { error: messageOf(error) });
     }

@@ -13,6 +13,13 @@ export type RunDraft = Record<string, string | undefined>;
 export const useRunDraft = (): RunDraft => useDraft<RunDraft>(KEY) ?? {};
 export const editRunDraft = (changes: RunDraft) => setDraft(KEY, { ...draftOf<RunDraft>(KEY), ...changes });
 
-export function clearRunDraft(): void {
-  for (const key of [KEY, FILES_KEY]) setDraft(key, undefined);
+/** The field for the user's own words, on each tab of the form that has one. */
+const WORDS = { task: 'task', issue: 'issueNote' };
+
+/** Empties the form once a run has started from the tab `source`. Words on another tab were not sent, so they stay. */
+export function clearRunDraft(source: string): void {
+  const draft = draftOf<RunDraft>(KEY) ?? {};
+  const unsent = Object.entries(WORDS).filter(([tab, field]) => tab !== source && draft[field]);
+  setDraft(KEY, unsent.length > 0 ? Object.fromEntries(unsent.map(([, field]) => [field, draft[field]])) : undefined);
+  setDraft(FILES_KEY, undefined);
 }

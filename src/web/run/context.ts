@@ -14,6 +14,8 @@ export interface RunView {
   now: number;
   level: Oversight;
   replaying: boolean;
+  /** The server can't be reached, so nothing can be asked of the run. */
+  isOffline: boolean;
   liveRun: LiveRun;
   /** Sends a crew command. If it is refused, the user is shown why and the result is undefined. */
   sendCommand(name: string, args?: object): Promise<{ text: string } | undefined>;

@@ -14,7 +14,7 @@ import { useRun } from './context.ts';
 import { PullRequestButton } from './pull-request.tsx';
 
 function ApplyButton() {
-  const { run, report } = useRun();
+  const { run, report, isOffline } = useRun();
   const { done, total } = progressOf(report.tasks);
   const [applying, setApplying] = useState(false);
   async function apply() {
@@ -36,7 +36,7 @@ function ApplyButton() {
   }
   return (
     run.head !== run.base && (
-      <Button kind={isFinished(run) ? 'primary' : 'plain'} onClick={apply} disabled={applying}>
+      <Button kind={isFinished(run) ? 'primary' : 'plain'} onClick={apply} disabled={applying || isOffline}>
         <GitMerge /> {applying ? 'Checking and applying…' : 'Apply'}
       </Button>
     )
@@ -44,7 +44,7 @@ function ApplyButton() {
 }
 
 export function Header({ onReplay }: { onReplay(): void }) {
-  const { run, report, replaying, liveRun, sendCommand } = useRun();
+  const { run, report, replaying, isOffline, liveRun, sendCommand } = useRun();
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
   const cancelled = report.tasks.filter((task) => task.status === 'cancelled').length;
@@ -91,17 +91,17 @@ export function Header({ onReplay }: { onReplay(): void }) {
             <History /> Replay
           </Button>
           {canResume && (
-            <Button onClick={() => withErrorToast(call('POST /runs/:id/resume', { id: run.id }))}>
+            <Button disabled={isOffline} onClick={() => withErrorToast(call('POST /runs/:id/resume', { id: run.id }))}>
               <Play /> Resume
             </Button>
           )}
           {run.mode === 'active' && !canResume && (
-            <Button onClick={() => sendCommand('pause_run')}>
+            <Button disabled={isOffline} onClick={() => sendCommand('pause_run')}>
               <Pause /> Pause
             </Button>
           )}
           {run.mode === 'active' && (
-            <Button onClick={() => sendCommand('stop_run')}>
+            <Button disabled={isOffline} onClick={() => sendCommand('stop_run')}>
               <Square /> Stop
             </Button>
           )}

@@ -10,7 +10,7 @@ const POLL_MS = 15_000;
 
 /** Says that the user's branch has commits that the run's lacks, and offers to merge them. */
 export function MovedBase() {
-  const { run, replaying } = useRun();
+  const { run, replaying, isOffline } = useRun();
   const isSyncing = tasksOf(run).some((task) => task.merges !== undefined && !isClosed(task));
   const isShown = run.kind.usesRepository && !replaying && !isSyncing;
   const { data: base, reload } = useApi(isShown ? 'GET /runs/:id/base' : undefined, { id: run.id }, {}, run.head);
@@ -32,6 +32,7 @@ export function MovedBase() {
         <span className="font-mono">{base.name}</span> has moved: this run lacks {plural(base.ahead, 'commit')} of it.
       </span>
       <Button
+        disabled={isOffline}
         title="Merges it into the run's branch. The crew mends what code can't."
         onClick={() => withErrorToast(call('POST /runs/:id/sync', { id: run.id })).then(reload)}
       >

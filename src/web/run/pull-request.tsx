@@ -75,14 +75,14 @@ function OpenDialog({ onClose }: { onClose(): void }) {
 
 /** Offers a pull request until the run has one. */
 export function PullRequestButton() {
-  const { run, report } = useRun();
+  const { run, report, isOffline } = useRun();
   const [isOpen, setOpen] = useState(false);
   const isOffered =
     run.head !== run.base && !report.pullRequest?.url && !(run.pullRequest?.isRequested && isFinished(run));
   return (
     <>
       {isOffered && (
-        <Button onClick={() => setOpen(true)}>
+        <Button disabled={isOffline} onClick={() => setOpen(true)}>
           <GitPullRequest /> Pull request
         </Button>
       )}
@@ -115,7 +115,7 @@ function Actions({ pullRequest: { state, url, pushed, following, trouble } }: { 
 
 /** The run's pull request: its link and state, and whether it is followed. */
 export function PullRequestBar() {
-  const { run, report, replaying } = useRun();
+  const { run, report, replaying, isOffline } = useRun();
   const { pullRequest } = report;
   if (!pullRequest) return null;
   const { state, url, number, base, ci, following, rounds, trouble, pushed } = pullRequest;
@@ -143,7 +143,11 @@ export function PullRequestBar() {
         <Badge tone={tone}>{label}</Badge>
         {ciBadge && <Badge tone={ciBadge[1]}>{ciBadge[0]}</Badge>}
         <span className="min-w-0 flex-1 basis-32 break-words text-muted text-xs">{facts}</span>
-        {!replaying && <Actions pullRequest={pullRequest} />}
+        {!replaying && (
+          <fieldset disabled={isOffline} className="contents">
+            <Actions pullRequest={pullRequest} />
+          </fieldset>
+        )}
       </div>
       {trouble && (
         <p role="status" className="max-h-32 overflow-auto whitespace-pre-wrap break-words pb-1 text-xs">

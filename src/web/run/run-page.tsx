@@ -72,6 +72,7 @@ function useView(runId: string, moment: number | undefined) {
   const heardAt = (id: string) => (replaying ? now : liveRun.heardAt.get(id));
   const view: RunView = {
     ...{ run, now, replaying, liveRun },
+    isOffline: liveRun.lostAt !== undefined,
     level: level ?? run.settings.oversight.level,
     history: replaying ? historyAt(history, now) : history,
     report: reportOf(run, {

@@ -41,9 +41,13 @@ const TOKEN_KEY = 'notifications.telegram.token';
 
 function TokenForm({ reload }: { reload(): void }) {
   const { attempt, errorAt, note } = useProblems([TOKEN_KEY]);
+  async function save({ token }: Record<string, string>) {
+    if (await attempt(setTelegram('token', token))) toast('The token is saved.');
+    reload();
+  }
   return (
     <div className="p-4">
-      <Form submitLabel="Save" onSubmit={({ token }) => attempt(setTelegram('token', token)).then(reload)}>
+      <Form submitLabel="Save" onSubmit={save}>
         <Field
           label="Bot token"
           hint="Send /newbot to @BotFather in Telegram to get one. It is stored in your config file."
@@ -120,8 +124,9 @@ export function Notifications() {
   const { fault, telegram, webhooks } = data;
   return (
     <>
+      {error && <Note tone="bad">{error}</Note>}
       {fault && <Note tone="bad">{fault}</Note>}
-      <Card title="Telegram" action={telegram?.connected && <Badge tone="ok">Connected</Badge>}>
+      <Card title="Telegram" action={!error && telegram?.connected && <Badge tone="ok">Connected</Badge>}>
         {telegram ? <Chats telegram={telegram} reload={reload} /> : <TokenForm reload={reload} />}
         {telegram?.tokenInFile && (
           <details className="border-t">

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
-import { describeLimit, InvalidValues, type Problem } from '../../core/base/problems.ts';
+import { describeLimit, describeProblems, InvalidValues, type Problem } from '../../core/base/problems.ts';
 import { call } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { Note } from '../ui/primitives.tsx';
@@ -46,8 +46,6 @@ export function useProblems(keys: string[]) {
         .map((problem) => wordsFor(problem, unit))
         .join(' '),
     /** The problems that belong to no field. */
-    note: others.length > 0 && (
-      <Note tone="bad">{others.map(({ key, message }) => (key ? `${key}: ${message}` : message)).join('\n')}</Note>
-    ),
+    note: others.length > 0 && <Note tone="bad">{describeProblems(others)}</Note>,
   };
 }

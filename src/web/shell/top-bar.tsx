@@ -48,7 +48,10 @@ function useAttention(): { light: string; text: string; href: string; concern?: 
       text: `${more.length > 0 ? `(${more.length + 1}) ` : ''}${first.text}`,
       href: first.asks ? '/inbox' : `/runs/${first.runId}`,
     };
-  if (paused) return { light: 'yellow', text: 'Everything is paused', href: '/' };
+  if (paused) {
+    const text = running > 0 ? `Paused, except for ${plural(running, 'run')}` : 'Everything is paused';
+    return { light: 'yellow', text, href: '/' };
+  }
   return {
     light: 'green',
     text: running > 0 ? `${plural(running, 'run')} going well` : 'Nothing needs you',

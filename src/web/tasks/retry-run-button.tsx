@@ -6,7 +6,7 @@ import { Button } from '../ui/primitives.tsx';
 
 /** Shown only in a failed run that has something to retry. */
 export function RetryRunButton() {
-  const { report, sendCommand } = useRun();
+  const { report, isOffline, sendCommand } = useRun();
   if (report.status !== 'failed' || !canRetryRun(report.tasks)) return null;
   const retry = () =>
     ask({
@@ -17,7 +17,7 @@ export function RetryRunButton() {
       send: (words) => sendCommand('retry_run', { instructions: words || undefined }),
     });
   return (
-    <Button onClick={retry}>
+    <Button disabled={isOffline} onClick={retry}>
       <RotateCcw /> Retry the run
     </Button>
   );
