@@ -3,6 +3,7 @@ import { isWaiting } from '../core/effects/waiting.ts';
 import { elapsedAt } from '../core/state/breaks.ts';
 import type { Run } from '../core/state/run.ts';
 import type { EventPage } from '../engine/engine.ts';
+import { hasHostedRemote } from '../forge/remotes.ts';
 import { evolve } from '../kinds/kinds.ts';
 import { log } from '../log/log.ts';
 import { narrate } from '../views/narration.ts';
@@ -13,7 +14,7 @@ import { type JsonFlag, note, paintFor, printResult, say, stripControls } from '
 import { STOP_SIGNALS } from './signals.ts';
 import { tmuxWindows } from './tmux.ts';
 import { followTranscripts } from './transcripts.ts';
-import { summarize } from './views/summary.ts';
+import { hasResult, summarize } from './views/summary.ts';
 import { plainView, type View } from './views/view.ts';
 
 export const EXIT_CODES = { done: 0, failed: 1, running: 1, waiting: 3, stopped: 130 };
@@ -31,9 +32,10 @@ export const startOptions = ({ paths }: Client) => ({
   configFile: process.env.FLIGHTDECK_CONFIG ? paths.userConfig : undefined,
 });
 
-export function printReport(flags: JsonFlag, report: Report): void {
-  if (flags.json) printResult(flags, report, '');
-  else say(summarize(report, paintFor(process.stdout)));
+export async function printReport(flags: JsonFlag, report: Report): Promise<void> {
+  if (flags.json) return printResult(flags, report, '');
+  const canPush = hasResult(report) && (await hasHostedRemote(report.project));
+  say(summarize(report, paintFor(process.stdout), canPush));
 }
 
 export interface DriveFlags extends JsonFlag {
@@ -139,7 +141,7 @@ async function createView(client: Client, runId: string, interrupt: () => void):
 async function printOutcome(client: Client, flags: DriveFlags, runId: string, failure?: string): Promise<number> {
   const report = await client.report(runId);
   if (!flags.json) note('');
-  printReport(flags, failure ? { ...report, reason: failure } : report);
+  await printReport(flags, failure ? { ...report, reason: failure } : report);
   if (failure && flags.json) note(failure);
   const others = client.owner?.engine.driving.length ?? 0;
   if (others > 0)

@@ -228,6 +228,20 @@ test('other commands reach the running owner: status, send and stop', async ({ w
   expect((await world.cli(0, 'resume', '--json')).task('a')).toMatchObject({ status: 'done', attempts: 1 });
 });
 
+test('the report offers a pull request only if a remote names a host', async ({ world, crew }) => {
+  world.init();
+  crew.play = planning(['a']);
+  await world.run();
+  const offers = async () => (await world.cli(0, 'status')).stdout.match(/(?<=^ {2}flightdeck )\w+/gm);
+  expect(await offers()).toEqual(['diff', 'apply']);
+
+  world.git('remote', 'add', 'origin', world.dir);
+  expect(await offers()).toEqual(['diff', 'apply']);
+
+  world.git('remote', 'set-url', 'origin', 'git@forge.example.com:ann/sample.git');
+  expect(await offers()).toEqual(['diff', 'apply', 'pr']);
+});
+
 test('the demo meets a review, a red check and a conflict, and mends them all', async ({ world }) => {
   world.provide('npm');
   delete world.env.FLIGHTDECK_CONFIG;

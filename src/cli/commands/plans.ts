@@ -56,7 +56,7 @@ export async function simulate(
     approve: flags.approve,
   });
   for (const warning of warnings) note(`Warning: ${warning}`);
-  printReport(flags, report);
+  await printReport(flags, report);
   if (report.pausedAt) note('Add --approve to simulate what comes after a yes.');
   return EXIT_CODES[report.status];
 }

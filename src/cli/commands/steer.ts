@@ -72,7 +72,7 @@ export const stop = (named: string | undefined, flags: JsonFlag) =>
   withClient(async (client) => {
     const runId = await client.resolveRunId(named, ['active']);
     await client.command(runId, 'stop_run');
-    printReport(flags, await client.report(runId));
+    await printReport(flags, await client.report(runId));
   });
 
 export const pauseAll = (paused: boolean, flags: JsonFlag) =>

@@ -128,8 +128,8 @@ function stepAfterFailure(runId: string, tasks: TaskReport[]): Step {
   return [`send ${runId} "…"`, 'tell the lead how to go on'];
 }
 
-function pullRequestSteps({ runId, head, pullRequest }: Report): Step[] {
-  if (!pullRequest?.url) return [[`pr ${runId}`, 'push it and open a pull request']];
+function pullRequestSteps({ runId, head, pullRequest }: Report, canPush: boolean): Step[] {
+  if (!pullRequest?.url) return canPush ? [[`pr ${runId}`, 'push it and open a pull request']] : [];
   const { state, pushed, following } = pullRequest;
   if (state === 'merged' || state === 'closed') return [];
   if (pushed !== head && !following) return [[`pr ${runId}`, 'push it and update the pull request']];
@@ -141,7 +141,11 @@ function pullRequestLines({ pullRequest }: Report): string {
   return indent(text, 8).trimStart();
 }
 
-function nextSteps(report: Report): Step[] {
+/** Whether the run has ended with work that the user can take. */
+export const hasResult = ({ status, head, base }: Report): boolean =>
+  head !== base && (status === 'done' || status === 'failed');
+
+function nextSteps(report: Report, canPush: boolean): Step[] {
   const { runId, status, head, base, waitingFor, tasks } = report;
   const steps = waitingFor.flatMap(answerSteps);
   if (status === 'waiting' || status === 'stopped')
@@ -149,13 +153,13 @@ function nextSteps(report: Report): Step[] {
   if (status === 'running') steps.push([`stop ${runId}`, 'stop it, keeping all work']);
   if (status === 'failed') steps.push(stepAfterFailure(runId, tasks));
   if (head !== base) steps.push([`diff ${runId}`, 'see what landed']);
-  if (head !== base && (status === 'done' || status === 'failed'))
-    steps.push([`apply ${runId}`, 'merge it into your current branch'], ...pullRequestSteps(report));
+  if (hasResult(report))
+    steps.push([`apply ${runId}`, 'merge it into your current branch'], ...pullRequestSteps(report, canPush));
   return steps;
 }
 
-/** The report for a terminal: what landed, what didn't and why, and what to type next. */
-export function summarize(report: Report & { simulation?: boolean }, paint: Paint): string {
+/** The report for a terminal: what landed, what didn't and why, and what to type next. `pr` is offered only with `canPush`. */
+export function summarize(report: Report & { simulation?: boolean }, paint: Paint, canPush = false): string {
   const { tasks, status, waitingFor } = report;
   const done = tasks.filter((task) => task.status === 'done').length;
   const disputed = tasks.filter((task) => task.disputed).length;
@@ -165,7 +169,7 @@ export function summarize(report: Report & { simulation?: boolean }, paint: Pain
     clock(report.elapsedMs),
     money(report),
   );
-  const steps = report.simulation ? [] : nextSteps(report);
+  const steps = report.simulation ? [] : nextSteps(report, canPush);
   const width = Math.max(...steps.map(([command]) => command.length));
   const hasBranch = report.base !== '';
   const heading = (text: string) => paint('bold', text);
