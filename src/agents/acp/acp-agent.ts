@@ -16,11 +16,13 @@ import { TOOL_CALL_FACTOR, Watchdog } from '../watchdog.ts';
 import { AgentConnection } from './connection.ts';
 import { type AcceptedContent, contentOf, refusesImages } from './content.ts';
 import { type Ending, endingOf, observeFailure, type TurnObservations } from './ending.ts';
+import { LoopDetector } from './loop-detector.ts';
 import {
   notificationSchema,
   type PermissionParams,
   type PromptResponse,
   promptResponseSchema,
+  type ToolCall,
   type Update,
 } from './messages.ts';
 import { CANCELLED_RESPONSE, isCrewCall, replyTo, requestOf } from './permissions.ts';
@@ -46,6 +48,9 @@ interface Turn extends TurnObservations {
   active: boolean;
   /** Ends the agent if it ignores a request to cancel. */
   escalation?: NodeJS.Timeout;
+  loopDetector: LoopDetector;
+  /** What the agent did, if we cancelled the turn because it would not have ended. */
+  loop?: string;
 }
 
 function crewToolsNote({ provider: { toolName, textCommands }, crew }: AgentSpec): string {
@@ -112,7 +117,7 @@ export class AcpAgent implements LiveAgent {
     this.#listener = listener;
     this.#startMs = Math.min(MAX_START_MS, Math.max(MIN_START_MS, spec.silenceMs));
     this.#transcript = new TranscriptWriter((piece) => listener.piece(piece));
-    this.#calls = new ToolCalls(this.#transcript);
+    this.#calls = new ToolCalls(this.#transcript, (call) => this.#cancelIfLooping(call));
     this.#meter = new UsageMeter(provider, (usage) => listener.usage({ model: this.#model, ...usage }));
     // Command-line arguments must be chosen before the agent has listed its models.
     this.#launchModel = {
@@ -157,7 +162,8 @@ export class AcpAgent implements LiveAgent {
       .notify('session/cancel', { sessionId: this.session.id })
       .catch((error) => log.error('cancelling a turn failed', error));
     for (const pending of this.#openPermissionRequests) pending.abort();
-    turn.escalation = setTimeout(() => this.#connection.end('ignored a request to cancel its turn'), CANCEL_MS);
+    const cause = turn.loop ?? 'ignored a request to cancel its turn';
+    turn.escalation = setTimeout(() => this.#connection.end(cause), CANCEL_MS);
   }
 
   /** A turn is cancelled first, so that the agent can report what it used and save its session. */
@@ -183,7 +189,13 @@ export class AcpAgent implements LiveAgent {
   }
 
   async #runTurn(prompt: Prompt, sent: () => void): Promise<TurnEnd> {
-    const turn: Turn = { cancelled: false, failureReported: false, lastChunk: '', active: false };
+    const turn: Turn = {
+      cancelled: false,
+      failureReported: false,
+      lastChunk: '',
+      active: false,
+      loopDetector: new LoopDetector(),
+    };
     let answer: PromptResponse = {};
     let ending: Ending;
     this.#turn = turn;
@@ -193,6 +205,9 @@ export class AcpAgent implements LiveAgent {
       ending = endingOf(answer, turn, this.#spec.provider);
     } catch (error) {
       ending = this.#endingAfterError(error, turn);
+    }
+    if (turn.loop && ending.reason === 'cancelled') {
+      ending = { reason: 'error', detail: `${this.#spec.provider.name} ${turn.loop}.` };
     }
     this.#turn = undefined;
     clearTimeout(turn.escalation);
@@ -259,6 +274,13 @@ export class AcpAgent implements LiveAgent {
       return request(blocks.filter(({ type }) => type !== 'image'));
     });
     return promptResponseSchema.parse(await answer);
+  }
+
+  #cancelIfLooping(call: ToolCall): void {
+    const turn = this.#turn;
+    if (!turn || turn.cancelled) return;
+    turn.loop = turn.loopDetector.count(call);
+    if (turn.loop) this.cancel();
   }
 
   #resetWatchdog(): void {

@@ -22,10 +22,12 @@ const failedToWrite = ({ status, content, rawOutput }: ToolCall) =>
 /** An agent's tool calls in this turn. Updates and requests for permission carry only what has changed. */
 export class ToolCalls {
   readonly #transcript: TranscriptWriter;
+  readonly #onFinished?: (call: ToolCall) => void;
   readonly #calls = new Map<string, { item: string; call: ToolCall; shown: string; size: number }>();
 
-  constructor(transcript: TranscriptWriter) {
+  constructor(transcript: TranscriptWriter, onFinished?: (call: ToolCall) => void) {
     this.#transcript = transcript;
+    this.#onFinished = onFinished;
   }
 
   get anyOpen(): boolean {
@@ -59,6 +61,7 @@ export class ToolCalls {
     this.#calls.set(call.toolCallId, { item, call: kept, shown, size });
     if (shown !== known?.shown) this.#transcript.tool(item, text, tool, failedToWrite(call));
     this.#dropOldest();
+    if (isFinished(call) && !(known && isFinished(known.call))) this.#onFinished?.(call);
   }
 
   /** Marks the open calls as failed, since after an interrupted turn they will never finish. */
