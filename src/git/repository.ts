@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { posix } from 'node:path';
 import { InputError } from '../core/base/errors.ts';
-import type { Project } from '../core/base/project.ts';
+import { CONFIG_FILE, type Project } from '../core/base/project.ts';
 import { listed, oneLine } from '../core/base/text.ts';
 import { statUserPath } from '../processes/user-path.ts';
 import { Git, splitNul, userEnv } from './git.ts';
@@ -86,9 +87,11 @@ export async function openRepository(
   const dirty = splitNul(await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']));
   const usesLfs =
     lacksLfs && (await git.query(['grep', '-q', 'filter=lfs', head, '--', '*.gitattributes'])) !== undefined;
-  const names = dirty.map((entry) => entry.slice(3));
+  // The configuration is read from the checkout, so it counts whether it is committed or not.
+  const configPath = posix.join(project.subdir, CONFIG_FILE);
+  const names = dirty.map((entry) => entry.slice(3)).filter((name) => name !== configPath);
   const warnings = [
-    dirty.length > 0 &&
+    names.length > 0 &&
       `Uncommitted changes are not part of the run: ${listed(names, 5)}. It starts from ${ref ?? 'the last commit'}.`,
     usesLfs && 'Git LFS is not installed, so agents see pointers, and LFS files that they add are committed whole.',
   ];

@@ -129,7 +129,11 @@ const NARRATORS: Narrators = {
     const outage = describeOutage({ provider, resetsAt: resetsAt > at ? resetsAt : undefined });
     return `${outage}, and is tried again in ${Math.ceil((until - at) / 1000)} s: ${detail}`;
   },
-  'budget.set': (event) => (event.limit === null ? 'There is no budget any more' : `The budget is ${usd(event.limit)}`),
+  'budget.set': ({ limit }, { pullRequest }) => {
+    if (limit === null) return 'There is no budget any more';
+    const isCap = pullRequest?.cap?.limit === limit;
+    return `The budget is ${usd(limit)}${isCap ? ' while the pull request is followed (forge.budget)' : ''}`;
+  },
   'budget.warned': (event, run) => `Warning: ${describeBudget(run)} (over ${Math.round(event.share * 100)}%)`,
   'permission.judged': (event) => {
     if (event.allowed || event.by === 'user') return undefined;

@@ -4,8 +4,8 @@ import { candidateModels } from '../core/rules/candidates.ts';
 import { triesOf } from '../core/state/candidates.ts';
 import { unmetNeeds } from '../core/state/graph.ts';
 import { nextModel } from '../core/state/ladder.ts';
-import { chooseModel, parseReviewer } from '../core/state/roster.ts';
-import { parallelTasks, type Run, tasksOf } from '../core/state/run.ts';
+import { chooseModel, parseReviewer, usesModel } from '../core/state/roster.ts';
+import { agentsOf, parallelTasks, type Run, tasksOf } from '../core/state/run.ts';
 import { isClosed, type Task } from '../core/state/task.ts';
 
 /** A task of the plan, as the user reviews it. */
@@ -19,9 +19,11 @@ export interface PlannedTask {
   authors: string;
 }
 
+/** Leaves out a model that an agent of the run has asked for and not got, since the provider's default is then used. */
 function modelLabel(run: Run, role: string, named: string | undefined): string {
-  const { provider, wishes } = chooseModel(run, role, { named });
-  return modelSpecOf({ provider, ...wishes[0] });
+  const choice = chooseModel(run, role, { named });
+  const isUnmatched = agentsOf(run).some((agent) => agent.session?.unmatched && usesModel(agent, choice));
+  return isUnmatched ? choice.provider : modelSpecOf({ provider: choice.provider, ...choice.wishes[0] });
 }
 
 function authorsOf(run: Run, task: Task): string {

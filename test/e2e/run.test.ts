@@ -242,6 +242,33 @@ test('the report offers a pull request only if a remote names a host', async ({ 
   expect(await offers()).toEqual(['diff', 'apply', 'pr']);
 });
 
+test('an uncommitted config file counts, and is not warned of', async ({ world, crew }) => {
+  world.init();
+  world.write('flightdeck.config.yaml', 'checks: [test -f README.md]\n');
+  crew.play = planning(['a']);
+  const { report, stderr } = await world.run();
+  expect(report.checks.commands).toEqual(['test -f README.md']);
+  expect(stderr).not.toContain('Uncommitted');
+});
+
+test('an author that stays in a loop is told so, and then fails with its work kept', async ({ world, crew }) => {
+  world.init();
+  world.configure({ limits: { restarts: 1 } });
+  crew.play = planning(['a'], (turn) => {
+    turn.write('draft.txt', 'half');
+    const call = { sessionUpdate: 'tool_call', title: 'Read a.txt', status: 'failed', rawInput: { path: 'a.txt' } };
+    for (let i = 0; i < 40; i++) turn.update({ ...call, toolCallId: `call-${i}` });
+    return turn.cancelled;
+  });
+  const { task } = await world.run(1);
+  expect(task('a')).toMatchObject({
+    status: 'failed',
+    note: expect.stringMatching(/1 restart.*in a loop.*Read a\.txt/),
+  });
+  expect(crew.prompts({ taskId: 'a' }).map(({ text }) => text.includes('in a loop'))).toEqual([false, true]);
+  expect(world.show(task('a').branch, 'draft.txt')).toBe('half');
+});
+
 test('the demo meets a review, a red check and a conflict, and mends them all', async ({ world }) => {
   world.provide('npm');
   delete world.env.FLIGHTDECK_CONFIG;

@@ -42,7 +42,9 @@ function printState(flags: JsonFlag, report: Report): number {
   printResult(
     flags,
     report,
-    pullRequest ? lines(pullRequest.url, describePullRequest(pullRequest)) : 'The run has no pull request.',
+    pullRequest
+      ? lines(pullRequest.url, `Pull request: ${describePullRequest(pullRequest)}`)
+      : 'The run has no pull request.',
   );
   return 0;
 }

@@ -146,14 +146,15 @@ export const hasResult = ({ status, head, base }: Report): boolean =>
   head !== base && (status === 'done' || status === 'failed');
 
 function nextSteps(report: Report, canPush: boolean): Step[] {
-  const { runId, status, head, base, waitingFor, tasks } = report;
+  const { runId, status, head, base, waitingFor, tasks, pullRequest } = report;
   const steps = waitingFor.flatMap(answerSteps);
   if (status === 'waiting' || status === 'stopped')
     steps.push([`resume ${runId}`, status === 'waiting' ? 'then go on' : 'go on']);
   if (status === 'running') steps.push([`stop ${runId}`, 'stop it, keeping all work']);
   if (status === 'failed') steps.push(stepAfterFailure(runId, tasks));
   if (head !== base) steps.push([`diff ${runId}`, 'see what landed']);
-  if (hasResult(report))
+  const isMerged = pullRequest?.state === 'merged' && pullRequest.pushed === head;
+  if (hasResult(report) && !isMerged)
     steps.push([`apply ${runId}`, 'merge it into your current branch'], ...pullRequestSteps(report, canPush));
   return steps;
 }

@@ -8,15 +8,25 @@ const TASKS = [
   { taskId: 'b', role: 'developer', title: 'Docs', description: 'Describe it.', dependsOn: ['a'] },
 ];
 
-function planned(mode, more = {}) {
+function planned(mode, more = {}, sessions = {}) {
   const begin = (start, found) => [...crewKind.begin(start, { task: start.goal }, found), { type: 'plan.held', mode }];
-  const sim = new Sim({ review: { reviewers: ['code-reviewer'] } }, more, begin).flow();
+  const sim = new Sim({ review: { reviewers: ['code-reviewer'] } }, more, begin);
+  Object.assign(sim, { sessions }).flow();
   sim.must('lead', 'declare_tasks', { tasks: TASKS });
   expect(sim.report.waitingFor).toEqual([]);
   return sim.end('lead');
 }
 
 const questionOf = (sim) => sim.report.waitingFor[0];
+
+test.for([
+  [false, 'developer on one:opus\n'],
+  [true, 'developer on one\n'],
+])('the plan names a model unless the lead has asked for it in vain: %s', ([unmatched, label]) => {
+  const opus = [{ provider: 'one', model: 'opus' }];
+  const sim = planned('ask', { troupe: { casts: { lead: opus, developer: opus } } }, { unmatched });
+  expect(questionOf(sim).request.text).toContain(label);
+});
 
 test('the plan is shown whole, and nothing starts until it is approved', () => {
   const sim = planned('ask').wait(3_600_000);

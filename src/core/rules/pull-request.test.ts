@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { Sim } from '../../../test/helpers/sim.ts';
+import { summarize } from '../../cli/views/summary.ts';
 import { kindFor } from '../../kinds/kinds.ts';
 import { readPrd } from '../../plans/prd.ts';
+import { narrate } from '../../views/narration.ts';
 import { describeRun } from '../../views/pull-request-text.ts';
 import { actOnFeedback, roundsUsed, syncWithForge } from './pull-request.ts';
 
@@ -40,6 +42,25 @@ test('a task that several agents try is one round, and lands as one commit', () 
   for (const id of sim.busy) sim.deliver(id);
   expect(sim.report).toMatchObject({ status: 'done', pullRequest: { rounds: 1 } });
   expect(sim.task('comments').commit).toBe(sim.run.head);
+});
+
+test('the budget that following sets is explained', () => {
+  const sim = followed();
+  reopen(sim, onComment(sim, 'first'));
+  expect(narrate(sim.run, sim.events('budget.set').at(-1))).toMatch(/while the pull request is followed/);
+});
+
+test('once its pull request is merged, the report no longer offers to apply the run', () => {
+  const sim = followed();
+  const printed = () => summarize(sim.report, (_style, text) => text);
+  const pull = { url: 'https://example.com/1', number: 1, state: 'open', draft: false, base: 'main' };
+  sim.record([
+    { type: 'pr.pushed', commit: sim.run.head, remote: 'origin' },
+    { type: 'pr.observed', pull },
+  ]);
+  expect(printed()).toContain(' apply run');
+  sim.record([{ type: 'pr.observed', pull: { ...pull, state: 'merged' } }]);
+  expect(printed()).not.toContain(' apply run');
 });
 
 test('it is a round too if all of them fail', () => {
