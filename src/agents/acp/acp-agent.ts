@@ -314,11 +314,11 @@ export class AcpAgent implements LiveAgent {
         this.#meter.wrote(JSON.stringify(update.rawInput ?? '').length);
         if (this.#turn) Object.assign(this.#turn, { lastChunk: '', active: true });
         this.#meter.toolStatus(update.status);
-        this.#calls.record(update, true);
+        this.#calls.record(update, { begins: true });
         break;
       case 'tool_call_update':
         this.#meter.toolStatus(update.status);
-        this.#calls.record(update, false);
+        this.#calls.record(update, { begins: false });
         break;
       case 'agent_message_chunk':
         this.#handleText('reply', update.content.text);
@@ -358,7 +358,7 @@ export class AcpAgent implements LiveAgent {
       ]);
       if (allowed === undefined) return CANCELLED_RESPONSE;
       // Some agents announce a call only by asking about it.
-      this.#calls.record({ ...call, status: allowed ? 'in_progress' : 'failed' }, true);
+      this.#calls.record({ ...call, status: allowed ? 'in_progress' : 'failed' }, { begins: true });
       return replyTo(ask, allowed);
     } catch (error) {
       log.error('judging a permission request failed', error);

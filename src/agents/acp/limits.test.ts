@@ -94,7 +94,7 @@ test('open tool calls are forgotten, oldest first, once they hold 64 MB', () => 
   const calls = new ToolCalls(new TranscriptWriter(() => {}));
   const rawInput = 'x'.repeat(25 * 2 ** 20);
   const ids = ['a', 'b', 'c'];
-  for (const toolCallId of ids) calls.record({ toolCallId, rawInput }, true);
+  for (const toolCallId of ids) calls.record({ toolCallId, rawInput }, { begins: true });
   expect(ids.map((toolCallId) => 'rawInput' in calls.merged({ toolCallId }))).toEqual([false, true, true]);
 });
 

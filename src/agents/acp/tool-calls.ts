@@ -48,7 +48,7 @@ export class ToolCalls {
    * Records an update and writes it to the transcript. `begins` means that it announces a call, so if it reuses the id
    * of a finished call it is a new one.
    */
-  record(update: ToolCall, begins: boolean): void {
+  record(update: ToolCall, { begins }: { begins: boolean }): void {
     const found = this.#calls.get(update.toolCallId);
     const known = begins && found && isFinished(found.call) ? undefined : found;
     const call = mergeUpdate(known?.call, update);
@@ -67,7 +67,7 @@ export class ToolCalls {
   /** Marks the open calls as failed, since after an interrupted turn they will never finish. */
   failOpenCalls(): void {
     for (const { call } of [...this.#calls.values()]) {
-      if (!isFinished(call)) this.record({ toolCallId: call.toolCallId, status: 'failed' }, false);
+      if (!isFinished(call)) this.record({ toolCallId: call.toolCallId, status: 'failed' }, { begins: false });
     }
   }
 
