@@ -38,3 +38,12 @@ test('large but ordinary work is allowed', () => {
   expect(ask({ command: `cat > a.js <<'EOF'\n${source}EOF` }).verdict).toBe('allow');
   expect(ask({ kind: 'edit', paths }).verdict).toBe('allow');
 });
+
+test.for([
+  ['commands', (n) => ({ command: 'ls;'.repeat(n) }), 1000],
+  ['words', (n) => ({ command: `ls${' a'.repeat(n - 1)}` }), 5000],
+  ['nested subshells', (n) => ({ command: `${'( '.repeat(n)}ls${' )'.repeat(n)}` }), 39],
+  ['names in a path', (n) => ({ kind: 'edit', paths: [`/work${'/a'.repeat(n - 1)}`] }), 256],
+])('the most %s are judged, and a person is asked about more', ([, request, most]) => {
+  expect([most, most + 1].map((n) => ask(request(n)).verdict)).toEqual(['allow', 'ask']);
+});

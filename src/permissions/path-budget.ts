@@ -16,7 +16,7 @@ export function withPathBudget(context: PathContext): PathContext {
   function resolve(path: string): string {
     const known = resolved.get(path);
     if (known !== undefined) return known;
-    const segments = path.split('/').length;
+    const segments = path.split('/').filter(Boolean).length;
     total += segments;
     if (segments > MAX_SEGMENTS_PER_PATH || total > MAX_SEGMENTS) throw new PathBudgetExceeded();
     const real = context.resolve(path);

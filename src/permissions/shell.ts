@@ -230,7 +230,7 @@ export function analyzeShell(source: string, folder: string, context: PathContex
   const analysis = new ShellAnalysis(context);
   try {
     analysis.script(source, { folders: [folder], variables: new Map() });
-    if (!analysis.overLimit) return analysis.steps;
+    if (!analysis.overLimit && analysis.steps.length <= MAX_STEPS) return analysis.steps;
   } catch (error) {
     // The parser has no limit on its recursion, so forms such as functions within functions can overflow the stack.
     if (!(error instanceof RangeError)) throw error;

@@ -55,6 +55,7 @@ const SETTLED = {
     '### Fixed\n\n- A.\n- B.\n\n',
   ),
   'entries with an open bracket': at('NEWS', '- Old.\n§', '- A :)\n', "- B's (\n"),
+  'the longest line': at('a.md', '- Old.\n§', `${'a'.repeat(2000)}\n`, '- B.\n'),
   CRLF: at('a.md', '- Old.\r\n§', '- A.\r\n', '- B.\r\n'),
   'no last line break': at('a.md', '- Old.§', '\n- A.', '\n- B.'),
   'CRLF and no last line break': at('a.md', '- Old.§', '\r\n- A.', '\r\n- B.'),

@@ -22,7 +22,7 @@ async function mergeByFormat(git: Git, path: string, texts: Sides<string>): Prom
   if (JSON_FILE.test(path)) return { text: mergeJson(texts), how: 'merged by key' };
   const edits = await readEdits(git, texts);
   const changed = [...edits.landed, ...edits.task].flatMap(({ lines }) => lines);
-  if (changed.length > MAX_CHANGED_LINES || changed.some((line) => line.length > MAX_LINE_BYTES))
+  if (changed.length > MAX_CHANGED_LINES || changed.some((line) => line.replace(/\r?\n$/, '').length > MAX_LINE_BYTES))
     throw new Doubt('the changes are too large');
   if (/\.ya?ml$/i.test(path)) return { text: mergeKeyedLines('yaml', texts, edits), how: 'merged by key' };
   if (/\.toml$/i.test(path)) return { text: mergeKeyedLines('toml', texts, edits), how: 'merged by key' };
