@@ -40,8 +40,8 @@ async function readJobs(session: ForgeSession, pull: Pull, commit: string): Prom
   return jobs;
 }
 
-/** Posts the answers that are owed, except those that the forge has already. */
-async function answer(session: ForgeSession, pull: Pull, posted: (string | undefined)[]): Promise<void> {
+/** Posts the replies to comments that have been dealt with, except those that the forge has already. */
+async function postReplies(session: ForgeSession, pull: Pull, posted: (string | undefined)[]): Promise<void> {
   const { forge, target } = session;
   const run = session.run();
   for (const { key, taskId, thread, urls } of run.pullRequest?.owed ?? []) {
@@ -83,7 +83,7 @@ async function gatherFeedback(session: ForgeSession, pull: Pull, commit: string,
   const all = await session.forge.comments(session.target.repository.path, pull);
   // Anybody can copy a marker, so it counts only in a comment from the token's own account.
   const ownKey = ({ author, text }: Comment) => (author === user ? answerKeyIn(text) : undefined);
-  await answer(session, pull, all.map(ownKey));
+  await postReplies(session, pull, all.map(ownKey));
   const ofPeople = all.filter((comment) => !isBlank(comment.text) && !answerKeyIn(comment.text));
   const comments = await sortComments(session, ofPeople, user);
 

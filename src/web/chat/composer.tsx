@@ -40,10 +40,10 @@ export function Composer({ channel }: { channel: Channel }) {
   const { run, report, sendCommand } = useRun();
   const status = shownRunStatus(report);
   const textarea = useRef<HTMLTextAreaElement>(null);
-  const { box: key, files: filesKey } = draftKeys(run.id, channel);
-  const text = useDraft(key) ?? '';
+  const { box: textKey, files: filesKey } = draftKeys(run.id, channel);
+  const text = useDraft(textKey) ?? '';
   const isEmpty = useAttached(filesKey).length === 0 && !text.trim();
-  const setText = (typed: string) => setDraft(key, typed);
+  const setText = (typed: string) => setDraft(textKey, typed);
   // The index of the highlighted suggestion for an @mention, or -1 while the suggestions are closed.
   const [highlighted, setHighlighted] = useState(0);
   const caret = textarea.current?.selectionStart ?? text.length;
@@ -59,7 +59,7 @@ export function Composer({ channel }: { channel: Channel }) {
 
   function send({ interrupt = false } = {}): void {
     if (isUploading(filesKey)) return void uploadsSucceed(filesKey).then((all) => all && send({ interrupt }));
-    const [typed, files] = [draftOf(key) ?? '', attachedTo(filesKey)];
+    const [typed, files] = [draftOf(textKey) ?? '', attachedTo(filesKey)];
     if (!typed.trim() && files.length === 0) return;
     setText('');
     setAttached(filesKey, []);
@@ -71,7 +71,7 @@ export function Composer({ channel }: { channel: Channel }) {
             ...words,
             group: group === EVERYONE ? undefined : group,
           });
-    void sendInOrder(key, { text: typed, files, send: post });
+    void sendInOrder(textKey, { text: typed, files, send: post });
   }
 
   function complete(name: string) {
