@@ -1,4 +1,4 @@
-import { lines, paragraphs } from '../core/base/text.ts';
+import { lines } from '../core/base/text.ts';
 import { readBlob } from './changes.ts';
 import type { Git } from './git.ts';
 
@@ -76,10 +76,11 @@ async function describeFile(git: Git, header: string, earlier: FileEdit, later: 
   const hasMoved = await haveLinesMoved(git, earlier.blob, later.blob);
   if (!hasMoved && earlier.rows.join('\n') === later.rows.join('\n')) return '';
   const [dropped, added] = [without(earlier.rows, later.rows), without(later.rows, earlier.rows)];
+  // A generated file can have more lines than a call takes arguments, so they are joined and not spread.
   return lines(
     `diff ${header}`,
-    dropped.length > 0 && lines('No longer in the change:', ...dropped),
-    added.length > 0 && lines('New in the change:', ...added),
+    dropped.length > 0 && lines('No longer in the change:', dropped.join('\n')),
+    added.length > 0 && lines('New in the change:', added.join('\n')),
     (hasMoved || dropped.length + added.length === 0) &&
       'Lines have moved within this file, so read all of its change again.',
   );
@@ -93,5 +94,5 @@ export async function differenceOfChanges(git: Git, earlier: Range, later: Range
   for (const header of new Set([...before.keys(), ...after.keys()])) {
     descriptions.push(await describeFile(git, header, before.get(header) ?? unchanged, after.get(header) ?? unchanged));
   }
-  return paragraphs(...descriptions);
+  return descriptions.filter(Boolean).join('\n\n');
 }
