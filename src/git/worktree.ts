@@ -81,10 +81,20 @@ export class Worktree {
     await this.#switchFiles(commit, branch);
   }
 
-  /** As `switchTo`, with a branch that it creates. Returns false, and does nothing, if the branch exists. */
+  /**
+   * As `switchTo`, with a branch that it creates, for a worktree whose work has just been saved. Returns false, and does
+   * nothing, if the branch exists.
+   */
   async switchToNewBranch(commit: string, branch: string): Promise<boolean> {
     if (!(await createTaskBranch(this.userGit, branch, commit))) return false;
-    await this.#switchFiles(commit, branch);
+    if (this.isReady && this.record.commit === commit) {
+      // The files are that commit's already. In a large repository, comparing them again would take long.
+      await this.#beginCheckout(commit, branch);
+      await this.repository.copyRefs();
+      await this.#finishCheckout();
+    } else {
+      await this.#switchFiles(commit, branch);
+    }
     return true;
   }
 
@@ -205,9 +215,13 @@ export class Worktree {
     await this.#finishCheckout();
   }
 
-  async #checkOut(commit: string, branch?: string): Promise<void> {
+  async #beginCheckout(commit: string, branch?: string): Promise<void> {
     this.updateRecord({ changing: true, commit, branch, conflicts: undefined, restored: undefined });
     if (!this.repository.exists) await this.repository.create();
+  }
+
+  async #checkOut(commit: string, branch?: string): Promise<void> {
+    await this.#beginCheckout(commit, branch);
     await Promise.all([this.git.run(['read-tree', '--reset', '-u', commit]), this.repository.copyRefs()]);
   }
 
