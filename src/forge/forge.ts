@@ -34,6 +34,7 @@ export interface Comment extends Omit<ReviewComment, 'mayWrite'> {
   authorId?: number;
   /** The forge has said, with the comment, that its author has write access. */
   vouched?: boolean;
+  /** Never set on GitHub, whose REST API does not tell. */
   resolved?: boolean;
 }
 

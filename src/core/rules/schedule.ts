@@ -20,7 +20,7 @@ const takesPlace = (task: Task) => isInProgress(task) || (task.beforeReview && !
 const holdsFiles = (task: Task) =>
   (task.phase !== 'open' || isTaken(task)) && !isClosed(task) && !task.parked && !task.paused;
 
-const hasBegun = (task: Task) => Number(task.starts > 0 || task.candidate !== undefined);
+const hasBegun = (task: Task) => task.starts > 0 || task.candidate !== undefined;
 
 /** Candidates wait for no candidate that has finished, or two tasks could each hold up the other's last one. */
 function mustWaitFor(holder: Task, task: Task): boolean {
@@ -59,7 +59,7 @@ export function startTask(run: Run): Event[] {
   const ready = tasks.filter((task) => isReady(run, task));
   if (ready.length === 0) return [];
   const chain = chainLengths(run);
-  ready.sort((a, b) => hasBegun(b) - hasBegun(a) || chain(b) - chain(a) || b.priority - a.priority);
+  ready.sort((a, b) => Number(hasBegun(b)) - Number(hasBegun(a)) || chain(b) - chain(a) || b.priority - a.priority);
 
   const holders = tasks.filter(holdsFiles);
   const unsaved = new Set(agentsOf(run).map(taskWithUnsavedWork));

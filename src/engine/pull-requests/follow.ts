@@ -60,20 +60,20 @@ async function postReplies(session: ForgeSession, pull: Pull, posted: (string | 
 }
 
 /** Finds the new comments that are to be obeyed, and records those that are not. `user` may always be obeyed. */
-async function sortComments(session: ForgeSession, all: Comment[], user: string) {
+async function triageComments(session: ForgeSession, all: Comment[], user: string) {
   const mayWrite = writeAccess(session.forge, session.target.repository.path);
   const seen = new Set(session.run().pullRequest?.seen);
-  const isNew = ({ key, resolved }: Comment) => !seen.has(key) && !resolved;
-  const threads = new Set(all.filter(isNew).map(({ thread }) => thread));
+  const isOpenAndUnseen = ({ key, resolved }: Comment) => !seen.has(key) && !resolved;
+  const threads = new Set(all.filter(isOpenAndUnseen).map(({ thread }) => thread));
   const comments: ReviewComment[] = [];
   const commentKeys: string[] = [];
   const ignored = new Map<string, string[]>();
-  for (const comment of all.filter((each) => isNew(each) || (each.thread && threads.has(each.thread)))) {
+  for (const comment of all.filter((each) => isOpenAndUnseen(each) || (each.thread && threads.has(each.thread)))) {
     const { key, author } = comment;
     const isObeyed = author === user || (await mayWrite(comment));
     comments.push({ ...comment, mayWrite: isObeyed });
-    if (isNew(comment) && isObeyed) commentKeys.push(key);
-    else if (isNew(comment)) ignored.set(author, [...(ignored.get(author) ?? []), key]);
+    if (isOpenAndUnseen(comment) && isObeyed) commentKeys.push(key);
+    else if (isOpenAndUnseen(comment)) ignored.set(author, [...(ignored.get(author) ?? []), key]);
   }
   session.record(...Array.from(ignored, ([author, keys]): Event => ({ type: 'pr.ignored', author, keys })));
   return { comments, commentKeys };
@@ -85,7 +85,7 @@ async function gatherFeedback(session: ForgeSession, pull: Pull, commit: string,
   const ownKey = ({ author, text }: Comment) => (author === user ? answerKeyIn(text) : undefined);
   await postReplies(session, pull, all.map(ownKey));
   const ofPeople = all.filter((comment) => !isBlank(comment.text) && !answerKeyIn(comment.text));
-  const comments = await sortComments(session, ofPeople, user);
+  const comments = await triageComments(session, ofPeople, user);
 
   const keyOf = ({ name }: Job) => `job-${commit}-${name}`;
   const jobs = await readJobs(session, pull, commit);
