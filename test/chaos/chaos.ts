@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
@@ -63,6 +63,7 @@ export class Chaos {
   #onKill;
   #hasJournal = false;
   #atStart;
+  #lastRead;
   #notes = [];
   #submitted = new Set();
   #repeatedTurns = [];
@@ -176,13 +177,17 @@ export class Chaos {
   #inState = (name) => join(this.world.env.FLIGHTDECK_STATE_DIR, name);
   #address = () => orUndefined(() => readFileSync(this.#inState('owner.json'), 'utf8'));
 
+  /** It is polled, so the database is opened only if it has been written to. */
   #journal() {
     this.#hasJournal ||= this.#address() !== undefined;
     if (!this.#hasJournal) return { events: 0, progress: 0 };
+    const written = statSync(this.#inState('flightdeck.db-wal'), { throwIfNoEntry: false })?.mtimeMs;
+    if (written !== undefined && written === this.#lastRead?.written) return this.#lastRead.row;
     // A connection that stayed open would spare the next owner the recovery of the write-ahead log.
     const db = new Sqlite(this.#inState('flightdeck.db'), { readonly: true });
     const row = db.prepare(READ_JOURNAL).get();
     db.close();
+    this.#lastRead = { written, row };
     return row;
   }
 }
