@@ -7,8 +7,7 @@ import { together } from '../together.ts';
 const TASKS = [
   { taskId: 'left', dependsOn: [] },
   { taskId: 'right', dependsOn: [] },
-  { taskId: 'red', dependsOn: ['left'] },
-  { taskId: 'last', dependsOn: ['right', 'red'] },
+  { taskId: 'red', dependsOn: ['left', 'right'] },
 ].map((task) => ({ role: 'developer', ...task }));
 
 const sides = (text) => `export const sides = '${text}';\n`;
@@ -27,7 +26,7 @@ function work(turn) {
 
 export const crew: Scenario = {
   name: 'crew',
-  progress: [0, 60],
+  progress: [0, 50],
   kills: WITH_GIT,
   gitSteps: GIT_STEPS,
   async run(chaos) {
@@ -45,6 +44,6 @@ export const crew: Scenario = {
     chaos.expectLanded(report, ids);
     expect(ids.map((id) => world.show(report.branch, `${id}.txt`))).toEqual(ids.map(() => 'ok'));
     expect(`${world.show(report.branch, 'sides.js')}\n`).toBe(sides('left right'));
-    expect(report.tasks.slice(2).map(({ attempts }) => attempts)).toEqual([2, 1]);
+    expect(report.tasks.find(({ id }) => id === 'red').attempts).toBe(2);
   },
 };

@@ -4,19 +4,20 @@ import { GIT_STEPS } from '../git-trap.ts';
 import { WITH_GIT } from '../kills.ts';
 import { together } from '../together.ts';
 
-const STORIES = ['US-1', 'US-2', 'US-3'];
+const STORIES = ['US-2', 'US-3'];
 
-/** The first two stories run side by side, so their marks are made in different versions of the file. */
+/** The two open stories run side by side, so their marks are made in different versions of the file. */
 const PRD = `# Sample
 
 ### US-1: One
-- [ ] The file of US-1 is there
+- [x] It was done before
 
 ### US-2: Two
+**Dependencies:** US-1
 - [ ] The file of US-2 is there
 
 ### US-3: Three
-**Dependencies:** US-1, US-2
+**Dependencies:** US-1
 - [ ] The file of US-3 is there`;
 
 async function agree(turn) {
@@ -29,7 +30,7 @@ async function agree(turn) {
 
 export const prd: Scenario = {
   name: 'PRD',
-  progress: [3, 41],
+  progress: [3, 28],
   kills: WITH_GIT,
   gitSteps: GIT_STEPS,
   async run(chaos) {
@@ -45,7 +46,7 @@ export const prd: Scenario = {
     chaos.expectLanded(report, STORIES);
     expect(world.show(report.branch, 'prd.md')).toBe(PRD.replaceAll('[ ]', '[x]'));
     expect(world.events('review.submitted')).toHaveLength(STORIES.length);
-    for (const { id, commit, attempts } of report.tasks) {
+    for (const { id, commit, attempts } of report.tasks.filter((task) => STORIES.includes(task.id))) {
       const added = world.git('show', '--format=', commit, '--', 'prd.md').match(/^\+-.*/gm);
       expect([added, attempts]).toEqual([[`+- [x] The file of ${id} is there`], 1]);
     }
