@@ -45,7 +45,7 @@ function remind(run: Run, agent: Agent, job: Job, task: Task): Event[] {
   const tool = job.kind === 'work' ? 'complete_task' : 'submit_review';
   if (!job.reminded) return [{ type: 'agent.reminded', agentId: agent.id, owed: { kind: 'remind', why: tool } }];
   const said = [...new Set([job.reminded.words, agent.words])].filter(Boolean).join('\n\n');
-  const reason = `${agent.id} twice ended its turn without calling ${tool}: ${oneLine(said, 600) || 'it said nothing'}`;
+  const reason = `${agent.id} twice ended its turn without calling ${tool}. It said: ${oneLine(said, 600) || 'nothing'}`;
   return job.kind === 'work'
     ? failTask(run, task, reason, said ? quote(agent.id, said) : undefined)
     : giveUpOnAgent(run, agent, reason);
