@@ -65,6 +65,17 @@ test.for(Object.keys(FAULTS))('%s: each fault of its model has its cause', async
   }
 });
 
+// Gemini notices a loop before we do.
+test.for(['claude', 'codex', 'copilot', 'opencode'])('%s: a model that repeats one call is stopped', async (id) => {
+  const { start, work } = await benchOf(id);
+  const { prompt } = await start();
+  expect(await prompt('Work.', [work])).toMatchObject({
+    reason: 'error',
+    detail: expect.stringContaining('in a loop'),
+  });
+  expect((await prompt('Go on.', ['Done.'])).reason).toBe('finished');
+});
+
 test("claude: a subscription's limit comes with its time", async () => {
   const { start, env, work } = await benchOf('claude');
   const { ANTHROPIC_API_KEY: _, ...keyless } = env;
