@@ -15,7 +15,8 @@ export const plural = (count: number, noun: string): string => `${count} ${noun}
 /** Formats a size, as in "1.5 MB". */
 export function bytes(count: number): string {
   const power = Math.min(3, Math.floor(Math.log10(Math.max(count, 1)) / 3));
-  return `${(count / 1000 ** power).toFixed(power < 2 ? 0 : 1)} ${['bytes', 'kB', 'MB', 'GB'][power]}`;
+  if (power === 0) return plural(Math.round(count), 'byte');
+  return `${(count / 1000 ** power).toFixed(power < 2 ? 0 : 1)} ${['kB', 'MB', 'GB'][power - 1]}`;
 }
 
 /** Joins up to `max` items with commas, and says how many more there are. */
