@@ -23,6 +23,16 @@ test('a task is taken over, mended, submitted and tried', async ({ world, crew, 
   const link = await panel.getByRole('link', { name: 'Open in editor' }).getAttribute('href');
   const { folder } = (await world.api(`/runs/${runId}`)).body.tasks[0];
   expect(link).toBe(`vscode://file${folder}`);
+  await press(page, /^Inbox/, 'link');
+  await see(page.getByRole('main'), '1 question');
+  // Neither the keys nor a selection reach it, so half-done work is never submitted along with other answers.
+  await page.keyboard.press('x');
+  const entry = page.getByRole('main').getByRole('listitem');
+  expect(await entry.getAttribute('aria-current')).toBe('false');
+  expect(await entry.getByRole('checkbox').isDisabled()).toBe(true);
+  expect(await page.getByLabel('Select all').isDisabled()).toBe(true);
+  expect(await page.getByRole('button', { name: 'Approve selected' }).count()).toBe(0);
+  await page.goBack();
   await submit();
   await see(panel, 'is back with you: the checks failed');
   await page.reload();

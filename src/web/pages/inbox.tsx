@@ -24,6 +24,9 @@ function hrefOf({ runId, kind, taskId }: Question): string {
 
 type Listed = Question & { project: string; isStopped: boolean };
 
+/** A task that the user has taken over has buttons of its own. Approving it would submit work that may be half done. */
+const takesVerdict = ({ kind }: Question) => kind !== 'takeover';
+
 function Entry({ question, isGone }: { question: Listed; isGone: boolean }) {
   const nameOf = useProjectNames();
   const { kind, project, runId, taskId, approve, always, reject } = question;
@@ -76,12 +79,15 @@ export function Inbox() {
     )
     .sort((a, b) => a.at - b.at);
   const { rows, isHeld, listProps } = useSteadyList(questions);
-  const { current, move, isRead } = useCursor(rows.flatMap(({ item, isGone }) => (isGone ? [] : item)));
+  const { current, move, isRead } = useCursor(
+    rows.flatMap(({ item, isGone }) => (isGone || !takesVerdict(item) ? [] : item)),
+  );
   // The page follows the cursor only for the keys, since scrolling after a click would move the list under the pointer.
   const [usesKeys, setUsesKeys] = useState(false);
   const scrollTo = usesKeys ? current?.id : undefined;
   const { busy, runOnce } = useOnce();
-  const batch = questions.filter(({ id }) => picked.includes(id));
+  const selectable = questions.filter(takesVerdict);
+  const batch = selectable.filter(({ id }) => picked.includes(id));
   const toggle = (id: string) =>
     setPicked(picked.includes(id) ? picked.filter((other) => other !== id) : [...picked, id]);
 
@@ -116,8 +122,9 @@ export function Inbox() {
               type="checkbox"
               className="shrink-0"
               aria-label="Select all"
-              checked={batch.length > 0 && batch.length === questions.length}
-              onChange={({ target }) => setPicked(target.checked ? questions.map(({ id }) => id) : [])}
+              disabled={selectable.length === 0}
+              checked={batch.length > 0 && batch.length === selectable.length}
+              onChange={({ target }) => setPicked(target.checked ? selectable.map(({ id }) => id) : [])}
             />
             <span className="mr-auto shrink-0 text-muted">
               {batch.length > 0 ? `${batch.length} selected` : plural(questions.length, 'question')}
@@ -146,7 +153,7 @@ export function Inbox() {
                   type="checkbox"
                   className="mt-1"
                   aria-label={`Select ${question.id}`}
-                  disabled={isGone}
+                  disabled={isGone || !takesVerdict(question)}
                   checked={!isGone && picked.includes(question.id)}
                   onChange={() => toggle(question.id)}
                 />
