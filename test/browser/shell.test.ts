@@ -27,6 +27,7 @@ test('with the server down, the app stays, and a page that was not loaded opens 
   await page.keyboard.press('Control+k');
   await page.keyboard.type('Settings');
   expect(await page.getByRole('combobox').inputValue()).toBe('Settings');
+  await see(page.getByRole('dialog'), 'The search failed. The server does not answer.');
   await page.keyboard.press('Enter');
   await see(page, 'It opens as soon as the server is back');
   const second = await world.serve(new URL(server.url).port);

@@ -41,7 +41,8 @@ export function Palette({ onClose }: { onClose(): void }) {
   const { runs, projects, paused } = useSummaries();
   const nameOf = useProjectNames();
   // One Chinese character can be a whole word.
-  const hits = useApi(q.length > 1 || /\p{sc=Han}/u.test(q) ? 'GET /search' : undefined, {}, { q }).data ?? [];
+  const searches = q.length > 1 || /\p{sc=Han}/u.test(q);
+  const { data: hits, error } = useApi(searches ? 'GET /search' : undefined, {}, { q });
   type Entry = { label: string; hint?: string; hit?: Hit; act(): unknown };
   const to = (label: string, href: string, hint?: string): Entry => ({ label, hint, act: () => navigate(href) });
   const matching = (entries: Entry[]) =>
@@ -63,7 +64,7 @@ export function Palette({ onClose }: { onClose(): void }) {
         act: () => usePrefs.setState({ theme }),
       })),
     ]),
-    Found: hits.map((hit): Entry => ({ ...to(hit.text, hrefOfHit(hit), `${hit.kind} · ${hit.about}`), hit })),
+    Found: (hits ?? []).map((hit): Entry => ({ ...to(hit.text, hrefOfHit(hit), `${hit.kind} · ${hit.about}`), hit })),
   };
   return (
     <Dialog title="Search and commands" bare onClose={onClose}>
@@ -76,7 +77,11 @@ export function Palette({ onClose }: { onClose(): void }) {
           className="h-12 w-full border-b px-4 outline-none"
         />
         <Command.List className="max-h-96 overflow-y-auto p-1.5 [&_[cmdk-group-heading]]:px-2 [&_[cmdk-group-heading]]:py-1 [&_[cmdk-group-heading]]:text-muted [&_[cmdk-group-heading]]:text-xs">
-          <Command.Empty className="p-6 text-center text-muted">Nothing was found.</Command.Empty>
+          {!error && (
+            <Command.Empty className="p-6 text-center text-muted">
+              {searches && !hits ? 'Searching…' : 'Nothing was found.'}
+            </Command.Empty>
+          )}
           {Object.entries(groups)
             .filter(([, entries]) => entries.length > 0)
             .map(([heading, entries]) => (
@@ -100,6 +105,11 @@ export function Palette({ onClose }: { onClose(): void }) {
               </Command.Group>
             ))}
         </Command.List>
+        {error && (
+          <p role="alert" className="px-4 pb-3 text-bad">
+            The search failed. {error}
+          </p>
+        )}
       </Command>
     </Dialog>
   );
