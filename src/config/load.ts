@@ -75,6 +75,14 @@ function fromEnvironment({ CLI_PROVIDER, MAX_AGENTS }: NodeJS.ProcessEnv): Layer
   ];
 }
 
+/** The keys that the environment sets over the config files, each with the name of its variable. */
+export function keysSetByEnvironment({ CLI_PROVIDER, MAX_AGENTS }: NodeJS.ProcessEnv): Record<string, string> {
+  return {
+    ...(CLI_PROVIDER && { 'provider.id': 'CLI_PROVIDER' }),
+    ...(MAX_AGENTS && { 'server.maxConcurrentAgents': 'MAX_AGENTS' }),
+  };
+}
+
 export interface Sources {
   env: NodeJS.ProcessEnv;
   projectDir?: string;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { detectCommands } from '../checks/detect.ts';
 import { type Change, editConfig } from '../config/edit.ts';
-import { loadConfig } from '../config/load.ts';
+import { keysSetByEnvironment, loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
 import { adapterOffers, installedProviders } from '../config/providers.ts';
 import { readRoleFiles } from '../config/role-files.ts';
@@ -28,6 +28,7 @@ export function readSettings({ env, stateDir, secrets }: Services) {
     stateDir,
     warnings,
     providers,
+    setByEnvironment: keysSetByEnvironment(env),
     config: { ...settingsSchema.parse(config), server, provider, models },
   };
 }

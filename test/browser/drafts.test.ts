@@ -99,6 +99,9 @@ test('the Inbox opens a held change, where a reason and an outdated comment are 
     [2, 'Too large.'],
   ]) {
     await page.getByLabel(`Comment on a.js line ${line}`).last().click();
+    await page.getByLabel('What should change?').fill(' \n ');
+    await press(page, 'Add comment');
+    await see(page.getByRole('dialog'), 'It may not be blank.');
     await page.getByLabel('What should change?').fill(text);
     await press(page, 'Add comment');
   }

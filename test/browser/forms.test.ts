@@ -101,6 +101,7 @@ test('Settings shows which sandbox holds, and names a mode only when one is chos
 });
 
 test('Settings says beside each field what is wrong with it', async ({ world, page }) => {
+  world.env.MAX_AGENTS = '7';
   const { link, url } = await world.serve();
   const before = world.read('../config.yaml');
   const errorAt = (label) => page.locator('label', { hasText: label }).getByRole('alert');
@@ -118,6 +119,8 @@ test('Settings says beside each field what is wrong with it', async ({ world, pa
   await press(page, 'Save');
   await see(errorAt('Reviewers'), /There is no role "wizard".*code-reviewer/);
   expect(await page.getByRole('alert').count()).toBe(1);
+  await press(page, 'Discard');
+  await page.getByRole('alert').waitFor({ state: 'detached' });
 
   await page.goto(`${url}/settings/providers`);
   await page.getByLabel('Default provider').fill('nobody');
@@ -139,6 +142,14 @@ test('Settings says beside each field what is wrong with it', async ({ world, pa
   await see(errorAt('Name'), 'It may not be empty.');
   expectRefusals(page, 6);
   expect(world.read('../config.yaml')).toBe(before);
+
+  await page.goto(`${url}/settings/limits`);
+  await page.getByLabel('Tasks at once').fill('');
+  await press(page, 'Save');
+  await see(page, 'Saved.');
+  await expect.poll(() => page.getByLabel('Tasks at once').inputValue()).toBe('4');
+  await see(page, 'Set by MAX_AGENTS');
+  expect(await page.getByLabel('Agents at once').isEditable()).toBe(false);
 });
 
 test('a blank title is refused, and Apply changes only the branch that it named', async ({ world, crew, page }) => {

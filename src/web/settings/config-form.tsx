@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import type { Api } from '../../server/api.ts';
 import { useApi } from '../data/api.ts';
 import { Form } from '../ui/dialog.tsx';
@@ -42,10 +43,19 @@ function parseValue({ key, kind, unit = 1 }: ConfigField, text: string): unknown
   return text === 'true' || text === 'false' ? text === 'true' : text.trim();
 }
 
-function FieldInput({ field: { key, kind }, value }: { field: ConfigField; value: string }) {
+function FieldInput({
+  field: { key, kind },
+  value,
+  readOnly,
+}: {
+  field: ConfigField;
+  value: string;
+  readOnly: boolean;
+}) {
   const props = { name: key, className: 'input', defaultValue: value };
   if (kind === 'lines') return <textarea {...props} rows={4} />;
-  if (typeof kind === 'string') return <input {...props} type={kind === 'number' ? kind : 'text'} step="any" />;
+  if (typeof kind === 'string')
+    return <input {...props} type={kind === 'number' ? kind : 'text'} step="any" readOnly={readOnly} />;
   return (
     <select {...props}>
       {kind.map((option) => (
@@ -60,13 +70,16 @@ function FieldInput({ field: { key, kind }, value }: { field: ConfigField; value
 /** Edits keys of the user's config file. Only those that were changed are written. */
 export function ConfigForm({ title, keys, onSaved }: { title: string; keys: ConfigField[]; onSaved?(): void }) {
   const { data, error, reload } = useApi('GET /settings');
-  const { attempt, errorAt, note } = useProblems(keys.map(({ key }) => key));
+  const { attempt, setProblems, errorAt, note } = useProblems(keys.map(({ key }) => key));
+  // A field that was saved empty is made anew, so that it shows its default even if that is the value it had before.
+  const [emptied, setEmptied] = useState<string[]>([]);
   if (!data) return <Loading error={error} />;
   const submit = async (fields: Record<string, string>) => {
     const changes = keys
       .filter((each) => fields[each.key] !== formatValue(data, each))
       .map((each) => ({ path: each.key.split('.'), value: parseValue(each, fields[each.key] ?? '') }));
     if (!(await attempt(saveSettings(changes)))) return false;
+    setEmptied([...emptied, ...changes.filter(({ value }) => value === null).map(({ path }) => path.join('.'))]);
     reload();
     onSaved?.();
     return true;
@@ -74,18 +87,20 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
   return (
     <Card title={title}>
       <div className="p-4">
-        <Form submitLabel="Save" draftKey={`settings ${title}`} onSubmit={submit}>
+        <Form submitLabel="Save" draftKey={`settings ${title}`} onSubmit={submit} onDiscard={() => setProblems([])}>
           <div className="grid gap-4 sm:grid-cols-2">
             {keys.map((field) => {
               const value = formatValue(data, field);
+              const variable = data.setByEnvironment[field.key];
+              const timesEmptied = emptied.filter((key) => key === field.key).length;
               return (
                 <Field
-                  key={field.key + value}
+                  key={`${field.key} ${timesEmptied} ${value}`}
                   label={field.label}
-                  hint={field.hint}
+                  hint={variable ? `Set by ${variable} in the server's environment. Change it there.` : field.hint}
                   error={errorAt(field.key, field.unit)}
                 >
-                  <FieldInput field={field} value={value} />
+                  <FieldInput field={field} value={value} readOnly={variable !== undefined} />
                 </Field>
               );
             })}

@@ -62,7 +62,7 @@ export function Providers() {
           ))}
         </ul>
         <div className="p-4">
-          <Form submitLabel="Add or change" draftKey="new provider" onSubmit={add}>
+          <Form submitLabel="Add or change" draftKey="new provider" onSubmit={add} onDiscard={() => setProblems([])}>
             {note}
             <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Id" error={errorAt('id')}>

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
+import { isBlank } from '../../core/base/text.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { useOnce } from './clicks.ts';
 import { editsOf, type Fields, fieldsOf, showEdits } from './form-fields.ts';
@@ -57,6 +58,7 @@ export function Form({
   draftKey,
   onSubmit,
   onCancel,
+  onDiscard,
   children,
 }: {
   submitLabel: string;
@@ -64,6 +66,7 @@ export function Form({
   draftKey?: string;
   onSubmit(fields: Fields): unknown;
   onCancel?(): void;
+  onDiscard?(): void;
   children?: ReactNode;
 }) {
   const { busy, runOnce } = useOnce();
@@ -81,8 +84,13 @@ export function Form({
 
   function cancel(): void {
     keep(undefined);
-    if (onCancel) onCancel();
-    else if (form.current) showEdits(form.current, {});
+    onCancel?.();
+  }
+
+  function discard(): void {
+    keep(undefined);
+    if (form.current) showEdits(form.current, {});
+    onDiscard?.();
   }
 
   return (
@@ -104,7 +112,7 @@ export function Form({
         {hasDraft && !onCancel && (
           <>
             <span className="text-warn">Not saved yet</span>
-            <Button onClick={cancel}>Discard</Button>
+            <Button onClick={discard}>Discard</Button>
           </>
         )}
         {onCancel && <Button onClick={cancel}>{cancelLabel}</Button>}
@@ -159,6 +167,7 @@ export function ask(question: Question): Promise<string | undefined> {
 
 export function QuestionDialog() {
   const { open } = useQuestion();
+  const [leftBlank, setLeftBlank] = useState<OpenQuestion>();
   if (!open) return null;
   const { draftKey, answer, send, value } = open;
   const inputProps = { name: 'words', className: 'input', required: open.required };
@@ -169,6 +178,10 @@ export function QuestionDialog() {
   }
 
   async function submit({ words = '' }: Record<string, string>): Promise<void> {
+    // The browser takes a required field that holds only spaces.
+    const isMissing = open?.required && isBlank(words);
+    setLeftBlank(isMissing ? open : undefined);
+    if (isMissing) return;
     if (!send || (await send(words.trim()))) finish(words.trim());
   }
 
@@ -177,7 +190,7 @@ export function QuestionDialog() {
       <Form submitLabel={open.submitLabel} cancelLabel={open.cancelLabel} onSubmit={submit} onCancel={() => finish()}>
         {open.text && <p className="break-words text-muted">{open.text}</p>}
         {open.field && (
-          <Field label={open.field}>
+          <Field label={open.field} error={leftBlank === open ? 'It may not be blank.' : undefined}>
             {open.singleLine ? (
               <input {...inputProps} defaultValue={value} />
             ) : (
