@@ -15,7 +15,7 @@ test.for([
   ['one call again and again', 31, '{ rawInput: { path: "a" } }', /^mine was in a loop: 30 .*the last: Read\)\.$/],
   ['three calls in a circle', 33, '{ rawInput: { path: i % 3 } }', /was in a loop/],
   ['ever new mistakes', 30, '{ rawInput: i, status: "failed", rawOutput: "No" }', /30 tool calls in a row failed/],
-  ['new calls without end', 1001, '{ rawInput: { path: i } }', /^mine made more than 1000 tool calls in one turn\.$/],
+  ['new calls without end', 5001, '{ rawInput: { path: i } }', /^mine made more than 5000 tool calls in one turn\.$/],
 ])('%s is cancelled, and is an error with the cause', async ([, count, fields, cause]) => {
   const { start, received } = calling(count, fields);
   expect(await prompt(await start())).toMatchObject({ reason: 'error', detail: expect.stringMatching(cause) });

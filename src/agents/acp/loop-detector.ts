@@ -4,7 +4,7 @@ import type { ToolCall } from './messages.ts';
 
 const MAX_REPEATS = 30;
 const MAX_FAILURES = 30;
-const MAX_CALLS = 1000;
+const MAX_CALLS = 5000;
 
 /** Notices a turn that would never end by itself. Its agent is not silent, so the watchdog does not. */
 export class LoopDetector {
