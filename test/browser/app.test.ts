@@ -82,7 +82,10 @@ test('a run is started from the form, and its permissions are answered by mouse 
   await page.goto((await world.serve()).link.replace('/?', '/new?'));
   await press(page, 'Browse…');
   await see(page, 'No folders in here');
-  await press(page, 'Up');
+  // A click while the parent is still loading must not lead back to the home folder.
+  const listing = new Promise((resolve) => page.route(/api\/folders/, resolve, { times: 1 }));
+  await page.getByRole('button', { name: 'Up', exact: true }).dblclick();
+  await (await listing).continue();
   await press(page, 'repo');
   await see(page, 'No folders in here');
   await press(page, 'Use this folder');
@@ -250,11 +253,39 @@ test('settings reach the config file, search finds a task, and a project is dele
   await see(page, 'Saved.');
   expect(world.read('../config.yaml')).toMatch(/parallelTasks"?: 7/);
 
+  crew.play = planning(['b'], (turn) => turn.cancelled);
+  const { runId } = (await world.api('/runs', { project: world.repo, task: 'Left half done.' })).body;
+  const command = async (name, args = {}) =>
+    expect((await world.api(`/runs/${runId}/commands/${name}`, args)).status).toBe(200);
+  // A run is let go a little after it has ended, and only then can it be cleaned up.
+  async function areBothLetGo() {
+    const { runs } = (await world.api('/clean', { dryRun: true, olderThan: 'all', stopped: true })).body;
+    return runs.filter(({ deleted, kept }) => deleted || kept.length > 0).length === 2;
+  }
+  await until(() => crew.prompts({ taskId: 'b' })[0]);
+  await command('take_task', { taskId: 'b' });
+  await until(async () => (await world.api(`/runs/${runId}`)).body.tasks[0].folder);
+  await command('stop_run');
+  await until(areBothLetGo);
+
   await press(page, 'repo', 'link');
   await press(page, 'Actions for the project');
   expect(await page.getByRole('menuitem').allTextContents()).toEqual(['Rename', 'Archive']);
   await press(page, 'Archive', 'menuitem');
   await see(page, 'Archived');
+  const [{ id }] = (await world.api('/projects')).body;
+  const refused = await world.api(`/projects/${id}`, undefined, { method: 'DELETE' });
+  expect(refused.body.error.message).toContain('you have taken b over');
+  expect((await world.api('/runs')).body).toHaveLength(2);
+
+  // A run that goes on is shown, though its project is archived.
+  await world.api(`/runs/${runId}/resume`, {});
+  await press(page, 'Home', 'link');
+  await see(page.getByRole('region', { name: 'Running' }), 'Left half done.');
+  await page.getByRole('region', { name: 'Needs you' }).waitFor();
+  await command('cancel_task', { taskId: 'b' });
+  await until(areBothLetGo);
+  await page.goto(`${server.url}/projects/${id}`);
   await press(page, 'Actions for the project');
   await press(page, 'Delete', 'menuitem');
   await press(page, 'Delete');

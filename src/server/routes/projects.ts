@@ -2,8 +2,10 @@ import { homedir } from 'node:os';
 import { z } from 'zod';
 import { USER } from '../../core/base/roles.ts';
 import { OVERSIGHT_LEVELS } from '../../core/base/settings.ts';
+import { plural } from '../../core/base/text.ts';
 import { noteFields } from '../../core/commands/knowledge.ts';
 import { boardsPage } from '../../engine/boards.ts';
+import type { Cleaned } from '../../engine/clean.ts';
 import { browse, foldersIn } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
@@ -18,6 +20,14 @@ const projectDir = ({ engine, param }: Context) => engine.services.projects.byId
 function requireNoActiveRun({ engine }: Context, project: string): void {
   const [live] = engine.services.journal.list({ project, mode: 'active' });
   if (live) throw new HttpError(409, 'refused', `Run ${live.id} has not ended. Stop it first.`);
+}
+
+function requireNothingKept({ runs, dryRun }: Cleaned): void {
+  const [kept] = runs.flatMap((run) => run.kept);
+  if (!kept) return;
+  const gone = dryRun ? 0 : runs.filter(({ deleted }) => deleted).length;
+  const stays = gone > 0 ? `The project stays, less ${plural(gone, 'deleted run')}` : 'The project stays';
+  throw new HttpError(409, 'refused', `${stays}, because some work is on no branch. ${kept}`);
 }
 
 export const projectRoutes = {
@@ -67,9 +77,11 @@ export const projectRoutes = {
       const { dir, archived } = engine.services.projects.byId(param('id'));
       if (!archived) throw new HttpError(409, 'refused', 'Archive the project first.');
       requireNoActiveRun(context, dir);
-      const cleaned = await engine.clean({ project: dir, olderThan: 'all', dryRun: false, stopped: true });
-      const [kept] = cleaned.runs.flatMap((run) => run.kept);
-      if (kept) throw new HttpError(409, 'refused', `The project stays, because some work is on no branch. ${kept}`);
+      const clean = (dryRun: boolean) => engine.clean({ project: dir, olderThan: 'all', dryRun, stopped: true });
+      // The dry run comes first, so that a refusal that can be foreseen deletes nothing.
+      requireNothingKept(await clean(true));
+      const cleaned = await clean(false);
+      requireNothingKept(cleaned);
       engine.services.projects.delete(dir);
       engine.services.watchers.emit('catalogChanged');
       return cleaned;

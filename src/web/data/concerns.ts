@@ -1,15 +1,14 @@
 import { type Concern, concernsOf } from '../../views/summary.ts';
 import { usePrefs } from './prefs.ts';
-import { useSummaries } from './summaries.ts';
+import { useSummaries, withoutArchived } from './summaries.ts';
 
 const MAX_DISMISSED = 100;
 
-/** The things that need the user's attention, except dismissed ones and those of archived projects. */
+/** The things that need the user's attention, except dismissed ones and those of archived projects' past runs. */
 export function useConcerns(): Concern[] {
   const { runs, projects } = useSummaries();
   const dismissed = usePrefs((prefs) => prefs.dismissed);
-  const current = runs.filter((run) => !projects.some(({ dir, archived }) => archived && dir === run.project));
-  return concernsOf(current).filter(({ ending }) => !ending || !dismissed.includes(ending));
+  return concernsOf(withoutArchived(runs, projects)).filter(({ ending }) => !ending || !dismissed.includes(ending));
 }
 
 export const dismissEnding = (ending: string) =>

@@ -14,6 +14,18 @@ type Summaries = Omit<Extract<Frame, { type: 'fleet' }>, 'type'> & {
 /** The summaries of all current runs, latest first, and all projects. `watchSummaries` keeps them up to date. */
 export const useSummaries = create<Summaries>(() => ({ connection: 'opening', runs: [], projects: [], paused: false }));
 
+/** Leaves out the runs of archived projects, except those that have been resumed or woken since and are going on. */
+export const withoutArchived = <Run extends Pick<Summary, 'project' | 'status'>>(
+  runs: Run[],
+  projects: Summaries['projects'],
+): Run[] =>
+  runs.filter(
+    ({ project, status }) =>
+      status === 'running' ||
+      status === 'waiting' ||
+      !projects.some(({ dir, archived }) => archived && dir === project),
+  );
+
 const projectNameIn = (projects: Summaries['projects'], dir: string) =>
   projects.find((project) => project.dir === dir)?.name ?? nameOf(dir);
 

@@ -1,6 +1,6 @@
 import { useLocation, useSearchParams } from 'wouter';
 import { useBoards } from '../data/boards.ts';
-import { useProjectNames, useSummaries } from '../data/summaries.ts';
+import { useProjectNames, useSummaries, withoutArchived } from '../data/summaries.ts';
 import { Board } from '../tasks/board.tsx';
 import { Filter } from '../ui/primitives.tsx';
 
@@ -11,8 +11,8 @@ export default function AllTasks() {
   const nameOf = useProjectNames();
   const chosen = search.get('project') ?? '';
   const { runs, loading, error } = useBoards(projects.find(({ id }) => id === chosen)?.dir);
-  const dirs = projects.filter(({ id, archived }) => (chosen ? id === chosen : !archived)).map(({ dir }) => dir);
-  const cards = runs
+  const dirs = projects.filter(({ id }) => !chosen || id === chosen).map(({ dir }) => dir);
+  const cards = (chosen ? runs : withoutArchived(runs, projects))
     .filter(({ project }) => dirs.includes(project))
     .flatMap(({ runId, project, status, tasks }) =>
       tasks.map((task) => ({

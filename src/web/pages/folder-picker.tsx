@@ -5,12 +5,13 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Button, Empty, Loading } from '../ui/primitives.tsx';
 
 export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: string): void }) {
-  const [path, setPath] = useState(start);
+  // `from` is the folder in which this one was chosen. It is the way up from a folder that can't be read.
+  const [{ path, from }, setPlace] = useState<{ path?: string; from?: string }>({ path: start });
   const { data, error } = useApi('GET /folders', {}, { path });
   return (
     <Dialog title="Choose a folder" onClose={() => onPick()}>
       <div className="flex items-center gap-2">
-        <Button repeats label="Up" onClick={() => setPath(data?.parent)}>
+        <Button repeats label="Up" waiting={!data && !error} onClick={() => setPlace({ path: data?.parent ?? from })}>
           <ArrowUp />
         </Button>
         <span className="truncate font-mono text-xs">{data?.path ?? path}</span>
@@ -19,7 +20,12 @@ export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: 
         {!data && <Loading error={error} />}
         {data?.folders.length === 0 && <Empty>No folders in here.</Empty>}
         {data?.folders.map(({ name, path, repository }) => (
-          <button key={name} type="button" className="item shrink-0 text-text" onClick={() => setPath(path)}>
+          <button
+            key={name}
+            type="button"
+            className="item shrink-0 text-text"
+            onClick={() => setPlace({ path, from: data.path })}
+          >
             {repository ? <FolderGit2 className="text-accent" /> : <Folder className="text-muted" />}
             <span className="truncate">{name}</span>
           </button>

@@ -4,7 +4,7 @@ import { dotted } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
 import { progressOf, type Summary, shownRunStatus } from '../../views/summary.ts';
 import { useConcerns } from '../data/concerns.ts';
-import { useProject, useProjectNames, useSummaries } from '../data/summaries.ts';
+import { useProject, useProjectNames, useSummaries, withoutArchived } from '../data/summaries.ts';
 import { Dismiss } from '../shell/dismiss.tsx';
 import { dateOf } from '../ui/format.ts';
 import { Badge, Button, Card, Dot, Empty, Gauge, Page, Status } from '../ui/primitives.tsx';
@@ -45,7 +45,7 @@ export function Home() {
         <Guide />
       </Page>
     );
-  const runs = all.filter((run) => !projects.some(({ dir, archived }) => archived && dir === run.project));
+  const runs = withoutArchived(all, projects);
   const live = runs.filter(({ status }) => status === 'running' || status === 'waiting');
   const earlier = runs.filter((run) => !live.includes(run));
   const recentNotices = runs
