@@ -3,7 +3,7 @@ import { statuses, type TaskStatus } from '../core/state/graph.ts';
 import { parseReviewer } from '../core/state/roster.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Verdict } from '../core/state/submission.ts';
-import { type Directive, isFrontEnd, isReferred } from '../kinds/prd/state.ts';
+import { type Directive, isFrontEnd, isReferred, storyReviewers } from '../kinds/prd/state.ts';
 
 export interface StoryView {
   id: string;
@@ -12,6 +12,8 @@ export interface StoryView {
   frontend: boolean;
   /** True if the story's reviews are in and nobody has decided on it yet. */
   awaitsDirective: boolean;
+  /** False if the run's settings give the story no reviewer. */
+  canBeReviewed: boolean;
   /**
    * The reviewers of the latest submission. `seat` is the entry of `review.reviewers`, and `name` is the model that it
    * names, or else its role.
@@ -41,6 +43,7 @@ export const storiesOf = (run: Run): StoryView[] =>
       status,
       frontend: isFrontEnd(task),
       awaitsDirective: isReferred(task),
+      canBeReviewed: storyReviewers(run, task).length > 0,
       reviewers,
       criteria: task.acceptance.map((text, i) => ({
         text,

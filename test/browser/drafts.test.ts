@@ -94,11 +94,20 @@ test('the Inbox opens a held change, where a reason and an outdated comment are 
   await page.getByRole('link', { name: `run ${runId} · a` }).click();
   const held = page.getByRole('region', { name: 'Waits for you' });
   await see(held, 'a.js');
+  await press(page, 'Comment on a.js removed line 1');
+  await page.getByLabel('What should change?').fill('Keep this one.');
+  await page.keyboard.press('Escape');
+  await press(page, 'Comment on a.js line 1');
+  expect(await page.getByLabel('What should change?').inputValue()).toBe('');
+  await press(page, 'Cancel');
+  await press(page, 'Comment on a.js removed line 1');
+  expect(await page.getByLabel('What should change?').inputValue()).toBe('Keep this one.');
+  await press(page, 'Cancel');
   for (const [line, text] of [
     [1, 'Name the colour.'],
     [2, 'Too large.'],
   ]) {
-    await page.getByLabel(`Comment on a.js line ${line}`).last().click();
+    await page.getByLabel(`Comment on a.js line ${line}`).click();
     await page.getByLabel('What should change?').fill(' \n ');
     await press(page, 'Add comment');
     await see(page.getByRole('dialog'), 'It may not be blank.');

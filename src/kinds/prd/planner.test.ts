@@ -41,6 +41,7 @@ test('the planner gets all reviews at once, and may overrule them', () => {
   expect(sim.told('lead')[0]).toMatch(/Said code-reviewer-1.*Said code-reviewer-2.*disagree on these criteria: 2/s);
   expect(storiesOf(sim.run)[1]).toMatchObject({
     awaitsDirective: true,
+    canBeReviewed: true,
     criteria: [{ marks: [true, true] }, { marks: [true, false] }],
   });
 
@@ -164,6 +165,13 @@ test('front-end stories, by their files or by the planner, go to the front-end c
   for (const id of sim.busy.filter((each) => sim.agent(each).job.taskId === 'c')) review(sim, id, false);
   direct(sim, 'EXECUTE', 'c', { frontend: true });
   expect(sim.agent(sim.task('c').agentId).provider).toBe('web');
+});
+
+test('a story of a run with no reviewers is not offered for review', () => {
+  const sim = prd([{ id: 'a' }], { review: { reviewers: [] } });
+  sim.deliver('developer-1');
+  expect(storiesOf(sim.run)).toMatchObject([{ awaitsDirective: true, canBeReviewed: false }]);
+  expect(refusal(sim, 'REVIEW', 'a')).toContain('no reviewers');
 });
 
 test('a turn that outlasts its timeout is continued, a bounded number of times', () => {

@@ -14,7 +14,7 @@ import { useRun } from '../run/context.ts';
 import { ask } from '../ui/dialog.tsx';
 import { STATUS } from '../ui/format.ts';
 import { Badge, Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
-import { type Comment, isOn, isSame, OutdatedComments, placeOf } from './comments.tsx';
+import { type Comment, isOn, isSame, lineName, OutdatedComments, placeOf } from './comments.tsx';
 import { Diff } from './diff.tsx';
 import { MergeQueue } from './merge-queue.tsx';
 import { type LineRow, readPatch } from './patch.ts';
@@ -103,7 +103,8 @@ export default function ChangesTab() {
   async function comment(row: LineRow) {
     const place = placeOf(row);
     const text = await ask({
-      title: `${place.path}, line ${place.line}`,
+      // A removed line may have the number of another line, and the title tells their drafts apart.
+      title: `${place.path}, ${lineName(row)}`,
       text: place.code.slice(0, 300),
       submitLabel: 'Add comment',
       field: 'What should change?',

@@ -17,6 +17,8 @@ export const placeOf = ({ path, before, after, text }: LineRow): Omit<Comment, '
   code: text.slice(0, 2000),
 });
 
+export const lineName = (row: LineRow): string => `${row.kind === '-' ? 'removed ' : ''}line ${placeOf(row).line}`;
+
 export function isOn(comment: Comment, row: PatchRow): boolean {
   if (row.kind === 'file' || row.kind === 'hunk' || row.path !== comment.path) return false;
   const { line, code } = placeOf(row);

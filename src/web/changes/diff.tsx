@@ -3,7 +3,7 @@ import { useMemo, useState } from 'react';
 import { GroupedVirtuoso } from 'react-virtuoso';
 import { CodeLine, LineNumber } from '../ui/code.tsx';
 import { Badge } from '../ui/primitives.tsx';
-import { type Comment, DraftComment, isOn } from './comments.tsx';
+import { type Comment, DraftComment, isOn, lineName } from './comments.tsx';
 import type { FileRow, LineRow, PatchRow } from './patch.ts';
 
 const LINE_BACKGROUND = { '+': 'bg-ok/8', '-': 'bg-bad/8', ' ': '' };
@@ -59,7 +59,7 @@ export function Diff({ rows, comments = [], onComment, onDeleteComment = () => {
           {onComment && (
             <button
               type="button"
-              aria-label={`Comment on ${row.path} line ${row.after ?? row.before}`}
+              aria-label={`Comment on ${row.path} ${lineName(row)}`}
               onClick={() => onComment(row)}
               className="h-6 w-6 shrink-0 select-none text-muted"
             >

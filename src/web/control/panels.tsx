@@ -77,7 +77,7 @@ function Fleet() {
 }
 
 function Cost() {
-  const { run, report, sendCommand } = useRun();
+  const { run, report, replaying, sendCommand } = useRun();
   const setBudget = () =>
     ask({
       title: 'Set the budget',
@@ -103,7 +103,7 @@ function Cost() {
       )}
       <div className="flex items-center justify-between text-muted">
         {report.budgetUsd === null ? 'No budget' : `The budget is ${usd(report.budgetUsd)}`}
-        {run.mode === 'active' && (
+        {run.mode === 'active' && !replaying && (
           <Button kind="quiet" onClick={setBudget}>
             Change
           </Button>

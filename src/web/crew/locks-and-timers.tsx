@@ -5,7 +5,7 @@ import { useRun } from '../run/context.ts';
 import { Button, Card, Empty } from '../ui/primitives.tsx';
 
 export function LocksAndTimers() {
-  const { run, now, sendCommand } = useRun();
+  const { run, now, replaying, sendCommand } = useRun();
   const timers = agentsOf(run).flatMap(({ id, timers }) =>
     Array.from(timers.values(), (timer) => ({ ...timer, agentId: id })),
   );
@@ -13,9 +13,11 @@ export function LocksAndTimers() {
     <li key={key} className="row py-1 pr-1.5">
       <span className="truncate font-mono text-xs">{name}</span>
       <span className="flex-1 truncate text-muted text-xs">{details}</span>
-      <Button kind="quiet" onClick={act}>
-        {action}
-      </Button>
+      {!replaying && (
+        <Button kind="quiet" onClick={act}>
+          {action}
+        </Button>
+      )}
     </li>
   );
   return (

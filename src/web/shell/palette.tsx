@@ -73,7 +73,7 @@ export function Palette({ onClose }: { onClose(): void }) {
           ref={input}
           value={text}
           onValueChange={setText}
-          placeholder="Search everything, or type a command…"
+          placeholder="Search all runs, or type a command…"
           className="h-12 w-full border-b px-4 outline-none"
         />
         <Command.List className="max-h-96 overflow-y-auto p-1.5 [&_[cmdk-group-heading]]:px-2 [&_[cmdk-group-heading]]:py-1 [&_[cmdk-group-heading]]:text-muted [&_[cmdk-group-heading]]:text-xs">

@@ -43,7 +43,8 @@ export function Directives({ of }: { of: Directive[] }) {
 const RESTARTING = ['retry_task', 'resume_task'];
 
 /** Lets the user give a directive for a story instead of the planner. */
-export function DirectiveMenu({ story: { id: taskId, status, awaitsDirective } }: { story: StoryView }) {
+export function DirectiveMenu({ story }: { story: StoryView }) {
+  const { id: taskId, status, awaitsDirective, canBeReviewed } = story;
   const { run, report, sendCommand, replaying } = useRun();
   const row = report.tasks.find(({ id }) => id === taskId);
   const actions = row ? taskActions({ ...row, runId: run.id, finished: isFinished(run) }) : [];
@@ -62,7 +63,7 @@ export function DirectiveMenu({ story: { id: taskId, status, awaitsDirective } }
   const decisions = [
     choice('Approve', 'APPROVE'),
     choice('Send back', 'EXECUTE', true),
-    choice('Review again', 'REVIEW', true),
+    ...(canBeReviewed ? [choice('Review again', 'REVIEW', true)] : []),
   ];
   const menuItems = [
     ...(awaitsDirective ? decisions : []),

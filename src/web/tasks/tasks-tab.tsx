@@ -27,9 +27,13 @@ export default function TasksTab({ view = usePrefs.getState().taskView }: { view
   const tools = (
     <>
       <Tabs label="Views" tabs={tabsAt(`/runs/${run.id}/tasks`, ['Graph', 'Board', 'Gantt'])} current={view} />
-      <Button className="mr-auto" disabled={replaying} onClick={() => setAdding(true)}>
-        <Plus /> Add task
-      </Button>
+      <div className="mr-auto">
+        {!replaying && (
+          <Button onClick={() => setAdding(true)}>
+            <Plus /> Add task
+          </Button>
+        )}
+      </div>
     </>
   );
   return (
