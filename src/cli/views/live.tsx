@@ -137,11 +137,14 @@ export function liveView({ command, interrupt }: Controls): View {
       .catch(warn)
       .finally(() => {
         editing = undefined;
+        // The first key after the editor is no repeat of one from before it.
+        controls.answer = newAnswer();
         update();
       });
   }
 
-  const answer = ignoringDoublePress((...args: Parameters<SendCommand>) => command(...args).catch(warn));
+  const newAnswer = () => ignoringDoublePress((...args: Parameters<SendCommand>) => command(...args).catch(warn));
+  const answer = newAnswer();
   const controls: ScreenControls = { answer, holdPlan: () => answer('hold_plan'), editPlan, interrupt };
   return {
     show(run, news) {
