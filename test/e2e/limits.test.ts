@@ -12,11 +12,11 @@ const task = (fields) => ({ role: 'developer', taskId: Object.keys(fields)[0], .
 /** A command, its fields at a size, the limit, and the refusal of one more. */
 const FIELDS = [
   ['agent_message', (n) => ({ to: 'lead', content: text(n) }), 262_144, /256 KB/],
-  ['declare_tasks', (n) => ({ tasks: tasks(n) }), 500, /500 items/],
+  ['declare_tasks', (n) => ({ tasks: tasks(n) }), 500, /tasks.*500 entries/],
   ['add_task', (n) => task({ taskId: text(n) }), 100, /100 characters/],
   ['add_task', (n) => task({ title: text(n) }), 1000, /1000 characters/],
   ['add_task', (n) => task({ description: text(n) }), 65_536, /65536 characters/],
-  ['add_task', (n) => task({ acceptance: Array(n).fill('It works.') }), 100, /100 items/],
+  ['add_task', (n) => task({ acceptance: Array(n).fill('It works.') }), 100, /acceptance.*100 entries/],
   ['create_group', (n) => ({ name: text(n) }), 120, /120 characters/],
   ['remember', (n) => ({ key: text(n), content: 'A note.' }), 200, /200 characters/],
   ['remember', (n) => ({ key: 'long', content: text(n) }), 16_000, /16000 characters/],
@@ -44,11 +44,11 @@ test('the longest task starts, and a command takes each field at its limit and n
 
 /** What a start adds to its request, its refusal, and the files that it finds. */
 const STARTS = [
-  [{ task: text(262_145) }, /256 KB[\s\S]*task/],
-  [{ project: `/${text(256)}` }, /255 between slashes[\s\S]*project/],
+  [{ task: text(262_145) }, /task.*256 KB/],
+  [{ project: `/${text(256)}` }, /project.*255 between slashes/],
   [{ project: '/a'.repeat(2048) }, /4,095 bytes/],
   [{ project: '/a\0b' }, /absolute path/],
-  [{ context: Array(21).fill('/a') }, /20 entries[\s\S]*context/],
+  [{ context: Array(21).fill('/a') }, /context.*20 entries/],
   [{ config: { checks: Array(51).fill('true') } }, /checks.*50 entries/],
   [{ config: { checks: [text(4001)] } }, /checks.*4000 characters/],
   [{ config: { review: { reviewers: [text(201)] } } }, /reviewers.*200 characters/],
