@@ -18,7 +18,10 @@ const WHOLE_CHECKOUT = [
   ...['core.ignoreStat=false', 'core.trustCtime=true', 'core.checkStat=default', 'submodule.recurse=false'],
 ];
 
-/** Git writes the files of a large checkout with one process for each core. */
+/**
+ * Has git write the files of a large checkout with one process for each core. It then writes filtered files before all
+ * others, so this is not used with filters that may run a script of the worktree.
+ */
 const PARALLEL_CHECKOUT = 'checkout.workers=0';
 
 const NOT_SET_UP = { products: {}, installed: undefined, setupKey: undefined, copyStamps: undefined };
@@ -58,7 +61,7 @@ export class Worktree {
     const env = { ...settings.git.env, GIT_DIR: settings.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.#index };
     const overrides = () => [
       ...WHOLE_CHECKOUT,
-      PARALLEL_CHECKOUT,
+      ...(settings.filters.length === 0 ? [PARALLEL_CHECKOUT] : []),
       `core.fileMode=${hasFileModes}`,
       ...confinedFilters(settings.filters, sandbox),
     ];
