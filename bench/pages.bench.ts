@@ -40,6 +40,8 @@ test('scrolling', async ({ world, crew, page, task }) => {
   const list = page.getByTestId('virtuoso-scroller');
   await page.goto(`${server.url}/runs/${runId}/chat/developer-1`);
   await see(page, 'said 100000.');
+  // Until somebody touches it, a conversation stays at its end.
+  await list.dispatchEvent('wheel');
   const transcript = await frames(list, { scroll: -60 });
   await press(page, 'changes', 'link');
   await see(page, 'line1 =');

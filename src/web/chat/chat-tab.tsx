@@ -1,6 +1,6 @@
 import { Pin, ScrollText, Users } from 'lucide-react';
-import { useRef, useState, useSyncExternalStore } from 'react';
-import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
+import { useState, useSyncExternalStore } from 'react';
+import { Virtuoso } from 'react-virtuoso';
 import { Link, Redirect, useSearchParams } from 'wouter';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { oneLine } from '../../core/base/text.ts';
@@ -14,6 +14,7 @@ import { Button, Dot, Empty } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { Composer, LeftUnsent } from './composer.tsx';
 import { Decisions } from './decisions.tsx';
+import { useEndOfList } from './end-of-list.ts';
 import { ChatRow } from './row.tsx';
 import { type Channel, type Row, rowsOf } from './rows.ts';
 
@@ -63,7 +64,7 @@ function Ended({ channel }: { channel: Channel }) {
 function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   const view = useRun();
   const { liveRun, run, replaying } = view;
-  const list = useRef<VirtuosoHandle>(null);
+  const { list, inputHandlers, jumpTo, stayAtEnd } = useEndOfList();
   const [logOpen, setLogOpen] = useState(false);
   useSyncExternalStore(liveRun.textChanges.subscribe, liveRun.textChanges.version);
   const agent = run.agents.get(channel.agentId ?? '');
@@ -76,7 +77,7 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
       <div className="flex h-9 shrink-0 items-center justify-end gap-2 border-b pr-1 pl-4 text-muted text-xs">
-        <LastUserMessage rows={rows} onJump={(index) => list.current?.scrollToIndex(index)} />
+        <LastUserMessage rows={rows} onJump={jumpTo} />
         {agent && (
           <Button kind="quiet" className="h-7" onClick={() => setLogOpen(true)}>
             <ScrollText /> Log
@@ -98,7 +99,8 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
           followOutput
           atBottomThreshold={80}
           increaseViewportBy={400}
-          totalListHeightChanged={() => startIndex < 0 && list.current?.autoscrollToBottom()}
+          totalListHeightChanged={() => startIndex < 0 && stayAtEnd()}
+          {...inputHandlers}
           itemContent={(_, row) => <ChatRow row={row} />}
         />
       )}
