@@ -108,6 +108,8 @@ test("after a crash, take saves the agent's work and starts no agent, and stoppi
   });
   const running = world.launch();
   await until(() => crew.prompts({ taskId: 'a' })[0]);
+  // A lead whose turn is cut short would rightly be started again.
+  await until(() => world.events('turn.ended').length > 0);
   running.kill('SIGKILL');
   await running.ended;
   const started = crew.pids.length;
