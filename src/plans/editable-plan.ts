@@ -1,6 +1,7 @@
 import { parseDocument, stringify } from 'yaml';
 import { z } from 'zod';
 import { InputError } from '../core/base/errors.ts';
+import { DEVELOPER } from '../core/base/roles.ts';
 import type { TaskSpec } from '../core/state/task.ts';
 
 // A run's plan as a YAML file that the user edits, and the commands that their edits amount to.
@@ -17,7 +18,7 @@ const entrySchema = z.strictObject({
   id: z.string().min(1),
   title: text,
   description: text,
-  role: text.transform((role) => role || 'developer'),
+  role: text.transform((role) => role || DEVELOPER),
   model: text,
   bestOf: text.transform((typed) => (typed === '' ? undefined : Number(typed))),
   dependsOn: list,

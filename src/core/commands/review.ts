@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fromProject } from '../base/project.ts';
+import { DEVELOPER } from '../base/roles.ts';
 import { lines, oneLine, paragraphs } from '../base/text.ts';
 import { instruct } from '../rules/instructions.ts';
 import { isLanding } from '../state/queue.ts';
@@ -52,7 +53,7 @@ export const reviewCommands = [
       const { events } = declareTasks(call, [
         {
           taskId: id,
-          role: task?.role ?? 'developer',
+          role: task?.role ?? DEVELOPER,
           title: oneLine(comments[0]?.text ?? id, 72),
           description: paragraphs('Act on these comments on work that has landed.', text),
           dependsOn: task && [task.id],

@@ -1,3 +1,4 @@
+import { DEVELOPER } from '../base/roles.ts';
 import { oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { RedJob, Remark } from '../prompts/pull-request.ts';
@@ -90,7 +91,7 @@ function withinBounds(run: Run, bounds: Bounds, work: Event[]): Event[] {
 }
 
 function addTask(id: string, title: string, description: string, keys: string[], replies: Reply[] = []): Event[] {
-  const task = { id, title, description, role: 'developer', by: AUTHOR, priority: 0 };
+  const task = { id, title, description, role: DEVELOPER, by: AUTHOR, priority: 0 };
   return [
     { type: 'task.declared', task: { ...task, dependsOn: [], files: [], acceptance: [] } },
     { type: 'pr.tasked', taskId: id, keys, replies },

@@ -1,4 +1,4 @@
-import { USER } from '../base/roles.ts';
+import { DEVELOPER, USER } from '../base/roles.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Run } from '../state/run.ts';
@@ -25,7 +25,7 @@ export function beginSync(run: Run, { name, commit }: BaseTip): Event[] {
     description:
       `The user's branch has moved to ${commit} since the crew began. Your folder holds the merge of it with the ` +
       "crew's work. Make the two work together, keeping what each side meant to do, and change nothing else.",
-    role: 'developer',
+    role: DEVELOPER,
     dependsOn: [],
     files: [],
     priority: 0,

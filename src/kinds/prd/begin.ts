@@ -1,5 +1,5 @@
 import type { Detected } from '../../core/base/outcomes.ts';
-import { LEAD, USER } from '../../core/base/roles.ts';
+import { DEVELOPER, LEAD, USER } from '../../core/base/roles.ts';
 import { clip, lines, oneLine, paragraphs, quote } from '../../core/base/text.ts';
 import type { Event, EventOf } from '../../core/events/event.ts';
 import { tell, warned } from '../../core/rules/inbox.ts';
@@ -44,7 +44,7 @@ export function openDocument({ stories, inTurn, ...document }: Document, opening
       const { done: _, leftOut: __, ...spec } = story;
       return {
         type: 'task.declared',
-        task: { ...spec, role: 'developer', priority: -1 - open.indexOf(story), by: USER },
+        task: { ...spec, role: DEVELOPER, priority: -1 - open.indexOf(story), by: USER },
       };
     }),
     ...stories.flatMap(({ id: taskId, done, leftOut }): Event[] => {

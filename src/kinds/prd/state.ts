@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LEAD } from '../../core/base/roles.ts';
+import { DEVELOPER, LEAD } from '../../core/base/roles.ts';
 import { workOf } from '../../core/state/attempt.ts';
 import { declaredTasks } from '../../core/state/candidates.ts';
 import { unmetDependencies } from '../../core/state/graph.ts';
@@ -132,7 +132,7 @@ export const isFrontEnd = (task: Task, changed = workOf(task)?.files ?? []): boo
 
 /** The model for a story's executor, as the `roles` setting names it. */
 export function executorModel({ settings: { roles } }: Run, task: Task): string | undefined {
-  if (task.cast || task.role !== 'developer') return task.cast;
+  if (task.cast || task.role !== DEVELOPER) return task.cast;
   return (isFrontEnd(task) && roles.frontendDev) || roles.executor;
 }
 
