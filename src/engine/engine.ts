@@ -116,8 +116,11 @@ export class Engine {
     return changed;
   }
 
+  /** A run that has just ended is cleaned too, once its work is saved. */
   clean(request: Parameters<typeof clean>[1]): Promise<Cleaned> {
-    const cleaning = clean(this.services, request, (runId) => this.#runs.drivers.has(runId));
+    const { drivers } = this.#runs;
+    const ending = [...drivers.values()].filter(({ closing }) => closing).map(({ ended }) => ended);
+    const cleaning = Promise.all(ending).then(() => clean(this.services, request, (runId) => drivers.has(runId)));
     return this.#runs.track(cleaning).finally(() => this.services.watchers.emit('catalogChanged'));
   }
 

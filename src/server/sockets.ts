@@ -71,12 +71,13 @@ export class Sockets {
       );
       this.#scheduleSummary(runId);
     });
-    watchers.on('catalogChanged', () =>
+    watchers.on('catalogChanged', () => {
       this.#send(
         ({ runId }) => !runId,
         () => this.#fleet(),
-      ),
-    );
+      );
+      for (const { runId, socket } of this.#clients) if (runId && !engine.services.journal.has(runId)) socket.close();
+    });
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {

@@ -63,10 +63,11 @@ export function shownStatus({
   return onHold ? 'on_hold' : status;
 }
 
+export const isGoing = ({ status }: Pick<Report, 'status'>): boolean => status === 'running' || status === 'waiting';
+
 /** The status that people are shown for a run. */
 export function shownRunStatus({ status, waitingFor }: Pick<Report, 'status' | 'waitingFor'>): RunStatus | 'paused' {
-  const isGoing = status === 'running' || status === 'waiting';
-  return isGoing && waitingFor.some(({ kind }) => kind === 'pause') ? 'paused' : status;
+  return isGoing({ status }) && waitingFor.some(({ kind }) => kind === 'pause') ? 'paused' : status;
 }
 
 /** The status that people are shown for an agent. */

@@ -209,7 +209,11 @@ test('a double click that closes a dialog does nothing to the page behind it', a
   expect(await page.evaluate(() => window.behind)).toEqual([]);
 });
 
-test('the Inbox says that an answer in a stopped run waits for the run', async ({ world, crew, page }) => {
+test('an answer in a stopped run waits for the run, and archiving its project puts the question away', async ({
+  world,
+  crew,
+  page,
+}) => {
   world.init();
   crew.play = asking(['a']);
   const { server, runId } = await open(world, page);
@@ -218,4 +222,15 @@ test('the Inbox says that an answer in a stopped run waits for the run', async (
   await button(page, 'Resume').waitFor();
   await page.goto(`${server.url}/inbox`);
   await see(page, 'An answer takes effect once you resume the run.');
+  const [{ id }] = (await world.api('/projects')).body;
+  await world.api(`/projects/${id}`, { archived: true });
+  await see(page, 'Nothing needs you');
+  await page.reload();
+  await see(page, 'Nothing waits for you.');
+  expect(
+    await page
+      .getByRole('link', { name: /^Inbox/ })
+      .first()
+      .innerText(),
+  ).not.toMatch(/\d/);
 });

@@ -112,3 +112,29 @@ test('the form for a pull request keeps its boxes over a reload', async ({ world
   // The repository has no forge, which the form is told.
   page.excused.push(/status of 4\d\d/);
 });
+
+test('a replay takes no comments, and the page of a run that is deleted says so', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a']);
+  const { runId } = await open(world, page, 'changes');
+  await page.getByLabel('Comment on a.txt line 1').waitFor();
+  await until(() => world.events('run.finished').length > 0);
+  await press(page, 'Replay');
+  await page.getByRole('slider').press('End');
+  await see(page, '1 file');
+  expect(await page.getByLabel('Comment on a.txt line 1').count()).toBe(0);
+
+  page.excused.push(/status of 404|WebSocket/);
+  await world.api('/clean', { olderThan: 'all' });
+  await see(page, `There is no run "${runId}"`);
+});
+
+test('the form for an agent of your own is empty again once that is saved', async ({ world, page }) => {
+  const server = await world.serve();
+  await page.goto(server.link.replace('/?', '/settings/providers?'));
+  await page.getByLabel('Id', { exact: true }).fill('mine');
+  await page.getByLabel('Command').fill('my-agent');
+  await press(page, 'Add or change');
+  await page.getByText('my-agent', { exact: true }).waitFor();
+  expect(await page.getByLabel('Id', { exact: true }).inputValue()).toBe('');
+});

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { get, request } from 'node:http';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { planning } from '../helpers/crew.ts';
+import { planning, until } from '../helpers/crew.ts';
 import { test } from '../helpers/world.ts';
 
 async function statusOf(url, headers = {}) {
@@ -112,6 +112,18 @@ test('a project is deleted only once archived, and leaves nothing to be found', 
   await world.api(`/projects/${id}`, { archived: true });
   expect((await remove()).body).toMatchObject({ runs: [{ deleted: true }] });
   for (const path of ['/search?q=quokka', '/runs', '/projects']) expect((await world.api(path)).body).toEqual([]);
+});
+
+test('a project that is deleted while its last run is still saving loses that run too', async ({ world, crew }) => {
+  world.init();
+  crew.play = planning(['a']);
+  await world.serve();
+  await world.api('/runs', { project: world.repo, task: 'Build the sample.' });
+  const [{ id }] = (await world.api('/projects')).body;
+  // Archiving is refused until the run has finished, which is before its agents have ended.
+  await until(async () => (await world.api(`/projects/${id}`, { archived: true })).status === 200);
+  const { body } = await world.api(`/projects/${id}`, undefined, { method: 'DELETE' });
+  expect([body.runs, (await world.api('/runs')).body]).toMatchObject([[{ deleted: true }], []]);
 });
 
 test('the 501st stored role is refused, while the others can still be changed', async ({ world }) => {

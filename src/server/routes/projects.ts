@@ -82,6 +82,8 @@ export const projectRoutes = {
       requireNothingKept(await clean(true));
       const cleaned = await clean(false);
       requireNothingKept(cleaned);
+      const [resumed] = engine.services.journal.list({ project: dir });
+      if (resumed) throw new HttpError(409, 'refused', `The project stays, since run ${resumed.id} went on meanwhile.`);
       engine.services.projects.delete(dir);
       engine.services.watchers.emit('catalogChanged');
       return cleaned;

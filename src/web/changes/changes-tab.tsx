@@ -29,6 +29,22 @@ function useDiff(task: Task | undefined) {
 
 const commentsKey = (runId: string, taskId = '') => `comments ${runId} ${taskId}`;
 
+/** The unsent comments on a diff. They are about the diff as it is now, so a replay has none. */
+function useComments(task: Task | undefined) {
+  const { run, replaying } = useRun();
+  const key = commentsKey(run.id, task?.id);
+  const drafted = useDraft<Comment[]>(key) ?? [];
+
+  /** It reads the draft afresh, since comments may have been added while a dialog was open or a request under way. */
+  function replaceComments(removed: Comment[], added: Comment[] = []): void {
+    const others = draftOf<Comment[]>(key)?.filter((comment) => !removed.some((each) => isSame(each, comment)));
+    const kept = [...(others ?? []), ...added];
+    setDraft(key, kept.length > 0 ? kept : undefined);
+  }
+
+  return { key, comments: replaying ? [] : drafted, replaceComments };
+}
+
 /** Each diff's comments are sent by themselves, so the list says where some are left. */
 function UnsentCount({ taskId }: { taskId?: string }) {
   const count = useDraft<Comment[]>(commentsKey(useRun().run.id, taskId))?.length ?? 0;
@@ -81,23 +97,16 @@ function HeldFor({ task }: { task: Task }) {
 }
 
 export default function ChangesTab() {
-  const { run, sendCommand } = useRun();
+  const { run, replaying, sendCommand } = useRun();
   const [search] = useSearchParams();
   const task = run.tasks.get(search.get('task') ?? '');
   const { data, error } = useDiff(task);
   const rows = useMemo(() => readPatch(data?.patch ?? ''), [data]);
   const files = rows.filter((row) => row.kind === 'file');
-  const key = commentsKey(run.id, task?.id);
-  const comments = useDraft<Comment[]>(key) ?? [];
+  const { key, comments, replaceComments } = useComments(task);
   const outdated = data ? comments.filter((comment) => !rows.some((row) => isOn(comment, row))) : [];
   const landed = !task || task.phase === 'done';
 
-  /** It reads the draft afresh, since comments may have been added while a dialog was open or a request under way. */
-  function replaceComments(removed: Comment[], added: Comment[] = []): void {
-    const others = draftOf<Comment[]>(key)?.filter((comment) => !removed.some((each) => isSame(each, comment)));
-    const kept = [...(others ?? []), ...added];
-    setDraft(key, kept.length > 0 ? kept : undefined);
-  }
   const deleteComment = (comment: Comment) => replaceComments([comment]);
 
   async function comment(row: LineRow) {
@@ -145,7 +154,13 @@ export default function ChangesTab() {
           <Empty>{task ? 'This task has committed no changes.' : 'Nothing has landed.'}</Empty>
         )}
         {files.length > 0 && (
-          <Diff key={key} rows={rows} comments={comments} onComment={comment} onDeleteComment={deleteComment} />
+          <Diff
+            key={key}
+            rows={rows}
+            comments={comments}
+            onComment={replaying ? undefined : comment}
+            onDeleteComment={deleteComment}
+          />
         )}
       </div>
     </div>

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from 'react';
 import type { Attachment } from '../../core/base/attachments.ts';
-import { messageOf } from '../../core/base/errors.ts';
+import { messageOf, NotFound } from '../../core/base/errors.ts';
 import { InvalidValues, type Problem } from '../../core/base/problems.ts';
 import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
 import type { Api } from '../../server/api.ts';
@@ -33,6 +33,7 @@ interface Refusal {
 function refusalIn({ error }: { error?: Refusal }): Error {
   if (!error?.message) return noAnswer();
   if (error.code === 'unauthorized') return new Error(SIGNED_OUT);
+  if (error.code === 'not_found') return new NotFound(error.message);
   if (error.adapterOffer) return new AdapterMissing(error.adapterOffer);
   return error.problems ? new InvalidValues(error.message, error.problems) : new Error(error.message);
 }

@@ -1,14 +1,14 @@
 import { type Concern, concernsOf } from '../../views/summary.ts';
 import { usePrefs } from './prefs.ts';
-import { useSummaries, withoutArchived } from './summaries.ts';
+import { useUnarchivedRuns } from './summaries.ts';
 
 const MAX_DISMISSED = 100;
 
 /** The things that need the user's attention, except dismissed ones and those of archived projects' past runs. */
 export function useConcerns(): Concern[] {
-  const { runs, projects } = useSummaries();
+  const runs = useUnarchivedRuns();
   const dismissed = usePrefs((prefs) => prefs.dismissed);
-  return concernsOf(withoutArchived(runs, projects)).filter(({ ending }) => !ending || !dismissed.includes(ending));
+  return concernsOf(runs).filter(({ ending }) => !ending || !dismissed.includes(ending));
 }
 
 export const dismissEnding = (ending: string) =>

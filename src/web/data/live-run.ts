@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/base/errors.ts';
+import { messageOf, NotFound } from '../../core/base/errors.ts';
 import type { Api } from '../../server/api.ts';
 import type { Frame } from '../../server/frames.ts';
 import { RunHistory } from '../../views/history.ts';
@@ -70,9 +70,17 @@ export class LiveRun {
     const onDisconnect = () => {
       this.lostAt ??= Date.now();
       this.stateChanges.notify();
-      if (!this.ready) call('GET /runs/:id', { id: this.runId }).catch((error) => this.#fail(messageOf(error)));
+      // A browser does not say why a socket was closed or refused, so a request finds out whether the run still exists.
+      call('GET /runs/:id', { id: this.runId }).catch((error) => {
+        if (error instanceof NotFound) {
+          this.ready = false;
+          disconnect();
+        }
+        if (!this.ready) this.#fail(messageOf(error));
+      });
     };
-    return connect(query, (frame) => this.#onFrame(frame), onDisconnect);
+    const disconnect = connect(query, (frame) => this.#onFrame(frame), onDisconnect);
+    return disconnect;
   }
 
   itemsOf(agentId: string): TranscriptItem[] {

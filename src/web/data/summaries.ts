@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { nameOf, projectId } from '../../core/base/names.ts';
 import type { Frame } from '../../server/frames.ts';
-import { isNotifiedAt, type Summary, shownRunStatus } from '../../views/summary.ts';
+import { isGoing, isNotifiedAt, type Summary, shownRunStatus } from '../../views/summary.ts';
 import { signIn } from './api.ts';
 import { usePrefs } from './prefs.ts';
 import { connect } from './socket.ts';
@@ -19,12 +19,13 @@ export const withoutArchived = <Run extends Pick<Summary, 'project' | 'status'>>
   runs: Run[],
   projects: Summaries['projects'],
 ): Run[] =>
-  runs.filter(
-    ({ project, status }) =>
-      status === 'running' ||
-      status === 'waiting' ||
-      !projects.some(({ dir, archived }) => archived && dir === project),
-  );
+  runs.filter((run) => isGoing(run) || !projects.some(({ dir, archived }) => archived && dir === run.project));
+
+/** The runs that the home page, the light and the inbox speak of. */
+export function useUnarchivedRuns(): Summary[] {
+  const { runs, projects } = useSummaries();
+  return withoutArchived(runs, projects);
+}
 
 const projectNameIn = (projects: Summaries['projects'], dir: string) =>
   projects.find((project) => project.dir === dir)?.name ?? nameOf(dir);

@@ -2,9 +2,9 @@ import { Plus } from 'lucide-react';
 import { Link } from 'wouter';
 import { dotted } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
-import { progressOf, type Summary, shownRunStatus } from '../../views/summary.ts';
+import { isGoing, progressOf, type Summary, shownRunStatus } from '../../views/summary.ts';
 import { useConcerns } from '../data/concerns.ts';
-import { useProject, useProjectNames, useSummaries, withoutArchived } from '../data/summaries.ts';
+import { useProject, useProjectNames, useSummaries, useUnarchivedRuns } from '../data/summaries.ts';
 import { Dismiss } from '../shell/dismiss.tsx';
 import { dateOf } from '../ui/format.ts';
 import { Badge, Button, Card, Dot, Empty, Gauge, Page, Status } from '../ui/primitives.tsx';
@@ -22,7 +22,7 @@ function RunRow({ run }: { run: Summary }) {
             {dotted(name, dateOf(run.startedAt), total > 0 && `${done} of ${total} done`, money(run))}
           </div>
         </div>
-        {(run.status === 'running' || run.status === 'waiting') && (
+        {isGoing(run) && (
           <div className="w-24 max-sm:hidden">
             <Gauge share={total && done / total} label="Progress" tone="ok" />
           </div>
@@ -36,7 +36,8 @@ function RunRow({ run }: { run: Summary }) {
 }
 
 export function Home() {
-  const { runs: all, projects } = useSummaries();
+  const { projects } = useSummaries();
+  const runs = useUnarchivedRuns();
   const concerns = useConcerns();
   const nameOf = useProjectNames();
   if (projects.length === 0)
@@ -45,8 +46,7 @@ export function Home() {
         <Guide />
       </Page>
     );
-  const runs = withoutArchived(all, projects);
-  const live = runs.filter(({ status }) => status === 'running' || status === 'waiting');
+  const live = runs.filter(isGoing);
   const earlier = runs.filter((run) => !live.includes(run));
   const recentNotices = runs
     .flatMap(({ runId, project, notices }) => notices.map((notice) => ({ ...notice, runId, project })))

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
 import { plural } from '../../core/base/text.ts';
-import { useProjectNames, useSummaries } from '../data/summaries.ts';
+import { useProjectNames, useUnarchivedRuns } from '../data/summaries.ts';
 import { answer, type Question, type Verdict } from '../questions/answer.ts';
 import { Answers, NoLongerWaits } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
@@ -71,7 +71,7 @@ function useCursor(questions: Question[]) {
 }
 
 export function Inbox() {
-  const runs = useSummaries((summaries) => summaries.runs);
+  const runs = useUnarchivedRuns();
   const [picked, setPicked] = useState<string[]>([]);
   const questions = runs
     .flatMap(({ runId, project, status, waitingFor }) =>

@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import { InvalidValues } from '../../core/base/problems.ts';
 import { isBlank, listed } from '../../core/base/text.ts';
 import { useApi } from '../data/api.ts';
@@ -10,6 +11,8 @@ import { saveSettings, useProblems } from './saving.tsx';
 export function Providers() {
   const { data, reload } = useApi('GET /settings');
   const { attempt, setProblems, errorAt, note } = useProblems(['id', 'command']);
+  // Each agent that is saved gives the form a new key, which empties it.
+  const [saves, setSaves] = useState(0);
   async function add({ id = '', command = '', args = '' }: Record<string, string>) {
     const blank = Object.entries({ id, command }).filter(([, text]) => isBlank(text));
     if (blank.length > 0) return setProblems(blank.map(([key]) => ({ key, message: 'It may not be empty.' })));
@@ -19,6 +22,7 @@ export function Providers() {
     ];
     if (!(await attempt(saveSettings(changes)))) return false;
     reload();
+    setSaves(saves + 1);
     return true;
   }
   async function remove(id: string) {
@@ -62,7 +66,13 @@ export function Providers() {
           ))}
         </ul>
         <div className="p-4">
-          <Form submitLabel="Add or change" draftKey="new provider" onSubmit={add} onDiscard={() => setProblems([])}>
+          <Form
+            key={saves}
+            submitLabel="Add or change"
+            draftKey="new provider"
+            onSubmit={add}
+            onDiscard={() => setProblems([])}
+          >
             {note}
             <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Id" error={errorAt('id')}>

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
 import { usePrefs } from '../data/prefs.ts';
-import { useProjectNames, useSummaries } from '../data/summaries.ts';
+import { useProjectNames, useUnarchivedRuns } from '../data/summaries.ts';
 import { dateOf } from '../ui/format.ts';
 import { Button, Status } from '../ui/primitives.tsx';
 
@@ -32,7 +32,7 @@ function useAbsence() {
 
 export function AwaySummary() {
   const [absence, dismiss] = useAbsence();
-  const runs = useSummaries((summaries) => summaries.runs);
+  const runs = useUnarchivedRuns();
   const nameOf = useProjectNames();
   if (!absence) return null;
   const within = (at: number) => at > absence.from && at <= absence.to;

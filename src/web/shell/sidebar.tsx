@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { shownRunStatus } from '../../views/summary.ts';
 import { usePrefs } from '../data/prefs.ts';
-import { useSummaries } from '../data/summaries.ts';
+import { useSummaries, useUnarchivedRuns } from '../data/summaries.ts';
 import icon from '../icon.svg';
 import { STATUS } from '../ui/format.ts';
 import { Badge, Dot } from '../ui/primitives.tsx';
@@ -15,7 +15,7 @@ export function Sidebar({ open, onClose, onSearch }: { open: boolean; onClose():
   const [location] = useLocation();
   const { runs, projects } = useSummaries();
   const recent = usePrefs((prefs) => prefs.recent);
-  const waiting = runs.flatMap(({ waitingFor }) => waitingFor).length;
+  const waiting = useUnarchivedRuns().flatMap(({ waitingFor }) => waitingFor).length;
   const order = [
     ...runs.filter(({ status }) => status === 'running').map(({ project }) => project),
     ...recent,
