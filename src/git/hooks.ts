@@ -27,16 +27,20 @@ async function userHooksDir(tree: Worktree): Promise<string> {
   return dir;
 }
 
+/** The folder of the commit hooks that set-up has installed, if there are any. */
+export async function installedCommitHooks(tree: Worktree): Promise<string | undefined> {
+  if (!tree.record.setupKey) return undefined;
+  const dir = tree.record.installedHooks ?? (await tree.repository.git.hooksDir());
+  return hasCommitHooks(dir) ? dir : undefined;
+}
+
 /**
  * The folder of the hooks that a task's commit must pass, if there are any. The user's hooks are used whatever an agent
  * has configured in the worktree. If the user has none, hooks that set-up installed are used.
  */
 export async function findCommitHooks(tree: Worktree): Promise<string | undefined> {
   const userHooks = await userHooksDir(tree);
-  if (hasCommitHooks(userHooks)) return userHooks;
-  if (!tree.record.setupKey) return undefined;
-  const installedHooks = tree.record.installedHooks ?? (await tree.repository.git.hooksDir());
-  return hasCommitHooks(installedHooks) ? installedHooks : undefined;
+  return hasCommitHooks(userHooks) ? userHooks : installedCommitHooks(tree);
 }
 
 export interface HookedCommit {

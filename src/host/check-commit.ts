@@ -10,7 +10,8 @@ import { fileAt, overlapsAnyOf } from '../git/files.ts';
 import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { CheckRequest } from './host.ts';
-import { isSetUpFor, setUp, type Workspace } from './setup.ts';
+import { isPlainInstall } from './package-copies.ts';
+import { isSetUpFor, setUp, setupKey, type Workspace } from './setup.ts';
 
 const EXCERPT_CHARS = 6000;
 const MAX_FILES = 50;
@@ -94,6 +95,18 @@ async function checkOut(tree: Worktree, { commit, setup, fromScratch }: CheckReq
   return false;
 }
 
+/** Checks the commit out and sets it up. A copy of its packages is kept for the agents that start from it. */
+async function prepare(workspace: Workspace, request: CheckRequest) {
+  const { tree, packages } = workspace;
+  const { commit, setup } = request;
+  const install = async () => ({
+    fromScratch: await checkOut(tree, request),
+    setupFailure: await setUp(workspace, setup),
+  });
+  if (!isPlainInstall(setup)) return install();
+  return packages.keep(workspace, setup, await setupKey(tree, commit, setup), install);
+}
+
 /**
  * Runs the checks on exactly one commit.
  *
@@ -102,11 +115,11 @@ async function checkOut(tree: Worktree, { commit, setup, fromScratch }: CheckReq
  * that change again on a second run, such as a time stamp.
  */
 export async function checkCommit(workspace: Workspace, request: CheckRequest): Promise<Checked> {
-  const fromScratch = await checkOut(workspace.tree, request);
-  const setupFailure = await setUp(workspace, request.setup);
-  const { failure, rewrites, tests }: CheckRun = setupFailure
-    ? { failure: setupFailure, rewrites: [] }
-    : await runChecks(workspace, request);
+  const { place, tree, packages } = workspace;
+  const { fromScratch, setupFailure } = await prepare(workspace, request);
+  if (setupFailure) return { failure: setupFailure, fromScratch, rewritten: [] };
+  const removing = packages.removeExcept(place, tree.record.setupKey);
+  const { failure, rewrites, tests } = await runChecks(workspace, request).finally(() => removing);
   const checked = { failure, fromScratch, tests, rewritten: rewrites.map(({ key }) => key) };
   const { mayRewrite } = request;
   const allowed = new Set(mayRewrite === 'any' ? checked.rewritten : mayRewrite);
@@ -115,7 +128,5 @@ export async function checkCommit(workspace: Workspace, request: CheckRequest): 
 
   const again = new Map((await runChecks(workspace, request)).rewrites.map(({ key, digest }) => [key, digest]));
   const preventable = unexpected.filter(({ key, digest }) => (again.get(key) ?? digest) === digest);
-  return preventable.length === 0
-    ? checked
-    : { ...checked, failure: await rewriteFailure(workspace.tree, preventable) };
+  return preventable.length === 0 ? checked : { ...checked, failure: await rewriteFailure(tree, preventable) };
 }

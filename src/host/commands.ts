@@ -112,6 +112,11 @@ export class Commands {
     return this.#runWith({ ...(await this.envOf(place)), ...variables }, place, job);
   }
 
+  /** As `run`, for a program of our own choosing that needs our folders, and so runs outside the sandbox. */
+  async runOwn(place: Place, job: Job): Promise<Failure | undefined> {
+    return this.#runWith(this.env, { ...place, sandbox: undefined }, job);
+  }
+
   /** Runs one of the project's checks. Returns its log, whether or not it fails. */
   async check(place: Place, job: Omit<Job, 'stage'>): Promise<{ failure?: Failure; log: string }> {
     const inherited = await this.envOf(place);

@@ -10,12 +10,14 @@ import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Commands } from './commands.ts';
 import type { Place, Setup } from './host.ts';
+import { isPlainInstall, type PackageCopies } from './package-copies.ts';
 
 /** One worktree, and what is needed to run commands in it. */
 export interface Workspace {
   place: Place;
   tree: Worktree;
   commands: Commands;
+  packages: PackageCopies;
   signal: AbortSignal;
 }
 
@@ -25,7 +27,7 @@ export interface WorkspaceAccess {
 }
 
 /** A key that changes whenever set-up must run again: with every commit, unless the user has named set-up's inputs. */
-async function setupKey(tree: Worktree, commit: string, { command, inputs }: Setup): Promise<string> {
+export async function setupKey(tree: Worktree, commit: string, { command, inputs }: Setup): Promise<string> {
   if (!inputs) return `${commit} ${command}`;
   const matches = matcher(inputs);
   const rows = splitNul(await tree.userGit.run(['ls-tree', '-r', '-z', '--full-tree', commit])).filter((row) => {
@@ -53,8 +55,17 @@ async function recordProducts(tree: Worktree, ignoredBefore: string[]): Promise<
   });
 }
 
+/** Runs the set-up command, unless all that it would make can be copied from the checks' install. */
+async function runOrCopy(workspace: Workspace, setup: Setup, command: string): Promise<Failure | undefined> {
+  const { place, tree, commands, packages, signal } = workspace;
+  const key = isPlainInstall(setup) && (await setupKey(tree, tree.record.commit, setup));
+  if (key && (await packages.take(workspace, setup, key))) return undefined;
+  return commands.run(place, { stage: 'setup', command, limitMs: setup.commandMs, signal });
+}
+
 /** Copies the `workspace.copy` files and runs set-up. The worktree must hold no unsaved work. */
-export async function setUp({ place, tree, commands, signal }: Workspace, setup: Setup): Promise<Failure | undefined> {
+export async function setUp(workspace: Workspace, setup: Setup): Promise<Failure | undefined> {
+  const { place, tree, commands, signal } = workspace;
   const { command, disabled, copy: patterns, commandMs: limitMs } = setup;
   const { commit } = tree.record;
   mkdirSync(commands.folders.cwdOf(place), { recursive: true });
@@ -77,7 +88,7 @@ export async function setUp({ place, tree, commands, signal }: Workspace, setup:
   const ignoredBefore = await ignoredPaths(tree.git);
   const failure =
     (await commands.createEnvironment(place, tree.git, { limitMs, signal })) ??
-    (await commands.run(place, { stage: 'setup', command, limitMs, signal }));
+    (await runOrCopy(workspace, setup, command));
   await recordProducts(tree, ignoredBefore);
   tree.updateRecord({ changing: false, setupKey: failure ? undefined : await setupKey(tree, commit, setup) });
   return failure;

@@ -40,6 +40,7 @@ import {
   type Scope,
   type Setup,
 } from './host.ts';
+import { PackageCopies } from './package-copies.ts';
 import { setUp, type Workspace } from './setup.ts';
 import {
   evict,
@@ -83,6 +84,7 @@ async function runHook({ place, commands, signal }: Workspace, hook: Hook, { com
 export class Workspaces {
   readonly folders: Folders;
   protected readonly commands: Commands;
+  readonly #packages: PackageCopies;
   readonly #lock = new AsyncLock();
   readonly #pending = new Set<Promise<unknown>>();
 
@@ -90,6 +92,7 @@ export class Workspaces {
     sandbox.hide(stateDir);
     this.folders = new Folders(stateDir, env);
     this.commands = new Commands(this.folders, env, processes, secrets, sandbox);
+    this.#packages = new PackageCopies(this.folders);
   }
 
   async prepare(place: Place, checkout: Checkout, setup: Setup, signal: AbortSignal): Promise<Prepared> {
@@ -190,7 +193,7 @@ export class Workspaces {
     if (place.plain) rmSync(this.folders.locationOf(place).root, { recursive: true, force: true });
     else if (isDisposable(place.name)) await this.#withWorktree(place, (tree) => tree.erase());
     else await this.#withWorktree(place, isUserFolder(place.name) ? eraseUnlessEdited : saveAndErase);
-    await this.commands.release(place);
+    await Promise.all([this.commands.release(place), this.#packages.removeExcept(place)]);
   }
 
   /** Resolves once no work is running or waiting on any worktree. */
@@ -246,7 +249,7 @@ export class Workspaces {
   use<T>(place: Place, signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T> {
     return this.#withWorktree(place, (tree) => {
       signal.throwIfAborted();
-      return work({ place, tree, commands: this.commands, signal });
+      return work({ place, tree, commands: this.commands, packages: this.#packages, signal });
     });
   }
 
