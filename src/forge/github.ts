@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { lines } from '../core/base/text.ts';
-import { type Comment, type Forge, ForgeError, type Job, type Pull, segments, unless } from './forge.ts';
+import { type Comment, type Forge, type Job, type Pull, segments, unless } from './forge.ts';
+import { resolvedThreads, setDraft } from './github-graphql.ts';
 import {
   author,
   issueSchema,
@@ -47,6 +48,12 @@ const toComment = (kind: string, comment: z.infer<typeof commentSchema>): Commen
   vouched: comment.author_association === 'OWNER',
 });
 
+function toLineComment(comment: z.infer<typeof lineCommentSchema>, resolved: string[] = []): Comment {
+  const thread = String(comment.in_reply_to_id ?? comment.id);
+  const place = [comment.path, comment.line ?? comment.original_line].filter(Boolean).join(':');
+  return { ...toComment('line', comment), place, thread, takesReplies: true, resolved: resolved.includes(thread) };
+}
+
 /** A job that was cancelled, or waits for somebody's action, is nothing that the crew could mend. */
 function statusOf(result: string): Job['status'] {
   if (['failure', 'error', 'timed_out'].includes(result)) return 'red';
@@ -60,21 +67,6 @@ export function github(http: Http): Forge {
   async function issueComments(path: string, number: number): Promise<Comment[]> {
     const comments = await http.list(z.array(commentSchema), `${repoPath(path)}/issues/${number}/comments`, PAGE);
     return comments.map((comment) => toComment('comment', comment));
-  }
-
-  /** The REST API can't change this. On Enterprise Server, GraphQL lies beside `/api/v3` and not under it. */
-  async function setDraft(id: string, draft: boolean): Promise<void> {
-    const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
-    const { errors } = await http.send(
-      z.object({ errors: z.array(z.object({ message: z.string() })).optional() }),
-      'POST',
-      http.api.endsWith('/v3') ? '/../graphql' : '/graphql',
-      {
-        query: `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`,
-        variables: { id },
-      },
-    );
-    if (errors?.[0]) throw new ForgeError('refused', `GitHub did not change the draft state: ${errors[0].message}`);
   }
 
   function checkRunJob(path: string, { id, name, conclusion, app, output }: z.infer<typeof checkRunSchema>): Job {
@@ -129,7 +121,7 @@ export function github(http: Http): Forge {
       const schema = pullSchema.extend({ node_id: z.string() });
       const fields = { body, ...(base !== pull.base && { base }) };
       const updated = await http.send(schema, 'PATCH', pullPath(path, pull.number), fields);
-      if (toPull(updated).draft !== draft) await setDraft(updated.node_id, draft);
+      if (toPull(updated).draft !== draft) await setDraft(http, updated.node_id, draft);
       return { ...toPull(updated), draft };
     },
 
@@ -159,6 +151,11 @@ export function github(http: Http): Forge {
       const reviews = await http.list(z.array(reviewSchema), `${pullPath(path, number)}/reviews`, PAGE);
       const onLines = await http.list(z.array(lineCommentSchema), `${pullPath(path, number)}/comments`, PAGE);
       const unsent = reviews.filter(({ state }) => state === 'PENDING').map(({ id }) => id);
+      // If GitHub won't say which threads are resolved, all of them count as open.
+      const resolved =
+        onLines.length > 0
+          ? await resolvedThreads(http, path, number).catch(unless('missing', 'forbidden', 'refused'))
+          : [];
       return [
         ...general,
         ...reviews
@@ -166,12 +163,7 @@ export function github(http: Http): Forge {
           .map((review) => toComment('review', review)),
         ...onLines
           .filter((comment) => !unsent.includes(comment.pull_request_review_id ?? -1))
-          .map((comment) => ({
-            ...toComment('line', comment),
-            place: [comment.path, comment.line ?? comment.original_line].filter(Boolean).join(':'),
-            thread: String(comment.in_reply_to_id ?? comment.id),
-            takesReplies: true,
-          })),
+          .map((comment) => toLineComment(comment, resolved)),
       ];
     },
 

@@ -25,6 +25,23 @@ test('the description finds what GitHub does not have', ({ forge }) => {
   ]);
 });
 
+test('a comment in a resolved thread starts nothing, on whichever page it is', async ({
+  world,
+  crew,
+  forge,
+  bench,
+}) => {
+  await bench.begin();
+  const { runId, head } = (await world.run(0, '--pr')).report;
+  const [{ number }] = forge.pulls();
+  forge.pageSize = 1;
+  forge.review('reviewer', number, 'a.txt', 'Still open.');
+  forge.review('reviewer', number, 'a.txt', 'Settled already.').resolved = true;
+  await bench.nextPush(world.start('pr', runId, '--follow'), head);
+  const { text } = crew.prompts({ role: 'developer' }).at(-1);
+  expect([text.includes('Still open.'), text.includes('Settled already.')]).toEqual([true, false]);
+});
+
 test("a token goes only to its own host, whatever a link or a project's file says", async ({ world, forge, bench }) => {
   const elsewhere = forge.storage;
   const host = new URL(elsewhere.origin).host;

@@ -154,7 +154,20 @@ export class GitHub extends StandIn {
       new Reply(302, undefined, { location: `${this.storage.origin}/logs/${id}` }),
   };
 
+  #threads({ number, after }) {
+    const all = this.notesOn('pull', number).filter(({ path, replyTo }) => path && !replyTo);
+    const end = Number(after) + this.pageSize;
+    const nodes = all.slice(Number(after), end).map(({ id, resolved }) => ({
+      isResolved: resolved === true,
+      comments: { nodes: [{ fullDatabaseId: String(id) }] },
+    }));
+    const reviewThreads = { nodes, pageInfo: { hasNextPage: all.length > end, endCursor: String(end) } };
+    return Response.json({ data: { repository: { pullRequest: { reviewThreads } } } });
+  }
+
   other(request, url, fields) {
+    if (url.pathname === '/api/graphql' && fields.query.includes('reviewThreads'))
+      return this.#threads(fields.variables);
     const [, mutation] = (url.pathname === '/api/graphql' && MUTATION.exec(fields.query)) || [];
     if (!mutation) return super.other(request, url);
     this.request(fields.variables.id.slice(3)).draft = mutation === 'convertPullRequestToDraft';
