@@ -137,6 +137,12 @@ function refuseAgent(run: Run, agent: Agent | undefined): Outcome | undefined {
   return refused('forbidden', `${run.kind.title} has no commands. Your reply is your result.`);
 }
 
+/** An agent is told what the schema expects. A person, who may be filling in a form, is told in plain words. */
+function describeInvalid(name: string, error: z.ZodError, isForAgent: boolean): string {
+  const problems = clip(isForAgent ? z.prettifyError(error) : describeProblems(problemsIn(error)), 3000);
+  return isForAgent ? `${name} was not carried out.\n${problems}\n\`help\` with its name gives the fields.` : problems;
+}
+
 function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, library }: Request): Outcome {
   const agent = by === USER ? undefined : run.agents.get(by);
   const refusal = by === USER ? undefined : refuseAgent(run, agent);
@@ -149,14 +155,7 @@ function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, librar
     return refused('forbidden', `${command.name} is only for ${CALLER_WORDS[command.who]}.`);
   }
   const parsed = command.schema.safeParse(withoutNulls(args ?? {}), agent ? {} : { error: inPlainWords });
-  if (!parsed.success) {
-    // An agent is told what the schema expects. A person, who may be filling in a form, is told in plain words.
-    const problems = clip(agent ? z.prettifyError(parsed.error) : describeProblems(problemsIn(parsed.error)), 3000);
-    return refused(
-      'invalid',
-      `${command.name} was not carried out.\n${problems}\n\`help\` with its name gives the fields.`,
-    );
-  }
+  if (!parsed.success) return refused('invalid', describeInvalid(command.name, parsed.error, agent !== undefined));
   if (!admit(command.name)) {
     return refused(
       'rate_limited',

@@ -1,5 +1,5 @@
 import { Link } from 'wouter';
-import { shownStatus } from '../../views/summary.ts';
+import { shownRunStatus, shownStatus } from '../../views/summary.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, STATUS } from '../ui/format.ts';
 import { type Link as Edge, useLayout } from '../ui/layout.ts';
@@ -16,7 +16,11 @@ export default function Minimap() {
     WIDTH,
     HEIGHT,
   );
-  if (positions.size === 0) return <Empty>The lead is still planning.</Empty>;
+  if (report.tasks.length === 0)
+    return (
+      <Empty>{shownRunStatus(report) === 'running' ? 'The lead is still planning.' : 'There are no tasks.'}</Empty>
+    );
+  if (positions.size === 0) return null;
   const at = (id: string) => positions.get(id) ?? { x: 0, y: 0 };
   const extent = (axis: 'x' | 'y', size: number, least: number) => {
     const used = Math.max(...Array.from(positions.values(), (position) => position[axis])) + size;

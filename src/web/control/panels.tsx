@@ -76,6 +76,12 @@ function Fleet() {
   ));
 }
 
+/** Text that is no number is returned as it is, for the server to refuse. */
+function dollarsIn(text: string): number | string {
+  const amount = Number(text.replace('$', ''));
+  return Number.isFinite(amount) ? amount : text;
+}
+
 function Cost() {
   const { run, report, replaying, sendCommand } = useRun();
   const setBudget = () =>
@@ -85,8 +91,7 @@ function Cost() {
       field: 'US dollars; nothing for no limit',
       singleLine: true,
       value: String(report.budgetUsd ?? ''),
-      send: (words) =>
-        sendCommand('set_budget', { limit: words ? Number(words.replace('$', '')) || words : undefined }),
+      send: (words) => sendCommand('set_budget', { limit: words ? dollarsIn(words) : undefined }),
     });
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">

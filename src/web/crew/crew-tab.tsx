@@ -80,7 +80,7 @@ function AgentRow({ agent, activity: { plan, tool, phase } }: { agent: AgentRepo
           <ContextGauge agent={agent} />
         </div>
         <div className="text-muted text-xs tabular-nums max-md:order-last md:w-48 md:text-right">{spendOf(agent)}</div>
-        <div className="flex w-20 justify-end">
+        <div className="flex min-w-20 justify-end md:w-24">
           <Status of={shownAgentStatus(agent)} />
         </div>
         <div className="w-8">

@@ -9,8 +9,8 @@ export default function AllTasks() {
   const [search, setSearch] = useSearchParams();
   const { projects } = useSummaries();
   const nameOf = useProjectNames();
-  const chosen = search.get('project') ?? '';
-  const { runs, loading, error } = useBoards(projects.find(({ id }) => id === chosen)?.dir);
+  const { id: chosen = '', dir: chosenDir } = projects.find(({ id }) => id === search.get('project')) ?? {};
+  const { runs, loading, error } = useBoards(chosenDir);
   const dirs = projects.filter(({ id }) => !chosen || id === chosen).map(({ dir }) => dir);
   const cards = (chosen ? runs : withoutArchived(runs, projects))
     .filter(({ project }) => dirs.includes(project))

@@ -11,8 +11,8 @@ import { Badge, Button, Empty, Page } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
 
-const KEYS: Record<string, Verdict> = { a: 'approve', A: 'always', n: 'note', r: 'reject' };
-const STEP: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
+const KEYS: Record<string, Verdict> = { a: 'approve', n: 'note', r: 'reject' };
+const STEP: Record<string, number> = { j: 1, arrowdown: 1, k: -1, arrowup: -1 };
 
 /** The page of the run that shows what the question is about. */
 function hrefOf({ runId, kind, taskId }: Question): string {
@@ -88,19 +88,23 @@ export function Inbox() {
   const { busy, runOnce } = useOnce();
   const selectable = questions.filter(takesVerdict);
   const batch = selectable.filter(({ id }) => picked.includes(id));
+  // Once a selection is answered, the keys act on the cursor's question again. A second key press must miss that too.
+  const hasSelectionSettled = useHasSettled(batch.length > 0);
   const toggle = (id: string) =>
     setPicked(picked.includes(id) ? picked.filter((other) => other !== id) : [...picked, id]);
 
   function answerChosen(verdict: Verdict): void {
     if (batch.length > 0) runOnce(() => answer(batch, verdict));
-    else if (current && isRead) runOnce(() => answer([current], verdict));
+    else if (current && isRead && hasSelectionSettled) runOnce(() => answer([current], verdict));
   }
 
   useKeys((event) => {
     if (!current || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return false;
-    const [verdict, step] = [KEYS[event.key], STEP[event.key]];
+    // Caps Lock makes a capital letter too, and must not store a rule.
+    const key = event.key.toLowerCase();
+    const [verdict, step] = [key === 'a' && event.shiftKey ? 'always' : KEYS[key], STEP[key]];
     if (step) move(step);
-    else if (event.key === 'x') toggle(current.id);
+    else if (key === 'x') toggle(current.id);
     else if (verdict && !event.repeat) answerChosen(verdict);
     else return false;
     setUsesKeys(true);

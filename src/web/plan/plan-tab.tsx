@@ -5,10 +5,11 @@ import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { type PlannedTask, plannedTasks, planTerms } from '../../views/plan.ts';
 import { shownRunStatus } from '../../views/summary.ts';
+import { useDraft } from '../data/drafts.ts';
 import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
 import { AddTask } from '../tasks/add-task.tsx';
-import { EditTask } from '../tasks/edit-task.tsx';
+import { EditTask, editDraftKey } from '../tasks/edit-task.tsx';
 import { Badge, Button, Dot, Scroll } from '../ui/primitives.tsx';
 import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
 
@@ -46,6 +47,17 @@ function Status() {
         ? `The lead is ${run.tasks.size > 0 ? 'working on the plan' : 'planning'}. You see it here before any work starts.`
         : other}
     </p>
+  );
+}
+
+/** An edit that was left by Escape or a reload can't be saved once the plan is approved, so it is named beside Approve. */
+function UnsavedEdit({ taskId, onOpen }: { taskId: string; onOpen(): void }) {
+  if (useDraft(editDraftKey(useRun().run.id, taskId)) === undefined) return null;
+  return (
+    <div className="flex w-full items-center gap-2 text-warn">
+      <span className="min-w-0 break-words">Your edit of {taskId} is not saved, so it is not in this plan.</span>
+      <Button onClick={onOpen}>Go on editing</Button>
+    </div>
   );
 }
 
@@ -98,6 +110,9 @@ export default function PlanTab() {
       <div className="border-b bg-surface px-4 py-2">
         <div className="mx-auto flex max-w-3xl flex-wrap items-center gap-2">
           <Status />
+          {mayEdit &&
+            !dialog &&
+            planned.map(({ id }) => <UnsavedEdit key={id} taskId={id} onOpen={() => setDialog({ taskId: id })} />)}
         </div>
       </div>
       <Scroll className="p-4">

@@ -1,15 +1,18 @@
 import { Link } from 'wouter';
 import { clock } from '../../core/base/text.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
+import { progressOf } from '../../views/summary.ts';
 import { useApi } from '../data/api.ts';
-import { useRunStatuses } from '../data/summaries.ts';
+import { useRunStatuses, useSummaries } from '../data/summaries.ts';
 import { dateOf, percent } from '../ui/format.ts';
 import { Empty, Loading, Scroll, Status } from '../ui/primitives.tsx';
 
 const HEADINGS = ['Run', 'Status', 'Landed', 'First try', 'Elapsed', 'Agent time', 'Rework time', 'Tokens', 'Cost'];
 
 export function Compare({ id }: { id: string }) {
-  const { data, error } = useApi('GET /projects/:id/figures', { id });
+  // A row's status is live, so its figures are loaded again whenever a run moves on.
+  const version = useSummaries((summaries) => summaries.runs).map(({ status, tasks }) => [status, progressOf(tasks)]);
+  const { data, error } = useApi('GET /projects/:id/figures', { id }, {}, version);
   const statusOf = useRunStatuses();
   if (!data) return <Loading error={error} />;
   if (data.length === 0) return <Empty>There are no runs to compare.</Empty>;

@@ -1,7 +1,8 @@
 import { listed, plural } from '../../core/base/text.ts';
 import type { QuestionReport } from '../../views/questions.ts';
 import { postCommand } from '../data/api.ts';
-import { setDraft } from '../data/drafts.ts';
+import { draftOf, setDraft } from '../data/drafts.ts';
+import { toast } from '../data/toasts.ts';
 import { ask } from '../ui/dialog.tsx';
 
 export type Question = QuestionReport & {
@@ -33,6 +34,15 @@ const DIALOGS = {
   reject: { command: 'reject', submitLabel: 'Reject', noun: 'Reason', labelOf: reasonLabel },
 } as const;
 
+/** Deletes the drafts for questions that were answered with `words`, and tells the user of each that held other words. */
+function dropDrafts(answered: Question[], words?: string): void {
+  for (const key of [answerDraftKey(answered), ...answered.map((question) => answerDraftKey([question]))]) {
+    const draft = draftOf(key)?.trim();
+    if (draft && draft !== words) toast(`Your answer went without what you had typed: ${draft}`, 'bad');
+    setDraft(key, undefined);
+  }
+}
+
 /** Returns the questions whose answers were not taken. */
 async function sendAnswers(questions: Question[], verdict: Verdict, words?: string): Promise<Question[]> {
   // Storing a rule may settle other questions before their own answers arrive, so answers that store one go last.
@@ -45,13 +55,14 @@ async function sendAnswers(questions: Question[], verdict: Verdict, words?: stri
         : postCommand(question.runId, 'approve', { id: question.id, reason: words, always: storesRule(question) }),
     ),
   );
-  return ordered.filter((_, i) => !results[i]);
+  const answered = questions.filter((question) => results[ordered.indexOf(question)]);
+  dropDrafts(answered, words);
+  return questions.filter((question) => !answered.includes(question));
 }
 
 export async function answer(questions: Question[], verdict: Verdict): Promise<void> {
-  const draftKey = answerDraftKey(questions);
   if (verdict === 'approve' || verdict === 'always') {
-    if ((await sendAnswers(questions, verdict)).length === 0) setDraft(draftKey, undefined);
+    await sendAnswers(questions, verdict);
     return;
   }
   const { command, submitLabel, noun, labelOf } = DIALOGS[verdict];
@@ -62,7 +73,7 @@ export async function answer(questions: Question[], verdict: Verdict): Promise<v
     text: `This will ${listed([...new Set(questions.map((question) => question[command]))])}.`,
     submitLabel,
     field: otherLabels.length === 0 ? label : noun,
-    draftKey,
+    draftKey: answerDraftKey(questions),
     async send(words) {
       unanswered = await sendAnswers(unanswered, verdict, words || undefined);
       return unanswered.length === 0;

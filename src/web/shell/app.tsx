@@ -40,13 +40,22 @@ const WaitingForServer = () => (
   </main>
 );
 
+const NeverConnected = () => (
+  <div className="mx-auto mt-[15vh] max-w-sm p-6">
+    <Note tone="warn">
+      This page opens as soon as it can connect. If the server is running, a proxy in front of it may not pass
+      WebSockets on.
+    </Note>
+  </div>
+);
+
 function Shell() {
   const [location] = useLocation();
   const [open, setOpen] = useState<'palette' | 'sidebar'>();
   const connection = useSummaries((summaries) => summaries.connection);
-  // Pages wait for the first answer, and then stay while the socket reconnects.
+  // Pages wait for the list of runs, since an empty one would be untrue. Then they stay while the socket reconnects.
   const [loaded, setLoaded] = useState(false);
-  if (!loaded && connection !== 'opening') setLoaded(true);
+  if (!loaded && connection === 'up') setLoaded(true);
   const close = () => setOpen(undefined);
   useEffect(watchSummaries, []);
   useKeys((event) => {
@@ -61,6 +70,7 @@ function Shell() {
         <TopBar onMenu={() => setOpen('sidebar')} />
         <main className="flex min-h-0 flex-1 flex-col">
           {connection === 'signed_out' && <SignedOut />}
+          {!loaded && connection === 'down' && <NeverConnected />}
           {loaded && <AwaySummary />}
           <ErrorBoundary key={location.split('/', 3).join()}>
             <Suspense>

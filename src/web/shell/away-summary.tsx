@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
+import { shownRunStatus } from '../../views/summary.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { useProjectNames, useUnarchivedRuns } from '../data/summaries.ts';
 import { dateOf } from '../ui/format.ts';
@@ -45,7 +46,8 @@ export function AwaySummary() {
       decisions > 0 && plural(decisions, 'decision'),
       waitingFor.length > 0 && `${plural(waitingFor.length, 'question')} for you`,
     );
-    return notices.some(({ at }) => within(at)) ? [{ runId, project, title, status, text }] : [];
+    const row = { runId, project, title, status: shownRunStatus({ status, waitingFor }), text };
+    return notices.some(({ at }) => within(at)) ? [row] : [];
   });
   if (rows.length === 0) return null;
   return (

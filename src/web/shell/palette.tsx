@@ -1,5 +1,5 @@
 import { Command } from 'cmdk';
-import { useDeferredValue, useEffect, useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { Api } from '../../server/api.ts';
 import { call, useApi, withErrorToast } from '../data/api.ts';
@@ -37,7 +37,7 @@ export function Palette({ onClose }: { onClose(): void }) {
   const input = useRef<HTMLInputElement>(null);
   // Opening the dialog gives the focus to the element around the input.
   useEffect(() => input.current?.focus(), []);
-  const q = useDeferredValue(text.trim().slice(0, 500));
+  const q = text.trim().slice(0, 500);
   const { runs, projects, paused } = useSummaries();
   const nameOf = useProjectNames();
   // One Chinese character can be a whole word.

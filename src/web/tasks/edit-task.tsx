@@ -24,6 +24,8 @@ function argumentOf(name: string, text: string) {
   return name === 'bestOf' ? Number(text) : text;
 }
 
+export const editDraftKey = (runId: string, taskId: string) => `${runId} edit ${taskId}`;
+
 /** Changes a task that has not started. Only the fields that the user has changed are sent. */
 export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
   const { run, sendCommand } = useRun();
@@ -42,7 +44,7 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
 
   return (
     <Dialog wide title={`Edit ${task.id}`} onClose={onClose}>
-      <Form submitLabel="Save" draftKey={`${run.id} edit ${task.id}`} onSubmit={save} onCancel={onClose}>
+      <Form submitLabel="Save" draftKey={editDraftKey(run.id, task.id)} onSubmit={save} onCancel={onClose}>
         <Field label="Title">
           <input {...field('title')} required />
         </Field>

@@ -155,7 +155,10 @@ export const Legend = ({ of }: { of: [label: string, tone: Tone][] }) => (
   </div>
 );
 
-/** A drop-down filter. Its first option, labelled `all`, has the empty value. */
+/**
+ * A drop-down filter. Its first option, labelled `all`, has the empty value. A choice that is no longer among the options
+ * still filters, so it stays listed.
+ */
 export const Filter = ({
   all,
   options,
@@ -174,6 +177,9 @@ export const Filter = ({
     onChange={(event) => onChange(event.target.value)}
   >
     <option value="">{all}</option>
+    {value && !options.some((option) => [option].flat()[0] === value) && (
+      <option value={value}>{value} (none now)</option>
+    )}
     {options.map((option) => {
       const [id, label] = typeof option === 'string' ? [option, option] : option;
       return (

@@ -1,0 +1,104 @@
+import { expect } from 'vitest';
+import { planning } from '../helpers/crew.ts';
+import { barriers, open, press, see, test } from './browser.ts';
+
+test('in the Inbox, a second key press after a selection answers nothing, and Caps Lock stores no rule', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a', 'b'], async (turn) => {
+    await turn.askToRun(`deploy-${turn.taskId}`);
+    return turn.cancelled;
+  });
+  const { server, runId } = await open(world, page);
+  const [first, second] = await world.questions(runId, 2);
+  await page.goto(`${server.url}/inbox`);
+  const approve = page.getByRole('button', { name: 'Approve', exact: true }).first();
+  await approve.click({ trial: true });
+  await page.getByLabel(`Select ${second.id}`).check();
+  await see(page, '1 selected');
+  // R, which would open a dialog, is pressed at the very moment at which the answered selection goes.
+  await page.evaluate(async () => {
+    const main = document.querySelector('main');
+    const pressKey = (key) => window.dispatchEvent(new KeyboardEvent('keydown', { key }));
+    const fetchAsUsual = window.fetch;
+    // The answer is given to the page at once, so that the page is not busy when the selection goes.
+    window.fetch = async (...request) => {
+      window.fetch = fetchAsUsual;
+      setTimeout(() => fetchAsUsual(...request));
+      return { ok: true, json: async () => ({ text: 'Approved.' }) };
+    };
+    await new Promise((resolve) => {
+      const observer = new MutationObserver(() => {
+        if (main.textContent.includes('1 selected')) return;
+        observer.disconnect();
+        resolve(pressKey('r'));
+      });
+      observer.observe(main, { childList: true, characterData: true, subtree: true });
+      pressKey('a');
+    });
+  });
+  await page.mouse.move(0, 0);
+  await page.getByLabel(`Select ${second.id}`).waitFor({ state: 'detached' });
+  expect(await page.getByRole('dialog').count()).toBe(0);
+
+  await page.getByLabel(`Select ${first.id}`).check();
+  await see(page, '1 selected');
+  // This is a capital letter without Shift, as Caps Lock gives it.
+  await page.keyboard.press('A');
+  await see(page, 'Nothing waits for you');
+  const [{ id }] = (await world.api('/projects')).body;
+  expect((await world.api(`/projects/${id}/rules`)).body).toEqual([]);
+});
+
+test('the plan names an edit that is not saved, and Approve says that it went without the note', async ({
+  world,
+  crew,
+  page,
+}) => {
+  page.excused.push(/status of 400/);
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.cancelled);
+  await open(world, page, 'plan', { task: 'Build the sample.', reviewPlan: 'ask' });
+  await press(page, 'Edit');
+  await page.getByLabel('Title').fill('My title');
+  await page.reload();
+  await see(page, 'Your edit of a is not saved');
+  expect(await barriers(page)).toEqual([]);
+  await press(page, 'Go on editing');
+  await press(page, 'Save');
+  await page.getByRole('heading', { name: 'My title' }).waitFor();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await page.getByText('is not saved').waitFor({ state: 'detached' });
+
+  await press(page, 'Approve with a note…');
+  await page.getByRole('dialog').getByRole('textbox').fill('Use euros.');
+  await page.reload();
+  await press(page, 'Approve');
+  await see(page, 'Your answer went without what you had typed: Use euros.');
+
+  // With the plan approved, the page passes to the Control tab.
+  await press(page, 'Change');
+  await page.getByRole('dialog').getByRole('textbox').fill('0');
+  await press(page, 'Set');
+  await page.getByText('limit: It must be more than 0.', { exact: true }).waitFor();
+});
+
+test('Enter in the palette acts on what has been typed, however soon it follows', async ({ world, page }) => {
+  await page.goto((await world.serve()).link.replace('/?', '/stats?'));
+  await see(page, 'Nothing needs you');
+  await page.keyboard.press('Control+k');
+  await page.getByRole('option', { name: 'Home', selected: true }).waitFor();
+  await page
+    .getByRole('dialog')
+    .getByRole('combobox')
+    .evaluate(async (input) => {
+      document.execCommand('insertText', false, 'inbox');
+      await Promise.resolve();
+      input.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true }));
+    });
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(new URL(page.url()).pathname).toBe('/inbox');
+});

@@ -1,0 +1,59 @@
+import { expect } from 'vitest';
+import { planning, put, until } from '../helpers/crew.ts';
+import { node, planOf, stage } from '../helpers/plans.ts';
+import { open, press, see, test } from './browser.ts';
+
+test('a paused or stopped run does not read as going, and filters and Compare keep up with it', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = (turn) => turn.cancelled;
+  const { server, runId } = await open(world, page, 'timeline');
+  await until(() => crew.turns.length > 0);
+  await page.getByLabel('Any status').selectOption('running');
+  await press(page, 'Stop');
+  await page.getByRole('option', { name: 'running (none now)', selected: true }).waitFor({ state: 'attached' });
+  await press(page, 'control', 'link');
+  await see(page.getByRole('region', { name: 'Graph' }), 'There are no tasks.');
+
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  crew.play = planning(['a'], (turn) => released.then(() => turn.deliver()));
+  await press(page, 'Resume');
+  await until(() => crew.prompts({ taskId: 'a' }).length > 0);
+  await press(page, 'Pause');
+  await see(page.locator('main'), 'The run is paused.');
+  await page.addInitScript(() => localStorage.setItem('flightdeck', '{"state":{"seenAt":1},"version":0}'));
+  await page.goto(`${server.url}/tasks?project=gone`);
+  await see(page.getByRole('region', { name: 'While you were away' }), /^Paused$/);
+  await page.getByRole('button', { name: 'Do a.' }).waitFor();
+
+  await press(page, 'repo', 'link');
+  await press(page, 'Compare', 'link');
+  await see(page.getByRole('table'), '0 of 1');
+  await world.api(`/runs/${runId}/resume`, {});
+  release();
+  await see(page.getByRole('table'), '1 of 1');
+});
+
+test("a workflow's chat opens before it has an agent, and no page claims to be empty without a connection", async ({
+  world,
+  page,
+}) => {
+  world.init();
+  const plan = put(world.dir, 'plan.json', JSON.stringify(planOf(stage('ship', [node('post')], { gate: 'human' }))));
+  const { server } = await open(world, page, 'chat', { plan });
+  await page.getByPlaceholder('Message everyone').waitFor();
+
+  let passesSockets = false;
+  await page.routeWebSocket(/\/ws\?/, (socket) => (passesSockets ? socket.connectToServer() : socket.close()));
+  await page.goto(`${server.url}/inbox`);
+  await see(page, 'may not pass WebSockets on');
+  expect(await page.getByText('Nothing waits for you').count()).toBe(0);
+  passesSockets = true;
+  await see(page.locator('main'), 'waits at its gate');
+});
