@@ -33,6 +33,9 @@ test('a double click or a second key press in the Inbox answers one question, an
   expect(await box.boundingBox()).toEqual(place);
   await box.uncheck();
   await page.setViewportSize({ width: 1360, height: 860 });
+  // Rows that were held at a phone's height shrink a moment after the pointer has left, so the page is loaded anew.
+  await page.reload();
+  await button(rows.first(), 'Approve').click({ trial: true });
   const before = await rows.nth(1).boundingBox();
   await button(rows.first(), 'Approve').dblclick({ delay: 100 });
   await see(page, '3 questions');
