@@ -18,10 +18,20 @@ const useAllUploads = create<Upload[]>(() => []);
 const uploadsFor = (key: string, all = useAllUploads.getState()) => all.filter(({ draftKey }) => draftKey === key);
 let uploadCount = 0;
 
+// A file is in the draft only once it has arrived, so the browser asks before it leaves a page that is still uploading.
+window.addEventListener('beforeunload', (event) => useAllUploads.getState().length > 0 && event.preventDefault());
+
 export const useUploads = (key: string): Upload[] => uploadsFor(key, useAllUploads());
 export const useAttached = (key: string): Attachment[] => useDraft<Attachment[]>(key) ?? [];
 export const attachedTo = (key: string): Attachment[] => draftOf<Attachment[]>(key) ?? [];
 export const setAttached = (key: string, files: Attachment[]) => setDraft(key, files.length > 0 ? files : undefined);
+
+/** Removes the files from a draft, and returns them. */
+export function takeAttached(key: string): Attachment[] {
+  const files = attachedTo(key);
+  setAttached(key, []);
+  return files;
+}
 
 /** The field `attachments` of a request or a message. */
 export const idsOf = (files: Attachment[]) => (files.length > 0 ? files.map(({ id }) => id) : undefined);

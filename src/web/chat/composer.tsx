@@ -1,13 +1,13 @@
 import { SendHorizontal, Zap } from 'lucide-react';
 import { type KeyboardEvent, useRef, useState } from 'react';
-import { ONLY_ATTACHMENTS } from '../../core/base/attachments.ts';
+import { type Attachment, ONLY_ATTACHMENTS } from '../../core/base/attachments.ts';
 import { paragraphs } from '../../core/base/text.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { shownRunStatus } from '../../views/summary.ts';
 import { AttachButton } from '../attachments/attach-button.tsx';
 import { DraftFiles } from '../attachments/chips.tsx';
-import { attachedTo, idsOf, isUploading, setAttached, uploadsSucceed, useAttached } from '../attachments/draft.ts';
+import { idsOf, isUploading, takeAttached, uploadsSucceed, useAttached } from '../attachments/draft.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Note } from '../ui/primitives.tsx';
@@ -57,21 +57,27 @@ export function Composer({ channel }: { channel: Channel }) {
           .slice(0, 6);
   const busy = agentId !== undefined && run.agents.get(agentId)?.turn !== undefined;
 
-  function send({ interrupt = false } = {}): void {
-    if (isUploading(filesKey)) return void uploadsSucceed(filesKey).then((all) => all && send({ interrupt }));
-    const [typed, files] = [draftOf(textKey) ?? '', attachedTo(filesKey)];
-    if (!typed.trim() && files.length === 0) return;
-    setText('');
-    setAttached(filesKey, []);
+  function post(typed: string, files: Attachment[], interrupt: boolean): Promise<unknown> {
     const words = { content: typed.trim() ? typed : ONLY_ATTACHMENTS, attachments: idsOf(files) };
-    const post = () =>
-      agentId
-        ? sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, ...words })
-        : sendCommand(group === EVERYONE ? 'broadcast' : 'group_message', {
-            ...words,
-            group: group === EVERYONE ? undefined : group,
-          });
-    void sendInOrder(textKey, { text: typed, files, send: post });
+    if (agentId) return sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, ...words });
+    return group === EVERYONE ? sendCommand('broadcast', words) : sendCommand('group_message', { ...words, group });
+  }
+
+  /** The text leaves the box at once, even if its files are still uploading, so that nothing typed later goes with it. */
+  function send({ interrupt = false } = {}): void {
+    const typed = draftOf(textKey) ?? '';
+    const uploaded = isUploading(filesKey) && uploadsSucceed(filesKey);
+    const files = uploaded ? [] : takeAttached(filesKey);
+    async function postWhenUploaded(): Promise<unknown> {
+      if (uploaded) {
+        if (!(await uploaded)) return false;
+        files.push(...takeAttached(filesKey));
+      }
+      const isBlank = !typed.trim() && files.length === 0;
+      return isBlank || post(typed, files, interrupt);
+    }
+    setText('');
+    void sendInOrder(textKey, { text: typed, files, send: postWhenUploaded });
   }
 
   function complete(name: string) {

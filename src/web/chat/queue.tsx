@@ -1,4 +1,5 @@
 import { ArrowDown, ArrowUp, Pencil, Trash2 } from 'lucide-react';
+import { useEffect, useState } from 'react';
 import { USER } from '../../core/base/roles.ts';
 import { plural } from '../../core/base/text.ts';
 import { setDraft, useDraft } from '../data/drafts.ts';
@@ -56,11 +57,18 @@ export function Queue({ agentId }: { agentId: string }) {
   const editKey = draftKeys(run.id, { agentId }).edit;
   const edit = useDraft<Edit>(editKey);
   const queuedText = waiting.find(({ id }) => id === edit?.messageId)?.text;
-  const openEdit = ({ messageId, text }: Edit) => setDraft(editKey, { messageId, text } satisfies Edit);
+  // An edit that another tab of the browser begins opens no dialog in this one.
+  const [isEditedHere, setEditedHere] = useState(edit !== undefined);
+  useEffect(() => void (edit || setEditedHere(false)), [edit]);
+  const isAside = edit !== undefined && (edit.isPutAside || !isEditedHere);
+  function openEdit({ messageId, text }: Edit): void {
+    setEditedHere(true);
+    setDraft(editKey, { messageId, text } satisfies Edit);
+  }
   return (
     <>
-      {edit && !edit.isPutAside && <EditDialog agentId={agentId} edit={edit} queuedText={queuedText} />}
-      {edit?.isPutAside && (
+      {edit && !isAside && <EditDialog agentId={agentId} edit={edit} queuedText={queuedText} />}
+      {isAside && (
         <div className="flex items-center gap-2 text-xs">
           <span className="flex-1 truncate text-warn">Not saved yet: {edit.text}</span>
           <Button onClick={() => openEdit(edit)}>Go on editing</Button>
@@ -90,7 +98,7 @@ export function Queue({ agentId }: { agentId: string }) {
             >
               <ArrowDown />
             </Button>
-            <Button kind="quiet" label="Edit" disabled={edit?.isPutAside} onClick={() => openEdit({ messageId, text })}>
+            <Button kind="quiet" label="Edit" disabled={isAside} onClick={() => openEdit({ messageId, text })}>
               <Pencil />
             </Button>
             <Button kind="quiet" label="Withdraw" onClick={() => sendCommand('withdraw_message', { messageId })}>

@@ -55,3 +55,17 @@ export function setDraft(key: string, value: unknown): void {
 }
 
 export const useDraft = <Value = string>(key: string) => useSyncExternalStore(subscribe, () => draftOf<Value>(key));
+
+/** The keys of the drafts that begin with `prefix`. */
+const draftKeysFrom = (prefix: string): string[] =>
+  [...drafts.keys()].filter((key) => key.startsWith(prefix) && drafts.get(key) !== undefined);
+
+export const useDraftKeysFrom = (prefix: string): string[] =>
+  JSON.parse(useSyncExternalStore(subscribe, () => JSON.stringify(draftKeysFrom(prefix))));
+
+/** Calls `listener` whenever another tab of the browser has changed the draft, until the returned function is called. */
+export function onDraftChangedElsewhere(key: string, listener: () => void): () => void {
+  const onStorage = (event: StorageEvent) => event.key === PREFIX + key && listener();
+  window.addEventListener('storage', onStorage);
+  return () => window.removeEventListener('storage', onStorage);
+}

@@ -1,6 +1,8 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 
+const ENTRY = 'flightdeck';
+
 /** Preferences that are kept in this browser's local storage. */
 interface Prefs {
   theme: 'system' | 'light' | 'dark';
@@ -31,9 +33,12 @@ export const usePrefs = create<Prefs>()(
       panels: [],
       hiddenPanels: [],
     }),
-    { name: 'flightdeck' },
+    { name: ENTRY },
   ),
 );
+
+// All preferences are stored as one entry, so a tab with an old copy would undo what another has changed.
+window.addEventListener('storage', ({ key }) => key === ENTRY && usePrefs.persist.rehydrate());
 
 export const rememberVisit = (dir: string) =>
   usePrefs.setState(({ recent }) => ({ recent: [...new Set([dir, ...recent])].slice(0, 20) }));

@@ -35,8 +35,24 @@ function useTypedPath(): string {
     editRunDraft({ project: linked });
     setSearch((params) => [...params].filter(([name]) => name !== 'project'), { replace: true });
   }, [linked, setSearch]);
-  return linked ?? typed ?? usePrefs.getState().recent[0] ?? '';
+  const [recent = ''] = useState(usePrefs.getState().recent[0]);
+  return linked ?? typed ?? recent;
 }
+
+const PreviewNotes = ({ error, warnings, fromFile }: { error?: string; warnings?: string[]; fromFile: boolean }) => (
+  <>
+    {error && (
+      <Note tone={fromFile ? 'warn' : 'bad'}>
+        {fromFile ? `Only a workflow can run without a repository. ${error}` : error}
+      </Note>
+    )}
+    {warnings?.map((text) => (
+      <Note key={text} tone="warn">
+        {text}
+      </Note>
+    ))}
+  </>
+);
 
 export default function NewRun() {
   const [, navigate] = useLocation();
@@ -44,8 +60,11 @@ export default function NewRun() {
   const projects = useSummaries((summaries) => summaries.projects);
   const draft = useRunDraft();
   const typedPath = useTypedPath();
-  // The repository that is previewed. It follows the field once the user has left that.
+  // The repository that is previewed. It follows the field, which another tab may change too, unless the user is typing there.
   const [project, setProject] = useState(typedPath.trim());
+  const [isTyping, setTyping] = useState(false);
+  const isPreviewed = project === typedPath.trim();
+  if (!isTyping && !isPreviewed) setProject(typedPath.trim());
   const source = sourceNamed(search.get('from'));
   const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
@@ -59,7 +78,7 @@ export default function NewRun() {
     if (state.busy) return;
     const dir = typedPath.trim();
     const job = fromFile ? fileRequestOf(dir, draft, outline.data) : taskRequestOf(draft);
-    const config = overridesOf(draft, kind, dir === project ? preview : undefined);
+    const config = overridesOf(draft, kind, isPreviewed ? preview : undefined);
     setState({ busy: true });
     try {
       const attachments = await attachmentsOfRun();
@@ -78,7 +97,7 @@ export default function NewRun() {
 
   function pick(path = typedPath) {
     editRunDraft({ project: path });
-    setProject(path.trim());
+    setTyping(false);
     setPicking(false);
   }
 
@@ -95,7 +114,10 @@ export default function NewRun() {
                 list="projects"
                 placeholder="The full path of a git repository"
                 value={typedPath}
-                onChange={({ target }) => editRunDraft({ project: target.value })}
+                onChange={({ target }) => {
+                  setTyping(true);
+                  editRunDraft({ project: target.value });
+                }}
                 onBlur={() => pick()}
               />
             </Field>
@@ -106,16 +128,8 @@ export default function NewRun() {
               ))}
             </datalist>
           </div>
-          {previewError && (
-            <Note tone={fromFile ? 'warn' : 'bad'}>
-              {fromFile ? `Only a workflow can run without a repository. ${previewError}` : previewError}
-            </Note>
-          )}
-          {preview?.warnings.map((text) => (
-            <Note key={text} tone="warn">
-              {text}
-            </Note>
-          ))}
+          {/* If these went only when the field is left, Start would move away under the click that leaves it. */}
+          {isPreviewed && <PreviewNotes error={previewError} warnings={preview?.warnings} fromFile={fromFile} />}
           {fromFile ? (
             <PlanFile outline={outline} suggestions={preview?.plans ?? []} />
           ) : (

@@ -9,9 +9,10 @@ import { useDraft } from '../data/drafts.ts';
 import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
 import { AddTask } from '../tasks/add-task.tsx';
-import { EditTask, editDraftKey } from '../tasks/edit-task.tsx';
+import { EditTask } from '../tasks/edit-task.tsx';
 import { Badge, Button, Dot, Scroll } from '../ui/primitives.tsx';
 import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
+import { editDraftKey } from './edit-drafts.ts';
 
 function Status() {
   const { run, report, now, replaying, sendCommand } = useRun();

@@ -14,8 +14,13 @@ export function Knowledge({ id }: { id: string }) {
   const [editing, setEditing] = useState<Partial<Entry & { pinned: boolean }>>();
   const close = () => setEditing(undefined);
   async function save(fields: Record<string, string>) {
-    if (editing?.key === undefined && data?.some(({ key }) => key === fields.key?.trim()))
+    // The list on the page may be old: another tab or an agent may have added the key since.
+    const others = editing?.key === undefined ? await withErrorToast(call('GET /projects/:id/knowledge', { id })) : [];
+    if (!others) return false;
+    if (others.some(({ key }) => key === fields.key?.trim())) {
+      reload();
       return toast('There is a note with this key already. Edit that one, or choose another key.', 'bad');
+    }
     const entry = { ...fields, kind: editing?.kind, pinned: 'pinned' in fields };
     if (!(await withErrorToast(call('POST /projects/:id/knowledge', { id }, entry)))) return false;
     close();

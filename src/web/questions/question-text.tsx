@@ -1,20 +1,30 @@
 import { Link } from 'wouter';
+import { listed } from '../../core/base/text.ts';
 import { runIdOfQuestion } from '../../core/state/approval.ts';
 import { type QuestionReport, withHiddenCharactersShown } from '../../views/questions.ts';
+import { useUnsavedEdits } from '../plan/edit-drafts.ts';
+
+function PlanText({ runId, summary }: { runId: string; summary: string }) {
+  const unsaved = useUnsavedEdits(runId);
+  return (
+    <>
+      <p className="break-words">
+        {summary}{' '}
+        <Link href={`/runs/${runId}/plan`} className="text-accent underline">
+          Read and edit it
+        </Link>
+      </p>
+      {unsaved.length > 0 && (
+        <p className="break-words text-warn">Your edit of {listed(unsaved)} is not saved, so it is not in this plan.</p>
+      )}
+    </>
+  );
+}
 
 /** What a question asks. An agent's request is shown whole, with its line breaks. */
 export function QuestionText({ question: { id, kind, summary, request } }: { question: QuestionReport }) {
   if (!request) return <p className="break-words">{summary}</p>;
-  if (kind === 'plan') {
-    return (
-      <p className="break-words">
-        {summary}{' '}
-        <Link href={`/runs/${runIdOfQuestion(id)}/plan`} className="text-accent underline">
-          Read and edit it
-        </Link>
-      </p>
-    );
-  }
+  if (kind === 'plan') return <PlanText runId={runIdOfQuestion(id)} summary={summary} />;
   return (
     <>
       <p className="break-words">{withHiddenCharactersShown(request.intro)}</p>

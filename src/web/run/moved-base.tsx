@@ -3,6 +3,7 @@ import { plural } from '../../core/base/text.ts';
 import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { call, useApi, withErrorToast } from '../data/api.ts';
+import { ask } from '../ui/dialog.tsx';
 import { Button } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
 
@@ -10,7 +11,7 @@ const POLL_MS = 15_000;
 
 /** Says that the user's branch has commits that the run's lacks, and offers to merge them. */
 export function MovedBase() {
-  const { run, replaying, isOffline } = useRun();
+  const { run, report, replaying, isOffline } = useRun();
   const isSyncing = tasksOf(run).some((task) => task.merges !== undefined && !isClosed(task));
   const isShown = run.kind.usesRepository && !replaying && !isSyncing;
   const { data: base, reload } = useApi(isShown ? 'GET /runs/:id/base' : undefined, { id: run.id }, {}, run.head);
@@ -23,6 +24,14 @@ export function MovedBase() {
     };
   }, [reload]);
   if (!base?.ahead) return null;
+  async function sync() {
+    const send = () => withErrorToast(call('POST /runs/:id/sync', { id: run.id }));
+    if (report.status === 'stopped' || report.waitingFor.some(({ kind }) => kind === 'pause')) {
+      const text = 'A sync resumes the run, so the crew goes on with all of its work.';
+      await ask({ title: 'Sync and resume the run?', text, submitLabel: 'Sync and resume', send });
+    } else await send();
+    reload();
+  }
   return (
     <div
       role="status"
@@ -34,7 +43,7 @@ export function MovedBase() {
       <Button
         disabled={isOffline}
         title="Merges it into the run's branch. The crew mends what code can't."
-        onClick={() => withErrorToast(call('POST /runs/:id/sync', { id: run.id })).then(reload)}
+        onClick={sync}
       >
         Sync
       </Button>

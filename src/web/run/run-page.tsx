@@ -10,6 +10,7 @@ import { LiveRun } from '../data/live-run.ts';
 import { rememberVisit, usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
 import { toast } from '../data/toasts.ts';
+import { LeftOutEdits } from '../plan/left-out-edits.tsx';
 import { ErrorBoundary } from '../shell/error-boundary.tsx';
 import { useKeys } from '../ui/keys.ts';
 import { Loading } from '../ui/primitives.tsx';
@@ -120,6 +121,7 @@ export default function RunPage({
           <Header onReplay={() => setMoment(view.run.startedAt)} />
           <MovedBase />
           <UnreadWords />
+          <LeftOutEdits />
           <PullRequestBar />
           <nav aria-label="Run" className="flex gap-1 overflow-x-auto px-2">
             {names.map((name, i) => (

@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { DEFAULT_LOOK, roleSchema } from '../../core/base/roles.ts';
 import type { Api } from '../../server/api.ts';
-import { call, useApi } from '../data/api.ts';
+import { call, useApi, withErrorToast } from '../data/api.ts';
 import { ask, Dialog, Form } from '../ui/dialog.tsx';
 import { Badge, Button, Card, Field, Loading } from '../ui/primitives.tsx';
 import { ConfigForm } from './config-form.tsx';
@@ -38,7 +38,11 @@ export function Roles() {
     return true;
   }
   async function save({ defaultModel, ...fields }: Record<string, string>) {
-    if (role?.id === undefined && data?.some(({ id }) => id === fields.id)) {
+    // The list on the page may be old: another tab may have added the id since.
+    const others = role?.id === undefined ? await withErrorToast(call('GET /roles')) : [];
+    if (!others) return false;
+    if (others.some(({ id }) => id === fields.id)) {
+      reload();
       const message = `There is a role "${fields.id}" already. Edit that one, or choose another id.`;
       return setProblems([{ key: 'id', message }]);
     }

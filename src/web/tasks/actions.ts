@@ -28,7 +28,9 @@ function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction
   if (name === 'cancel_task') return confirmCancel(card, send);
   if (!instructs) return send();
   const title = taskId === card.id ? `${label}: ${card.title}` : label;
-  return ask({ title, submitLabel: label, field: 'Instructions for its author, if any', send });
+  // The same action is offered on several pages, which share its draft.
+  const draftKey = `${card.runId} ${name} ${taskId}`;
+  return ask({ title, draftKey, submitLabel: label, field: 'Instructions for its author, if any', send });
 }
 
 export const taskActions = (card: TaskCard): (MenuItem & TaskAction)[] =>

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { workerRoles } from '../../core/base/roles.ts';
 import type { Task } from '../../core/state/task.ts';
+import { editDraftKey } from '../plan/edit-drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog, Form } from '../ui/dialog.tsx';
 import { Field } from '../ui/primitives.tsx';
@@ -23,8 +24,6 @@ function argumentOf(name: string, text: string) {
   if (LISTS.includes(name)) return text.split('\n').flatMap((line) => line.trim() || []);
   return name === 'bestOf' ? Number(text) : text;
 }
-
-export const editDraftKey = (runId: string, taskId: string) => `${runId} edit ${taskId}`;
 
 /** Changes a task that has not started. Only the fields that the user has changed are sent. */
 export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {

@@ -7,6 +7,7 @@ import { money, tokenCount } from '../../core/state/spend.ts';
 import { isClosed, type Task } from '../../core/state/task.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { Answers } from '../questions/answers.tsx';
+import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
@@ -44,7 +45,11 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
   const open = !isClosed(task) && !card.past && card.stageId === undefined && !card.taken;
   const questions = report.waitingFor.filter(({ id }) => {
     const subject = run.approvals.get(id)?.subject;
-    return !card.past && subject && 'taskId' in subject && subject.taskId === taskId;
+    if (card.past || !subject) return false;
+    if ('taskId' in subject) return subject.taskId === taskId;
+    return (
+      'agentId' in subject && report.agents.some((agent) => agent.id === subject.agentId && agent.taskId === taskId)
+    );
   });
   const others = livingAgents(run).filter(({ id }) => id !== LEAD && id !== task.agentId);
   const earlier = report.tasks.filter(({ id }) => id !== taskId && !task.dependsOn.includes(id));
@@ -68,8 +73,12 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
           <Note tone={card.status === 'failed' ? 'bad' : 'muted'}>{card.note}</Note>
         )}
         {questions.map((question) => (
-          <div key={question.id} className="grid gap-2">
-            <Note tone="warn">{question.summary}</Note>
+          <div key={question.id} className="grid grid-cols-1 gap-2">
+            {question.request && question.kind !== 'takeover' ? (
+              <QuestionText question={question} />
+            ) : (
+              <Note tone="warn">{question.summary}</Note>
+            )}
             {question.kind === 'takeover' && question.request && (
               <Scroll className="code max-h-48">{question.request.text}</Scroll>
             )}

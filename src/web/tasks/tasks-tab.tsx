@@ -14,7 +14,11 @@ import { TaskPanel } from './task-panel.tsx';
 
 const Graph = lazy(() => import('./graph.tsx'));
 
-export default function TasksTab({ view = usePrefs.getState().taskView }: { view?: string }) {
+export default function TasksTab({ view: named }: { view?: string }) {
+  // Another tab of the browser may change the preference, which must not change this page.
+  const [lastView, setLastView] = useState(usePrefs.getState().taskView);
+  const view = named ?? lastView;
+  if (view !== lastView) setLastView(view);
   const { run, report, replaying } = useRun();
   const [search, setSearch] = useSearchParams();
   const [adding, setAdding] = useState(false);

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
 import { isBlank } from '../../core/base/text.ts';
-import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
+import { draftOf, onDraftChangedElsewhere, setDraft, useDraft } from '../data/drafts.ts';
 import { useOnce } from './clicks.ts';
 import { editsOf, type Fields, fieldsOf, showEdits } from './form-fields.ts';
 import { Button, Field } from './primitives.tsx';
@@ -72,8 +72,11 @@ export function Form({
   const { busy, runOnce } = useOnce();
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => {
-    const draft = draftKey && draftOf<Fields>(draftKey);
-    if (draft && form.current) showEdits(form.current, draft);
+    if (!draftKey) return undefined;
+    const showDraft = () => form.current && showEdits(form.current, draftOf<Fields>(draftKey) ?? {});
+    if (draftOf(draftKey)) showDraft();
+    // The draft is made from the fields, so fields that lacked another tab's edits would wipe those.
+    return onDraftChangedElsewhere(draftKey, showDraft);
   }, [draftKey]);
   const hasDraft = useDraft(draftKey ?? '') !== undefined;
   const keep = (fields?: Fields) => draftKey && setDraft(draftKey, fields);
@@ -115,7 +118,12 @@ export function Form({
             <Button onClick={discard}>Discard</Button>
           </>
         )}
-        {onCancel && <Button onClick={cancel}>{cancelLabel}</Button>}
+        {/* A request that is under way can't be taken back. */}
+        {onCancel && (
+          <Button waiting={busy} onClick={cancel}>
+            {cancelLabel}
+          </Button>
+        )}
         <Button kind="primary" type="submit" waiting={busy}>
           {submitLabel}
         </Button>
