@@ -39,6 +39,9 @@ test('a second tab wipes no draft, preference or note of the first, and no plan 
   await other.getByLabel('Level').waitFor();
   await page.getByLabel('Level').selectOption('minimal');
   await holds(other.getByLabel('Level'), 'minimal');
+  await press(page, 'Save');
+  await other.getByText('Not saved yet').waitFor({ state: 'detached' });
+  await holds(other.getByLabel('Level'), 'minimal');
 
   const [{ id }] = (await world.api('/projects')).body;
   await page.goto(`${server.url}/projects/${id}/knowledge`);

@@ -1,6 +1,7 @@
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { Api } from '../../server/api.ts';
 import { useApi } from '../data/api.ts';
+import { draftOf, onDraftChangedElsewhere } from '../data/drafts.ts';
 import { Form } from '../ui/dialog.tsx';
 import { Card, Field, Loading } from '../ui/primitives.tsx';
 import { saveSettings, useProblems } from './saving.tsx';
@@ -73,6 +74,9 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
   const { attempt, setProblems, errorAt, note } = useProblems(keys.map(({ key }) => key));
   // A field that was saved empty is made anew, so that it shows its default even if that is the value it had before.
   const [emptied, setEmptied] = useState<string[]>([]);
+  const draftKey = `settings ${title}`;
+  // A draft that another tab has ended may have been saved there.
+  useEffect(() => onDraftChangedElsewhere(draftKey, () => draftOf(draftKey) ?? reload()), [draftKey, reload]);
   if (!data) return <Loading error={error} />;
   const submit = async (fields: Record<string, string>) => {
     const changes = keys
@@ -87,7 +91,7 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
   return (
     <Card title={title}>
       <div className="p-4">
-        <Form submitLabel="Save" draftKey={`settings ${title}`} onSubmit={submit} onDiscard={() => setProblems([])}>
+        <Form submitLabel="Save" draftKey={draftKey} onSubmit={submit} onDiscard={() => setProblems([])}>
           <div className="grid gap-4 sm:grid-cols-2">
             {keys.map((field) => {
               const value = formatValue(data, field);
