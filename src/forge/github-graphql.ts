@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { oneLine } from '../core/base/text.ts';
 import { ForgeError } from './forge.ts';
 import type { Http } from './http.ts';
 
 // The two things that GitHub's REST API can't do.
 
 const MAX_THREAD_PAGES = 100;
+const RATE_LIMIT_WAIT_MS = 60_000;
 
 const THREADS_QUERY = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -19,30 +21,39 @@ const THREADS_QUERY = `query($owner: String!, $name: String!, $number: Int!, $af
 
 const threadSchema = z.object({
   isResolved: z.boolean(),
-  comments: z.object({ nodes: z.array(z.object({ fullDatabaseId: z.string() })) }),
+  comments: z.object({ nodes: z.array(z.object({ fullDatabaseId: z.string().nullable() })) }),
 });
 const threadsSchema = z.object({
   nodes: z.array(threadSchema),
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
 });
-const threadsAnswerSchema = z.object({
-  data: z.object({ repository: z.object({ pullRequest: z.object({ reviewThreads: threadsSchema }) }) }),
+const threadsDataSchema = z.object({
+  repository: z.object({ pullRequest: z.object({ reviewThreads: threadsSchema }) }),
 });
+const errorSchema = z.object({ message: z.string(), type: z.string().optional(), extensions: z.unknown().optional() });
 
-/** On Enterprise Server, GraphQL lies beside `/api/v3` and not under it. */
-const ask = <Answer>(http: Http, schema: z.ZodType<Answer>, query: string, variables: object) =>
-  http.send(schema, 'POST', http.api.endsWith('/v3') ? '/../graphql' : '/graphql', { query, variables });
+/** A missing right has a `type`, and a mistake in the query has `extensions`. A fault of the server has neither. */
+function forgeErrorOf({ message, type, extensions }: z.infer<typeof errorSchema>, action: string): ForgeError {
+  const text = `GitHub did not ${action}: ${oneLine(message, 400)}`;
+  if (type?.startsWith('RATE_LIMIT')) return new ForgeError('limit', text, Date.now() + RATE_LIMIT_WAIT_MS);
+  return new ForgeError(type || extensions ? 'refused' : 'unreachable', text);
+}
+
+/** Returns the answer's data. Errors come with status 200, and `action` says in their message what was tried. */
+async function ask(http: Http, action: string, query: string, variables: object): Promise<unknown> {
+  const schema = z.object({ data: z.unknown().optional(), errors: z.array(errorSchema).optional() });
+  // On Enterprise Server, GraphQL lies beside `/api/v3` and not under it.
+  const path = http.api.endsWith('/v3') ? '/../graphql' : '/graphql';
+  const { data, errors } = await http.send(schema, 'POST', path, { query, variables });
+  if (errors?.[0]) throw forgeErrorOf(errors[0], action);
+  return data;
+}
 
 /** `id` is the pull request's `node_id`. */
 export async function setDraft(http: Http, id: string, draft: boolean): Promise<void> {
   const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
-  const { errors } = await ask(
-    http,
-    z.object({ errors: z.array(z.object({ message: z.string() })).optional() }),
-    `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`,
-    { id },
-  );
-  if (errors?.[0]) throw new ForgeError('refused', `GitHub did not change the draft state: ${errors[0].message}`);
+  const query = `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`;
+  await ask(http, 'change the draft state', query, { id });
 }
 
 /** The resolved threads of a pull request, each by the id of its first comment. */
@@ -51,8 +62,9 @@ export async function resolvedThreads(http: Http, path: string, number: number):
   const threads: z.infer<typeof threadSchema>[] = [];
   let after: string | null = null;
   for (let page = 1; page <= MAX_THREAD_PAGES; page++) {
-    const variables: object = { owner, name, number, after };
-    const { data } = await ask(http, threadsAnswerSchema, THREADS_QUERY, variables);
+    const answer: unknown = await ask(http, 'list the review threads', THREADS_QUERY, { owner, name, number, after });
+    const { data } = threadsDataSchema.safeParse(answer);
+    if (!data) throw new ForgeError('refused', "GitHub's list of review threads is not what was expected.");
     const { nodes, pageInfo } = data.repository.pullRequest.reviewThreads;
     threads.push(...nodes);
     if (!pageInfo.hasNextPage) break;

@@ -25,7 +25,7 @@ test('the description finds what GitHub does not have', ({ forge }) => {
   ]);
 });
 
-test('a comment in a resolved thread starts nothing, on whichever page it is', async ({
+test('a comment in a resolved thread starts nothing, on any page and after a fault of the server', async ({
   world,
   crew,
   forge,
@@ -35,6 +35,7 @@ test('a comment in a resolved thread starts nothing, on whichever page it is', a
   const { runId, head } = (await world.run(0, '--pr')).report;
   const [{ number }] = forge.pulls();
   forge.pageSize = 1;
+  forge.threadErrors.push({ message: 'Something went wrong while executing your query.' });
   forge.review('reviewer', number, 'a.txt', 'Still open.');
   forge.review('reviewer', number, 'a.txt', 'Settled already.').resolved = true;
   await bench.nextPush(world.start('pr', runId, '--follow'), head);

@@ -154,7 +154,11 @@ export class GitHub extends StandIn {
       new Reply(302, undefined, { location: `${this.storage.origin}/logs/${id}` }),
   };
 
+  /** The errors with which the next queries for threads are answered. */
+  threadErrors = [];
+
   #threads({ number, after }) {
+    if (this.threadErrors.length > 0) return Response.json({ errors: [this.threadErrors.shift()] });
     const all = this.notesOn('pull', number).filter(({ path, replyTo }) => path && !replyTo);
     const end = Number(after) + this.pageSize;
     const nodes = all.slice(Number(after), end).map(({ id, resolved }) => ({
