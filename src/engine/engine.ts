@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { messageOf, NotFound } from '../core/base/errors.ts';
+import { dirOf } from '../core/base/project.ts';
 import type { Oversight } from '../core/base/settings.ts';
 import { listed, oneLine } from '../core/base/text.ts';
 import type { Outcome } from '../core/commands/decide.ts';
@@ -119,7 +120,10 @@ export class Engine {
   /** A run that has just ended is cleaned too, once its work is saved. */
   clean(request: Parameters<typeof clean>[1]): Promise<Cleaned> {
     const { drivers } = this.#runs;
-    const ending = [...drivers.values()].filter(({ closing }) => closing).map(({ ended }) => ended);
+    const isAskedFor = ({ project }: Run) => request.project === undefined || request.project === dirOf(project);
+    const ending = [...drivers.values()].flatMap(({ closing, recorder, ended }) =>
+      closing && isAskedFor(recorder.run) ? [ended] : [],
+    );
     const cleaning = Promise.all(ending).then(() => clean(this.services, request, (runId) => drivers.has(runId)));
     return this.#runs.track(cleaning).finally(() => this.services.watchers.emit('catalogChanged'));
   }
