@@ -10,7 +10,7 @@ import { fileAt, overlapsAnyOf } from '../git/files.ts';
 import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { CheckRequest } from './host.ts';
-import { isPlainInstall } from './package-copies.ts';
+import { isPlainInstall } from './package-folders.ts';
 import { isSetUpFor, setUp, setupKey, type Workspace } from './setup.ts';
 
 const EXCERPT_CHARS = 6000;
@@ -95,15 +95,15 @@ async function checkOut(tree: Worktree, { commit, setup, fromScratch }: CheckReq
   return false;
 }
 
-/** Checks the commit out and sets it up. A copy of its packages is kept for the agents that start from it. */
+/** Checks the commit out and sets it up. If asked, it keeps a copy of its packages for the agents. */
 async function prepare(workspace: Workspace, request: CheckRequest) {
   const { tree, packages } = workspace;
-  const { commit, setup } = request;
+  const { commit, setup, keepsPackages } = request;
   const install = async () => ({
     fromScratch: await checkOut(tree, request),
     setupFailure: await setUp(workspace, setup),
   });
-  if (!isPlainInstall(setup)) return install();
+  if (!keepsPackages || !isPlainInstall(setup)) return install();
   return packages.keep(workspace, setup, await setupKey(tree, commit, setup), install);
 }
 

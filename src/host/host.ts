@@ -74,6 +74,8 @@ export interface CheckRequest {
   fromScratch: boolean;
   /** The tracked files that the checks may change, as `Checked.rewritten` names them. */
   mayRewrite: string[] | 'any';
+  /** Agents may start from this commit, so a copy of its installed packages is worth keeping. */
+  keepsPackages?: boolean;
 }
 
 export interface Hook {

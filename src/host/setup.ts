@@ -10,7 +10,8 @@ import { splitNul } from '../git/git.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Commands } from './commands.ts';
 import type { Place, Setup } from './host.ts';
-import { isPlainInstall, type PackageCopies } from './package-copies.ts';
+import type { PackageCopies } from './package-copies.ts';
+import { isPlainInstall } from './package-folders.ts';
 
 /** One worktree, and what is needed to run commands in it. */
 export interface Workspace {

@@ -21,12 +21,17 @@ function init(world, tool, more = 'true') {
 
 const installedIn = (turn) => basename(turn.read('node_modules/installed-in').trim());
 
-test.for(['npm', 'yarn'])(
+test.for([
+  ['npm', { setupInputs: ['package*.json'] }],
+  ['yarn', {}],
+])(
   "agents get a copy of the checks' install by %s, and what they do to it reaches nobody",
-  async (tool, { world, crew }) => {
+  async ([tool, workspace], { world, crew }) => {
     init(world, tool);
+    configure(world, { workspace, limits: { parallelTasks: 2 } });
     const seen = [];
-    crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }], (turn) => {
+    // Another role gets another worktree. With `setupInputs`, both take the same copy.
+    crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'], role: 'qa-tester' }], (turn) => {
       seen.push([installedIn(turn), turn.read(INDEX).includes('spoiled')]);
       turn.write(INDEX, "throw new Error('spoiled');\n");
       return turn.deliver();
@@ -39,9 +44,22 @@ test.for(['npm', 'yarn'])(
   },
 );
 
+test('an agent whose worktree has other packages too installs for itself', async ({ world, crew }) => {
+  init(world, 'npm');
+  const seen = [];
+  crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }], (turn) => {
+    seen.push(installedIn(turn));
+    turn.write('member/node_modules/old/index.js', '');
+    return turn.deliver();
+  });
+  await world.run();
+  expect(seen.at(-1)).toBe('developer-1');
+});
+
 test.for([
   ['makes other files', { more: 'mkdir -p dist && touch dist/built' }],
   ['installs a git hook', { more: 'cp /bin/true "$(git rev-parse --git-path hooks)/pre-commit"' }],
+  ['links to its own folder', { more: 'node -e "fs.symlinkSync(process.cwd(), \'node_modules/app\')"' }],
   ['is more than an install', { setup: 'npm ci && true' }],
 ])('a set-up that %s runs in each worktree', async ([_, { more, setup }], { world, crew }) => {
   init(world, 'npm', more);

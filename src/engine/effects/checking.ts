@@ -14,7 +14,7 @@ function resultOf({ failure, fromScratch, rewritten, ms, tests }: CachedCheck, f
 
 /** Checks the run's branch from scratch, and again up to `retries` times while it is red. */
 export async function checkHead(context: EffectContext, commit: string, retries: number): Promise<CheckResult> {
-  const how: How = { commit, fromScratch: true, mayRewrite: 'any' };
+  const how: How = { commit, fromScratch: true, mayRewrite: 'any', keepsPackages: true };
   const tree = await treeOf(context.run, commit);
   const first = await runChecksAndAhead(context, how, tree);
   let checked = first;
@@ -37,7 +37,8 @@ export async function checkCandidate(context: EffectContext, commit: string): Pr
   const known = tree ? knownResultOf(context, tree) : undefined;
   const isConfirming = run.queue.suspects?.taskIds.length === 1;
   const isReusable = known && (!known.failure || (known.early && !isConfirming));
-  const how: How = { commit, fromScratch: known !== undefined || isConfirming, mayRewrite: run.rewritten };
+  const fromScratch = known !== undefined || isConfirming;
+  const how: How = { commit, fromScratch, mayRewrite: run.rewritten, keepsPackages: true };
   const checked = isReusable ? known : await runChecksAndAhead(context, how, tree);
   if (tree && (checked !== known || known.early)) cacheOf(context).set(tree, { ...checked, early: undefined });
   return {

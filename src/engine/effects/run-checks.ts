@@ -11,7 +11,7 @@ import { placeOf, setupFor } from './effect-context.ts';
 
 // One run of the checks, and what earlier runs gave.
 
-export type How = Pick<CheckRequest, 'commit' | 'fromScratch' | 'mayRewrite'>;
+export type How = Pick<CheckRequest, 'commit' | 'fromScratch' | 'mayRewrite' | 'keepsPackages'>;
 
 export const cacheOf = ({ run, services }: EffectContext) => new CheckCache(services.runDir(run.id), services.secrets);
 
