@@ -1,12 +1,9 @@
 import { z } from 'zod';
 import { oneLine } from '../core/base/text.ts';
 import { ForgeError } from './forge.ts';
-import type { Http } from './http.ts';
+import { DEFAULT_WAIT_MS, type Http, MAX_PAGES } from './http.ts';
 
 // The two things that GitHub's REST API can't do.
-
-const MAX_THREAD_PAGES = 100;
-const RATE_LIMIT_WAIT_MS = 60_000;
 
 const THREADS_QUERY = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -35,7 +32,7 @@ const errorSchema = z.object({ message: z.string(), type: z.string().optional(),
 /** A missing right has a `type`, and a mistake in the query has `extensions`. A fault of the server has neither. */
 function forgeErrorOf({ message, type, extensions }: z.infer<typeof errorSchema>, action: string): ForgeError {
   const text = `GitHub did not ${action}: ${oneLine(message, 400)}`;
-  if (type?.startsWith('RATE_LIMIT')) return new ForgeError('limit', text, Date.now() + RATE_LIMIT_WAIT_MS);
+  if (type?.startsWith('RATE_LIMIT')) return new ForgeError('limit', text, Date.now() + DEFAULT_WAIT_MS);
   return new ForgeError(type || extensions ? 'refused' : 'unreachable', text);
 }
 
@@ -61,7 +58,7 @@ export async function resolvedThreads(http: Http, path: string, number: number):
   const [owner, name] = path.split('/');
   const threads: z.infer<typeof threadSchema>[] = [];
   let after: string | null = null;
-  for (let page = 1; page <= MAX_THREAD_PAGES; page++) {
+  for (let page = 1; page <= MAX_PAGES; page++) {
     const answer: unknown = await ask(http, 'list the review threads', THREADS_QUERY, { owner, name, number, after });
     const { data } = threadsDataSchema.safeParse(answer);
     if (!data) throw new ForgeError('refused', "GitHub's list of review threads is not what was expected.");

@@ -9,8 +9,8 @@ import { ForgeError } from './forge.ts';
 const TIMEOUT_MS = 60_000;
 /** A rate limit that ends this soon is waited out, twice at most. */
 const SHORT_WAIT_MS = 10_000;
-const DEFAULT_WAIT_MS = 60_000;
-const MAX_PAGES = 100;
+export const DEFAULT_WAIT_MS = 60_000;
+export const MAX_PAGES = 100;
 /** How much of the end of a CI job's log is kept as it is downloaded. */
 const DOWNLOADED_LOG_CHARS = 64_000;
 const MAX_CACHED = 200;

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { aborted } from 'node:util';
 import AsyncLock from 'async-lock';
-import { ignoredPaths, removeAll } from '../git/files.ts';
+import { removeAll } from '../git/files.ts';
 import { log } from '../log/log.ts';
 import type { Folders } from './folders.ts';
 import { CHECKS, isDisposable, type Place, type Setup } from './host.ts';
@@ -56,8 +56,11 @@ export class PackageCopies {
     return installing;
   }
 
-  /** Puts the packages of that set-up into an agent's worktree. Returns false if the agent must install them. */
-  async take(workspace: Workspace, setup: Setup, key: string): Promise<boolean> {
+  /**
+   * Puts the packages of that set-up into an agent's worktree, whose ignored paths are `ignored`. Returns false if the
+   * agent must install them.
+   */
+  async take(workspace: Workspace, setup: Setup, key: string, ignored: string[]): Promise<boolean> {
     const { place, tree, signal } = workspace;
     const dir = this.#dirOf(place, key);
     const copy = this.#copies.get(dir);
@@ -65,7 +68,7 @@ export class PackageCopies {
     const paths = await Promise.race([copy, aborted(signal, copy)]);
     if (!paths?.length) return false;
     // Only the package manager knows whether such a folder holds old packages that would hide the new ones.
-    if ((await ignoredPaths(tree.git)).some((path) => isPackageFolder(path) && !paths.includes(path))) return false;
+    if (ignored.some((path) => isPackageFolder(path) && !paths.includes(path))) return false;
     // The slow part happens where the agent can't write, so that it can't lead the copy elsewhere with a link.
     const incoming = join(this.#storeOf(place), 'incoming');
     try {

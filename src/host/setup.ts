@@ -57,10 +57,15 @@ async function recordProducts(tree: Worktree, ignoredBefore: string[]): Promise<
 }
 
 /** Runs the set-up command, unless all that it would make can be copied from the checks' install. */
-async function runOrCopy(workspace: Workspace, setup: Setup, command: string): Promise<Failure | undefined> {
+async function runOrCopy(
+  workspace: Workspace,
+  setup: Setup,
+  command: string,
+  ignored: string[],
+): Promise<Failure | undefined> {
   const { place, tree, commands, packages, signal } = workspace;
   const key = isPlainInstall(setup) && (await setupKey(tree, tree.record.commit, setup));
-  if (key && (await packages.take(workspace, setup, key))) return undefined;
+  if (key && (await packages.take(workspace, setup, key, ignored))) return undefined;
   return commands.run(place, { stage: 'setup', command, limitMs: setup.commandMs, signal });
 }
 
@@ -89,7 +94,7 @@ export async function setUp(workspace: Workspace, setup: Setup): Promise<Failure
   const ignoredBefore = await ignoredPaths(tree.git);
   const failure =
     (await commands.createEnvironment(place, tree.git, { limitMs, signal })) ??
-    (await runOrCopy(workspace, setup, command));
+    (await runOrCopy(workspace, setup, command, ignoredBefore));
   await recordProducts(tree, ignoredBefore);
   tree.updateRecord({ changing: false, setupKey: failure ? undefined : await setupKey(tree, commit, setup) });
   return failure;

@@ -5,14 +5,13 @@ import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { type PlannedTask, plannedTasks, planTerms } from '../../views/plan.ts';
 import { shownRunStatus } from '../../views/summary.ts';
-import { useDraft } from '../data/drafts.ts';
 import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
 import { AddTask } from '../tasks/add-task.tsx';
 import { EditTask } from '../tasks/edit-task.tsx';
 import { Badge, Button, Dot, Scroll } from '../ui/primitives.tsx';
 import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
-import { editDraftKey } from './edit-drafts.ts';
+import { useUnsavedEdits } from './edit-drafts.ts';
 
 function Status() {
   const { run, report, now, replaying, sendCommand } = useRun();
@@ -53,7 +52,7 @@ function Status() {
 
 /** An edit that was left by Escape or a reload can't be saved once the plan is approved, so it is named beside Approve. */
 function UnsavedEdit({ taskId, onOpen }: { taskId: string; onOpen(): void }) {
-  if (useDraft(editDraftKey(useRun().run.id, taskId)) === undefined) return null;
+  if (!useUnsavedEdits(useRun().run.id).includes(taskId)) return null;
   return (
     <div className="flex w-full items-center gap-2 text-warn">
       <span className="min-w-0 break-words">Your edit of {taskId} is not saved, so it is not in this plan.</span>

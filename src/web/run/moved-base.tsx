@@ -2,6 +2,7 @@ import { useEffect } from 'react';
 import { plural } from '../../core/base/text.ts';
 import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
+import { shownRunStatus } from '../../views/summary.ts';
 import { call, useApi, withErrorToast } from '../data/api.ts';
 import { ask } from '../ui/dialog.tsx';
 import { Button } from '../ui/primitives.tsx';
@@ -26,7 +27,7 @@ export function MovedBase() {
   if (!base?.ahead) return null;
   async function sync() {
     const send = () => withErrorToast(call('POST /runs/:id/sync', { id: run.id }));
-    if (report.status === 'stopped' || report.waitingFor.some(({ kind }) => kind === 'pause')) {
+    if (report.status === 'stopped' || shownRunStatus(report) === 'paused') {
       const text = 'A sync resumes the run, so the crew goes on with all of its work.';
       await ask({ title: 'Sync and resume the run?', text, submitLabel: 'Sync and resume', send });
     } else await send();
