@@ -5,11 +5,11 @@ import type { Oversight } from '../core/base/settings.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
 import { log } from '../log/log.ts';
-import { tallyOf, timeAndCostOf } from '../views/figures.ts';
+import { COMPARED_RUNS, tallyOf, timeAndCostOf } from '../views/figures.ts';
 import { RunHistory } from '../views/history.ts';
 import { NOTICE_EVENT_TYPES, noticeOf } from '../views/notices.ts';
 import { runStatus } from '../views/report.ts';
-import type { Summary } from '../views/summary.ts';
+import { boardTask, type Summary } from '../views/summary.ts';
 import type { Engine } from './engine.ts';
 import type { Services } from './services.ts';
 
@@ -53,41 +53,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
       level,
       title: oneLine(report.task, 200),
       adrift: run.mode === 'active' && status === 'stopped',
-      tasks: report.tasks.map(
-        ({
-          id,
-          title,
-          role,
-          status,
-          stopped,
-          onHold,
-          taken,
-          agentId,
-          attempts,
-          archived,
-          since,
-          note,
-          stageId,
-          blockedBy,
-          commit,
-        }) => ({
-          blockedBy,
-          commit,
-          stageId,
-          id,
-          title,
-          role,
-          status,
-          stopped,
-          taken,
-          onHold,
-          agentId,
-          attempts,
-          archived,
-          since,
-          note,
-        }),
-      ),
+      tasks: report.tasks.map(boardTask),
       notices: secrets.maskData(
         journal.latest(runId, NOTICE_EVENT_TYPES, MAX_NOTICES).flatMap((entry) => noticeOf(run, entry) ?? []),
       ),
@@ -107,8 +73,6 @@ export function currentRuns({ journal }: Services): string[] {
   ];
   return [...new Set(rows.map(({ id }) => id))];
 }
-
-const COMPARED_RUNS = 20;
 
 /** Figures for comparing the project's latest runs. A run whose journal is damaged is left out. */
 export function figuresOf({ services: { journal }, driving }: Engine, project: string) {

@@ -12,7 +12,7 @@ import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
 import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
 import type { Escalation } from '../core/state/ladder.ts';
-import { agentsOf, approvalsOf, isFinished, mergedBase, type Run } from '../core/state/run.ts';
+import { agentOf, agentsOf, approvalsOf, isFinished, mergedBase, type Run } from '../core/state/run.ts';
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
 import { isTaken } from '../core/state/takeover.ts';
 import type { Task } from '../core/state/task.ts';
@@ -36,6 +36,8 @@ export interface TaskReport extends Spend {
   stopped?: true;
   /** Set if `status` says that an agent is at work, but none may be, since the run is paused or over its budget. */
   onHold?: true;
+  /** Set while an agent's turn on it waits for a person to answer a request for permission. */
+  waitsForUser?: true;
   attempts: number;
   /** Its commit on the run's branch; null until it lands, and when it changed nothing. */
   commit: string | null;
@@ -184,11 +186,14 @@ function reasonOf(run: Run, status: RunStatus): string | undefined {
 
 const UNDER_WAY: readonly TaskStatus[] = ['running', 'in_review', 'checking'];
 
+const agentsAsking = (run: Run): Agent[] =>
+  approvalsOfKind(run, 'permission').map(({ agentId }) => agentOf(run, agentId));
+
 /** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt or a permission stands still. */
 function isTaskOnHold(run: Run, { id, phase, paused }: Task): boolean {
   if (paused || (phase !== 'working' && phase !== 'review') || !isOnHold(run)) return false;
-  const asking = approvalsOfKind(run, 'permission').map(({ agentId }) => agentId);
-  return !agentsOf(run).some((agent) => agent.turn?.taskId === id && !asking.includes(agent.id));
+  const asking = agentsAsking(run);
+  return !agentsOf(run).some((agent) => agent.turn?.taskId === id && !asking.includes(agent));
 }
 
 function statusInRun(agent: Agent, run: Run, isStopped: boolean): AgentStatus {
@@ -201,6 +206,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
   const status = runStatus(run, where.driven);
   const isStopped = status === 'stopped';
   const blockers = tasksThatNeed(run);
+  const asking = agentsAsking(run);
   return {
     runId: run.id,
     kind: run.kind.name,
@@ -235,6 +241,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       status,
       stopped: (isStopped && UNDER_WAY.includes(status)) || undefined,
       onHold: (!isStopped && isTaskOnHold(run, task)) || undefined,
+      waitsForUser: (UNDER_WAY.includes(status) && asking.some(({ turn }) => turn?.taskId === task.id)) || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
       branch: task.starts > 0 && run.kind.usesRepository ? task.branch : null,
@@ -266,7 +273,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       effort: agent.session?.effort,
       defaultModel: agent.session?.unmatched === true,
       status: statusInRun(agent, run, isStopped),
-      waitsForUser: approvalsOfKind(run, 'permission').some(({ agentId }) => agentId === agent.id) || undefined,
+      waitsForUser: asking.includes(agent) || undefined,
       taskId: agent.job?.taskId,
       context: agent.context,
       ...roundedSpend(agent.spend),

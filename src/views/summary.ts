@@ -4,24 +4,30 @@ import type { Notice } from './notices.ts';
 import { describeOutage } from './outages.ts';
 import type { Report, RunStatus, TaskReport } from './report.ts';
 
-export type BoardTask = Pick<
-  TaskReport,
-  | 'id'
-  | 'title'
-  | 'role'
-  | 'status'
-  | 'stopped'
-  | 'onHold'
-  | 'agentId'
-  | 'taken'
-  | 'attempts'
-  | 'archived'
-  | 'note'
-  | 'since'
-  | 'stageId'
-  | 'blockedBy'
-  | 'commit'
->;
+const BOARD_FIELDS = [
+  'id',
+  'title',
+  'role',
+  'status',
+  'stopped',
+  'onHold',
+  'waitsForUser',
+  'agentId',
+  'taken',
+  'attempts',
+  'archived',
+  'note',
+  'since',
+  'stageId',
+  'blockedBy',
+  'commit',
+] as const satisfies (keyof TaskReport)[];
+
+/** What a task's card shows. */
+export type BoardTask = Pick<TaskReport, (typeof BOARD_FIELDS)[number]>;
+
+export const boardTask = (task: TaskReport): BoardTask =>
+  Object.fromEntries(BOARD_FIELDS.map((name) => [name, task[name]])) as BoardTask;
 
 /** The facts about one run that the pages which list many runs need. */
 export interface Summary
@@ -54,13 +60,10 @@ export type RunBoard = Pick<Summary, 'runId' | 'project' | 'status' | 'tasks'>;
 export type ShownStatus = TaskReport['status'] | 'stopped' | 'on_hold';
 
 /** The status that people are shown for a task. */
-export function shownStatus({
-  status,
-  stopped,
-  onHold,
-}: Pick<TaskReport, 'status' | 'stopped' | 'onHold'>): ShownStatus {
-  if (stopped) return 'stopped';
-  return onHold ? 'on_hold' : status;
+export function shownStatus(task: Pick<TaskReport, 'status' | 'stopped' | 'onHold' | 'waitsForUser'>): ShownStatus {
+  if (task.stopped) return 'stopped';
+  if (task.onHold) return 'on_hold';
+  return task.waitsForUser ? 'awaiting_approval' : task.status;
 }
 
 export const isGoing = ({ status }: Pick<Report, 'status'>): boolean => status === 'running' || status === 'waiting';

@@ -12,7 +12,7 @@ const isInProgress = (task: TaskReport) => TASK_STYLE[shownStatus(task)].mark ==
 
 /** Tasks with a lower rank are the last to be hidden. */
 function rank(task: TaskReport): number {
-  if (isInProgress(task) || task.status === 'awaiting_approval') return 0;
+  if (isInProgress(task) || shownStatus(task) === 'awaiting_approval') return 0;
   if (task.status === 'failed') return 1;
   return task.status === 'done' ? 3 : 2;
 }

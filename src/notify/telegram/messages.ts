@@ -89,6 +89,7 @@ export function statusLines(report: Report): string[] {
     oneLine(report.task, 200),
     dotted(report.status, `${done} of ${total} tasks done`, money(report)),
     tasksLine('Under way', 'running', 'in_review', 'checking'),
+    tasksLine('Waiting for you', 'awaiting_approval'),
     tasksLine('Stopped', 'stopped'),
     tasksLine('On hold', 'on_hold'),
     tasksLine('Failed', 'failed'),
