@@ -4,6 +4,7 @@ import { listed, oneLine } from '../core/base/text.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import type { Run } from '../core/state/run.ts';
 import { currentPosition, fastForward, type Merge, mergeAside, type Refused, refused } from '../git/apply.ts';
+import { gitSettings } from '../git/settings.ts';
 import { CHECKS } from '../host/host.ts';
 import { placeOf, setupOf } from './effects/effect-context.ts';
 import { assertHasBranch } from './has-branch.ts';
@@ -51,11 +52,17 @@ async function checkMerge(
   );
 }
 
-/** The branch that `apply` would change now. It is `HEAD` if the user is on no branch. */
-export async function applyTarget(run: Run): Promise<{ onto: string } | Refused> {
+/**
+ * The branch that `apply` would change now, and whether it holds all of the run's work already. It is `HEAD` if the user is
+ * on no branch.
+ */
+export async function applyTarget(run: Run): Promise<{ onto: string; isApplied: boolean } | Refused> {
   assertHasBranch(run);
   const position = await currentPosition(run.project);
-  return 'reason' in position ? position : { onto: position.onto };
+  if ('reason' in position) return position;
+  const { git } = await gitSettings(run.project);
+  const tip = await git.commitOf(`refs/heads/${run.branch}`);
+  return { onto: position.onto, isApplied: await git.contains(position.head, tip ?? run.head) };
 }
 
 /**

@@ -22,13 +22,13 @@ export async function gitVersion(): Promise<string> {
 export async function findProject(dir: string): Promise<Project> {
   await gitVersion();
   if (!statUserPath(dir)?.isDirectory()) {
-    throw new InputError(`The folder ${dir} does not exist. Name your repository with --project.`);
+    throw new InputError(`The folder ${dir} does not exist. Name the folder of your repository.`);
   }
   const where = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--show-prefix'];
   const { code, stdout, stderr } = await new Git(dir, userEnv()).tryRun(where);
   if (/not a git repository/.test(stderr)) {
     throw new InputError(
-      `${dir} is not a git repository. Name one with --project, or make one there:\n  git init && git add -A && git commit -m "Start"`,
+      `${dir} is not a git repository. Name another folder (on the command line, with --project), or make one there:\n  git init && git add -A && git commit -m "Start"`,
     );
   }
   if (code !== 0) throw new InputError(`${dir} is not a git checkout that can be used. Git says: ${stderr.trim()}`);

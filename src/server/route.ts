@@ -27,6 +27,9 @@ export const route = <Input, Answer>(
 
 export const noInput = z.object({});
 
+/** A field of the routes that store something by its name. */
+export const replace = z.boolean().default(true).describe('With false, a name that is taken is refused');
+
 /** An error that is sent to the client with its own HTTP status and code. */
 export class HttpError extends Error {
   readonly status: 400 | 403 | 404 | 409 | 422 | 429;

@@ -37,6 +37,10 @@ export class KnowledgeBase {
     return entry !== undefined;
   }
 
+  has(project: string, key: string): boolean {
+    return this.#find(project, key) !== undefined;
+  }
+
   isPinned(project: string, key: string): boolean {
     return this.#find(project, key)?.pinned === true;
   }

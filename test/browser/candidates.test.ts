@@ -24,6 +24,10 @@ test('the app shows the candidates side by side, and the user picks one', async 
   await see(column('api#3'), 'Written by developer-3');
   expect(world.show((await world.status()).branch, 'api.txt')).toBe('Written by developer-3');
 
+  await press(page, 'Replay');
+  await page.getByRole('slider').press('Home');
+  await see(page, 'No task has candidates yet.');
+
   await press(page, 'Stats', 'link');
   await see(page.getByRole('region', { name: 'For each landed task' }), '$0.75');
   expect(await barriers(page)).toEqual([]);

@@ -127,6 +127,7 @@ test('Settings says beside each field what is wrong with it', async ({ world, pa
   await press(page, 'Save');
   await see(errorAt('Default provider'), 'There is no provider "nobody"');
   await press(page, 'Remove');
+  await press(page.getByRole('dialog'), 'Remove');
   await see(page, 'scripted is still named as the default provider');
 
   await page.goto(`${url}/settings/notifications`);

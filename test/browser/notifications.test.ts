@@ -12,12 +12,14 @@ test('a bot is set, paired, tried and unpaired in Settings', async ({ world, pag
   await see(page, 'Nothing needs you');
   await page.goto(`${server.url}/settings/notifications`);
 
+  page.excused.push(/status of 400/);
   await page.getByLabel('Bot token').fill('4242:a-mistyped-token');
   await press(page, 'Save');
-  await see(page, 'The token is saved.');
+  await see(page, 'The token is saved, but it does not work.');
   await page.getByText('Change the token').click();
   await page.getByLabel('Bot token').fill(TOKEN);
-  await Promise.all([page.waitForResponse('**/api/settings'), press(page, 'Save')]);
+  await press(page, 'Save');
+  await see(page, /The token of @\w+ is saved/);
   await press(page, 'Pair a chat');
   const command = await page.getByText(/^\/start \w+$/).textContent();
   expect(await barriers(page)).toEqual([]);

@@ -47,6 +47,7 @@ test('a second tab wipes no draft, preference or note of the first, and no plan 
   await page.goto(`${server.url}/projects/${id}/knowledge`);
   await see(page, 'gather here');
   await world.api(`/projects/${id}/knowledge`, { key: 'style', content: 'Use tabs.' });
+  page.excused.push(/status of 400/);
   await press(page, 'Add a note');
   await page.getByLabel('Key', { exact: true }).fill('style');
   await page.getByLabel('Content').fill('Use spaces.');
@@ -56,12 +57,8 @@ test('a second tab wipes no draft, preference or note of the first, and no plan 
 
   await page.goto(`${server.url}/new`);
   await page.getByRole('option', { name: 'Default (scripted)' }).waitFor({ state: 'attached' });
-  // Each tab stores when it was last seen, which undoes a choice that is made in the same instant.
-  await until(async () => {
-    await other.getByLabel('Theme').selectOption('dark');
-    return page.locator('html[data-theme=dark]').count();
-  });
-  page.excused.push(/status of 400/);
+  await other.getByLabel('Theme').selectOption('dark');
+  await page.locator('html[data-theme=dark]').waitFor();
   await other.goto(`${server.url}/new?${new URLSearchParams({ project: world.env.HOME })}`);
   const refusal = page.getByText('is not a git repository');
   await refusal.waitFor();

@@ -27,7 +27,7 @@ test('a paused or stopped run does not read as going, and filters and Compare ke
   await until(() => crew.prompts({ taskId: 'a' }).length > 0);
   await press(page, 'Pause');
   await see(page.locator('main'), 'The run is paused.');
-  await page.addInitScript(() => localStorage.setItem('flightdeck', '{"state":{"seenAt":1},"version":0}'));
+  await page.addInitScript(() => localStorage.setItem('flightdeck seen at', '1'));
   await page.goto(`${server.url}/tasks?project=gone`);
   await see(page.getByRole('region', { name: 'While you were away' }), /^Paused$/);
   await page.getByRole('button', { name: 'Do a.' }).waitFor();

@@ -73,6 +73,10 @@ export const problemsIn = ({ issues }: z.ZodError): Problem[] =>
 export const describeProblems = (problems: Problem[]): string =>
   problems.map(({ key, message }) => (key ? `${key}: ${message}` : message)).join('\n');
 
+/** An error about a single value. */
+export const invalidValue = (key: string, message: string): InvalidValues =>
+  new InvalidValues(message, [{ key, message }]);
+
 /** An error that lists the problems under a heading. */
 export const invalidValues = (heading: string, problems: Problem[]): InvalidValues =>
   new InvalidValues(

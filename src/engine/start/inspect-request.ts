@@ -18,8 +18,7 @@ import type { StartRequest } from './start-request.ts';
 
 /** A folder that need not be a repository. */
 export function plainProject(dir: string): Project {
-  if (!statUserPath(dir)?.isDirectory())
-    throw new InputError(`The folder ${dir} does not exist. Name another with --project.`);
+  if (!statUserPath(dir)?.isDirectory()) throw new InputError(`The folder ${dir} does not exist. Name another.`);
   return { root: realpathSync(dir), subdir: '', gitDir: '' };
 }
 

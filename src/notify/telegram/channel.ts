@@ -95,11 +95,17 @@ export class Telegram implements Channel {
       });
   }
 
-  async pair() {
+  /** Asks Telegram for the bot's name, which fails if the token is wrong. */
+  async username(): Promise<string> {
     const [{ api }, { asGrammySignal }] = await Promise.all([this.#loadBot(), import('./client.ts')]);
     const { username } = await api.getMe(asGrammySignal(this.#closing.signal)).catch((error) => {
       throw new InputError(`${messageOf(error)}.`);
     });
+    return username;
+  }
+
+  async pair() {
+    const username = await this.username();
     const { code, expiresAt } = this.pairing.open(Date.now());
     this.#listen();
     return { bot: username, code, expiresAt, link: `https://t.me/${encodeURIComponent(username)}?start=${code}` };

@@ -30,6 +30,10 @@ export const notificationRoutes = {
     statusOf(notifier),
   ),
 
+  'GET /notifications/bot': route('Asks Telegram which bot the token belongs to', noInput, async (_, { notifier }) => ({
+    bot: await requireBot(notifier).username(),
+  })),
+
   'POST /notifications/test': route('Sends a test to each paired chat and webhook', noInput, (_, { notifier }) =>
     notifier.test(),
   ),

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { z } from 'zod';
+import { invalidValue } from '../../core/base/problems.ts';
 import { USER } from '../../core/base/roles.ts';
 import { OVERSIGHT_LEVELS } from '../../core/base/settings.ts';
 import { plural } from '../../core/base/text.ts';
@@ -11,7 +12,7 @@ import { preview } from '../../engine/settings.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
 import { outlineOf } from '../../engine/start/source.ts';
 import { figuresOf, summaryOf } from '../../engine/summaries.ts';
-import { type Context, HttpError, noInput, route } from '../route.ts';
+import { type Context, HttpError, noInput, replace, route } from '../route.ts';
 
 const SUMMARISED_RUNS = 20;
 
@@ -122,10 +123,14 @@ export const projectRoutes = {
       ...noteFields,
       kind: z.enum(['note', 'decision', 'lesson']).default('note'),
       pinned: z.boolean().optional(),
+      replace,
     }),
-    ({ pinned, ...note }, context) => {
+    ({ pinned, replace, ...note }, context) => {
       const { knowledge, secrets } = context.engine.services;
-      knowledge.edit(projectDir(context), { ...secrets.maskData(note), source: USER }, Date.now(), pinned);
+      const [project, entry] = [projectDir(context), { ...secrets.maskData(note), source: USER }];
+      if (!replace && knowledge.has(project, entry.key))
+        throw invalidValue('key', 'There is a note with this key already. Edit that one, or choose another key.');
+      knowledge.edit(project, entry, Date.now(), pinned);
       return { ok: true };
     },
   ),

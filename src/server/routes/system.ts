@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { invalidValue } from '../../core/base/problems.ts';
 import { roleSchema } from '../../core/base/roles.ts';
 import { cleaningSchema } from '../../engine/clean.ts';
 import { allRoles } from '../../engine/instructions.ts';
 import { examineSandbox } from '../../engine/sandbox-health.ts';
 import { changeSettings, deleteRole, readSettings } from '../../engine/settings.ts';
 import { readStats } from '../../engine/stats.ts';
-import { noInput, route } from '../route.ts';
+import { noInput, replace, route } from '../route.ts';
 
 const DOCTOR_MS = 30_000;
 
@@ -14,10 +15,16 @@ const change = z.strictObject({ path: z.array(z.string().min(1).max(200)).min(1)
 export const systemRoutes = {
   'GET /roles': route('All roles, with their instructions', noInput, (_, { engine }) => allRoles(engine.services)),
 
-  'POST /roles': route('Adds a role, or replaces one', roleSchema, (role, { engine }) => {
-    engine.services.preferences.saveRole(role);
-    return role;
-  }),
+  'POST /roles': route(
+    'Adds a role, or replaces one',
+    roleSchema.extend({ replace }),
+    ({ replace, ...role }, { engine }) => {
+      if (!replace && allRoles(engine.services).some(({ id }) => id === role.id))
+        throw invalidValue('id', `There is a role "${role.id}" already. Edit that one, or choose another id.`);
+      engine.services.preferences.saveRole(role);
+      return role;
+    },
+  ),
 
   'DELETE /roles/:id': route(
     'Deletes a role that was made here; a built-in one that it replaced comes back',

@@ -8,7 +8,7 @@ import { money } from '../../core/state/spend.ts';
 import type { CandidateReport } from '../../views/candidates.ts';
 import { Diff } from '../changes/diff.tsx';
 import { readPatch } from '../changes/patch.ts';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Loading } from '../ui/primitives.tsx';
@@ -26,9 +26,9 @@ const STATUS: Record<CandidateReport['status'] | 'stopped', [label: string, tone
 };
 
 function CandidateDiff({ id }: { id: string }) {
-  const { run } = useRun();
+  const { run, replaying } = useRun();
   const task = taskOf(run, id);
-  const at = submissionOf(task)?.work?.commit;
+  const at = submissionOf(task)?.work?.commit ?? (replaying ? run.base : undefined);
   const { data, error } = useApi('GET /runs/:id/diff', { id: run.id }, { task: id, at }, task.phase);
   const rows = useMemo(() => readPatch(data?.patch ?? ''), [data]);
   if (!data) return <Loading error={error} />;
@@ -86,7 +86,7 @@ export default function CandidatesTab() {
   const [search] = useSearchParams();
   const tried = report.tasks.filter(({ candidates }) => candidates);
   const shown = tried.find(({ id }) => id === search.get('task')) ?? tried[0];
-  if (!shown) return <Empty>No task has candidates.</Empty>;
+  if (!shown) return <Empty>No task has candidates{replaying && ' yet'}.</Empty>;
   const tabs = tried.map(({ id, title }) => ({
     id,
     label: title,

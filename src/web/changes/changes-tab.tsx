@@ -1,31 +1,21 @@
 import { GitBranch } from 'lucide-react';
-import { useMemo } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
-import { workOf } from '../../core/state/attempt.ts';
 import type { Task } from '../../core/state/task.ts';
 import { shownStatus } from '../../views/summary.ts';
-import { useApi } from '../data/api.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 import { STATUS } from '../ui/format.ts';
 import { Badge, Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
 import { type Comment, isOn, isSame, lineName, OutdatedComments, placeOf } from './comments.tsx';
 import { Diff } from './diff.tsx';
 import { MergeQueue } from './merge-queue.tsx';
-import { type LineRow, readPatch } from './patch.ts';
-
-/** Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment. */
-function useDiff(task: Task | undefined) {
-  const { run, replaying } = useRun();
-  const version = task ? [task.phase, workOf(task)?.commit, task.commit] : run.head;
-  const commit = task ? (task.commit ?? workOf(task)?.commit ?? run.base) : run.head;
-  return useApi('GET /runs/:id/diff', { id: run.id }, { task: task?.id, at: replaying ? commit : undefined }, version);
-}
+import type { LineRow } from './patch.ts';
+import { useDiff } from './use-diff.ts';
 
 const commentsKey = (runId: string, taskId = '') => `comments ${runId} ${taskId}`;
 
@@ -62,14 +52,14 @@ function DiffList({ task }: { task?: Task }) {
       </Link>
       {report.tasks
         .filter(({ branch }) => branch)
-        .map(({ id, title, status, stopped, onHold }) => (
+        .map(({ id, title, ...row }) => (
           <Link
             key={id}
             href={`${base}?${new URLSearchParams({ task: id })}`}
             aria-current={id === task?.id ? 'page' : undefined}
             className="item shrink-0 gap-3 pl-3 max-lg:max-w-52"
           >
-            <Dot tone={STATUS[shownStatus({ status, stopped, onHold })][1]} /> <span className="truncate">{title}</span>
+            <Dot tone={STATUS[shownStatus(row)][1]} /> <span className="truncate">{title}</span>
             <UnsentCount taskId={id} />
           </Link>
         ))}
@@ -100,8 +90,7 @@ export default function ChangesTab() {
   const { run, replaying, sendCommand } = useRun();
   const [search] = useSearchParams();
   const task = run.tasks.get(search.get('task') ?? '');
-  const { data, error } = useDiff(task);
-  const rows = useMemo(() => readPatch(data?.patch ?? ''), [data]);
+  const { data, error, rows } = useDiff(task);
   const files = rows.filter((row) => row.kind === 'file');
   const { key, comments, replaceComments } = useComments(task);
   const outdated = data ? comments.filter((comment) => !rows.some((row) => isOn(comment, row))) : [];

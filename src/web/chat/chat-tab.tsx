@@ -7,6 +7,7 @@ import { oneLine } from '../../core/base/text.ts';
 import { EVERYONE, type Post } from '../../core/state/post.ts';
 import { isFinished, type Run } from '../../core/state/run.ts';
 import { transcriptText } from '../../protocol/transcript.ts';
+import { shownAgentStatus } from '../../views/summary.ts';
 import { useRun } from '../run/context.ts';
 import { TextDialog } from '../tasks/log.tsx';
 import { STATUS } from '../ui/format.ts';
@@ -152,9 +153,10 @@ export default function ChatTab({ view }: { view?: string }) {
         className="flex shrink-0 gap-0.5 overflow-auto p-2 max-lg:border-b lg:w-44 lg:flex-col lg:border-r"
       >
         {link(DECISIONS, null, 'Decisions', 'xl:hidden')}
-        {report.agents.map(({ id, status }) =>
-          link(id, <Dot tone={STATUS[status][1]} live={status === 'running'} />, id),
-        )}
+        {report.agents.map((agent) => {
+          const status = shownAgentStatus(agent);
+          return link(agent.id, <Dot tone={STATUS[status][1]} live={status === 'running'} />, agent.id);
+        })}
         {link(GROUP_PREFIX + EVERYONE, <Users />, 'Everyone', 'lg:mt-3')}
         {Array.from(run.groups.values(), ({ name }) => link(GROUP_PREFIX + name, <Users />, name))}
       </nav>

@@ -4,7 +4,8 @@ import { USER } from '../../core/base/roles.ts';
 import { plural } from '../../core/base/text.ts';
 import { setDraft, useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
-import { Dialog, Form } from '../ui/dialog.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Form } from '../ui/form.tsx';
 import { Button, Field, Note } from '../ui/primitives.tsx';
 import { draftKeys, type Edit } from './unsent.ts';
 

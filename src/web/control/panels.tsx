@@ -13,11 +13,14 @@ import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 import { CHECKS_TONE } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
-import { Badge, Button, Dot, Empty, Figure, Gauge, Status } from '../ui/primitives.tsx';
+import { Badge, Button, Dot, Empty, Figure, Gauge, Omitted, Status } from '../ui/primitives.tsx';
 import { Scorecards } from './scorecards.tsx';
+
+/** The most rows that a panel lists of one kind. */
+const MAX_ROWS = 100;
 
 function Health() {
   const { run, report } = useRun();
@@ -143,7 +146,9 @@ function Alerts() {
       text: `${describeOutage(outage)}: ${outage.detail}`,
     })),
   ];
-  const failed = report.tasks.filter(({ status, archived }) => status === 'failed' && !archived);
+  const failed = report.tasks.filter(
+    ({ status, archived }) => (status === 'failed' || status === 'blocked') && !archived,
+  );
   if (rows.length + failed.length + report.waitingFor.length === 0) return <Empty>Nothing needs you.</Empty>;
   return (
     <div className="divide-y">
@@ -153,20 +158,25 @@ function Alerts() {
           {!replaying && <Answers question={{ ...question, runId: run.id }} />}
         </div>
       ))}
-      {failed.slice(0, 50).map(({ id, note }) => (
+      {failed.slice(0, MAX_ROWS).map(({ id, status, note }) => (
         <Link
           key={id}
           href={`/runs/${run.id}/tasks?${new URLSearchParams({ task: id })}`}
           className="row hover:bg-hover"
         >
-          <Dot tone="bad" /> <span className="line-clamp-3 min-w-0 break-words">{dotted(`${id} failed`, note)}</span>
+          <Dot tone="bad" />{' '}
+          <span className="line-clamp-3 min-w-0 break-words">
+            {dotted(`${id} ${status === 'failed' ? 'failed' : 'is blocked'}`, note)}
+          </span>
         </Link>
       ))}
-      {rows.slice(0, 50).map(({ severity, text }) => (
+      <Omitted count={failed.length - MAX_ROWS} />
+      {rows.slice(0, MAX_ROWS).map(({ severity, text }) => (
         <div key={text} className="row">
           <Dot tone={severity === 'critical' ? 'bad' : 'warn'} /> <span className="min-w-0 break-words">{text}</span>
         </div>
       ))}
+      <Omitted count={rows.length - MAX_ROWS} />
     </div>
   );
 }
@@ -174,24 +184,27 @@ function Alerts() {
 function Activity() {
   const { run, history } = useRun();
   return (
-    <ol className="py-1.5">
-      {history.lines
-        .slice(-100)
-        .reverse()
-        .map(({ seq, at, text }) => (
-          <li key={seq} className="row items-baseline py-0.5">
-            <span className="w-10 shrink-0 text-muted text-xs tabular-nums">{clock(elapsedAt(run, at))}</span>
-            <span className="line-clamp-2 min-w-0 break-words">{text}</span>
-          </li>
-        ))}
-    </ol>
+    <>
+      <ol className="py-1.5">
+        {history.lines
+          .slice(-MAX_ROWS)
+          .reverse()
+          .map(({ seq, at, text }) => (
+            <li key={seq} className="row items-baseline py-0.5">
+              <span className="w-10 shrink-0 text-muted text-xs tabular-nums">{clock(elapsedAt(run, at))}</span>
+              <span className="line-clamp-2 min-w-0 break-words">{text}</span>
+            </li>
+          ))}
+      </ol>
+      <Omitted count={history.lines.length - MAX_ROWS} />
+    </>
   );
 }
 
 function MessageCounts() {
   const pairs = messageCounts(useRun().run);
   if (pairs.length === 0) return <Empty>No messages: code has done the coordinating.</Empty>;
-  return pairs.slice(0, 30).map(({ from, to, count }) => (
+  const rows = pairs.slice(0, MAX_ROWS).map(({ from, to, count }) => (
     <div key={`${from} ${to}`} className="row">
       <span className="flex-1 truncate">
         {from} <span className="text-muted">to</span> {to}
@@ -202,6 +215,12 @@ function MessageCounts() {
       <span className="w-6 text-right text-muted tabular-nums">{count}</span>
     </div>
   ));
+  return (
+    <>
+      {rows}
+      <Omitted count={pairs.length - MAX_ROWS} />
+    </>
+  );
 }
 
 /** The control tab's panels by title, in their default order. */

@@ -1,5 +1,5 @@
 import { phaseOf } from '../../views/agent-phase.ts';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import type { AgentReport } from './agent-info.tsx';
 

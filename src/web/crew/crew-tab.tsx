@@ -8,7 +8,7 @@ import { agentOf, isFinished } from '../../core/state/run.ts';
 import { shownAgentStatus } from '../../views/summary.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu, type MenuItem } from '../ui/menu.tsx';
 import { Page, Status } from '../ui/primitives.tsx';

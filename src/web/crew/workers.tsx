@@ -1,8 +1,7 @@
-import { useEffect } from 'react';
 import { dotted, listed } from '../../core/base/text.ts';
 import { agentsOn } from '../../core/rules/placement.ts';
 import type { Api } from '../../server/api.ts';
-import { useApi } from '../data/api.ts';
+import { useApi, usePolling } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Card } from '../ui/primitives.tsx';
@@ -45,10 +44,7 @@ function WorkerRow({ id, name, providers, slots, free, state }: Worker) {
 export function Workers() {
   const { replaying } = useRun();
   const { data: workers = [], reload } = useApi(replaying ? undefined : 'GET /workers');
-  useEffect(() => {
-    const timer = setInterval(reload, REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [reload]);
+  usePolling(reload, REFRESH_MS);
   if (workers.length === 0) return null;
   return (
     <Card title="Workers">

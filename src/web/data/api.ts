@@ -1,4 +1,3 @@
-import { useCallback, useEffect, useState } from 'react';
 import type { Attachment } from '../../core/base/attachments.ts';
 import { messageOf, NotFound } from '../../core/base/errors.ts';
 import { InvalidValues, type Problem } from '../../core/base/problems.ts';
@@ -7,14 +6,14 @@ import type { Api } from '../../server/api.ts';
 import { keyFor, noteAnswered } from './request-key.ts';
 import { toast } from './toasts.ts';
 
-type Params = Record<string, string>;
+export type Params = Record<string, string>;
 
 const NO_ANSWER = 'The server does not answer.';
 const SIGNED_OUT = 'You are signed out. Sign in again.';
-const RETRY_MS = 3000;
+export const RETRY_MS = 3000;
 
 /** These errors say nothing about the request, which succeeds once the server is back and the user is signed in. */
-const isPassing = (error?: string) => error === NO_ANSWER || error === SIGNED_OUT;
+export const isPassing = (error?: string) => error === NO_ANSWER || error === SIGNED_OUT;
 
 function noAnswer(): never {
   throw new Error(NO_ANSWER);
@@ -80,51 +79,6 @@ export const withErrorToast = <T>(work: Promise<T>): Promise<T | undefined> =>
 
 export const postCommand = (id: string, name: string, args: object = {}) =>
   withErrorToast(call('POST /runs/:id/commands/:name', { id, name }, args));
-
-/**
- * Calls a route, and calls it again whenever the arguments or `version` change. If only `version` changed, the old data
- * is kept until the new arrives. Nothing is called while `name` is undefined. A call that the server does not answer,
- * or refuses for want of a sign-in, is tried again until it succeeds, and keeps the old data meanwhile.
- */
-export function useApi<Name extends keyof Api>(
-  name: Name | undefined,
-  params: Params = {},
-  input: object = {},
-  version?: unknown,
-) {
-  const request = JSON.stringify([name, params, input]);
-  const [reloads, setReloads] = useState(0);
-  const [state, setState] = useState<{ request?: string; data?: Api[Name]; error?: string }>({});
-  const key = JSON.stringify([request, version, reloads]);
-  useEffect(() => {
-    const [request]: [string] = JSON.parse(key);
-    const [name, params, input]: [Name | null, Params, object] = JSON.parse(request);
-    let isCurrent = true;
-    function fail(error: string): void {
-      setState((old) => ({
-        request,
-        error,
-        data: isPassing(error) && old.request === request ? old.data : undefined,
-      }));
-    }
-    if (name) {
-      call(name, params, input).then(
-        (data) => isCurrent && setState({ request, data }),
-        (error) => isCurrent && fail(messageOf(error)),
-      );
-    }
-    return () => {
-      isCurrent = false;
-    };
-  }, [key]);
-  useEffect(() => {
-    if (!isPassing(state.error) || state.request !== request) return undefined;
-    const timer = setTimeout(() => setReloads((n) => n + 1), RETRY_MS);
-    return () => clearTimeout(timer);
-  }, [state, request]);
-  const { data, error } = state.request === request ? state : { data: undefined, error: undefined };
-  return { data, error, reload: useCallback(() => setReloads((n) => n + 1), []) };
-}
 
 /**
  * Exchanges a token for the session cookie. Without a token, it only checks whether the cookie is valid. Resolves to

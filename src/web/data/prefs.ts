@@ -10,8 +10,6 @@ interface Prefs {
   taskView: string;
   /** Folders of projects, the latest first. */
   recent: string[];
-  /** When the user last had the app in view. */
-  seenAt: number;
   /** The `ending` of each concern that the user has dismissed. */
   dismissed: string[];
   notify: boolean;
@@ -27,7 +25,6 @@ export const usePrefs = create<Prefs>()(
       tab: 'control',
       taskView: 'graph',
       recent: [],
-      seenAt: Date.now(),
       dismissed: [],
       notify: false,
       panels: [],

@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { Tone } from '../ui/format.ts';
 
 const SHOWN_MS = 6000;
+const MAX_SHOWN = 3;
 
 export const useToasts = create<{ id: number; text: string; tone: Tone; href?: string }[]>(() => []);
 
@@ -11,6 +12,9 @@ export const dismiss = (id: number) => useToasts.setState((all) => all.filter((e
 
 export function toast(text: string, tone: Tone = 'ok', href?: string): void {
   const id = ++lastId;
-  useToasts.setState((all) => [...all.slice(-2), { id, text, tone, href }], true);
+  // An error is never pushed out by later toasts. One that is repeated is shown once.
+  const earlier = useToasts.getState().filter((each) => each.text !== text);
+  const kept = earlier.filter((each, i) => each.tone === 'bad' || earlier.length - i < MAX_SHOWN);
+  useToasts.setState([...kept, { id, text, tone, href }], true);
   setTimeout(() => dismiss(id), tone === 'bad' ? 2 * SHOWN_MS : SHOWN_MS);
 }

@@ -6,10 +6,11 @@ import { activityByAgent, FLOW_BANDS, flowOf, timeAndCostOf, tokenCurve } from '
 import { useProject } from '../data/summaries.ts';
 import { useRun } from '../run/context.ts';
 import { colorOf, PURPOSE_TONE, percent, type Tone } from '../ui/format.ts';
-import { Card, Dot, Empty, Figure, Page, Scroll } from '../ui/primitives.tsx';
+import { Card, Dot, Empty, Figure, Omitted, Page, Scroll } from '../ui/primitives.tsx';
 import { AreaChart } from './area-chart.tsx';
 
 const SLICES = 48;
+const MAX_MILESTONES = 200;
 const BAND_TONE: Record<(typeof FLOW_BANDS)[number], Tone> = {
   done: 'ok',
   dropped: 'bad',
@@ -123,7 +124,8 @@ export default function OverviewTab() {
         <Card title="Milestones" className="lg:col-span-2">
           {milestones.length === 0 && <Empty>None yet.</Empty>}
           <Scroll className="max-h-80 divide-y">
-            {milestones.slice(-200).map(({ seq, at, type, text }) => (
+            <Omitted count={milestones.length - MAX_MILESTONES} />
+            {milestones.slice(-MAX_MILESTONES).map(({ seq, at, type, text }) => (
               <div key={seq} className="row">
                 <span className="w-12 shrink-0 text-muted text-xs tabular-nums">{clock(elapsedAt(run, at))}</span>
                 <Dot tone={type === 'task.landed' ? 'ok' : 'accent'} />

@@ -1,8 +1,8 @@
 import { ArrowUp, Folder, FolderGit2 } from 'lucide-react';
 import { useState } from 'react';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Button, Empty, Loading } from '../ui/primitives.tsx';
+import { Button, Empty, Loading, Omitted } from '../ui/primitives.tsx';
 
 export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: string): void }) {
   // `from` is the folder in which this one was chosen. It is the way up from a folder that can't be read.
@@ -30,7 +30,7 @@ export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: 
             <span className="truncate">{name}</span>
           </button>
         ))}
-        {!!data?.omitted && <p className="px-2 py-1 text-muted">And {data.omitted} more, which are not listed.</p>}
+        <Omitted count={data?.omitted ?? 0} />
       </div>
       <div className="flex justify-end gap-2">
         <Button onClick={() => onPick()}>Cancel</Button>

@@ -3,14 +3,20 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { dotted } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
+import { useApi } from '../data/use-api.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Card, Loading, Note } from '../ui/primitives.tsx';
 import { InstallAdapter } from './install-adapter.tsx';
 
 export async function runDemo(): Promise<void> {
+  const page = location.pathname;
   const report = await withErrorToast(call('POST /demo', {}, { asks: true }));
-  if (report) navigate(`/runs/${report.runId}`);
+  if (!report) return;
+  const href = `/runs/${report.runId}`;
+  if (location.pathname === page) navigate(href);
+  else toast('The demo has started.', 'ok', href);
 }
 
 const PROVIDER_STATUS: Record<Api['GET /doctor']['providers'][number]['status'], [string, Tone]> = {

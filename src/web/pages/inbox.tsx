@@ -29,7 +29,7 @@ const takesVerdict = ({ kind }: Question) => kind !== 'takeover';
 
 function Entry({ question, isGone }: { question: Listed; isGone: boolean }) {
   const nameOf = useProjectNames();
-  const { kind, project, runId, taskId, approve, always, reject } = question;
+  const { kind, project, runId, taskId } = question;
   return (
     <div className="grid min-w-0 flex-1 grid-cols-1 gap-2">
       <div className="flex items-center gap-2 text-muted text-xs">
@@ -41,11 +41,6 @@ function Entry({ question, isGone }: { question: Listed; isGone: boolean }) {
         {question.isStopped && <span>Stopped. An answer takes effect once you resume the run.</span>}
       </div>
       <QuestionText question={question} />
-      {kind !== 'decision' && kind !== 'takeover' && (
-        <p className="break-words text-muted text-xs">
-          Approve: {approve}. {always && `Always: ${always.join(', ')}. `}Reject: {reject}.
-        </p>
-      )}
       {isGone ? <NoLongerWaits /> : <Answers question={question} />}
     </div>
   );

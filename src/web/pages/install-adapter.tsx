@@ -1,8 +1,9 @@
-import { useRef, useState } from 'react';
-import { messageOf } from '../../core/base/errors.ts';
+import { useState } from 'react';
 import { type AdapterOffer, describeOffer } from '../../protocol/adapter.ts';
 import { call } from '../data/api.ts';
-import { Button, Note } from '../ui/primitives.tsx';
+import { useIsMounted } from '../ui/mounted.ts';
+import { Button } from '../ui/primitives.tsx';
+import { useProblems } from '../ui/problems.tsx';
 
 interface Props {
   offer: AdapterOffer;
@@ -14,31 +15,28 @@ interface Props {
 
 /** Says what would be installed and where. Pressing its button is the confirmation. */
 export function InstallAdapter({ offer, label, onInstalled, onCancel }: Props) {
-  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
-  const element = useRef<HTMLDivElement>(null);
+  const [isInstalling, setInstalling] = useState(false);
+  const { attempt, note } = useProblems();
+  const isMounted = useIsMounted();
   async function install() {
-    setState({ busy: true });
-    try {
-      await call('POST /adapters/:provider', { provider: offer.provider });
-      if (element.current) await onInstalled();
-    } catch (error) {
-      setState({ error: messageOf(error) });
-    }
+    setInstalling(true);
+    if (!(await attempt(call('POST /adapters/:provider', { provider: offer.provider })))) setInstalling(false);
+    else if (isMounted()) await onInstalled();
   }
   return (
-    <div ref={element} className="grid w-full gap-2">
+    <div className="grid w-full gap-2">
       <div className="flex flex-wrap items-center justify-end gap-x-2 gap-y-3">
         <p role="status" className="min-w-0 flex-1 basis-96 whitespace-pre-line text-muted [overflow-wrap:anywhere]">
           {describeOffer(offer)}
         </p>
         <div className="flex gap-2">
           {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-          <Button kind="primary" waiting={state.busy} onClick={install}>
-            {state.busy ? 'Installing…' : label}
+          <Button kind="primary" waiting={isInstalling} onClick={install}>
+            {isInstalling ? 'Installing…' : label}
           </Button>
         </div>
       </div>
-      {state.error && <Note tone="bad">{state.error}</Note>}
+      {note}
     </div>
   );
 }

@@ -1,12 +1,16 @@
 import { useEffect, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
-import { messageOf } from '../../core/base/errors.ts';
 import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
-import { call, useApi } from '../data/api.ts';
+import { call } from '../data/api.ts';
 import { rememberVisit, usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
-import { Dialog, Form } from '../ui/dialog.tsx';
+import { toast } from '../data/toasts.ts';
+import { useApi } from '../data/use-api.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Form } from '../ui/form.tsx';
+import { useIsMounted } from '../ui/mounted.ts';
 import { Button, Field, Note, Page } from '../ui/primitives.tsx';
+import { useProblems } from '../ui/problems.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
 import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
@@ -68,31 +72,36 @@ export default function NewRun() {
   const source = sourceNamed(search.get('from'));
   const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
-  const [state, setState] = useState<{ busy?: boolean; error?: string; offer?: AdapterOffer }>({});
+  const [state, setState] = useState<{ busy?: boolean; offer?: AdapterOffer }>({});
+  const { attempt, note } = useProblems();
+  const isMounted = useIsMounted();
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
   const outline = useOutline(project, fromFile);
   const fileKind = runsWithoutPlanner(draft, outline.data) ? 'list' : (outline.data?.kind ?? 'prd');
   const kind = fromFile ? fileKind : 'crew';
 
-  async function start() {
-    if (state.busy) return;
+  async function requestRun(): Promise<void> {
     const dir = typedPath.trim();
     const job = fromFile ? fileRequestOf(dir, draft, outline.data) : taskRequestOf(draft);
     const config = overridesOf(draft, kind, isPreviewed ? preview : undefined);
+    const attachments = await attachmentsOfRun();
+    const request = { project: dir, ...job, attachments, config, ...forgeRequestOf(draft, source, kind) };
+    const { runId, project: started } = await call('POST /runs', {}, request);
+    if (isMounted()) navigate(`/runs/${runId}`);
+    else toast('Your run has started.', 'ok', `/runs/${runId}`);
+    rememberVisit(started);
+    clearRunDraft(source, draft);
+  }
+
+  function offerAdapter(error: unknown): void {
+    if (!(error instanceof AdapterMissing && isMounted())) throw error;
+    setState({ offer: error.offer });
+  }
+
+  async function start() {
+    if (state.busy) return;
     setState({ busy: true });
-    try {
-      const attachments = await attachmentsOfRun();
-      const { runId, project: started } = await call(
-        'POST /runs',
-        {},
-        { project: dir, ...job, attachments, config, ...forgeRequestOf(draft, source, kind) },
-      );
-      navigate(`/runs/${runId}`);
-      rememberVisit(started);
-      clearRunDraft(source);
-    } catch (error) {
-      setState(error instanceof AdapterMissing ? { offer: error.offer } : { error: messageOf(error) });
-    }
+    if (!(await attempt(requestRun().catch(offerAdapter)))) setState({});
   }
 
   function pick(path = typedPath) {
@@ -138,7 +147,7 @@ export default function NewRun() {
           {fromFile && <RunAttachments />}
           <RunOptions preview={preview} kind={kind} />
           <PullRequestField kind={kind} />
-          {state.error && <Note tone="bad">{state.error}</Note>}
+          {note}
         </Form>
       </div>
       {state.offer && (

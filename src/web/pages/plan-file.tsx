@@ -1,19 +1,21 @@
 import { useState } from 'react';
 import { dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { Field, Note, Scroll } from '../ui/primitives.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 const pathIn = (dir: string, path: string): string =>
   /^([\\/]|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
 
+/** What is understood of the file that the form names. While its path is being typed, nothing is read. */
 export function useOutline(dir: string, isShown: boolean) {
   const { plan = '', tag } = useRunDraft();
-  const [file, setFile] = useState(plan.trim());
+  const [isTyping, setTyping] = useState(false);
+  const isRead = isShown && !isTyping && plan.trim() !== '';
   return {
-    ...useApi(isShown && file ? 'GET /outline' : undefined, {}, { file: pathIn(dir, file), ...(tag && { tag }) }),
-    setFile,
+    ...useApi(isRead ? 'GET /outline' : undefined, {}, { file: pathIn(dir, plan), ...(tag && { tag }) }),
+    setTyping,
   };
 }
 
@@ -120,7 +122,7 @@ function Gates({ kind, gates }: Outline) {
 
 /** The path field for a PRD, a checklist or a workflow, with a preview of the tasks that were read from the file. */
 export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof useOutline>; suggestions: string[] }) {
-  const { data, error, setFile } = outline;
+  const { data, error, setTyping } = outline;
   const typed = useRunDraft().plan ?? '';
   const stories = data?.kind === 'prd' && data.tasks.length > 0 ? data : undefined;
   return (
@@ -133,10 +135,10 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
           list="plans"
           placeholder={suggestions[0] ?? 'docs/prd.md'}
           onChange={({ target: { value } }) => {
+            setTyping(!suggestions.includes(value));
             editRunDraft({ plan: value, tag: undefined });
-            setFile(suggestions.includes(value) ? value : '');
           }}
-          onBlur={({ target }) => setFile(target.value.trim())}
+          onBlur={() => setTyping(false)}
         />
       </Field>
       <datalist id="plans">

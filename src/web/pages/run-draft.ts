@@ -16,10 +16,15 @@ export const editRunDraft = (changes: RunDraft) => setDraft(KEY, { ...draftOf<Ru
 /** The field for the user's own words, on each tab of the form that has one. */
 const WORDS = { task: 'task', issue: 'issueNote' };
 
-/** Empties the form once a run has started from the tab `source`. Words on another tab were not sent, so they stay. */
-export function clearRunDraft(source: string): void {
+/**
+ * Empties the form once a run has started from the tab `source` with the fields `sent`. Words that were not sent stay:
+ * those on another tab, and those that were changed while the run started.
+ */
+export function clearRunDraft(source: string, sent: RunDraft): void {
   const draft = draftOf<RunDraft>(KEY) ?? {};
-  const unsent = Object.entries(WORDS).filter(([tab, field]) => tab !== source && draft[field]);
+  const unsent = Object.entries(WORDS).filter(
+    ([tab, field]) => draft[field] && (tab !== source || draft[field] !== sent[field]),
+  );
   setDraft(KEY, unsent.length > 0 ? Object.fromEntries(unsent.map(([, field]) => [field, draft[field]])) : undefined);
   setDraft(FILES_KEY, undefined);
 }

@@ -1,8 +1,8 @@
 import { useSearchParams } from 'wouter';
 import { plural } from '../../core/base/text.ts';
 import { NO_STATS, STATS_CAVEAT, type Stats, type StatsTable, statsTables } from '../../views/stats.ts';
-import { useApi } from '../data/api.ts';
 import { useSummaries } from '../data/summaries.ts';
+import { useApi } from '../data/use-api.ts';
 import { Card, Empty, Loading, Note, Page, Scroll } from '../ui/primitives.tsx';
 
 function Table({ title, headings, rows }: StatsTable) {

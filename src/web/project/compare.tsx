@@ -1,9 +1,10 @@
 import { Link } from 'wouter';
 import { clock } from '../../core/base/text.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
+import { COMPARED_RUNS } from '../../views/figures.ts';
 import { progressOf } from '../../views/summary.ts';
-import { useApi } from '../data/api.ts';
 import { useRunStatuses, useSummaries } from '../data/summaries.ts';
+import { useApi } from '../data/use-api.ts';
 import { dateOf, percent } from '../ui/format.ts';
 import { Empty, Loading, Scroll, Status } from '../ui/primitives.tsx';
 
@@ -54,6 +55,9 @@ export function Compare({ id }: { id: string }) {
           )}
         </tbody>
       </table>
+      {data.length === COMPARED_RUNS && (
+        <p className="row border-t text-muted">These are the latest {COMPARED_RUNS} runs.</p>
+      )}
     </Scroll>
   );
 }

@@ -2,10 +2,10 @@ import { File, Folder } from 'lucide-react';
 import { Fragment, useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import { Link, useSearchParams } from 'wouter';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { CodeLine, LineNumber } from '../ui/code.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { Button, Empty, Loading } from '../ui/primitives.tsx';
+import { Button, Empty, Loading, Omitted } from '../ui/primitives.tsx';
 
 export function Files({ id }: { id: string }) {
   const [search] = useSearchParams();
@@ -47,7 +47,7 @@ export function Files({ id }: { id: string }) {
               <span className="truncate">{name}</span>
             </Link>
           ))}
-          {data.omitted > 0 && <p className="row text-muted">And {data.omitted} more, which are not listed.</p>}
+          <Omitted count={data.omitted} />
         </div>
       )}
       {data?.kind === 'file' &&

@@ -1,32 +1,17 @@
 import { Pencil, Pin, PinOff, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
-import type { Knowledge as Entry } from '../../core/state/knowledge.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
-import { toast } from '../data/toasts.ts';
-import { ask, Dialog, Form } from '../ui/dialog.tsx';
+import { call, withErrorToast } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
+import { ask } from '../ui/ask.tsx';
 import { dateOf } from '../ui/format.ts';
-import { Badge, Button, Card, Empty, Field, Loading } from '../ui/primitives.tsx';
+import { Badge, Button, Card, Empty, Loading } from '../ui/primitives.tsx';
+import { type Entry, NoteDialog } from './note-dialog.tsx';
 
 export function Knowledge({ id }: { id: string }) {
   const { data, error, reload } = useApi('GET /projects/:id/knowledge', { id });
   const rules = useApi('GET /projects/:id/rules', { id });
-  const [editing, setEditing] = useState<Partial<Entry & { pinned: boolean }>>();
-  const close = () => setEditing(undefined);
-  async function save(fields: Record<string, string>) {
-    // The list on the page may be old: another tab or an agent may have added the key since.
-    const others = editing?.key === undefined ? await withErrorToast(call('GET /projects/:id/knowledge', { id })) : [];
-    if (!others) return false;
-    if (others.some(({ key }) => key === fields.key?.trim())) {
-      reload();
-      return toast('There is a note with this key already. Edit that one, or choose another key.', 'bad');
-    }
-    const entry = { ...fields, kind: editing?.kind, pinned: 'pinned' in fields };
-    if (!(await withErrorToast(call('POST /projects/:id/knowledge', { id }, entry)))) return false;
-    close();
-    reload();
-    return true;
-  }
+  const [editing, setEditing] = useState<Partial<Entry>>();
   async function pin(key: string, pinned: boolean) {
     await withErrorToast(call('POST /projects/:id/knowledge/pin', { id }, { key, pinned }));
     reload();
@@ -80,6 +65,7 @@ export function Knowledge({ id }: { id: string }) {
         </ul>
       </Card>
       <Card title="Always allowed here">
+        {!rules.data && <Loading error={rules.error} />}
         {rules.data?.length === 0 && <Empty>Nothing beyond your settings.</Empty>}
         <ul className="divide-y">
           {rules.data?.map((rule) => (
@@ -96,39 +82,7 @@ export function Knowledge({ id }: { id: string }) {
         </ul>
       </Card>
       {editing && (
-        <Dialog title={editing.key ? 'Edit' : 'Add a note'} onClose={close}>
-          <Form
-            submitLabel="Save"
-            draftKey={`project ${id} note ${editing.key ?? ''}`}
-            onSubmit={save}
-            onCancel={close}
-          >
-            <Field label="Key">
-              <input
-                name="key"
-                className="input"
-                required
-                maxLength={200}
-                defaultValue={editing.key}
-                readOnly={editing.key !== undefined}
-              />
-            </Field>
-            <Field label="Content">
-              <textarea
-                name="content"
-                className="input"
-                rows={6}
-                required
-                maxLength={16_000}
-                defaultValue={editing.content}
-              />
-            </Field>
-            <label className="flex items-center gap-2">
-              <input type="checkbox" name="pinned" defaultChecked={editing.pinned} /> Pin it, so that every agent gets
-              all of it
-            </label>
-          </Form>
-        </Dialog>
+        <NoteDialog projectId={id} entry={editing} onChanged={reload} onClose={() => setEditing(undefined)} />
       )}
     </>
   );

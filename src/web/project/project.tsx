@@ -1,25 +1,29 @@
 import { Plus } from 'lucide-react';
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
 import { Link, useLocation } from 'wouter';
-import { call, useApi, withErrorToast } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
 import { rememberVisit } from '../data/prefs.ts';
 import { useRunStatuses, useSummaries } from '../data/summaries.ts';
-import { ask } from '../ui/dialog.tsx';
+import { useApi } from '../data/use-api.ts';
+import { ask } from '../ui/ask.tsx';
 import { dateOf } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
-import { Badge, Empty, Filter, Loading, Page, Status } from '../ui/primitives.tsx';
+import { Badge, Button, Empty, Filter, Loading, Page, Status } from '../ui/primitives.tsx';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { Compare } from './compare.tsx';
 import { Files } from './files.tsx';
 import { Knowledge } from './knowledge.tsx';
 
+const PAGE_SIZE = 500;
+
 function Runs({ dir }: { dir: string }) {
+  const [limit, setLimit] = useState(PAGE_SIZE);
   const statusOf = useRunStatuses();
   const current = useSummaries((summaries) => summaries.runs);
   const { data, error } = useApi(
     'GET /runs',
     {},
-    { project: dir, limit: 500 },
+    { project: dir, limit },
     current.map(({ status }) => status),
   );
   if (!data) return <Loading error={error} />;
@@ -36,6 +40,11 @@ function Runs({ dir }: { dir: string }) {
           <Status of={statusOf(id) ?? (mode === 'active' ? 'running' : mode)} />
         </Link>
       ))}
+      {data.length === limit && (
+        <Button kind="quiet" className="w-full" onClick={() => setLimit(limit + PAGE_SIZE)}>
+          Show earlier runs
+        </Button>
+      )}
     </div>
   );
 }

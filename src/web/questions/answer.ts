@@ -3,7 +3,7 @@ import type { QuestionReport } from '../../views/questions.ts';
 import { postCommand } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 
 export type Question = QuestionReport & {
   runId: string;

@@ -5,6 +5,15 @@ import { askForRedo } from '../workflow/redo.ts';
 import { answer, answerDraftKey, type Question, type Verdict } from './answer.ts';
 import { TakeoverAnswers } from './takeover.tsx';
 
+/** The kinds of question whose text says all that Approve and Reject do. */
+const SELF_EVIDENT = ['decision', 'plan'];
+
+const Outcomes = ({ question: { approve, always, reject } }: { question: Question }) => (
+  <p className="w-full break-words text-muted text-xs">
+    Approve: {approve}. {always && `Always: ${always.join(', ')}. `}Reject: {reject}.
+  </p>
+);
+
 /**
  * The buttons that answer a question. They take no click just after they have appeared or moved, since that click was
  * aimed at something else. Give the question's id as the key of this or a parent.
@@ -19,6 +28,7 @@ function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) 
   });
   return (
     <div ref={ref} className="flex flex-wrap gap-1.5">
+      {!SELF_EVIDENT.includes(question.kind) && <Outcomes question={question} />}
       <Button kind={quiet ? 'plain' : 'primary'} title={question.approve} {...gives('approve')}>
         Approve
       </Button>

@@ -1,7 +1,8 @@
 import { Copy, ExternalLink } from 'lucide-react';
-import { postCommand, useApi, withErrorToast } from '../data/api.ts';
+import { postCommand, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
-import { ask } from '../ui/dialog.tsx';
+import { useApi } from '../data/use-api.ts';
+import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
 import type { Question } from './answer.ts';
 import { editorLink } from './editor-link.ts';

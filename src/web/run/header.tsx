@@ -1,47 +1,15 @@
-import { GitMerge, History, Pause, Play, Square } from 'lucide-react';
-import { useState } from 'react';
+import { History, Pause, Play, Square } from 'lucide-react';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
 import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import { progressOf, shownRunStatus } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
-import { toast } from '../data/toasts.ts';
 import { RetryRunButton } from '../tasks/retry-run-button.tsx';
-import { ask } from '../ui/dialog.tsx';
 import { timeOf } from '../ui/format.ts';
 import { Badge, Button, Status } from '../ui/primitives.tsx';
+import { ApplyButton } from './apply-button.tsx';
 import { useRun } from './context.ts';
 import { PullRequestButton } from './pull-request.tsx';
-
-function ApplyButton() {
-  const { run, report, isOffline } = useRun();
-  const { done, total } = progressOf(report.tasks);
-  const [applying, setApplying] = useState(false);
-  async function apply() {
-    const target = await withErrorToast(call('GET /runs/:id/apply', { id: run.id }));
-    if (!target) return;
-    const { onto } = target;
-    const name = onto === 'HEAD' ? 'the detached HEAD' : onto;
-    const warnings = dotted(
-      done < total && `${total - done} of ${total} tasks have not landed`,
-      report.checks.status !== 'green' && `the run's branch is ${report.checks.status}`,
-    );
-    const text = `This merges ${run.branch} into ${name}, which is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
-    if ((await ask({ title: `Apply the changes to ${name}`, submitLabel: 'Apply', text })) === undefined) return;
-    setApplying(true);
-    const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }, { onto }));
-    setApplying(false);
-    if (result?.kind === 'nothing') toast('Your branch has all of it already.');
-    else if (result) toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);
-  }
-  return (
-    run.head !== run.base && (
-      <Button kind={isFinished(run) ? 'primary' : 'plain'} onClick={apply} disabled={applying || isOffline}>
-        <GitMerge /> {applying ? 'Checking and applying…' : 'Apply'}
-      </Button>
-    )
-  );
-}
 
 export function Header({ onReplay }: { onReplay(): void }) {
   const { run, report, replaying, isOffline, liveRun, sendCommand } = useRun();
@@ -60,7 +28,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
         <h1 className="truncate font-semibold text-base" title={oneLine(run.goal, 1000)}>
           {oneLine(run.goal, 200)}
         </h1>
-        <div className="mt-1 flex items-center gap-2 text-muted text-xs tabular-nums">
+        <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs tabular-nums">
           <Status of={shownRunStatus(report)} />
           {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
           {run.issue && (
@@ -107,7 +75,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
           )}
           <RetryRunButton />
           <PullRequestButton />
-          <ApplyButton />
+          {run.head !== run.base && <ApplyButton />}
         </div>
       )}
     </div>

@@ -1,10 +1,10 @@
-import { useEffect } from 'react';
 import { plural } from '../../core/base/text.ts';
 import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { shownRunStatus } from '../../views/summary.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
-import { ask } from '../ui/dialog.tsx';
+import { call, withErrorToast } from '../data/api.ts';
+import { useApi, usePolling } from '../data/use-api.ts';
+import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
 
@@ -16,14 +16,7 @@ export function MovedBase() {
   const isSyncing = tasksOf(run).some((task) => task.merges !== undefined && !isClosed(task));
   const isShown = run.kind.usesRepository && !replaying && !isSyncing;
   const { data: base, reload } = useApi(isShown ? 'GET /runs/:id/base' : undefined, { id: run.id }, {}, run.head);
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || reload(), POLL_MS);
-    window.addEventListener('focus', reload);
-    return () => {
-      clearInterval(timer);
-      window.removeEventListener('focus', reload);
-    };
-  }, [reload]);
+  usePolling(reload, POLL_MS);
   if (!base?.ahead) return null;
   async function sync() {
     const send = () => withErrorToast(call('POST /runs/:id/sync', { id: run.id }));

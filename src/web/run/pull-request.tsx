@@ -1,14 +1,16 @@
 import { ExternalLink, GitPullRequest } from 'lucide-react';
 import { useState } from 'react';
-import { messageOf } from '../../core/base/errors.ts';
 import { dotted, plural } from '../../core/base/text.ts';
 import { isFinished } from '../../core/state/run.ts';
 import type { PullRequestReport } from '../../views/pull-request.ts';
 import { isUnfinished } from '../../views/pull-request-text.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
-import { Dialog, Form } from '../ui/dialog.tsx';
+import { call, withErrorToast } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Form } from '../ui/form.tsx';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Note } from '../ui/primitives.tsx';
+import { useProblems } from '../ui/problems.tsx';
 import { useRun } from './context.ts';
 
 const STATES: Record<PullRequestReport['state'], [label: string, Tone]> = {
@@ -32,24 +34,22 @@ const FOLLOW_LABEL = 'Follow it: mend red CI, deal with review comments and merg
 function OpenDialog({ onClose }: { onClose(): void }) {
   const { run, report } = useRun();
   const { data: where, error: whereError } = useApi('GET /runs/:id/pr', { id: run.id });
-  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
-  const error = state.error ?? whereError;
+  const [isPushing, setPushing] = useState(false);
+  const { attempt, note } = useProblems();
   async function open({ draft, follow }: Record<string, string>) {
-    setState({ busy: true });
-    try {
-      await call('POST /runs/:id/pr', { id: run.id }, { draft: draft !== undefined, follow: follow !== undefined });
-      onClose();
-      return true;
-    } catch (failure) {
-      setState({ error: messageOf(failure) });
-      return false;
-    }
+    setPushing(true);
+    const options = { draft: draft === 'true', follow: follow === 'true' };
+    const isOpened = await attempt(call('POST /runs/:id/pr', { id: run.id }, options));
+    setPushing(false);
+    if (isOpened) onClose();
+    return isOpened;
   }
   return (
     <Dialog title="Open a pull request" onClose={onClose}>
       <Form
-        submitLabel={state.busy ? 'Pushing…' : 'Push and open'}
+        submitLabel={isPushing ? 'Pushing…' : 'Push and open'}
         draftKey={`${run.id} pull request`}
+        disabled={whereError !== undefined}
         onSubmit={open}
         onCancel={onClose}
       >
@@ -67,7 +67,7 @@ function OpenDialog({ onClose }: { onClose(): void }) {
         <label className="flex items-center gap-2">
           <input type="checkbox" name="follow" /> {FOLLOW_LABEL}
         </label>
-        {error && <Note tone="bad">{error}</Note>}
+        {whereError ? <Note tone="bad">{whereError}</Note> : note}
       </Form>
     </Dialog>
   );

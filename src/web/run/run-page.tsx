@@ -39,9 +39,10 @@ const TABS: Record<string, ComponentType<{ view?: string }>> = {
 
 const WORKFLOW_TABS = ['workflow', 'chat', 'timeline', 'overview'];
 
-function tabsOf(run: Run): string[] {
+/** `latest` is the run as it is now. A replay keeps its tab of candidates from the start. */
+function tabsOf(run: Run, latest: Run = run): string[] {
   if (run.kind.name === 'workflow') return WORKFLOW_TABS;
-  const hasCandidates = tasksOf(run).some(({ candidate }) => candidate);
+  const hasCandidates = tasksOf(latest).some(({ candidate }) => candidate);
   const absent = ['workflow', !run.prd && 'stories', !run.planReview && 'plan', !hasCandidates && 'candidates'];
   return Object.keys(TABS).filter((name) => !absent.includes(name));
 }
@@ -98,7 +99,7 @@ export default function RunPage({
   const [search] = useSearchParams();
   const [moment, setMoment] = useState<number>();
   const { liveRun, end, view } = useView(id, moment);
-  const names = view ? tabsOf(view.run) : [];
+  const names = view ? tabsOf(view.run, liveRun.history.run) : [];
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
   const dir = view && dirOf(view.run.project);
   useEffect(() => void (Tab && tab !== 'plan' && usePrefs.setState({ tab })), [Tab, tab]);

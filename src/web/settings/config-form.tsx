@@ -1,10 +1,13 @@
-import { useEffect, useState } from 'react';
+import { useEffect } from 'react';
 import type { Api } from '../../server/api.ts';
-import { useApi } from '../data/api.ts';
+import { call } from '../data/api.ts';
 import { draftOf, onDraftChangedElsewhere } from '../data/drafts.ts';
-import { Form } from '../ui/dialog.tsx';
+import { useApi } from '../data/use-api.ts';
+import { Form } from '../ui/form.tsx';
+import type { Fields } from '../ui/form-fields.ts';
 import { Card, Field, Loading } from '../ui/primitives.tsx';
-import { saveSettings, useProblems } from './saving.tsx';
+import { useProblems } from '../ui/problems.tsx';
+import { saveSettings } from './saving.ts';
 
 export interface ConfigField {
   /** The path in the config file, with dots between its parts. */
@@ -70,36 +73,42 @@ function FieldInput({
 
 /** Edits keys of the user's config file. Only those that were changed are written. */
 export function ConfigForm({ title, keys, onSaved }: { title: string; keys: ConfigField[]; onSaved?(): void }) {
-  const { data, error, reload } = useApi('GET /settings');
+  const { data, error, reload, setData } = useApi('GET /settings');
   const { attempt, setProblems, errorAt, note } = useProblems(keys.map(({ key }) => key));
-  // A field that was saved empty is made anew, so that it shows its default even if that is the value it had before.
-  const [emptied, setEmptied] = useState<string[]>([]);
   const draftKey = `settings ${title}`;
   // A draft that another tab has ended may have been saved there.
   useEffect(() => onDraftChangedElsewhere(draftKey, () => draftOf(draftKey) ?? reload()), [draftKey, reload]);
   if (!data) return <Loading error={error} />;
-  const submit = async (fields: Record<string, string>) => {
+  async function readStored(): Promise<Fields> {
+    const settings = await call('GET /settings');
+    setData(settings);
+    return Object.fromEntries(keys.map((field) => [field.key, formatValue(settings, field)]));
+  }
+  async function submit(_: Fields, edits: Fields): Promise<boolean> {
     const changes = keys
-      .filter((each) => fields[each.key] !== formatValue(data, each))
-      .map((each) => ({ path: each.key.split('.'), value: parseValue(each, fields[each.key] ?? '') }));
-    if (!(await attempt(saveSettings(changes)))) return false;
-    setEmptied([...emptied, ...changes.filter(({ value }) => value === null).map(({ path }) => path.join('.'))]);
-    reload();
-    onSaved?.();
-    return true;
-  };
+      .filter(({ key }) => key in edits)
+      .map((field) => ({ path: field.key.split('.'), value: parseValue(field, edits[field.key] ?? '') }));
+    const isSaved = await attempt(saveSettings(changes).then(setData));
+    if (isSaved) onSaved?.();
+    return isSaved;
+  }
   return (
     <Card title={title}>
       <div className="p-4">
-        <Form submitLabel="Save" draftKey={draftKey} onSubmit={submit} onDiscard={() => setProblems([])}>
+        <Form
+          submitLabel="Save"
+          draftKey={draftKey}
+          readStored={readStored}
+          onSubmit={submit}
+          onDiscard={() => setProblems([])}
+        >
           <div className="grid gap-4 sm:grid-cols-2">
             {keys.map((field) => {
               const value = formatValue(data, field);
               const variable = data.setByEnvironment[field.key];
-              const timesEmptied = emptied.filter((key) => key === field.key).length;
               return (
                 <Field
-                  key={`${field.key} ${timesEmptied} ${value}`}
+                  key={`${field.key} ${value}`}
                   label={field.label}
                   hint={variable ? `Set by ${variable} in the server's environment. Change it there.` : field.hint}
                   error={errorAt(field.key, field.unit)}

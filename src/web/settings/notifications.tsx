@@ -1,12 +1,14 @@
-import { type ReactNode, useEffect, useState } from 'react';
-import { dotted } from '../../core/base/text.ts';
+import { type ReactNode, useState } from 'react';
+import { messageOf } from '../../core/base/errors.ts';
+import { dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
-import { Form } from '../ui/dialog.tsx';
+import { useApi, usePolling } from '../data/use-api.ts';
+import { Form } from '../ui/form.tsx';
 import { timeOf } from '../ui/format.ts';
 import { Badge, Button, Card, Empty, Field, Loading, Note } from '../ui/primitives.tsx';
-import { useProblems } from './saving.tsx';
+import { useProblems } from '../ui/problems.tsx';
 
 type Status = Api['GET /notifications'];
 type DeliveryStats = Omit<Status['webhooks'][number], 'origin'>;
@@ -28,7 +30,12 @@ function Receiver({ of, detail, children }: { of: DeliveryStats; detail?: string
       <div className="flex min-h-7 flex-wrap items-center gap-x-3">
         <span className="break-all font-medium">{name}</span>
         <span className="flex-1 text-muted text-xs">
-          {dotted(detail, `${sent} sent`, waiting > 0 && `${waiting} waiting`, dropped > 0 && `${dropped} dropped`)}
+          {dotted(
+            detail,
+            `${plural(sent, 'notice')} sent`,
+            waiting > 0 && `${waiting} waiting`,
+            dropped > 0 && `${dropped} dropped`,
+          )}
         </span>
         {children}
       </div>
@@ -42,8 +49,12 @@ const TOKEN_KEY = 'notifications.telegram.token';
 function TokenForm({ reload }: { reload(): void }) {
   const { attempt, errorAt, note } = useProblems([TOKEN_KEY]);
   async function save({ token }: Record<string, string>) {
-    if (await attempt(setTelegram('token', token))) toast('The token is saved.');
+    if (!(await attempt(setTelegram('token', token?.trim())))) return;
     reload();
+    await call('GET /notifications/bot').then(
+      ({ bot }) => toast(`The token of @${bot} is saved.`),
+      (error) => toast(`The token is saved, but it does not work. ${messageOf(error)}`, 'bad'),
+    );
   }
   return (
     <div className="p-4">
@@ -116,10 +127,7 @@ function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>
 
 export function Notifications() {
   const { data, error, reload } = useApi('GET /notifications');
-  useEffect(() => {
-    const timer = setInterval(reload, REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [reload]);
+  usePolling(reload, REFRESH_MS);
   if (!data) return <Loading error={error} />;
   const { fault, telegram, webhooks } = data;
   return (

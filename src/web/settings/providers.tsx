@@ -1,31 +1,31 @@
-import { useState } from 'react';
 import { InvalidValues } from '../../core/base/problems.ts';
 import { isBlank, listed } from '../../core/base/text.ts';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { ProviderStatus } from '../pages/guide.tsx';
-import { Form } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
+import { Form } from '../ui/form.tsx';
 import { Button, Card, Field } from '../ui/primitives.tsx';
+import { useProblems } from '../ui/problems.tsx';
 import { ConfigForm } from './config-form.tsx';
-import { saveSettings, useProblems } from './saving.tsx';
+import { saveSettings } from './saving.ts';
 
 export function Providers() {
   const { data, reload } = useApi('GET /settings');
   const { attempt, setProblems, errorAt, note } = useProblems(['id', 'command']);
-  // Each agent that is saved gives the form a new key, which empties it.
-  const [saves, setSaves] = useState(0);
   async function add({ id = '', command = '', args = '' }: Record<string, string>) {
     const blank = Object.entries({ id, command }).filter(([, text]) => isBlank(text));
     if (blank.length > 0) return setProblems(blank.map(([key]) => ({ key, message: 'It may not be empty.' })));
     const changes = [
-      { path: ['providers', id.trim(), 'command'], value: command },
+      { path: ['providers', id.trim(), 'command'], value: command.trim() },
       { path: ['providers', id.trim(), 'args'], value: args.split('\n').flatMap((arg) => arg.trim() || []) },
     ];
     if (!(await attempt(saveSettings(changes)))) return false;
     reload();
-    setSaves(saves + 1);
     return true;
   }
   async function remove(id: string) {
+    const text = 'All of its keys are removed from your config file, also those that you wrote there by hand.';
+    if ((await ask({ title: `Remove ${id}?`, submitLabel: 'Remove', text })) === undefined) return;
     const removal = saveSettings([{ path: ['providers', id], value: null }]).catch((error) => {
       if (!(error instanceof InvalidValues)) throw error;
       const keys = listed(error.problems.map(({ key }) => (key === 'provider.id' ? 'the default provider' : key)));
@@ -66,17 +66,11 @@ export function Providers() {
           ))}
         </ul>
         <div className="p-4">
-          <Form
-            key={saves}
-            submitLabel="Add or change"
-            draftKey="new provider"
-            onSubmit={add}
-            onDiscard={() => setProblems([])}
-          >
+          <Form submitLabel="Add or change" draftKey="new provider" onSubmit={add} onDiscard={() => setProblems([])}>
             {note}
             <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Id" error={errorAt('id')}>
-                <input name="id" className="input" maxLength={200} required />
+                <input name="id" className="input" pattern=".{1,200}" title="200 characters at most" required />
               </Field>
               <Field label="Command" hint="It must start an ACP agent." error={errorAt('command')}>
                 <input name="command" className="input font-mono" required />

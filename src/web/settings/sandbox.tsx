@@ -1,5 +1,5 @@
 import { describeSandbox } from '../../core/base/sandbox.ts';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { Badge, Button, Card, Loading } from '../ui/primitives.tsx';
 import { type ConfigField, ConfigForm } from './config-form.tsx';
 

@@ -1,8 +1,9 @@
 import { useState } from 'react';
 import { bytes, dotted, plural } from '../../core/base/text.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
-import { ask } from '../ui/dialog.tsx';
+import { useApi } from '../data/use-api.ts';
+import { ask } from '../ui/ask.tsx';
 import { Button, Card, Empty, Field, Figure, Loading, Note } from '../ui/primitives.tsx';
 
 const AGES = {

@@ -6,7 +6,7 @@ import { usePrefs } from '../data/prefs.ts';
 import { awaitReconnection, useSummaries, watchSummaries } from '../data/summaries.ts';
 import { Home } from '../pages/home.tsx';
 import { Inbox } from '../pages/inbox.tsx';
-import { QuestionDialog } from '../ui/dialog.tsx';
+import { QuestionDialog } from '../ui/ask.tsx';
 import { useKeys } from '../ui/keys.ts';
 import { Empty, Note } from '../ui/primitives.tsx';
 import { AwaySummary } from './away-summary.tsx';

@@ -3,12 +3,13 @@ import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
 import { shownRunStatus } from '../../views/summary.ts';
-import { usePrefs } from '../data/prefs.ts';
 import { useProjectNames, useUnarchivedRuns } from '../data/summaries.ts';
 import { dateOf } from '../ui/format.ts';
 import { Button, Status } from '../ui/primitives.tsx';
 
 const AWAY_MS = 60_000;
+/** When the user last had the app in view. Every tab writes it often, so it is stored apart from the preferences. */
+const SEEN_AT = 'flightdeck seen at';
 
 /** The latest period of more than a minute in which the app was not visible, and a function that dismisses it. */
 function useAbsence() {
@@ -16,9 +17,9 @@ function useAbsence() {
   useEffect(() => {
     function checkAbsence() {
       if (document.hidden) return;
-      const [from, to] = [usePrefs.getState().seenAt, Date.now()];
+      const [from, to] = [Number(localStorage.getItem(SEEN_AT) ?? Date.now()), Date.now()];
       if (to - from > AWAY_MS) setAbsence({ from, to });
-      usePrefs.setState({ seenAt: to });
+      localStorage.setItem(SEEN_AT, String(to));
     }
     checkAbsence();
     const timer = setInterval(checkAbsence, 5000);

@@ -4,7 +4,7 @@ import type { Directive } from '../../kinds/prd/state.ts';
 import type { StoryView } from '../../views/stories.ts';
 import { useRun } from '../run/context.ts';
 import { taskActions } from '../tasks/actions.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 import { type Tone, timeOf } from '../ui/format.ts';
 import { Menu, type MenuItem } from '../ui/menu.tsx';
 import { Badge, Empty } from '../ui/primitives.tsx';

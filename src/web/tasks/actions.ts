@@ -1,7 +1,7 @@
 import { actionsFor, type TaskAction } from '../../views/actions.ts';
 import type { BoardTask } from '../../views/summary.ts';
 import { postCommand } from '../data/api.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 import type { MenuItem } from '../ui/menu.tsx';
 
 export type TaskCard = BoardTask & {

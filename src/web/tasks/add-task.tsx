@@ -3,7 +3,8 @@ import { workerRoles } from '../../core/base/roles.ts';
 import { isBlank, listed } from '../../core/base/text.ts';
 import { useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
-import { Dialog, Form } from '../ui/dialog.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Form } from '../ui/form.tsx';
 import { Field, Note } from '../ui/primitives.tsx';
 
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));

@@ -1,15 +1,16 @@
-import { useState } from 'react';
 import { workerRoles } from '../../core/base/roles.ts';
 import type { Task } from '../../core/state/task.ts';
 import { editDraftKey } from '../plan/edit-drafts.ts';
 import { useRun } from '../run/context.ts';
-import { Dialog, Form } from '../ui/dialog.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Form } from '../ui/form.tsx';
+import type { Fields } from '../ui/form-fields.ts';
 import { Field } from '../ui/primitives.tsx';
 
 /** The fields that hold a list, with one item on each line. */
 const LISTS = ['acceptance', 'files', 'dependsOn'];
 
-const fieldsOf = (task: Task, usualTries: number): Record<string, string> => ({
+const fieldsOf = (task: Task, usualTries: number): Fields => ({
   title: task.title,
   description: task.description,
   role: task.role,
@@ -28,13 +29,11 @@ function argumentOf(name: string, text: string) {
 /** Changes a task that has not started. Only the fields that the user has changed are sent. */
 export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
   const { run, sendCommand } = useRun();
-  const [before] = useState(() => fieldsOf(task, run.settings.limits.bestOf));
-  const field = (name: string) => ({ name, defaultValue: before[name], className: 'input' });
+  const stored = fieldsOf(task, run.settings.limits.bestOf);
+  const field = (name: string) => ({ name, defaultValue: stored[name], className: 'input' });
 
-  async function save(fields: Record<string, string>) {
-    const changes = Object.entries(fields)
-      .filter(([name, value]) => value !== before[name])
-      .map(([name, value]) => [name, argumentOf(name, value)]);
+  async function save(_: Fields, edits: Fields) {
+    const changes = Object.entries(edits).map(([name, text]) => [name, argumentOf(name, text)]);
     const args = { taskId: task.id, ...Object.fromEntries(changes) };
     if (changes.length > 0 && !(await sendCommand('edit_task', args))) return false;
     onClose();
@@ -43,7 +42,13 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
 
   return (
     <Dialog wide title={`Edit ${task.id}`} onClose={onClose}>
-      <Form submitLabel="Save" draftKey={editDraftKey(run.id, task.id)} onSubmit={save} onCancel={onClose}>
+      <Form
+        submitLabel="Save"
+        draftKey={editDraftKey(run.id, task.id)}
+        readStored={async () => stored}
+        onSubmit={save}
+        onCancel={onClose}
+      >
         <Field label="Title">
           <input {...field('title')} required />
         </Field>
@@ -61,7 +66,7 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
             <textarea {...field('dependsOn')} rows={2} />
           </Field>
           <Field label="Role">
-            <select {...field('role')}>
+            <select key={stored.role} {...field('role')}>
               {workerRoles(run.roster.roles).map(({ id, name }) => (
                 <option key={id} value={id}>
                   {name}

@@ -9,7 +9,7 @@ export default function Graph({ onOpen }: { onOpen(id: string): void }) {
   const { run, report } = useRun();
   const path = criticalPath(run);
   const critical = path.length > 1 ? path : [];
-  const boxes = report.tasks.map(({ id, title, status, stopped, onHold, agentId, role }) => ({
+  const boxes = report.tasks.map(({ id, title, agentId, role, ...task }) => ({
     id,
     content: (
       <button
@@ -20,7 +20,7 @@ export default function Graph({ onOpen }: { onOpen(id: string): void }) {
         <span className="line-clamp-2 font-medium leading-tight">{title}</span>
         <span className="flex w-full items-center justify-between gap-2">
           <span className="truncate text-muted text-xs">{agentId ?? role}</span>
-          <Status of={shownStatus({ status, stopped, onHold })} />
+          <Status of={shownStatus(task)} />
         </span>
       </button>
     ),

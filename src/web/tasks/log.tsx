@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import type { Failure } from '../../core/base/outcomes.ts';
-import { useApi } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Button, Loading, Scroll } from '../ui/primitives.tsx';

@@ -1,7 +1,7 @@
 import { RotateCcw } from 'lucide-react';
 import { canRetryRun } from '../../views/actions.ts';
 import { useRun } from '../run/context.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
 
 /** Shown only in a failed run that has something to retry. */

@@ -3,6 +3,7 @@ import { useLocation } from 'wouter';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
 import { periodsGoing, timeGoing } from '../../core/state/breaks.ts';
 import { PURPOSES } from '../../views/history.ts';
+import { shownAgentStatus } from '../../views/summary.ts';
 import { type RunView, useRun } from '../run/context.ts';
 import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/format.ts';
 import { Filter } from '../ui/primitives.tsx';
@@ -65,7 +66,7 @@ function addMergeMarks(lanes: LanesByAgent, { run, history }: RunView): void {
 
 function lanesOf(view: RunView, filter: Filters): Lane[] {
   const agents = view.report.agents.filter(
-    ({ role, status }) => passes(filter.role, role) && passes(filter.status, status),
+    (agent) => passes(filter.role, agent.role) && passes(filter.status, shownAgentStatus(agent)),
   );
   const lanes: LanesByAgent = new Map(agents.map(({ id }) => [id, { id, bars: [], marks: [] }]));
   addBars(lanes, view, filter.kind);
@@ -96,7 +97,7 @@ export default function TimelineTab() {
         {select(
           'status',
           'Any status',
-          [...new Set(report.agents.map(({ status }) => status))].map((status) => [status, STATUS[status][0]]),
+          [...new Set(report.agents.map(shownAgentStatus))].map((status) => [status, STATUS[status][0]]),
         )}
         <span className="ml-auto text-muted text-xs max-md:hidden">
           Ctrl and the wheel zoom · drag or arrow keys pan

@@ -1,13 +1,14 @@
 import { ExternalLink, Play, Square } from 'lucide-react';
-import { useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { useEffect, useLayoutEffect, useRef } from 'react';
 import { useSearchParams } from 'wouter';
-import { messageOf } from '../../core/base/errors.ts';
 import { dotted, oneLine } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { call, useApi, withErrorToast } from '../data/api.ts';
+import { call, withErrorToast } from '../data/api.ts';
+import { useApi } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Filter, Loading, Note } from '../ui/primitives.tsx';
+import { useProblems } from '../ui/problems.tsx';
 import { linkToDevServer } from './link.ts';
 
 type Server = NonNullable<Api['GET /runs/:id/dev']['server']>;
@@ -67,7 +68,7 @@ function ServerFacts({ server: { status, command, commit, taskId, ending, log } 
 export default function TryTab() {
   const { run, report, replaying } = useRun();
   const [search, setSearch] = useSearchParams();
-  const [refusal, setRefusal] = useState<string>();
+  const { attempt, note } = useProblems();
   const { data, error, reload } = useApi('GET /runs/:id/dev', { id: run.id });
   const server = data?.server;
   const isActive = server?.status === 'preparing' || server?.status === 'running';
@@ -79,8 +80,7 @@ export default function TryTab() {
   }, [data, isActive, reload]);
 
   async function start() {
-    setRefusal(undefined);
-    await call('POST /runs/:id/dev', { id: run.id }, { task }).catch((error) => setRefusal(messageOf(error)));
+    await attempt(call('POST /runs/:id/dev', { id: run.id }, { task }));
     reload();
   }
 
@@ -114,7 +114,7 @@ export default function TryTab() {
           </a>
         )}
       </div>
-      {refusal && <Note tone="bad">{refusal}</Note>}
+      {note}
       {server ? (
         <ServerFacts server={server} />
       ) : (

@@ -1,6 +1,17 @@
-import { Background, Controls, Handle, type Node, type NodeProps, Position, ReactFlow } from '@xyflow/react';
+import {
+  Background,
+  Controls,
+  type FitViewOptions,
+  Handle,
+  type Node,
+  type NodeProps,
+  Position,
+  ReactFlow,
+  useReactFlow,
+  useViewportStore,
+} from '@xyflow/react';
 import '@xyflow/react/style.css';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { colorOf } from './format.ts';
 import { type Link, useLayout } from './layout.ts';
 
@@ -18,7 +29,15 @@ function Box({ data }: NodeProps<Node<{ content: ReactNode }>>) {
 
 const NODE_TYPES = { box: Box };
 
-/** Boxes and arrows that can be panned and zoomed. */
+function FitOnResize({ options }: { options: FitViewOptions }) {
+  const { fitView } = useReactFlow();
+  const size = useViewportStore(({ width, height }) => width * height);
+  const fit = useEffectEvent(() => void fitView(options));
+  useEffect(() => void (size > 0 && fit()), [size]);
+  return null;
+}
+
+/** Boxes and arrows that can be panned and zoomed. They are fitted into the view until the user moves that. */
 export function Canvas({
   boxes,
   links,
@@ -34,6 +53,8 @@ export function Canvas({
     WIDTH,
     HEIGHT,
   );
+  const [isMoved, setMoved] = useState(false);
+  const onMove = () => setMoved(true);
   const size = { width: WIDTH, height: HEIGHT };
   const handles = [
     { type: 'target' as const, position: Position.Left, x: 0, y: HEIGHT / 2 },
@@ -52,6 +73,7 @@ export function Canvas({
   }));
   // If the whole graph would be too small to read, the first view shows only its top left part.
   const initiallyInView = nodes.filter(({ position: { x, y } }) => x < innerWidth * 1.1 && y < innerHeight);
+  const fitOptions = { nodes: initiallyInView, maxZoom: 1.1, minZoom: 0.4 };
   const edges = links.map((link) => ({
     id: JSON.stringify(link),
     source: link[0],
@@ -67,7 +89,8 @@ export function Canvas({
         {...{ nodes, edges }}
         nodeTypes={NODE_TYPES}
         fitView
-        fitViewOptions={{ nodes: initiallyInView, maxZoom: 1.1, minZoom: 0.4 }}
+        fitViewOptions={fitOptions}
+        onMove={(event) => event && onMove()}
         minZoom={0.05}
         nodesDraggable={false}
         nodesConnectable={false}
@@ -77,7 +100,8 @@ export function Canvas({
         proOptions={{ hideAttribution: true }}
       >
         <Background color="var(--color-line)" size={1.5} />
-        <Controls showInteractive={false} />
+        <Controls showInteractive={false} onZoomIn={onMove} onZoomOut={onMove} onFitView={onMove} />
+        {!isMoved && <FitOnResize options={fitOptions} />}
       </ReactFlow>
     </div>
   );

@@ -92,6 +92,10 @@ export const Empty = ({ children }: { children: ReactNode }) => (
   <p className="m-auto px-4 py-8 text-center text-muted">{children}</p>
 );
 
+/** Ends a list that is cut short. */
+export const Omitted = ({ count }: { count: number }) =>
+  count > 0 && <p className="row text-muted">And {count} more, which are not listed.</p>;
+
 export const Note = ({ tone, children }: { tone: Tone; children: ReactNode }) => (
   <div
     role={tone === 'bad' ? 'alert' : undefined}

@@ -1,6 +1,6 @@
 import { postCommand } from '../data/api.ts';
 import { answerDraftKey, type Question } from '../questions/answer.ts';
-import { ask } from '../ui/dialog.tsx';
+import { ask } from '../ui/ask.tsx';
 
 /** Asks what should change, and has the stage before a gate done again with that. */
 export const askForRedo = (gate: Question) =>

@@ -1,14 +1,9 @@
 import { useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
 import { describeLimit, describeProblems, InvalidValues, type Problem } from '../../core/base/problems.ts';
-import { call } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
-import { Note } from '../ui/primitives.tsx';
-
-export async function saveSettings(changes: { path: string[]; value: unknown }[]): Promise<void> {
-  await call('POST /settings', {}, { changes });
-  toast('Saved. New and resumed runs follow it.');
-}
+import { useIsMounted } from './mounted.ts';
+import { Note } from './primitives.tsx';
 
 /** A problem with an entry of a list belongs to the list's field. */
 const isAbout = (problem: Problem, key: string) => `${problem.key}.`.startsWith(`${key}.`);
@@ -22,9 +17,13 @@ function wordsFor({ key, message, limit }: Problem, unit: number): string {
   return describeLimit({ ...limit, value: limit.value / unit });
 }
 
-/** Keeps why a form's last request was refused, to show it beside the fields. `keys` are those of the form's fields. */
-export function useProblems(keys: string[]) {
+/**
+ * Keeps why a form's last request was refused, to show it beside the fields. `keys` are those of the form's fields. If the
+ * form has been closed by then, the refusal is shown as a toast.
+ */
+export function useProblems(keys: string[] = []) {
   const [problems, setProblems] = useState<Problem[]>([]);
+  const isMounted = useIsMounted();
   const others = problems.filter((problem) => !keys.some((key) => isAbout(problem, key)));
   return {
     setProblems,
@@ -35,6 +34,7 @@ export function useProblems(keys: string[]) {
         setProblems([]);
         return true;
       } catch (error) {
+        if (!isMounted()) toast(messageOf(error), 'bad');
         setProblems(error instanceof InvalidValues ? error.problems : [{ key: '', message: messageOf(error) }]);
         return false;
       }

@@ -1,0 +1,80 @@
+import { useCallback, useEffect, useState } from 'react';
+import { messageOf } from '../../core/base/errors.ts';
+import type { Api } from '../../server/api.ts';
+import { call, isPassing, type Params, RETRY_MS } from './api.ts';
+import { useSummaries } from './summaries.ts';
+
+/** These start programs or read whole folders, so they are called again only when their page asks for it. */
+const COSTLY: (keyof Api | undefined)[] = ['GET /doctor', 'POST /clean'];
+
+/** Calls `reload` whenever the data may have changed unseen: the user comes back to the window, or the server is back. */
+function useReloadOnReturn(reload: () => void, isWanted: boolean): void {
+  useEffect(() => {
+    if (!isWanted) return undefined;
+    window.addEventListener('focus', reload);
+    const unsubscribe = useSummaries.subscribe(
+      ({ connection }, before) => connection === 'up' && before.connection !== 'up' && reload(),
+    );
+    return () => {
+      window.removeEventListener('focus', reload);
+      unsubscribe();
+    };
+  }, [reload, isWanted]);
+}
+
+/** Calls `reload` at this interval while the page is in view. */
+export function usePolling(reload: () => void, intervalMs: number): void {
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || reload(), intervalMs);
+    return () => clearInterval(timer);
+  }, [reload, intervalMs]);
+}
+
+/**
+ * Calls a route, and calls it again whenever the arguments or `version` change. If only `version` changed, the old data
+ * is kept until the new arrives. Nothing is called while `name` is undefined. A call that the server does not answer,
+ * or refuses for want of a sign-in, is tried again until it succeeds, and keeps the old data meanwhile.
+ */
+export function useApi<Name extends keyof Api>(
+  name: Name | undefined,
+  params: Params = {},
+  input: object = {},
+  version?: unknown,
+) {
+  const request = JSON.stringify([name, params, input]);
+  const [reloads, setReloads] = useState(0);
+  const [state, setState] = useState<{ request?: string; data?: Api[Name]; error?: string }>({});
+  const reload = useCallback(() => setReloads((n) => n + 1), []);
+  useReloadOnReturn(reload, name !== undefined && !COSTLY.includes(name));
+  const key = JSON.stringify([request, version, reloads]);
+  useEffect(() => {
+    const [request]: [string] = JSON.parse(key);
+    const [name, params, input]: [Name | null, Params, object] = JSON.parse(request);
+    let isCurrent = true;
+    function fail(error: string): void {
+      setState((old) => ({
+        request,
+        error,
+        data: isPassing(error) && old.request === request ? old.data : undefined,
+      }));
+    }
+    if (name) {
+      call(name, params, input).then(
+        (data) => isCurrent && setState({ request, data }),
+        (error) => isCurrent && fail(messageOf(error)),
+      );
+    }
+    return () => {
+      isCurrent = false;
+    };
+  }, [key]);
+  useEffect(() => {
+    if (!isPassing(state.error) || state.request !== request) return undefined;
+    const timer = setTimeout(reload, RETRY_MS);
+    return () => clearTimeout(timer);
+  }, [state, request, reload]);
+  const { data, error } = state.request === request ? state : { data: undefined, error: undefined };
+  /** Shows data that another route has returned, without calling this one. */
+  const setData = (fresh: Api[Name]) => setState({ request, data: fresh });
+  return { data, error, reload, setData };
+}

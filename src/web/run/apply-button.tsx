@@ -1,0 +1,51 @@
+import { Check, GitMerge } from 'lucide-react';
+import { useState } from 'react';
+import { dotted } from '../../core/base/text.ts';
+import { isFinished } from '../../core/state/run.ts';
+import { progressOf } from '../../views/summary.ts';
+import { call, withErrorToast } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
+import { useApi } from '../data/use-api.ts';
+import { ask } from '../ui/ask.tsx';
+import { Button } from '../ui/primitives.tsx';
+import { useRun } from './context.ts';
+
+const branchName = (onto: string) => (onto === 'HEAD' ? 'the detached HEAD' : onto);
+
+export function ApplyButton() {
+  const { run, report, isOffline } = useRun();
+  const { done, total } = progressOf(report.tasks);
+  const [applying, setApplying] = useState(false);
+  const { data: known, reload } = useApi('GET /runs/:id/apply', { id: run.id }, {}, run.head);
+  async function apply() {
+    const target = await withErrorToast(call('GET /runs/:id/apply', { id: run.id }));
+    if (!target) return;
+    const { onto } = target;
+    const name = branchName(onto);
+    if (target.isApplied) return toast(`All of it is in ${name} already.`);
+    const warnings = dotted(
+      done < total && `${total - done} of ${total} tasks have not landed`,
+      report.checks.status !== 'green' && `the run's branch is ${report.checks.status}`,
+    );
+    const text = `This merges ${run.branch} into ${name}, which is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
+    if ((await ask({ title: `Apply the changes to ${name}`, submitLabel: 'Apply', text })) === undefined) return;
+    setApplying(true);
+    const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }, { onto }));
+    setApplying(false);
+    if (result?.kind === 'nothing') toast('Your branch has all of it already.');
+    else if (result) toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);
+  }
+  const isApplied = known?.isApplied === true;
+  const label = isApplied ? `Applied to ${branchName(known.onto)}` : 'Apply';
+  // It can still be pressed once applied, since the user may have checked out another branch since.
+  return (
+    <Button
+      kind={isFinished(run) && !isApplied ? 'primary' : 'plain'}
+      onClick={() => apply().then(reload)}
+      disabled={applying || isOffline}
+    >
+      {isApplied ? <Check className="text-ok" /> : <GitMerge />}
+      <span className="max-w-48 truncate">{applying ? 'Checking and applying…' : label}</span>
+    </Button>
+  );
+}

@@ -1,0 +1,95 @@
+import { type ReactNode, useState } from 'react';
+import { withErrorToast } from '../data/api.ts';
+import { useOnce } from './clicks.ts';
+import { type Conflict, useFormDraft } from './form-draft.ts';
+import { editsOf, type Fields, fieldsOf } from './form-fields.ts';
+import { Button, Note, Scroll } from './primitives.tsx';
+
+interface Props {
+  submitLabel: string;
+  cancelLabel?: string;
+  /** With it, what is typed is kept until it is discarded or `onSubmit` resolves to true. */
+  draftKey?: string;
+  /**
+   * For a form with a draft that edits something stored: reads what that holds now. A field that the user has left alone
+   * is submitted with that value, and one that was also changed elsewhere is shown before it is replaced.
+   */
+  readStored?(): Promise<Fields>;
+  /** `edits` are the fields that the user has changed. */
+  onSubmit(fields: Fields, edits: Fields): unknown;
+  /** A form without it stays on its page, so it says when it shows a draft, and offers to discard that. */
+  onCancel?(): void;
+  onDiscard?(): void;
+  /** The form can't be submitted. */
+  disabled?: boolean;
+  children?: ReactNode;
+}
+
+const Conflicts = ({ of }: { of: Conflict[] }) =>
+  of.map(({ label, text }) => (
+    <Note key={label} tone="bad">
+      “{label}” was changed elsewhere while you edited it. Save again to replace what it holds now:
+      <Scroll className="code mt-1 max-h-32 text-text">{text || 'It is empty.'}</Scroll>
+    </Note>
+  ));
+
+/** A form that passes its fields' values to `onSubmit` by name, and can't be submitted again until that has finished. */
+export function Form(props: Props) {
+  const { submitLabel, cancelLabel = 'Cancel', draftKey, readStored, onSubmit, onCancel, onDiscard, disabled } = props;
+  const { busy, runOnce } = useOnce();
+  const draft = useFormDraft(draftKey);
+  const [conflicts, setConflicts] = useState<Conflict[]>([]);
+
+  async function submit(form: HTMLFormElement): Promise<void> {
+    const [fields, edits = {}] = [fieldsOf(form), editsOf(form)];
+    const stored = readStored ? await withErrorToast(readStored()) : {};
+    if (!stored) return;
+    const found = draft.takeConflicts(form, stored);
+    setConflicts(found);
+    if (found.length > 0) return;
+    if ((await onSubmit({ ...fields, ...stored, ...edits }, edits)) === true) draft.discard();
+  }
+
+  function discard(): void {
+    draft.discard();
+    setConflicts([]);
+    (onCancel ?? onDiscard)?.();
+  }
+
+  return (
+    <form
+      ref={draft.formRef}
+      onChange={({ currentTarget }) => draft.keep(currentTarget)}
+      className="grid grid-cols-1 gap-3"
+      onKeyDown={(event) =>
+        event.key === 'Enter' && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+      }
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!disabled) runOnce(() => submit(event.currentTarget));
+      }}
+    >
+      {props.children}
+      <Conflicts of={conflicts} />
+      <div className="flex items-center justify-end gap-2">
+        {draft.exists && !onCancel && (
+          <>
+            <span className="text-warn">Not saved yet</span>
+            <Button waiting={busy} onClick={discard}>
+              Discard
+            </Button>
+          </>
+        )}
+        {/* A request that is under way can't be taken back. */}
+        {onCancel && (
+          <Button waiting={busy} onClick={discard}>
+            {cancelLabel}
+          </Button>
+        )}
+        <Button kind="primary" type="submit" waiting={busy} disabled={disabled}>
+          {submitLabel}
+        </Button>
+      </div>
+    </form>
+  );
+}
