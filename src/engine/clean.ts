@@ -1,9 +1,9 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { runDirOf } from '../config/paths.ts';
 import { messageOf } from '../core/base/errors.ts';
-import { tasksOf } from '../core/state/run.ts';
+import { type Run, tasksOf } from '../core/state/run.ts';
 import { isTaken } from '../core/state/takeover.ts';
 import { bytesIn } from '../host/disk.ts';
 import { Folders } from '../host/folders.ts';
@@ -23,6 +23,8 @@ export const cleaningSchema = z.strictObject({
   dryRun: z.boolean().default(false),
   /** Only the runs of this folder. */
   project: z.string().optional(),
+  /** Only these runs, such as those that a dry run has listed. */
+  runs: z.array(z.string()).optional(),
   /** Stopped runs count as finished. */
   stopped: z.boolean().optional(),
 });
@@ -35,7 +37,7 @@ interface CleanedRun {
   /** Whether the run's journal and files were deleted. */
   deleted: boolean;
   bytes: number;
-  /** The worktrees that could not be removed, each with the reason. */
+  /** The worktrees and records that were not removed, each with the reason. */
   kept: string[];
 }
 
@@ -47,13 +49,22 @@ export interface Cleaned {
   runs: CleanedRun[];
 }
 
+/** Throws if the run's worktree with this name must stay. */
+function refuseIfNeeded(run: Run, name: string, worktrees: string): void {
+  const { root } = run.project;
+  if (!existsSync(root))
+    throw new Error(`the repository ${root} is gone, so no work can be saved. Put it back, or delete ${worktrees}`);
+  const taken = tasksOf(run).find((task) => isTaken(task) && userFolderName(task.branch) === name);
+  if (taken) throw new Error(`you have taken ${taken.id} over`);
+}
+
 /**
  * Removes the worktrees of finished runs, each once its work is on a branch. With `olderThan`, it also deletes the journals
  * and files of old runs. No branch is ever deleted.
  */
 export async function clean(
   { stateDir, env, journal, host }: Services,
-  { olderThan, dryRun, project, stopped }: z.infer<typeof cleaningSchema>,
+  { olderThan, dryRun, project, runs: only, stopped }: z.infer<typeof cleaningSchema>,
   isDriven: (runId: string) => boolean,
 ): Promise<Cleaned> {
   const folders = new Folders(stateDir, env);
@@ -62,6 +73,10 @@ export async function clean(
   const isOld = (updatedAt: number) =>
     olderThan === 'all' || (olderThan !== undefined && Date.now() - updatedAt > olderThan * DAY_MS);
 
+  /** Only the events about pull requests are read, since the journal may be damaged elsewhere. */
+  const isFollowed = (runId: string) =>
+    journal.latest(runId, ['pr.followed', 'pr.unfollowed'], 1)[0]?.type === 'pr.followed';
+
   /** Adds what it removes to `result`. Returns false, and stops, if the run is resumed or deleted meanwhile. */
   async function removeWorktrees(result: CleanedRun): Promise<boolean> {
     const { runId } = result;
@@ -69,8 +84,7 @@ export async function clean(
       try {
         const run = journal.load(runId);
         if (!run || !isOver(run) || isDriven(runId)) return false;
-        const taken = tasksOf(run).find((task) => isTaken(task) && userFolderName(task.branch) === name);
-        if (taken) throw new Error(`you have taken ${taken.id} over`);
+        refuseIfNeeded(run, name, folders.worktreesOf(runId));
         const letTrialsIn = keepTrialsOut(folders, { runId, name });
         await (dryRun ? Promise.resolve() : host.remove({ ...placeOf(run, name), worker })).finally(letTrialsIn);
         result.worktrees++;
@@ -82,10 +96,12 @@ export async function clean(
     return true;
   }
 
-  async function cleanRun({ id: runId, title, updatedAt }: RunRow): Promise<CleanedRun> {
+  async function cleanRun({ id: runId, title, updatedAt, project: dir }: RunRow): Promise<CleanedRun> {
     const result: CleanedRun = { runId, title, worktrees: 0, deleted: false, bytes: 0, kept: [] };
-    const stillOver = await removeWorktrees(result);
+    const isAllGone = !existsSync(dir) && !existsSync(folders.worktreesOf(runId));
+    const stillOver = isAllGone || (await removeWorktrees(result));
     if (!stillOver || !isOld(updatedAt) || result.kept.length > 0) return result;
+    if (isFollowed(runId)) return { ...result, kept: [`Run ${runId}: its pull request is still followed.`] };
     result.bytes += journal.size(runId) + (await bytesIn(runDirOf(stateDir, runId)));
     if (isDriven(runId)) return result;
     if (!dryRun) {
@@ -99,7 +115,7 @@ export async function clean(
   const usedBytes = (await bytesIn(stateDir)) + (folders.workFolder ? await bytesIn(folders.workFolder) : 0);
   const runs: CleanedRun[] = [];
   for (const row of journal.list({ project })) {
-    const result = isOver(row) ? await cleanRun(row) : undefined;
+    const result = isOver(row) && (only?.includes(row.id) ?? true) ? await cleanRun(row) : undefined;
     if (result && (result.worktrees > 0 || result.deleted || result.kept.length > 0)) runs.push(result);
   }
   return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, 0), runs };

@@ -10,6 +10,7 @@ import { log } from '../log/log.ts';
 import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
 import { type Report, reportOf } from '../views/report.ts';
+import { Applications } from './applications.ts';
 import { type Applied, apply } from './apply.ts';
 import { type Cleaned, clean } from './clean.ts';
 import type { ServiceOptions } from './create-services.ts';
@@ -44,9 +45,9 @@ export class Engine {
   readonly services: Services;
   readonly pullRequests: PullRequests;
   readonly devServers: DevServers;
+  readonly applications = new Applications();
   readonly #db: Database;
   readonly #runs: RunRegistry;
-  readonly #applying = new Map<string, Promise<Applied>>();
   #serving = false;
 
   /** Also ends the processes that an earlier owner left running. `overrides` replace the usual services. */
@@ -150,12 +151,8 @@ export class Engine {
 
   /** Merges the run's branch into the user's. A second request while the first is running shares its result. */
   apply(runId: string, check: boolean, onto?: string): Promise<Applied> {
-    const earlier = this.#applying.get(runId);
-    if (earlier) return earlier;
-    const work = this.refresh(runId).then(() => apply(this.services, this.run(runId), check, onto));
-    const applying = this.#runs.track(work).finally(() => this.#applying.delete(runId));
-    this.#applying.set(runId, applying);
-    return applying;
+    const work = () => this.refresh(runId).then(() => apply(this.services, this.run(runId), check, onto));
+    return this.applications.once(runId, () => this.#runs.track(work()));
   }
 
   /** Merges the base branch, or `from`, into the run's branch, and drives the run so that the crew mends the result. */

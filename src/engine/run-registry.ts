@@ -10,7 +10,7 @@ import { RunDriver } from './run-driver.ts';
 import { RunRecorder } from './run-recorder.ts';
 import type { Services } from './services.ts';
 
-export const ALL_PAUSED = { reason: 'All runs are paused. `flightdeck resume --all` lifts that.' };
+export const ALL_PAUSED = { reason: "All runs are paused. The app's top bar or `flightdeck resume --all` lifts that." };
 
 export const unknownRun = (runId: string) =>
   new NotFound(`There is no run "${oneLine(runId, 100)}". \`flightdeck runs\` lists them.`);

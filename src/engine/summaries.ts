@@ -53,6 +53,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
       level,
       title: oneLine(report.task, 200),
       adrift: run.mode === 'active' && status === 'stopped',
+      pullRequestTrouble: report.pullRequest?.trouble,
       tasks: report.tasks.map(boardTask),
       notices: secrets.maskData(
         journal.latest(runId, NOTICE_EVENT_TYPES, MAX_NOTICES).flatMap((entry) => noticeOf(run, entry) ?? []),

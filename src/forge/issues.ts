@@ -41,7 +41,10 @@ async function repositoryOf(
     site = own.site;
   }
   const connection = await connect(site, reach, 'read');
-  return { ...connection, path: (await connection.forge.repository(pathOn(site, address))).path };
+  const path = pathOn(site, address);
+  const repository = await connection.forge.repository(path).catch(unless('missing'));
+  if (!repository) throw new InputError(`${hostOf(site)} has no repository ${oneLine(path, 200)} that you may read.`);
+  return { ...connection, path: repository.path };
 }
 
 /** The latest comments that fit, oldest first. */
@@ -60,7 +63,7 @@ function latestOf(comments: Comment[]): Comment[] {
 /** Reads an issue and its comments. `name` is its number in the project's repository, or its link. */
 export async function readIssue(project: Project, name: string, reach: Reach): Promise<Issue> {
   const { number, address } = parseIssueName(name) ?? {};
-  if (!number) throw new InputError(`An issue is named by its number or its link, not by "${oneLine(name, 200)}".`);
+  if (!number) throw new InputError(`"${oneLine(name, 200)}" is neither the number of an issue nor the link to one.`);
   const { site, forge, token, path } = await repositoryOf(project, address, reach);
   const issue = await forge.issue(path, number).catch(unless('missing'));
   if (!issue) throw new InputError(`${path} on ${hostOf(site)} has no issue ${number} that you may read.`);

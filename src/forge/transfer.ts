@@ -88,11 +88,11 @@ function explain(verb: string, { name, repository: { path } }: Remote, stderr: s
   const words = stderr.split('\n').filter((line) => !/^(?:hint:|remote:\s*$|\s*$)/.test(line));
   const says = `Git says:\n${clip(words.map((line) => `  ${line.trimEnd()}`).join('\n'), 1500)}`;
   if (PROTECTED.test(stderr)) {
-    const cure = 'Let flightdeck/** be pushed there, or push to a fork with --remote.';
+    const cure = 'Let flightdeck/** be pushed there, or push to a fork with `flightdeck pr --remote`.';
     return new ForgeError('refused', `A rule of ${path} protects the branch from this push. ${cure} ${says}`);
   }
   if (NO_CREDENTIALS.test(stderr) || REFUSED_CREDENTIALS.test(stderr)) {
-    const cure = `\`git ${verb} ${name}\` must work without asking for anything. Without write access, push to a fork with --remote.`;
+    const cure = `\`git ${verb} ${name}\` must work without asking for anything. Without write access, push to a fork with \`flightdeck pr --remote\`.`;
     return new ForgeError('forbidden', `Git's credentials for ${path} are missing or were refused. ${cure} ${says}`);
   }
   // If somebody has pushed a moment ago, the next try finds their commit.

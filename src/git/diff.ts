@@ -24,13 +24,14 @@ export async function readDiff(project: Project, from: string, to: string): Prom
 export async function rangeOfTask(
   project: Project,
   head: string,
-  task: { commit?: string | null; branch: string },
+  task: { commit?: string | null; earlierCommits?: string[]; branch: string },
   at?: string,
 ): Promise<{ from: string; to: string }> {
   const { git } = await gitSettings(project);
   const to = at ?? task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`)) ?? head;
+  const hasLanded = task.commit === to || task.earlierCommits?.includes(to);
   return {
-    from: task.commit === to ? await git.run(['rev-parse', `${to}^`]) : await git.run(['merge-base', head, to]),
+    from: hasLanded ? await git.run(['rev-parse', `${to}^`]) : await git.run(['merge-base', head, to]),
     to,
   };
 }

@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -210,7 +210,11 @@ export class Git {
       once(child, 'close'),
       buffer(child.stdout),
       text(child.stderr),
-    ]);
+    ]).catch((error) => {
+      // Node reports a missing folder as if git itself were missing.
+      if (error.code === 'ENOENT' && !existsSync(this.cwd)) error.message = `The folder ${this.cwd} is gone.`;
+      throw error;
+    });
     log.info('git', { args, cwd: this.cwd, code, ms: elapsed() });
     return { code: code ?? 128, stdout, stderr };
   }

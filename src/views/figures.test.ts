@@ -94,6 +94,9 @@ test('the light is yellow for a paused task, a stopped run with questions, and a
   expect(texts(summary(stopped))).toEqual([]);
   expect(texts(summary(failed), summary({ ...later, project: '/other' }))).toEqual(['yellow Failed: Paint']);
   expect(texts(summary(failed), summary(later))).toEqual([]);
+  expect(texts(summary({ ...later, pullRequestTrouble: 'The push was refused.' }))).toEqual([
+    'yellow Pull request of "Paint": The push was refused.',
+  ]);
   sim.must('user', 'pause_task', { taskId: 'b' });
   expect(texts(summary())).toEqual(['yellow 1 task paused']);
   sim.must(A, 'decision', { title: 'Which?', needsConfirmation: true });

@@ -41,6 +41,8 @@ export interface TaskReport extends Spend {
   attempts: number;
   /** Its commit on the run's branch; null until it lands, and when it changed nothing. */
   commit: string | null;
+  /** Set if it had landed before it was reopened: those commits, oldest first. */
+  earlierCommits?: string[];
   /** Where its work is, landed or not; null if it never started. */
   branch: string | null;
   dependsOn: string[];
@@ -244,6 +246,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       waitsForUser: (UNDER_WAY.includes(status) && asking.some(({ turn }) => turn?.taskId === task.id)) || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
+      earlierCommits: task.earlierCommits,
       branch: task.starts > 0 && run.kind.usesRepository ? task.branch : null,
       ...nodeReport(run.workflow?.nodes.get(task.id)),
       ...roundedSpend(task.spend),

@@ -5,6 +5,7 @@ import { timeGoing } from '../core/state/breaks.ts';
 import { declaredTasks, publicId } from '../core/state/candidates.ts';
 import { agentOf, type Run, taskOf } from '../core/state/run.ts';
 import { totalUsd } from '../core/state/spend.ts';
+import { isTaken } from '../core/state/takeover.ts';
 import type { Task } from '../core/state/task.ts';
 import { evolve } from '../kinds/kinds.ts';
 
@@ -63,8 +64,12 @@ function sampleOf(run: Run, task: Task, began: { model: string; at: number }): T
   };
 }
 
-/** The task that an agent has just finished a turn of work on. A prompt that its provider refused begins nothing. */
+/** The task that an agent has just submitted, or finished a turn of work on. A prompt that its provider refused begins nothing. */
 function workedOn(run: Run, entry: Entry): { task: Task; agent: Agent } | undefined {
+  if (entry.type === 'task.submitted') {
+    const task = taskOf(run, entry.taskId);
+    return task.agentId && !isTaken(task) ? { task, agent: agentOf(run, task.agentId) } : undefined;
+  }
   if (entry.type !== 'turn.ended' || entry.end.reason === 'unavailable') return undefined;
   const agent = agentOf(run, entry.agentId);
   const taskId = agent.lastCause === 'review' ? undefined : agent.turn?.taskId;

@@ -1,5 +1,5 @@
 import type { Oversight } from '../core/base/settings.ts';
-import { plural } from '../core/base/text.ts';
+import { oneLine, plural } from '../core/base/text.ts';
 import type { Notice } from './notices.ts';
 import { describeOutage } from './outages.ts';
 import type { Report, RunStatus, TaskReport } from './report.ts';
@@ -49,6 +49,8 @@ export interface Summary
   level: Oversight;
   /** True if the run is active but no process is running it, as after a crash. */
   adrift: boolean;
+  /** Why its pull request was not opened or updated, or why following it fails or has ended. */
+  pullRequestTrouble?: string;
   tasks: BoardTask[];
   /** The latest notices, oldest first. */
   notices: Notice[];
@@ -98,7 +100,7 @@ export interface Concern {
   /** True if the concern is a question, which can be answered in the inbox. */
   asks?: boolean;
   /**
-   * Set if the concern is about how a run ended, and identifies that ending. No event will clear such a concern, so a
+   * Set if the concern is about how a run or a try at its pull request ended, and identifies that ending. No event may clear such a concern, so a
    * person may dismiss it.
    */
   ending?: string;
@@ -137,11 +139,18 @@ function activeRunConcerns(run: Summary): Concern[] {
   ];
 }
 
+function pullRequestConcerns({ runId, title, pullRequestTrouble: trouble, notices }: Summary): Concern[] {
+  if (trouble === undefined) return [];
+  const last = notices.findLast(({ type }) => type.startsWith('pr.'));
+  const text = `Pull request of "${oneLine(title, 40)}": ${oneLine(trouble, 200)}`;
+  return [{ light: 'yellow', runId, text, ending: `${runId} pull request ${last?.seq}` }];
+}
+
 /** All that needs a person's attention in these runs, with red concerns first. If there is none, the light is green. */
 export function concernsOf(runs: readonly Summary[]): Concern[] {
   const concerns = runs.flatMap((run) => {
     const isInactive = run.status === 'done' || run.status === 'failed' || (run.status === 'stopped' && !run.adrift);
-    return isInactive ? inactiveRunConcerns(run, runs) : activeRunConcerns(run);
+    return [...(isInactive ? inactiveRunConcerns(run, runs) : activeRunConcerns(run)), ...pullRequestConcerns(run)];
   });
   return concerns.sort((a, b) => a.light.localeCompare(b.light) || Number(!b.ending) - Number(!a.ending));
 }

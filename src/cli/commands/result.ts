@@ -13,7 +13,10 @@ export function requireBranch(report: Report): Report {
 }
 
 /** The task, or the candidate, with that id. */
-function workNamed({ tasks }: Report, id: string): { commit?: string | null; branch: string } {
+function workNamed(
+  { tasks }: Report,
+  id: string,
+): { commit?: string | null; earlierCommits?: string[]; branch: string } {
   const holder = holderOfWork(tasks, id);
   const found = [...tasks, ...tasks.flatMap(({ candidates }) => candidates ?? [])].find((each) => each.id === holder);
   if (!found) throw new InputError(`There is no task "${oneLine(id, 100)}". \`status\` lists them.`);
@@ -32,6 +35,8 @@ export async function diff(
     ? await rangeOfTask(project, report.head, task)
     : { from: report.syncedTo ?? report.base, to: report.head };
   if (!task && report.head === report.base) note(`Nothing has landed in run ${report.runId}.`);
+  for (const commit of task?.earlierCommits ?? [])
+    note(`This leaves out what it had landed before it was reopened: git show ${commit.slice(0, 12)}`);
   if (!flags.json) return (await showDiff(project, base, head, flags.stat === true)) ? 0 : 1;
   const { branch } = task ?? report;
   printResult(flags, { runId: report.runId, branch, base, head, diff: await readDiff(project, base, head) }, '');

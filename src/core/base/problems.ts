@@ -62,12 +62,21 @@ export function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
   return `It must have ${limit.relation} ${limit.value} ${issue.origin === 'string' ? 'characters' : 'entries'}.`;
 }
 
+/** A huge number breaks the limit of whole numbers first, and then the value's own, which is the one to say. */
+const withoutWiderLimits = (issues: z.core.$ZodIssue[]) => [
+  ...new Map(
+    issues.map((issue) => [`${issue.path.join('.')} ${limitOf(issue) ? issue.code : issue.message}`, issue]),
+  ).values(),
+];
+
 export const problemsIn = ({ issues }: z.ZodError): Problem[] =>
-  issues.slice(0, 20).map((issue) => ({
-    key: issue.path.join('.'),
-    message: issue.message,
-    limit: 'origin' in issue && issue.origin === 'number' ? limitOf(issue) : undefined,
-  }));
+  withoutWiderLimits(issues)
+    .slice(0, 20)
+    .map((issue) => ({
+      key: issue.path.join('.'),
+      message: issue.message,
+      limit: 'origin' in issue && issue.origin === 'number' ? limitOf(issue) : undefined,
+    }));
 
 /** One line for each problem, which starts with the key of its value if it has one. */
 export const describeProblems = (problems: Problem[]): string =>

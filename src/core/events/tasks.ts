@@ -243,6 +243,7 @@ export const taskEvents = {
     const { phase, parked } = taskOf(run, event.taskId);
     const task = moveTask(run, event.taskId, 'open', event.at);
     if (parked) currentAttempt(task).feedback = { kind: 'failure', failure: parked };
+    if (phase === 'done' && task.commit) task.earlierCommits = [...(task.earlierCommits ?? []), task.commit];
     if (phase === 'done') Object.assign(task, { branch: nextBranch(run, task.id), commit: undefined });
     if (task.starts > 0) {
       task.attempts.push({ ...newAttempt(phase === 'done' ? 'reopened' : 'retried'), instructions: [...task.unread] });

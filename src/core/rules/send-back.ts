@@ -1,4 +1,4 @@
-import { listed, paragraphs, plural, quote } from '../base/text.ts';
+import { listed, paragraphs, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { describeFeedback, explainFeedback } from '../prompts/feedback.ts';
 import { attemptNumber, submissionOf } from '../state/attempt.ts';
@@ -38,7 +38,7 @@ export function sendBack(run: Run, task: Task, feedback: Feedback): Event[] {
   const escalation = escalationAfter(run, task, feedback);
   if (escalation) return [...cancels, returned, escalation];
   if (attemptsOnModel(task).length < run.settings.limits.attempts) return [...cancels, returned];
-  const reason = `out of attempts after ${plural(attemptNumber(task), 'submission')}: ${describeFeedback(feedback)}`;
+  const reason = `out of attempts after attempt ${attemptNumber(task)}: ${describeFeedback(feedback)}`;
   const summary = submissionOf(task)?.summary;
   const evidence = paragraphs(explainFeedback(feedback), summary && quote(task.agentId ?? 'author', summary));
   return [...cancels, ...failTask(run, task, reason, evidence, feedback)];

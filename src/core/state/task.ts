@@ -89,6 +89,8 @@ export interface Task extends TaskSpec {
   parked?: z.infer<typeof failureSchema>;
   /** Its commit on the run's branch. A task that is done without one changed nothing. */
   commit?: string;
+  /** The commits that it had landed as before it was reopened, oldest first. */
+  earlierCommits?: string[];
   /** Why it failed or was dropped. */
   reason?: string;
   /** Its moves up its role's ladder of models, oldest first. */

@@ -89,7 +89,8 @@ async function assertHolds(session: ForgeSession, commit: string, known: string)
   if (pushed && !(await git.contains(tip, pushed))) {
     throw new ForgeError('refused', `Somebody has rewritten ${branch} on the forge. ${cure}`);
   }
-  throw new Diverged(tip, `Somebody else has pushed ${tip.slice(0, 7)} to ${branch}. ${cure}`);
+  const following = session.run().pullRequest?.pull ? '\nFollowing the pull request merges it in too.' : '';
+  throw new Diverged(tip, `Somebody else has pushed ${tip.slice(0, 7)} to ${branch}. ${cure}${following}`);
 }
 
 /** Tells the user what else the commits that are about to be pushed bring with them. */

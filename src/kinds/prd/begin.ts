@@ -13,7 +13,7 @@ import { startWithLead } from '../definition.ts';
 /** The maximum total length of the stories in the planner's first prompt. */
 const OPENING_CHARS = 60_000;
 
-export interface Document extends Omit<EventOf<'prd.opened'>, 'type' | 'order' | 'opening'> {
+export interface Document extends Omit<EventOf<'prd.opened'>, 'type' | 'order' | 'storyCount' | 'opening'> {
   /** If there are none, the planner writes them. */
   stories: Story[];
   inTurn?: boolean;
@@ -39,7 +39,7 @@ function openingPrompt(open: Story[], ordered: boolean, frontEnd: boolean): stri
 export function openDocument({ stories, inTurn, ...document }: Document, opening: boolean): Event[] {
   const open = byPriority(stories);
   return [
-    { type: 'prd.opened', ...document, order: turnOrder({ stories, inTurn }), opening },
+    { type: 'prd.opened', ...document, order: turnOrder({ stories, inTurn }), storyCount: stories.length, opening },
     ...stories.map((story): Event => {
       const { done: _, leftOut: __, ...spec } = story;
       return {

@@ -13,8 +13,8 @@ const taskId = z.string();
 export const prdEvents = {
   /** The run has a PRD. With `opening`, the planner looks over the stories before any of them starts. */
   'prd.opened': defineEvent({ ...prdSchema.shape, opening: z.boolean() }, (run, event) => {
-    const { file, tracked, background, gates, order, opening, format, tag, companions } = event;
-    run.prd = { file, tracked, background, gates, order, opening, directives: [], rounds: 0, granted: 0 };
+    const { file, tracked, background, gates, order, opening, format, tag, companions, storyCount } = event;
+    run.prd = { file, tracked, background, gates, order, storyCount, opening, directives: [], rounds: 0, granted: 0 };
     if (format) Object.assign(run.prd, { format, tag, companions });
   }),
 

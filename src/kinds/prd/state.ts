@@ -18,6 +18,8 @@ export const prdSchema = z.object({
   gates: z.array(z.string()),
   /** The stories that run one after the other, because the file is such a list or declares no dependencies. */
   order: z.array(z.string()),
+  /** How many of the run's first tasks the file lists. Journals of format 1 do not say. */
+  storyCount: z.int().optional(),
   /** The file's format, and the tag of a Task Master file. Stories are marked by reading it the same way again. */
   format: z.enum(FORMAT_IDS).optional(),
   tag: z.string().optional(),

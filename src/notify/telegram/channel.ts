@@ -56,6 +56,7 @@ export class Telegram implements Channel {
       connected: this.#connected,
       trouble: this.#trouble,
       challenge: this.pairing.challenge(Date.now()),
+      codeExpiresAt: this.pairing.codeExpiresAt,
       chats: this.pairing.chats.map((chat) => ({ ...chat, ...this.#outbox(chat.id).stats })),
     };
   }

@@ -41,6 +41,11 @@ export class Pairing {
     return this.#challenge && (this.#challenge.ended ?? (now < this.#challenge.expiresAt ? 'open' : 'expired'));
   }
 
+  /** When the latest code expires. It tells one code from another without giving it away. */
+  get codeExpiresAt(): number | undefined {
+    return this.#challenge?.expiresAt;
+  }
+
   /**
    * Whether the bot should poll. A spoiled code counts until it expires, so that whoever sends it is told that it
    * failed.

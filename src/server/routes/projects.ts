@@ -28,7 +28,7 @@ function requireNothingKept({ runs, dryRun }: Cleaned): void {
   if (!kept) return;
   const gone = dryRun ? 0 : runs.filter(({ deleted }) => deleted).length;
   const stays = gone > 0 ? `The project stays, less ${plural(gone, 'deleted run')}` : 'The project stays';
-  throw new HttpError(409, 'refused', `${stays}, because some work is on no branch. ${kept}`);
+  throw new HttpError(409, 'refused', `${stays}, because this is kept. ${kept}`);
 }
 
 export const projectRoutes = {

@@ -107,11 +107,17 @@ export const runRoutes = {
     (body, { engine, param }) => engine.sync(param('id'), body),
   ),
 
-  'GET /runs/:id/apply': route('The branch that applying the run would change', noInput, async (_, context) => {
-    const target = await applyTarget(context.engine.run(context.param('id')));
-    if ('reason' in target) throw new HttpError(409, 'refused', target.reason);
-    return target;
-  }),
+  'GET /runs/:id/apply': route(
+    'The branch that applying the run would change, and whether that is under way or has been done',
+    noInput,
+    async (_, { engine, param }) => {
+      // This is read first, so that `isApplied` is never older than the end of an apply that it reports.
+      const state = engine.applications.stateOf(param('id'));
+      const target = await applyTarget(engine.run(param('id')));
+      if ('reason' in target) throw new HttpError(409, 'refused', target.reason);
+      return { ...target, ...state };
+    },
+  ),
 
   'POST /runs/:id/apply': route(
     "Merges the run's branch into the project's current branch, unless that would turn it from green to red",

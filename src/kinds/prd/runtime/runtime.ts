@@ -1,13 +1,19 @@
 import { LEAD, USER } from '../../../core/base/roles.ts';
-import { tasksOf } from '../../../core/state/run.ts';
+import { type Run, tasksOf } from '../../../core/state/run.ts';
+import type { Task } from '../../../core/state/task.ts';
 import type { KindRuntime } from '../../runtime.ts';
 import { isReferred, isUnread } from '../state.ts';
+
+function isListedInFile(run: Run, { id, by, merges }: Task): boolean {
+  const count = run.prd?.storyCount;
+  return count === undefined ? by === USER && !merges : [...run.tasks.keys()].indexOf(id) < count;
+}
 
 export const prdRuntime: KindRuntime = {
   /** A story is marked as done in the commit that lands it, so the checks see the tree as it will be. */
   async landingEdit(run, task) {
     const path = run.prd?.tracked;
-    if (!path || task.by !== USER || task.merges) return undefined;
+    if (!path || !isListedInFile(run, task)) return undefined;
     const { markDone } = await import('../../../plans/prd.ts');
     // A run from before formats were recorded was read as a PRD or a checklist.
     const { format = 'prd', tag } = run.prd ?? {};
