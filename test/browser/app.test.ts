@@ -166,6 +166,7 @@ test('the board: a card is dragged, a duplicate is warned of, and a task is arch
   ]) {
     await column(from).getByRole('listitem').click({ button: 'right' });
     await press(page, action, 'menuitem');
+    if (action === 'Skip') await press(page.getByRole('dialog'), 'Skip');
   }
   await expect.poll(() => page.getByText('Paint the shed', { exact: true }).count()).toBe(0);
   await page.getByLabel('Archived').check();

@@ -24,12 +24,19 @@ function trackCode(page) {
   return loading;
 }
 
-/** Runs in the page, where it notes whether the latest click met a button that was waiting. */
+/** Runs in the page, where it notes whether the latest click was ignored. */
 function noteIgnoredClicks() {
-  const note = ({ target }) => {
-    window.wasClickIgnored = Boolean(target.closest?.('button[aria-disabled=true]'));
+  // The app may stop a click at the window, before it reaches the document.
+  const note = (wasIgnored) => (event) => {
+    window.wasClickIgnored = wasIgnored(event);
   };
-  window.addEventListener('click', note, { capture: true });
+  const metWaitingButton = ({ target }) => Boolean(target.closest?.('button[aria-disabled=true]'));
+  window.addEventListener(
+    'click',
+    note(() => true),
+    { capture: true },
+  );
+  document.addEventListener('click', note(metWaitingButton), { capture: true });
 }
 
 /** `page` is a real Chromium. A console error or a request to another host fails the test. */

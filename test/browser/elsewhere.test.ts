@@ -89,12 +89,13 @@ test('a slow request loses no error and no words, and does not take the user fro
   const nextStart = await holdPosts(page, '**/api/runs');
   const task = page.getByRole('textbox', { name: 'Task' });
   const notices = page.getByRole('region', { name: 'Notices' });
+  const leave = () => press(page, 'Stats', 'link').then(() => page.getByRole('heading', { name: 'Stats' }).waitFor());
   async function startAndLeave(meanwhile = async () => {}) {
     await press(page, 'Start the run');
     const start = await nextStart();
+    expect(await task.isDisabled()).toBe(true);
+    await leave();
     await meanwhile();
-    await press(page, 'Stats', 'link');
-    await page.getByRole('heading', { name: 'Stats' }).waitFor();
     await start.continue();
   }
 
@@ -106,7 +107,11 @@ test('a slow request loses no error and no words, and does not take the user fro
   await press(page, 'New run', 'link');
   await task.fill('Build the sample.');
   await page.getByLabel('Show me the plan').uncheck();
-  await startAndLeave(() => task.fill('Build the sample, in teal.'));
+  await startAndLeave(async () => {
+    await press(page, 'New run', 'link');
+    await task.fill('Build the sample, in teal.');
+    await leave();
+  });
   await see(notices, 'Your run has started.');
   expect(new URL(page.url()).pathname).toBe('/stats');
   await press(page, 'New run', 'link');

@@ -54,7 +54,7 @@ test('New run keeps what was typed, and sends only what differs from the project
   await page.getByLabel('Anything to add').fill('For later.');
   await page.getByPlaceholder('Its number').fill(' ');
   await press(page, 'Start the run');
-  expect(await page.getByRole('alert').innerText()).toBe('issue: It may not be empty.');
+  expect(await page.getByRole('alert').innerText()).toBe('It may not be empty.');
   expectRefusals(page, 1);
   await press(page, 'A task', 'link');
   await page.getByLabel('Repository').fill(world.repo);

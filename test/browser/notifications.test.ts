@@ -35,6 +35,8 @@ test('a bot is set, paired, tried and unpaired in Settings', async ({ world, pag
 
   await press(page, 'Pair a chat');
   await see(page, /^Connected$/);
+  await world.api('/notifications/chats', {});
+  await see(page, 'The code no longer works: another was made');
   await stopServer(page, server);
   await see(page.getByRole('main'), 'The server does not answer.');
   expect(await page.getByText(/^Connected$/).count()).toBe(0);

@@ -48,9 +48,18 @@ test('a PRD is started from the form, and shows marks, phases, directives and lo
   expect(await marks.evaluateAll((all) => all.map(({ title }) => title))).toEqual(['scripted: met', 'strict: not met']);
   await see(story('US-002'), 'Needs you');
   expect(await barriers(page)).toEqual([]);
-  await press(page, 'Direct US-002');
-  await press(page, 'Approve', 'menuitem');
-  await press(page.getByRole('dialog'), 'Approve');
+  const dialog = page.getByRole('dialog');
+  const beginToApprove = () => press(page, 'Direct US-002').then(() => press(page, 'Approve', 'menuitem'));
+  await beginToApprove();
+  const sendBack = { action: 'EXECUTE', taskId: 'US-002', instructions: 'Once more.', reason: 'It is too short.' };
+  await world.api(`/runs/${(await world.status()).runId}/commands/direct`, sendBack);
+  await see(story('Directives'), 'It is too short.');
+  await see(story('US-002'), 'Needs you');
+  await press(dialog, 'Approve');
+  await see(page, 'US-002 has been submitted again meanwhile.');
+  await press(dialog, 'Cancel');
+  await beginToApprove();
+  await press(dialog, 'Approve');
   await see(page, '3 of 3 done');
 
   await press(page, 'chat', 'link');

@@ -9,7 +9,7 @@ test('a draft keeps only what the user changed, and Settings says that it is not
   page,
 }) => {
   world.init();
-  crew.play = planning(['a']);
+  crew.play = planning([{ taskId: 'a', title: 'The title' }]);
   const { server, runId } = await open(world, page, 'plan', { task: 'Build the sample.', reviewPlan: 'ask' });
   await press(page, 'Edit');
   await page.getByLabel('Title').fill('My title');
@@ -50,6 +50,7 @@ test('Skip on the node that the Workflow tab follows does not put the next node 
   const plan = put(world.dir, 'plan.json', JSON.stringify(planOf(stage('gather', [node('one'), node('two')]))));
   await open(world, page, 'workflow', { plan });
   await press(page.getByRole('article', { name: 'Node one' }), 'Skip');
+  await press(page.getByRole('dialog'), 'Skip');
   await see(page.getByRole('link', { name: /^one/ }), 'Skipped');
   expect(await page.getByRole('article').getAttribute('aria-label')).toBe('Node one');
 });

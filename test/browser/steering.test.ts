@@ -114,6 +114,7 @@ test('a new note or role replaces none, and a click beside its form loses nothin
   await world.api(`${project}/knowledge`, { key: 'Größe', content: 'Old words.' });
   await page.goto(`${server.url}${project}/knowledge`);
   await see(page, 'Old words.');
+  page.excused.push(/status of 400/);
   await press(page, 'Add a note');
   await dialog.getByLabel('Key').fill('Größe');
   await dialog.getByLabel('Content').fill('New words.');

@@ -49,6 +49,8 @@ test('in the app, an issue becomes a pull request, which is followed and mended'
   await page.reload();
   await see(bar, 'followed · 2 rounds');
   expect(await barriers(page)).toEqual([]);
+  const { runs } = (await world.api('/clean', { olderThan: 'all', dryRun: true })).body;
+  expect(runs.filter(({ deleted }) => deleted)).toEqual([]);
   await press(bar, 'Stop following');
   await bar.getByRole('button', { name: 'Follow', exact: true }).waitFor();
   expect((await world.status()).pullRequest).toMatchObject({ state: 'open', following: false });

@@ -13,15 +13,16 @@ import { STATUS } from '../ui/format.ts';
 import { Badge, Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
 import { type Comment, isOn, isSame, lineName, OutdatedComments, placeOf } from './comments.tsx';
 import { Diff } from './diff.tsx';
+import { Landings } from './landings.tsx';
 import { MergeQueue } from './merge-queue.tsx';
-import type { LineRow } from './patch.ts';
+import type { FileRow, LineRow } from './patch.ts';
 import { useDiff } from './use-diff.ts';
 
 const commentsKey = (runId: string, taskId = '') => `comments ${runId} ${taskId}`;
 
-/** The unsent comments on a diff. They are about the diff as it is now, so a replay has none. */
-function useComments(task: Task | undefined) {
-  const { run, replaying } = useRun();
+/** The unsent comments on a diff. They are about the diff as it is now, so a past one has none. */
+function useComments(task: Task | undefined, isPast: boolean) {
+  const { run } = useRun();
   const key = commentsKey(run.id, task?.id);
   const drafted = useDraft<Comment[]>(key) ?? [];
 
@@ -32,7 +33,7 @@ function useComments(task: Task | undefined) {
     setDraft(key, kept.length > 0 ? kept : undefined);
   }
 
-  return { key, comments: replaying ? [] : drafted, replaceComments };
+  return { key, comments: isPast ? [] : drafted, replaceComments };
 }
 
 /** Each diff's comments are sent by themselves, so the list says where some are left. */
@@ -86,13 +87,23 @@ function HeldFor({ task }: { task: Task }) {
     ));
 }
 
+/** The commit or the branch that a task's diff is taken from. */
+const sourceOf = (task?: Task, earlier?: string) => (earlier ?? task?.commit)?.slice(0, 7) ?? task?.branch;
+
+function sizeOf(files: FileRow[]): string {
+  const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
+  return dotted(plural(files.length, 'file'), `+${total('added')} −${total('removed')}`);
+}
+
 export default function ChangesTab() {
   const { run, replaying, sendCommand } = useRun();
   const [search] = useSearchParams();
   const task = run.tasks.get(search.get('task') ?? '');
-  const { data, error, rows } = useDiff(task);
+  const earlier = task?.earlierCommits?.find((commit) => commit === search.get('landed'));
+  const isPast = replaying || earlier !== undefined;
+  const { data, error, rows } = useDiff(task, earlier);
   const files = rows.filter((row) => row.kind === 'file');
-  const { key, comments, replaceComments } = useComments(task);
+  const { key, comments, replaceComments } = useComments(task, isPast);
   const outdated = data ? comments.filter((comment) => !rows.some((row) => isOn(comment, row))) : [];
   const landed = !task || task.phase === 'done';
 
@@ -119,8 +130,6 @@ export default function ChangesTab() {
     toast(sent.text);
   }
 
-  const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
-  const size = dotted(plural(files.length, 'file'), `+${total('added')} −${total('removed')}`);
   return (
     <div className="flex min-h-0 flex-1 max-lg:flex-col">
       <div className="flex shrink-0 flex-col max-lg:border-b lg:w-64 lg:border-r">
@@ -128,9 +137,14 @@ export default function ChangesTab() {
         <MergeQueue />
       </div>
       <div className="flex min-h-0 min-w-0 flex-1 flex-col overflow-y-auto">
-        {task && <HeldFor task={task} />}
+        {task && (
+          <>
+            <HeldFor task={task} />
+            <Landings task={task} shown={earlier} />
+          </>
+        )}
         <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-x-3 px-3 py-1 text-muted text-xs">
-          {dotted(data && size, task?.commit?.slice(0, 7) ?? task?.branch ?? run.branch, data?.cut && 'cut at 8 MB')}
+          {dotted(data && sizeOf(files), sourceOf(task, earlier) ?? run.branch, data?.cut && 'cut at 8 MB')}
           {comments.length > 0 && (
             <Button kind="primary" onClick={send}>
               Send {plural(comments.length, 'comment')} {landed ? 'as a follow-up task' : 'to the author'}
@@ -147,7 +161,7 @@ export default function ChangesTab() {
             key={key}
             rows={rows}
             comments={comments}
-            onComment={replaying ? undefined : comment}
+            onComment={isPast ? undefined : comment}
             onDeleteComment={deleteComment}
           />
         )}

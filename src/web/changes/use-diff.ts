@@ -5,12 +5,15 @@ import { useApi } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import { readPatch } from './patch.ts';
 
-/** Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment. */
-export function useDiff(task: Task | undefined) {
+/**
+ * Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment.
+ * `earlier` is a commit that the task had landed as before it was reopened.
+ */
+export function useDiff(task: Task | undefined, earlier?: string) {
   const { run, replaying } = useRun();
   const version = task ? [task.phase, workOf(task)?.commit, task.commit] : run.head;
   const commit = task ? (task.commit ?? workOf(task)?.commit ?? run.base) : run.head;
-  const query = { task: task?.id, at: replaying ? commit : undefined };
+  const query = { task: task?.id, at: earlier ?? (replaying ? commit : undefined) };
   const { data, error } = useApi('GET /runs/:id/diff', { id: run.id }, query, version);
   const patch = data?.patch ?? '';
   return { data, error, rows: useMemo(() => readPatch(patch), [patch]) };

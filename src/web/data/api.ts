@@ -1,3 +1,4 @@
+import { create } from 'zustand';
 import type { Attachment } from '../../core/base/attachments.ts';
 import { messageOf, NotFound } from '../../core/base/errors.ts';
 import { InvalidValues, type Problem } from '../../core/base/problems.ts';
@@ -11,6 +12,15 @@ export type Params = Record<string, string>;
 const NO_ANSWER = 'The server does not answer.';
 const SIGNED_OUT = 'You are signed out. Sign in again.';
 export const RETRY_MS = 3000;
+
+/**
+ * The routes for which a repeat would start or say something again, so it is sent with the key of the first request. The
+ * others act on the present state, and the answer to an earlier request would be untrue of that.
+ */
+const ACT_EACH_TIME: (keyof Api)[] = ['POST /runs', 'POST /demo', 'POST /runs/:id/commands/:name'];
+
+/** True from the moment that the server refuses a request for want of a sign-in, until it takes one again. */
+export const useIsSignedOut = create(() => false);
 
 /** These errors say nothing about the request, which succeeds once the server is back and the user is signed in. */
 export const isPassing = (error?: string) => error === NO_ANSWER || error === SIGNED_OUT;
@@ -46,7 +56,7 @@ export async function call<Name extends keyof Api>(
   const [method, pattern = ''] = name.split(' ');
   const path = pattern.replace(/:(\w+)/g, (_, key: string) => encodeURIComponent(params[key] ?? ''));
   const query = new URLSearchParams(Object.entries(input).filter(([, value]) => value !== undefined));
-  const key = method === 'GET' ? undefined : keyFor(JSON.stringify([method, path, input]));
+  const key = ACT_EACH_TIME.includes(name) ? keyFor(JSON.stringify([path, input])) : undefined;
   const headers: Record<string, string> = key ? { 'idempotency-key': `"${key}"` } : {};
   const response = await (method === 'POST'
     ? fetch(`/api${path}`, {
@@ -58,6 +68,7 @@ export async function call<Name extends keyof Api>(
   ).catch(noAnswer);
   const answer = await bodyOf(response);
   noteAnswered(key);
+  useIsSignedOut.setState(response.status === 401, true);
   if (!response.ok) throw refusalIn(answer);
   return answer;
 }
@@ -89,6 +100,7 @@ export async function signIn(token: string | null): Promise<boolean> {
     method: 'POST',
     headers: token ? { authorization: `Bearer ${token}` } : {},
   }).catch(noAnswer);
+  if (response.ok) useIsSignedOut.setState(false, true);
   if (response.ok || response.status === 401) return response.ok;
   throw refusalIn(await bodyOf(response));
 }

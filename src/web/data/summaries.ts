@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import { nameOf, projectId } from '../../core/base/names.ts';
 import type { Frame } from '../../server/frames.ts';
 import { isGoing, isNotifiedAt, type Summary, shownRunStatus } from '../../views/summary.ts';
-import { signIn } from './api.ts';
+import { signIn, useIsSignedOut } from './api.ts';
 import { usePrefs } from './prefs.ts';
 import { connect } from './socket.ts';
 import { toast } from './toasts.ts';
@@ -13,6 +13,12 @@ type Summaries = Omit<Extract<Frame, { type: 'fleet' }>, 'type'> & {
 
 /** The summaries of all current runs, latest first, and all projects. `watchSummaries` keeps them up to date. */
 export const useSummaries = create<Summaries>(() => ({ connection: 'opening', runs: [], projects: [], paused: false }));
+
+/** A socket that is open stays so when the sign-in expires, so a refused request counts too. */
+export function useConnection(): Summaries['connection'] {
+  const connection = useSummaries((summaries) => summaries.connection);
+  return useIsSignedOut() && connection === 'up' ? 'signed_out' : connection;
+}
 
 /** Leaves out the runs of archived projects, except those that have been resumed or woken since and are going on. */
 export const withoutArchived = <Run extends Pick<Summary, 'project' | 'status'>>(

@@ -1,11 +1,19 @@
-import { useCallback, useEffect, useState } from 'react';
+import { useCallback, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
+import { describeProblems, InvalidValues } from '../../core/base/problems.ts';
+import { lines } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { call, isPassing, type Params, RETRY_MS } from './api.ts';
 import { useSummaries } from './summaries.ts';
 
 /** These start programs or read whole folders, so they are called again only when their page asks for it. */
 const COSTLY: (keyof Api | undefined)[] = ['GET /doctor', 'POST /clean'];
+
+/** The user has not seen the names of a query's fields, so those are left out. */
+const reasonIn = (error: unknown): string =>
+  error instanceof InvalidValues && error.message === describeProblems(error.problems)
+    ? lines(...error.problems.map(({ message }) => message))
+    : messageOf(error);
 
 /** Calls `reload` whenever the data may have changed unseen: the user comes back to the window, or the server is back. */
 function useReloadOnReturn(reload: () => void, isWanted: boolean): void {
@@ -22,9 +30,10 @@ function useReloadOnReturn(reload: () => void, isWanted: boolean): void {
   }, [reload, isWanted]);
 }
 
-/** Calls `reload` at this interval while the page is in view. */
-export function usePolling(reload: () => void, intervalMs: number): void {
+/** Calls `reload` at this interval while the page is in view. Without an interval it does nothing. */
+export function usePolling(reload: () => void, intervalMs: number | undefined): void {
   useEffect(() => {
+    if (intervalMs === undefined) return undefined;
     const timer = setInterval(() => document.hidden || reload(), intervalMs);
     return () => clearInterval(timer);
   }, [reload, intervalMs]);
@@ -46,11 +55,14 @@ export function useApi<Name extends keyof Api>(
   const [state, setState] = useState<{ request?: string; data?: Api[Name]; error?: string }>({});
   const reload = useCallback(() => setReloads((n) => n + 1), []);
   useReloadOnReturn(reload, name !== undefined && !COSTLY.includes(name));
+  /** Counts the calls, so that an answer is dropped once something newer has been asked for or shown. */
+  const calls = useRef(0);
   const key = JSON.stringify([request, version, reloads]);
   useEffect(() => {
     const [request]: [string] = JSON.parse(key);
     const [name, params, input]: [Name | null, Params, object] = JSON.parse(request);
-    let isCurrent = true;
+    const number = ++calls.current;
+    const isCurrent = () => number === calls.current;
     function fail(error: string): void {
       setState((old) => ({
         request,
@@ -60,13 +72,10 @@ export function useApi<Name extends keyof Api>(
     }
     if (name) {
       call(name, params, input).then(
-        (data) => isCurrent && setState({ request, data }),
-        (error) => isCurrent && fail(messageOf(error)),
+        (data) => isCurrent() && setState({ request, data }),
+        (error) => isCurrent() && fail(reasonIn(error)),
       );
     }
-    return () => {
-      isCurrent = false;
-    };
   }, [key]);
   useEffect(() => {
     if (!isPassing(state.error) || state.request !== request) return undefined;
@@ -75,6 +84,9 @@ export function useApi<Name extends keyof Api>(
   }, [state, request, reload]);
   const { data, error } = state.request === request ? state : { data: undefined, error: undefined };
   /** Shows data that another route has returned, without calling this one. */
-  const setData = (fresh: Api[Name]) => setState({ request, data: fresh });
+  function setData(fresh: Api[Name]): void {
+    calls.current++;
+    setState({ request, data: fresh });
+  }
   return { data, error, reload, setData };
 }

@@ -8,11 +8,15 @@ export const forgeRequestOf = ({ issue, issueNote, pr }: RunDraft, source: strin
   ...(pr && kind !== 'workflow' && { pr: { follow: pr === 'follow' } }),
 });
 
-export function IssueFields({ project }: { project: string }) {
+export function IssueFields({ project, errorAt }: { project: string; errorAt(key: string): string }) {
   const { issue = '', issueNote = '' } = useRunDraft();
   return (
     <>
-      <Field label="Issue" hint="The crew gets its text and its comments, quoted as other people's words.">
+      <Field
+        label="Issue"
+        error={errorAt('issue')}
+        hint="The crew gets its text and its comments, quoted as other people's words."
+      >
         <input
           className="input"
           required
@@ -21,7 +25,7 @@ export function IssueFields({ project }: { project: string }) {
           onChange={({ target }) => editRunDraft({ project, issue: target.value })}
         />
       </Field>
-      <Field label="Anything to add">
+      <Field label="Anything to add" error={errorAt('task')}>
         <textarea
           className="input"
           rows={2}

@@ -73,7 +73,7 @@ export default function NewRun() {
   const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; offer?: AdapterOffer }>({});
-  const { attempt, note } = useProblems();
+  const { attempt, errorAt, note } = useProblems(['project', 'task', 'issue']);
   const isMounted = useIsMounted();
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
   const outline = useOutline(project, fromFile);
@@ -116,7 +116,7 @@ export default function NewRun() {
       <div className="card p-5">
         <Form submitLabel={state.busy ? 'Starting…' : 'Start the run'} onSubmit={start}>
           <div className="flex items-end gap-2 *:first:flex-1">
-            <Field label="Repository">
+            <Field label="Repository" error={previewError ? undefined : errorAt('project')}>
               <input
                 className="input font-mono"
                 required
@@ -142,7 +142,7 @@ export default function NewRun() {
           {fromFile ? (
             <PlanFile outline={outline} suggestions={preview?.plans ?? []} />
           ) : (
-            <TaskFields project={typedPath} fromIssue={source === 'issue'} />
+            <TaskFields project={typedPath} fromIssue={source === 'issue'} errorAt={errorAt} />
           )}
           {fromFile && <RunAttachments />}
           <RunOptions preview={preview} kind={kind} />

@@ -6,7 +6,7 @@ import { Field, Note, Scroll } from '../ui/primitives.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 const pathIn = (dir: string, path: string): string =>
-  /^([\\/]|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
+  /^([\\/]|~\/|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
 
 /** What is understood of the file that the form names. While its path is being typed, nothing is read. */
 export function useOutline(dir: string, isShown: boolean) {

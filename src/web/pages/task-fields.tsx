@@ -10,14 +10,22 @@ export const taskRequestOf = ({ task, startsAtOnce }: RunDraft) => ({
 });
 
 /** The fields of a run that starts from a task. `project` is kept with the draft as soon as a task is typed. */
-export function TaskFields({ project, fromIssue }: { project: string; fromIssue: boolean }) {
+export function TaskFields({
+  project,
+  fromIssue,
+  errorAt,
+}: {
+  project: string;
+  fromIssue: boolean;
+  errorAt(key: string): string;
+}) {
   const draft = useRunDraft();
   return (
     <>
       {fromIssue ? (
-        <IssueFields project={project} />
+        <IssueFields project={project} errorAt={errorAt} />
       ) : (
-        <Field label="Task">
+        <Field label="Task" error={errorAt('task')}>
           <textarea
             value={draft.task ?? ''}
             onChange={({ target }) => editRunDraft({ project, task: target.value })}

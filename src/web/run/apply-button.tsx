@@ -1,22 +1,46 @@
 import { Check, GitMerge } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
 import { isFinished } from '../../core/state/run.ts';
+import type { Api } from '../../server/api.ts';
 import { progressOf } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
-import { useApi } from '../data/use-api.ts';
+import { useApi, usePolling } from '../data/use-api.ts';
 import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
 
 const branchName = (onto: string) => (onto === 'HEAD' ? 'the detached HEAD' : onto);
 
+const POLL_MS = 1000;
+
+function announce(result: Api['GET /runs/:id/apply']['latest']): void {
+  if (result?.kind === 'nothing') toast('Your branch has all of it already.');
+  if (result?.kind === 'refused') toast(`Nothing was changed. ${result.reason}`, 'bad');
+  if (result?.kind === 'applied')
+    toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);
+}
+
+/** Follows an apply that is under way, which another tab or this one before a reload has asked for, and says how it ends. */
+function useApplyState() {
+  const { run } = useRun();
+  const { data, reload } = useApi('GET /runs/:id/apply', { id: run.id }, {}, run.head);
+  const wasApplying = useRef(false);
+  usePolling(reload, data?.isApplying ? POLL_MS : undefined);
+  useEffect(() => {
+    if (wasApplying.current && !data?.isApplying) announce(data?.latest);
+    wasApplying.current = data?.isApplying === true;
+  }, [data]);
+  return { known: data, reload };
+}
+
 export function ApplyButton() {
   const { run, report, isOffline } = useRun();
   const { done, total } = progressOf(report.tasks);
-  const [applying, setApplying] = useState(false);
-  const { data: known, reload } = useApi('GET /runs/:id/apply', { id: run.id }, {}, run.head);
+  const [isRequested, setRequested] = useState(false);
+  const { known, reload } = useApplyState();
+  const applying = isRequested || known?.isApplying;
   async function apply() {
     const target = await withErrorToast(call('GET /runs/:id/apply', { id: run.id }));
     if (!target) return;
@@ -29,11 +53,10 @@ export function ApplyButton() {
     );
     const text = `This merges ${run.branch} into ${name}, which is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
     if ((await ask({ title: `Apply the changes to ${name}`, submitLabel: 'Apply', text })) === undefined) return;
-    setApplying(true);
+    setRequested(true);
     const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }, { onto }));
-    setApplying(false);
-    if (result?.kind === 'nothing') toast('Your branch has all of it already.');
-    else if (result) toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);
+    setRequested(false);
+    announce(result);
   }
   const isApplied = known?.isApplied === true;
   const label = isApplied ? `Applied to ${branchName(known.onto)}` : 'Apply';

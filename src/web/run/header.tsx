@@ -58,6 +58,10 @@ export function Header({ onReplay }: { onReplay(): void }) {
           <Button kind="quiet" onClick={onReplay}>
             <History /> Replay
           </Button>
+          <RetryRunButton />
+          <PullRequestButton />
+          {run.head !== run.base && <ApplyButton />}
+          {/* These come last, so that they stay in their place when the others appear. */}
           {canResume && (
             <Button disabled={isOffline} onClick={() => withErrorToast(call('POST /runs/:id/resume', { id: run.id }))}>
               <Play /> Resume
@@ -73,9 +77,6 @@ export function Header({ onReplay }: { onReplay(): void }) {
               <Square /> Stop
             </Button>
           )}
-          <RetryRunButton />
-          <PullRequestButton />
-          {run.head !== run.base && <ApplyButton />}
         </div>
       )}
     </div>

@@ -36,10 +36,14 @@ function OpenDialog({ onClose }: { onClose(): void }) {
   const { data: where, error: whereError } = useApi('GET /runs/:id/pr', { id: run.id });
   const [isPushing, setPushing] = useState(false);
   const { attempt, note } = useProblems();
+  async function request(draft: boolean, follow: boolean): Promise<void> {
+    const { pullRequest } = await call('POST /runs/:id/pr', { id: run.id }, { draft, follow });
+    // Opening one can begin following, but does not end it.
+    if (pullRequest?.following && !follow) await call('POST /runs/:id/pr/follow', { id: run.id }, { on: false });
+  }
   async function open({ draft, follow }: Record<string, string>) {
     setPushing(true);
-    const options = { draft: draft === 'true', follow: follow === 'true' };
-    const isOpened = await attempt(call('POST /runs/:id/pr', { id: run.id }, options));
+    const isOpened = await attempt(request(draft === 'true', follow === 'true'));
     setPushing(false);
     if (isOpened) onClose();
     return isOpened;
@@ -62,10 +66,10 @@ function OpenDialog({ onClose }: { onClose(): void }) {
           </p>
         )}
         <label className="flex items-center gap-2">
-          <input type="checkbox" name="draft" /> Keep it a draft
+          <input type="checkbox" name="draft" defaultChecked={run.pullRequest?.keepsDraft} /> Keep it a draft
         </label>
         <label className="flex items-center gap-2">
-          <input type="checkbox" name="follow" /> {FOLLOW_LABEL}
+          <input type="checkbox" name="follow" defaultChecked={run.pullRequest?.following} /> {FOLLOW_LABEL}
         </label>
         {whereError ? <Note tone="bad">{whereError}</Note> : note}
       </Form>

@@ -72,10 +72,23 @@ function TokenForm({ reload }: { reload(): void }) {
   );
 }
 
-function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>; reload(): void }) {
+function Chats({
+  telegram,
+  reload,
+  setStatus,
+}: {
+  telegram: NonNullable<Status['telegram']>;
+  reload(): void;
+  setStatus(status: Status): void;
+}) {
   const [offer, setOffer] = useState<Api['POST /notifications/chats']>();
-  const { chats, challenge, trouble, attend } = telegram;
-  const pair = () => withErrorToast(call('POST /notifications/chats')).then(setOffer).then(reload);
+  const { chats, codeExpiresAt, trouble, attend } = telegram;
+  const challenge = offer?.expiresAt === codeExpiresAt ? telegram.challenge : 'replaced';
+  async function pair() {
+    const made = await call('POST /notifications/chats');
+    setStatus(await call('GET /notifications'));
+    setOffer(made);
+  }
   const unpair = (id: number) =>
     withErrorToast(call('DELETE /notifications/chats/:id', { id: String(id) })).then(reload);
   return (
@@ -102,6 +115,9 @@ function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>
           </Note>
         )}
         {offer && challenge === 'expired' && <Note tone="warn">The code has expired.</Note>}
+        {offer && challenge === 'replaced' && (
+          <Note tone="warn">The code no longer works: another was made, or the bot's settings have changed.</Note>
+        )}
         {offer && challenge === 'spoiled' && (
           <Note tone="warn">
             The code no longer works: there were too many wrong guesses, or it was posted in a group.
@@ -116,7 +132,7 @@ function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>
             />
             Wait for my answer in Telegram when no app or terminal is open
           </label>
-          <Button kind="primary" onClick={pair}>
+          <Button kind="primary" onClick={() => withErrorToast(pair())}>
             Pair a chat
           </Button>
         </div>
@@ -126,7 +142,7 @@ function Chats({ telegram, reload }: { telegram: NonNullable<Status['telegram']>
 }
 
 export function Notifications() {
-  const { data, error, reload } = useApi('GET /notifications');
+  const { data, error, reload, setData } = useApi('GET /notifications');
   usePolling(reload, REFRESH_MS);
   if (!data) return <Loading error={error} />;
   const { fault, telegram, webhooks } = data;
@@ -135,7 +151,7 @@ export function Notifications() {
       {error && <Note tone="bad">{error}</Note>}
       {fault && <Note tone="bad">{fault}</Note>}
       <Card title="Telegram" action={!error && telegram?.connected && <Badge tone="ok">Connected</Badge>}>
-        {telegram ? <Chats telegram={telegram} reload={reload} /> : <TokenForm reload={reload} />}
+        {telegram ? <Chats telegram={telegram} reload={reload} setStatus={setData} /> : <TokenForm reload={reload} />}
         {telegram?.tokenInFile && (
           <details className="border-t">
             <summary className="cursor-pointer px-4 py-2 text-muted">Change the token</summary>

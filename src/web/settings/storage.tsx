@@ -19,16 +19,16 @@ export function Storage() {
   const olderThan = age === 'all' ? age : Number(age) || undefined;
   const { data: plan, error, reload } = useApi('POST /clean', {}, { dryRun: true, olderThan });
   async function cleanUp() {
-    if (
-      age &&
-      (await ask({
-        title: 'Delete these records?',
-        submitLabel: 'Delete',
-        text: 'Their journals and transcripts go for good. All branches stay.',
-      })) === undefined
-    )
-      return;
-    const done = await withErrorToast(call('POST /clean', {}, { dryRun: false, olderThan }));
+    const listed = plan?.runs ?? [];
+    const deleted = listed.filter((run) => run.deleted).length;
+    const title = `Delete the records of ${plural(deleted, 'run')}?`;
+    const text = 'Their journals and transcripts go for good. All branches stay.';
+    if (deleted > 0 && (await ask({ title, submitLabel: 'Delete', text })) === undefined) return;
+    // Only what the list shows is cleaned, though more runs may have finished since.
+    const runs = listed.map(({ runId }) => runId);
+    const done = await withErrorToast(
+      call('POST /clean', {}, { dryRun: false, olderThan: deleted > 0 ? olderThan : undefined, runs }),
+    );
     const [kept] = done?.runs.flatMap((run) => run.kept) ?? [];
     if (done) toast(`Freed ${bytes(done.freedBytes)}.${kept ? ` Kept ${kept}` : ''}`, kept ? 'warn' : 'ok');
     reload();

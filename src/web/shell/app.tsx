@@ -3,7 +3,7 @@ import { Route, Switch, useLocation } from 'wouter';
 import { messageOf } from '../../core/base/errors.ts';
 import { signInWhenUp } from '../data/api.ts';
 import { usePrefs } from '../data/prefs.ts';
-import { awaitReconnection, useSummaries, watchSummaries } from '../data/summaries.ts';
+import { awaitReconnection, useConnection, watchSummaries } from '../data/summaries.ts';
 import { Home } from '../pages/home.tsx';
 import { Inbox } from '../pages/inbox.tsx';
 import { QuestionDialog } from '../ui/ask.tsx';
@@ -52,7 +52,7 @@ const NeverConnected = () => (
 function Shell() {
   const [location] = useLocation();
   const [open, setOpen] = useState<'palette' | 'sidebar'>();
-  const connection = useSummaries((summaries) => summaries.connection);
+  const connection = useConnection();
   // Pages wait for the list of runs, since an empty one would be untrue. Then they stay while the socket reconnects.
   const [loaded, setLoaded] = useState(false);
   if (!loaded && connection === 'up') setLoaded(true);

@@ -5,7 +5,7 @@ import { plural } from '../../core/base/text.ts';
 import type { Concern } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
 import { useConcerns } from '../data/concerns.ts';
-import { useSummaries } from '../data/summaries.ts';
+import { useConnection, useSummaries } from '../data/summaries.ts';
 import { type Tone, toneStyle } from '../ui/format.ts';
 import { Button, Dot } from '../ui/primitives.tsx';
 import { Dismiss } from './dismiss.tsx';
@@ -37,7 +37,8 @@ function useBreadcrumbs(): [label: string, href: string][] {
 
 /** The status light in the top bar. It is green only if the server is connected and nothing needs the user. */
 function useAttention(): { light: string; text: string; href: string; concern?: Concern } {
-  const { runs, connection, paused } = useSummaries();
+  const { runs, paused } = useSummaries();
+  const connection = useConnection();
   const [first, ...more] = useConcerns();
   const running = runs.filter(({ status }) => status === 'running').length;
   if (connection !== 'up') return { ...NOT_CONNECTED[connection], href: '/' };

@@ -1,7 +1,9 @@
 import { USER } from '../../core/base/roles.ts';
-import { isFinished } from '../../core/state/run.ts';
+import { submissionOf } from '../../core/state/attempt.ts';
+import { isFinished, taskOf } from '../../core/state/run.ts';
 import type { Directive } from '../../kinds/prd/state.ts';
 import type { StoryView } from '../../views/stories.ts';
+import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { taskActions } from '../tasks/actions.ts';
 import { ask } from '../ui/ask.tsx';
@@ -45,7 +47,7 @@ const RESTARTING = ['retry_task', 'resume_task'];
 /** Lets the user give a directive for a story instead of the planner. */
 export function DirectiveMenu({ story }: { story: StoryView }) {
   const { id: taskId, status, awaitsDirective, canBeReviewed } = story;
-  const { run, report, sendCommand, replaying } = useRun();
+  const { run, report, sendCommand, replaying, liveRun } = useRun();
   const row = report.tasks.find(({ id }) => id === taskId);
   const actions = row ? taskActions({ ...row, runId: run.id, finished: isFinished(run) }) : [];
   const choice = (label: string, action: Directive['action'], instructs = false): MenuItem => ({
@@ -53,7 +55,14 @@ export function DirectiveMenu({ story }: { story: StoryView }) {
     async act() {
       const reasonField = action === 'APPROVE' ? 'Reason (only recorded)' : 'Reason';
       const field = instructs ? 'Instructions' : reasonField;
-      const send = (words: string) => {
+      const submissionNow = () => submissionOf(taskOf(liveRun.history.run ?? run, taskId));
+      const seen = submissionNow();
+      const send = async (words: string) => {
+        if (action !== 'SKIP' && submissionNow() !== seen)
+          return toast(
+            `${taskId} has been submitted again meanwhile. Close this, and look at the new work first.`,
+            'bad',
+          );
         const reason = (!instructs && words) || 'Decided in the app.';
         return sendCommand('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
       };

@@ -23,14 +23,26 @@ async function confirmCancel({ runId, id: taskId, title }: TaskCard, send: Send)
   return preview && ask({ title: `Cancel: ${title}`, text: preview.text, ...labels, send });
 }
 
+const confirmSkip = ({ title }: TaskCard, send: Send) =>
+  ask({
+    title: `Skip: ${title}`,
+    text: 'The run goes on without it, and so do the tasks that wait for it.',
+    submitLabel: 'Skip',
+    cancelLabel: 'Keep it',
+    send,
+  });
+
 function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction): Promise<unknown> {
   const send: Send = (words) => postCommand(card.runId, name, { taskId, instructions: words || undefined });
   if (name === 'cancel_task') return confirmCancel(card, send);
+  if (name === 'skip_task' && taskId === card.id) return confirmSkip(card, send);
   if (!instructs) return send();
   const title = taskId === card.id ? `${label}: ${card.title}` : label;
   // The same action is offered on several pages, which share its draft.
   const draftKey = `${card.runId} ${name} ${taskId}`;
-  return ask({ title, draftKey, submitLabel: label, field: 'Instructions for its author, if any', send });
+  const isNodeReopened = name === 'reopen_task' && card.stageId !== undefined;
+  const text = isNodeReopened ? 'The nodes that have used its result are not run again.' : undefined;
+  return ask({ title, text, draftKey, submitLabel: label, field: 'Instructions for its author, if any', send });
 }
 
 export const taskActions = (card: TaskCard): (MenuItem & TaskAction)[] =>

@@ -28,7 +28,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
     if (isBlank(title)) return false;
     const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
-    const paths = files.split(',').flatMap((path) => path.trim() || []);
+    const paths = files.split('\n').flatMap((path) => path.trim() || []);
     const dependsOn = after ? [after] : [];
     if (!(await sendCommand('add_task', { taskId, title, description, role, files: paths, dependsOn }))) return false;
     onClose();
@@ -78,8 +78,8 @@ export function AddTask({ onClose }: { onClose(): void }) {
             </select>
           </Field>
         </div>
-        <Field label="Files" hint="Paths or globs, with commas between. Tasks that overlap take turns.">
-          <input name="files" className="input font-mono" />
+        <Field label="Files" hint="A path or a glob on each line. Tasks that overlap take turns.">
+          <textarea name="files" rows={2} className="input font-mono" />
         </Field>
       </Form>
     </Dialog>

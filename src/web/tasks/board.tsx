@@ -43,6 +43,11 @@ const dropActionOf = (card: TaskCard, { statuses, commands }: Column) =>
     ? undefined
     : taskActions(card).find(({ name, taskId }) => taskId === card.id && commands.includes(name));
 
+function whyNoDrop({ id, stopped, onHold }: TaskCard, { name }: Column): string {
+  if (name === 'Done') return 'Done means merged and checked, so only the merge queue puts a task there.';
+  return stopped || onHold ? `${id} goes on when its run does.` : `${id} can't go there now.`;
+}
+
 /** A blocked card shows its ways out as buttons, since it never moves by itself. */
 const WaysOut = ({ card }: { card: TaskCard }) => (
   <div className="flex flex-wrap gap-1">
@@ -154,13 +159,7 @@ export function Board({
     if (!dragged || !column || column.statuses.includes(shownStatus(dragged))) return;
     const move = dropActionOf(dragged, column);
     if (move) move.act();
-    else
-      toast(
-        column.name === 'Done'
-          ? 'Done means merged and checked, so only the merge queue puts a task there.'
-          : `${dragged.id} can't go there now.`,
-        'warn',
-      );
+    else toast(whyNoDrop(dragged, column), 'warn');
   }
 
   return (

@@ -24,6 +24,45 @@ export function ignoreRepeatedClicks(): void {
     window.addEventListener(type, ignore, { capture: true });
 }
 
+/**
+ * Ignores a click on a control that has just taken the place of the one that the user was pointing at, as happens when a
+ * task changes its status. What the user's own click, key or wheel brings under the pointer is expected, and takes clicks.
+ */
+export function ignoreClicksOnMovedControls(): void {
+  const controlAt = ({ target }: Event) => (target instanceof Element ? target.closest(ACTS) : null);
+  const options = { capture: true, passive: true };
+  let aim: { x: number; y: number; control: Element | null } | undefined;
+  let arrival: { control: Element | null; at: number } | undefined;
+  function noteAim(event: PointerEvent): void {
+    if (event.pointerType !== 'touch') aim = { x: event.clientX, y: event.clientY, control: controlAt(event) };
+  }
+  // A browser sends this event for a change of layout too, and the pointer is then where it was.
+  function noteArrival(event: PointerEvent): void {
+    const control = controlAt(event);
+    const isPointerStill = aim?.x === event.clientX && aim.y === event.clientY;
+    if (isPointerStill && aim?.control && control !== aim.control) arrival = { control, at: event.timeStamp };
+  }
+  function ignore(event: MouseEvent): void {
+    aim = undefined;
+    const isByPointer = event.detail > 0;
+    if (!isByPointer || !arrival?.control || arrival.control !== controlAt(event)) return;
+    if (event.timeStamp - arrival.at >= SETTLE_MS) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+  window.addEventListener('pointermove', noteAim, options);
+  window.addEventListener('pointerover', noteArrival, options);
+  window.addEventListener('click', ignore, { capture: true });
+  for (const type of ['wheel', 'keydown'])
+    window.addEventListener(
+      type,
+      () => {
+        aim = undefined;
+      },
+      options,
+    );
+}
+
 /** `runOnce` calls its argument, unless the promise that an earlier one returned is still pending. */
 export function useOnce(): { busy: boolean; runOnce(act: () => unknown): void } {
   // The state changes only with the next render, and a second call may come before that.

@@ -1,9 +1,10 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { withErrorToast } from '../data/api.ts';
 import { useOnce } from './clicks.ts';
 import { type Conflict, useFormDraft } from './form-draft.ts';
 import { editsOf, type Fields, fieldsOf } from './form-fields.ts';
 import { Button, Note, Scroll } from './primitives.tsx';
+import { scrollIntoViewRef } from './scroll-into-view.ts';
 
 interface Props {
   submitLabel: string;
@@ -40,7 +41,15 @@ export function Form(props: Props) {
   const draft = useFormDraft(draftKey);
   const [conflicts, setConflicts] = useState<Conflict[]>([]);
 
+  // A field loses the focus while it is disabled.
+  const focused = useRef<Element>(null);
+  useEffect(() => {
+    if (!busy && focused.current instanceof HTMLElement && document.activeElement === document.body)
+      focused.current.focus();
+  }, [busy]);
+
   async function submit(form: HTMLFormElement): Promise<void> {
+    focused.current = document.activeElement;
     const [fields, edits = {}] = [fieldsOf(form), editsOf(form)];
     const stored = readStored ? await withErrorToast(readStored()) : {};
     if (!stored) return;
@@ -69,9 +78,12 @@ export function Form(props: Props) {
         if (!disabled) runOnce(() => submit(event.currentTarget));
       }}
     >
-      {props.children}
+      {/* What was typed while the form is sent would be lost with its draft. */}
+      <fieldset disabled={busy} className="contents">
+        {props.children}
+      </fieldset>
       <Conflicts of={conflicts} />
-      <div className="flex items-center justify-end gap-2">
+      <div ref={conflicts.length > 0 ? scrollIntoViewRef : undefined} className="flex items-center justify-end gap-2">
         {draft.exists && !onCancel && (
           <>
             <span className="text-warn">Not saved yet</span>
