@@ -1,7 +1,8 @@
 import { listed } from '../core/base/text.ts';
 import type { Delivery, Post } from '../core/state/post.ts';
-import { deliveryOf, recipientsOf } from '../core/state/post.ts';
+import { deliveryOf, hasReachedNobody, recipientsOf } from '../core/state/post.ts';
 import type { Run } from '../core/state/run.ts';
+import type { History } from './history.ts';
 
 const DELIVERY_WORDS: Record<Delivery, string> = {
   delivered: 'delivered',
@@ -21,3 +22,10 @@ export function describeDelivery(run: Run, post: Post): string {
     .map((state) => `${DELIVERY_WORDS[state]} ${state === 'queued' ? 'for' : 'to'} ${namesIn(state)}`)
     .join('; ');
 }
+
+/** The warnings about the user's words that still hold. A message may go out after all when its run goes on. */
+export const stillUnread = (run: Run, { unread }: History): History['unread'] =>
+  unread.filter(({ messageId = '' }) => {
+    const post = run.posts.get(messageId);
+    return !post || hasReachedNobody(run, post);
+  });

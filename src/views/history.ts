@@ -51,7 +51,7 @@ export interface History {
   charges: Charge[];
   lines: { seq: number; at: number; type: Entry['type']; text: string; taskId?: string }[];
   /** The warnings that something the user said has reached no agent. */
-  unread: { seq: number; at: number; text: string }[];
+  unread: { seq: number; at: number; text: string; messageId?: string }[];
 }
 
 /** What an agent's current turn is spent on. An author's work is `rework` from its second attempt on. */
@@ -86,7 +86,8 @@ export class RunHistory implements History {
     const taskId = taskIdOf(entry);
     const text = narrate(run, entry);
     if (text) this.lines.push({ seq, at, type, text, taskId });
-    if (entry.type === 'run.warned' && entry.unread) this.unread.push({ seq, at, text: entry.text });
+    if (entry.type === 'run.warned' && entry.unread)
+      this.unread.push({ seq, at, text: entry.text, messageId: entry.messageId });
 
     if (entry.type === 'turn.started') this.#startTurn(agentOf(run, entry.agentId), at);
     if (entry.type === 'turn.ended') this.#endTurn(entry.agentId, entry.end.reason, at);

@@ -23,7 +23,9 @@ export interface PullRequestReport {
 export function pullRequestOf(run: Run): PullRequestReport | undefined {
   if (!run.pullRequest) return undefined;
   const { pull, isRequested, pushed, ci, following, trouble } = run.pullRequest;
-  const facts = { pushed, ci, following, rounds: roundsUsed(run), trouble };
+  // Nothing would notice that CI has ended.
+  const knownCi = ci === 'pending' && !following ? 'none' : ci;
+  const facts = { pushed, ci: knownCi, following, rounds: roundsUsed(run), trouble };
   if (!pull) return { state: isRequested ? 'requested' : 'failed', ...facts };
   const { url, number, base, state, draft } = pull;
   return { state: state === 'open' && draft ? 'draft' : state, url, number, base, ...facts };
@@ -49,6 +51,7 @@ type Narrators = { [Type in Entry['type']]?: (event: Extract<Entry, { type: Type
 
 export const PULL_REQUEST_NARRATORS: Narrators = {
   'issue.read': ({ issue }) => `The request is ${issue.url}, with ${plural(issue.comments.length, 'comment')}`,
+  'pr.withdrawn': () => 'No pull request will be opened',
   'pr.pushed': ({ commit, remote }) => `Pushed ${commit.slice(0, 7)} to ${remote}`,
   'pr.written': ({ pull, opened }) =>
     `${opened ? 'Opened' : 'Updated'} the ${pull.draft ? 'draft ' : ''}pull request ${pull.url}`,

@@ -36,7 +36,7 @@ export interface TaskReport extends Spend {
   stopped?: true;
   /** Set if `status` says that an agent is at work, but none may be, since the run is paused or over its budget. */
   onHold?: true;
-  /** Set while an agent's turn on it waits for a person to answer a request for permission. */
+  /** Set while an agent that works on it waits for a person to answer a request for permission. */
   waitsForUser?: true;
   attempts: number;
   /** Its commit on the run's branch; null until it lands, and when it changed nothing. */
@@ -243,7 +243,8 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       status,
       stopped: (isStopped && UNDER_WAY.includes(status)) || undefined,
       onHold: (!isStopped && isTaskOnHold(run, task)) || undefined,
-      waitsForUser: (UNDER_WAY.includes(status) && asking.some(({ turn }) => turn?.taskId === task.id)) || undefined,
+      waitsForUser:
+        (UNDER_WAY.includes(status) && asking.some(({ turn, job }) => (turn ?? job)?.taskId === task.id)) || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
       earlierCommits: task.earlierCommits,

@@ -65,7 +65,7 @@ export function post(
   const wakes = message.wakes.filter((id) => !notWoken.includes(id));
   return {
     text: lines(
-      `${reply} Its id is m${run.counters.messages + 1}.`,
+      `${reply} The message's id is m${run.counters.messages + 1}.`,
       notWoken.length > 0 &&
         `It won't wake ${listed(notWoken)}: you have talked for ${MAX_ROUNDS} rounds with no work between. Decide, and go on.`,
     ),

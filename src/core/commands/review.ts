@@ -7,6 +7,7 @@ import { isLanding } from '../state/queue.ts';
 import type { Run } from '../state/run.ts';
 import { freeTaskId } from '../state/run.ts';
 import type { Statement } from '../state/submission.ts';
+import { isTaken } from '../state/takeover.ts';
 import type { Task } from '../state/task.ts';
 import { isClosed } from '../state/task.ts';
 import type { Done } from './command.ts';
@@ -20,13 +21,16 @@ const comment = z.strictObject({
   text: prose.trim().min(1),
 });
 
+function whoGetsComments(task: Task): string {
+  if (isTaken(task)) return `You have taken ${task.id} over. An agent gets the comments if you hand it back.`;
+  if (task.paused) return `${task.id} is paused. Its author gets the comments when it is resumed.`;
+  return `${task.id} goes back to its author.`;
+}
+
 function commentOn(run: Run, task: Task, instructions: Statement): Done {
   const { id: taskId } = task;
   if (isClosed(task)) return done(`${taskId} is tried again.`, { type: 'task.retried', taskId, instructions });
-  const text = task.paused
-    ? `${taskId} is paused. Its author gets the comments when it is resumed.`
-    : `${taskId} goes back to its author.`;
-  return done(text, ...instruct(run, task, instructions));
+  return done(whoGetsComments(task), ...instruct(run, task, instructions));
 }
 
 export const reviewCommands = [

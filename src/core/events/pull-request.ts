@@ -42,6 +42,11 @@ export const pullRequestEvents = {
       update(run, { destination, keepsDraft: draft, isRequested: true, atEnd, trouble: undefined }),
   ),
 
+  /** The user no longer wants the pull request, which has not been opened. */
+  'pr.withdrawn': defineEvent({}, (run) => {
+    run.pullRequest = undefined;
+  }),
+
   'pr.pushed': defineEvent({ commit: z.string(), remote: z.string() }, (run, { commit }) =>
     update(run, { pushed: commit, ci: 'none' }),
   ),

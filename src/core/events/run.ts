@@ -120,8 +120,14 @@ export const runEvents = {
     run.unconfinedOn = [...(run.unconfinedOn ?? []), worker];
   }),
 
-  /** `unread` marks a warning that something the user said has reached no agent. */
-  'run.warned': defineEvent({ text: z.string(), unread: z.literal(true).optional() }, () => {}),
+  /** `unread` marks a warning that something the user said has reached no agent, and `messageId` names that. */
+  'run.warned': defineEvent(
+    { text: z.string(), unread: z.literal(true).optional(), messageId: z.string().optional() },
+    (run, { messageId = '' }) => {
+      const post = run.posts.get(messageId);
+      if (post) post.isReportedUnread = true;
+    },
+  ),
 
   'run.milestone': defineEvent({ by: z.string(), summary: z.string() }, () => {}),
 

@@ -59,4 +59,9 @@ export function passOnWords(
 export const warned = (text: string): Event => ({ type: 'run.warned', text });
 
 /** Warns the user that something they said has reached no agent. It is shown at every level of oversight. */
-export const warnedUnread = (text: string): Event => ({ type: 'run.warned', text, unread: true });
+export const warnedUnread = (text: string, messageId?: string): Event => ({
+  type: 'run.warned',
+  text,
+  unread: true,
+  messageId,
+});

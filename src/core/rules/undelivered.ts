@@ -3,7 +3,7 @@ import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import type { Post } from '../state/post.ts';
-import { deliveryOf, recipientsOf } from '../state/post.ts';
+import { hasReachedNobody, recipientsOf } from '../state/post.ts';
 import type { Run } from '../state/run.ts';
 import { hasLead, tasksOf } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
@@ -19,7 +19,7 @@ function handleMissed(run: Run, agent: Agent, post: Post): Event[] {
   if (post.from === USER && !hasLead(run))
     return [
       missed,
-      warnedUnread(`${agent.id} ended before it read your message ${post.id}: ${oneLine(post.text, 300)}`),
+      warnedUnread(`${agent.id} ended before it read your message ${post.id}: ${oneLine(post.text, 300)}`, post.id),
     ];
   if (post.from === USER) return [recipientsOf(post).includes(LEAD) ? missed : { ...missed, passedTo: LEAD }];
   return [missed, tell(post.from, `${agent.id} ended before it read your message ${post.id}.`, 'never')];
@@ -50,18 +50,18 @@ export const reportMissedInstructions = (run: Run): Event[] =>
     .filter(isClosed)
     .flatMap((task) => instructionsMissed(task));
 
-/** Reports, as the run ends, all instructions that are still unread and the user's messages that reached nobody. */
+/**
+ * Reports, as the run ends, all instructions that are still unread and the user's messages that reached nobody. Such a
+ * message is reported once, and still goes out if the run goes on and its agent gets a prompt.
+ */
 export function reportAllUndelivered(run: Run): Event[] {
-  const reachedNobody = (post: Post) =>
-    post.from === USER &&
-    !post.withdrawn &&
-    recipientsOf(post).every((to) => deliveryOf(run, post, to) !== 'delivered');
+  const reachedNobody = (post: Post) => post.from === USER && !post.isReportedUnread && hasReachedNobody(run, post);
   return [
     ...tasksOf(run).flatMap((task) => instructionsMissed(task)),
     ...[...run.posts.values()]
       .filter(reachedNobody)
       .map(({ id, text }) =>
-        warnedUnread(`The run ended before any agent read your message ${id}: ${oneLine(text, 300)}`),
+        warnedUnread(`The run ended before any agent read your message ${id}: ${oneLine(text, 300)}`, id),
       ),
   ];
 }

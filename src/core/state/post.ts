@@ -16,6 +16,8 @@ export interface Post {
   withdrawn?: boolean;
   /** The recipients that ended before they read it, each with the agent that it was passed on to, if any. */
   missedBy?: { agentId: string; passedTo?: string }[];
+  /** The user has been warned that no agent has read it. */
+  isReportedUnread?: true;
   /** Who has reacted, by emoji. */
   reactions: Map<string, string[]>;
 }
@@ -50,6 +52,9 @@ export function deliveryOf(run: Run, post: Post, to: string): Delivery {
 export const recipientsOf = ({ to, missedBy = [] }: Post): string[] => [
   ...new Set([...to, ...missedBy.flatMap(({ passedTo }) => passedTo ?? [])]),
 ];
+
+export const hasReachedNobody = (run: Run, post: Post): boolean =>
+  !post.withdrawn && recipientsOf(post).every((to) => deliveryOf(run, post, to) !== 'delivered');
 
 export const postsIn = (run: Run, { name }: Group): Post[] =>
   [...run.posts.values()].filter((post) => post.group === name);

@@ -6,6 +6,7 @@ import { Sim } from '../../../test/helpers/sim.ts';
 import { beginSync } from '../../core/rules/sync.ts';
 import { isFinished } from '../../core/state/run.ts';
 import { readPrd } from '../../plans/prd.ts';
+import { stillUnread } from '../../views/delivery.ts';
 import { fold, kindFor } from '../kinds.ts';
 
 const TWO = '- [ ] A\n- [ ] B';
@@ -210,4 +211,19 @@ test('whatever happens, the run can end, and it never gets a lead', () => {
     expect(fold(sim.journal.map((text) => JSON.parse(text)))).toEqual(sim.run);
   });
   fc.assert(property, { seed: 1, numRuns: Math.ceil(RUNS / 6), endOnFailure: true });
+});
+
+test('a message that no agent has read is reported once, and no longer counts when one has', () => {
+  const sim = list('- [ ] A').deliver('developer-1');
+  const unread = () => stillUnread(sim.run, { unread: sim.events('run.warned') }).map(({ messageId }) => messageId);
+  for (const content of ['One.', 'Two.']) {
+    sim.must('user', 'broadcast', { content });
+    restart(sim);
+    sim.flow();
+  }
+  expect(unread()).toEqual(['m1', 'm2']);
+  sim.must('user', 'add_task', { taskId: 'b', role: 'developer', title: 'B' });
+  restart(sim);
+  expect(sim.flow().told('developer-1').at(-1)).toMatch(/One\..*Two\./s);
+  expect(unread()).toEqual([]);
 });

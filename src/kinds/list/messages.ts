@@ -28,7 +28,7 @@ function tellAuthors(run: Run, words: Words, urgent?: boolean): Done | undefined
     const reply = `This run has no lead, so it is queued for ${listed(to)}. Later tasks are not told.`;
     const posted: Event = { type: 'message.posted', from: USER, to, wakes: to, ...words, urgent };
     return done(
-      `${reply} Its id is m${run.counters.messages + 1}.`,
+      `${reply} The message's id is m${run.counters.messages + 1}.`,
       posted,
       ...(urgent ? authors.flatMap(cancelTurn) : []),
     );

@@ -23,7 +23,7 @@ function messageTo(run: Run, named: WorkflowNode[], words: Words, { urgent = fal
   const ids = (some: WorkflowNode[]) => listed(some.map(({ spec }) => spec.id));
   return {
     text: lines(
-      `It joins the next prompt of ${ids(nodes)}. Its id is m${run.counters.messages + 1}.`,
+      `It joins the next prompt of ${ids(nodes)}. The message's id is m${run.counters.messages + 1}.`,
       begun.length > 0 && `Under way already, and so written again with it afterwards: ${ids(begun)}.`,
       ended.length > 0 && `Ended already, and so not reached: ${ids(ended)}.`,
     ),
