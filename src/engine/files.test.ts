@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../../test/helpers/world.ts';
@@ -10,4 +10,11 @@ test('a folder that is cut says how many entries are left out', async ({ world }
   mkdirSync(join(world.repo, 'many', 'empty'));
   expect(await browse(world.repo, 'many')).toMatchObject({ entries: { length: 2000 }, omitted: 3 });
   expect(foldersIn(join(world.repo, 'many'))).toMatchObject({ folders: { length: 2000 }, omitted: 4 });
+});
+
+test('a link to a folder and a nested repository say what they are', async ({ world }) => {
+  world.init({ 'docs/a.md': 'a' });
+  symlinkSync('docs', join(world.repo, 'link'));
+  world.git('init', '-q', 'nested');
+  for (const path of ['link', 'nested']) expect((await browse(world.repo, path)).why).toContain('another repository');
 });

@@ -36,11 +36,14 @@ async function listFiles(dir: string, path: string): Promise<string[]> {
   return splitNul(stdout);
 }
 
+const NOT_LISTED = 'This is a submodule, another repository or a link to a folder. What is in it is not shown.';
+
 function showFile(dir: string, path: string): Browsed {
   const file = realpathSync(join(dir, path));
   if (!file.startsWith(join(realpathSync(dir), sep)))
     return { kind: 'other', why: 'This link leads outside the project.' };
   const stat = statSync(file);
+  if (stat.isDirectory()) return { kind: 'other', why: NOT_LISTED };
   if (!stat.isFile() || stat.size > MAX_FILE_BYTES)
     return { kind: 'other', why: 'Only files of up to 1 MB are shown.' };
   const text = new TextDecoder().decode(readFileSync(file));
@@ -65,5 +68,6 @@ function showFolder(files: string[], path: string): Browsed {
 export async function browse(dir: string, path: string): Promise<Browsed> {
   const isInside = !path.includes('\0') && !isAbsolute(path) && !path.split(/[\\/]/).includes('..');
   const files = existsSync(dir) && isInside ? await listFiles(dir, path) : [];
+  if (files.includes(`${path}/`)) return { kind: 'other', why: NOT_LISTED };
   return files.includes(path) && existsSync(join(dir, path)) ? showFile(dir, path) : showFolder(files, path);
 }

@@ -13,6 +13,7 @@ import { settingsSchema } from '../core/base/settings.ts';
 import { parseReviewer } from '../core/state/roster.ts';
 import { Git, splitNul, userEnv } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
+import { ineffectiveSettings } from './ineffective-settings.ts';
 import { customRoles } from './instructions.ts';
 import type { Services } from './services.ts';
 
@@ -27,6 +28,7 @@ export function readSettings({ env, stateDir, secrets }: Services) {
     file: statePaths(env).userConfig,
     stateDir,
     warnings,
+    ineffective: ineffectiveSettings(config, env),
     providers,
     setByEnvironment: keysSetByEnvironment(env),
     config: { ...settingsSchema.parse(config), server, provider, models },

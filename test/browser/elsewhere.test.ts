@@ -15,6 +15,7 @@ async function holdPosts(page, path) {
 test('a form replaces nothing that was changed elsewhere without showing it', async ({ world, crew, page }) => {
   world.init();
   crew.play = planning(['a']);
+  crew.models = ['small'];
   const { server, runId } = await open(world, page, 'plan', { task: 'Build the sample.', reviewPlan: 'ask' });
   const dialog = page.getByRole('dialog');
   async function saveOver(scope, theirs) {
@@ -29,6 +30,14 @@ test('a form replaces nothing that was changed elsewhere without showing it', as
   await holds(dialog.getByLabel('Title'), 'Paint');
   await saveOver(dialog, 'Paint it red.');
   await see(page.getByRole('region', { name: 'a', exact: true }), 'Paint it teal.');
+
+  const recast = (model) => world.api(`/runs/${runId}/commands/edit_task`, { taskId: 'a', model });
+  expect((await recast('scripted:huge')).body.error.message).toContain('lists no model "huge"');
+  expect((await recast('scripted:small')).status).toBe(200);
+  await press(page, 'Add a task');
+  await dialog.getByLabel('Title').fill('Varnish it');
+  await world.api(`/runs/${runId}/commands/approve`, { id: (await world.questions(runId))[0].id });
+  await see(page, 'The plan went on without your new task');
 
   const [{ id }] = (await world.api('/projects')).body;
   const notes = `/projects/${id}/knowledge`;
@@ -73,6 +82,11 @@ test('a form replaces nothing that was changed elsewhere without showing it', as
   await saveOver(page, 'curl');
   await see(page, 'Saved.');
   expect((await world.api('/settings')).body.config.permissions).toMatchObject({ deny: ['git push'], allow: ['make'] });
+
+  await press(page, 'Budget', 'link');
+  await page.getByLabel('Warn at').fill('150');
+  await press(page, 'Save');
+  await see(page, 'The run waits for you before it gets this far.');
 });
 
 test('a slow request loses no error and no words, and does not take the user from another page', async ({

@@ -2,7 +2,7 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { planning, put, until } from '../helpers/crew.ts';
-import { open, press, see, test } from './browser.ts';
+import { open, press, see, stopServer, test } from './browser.ts';
 
 test('a click is not taken by a control that has just replaced the one pointed at', async ({ world, page }) => {
   await page.goto((await world.serve()).link);
@@ -93,4 +93,26 @@ test('Storage deletes only what it has listed, and an expired sign-in can be ren
   page.excused.push(/status of 400/);
   await press(page, 'Save');
   await page.getByText('It must be at most 1,440.', { exact: true }).waitFor();
+});
+
+test("a batch's reason stays with each question, whose task needs the user after a restart too", async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a', 'b'], (turn) => turn.askToRun(`deploy ${turn.taskId}`).then(() => turn.cancelled));
+  const { server, runId } = await open(world, page);
+  await world.questions(runId, 2);
+  await page.goto(`${server.url}/inbox`);
+  await see(page, '2 questions');
+  await page.getByLabel('Select all').check();
+  await press(page, 'Reject selected');
+  await page.getByRole('dialog').getByRole('textbox').fill('Not on a Friday.');
+  await stopServer(page, server, 'SIGTERM');
+  await world.serve(new URL(server.url).port);
+  await page.reload();
+  await page.getByText('Not sent yet: Not on a Friday.').nth(1).waitFor();
+  await page.goto(`${server.url}/tasks`);
+  await page.getByRole('region', { name: 'Working' }).getByText('Needs you').nth(1).waitFor();
 });

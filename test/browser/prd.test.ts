@@ -78,14 +78,14 @@ test('a Task Master file is previewed by tag, and runs without a planner', async
   crew.play = (turn) => (turn.role === 'developer' ? turn.deliver() : review(turn));
 
   await page.goto((await world.serve()).link.replace('/?', `/new?from=file&project=${world.repo}&`));
-  await page.getByLabel('File').fill('tasks.json');
-  await page.keyboard.press('Tab');
+  // The preview of a typed path must not move the switch away under the click that leaves the field.
+  await page.getByLabel('File').fill('./tasks.json');
+  await page.getByLabel('Run without a planner').click({ delay: 300 });
   await see(page, 'Format: Task Master task list');
   await see(page, 'It also has tasks under: cart');
   await page.getByRole('combobox', { name: 'Tag' }).selectOption('cart');
   await see(page, 'Order: 1 → 3');
   await see(page, 'Not run: it is deferred');
-  await page.getByLabel('Run without a planner').check();
   expect(await page.getByLabel('Planner', { exact: true }).count()).toBe(0);
   expect(await barriers(page)).toEqual([]);
   await press(page, 'Start the run');

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { put } from '../helpers/crew.ts';
+import { put, until } from '../helpers/crew.ts';
 import { test as base } from '../helpers/world.ts';
 import { onForge } from './bench.ts';
 import { GitHub } from './github.ts';
@@ -106,4 +106,24 @@ test('the pre-push hook runs on the pushed commit in the sandbox, and can refuse
   expect((await world.cli(0, 'pr', runId)).stderr).toMatch(/also holds 1 commit of yours.*would close #7 when/s);
   expect(forge.pulls()).toHaveLength(1);
   expect(world.git('status', '--porcelain')).toBe('');
+});
+
+test('the wish for a pull request can be taken back, and an update leaves a draft as it is', async ({
+  world,
+  bench,
+}) => {
+  await bench.begin();
+  await world.serve();
+  const request = { project: world.repo, task: 'Build the sample.', reviewPlan: 'ask', pr: { follow: true } };
+  const { runId } = (await world.api('/runs', request)).body;
+  const [{ id }] = await world.questions(runId);
+  expect((await world.api(`/runs/${runId}/pr`, undefined, { method: 'DELETE' })).body.pullRequest).toBeUndefined();
+  await world.api(`/runs/${runId}/commands/approve`, { id });
+  await until(async () => (await world.api(`/runs/${runId}`)).body.status === 'done');
+  expect(world.events('pr.pushed')).toEqual([]);
+
+  const stateAfter = async (options) => (await world.api(`/runs/${runId}/pr`, options)).body.pullRequest.state;
+  expect(await stateAfter({ draft: true })).toBe('draft');
+  expect(await stateAfter({ onlyUpdate: true })).toBe('draft');
+  expect(await stateAfter({})).toBe('open');
 });

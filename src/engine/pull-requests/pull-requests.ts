@@ -85,6 +85,16 @@ export class PullRequests {
     await this.#runs.track(publishing).finally(() => this.#update(runId));
   }
 
+  /** Takes back the wish for a pull request that has not been opened yet. */
+  withdraw(runId: string): Promise<void> {
+    return this.#lock.acquire(runId, () => {
+      const run = this.#run(runId);
+      if (run.pullRequest?.pull) throw new InputError(`The pull request is open already: ${run.pullRequest.pull.url}`);
+      if (run.pullRequest) this.#runs.record(runId, [...unfollow(run), { type: 'pr.withdrawn' }]);
+      this.#update(runId);
+    });
+  }
+
   /** Turns following on or off. Work that the crew has in hand goes on, but is not pushed. */
   setFollowing(runId: string, on: boolean): void {
     const run = this.#run(runId);

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../core/base/errors.ts';
 import type { Event } from '../../core/events/event.ts';
 import { isDueNow, unfollow } from '../../core/rules/pull-request.ts';
-import type { Destination } from '../../core/state/pull-request.ts';
+import type { Destination, Destination } from '../../core/state/pull-request.ts';
 import type { Run } from '../../core/state/run.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { log } from '../../log/log.ts';
@@ -17,6 +17,24 @@ const MAX_BACK_OFF_MS = 10 * 60_000;
 
 const gaveUp = (run: Run, trouble: string): Event[] =>
   run.pullRequest?.isRequested ? [...unfollow(run), { type: 'pr.failed', trouble }] : unfollow(run, trouble);
+
+function recordRequest(session: ForgeSession, given: Destination, draft: boolean): void {
+  const { pullRequest } = session.run();
+    // A base that was not named now must not undo a change that somebody has made on the forge.
+    const keptBase = pullRequest?.pull ? undefined : session.base;
+    const destination = {
+      remote: session.source.name,
+      into: session.target.repository.path,
+      base: given.base ?? keptBase,
+    };
+    const moved = (['remote', 'into'] as const).find(
+      (key) => given[key] && destination[key] !== pullRequest?.destination[key],
+    );
+    if (moved && pullRequest?.pull) {
+      throw new InputError(`The run has its pull request already, so --${moved} can't change: ${pullRequest.pull.url}`);
+    }
+    session.record({ type: 'pr.requested', destination, draft });
+}
 
 /** What an attempt that failed was given is forgotten. */
 function destinationOf({ pullRequest }: Run, { remote, into, base }: Destination): Destination {
@@ -48,25 +66,16 @@ export class Updater {
   }
 
   /** Pushes and writes now, as the user has asked. A failure is recorded, and thrown too. */
-  async publishNow({ draft = false, follow, ...given }: PullRequestOptions, signal: AbortSignal, configFile?: string) {
+  async publishNow(
+    { draft = false, follow, onlyUpdate, ...given }: PullRequestOptions,
+    signal: AbortSignal,
+    configFile?: string,
+  ) {
     await refreshHead(this.#runs, this.#runId);
     const { id, head, base, pullRequest } = this.#run;
     if (head === base) throw new ForgeError('refused', `Nothing has landed in run ${id}, so there is nothing to push.`);
     const session = await this.#connect(given, signal, configFile);
-    // A base that was not named now must not undo a change that somebody has made on the forge.
-    const keptBase = pullRequest?.pull ? undefined : session.base;
-    const destination = {
-      remote: session.source.name,
-      into: session.target.repository.path,
-      base: given.base ?? keptBase,
-    };
-    const moved = (['remote', 'into'] as const).find(
-      (key) => given[key] && destination[key] !== pullRequest?.destination[key],
-    );
-    if (moved && pullRequest?.pull) {
-      throw new InputError(`The run has its pull request already, so --${moved} can't change: ${pullRequest.pull.url}`);
-    }
-    session.record({ type: 'pr.requested', destination, draft });
+    if (!(onlyUpdate && pullRequest?.pull)) recordRequest(session, given, draft);
     const beginsFollowing = follow && !session.run().pullRequest?.following;
     if (beginsFollowing) session.record({ type: 'pr.followed' });
     try {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pullRequestSchema } from '../../engine/pull-requests/options.ts';
+import { publishingSchema } from '../../engine/pull-requests/options.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { HttpError, noInput, route } from '../route.ts';
@@ -13,7 +13,7 @@ export const pullRequestRoutes = {
 
   'POST /runs/:id/pr': route(
     "Pushes the run's branch, opens or updates its pull request, and gives the report",
-    pullRequestSchema.extend({ configFile: absolutePath.optional() }),
+    publishingSchema.extend({ configFile: absolutePath.optional() }),
     async ({ configFile, ...options }, { engine, param }) => {
       try {
         await engine.pullRequests.publish(param('id'), options, configFile);
@@ -22,6 +22,15 @@ export const pullRequestRoutes = {
           throw new HttpError(409, 'refused', engine.services.secrets.mask(error.message));
         throw error;
       }
+      return engine.report(param('id'));
+    },
+  ),
+
+  'DELETE /runs/:id/pr': route(
+    "Takes back the wish for a pull request at the run's end, and gives the report",
+    noInput,
+    async (_, { engine, param }) => {
+      await engine.pullRequests.withdraw(param('id'));
       return engine.report(param('id'));
     },
   ),

@@ -147,11 +147,11 @@ export function Composer({ channel }: { channel: Channel }) {
         />
         {busy && (
           <Button title="Cancels its turn (Ctrl Enter)" disabled={isEmpty} onClick={() => send({ interrupt: true })}>
-            <Zap /> Interrupt
+            <Zap /> <span className="max-sm:sr-only">Interrupt</span>
           </Button>
         )}
         <Button kind="primary" disabled={isEmpty} onClick={() => send()}>
-          <SendHorizontal /> {busy ? 'Queue' : 'Send'}
+          <SendHorizontal /> <span className="max-sm:sr-only">{busy ? 'Queue' : 'Send'}</span>
         </Button>
       </div>
     </div>

@@ -6,7 +6,7 @@ import { Button, Empty, Loading, Omitted } from '../ui/primitives.tsx';
 
 export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: string): void }) {
   // `from` is the folder in which this one was chosen. It is the way up from a folder that can't be read.
-  const [{ path, from }, setPlace] = useState<{ path?: string; from?: string }>({ path: start });
+  const [{ path, from }, setPlace] = useState<{ path?: string; from?: string }>({ path: start || undefined });
   const { data, error } = useApi('GET /folders', {}, { path });
   return (
     <Dialog title="Choose a folder" onClose={() => onPick()}>

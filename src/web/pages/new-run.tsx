@@ -6,6 +6,7 @@ import { rememberVisit, usePrefs } from '../data/prefs.ts';
 import { useSummaries } from '../data/summaries.ts';
 import { toast } from '../data/toasts.ts';
 import { useApi } from '../data/use-api.ts';
+import { afterClick } from '../ui/clicks.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
 import { useIsMounted } from '../ui/mounted.ts';
@@ -127,7 +128,7 @@ export default function NewRun() {
                   setTyping(true);
                   editRunDraft({ project: target.value });
                 }}
-                onBlur={() => pick()}
+                onBlur={() => afterClick(() => setTyping(false))}
               />
             </Field>
             <Button onClick={() => setPicking(true)}>Browse…</Button>
@@ -160,7 +161,7 @@ export default function NewRun() {
           />
         </Dialog>
       )}
-      {picking && <FolderPicker start={preview?.dir} onPick={pick} />}
+      {picking && <FolderPicker start={previewError ? undefined : typedPath.trim()} onPick={pick} />}
     </Page>
   );
 }

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { useApi } from '../data/use-api.ts';
+import { afterClick } from '../ui/clicks.ts';
 import { Field, Note, Scroll } from '../ui/primitives.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
@@ -138,7 +139,7 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
             setTyping(!suggestions.includes(value));
             editRunDraft({ plan: value, tag: undefined });
           }}
-          onBlur={() => setTyping(false)}
+          onBlur={() => afterClick(() => setTyping(false))}
         />
       </Field>
       <datalist id="plans">

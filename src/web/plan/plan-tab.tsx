@@ -1,13 +1,15 @@
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { dotted, listed, plural } from '../../core/base/text.ts';
 import { planStartsAt } from '../../core/state/plan-review.ts';
 import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { type PlannedTask, plannedTasks, planTerms } from '../../views/plan.ts';
 import { shownRunStatus } from '../../views/summary.ts';
+import { draftOf } from '../data/drafts.ts';
+import { toast } from '../data/toasts.ts';
 import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
-import { AddTask } from '../tasks/add-task.tsx';
+import { AddTask, newTaskDraftKey } from '../tasks/add-task.tsx';
 import { EditTask } from '../tasks/edit-task.tsx';
 import { Badge, Button, Dot, Scroll } from '../ui/primitives.tsx';
 import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
@@ -95,6 +97,18 @@ function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }
   );
 }
 
+/** This tab goes when the plan is approved, wherever that is done. The user is then told of a task that they had begun to add. */
+function useNoticeOfLeftOutTask(): void {
+  const { liveRun } = useRun();
+  useEffect(() => {
+    const { runId, history } = liveRun;
+    const text = 'The plan went on without your new task. It is kept under Tasks, in Add task.';
+    return () => {
+      if (!history.run?.planReview && draftOf(newTaskDraftKey(runId))) toast(text, 'bad', `/runs/${runId}/tasks`);
+    };
+  }, [liveRun]);
+}
+
 /** The plan while it waits for the user, who can change it here. */
 export default function PlanTab() {
   const { run, report, replaying, sendCommand } = useRun();
@@ -105,6 +119,7 @@ export default function PlanTab() {
   const mayEdit = !replaying && report.waitingFor.some(({ kind }) => kind === 'plan');
   const edited = run.tasks.get(dialog?.taskId ?? '');
   const close = () => setDialog(undefined);
+  useNoticeOfLeftOutTask();
   return (
     <>
       <div className="border-b bg-surface px-4 py-2">

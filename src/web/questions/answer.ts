@@ -12,8 +12,8 @@ export type Question = QuestionReport & {
 };
 export type Verdict = 'approve' | 'note' | 'always' | 'reject';
 
-/** The key of the draft that holds a note or reason for these questions. */
-export const answerDraftKey = (questions: Question[]) => `answer ${questions.map(({ id }) => id).join()}`;
+/** The key of the draft that holds a note or reason for a question. */
+export const answerDraftKey = ({ id }: Question) => `answer ${id}`;
 
 /** The kinds of question whose rejection stops the run or drops work, so that no agent is there to read a reason. */
 const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'rounds', 'gate', 'checkpoint'];
@@ -36,9 +36,9 @@ const DIALOGS = {
 
 /** Deletes the drafts for questions that were answered with `words`, and tells the user of each that held other words. */
 function dropDrafts(answered: Question[], words?: string): void {
-  for (const key of [answerDraftKey(answered), ...answered.map((question) => answerDraftKey([question]))]) {
+  for (const key of answered.map(answerDraftKey)) {
     const draft = draftOf(key)?.trim();
-    if (draft && draft !== words) toast(`Your answer went without what you had typed: ${draft}`, 'bad');
+    if (draft && !words?.includes(draft)) toast(`Your answer went without what you had typed: ${draft}`, 'bad');
     setDraft(key, undefined);
   }
 }
@@ -73,7 +73,7 @@ export async function answer(questions: Question[], verdict: Verdict): Promise<v
     text: `This will ${listed([...new Set(questions.map((question) => question[command]))])}.`,
     submitLabel,
     field: otherLabels.length === 0 ? label : noun,
-    draftKey: answerDraftKey(questions),
+    draftKeys: questions.map(answerDraftKey),
     async send(words) {
       unanswered = await sendAnswers(unanswered, verdict, words || undefined);
       return unanswered.length === 0;

@@ -21,7 +21,7 @@ const Outcomes = ({ question: { approve, always, reject } }: { question: Questio
 function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) {
   const { ref, isStill } = useIsStill();
   const { busy, runOnce } = useOnce();
-  const draft = useDraft(answerDraftKey([question]));
+  const draft = useDraft(answerDraftKey(question));
   const gives = (verdict: Verdict) => ({
     waiting: busy || !isStill,
     onClick: () => runOnce(() => answer([question], verdict)),

@@ -97,16 +97,20 @@ export function PullRequestButton() {
 
 function Actions({ pullRequest: { state, url, pushed, following, trouble } }: { pullRequest: PullRequestReport }) {
   const { run, report } = useRun();
-  if (state === 'merged' || state === 'failed') return null;
-  const update = (draft?: boolean) => withErrorToast(call('POST /runs/:id/pr', { id: run.id }, { draft }));
+  const publish = (options: object) => withErrorToast(call('POST /runs/:id/pr', { id: run.id }, options));
+  const update = () => publish({ onlyUpdate: true });
+  const withdraw = () => withErrorToast(call('DELETE /runs/:id/pr', { id: run.id }));
+  if (state === 'merged') return null;
+  if (state === 'failed') return <Button onClick={withdraw}>Do without one</Button>;
   // Following ends at once on a closed one. An update finds out whether it has been reopened, and says so if not.
-  if (state === 'closed') return <Button onClick={() => update(run.pullRequest?.keepsDraft)}>Push and update</Button>;
+  if (state === 'closed') return <Button onClick={update}>Push and update</Button>;
   const isBehind = url && !following && (pushed !== run.head || trouble !== undefined);
   const couldBeReady = !isBehind && state === 'draft' && !isUnfinished(report);
   return (
     <>
-      {isBehind && <Button onClick={() => update(run.pullRequest?.keepsDraft)}>Push and update</Button>}
-      {couldBeReady && <Button onClick={() => update(false)}>Mark as ready</Button>}
+      {state === 'requested' && <Button onClick={withdraw}>Do without one</Button>}
+      {isBehind && <Button onClick={update}>Push and update</Button>}
+      {couldBeReady && <Button onClick={() => publish({ draft: false })}>Mark as ready</Button>}
       <Button
         title={following ? undefined : FOLLOW_LABEL}
         onClick={() => withErrorToast(call('POST /runs/:id/pr/follow', { id: run.id }, { on: !following }))}
@@ -131,6 +135,7 @@ export function PullRequestBar() {
     state === 'closed' && 'reopen it on the forge to go on',
     url && pushed !== run.head && 'has work to push',
     following && 'followed',
+    !following && (state === 'open' || state === 'draft') && 'as last seen, since it is not followed',
     rounds > 0 && plural(rounds, 'round'),
   );
   return (

@@ -1,10 +1,12 @@
 import { plural } from '../../core/base/text.ts';
+import { stillUnread } from '../../views/delivery.ts';
 import { Note, Scroll } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
 
 /** Lists what the user said and no agent read. It is above every tab, since not every run has a chat that shows warnings. */
 export function UnreadWords() {
-  const { unread } = useRun().history;
+  const { run, history } = useRun();
+  const unread = stillUnread(run, history);
   if (unread.length === 0) return null;
   return (
     <section aria-label="Unread words" className="px-4 pt-2">

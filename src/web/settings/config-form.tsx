@@ -112,6 +112,7 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
                   label={field.label}
                   hint={variable ? `Set by ${variable} in the server's environment. Change it there.` : field.hint}
                   error={errorAt(field.key, field.unit)}
+                  warning={data.ineffective.flatMap(({ key, message }) => (key === field.key ? message : [])).join(' ')}
                 >
                   <FieldInput field={field} value={value} readOnly={variable !== undefined} />
                 </Field>

@@ -39,10 +39,10 @@ function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction
   if (!instructs) return send();
   const title = taskId === card.id ? `${label}: ${card.title}` : label;
   // The same action is offered on several pages, which share its draft.
-  const draftKey = `${card.runId} ${name} ${taskId}`;
+  const draftKeys = [`${card.runId} ${name} ${taskId}`];
   const isNodeReopened = name === 'reopen_task' && card.stageId !== undefined;
   const text = isNodeReopened ? 'The nodes that have used its result are not run again.' : undefined;
-  return ask({ title, text, draftKey, submitLabel: label, field: 'Instructions for its author, if any', send });
+  return ask({ title, text, draftKeys, submitLabel: label, field: 'Instructions for its author, if any', send });
 }
 
 export const taskActions = (card: TaskCard): (MenuItem & TaskAction)[] =>

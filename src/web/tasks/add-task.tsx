@@ -16,9 +16,11 @@ function areSimilar(a: string, b: string): boolean {
   return shared > 0 && shared / (first.size + second.size - shared) >= 0.6;
 }
 
+export const newTaskDraftKey = (runId: string) => `${runId} new task`;
+
 export function AddTask({ onClose }: { onClose(): void }) {
   const { run, report, sendCommand } = useRun();
-  const draftKey = `${run.id} new task`;
+  const draftKey = newTaskDraftKey(run.id);
   const title = useDraft<{ title: string }>(draftKey)?.title ?? '';
   const [tried, setTried] = useState(false);
   const similar = report.tasks.filter((task) => areSimilar(task.title, title));

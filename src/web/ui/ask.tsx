@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { create } from 'zustand';
-import { isBlank } from '../../core/base/text.ts';
+import { isBlank, paragraphs } from '../../core/base/text.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { Dialog } from './dialog.tsx';
 import { Form } from './form.tsx';
@@ -17,13 +17,16 @@ interface Question {
   singleLine?: boolean;
   value?: string;
   required?: boolean;
-  /** The key of the draft that holds a text of several lines. By default it is made of the address and the title. */
-  draftKey?: string;
+  /**
+   * The drafts that keep a text of several lines: one for each thing that the text is about. By default there is one, whose
+   * key is made of the address and the title.
+   */
+  draftKeys?: string[];
   /** Sends the text. Unless it resolves to a truthy value, the dialog stays open with the text in it. */
   send?(text: string): Promise<unknown>;
 }
 
-type OpenQuestion = Question & { draftKey: string; answer(text?: string): void };
+type OpenQuestion = Question & { draftKeys: string[]; answer(text?: string): void };
 
 const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
 
@@ -32,12 +35,12 @@ const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
  * the Cancel button discards a draft: after Escape or a reload, it is there when the same question is asked again.
  */
 export function ask(question: Question): Promise<string | undefined> {
-  const { draftKey = `${location.pathname}${location.search} ${question.title}` } = question;
+  const { draftKeys = [`${location.pathname}${location.search} ${question.title}`] } = question;
   useQuestion.getState().open?.answer();
   return new Promise((resolve) => {
     const open: OpenQuestion = {
       ...question,
-      draftKey,
+      draftKeys,
       answer(text) {
         if (useQuestion.getState().open === open) useQuestion.setState({ open: undefined });
         resolve(text);
@@ -51,11 +54,16 @@ export function QuestionDialog() {
   const { open } = useQuestion();
   const [leftBlank, setLeftBlank] = useState<OpenQuestion>();
   if (!open) return null;
-  const { draftKey, answer, send, value } = open;
+  const { draftKeys, answer, send, value } = open;
+  const drafted = paragraphs(...new Set(draftKeys.map((key) => draftOf(key))));
   const inputProps = { name: 'words', className: 'input', required: open.required };
 
+  function keep(text?: string): void {
+    for (const key of draftKeys) setDraft(key, text);
+  }
+
   function finish(text?: string): void {
-    setDraft(draftKey, undefined);
+    keep(undefined);
     answer(text);
   }
 
@@ -68,7 +76,7 @@ export function QuestionDialog() {
   }
 
   return (
-    <Dialog key={draftKey} title={open.title} onClose={() => answer()}>
+    <Dialog key={draftKeys.join()} title={open.title} onClose={() => answer()}>
       <Form submitLabel={open.submitLabel} cancelLabel={open.cancelLabel} onSubmit={submit} onCancel={() => finish()}>
         {open.text && <p className="break-words text-muted">{open.text}</p>}
         {open.field && (
@@ -79,8 +87,8 @@ export function QuestionDialog() {
               <textarea
                 {...inputProps}
                 rows={3}
-                defaultValue={draftOf(draftKey) ?? value}
-                onChange={({ target }) => setDraft(draftKey, target.value)}
+                defaultValue={drafted || value}
+                onChange={({ target }) => keep(target.value)}
               />
             )}
           </Field>

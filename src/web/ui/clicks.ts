@@ -63,6 +63,12 @@ export function ignoreClicksOnMovedControls(): void {
     );
 }
 
+/** Calls `act` at once or, while the mouse is pressed, after the click. Use it for what would move that click's target. */
+export function afterClick(act: () => void): void {
+  if (document.querySelector(':active')) window.addEventListener('mouseup', () => setTimeout(act), { once: true });
+  else act();
+}
+
 /** `runOnce` calls its argument, unless the promise that an earlier one returned is still pending. */
 export function useOnce(): { busy: boolean; runOnce(act: () => unknown): void } {
   // The state changes only with the next render, and a second call may come before that.

@@ -119,11 +119,13 @@ export function Field({
   label,
   hint,
   error,
+  warning,
   children,
 }: {
   label: string;
   hint?: string;
   error?: string;
+  warning?: string;
   children: ReactNode;
 }) {
   return (
@@ -136,6 +138,7 @@ export function Field({
           {error}
         </span>
       )}
+      {warning && <span className="break-words text-warn text-xs">{warning}</span>}
       {hint && <span className="text-muted text-xs">{hint}</span>}
     </label>
   );

@@ -10,6 +10,6 @@ export const askForRedo = (gate: Question) =>
     field: 'What should change',
     submitLabel: 'Redo',
     required: true,
-    draftKey: answerDraftKey([gate]),
+    draftKeys: [answerDraftKey(gate)],
     send: (reason) => postCommand(gate.runId, 'redo', { id: gate.id, reason }),
   });
