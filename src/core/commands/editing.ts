@@ -5,7 +5,7 @@ import type { Event } from '../events/event.ts';
 import { isUndecided } from '../state/candidates.ts';
 import { type Task, type TaskSpec, taskSpecSchema } from '../state/task.ts';
 import { command, done, findTask, refuse } from './command.ts';
-import { problemsOf, specOf, taskFields } from './task-fields.ts';
+import { problemsOf, specOf, taskFields, titleFrom } from './task-fields.ts';
 
 const editFields = {
   ...taskFields,
@@ -14,9 +14,8 @@ const editFields = {
 };
 type Edit = z.infer<z.ZodObject<typeof editFields>>;
 
-/** A title that only repeats the start of the description follows the description when that changes. */
-const ownTitle = ({ title, description }: Task) =>
-  description.startsWith(title.replace(/…$/, '')) ? undefined : title;
+/** A title that was taken from the description follows the description when that changes. */
+const ownTitle = ({ title, description }: Task) => (title === titleFrom(description) ? undefined : title);
 
 function editedSpec(task: Task, edit: Edit, by: string): TaskSpec {
   const before = taskSpecSchema.parse(task);

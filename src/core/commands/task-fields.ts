@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { workerRoles } from '../base/roles.ts';
 import { bestOfSchema } from '../base/settings.ts';
-import { isBlank, listed, oneLine } from '../base/text.ts';
+import { isBlank, listed, oneLine, paragraphs } from '../base/text.ts';
 import { findCycle } from '../state/graph.ts';
 import type { Run } from '../state/run.ts';
 import type { TaskSpec } from '../state/task.ts';
@@ -9,6 +9,7 @@ import { idField, prose, taskTitle } from './command.ts';
 
 export const MAX_TASKS_PER_CALL = 500;
 const MAX_TASKS_PER_RUN = 2000;
+const MAX_TITLE_CHARS = 200;
 
 /** A task as commands take it. */
 export const taskFields = {
@@ -26,15 +27,19 @@ export const taskFields = {
 };
 export type TaskFields = z.infer<z.ZodObject<typeof taskFields>>;
 
+/** The title of a task that was given none. */
+export const titleFrom = (description: string): string => oneLine(description.trim().split('\n')[0] ?? '', 72);
+
 export function specOf(fields: TaskFields, by: string): TaskSpec {
   const { taskId: id, role, title, description, dependsOn = [], files = [], priority = 0, acceptance = [] } = fields;
-  const firstLine = oneLine(description?.trim().split('\n')[0] ?? '', 72);
-  const heading = [title?.trim() ?? '', firstLine].find((text) => !isBlank(text)) ?? id;
+  const heading = [title?.trim() ?? '', titleFrom(description ?? '')].find((text) => !isBlank(text)) ?? id;
+  // A title that is cut short is kept whole in the description.
+  const described = heading.length > MAX_TITLE_CHARS ? paragraphs(heading, description) : description;
   return {
     id,
     role,
-    title: oneLine(heading, 200),
-    description: description?.trim() ? description : heading,
+    title: oneLine(heading, MAX_TITLE_CHARS),
+    description: described?.trim() ? described : heading,
     dependsOn: [...new Set(dependsOn)],
     files,
     priority,

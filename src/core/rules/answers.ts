@@ -5,6 +5,7 @@ import type { Answer, Approval, Decision, Subject, SubjectOf, Subjects } from '.
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
 import { declaredTasks } from '../state/candidates.ts';
 import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state/run.ts';
+import { usd } from '../state/spend.ts';
 import type { Verdict } from '../state/submission.ts';
 import { pickQuestion } from './candidates.ts';
 import { environmentQuestion } from './environment.ts';
@@ -154,7 +155,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   },
   environment: environmentQuestion,
   budget: {
-    choices: () => ({ approve: 'raise the budget by half', reject: 'stop the run' }),
+    choices: (_subject, run) => ({ approve: `raise the budget to ${usd(raisedLimit(run))}`, reject: 'stop the run' }),
     onAnswer: (run, _subject, answer) =>
       answer.approved
         ? [{ type: 'budget.set', limit: raisedLimit(run) }, ...passOnWords(run, LEAD, answer)]

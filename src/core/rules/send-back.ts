@@ -38,7 +38,7 @@ export function sendBack(run: Run, task: Task, feedback: Feedback): Event[] {
   const escalation = escalationAfter(run, task, feedback);
   if (escalation) return [...cancels, returned, escalation];
   if (attemptsOnModel(task).length < run.settings.limits.attempts) return [...cancels, returned];
-  const reason = `out of attempts after attempt ${attemptNumber(task)}: ${describeFeedback(feedback)}`;
+  const reason = `out of attempts (${attemptNumber(task)} made): ${describeFeedback(feedback)}`;
   const summary = submissionOf(task)?.summary;
   const evidence = paragraphs(explainFeedback(feedback), summary && quote(task.agentId ?? 'author', summary));
   return [...cancels, ...failTask(run, task, reason, evidence, feedback)];
