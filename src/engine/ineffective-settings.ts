@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import { providerIds } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
+import { parseModelSpec } from '../core/base/models.ts';
 import type { Problem } from '../core/base/problems.ts';
 import { expandPath } from '../processes/sandbox/locations.ts';
 
@@ -17,16 +19,23 @@ const missingPaths = ({ sandbox }: Config, env: NodeJS.ProcessEnv): Problem[] =>
       .map((path) => ({ key: `sandbox.${list}`, message: `${path} does not exist, so it has no effect.` })),
   );
 
-const namelessModels = ({ models }: Config): Problem[] =>
-  Object.entries(models.defaults).flatMap(([role, specs]) =>
+function doubtAbout(spec: string, providers: string[]): string | undefined {
+  const { provider, model } = parseModelSpec(spec, providers);
+  if (!/[\p{L}\p{N}]/u.test(spec)) return `"${spec}" names no model, so it is passed over.`;
+  if (provider || !model?.includes(':')) return undefined;
+  return `"${model.replace(/:.*/, '')}" is no provider, so this counts only where a model is named "${model}".`;
+}
+
+const doubtfulModels = (config: Config): Problem[] =>
+  Object.entries(config.models.defaults).flatMap(([role, specs]) =>
     specs
-      .filter((spec) => !/[\p{L}\p{N}]/u.test(spec))
-      .map((spec) => ({ key: `models.defaults.${role}`, message: `"${spec}" names no model, so it is passed over.` })),
+      .flatMap((spec) => doubtAbout(spec, providerIds(config)) ?? [])
+      .map((message) => ({ key: `models.defaults.${role}`, message })),
   );
 
 /** The settings that are valid, but have no effect as things are. */
 export const ineffectiveSettings = (config: Config, env: NodeJS.ProcessEnv): Problem[] => [
   ...lateWarnings(config),
   ...missingPaths(config, env),
-  ...namelessModels(config),
+  ...doubtfulModels(config),
 ];

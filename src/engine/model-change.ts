@@ -1,6 +1,7 @@
 import { pickModel } from '../agents/models.ts';
 import { loadConfig } from '../config/load.ts';
 import { installedProviders } from '../config/providers.ts';
+import { parseModelSpec } from '../core/base/models.ts';
 import { dirOf } from '../core/base/project.ts';
 import { USER } from '../core/base/roles.ts';
 import { listed, oneLine } from '../core/base/text.ts';
@@ -8,15 +9,17 @@ import { commandNamed } from '../core/commands/command.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import type { Event } from '../core/events/event.ts';
 import { chooseModel, type ModelChoice } from '../core/state/roster.ts';
-import { agentOf, type Run, taskOf } from '../core/state/run.ts';
+import { agentOf, agentsOf, type Run, taskOf } from '../core/state/run.ts';
 import { COMMANDS } from '../kinds/kinds.ts';
 import type { RunRegistry } from './run-registry.ts';
 
-/** The model that an event asks for by name. An agent on a worker is left out, since its CLI may list others. */
+/** The model that an event asks for by name. Work on a worker is left out, since the CLI there may list others. */
 function modelAskedFor(run: Run, event: Event): ModelChoice | undefined {
   if (event.type === 'task.edited') {
     const { id, role, cast: named } = event.task;
-    return named && named !== taskOf(run, id).cast ? chooseModel(run, role, { named }) : undefined;
+    const namesNewModel = named && named !== taskOf(run, id).cast && parseModelSpec(named, run.roster.providers).model;
+    const usesWorkers = agentsOf(run).some(({ worker }) => worker);
+    return namesNewModel && !usesWorkers ? chooseModel(run, role, { named }) : undefined;
   }
   if (event.type !== 'agent.recast') return undefined;
   const { provider, worker } = agentOf(run, event.agentId);

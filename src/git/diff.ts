@@ -29,7 +29,7 @@ export async function rangeOfTask(
 ): Promise<{ from: string; to: string }> {
   const { git } = await gitSettings(project);
   const to = at ?? task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`)) ?? head;
-  const hasLanded = task.commit === to || task.earlierCommits?.includes(to);
+  const hasLanded = task.commit === to || (at !== undefined && task.earlierCommits?.includes(at));
   return {
     from: hasLanded ? await git.run(['rev-parse', `${to}^`]) : await git.run(['merge-base', head, to]),
     to,

@@ -6,10 +6,10 @@ import type { Phase, Task } from '../core/state/task.ts';
 import { type History, PURPOSES, type Purpose } from './history.ts';
 import { isWanted } from './summary.ts';
 
+// Computes the statistics about a run that pages, the pane and notices show, so that they all agree.
+
 /** How many of a project's latest runs are compared. */
 export const COMPARED_RUNS = 20;
-
-// Computes the statistics about a run that pages, the pane and notices show, so that they all agree.
 
 type Dollars = { costUsd: number; estimatedUsd: number };
 

@@ -100,8 +100,8 @@ export interface Concern {
   /** True if the concern is a question, which can be answered in the inbox. */
   asks?: boolean;
   /**
-   * Set if the concern is about how a run or a try at its pull request ended, and identifies that ending. No event may clear such a concern, so a
-   * person may dismiss it.
+   * Set if the concern is about how a run ended or about its pull request, and identifies that. Such a concern may stay
+   * for good, so a person may dismiss it.
    */
   ending?: string;
 }
@@ -139,11 +139,11 @@ function activeRunConcerns(run: Summary): Concern[] {
   ];
 }
 
-function pullRequestConcerns({ runId, title, pullRequestTrouble: trouble, notices }: Summary): Concern[] {
+function pullRequestConcerns({ runId, title, pullRequestTrouble: trouble, tasks }: Summary): Concern[] {
   if (trouble === undefined) return [];
-  const last = notices.findLast(({ type }) => type.startsWith('pr.'));
   const text = `Pull request of "${oneLine(title, 40)}": ${oneLine(trouble, 200)}`;
-  return [{ light: 'yellow', runId, text, ending: `${runId} pull request ${last?.seq}` }];
+  // The same trouble after more work is a new concern.
+  return [{ light: 'yellow', runId, text, ending: `${runId} ${tasks.length} ${text}` }];
 }
 
 /** All that needs a person's attention in these runs, with red concerns first. If there is none, the light is green. */

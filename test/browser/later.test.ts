@@ -45,7 +45,10 @@ test('Apply is followed across a reload, and a reopened task shows each landing'
   rmSync(hold);
   await see(page, 'Applied to main. The checks pass');
 
+  await world.api('/pause', { paused: true });
   await world.api(`/runs/${runId}/commands/reopen_task`, { taskId: 'a', instructions: 'Once more.' });
+  expect((await world.api(`/runs/${runId}/diff?task=a`)).body.patch).toBe('');
+  await world.api('/pause', { paused: false });
   await see(page, 'try-2.txt');
   await isDone();
   await apply();
@@ -66,6 +69,7 @@ test('Storage deletes only what it has listed, and an expired sign-in can be ren
   const { server, runId } = await open(world, page);
   const ends = (id) => until(async () => (await world.api(`/runs/${id}`)).body.status === 'done');
   await ends(runId);
+  await until(async () => (await world.api('/clean', { olderThan: 'all', dryRun: true })).body.runs[0]?.deleted);
   await page.goto(`${server.url}/settings/storage`);
   await page.getByLabel('Also delete records').selectOption('all');
   await see(page, 'its records');
@@ -103,7 +107,7 @@ test("a batch's reason stays with each question, whose task needs the user after
   world.init();
   crew.play = planning(['a', 'b'], (turn) => turn.askToRun(`deploy ${turn.taskId}`).then(() => turn.cancelled));
   const { server, runId } = await open(world, page);
-  await world.questions(runId, 2);
+  const [first] = await world.questions(runId, 2);
   await page.goto(`${server.url}/inbox`);
   await see(page, '2 questions');
   await page.getByLabel('Select all').check();
@@ -115,4 +119,14 @@ test("a batch's reason stays with each question, whose task needs the user after
   await page.getByText('Not sent yet: Not on a Friday.').nth(1).waitFor();
   await page.goto(`${server.url}/tasks`);
   await page.getByRole('region', { name: 'Working' }).getByText('Needs you').nth(1).waitFor();
+
+  await page.goto(`${server.url}/inbox`);
+  await see(page, '2 questions');
+  await page.getByLabel('Select all').check();
+  await press(page, 'Reject selected');
+  await world.api(`/runs/${runId}/commands/approve`, { id: first.id });
+  page.excused.push(/status of 409/);
+  await press(page.getByRole('dialog'), 'Reject');
+  await see(page, 'Your answer went to 1 of the 2 requests.');
+  await until(() => crew.turns.some(({ text }) => text.includes('Not on a Friday.')));
 });

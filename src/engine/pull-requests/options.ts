@@ -11,6 +11,6 @@ export const publishingSchema = pullRequestSchema.extend({
   onlyUpdate: z
     .boolean()
     .optional()
-    .describe('If it is open, push and rewrite our text, and leave the rest as it is on the forge'),
+    .describe('If it has been opened, update it as following does, and ignore `draft`, `remote`, `into` and `base`'),
 });
 export type PullRequestOptions = z.infer<typeof publishingSchema>;

@@ -89,7 +89,8 @@ export class PullRequests {
   withdraw(runId: string): Promise<void> {
     return this.#lock.acquire(runId, () => {
       const run = this.#run(runId);
-      if (run.pullRequest?.pull) throw new InputError(`The pull request is open already: ${run.pullRequest.pull.url}`);
+      if (run.pullRequest?.pull)
+        throw new InputError(`The pull request has been opened already: ${run.pullRequest.pull.url}`);
       if (run.pullRequest) this.#runs.record(runId, [...unfollow(run), { type: 'pr.withdrawn' }]);
       this.#update(runId);
     });

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../core/base/errors.ts';
 import type { Event } from '../../core/events/event.ts';
 import { isDueNow, unfollow } from '../../core/rules/pull-request.ts';
-import type { Destination, Destination } from '../../core/state/pull-request.ts';
+import type { Destination } from '../../core/state/pull-request.ts';
 import type { Run } from '../../core/state/run.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { log } from '../../log/log.ts';
@@ -20,20 +20,20 @@ const gaveUp = (run: Run, trouble: string): Event[] =>
 
 function recordRequest(session: ForgeSession, given: Destination, draft: boolean): void {
   const { pullRequest } = session.run();
-    // A base that was not named now must not undo a change that somebody has made on the forge.
-    const keptBase = pullRequest?.pull ? undefined : session.base;
-    const destination = {
-      remote: session.source.name,
-      into: session.target.repository.path,
-      base: given.base ?? keptBase,
-    };
-    const moved = (['remote', 'into'] as const).find(
-      (key) => given[key] && destination[key] !== pullRequest?.destination[key],
-    );
-    if (moved && pullRequest?.pull) {
-      throw new InputError(`The run has its pull request already, so --${moved} can't change: ${pullRequest.pull.url}`);
-    }
-    session.record({ type: 'pr.requested', destination, draft });
+  // A base that was not named now must not undo a change that somebody has made on the forge.
+  const keptBase = pullRequest?.pull ? undefined : session.base;
+  const destination = {
+    remote: session.source.name,
+    into: session.target.repository.path,
+    base: given.base ?? keptBase,
+  };
+  const moved = (['remote', 'into'] as const).find(
+    (key) => given[key] && destination[key] !== pullRequest?.destination[key],
+  );
+  if (moved && pullRequest?.pull) {
+    throw new InputError(`The run has its pull request already, so --${moved} can't change: ${pullRequest.pull.url}`);
+  }
+  session.record({ type: 'pr.requested', destination, draft });
 }
 
 /** What an attempt that failed was given is forgotten. */
@@ -74,8 +74,9 @@ export class Updater {
     await refreshHead(this.#runs, this.#runId);
     const { id, head, base, pullRequest } = this.#run;
     if (head === base) throw new ForgeError('refused', `Nothing has landed in run ${id}, so there is nothing to push.`);
-    const session = await this.#connect(given, signal, configFile);
-    if (!(onlyUpdate && pullRequest?.pull)) recordRequest(session, given, draft);
+    const isUpdate = onlyUpdate && pullRequest?.pull;
+    const session = await this.#connect(isUpdate ? {} : given, signal, configFile);
+    if (!isUpdate) recordRequest(session, given, draft);
     const beginsFollowing = follow && !session.run().pullRequest?.following;
     if (beginsFollowing) session.record({ type: 'pr.followed' });
     try {

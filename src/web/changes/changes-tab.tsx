@@ -111,9 +111,11 @@ export default function ChangesTab() {
 
   async function comment(row: LineRow) {
     const place = placeOf(row);
+    // A removed line may have the number of another line, and the title tells their drafts apart.
+    const title = `${place.path}, ${lineName(row)}`;
     const text = await ask({
-      // A removed line may have the number of another line, and the title tells their drafts apart.
-      title: `${place.path}, ${lineName(row)}`,
+      title,
+      draftKeys: [`${key} ${title}`],
       text: place.code.slice(0, 300),
       submitLabel: 'Add comment',
       field: 'What should change?',

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, Pencil, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { USER } from '../../core/base/roles.ts';
-import { plural } from '../../core/base/text.ts';
+import { isBlank, plural } from '../../core/base/text.ts';
 import { setDraft, useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
@@ -28,8 +28,13 @@ function EditDialog({ agentId, edit, queuedText }: { agentId: string; edit: Edit
   }
   return (
     <Dialog title="Edit the message" onClose={content === queuedText ? close : putAside}>
-      <Form submitLabel={isQueued ? 'Save' : 'Send as a new message'} onSubmit={save} onCancel={close}>
-        <Field label="Message">
+      <Form
+        submitLabel={isQueued ? 'Save' : 'Send as a new message'}
+        disabled={isBlank(content)}
+        onSubmit={save}
+        onCancel={close}
+      >
+        <Field label="Message" error={isBlank(content) ? 'It may not be blank.' : undefined}>
           <textarea
             className="input"
             rows={3}

@@ -146,10 +146,10 @@ function Alerts() {
       text: `${describeOutage(outage)}: ${outage.detail}`,
     })),
   ];
-  const failed = report.tasks.filter(
+  const stuck = report.tasks.filter(
     ({ status, archived }) => (status === 'failed' || status === 'blocked') && !archived,
   );
-  if (rows.length + failed.length + report.waitingFor.length === 0) return <Empty>Nothing needs you.</Empty>;
+  if (rows.length + stuck.length + report.waitingFor.length === 0) return <Empty>Nothing needs you.</Empty>;
   return (
     <div className="divide-y">
       {report.waitingFor.map((question) => (
@@ -158,7 +158,7 @@ function Alerts() {
           {!replaying && <Answers question={{ ...question, runId: run.id }} />}
         </div>
       ))}
-      {failed.slice(0, MAX_ROWS).map(({ id, status, note }) => (
+      {stuck.slice(0, MAX_ROWS).map(({ id, status, note }) => (
         <Link
           key={id}
           href={`/runs/${run.id}/tasks?${new URLSearchParams({ task: id })}`}
@@ -170,7 +170,7 @@ function Alerts() {
           </span>
         </Link>
       ))}
-      <Omitted count={failed.length - MAX_ROWS} />
+      <Omitted count={stuck.length - MAX_ROWS} />
       {rows.slice(0, MAX_ROWS).map(({ severity, text }) => (
         <div key={text} className="row">
           <Dot tone={severity === 'critical' ? 'bad' : 'warn'} /> <span className="min-w-0 break-words">{text}</span>

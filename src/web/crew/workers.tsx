@@ -43,8 +43,9 @@ function WorkerRow({ id, name, providers, slots, free, state }: Worker) {
  */
 export function Workers() {
   const { replaying } = useRun();
-  const { data: workers = [], reload } = useApi(replaying ? undefined : 'GET /workers');
-  usePolling(reload, REFRESH_MS);
+  const loaded = useApi(replaying ? undefined : 'GET /workers');
+  const { data: workers = [] } = loaded;
+  usePolling(loaded, REFRESH_MS);
   if (workers.length === 0) return null;
   return (
     <Card title="Workers">

@@ -13,7 +13,7 @@ export const dismiss = (id: number) => useToasts.setState((all) => all.filter((e
 export function toast(text: string, tone: Tone = 'ok', href?: string): void {
   const id = ++lastId;
   // An error is never pushed out by later toasts. One that is repeated is shown once.
-  const earlier = useToasts.getState().filter((each) => each.text !== text);
+  const earlier = useToasts.getState().filter((each) => each.text !== text || each.href !== href);
   const kept = earlier.filter((each, i) => each.tone === 'bad' || earlier.length - i < MAX_SHOWN);
   useToasts.setState([...kept, { id, text, tone, href }], true);
   setTimeout(() => dismiss(id), tone === 'bad' ? 2 * SHOWN_MS : SHOWN_MS);

@@ -6,8 +6,8 @@ import type { Api } from '../../server/api.ts';
 import { call, isPassing, type Params, RETRY_MS } from './api.ts';
 import { useSummaries } from './summaries.ts';
 
-/** These start programs or read whole folders, so they are called again only when their page asks for it. */
-const COSTLY: (keyof Api | undefined)[] = ['GET /doctor', 'POST /clean'];
+/** These start programs, ask a forge or read much from the disk, so they are called again only when their page asks for it. */
+const COSTLY: (keyof Api | undefined)[] = ['GET /doctor', 'GET /stats', 'GET /runs/:id/pr', 'POST /clean'];
 
 /** The user has not seen the names of a query's fields, so those are left out. */
 const reasonIn = (error: unknown): string =>
@@ -30,13 +30,17 @@ function useReloadOnReturn(reload: () => void, isWanted: boolean): void {
   }, [reload, isWanted]);
 }
 
-/** Calls `reload` at this interval while the page is in view. Without an interval it does nothing. */
-export function usePolling(reload: () => void, intervalMs: number | undefined): void {
+/** Loads a route's data again this long after each answer, while the page is in view. Without a delay it does nothing. */
+export function usePolling({ reload, answer }: { reload(): void; answer?: object }, delayMs: number | undefined): void {
   useEffect(() => {
-    if (intervalMs === undefined) return undefined;
-    const timer = setInterval(() => document.hidden || reload(), intervalMs);
+    if (delayMs === undefined || !answer) return undefined;
+    const timer = setInterval(() => {
+      if (document.hidden) return;
+      clearInterval(timer);
+      reload();
+    }, delayMs);
     return () => clearInterval(timer);
-  }, [reload, intervalMs]);
+  }, [reload, answer, delayMs]);
 }
 
 /**
@@ -88,5 +92,6 @@ export function useApi<Name extends keyof Api>(
     calls.current++;
     setState({ request, data: fresh });
   }
-  return { data, error, reload, setData };
+  // `answer` is another object for each answer, also for one that is an error.
+  return { data, error, reload, setData, answer: state.request === request ? state : undefined };
 }

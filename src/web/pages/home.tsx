@@ -104,7 +104,7 @@ export function Home() {
               <li key={runId + seq}>
                 <Link href={`/runs/${runId}/chat`} className="row block hover:bg-hover">
                   <div className="truncate">{text}</div>
-                  <div className="text-muted text-xs">{dotted(nameOf(project), dateOf(at))}</div>
+                  <div className="truncate text-muted text-xs">{dotted(nameOf(project), dateOf(at))}</div>
                 </Link>
               </li>
             ))}

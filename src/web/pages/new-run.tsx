@@ -74,12 +74,16 @@ export default function NewRun() {
   const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; offer?: AdapterOffer }>({});
-  const { attempt, errorAt, note } = useProblems(['project', 'task', 'issue']);
+  const { attempt, setProblems, errorAt, note } = useProblems(['project', 'task', 'issue']);
   const isMounted = useIsMounted();
   const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
   const outline = useOutline(project, fromFile);
   const fileKind = runsWithoutPlanner(draft, outline.data) ? 'list' : (outline.data?.kind ?? 'prd');
   const kind = fromFile ? fileKind : 'crew';
+
+  // A refusal is about the form as it was sent.
+  const form = JSON.stringify([source, draft]);
+  useEffect(() => void (form && setProblems([])), [form, setProblems]);
 
   async function requestRun(): Promise<void> {
     const dir = typedPath.trim();

@@ -2,11 +2,12 @@ import { Pencil, Pin, PinOff, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
 import { call, withErrorToast } from '../data/api.ts';
+import { setDraft } from '../data/drafts.ts';
 import { useApi } from '../data/use-api.ts';
 import { ask } from '../ui/ask.tsx';
 import { dateOf } from '../ui/format.ts';
 import { Badge, Button, Card, Empty, Loading } from '../ui/primitives.tsx';
-import { type Entry, NoteDialog } from './note-dialog.tsx';
+import { type Entry, NoteDialog, noteDraftKey } from './note-dialog.tsx';
 
 export function Knowledge({ id }: { id: string }) {
   const { data, error, reload } = useApi('GET /projects/:id/knowledge', { id });
@@ -17,8 +18,9 @@ export function Knowledge({ id }: { id: string }) {
     reload();
   }
   async function forget(key: string) {
-    if ((await ask({ title: 'Forget this?', text: key, submitLabel: 'Forget' })) !== undefined)
-      await withErrorToast(call('DELETE /projects/:id/knowledge', { id }, { key }));
+    if ((await ask({ title: 'Forget this?', text: key, submitLabel: 'Forget' })) === undefined) return;
+    if (await withErrorToast(call('DELETE /projects/:id/knowledge', { id }, { key })))
+      setDraft(noteDraftKey(id, key), undefined);
     reload();
   }
   return (

@@ -9,6 +9,8 @@ import { useProblems } from '../ui/problems.tsx';
 
 export type Entry = Api['GET /projects/:id/knowledge'][number];
 
+export const noteDraftKey = (projectId: string, key = '') => `project ${projectId} note ${key}`;
+
 interface Props {
   projectId: string;
   /** A new note has no key. */
@@ -39,7 +41,7 @@ export function NoteDialog({ projectId: id, entry, onChanged, onClose }: Props) 
     <Dialog title={isNew ? 'Add a note' : 'Edit'} onClose={onClose}>
       <Form
         submitLabel="Save"
-        draftKey={`project ${id} note ${entry.key ?? ''}`}
+        draftKey={noteDraftKey(id, entry.key)}
         readStored={readStored}
         onSubmit={save}
         onCancel={onClose}

@@ -14,23 +14,23 @@ import { Compare } from './compare.tsx';
 import { Files } from './files.tsx';
 import { Knowledge } from './knowledge.tsx';
 
-const PAGE_SIZE = 500;
+const PAGE_SIZE = 200;
 
 function Runs({ dir }: { dir: string }) {
-  const [limit, setLimit] = useState(PAGE_SIZE);
+  const [shown, setShown] = useState(PAGE_SIZE);
   const statusOf = useRunStatuses();
   const current = useSummaries((summaries) => summaries.runs);
   const { data, error } = useApi(
     'GET /runs',
     {},
-    { project: dir, limit },
+    { project: dir },
     current.map(({ status }) => status),
   );
   if (!data) return <Loading error={error} />;
   return (
     <div className="card divide-y">
       {data.length === 0 && <Empty>No run is kept for this project.</Empty>}
-      {data.map(({ id, title, summary, mode, startedAt }) => (
+      {data.slice(0, shown).map(({ id, title, summary, mode, startedAt }) => (
         <Link key={id} href={`/runs/${id}`} className="row hover:bg-hover">
           <div className="min-w-0 flex-1">
             <div className="truncate font-medium">{title}</div>
@@ -40,8 +40,8 @@ function Runs({ dir }: { dir: string }) {
           <Status of={statusOf(id) ?? (mode === 'active' ? 'running' : mode)} />
         </Link>
       ))}
-      {data.length === limit && (
-        <Button kind="quiet" className="w-full" onClick={() => setLimit(limit + PAGE_SIZE)}>
+      {data.length > shown && (
+        <Button kind="quiet" className="w-full" onClick={() => setShown(shown + PAGE_SIZE)}>
           Show earlier runs
         </Button>
       )}

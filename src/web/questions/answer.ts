@@ -68,15 +68,18 @@ export async function answer(questions: Question[], verdict: Verdict): Promise<v
   const { command, submitLabel, noun, labelOf } = DIALOGS[verdict];
   const [label, ...otherLabels] = new Set(questions.map(labelOf));
   let unanswered = questions;
-  await ask({
+  const words = await ask({
     title: `${submitLabel} ${questions.length === 1 ? 'this' : plural(questions.length, 'request')}`,
     text: `This will ${listed([...new Set(questions.map((question) => question[command]))])}.`,
     submitLabel,
     field: otherLabels.length === 0 ? label : noun,
     draftKeys: questions.map(answerDraftKey),
-    async send(words) {
-      unanswered = await sendAnswers(unanswered, verdict, words || undefined);
-      return unanswered.length === 0;
+    async send(typed) {
+      unanswered = await sendAnswers(questions, verdict, typed || undefined);
+      return unanswered.length < questions.length;
     },
   });
+  if (words === undefined || unanswered.length === 0) return;
+  for (const question of unanswered) setDraft(answerDraftKey(question), words);
+  toast(`Your answer went to ${questions.length - unanswered.length} of the ${questions.length} requests.`, 'warn');
 }

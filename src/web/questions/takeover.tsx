@@ -34,6 +34,7 @@ export function TakeoverAnswers({ question: { runId, taskId, folder } }: { quest
       title: `Submit ${taskId}`,
       text: 'All that is in your folder, committed or not, goes through the hooks, checks and reviews.',
       submitLabel: 'Submit',
+      draftKeys: [`${runId} submit_task ${taskId}`],
       field: 'What you did, if you like',
       send: (summary) => postCommand(runId, 'submit_task', { taskId, summary: summary || undefined }),
     });
@@ -42,6 +43,7 @@ export function TakeoverAnswers({ question: { runId, taskId, folder } }: { quest
       title: `Hand ${taskId} back`,
       text: 'An agent goes on from what is in your folder now.',
       submitLabel: 'Hand back',
+      draftKeys: [`${runId} hand_back_task ${taskId}`],
       field: 'Instructions for it, if any',
       send: (words) => postCommand(runId, 'hand_back_task', { taskId, instructions: words || undefined }),
     });

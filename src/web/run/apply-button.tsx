@@ -25,9 +25,10 @@ function announce(result: Api['GET /runs/:id/apply']['latest']): void {
 /** Follows an apply that is under way, which another tab or this one before a reload has asked for, and says how it ends. */
 function useApplyState() {
   const { run } = useRun();
-  const { data, reload } = useApi('GET /runs/:id/apply', { id: run.id }, {}, run.head);
+  const loaded = useApi('GET /runs/:id/apply', { id: run.id }, {}, run.head);
+  const { data, reload } = loaded;
   const wasApplying = useRef(false);
-  usePolling(reload, data?.isApplying ? POLL_MS : undefined);
+  usePolling(loaded, data?.isApplying ? POLL_MS : undefined);
   useEffect(() => {
     if (wasApplying.current && !data?.isApplying) announce(data?.latest);
     wasApplying.current = data?.isApplying === true;

@@ -15,8 +15,9 @@ export function MovedBase() {
   const { run, report, replaying, isOffline } = useRun();
   const isSyncing = tasksOf(run).some((task) => task.merges !== undefined && !isClosed(task));
   const isShown = run.kind.usesRepository && !replaying && !isSyncing;
-  const { data: base, reload } = useApi(isShown ? 'GET /runs/:id/base' : undefined, { id: run.id }, {}, run.head);
-  usePolling(reload, POLL_MS);
+  const loaded = useApi(isShown ? 'GET /runs/:id/base' : undefined, { id: run.id }, {}, run.head);
+  const { data: base, reload } = loaded;
+  usePolling(loaded, POLL_MS);
   if (!base?.ahead) return null;
   async function sync() {
     const send = () => withErrorToast(call('POST /runs/:id/sync', { id: run.id }));

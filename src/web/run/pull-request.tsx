@@ -29,6 +29,7 @@ const CI: Record<PullRequestReport['ci'], [label: string, Tone] | undefined> = {
   red: ['CI failed', 'bad'],
 };
 
+const LANDED_SINCE = 'what has landed since is not in it: apply that, or start a new run';
 const FOLLOW_LABEL = 'Follow it: mend red CI, deal with review comments and merge a moved base';
 
 function OpenDialog({ onClose }: { onClose(): void }) {
@@ -133,7 +134,7 @@ export function PullRequestBar() {
     state === 'requested' && (isFinished(run) ? 'being opened' : 'opens when the run has finished'),
     base && `into ${base}`,
     state === 'closed' && 'reopen it on the forge to go on',
-    url && pushed !== run.head && 'has work to push',
+    url && pushed !== run.head && (state === 'merged' ? LANDED_SINCE : 'has work to push'),
     following && 'followed',
     !following && (state === 'open' || state === 'draft') && 'as last seen, since it is not followed',
     rounds > 0 && plural(rounds, 'round'),

@@ -142,8 +142,9 @@ function Chats({
 }
 
 export function Notifications() {
-  const { data, error, reload, setData } = useApi('GET /notifications');
-  usePolling(reload, REFRESH_MS);
+  const loaded = useApi('GET /notifications');
+  const { data, error, reload, setData } = loaded;
+  usePolling(loaded, REFRESH_MS);
   if (!data) return <Loading error={error} />;
   const { fault, telegram, webhooks } = data;
   return (

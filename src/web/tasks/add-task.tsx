@@ -7,7 +7,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
 import { Field, Note } from '../ui/primitives.tsx';
 
-const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu));
 
 /** Two titles are similar if at least 60% of all their words occur in both. */
 function areSimilar(a: string, b: string): boolean {

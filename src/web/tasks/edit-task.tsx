@@ -32,9 +32,10 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
   const stored = fieldsOf(task, run.settings.limits.bestOf);
   const field = (name: string) => ({ name, defaultValue: stored[name], className: 'input' });
 
-  async function save(_: Fields, edits: Fields) {
+  async function save({ title }: Fields, edits: Fields) {
     const changes = Object.entries(edits).map(([name, text]) => [name, argumentOf(name, text)]);
-    const args = { taskId: task.id, ...Object.fromEntries(changes) };
+    // Without the title, a new description could replace the one that the form shows.
+    const args = { taskId: task.id, title: 'description' in edits ? title : undefined, ...Object.fromEntries(changes) };
     if (changes.length > 0 && !(await sendCommand('edit_task', args))) return false;
     onClose();
     return true;

@@ -1,10 +1,10 @@
 import { ExternalLink, Play, Square } from 'lucide-react';
-import { useEffect, useLayoutEffect, useRef } from 'react';
+import { useLayoutEffect, useRef } from 'react';
 import { useSearchParams } from 'wouter';
 import { dotted, oneLine } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { call, withErrorToast } from '../data/api.ts';
-import { useApi } from '../data/use-api.ts';
+import { useApi, usePolling } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Filter, Loading, Note } from '../ui/primitives.tsx';
@@ -69,15 +69,13 @@ export default function TryTab() {
   const { run, report, replaying } = useRun();
   const [search, setSearch] = useSearchParams();
   const { attempt, note } = useProblems();
-  const { data, error, reload } = useApi('GET /runs/:id/dev', { id: run.id });
+  const loaded = useApi('GET /runs/:id/dev', { id: run.id });
+  const { data, error, reload } = loaded;
   const server = data?.server;
   const isActive = server?.status === 'preparing' || server?.status === 'running';
   const started = report.tasks.filter(({ branch }) => branch);
   const task = isActive ? server.taskId : started.find(({ id }) => id === search.get('task'))?.id;
-  useEffect(() => {
-    const timer = data && setTimeout(reload, isActive ? POLL_MS : POLL_MS * 5);
-    return () => clearTimeout(timer);
-  }, [data, isActive, reload]);
+  usePolling(loaded, isActive ? POLL_MS : POLL_MS * 5);
 
   async function start() {
     await attempt(call('POST /runs/:id/dev', { id: run.id }, { task }));

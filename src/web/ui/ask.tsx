@@ -19,7 +19,7 @@ interface Question {
   required?: boolean;
   /**
    * The drafts that keep a text of several lines: one for each thing that the text is about. By default there is one, whose
-   * key is made of the address and the title.
+   * key is made of the title and the run or project, so that all of its tabs share it.
    */
   draftKeys?: string[];
   /** Sends the text. Unless it resolves to a truthy value, the dialog stays open with the text in it. */
@@ -35,7 +35,7 @@ const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
  * the Cancel button discards a draft: after Escape or a reload, it is there when the same question is asked again.
  */
 export function ask(question: Question): Promise<string | undefined> {
-  const { draftKeys = [`${location.pathname}${location.search} ${question.title}`] } = question;
+  const { draftKeys = [`${location.pathname.split('/', 3).join('/')} ${question.title}`] } = question;
   useQuestion.getState().open?.answer();
   return new Promise((resolve) => {
     const open: OpenQuestion = {

@@ -53,7 +53,7 @@ export function ignoreClicksOnMovedControls(): void {
   window.addEventListener('pointermove', noteAim, options);
   window.addEventListener('pointerover', noteArrival, options);
   window.addEventListener('click', ignore, { capture: true });
-  for (const type of ['wheel', 'keydown'])
+  for (const type of ['wheel', 'keydown', 'contextmenu'])
     window.addEventListener(
       type,
       () => {

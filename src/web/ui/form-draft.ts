@@ -28,7 +28,8 @@ export function useFormDraft(key: string | undefined) {
   return {
     formRef,
     exists: edits !== undefined,
-    keep: (form: HTMLFormElement) => store(editsOf(form), { ...defaultsOf(form), ...draftOf<Fields>(seenKey) }),
+    keep: (form: HTMLFormElement) =>
+      store(editsOf(form), { ...defaultsOf(form), ...(edits && draftOf<Fields>(seenKey)) }),
     discard: () => store(undefined, {}),
     /** Returns each conflict once, since the user is then shown it. */
     takeConflicts(form: HTMLFormElement, stored: Fields): Conflict[] {

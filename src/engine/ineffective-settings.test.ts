@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { configSchema } from '../config/schema.ts';
+import { ineffectiveSettings } from './ineffective-settings.ts';
+
+const found = (config) => ineffectiveSettings(configSchema.parse(config), { HOME: '/' }).map(({ message }) => message);
+
+test('only values that have no effect are named', () => {
+  expect(
+    found({ sandbox: { write: ['~'] }, models: { defaults: { lead: ['claude:opus:high', 'opus:low'] } } }),
+  ).toEqual([]);
+  expect(
+    found({ sandbox: { write: ['~/no-such-folder'] }, models: { defaults: { lead: [':::', 'nope:x:high'] } } }),
+  ).toEqual([
+    '~/no-such-folder does not exist, so it has no effect.',
+    '":::" names no model, so it is passed over.',
+    '"nope" is no provider, so this counts only where a model is named "nope:x".',
+  ]);
+});
