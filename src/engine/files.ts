@@ -66,8 +66,9 @@ function showFolder(files: string[], path: string): Browsed {
 
 /** Shows a folder or file of the project that git does not ignore. It reads nothing outside, even through a link. */
 export async function browse(dir: string, path: string): Promise<Browsed> {
+  if (!existsSync(dir)) throw new NotFound(`The folder ${dir} is gone.`);
   const isInside = !path.includes('\0') && !isAbsolute(path) && !path.split(/[\\/]/).includes('..');
-  const files = existsSync(dir) && isInside ? await listFiles(dir, path) : [];
+  const files = isInside ? await listFiles(dir, path) : [];
   if (files.includes(`${path}/`)) return { kind: 'other', why: NOT_LISTED };
   return files.includes(path) && existsSync(join(dir, path)) ? showFile(dir, path) : showFolder(files, path);
 }

@@ -103,6 +103,14 @@ test('the light is yellow for a paused task, a stopped run with questions, and a
   expect(texts(summary(stopped))).toEqual(['yellow Stopped with 1 question open: Paint']);
 });
 
+test('a run that is stopped while it is paused no longer asks about the pause', () => {
+  const sim = Sim.planned(['a']);
+  sim.must('user', 'pause_run', {});
+  expect(sim.report.waitingFor).toMatchObject([{ kind: 'pause' }]);
+  sim.must('user', 'stop_run', {});
+  expect(sim.report.waitingFor).toEqual([]);
+});
+
 test('in a paused run, a task is on hold once its turn has ended', () => {
   const sim = Sim.planned(['a', 'b']);
   const shown = () => [shownRunStatus(sim.report), ...sim.report.tasks.map(shownStatus)];

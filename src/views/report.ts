@@ -6,7 +6,7 @@ import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
 import type { TurnCause } from '../core/state/agent.ts';
 import { type Agent, type AgentStatus, agentStatus } from '../core/state/agent.ts';
-import { approvalsOfKind, isOnHold } from '../core/state/approval.ts';
+import { type Approval, approvalsOfKind, isOnHold } from '../core/state/approval.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
 import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
@@ -188,6 +188,9 @@ function reasonOf(run: Run, status: RunStatus): string | undefined {
 
 const UNDER_WAY: readonly TaskStatus[] = ['running', 'in_review', 'checking'];
 
+/** A stop outranks a pause: no answer would make the run go on, and resuming it lifts both. */
+const needsAnswer = (run: Run, { subject }: Approval) => subject.kind !== 'pause' || run.mode !== 'stopped';
+
 const agentsAsking = (run: Run): Agent[] =>
   approvalsOfKind(run, 'permission').map(({ agentId }) => agentOf(run, agentId));
 
@@ -234,7 +237,9 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     issue: run.issue && { number: run.issue.number, url: run.issue.url },
     pullRequest: pullRequestOf(run),
     summary: run.lead.summary || undefined,
-    waitingFor: approvalsOf(run).map((approval) => questionReport(run, approval)),
+    waitingFor: approvalsOf(run)
+      .filter((approval) => needsAnswer(run, approval))
+      .map((approval) => questionReport(run, approval)),
     alerts: alertsOf(run, where),
     tasks: statuses(run).map(([task, status]) => ({
       id: task.id,

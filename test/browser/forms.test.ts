@@ -161,7 +161,8 @@ test('a blank title is refused, and Apply changes only the branch that it named'
   await press(page, 'Add task');
   await page.getByLabel('Title').fill('   ');
   await press(page, 'Add');
-  await see(page, 'A title may not be blank.');
+  await see(page.getByRole('dialog'), 'A title may not be blank');
+  expectRefusals(page, 1);
   await press(page, 'Cancel');
   for (const title of ['', ' \n', '\u200b']) {
     const task = { taskId: 'b', role: 'developer', title };

@@ -44,6 +44,7 @@ test('Apply is followed across a reload, and a reopened task shows each landing'
   await see(page, 'Checking and applying…');
   rmSync(hold);
   await see(page, 'Applied to main. The checks pass');
+  await page.getByText('main has moved').waitFor({ state: 'detached' });
 
   await world.api('/pause', { paused: true });
   await world.api(`/runs/${runId}/commands/reopen_task`, { taskId: 'a', instructions: 'Once more.' });

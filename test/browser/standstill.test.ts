@@ -37,7 +37,7 @@ test('nothing reads as running in a paused run, and its clock stands while the s
   await press(page, 'Change');
   await page.getByLabel('US dollars').fill('five');
   await press(page, 'Set');
-  await page.getByLabel('Notices').getByText('limit: It must be a number.').waitFor();
+  await page.getByRole('dialog').getByText('It must be a number.', { exact: true }).waitFor();
   expect(await page.getByLabel('US dollars').inputValue()).toBe('five');
   await press(page, 'Cancel');
 

@@ -83,7 +83,7 @@ test('the plan names an edit that is not saved, and Approve says that it went wi
   await press(page, 'Change');
   await page.getByRole('dialog').getByRole('textbox').fill('0');
   await press(page, 'Set');
-  await page.getByText('limit: It must be more than 0.', { exact: true }).waitFor();
+  await page.getByText('It must be more than 0.', { exact: true }).waitFor();
 });
 
 test('Enter in the palette acts on what has been typed, however soon it follows', async ({ world, page }) => {

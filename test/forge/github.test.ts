@@ -110,6 +110,7 @@ test('the pre-push hook runs on the pushed commit in the sandbox, and can refuse
 
 test('the wish for a pull request can be taken back, and an update leaves a draft as it is', async ({
   world,
+  forge,
   bench,
 }) => {
   await bench.begin();
@@ -124,6 +125,10 @@ test('the wish for a pull request can be taken back, and an update leaves a draf
 
   const stateAfter = async (options) => (await world.api(`/runs/${runId}/pr`, options)).body.pullRequest.state;
   expect(await stateAfter({ draft: true })).toBe('draft');
+  const [pull] = forge.pulls();
+  forge.closePull(pull.number);
+  expect((await world.api(`/runs/${runId}/pr`, { draft: false })).status).toBe(409);
+  pull.state = 'open';
   expect(await stateAfter({ onlyUpdate: true })).toBe('draft');
   expect(await stateAfter({})).toBe('open');
 });

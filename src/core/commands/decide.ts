@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { describeProblems, inPlainWords, problemsIn } from '../base/problems.ts';
+import { describeProblems, inPlainWords, type Problem, problemsIn } from '../base/problems.ts';
 import { LEAD, USER } from '../base/roles.ts';
 import { clip, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
@@ -24,7 +24,10 @@ export type RefusalCode = 'unknown' | 'forbidden' | 'invalid' | 'rate_limited' |
  * The result of a command. A refusal has no events, except those that record a refused plan or lock. `reopened` is true
  * if the command gave a finished run new work.
  */
-export type Outcome = Done & { reopened?: boolean } & ({ ok: true } | { ok: false; code: RefusalCode });
+export type Outcome = Done & { reopened?: boolean } & (
+    | { ok: true }
+    | { ok: false; code: RefusalCode; problems?: Problem[] }
+  );
 
 export interface Request {
   by: string;
@@ -50,7 +53,13 @@ const ALLOWED_AFTER_FINISH: Event['type'][] = [
   'task.archived',
 ];
 
-const refused = (code: RefusalCode, text: string): Outcome => ({ ok: false, code, text, events: [] });
+const refused = (code: RefusalCode, text: string, problems?: Problem[]): Outcome => ({
+  ok: false,
+  code,
+  text,
+  events: [],
+  ...(problems && { problems }),
+});
 
 /** The arguments of the tool `command`, through which an agent calls any other command. */
 const commandToolSchema = z.object({ name: z.string(), args: z.unknown().optional() });
@@ -155,7 +164,12 @@ function checkAndCarryOut(run: Run, name: string, { by, args, now, admit, librar
     return refused('forbidden', `${command.name} is only for ${CALLER_WORDS[command.who]}.`);
   }
   const parsed = command.schema.safeParse(withoutNulls(args ?? {}), agent ? {} : { error: inPlainWords });
-  if (!parsed.success) return refused('invalid', describeInvalid(command.name, parsed.error, agent !== undefined));
+  if (!parsed.success)
+    return refused(
+      'invalid',
+      describeInvalid(command.name, parsed.error, agent !== undefined),
+      problemsIn(parsed.error),
+    );
   if (!admit(command.name)) {
     return refused(
       'rate_limited',

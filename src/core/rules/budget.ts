@@ -23,6 +23,6 @@ export function watchBudget(run: Run): Event[] {
 
   const agents = agentsOf(run);
   if (!agents.some((agent) => agent.turn || isDue(run, agent, EVENTUALLY))) return [];
-  const summary = `${describeBudget(run)}. Approve to raise it to ${usd(raisedLimit(run))}, or resume with --budget.`;
+  const summary = `${describeBudget(run)}. Approve to raise it to ${usd(raisedLimit(run))}, or set another in the app or with \`resume --budget\`.`;
   return [ask(run, { kind: 'budget' }, summary), ...agents.flatMap(cancelTurn)];
 }

@@ -74,6 +74,7 @@ export class Updater {
     await refreshHead(this.#runs, this.#runId);
     const { id, head, base, pullRequest } = this.#run;
     if (head === base) throw new ForgeError('refused', `Nothing has landed in run ${id}, so there is nothing to push.`);
+    const keepsDraft = pullRequest?.keepsDraft;
     const isUpdate = onlyUpdate && pullRequest?.pull;
     const session = await this.#connect(isUpdate ? {} : given, signal, configFile);
     if (!isUpdate) recordRequest(session, given, draft);
@@ -85,7 +86,7 @@ export class Updater {
       // Following merges the other commits, and then pushes.
       if (error instanceof Diverged && follow && pullRequest?.pull) return;
       const trouble = signal.aborted ? 'It was interrupted.' : messageOf(error);
-      session.record(...(beginsFollowing ? unfollow(this.#run) : []), { type: 'pr.failed', trouble });
+      session.record(...(beginsFollowing ? unfollow(this.#run) : []), { type: 'pr.failed', trouble, keepsDraft });
       throw error;
     }
   }

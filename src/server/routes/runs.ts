@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { InvalidValues } from '../../core/base/problems.ts';
 import { createSample, DEMO_TASK, DEMO_TASK_WITH_QUESTION } from '../../demo/sample.ts';
 import { applyTarget } from '../../engine/apply.ts';
 import { diffOf } from '../../engine/diffs.ts';
@@ -55,6 +56,7 @@ export const runRoutes = {
     z.unknown(),
     async (args, { engine, param }) => {
       const outcome = await engine.command(param('id'), param('name'), args);
+      if (!outcome.ok && outcome.problems) throw new InvalidValues(outcome.text, outcome.problems);
       if (!outcome.ok) throw new HttpError(HTTP_STATUS[outcome.code], outcome.code, outcome.text);
       return { ok: true, text: outcome.text };
     },

@@ -10,6 +10,7 @@ import { describeOutage } from '../../views/outages.ts';
 import { shownAgentStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
+import { callCommand } from '../data/api.ts';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
@@ -86,7 +87,7 @@ function dollarsIn(text: string): number | string {
 }
 
 function Cost() {
-  const { run, report, replaying, sendCommand } = useRun();
+  const { run, report, replaying } = useRun();
   const setBudget = () =>
     ask({
       title: 'Set the budget',
@@ -94,7 +95,7 @@ function Cost() {
       field: 'US dollars; nothing for no limit',
       singleLine: true,
       value: String(report.budgetUsd ?? ''),
-      send: (words) => sendCommand('set_budget', { limit: words ? dollarsIn(words) : undefined }),
+      send: (words) => callCommand(run.id, 'set_budget', { limit: words ? dollarsIn(words) : undefined }),
     });
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">

@@ -6,6 +6,7 @@ import { dotted } from '../../core/base/text.ts';
 import { superiors } from '../../core/state/hierarchy.ts';
 import { agentOf, isFinished } from '../../core/state/run.ts';
 import { shownAgentStatus } from '../../views/summary.ts';
+import { callCommand } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/ask.tsx';
@@ -22,7 +23,7 @@ import { Workers } from './workers.tsx';
 const Hierarchy = lazy(() => import('./hierarchy.tsx'));
 
 function useAgentActions({ id: agentId, status, model }: AgentReport): MenuItem[] {
-  const { run, sendCommand, replaying } = useRun();
+  const { run, replaying } = useRun();
   if (agentOf(run, agentId).ended || isFinished(run) || replaying) return [];
   const askThenSend = (
     label: string,
@@ -32,8 +33,8 @@ function useAgentActions({ id: agentId, status, model }: AgentReport): MenuItem[
     label,
     async act() {
       async function send(words: string) {
-        const answer = await sendCommand(...command(words));
-        if (answer) toast(answer.text);
+        const answer = await callCommand(run.id, ...command(words));
+        toast(answer.text);
         return answer;
       }
       await ask({ title: `${label}: ${agentId}`, submitLabel: label, ...question, send });

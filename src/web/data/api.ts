@@ -1,11 +1,12 @@
 import { create } from 'zustand';
 import type { Attachment } from '../../core/base/attachments.ts';
 import { messageOf, NotFound } from '../../core/base/errors.ts';
-import { InvalidValues, type Problem } from '../../core/base/problems.ts';
+import { describeProblems, InvalidValues, type Problem } from '../../core/base/problems.ts';
+import { lines } from '../../core/base/text.ts';
 import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
 import type { Api } from '../../server/api.ts';
 import { keyFor, noteAnswered } from './request-key.ts';
-import { toast } from './toasts.ts';
+import { dismissWhere, toast } from './toasts.ts';
 
 export type Params = Record<string, string>;
 
@@ -70,6 +71,7 @@ export async function call<Name extends keyof Api>(
   noteAnswered(key);
   useIsSignedOut.setState(response.status === 401, true);
   if (!response.ok) throw refusalIn(answer);
+  dismissWhere(isPassing);
   return answer;
 }
 
@@ -88,8 +90,17 @@ export async function upload(name: string, body: ArrayBuffer): Promise<Attachmen
 export const withErrorToast = <T>(work: Promise<T>): Promise<T | undefined> =>
   work.catch((error) => void toast(messageOf(error), 'bad'));
 
-export const postCommand = (id: string, name: string, args: object = {}) =>
-  withErrorToast(call('POST /runs/:id/commands/:name', { id, name }, args));
+/** Sends a crew command, and rejects if that is refused. It is for forms, which show the refusal themselves. */
+export const callCommand = (id: string, name: string, args: object = {}) =>
+  call('POST /runs/:id/commands/:name', { id, name }, args);
+
+export const postCommand = (id: string, name: string, args?: object) => withErrorToast(callCommand(id, name, args));
+
+/** An error's message without the names of the request's fields, for a user who has not seen those. */
+export const reasonIn = (error: unknown): string =>
+  error instanceof InvalidValues && error.message === describeProblems(error.problems)
+    ? lines(...error.problems.map(({ message }) => message))
+    : messageOf(error);
 
 /**
  * Exchanges a token for the session cookie. Without a token, it only checks whether the cookie is valid. Resolves to

@@ -10,6 +10,10 @@ let lastId = 0;
 
 export const dismiss = (id: number) => useToasts.setState((all) => all.filter((each) => each.id !== id), true);
 
+export function dismissWhere(isOutdated: (text: string) => boolean): void {
+  for (const { id, text } of useToasts.getState()) if (isOutdated(text)) dismiss(id);
+}
+
 export function toast(text: string, tone: Tone = 'ok', href?: string): void {
   const id = ++lastId;
   // An error is never pushed out by later toasts. One that is repeated is shown once.

@@ -1,30 +1,28 @@
 import { useCallback, useEffect, useRef, useState } from 'react';
-import { messageOf } from '../../core/base/errors.ts';
-import { describeProblems, InvalidValues } from '../../core/base/problems.ts';
-import { lines } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
-import { call, isPassing, type Params, RETRY_MS } from './api.ts';
+import { call, isPassing, type Params, RETRY_MS, reasonIn } from './api.ts';
 import { useSummaries } from './summaries.ts';
 
 /** These start programs, ask a forge or read much from the disk, so they are called again only when their page asks for it. */
 const COSTLY: (keyof Api | undefined)[] = ['GET /doctor', 'GET /stats', 'GET /runs/:id/pr', 'POST /clean'];
 
-/** The user has not seen the names of a query's fields, so those are left out. */
-const reasonIn = (error: unknown): string =>
-  error instanceof InvalidValues && error.message === describeProblems(error.problems)
-    ? lines(...error.problems.map(({ message }) => message))
-    : messageOf(error);
+const changes = new EventTarget();
 
-/** Calls `reload` whenever the data may have changed unseen: the user comes back to the window, or the server is back. */
-function useReloadOnReturn(reload: () => void, isWanted: boolean): void {
+/** Call it after a request that changes what other parts of the page have loaded, and that is in no run's journal. */
+export const reloadAll = () => void changes.dispatchEvent(new Event('change'));
+
+/** Calls `reload` whenever the data may have changed: the user is back in the window, the server is back, or `reloadAll` says so. */
+function useReloadOnChange(reload: () => void, isWanted: boolean): void {
   useEffect(() => {
     if (!isWanted) return undefined;
     window.addEventListener('focus', reload);
+    changes.addEventListener('change', reload);
     const unsubscribe = useSummaries.subscribe(
       ({ connection }, before) => connection === 'up' && before.connection !== 'up' && reload(),
     );
     return () => {
       window.removeEventListener('focus', reload);
+      changes.removeEventListener('change', reload);
       unsubscribe();
     };
   }, [reload, isWanted]);
@@ -58,7 +56,7 @@ export function useApi<Name extends keyof Api>(
   const [reloads, setReloads] = useState(0);
   const [state, setState] = useState<{ request?: string; data?: Api[Name]; error?: string }>({});
   const reload = useCallback(() => setReloads((n) => n + 1), []);
-  useReloadOnReturn(reload, name !== undefined && !COSTLY.includes(name));
+  useReloadOnChange(reload, name !== undefined && !COSTLY.includes(name));
   /** Counts the calls, so that an answer is dropped once something newer has been asked for or shown. */
   const calls = useRef(0);
   const key = JSON.stringify([request, version, reloads]);

@@ -22,7 +22,7 @@ function hrefOf({ runId, kind, taskId }: Question): string {
   return `/runs/${runId}/${taskId ? `changes?${new URLSearchParams({ task: taskId })}` : 'chat'}`;
 }
 
-type Listed = Question & { project: string; isStopped: boolean };
+type Listed = Question & { project: string };
 
 /** A task that the user has taken over has buttons of its own. Approving it would submit work that may be half done. */
 const takesVerdict = ({ kind }: Question) => kind !== 'takeover';
@@ -38,7 +38,6 @@ function Entry({ question, isGone }: { question: Listed; isGone: boolean }) {
           {nameOf(project)} · run {runId}
           {taskId && ` · ${taskId}`}
         </Link>
-        {question.isStopped && <span>Stopped. An answer takes effect once you resume the run.</span>}
       </div>
       <QuestionText question={question} />
       {isGone ? <NoLongerWaits /> : <Answers question={question} />}
@@ -69,9 +68,7 @@ export function Inbox() {
   const runs = useUnarchivedRuns();
   const [picked, setPicked] = useState<string[]>([]);
   const questions = runs
-    .flatMap(({ runId, project, status, waitingFor }) =>
-      waitingFor.map((question) => ({ ...question, runId, project, isStopped: status === 'stopped' })),
-    )
+    .flatMap(({ runId, project, waitingFor }) => waitingFor.map((question) => ({ ...question, runId, project })))
     .sort((a, b) => a.at - b.at);
   const { rows, isHeld, listProps } = useSteadyList(questions);
   const { current, move, isRead } = useCursor(

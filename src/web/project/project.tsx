@@ -72,7 +72,7 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
       singleLine: true,
       value: name,
       required: true,
-      send: (given) => change({ name: given }),
+      send: (given) => call('POST /projects/:id', { id }, { name: given }),
     });
   async function remove() {
     const text = 'Its runs, knowledge and stored rules are deleted for good. The folder and all its branches stay.';

@@ -1,4 +1,5 @@
 import { useDraft } from '../data/drafts.ts';
+import { useRunStatuses } from '../data/summaries.ts';
 import { useIsStill, useOnce } from '../ui/clicks.ts';
 import { Button } from '../ui/primitives.tsx';
 import { askForRedo } from '../workflow/redo.ts';
@@ -21,6 +22,7 @@ const Outcomes = ({ question: { approve, always, reject } }: { question: Questio
 function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) {
   const { ref, isStill } = useIsStill();
   const { busy, runOnce } = useOnce();
+  const isStopped = useRunStatuses()(question.runId) === 'stopped';
   const draft = useDraft(answerDraftKey(question));
   const gives = (verdict: Verdict) => ({
     waiting: busy || !isStill,
@@ -48,6 +50,9 @@ function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) 
       <Button kind="quiet" {...gives('note')}>
         Approve with a note…
       </Button>
+      {isStopped && !quiet && (
+        <p className="w-full text-warn text-xs">Stopped. An answer takes effect once you resume the run.</p>
+      )}
       {draft && <p className="w-full truncate text-muted text-xs">Not sent yet: {draft}</p>}
     </div>
   );

@@ -1,5 +1,5 @@
 import { Copy, ExternalLink } from 'lucide-react';
-import { postCommand, withErrorToast } from '../data/api.ts';
+import { callCommand, postCommand, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { useApi } from '../data/use-api.ts';
 import { ask } from '../ui/ask.tsx';
@@ -36,7 +36,7 @@ export function TakeoverAnswers({ question: { runId, taskId, folder } }: { quest
       submitLabel: 'Submit',
       draftKeys: [`${runId} submit_task ${taskId}`],
       field: 'What you did, if you like',
-      send: (summary) => postCommand(runId, 'submit_task', { taskId, summary: summary || undefined }),
+      send: (summary) => callCommand(runId, 'submit_task', { taskId, summary: summary || undefined }),
     });
   const handBack = () =>
     ask({
@@ -45,7 +45,7 @@ export function TakeoverAnswers({ question: { runId, taskId, folder } }: { quest
       submitLabel: 'Hand back',
       draftKeys: [`${runId} hand_back_task ${taskId}`],
       field: 'Instructions for it, if any',
-      send: (words) => postCommand(runId, 'hand_back_task', { taskId, instructions: words || undefined }),
+      send: (words) => callCommand(runId, 'hand_back_task', { taskId, instructions: words || undefined }),
     });
   return (
     <div className="flex flex-wrap gap-1.5">

@@ -6,7 +6,7 @@ import type { Api } from '../../server/api.ts';
 import { progressOf } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
-import { useApi, usePolling } from '../data/use-api.ts';
+import { reloadAll, useApi, usePolling } from '../data/use-api.ts';
 import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
 import { useRun } from './context.ts';
@@ -26,21 +26,24 @@ function announce(result: Api['GET /runs/:id/apply']['latest']): void {
 function useApplyState() {
   const { run } = useRun();
   const loaded = useApi('GET /runs/:id/apply', { id: run.id }, {}, run.head);
-  const { data, reload } = loaded;
+  const { data } = loaded;
   const wasApplying = useRef(false);
   usePolling(loaded, data?.isApplying ? POLL_MS : undefined);
   useEffect(() => {
-    if (wasApplying.current && !data?.isApplying) announce(data?.latest);
+    if (wasApplying.current && !data?.isApplying) {
+      announce(data?.latest);
+      reloadAll();
+    }
     wasApplying.current = data?.isApplying === true;
   }, [data]);
-  return { known: data, reload };
+  return data;
 }
 
 export function ApplyButton() {
   const { run, report, isOffline } = useRun();
   const { done, total } = progressOf(report.tasks);
   const [isRequested, setRequested] = useState(false);
-  const { known, reload } = useApplyState();
+  const known = useApplyState();
   const applying = isRequested || known?.isApplying;
   async function apply() {
     const target = await withErrorToast(call('GET /runs/:id/apply', { id: run.id }));
@@ -65,7 +68,7 @@ export function ApplyButton() {
   return (
     <Button
       kind={isFinished(run) && !isApplied ? 'primary' : 'plain'}
-      onClick={() => apply().then(reload)}
+      onClick={() => apply().then(reloadAll)}
       disabled={applying || isOffline}
     >
       {isApplied ? <Check className="text-ok" /> : <GitMerge />}

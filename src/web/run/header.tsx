@@ -16,6 +16,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
   const cancelled = report.tasks.filter((task) => task.status === 'cancelled').length;
+  const skipped = report.tasks.filter((task) => task.status === 'skipped').length;
   const waitsFor = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
   const canResume =
     report.status === 'stopped' ||
@@ -41,6 +42,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
             {dotted(
               total > 0 && `${done} of ${total} done`,
               cancelled > 0 && `${cancelled} cancelled`,
+              skipped > 0 && `${skipped} skipped`,
               clock(report.elapsedMs),
               money(report),
             )}

@@ -3,6 +3,7 @@ import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { shownRunStatus } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
 import { useApi, usePolling } from '../data/use-api.ts';
 import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
@@ -20,11 +21,15 @@ export function MovedBase() {
   usePolling(loaded, POLL_MS);
   if (!base?.ahead) return null;
   async function sync() {
-    const send = () => withErrorToast(call('POST /runs/:id/sync', { id: run.id }));
+    async function send() {
+      const merged = await call('POST /runs/:id/sync', { id: run.id });
+      if (merged.ahead === 0) toast(`There is nothing of ${merged.name} to merge.`);
+      return merged;
+    }
     if (report.status === 'stopped' || shownRunStatus(report) === 'paused') {
       const text = 'A sync resumes the run, so the crew goes on with all of its work.';
       await ask({ title: 'Sync and resume the run?', text, submitLabel: 'Sync and resume', send });
-    } else await send();
+    } else await withErrorToast(send());
     reload();
   }
   return (

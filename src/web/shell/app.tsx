@@ -59,6 +59,7 @@ function Shell() {
   const close = () => setOpen(undefined);
   useEffect(watchSummaries, []);
   useKeys((event) => {
+    if (event.key === 'Escape' && open === 'sidebar') close();
     if (event.key?.toLowerCase() !== 'k' || event.shiftKey || !(event.ctrlKey || event.metaKey)) return false;
     setOpen(open === 'palette' ? undefined : 'palette');
     return true;

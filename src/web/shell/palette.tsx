@@ -100,7 +100,7 @@ export function Palette({ onClose }: { onClose(): void }) {
                       className={`item cursor-pointer ${hit ? 'h-auto flex-wrap gap-y-0 py-1.5' : ''}`}
                     >
                       {hit ? <Excerpt hit={hit} /> : <span className="mr-auto truncate text-text">{label}</span>}
-                      <span className="shrink-0 text-xs">{hint}</span>
+                      <span className={`shrink-0 truncate text-xs ${hit ? 'max-w-full' : 'max-w-2/5'}`}>{hint}</span>
                     </Command.Item>
                   ))}
               </Command.Group>

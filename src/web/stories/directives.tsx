@@ -3,7 +3,7 @@ import { submissionOf } from '../../core/state/attempt.ts';
 import { isFinished, taskOf } from '../../core/state/run.ts';
 import type { Directive } from '../../kinds/prd/state.ts';
 import type { StoryView } from '../../views/stories.ts';
-import { toast } from '../data/toasts.ts';
+import { callCommand } from '../data/api.ts';
 import { useRun } from '../run/context.ts';
 import { taskActions } from '../tasks/actions.ts';
 import { ask } from '../ui/ask.tsx';
@@ -47,7 +47,7 @@ const RESTARTING = ['retry_task', 'resume_task'];
 /** Lets the user give a directive for a story instead of the planner. */
 export function DirectiveMenu({ story }: { story: StoryView }) {
   const { id: taskId, status, awaitsDirective, canBeReviewed } = story;
-  const { run, report, sendCommand, replaying, liveRun } = useRun();
+  const { run, report, replaying, liveRun } = useRun();
   const row = report.tasks.find(({ id }) => id === taskId);
   const actions = row ? taskActions({ ...row, runId: run.id, finished: isFinished(run) }) : [];
   const choice = (label: string, action: Directive['action'], instructs = false): MenuItem => ({
@@ -59,12 +59,9 @@ export function DirectiveMenu({ story }: { story: StoryView }) {
       const seen = submissionNow();
       const send = async (words: string) => {
         if (action !== 'SKIP' && submissionNow() !== seen)
-          return toast(
-            `${taskId} has been submitted again meanwhile. Close this, and look at the new work first.`,
-            'bad',
-          );
+          throw new Error(`${taskId} has been submitted again meanwhile. Close this, and look at the new work first.`);
         const reason = (!instructs && words) || 'Decided in the app.';
-        return sendCommand('direct', { action, taskId, reason, instructions: instructs ? words : undefined });
+        return callCommand(run.id, 'direct', { action, taskId, reason, instructions: instructs ? words : undefined });
       };
       await ask({ title: `${label}: ${taskId}`, submitLabel: label, field, required: instructs, send });
     },

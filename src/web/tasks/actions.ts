@@ -1,6 +1,6 @@
 import { actionsFor, type TaskAction } from '../../views/actions.ts';
 import type { BoardTask } from '../../views/summary.ts';
-import { postCommand } from '../data/api.ts';
+import { callCommand, postCommand, withErrorToast } from '../data/api.ts';
 import { ask } from '../ui/ask.tsx';
 import type { MenuItem } from '../ui/menu.tsx';
 
@@ -33,10 +33,10 @@ const confirmSkip = ({ title }: TaskCard, send: Send) =>
   });
 
 function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction): Promise<unknown> {
-  const send: Send = (words) => postCommand(card.runId, name, { taskId, instructions: words || undefined });
+  const send: Send = (words) => callCommand(card.runId, name, { taskId, instructions: words || undefined });
   if (name === 'cancel_task') return confirmCancel(card, send);
   if (name === 'skip_task' && taskId === card.id) return confirmSkip(card, send);
-  if (!instructs) return send();
+  if (!instructs) return withErrorToast(send());
   const title = taskId === card.id ? `${label}: ${card.title}` : label;
   // The same action is offered on several pages, which share its draft.
   const draftKeys = [`${card.runId} ${name} ${taskId}`];

@@ -1,11 +1,12 @@
-import { useState } from 'react';
 import { workerRoles } from '../../core/base/roles.ts';
-import { isBlank, listed } from '../../core/base/text.ts';
+import { listed } from '../../core/base/text.ts';
+import { callCommand } from '../data/api.ts';
 import { useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
 import { Field, Note } from '../ui/primitives.tsx';
+import { useProblems } from '../ui/problems.tsx';
 
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu));
 
@@ -19,20 +20,19 @@ function areSimilar(a: string, b: string): boolean {
 export const newTaskDraftKey = (runId: string) => `${runId} new task`;
 
 export function AddTask({ onClose }: { onClose(): void }) {
-  const { run, report, sendCommand } = useRun();
+  const { run, report } = useRun();
   const draftKey = newTaskDraftKey(run.id);
   const title = useDraft<{ title: string }>(draftKey)?.title ?? '';
-  const [tried, setTried] = useState(false);
+  const { attempt, errorAt, note } = useProblems(['title', 'description', 'files']);
   const similar = report.tasks.filter((task) => areSimilar(task.title, title));
 
   async function add({ description, role, after, files = '' }: Record<string, string>) {
-    setTried(true);
-    if (isBlank(title)) return false;
     const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
     const paths = files.split('\n').flatMap((path) => path.trim() || []);
     const dependsOn = after ? [after] : [];
-    if (!(await sendCommand('add_task', { taskId, title, description, role, files: paths, dependsOn }))) return false;
+    const task = { taskId, title, description, role, files: paths, dependsOn };
+    if (!(await attempt(callCommand(run.id, 'add_task', task)))) return false;
     onClose();
     return true;
   }
@@ -45,7 +45,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
         onSubmit={add}
         onCancel={onClose}
       >
-        <Field label="Title" error={tried && isBlank(title) ? 'A title may not be blank.' : undefined}>
+        <Field label="Title" error={errorAt('title')}>
           <input name="title" className="input" required />
         </Field>
         {similar.length > 0 && (
@@ -58,7 +58,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
             .
           </Note>
         )}
-        <Field label="Description">
+        <Field label="Description" error={errorAt('description')}>
           <textarea name="description" className="input" rows={4} />
         </Field>
         <div className="grid gap-3 sm:grid-cols-2">
@@ -80,9 +80,14 @@ export function AddTask({ onClose }: { onClose(): void }) {
             </select>
           </Field>
         </div>
-        <Field label="Files" hint="A path or a glob on each line. Tasks that overlap take turns.">
+        <Field
+          label="Files"
+          error={errorAt('files')}
+          hint="A path or a glob on each line. Tasks that overlap take turns."
+        >
           <textarea name="files" rows={2} className="input font-mono" />
         </Field>
+        {note}
       </Form>
     </Dialog>
   );

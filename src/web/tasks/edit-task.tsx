@@ -1,11 +1,13 @@
 import { workerRoles } from '../../core/base/roles.ts';
 import type { Task } from '../../core/state/task.ts';
+import { callCommand } from '../data/api.ts';
 import { editDraftKey } from '../plan/edit-drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
 import type { Fields } from '../ui/form-fields.ts';
 import { Field } from '../ui/primitives.tsx';
+import { useProblems } from '../ui/problems.tsx';
 
 /** The fields that hold a list, with one item on each line. */
 const LISTS = ['acceptance', 'files', 'dependsOn'];
@@ -28,15 +30,16 @@ function argumentOf(name: string, text: string) {
 
 /** Changes a task that has not started. Only the fields that the user has changed are sent. */
 export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
-  const { run, sendCommand } = useRun();
+  const { run } = useRun();
   const stored = fieldsOf(task, run.settings.limits.bestOf);
+  const { attempt, errorAt, note } = useProblems(Object.keys(stored));
   const field = (name: string) => ({ name, defaultValue: stored[name], className: 'input' });
 
   async function save({ title }: Fields, edits: Fields) {
     const changes = Object.entries(edits).map(([name, text]) => [name, argumentOf(name, text)]);
     // Without the title, a new description could replace the one that the form shows.
     const args = { taskId: task.id, title: 'description' in edits ? title : undefined, ...Object.fromEntries(changes) };
-    if (changes.length > 0 && !(await sendCommand('edit_task', args))) return false;
+    if (changes.length > 0 && !(await attempt(callCommand(run.id, 'edit_task', args)))) return false;
     onClose();
     return true;
   }
@@ -50,23 +53,23 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
         onSubmit={save}
         onCancel={onClose}
       >
-        <Field label="Title">
+        <Field label="Title" error={errorAt('title')}>
           <input {...field('title')} required />
         </Field>
-        <Field label="Description">
+        <Field label="Description" error={errorAt('description')}>
           <textarea {...field('description')} rows={6} />
         </Field>
-        <Field label="Acceptance criteria" hint="One on each line.">
+        <Field label="Acceptance criteria" error={errorAt('acceptance')} hint="One on each line.">
           <textarea {...field('acceptance')} rows={3} />
         </Field>
         <div className="grid gap-3 sm:grid-cols-2 [&_textarea]:font-mono">
-          <Field label="Files" hint="A path or a glob on each line.">
+          <Field label="Files" error={errorAt('files')} hint="A path or a glob on each line.">
             <textarea {...field('files')} rows={2} />
           </Field>
-          <Field label="Starts after" hint="A task's id on each line.">
+          <Field label="Starts after" error={errorAt('dependsOn')} hint="A task's id on each line.">
             <textarea {...field('dependsOn')} rows={2} />
           </Field>
-          <Field label="Role">
+          <Field label="Role" error={errorAt('role')}>
             <select key={stored.role} {...field('role')}>
               {workerRoles(run.roster.roles).map(({ id, name }) => (
                 <option key={id} value={id}>
@@ -75,15 +78,20 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
               ))}
             </select>
           </Field>
-          <Field label="Model" hint="Empty for the role's own.">
+          <Field label="Model" error={errorAt('model')} hint="Empty for the role's own.">
             <input {...field('model')} placeholder="provider:model:effort" />
           </Field>
           {!run.shared && (
-            <Field label="Tries" hint="This many agents try it apart, at that many times the cost.">
+            <Field
+              label="Tries"
+              error={errorAt('bestOf')}
+              hint="This many agents try it apart, at that many times the cost."
+            >
               <input {...field('bestOf')} type="number" min="1" max="8" required />
             </Field>
           )}
         </div>
+        {note}
       </Form>
     </Dialog>
   );

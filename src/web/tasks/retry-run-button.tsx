@@ -1,12 +1,13 @@
 import { RotateCcw } from 'lucide-react';
 import { canRetryRun } from '../../views/actions.ts';
+import { callCommand } from '../data/api.ts';
 import { useRun } from '../run/context.ts';
 import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
 
 /** Shown only in a failed run that has something to retry. */
 export function RetryRunButton() {
-  const { report, isOffline, sendCommand } = useRun();
+  const { report, isOffline } = useRun();
   if (report.status !== 'failed' || !canRetryRun(report.tasks)) return null;
   const retry = () =>
     ask({
@@ -14,7 +15,7 @@ export function RetryRunButton() {
       text: 'What failed or was cancelled is tried again, with all that waits for it. Finished work stays.',
       field: 'Instructions for the authors, if any',
       submitLabel: 'Retry',
-      send: (words) => sendCommand('retry_run', { instructions: words || undefined }),
+      send: (words) => callCommand(report.runId, 'retry_run', { instructions: words || undefined }),
     });
   return (
     <Button disabled={isOffline} onClick={retry}>

@@ -1,10 +1,12 @@
 import { useState } from 'react';
 import { create } from 'zustand';
 import { isBlank, paragraphs } from '../../core/base/text.ts';
+import { reasonIn } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
+import { toast } from '../data/toasts.ts';
 import { Dialog } from './dialog.tsx';
 import { Form } from './form.tsx';
-import { Field } from './primitives.tsx';
+import { Field, Note } from './primitives.tsx';
 
 interface Question {
   title: string;
@@ -22,7 +24,7 @@ interface Question {
    * key is made of the title and the run or project, so that all of its tabs share it.
    */
   draftKeys?: string[];
-  /** Sends the text. Unless it resolves to a truthy value, the dialog stays open with the text in it. */
+  /** Sends the text. Unless it resolves to a truthy value, the dialog stays open with the text in it, and shows any error. */
   send?(text: string): Promise<unknown>;
 }
 
@@ -52,10 +54,11 @@ export function ask(question: Question): Promise<string | undefined> {
 
 export function QuestionDialog() {
   const { open } = useQuestion();
-  const [leftBlank, setLeftBlank] = useState<OpenQuestion>();
+  const [refusal, setRefusal] = useState<{ of: OpenQuestion; text: string }>();
   if (!open) return null;
   const { draftKeys, answer, send, value } = open;
   const drafted = paragraphs(...new Set(draftKeys.map((key) => draftOf(key))));
+  const error = refusal?.of === open ? refusal.text : undefined;
   const inputProps = { name: 'words', className: 'input', required: open.required };
 
   function keep(text?: string): void {
@@ -67,20 +70,24 @@ export function QuestionDialog() {
     answer(text);
   }
 
+  const refuse = (text: string) =>
+    useQuestion.getState().open === open ? setRefusal({ of: open, text }) : toast(text, 'bad');
+
   async function submit({ words = '' }: Record<string, string>): Promise<void> {
+    setRefusal(undefined);
     // The browser takes a required field that holds only spaces.
-    const isMissing = open?.required && isBlank(words);
-    setLeftBlank(isMissing ? open : undefined);
-    if (isMissing) return;
-    if (!send || (await send(words.trim()))) finish(words.trim());
+    if (open?.required && isBlank(words)) return refuse('It may not be blank.');
+    const isSent = !send || (await send(words.trim()).catch((failure) => refuse(reasonIn(failure))));
+    if (isSent) finish(words.trim());
   }
 
   return (
     <Dialog key={draftKeys.join()} title={open.title} onClose={() => answer()}>
       <Form submitLabel={open.submitLabel} cancelLabel={open.cancelLabel} onSubmit={submit} onCancel={() => finish()}>
         {open.text && <p className="break-words text-muted">{open.text}</p>}
+        {error && !open.field && <Note tone="bad">{error}</Note>}
         {open.field && (
-          <Field label={open.field} error={leftBlank === open ? 'It may not be blank.' : undefined}>
+          <Field label={open.field} error={error}>
             {open.singleLine ? (
               <input {...inputProps} defaultValue={value} />
             ) : (

@@ -4,6 +4,7 @@ import { describeLimit, describeProblems, InvalidValues, type Problem } from '..
 import { toast } from '../data/toasts.ts';
 import { useIsMounted } from './mounted.ts';
 import { Note } from './primitives.tsx';
+import { scrollIntoViewRef } from './scroll-into-view.ts';
 
 /** A problem with an entry of a list belongs to the list's field. */
 const isAbout = (problem: Problem, key: string) => `${problem.key}.`.startsWith(`${key}.`);
@@ -46,6 +47,10 @@ export function useProblems(keys: string[] = []) {
         .map((problem) => wordsFor(problem, unit))
         .join(' '),
     /** The problems that belong to no field. */
-    note: others.length > 0 && <Note tone="bad">{describeProblems(others)}</Note>,
+    note: others.length > 0 && (
+      <div ref={scrollIntoViewRef}>
+        <Note tone="bad">{describeProblems(others)}</Note>
+      </div>
+    ),
   };
 }

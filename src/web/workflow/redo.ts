@@ -1,4 +1,4 @@
-import { postCommand } from '../data/api.ts';
+import { callCommand } from '../data/api.ts';
 import { answerDraftKey, type Question } from '../questions/answer.ts';
 import { ask } from '../ui/ask.tsx';
 
@@ -11,5 +11,5 @@ export const askForRedo = (gate: Question) =>
     submitLabel: 'Redo',
     required: true,
     draftKeys: [answerDraftKey(gate)],
-    send: (reason) => postCommand(gate.runId, 'redo', { id: gate.id, reason }),
+    send: (reason) => callCommand(gate.runId, 'redo', { id: gate.id, reason }),
   });
