@@ -65,12 +65,19 @@ export async function applyTarget(run: Run): Promise<{ onto: string; isApplied: 
   return { onto: position.onto, isApplied: await git.contains(position.head, tip ?? run.head) };
 }
 
-/**
- * Merges the run's branch into the user's current one, unless that would turn a green branch red.
- * With `onto`, it also refuses if the current branch is another one.
- */
-export async function apply(services: Services, run: Run, check: boolean, onto?: string): Promise<Applied> {
+/** What the user was shown before they asked. If either is no longer so, nothing is applied. */
+export interface Expected {
+  /** The branch that is checked out. */
+  onto?: string;
+  /** The head of the run's branch. */
+  head?: string;
+}
+
+/** Merges the run's branch into the user's current one, unless that would turn a green branch red. */
+export async function apply(services: Services, run: Run, check: boolean, { onto, head }: Expected): Promise<Applied> {
   assertHasBranch(run);
+  if (head !== undefined && head !== run.head)
+    return refused('More work has landed meanwhile. Look at it, and apply again.');
   const merge = await mergeAside(run.project, run.branch, `Merge ${run.branch}: ${oneLine(run.goal, 60)}`);
   if (merge.kind === 'conflict') {
     return refused(`Your branch conflicts with it in ${listed(merge.files)}.\n${syncAdvice(run, merge.onto)}`);

@@ -11,7 +11,7 @@ import { Processes } from '../processes/processes.ts';
 import { type Database, openDatabase } from '../store/database.ts';
 import { type Report, reportOf } from '../views/report.ts';
 import { Applications } from './applications.ts';
-import { type Applied, apply } from './apply.ts';
+import { type Applied, apply, type Expected } from './apply.ts';
 import { type Cleaned, clean } from './clean.ts';
 import type { ServiceOptions } from './create-services.ts';
 import { DevServers } from './dev-servers.ts';
@@ -150,8 +150,8 @@ export class Engine {
   }
 
   /** Merges the run's branch into the user's. A second request while the first is running shares its result. */
-  apply(runId: string, check: boolean, onto?: string): Promise<Applied> {
-    const work = () => this.refresh(runId).then(() => apply(this.services, this.run(runId), check, onto));
+  apply(runId: string, check: boolean, expected: Expected): Promise<Applied> {
+    const work = () => this.refresh(runId).then(() => apply(this.services, this.run(runId), check, expected));
     return this.applications.once(runId, () => this.#runs.track(work()));
   }
 

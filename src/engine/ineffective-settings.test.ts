@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { configSchema } from '../config/schema.ts';
 import { ineffectiveSettings } from './ineffective-settings.ts';
 
-const found = (config) => ineffectiveSettings(configSchema.parse(config), { HOME: '/' }).map(({ message }) => message);
+const found = (config, roles = []) =>
+  ineffectiveSettings(configSchema.parse(config), roles, { HOME: '/' }).map(({ message }) => message);
 
 test('only values that have no effect are named', () => {
   expect(
@@ -14,5 +15,13 @@ test('only values that have no effect are named', () => {
     '~/no-such-folder does not exist, so it has no effect.',
     '":::" names no model, so it is passed over.',
     '"nope" is no provider, so this counts only where a model is named "nope:x".',
+  ]);
+});
+
+test("a command that holds its arguments, and a role's model of no provider, are named", () => {
+  const providers = { mine: { command: 'node agent.js' }, good: { command: process.execPath } };
+  expect(found({ providers }, [{ id: 'poet', defaultModel: 'nope:x' }])).toEqual([
+    'There is no program "node agent.js". Give its arguments apart from the command.',
+    expect.stringContaining('"nope" is no provider'),
   ]);
 });

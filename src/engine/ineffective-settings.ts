@@ -3,6 +3,7 @@ import { providerIds } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
 import { parseModelSpec } from '../core/base/models.ts';
 import type { Problem } from '../core/base/problems.ts';
+import type { Role } from '../core/base/roles.ts';
 import { expandPath } from '../processes/sandbox/locations.ts';
 
 function lateWarnings({ budget: { thresholds } }: Config): Problem[] {
@@ -26,16 +27,25 @@ function doubtAbout(spec: string, providers: string[]): string | undefined {
   return `"${model.replace(/:.*/, '')}" is no provider, so this counts only where a model is named "${model}".`;
 }
 
-const doubtfulModels = (config: Config): Problem[] =>
-  Object.entries(config.models.defaults).flatMap(([role, specs]) =>
-    specs
-      .flatMap((spec) => doubtAbout(spec, providerIds(config)) ?? [])
-      .map((message) => ({ key: `models.defaults.${role}`, message })),
-  );
+function doubtfulModels(config: Config, roles: readonly Role[]): Problem[] {
+  const doubts = (key: string, specs: string[]) =>
+    specs.flatMap((spec) => doubtAbout(spec, providerIds(config)) ?? []).map((message) => ({ key, message }));
+  return [
+    ...Object.entries(config.models.defaults).flatMap(([role, specs]) => doubts(`models.defaults.${role}`, specs)),
+    ...roles.flatMap(({ id, defaultModel }) => doubts(`role ${id}`, defaultModel ? [defaultModel] : [])),
+  ];
+}
 
-/** The settings that are valid, but have no effect as things are. */
-export const ineffectiveSettings = (config: Config, env: NodeJS.ProcessEnv): Problem[] => [
+const commandsWithArguments = ({ providers }: Config): Problem[] =>
+  Object.entries(providers).flatMap(([id, { command = '' }]) => {
+    const message = `There is no program "${command}". Give its arguments apart from the command.`;
+    return /\s/.test(command) && !existsSync(command) ? { key: `providers.${id}`, message } : [];
+  });
+
+/** The settings that are valid, but have no effect as things are. The key for one of the user's `roles` is `role ID`. */
+export const ineffectiveSettings = (config: Config, roles: readonly Role[], env: NodeJS.ProcessEnv): Problem[] => [
   ...lateWarnings(config),
   ...missingPaths(config, env),
-  ...doubtfulModels(config),
+  ...commandsWithArguments(config),
+  ...doubtfulModels(config, roles),
 ];

@@ -18,7 +18,7 @@ import { customRoles } from './instructions.ts';
 import type { Services } from './services.ts';
 
 /** The user's configuration, without the parts that may hold a secret. */
-export function readSettings({ env, stateDir, secrets }: Services) {
+export function readSettings({ env, stateDir, secrets, preferences }: Services) {
   const { config, warnings } = loadConfig({ env });
   const { server, provider, models } = config;
   const providers = secrets.maskData(
@@ -28,7 +28,7 @@ export function readSettings({ env, stateDir, secrets }: Services) {
     file: statePaths(env).userConfig,
     stateDir,
     warnings,
-    ineffective: ineffectiveSettings(config, env),
+    ineffective: secrets.maskData(ineffectiveSettings(config, preferences.roles(), env)),
     providers,
     setByEnvironment: keysSetByEnvironment(env),
     config: { ...settingsSchema.parse(config), server, provider, models },

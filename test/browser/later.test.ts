@@ -46,12 +46,16 @@ test('Apply is followed across a reload, and a reopened task shows each landing'
   await see(page, 'Applied to main. The checks pass');
   await page.getByText('main has moved').waitFor({ state: 'detached' });
 
+  await press(page, 'Applied to main');
+  await see(page, 'All of it is in main already.');
+  const { head } = await world.status();
   await world.api('/pause', { paused: true });
   await world.api(`/runs/${runId}/commands/reopen_task`, { taskId: 'a', instructions: 'Once more.' });
   expect((await world.api(`/runs/${runId}/diff?task=a`)).body.patch).toBe('');
   await world.api('/pause', { paused: false });
   await see(page, 'try-2.txt');
   await isDone();
+  expect((await world.api(`/runs/${runId}/apply`, { head })).body.error.message).toContain('More work has landed');
   await apply();
   await page.getByRole('button', { name: 'Applied to main' }).waitFor();
   expect(world.files('main')).toEqual(['README.md', 'b.txt', 'try-1.txt', 'try-2.txt']);

@@ -126,9 +126,10 @@ export const runRoutes = {
     z.object({
       check: z.boolean().default(true),
       onto: z.string().optional().describe('Refuse if another branch is checked out'),
+      head: z.string().optional().describe("Refuse if the run's branch is at another commit"),
     }),
-    async ({ check, onto }, { engine, param }) => {
-      const result = await engine.apply(param('id'), check, onto);
+    async ({ check, ...expected }, { engine, param }) => {
+      const result = await engine.apply(param('id'), check, expected);
       if (result.kind === 'refused') throw new HttpError(409, 'refused', `Nothing was changed. ${result.reason}`);
       return result;
     },

@@ -93,13 +93,15 @@ export default function CandidatesTab() {
     href: `/runs/${run.id}/candidates?${new URLSearchParams({ task: id })}`,
   }));
   const question = report.waitingFor.find(({ kind, taskId }) => kind === 'pick' && taskId === shown.id);
-  const mayPick = !replaying && isUndecided(taskOf(run, shown.id));
+  const isPaused = shown.status === 'paused';
+  const mayPick = !replaying && !isPaused && isUndecided(taskOf(run, shown.id));
   return (
     <div className="flex min-h-0 flex-1 flex-col gap-3 p-4">
       <div className="grid">
         <Tabs label="Tasks with candidates" tabs={tabs} current={shown.id} />
       </div>
-      {question && <p className="break-words font-medium">{question.summary}</p>}
+      {isPaused && <p className="font-medium">{shown.id} is paused. Resume it under Tasks to pick a candidate.</p>}
+      {question && !isPaused && <p className="break-words font-medium">{question.summary}</p>}
       <div className="grid min-h-0 flex-1 auto-cols-[minmax(19rem,1fr)] grid-flow-col grid-rows-[auto_auto_1fr] gap-x-3 overflow-auto">
         {shown.candidates?.map((candidate) => (
           <Column key={candidate.id} candidate={candidate} mayPick={mayPick} />

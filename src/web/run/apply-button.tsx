@@ -46,6 +46,7 @@ export function ApplyButton() {
   const known = useApplyState();
   const applying = isRequested || known?.isApplying;
   async function apply() {
+    const { head } = run;
     const target = await withErrorToast(call('GET /runs/:id/apply', { id: run.id }));
     if (!target) return;
     const { onto } = target;
@@ -58,7 +59,7 @@ export function ApplyButton() {
     const text = `This merges ${run.branch} into ${name}, which is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
     if ((await ask({ title: `Apply the changes to ${name}`, submitLabel: 'Apply', text })) === undefined) return;
     setRequested(true);
-    const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }, { onto }));
+    const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }, { onto, head }));
     setRequested(false);
     announce(result);
   }

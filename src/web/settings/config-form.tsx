@@ -7,7 +7,7 @@ import { Form } from '../ui/form.tsx';
 import type { Fields } from '../ui/form-fields.ts';
 import { Card, Field, Loading } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
-import { saveSettings } from './saving.ts';
+import { saveSettings, warningAt } from './saving.ts';
 
 export interface ConfigField {
   /** The path in the config file, with dots between its parts. */
@@ -112,7 +112,7 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
                   label={field.label}
                   hint={variable ? `Set by ${variable} in the server's environment. Change it there.` : field.hint}
                   error={errorAt(field.key, field.unit)}
-                  warning={data.ineffective.flatMap(({ key, message }) => (key === field.key ? message : [])).join(' ')}
+                  warning={warningAt(data, field.key)}
                 >
                   <FieldInput field={field} value={value} readOnly={variable !== undefined} />
                 </Field>

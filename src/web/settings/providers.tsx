@@ -4,10 +4,10 @@ import { useApi } from '../data/use-api.ts';
 import { ProviderStatus } from '../pages/guide.tsx';
 import { ask } from '../ui/ask.tsx';
 import { Form } from '../ui/form.tsx';
-import { Button, Card, Field } from '../ui/primitives.tsx';
+import { Button, Card, Field, Warning } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
 import { ConfigForm } from './config-form.tsx';
-import { saveSettings } from './saving.ts';
+import { saveSettings, warningAt } from './saving.ts';
 
 export function Providers() {
   const { data, reload } = useApi('GET /settings');
@@ -15,6 +15,13 @@ export function Providers() {
   async function add({ id = '', command = '', args = '' }: Record<string, string>) {
     const blank = Object.entries({ id, command }).filter(([, text]) => isBlank(text));
     if (blank.length > 0) return setProblems(blank.map(([key]) => ({ key, message: 'It may not be empty.' })));
+    const exists = data?.providers.some((provider) => provider.id === id.trim());
+    const replacing = {
+      title: `Change ${id}?`,
+      submitLabel: 'Change',
+      text: 'Its command and arguments are replaced.',
+    };
+    if (exists && (await ask(replacing)) === undefined) return false;
     const changes = [
       { path: ['providers', id.trim(), 'command'], value: command.trim() },
       { path: ['providers', id.trim(), 'args'], value: args.split('\n').flatMap((arg) => arg.trim() || []) },
@@ -56,12 +63,13 @@ export function Providers() {
       <Card title="Your own agents">
         <ul className="divide-y border-b empty:hidden">
           {data?.providers.map(({ id, command, args }) => (
-            <li key={id} className="row py-1 pr-1.5">
+            <li key={id} className="row flex-wrap gap-y-0 py-1 pr-1.5">
               <span className="font-medium">{id}</span>
               <code className="flex-1 truncate text-muted text-xs">{[command, ...(args ?? [])].join(' ')}</code>
               <Button kind="quiet" onClick={() => remove(id)}>
                 Remove
               </Button>
+              <Warning text={warningAt(data, `providers.${id}`)} />
             </li>
           ))}
         </ul>

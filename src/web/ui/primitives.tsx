@@ -115,6 +115,9 @@ export const Loading = ({ error }: { error?: string }) =>
     <Empty>Loading…</Empty>
   );
 
+export const Warning = ({ text }: { text?: string }) =>
+  text && <span className="min-w-0 basis-full break-words text-warn text-xs">{text}</span>;
+
 export function Field({
   label,
   hint,
@@ -138,7 +141,7 @@ export function Field({
           {error}
         </span>
       )}
-      {warning && <span className="break-words text-warn text-xs">{warning}</span>}
+      <Warning text={warning} />
       {hint && <span className="text-muted text-xs">{hint}</span>}
     </label>
   );
