@@ -18,6 +18,14 @@ export function parseModelSpec(text: string, providers: readonly string[]): Part
   return { provider, model: pieces.slice(provider ? 1 : 0).join(':') || undefined, effort };
 }
 
+/** Says why a `provider:model:effort` that a person has typed is unlikely to name a model, if it is. */
+export function warningAboutModel(spec: string, providers: readonly string[]): string | undefined {
+  const { provider, model } = parseModelSpec(spec, providers);
+  if (!/[\p{L}\p{N}]/u.test(spec)) return `"${spec}" names no model, so it is passed over.`;
+  if (provider || !model?.includes(':')) return undefined;
+  return `"${model.replace(/:.*/, '')}" is no provider, so this counts only where a model is named "${model}".`;
+}
+
 /** Writes a preference as `provider:model:effort`. */
 export const modelSpecOf = ({ provider, model, effort }: ModelPreference): string =>
   [provider, model, effort].filter(Boolean).join(':');

@@ -4,7 +4,7 @@ import { failureSchema } from '../base/outcomes.ts';
 import type { Job } from '../state/agent.ts';
 import { assign } from '../state/agent.ts';
 import type { Submission } from '../state/attempt.ts';
-import { currentAttempt, newAttempt, reviewRoundOf, submissionOf, workOf } from '../state/attempt.ts';
+import { currentAttempt, newAttempt, reviewRoundOf, submissionOf, unreadFocusOf, workOf } from '../state/attempt.ts';
 import { queueHook, taskVariables } from '../state/hooks.ts';
 import { dropLocks } from '../state/lock.ts';
 import { resetExchanges } from '../state/post.ts';
@@ -132,7 +132,7 @@ export const taskEvents = {
       const task = moveTask(run, event.taskId, 'review', event.at);
       updateSubmission(task, { work: event.work });
       const verdicts = new Map(event.reviewers.map((reviewerSpec) => [reviewerSpec, undefined]));
-      currentAttempt(task).reviews.push({ focus: event.focus, verdicts });
+      currentAttempt(task).reviews.push({ focus: event.focus ?? unreadFocusOf(task), verdicts });
     },
   ),
 
@@ -279,6 +279,11 @@ export const taskEvents = {
   /** The task has ended before its author read the latest instructions. */
   'instructions.missed': defineEvent({ taskId }, (run, event) => {
     taskOf(run, event.taskId).unread = [];
+  }),
+  /** The task has ended before a reviewer was told what to look at. */
+  'focus.missed': defineEvent({ taskId }, (run, event) => {
+    const round = reviewRoundOf(taskOf(run, event.taskId));
+    if (round) round.focus = undefined;
   }),
   'task.archived': defineEvent({ taskId, archived: z.boolean() }, (run, event) => {
     taskOf(run, event.taskId).archived = event.archived;

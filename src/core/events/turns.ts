@@ -10,7 +10,7 @@ import {
   messageSchema,
   turnCauseSchema,
 } from '../state/agent.ts';
-import { attemptNumber } from '../state/attempt.ts';
+import { attemptNumber, reviewRoundOf } from '../state/attempt.ts';
 import { agentOf, isStillOnJob, type Run, taskOf, taskOfAgent } from '../state/run.ts';
 import type { Task } from '../state/task.ts';
 import { turnTotalsOf } from './costs.ts';
@@ -98,6 +98,8 @@ export const turnEvents = {
       const agent = agentOf(run, agentId);
       const { job, followUp, knowsRole, inbox } = agent;
       const task = taskOfAgent(run, agent);
+      const round = job?.kind === 'review' && task ? reviewRoundOf(task) : undefined;
+      if (round?.focus) round.isFocusRead = true;
       agent.turn = {
         number: ++agent.turns,
         startedAt: at,

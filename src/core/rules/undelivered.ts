@@ -2,6 +2,7 @@ import { LEAD, USER } from '../base/roles.ts';
 import { oneLine } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
+import { unreadFocusOf } from '../state/attempt.ts';
 import type { Post } from '../state/post.ts';
 import { hasReachedNobody, recipientsOf } from '../state/post.ts';
 import type { Run } from '../state/run.ts';
@@ -44,11 +45,18 @@ export function instructionsMissed({ id: taskId, unread }: Task, what = 'ended b
   return [{ type: 'instructions.missed', taskId }, ...notices];
 }
 
+/** Tells the user of what they asked a task's reviewers to look at, if none of those has read it. */
+function focusMissed(task: Task): Event[] {
+  const focus = unreadFocusOf(task);
+  if (focus?.by !== USER) return [];
+  const notice = `${task.id} ended before a reviewer read your instructions: ${oneLine(focus.text, 300)}`;
+  return [{ type: 'focus.missed', taskId: task.id }, warnedUnread(notice)];
+}
+
+const wordsMissed = (task: Task): Event[] => [...instructionsMissed(task), ...focusMissed(task)];
+
 /** Reports the instructions that are left unread on a task that has ended. */
-export const reportMissedInstructions = (run: Run): Event[] =>
-  tasksOf(run)
-    .filter(isClosed)
-    .flatMap((task) => instructionsMissed(task));
+export const reportMissedInstructions = (run: Run): Event[] => tasksOf(run).filter(isClosed).flatMap(wordsMissed);
 
 /**
  * Reports, as the run ends, all instructions that are still unread and the user's messages that reached nobody. Such a
@@ -57,7 +65,7 @@ export const reportMissedInstructions = (run: Run): Event[] =>
 export function reportAllUndelivered(run: Run): Event[] {
   const reachedNobody = (post: Post) => post.from === USER && !post.isReportedUnread && hasReachedNobody(run, post);
   return [
-    ...tasksOf(run).flatMap((task) => instructionsMissed(task)),
+    ...tasksOf(run).flatMap(wordsMissed),
     ...[...run.posts.values()]
       .filter(reachedNobody)
       .map(({ id, text }) =>

@@ -30,6 +30,8 @@ export interface TestAcceptance {
 export interface ReviewRound {
   /** What the reviewers were asked to look at. */
   focus?: Statement;
+  /** Set once a reviewer's prompt has held `focus`. */
+  isFocusRead?: true;
   /** By entry of `review.reviewers`. A reviewer that has not answered yet maps to undefined. */
   verdicts: Map<string, Verdict | undefined>;
 }
@@ -99,6 +101,12 @@ export const requestedCommitMessage = (task: Attempted): string | undefined =>
 /** The latest review round, in whichever attempt. */
 export const reviewRoundOf = ({ attempts }: Attempted): ReviewRound | undefined =>
   attempts.findLast(({ reviews }) => reviews.length > 0)?.reviews.at(-1);
+
+/** What the reviewers were last asked to look at, if none of them has been told yet. */
+export function unreadFocusOf(task: Attempted): Statement | undefined {
+  const round = reviewRoundOf(task);
+  return round?.isFocusRead ? undefined : round?.focus;
+}
 
 /** The verdicts of the latest review round, by reviewer. */
 export const verdictsOf = (task: Attempted): ReadonlyMap<string, Verdict | undefined> =>

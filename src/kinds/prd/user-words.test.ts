@@ -45,3 +45,29 @@ test('the user is told of instructions for a story that never starts', () => {
   sim.steer('skip_task', { taskId: 'b' });
   expect(sim.events('run.warned')).toMatchObject([{ text: expect.stringContaining('Mind the date') }]);
 });
+
+/** The user has asked for another review in a paused run, so no reviewer has read of it yet. */
+function withUnreadFocus() {
+  const sim = prd([{ id: 'a' }], REVIEWED).deliver('developer-1');
+  const criteria = [1, 2].map((index) => ({ index, met: true }));
+  sim.must('code-reviewer-1', 'submit_review', { verdict: 'approve', feedback: 'Fine.', criteria });
+  sim.end('code-reviewer-1').steer('pause_run', {});
+  sim.steer('direct', directive('REVIEW', { instructions: 'Mind the date' }));
+  return sim;
+}
+
+test('what the reviewers were to look at goes with the next submission', () => {
+  const sim = withUnreadFocus();
+  sim.steer('request_changes', { taskId: 'a', comments: [{ path: 'a.txt', line: 1, text: 'Shorter.' }] });
+  sim.steer('approve', { id: sim.report.waitingFor[0].id });
+  sim.deliver('developer-1');
+  expect(sim.told('code-reviewer-1').at(-1)).toContain('Mind the date');
+  sim.steer('skip_task', { taskId: 'a' });
+  expect(sim.events('run.warned')).toEqual([]);
+});
+
+test('the user is told if the story ends before a reviewer has read it', () => {
+  const sim = withUnreadFocus();
+  sim.steer('skip_task', { taskId: 'a' });
+  expect(sim.events('run.warned')).toMatchObject([{ text: expect.stringContaining('Mind the date'), unread: true }]);
+});
