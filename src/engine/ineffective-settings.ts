@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { providerIds } from '../config/providers.ts';
 import type { Config } from '../config/schema.ts';
-import { parseModelSpec } from '../core/base/models.ts';
+import { warningAboutModel } from '../core/base/models.ts';
 import type { Problem } from '../core/base/problems.ts';
 import type { Role } from '../core/base/roles.ts';
 import { expandPath } from '../processes/sandbox/locations.ts';
@@ -20,16 +20,9 @@ const missingPaths = ({ sandbox }: Config, env: NodeJS.ProcessEnv): Problem[] =>
       .map((path) => ({ key: `sandbox.${list}`, message: `${path} does not exist, so it has no effect.` })),
   );
 
-function doubtAbout(spec: string, providers: string[]): string | undefined {
-  const { provider, model } = parseModelSpec(spec, providers);
-  if (!/[\p{L}\p{N}]/u.test(spec)) return `"${spec}" names no model, so it is passed over.`;
-  if (provider || !model?.includes(':')) return undefined;
-  return `"${model.replace(/:.*/, '')}" is no provider, so this counts only where a model is named "${model}".`;
-}
-
 function doubtfulModels(config: Config, roles: readonly Role[]): Problem[] {
   const doubts = (key: string, specs: string[]) =>
-    specs.flatMap((spec) => doubtAbout(spec, providerIds(config)) ?? []).map((message) => ({ key, message }));
+    specs.flatMap((spec) => warningAboutModel(spec, providerIds(config)) ?? []).map((message) => ({ key, message }));
   return [
     ...Object.entries(config.models.defaults).flatMap(([role, specs]) => doubts(`models.defaults.${role}`, specs)),
     ...roles.flatMap(({ id, defaultModel }) => doubts(`role ${id}`, defaultModel ? [defaultModel] : [])),

@@ -3,7 +3,7 @@ import { detectCommands } from '../checks/detect.ts';
 import { type Change, editConfig } from '../config/edit.ts';
 import { keysSetByEnvironment, loadConfig } from '../config/load.ts';
 import { statePaths } from '../config/paths.ts';
-import { adapterOffers, installedProviders } from '../config/providers.ts';
+import { adapterOffers, installedProviders, providerIds } from '../config/providers.ts';
 import { readRoleFiles } from '../config/role-files.ts';
 import { unknownNames } from '../config/unknown-names.ts';
 import { InputError } from '../core/base/errors.ts';
@@ -104,5 +104,7 @@ export async function preview({ env, cluster }: Services, dir: string) {
     roles: config.roles,
     provider: config.provider.id,
     providers: [...providers.values()],
+    /** These include the providers that are not installed. */
+    providerIds: [...new Set([...providerIds(config), ...providers.keys()])],
   };
 }

@@ -121,6 +121,9 @@ test('a slow request loses no error and no words, and does not take the user fro
   await press(page, 'New run', 'link');
   await task.fill('Build the sample.');
   await page.getByLabel('Show me the plan').uncheck();
+  await page.getByLabel('Lead: model').fill('nope:big');
+  await see(page, '"nope" is no provider');
+  await press(page, "Use the project's settings");
   await startAndLeave(async () => {
     await press(page, 'New run', 'link');
     await task.fill('Build the sample, in teal.');
@@ -135,6 +138,12 @@ test('a slow request loses no error and no words, and does not take the user fro
   await page.goto(`${server.url}/runs/${runId}/tasks/board?task=a`);
   await see(page.getByRole('region', { name: 'Working' }), 'Needs you');
   await see(page, 'Approve: allow.');
+  await press(page, 'crew', 'link');
+  await press(page, 'Actions for lead');
+  await press(page, 'Restart', 'menuitem');
+  await page.getByRole('dialog').waitFor();
+  await page.goBack();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   await press(page, 'Approve');
   await see(page, '1 of 1 done');
   await press(page, 'Pull request');

@@ -1,3 +1,4 @@
+import { warningAboutModel } from '../../core/base/models.ts';
 import type { Api } from '../../server/api.ts';
 import { Button, Field } from '../ui/primitives.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
@@ -70,6 +71,12 @@ function configuredModels(role: string, kind: RunKind, preview?: Preview): strin
   return models ? `Default (${models})` : 'provider:model:effort';
 }
 
+const modelWarnings = (typed = '', preview?: Preview): string | undefined =>
+  preview &&
+  itemsOf(typed, ',')
+    .flatMap((spec) => warningAboutModel(spec, preview.providerIds) ?? [])
+    .join(' ');
+
 function checksHint(preview?: Preview): string {
   return `One command a line. Work lands only when all pass.${preview?.setup ? ` Set-up: ${preview.setup}` : ''}`;
 }
@@ -109,7 +116,7 @@ export function RunOptions({ preview, kind }: { preview?: Preview; kind: RunKind
         </Field>
       )}
       {Object.entries(MODEL_FIELDS[kind]).map(([role, label]) => (
-        <Field key={role} label={label}>
+        <Field key={role} label={label} warning={modelWarnings(draft[role], preview)}>
           <input {...bind(role)} placeholder={configuredModels(role, kind, preview)} />
         </Field>
       ))}

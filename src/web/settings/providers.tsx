@@ -78,7 +78,13 @@ export function Providers() {
             {note}
             <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Id" error={errorAt('id')}>
-                <input name="id" className="input" pattern=".{1,200}" title="200 characters at most" required />
+                <input
+                  name="id"
+                  className="input"
+                  pattern="[^:,]{1,200}"
+                  title="Up to 200 characters, with no colon or comma"
+                  required
+                />
               </Field>
               <Field label="Command" hint="It must start an ACP agent." error={errorAt('command')}>
                 <input name="command" className="input font-mono" required />

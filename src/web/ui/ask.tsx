@@ -32,6 +32,9 @@ type OpenQuestion = Question & { draftKeys: string[]; answer(text?: string): voi
 
 const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
 
+// The dialog is about the page that the browser's Back or Forward leaves. Its draft is kept, as after Escape.
+window.addEventListener('popstate', () => useQuestion.getState().open?.answer());
+
 /**
  * Shows a dialog. Resolves to the text that the user entered, which may be empty, or to undefined if they cancel. Only
  * the Cancel button discards a draft: after Escape or a reload, it is there when the same question is asked again.
