@@ -56,6 +56,19 @@ test('the figures of a known run', () => {
   ]);
 });
 
+test('the flow counts a task with candidates once', () => {
+  const sim = Sim.planned(['a'], { limits: { bestOf: 2 } });
+  const history = new RunHistory();
+  const flowNow = () => {
+    for (const entry of entriesOf(sim).slice(history.entries.length)) history.add(entry);
+    return flowOf(history).at(-1);
+  };
+  expect(flowNow()).toMatchObject({ waiting: 0, working: 1 });
+  sim.steer('cancel_task', { taskId: 'a' });
+  expect(flowNow()).toMatchObject({ working: 0, checking: 0, dropped: 1 });
+  expect(history.phases.filter(({ end }) => end === undefined)).toEqual([]);
+});
+
 test('a replay, forwards or back, is the fold stopped early', () => {
   const sim = Sim.planned(Array.from({ length: 20 }, (_, i) => `t${i}`));
   while (sim.run.mode === 'active') {

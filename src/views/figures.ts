@@ -141,11 +141,12 @@ const BAND: Record<Phase, Band> = {
   cancelled: 'dropped',
 };
 
-/** The number of tasks in each band, after every change. */
+/** The number of tasks in each band, after every change. A task is being worked on once one of its candidates is. */
 export function flowOf({ phases }: History): ({ at: number } & Record<Band, number>)[] {
   const counts = { done: 0, dropped: 0, checking: 0, working: 0, waiting: 0 };
   const bands = new Map<string, Band>();
-  return phases.map(({ taskId, phase, start }) => {
+  const changes = phases.filter(({ phase, candidateOf }) => !candidateOf || phase === 'working');
+  return changes.map(({ taskId: ownId, candidateOf: taskId = ownId, phase, start }) => {
     const before = bands.get(taskId);
     if (before) counts[before]--;
     counts[BAND[phase]]++;

@@ -4,6 +4,7 @@ import type { Entry } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
 import { attemptNumber } from '../core/state/attempt.ts';
 import { currentBreak } from '../core/state/breaks.ts';
+import { candidatesOf } from '../core/state/candidates.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
 import { addUsage, noSpend, totalTokens } from '../core/state/spend.ts';
 import { isClosed, type Phase, type Task } from '../core/state/task.ts';
@@ -32,6 +33,8 @@ export interface PhaseSpan extends Span {
   taskId: string;
   phase: Phase;
   attempt: number;
+  /** For a candidate, the task that it tries. */
+  candidateOf?: string;
 }
 
 /** What one usage report cost, and what it was spent on. */
@@ -95,7 +98,8 @@ export class RunHistory implements History {
     if (entry.type === 'usage.recorded') this.#addCharge(entry.agentId, entry.usage, at);
 
     const task = taskId === undefined ? undefined : run.tasks.get(taskId);
-    if (task) this.#trackPhase(task, at);
+    // An event about a task may move its candidates too.
+    if (task) for (const each of [task, ...candidatesOf(run, task)]) this.#trackPhase(each, at);
   }
 
   #startTurn(agent: Agent, at: number): void {
@@ -133,6 +137,7 @@ export class RunHistory implements History {
     const span = {
       taskId: task.id,
       phase: task.phase,
+      candidateOf: task.candidate?.of,
       attempt: attemptNumber(task),
       start: at,
       end: isClosed(task) ? at : undefined,

@@ -22,7 +22,10 @@ export interface PlannedTask {
 /** Leaves out a model that an agent of the run has asked for and not got, since the provider's default is then used. */
 function modelLabel(run: Run, role: string, named: string | undefined): string {
   const choice = chooseModel(run, role, { named });
-  const isUnmatched = agentsOf(run).some((agent) => agent.session?.unmatched && usesModel(agent, choice));
+  const isUnmatched = agentsOf(run).some((agent) => {
+    const wishes = agent.unmatchedWishes ?? (agent.session?.unmatched ? agent.wishes : undefined);
+    return wishes && usesModel({ ...agent, wishes }, choice);
+  });
   return isUnmatched ? choice.provider : modelSpecOf({ provider: choice.provider, ...choice.wishes[0] });
 }
 

@@ -34,9 +34,13 @@ test('a form replaces nothing that was changed elsewhere without showing it', as
   const recast = (model) => world.api(`/runs/${runId}/commands/edit_task`, { taskId: 'a', model });
   expect((await recast('scripted:huge')).body.error.message).toContain('lists no model "huge"');
   expect((await recast('scripted:small')).status).toBe(200);
+  await recast('');
+  await world.api(`/runs/${runId}/commands/set_model`, { agentId: 'lead', model: 'small' });
+  const [plan] = await world.questions(runId);
+  expect(plan.request.text).not.toContain('opus');
   await press(page, 'Add a task');
   await dialog.getByLabel('Title').fill('Varnish it');
-  await world.api(`/runs/${runId}/commands/approve`, { id: (await world.questions(runId))[0].id });
+  await world.api(`/runs/${runId}/commands/approve`, { id: plan.id });
   await see(page, 'The plan went on without your new task');
 
   const [{ id }] = (await world.api('/projects')).body;

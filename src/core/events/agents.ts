@@ -142,7 +142,9 @@ export const agentEvents = {
 
   /** The agent is to use other models from its next turn on. */
   'agent.recast': defineEvent({ agentId, wishes }, (run, { agentId, wishes }) => {
-    Object.assign(agentOf(run, agentId), { wishes, modelChanged: true });
+    const agent = agentOf(run, agentId);
+    if (agent.session?.unmatched) agent.unmatchedWishes ??= agent.wishes;
+    Object.assign(agent, { wishes, modelChanged: true });
   }),
 
   /** The running session has changed to the newly requested model. */

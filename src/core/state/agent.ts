@@ -146,6 +146,8 @@ export interface Agent {
   wishes: ModelRequest[];
   /** True if `wishes` has changed and the running process does not use the new model yet. */
   modelChanged: boolean;
+  /** What it had asked for and not got, before its model was changed. */
+  unmatchedWishes?: Agent['wishes'];
   process: 'down' | 'starting' | 'live' | 'stopping';
   /** Goes up with each new process, so that a late report about an earlier process can be ignored. */
   generation: number;

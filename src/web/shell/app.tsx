@@ -61,7 +61,9 @@ function Shell() {
   useKeys((event) => {
     if (event.key === 'Escape' && open === 'sidebar') close();
     if (event.key?.toLowerCase() !== 'k' || event.shiftKey || !(event.ctrlKey || event.metaKey)) return false;
-    setOpen(open === 'palette' ? undefined : 'palette');
+    // The palette could lead to another page, where an open dialog would seem to be about that.
+    if (open === 'palette') close();
+    else if (!document.querySelector('dialog[open]')) setOpen('palette');
     return true;
   });
   return (
