@@ -102,7 +102,10 @@ export const pullRequestEvents = {
   /** The forge can't be reached for now, or without `trouble`, can be again. */
   'pr.delayed': defineEvent({ trouble: z.string().optional() }, (run, { trouble }) => update(run, { trouble })),
 
-  /** Pushing or writing was refused. It is not tried again until the user asks. `keepsDraft` puts back what the refused request had changed. */
+  /**
+   * Pushing or writing was refused. It is not tried again until the user asks. `keepsDraft` puts back what the refused
+   * request had changed.
+   */
   'pr.failed': defineEvent(
     { trouble: z.string(), keepsDraft: z.boolean().optional() },
     (run, { trouble, keepsDraft = stateOf(run).keepsDraft }) => settle(run, { trouble, keepsDraft }),

@@ -11,7 +11,7 @@ const changes = new EventTarget();
 /** Call it after a request that changes what other parts of the page have loaded, and that is in no run's journal. */
 export const reloadAll = () => void changes.dispatchEvent(new Event('change'));
 
-/** Calls `reload` whenever the data may have changed: the user is back in the window, the server is back, or `reloadAll` says so. */
+/** Calls `reload` when the user is back in the window, when the server is back, and on `reloadAll`. */
 function useReloadOnChange(reload: () => void, isWanted: boolean): void {
   useEffect(() => {
     if (!isWanted) return undefined;
