@@ -61,9 +61,10 @@ function directiveListOf(run: Run): string {
   return `${paragraphs('# Directives', ...entries)}\n`;
 }
 
-/** The stories as they stand, in a form that `--prd` reads. */
+/** The stories as they stand, in a form that `--prd` reads. A merge of the base branch is no story. */
 function prdOf(run: Run): object {
-  const userStories = declaredTasks(run).map(({ id, title, description, acceptance, dependsOn, files, phase }) => {
+  const stories = declaredTasks(run).filter(({ merges }) => merges === undefined);
+  const userStories = stories.map(({ id, title, description, acceptance, dependsOn, files, phase }) => {
     return { id, title, description, acceptanceCriteria: acceptance, dependsOn, files, passes: phase === 'done' };
   });
   return { name: oneLine(run.goal, 200), qualityGates: run.prd?.gates, userStories };
