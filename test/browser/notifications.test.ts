@@ -37,6 +37,15 @@ test('a bot is set, paired, tried and unpaired in Settings', async ({ world, pag
   await see(page, /^Connected$/);
   await world.api('/notifications/chats', {});
   await see(page, 'The code no longer works: another was made');
+
+  await press(page, 'Remove the token');
+  await press(page.getByRole('dialog'), 'Remove');
+  await page.getByText('Change the token').waitFor({ state: 'detached' });
+  expect((await world.api('/notifications')).body.telegram).toBeUndefined();
+  await page.getByLabel('Bot token').fill(TOKEN);
+  await press(page, 'Save');
+  await press(page, 'Pair a chat');
+  await see(page, /^Connected$/);
   await stopServer(page, server);
   await see(page.getByRole('main'), 'The server does not answer.');
   expect(await page.getByText(/^Connected$/).count()).toBe(0);

@@ -5,6 +5,7 @@ import type { Api } from '../../server/api.ts';
 import { call, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { useApi, usePolling } from '../data/use-api.ts';
+import { ask } from '../ui/ask.tsx';
 import { Form } from '../ui/form.tsx';
 import { timeOf } from '../ui/format.ts';
 import { Badge, Button, Card, Empty, Field, Loading, Note } from '../ui/primitives.tsx';
@@ -70,6 +71,15 @@ function TokenForm({ reload }: { reload(): void }) {
       </Form>
     </div>
   );
+}
+
+async function removeToken(): Promise<void> {
+  await ask({
+    title: 'Remove the bot token?',
+    text: 'It is deleted from your config file, and the bot sends and takes nothing more.',
+    submitLabel: 'Remove',
+    send: () => setTelegram('token', null),
+  });
 }
 
 function Chats({
@@ -157,6 +167,9 @@ export function Notifications() {
           <details className="border-t">
             <summary className="cursor-pointer px-4 py-2 text-muted">Change the token</summary>
             <TokenForm reload={reload} />
+            <div className="px-4 pb-4">
+              <Button onClick={() => removeToken().then(reload)}>Remove the token</Button>
+            </div>
           </details>
         )}
       </Card>
