@@ -27,7 +27,7 @@ async function checkCommit({ host, shutdown }: Services, run: Run, commit: strin
 
 function syncAdvice({ id, baseRef }: Run, onto: string): string {
   const from = baseRef === undefined || baseRef === `refs/heads/${onto}` ? '' : ` --from ${onto}`;
-  return `To have the crew mend that: flightdeck sync ${id}${from}`;
+  return `To have the crew mend that, sync the run: flightdeck sync ${id}${from}`;
 }
 
 /** Refuses the merge only if the checks fail on it and pass on the user's branch. */

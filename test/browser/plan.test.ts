@@ -32,6 +32,9 @@ test('the app shows the plan first, and the user edits, drops, sends back and ap
   await see(card('api'), 'Paint it teal.');
   await card('extra').getByRole('button', { name: 'Drop' }).dblclick();
   await see(page, 'Dropped: A dark theme');
+  await press(card('api'), 'Drop');
+  await see(page.getByRole('dialog'), 'What needs it will start without it: page.');
+  await press(page, 'Keep it');
   expect(await barriers(page)).toEqual([]);
 
   await press(page, 'Reject');

@@ -53,3 +53,25 @@ test('a task is taken over, mended, submitted and tried', async ({ world, crew, 
   await see(page, 'Stopped');
   await expect(fetch(url)).rejects.toThrow();
 });
+
+test("instructions for a hand-back outlive a reload, and the user's folder is then no longer named", async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.cancelled);
+  await open(world, page, 'tasks?task=a');
+  const panel = page.getByRole('complementary', { name: 'Task a' });
+  const dialog = page.getByRole('dialog');
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  await press(panel, 'Take over');
+  await press(panel, 'Hand back');
+  await dialog.getByRole('textbox').fill('Finish the tests.');
+  await page.reload();
+  await press(panel, 'Hand back');
+  await press(dialog, 'Hand back');
+  await until(() => crew.prompts({ taskId: 'a' }).some(({ text }) => text.includes('Finish the tests.')));
+  await see(panel, /^Running$/);
+  expect(await panel.getByText('Your folder', { exact: true }).count()).toBe(0);
+});

@@ -5,12 +5,14 @@ import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { type PlannedTask, plannedTasks, planTerms } from '../../views/plan.ts';
 import { shownRunStatus } from '../../views/summary.ts';
+import { callCommand } from '../data/api.ts';
 import { draftOf } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
 import { Answers } from '../questions/answers.tsx';
 import { useRun } from '../run/context.ts';
 import { AddTask, newTaskDraftKey } from '../tasks/add-task.tsx';
 import { EditTask } from '../tasks/edit-task.tsx';
+import { ask } from '../ui/ask.tsx';
 import { Badge, Button, Dot, Scroll } from '../ui/primitives.tsx';
 import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
 import { useUnsavedEdits } from './edit-drafts.ts';
@@ -64,9 +66,21 @@ function UnsavedEdit({ taskId, onOpen }: { taskId: string; onOpen(): void }) {
 }
 
 function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }) {
-  const { sendCommand } = useRun();
+  const { run, sendCommand } = useRun();
   const { task, step, after, authors } = planned;
   const isDropped = isClosed(task);
+  function drop(): Promise<unknown> {
+    const args = { taskId: task.id };
+    const dependants = tasksOf(run).filter((other) => !isClosed(other) && other.dependsOn.includes(task.id));
+    if (dependants.length === 0) return sendCommand('skip_task', args);
+    return ask({
+      title: `Drop: ${task.title}`,
+      text: `What needs it will start without it: ${listed(dependants.map(({ id }) => id))}.`,
+      submitLabel: 'Drop',
+      cancelLabel: 'Keep it',
+      send: () => callCommand(run.id, 'skip_task', args),
+    });
+  }
   return (
     <section aria-label={task.id} className="card grid grid-cols-1 gap-2 break-words p-4">
       <div className="flex flex-wrap items-center gap-2">
@@ -77,7 +91,7 @@ function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }
         {onEdit && !isDropped && (
           <>
             <Button onClick={onEdit}>Edit</Button>
-            <Button kind="quiet" onClick={() => sendCommand('skip_task', { taskId: task.id })}>
+            <Button kind="quiet" onClick={drop}>
               Drop
             </Button>
           </>

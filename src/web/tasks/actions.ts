@@ -32,6 +32,14 @@ const confirmSkip = ({ title }: TaskCard, send: Send) =>
     send,
   });
 
+/** What the label of an action leaves unsaid. */
+function caveatOf(name: string, { stageId }: TaskCard): string | undefined {
+  if (name === 'force_ready')
+    return 'It no longer waits for the tasks that it needs. It still waits while the plan is in review or the run is paused.';
+  const isNodeReopened = name === 'reopen_task' && stageId !== undefined;
+  return isNodeReopened ? 'The nodes that have used its result are not run again.' : undefined;
+}
+
 function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction): Promise<unknown> {
   const send: Send = (words) => callCommand(card.runId, name, { taskId, instructions: words || undefined });
   if (name === 'cancel_task') return confirmCancel(card, send);
@@ -40,8 +48,7 @@ function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction
   const title = taskId === card.id ? `${label}: ${card.title}` : label;
   // The same action is offered on several pages, which share its draft.
   const draftKeys = [`${card.runId} ${name} ${taskId}`];
-  const isNodeReopened = name === 'reopen_task' && card.stageId !== undefined;
-  const text = isNodeReopened ? 'The nodes that have used its result are not run again.' : undefined;
+  const text = caveatOf(name, card);
   return ask({ title, text, draftKeys, submitLabel: label, field: 'Instructions for its author, if any', send });
 }
 

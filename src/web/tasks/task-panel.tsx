@@ -51,6 +51,8 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
       'agentId' in subject && report.agents.some((agent) => agent.id === subject.agentId && agent.taskId === taskId)
     );
   });
+  // Once a task is handed back, the work goes on in an agent's folder. One that ends unfinished leaves it in the user's.
+  const usersFolder = (card.taken || (isClosed(task) && task.phase !== 'done')) && task.takeover?.folder;
   const others = livingAgents(run).filter(({ id }) => id !== LEAD && id !== task.agentId);
   const earlier = report.tasks.filter(({ id }) => id !== taskId && !task.dependsOn.includes(id));
   return (
@@ -128,7 +130,7 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
             Needs: task.dependsOn.join(', '),
             Files: task.files.join(', '),
             Branch: task.starts > 0 && task.branch,
-            'Your folder': questions.length === 0 && task.phase !== 'done' && task.takeover?.folder,
+            'Your folder': questions.length === 0 && usersFolder,
           })
             .filter(([, text]) => text)
             .flatMap(([name, text]) => [
