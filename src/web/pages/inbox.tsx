@@ -103,9 +103,11 @@ export function Inbox() {
     return true;
   });
 
-  const batchButton = (verdict: Verdict, label: string) => (
+  const batchButton = (verdict: Verdict, verb: string, rest = '') => (
     <Button waiting={busy} onClick={() => answerChosen(verdict)}>
-      {label}
+      <span>
+        {verb} <span className="max-md:sr-only">selected</span> {rest}
+      </span>
     </Button>
   );
   return (
@@ -113,7 +115,7 @@ export function Inbox() {
       <div className="card" onPointerDown={() => setUsesKeys(false)} {...listProps}>
         {rows.length > 0 && (
           // It never wraps, since a second line would put its buttons where the box of the first question was.
-          <div className="row min-h-13 overflow-x-auto border-b">
+          <div className="row relative min-h-13 overflow-x-auto border-b">
             <input
               type="checkbox"
               className="shrink-0"
@@ -127,10 +129,10 @@ export function Inbox() {
             </span>
             {batch.length > 0 && (
               <>
-                {batchButton('approve', 'Approve selected')}
-                {batch.some(({ always }) => always) && batchButton('always', 'Always allow selected')}
-                {batchButton('reject', 'Reject selected')}
-                {batchButton('note', 'Approve selected with a note…')}
+                {batchButton('approve', 'Approve')}
+                {batchButton('reject', 'Reject')}
+                {batch.some(({ always }) => always) && batchButton('always', 'Always allow')}
+                {batchButton('note', 'Approve', 'with a note…')}
               </>
             )}
           </div>
