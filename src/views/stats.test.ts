@@ -55,3 +55,11 @@ test('a task with several tries counts for none of their models', () => {
     .deliver('developer-2');
   expect(samplesIn(sim).tasks).toMatchObject([{ model: 'best of 2', landed: true }]);
 });
+
+test('a task counts although the turn that submitted it never ended', () => {
+  const sim = Sim.planned(['a']);
+  sim.must('developer-1', 'complete_task', { summary: 'Done.' });
+  sim.record([{ type: 'task.closed', taskId: 'a', as: 'failed', reason: 'No.' }]);
+  expect(sim.events('turn.ended').filter(({ agentId }) => agentId === 'developer-1')).toEqual([]);
+  expect(samplesIn(sim).tasks).toMatchObject([{ role: 'developer', landed: false }]);
+});

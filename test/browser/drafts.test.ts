@@ -33,6 +33,9 @@ test('a half-typed message and an edit of a queued one outlive a reload, the tur
   await box.fill('Paint it red.');
   await box.press('Enter');
   await press(page, 'Edit');
+  await dialog.getByRole('textbox').fill('  ');
+  await see(dialog, 'It may not be blank.');
+  expect(await dialog.getByRole('button', { name: 'Save' }).isDisabled()).toBe(true);
   await dialog.getByRole('textbox').fill('Paint it blue.');
   await page.keyboard.press('Escape');
   await see(page, 'Not saved yet: Paint it blue.');

@@ -129,6 +129,9 @@ test('Settings says beside each field what is wrong with it', async ({ world, pa
   await press(page, 'Remove');
   await press(page.getByRole('dialog'), 'Remove');
   await see(page, 'scripted is still named as the default provider');
+  const id = page.getByLabel('Id', { exact: true });
+  await id.fill('mine:large');
+  expect(await id.evaluate((input) => input.validity.patternMismatch)).toBe(true);
 
   await page.goto(`${url}/settings/notifications`);
   await page.getByLabel('Bot token').fill('abc');

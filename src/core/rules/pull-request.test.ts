@@ -82,3 +82,11 @@ test('a merge that code settles is no round, and gets no candidates', () => {
   expect(sim.task('sync')).toMatchObject({ status: 'done', candidates: undefined });
   expect(roundsUsed(sim.run)).toBe(0);
 });
+
+test('CI is not said to be running once nothing would notice its end', () => {
+  const sim = followed();
+  sim.record([{ type: 'pr.checked', ci: 'pending' }]);
+  expect(sim.report.pullRequest.ci).toBe('pending');
+  sim.record([{ type: 'pr.unfollowed' }]);
+  expect(sim.report.pullRequest.ci).toBe('none');
+});
