@@ -101,7 +101,11 @@ test('behind a proxy, the app names the setting that allows it, and works once t
   await see(page, 'Everything is paused');
   await stopServer(page, server);
   await press(page, 'Lift the pause');
-  await see(page.getByRole('region', { name: 'Notices' }), 'The server does not answer.');
+  const notices = page.getByRole('region', { name: 'Notices' });
+  await see(notices, 'The server does not answer.');
+  const notice = await notices.boundingBox();
+  const settings = await page.getByRole('link', { name: 'Settings' }).boundingBox();
+  expect(notice.y + notice.height).toBeLessThanOrEqual(settings.y);
   excuseFailedRequests(page);
 });
 

@@ -57,3 +57,15 @@ test("a workflow's chat opens before it has an agent, and no page claims to be e
   passesSockets = true;
   await see(page.locator('main'), 'waits at its gate');
 });
+
+test('a list of folders that is cut short says how much it leaves out', async ({ world, page }) => {
+  world.init();
+  for (let n = 0; n < 2003; n++) world.write(`many/${n}/a`, '');
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/new?project=${encodeURIComponent(world.repo)}`);
+  await press(page, 'Browse…');
+  await press(page, 'many');
+  await see(page.getByRole('dialog'), 'And 3 more, which are not listed.');
+});

@@ -72,3 +72,20 @@ test('Cancel names what it blocks, the failed run says why, and blocked cards le
   await see(page, '1 of 1 done');
   await expect.poll(async () => (await world.status()).status, { timeout: 60_000 }).toBe('done');
 });
+
+test('Start now says what a task still waits for, and starts it without the task that it needs', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  const tasks = ['schema', { taskId: 'api', dependsOn: ['schema'] }];
+  crew.play = planning(tasks, (turn) => (turn.taskId === 'schema' ? turn.cancelled : turn.deliver()));
+  await open(world, page, 'tasks/board');
+  await press(page, 'Actions for api');
+  await press(page, 'Start now', 'menuitem');
+  await see(page.getByRole('dialog'), 'It still waits while the plan is in review or the run is paused.');
+  await answerDialog(page, 'Start now', 'Guess the schema');
+  await see(page, '1 of 2 done');
+  expect(crew.prompts({ taskId: 'api' })[0].text).toContain('Guess the schema');
+});

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { barriers, test as base, press, see } from '../browser/browser.ts';
+import { barriers, test as base, open, press, see } from '../browser/browser.ts';
+import { planning } from '../helpers/crew.ts';
 import { onForge } from './bench.ts';
 import { Gitea } from './gitea.ts';
 
@@ -54,4 +55,39 @@ test('in the app, an issue becomes a pull request, which is followed and mended'
   await press(bar, 'Stop following');
   await bar.getByRole('button', { name: 'Follow', exact: true }).waitFor();
   expect((await world.status()).pullRequest).toMatchObject({ state: 'open', following: false });
+});
+
+test('the dialog shows and changes whether a pull request is followed, and the bar says what a merged one lacks', async ({
+  world,
+  forge,
+  bench,
+  page,
+}) => {
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await bench.begin();
+  world.crew.play = planning(['a', 'b'], async (turn) => {
+    if (turn.taskId === 'b') await released;
+    return turn.deliver(`Attempt ${turn.attempt}\n`);
+  });
+  const { runId } = await open(world, page, 'control', { task: 'Build the sample.', pr: { follow: true } });
+  await press(page, 'Pull request');
+  const follow = page.getByLabel(/^\s*Follow it/);
+  expect(await follow.isChecked()).toBe(true);
+  await follow.uncheck();
+  await press(page, 'Push and open');
+  const bar = page.getByRole('region', { name: 'Pull request' });
+  await see(bar, 'as last seen, since it is not followed');
+
+  release();
+  await see(page, '2 of 2 done');
+  await bar.getByText('Open', { exact: true }).waitFor();
+  await press(bar, 'Follow');
+  await forge.merge((await forge.pulls())[0].number);
+  await see(bar, 'Merged');
+  await world.api(`/runs/${runId}/commands/reopen_task`, { taskId: 'a', instructions: 'Once more.' });
+  await see(bar, 'what has landed since is not in it');
+  expect(await bar.getByRole('button').count()).toBe(0);
 });
