@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../helpers/crew.ts';
-import { alive } from '../helpers/world.ts';
+import { alive, killProcess } from '../helpers/world.ts';
 
 interface Victim {
   kind: string;
@@ -63,7 +63,7 @@ export async function agent({ world }, { below }, isTooLate) {
   await until(() => {
     if (isTooLate()) return true;
     const living = world.crew.pids.filter(alive);
-    if (living.length > 0 && killAgent(living[nth % living.length])) victim = { kind: 'agent' };
+    if (living.length > 0 && killProcess(living[nth % living.length])) victim = { kind: 'agent' };
     return victim;
   });
   return victim;
@@ -73,23 +73,13 @@ export async function agentInTurn(chaos, { pick }, isTooLate) {
   const when = pick(['before', 'after']);
   let victim: Victim | undefined;
   chaos.interruptTurn = (now, turn) => {
-    if (victim || now !== when || !killAgent(turn.pid)) return false;
+    if (victim || now !== when || !killProcess(turn.pid)) return false;
     victim = { kind: 'agent in its turn', detail: `${when} its work` };
     return true;
   };
   await until(() => victim || isTooLate());
   chaos.interruptTurn = undefined;
   return victim;
-}
-
-/** Returns false if the agent has just ended by itself. */
-function killAgent(pid) {
-  try {
-    return alive(pid) && process.kill(pid, 'SIGKILL');
-  } catch (error) {
-    if (error.code !== 'ESRCH') throw error;
-    return false;
-  }
 }
 
 /** A seed picks from such a list, so a kill that is named more often is more likely. */

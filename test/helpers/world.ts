@@ -17,6 +17,16 @@ const TOOLS = 'git sh env cat cp grep sed sleep touch mkdir rm ls true false tes
 
 export const alive = (pid) => processTable(pid).length > 0;
 
+/** Kills a process. Returns false if it has just ended, by itself or with its parent. */
+export function killProcess(pid) {
+  try {
+    return alive(pid) && process.kill(pid, 'SIGKILL');
+  } catch (error) {
+    if (error.code !== 'ESRCH') throw error;
+    return false;
+  }
+}
+
 /** A scratch home, state folder and repository, in which the built command runs with a clean environment. */
 export class World {
   dir = realpathSync(mkdtempSync(join(tmpdir(), 'flightdeck-test-')));

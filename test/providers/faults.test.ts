@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { killProcess } from '../helpers/world.ts';
 import { bench } from './bench.ts';
 import { CALL, TOO_LONG } from './model.ts';
 
@@ -103,7 +104,7 @@ test('claude: it stops at its cap, goes on under a new one, and a turn that is k
   const { prompt } = await start({ capUsd: 0.012, resume: { sessionId: first.agent.session.id, costCounter: 0.015 } });
   expect((await prompt('Go on.', ['Done.'])).reason).toBe('finished');
   const kill = () => {
-    for (const pid of running()) process.kill(pid, 'SIGKILL');
+    for (const pid of running()) killProcess(pid);
     return { hang: true };
   };
   const lost = await prompt('More.', [work, kill]);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { probe } from '../../src/agents/probe.ts';
-import { alive } from '../helpers/world.ts';
+import { alive, killProcess } from '../helpers/world.ts';
 import { bench, INSTRUCTIONS } from './bench.ts';
 import { CALL } from './model.ts';
 
@@ -130,7 +130,7 @@ describe.for(Object.keys(FACTS))('%s', (id) => {
     const sessionId = live.agent.session.id;
     const pids = b.running();
     expect(pids).not.toEqual([]);
-    if (how === 'killed') for (const pid of pids.filter(alive)) process.kill(pid, 'SIGKILL');
+    if (how === 'killed') for (const pid of pids) killProcess(pid);
     await live.agent.stop();
     expect(pids.filter(alive)).toEqual([]);
 
