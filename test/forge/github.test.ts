@@ -58,7 +58,7 @@ test("a token goes only to its own host, whatever a link or a project's file say
   expect(elsewhere.requests).toEqual([{ line: 'GET /api/v3/repos/owner/sample', token: null }]);
 
   expect((await world.run(2, '--issue', '99')).stderr).toContain('has no issue 99');
-  expect((await world.run(2, '--issue', 'soon')).stderr).toContain('its number or its link');
+  expect((await world.run(2, '--issue', 'soon')).stderr).toContain('neither the number of an issue nor the link');
 });
 
 test("gh's token is used and masked, and git's own credentials come before it", async ({ world, forge, bench }) => {
