@@ -106,3 +106,17 @@ test('every action that the app offers for a task is accepted', () => {
   expect(offered.filter(([name, taskId]) => !midway().call('user', name, { taskId }).ok)).toEqual([]);
   expect(offered).toHaveLength(13);
 });
+
+test.for([
+  ['add_dependency', { dependsOn: 'c' }, []],
+  ['edit_task', { dependsOn: ['a', 'c'] }, []],
+  ['edit_task', { title: 'Another title' }, ['b']],
+])('after force_ready, %s with %o decides whether the task waits again', ([name, args, alsoRunning]) => {
+  const sim = Sim.planned(['a', 'c', { taskId: 'b', dependsOn: ['a'] }]);
+  sim.steer('pause_task', { taskId: 'b' });
+  sim.steer('force_ready', { taskId: 'b' });
+  sim.steer(name, { taskId: 'b', ...args });
+  sim.steer('resume_task', { taskId: 'b' });
+  const running = sim.report.tasks.filter(({ status }) => status === 'running').map(({ id }) => id);
+  expect(running).toEqual(['a', 'c', ...alsoRunning]);
+});

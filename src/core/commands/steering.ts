@@ -30,7 +30,7 @@ const assignCommand = (name: string) =>
 export const forceReady = {
   ...taskCommand(
     'force_ready',
-    'Starts a task without waiting for its dependencies.',
+    'Starts a task without waiting for its dependencies, unless it is given another one first.',
     (task, instructions, { run }) => {
       if (task.phase !== 'open' || unmetNeeds(run, task).length === 0) {
         refuse(`${task.id} is not waiting for a dependency.`);

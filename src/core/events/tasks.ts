@@ -55,6 +55,12 @@ export function addInstructions(task: Task, given: Statement | undefined): void 
   task.unread.push(given);
 }
 
+/** A task that was told to start without its dependencies waits again, for all of them, once it is given one. */
+function addDependencies(task: Task, dependsOn: readonly string[]): void {
+  task.dependsOn = [...new Set([...task.dependsOn, ...dependsOn])];
+  if (dependsOn.length > 0) task.forced = false;
+}
+
 /** Takes the task from its author and reviewers. Work that has not been committed is marked to be saved. */
 function releaseAgents(run: Run, task: Task): void {
   for (const agent of run.agents.values()) {
@@ -90,15 +96,16 @@ export const taskEvents = {
   }),
 
   /** A task that has not started is replaced by this one. */
-  'task.edited': defineEvent({ task: taskSpecSchema }, (run, { task }) => {
-    Object.assign(taskOf(run, task.id), task, { cast: task.cast });
+  'task.edited': defineEvent({ task: taskSpecSchema }, (run, { task: spec }) => {
+    const task = taskOf(run, spec.id);
+    if (spec.dependsOn.some((id) => !task.dependsOn.includes(id))) task.forced = false;
+    Object.assign(task, spec, { cast: spec.cast });
   }),
 
   /** The task gets further dependencies. */
-  'task.linked': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
-    const task = taskOf(run, event.taskId);
-    task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
-  }),
+  'task.linked': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) =>
+    addDependencies(taskOf(run, event.taskId), event.dependsOn),
+  ),
 
   /** An agent takes the task. With `savedCommit`, it has done the work already, and that commit holds it. */
   'task.started': defineEvent({ taskId, agentId: z.string(), savedCommit: z.string().optional() }, (run, event) => {
@@ -299,8 +306,7 @@ export const taskEvents = {
   /** The author stops working on the task, which waits for these further tasks, if any. That uses no attempt. */
   'task.deferred': defineEvent({ taskId, dependsOn: z.array(z.string()) }, (run, event) => {
     const task = moveTask(run, event.taskId, 'open', event.at);
-    task.dependsOn = [...new Set([...task.dependsOn, ...event.dependsOn])];
-    if (event.dependsOn.length > 0) task.forced = false;
+    addDependencies(task, event.dependsOn);
     dropLocks(run, (lock) => lock.taskId === task.id);
   }),
 
