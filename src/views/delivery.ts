@@ -23,9 +23,9 @@ export function describeDelivery(run: Run, post: Post): string {
     .join('; ');
 }
 
-/** The warnings about the user's words that still hold. A message may go out after all when its run goes on. */
+/** The warnings about the user's words that still hold. The words may go out after all when their run goes on. */
 export const stillUnread = (run: Run, { unread }: History): History['unread'] =>
-  unread.filter(({ messageId = '' }) => {
+  unread.filter(({ messageId = '', readAt }) => {
     const post = run.posts.get(messageId);
-    return !post || hasReachedNobody(run, post);
+    return post ? hasReachedNobody(run, post) : readAt === undefined;
   });

@@ -1,10 +1,10 @@
 import type { TurnEnd, Usage } from '../core/base/outcomes.ts';
 import { LEAD } from '../core/base/roles.ts';
-import type { Entry } from '../core/events/event.ts';
+import type { Entry, EventOf } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
-import { attemptNumber } from '../core/state/attempt.ts';
+import { attemptNumber, instructionsOf, submissionOf } from '../core/state/attempt.ts';
 import { currentBreak } from '../core/state/breaks.ts';
-import { candidatesOf } from '../core/state/candidates.ts';
+import { candidatesOf, publicId } from '../core/state/candidates.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
 import { addUsage, noSpend, totalTokens } from '../core/state/spend.ts';
 import { isClosed, type Phase, type Task } from '../core/state/task.ts';
@@ -47,14 +47,22 @@ export interface Charge {
   tokens: number;
 }
 
+/** A warning that something the user said has reached no agent. */
+interface Unread extends Pick<EventOf<'run.warned'>, 'text' | 'messageId' | 'missed'> {
+  seq: number;
+  at: number;
+  /** When the `missed` instructions went into a prompt after all. */
+  readAt?: number;
+}
+
 /** What happened when, in order. */
 export interface History {
   turns: TurnSpan[];
   phases: PhaseSpan[];
   charges: Charge[];
-  lines: { seq: number; at: number; type: Entry['type']; text: string; taskId?: string }[];
-  /** The warnings that something the user said has reached no agent. */
-  unread: { seq: number; at: number; text: string; messageId?: string }[];
+  /** The line of a landing has an `author`, if an agent submitted the work. */
+  lines: { seq: number; at: number; type: Entry['type']; text: string; taskId?: string; author?: string }[];
+  unread: Unread[];
 }
 
 /** What an agent's current turn is spent on. An author's work is `rework` from its second attempt on. */
@@ -87,19 +95,33 @@ export class RunHistory implements History {
     this.run = run;
     this.entries.push(entry);
     const taskId = taskIdOf(entry);
+    const task = taskId === undefined ? undefined : run.tasks.get(taskId);
     const text = narrate(run, entry);
-    if (text) this.lines.push({ seq, at, type, text, taskId });
+    const author = type === 'task.landed' && task ? submissionOf(task)?.by : undefined;
+    if (text) this.lines.push({ seq, at, type, text, taskId, author });
     if (entry.type === 'run.warned' && entry.unread)
-      this.unread.push({ seq, at, text: entry.text, messageId: entry.messageId });
+      this.unread.push({ seq, at, text: entry.text, messageId: entry.messageId, missed: entry.missed });
+    if (entry.type === 'turn.started') this.#markRead(run, agentOf(run, entry.agentId), at);
 
     if (entry.type === 'turn.started') this.#startTurn(agentOf(run, entry.agentId), at);
     if (entry.type === 'turn.ended') this.#endTurn(entry.agentId, entry.end.reason, at);
     if (entry.type === 'run.grounded') this.#cancelOpenTurns(currentBreak(run)?.from ?? at);
     if (entry.type === 'usage.recorded') this.#addCharge(entry.agentId, entry.usage, at);
 
-    const task = taskId === undefined ? undefined : run.tasks.get(taskId);
     // An event about a task may move its candidates too.
     if (task) for (const each of [task, ...candidatesOf(run, task)]) this.#trackPhase(each, at);
+  }
+
+  /** Marks the missed instructions that the prompt of an author's new turn holds. */
+  #markRead(run: Run, { job, turn }: Agent, at: number): void {
+    const task = job?.kind === 'work' && run.tasks.get(job.taskId ?? '');
+    if (!task || !turn) return;
+    const told = turn.describesJob ? instructionsOf(task) : turn.instructions;
+    for (const warning of this.unread) {
+      const { missed } = warning;
+      const isOfTask = missed?.taskId === task.id || missed?.taskId === publicId(task);
+      if (isOfTask && told.some(({ text }) => text === missed.text)) warning.readAt ??= at;
+    }
   }
 
   #startTurn(agent: Agent, at: number): void {
@@ -159,6 +181,6 @@ export function historyAt({ turns, phases, charges, lines, unread }: History, ti
     phases: begun(phases),
     charges: charges.filter(past),
     lines: lines.filter(past),
-    unread: unread.filter(past),
+    unread: unread.filter(past).map((each) => ((each.readAt ?? 0) > time ? { ...each, readAt: undefined } : each)),
   };
 }

@@ -52,6 +52,10 @@ test('a task is taken over, mended, submitted and tried', async ({ world, crew, 
   await press(page, 'Stop the server');
   await see(page, 'Stopped');
   await expect(fetch(url)).rejects.toThrow();
+
+  await press(page, 'timeline', 'link');
+  await press(page, 'no agent');
+  await page.waitForURL(/changes$/);
 });
 
 test("instructions for a hand-back outlive a reload, and the user's folder is then no longer named", async ({

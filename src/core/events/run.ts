@@ -122,7 +122,13 @@ export const runEvents = {
 
   /** `unread` marks a warning that something the user said has reached no agent, and `messageId` names that. */
   'run.warned': defineEvent(
-    { text: z.string(), unread: z.literal(true).optional(), messageId: z.string().optional() },
+    {
+      text: z.string(),
+      unread: z.literal(true).optional(),
+      messageId: z.string().optional(),
+      /** The unread instructions, which may still go out if their task is tried again. */
+      missed: z.object({ taskId: z.string(), text: z.string() }).optional(),
+    },
     (run, { messageId = '' }) => {
       const post = run.posts.get(messageId);
       if (post) post.isReportedUnread = true;

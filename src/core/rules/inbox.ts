@@ -1,6 +1,6 @@
 import { LEAD, USER } from '../base/roles.ts';
 import { oneLine } from '../base/text.ts';
-import type { Event } from '../events/event.ts';
+import type { Event, EventOf } from '../events/event.ts';
 import type { Agent, Job, Message } from '../state/agent.ts';
 import type { Answer } from '../state/approval.ts';
 import { agentOf, agentsOf, type Run } from '../state/run.ts';
@@ -59,9 +59,9 @@ export function passOnWords(
 export const warned = (text: string): Event => ({ type: 'run.warned', text });
 
 /** Warns the user that something they said has reached no agent. It is shown at every level of oversight. */
-export const warnedUnread = (text: string, messageId?: string): Event => ({
+export const warnedUnread = (text: string, about?: Pick<EventOf<'run.warned'>, 'messageId' | 'missed'>): Event => ({
   type: 'run.warned',
   text,
   unread: true,
-  messageId,
+  ...about,
 });

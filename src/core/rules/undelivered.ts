@@ -20,7 +20,9 @@ function handleMissed(run: Run, agent: Agent, post: Post): Event[] {
   if (post.from === USER && !hasLead(run))
     return [
       missed,
-      warnedUnread(`${agent.id} ended before it read your message ${post.id}: ${oneLine(post.text, 300)}`, post.id),
+      warnedUnread(`${agent.id} ended before it read your message ${post.id}: ${oneLine(post.text, 300)}`, {
+        messageId: post.id,
+      }),
     ];
   if (post.from === USER) return [recipientsOf(post).includes(LEAD) ? missed : { ...missed, passedTo: LEAD }];
   return [missed, tell(post.from, `${agent.id} ended before it read your message ${post.id}.`, 'never')];
@@ -40,7 +42,7 @@ export function instructionsMissed({ id: taskId, unread }: Task, what = 'ended b
   if (unread.length === 0) return [];
   const notices = unread.map(({ by, text }) => {
     const notice = `${taskId} ${what} read your instructions: ${oneLine(text, 300)}`;
-    return by === USER ? warnedUnread(notice) : tell(by, notice, 'never');
+    return by === USER ? warnedUnread(notice, { missed: { taskId, text } }) : tell(by, notice, 'never');
   });
   return [{ type: 'instructions.missed', taskId }, ...notices];
 }
@@ -66,10 +68,10 @@ export function reportAllUndelivered(run: Run): Event[] {
   const reachedNobody = (post: Post) => post.from === USER && !post.isReportedUnread && hasReachedNobody(run, post);
   return [
     ...tasksOf(run).flatMap(wordsMissed),
-    ...[...run.posts.values()]
-      .filter(reachedNobody)
-      .map(({ id, text }) =>
-        warnedUnread(`The run ended before any agent read your message ${id}: ${oneLine(text, 300)}`, id),
-      ),
+    ...[...run.posts.values()].filter(reachedNobody).map(({ id, text }) =>
+      warnedUnread(`The run ended before any agent read your message ${id}: ${oneLine(text, 300)}`, {
+        messageId: id,
+      }),
+    ),
   ];
 }

@@ -16,6 +16,9 @@ const LEGEND: [string, Tone][] = [
   ['merge', 'ok'],
 ];
 
+/** The lane of the merges whose work no agent submitted: the user's own, and a sync that code has settled. */
+const NO_AGENT = 'no agent';
+
 /** An empty value lets everything through. */
 type Filters = Record<'role' | 'kind' | 'status', string>;
 type LanesByAgent = Map<string, Lane>;
@@ -58,9 +61,9 @@ function addMessageMarks(lanes: LanesByAgent, { run }: RunView): void {
   }
 }
 
-function addMergeMarks(lanes: LanesByAgent, { run, history }: RunView): void {
-  for (const { taskId = '', type, at, text } of history.lines) {
-    if (type === 'task.landed') lanes.get(run.tasks.get(taskId)?.agentId ?? '')?.marks.push({ at, tone: 'ok', text });
+function addMergeMarks(lanes: LanesByAgent, { history }: RunView): void {
+  for (const { author = NO_AGENT, type, at, text } of history.lines) {
+    if (type === 'task.landed') lanes.get(author)?.marks.push({ at, tone: 'ok', text });
   }
 }
 
@@ -71,8 +74,9 @@ function lanesOf(view: RunView, filter: Filters): Lane[] {
   const lanes: LanesByAgent = new Map(agents.map(({ id }) => [id, { id, bars: [], marks: [] }]));
   addBars(lanes, view, filter.kind);
   if (passes(filter.kind, 'messages')) addMessageMarks(lanes, view);
+  if (!filter.role && !filter.status) lanes.set(NO_AGENT, { id: NO_AGENT, bars: [], marks: [] });
   if (passes(filter.kind, 'merges')) addMergeMarks(lanes, view);
-  return [...lanes.values()];
+  return [...lanes.values()].filter(({ id, marks }) => id !== NO_AGENT || marks.length > 0);
 }
 
 export default function TimelineTab() {
@@ -107,7 +111,7 @@ export default function TimelineTab() {
         lanes={lanesOf(view, filter)}
         legend={LEGEND}
         idle="idle"
-        onOpen={(id) => navigate(`/runs/${run.id}/chat/${id}`)}
+        onOpen={(id) => navigate(`/runs/${run.id}/${id === NO_AGENT ? 'changes' : `chat/${id}`}`)}
       />
     </>
   );

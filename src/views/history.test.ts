@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { Sim } from '../../test/helpers/sim.ts';
+import { stillUnread } from './delivery.ts';
+import { historyAt, RunHistory } from './history.ts';
+
+function historyOf(sim) {
+  const history = new RunHistory();
+  for (const text of sim.journal) history.add(JSON.parse(text));
+  return history;
+}
+
+test('instructions no longer count as unread once an author has been given them', () => {
+  const sim = Sim.planned(['a', { taskId: 'b', dependsOn: ['a'] }, { taskId: 'c', dependsOn: ['a'] }]);
+  const unread = (time) =>
+    stillUnread(sim.run, historyAt(historyOf(sim), time)).map(({ missed }) => `${missed.taskId}: ${missed.text}`);
+  for (const taskId of ['b', 'c']) {
+    sim.steer('pause_task', { taskId });
+    sim.steer('resume_task', { taskId, instructions: 'Use euros.' });
+    sim.steer('cancel_task', { taskId });
+  }
+  const before = sim.now;
+  sim.wait(1000).steer('retry_task', { taskId: 'b' });
+  expect(unread(sim.now)).toEqual(['b: Use euros.', 'c: Use euros.']);
+
+  sim.deliver('developer-1');
+  expect(sim.told(sim.task('b').agentId).at(-1)).toContain('Use euros.');
+  expect(unread(sim.now)).toEqual(['c: Use euros.']);
+  expect(unread(before)).toEqual(['b: Use euros.', 'c: Use euros.']);
+});
+
+test('each landing of a task names the agent that submitted it, and none for the work of the user', () => {
+  const sim = Sim.planned(['a', 'b']).deliver('developer-1');
+  sim.steer('reopen_task', { taskId: 'a', instructions: 'Once more.' });
+  sim.steer('take_task', { taskId: 'a' });
+  sim.steer('submit_task', { taskId: 'a' });
+  const landings = historyOf(sim).lines.filter(({ type }) => type === 'task.landed');
+  expect(landings.map(({ author }) => author)).toEqual(['developer-1', undefined]);
+});
