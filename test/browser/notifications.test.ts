@@ -32,6 +32,7 @@ test('a bot is set, paired, tried and unpaired in Settings', async ({ world, pag
   await expect.poll(async () => (await world.api('/notifications')).body.telegram.attend).toBe(true);
   await press(page, 'Unpair');
   await see(page, 'No chat is paired');
+  expect(await page.getByText('The code no longer works').count()).toBe(0);
 
   await press(page, 'Pair a chat');
   await see(page, /^Connected$/);

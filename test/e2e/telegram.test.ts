@@ -304,3 +304,29 @@ test('what is queued or being batched when the server is killed is sent after a 
   const heard = bot.to(7).flatMap(({ text }) => text.match(/api landed|Waiting for you|docs cancelled/g) ?? []);
   expect(heard).toEqual(['api landed', 'Waiting for you', 'docs cancelled']);
 });
+
+test("the lead's answer comes back although the bot's settings change while it writes", async ({
+  world,
+  crew,
+  bot,
+}) => {
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  crew.play = planning(
+    ['a'],
+    (turn) => turn.cancelled,
+    (turn) => released.then(() => turn.say('Postgres it is.')),
+  );
+  await world.serve();
+  await bot.pair(world, 7);
+  await start(world);
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  bot.write(7, 'Which database?');
+  await until(() => crew.turns.some(({ text }) => text.includes('Which database?')));
+  await world.api('/settings', { changes: [{ path: ['notifications', 'telegram', 'attend'], value: true }] });
+  expect((await world.api('/notifications')).body.telegram.attend).toBe(true);
+  release();
+  await bot.heard(7, 'lead says: Postgres it is.');
+});

@@ -24,7 +24,7 @@ export class Telegram implements Channel {
   readonly #botId: string;
   readonly #outboxes = new Map<number, Outbox<Message>>();
   readonly #batches: Batches;
-  readonly #replies = new LeadReplies();
+  readonly #replies: LeadReplies;
   readonly #closing = new AbortController();
   #bot?: Promise<Bot>;
   #polling?: Promise<void>;
@@ -39,6 +39,7 @@ export class Telegram implements Channel {
     this.pairing = new Pairing(engine.services.preferences, this.#botId);
     this.#engine = engine;
     this.#onTrouble = onTrouble;
+    this.#replies = new LeadReplies(engine.services.queues.named(`telegram ${this.#botId} awaited replies`));
     this.#batches = new Batches({
       queues: engine.services.queues,
       name: `telegram ${this.#botId} batches`,

@@ -2,24 +2,35 @@ import { dirOf } from '../../core/base/project.ts';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import type { Entry } from '../../core/events/event.ts';
 import type { Run } from '../../core/state/run.ts';
+import type { Queue } from '../../store/queues.ts';
 import { type Message, messagesOf } from './messages.ts';
 
 const MAX_AWAITED = 200;
+
+/** A chat's message to a lead, which has not answered yet. */
+interface Awaited {
+  runId: string;
+  messageId?: string;
+  chatId: number;
+}
 
 /**
  * Routes the lead's reply back to the chat whose message it answers. Such replies are not notifications, so they would
  * otherwise never reach the chat.
  */
 export class LeadReplies {
-  /** The id of the chat that awaits a reply, by run id and message id. */
-  readonly #awaited = new Map<string, number>();
+  /** It is stored, since the reply may come after a restart or a change of the bot's settings. */
+  readonly #awaited: Queue<Awaited>;
+
+  constructor(awaited: Queue<Awaited>) {
+    this.#awaited = awaited;
+  }
 
   /** Records that the user's latest message in that run came from this chat. */
   expect(run: Run, chatId: number): void {
     const post = [...run.posts.values()].findLast(({ from }) => from === USER);
-    this.#awaited.set(`${run.id} ${post?.id}`, chatId);
-    const [oldest = ''] = this.#awaited.keys();
-    if (this.#awaited.size > MAX_AWAITED) this.#awaited.delete(oldest);
+    this.#awaited.add({ runId: run.id, messageId: post?.id, chatId });
+    for (const { id } of this.#awaited.list().slice(0, -MAX_AWAITED)) this.#awaited.remove(id);
   }
 
   /**
@@ -28,9 +39,12 @@ export class LeadReplies {
    */
   repliesIn(run: Run, entry: Entry): { chatId: number; message: Message }[] {
     if (entry.type !== 'turn.ended' || entry.agentId !== LEAD || entry.end.reason !== 'finished') return [];
-    const keys = run.agents.get(LEAD)?.turn?.messages.map(({ id }) => `${run.id} ${id}`) ?? [];
-    const chats = new Set(keys.flatMap((key) => this.#awaited.get(key) ?? []));
-    for (const key of keys) this.#awaited.delete(key);
+    const messagesRead = run.agents.get(LEAD)?.turn?.messages ?? [];
+    const answered = this.#awaited
+      .list()
+      .filter(({ item }) => item.runId === run.id && messagesRead.some(({ id }) => id === item.messageId));
+    const chats = new Set(answered.map(({ item }) => item.chatId));
+    for (const { id } of answered) this.#awaited.remove(id);
     const words = entry.end.words.trim();
     if (chats.size === 0 || !words) return [];
     const messages = messagesOf({ runId: run.id, project: dirOf(run.project) }, `${LEAD} says: ${words}`.split('\n'));

@@ -94,6 +94,8 @@ function Chats({
   const [offer, setOffer] = useState<Api['POST /notifications/chats']>();
   const { chats, codeExpiresAt, trouble, attend } = telegram;
   const challenge = offer?.expiresAt === codeExpiresAt ? telegram.challenge : 'replaced';
+  // A code that has worked is forgotten, so that nothing is said of it when the server no longer knows it.
+  if (offer && challenge === 'paired') setOffer(undefined);
   async function pair() {
     const made = await call('POST /notifications/chats');
     setStatus(await call('GET /notifications'));
@@ -126,7 +128,9 @@ function Chats({
         )}
         {offer && challenge === 'expired' && <Note tone="warn">The code has expired.</Note>}
         {offer && challenge === 'replaced' && (
-          <Note tone="warn">The code no longer works: another was made, or the bot's settings have changed.</Note>
+          <Note tone="warn">
+            The code no longer works: another was made, the bot's settings have changed, or the server has restarted.
+          </Note>
         )}
         {offer && challenge === 'spoiled' && (
           <Note tone="warn">
@@ -186,10 +190,13 @@ export function Notifications() {
           ))}
         </ul>
       </Card>
-      <div>
+      <div className="flex flex-wrap items-center gap-3">
         <Button disabled={webhooks.length === 0 && !telegram?.chats.length} onClick={sendTest}>
           Send a test
         </Button>
+        <p className="text-muted text-xs">
+          Notices are counted since the server started, or since that bot's or webhook's settings last changed.
+        </p>
       </div>
     </>
   );
