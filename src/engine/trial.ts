@@ -20,7 +20,10 @@ async function commitOfTask(run: Run, taskId: string): Promise<string> {
   }
   const { git } = await gitSettings(run.project);
   const commit = task.commit ?? (await git.commitOf(`refs/heads/${task.branch}`));
-  if (!commit) throw new InputError(`${task.id} has no work yet.`);
+  // A task's branch begins as a copy of the run's.
+  const hasLanded = task.phase === 'done' || task.earlierCommits !== undefined;
+  if (!commit || (!hasLanded && (await git.contains(run.head, commit))))
+    throw new InputError(`${task.id} has no work yet. Its folder is saved when it is submitted, paused or stopped.`);
   return commit;
 }
 

@@ -139,3 +139,31 @@ test('the form for an agent of your own is empty again once that is saved', asyn
   await page.getByText('my-agent', { exact: true }).waitFor();
   expect(await page.getByLabel('Id', { exact: true }).inputValue()).toBe('');
 });
+
+test('Try refuses a task that has saved nothing, and says when the task has landed since', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.configure({ workspace: { dev: 'sleep 600' } });
+  world.init();
+  crew.play = planning(['a'], (turn) => {
+    if (crew.prompts({ taskId: 'a' }).length > 1) return turn.deliver('Finished\n');
+    turn.write('a.txt', 'Begun\n');
+    return turn.cancelled;
+  });
+  const { runId } = await open(world, page, 'try?task=a');
+  const command = (name) => world.api(`/runs/${runId}/commands/${name}`, { taskId: 'a' });
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  await page.getByRole('option', { name: 'Do a.', selected: true }).waitFor({ state: 'attached' });
+  page.excused.push(/status of 400/);
+  await press(page, 'Start the dev server');
+  await see(page, 'a has no work yet.');
+
+  await command('pause_task');
+  await until(async () => world.files((await world.status()).tasks[0].branch).includes('a.txt'));
+  await press(page, 'Start the dev server');
+  await see(page.getByRole('status'), 'Running');
+  await command('resume_task');
+  await see(page.getByRole('status'), 'a has landed since.');
+});

@@ -50,13 +50,14 @@ function Log({ text }: { text: string }) {
 function ServerFacts({ server: { status, command, commit, taskId, ending, log } }: { server: Server }) {
   const { run } = useRun();
   const [label, tone] = STATUS[status];
-  const isBehind = status === 'running' && taskId === undefined && commit !== run.head;
+  const landed = taskId === undefined ? run.head : run.tasks.get(taskId)?.commit;
+  const isBehind = status === 'running' && landed !== undefined && commit !== landed;
   return (
     <>
       <div role="status" className="flex flex-wrap items-center gap-2 text-muted text-xs">
         <Badge tone={tone}>{label}</Badge>
         <span className="min-w-0 break-all font-mono">{dotted(command, taskId, commit.slice(0, 7))}</span>
-        {isBehind && 'More work has landed since. Stop it and start it again to see that.'}
+        {isBehind && `${taskId ?? 'More work'} has landed since. Stop the server and start it again to see that.`}
       </div>
       {ending && <Note tone="bad">{ending}</Note>}
       <Log text={log} />
