@@ -126,3 +126,21 @@ test('a slow upload takes no later words, an edit opens in one tab, and Sync ask
   await sync.continue();
   await see(page, '1 of 2 done');
 });
+
+test('an error goes when another tab has saved the draft that caused it', async ({ world, page }) => {
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  const other = await secondTab(page);
+  for (const tab of [page, other]) await tab.goto(`${server.url}/settings/limits`);
+  page.excused.push(/status of 400/);
+  await page.getByLabel('Tasks at once').fill('0');
+  await press(page, 'Save');
+  await see(page, 'It must be at least 1.');
+
+  await holds(other.getByLabel('Tasks at once'), '0');
+  await other.getByLabel('Tasks at once').fill('2');
+  await press(other, 'Save');
+  await holds(page.getByLabel('Tasks at once'), '2');
+  await page.getByText('It must be at least 1.').waitFor({ state: 'detached' });
+});

@@ -2,6 +2,8 @@ import { create } from 'zustand';
 import type { Tone } from '../ui/format.ts';
 
 const SHOWN_MS = 6000;
+/** A long error stays for as long as it takes to read it and to copy a command from it. */
+const ERROR_MS_PER_CHARACTER = 100;
 const MAX_SHOWN = 3;
 
 export const useToasts = create<{ id: number; text: string; tone: Tone; href?: string }[]>(() => []);
@@ -20,5 +22,6 @@ export function toast(text: string, tone: Tone = 'ok', href?: string): void {
   const earlier = useToasts.getState().filter((each) => each.text !== text || each.href !== href);
   const kept = earlier.filter((each, i) => each.tone === 'bad' || earlier.length - i < MAX_SHOWN);
   useToasts.setState([...kept, { id, text, tone, href }], true);
-  setTimeout(() => dismiss(id), tone === 'bad' ? 2 * SHOWN_MS : SHOWN_MS);
+  const shownMs = tone === 'bad' ? Math.max(2 * SHOWN_MS, text.length * ERROR_MS_PER_CHARACTER) : SHOWN_MS;
+  setTimeout(() => dismiss(id), shownMs);
 }

@@ -19,7 +19,7 @@ function announce(result: Api['GET /runs/:id/apply']['latest']): void {
   if (result?.kind === 'nothing') toast('Your branch has all of it already.');
   if (result?.kind === 'refused') toast(`Nothing was changed. ${result.reason}`, 'bad');
   if (result?.kind === 'applied')
-    toast(`Applied to ${result.onto}. ${result.note ?? 'The checks pass on the result.'}`);
+    toast(`Applied to ${branchName(result.onto)}. ${result.note ?? 'The checks pass on the result.'}`);
 }
 
 /** Follows an apply that is under way, which another tab or this one before a reload has asked for, and says how it ends. */

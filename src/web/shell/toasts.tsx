@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import { dismiss, useToasts } from '../data/toasts.ts';
-import { Button, Dot } from '../ui/primitives.tsx';
+import { Button, Dot, Scroll } from '../ui/primitives.tsx';
 
 export function Toasts() {
   const toasts = useToasts();
@@ -23,9 +23,9 @@ export function Toasts() {
       {toasts.map(({ id, text, tone, href }) => (
         <div key={id} className="card arrive flex items-center gap-2.5 py-1 pr-1 pl-3 shadow-float">
           <Dot tone={tone} />
-          <div className="line-clamp-6 flex-1 whitespace-pre-line break-words py-1">
+          <Scroll className="max-h-[40vh] flex-1 whitespace-pre-line break-words py-1">
             {href ? <Link href={href}>{text}</Link> : text}
-          </div>
+          </Scroll>
           <Button kind="quiet" label="Dismiss" onClick={() => dismiss(id)}>
             <X />
           </Button>

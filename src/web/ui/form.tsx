@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { withErrorToast } from '../data/api.ts';
+import { draftOf, onDraftChangedElsewhere } from '../data/drafts.ts';
 import { useOnce } from './clicks.ts';
 import { type Conflict, useFormDraft } from './form-draft.ts';
 import { editsOf, type Fields, fieldsOf } from './form-fields.ts';
@@ -40,6 +41,16 @@ export function Form(props: Props) {
   const { busy, runOnce } = useOnce();
   const draft = useFormDraft(draftKey);
   const [conflicts, setConflicts] = useState<Conflict[]>([]);
+
+  // What was said of a draft no longer holds once another tab has saved or discarded it.
+  useEffect(() => {
+    if (draftKey === undefined) return;
+    return onDraftChangedElsewhere(draftKey, () => {
+      if (draftOf(draftKey) !== undefined) return;
+      setConflicts([]);
+      onDiscard?.();
+    });
+  }, [draftKey, onDiscard]);
 
   // A field loses the focus while it is disabled.
   const focused = useRef<Element>(null);
