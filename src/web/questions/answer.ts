@@ -3,6 +3,7 @@ import type { QuestionReport } from '../../views/questions.ts';
 import { postCommand } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
+import { answerDraftKey } from '../run/word-drafts.ts';
 import { ask } from '../ui/ask.tsx';
 
 export type Question = QuestionReport & {
@@ -11,9 +12,6 @@ export type Question = QuestionReport & {
   isLate?: boolean;
 };
 export type Verdict = 'approve' | 'note' | 'always' | 'reject';
-
-/** The key of the draft that holds a note or reason for a question. */
-export const answerDraftKey = ({ id }: Question) => `answer ${id}`;
 
 /** The kinds of question whose rejection stops the run or drops work, so that no agent is there to read a reason. */
 const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'rounds', 'gate', 'checkpoint'];

@@ -1,9 +1,10 @@
 import { useDraft } from '../data/drafts.ts';
 import { useRunStatuses } from '../data/summaries.ts';
+import { answerDraftKey } from '../run/word-drafts.ts';
 import { useIsStill, useOnce } from '../ui/clicks.ts';
 import { Button } from '../ui/primitives.tsx';
 import { askForRedo } from '../workflow/redo.ts';
-import { answer, answerDraftKey, type Question, type Verdict } from './answer.ts';
+import { answer, type Question, type Verdict } from './answer.ts';
 import { TakeoverAnswers } from './takeover.tsx';
 
 /** The kinds of question whose text says all that Approve and Reject do. */

@@ -2,6 +2,7 @@ import { Copy, ExternalLink } from 'lucide-react';
 import { callCommand, postCommand, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { useApi } from '../data/use-api.ts';
+import { actionDraftKey } from '../run/word-drafts.ts';
 import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
 import type { Question } from './answer.ts';
@@ -34,7 +35,7 @@ export function TakeoverAnswers({ question: { runId, taskId, folder } }: { quest
       title: `Submit ${taskId}`,
       text: 'All that is in your folder, committed or not, goes through the hooks, checks and reviews.',
       submitLabel: 'Submit',
-      draftKeys: [`${runId} submit_task ${taskId}`],
+      draftKeys: [actionDraftKey(runId, 'submit_task', taskId)],
       field: 'What you did, if you like',
       send: (summary) => callCommand(runId, 'submit_task', { taskId, summary: summary || undefined }),
     });
@@ -43,7 +44,7 @@ export function TakeoverAnswers({ question: { runId, taskId, folder } }: { quest
       title: `Hand ${taskId} back`,
       text: 'An agent goes on from what is in your folder now.',
       submitLabel: 'Hand back',
-      draftKeys: [`${runId} hand_back_task ${taskId}`],
+      draftKeys: [actionDraftKey(runId, 'hand_back_task', taskId)],
       field: 'Instructions for it, if any',
       send: (words) => callCommand(runId, 'hand_back_task', { taskId, instructions: words || undefined }),
     });

@@ -17,6 +17,7 @@ import { Loading } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { RunContext, type RunView } from './context.ts';
 import { Header } from './header.tsx';
+import { LeftOutWords } from './left-out-words.tsx';
 import { MovedBase } from './moved-base.tsx';
 import { PullRequestBar } from './pull-request.tsx';
 import { ReplayBar } from './replay-bar.tsx';
@@ -123,6 +124,7 @@ export default function RunPage({
           <MovedBase />
           <UnreadWords />
           <LeftOutEdits />
+          <LeftOutWords />
           <PullRequestBar />
           <nav aria-label="Run" className="flex gap-1 overflow-x-auto px-2">
             {names.map((name, i) => (

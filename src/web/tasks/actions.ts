@@ -1,6 +1,7 @@
 import { actionsFor, type TaskAction } from '../../views/actions.ts';
 import type { BoardTask } from '../../views/summary.ts';
 import { callCommand, postCommand, withErrorToast } from '../data/api.ts';
+import { actionDraftKey } from '../run/word-drafts.ts';
 import { ask } from '../ui/ask.tsx';
 import type { MenuItem } from '../ui/menu.tsx';
 
@@ -47,7 +48,7 @@ function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction
   if (!instructs) return withErrorToast(send());
   const title = taskId === card.id ? `${label}: ${card.title}` : label;
   // The same action is offered on several pages, which share its draft.
-  const draftKeys = [`${card.runId} ${name} ${taskId}`];
+  const draftKeys = [actionDraftKey(card.runId, name, taskId)];
   const text = caveatOf(name, card);
   return ask({ title, text, draftKeys, submitLabel: label, field: 'Instructions for its author, if any', send });
 }

@@ -32,6 +32,9 @@ type OpenQuestion = Question & { draftKeys: string[]; answer(text?: string): voi
 
 const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
 
+/** The keys of the drafts that the open dialog shows, if there is one. */
+export const useOpenDraftKeys = () => useQuestion(({ open }) => open?.draftKeys);
+
 // The dialog is about the page that the browser's Back or Forward leaves. Its draft is kept, as after Escape.
 window.addEventListener('popstate', () => useQuestion.getState().open?.answer());
 

@@ -1,5 +1,6 @@
 import { callCommand } from '../data/api.ts';
-import { answerDraftKey, type Question } from '../questions/answer.ts';
+import type { Question } from '../questions/answer.ts';
+import { answerDraftKey } from '../run/word-drafts.ts';
 import { ask } from '../ui/ask.tsx';
 
 /** Asks what should change, and has the stage before a gate done again with that. */

@@ -1,0 +1,19 @@
+import type { QuestionReport } from '../../views/questions.ts';
+
+// The keys of the drafts that hold what the user typed into a dialog about a question or a task.
+
+export const wordDraftPrefix = (runId: string) => `${runId} words `;
+
+/** What a question is about. Unlike its id, this is the same when it is withdrawn and asked again. */
+function topicOf({ kind, taskId, request, summary }: QuestionReport): string {
+  if (kind === 'plan') return kind;
+  return `${kind} ${taskId ?? (request ? `${request.intro} ${request.text}` : summary)}`;
+}
+
+/** The key of a note or reason for a question. */
+export const answerDraftKey = (question: QuestionReport & { runId: string }) =>
+  `${wordDraftPrefix(question.runId)}answer ${topicOf(question)}`;
+
+/** The key of the instructions that go with a command on a task. */
+export const actionDraftKey = (runId: string, command: string, taskId = '') =>
+  `${wordDraftPrefix(runId)}${command} ${taskId}`;

@@ -1,0 +1,46 @@
+import { expect } from 'vitest';
+import { planning } from '../helpers/crew.ts';
+import { barriers, open, press, see, test } from './browser.ts';
+
+async function typeAndLeave(page, words) {
+  await page.getByRole('dialog').getByRole('textbox').fill(words);
+  await page.keyboard.press('Escape');
+}
+
+test('a half-typed reason is back when its question is asked again, and is shown once that is gone', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a']);
+  const { runId } = await open(world, page, 'plan', { task: 'Build the sample.', reviewPlan: 'ask' });
+  const questionId = async () => (await world.status()).waitingFor[0]?.id;
+  await press(page, 'Reject');
+  await typeAndLeave(page, 'Too few tests');
+  const first = await questionId();
+  await world.api(`/runs/${runId}/commands/agent_message`, { to: 'lead', content: 'Are you sure?' });
+  await expect.poll(async () => [undefined, first].includes(await questionId()), { timeout: 60_000 }).toBe(false);
+  await page.reload();
+  await see(page, 'Not sent yet: Too few tests');
+
+  await world.api(`/runs/${runId}/commands/approve`, { id: await questionId() });
+  const unsent = page.getByRole('region', { name: 'Unsent words' });
+  await see(unsent, 'Too few tests');
+  expect(await barriers(page)).toEqual([]);
+  await press(unsent, 'Discard');
+  await unsent.waitFor({ state: 'detached' });
+});
+
+test('half-typed instructions are shown once their action no longer applies', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }], (turn) => turn.cancelled);
+  const { runId } = await open(world, page, 'tasks/board');
+  const unsent = page.getByRole('region', { name: 'Unsent words' });
+  await press(page, 'Actions for b');
+  await press(page, 'Start now', 'menuitem');
+  await typeAndLeave(page, 'Guess the schema');
+  expect(await unsent.count()).toBe(0);
+  await world.api(`/runs/${runId}/commands/skip_task`, { taskId: 'a' });
+  await see(unsent, 'Guess the schema');
+});
