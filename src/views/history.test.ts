@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
+import { node, planOf, stage } from '../../test/helpers/plans.ts';
+import { prd } from '../../test/helpers/prd-sim.ts';
 import { Sim } from '../../test/helpers/sim.ts';
+import { WorkflowSim } from '../../test/helpers/workflow-sim.ts';
 import { stillUnread } from './delivery.ts';
 import { historyAt, RunHistory } from './history.ts';
 
@@ -8,6 +11,11 @@ function historyOf(sim) {
   for (const text of sim.journal) history.add(JSON.parse(text));
   return history;
 }
+
+const authorsIn = (sim) =>
+  historyOf(sim)
+    .lines.filter(({ type }) => type === 'task.landed')
+    .map(({ author }) => author);
 
 test('instructions no longer count as unread once an author has been given them', () => {
   const sim = Sim.planned(['a', { taskId: 'b', dependsOn: ['a'] }, { taskId: 'c', dependsOn: ['a'] }]);
@@ -28,11 +36,15 @@ test('instructions no longer count as unread once an author has been given them'
   expect(unread(before)).toEqual(['b: Use euros.', 'c: Use euros.']);
 });
 
-test('each landing of a task names the agent that submitted it, and none for the work of the user', () => {
+test('each landing of a task names the agent that submitted it, and no agent for the work of the user', () => {
   const sim = Sim.planned(['a', 'b']).deliver('developer-1');
   sim.steer('reopen_task', { taskId: 'a', instructions: 'Once more.' });
   sim.steer('take_task', { taskId: 'a' });
   sim.steer('submit_task', { taskId: 'a' });
-  const landings = historyOf(sim).lines.filter(({ type }) => type === 'task.landed');
-  expect(landings.map(({ author }) => author)).toEqual(['developer-1', undefined]);
+  expect(authorsIn(sim)).toEqual(['developer-1', 'no agent']);
+});
+
+test("a workflow's node has its writer as its author, and a story that was done beforehand has none", () => {
+  expect(authorsIn(new WorkflowSim(planOf(stage('s', [node('a')]))).work())).toEqual(['a-writer']);
+  expect(authorsIn(prd([{ id: 'a', done: true }, { id: 'b' }]))).toEqual([undefined]);
 });

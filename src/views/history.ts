@@ -2,7 +2,7 @@ import type { TurnEnd, Usage } from '../core/base/outcomes.ts';
 import { LEAD } from '../core/base/roles.ts';
 import type { Entry, EventOf } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
-import { attemptNumber, instructionsOf, submissionOf } from '../core/state/attempt.ts';
+import { attemptNumber, instructionsOf } from '../core/state/attempt.ts';
 import { currentBreak } from '../core/state/breaks.ts';
 import { candidatesOf, publicId } from '../core/state/candidates.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
@@ -13,6 +13,9 @@ import { narrate } from './narration.ts';
 
 export const PURPOSES = ['planning', 'work', 'review', 'rework'] as const;
 export type Purpose = (typeof PURPOSES)[number];
+
+/** The author of a merge that no agent made: the user's own work, or a sync that code has settled. */
+export const NO_AGENT = 'no agent';
 
 /** A period of time. */
 interface Span {
@@ -60,7 +63,7 @@ export interface History {
   turns: TurnSpan[];
   phases: PhaseSpan[];
   charges: Charge[];
-  /** The line of a landing has an `author`, if an agent submitted the work. */
+  /** The line of a landing has an `author`, unless its task was done without an agent and without a merge. */
   lines: { seq: number; at: number; type: Entry['type']; text: string; taskId?: string; author?: string }[];
   unread: Unread[];
 }
@@ -75,6 +78,11 @@ function purposeOf({ id, job, turn }: Agent): Purpose {
 function taskIdOf(entry: Entry): string | undefined {
   if (entry.type === 'task.declared' || entry.type === 'task.edited') return entry.task.id;
   return 'taskId' in entry ? entry.taskId : undefined;
+}
+
+function authorOf(entry: Entry, task?: Task): string | undefined {
+  if (entry.type !== 'task.landed') return undefined;
+  return task?.agentId ?? (entry.commit ? NO_AGENT : undefined);
 }
 
 /** Applies a journal's events one by one, and keeps their history as well as the run's current state. */
@@ -97,8 +105,7 @@ export class RunHistory implements History {
     const taskId = taskIdOf(entry);
     const task = taskId === undefined ? undefined : run.tasks.get(taskId);
     const text = narrate(run, entry);
-    const author = type === 'task.landed' && task ? submissionOf(task)?.by : undefined;
-    if (text) this.lines.push({ seq, at, type, text, taskId, author });
+    if (text) this.lines.push({ seq, at, type, text, taskId, author: authorOf(entry, task) });
     if (entry.type === 'run.warned' && entry.unread)
       this.unread.push({ seq, at, text: entry.text, messageId: entry.messageId, missed: entry.missed });
     if (entry.type === 'turn.started') this.#markRead(run, agentOf(run, entry.agentId), at);

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
 import { periodsGoing, timeGoing } from '../../core/state/breaks.ts';
-import { PURPOSES } from '../../views/history.ts';
+import { NO_AGENT, PURPOSES } from '../../views/history.ts';
 import { shownAgentStatus } from '../../views/summary.ts';
 import { type RunView, useRun } from '../run/context.ts';
 import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/format.ts';
@@ -15,9 +15,6 @@ const LEGEND: [string, Tone][] = [
   ['message', 'muted'],
   ['merge', 'ok'],
 ];
-
-/** The lane of the merges whose work no agent submitted: the user's own, and a sync that code has settled. */
-const NO_AGENT = 'no agent';
 
 /** An empty value lets everything through. */
 type Filters = Record<'role' | 'kind' | 'status', string>;
@@ -62,8 +59,8 @@ function addMessageMarks(lanes: LanesByAgent, { run }: RunView): void {
 }
 
 function addMergeMarks(lanes: LanesByAgent, { history }: RunView): void {
-  for (const { author = NO_AGENT, type, at, text } of history.lines) {
-    if (type === 'task.landed') lanes.get(author)?.marks.push({ at, tone: 'ok', text });
+  for (const { author, at, text } of history.lines) {
+    if (author) lanes.get(author)?.marks.push({ at, tone: 'ok', text });
   }
 }
 
