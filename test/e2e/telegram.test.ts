@@ -122,10 +122,13 @@ test('buttons answer a question once, and only from a paired chat', async ({ wor
 
   const second = await bot.heard(7, `(${runId}-2)`);
   expect(await bot.press(second, 1)).toBe('Rejected.');
+  expect(await bot.press(first, 1)).toBe('This no longer waits for an answer.');
   const third = await bot.heard(7, `(${runId}-3)`);
   await world.cli(0, 'approve', `${runId}-3`);
   expect(await bot.press(third, 1)).toBe('This no longer waits for an answer.');
   expect(world.events('approval.closed').map(({ answer }) => answer)).toEqual(['approved', 'rejected', 'approved']);
+  const overwritten = await bot.heard(7, '\n\nThis no longer waits for an answer.');
+  expect(overwritten.message_id).toBe(third.message_id);
 });
 
 test('a reply reaches the lead of its own run, once, and the answer comes back', async ({ world, crew, bot }) => {
@@ -328,5 +331,24 @@ test("the lead's answer comes back although the bot's settings change while it w
   await world.api('/settings', { changes: [{ path: ['notifications', 'telegram', 'attend'], value: true }] });
   expect((await world.api('/notifications')).body.telegram.attend).toBe(true);
   release();
+  await bot.heard(7, 'lead says: Postgres it is.');
+});
+
+test("the lead's answer comes back although a restart has cut its turn short", async ({ world, crew, bot }) => {
+  crew.play = planning(
+    ['a'],
+    (turn) => turn.cancelled,
+    (turn) => (turn.text.includes('cut short') ? turn.say('Postgres it is.') : turn.cancelled),
+  );
+  const server = await world.serve();
+  await bot.pair(world, 7);
+  await start(world);
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  bot.write(7, 'Which database?');
+  await bot.heard(7, 'Queued for lead');
+  await until(() => crew.turns.some(({ text }) => text.includes('Which database?')));
+  server.kill('SIGTERM');
+  await server.ended;
+  await world.serve();
   await bot.heard(7, 'lead says: Postgres it is.');
 });

@@ -10,6 +10,7 @@ import type { LeadReplies } from './lead-replies.ts';
 import { BUTTON_DATA, clipForTelegram, type Message, runIdInMessage } from './messages.ts';
 import type { Pairing } from './pairing.ts';
 
+const MAX_ANSWERED = 200;
 /** The Bot API's limit for the text that is shown when a button is pressed. */
 const MAX_TOAST = 200;
 const REFUSALS_A_MINUTE = 10;
@@ -34,8 +35,8 @@ export interface HandlerContext {
 /** Registers the bot's handlers. None of them waits for a call to Telegram, so a slow reply never holds up polling. */
 export function registerHandlers(bot: Bot, { engine, pairing, replies, signal, post, unpair }: HandlerContext): void {
   const withinRateLimit = rateLimiter(REFUSALS_A_MINUTE);
-  /** The message whose button each chat last used, so that a second press does not overwrite the outcome. */
-  const lastAnswered = new Map<number, number>();
+  /** The latest messages whose buttons were used, by chat and id, so that a second press does not overwrite an outcome. */
+  let answered: string[] = [];
   const reply = (chatId: number, messages: Message[]) => {
     for (const message of messages) post(chatId, message, true);
   };
@@ -85,8 +86,9 @@ export function registerHandlers(bot: Bot, { engine, pairing, replies, signal, p
     const { text, isClosed } = await answerQuestion(engine, verb, id);
     toast(ctx, text);
     const { chat, msg } = ctx;
-    if (!isClosed || !msg?.text || lastAnswered.get(chat.id) === msg.message_id) return;
-    lastAnswered.set(chat.id, msg.message_id);
+    const key = `${chat.id} ${msg?.message_id}`;
+    if (!isClosed || !msg?.text || answered.includes(key)) return;
+    answered = [...answered, key].slice(-MAX_ANSWERED);
     const outcome = clipForTelegram(`${msg.text}\n\n${text}`);
     post(chat.id, { text: outcome, heading: outcome.indexOf('\n'), replaces: msg.message_id }, false);
   });

@@ -1,6 +1,7 @@
 import { dirOf } from '../../core/base/project.ts';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import type { Entry } from '../../core/events/event.ts';
+import { deliveryOf } from '../../core/state/post.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { Queue } from '../../store/queues.ts';
 import { type Message, messagesOf } from './messages.ts';
@@ -34,15 +35,16 @@ export class LeadReplies {
   }
 
   /**
-   * The replies to send if the entry ends a turn of the lead. Call this before the run applies the entry, while the
-   * turn still lists the messages that it was given.
+   * The replies to send if the entry finishes a turn of the lead. That turn also answers the messages of an earlier one
+   * that was cut short.
    */
   repliesIn(run: Run, entry: Entry): { chatId: number; message: Message }[] {
     if (entry.type !== 'turn.ended' || entry.agentId !== LEAD || entry.end.reason !== 'finished') return [];
-    const messagesRead = run.agents.get(LEAD)?.turn?.messages ?? [];
-    const answered = this.#awaited
-      .list()
-      .filter(({ item }) => item.runId === run.id && messagesRead.some(({ id }) => id === item.messageId));
+    const isRead = ({ runId, messageId = '' }: Awaited) => {
+      const post = runId === run.id && run.posts.get(messageId);
+      return post && deliveryOf(run, post, LEAD) === 'delivered';
+    };
+    const answered = this.#awaited.list().filter(({ item }) => isRead(item));
     const chats = new Set(answered.map(({ item }) => item.chatId));
     for (const { id } of answered) this.#awaited.remove(id);
     const words = entry.end.words.trim();
