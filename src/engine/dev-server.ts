@@ -14,6 +14,7 @@ import { openTrial, type Trial, type TrialPlan } from './trial-checkout.ts';
 const LOG_CHARS = 100_000;
 const PROBE_MS = 300;
 const DRAIN_MS = 1000;
+const SETUP_NOTE = 'This is the set-up that the run last used. It is not read from the config file again.';
 
 export interface DevServerView {
   status: 'preparing' | 'running' | 'stopped' | 'ended';
@@ -64,7 +65,11 @@ export class DevServer {
       const failure = trial.setupFailure;
       if (!failure) return `It ${await this.#serve(trial)}.`;
       this.#append(secrets.mask(failure.excerpt));
-      return lines(`It was not started, because ${describeFailure(failure)}.`, `The whole output is in ${failure.log}`);
+      return lines(
+        `It was not started, because ${describeFailure(failure)}.`,
+        `The whole output is in ${failure.log}`,
+        SETUP_NOTE,
+      );
     } finally {
       trial.release();
     }

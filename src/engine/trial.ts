@@ -23,7 +23,9 @@ async function commitOfTask(run: Run, taskId: string): Promise<string> {
   // A task's branch begins as a copy of the run's.
   const hasLanded = task.phase === 'done' || task.earlierCommits !== undefined;
   if (!commit || (!hasLanded && (await git.contains(run.head, commit))))
-    throw new InputError(`${task.id} has no work yet. Its folder is saved when it is submitted, paused or stopped.`);
+    throw new InputError(
+      `${task.id} has no work yet. A task's folder is saved when it is submitted, paused or stopped.`,
+    );
   return commit;
 }
 

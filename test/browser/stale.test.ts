@@ -161,6 +161,7 @@ test('Try refuses a task that has saved nothing, and says when the task has land
   await see(page, 'a has no work yet.');
 
   await command('pause_task');
+  await page.getByText('a has no work yet.').waitFor({ state: 'detached' });
   await until(async () => world.files((await world.status()).tasks[0].branch).includes('a.txt'));
   await press(page, 'Start the dev server');
   await see(page.getByRole('status'), 'Running');

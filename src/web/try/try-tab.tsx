@@ -1,5 +1,5 @@
 import { ExternalLink, Play, Square } from 'lucide-react';
-import { useLayoutEffect, useRef } from 'react';
+import { useLayoutEffect, useRef, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { dotted, oneLine } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
@@ -42,7 +42,7 @@ function Log({ text }: { text: string }) {
         follows.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
       }}
     >
-      {text || <span className="text-muted">No output.</span>}
+      {text || <span className="text-muted">No output from the server. That of set-up is shown only if it fails.</span>}
     </pre>
   );
 }
@@ -78,7 +78,12 @@ export default function TryTab() {
   const task = isActive ? server.taskId : started.find(({ id }) => id === search.get('task'))?.id;
   usePolling(loaded, isActive ? POLL_MS : POLL_MS * 5);
 
+  // A refusal is about what was chosen, as it was then.
+  const choice = dotted(task, started.find(({ id }) => id === task)?.status);
+  const [triedChoice, setTriedChoice] = useState<string>();
+
   async function start() {
+    setTriedChoice(choice);
     await attempt(call('POST /runs/:id/dev', { id: run.id }, { task }));
     reload();
   }
@@ -113,7 +118,7 @@ export default function TryTab() {
           </a>
         )}
       </div>
-      {note}
+      {triedChoice === choice && note}
       {server ? (
         <ServerFacts server={server} />
       ) : (
