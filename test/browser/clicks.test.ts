@@ -237,3 +237,24 @@ test('an answer in a stopped run waits for the run, and archiving its project pu
       .innerText(),
   ).not.toMatch(/\d/);
 });
+
+test('Always allow for several requests of one command shows no error for those that its rule settles', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a', 'b', 'c'], async (turn) => {
+    await turn.askToRun('deploy now');
+    return turn.deliver();
+  });
+  const { server } = await open(world, page);
+  await page.goto(`${server.url}/inbox`);
+  await see(page, '3 questions');
+  await page.getByLabel('Select all').check();
+  page.excused.push(/status of 409/);
+  const refusals = page.getByRole('region', { name: 'Notices' }).getByText('Nothing waits under the id');
+  await press(page, 'Always allow selected');
+  await until(() => world.events('task.landed').length === 3);
+  expect(await refusals.count()).toBe(0);
+});

@@ -1,6 +1,7 @@
+import { messageOf } from '../../core/base/errors.ts';
 import { listed, plural } from '../../core/base/text.ts';
 import type { QuestionReport } from '../../views/questions.ts';
-import { postCommand } from '../data/api.ts';
+import { callCommand, isPassing } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
 import { answerDraftKey } from '../run/word-drafts.ts';
@@ -46,16 +47,23 @@ async function sendAnswers(questions: Question[], verdict: Verdict, words?: stri
   // Storing a rule may settle other questions before their own answers arrive, so answers that store one go last.
   const storesRule = (question: Question) => verdict === 'always' && question.always !== undefined;
   const ordered = questions.toSorted((a, b) => Number(storesRule(a)) - Number(storesRule(b)));
-  const results = await Promise.all(
-    ordered.map((question) =>
-      verdict === 'reject'
-        ? postCommand(question.runId, 'reject', { id: question.id, reason: words })
-        : postCommand(question.runId, 'approve', { id: question.id, reason: words, always: storesRule(question) }),
-    ),
+  const send = (question: Question) =>
+    verdict === 'reject'
+      ? callCommand(question.runId, 'reject', { id: question.id, reason: words })
+      : callCommand(question.runId, 'approve', { id: question.id, reason: words, always: storesRule(question) });
+  const refusals = new Map<Question, string>();
+  await Promise.all(
+    ordered.map((question) => send(question).catch((error) => refusals.set(question, messageOf(error)))),
   );
-  const answered = questions.filter((question) => results[ordered.indexOf(question)]);
+  const storedRules = ordered.flatMap((each) => (storesRule(each) && !refusals.has(each) && each.always) || []);
+  const isSettledByRule = ({ always }: Question) => always?.every((rule) => storedRules.includes(rule));
+  for (const [question, reason] of refusals) {
+    if (isSettledByRule(question) && !isPassing(reason)) refusals.delete(question);
+    else toast(reason, 'bad');
+  }
+  const answered = questions.filter((question) => !refusals.has(question));
   dropDrafts(answered, words);
-  return questions.filter((question) => !answered.includes(question));
+  return [...refusals.keys()];
 }
 
 export async function answer(questions: Question[], verdict: Verdict): Promise<void> {
