@@ -144,3 +144,22 @@ test('an error goes when another tab has saved the draft that caused it', async 
   await holds(page.getByLabel('Tasks at once'), '2');
   await page.getByText('It must be at least 1.').waitFor({ state: 'detached' });
 });
+
+test("a dialog's error goes too when another tab has ended its draft", async ({ world, page }) => {
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  const other = await secondTab(page);
+  for (const tab of [page, other]) await tab.goto(`${server.url}/settings/roles`);
+  page.excused.push(/status of 4\d\d/);
+  await press(page, 'New role');
+  const dialog = page.getByRole('dialog');
+  await dialog.locator('[name=id]').fill('developer');
+  for (const field of await dialog.locator('[required]:not([name=id])').all()) await field.fill('Some words');
+  await press(dialog, 'Save');
+  await see(dialog, 'There is a role "developer" already');
+
+  await press(other, 'New role');
+  await press(other.getByRole('dialog'), 'Cancel');
+  await dialog.getByText('There is a role "developer" already').waitFor({ state: 'detached' });
+});

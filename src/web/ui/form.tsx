@@ -21,6 +21,7 @@ interface Props {
   onSubmit(fields: Fields, edits: Fields): unknown;
   /** A form without it stays on its page, so it says when it shows a draft, and offers to discard that. */
   onCancel?(): void;
+  /** Called when the draft is discarded while the form stays open, here or in another tab. */
   onDiscard?(): void;
   /** The form can't be submitted. */
   disabled?: boolean;
