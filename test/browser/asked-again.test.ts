@@ -43,4 +43,14 @@ test('half-typed instructions are shown once their action no longer applies', as
   expect(await unsent.count()).toBe(0);
   await world.api(`/runs/${runId}/commands/skip_task`, { taskId: 'a' });
   await see(unsent, 'Guess the schema');
+  await press(unsent, 'Discard');
+
+  await press(page, 'crew', 'link');
+  await press(page, 'Actions for developer-2');
+  await press(page, 'Interrupt', 'menuitem');
+  await typeAndLeave(page, 'Use euros');
+  await world.api(`/runs/${runId}/commands/terminate_agent`, { agentId: 'developer-2' });
+  await page.reload();
+  await see(unsent, 'You began “Interrupt: developer-2”');
+  await see(unsent, 'Use euros');
 });

@@ -8,7 +8,7 @@ import { toast } from '../data/toasts.ts';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
-import { ask } from '../ui/ask.tsx';
+import { ask, titledDraftKey } from '../ui/ask.tsx';
 import { STATUS } from '../ui/format.ts';
 import { Badge, Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
 import { type Comment, isOn, isSame, lineName, OutdatedComments, placeOf } from './comments.tsx';
@@ -115,7 +115,7 @@ export default function ChangesTab() {
     const title = `${place.path}, ${lineName(row)}`;
     const text = await ask({
       title,
-      draftKeys: [`${key} ${title}`],
+      draftKeys: [titledDraftKey(location.pathname, `Comment on ${task?.id ?? 'the run'}, ${title}`)],
       text: place.code.slice(0, 300),
       submitLabel: 'Add comment',
       field: 'What should change?',

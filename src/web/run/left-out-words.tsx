@@ -1,7 +1,8 @@
+import type { ReactNode } from 'react';
 import { isFinished } from '../../core/state/run.ts';
 import { actionsFor } from '../../views/actions.ts';
-import { draftOf, setDraft, useDraftKeysFrom } from '../data/drafts.ts';
-import { useOpenDraftKeys } from '../ui/ask.tsx';
+import { setDraft, useDraft, useDraftKeysFrom } from '../data/drafts.ts';
+import { titledDraftKey, useOpenDraftKeys } from '../ui/ask.tsx';
 import { Button, Note, Scroll } from '../ui/primitives.tsx';
 import { type RunView, useRun } from './context.ts';
 import { actionDraftKey, answerDraftKey, wordDraftPrefix } from './word-drafts.ts';
@@ -17,24 +18,47 @@ function offeredKeys({ run, report }: RunView): string[] {
   return [...actionKeys, ...report.waitingFor.map((question) => answerDraftKey({ ...question, runId: run.id }))];
 }
 
-/** The unsent reasons and instructions whose question or action is gone, to be copied or discarded. */
+function Unsent({ draftKey, children }: { draftKey: string; children: ReactNode }) {
+  const text = useDraft(draftKey);
+  if (useOpenDraftKeys()?.includes(draftKey)) return null;
+  return (
+    <section aria-label="Unsent words" className="px-4 pt-2">
+      <Note tone="warn">
+        <div className="flex items-center justify-between gap-2">
+          <span className="min-w-0">{children}</span>
+          <Button onClick={() => setDraft(draftKey, undefined)}>Discard</Button>
+        </div>
+        <Scroll className="max-h-[15vh] text-text">{text}</Scroll>
+      </Note>
+    </section>
+  );
+}
+
+/**
+ * What the user typed into a dialog and has not sent, to be copied or discarded. A draft for a question or a task's action
+ * is shown only once that is gone. The others are always shown, since it is not known whether their dialogs are offered.
+ */
 export function LeftOutWords() {
   const view = useRun();
+  const titledPrefix = titledDraftKey(`/runs/${view.run.id}`);
+  const titledKeys = useDraftKeysFrom(titledPrefix);
   const keys = useDraftKeysFrom(wordDraftPrefix(view.run.id));
-  const openKeys = useOpenDraftKeys() ?? [];
-  if (keys.length === 0 || view.replaying) return null;
-  const reachable = new Set([...openKeys, ...offeredKeys(view)]);
-  return keys
-    .filter((key) => !reachable.has(key))
-    .map((key) => (
-      <section key={key} aria-label="Unsent words" className="px-4 pt-2">
-        <Note tone="warn">
-          <div className="flex items-center justify-between gap-2">
+  if (view.replaying) return null;
+  const offered = new Set(keys.length > 0 ? offeredKeys(view) : []);
+  return (
+    <>
+      {keys
+        .filter((key) => !offered.has(key))
+        .map((key) => (
+          <Unsent key={key} draftKey={key}>
             You had not sent this, and the question or action that it was for is gone.
-            <Button onClick={() => setDraft(key, undefined)}>Discard</Button>
-          </div>
-          <Scroll className="max-h-[15vh] text-text">{draftOf(key)}</Scroll>
-        </Note>
-      </section>
-    ));
+          </Unsent>
+        ))}
+      {titledKeys.map((key) => (
+        <Unsent key={key} draftKey={key}>
+          You began “{key.slice(titledPrefix.length)}” and have not sent it.
+        </Unsent>
+      ))}
+    </>
+  );
 }

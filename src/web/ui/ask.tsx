@@ -32,6 +32,9 @@ type OpenQuestion = Question & { draftKeys: string[]; answer(text?: string): voi
 
 const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
 
+/** The key of a dialog's draft, unless it names its own. All pages of the run or project at `path` share it. */
+export const titledDraftKey = (path: string, title = '') => `${path.split('/', 3).join('/')} ${title}`;
+
 /** The keys of the drafts that the open dialog shows, if there is one. */
 export const useOpenDraftKeys = () => useQuestion(({ open }) => open?.draftKeys);
 
@@ -43,7 +46,7 @@ window.addEventListener('popstate', () => useQuestion.getState().open?.answer())
  * the Cancel button discards a draft: after Escape or a reload, it is there when the same question is asked again.
  */
 export function ask(question: Question): Promise<string | undefined> {
-  const { draftKeys = [`${location.pathname.split('/', 3).join('/')} ${question.title}`] } = question;
+  const { draftKeys = [titledDraftKey(location.pathname, question.title)] } = question;
   useQuestion.getState().open?.answer();
   return new Promise((resolve) => {
     const open: OpenQuestion = {
