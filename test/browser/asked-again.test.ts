@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { planning } from '../helpers/crew.ts';
+import { planning, until } from '../helpers/crew.ts';
 import { barriers, open, press, see, test } from './browser.ts';
 
 async function typeAndLeave(page, words) {
@@ -53,4 +53,19 @@ test('half-typed instructions are shown once their action no longer applies', as
   await page.reload();
   await see(unsent, 'You began “Interrupt: developer-2”');
   await see(unsent, 'Use euros');
+});
+
+test('words whose answer a reload has cut off are not called unsent', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.cancelled);
+  await open(world, page, 'crew');
+  await until(() => crew.prompts({ taskId: 'a' })[0]);
+  await page.route(/commands\/interrupt/, (route) => route.fetch());
+  await press(page, 'Actions for developer-1');
+  await press(page, 'Interrupt', 'menuitem');
+  await page.getByRole('dialog').getByRole('textbox').fill('Use euros');
+  await press(page.getByRole('dialog'), 'Interrupt');
+  await until(() => crew.turns.some(({ text }) => text.includes('Use euros')));
+  await page.reload();
+  await see(page.getByRole('region', { name: 'Unsent words' }), 'It may have arrived');
 });

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { create } from 'zustand';
 import { isBlank, paragraphs } from '../../core/base/text.ts';
-import { reasonIn } from '../data/api.ts';
+import { isPassing, reasonIn } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
 import { Dialog } from './dialog.tsx';
@@ -34,6 +34,9 @@ const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
 
 /** The key of a dialog's draft, unless it names its own. All pages of the run or project at `path` share it. */
 export const titledDraftKey = (path: string, title = '') => `${path.split('/', 3).join('/')} ${title}`;
+
+/** Under this key is kept whether a draft was sent and no answer came, as when the page was reloaded meanwhile. */
+export const unansweredKey = (draftKey: string) => `unanswered ${draftKey}`;
 
 /** The keys of the drafts that the open dialog shows, if there is one. */
 export const useOpenDraftKeys = () => useQuestion(({ open }) => open?.draftKeys);
@@ -72,6 +75,11 @@ export function QuestionDialog() {
 
   function keep(text?: string): void {
     for (const key of draftKeys) setDraft(key, text);
+    markUnanswered(false);
+  }
+
+  function markUnanswered(isUnanswered: boolean): void {
+    for (const key of draftKeys) setDraft(unansweredKey(key), isUnanswered || undefined);
   }
 
   function finish(text?: string): void {
@@ -86,8 +94,14 @@ export function QuestionDialog() {
     setRefusal(undefined);
     // The browser takes a required field that holds only spaces.
     if (open?.required && isBlank(words)) return refuse('It may not be blank.');
-    const isSent = !send || (await send(words.trim()).catch((failure) => refuse(reasonIn(failure))));
-    if (isSent) finish(words.trim());
+    markUnanswered(true);
+    try {
+      if (!send || (await send(words.trim()))) finish(words.trim());
+      else markUnanswered(false);
+    } catch (failure) {
+      markUnanswered(isPassing(reasonIn(failure)));
+      refuse(reasonIn(failure));
+    }
   }
 
   return (
