@@ -148,7 +148,7 @@ test('Try refuses a task that has saved nothing, and says when the task has land
   world.configure({ workspace: { dev: 'sleep 600' } });
   world.init();
   crew.play = planning(['a'], (turn) => {
-    if (crew.prompts({ taskId: 'a' }).length > 1) return turn.deliver('Finished\n');
+    if (crew.prompts({ taskId: 'a' }).length > 2) return turn.deliver('Finished\n');
     turn.write('a.txt', 'Begun\n');
     return turn.cancelled;
   });
@@ -163,8 +163,13 @@ test('Try refuses a task that has saved nothing, and says when the task has land
   await command('pause_task');
   await page.getByText('a has no work yet.').waitFor({ state: 'detached' });
   await until(async () => world.files((await world.status()).tasks[0].branch).includes('a.txt'));
+  await command('resume_task');
+  await until(() => crew.prompts({ taskId: 'a' })[1]);
+  await page.getByText('Running', { exact: true }).first().waitFor();
+  expect(await page.getByText('a has no work yet.').count()).toBe(0);
   await press(page, 'Start the dev server');
   await see(page.getByRole('status'), 'Running');
+  await command('pause_task');
   await command('resume_task');
   await see(page.getByRole('status'), 'a has landed since.');
 });

@@ -20,7 +20,7 @@ interface Props {
 }
 
 export function NoteDialog({ projectId: id, entry, onChanged, onClose }: Props) {
-  const { attempt, setProblems, errorAt, note } = useProblems(['key', 'content']);
+  const { attempt, errorAt, note } = useProblems(['key', 'content']);
   const isMounted = useIsMounted();
   const isNew = entry.key === undefined;
 
@@ -44,7 +44,6 @@ export function NoteDialog({ projectId: id, entry, onChanged, onClose }: Props) 
         draftKey={noteDraftKey(id, entry.key)}
         readStored={readStored}
         onSubmit={save}
-        onDiscard={() => setProblems([])}
         onCancel={onClose}
       >
         <Field label="Key" error={errorAt('key')}>

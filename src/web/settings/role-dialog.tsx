@@ -21,7 +21,7 @@ interface Props {
 }
 
 export function RoleDialog({ role, onChanged, onClose }: Props) {
-  const { attempt, setProblems, errorAt, note } = useProblems(FIELDS);
+  const { attempt, errorAt, note } = useProblems(FIELDS);
   const isMounted = useIsMounted();
   const isNew = role.id === undefined;
 
@@ -60,7 +60,6 @@ export function RoleDialog({ role, onChanged, onClose }: Props) {
         draftKey={`role ${role.id ?? ''}`}
         readStored={readStored}
         onSubmit={save}
-        onDiscard={() => setProblems([])}
         onCancel={onClose}
       >
         <div className="grid gap-3 sm:grid-cols-3">

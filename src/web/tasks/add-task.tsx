@@ -23,7 +23,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
   const { run, report } = useRun();
   const draftKey = newTaskDraftKey(run.id);
   const title = useDraft<{ title: string }>(draftKey)?.title ?? '';
-  const { attempt, setProblems, errorAt, note } = useProblems(['title', 'description', 'files']);
+  const { attempt, errorAt, note } = useProblems(['title', 'description', 'files']);
   const similar = report.tasks.filter((task) => areSimilar(task.title, title));
 
   async function add({ description, role, after, files = '' }: Record<string, string>) {
@@ -43,7 +43,6 @@ export function AddTask({ onClose }: { onClose(): void }) {
         submitLabel={similar.length > 0 ? 'Add anyway' : 'Add'}
         draftKey={draftKey}
         onSubmit={add}
-        onDiscard={() => setProblems([])}
         onCancel={onClose}
       >
         <Field label="Title" error={errorAt('title')}>

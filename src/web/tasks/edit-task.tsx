@@ -32,7 +32,7 @@ function argumentOf(name: string, text: string) {
 export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
   const { run } = useRun();
   const stored = fieldsOf(task, run.settings.limits.bestOf);
-  const { attempt, setProblems, errorAt, note } = useProblems(Object.keys(stored));
+  const { attempt, errorAt, note } = useProblems(Object.keys(stored));
   const field = (name: string) => ({ name, defaultValue: stored[name], className: 'input' });
 
   async function save({ title }: Fields, edits: Fields) {
@@ -51,7 +51,6 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
         draftKey={editDraftKey(run.id, task.id)}
         readStored={async () => stored}
         onSubmit={save}
-        onDiscard={() => setProblems([])}
         onCancel={onClose}
       >
         <Field label="Title" error={errorAt('title')}>

@@ -69,7 +69,7 @@ function ServerFacts({ server: { status, command, commit, taskId, ending, log } 
 export default function TryTab() {
   const { run, report, replaying } = useRun();
   const [search, setSearch] = useSearchParams();
-  const { attempt, note } = useProblems();
+  const { attempt, setProblems, note } = useProblems();
   const loaded = useApi('GET /runs/:id/dev', { id: run.id });
   const { data, error, reload } = loaded;
   const server = data?.server;
@@ -80,10 +80,13 @@ export default function TryTab() {
 
   // A refusal is about what was chosen, as it was then.
   const choice = dotted(task, started.find(({ id }) => id === task)?.status);
-  const [triedChoice, setTriedChoice] = useState<string>();
+  const [lastChoice, setLastChoice] = useState(choice);
+  if (choice !== lastChoice) {
+    setLastChoice(choice);
+    setProblems([]);
+  }
 
   async function start() {
-    setTriedChoice(choice);
     await attempt(call('POST /runs/:id/dev', { id: run.id }, { task }));
     reload();
   }
@@ -118,7 +121,7 @@ export default function TryTab() {
           </a>
         )}
       </div>
-      {triedChoice === choice && note}
+      {note}
       {server ? (
         <ServerFacts server={server} />
       ) : (
