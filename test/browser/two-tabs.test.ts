@@ -145,7 +145,7 @@ test('an error goes when another tab has saved the draft that caused it', async 
   await page.getByText('It must be at least 1.').waitFor({ state: 'detached' });
 });
 
-test("a dialog's error goes too when another tab has ended its draft", async ({ world, page }) => {
+test('a dialog closes, with its error, when another tab has ended its draft', async ({ world, page }) => {
   const server = await world.serve();
   await page.goto(server.link);
   await see(page, 'Nothing needs you');
@@ -161,5 +161,5 @@ test("a dialog's error goes too when another tab has ended its draft", async ({ 
 
   await press(other, 'New role');
   await press(other.getByRole('dialog'), 'Cancel');
-  await dialog.getByText('There is a role "developer" already').waitFor({ state: 'detached' });
+  await dialog.waitFor({ state: 'detached' });
 });

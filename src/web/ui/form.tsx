@@ -21,7 +21,7 @@ interface Props {
   onSubmit(fields: Fields, edits: Fields): unknown;
   /** A form without it stays on its page, so it says when it shows a draft, and offers to discard that. */
   onCancel?(): void;
-  /** Called when the draft is discarded while the form stays open, here or in another tab. */
+  /** For a form without `onCancel`: called when its draft is discarded here, or ends in another tab. */
   onDiscard?(): void;
   /** The form can't be submitted. */
   disabled?: boolean;
@@ -43,15 +43,15 @@ export function Form(props: Props) {
   const draft = useFormDraft(draftKey);
   const [conflicts, setConflicts] = useState<Conflict[]>([]);
 
-  // What was said of a draft no longer holds once another tab has saved or discarded it.
+  // Once another tab has saved or discarded the draft, its errors no longer hold, and a dialog would show outdated values.
   useEffect(() => {
     if (draftKey === undefined) return;
     return onDraftChangedElsewhere(draftKey, () => {
       if (draftOf(draftKey) !== undefined) return;
       setConflicts([]);
-      onDiscard?.();
+      (onCancel ?? onDiscard)?.();
     });
-  }, [draftKey, onDiscard]);
+  }, [draftKey, onCancel, onDiscard]);
 
   // A field loses the focus while it is disabled.
   const focused = useRef<Element>(null);
