@@ -1,4 +1,4 @@
-import { listed, oneLine, plural } from '../../core/base/text.ts';
+import { listed, oneLine } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
 import { endRun } from '../../core/rules/lifecycle.ts';
 import { ask } from '../../core/rules/question.ts';
@@ -17,7 +17,7 @@ function gateSummary(run: Run, stage: PlanStage): string {
   const disputed = nodes.filter(isDisputed).map(({ spec }) => spec.id);
   const failed = inPhase('failed').map(({ spec }) => spec.id);
   return (
-    `The stage "${oneLine(stage.title, 200)}" waits at its gate, with ${plural(stage.nodes.length, 'node')} to run.` +
+    `The stage "${oneLine(stage.title, 200)}" waits at its gate.` +
     sentence('To read first', outputs) +
     sentence('Disputed', disputed) +
     sentence('Failed', failed)
