@@ -159,3 +159,35 @@ test('a slow request loses no error and no words, and does not take the user fro
   await comeBack(page);
   await page.getByRole('button', { name: 'Applied to main' }).waitFor();
 });
+
+test("a role's first text can replace a change made elsewhere, and its draft goes with the role", async ({
+  world,
+  page,
+}) => {
+  const server = await world.serve();
+  const role = { id: 'scribe', name: 'Scribe', description: 'Writes.', systemPrompt: 'Old', replace: true };
+  const stored = async () => (await world.api('/roles')).body.find(({ id }) => id === role.id)?.systemPrompt;
+  await world.api('/roles', role);
+  await page.goto(server.link.replace('/?', '/settings/roles?'));
+  const openRole = () => page.getByRole('button', { name: /Scribe/ }).click();
+  const instructions = page.getByLabel('Instructions');
+  await openRole();
+  await instructions.fill('Old, and more');
+  await world.api('/roles', { ...role, systemPrompt: 'New' });
+  await press(page, 'Save');
+  await see(page, 'Save again to replace');
+  await instructions.fill('Old');
+  await press(page, 'Save');
+  await instructions.waitFor({ state: 'detached' });
+  expect(await stored()).toBe('Old');
+
+  await openRole();
+  await instructions.fill('Never saved');
+  await press(page, /^Delete/);
+  await press(page.getByRole('dialog', { name: 'Delete your Scribe?' }), 'Delete');
+  await instructions.waitFor({ state: 'detached' });
+  await world.api('/roles', role);
+  await page.reload();
+  await openRole();
+  expect(await instructions.inputValue()).toBe('Old');
+});

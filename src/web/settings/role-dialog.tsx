@@ -1,6 +1,7 @@
 import { roleSchema } from '../../core/base/roles.ts';
 import type { Api } from '../../server/api.ts';
 import { call } from '../data/api.ts';
+import { setDraft } from '../data/drafts.ts';
 import { ask } from '../ui/ask.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
@@ -24,6 +25,7 @@ export function RoleDialog({ role, onChanged, onClose }: Props) {
   const { attempt, errorAt, note } = useProblems(FIELDS);
   const isMounted = useIsMounted();
   const isNew = role.id === undefined;
+  const draftKey = `role ${role.id ?? ''}`;
 
   async function closeOnceDone(request: Promise<unknown>): Promise<boolean> {
     const isDone = await attempt(request);
@@ -44,8 +46,8 @@ export function RoleDialog({ role, onChanged, onClose }: Props) {
 
   async function remove() {
     const text = 'Its instructions go for good. A built-in role that it replaced comes back.';
-    if ((await ask({ title: `Delete your ${role.name}?`, submitLabel: 'Delete', text })) !== undefined)
-      await closeOnceDone(call('DELETE /roles/:id', { id: role.id ?? '' }));
+    if ((await ask({ title: `Delete your ${role.name}?`, submitLabel: 'Delete', text })) === undefined) return;
+    if (await closeOnceDone(call('DELETE /roles/:id', { id: role.id ?? '' }))) setDraft(draftKey, undefined);
   }
 
   const input = (name: (typeof FIELDS)[number], label: string, more: object = {}) => (
@@ -55,13 +57,7 @@ export function RoleDialog({ role, onChanged, onClose }: Props) {
   );
   return (
     <Dialog title={role.name ?? 'New role'} wide onClose={onClose}>
-      <Form
-        submitLabel="Save"
-        draftKey={`role ${role.id ?? ''}`}
-        readStored={readStored}
-        onSubmit={save}
-        onCancel={onClose}
-      >
+      <Form submitLabel="Save" draftKey={draftKey} readStored={readStored} onSubmit={save} onCancel={onClose}>
         <div className="grid gap-3 sm:grid-cols-3">
           {input('id', 'Id', {
             required: true,

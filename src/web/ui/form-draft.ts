@@ -4,6 +4,7 @@ import { defaultsOf, editsOf, type Fields, labelOf, showEdits } from './form-fie
 
 /** A field that the user has edited, and that was changed elsewhere meanwhile. `text` is what it holds there. */
 export interface Conflict {
+  name: string;
   label: string;
   text: string;
 }
@@ -38,7 +39,7 @@ export function useFormDraft(key: string | undefined) {
         ([name, text]) => name in seen && text !== seen[name] && text !== edited?.[name],
       );
       if (changed.length > 0) store(edited, { ...seen, ...stored });
-      return changed.map(([name, text]) => ({ label: labelOf(form, name), text }));
+      return changed.map(([name, text]) => ({ name, label: labelOf(form, name), text }));
     },
   };
 }

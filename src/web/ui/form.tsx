@@ -62,7 +62,10 @@ export function Form(props: Props) {
 
   async function submit(form: HTMLFormElement): Promise<void> {
     focused.current = document.activeElement;
-    const [fields, edits = {}] = [fieldsOf(form), editsOf(form)];
+    const fields = fieldsOf(form);
+    // A field whose conflict has been shown replaces what is stored, even if it is back at its first value.
+    const replacing = Object.fromEntries(conflicts.map(({ name }) => [name, fields[name] ?? '']));
+    const edits = { ...replacing, ...editsOf(form) };
     const stored = readStored ? await withErrorToast(readStored()) : {};
     if (!stored) return;
     const found = draft.takeConflicts(form, stored);
