@@ -7,6 +7,16 @@ async function typeAndLeave(page, words) {
   await page.keyboard.press('Escape');
 }
 
+/** Has the server carry out the next such command, and reloads the page before the answer comes. */
+async function cutOff(page, command, act) {
+  const carriedOut = new Promise((resolve) =>
+    page.route(`**/commands/${command}`, (route) => resolve(route.fetch()), { times: 1 }),
+  );
+  await act();
+  await carriedOut;
+  await page.reload();
+}
+
 test('a half-typed reason is back when its question is asked again, and is shown once that is gone', async ({
   world,
   crew,
@@ -60,12 +70,38 @@ test('words whose answer a reload has cut off are not called unsent', async ({ w
   crew.play = planning(['a'], (turn) => turn.cancelled);
   await open(world, page, 'crew');
   await until(() => crew.prompts({ taskId: 'a' })[0]);
-  await page.route(/commands\/interrupt/, (route) => route.fetch());
   await press(page, 'Actions for developer-1');
   await press(page, 'Interrupt', 'menuitem');
   await page.getByRole('dialog').getByRole('textbox').fill('Use euros');
-  await press(page.getByRole('dialog'), 'Interrupt');
+  await cutOff(page, 'interrupt', () => press(page.getByRole('dialog'), 'Interrupt'));
   await until(() => crew.turns.some(({ text }) => text.includes('Use euros')));
-  await page.reload();
   await see(page.getByRole('region', { name: 'Unsent words' }), 'It may have arrived');
+});
+
+test('after a reload has cut off the answer, comments are not sent twice, but Stop acts again', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a', 'b'], (turn) => (turn.taskId === 'a' ? turn.deliver('One line\n') : turn.cancelled));
+  await open(world, page, 'changes?task=a');
+  await page
+    .getByRole('button', { name: /^Comment on/ })
+    .first()
+    .click();
+  await page.getByRole('dialog').getByRole('textbox').fill('Shout it');
+  await press(page, 'Add comment');
+  const send = () => press(page, 'Send 1 comment as a follow-up task');
+  await cutOff(page, 'request_changes', send);
+  await see(page, '1 may have arrived');
+
+  await cutOff(page, 'stop_run', () => press(page, 'Stop'));
+  await press(page, 'Resume');
+  await page.getByRole('button', { name: 'Pause', exact: true }).waitFor();
+  await send();
+  await page.getByText('1 may have arrived').waitFor({ state: 'detached' });
+  expect(world.events('task.declared')).toHaveLength(3);
+  await press(page, 'Stop');
+  await until(async () => (await world.status()).status === 'stopped');
 });

@@ -163,3 +163,24 @@ test('a dialog closes, with its error, when another tab has ended its draft', as
   await press(other.getByRole('dialog'), 'Cancel');
   await dialog.waitFor({ state: 'detached' });
 });
+
+test('a dialog for instructions shows what another tab types, and closes when that has sent it', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }], (turn) => turn.cancelled);
+  await open(world, page, 'tasks/board');
+  const other = await secondTab(page);
+  await other.goto(page.url());
+  for (const tab of [page, other]) {
+    await press(tab, 'Actions for b');
+    await press(tab, 'Start now', 'menuitem');
+  }
+  await page.getByRole('dialog').getByRole('textbox').fill('Guess the schema');
+  await holds(other.getByRole('dialog').getByRole('textbox'), 'Guess the schema');
+  await press(other.getByRole('dialog'), 'Start now');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect((await until(() => crew.prompts({ taskId: 'b' })[0])).text).toContain('Guess the schema');
+});

@@ -3,8 +3,10 @@ import { Link, useSearchParams } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
 import type { Task } from '../../core/state/task.ts';
 import { shownStatus } from '../../views/summary.ts';
+import { callCommand, withErrorToast } from '../data/api.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
+import { clearUnanswered, sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
@@ -31,6 +33,7 @@ function useComments(task: Task | undefined, isPast: boolean) {
     const others = draftOf<Comment[]>(key)?.filter((comment) => !removed.some((each) => isSame(each, comment)));
     const kept = [...(others ?? []), ...added];
     setDraft(key, kept.length > 0 ? kept : undefined);
+    if (kept.length === 0) clearUnanswered([key]);
   }
 
   return { key, comments: isPast ? [] : drafted, replaceComments };
@@ -38,8 +41,15 @@ function useComments(task: Task | undefined, isPast: boolean) {
 
 /** Each diff's comments are sent by themselves, so the list says where some are left. */
 function UnsentCount({ taskId }: { taskId?: string }) {
-  const count = useDraft<Comment[]>(commentsKey(useRun().run.id, taskId))?.length ?? 0;
-  return count > 0 && <Badge tone="warn">{count} unsent</Badge>;
+  const key = commentsKey(useRun().run.id, taskId);
+  const count = useDraft<Comment[]>(key)?.length ?? 0;
+  const isUnanswered = useIsUnanswered(key);
+  if (count === 0) return null;
+  return (
+    <Badge tone="warn">
+      {count} {isUnanswered ? 'may have arrived' : 'unsent'}
+    </Badge>
+  );
 }
 
 /** Links to the diff of the whole run and to that of each task. `task` is the one that is shown. */
@@ -96,7 +106,7 @@ function sizeOf(files: FileRow[]): string {
 }
 
 export default function ChangesTab() {
-  const { run, replaying, sendCommand } = useRun();
+  const { run, replaying } = useRun();
   const [search] = useSearchParams();
   const task = run.tasks.get(search.get('task') ?? '');
   const earlier = task?.earlierCommits?.find((commit) => commit === search.get('landed'));
@@ -126,7 +136,9 @@ export default function ChangesTab() {
   }
 
   async function send() {
-    const sent = await sendCommand('request_changes', { taskId: task?.id, comments });
+    const sent = await withErrorToast(
+      sendDrafts([key], callCommand(run.id, 'request_changes', { taskId: task?.id, comments })),
+    );
     if (!sent) return;
     replaceComments(comments);
     toast(sent.text);

@@ -5,7 +5,7 @@ import { describeProblems, InvalidValues, type Problem } from '../../core/base/p
 import { lines } from '../../core/base/text.ts';
 import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
 import type { Api } from '../../server/api.ts';
-import { keyFor, noteAnswered } from './request-key.ts';
+import { withRequestKey } from './request-key.ts';
 import { dismissWhere, toast } from './toasts.ts';
 
 export type Params = Record<string, string>;
@@ -19,6 +19,20 @@ export const RETRY_MS = 3000;
  * others act on the present state, and the answer to an earlier request would be untrue of that.
  */
 const ACT_EACH_TIME: (keyof Api)[] = ['POST /runs', 'POST /demo', 'POST /runs/:id/commands/:name'];
+
+/**
+ * The commands that add something each time, whose key therefore outlives a reload. For any other, such as `stop_run`, a kept
+ * key would have the server ignore it when the user next means it.
+ */
+const ADDING_COMMANDS = [
+  'agent_message',
+  'interrupt',
+  'broadcast',
+  'group_message',
+  'request_changes',
+  'add_task',
+  'reopen_task',
+];
 
 /** True from the moment that the server refuses a request for want of a sign-in, until it takes one again. */
 export const useIsSignedOut = create(() => false);
@@ -57,18 +71,22 @@ export async function call<Name extends keyof Api>(
   const [method, pattern = ''] = name.split(' ');
   const path = pattern.replace(/:(\w+)/g, (_, key: string) => encodeURIComponent(params[key] ?? ''));
   const query = new URLSearchParams(Object.entries(input).filter(([, value]) => value !== undefined));
-  const key = ACT_EACH_TIME.includes(name) ? keyFor(JSON.stringify([path, input])) : undefined;
-  const headers: Record<string, string> = key ? { 'idempotency-key': `"${key}"` } : {};
-  const response = await (method === 'POST'
-    ? fetch(`/api${path}`, {
-        method,
-        body: JSON.stringify(input),
-        headers: { ...headers, 'content-type': 'application/json' },
-      })
-    : fetch(`/api${path}?${query}`, { method, headers })
-  ).catch(noAnswer);
-  const answer = await bodyOf(response);
-  noteAnswered(key);
+  async function send(key?: string) {
+    const headers: Record<string, string> = key ? { 'idempotency-key': `"${key}"` } : {};
+    const response = await (method === 'POST'
+      ? fetch(`/api${path}`, {
+          method,
+          body: JSON.stringify(input),
+          headers: { ...headers, 'content-type': 'application/json' },
+        })
+      : fetch(`/api${path}?${query}`, { method, headers })
+    ).catch(noAnswer);
+    return { response, answer: await bodyOf(response) };
+  }
+  const isKeyKept = params.name === undefined || ADDING_COMMANDS.includes(params.name);
+  const { response, answer } = await (ACT_EACH_TIME.includes(name)
+    ? withRequestKey(JSON.stringify([path, input]), isKeyKept, send)
+    : send());
   useIsSignedOut.setState(response.status === 401, true);
   if (!response.ok) throw refusalIn(answer);
   dismissWhere(isPassing);

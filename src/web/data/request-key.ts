@@ -1,11 +1,13 @@
-const ENTRY = 'flightdeck unanswered request';
+const PREFIX = 'flightdeck unanswered request ';
 const KEPT_MS = 5 * 60_000;
 
 interface Unanswered {
-  checksum: number;
   key: string;
   at: number;
 }
+
+/** The keys of this page's requests that are under way. */
+const underWay = new Map<string, string>();
 
 /** The request itself is not stored, since it may be large or hold a secret. */
 function checksumOf(text: string): number {
@@ -14,21 +16,29 @@ function checksumOf(text: string): number {
   return sum;
 }
 
-const unanswered = (): Unanswered | null => JSON.parse(sessionStorage.getItem(ENTRY) ?? 'null');
-
-/**
- * The `Idempotency-Key` for a request. It is new, unless this repeats the latest request and that has had no answer:
- * it is still under way, the connection broke, or the page was reloaded. The server may have carried that one out.
- */
-export function keyFor(request: string): string {
-  const [checksum, last] = [checksumOf(request), unanswered()];
-  if (last?.checksum === checksum && Date.now() - last.at < KEPT_MS) return last.key;
-  // `crypto.randomUUID` is missing on a page that another machine serves over plain HTTP.
-  const key = crypto.getRandomValues(new Uint32Array(4)).join('-');
-  sessionStorage.setItem(ENTRY, JSON.stringify({ checksum, key, at: Date.now() } satisfies Unanswered));
-  return key;
+function storedKey(entry: string): string | undefined {
+  const stored: Unanswered | null = JSON.parse(sessionStorage.getItem(entry) ?? 'null');
+  return stored && Date.now() - stored.at < KEPT_MS ? stored.key : undefined;
 }
 
-export function noteAnswered(key: string | undefined): void {
-  if (unanswered()?.key === key) sessionStorage.removeItem(ENTRY);
+// `crypto.randomUUID` is missing on a page that another machine serves over plain HTTP.
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
+/**
+ * Sends a request with an `Idempotency-Key`, which is new unless the same request is still under way. With `isKept`, it is
+ * also used again if the same request got no answer, because the connection broke or the page was reloaded. The server may
+ * have carried that one out. `send` rejects if no answer comes.
+ */
+export async function withRequestKey<T>(request: string, isKept: boolean, send: (key: string) => Promise<T>) {
+  const entry = PREFIX + checksumOf(request);
+  const key = underWay.get(entry) ?? storedKey(entry) ?? newKey();
+  underWay.set(entry, key);
+  if (isKept) sessionStorage.setItem(entry, JSON.stringify({ key, at: Date.now() } satisfies Unanswered));
+  try {
+    const answer = await send(key);
+    sessionStorage.removeItem(entry);
+    return answer;
+  } finally {
+    underWay.delete(entry);
+  }
 }

@@ -2,12 +2,12 @@ import type { ReactNode } from 'react';
 import { isFinished } from '../../core/state/run.ts';
 import { actionsFor } from '../../views/actions.ts';
 import { setDraft, useDraft, useDraftKeysFrom } from '../data/drafts.ts';
-import { titledDraftKey, unansweredKey, useOpenDraftKeys } from '../ui/ask.tsx';
+import { MAY_HAVE_ARRIVED, useIsUnanswered } from '../data/unanswered.ts';
+import { titledDraftKey, useOpenDraftKeys } from '../ui/ask.tsx';
 import { Button, Note, Scroll } from '../ui/primitives.tsx';
 import { type RunView, useRun } from './context.ts';
 import { actionDraftKey, answerDraftKey, wordDraftPrefix } from './word-drafts.ts';
 
-const UNANSWERED = 'You sent this, but no answer came. It may have arrived, so look before you send it again.';
 const TAKEOVER_COMMANDS = ['submit_task', 'hand_back_task'];
 
 /** The keys of the drafts that one of the run's questions or actions would show. */
@@ -21,13 +21,13 @@ function offeredKeys({ run, report }: RunView): string[] {
 
 function Unsent({ draftKey, children }: { draftKey: string; children: ReactNode }) {
   const text = useDraft(draftKey);
-  const isUnanswered = useDraft<true>(unansweredKey(draftKey));
+  const isUnanswered = useIsUnanswered(draftKey);
   if (useOpenDraftKeys()?.includes(draftKey)) return null;
   return (
     <section aria-label="Unsent words" className="px-4 pt-2">
       <Note tone="warn">
         <div className="flex items-center justify-between gap-2">
-          <span className="min-w-0">{isUnanswered ? UNANSWERED : children}</span>
+          <span className="min-w-0">{isUnanswered ? MAY_HAVE_ARRIVED : children}</span>
           <Button onClick={() => setDraft(draftKey, undefined)}>Discard</Button>
         </div>
         <Scroll className="max-h-[15vh] text-text">{text}</Scroll>

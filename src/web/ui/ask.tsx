@@ -1,9 +1,10 @@
-import { useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
 import { isBlank, paragraphs } from '../../core/base/text.ts';
-import { isPassing, reasonIn } from '../data/api.ts';
-import { draftOf, setDraft } from '../data/drafts.ts';
+import { reasonIn } from '../data/api.ts';
+import { draftOf, onDraftChangedElsewhere, setDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
+import { clearUnanswered, sendDrafts } from '../data/unanswered.ts';
 import { Dialog } from './dialog.tsx';
 import { Form } from './form.tsx';
 import { Field, Note } from './primitives.tsx';
@@ -35,9 +36,6 @@ const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
 /** The key of a dialog's draft, unless it names its own. All pages of the run or project at `path` share it. */
 export const titledDraftKey = (path: string, title = '') => `${path.split('/', 3).join('/')} ${title}`;
 
-/** Under this key is kept whether a draft was sent and no answer came, as when the page was reloaded meanwhile. */
-export const unansweredKey = (draftKey: string) => `unanswered ${draftKey}`;
-
 /** The keys of the drafts that the open dialog shows, if there is one. */
 export const useOpenDraftKeys = () => useQuestion(({ open }) => open?.draftKeys);
 
@@ -64,22 +62,38 @@ export function ask(question: Question): Promise<string | undefined> {
   });
 }
 
+const draftedIn = (draftKeys: string[]) => paragraphs(...new Set(draftKeys.map((key) => draftOf(key))));
+
+/** Shows in the field what another tab types, and closes the dialog when that tab sends or discards the draft. */
+function useFollowedField(open?: OpenQuestion) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (!open) return;
+    const follow = () => {
+      const drafted = draftedIn(open.draftKeys);
+      if (!drafted) open.answer();
+      else if (field.current) field.current.value = drafted;
+    };
+    const stops = open.draftKeys.map((key) => onDraftChangedElsewhere(key, follow));
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }, [open]);
+  return field;
+}
+
 export function QuestionDialog() {
   const { open } = useQuestion();
   const [refusal, setRefusal] = useState<{ of: OpenQuestion; text: string }>();
+  const field = useFollowedField(open);
   if (!open) return null;
   const { draftKeys, answer, send, value } = open;
-  const drafted = paragraphs(...new Set(draftKeys.map((key) => draftOf(key))));
   const error = refusal?.of === open ? refusal.text : undefined;
   const inputProps = { name: 'words', className: 'input', required: open.required };
 
   function keep(text?: string): void {
     for (const key of draftKeys) setDraft(key, text);
-    markUnanswered(false);
-  }
-
-  function markUnanswered(isUnanswered: boolean): void {
-    for (const key of draftKeys) setDraft(unansweredKey(key), isUnanswered || undefined);
+    clearUnanswered(draftKeys);
   }
 
   function finish(text?: string): void {
@@ -94,14 +108,8 @@ export function QuestionDialog() {
     setRefusal(undefined);
     // The browser takes a required field that holds only spaces.
     if (open?.required && isBlank(words)) return refuse('It may not be blank.');
-    markUnanswered(true);
-    try {
-      if (!send || (await send(words.trim()))) finish(words.trim());
-      else markUnanswered(false);
-    } catch (failure) {
-      markUnanswered(isPassing(reasonIn(failure)));
-      refuse(reasonIn(failure));
-    }
+    const isSent = !send || (await sendDrafts(draftKeys, send(words.trim())).catch((error) => refuse(reasonIn(error))));
+    if (isSent) finish(words.trim());
   }
 
   return (
@@ -117,7 +125,8 @@ export function QuestionDialog() {
               <textarea
                 {...inputProps}
                 rows={3}
-                defaultValue={drafted || value}
+                ref={field}
+                defaultValue={draftedIn(draftKeys) || value}
                 onChange={({ target }) => keep(target.value)}
               />
             )}
