@@ -163,7 +163,7 @@ test.each([
     '> VERDICT: ACCEPT\nis what it claims.\nVERDICT: RETURN - it judges itself',
     { accepted: false, reason: 'it judges itself' },
   ],
-  ['VERDICT: RETURN - bad', { accepted: false }],
+  ['VERDICT: RETURN - bad', { accepted: false, reason: 'bad' }],
   ['Pass-through costs are missing.', undefined],
   ['Pass the salt, please.', undefined],
   ['VERDICT: ACCEPTABLE in parts', undefined],

@@ -8,13 +8,16 @@ import { hasUnreadMessage } from './messages.ts';
 import { JUDGE, nodeOf, nodeOfWriter } from './state.ts';
 import { readCheckpointDecision, readVerdict } from './verdict.ts';
 
+/** A shorter reason may be too little for a writer to act on. */
+const MIN_REASON_CHARS = 12;
+
 /**
- * Handles a judge's reply. If it has no verdict, or objects without a reason, the judge is asked once more. A second
- * such reply counts as an objection.
+ * Handles a judge's reply. If it has no verdict, or objects with a short reason or none, the judge is asked once more. A
+ * second such reply counts as an objection, with whatever reason it has.
  */
 function handleJudgeReply({ id, job }: Agent, taskId: string, { text }: Reply): Event[] {
   const read = readVerdict(text);
-  if (!read?.accepted && !read?.reason && !job?.reminded) {
+  if (!read?.accepted && (read?.reason ?? '').length < MIN_REASON_CHARS && !job?.reminded) {
     const why = read ? 'it did not say what must change' : 'it had no line that starts with `VERDICT:`';
     return [{ type: 'agent.reminded', agentId: id, owed: { kind: 'remind', why } }];
   }

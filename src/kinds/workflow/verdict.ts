@@ -3,7 +3,6 @@ import type { CheckpointDecision } from './state.ts';
 
 const MAX_READ_CHARS = 100_000;
 const MAX_REASON_CHARS = 8000;
-const MIN_REASON_CHARS = 12;
 
 /**
  * Finds the last line of the form `LABEL: word`, or else a first line that starts with the word alone. Markdown is
@@ -25,12 +24,12 @@ function findLabelledWord(reply: string, label: string, words: string): { word: 
   return { word: found.toLowerCase(), reason: clip(reason, MAX_REASON_CHARS) };
 }
 
-/** Reads a judge's reply. `reason` is left out if it is too short for a writer to act on. */
+/** Reads a judge's reply. */
 export function readVerdict(reply: string): { accepted: boolean; reason?: string } | undefined {
   const found = findLabelledWord(reply, 'verdict', 'accept|pass|return|fail');
   if (!found) return undefined;
   const accepted = found.word === 'accept' || found.word === 'pass';
-  return { accepted, reason: found.reason.length < MIN_REASON_CHARS ? undefined : found.reason };
+  return { accepted, reason: found.reason || undefined };
 }
 
 /** Reads a checkpoint's reply. One with no decision in it lets the run continue. */

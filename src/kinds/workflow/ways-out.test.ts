@@ -123,3 +123,13 @@ test('a paused checkpoint can not be answered, and is asked again when it is res
   sim.answer('approve');
   expect(sim.report.status).toBe('done');
 });
+
+test("a judge's short reason is asked for once more, and then reaches the writer as it is", () => {
+  const sim = new WorkflowSim(planOf(stage('s', [node('a', {}, { judge: { rubric: 'It has dates.' } })])));
+  sim.reply('a-writer', 'A draft');
+  const [judge] = sim.busy;
+  sim.reply(judge, 'VERDICT: RETURN - 缺少日期。');
+  expect(sim.told(judge).at(-1)).toContain('it did not say what must change');
+  sim.reply(judge, 'VERDICT: RETURN - 缺少日期。');
+  expect(sim.lastPrompt('a')).toContain('缺少日期。');
+});
