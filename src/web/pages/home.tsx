@@ -35,6 +35,8 @@ function RunRow({ run }: { run: Summary }) {
   );
 }
 
+const NONE_UNARCHIVED = 'None outside the archived projects.';
+
 export function Home() {
   const { projects } = useSummaries();
   const runs = useUnarchivedRuns();
@@ -46,6 +48,7 @@ export function Home() {
         <Guide />
       </Page>
     );
+  const hasArchived = projects.some(({ archived }) => archived);
   const live = runs.filter(isGoing);
   const earlier = runs.filter((run) => !live.includes(run));
   const recentNotices = runs
@@ -90,7 +93,7 @@ export function Home() {
       </Card>
       <div className="grid items-start gap-4 lg:grid-cols-2">
         <Card title="Recent runs">
-          {earlier.length === 0 && <Empty>None has ended yet.</Empty>}
+          {earlier.length === 0 && <Empty>{hasArchived ? NONE_UNARCHIVED : 'None has ended yet.'}</Empty>}
           <ul className="divide-y">
             {earlier.slice(0, 8).map((run) => (
               <RunRow key={run.runId} run={run} />
@@ -98,7 +101,7 @@ export function Home() {
           </ul>
         </Card>
         <Card title="Decisions and milestones">
-          {recentNotices.length === 0 && <Empty>None yet.</Empty>}
+          {recentNotices.length === 0 && <Empty>{hasArchived ? NONE_UNARCHIVED : 'None yet.'}</Empty>}
           <ul className="divide-y">
             {recentNotices.slice(0, 8).map(({ runId, seq, at, text, project }) => (
               <li key={runId + seq}>
