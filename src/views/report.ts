@@ -4,6 +4,7 @@ import type { SandboxReport } from '../core/base/sandbox.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
+import { mustNotLandYet } from '../core/rules/merge-queue.ts';
 import type { TurnCause } from '../core/state/agent.ts';
 import { type Agent, type AgentStatus, agentStatus } from '../core/state/agent.ts';
 import { type Approval, approvalsOfKind, isOnHold } from '../core/state/approval.ts';
@@ -195,10 +196,13 @@ const agentsAsking = (run: Run): Agent[] =>
   approvalsOfKind(run, 'permission').map(({ agentId }) => agentOf(run, agentId));
 
 /** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt or a permission stands still. */
-function isTaskOnHold(run: Run, { id, phase, paused }: Task): boolean {
-  if (paused || (phase !== 'working' && phase !== 'review') || !isOnHold(run)) return false;
+function isTaskOnHold(run: Run, task: Task): boolean {
+  const { id, phase, paused, agentId } = task;
+  if (paused || !isOnHold(run)) return false;
   const asking = agentsAsking(run);
-  return !agentsOf(run).some((agent) => agent.turn?.taskId === id && !asking.includes(agent));
+  const atWork = agentsOf(run).filter((agent) => agent.turn && !asking.includes(agent));
+  if (phase === 'queued') return mustNotLandYet(run, task) && !atWork.some((agent) => agent.id === agentId);
+  return (phase === 'working' || phase === 'review') && !atWork.some(({ turn }) => turn?.taskId === id);
 }
 
 function statusInRun(agent: Agent, run: Run, isStopped: boolean): AgentStatus {

@@ -40,3 +40,14 @@ test('in a finished PRD run, a late change lands only once the planner has appro
   expect(sim.end('developer-1').task('a-follow-up').status).toBe('in_review');
   expect(approve('a-follow-up')).toBe('done');
 });
+
+test('in a paused run, work whose author has yet to read a message is on hold', () => {
+  const sim = Sim.planned(['a']);
+  askForChange(sim);
+  sim.steer('pause_run');
+  sim.deliver('developer-1');
+  expect(sim.task('a')).toMatchObject({ status: 'checking', onHold: true });
+  sim.steer('approve', { id: sim.report.waitingFor[0].id });
+  expect(sim.task('a').onHold).toBeUndefined();
+  expect(sim.end('developer-1').task('a').status).toBe('done');
+});

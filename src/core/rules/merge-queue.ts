@@ -49,7 +49,7 @@ function nextBatch(run: Run, tasks: Task[]): Task[] {
   return tasks.filter(isAlike).slice(0, run.queue.maxBatchSize);
 }
 
-const mustNotLandYet = (run: Run, task: Task) => !task.beforeReview && awaitsAuthor(run, task);
+export const mustNotLandYet = (run: Run, task: Task) => !task.beforeReview && awaitsAuthor(run, task);
 
 /** The batch that the queue forms if these tasks are waiting. */
 export function batchFrom(run: Run, taskIds: string[]): Task[] {
