@@ -86,3 +86,13 @@ test('a stopped run shows no work under way, and counts all that it had to do', 
   expect(tallyOf(sim.run)).toEqual({ tasks: 3, landed: 1, ended: 1, firstTry: 1, notStarted: 1, doneBefore: 1 });
   expect(scorecardsOf(sim.run)).toMatchObject([{ tasks: 2, landed: 1, firstTryRate: 1, meanAttempts: 1 }]);
 });
+
+test('elapsed time stands still while all that is left is paused or needs a paused task', () => {
+  const sim = Sim.planned(['a', { taskId: 'b', dependsOn: ['a'] }, { taskId: 'c', dependsOn: ['b'] }]);
+  sim.steer('pause_task', { taskId: 'b' });
+  sim.wait(3000).deliver(A);
+  while (sim.busy.includes('lead')) sim.end('lead');
+  expect(sleep(sim, DAY).report.elapsedMs).toBe(3000);
+  sim.steer('resume_task', { taskId: 'b' });
+  expect(sim.wait(2000).report.elapsedMs).toBe(5000);
+});

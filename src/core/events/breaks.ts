@@ -1,7 +1,9 @@
 import type { Agent } from '../state/agent.ts';
 import { isAgentOnHold, waitsOnPerson } from '../state/approval.ts';
 import { currentBreak } from '../state/breaks.ts';
-import { agentsOf, type Run } from '../state/run.ts';
+import { isReady } from '../state/graph.ts';
+import { agentsOf, type Run, tasksOf } from '../state/run.ts';
+import { isClosed, type Task } from '../state/task.ts';
 import type { Entry } from './event.ts';
 
 /** A run that waited for an answer goes on without a `run.resumed`, so the start of any work counts too. */
@@ -13,10 +15,17 @@ function isAtWork(run: Run, agent: Agent): boolean {
   return agent.job !== undefined && !agent.job.described && !isAgentOnHold(run, agent);
 }
 
+/** True if all that is left is paused, or needs a task that is. */
+function waitsForPausedTasks(run: Run): boolean {
+  const tasks = tasksOf(run);
+  const standsStill = (task: Task) => isClosed(task) || task.paused || (task.phase === 'open' && !isReady(run, task));
+  return tasks.some(({ paused }) => paused) && tasks.every(standsStill);
+}
+
 function isGoing(run: Run): boolean {
   if (run.mode !== 'active' || run.grounded) return false;
-  if (run.approvals.size === 0 || run.queue.batch) return true;
-  return agentsOf(run).some((agent) => isAtWork(run, agent));
+  if (run.queue.batch || agentsOf(run).some((agent) => isAtWork(run, agent))) return true;
+  return run.approvals.size === 0 && !waitsForPausedTasks(run);
 }
 
 /**
