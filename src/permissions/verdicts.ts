@@ -75,9 +75,12 @@ export function verdictEvents(
   ];
 }
 
+/** On one line, two commands would otherwise read as one. */
+const withLineBreaksMarked = (text: string) => text.trim().replace(/[\r\n]+/g, ' ↵ ');
+
 export const askPermission = (run: Run, { id, turn, job }: Agent, what: string, { why, remember }: Judgement): Event =>
   ask(
     run,
     { kind: 'permission', agentId: id, turn: turn?.number, jobId: job?.id, what, why: clip(why, 2000), remember },
-    `${id} asks to ${oneLine(what, 1500)}. ${why}`,
+    `${id} asks to ${oneLine(withLineBreaksMarked(what), 1500)}. ${why}`,
   );

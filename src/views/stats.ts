@@ -156,7 +156,7 @@ export function statsTables({ authors, reviewers }: Stats): StatsTable[] {
   return tables.filter(({ rows }) => rows.length > 0);
 }
 
-export const NO_STATS = 'No task has landed or failed yet.';
+export const NO_STATS = 'No task that has landed or failed is on record.';
 
 export const STATS_CAVEAT =
   `This is no ranking: the models had different tasks. From ${MIN_SAMPLE} cases on, a share has its 95% interval, and ` +

@@ -69,3 +69,18 @@ test('a list of folders that is cut short says how much it leaves out', async ({
   await press(page, 'many');
   await see(page.getByRole('dialog'), 'And 3 more, which are not listed.');
 });
+
+test('two commands are not quoted as one, and a role of any id has no model until it is given one', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.askToRun('deploy one\ndeploy two').then(() => turn.cancelled));
+  const { server } = await open(world, page);
+  await see(page, 'deploy one ↵ deploy two');
+
+  await world.api('/roles', { id: 'constructor', name: 'Builder', systemPrompt: 'Build.' });
+  await page.goto(`${server.url}/settings/models`);
+  expect(await page.getByLabel('Builder').inputValue()).toBe('');
+});

@@ -35,8 +35,6 @@ function RunRow({ run }: { run: Summary }) {
   );
 }
 
-const NONE_UNARCHIVED = 'None outside the archived projects.';
-
 export function Home() {
   const { projects } = useSummaries();
   const runs = useUnarchivedRuns();
@@ -48,7 +46,7 @@ export function Home() {
         <Guide />
       </Page>
     );
-  const hasArchived = projects.some(({ archived }) => archived);
+  const none = projects.some(({ archived }) => archived) ? 'None outside the archived projects.' : 'None is on record.';
   const live = runs.filter(isGoing);
   const earlier = runs.filter((run) => !live.includes(run));
   const recentNotices = runs
@@ -93,7 +91,7 @@ export function Home() {
       </Card>
       <div className="grid items-start gap-4 lg:grid-cols-2">
         <Card title="Recent runs">
-          {earlier.length === 0 && <Empty>{hasArchived ? NONE_UNARCHIVED : 'None has ended yet.'}</Empty>}
+          {earlier.length === 0 && <Empty>{none}</Empty>}
           <ul className="divide-y">
             {earlier.slice(0, 8).map((run) => (
               <RunRow key={run.runId} run={run} />
@@ -101,7 +99,7 @@ export function Home() {
           </ul>
         </Card>
         <Card title="Decisions and milestones">
-          {recentNotices.length === 0 && <Empty>{hasArchived ? NONE_UNARCHIVED : 'None yet.'}</Empty>}
+          {recentNotices.length === 0 && <Empty>{none}</Empty>}
           <ul className="divide-y">
             {recentNotices.slice(0, 8).map(({ runId, seq, at, text, project }) => (
               <li key={runId + seq}>

@@ -26,7 +26,7 @@ const roundFloat = (amount: number) => Number(amount.toPrecision(12));
 function formatValue({ config }: Api['GET /settings'], { key, kind, unit = 1 }: ConfigField): string {
   const value = key
     .split('.')
-    .reduce<unknown>((part, name) => (part as Record<string, unknown> | undefined)?.[name], config);
+    .reduce<unknown>((part, name) => Object.getOwnPropertyDescriptor(part ?? {}, name)?.value, config);
   if (Array.isArray(value)) return value.join(kind === 'lines' ? '\n' : ', ');
   return String(typeof value === 'number' ? roundFloat(value / unit) : (value ?? ''));
 }
