@@ -74,7 +74,7 @@ test('the reviewer can read each candidate, but not who wrote it', async ({ worl
   expect(world.show(report.branch, 'greet.txt')).toBe('hello');
   const { stdout } = await world.cli(0, 'stats', '--project', world.repo);
   expect(stdout).toMatch(/developer +best of 2 +1 of 1.*code-reviewer +scripted:default +0 of 1/s);
-  expect((await world.cli(0, 'stats', '--project', world.dir)).stdout).toContain('No task has landed');
+  expect((await world.cli(0, 'stats', '--project', world.dir)).stdout).toContain('No task that has landed');
 });
 
 test('a pick that is made while nothing drives the run closes the question about it', async ({ world, crew }) => {
