@@ -38,6 +38,23 @@ const PAGE_HEADERS = secureHeaders({
 const errorResponse = (c: Context, status: ContentfulStatusCode, code: string, message: string) =>
   c.json({ error: { code, message } }, status);
 
+function answerError(c: Context, error: Error, isStopping: boolean): Response {
+  if (error instanceof HttpError) {
+    if (error.status === 429) c.header('retry-after', '60');
+    return errorResponse(c, error.status, error.code, error.message);
+  }
+  if (error instanceof NotFound) return errorResponse(c, 404, 'not_found', error.message);
+  if (error instanceof InvalidValues)
+    return c.json({ error: { code: 'invalid', message: error.message, problems: error.problems } }, 400);
+  if (error instanceof AdapterMissing)
+    return c.json({ error: { code: 'invalid', message: error.message, adapterOffer: error.offer } }, 400);
+  if (error instanceof InputError) return errorResponse(c, 400, 'invalid', error.message);
+  if (error.name === 'AbortError' && isStopping)
+    return errorResponse(c, 503, 'stopping', 'Flightdeck was stopped before it had finished this.');
+  log.error('request failed', error, { method: c.req.method, path: c.req.path });
+  return errorResponse(c, 500, 'internal', error.message);
+}
+
 const rejectIf =
   (check: (c: Context) => Denial | undefined): MiddlewareHandler =>
   async (c, next) => {
@@ -132,18 +149,5 @@ export function createApp(engine: Engine, notifier: Notifier, guard: Guard): Hon
     )
     .get('*', PAGE_HEADERS, caching('no-cache'), serveStatic({ root: WEB_ROOT, path: 'index.html' }))
     .notFound(notFound)
-    .onError((error, c) => {
-      if (error instanceof HttpError) {
-        if (error.status === 429) c.header('retry-after', '60');
-        return errorResponse(c, error.status, error.code, error.message);
-      }
-      if (error instanceof NotFound) return errorResponse(c, 404, 'not_found', error.message);
-      if (error instanceof InvalidValues)
-        return c.json({ error: { code: 'invalid', message: error.message, problems: error.problems } }, 400);
-      if (error instanceof AdapterMissing)
-        return c.json({ error: { code: 'invalid', message: error.message, adapterOffer: error.offer } }, 400);
-      if (error instanceof InputError) return errorResponse(c, 400, 'invalid', error.message);
-      log.error('request failed', error, { method: c.req.method, path: c.req.path });
-      return errorResponse(c, 500, 'internal', error.message);
-    });
+    .onError((error, c) => answerError(c, error, engine.services.shutdown.signal.aborted));
 }

@@ -1,20 +1,10 @@
 import { expect } from 'vitest';
 import { planning, until } from '../helpers/crew.ts';
-import { barriers, open, press, see, test } from './browser.ts';
+import { barriers, cutOff, open, press, see, test } from './browser.ts';
 
 async function typeAndLeave(page, words) {
   await page.getByRole('dialog').getByRole('textbox').fill(words);
   await page.keyboard.press('Escape');
-}
-
-/** Has the server carry out the next such command, and reloads the page before the answer comes. */
-async function cutOff(page, command, act) {
-  const carriedOut = new Promise((resolve) =>
-    page.route(`**/commands/${command}`, (route) => resolve(route.fetch()), { times: 1 }),
-  );
-  await act();
-  await carriedOut;
-  await page.reload();
 }
 
 test('a half-typed reason is back when its question is asked again, and is shown once that is gone', async ({

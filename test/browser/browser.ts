@@ -103,6 +103,16 @@ export async function stopServer(page, server, signal = 'SIGKILL') {
   await server.ended;
 }
 
+/** Has the server carry out the next such command, and reloads the page before the answer comes. */
+export async function cutOff(page, command, act) {
+  const carriedOut = new Promise((resolve) =>
+    page.route(`**/commands/${command}`, (route) => resolve(route.fetch()), { times: 1 }),
+  );
+  await act();
+  await carriedOut;
+  await page.reload();
+}
+
 export async function drag(page, from, to) {
   await from.hover();
   await page.mouse.down();

@@ -8,7 +8,9 @@ import { shownRunStatus } from '../../views/summary.ts';
 import { AttachButton } from '../attachments/attach-button.tsx';
 import { DraftFiles } from '../attachments/chips.tsx';
 import { idsOf, isUploading, takeAttached, uploadsSucceed, useAttached } from '../attachments/draft.ts';
+import { callCommand } from '../data/api.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
+import { clearUnanswered, MAY_HAVE_ARRIVED, useIsUnanswered } from '../data/unanswered.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Note } from '../ui/primitives.tsx';
 import { Queue } from './queue.tsx';
@@ -23,27 +25,33 @@ export function LeftUnsent({ channel }: { channel: Channel }) {
     useDraft(keys.box),
     ...useAttached(keys.files).map(({ name }) => name),
   );
+  const isUnanswered = useIsUnanswered(keys.box);
   if (!text) return null;
   function discard(): void {
     for (const key of Object.values(keys)) setDraft(key, undefined);
   }
   return (
     <div className="mx-auto grid max-h-60 w-full max-w-3xl grid-cols-[minmax(0,1fr)_auto] gap-2 overflow-y-auto px-4 pb-4">
-      <Note tone="warn">{`You had not sent this:\n${text}`}</Note>
+      <Note tone="warn">{`${isUnanswered ? MAY_HAVE_ARRIVED : 'You had not sent this:'}\n${text}`}</Note>
       <Button onClick={discard}>Discard</Button>
     </div>
   );
 }
 
+function MessagesWait() {
+  const status = shownRunStatus(useRun().report);
+  if (status !== 'stopped' && status !== 'paused') return null;
+  return <p className="text-muted text-xs">The run is {status}. Messages wait until you resume it.</p>;
+}
+
 export function Composer({ channel }: { channel: Channel }) {
   const { agentId, group } = channel;
-  const { run, report, sendCommand } = useRun();
-  const status = shownRunStatus(report);
+  const { run } = useRun();
   const textarea = useRef<HTMLTextAreaElement>(null);
   const { box: textKey, files: filesKey } = draftKeys(run.id, channel);
   const text = useDraft(textKey) ?? '';
   const isEmpty = useAttached(filesKey).length === 0 && !text.trim();
-  const setText = (typed: string) => setDraft(textKey, typed);
+  const isUnanswered = useIsUnanswered(textKey) && !isEmpty;
   // The index of the highlighted suggestion for an @mention, or -1 while the suggestions are closed.
   const [highlighted, setHighlighted] = useState(0);
   const caret = textarea.current?.selectionStart ?? text.length;
@@ -57,10 +65,16 @@ export function Composer({ channel }: { channel: Channel }) {
           .slice(0, 6);
   const busy = agentId !== undefined && run.agents.get(agentId)?.turn !== undefined;
 
+  function setText(typed: string): void {
+    setDraft(textKey, typed);
+    if (!typed) clearUnanswered([textKey]);
+  }
+
   function post(typed: string, files: Attachment[], interrupt: boolean): Promise<unknown> {
     const words = { content: typed.trim() ? typed : ONLY_ATTACHMENTS, attachments: idsOf(files) };
-    if (agentId) return sendCommand(interrupt ? 'interrupt' : 'agent_message', { to: agentId, ...words });
-    return group === EVERYONE ? sendCommand('broadcast', words) : sendCommand('group_message', { ...words, group });
+    if (agentId) return callCommand(run.id, interrupt ? 'interrupt' : 'agent_message', { to: agentId, ...words });
+    if (group === EVERYONE) return callCommand(run.id, 'broadcast', words);
+    return callCommand(run.id, 'group_message', { ...words, group });
   }
 
   /** The text leaves the box at once, even if its files are still uploading, so that nothing typed later goes with it. */
@@ -111,9 +125,8 @@ export function Composer({ channel }: { channel: Channel }) {
   return (
     <div className="relative mx-auto grid w-full max-w-3xl grid-cols-1 gap-2 px-4 pt-2 pb-4">
       {agentId && <Queue agentId={agentId} />}
-      {(status === 'stopped' || status === 'paused') && (
-        <p className="text-muted text-xs">The run is {status}. Messages wait until you resume it.</p>
-      )}
+      <MessagesWait />
+      {isUnanswered && <p className="text-warn text-xs">{MAY_HAVE_ARRIVED}</p>}
       {names.length > 0 && (
         <div className="card absolute bottom-full left-4 grid p-1 shadow-float">
           {names.map((name, i) => (

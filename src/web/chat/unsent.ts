@@ -1,7 +1,11 @@
 import type { Attachment } from '../../core/base/attachments.ts';
+import { messageOf } from '../../core/base/errors.ts';
 import { paragraphs } from '../../core/base/text.ts';
 import { attachedTo, setAttached } from '../attachments/draft.ts';
+import { gotNoAnswer } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
+import { toast } from '../data/toasts.ts';
+import { markUnanswered } from '../data/unanswered.ts';
 import type { Channel } from './rows.ts';
 
 const filesKey = (boxKey: string) => `files of ${boxKey}`;
@@ -23,7 +27,7 @@ export interface Edit {
 interface Outgoing {
   text: string;
   files: Attachment[];
-  /** Resolves to a truthy value if the server took the message. */
+  /** Resolves to a truthy value if the server took the message, and rejects if it refused or gave no answer. */
   send(): Promise<unknown>;
 }
 
@@ -39,7 +43,10 @@ function putBack(key: string): void {
 }
 
 window.addEventListener('pagehide', () => {
-  for (const key of outboxes.keys()) putBack(key);
+  for (const key of outboxes.keys()) {
+    markUnanswered(key);
+    putBack(key);
+  }
 });
 
 /**
@@ -50,6 +57,11 @@ export async function sendInOrder(key: string, message: Outgoing): Promise<void>
   const outbox = outboxes.get(key) ?? [];
   outboxes.set(key, outbox);
   if (outbox.push(message) > 1) return;
-  for (let [next] = outbox; next && (await next.send()); [next] = outbox) outbox.shift();
+  try {
+    for (let [next] = outbox; next && (await next.send()); [next] = outbox) outbox.shift();
+  } catch (error) {
+    toast(messageOf(error), 'bad');
+    if (gotNoAnswer(error)) markUnanswered(key);
+  }
   putBack(key);
 }

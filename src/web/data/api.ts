@@ -40,6 +40,9 @@ export const useIsSignedOut = create(() => false);
 /** These errors say nothing about the request, which succeeds once the server is back and the user is signed in. */
 export const isPassing = (error?: string) => error === NO_ANSWER || error === SIGNED_OUT;
 
+/** The server may have carried out a request that failed like this. */
+export const gotNoAnswer = (error: unknown): boolean => messageOf(error) === NO_ANSWER;
+
 function noAnswer(): never {
   throw new Error(NO_ANSWER);
 }
@@ -140,7 +143,7 @@ export async function signInWhenUp(token: string | null, onNoAnswer: () => void)
     try {
       return await signIn(token);
     } catch (error) {
-      if (messageOf(error) !== NO_ANSWER) throw error;
+      if (!gotNoAnswer(error)) throw error;
     }
     onNoAnswer();
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

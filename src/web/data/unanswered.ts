@@ -1,5 +1,4 @@
-import { messageOf } from '../../core/base/errors.ts';
-import { isPassing } from './api.ts';
+import { gotNoAnswer } from './api.ts';
 import { setDraft, useDraft } from './drafts.ts';
 
 // A draft is deleted once the server has answered. If a reload or an outage comes first, it may have arrived all the same.
@@ -11,19 +10,21 @@ const markKey = (draftKey: string) => `unanswered ${draftKey}`;
 
 export const useIsUnanswered = (draftKey: string): boolean => useDraft<true>(markKey(draftKey)) === true;
 
+export const markUnanswered = (draftKey: string): void => setDraft(markKey(draftKey), true);
+
 export function clearUnanswered(draftKeys: string[]): void {
   for (const key of draftKeys) setDraft(markKey(key), undefined);
 }
 
 /** Marks the drafts as unanswered until the server answers the request that holds them. */
 export async function sendDrafts<T>(draftKeys: string[], request: Promise<T>): Promise<T> {
-  for (const key of draftKeys) setDraft(markKey(key), true);
+  for (const key of draftKeys) markUnanswered(key);
   try {
     const answer = await request;
     clearUnanswered(draftKeys);
     return answer;
   } catch (error) {
-    if (!isPassing(messageOf(error))) clearUnanswered(draftKeys);
+    if (!gotNoAnswer(error)) clearUnanswered(draftKeys);
     throw error;
   }
 }

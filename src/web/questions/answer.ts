@@ -1,9 +1,10 @@
 import { messageOf } from '../../core/base/errors.ts';
-import { listed, plural } from '../../core/base/text.ts';
+import { lines, listed, plural } from '../../core/base/text.ts';
 import type { QuestionReport } from '../../views/questions.ts';
-import { callCommand, isPassing } from '../data/api.ts';
+import { callCommand, gotNoAnswer, isPassing } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
+import { markUnanswered } from '../data/unanswered.ts';
 import { answerDraftKey } from '../run/word-drafts.ts';
 import { ask } from '../ui/ask.tsx';
 
@@ -19,8 +20,9 @@ const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'rounds', 'g
 
 function noteLabel({ kind, isLate }: Question): string {
   if (isLate) return 'Note, for the record';
-  return kind === 'change'
-    ? 'Note, which goes to its author or, if tests have changed, on record'
+  if (kind === 'change') return 'Note, which goes to its author or, if tests have changed, on record';
+  return kind === 'story' || kind === 'review'
+    ? 'Note, which goes to its author. Any change that it makes is checked again'
     : 'Note, which goes to the crew';
 }
 
@@ -42,50 +44,72 @@ function dropDrafts(answered: Question[], words?: string): void {
   }
 }
 
-/** Returns the questions whose answers were not taken. */
-async function sendAnswers(questions: Question[], verdict: Verdict, words?: string): Promise<Question[]> {
-  // Storing a rule may settle other questions before their own answers arrive, so answers that store one go last.
-  const storesRule = (question: Question) => verdict === 'always' && question.always !== undefined;
-  const ordered = questions.toSorted((a, b) => Number(storesRule(a)) - Number(storesRule(b)));
+/** Returns the questions whose answers were not taken, each with the reason. */
+async function sendAnswers(questions: Question[], verdict: Verdict, words?: string): Promise<Map<Question, string>> {
   const send = (question: Question) =>
     verdict === 'reject'
       ? callCommand(question.runId, 'reject', { id: question.id, reason: words })
-      : callCommand(question.runId, 'approve', { id: question.id, reason: words, always: storesRule(question) });
+      : callCommand(question.runId, 'approve', { id: question.id, reason: words, always: verdict === 'always' });
   const refusals = new Map<Question, string>();
   await Promise.all(
-    ordered.map((question) => send(question).catch((error) => refusals.set(question, messageOf(error)))),
+    questions.map((question) => send(question).catch((error) => refusals.set(question, messageOf(error)))),
   );
-  const storedRules = ordered.flatMap((each) => (storesRule(each) && !refusals.has(each) && each.always) || []);
+  // Storing a rule may settle other questions before their own answers arrive.
+  const storedRules = questions.flatMap((each) => (verdict === 'always' && !refusals.has(each) && each.always) || []);
   const isSettledByRule = ({ always }: Question) => always?.every((rule) => storedRules.includes(rule));
   for (const [question, reason] of refusals) {
     if (isSettledByRule(question) && !isPassing(reason)) refusals.delete(question);
-    else toast(reason, 'bad');
   }
   const answered = questions.filter((question) => !refusals.has(question));
   dropDrafts(answered, words);
-  return [...refusals.keys()];
+  return refusals;
 }
 
-export async function answer(questions: Question[], verdict: Verdict): Promise<void> {
-  if (verdict === 'approve' || verdict === 'always') {
-    await sendAnswers(questions, verdict);
-    return;
-  }
+function showRefusals(refusals: Map<Question, string>): void {
+  for (const reason of refusals.values()) toast(reason, 'bad');
+}
+
+/** Only a permission that has a rule can be allowed from now on. Any other question goes on waiting. */
+async function allowAlways(questions: Question[]): Promise<void> {
+  const withRule = questions.filter(({ always }) => always);
+  const left = questions.length - withRule.length;
+  if (left > 0) toast(`Left waiting: ${plural(left, 'question')} that no rule can allow.`, 'warn');
+  showRefusals(await sendAnswers(withRule, 'always'));
+}
+
+/** What an answer will do. Where that differs between the questions, each outcome names its kind of question. */
+function describeOutcomes(questions: Question[], command: 'approve' | 'reject'): string {
+  const outcomes = new Set(questions.map((question) => question[command]));
+  const withKinds = new Set(questions.map((question) => `${question[command]} (${question.kind})`));
+  return `This will ${listed([...(outcomes.size === 1 ? outcomes : withKinds)])}.`;
+}
+
+async function answerWithWords(questions: Question[], verdict: keyof typeof DIALOGS): Promise<void> {
   const { command, submitLabel, noun, labelOf } = DIALOGS[verdict];
   const [label, ...otherLabels] = new Set(questions.map(labelOf));
-  let unanswered = questions;
+  let refusals = new Map<Question, string>();
   const words = await ask({
     title: `${submitLabel} ${questions.length === 1 ? 'this' : plural(questions.length, 'request')}`,
-    text: `This will ${listed([...new Set(questions.map((question) => question[command]))])}.`,
+    text: describeOutcomes(questions, command),
     submitLabel,
     field: otherLabels.length === 0 ? label : noun,
     draftKeys: questions.map(answerDraftKey),
     async send(typed) {
-      unanswered = await sendAnswers(questions, verdict, typed || undefined);
-      return unanswered.length < questions.length;
+      refusals = await sendAnswers(questions, verdict, typed || undefined);
+      if (refusals.size === questions.length) throw new Error(lines(...new Set(refusals.values())));
+      return true;
     },
   });
-  if (words === undefined || unanswered.length === 0) return;
-  for (const question of unanswered) setDraft(answerDraftKey(question), words);
-  toast(`Your answer went to ${questions.length - unanswered.length} of the ${questions.length} requests.`, 'warn');
+  if (words === undefined || refusals.size === 0) return;
+  for (const [question, reason] of refusals) {
+    setDraft(answerDraftKey(question), words);
+    if (gotNoAnswer(reason)) markUnanswered(answerDraftKey(question));
+  }
+  showRefusals(refusals);
+  toast(`Your answer went to ${questions.length - refusals.size} of the ${questions.length} requests.`, 'warn');
+}
+
+export function answer(questions: Question[], verdict: Verdict): Promise<void> {
+  if (verdict === 'approve') return sendAnswers(questions, verdict).then(showRefusals);
+  return verdict === 'always' ? allowAlways(questions) : answerWithWords(questions, verdict);
 }

@@ -1,5 +1,6 @@
 import { useDraft } from '../data/drafts.ts';
 import { useRunStatuses } from '../data/summaries.ts';
+import { useIsUnanswered } from '../data/unanswered.ts';
 import { answerDraftKey } from '../run/word-drafts.ts';
 import { useIsStill, useOnce } from '../ui/clicks.ts';
 import { Button } from '../ui/primitives.tsx';
@@ -25,6 +26,7 @@ function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) 
   const { busy, runOnce } = useOnce();
   const isStopped = useRunStatuses()(question.runId) === 'stopped';
   const draft = useDraft(answerDraftKey(question));
+  const isUnanswered = useIsUnanswered(answerDraftKey(question)) && !busy;
   const gives = (verdict: Verdict) => ({
     waiting: busy || !isStill,
     onClick: () => runOnce(() => answer([question], verdict)),
@@ -54,7 +56,11 @@ function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) 
       {isStopped && !quiet && (
         <p className="w-full text-warn text-xs">Stopped. An answer takes effect once you resume the run.</p>
       )}
-      {draft && <p className="w-full truncate text-muted text-xs">Not sent yet: {draft}</p>}
+      {draft && (
+        <p className="w-full truncate text-muted text-xs">
+          {isUnanswered ? 'Sent, but no answer came' : 'Not sent yet'}: {draft}
+        </p>
+      )}
     </div>
   );
 }
