@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { isFinished } from '../../core/state/run.ts';
 import { actionsFor } from '../../views/actions.ts';
-import { setDraft, useDraft, useDraftKeysFrom } from '../data/drafts.ts';
+import { useDraft, useDraftKeysFrom } from '../data/drafts.ts';
 import { MAY_HAVE_ARRIVED, useIsUnanswered } from '../data/unanswered.ts';
 import { titledDraftKey, useOpenDraftKeys } from '../ui/ask.tsx';
-import { Button, Note, Scroll } from '../ui/primitives.tsx';
 import { type RunView, useRun } from './context.ts';
+import { LeftOverDraft } from './left-over.tsx';
 import { actionDraftKey, answerDraftKey, wordDraftPrefix } from './word-drafts.ts';
 
 const TAKEOVER_COMMANDS = ['submit_task', 'hand_back_task'];
@@ -24,15 +24,9 @@ function Unsent({ draftKey, children }: { draftKey: string; children: ReactNode 
   const isUnanswered = useIsUnanswered(draftKey);
   if (useOpenDraftKeys()?.includes(draftKey)) return null;
   return (
-    <section aria-label="Unsent words" className="px-4 pt-2">
-      <Note tone="warn">
-        <div className="flex items-center justify-between gap-2">
-          <span className="min-w-0">{isUnanswered ? MAY_HAVE_ARRIVED : children}</span>
-          <Button onClick={() => setDraft(draftKey, undefined)}>Discard</Button>
-        </div>
-        <Scroll className="max-h-[15vh] text-text">{text}</Scroll>
-      </Note>
-    </section>
+    <LeftOverDraft label="Unsent words" draftKey={draftKey} text={text}>
+      {isUnanswered ? MAY_HAVE_ARRIVED : children}
+    </LeftOverDraft>
   );
 }
 

@@ -1,7 +1,5 @@
-import { useEffect } from 'react';
 import type { Api } from '../../server/api.ts';
 import { call } from '../data/api.ts';
-import { draftOf, onDraftChangedElsewhere } from '../data/drafts.ts';
 import { useApi } from '../data/use-api.ts';
 import { Form } from '../ui/form.tsx';
 import type { Fields } from '../ui/form-fields.ts';
@@ -75,14 +73,16 @@ function FieldInput({
 export function ConfigForm({ title, keys, onSaved }: { title: string; keys: ConfigField[]; onSaved?(): void }) {
   const { data, error, reload, setData } = useApi('GET /settings');
   const { attempt, setProblems, errorAt, note } = useProblems(keys.map(({ key }) => key));
-  const draftKey = `settings ${title}`;
-  // A draft that another tab has ended may have been saved there.
-  useEffect(() => onDraftChangedElsewhere(draftKey, () => draftOf(draftKey) ?? reload()), [draftKey, reload]);
   if (!data) return <Loading error={error} />;
   async function readStored(): Promise<Fields> {
     const settings = await call('GET /settings');
     setData(settings);
     return Object.fromEntries(keys.map((field) => [field.key, formatValue(settings, field)]));
+  }
+  /** A draft that another tab has ended may have been saved there, so the values are loaded again. */
+  function showStored(): void {
+    setProblems([]);
+    reload();
   }
   async function submit(_: Fields, edits: Fields): Promise<boolean> {
     const changes = keys
@@ -97,10 +97,10 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
       <div className="p-4">
         <Form
           submitLabel="Save"
-          draftKey={draftKey}
+          draftKey={`settings ${title}`}
           readStored={readStored}
           onSubmit={submit}
-          onDiscard={() => setProblems([])}
+          onDiscard={showStored}
         >
           <div className="grid gap-4 sm:grid-cols-2">
             {keys.map((field) => {
