@@ -25,3 +25,11 @@ test("a command that holds its arguments, and a role's model of no provider, are
     expect.stringContaining('"nope" is no provider'),
   ]);
 });
+
+test("a mistyped effort and warnings in the wrong order are named, but a model's tag is not", () => {
+  const lead = ['claude:opus:hihg', 'opencode:ollama/llama3:8b', 'opencode:ollama/llama3:latest:high'];
+  expect(found({ models: { defaults: { lead } }, budget: { thresholds: { warning: 0.99 } } })).toEqual([
+    'It is below the first warning, so it comes before that.',
+    expect.stringMatching(/^"hihg" is no effort .* named "opus:hihg"/),
+  ]);
+});

@@ -13,6 +13,11 @@ function lateWarnings({ budget: { thresholds } }: Config): Problem[] {
     .map((name) => ({ key: `budget.thresholds.${name}`, message }));
 }
 
+const reversedWarnings = ({ budget: { thresholds } }: Config): Problem[] =>
+  thresholds.critical < thresholds.warning
+    ? [{ key: 'budget.thresholds.critical', message: 'It is below the first warning, so it comes before that.' }]
+    : [];
+
 const missingPaths = ({ sandbox }: Config, env: NodeJS.ProcessEnv): Problem[] =>
   (['write', 'read'] as const).flatMap((list) =>
     sandbox[list]
@@ -38,6 +43,7 @@ const commandsWithArguments = ({ providers }: Config): Problem[] =>
 /** The settings that are valid, but have no effect as things are. The key for one of the user's `roles` is `role ID`. */
 export const ineffectiveSettings = (config: Config, roles: readonly Role[], env: NodeJS.ProcessEnv): Problem[] => [
   ...lateWarnings(config),
+  ...reversedWarnings(config),
   ...missingPaths(config, env),
   ...commandsWithArguments(config),
   ...doubtfulModels(config, roles),

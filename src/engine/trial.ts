@@ -3,6 +3,7 @@ import { InputError, NotFound } from '../core/base/errors.ts';
 import { listed, oneLine } from '../core/base/text.ts';
 import { isUndecided } from '../core/state/candidates.ts';
 import type { Run } from '../core/state/run.ts';
+import { isClosed } from '../core/state/task.ts';
 import { gitSettings } from '../git/settings.ts';
 import { sandboxOf, setupOf, usesForge } from './effects/effect-context.ts';
 import { assertHasBranch } from './has-branch.ts';
@@ -24,7 +25,9 @@ async function commitOfTask(run: Run, taskId: string): Promise<string> {
   const hasLanded = task.phase === 'done' || task.earlierCommits !== undefined;
   if (!commit || (!hasLanded && (await git.contains(run.head, commit))))
     throw new InputError(
-      `${task.id} has no work yet. A task's folder is saved when it is submitted, paused or stopped.`,
+      isClosed(task)
+        ? `${task.id} has ended without any work.`
+        : `${task.id} has no work yet. A task's folder is saved when it is submitted, paused or stopped.`,
     );
   return commit;
 }

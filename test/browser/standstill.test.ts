@@ -35,10 +35,10 @@ test('nothing reads as running in a paused run, and its clock stands while the s
 
   await press(page, 'control', 'link');
   await press(page, 'Change');
-  await page.getByLabel('US dollars').fill('five');
+  await page.getByLabel('US dollars').fill('0x10');
   await press(page, 'Set');
   await page.getByRole('dialog').getByText('It must be a number.', { exact: true }).waitFor();
-  expect(await page.getByLabel('US dollars').inputValue()).toBe('five');
+  expect(await page.getByLabel('US dollars').inputValue()).toBe('0x10');
   await press(page, 'Cancel');
 
   // The chat is opened again below, so the code for all that it shows must be there.
@@ -85,7 +85,7 @@ test('words that reached nobody are shown at the least oversight, also in a work
   await press(page.getByRole('dialog'), 'Reject');
 
   const unread = page.getByRole('region', { name: 'Unread words' });
-  await unread.getByText('1 thing that you said reached no agent').click();
+  await unread.getByText('1 thing that you said went unread').click();
   await see(unread, 'Use euros.');
   expect(await barriers(page)).toEqual([]);
   await page.goto(page.url().replace(/\/runs\/.*/, `/runs/${runId}/chat/group:all`));

@@ -84,3 +84,48 @@ test('two commands are not quoted as one, and a role of any id has no model unti
   await page.goto(`${server.url}/settings/models`);
   expect(await page.getByLabel('Builder').inputValue()).toBe('');
 });
+
+test('Always allow leaves a plan waiting, and a plan without tasks says what approving it does', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.askToRun('deploy now').then(() => turn.cancelled));
+  const { server, runId } = await open(world, page, 'plan', { task: 'Build the sample.', reviewPlan: 'ask' });
+  await press(page, 'Drop');
+  await see(page, 'The plan has no tasks left, so approving it ends the run.');
+  await world.api('/runs', { project: world.repo, task: 'Deploy it.' });
+  await page.goto(`${server.url}/inbox`);
+  await see(page, '2 questions');
+  await page.getByLabel('Select all').check();
+  await press(page, 'Approve selected with a note…');
+  await see(page.getByRole('dialog'), 'since no task is left (plan), allow (permission).');
+  await press(page, 'Cancel');
+  await press(page, 'Always allow selected');
+  await see(page, 'Left waiting: 1 question that no rule can allow.');
+  await see(page, '1 selected');
+  expect((await world.api(`/runs/${runId}`)).body.waitingFor).toMatchObject([{ kind: 'plan' }]);
+});
+
+test("a board's filters last through Back, and a run says when only paused tasks are left", async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['apple', { taskId: 'pear', dependsOn: ['apple'] }], (turn) => turn.cancelled);
+  const { server, runId } = await open(world, page);
+  await until(() => crew.prompts({ taskId: 'apple' })[0]);
+  await world.api(`/runs/${runId}/commands/pause_task`, { taskId: 'apple' });
+  await see(page, 'Waits for paused tasks');
+
+  await page.goto(`${server.url}/tasks`);
+  await page.getByLabel('Filter tasks').pressSequentially('pear');
+  await page.getByLabel('Actions for apple').waitFor({ state: 'detached' });
+  await page.getByRole('region', { name: 'Waiting' }).getByRole('button').first().click();
+  await page.waitForURL(/task=pear/);
+  await page.goBack();
+  await page.getByLabel('All projects').waitFor();
+  expect(await page.getByLabel('Filter tasks').inputValue()).toBe('pear');
+});

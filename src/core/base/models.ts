@@ -8,22 +8,27 @@ export type ModelRequest = z.infer<typeof modelRequestSchema>;
 export const modelPreferenceSchema = modelRequestSchema.extend({ provider: z.string() });
 export type ModelPreference = z.infer<typeof modelPreferenceSchema>;
 
-const EFFORT = /^(?:none|minimal|low|medium|high|xhigh|max)$/i;
+const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 
 /** Reads `provider:model:effort`, of which any may be left out. A model's own name may hold colons. */
 export function parseModelSpec(text: string, providers: readonly string[]): Partial<ModelPreference> {
   const pieces = text.split(':').map((piece) => piece.trim());
   const provider = providers.find((id) => id.toLowerCase() === pieces[0]?.toLowerCase());
-  const effort = pieces.length > 1 && EFFORT.test(pieces.at(-1) ?? '') ? pieces.pop()?.toLowerCase() : undefined;
+  const effort = pieces.length > 1 ? EFFORTS.find((level) => level === pieces.at(-1)?.toLowerCase()) : undefined;
+  if (effort) pieces.pop();
   return { provider, model: pieces.slice(provider ? 1 : 0).join(':') || undefined, effort };
 }
 
 /** Says why a `provider:model:effort` that a person has typed is unlikely to name a model, if it is. */
 export function warningAboutModel(spec: string, providers: readonly string[]): string | undefined {
-  const { provider, model } = parseModelSpec(spec, providers);
+  const { provider, model, effort } = parseModelSpec(spec, providers);
   if (!/[\p{L}\p{N}]/u.test(spec)) return `"${spec}" names no model, so it is passed over.`;
-  if (provider || !model?.includes(':')) return undefined;
-  return `"${model.replace(/:.*/, '')}" is no provider, so this counts only where a model is named "${model}".`;
+  if (!model?.includes(':')) return undefined;
+  const onlyIfNamed = `so this counts only where a model is named "${model}".`;
+  if (!provider) return `"${model.replace(/:.*/, '')}" is no provider, ${onlyIfNamed}`;
+  // A tag such as `8b` belongs to the model's name. A plain word in that place is more likely a mistyped effort.
+  const word = effort ? undefined : /:([a-z]+)$/i.exec(model)?.[1];
+  return word && `"${word}" is no effort (${EFFORTS.join(', ')}), ${onlyIfNamed}`;
 }
 
 /** Writes a preference as `provider:model:effort`. */

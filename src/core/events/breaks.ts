@@ -1,9 +1,8 @@
 import type { Agent } from '../state/agent.ts';
 import { isAgentOnHold, waitsOnPerson } from '../state/approval.ts';
 import { currentBreak } from '../state/breaks.ts';
-import { isReady } from '../state/graph.ts';
-import { agentsOf, type Run, tasksOf } from '../state/run.ts';
-import { isClosed, type Task } from '../state/task.ts';
+import { waitsForPausedTasks } from '../state/graph.ts';
+import { agentsOf, type Run } from '../state/run.ts';
 import type { Entry } from './event.ts';
 
 /** A run that waited for an answer goes on without a `run.resumed`, so the start of any work counts too. */
@@ -13,13 +12,6 @@ function isAtWork(run: Run, agent: Agent): boolean {
   if (agent.ended) return false;
   if (agent.turn) return !waitsOnPerson(run, agent.id) || !isAgentOnHold(run, agent);
   return agent.job !== undefined && !agent.job.described && !isAgentOnHold(run, agent);
-}
-
-/** True if all that is left is paused, or needs a task that is. */
-function waitsForPausedTasks(run: Run): boolean {
-  const tasks = tasksOf(run);
-  const standsStill = (task: Task) => isClosed(task) || task.paused || (task.phase === 'open' && !isReady(run, task));
-  return tasks.some(({ paused }) => paused) && tasks.every(standsStill);
 }
 
 function isGoing(run: Run): boolean {

@@ -25,7 +25,7 @@ function isLeadPlanning(run: Run): boolean {
 /** One line about the plan as it is now. The user may add and drop tasks while the question is open. */
 export function planSummary(run: Run): string {
   const ids = tasksOf(run).flatMap((task) => (isClosed(task) ? [] : task.id));
-  if (ids.length === 0) return 'The plan has no tasks left.';
+  if (ids.length === 0) return 'The plan has no tasks left, so approving it ends the run.';
   return `The plan is ready, with ${plural(ids.length, 'task')}: ${listed(ids)}.`;
 }
 
@@ -43,7 +43,7 @@ export function reviewPlan(run: Run, context: RuleContext): Event[] {
 
 export const planQuestion: QuestionType<SubjectOf<'plan'>> = {
   choices: (_subject, run) => ({
-    approve: 'start the work',
+    approve: tasksOf(run).every(isClosed) ? 'end the run, since no task is left' : 'start the work',
     reject: hasLead(run) ? 'send it back with your reason, or with none stop the run' : 'stop the run',
   }),
   onAnswer(run, _subject, answer) {

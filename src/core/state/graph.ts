@@ -49,7 +49,7 @@ export const cycleWith = (run: Run, task: Task, more: readonly string[]): string
   );
 
 /** For each task's id, the tasks that depend on it directly. */
-function dependants(run: Run): Map<string, Task[]> {
+export function dependants(run: Run): Map<string, Task[]> {
   const found = new Map<string, Task[]>(Array.from(run.tasks.keys(), (id) => [id, []]));
   for (const task of run.tasks.values()) for (const id of task.dependsOn) found.get(id)?.push(task);
   return found;
@@ -133,6 +133,13 @@ export function allTasksEnded(run: Run): boolean {
   const left = tasksOf(run).filter((task) => !isClosed(task));
   if (run.tasks.size === 0 || left.some((task) => task.phase !== 'open')) return false;
   return blockedTasks(run).size === left.length;
+}
+
+/** True if all that is left is paused, or needs a task that is. */
+export function waitsForPausedTasks(run: Run): boolean {
+  const tasks = tasksOf(run);
+  const standsStill = (task: Task) => isClosed(task) || task.paused || (task.phase === 'open' && !isReady(run, task));
+  return tasks.some(({ paused }) => paused) && tasks.every(standsStill);
 }
 
 /** For a task, the number of tasks on the longest chain of unfinished work that starts with it. */

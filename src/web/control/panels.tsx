@@ -80,10 +80,10 @@ function Fleet() {
   ));
 }
 
-/** Text that is no number is returned as it is, for the server to refuse. */
+/** Text that is no decimal number is returned as it is, for the server to refuse. */
 function dollarsIn(text: string): number | string {
-  const amount = Number(text.replace('$', ''));
-  return Number.isFinite(amount) ? amount : text;
+  const amount = text.replace('$', '').trim();
+  return /^-?(\d+\.?\d*|\.\d+)$/.test(amount) ? Number(amount) : text;
 }
 
 function Cost() {

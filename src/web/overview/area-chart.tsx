@@ -5,6 +5,8 @@ import { colorOf, type Tone } from '../ui/format.ts';
 import { Legend } from '../ui/primitives.tsx';
 
 const STEPS = 300;
+/** The last values may come at the very end, so these steps are kept for them. */
+const LAST_STEPS = 6;
 
 /** A stacked step chart over the run's elapsed time. */
 export function AreaChart({
@@ -19,7 +21,9 @@ export function AreaChart({
   const { run, now } = useRun();
   const length = Math.max(1, elapsedAt(run, now));
   const steps = [
-    ...new Map(points.map(({ at, values }) => [Math.round((elapsedAt(run, at) / length) * STEPS), values])),
+    ...new Map(
+      points.map(({ at, values }) => [Math.round((elapsedAt(run, at) / length) * (STEPS - LAST_STEPS)), values]),
+    ),
   ];
   const upTo = (values: number[], count: number) => values.slice(0, count).reduce((sum, value) => sum + value, 0);
   const most = Math.max(1, ...steps.map(([, values]) => upTo(values, series.length)));

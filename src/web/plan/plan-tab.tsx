@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { dotted, listed, plural } from '../../core/base/text.ts';
+import { dependants } from '../../core/state/graph.ts';
 import { planStartsAt } from '../../core/state/plan-review.ts';
 import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
@@ -24,7 +25,9 @@ function Status() {
   if (question) {
     return (
       <>
-        <p className="mr-auto font-medium">No work starts until you approve this plan.</p>
+        <p className="mr-auto font-medium">
+          {tasksOf(run).every(isClosed) ? question.summary : 'No work starts until you approve this plan.'}
+        </p>
         {!replaying && <Answers key={question.id} question={{ ...question, runId: run.id }} />}
       </>
     );
@@ -71,11 +74,14 @@ function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }
   const isDropped = isClosed(task);
   function drop(): Promise<unknown> {
     const args = { taskId: task.id };
-    const dependants = tasksOf(run).filter((other) => !isClosed(other) && other.dependsOn.includes(task.id));
-    if (dependants.length === 0) return sendCommand('skip_task', args);
+    const needingIt =
+      dependants(run)
+        .get(task.id)
+        ?.filter((other) => !isClosed(other)) ?? [];
+    if (needingIt.length === 0) return sendCommand('skip_task', args);
     return ask({
       title: `Drop: ${task.title}`,
-      text: `What needs it will start without it: ${listed(dependants.map(({ id }) => id))}.`,
+      text: `What needs it will start without it: ${listed(needingIt.map(({ id }) => id))}.`,
       submitLabel: 'Drop',
       cancelLabel: 'Keep it',
       send: () => callCommand(run.id, 'skip_task', args),

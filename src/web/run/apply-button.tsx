@@ -5,7 +5,7 @@ import { isFinished } from '../../core/state/run.ts';
 import type { Api } from '../../server/api.ts';
 import { progressOf } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
-import { toast } from '../data/toasts.ts';
+import { dismissWhere, toast } from '../data/toasts.ts';
 import { reloadAll, useApi, usePolling } from '../data/use-api.ts';
 import { ask } from '../ui/ask.tsx';
 import { Button } from '../ui/primitives.tsx';
@@ -14,10 +14,12 @@ import { useRun } from './context.ts';
 const branchName = (onto: string) => (onto === 'HEAD' ? 'the detached HEAD' : onto);
 
 const POLL_MS = 1000;
+const UNCHANGED = 'Nothing was changed.';
 
 function announce(result: Api['GET /runs/:id/apply']['latest']): void {
+  dismissWhere((text) => text.startsWith(UNCHANGED));
   if (result?.kind === 'nothing') toast('Your branch has all of it already.');
-  if (result?.kind === 'refused') toast(`Nothing was changed. ${result.reason}`, 'bad');
+  if (result?.kind === 'refused') toast(`${UNCHANGED} ${result.reason}`, 'bad');
   if (result?.kind === 'applied')
     toast(`Applied to ${branchName(result.onto)}. ${result.note ?? 'The checks pass on the result.'}`);
 }

@@ -1,5 +1,6 @@
 import { History, Pause, Play, Square } from 'lucide-react';
 import { clock, dotted, oneLine } from '../../core/base/text.ts';
+import { waitsForPausedTasks } from '../../core/state/graph.ts';
 import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import { progressOf, shownRunStatus } from '../../views/summary.ts';
@@ -11,12 +12,38 @@ import { ApplyButton } from './apply-button.tsx';
 import { useRun } from './context.ts';
 import { PullRequestButton } from './pull-request.tsx';
 
-export function Header({ onReplay }: { onReplay(): void }) {
-  const { run, report, replaying, isOffline, liveRun, sendCommand } = useRun();
+function StatusLine() {
+  const { run, report } = useRun();
   const { done, total } = progressOf(report.tasks);
   const disputed = report.tasks.filter((task) => task.disputed).length;
   const cancelled = report.tasks.filter((task) => task.status === 'cancelled').length;
   const skipped = report.tasks.filter((task) => task.status === 'skipped').length;
+  return (
+    <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs tabular-nums">
+      <Status of={shownRunStatus(report)} />
+      {report.status === 'running' && waitsForPausedTasks(run) && <Badge tone="warn">Waits for paused tasks</Badge>}
+      {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
+      {run.issue && (
+        <a href={run.issue.url} target="_blank" rel="noreferrer" className="shrink-0 underline">
+          Issue #{run.issue.number}
+        </a>
+      )}
+      {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
+      <span className="truncate">
+        {dotted(
+          total > 0 && `${done} of ${total} done`,
+          cancelled > 0 && `${cancelled} cancelled`,
+          skipped > 0 && `${skipped} skipped`,
+          clock(report.elapsedMs),
+          money(report),
+        )}
+      </span>
+    </div>
+  );
+}
+
+export function Header({ onReplay }: { onReplay(): void }) {
+  const { run, report, replaying, isOffline, liveRun, sendCommand } = useRun();
   const waitsFor = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
   const canResume =
     report.status === 'stopped' ||
@@ -29,25 +56,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
         <h1 className="truncate font-semibold text-base" title={oneLine(run.goal, 1000)}>
           {oneLine(run.goal, 200)}
         </h1>
-        <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs tabular-nums">
-          <Status of={shownRunStatus(report)} />
-          {disputed > 0 && <Badge tone="warn">{disputed} disputed</Badge>}
-          {run.issue && (
-            <a href={run.issue.url} target="_blank" rel="noreferrer" className="shrink-0 underline">
-              Issue #{run.issue.number}
-            </a>
-          )}
-          {run.provider === 'demo' && <Badge>Scripted demo</Badge>}
-          <span className="truncate">
-            {dotted(
-              total > 0 && `${done} of ${total} done`,
-              cancelled > 0 && `${cancelled} cancelled`,
-              skipped > 0 && `${skipped} skipped`,
-              clock(report.elapsedMs),
-              money(report),
-            )}
-          </span>
-        </div>
+        <StatusLine />
         {report.reason && <p className="mt-1 break-words text-muted text-xs">{report.reason}</p>}
         {liveRun.driven && liveRun.lostAt !== undefined && !replaying && (
           <p className="mt-1 text-warn text-xs">

@@ -40,7 +40,7 @@ function Receiver({ of, detail, children }: { of: DeliveryStats; detail?: string
         </span>
         {children}
       </div>
-      {trouble && <Note tone="warn">{trouble}.</Note>}
+      {trouble && <Note tone="warn">The latest notice failed. {trouble}.</Note>}
     </li>
   );
 }

@@ -24,10 +24,13 @@ async function confirmCancel({ runId, id: taskId, title }: TaskCard, send: Send)
   return preview && ask({ title: `Cancel: ${title}`, text: preview.text, ...labels, send });
 }
 
-const confirmSkip = ({ title }: TaskCard, send: Send) =>
+const SKIPS_TASK = 'The run goes on without it, and so do the tasks that wait for it.';
+const SKIPS_STAGE = 'A stage that has no node left to run is passed over, with its gate if it has one.';
+
+const confirmSkip = ({ title, stageId }: TaskCard, send: Send) =>
   ask({
     title: `Skip: ${title}`,
-    text: 'The run goes on without it, and so do the tasks that wait for it.',
+    text: stageId === undefined ? SKIPS_TASK : `${SKIPS_TASK} ${SKIPS_STAGE}`,
     submitLabel: 'Skip',
     cancelLabel: 'Keep it',
     send,

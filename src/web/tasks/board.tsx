@@ -15,6 +15,7 @@ import { type ShownStatus, shownStatus } from '../../views/summary.ts';
 import { toast } from '../data/toasts.ts';
 import { Menu, WithContextMenu } from '../ui/menu.tsx';
 import { Button, Filter, Scroll, Status } from '../ui/primitives.tsx';
+import { useQuery } from '../ui/query.ts';
 import { type TaskCard, taskActions } from './actions.ts';
 
 const PAGE_SIZE = 25;
@@ -139,7 +140,9 @@ export function Board({
   onOpen(card: TaskCard): void;
   children?: ReactNode;
 }) {
-  const [filter, setFilter] = useState({ text: '', role: '', archived: false });
+  const [query, changeQuery] = useQuery();
+  const filter = { text: query.get('filter') ?? '', role: query.get('role') ?? '', archived: query.has('archived') };
+  const setFilter = (changes: Record<string, string>) => changeQuery(changes, { replace: true });
   const [draggedKey, setDraggedKey] = useState<unknown>();
   const sensors = useSensors(
     useSensor(MouseSensor, { activationConstraint: { distance: 6 } }),
@@ -172,19 +175,19 @@ export function Board({
           placeholder="Filter…"
           className="input w-40"
           value={filter.text}
-          onChange={({ target }) => setFilter({ ...filter, text: target.value })}
+          onChange={({ target }) => setFilter({ filter: target.value })}
         />
         <Filter
           all="All roles"
-          options={[...new Set(cards.map(({ role }) => role))]}
+          options={[...new Set([...cards.map(({ role }) => role), filter.role])].filter(Boolean)}
           value={filter.role}
-          onChange={(role) => setFilter({ ...filter, role })}
+          onChange={(role) => setFilter({ role })}
         />
         <label className="flex items-center gap-1.5 text-muted">
           <input
             type="checkbox"
             checked={filter.archived}
-            onChange={({ target }) => setFilter({ ...filter, archived: target.checked })}
+            onChange={({ target }) => setFilter({ archived: target.checked ? 'yes' : '' })}
           />{' '}
           Archived
         </label>

@@ -1,11 +1,11 @@
 import { Plus } from 'lucide-react';
 import { lazy, Suspense, useEffect, useState } from 'react';
-import { useSearchParams } from 'wouter';
 import { publicId } from '../../core/state/candidates.ts';
 import { isFinished, taskOf } from '../../core/state/run.ts';
 import { usePrefs } from '../data/prefs.ts';
 import { useRun } from '../run/context.ts';
 import { Button, Empty, Legend } from '../ui/primitives.tsx';
+import { useQuery } from '../ui/query.ts';
 import { Tabs, tabsAt } from '../ui/tabs.tsx';
 import { AddTask } from './add-task.tsx';
 import { Board } from './board.tsx';
@@ -20,13 +20,13 @@ export default function TasksTab({ view: named }: { view?: string }) {
   const view = named ?? lastView;
   if (view !== lastView) setLastView(view);
   const { run, report, replaying } = useRun();
-  const [search, setSearch] = useSearchParams();
+  const [query, changeQuery] = useQuery();
   const [adding, setAdding] = useState(false);
   useEffect(() => void usePrefs.setState({ taskView: view }), [view]);
   const cards = report.tasks.map((task) => ({ ...task, runId: run.id, finished: isFinished(run), past: replaying }));
-  const task = run.tasks.get(search.get('task') ?? '');
+  const task = run.tasks.get(query.get('task') ?? '');
   const card = cards.find(({ id }) => id === task?.id);
-  const open = (id: string) => setSearch({ task: publicId(taskOf(run, id)) });
+  const open = (id: string) => changeQuery({ task: publicId(taskOf(run, id)) });
   const Diagram = view === 'gantt' ? Gantt : Graph;
   const tools = (
     <>
@@ -57,7 +57,7 @@ export default function TasksTab({ view: named }: { view?: string }) {
           </>
         )}
       </div>
-      {task && card && <TaskPanel task={task} card={card} onClose={() => setSearch({})} />}
+      {task && card && <TaskPanel task={task} card={card} onClose={() => changeQuery({ task: '' })} />}
       {adding && <AddTask onClose={() => setAdding(false)} />}
     </div>
   );

@@ -9,12 +9,7 @@ import { PURPOSE_TONE, STATUS, type Tone, timeOf } from '../ui/format.ts';
 import { Filter } from '../ui/primitives.tsx';
 import { type Lane, Lanes } from './lanes.tsx';
 
-const LEGEND: [string, Tone][] = [
-  ...Object.entries(PURPOSE_TONE),
-  ['cut short', 'bad'],
-  ['message', 'muted'],
-  ['merge', 'ok'],
-];
+const LEGEND: [string, Tone][] = [...Object.entries(PURPOSE_TONE), ['cut short', 'bad'], ['message', 'muted']];
 
 /** An empty value lets everything through. */
 type Filters = Record<'role' | 'kind' | 'status', string>;
@@ -82,6 +77,8 @@ export default function TimelineTab() {
   const [, navigate] = useLocation();
   const [filter, setFilter] = useState<Filters>({ role: '', kind: '', status: '' });
 
+  // A workflow has no branch, so its nodes end with a result and not with a merge.
+  const landing = run.workflow ? 'result' : 'merge';
   const select = (key: keyof typeof filter, all: string, options: Parameters<typeof Filter>[0]['options']) => (
     <Filter
       all={all}
@@ -94,7 +91,7 @@ export default function TimelineTab() {
     <>
       <div className="flex flex-wrap items-center gap-2 px-4 py-3">
         {select('role', 'All roles', [...new Set(report.agents.map(({ role }) => role))])}
-        {select('kind', 'All kinds', [...PURPOSES, 'messages', 'merges'])}
+        {select('kind', 'All kinds', [...PURPOSES, 'messages', ['merges', `${landing}s`]])}
         {select(
           'status',
           'Any status',
@@ -106,7 +103,7 @@ export default function TimelineTab() {
       </div>
       <Lanes
         lanes={lanesOf(view, filter)}
-        legend={LEGEND}
+        legend={[...LEGEND, [landing, 'ok']]}
         idle="idle"
         onOpen={(id) => navigate(`/runs/${run.id}/${id === NO_AGENT ? 'changes' : `chat/${id}`}`)}
       />

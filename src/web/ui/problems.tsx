@@ -41,11 +41,10 @@ export function useProblems(keys: string[] = []) {
       }
     },
     /** What is wrong with one field, whose numbers are divided by `unit` before they are shown. */
-    errorAt: (key: string, unit = 1) =>
-      problems
-        .filter((problem) => isAbout(problem, key))
-        .map((problem) => wordsFor(problem, unit))
-        .join(' '),
+    errorAt(key: string, unit = 1): string {
+      const texts = problems.filter((problem) => isAbout(problem, key)).map((problem) => wordsFor(problem, unit));
+      return [...new Set(texts)].join(' ');
+    },
     /** The problems that belong to no field. */
     note: others.length > 0 && (
       <div ref={scrollIntoViewRef}>
