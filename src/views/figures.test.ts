@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Sim } from '../../test/helpers/sim.ts';
 import { criticalPath } from '../core/state/graph.ts';
 import { fold } from '../kinds/kinds.ts';
-import { activityByAgent, flowOf, messageCounts, scorecardsOf, timeAndCostOf, tokenCurve } from './figures.ts';
+import { activityByAgent, flowOf, messageCounts, scorecardsOf, tallyOf, timeAndCostOf, tokenCurve } from './figures.ts';
 import { historyAt, RunHistory } from './history.ts';
 import { Replay } from './replay.ts';
 import { concernsOf, shownRunStatus, shownStatus } from './summary.ts';
@@ -67,6 +67,12 @@ test('the flow counts a task with candidates once', () => {
   sim.steer('cancel_task', { taskId: 'a' });
   expect(flowNow()).toMatchObject({ working: 0, checking: 0, dropped: 1 });
   expect(history.phases.filter(({ end }) => end === undefined)).toEqual([]);
+});
+
+test('a task has started once its candidates have', () => {
+  const { run } = Sim.planned(['a'], { limits: { bestOf: 2 } });
+  expect(tallyOf(run)).toMatchObject({ tasks: 1, notStarted: 0, ended: 0 });
+  expect(scorecardsOf(run)).toMatchObject([{ model: 'no candidate chosen', tasks: 1 }]);
 });
 
 test('a replay, forwards or back, is the fold stopped early', () => {

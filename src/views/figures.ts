@@ -1,5 +1,6 @@
 import { attemptNumber } from '../core/state/attempt.ts';
 import { elapsedAt, timeGoing } from '../core/state/breaks.ts';
+import { candidatesOf } from '../core/state/candidates.ts';
 import { statuses, tasksThatNeed } from '../core/state/graph.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Phase, Task } from '../core/state/task.ts';
@@ -50,6 +51,8 @@ export interface Tally {
 
 interface Outcome {
   task: Task;
+  /** An agent has begun the task, or one of its candidates. */
+  started: boolean;
   landed: boolean;
   ended: boolean;
 }
@@ -63,11 +66,10 @@ function outcomesOf(run: Run): Outcome[] {
   return statuses(run)
     .filter(([task, status]) => isWanted({ status, stageId: stageOf(task), blockedBy: blockers.get(task)?.id }))
     .filter(([task]) => !wasDoneBefore(task))
-    .map(([task, status]) => ({
-      task,
-      landed: status === 'done',
-      ended: task.starts > 0 && (status === 'done' || status === 'failed'),
-    }));
+    .map(([task, status]) => {
+      const started = [task, ...candidatesOf(run, task)].some(({ starts }) => starts > 0);
+      return { task, started, landed: status === 'done', ended: started && (status === 'done' || status === 'failed') };
+    });
 }
 
 const tally = (outcomes: Outcome[]): Tally => ({
@@ -81,7 +83,7 @@ export function tallyOf(run: Run): Tally & { notStarted: number; doneBefore: num
   const outcomes = outcomesOf(run);
   return {
     ...tally(outcomes),
-    notStarted: outcomes.filter(({ task }) => task.starts === 0).length,
+    notStarted: outcomes.filter(({ started }) => !started).length,
     doneBefore: [...run.tasks.values()].filter(wasDoneBefore).length,
   };
 }
@@ -112,12 +114,15 @@ function scorecard(role: string, model: string, outcomes: Outcome[]): Scorecard 
   };
 }
 
+function authorsModel(run: Run, { agentId = '', candidates }: Task): string {
+  const author = run.agents.get(agentId);
+  if (!author && candidates && !candidates.choice) return 'no candidate chosen';
+  return author?.session?.model ?? `${author?.provider ?? run.provider} default`;
+}
+
 export function scorecardsOf(run: Run): Scorecard[] {
-  const started = outcomesOf(run).filter(({ task }) => task.starts > 0);
-  const keys = started.map(({ task: { role, agentId = '' } }) => {
-    const author = run.agents.get(agentId);
-    return [role, author?.session?.model ?? `${author?.provider ?? run.provider} default`].join('\n');
-  });
+  const started = outcomesOf(run).filter((outcome) => outcome.started);
+  const keys = started.map(({ task }) => `${task.role}\n${authorsModel(run, task)}`);
   return [...new Set(keys)].map((key) => {
     const [role = '', model = ''] = key.split('\n');
     const own = started.filter((_, i) => keys[i] === key);

@@ -48,3 +48,19 @@ test("a workflow's node has its writer as its author, and a story that was done 
   expect(authorsIn(new WorkflowSim(planOf(stage('s', [node('a')]))).work())).toEqual(['a-writer']);
   expect(authorsIn(prd([{ id: 'a', done: true }, { id: 'b' }]))).toEqual([undefined]);
 });
+
+test('a task that is brought back before it has started is still in its first attempt', () => {
+  const sim = Sim.planned(['a', { taskId: 'b', dependsOn: ['a'] }]);
+  sim.steer('skip_task', { taskId: 'b' });
+  sim.steer('retry_task', { taskId: 'b' });
+  sim.steer('request_changes', { taskId: 'a', comments: [{ path: 'a', line: 1, text: 'No.' }] });
+  sim.steer('cancel_task', { taskId: 'a' });
+  const { entries, attemptNumbers } = historyOf(sim);
+  const steps = entries.filter(({ type }) => ['task.closed', 'task.retried', 'task.returned'].includes(type));
+  expect(steps.map(({ seq, taskId, type }) => `${taskId} ${type} ${attemptNumbers.get(seq)}`)).toEqual([
+    'b task.closed 1',
+    'b task.retried 1',
+    'a task.returned 1',
+    'a task.closed 2',
+  ]);
+});

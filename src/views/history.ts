@@ -94,6 +94,8 @@ export class RunHistory implements History {
   readonly charges: Charge[] = [];
   readonly lines: History['lines'] = [];
   readonly unread: History['unread'] = [];
+  /** For each event about a task, by its `seq`, the number of the attempt that it belongs to. */
+  readonly attemptNumbers = new Map<number, number>();
   readonly #lastTurn = new Map<string, TurnSpan>();
   readonly #lastPhase = new Map<string, PhaseSpan>();
 
@@ -115,8 +117,14 @@ export class RunHistory implements History {
     if (entry.type === 'run.grounded') this.#cancelOpenTurns(currentBreak(run)?.from ?? at);
     if (entry.type === 'usage.recorded') this.#addCharge(entry.agentId, entry.usage, at);
 
+    if (task) this.#trackTask(run, task, entry);
+  }
+
+  #trackTask(run: Run, task: Task, { seq, at, type }: Entry): void {
+    // Sending work back ends an attempt, and has begun the next one already.
+    this.attemptNumbers.set(seq, attemptNumber(task) - (type === 'task.returned' ? 1 : 0));
     // An event about a task may move its candidates too.
-    if (task) for (const each of [task, ...candidatesOf(run, task)]) this.#trackPhase(each, at);
+    for (const each of [task, ...candidatesOf(run, task)]) this.#trackPhase(each, at);
   }
 
   /** Marks the missed instructions that the prompt of an author's new turn holds. */

@@ -78,29 +78,27 @@ function stepOf(entry: Entry): Step | undefined {
 /** All that has happened to a task, attempt by attempt. */
 export function Attempts({ taskId }: { taskId: string }) {
   const { run, liveRun } = useRun();
-  const attempts: { seq: number; at: number; step: Step }[][] = [[]];
-  for (const entry of liveRun.history.entries) {
+  const { entries, attemptNumbers } = liveRun.history;
+  const attempts = new Map<number | undefined, { seq: number; at: number; step: Step }[]>();
+  for (const entry of entries) {
     const step = entry.seq <= run.seq && 'taskId' in entry && entry.taskId === taskId && stepOf(entry);
     if (!step) continue;
-    if (entry.type === 'task.retried') attempts.push([]);
-    attempts.at(-1)?.push({ seq: entry.seq, at: entry.at, step });
-    if (entry.type === 'task.returned') attempts.push([]);
+    const number = attemptNumbers.get(entry.seq);
+    attempts.set(number, [...(attempts.get(number) ?? []), { seq: entry.seq, at: entry.at, step }]);
   }
-  return attempts
-    .filter((steps) => steps.length > 0)
-    .map((steps, i) => (
-      <section key={steps[0]?.seq} className="grid grid-cols-1 gap-2 border-t pt-3">
-        <h3 className="font-semibold">Attempt {i + 1}</h3>
-        {steps.map(({ seq, at, step: [tone, text, detail] }) => (
-          <div key={seq} className="grid grid-cols-1 gap-1">
-            <div className="flex items-baseline gap-2">
-              <Dot tone={tone} />
-              <span className="min-w-0 flex-1 break-words first-letter:uppercase">{text}</span>
-              <span className="text-muted text-xs tabular-nums">{timeOf(at, true)}</span>
-            </div>
-            {detail && <div className="pl-4 text-muted">{detail}</div>}
+  return Array.from(attempts, ([number, steps]) => (
+    <section key={number} className="grid grid-cols-1 gap-2 border-t pt-3">
+      <h3 className="font-semibold">Attempt {number}</h3>
+      {steps.map(({ seq, at, step: [tone, text, detail] }) => (
+        <div key={seq} className="grid grid-cols-1 gap-1">
+          <div className="flex items-baseline gap-2">
+            <Dot tone={tone} />
+            <span className="min-w-0 flex-1 break-words first-letter:uppercase">{text}</span>
+            <span className="text-muted text-xs tabular-nums">{timeOf(at, true)}</span>
           </div>
-        ))}
-      </section>
-    ));
+          {detail && <div className="pl-4 text-muted">{detail}</div>}
+        </div>
+      ))}
+    </section>
+  ));
 }

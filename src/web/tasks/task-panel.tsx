@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { Link } from 'wouter';
 import { LEAD } from '../../core/base/roles.ts';
 import { dotted } from '../../core/base/text.ts';
+import { isUndecided } from '../../core/state/candidates.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
 import { isClosed, type Task } from '../../core/state/task.ts';
@@ -38,11 +39,33 @@ function TaskLinks({ task, isPast }: { task: Task; isPast: boolean }) {
   );
 }
 
+/** The menus that give an unfinished task to an agent, or make it wait for another task. */
+function SchedulingMenus({ task }: { task: Task }) {
+  const { run, report, sendCommand } = useRun();
+  const taskId = task.id;
+  // Giving the task to one agent would end its candidates.
+  const agents = isUndecided(task) ? [] : livingAgents(run).filter(({ id }) => id !== LEAD && id !== task.agentId);
+  const tasks =
+    task.phase === 'open' ? report.tasks.filter(({ id }) => id !== taskId && !task.dependsOn.includes(id)) : [];
+  const assign = (agentId: string) => sendCommand('assign_task', { taskId, agentId });
+  const waitFor = (dependsOn: string) => sendCommand('add_dependency', { taskId, dependsOn });
+  return (
+    <>
+      <Menu label="Assign to" menuItems={agents.map(({ id }) => ({ label: id, act: () => assign(id) }))}>
+        Assign to…
+      </Menu>
+      <Menu label="Wait for" menuItems={tasks.map(({ id }) => ({ label: id, act: () => waitFor(id) }))}>
+        Wait for…
+      </Menu>
+    </>
+  );
+}
+
 export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard; onClose(): void }) {
   const { run, report, sendCommand } = useRun();
   const taskId = task.id;
   // The plan of a workflow fixes who writes a node, and what it waits for.
-  const open = !isClosed(task) && !card.past && card.stageId === undefined && !card.taken;
+  const isOpen = !isClosed(task) && !card.past && card.stageId === undefined && !card.taken;
   const questions = report.waitingFor.filter(({ id }) => {
     const subject = run.approvals.get(id)?.subject;
     if (card.past || !subject) return false;
@@ -53,8 +76,6 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
   });
   // Once a task is handed back, the work goes on in an agent's folder. One that ends unfinished leaves it in the user's.
   const usersFolder = (card.taken || (isClosed(task) && task.phase !== 'done')) && task.takeover?.folder;
-  const others = livingAgents(run).filter(({ id }) => id !== LEAD && id !== task.agentId);
-  const earlier = report.tasks.filter(({ id }) => id !== taskId && !task.dependsOn.includes(id));
   return (
     <aside
       aria-label={`Task ${taskId}`}
@@ -96,32 +117,7 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
             </Button>
           ))}
           {task.parked && !card.past && <Button onClick={() => sendCommand('retry_task', { taskId })}>Retry</Button>}
-          <Menu
-            label="Assign to"
-            menuItems={
-              open
-                ? others.map(({ id }) => ({
-                    label: id,
-                    act: () => sendCommand('assign_task', { taskId, agentId: id }),
-                  }))
-                : []
-            }
-          >
-            Assign to…
-          </Menu>
-          <Menu
-            label="Wait for"
-            menuItems={
-              open && task.phase === 'open'
-                ? earlier.map(({ id }) => ({
-                    label: id,
-                    act: () => sendCommand('add_dependency', { taskId, dependsOn: id }),
-                  }))
-                : []
-            }
-          >
-            Wait for…
-          </Menu>
+          {isOpen && <SchedulingMenus task={task} />}
         </div>
         {task.description !== task.title && <Markdown text={task.description} />}
         <Criteria task={task} />
