@@ -6,6 +6,7 @@ import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
 import { log } from '../log/log.ts';
 import { COMPARED_RUNS, tallyOf, timeAndCostOf } from '../views/figures.ts';
+import { highlightsOf, MAX_HIGHLIGHTS, MILESTONE_EVENT_TYPES } from '../views/highlights.ts';
 import { RunHistory } from '../views/history.ts';
 import { NOTICE_EVENT_TYPES, noticeOf } from '../views/notices.ts';
 import { runStatus } from '../views/report.ts';
@@ -58,6 +59,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
       notices: secrets.maskData(
         journal.latest(runId, NOTICE_EVENT_TYPES, MAX_NOTICES).flatMap((entry) => noticeOf(run, entry) ?? []),
       ),
+      highlights: secrets.maskData(highlightsOf(run, journal.latest(runId, MILESTONE_EVENT_TYPES, MAX_HIGHLIGHTS))),
     };
   } catch (error) {
     if (error instanceof InputError) return undefined;

@@ -1,5 +1,6 @@
 import type { Oversight } from '../core/base/settings.ts';
 import { oneLine, plural } from '../core/base/text.ts';
+import type { Highlight } from './highlights.ts';
 import type { Notice } from './notices.ts';
 import { describeOutage } from './outages.ts';
 import type { Report, RunStatus, TaskReport } from './report.ts';
@@ -54,6 +55,8 @@ export interface Summary
   tasks: BoardTask[];
   /** The latest notices, oldest first. */
   notices: Notice[];
+  /** The latest decisions and milestones, and how the run ended, oldest first. */
+  highlights: Highlight[];
 }
 
 /** What the board of all runs shows of one run. */

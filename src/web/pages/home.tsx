@@ -2,6 +2,7 @@ import { Plus } from 'lucide-react';
 import { Link } from 'wouter';
 import { dotted } from '../../core/base/text.ts';
 import { money } from '../../core/state/spend.ts';
+import { MAX_HIGHLIGHTS } from '../../views/highlights.ts';
 import { isGoing, progressOf, type Summary, shownRunStatus } from '../../views/summary.ts';
 import { useConcerns } from '../data/concerns.ts';
 import { useProject, useProjectNames, useSummaries, useUnarchivedRuns } from '../data/summaries.ts';
@@ -49,9 +50,8 @@ export function Home() {
   const none = projects.some(({ archived }) => archived) ? 'None outside the archived projects.' : 'None is on record.';
   const live = runs.filter(isGoing);
   const earlier = runs.filter((run) => !live.includes(run));
-  const recentNotices = runs
-    .flatMap(({ runId, project, notices }) => notices.map((notice) => ({ ...notice, runId, project })))
-    .filter(({ type }) => ['decision.recorded', 'run.milestone', 'run.finished'].includes(type))
+  const highlights = runs
+    .flatMap(({ runId, project, highlights }) => highlights.map((highlight) => ({ ...highlight, runId, project })))
     .sort((a, b) => b.at - a.at);
   const actions = (
     <div className="flex gap-2">
@@ -99,10 +99,10 @@ export function Home() {
           </ul>
         </Card>
         <Card title="Decisions and milestones">
-          {recentNotices.length === 0 && <Empty>{none}</Empty>}
+          {highlights.length === 0 && <Empty>{none}</Empty>}
           <ul className="divide-y">
-            {recentNotices.slice(0, 8).map(({ runId, seq, at, text, project }) => (
-              <li key={runId + seq}>
+            {highlights.slice(0, MAX_HIGHLIGHTS).map(({ runId, at, text, project }) => (
+              <li key={`${runId} ${at} ${text}`}>
                 <Link href={`/runs/${runId}/chat`} className="row block hover:bg-hover">
                   <div className="truncate">{text}</div>
                   <div className="truncate text-muted text-xs">{dotted(nameOf(project), dateOf(at))}</div>
