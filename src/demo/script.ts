@@ -71,9 +71,8 @@ async function lead(turn: Turn): Promise<void> {
     await plan(turn);
   } else if (prompt.includes('No task is left')) {
     await say(
-      'The cart now has discount codes, sales tax and a receipt, each with tests, and the README describes them. ' +
-        'On the way, a review caught an unhandled code, the tests caught a rounding fault, and conflicts in ' +
-        'src/index.js were resolved. (This summary is scripted.)',
+      'The work on the cart has ended. The attempts of each task show what sent it back on the way, such as a ' +
+        'review, a failing test or a conflict. (This summary is scripted.)',
     );
   } else {
     await say('I am scripted, so I cannot act on that. A real lead would.');

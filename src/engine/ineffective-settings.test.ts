@@ -33,3 +33,11 @@ test("a mistyped effort and warnings in the wrong order are named, but a model's
     expect.stringMatching(/^"hihg" is no effort .* named "opus:hihg"/),
   ]);
 });
+
+test('several rules or models that are written as one are named', () => {
+  const deny = ['git push, git tag', 'edit:{a,b}.env', 'git commit -m "a, b"'];
+  expect(found({ permissions: { deny } }, [{ id: 'poet', defaultModel: 'opus, haiku' }])).toEqual([
+    '"git push, git tag" is read as one rule, with its commas. Write each rule on a line of its own.',
+    '"opus, haiku" is read as one model, with its commas.',
+  ]);
+});

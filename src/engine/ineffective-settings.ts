@@ -4,6 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { warningAboutModel } from '../core/base/models.ts';
 import type { Problem } from '../core/base/problems.ts';
 import type { Role } from '../core/base/roles.ts';
+import { looksLikeList } from '../permissions/rules.ts';
 import { expandPath } from '../processes/sandbox/locations.ts';
 
 function lateWarnings({ budget: { thresholds } }: Config): Problem[] {
@@ -34,6 +35,14 @@ function doubtfulModels(config: Config, roles: readonly Role[]): Problem[] {
   ];
 }
 
+const listsAsOneRule = ({ permissions }: Config): Problem[] =>
+  (['allow', 'deny'] as const).flatMap((list) =>
+    permissions[list].filter(looksLikeList).map((rule) => ({
+      key: `permissions.${list}`,
+      message: `"${rule}" is read as one rule, with its commas. Write each rule on a line of its own.`,
+    })),
+  );
+
 const commandsWithArguments = ({ providers }: Config): Problem[] =>
   Object.entries(providers).flatMap(([id, { command = '' }]) => {
     const message = `There is no program "${command}". Give its arguments apart from the command.`;
@@ -45,6 +54,7 @@ export const ineffectiveSettings = (config: Config, roles: readonly Role[], env:
   ...lateWarnings(config),
   ...reversedWarnings(config),
   ...missingPaths(config, env),
+  ...listsAsOneRule(config),
   ...commandsWithArguments(config),
   ...doubtfulModels(config, roles),
 ];

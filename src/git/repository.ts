@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { InputError } from '../core/base/errors.ts';
 import { CONFIG_FILE, type Project } from '../core/base/project.ts';
 import { listed, oneLine } from '../core/base/text.ts';
-import { statUserPath } from '../processes/user-path.ts';
+import { whyNoFolder } from '../processes/user-path.ts';
 import { Git, splitNul, userEnv } from './git.ts';
 import { gitSettings } from './settings.ts';
 
@@ -21,9 +21,8 @@ export async function gitVersion(): Promise<string> {
 
 export async function findProject(dir: string): Promise<Project> {
   await gitVersion();
-  if (!statUserPath(dir)?.isDirectory()) {
-    throw new InputError(`The folder ${dir} does not exist. Name the folder of your repository.`);
-  }
+  const problem = whyNoFolder(dir);
+  if (problem) throw new InputError(`${problem} Name the folder of your repository.`);
   const where = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--show-prefix'];
   const { code, stdout, stderr } = await new Git(dir, userEnv()).tryRun(where);
   if (/not a git repository/.test(stderr)) {

@@ -64,6 +64,13 @@ function tryParse(text: string): Rule | string {
   return { text, kind: 'command', words: (pattern.match(WORD) ?? []).map(unquote), exact: form === 'exact' };
 }
 
+/** True if the rule has a comma outside quotes and braces, as when several rules are written on one line. */
+export const looksLikeList = (text: string): boolean =>
+  text
+    .replace(QUOTED, '')
+    .replace(/\{[^{}]*\}/g, '')
+    .includes(',');
+
 export const MAX_RULE_LENGTH = 2000;
 
 /** An entry of `permissions.allow` or `permissions.deny`. */

@@ -20,3 +20,10 @@ export function withUserPath<T>(path: string, operation: () => T): T {
 /** Returns undefined if nothing is at the path. */
 export const statUserPath = (path: string): Stats | undefined =>
   withUserPath(path, () => statSync(path, { throwIfNoEntry: false }));
+
+/** Says why a path that the user gave names no folder, if it does not. */
+export function whyNoFolder(path: string): string | undefined {
+  const stats = statUserPath(path);
+  if (!stats) return `The folder ${path} does not exist.`;
+  return stats.isDirectory() ? undefined : `${path} is not a folder.`;
+}

@@ -258,3 +258,15 @@ test('Always allow for several requests of one command shows no error for those 
   await until(() => world.events('task.landed').length === 3);
   expect(await refusals.count()).toBe(0);
 });
+
+test('a double click on a checkbox or on its label changes it once', async ({ world, page }) => {
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/tasks`);
+  const box = page.getByLabel('Archived');
+  await box.dblclick({ delay: 60 });
+  expect(await box.isChecked()).toBe(true);
+  await page.getByText('Archived').dblclick({ delay: 60, position: { x: 50, y: 8 } });
+  expect(await box.isChecked()).toBe(false);
+});

@@ -23,6 +23,7 @@ export function parseModelSpec(text: string, providers: readonly string[]): Part
 export function warningAboutModel(spec: string, providers: readonly string[]): string | undefined {
   const { provider, model, effort } = parseModelSpec(spec, providers);
   if (!/[\p{L}\p{N}]/u.test(spec)) return `"${spec}" names no model, so it is passed over.`;
+  if (spec.includes(',')) return `"${spec}" is read as one model, with its commas.`;
   if (!model?.includes(':')) return undefined;
   const onlyIfNamed = `so this counts only where a model is named "${model}".`;
   if (!provider) return `"${model.replace(/:.*/, '')}" is no provider, ${onlyIfNamed}`;

@@ -105,7 +105,8 @@ export const agentCommands = [
     decide({ agentId, model, effort }, call) {
       const { id } = findSubordinate(call, agentId);
       const modelChanged: Event = { type: 'agent.recast', agentId: id, wishes: [{ model, effort }] };
-      return done(`${id} will use ${model} from its next turn, if its provider lists it.`, modelChanged);
+      const wish = effort ? `${model} with ${effort} effort` : model;
+      return done(`${id} will use ${wish} from its next turn, if its provider lists it.`, modelChanged);
     },
   }),
 ];

@@ -19,7 +19,7 @@ export interface Background {
 }
 
 /** The room for the relevant entries, and the same again for the user's notes. */
-const KNOWLEDGE_CHARS = 2000;
+export const KNOWLEDGE_CHARS = 2000;
 const MAX_SKILLS = 30;
 
 /** The part of a prompt that tells of the project's earlier runs, knowledge and skills. */

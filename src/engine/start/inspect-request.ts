@@ -11,14 +11,15 @@ import { openRepository } from '../../git/repository.ts';
 import { gitSettings } from '../../git/settings.ts';
 import type { RunRequest } from '../../kinds/definition.ts';
 import { kindFor } from '../../kinds/kinds.ts';
-import { statUserPath } from '../../processes/user-path.ts';
+import { whyNoFolder } from '../../processes/user-path.ts';
 import { type ForgeServices, fetchIssue } from './forge.ts';
 import { readSource, readText } from './source.ts';
 import type { StartRequest } from './start-request.ts';
 
 /** A folder that need not be a repository. */
 export function plainProject(dir: string): Project {
-  if (!statUserPath(dir)?.isDirectory()) throw new InputError(`The folder ${dir} does not exist. Name another.`);
+  const problem = whyNoFolder(dir);
+  if (problem) throw new InputError(`${problem} Name another.`);
   return { root: realpathSync(dir), subdir: '', gitDir: '' };
 }
 

@@ -9,6 +9,7 @@ import { isDue } from '../../core/rules/turns.ts';
 import { hasOpenQuestion } from '../../core/state/approval.ts';
 import { verdictsOf } from '../../core/state/attempt.ts';
 import { agentOf, type Run } from '../../core/state/run.ts';
+import { VERDICT_WORDS } from '../../core/state/submission.ts';
 import type { Task } from '../../core/state/task.ts';
 import { referralPrompt } from './prompts.ts';
 import { isOutOfRounds, roundsPerGrant } from './state.ts';
@@ -18,7 +19,9 @@ export function askPlanner(run: Run, task: Task): Event[] {
   const { id: taskId, referral } = task;
   if (referral && isLeadDeciding(run)) return [];
   if ((referral?.times ?? 0) < 2) return [tell(LEAD, referralPrompt(run, task)), { type: 'story.referred', taskId }];
-  const verdicts = Array.from(verdictsOf(task).values(), (review) => `${review?.by}: ${review?.verdict}`).join(', ');
+  const verdicts = [...verdictsOf(task).values()]
+    .flatMap((review) => (review ? `${review.by} ${VERDICT_WORDS[review.verdict]}` : []))
+    .join(', ');
   const summary = `The planner twice decided nothing on ${taskId} (${verdicts || 'no reviews'}). It said: ${oneLine(agentOf(run, LEAD).words, 600) || 'nothing'}`;
   return [{ type: 'task.held', taskId }, ask(run, { kind: 'story', taskId }, summary)];
 }

@@ -2,6 +2,7 @@ import { SendHorizontal, Zap } from 'lucide-react';
 import { type KeyboardEvent, useRef, useState } from 'react';
 import { type Attachment, ONLY_ATTACHMENTS } from '../../core/base/attachments.ts';
 import { paragraphs } from '../../core/base/text.ts';
+import { hasOpenQuestion } from '../../core/state/approval.ts';
 import { EVERYONE } from '../../core/state/post.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { shownRunStatus } from '../../views/summary.ts';
@@ -39,9 +40,12 @@ export function LeftUnsent({ channel }: { channel: Channel }) {
 }
 
 function MessagesWait() {
-  const status = shownRunStatus(useRun().report);
-  if (status !== 'stopped' && status !== 'paused') return null;
-  return <p className="text-muted text-xs">The run is {status}. Messages wait until you resume it.</p>;
+  const { run, report } = useRun();
+  const status = shownRunStatus(report);
+  if (status === 'stopped' || status === 'paused')
+    return <p className="text-muted text-xs">The run is {status}. Messages wait until you resume it.</p>;
+  if (!hasOpenQuestion(run, 'budget')) return null;
+  return <p className="text-muted text-xs">The run has reached its budget. Messages wait until you raise that.</p>;
 }
 
 export function Composer({ channel }: { channel: Channel }) {

@@ -37,5 +37,8 @@ export const usePrefs = create<Prefs>()(
 // All preferences are stored as one entry, so a tab with an old copy would undo what another has changed.
 window.addEventListener('storage', ({ key }) => key === ENTRY && usePrefs.persist.rehydrate());
 
+export const forgetVisits = (dir: string) =>
+  usePrefs.setState(({ recent }) => ({ recent: recent.filter((other) => other !== dir) }));
+
 export const rememberVisit = (dir: string) =>
   usePrefs.setState(({ recent }) => ({ recent: [...new Set([dir, ...recent])].slice(0, 20) }));

@@ -1,6 +1,7 @@
 import { Pencil, Pin, PinOff, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { dotted } from '../../core/base/text.ts';
+import { KNOWLEDGE_CHARS } from '../../core/prompts/background.ts';
 import { call, withErrorToast } from '../data/api.ts';
 import { setDraft } from '../data/drafts.ts';
 import { useApi } from '../data/use-api.ts';
@@ -35,6 +36,7 @@ export function Knowledge({ id }: { id: string }) {
       >
         <p className="border-b px-3.5 py-2 text-muted text-xs">
           Every agent is given all pinned entries, the five that best match its task, and your five latest other notes.
+          Each five are cut to {KNOWLEDGE_CHARS.toLocaleString('en')} characters in all, so pin what must arrive whole.
         </p>
         {!data && <Loading error={error} />}
         {data?.length === 0 && <Empty>Notes, accepted decisions and lessons gather here.</Empty>}

@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { call, withErrorToast } from '../data/api.ts';
-import { rememberVisit } from '../data/prefs.ts';
+import { forgetVisits, rememberVisit } from '../data/prefs.ts';
 import { useRunStatuses, useSummaries } from '../data/summaries.ts';
 import { useApi } from '../data/use-api.ts';
 import { ask } from '../ui/ask.tsx';
@@ -77,7 +77,9 @@ export default function Project({ params: { id, view = 'runs' } }: { params: { i
   async function remove() {
     const text = 'Its runs, knowledge and stored rules are deleted for good. The folder and all its branches stay.';
     if ((await ask({ title: `Delete ${name}?`, submitLabel: 'Delete', text })) === undefined) return;
-    if (await withErrorToast(call('DELETE /projects/:id', { id }))) navigate('/');
+    if (!(await withErrorToast(call('DELETE /projects/:id', { id })))) return;
+    forgetVisits(dir);
+    navigate('/');
   }
 
   const menuItems = [

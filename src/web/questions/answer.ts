@@ -21,6 +21,7 @@ const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'rounds', 'g
 function noteLabel({ kind, isLate }: Question): string {
   if (isLate) return 'Note, for the record';
   if (kind === 'change') return 'Note, which goes to its author or, if tests have changed, on record';
+  if (kind === 'pick') return 'Note, with which the chosen work goes back to its author';
   return kind === 'story' || kind === 'review'
     ? 'Note, which goes to its author. Any change that it makes is checked again'
     : 'Note, which goes to the crew';

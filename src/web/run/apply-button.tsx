@@ -17,7 +17,6 @@ const POLL_MS = 1000;
 const UNCHANGED = 'Nothing was changed.';
 
 function announce(result: Api['GET /runs/:id/apply']['latest']): void {
-  dismissWhere((text) => text.startsWith(UNCHANGED));
   if (result?.kind === 'nothing') toast('Your branch has all of it already.');
   if (result?.kind === 'refused') toast(`${UNCHANGED} ${result.reason}`, 'bad');
   if (result?.kind === 'applied')
@@ -60,6 +59,7 @@ export function ApplyButton() {
     );
     const text = `This merges ${run.branch} into ${name}, which is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;
     if ((await ask({ title: `Apply the changes to ${name}`, submitLabel: 'Apply', text })) === undefined) return;
+    dismissWhere((text) => text.startsWith(UNCHANGED));
     setRequested(true);
     const result = await withErrorToast(call('POST /runs/:id/apply', { id: run.id }, { onto, head }));
     setRequested(false);

@@ -178,7 +178,7 @@ export function Notifications() {
         )}
       </Card>
       <Card title="Webhooks">
-        {webhooks.length === 0 && (
+        {webhooks.length === 0 && !fault && (
           <Empty>
             There are none. Give each a <code>url</code> and a <code>secret</code> under{' '}
             <code>notifications.webhooks</code> in your config file.

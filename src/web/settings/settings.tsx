@@ -39,7 +39,7 @@ const PERMISSIONS: ConfigField[] = [
     key: 'permissions.deny',
     label: 'Always deny',
     kind: 'lines',
-    hint: 'These win over everything, such as git push or edit:.env.',
+    hint: 'One rule a line, such as git push or edit:.env. These win over everything.',
   },
   {
     key: 'permissions.mode',

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'react';
 
 const ACTS = 'button, a, summary, [role=menuitem], [role=option]';
+const CHECKBOXES = '[type=checkbox], label:has([type=checkbox])';
 /** Controls that are meant to be clicked several times in a row, such as those that zoom. */
 const REPEATS = '[data-repeats], .react-flow__controls';
 /** About the time of a double click, and the least that a person needs to notice that something has changed. */
@@ -12,7 +13,7 @@ const SETTLE_MS = 500;
  */
 export function ignoreRepeatedClicks(): void {
   const isOnControl = ({ target }: MouseEvent) =>
-    target instanceof Element && target.closest(ACTS) !== null && !target.closest(REPEATS);
+    target instanceof Element && target.closest(`${ACTS}, ${CHECKBOXES}`) !== null && !target.closest(REPEATS);
   let beganOnControl = false;
   function ignore(event: MouseEvent): void {
     if (event.detail === 1) beganOnControl = isOnControl(event);
