@@ -1,7 +1,6 @@
 import { approvalsOfKind } from '../core/state/approval.ts';
 import type { Run } from '../core/state/run.ts';
 import { isClosed } from '../core/state/task.ts';
-import { incompleteInputs, inputsOf } from '../kinds/workflow/inputs.ts';
 import {
   currentDrafts,
   endingCheckpoint,
@@ -14,8 +13,8 @@ import {
 import { countsOf } from '../views/run-log.ts';
 import type { NodeOutcome, RunResult } from './types.ts';
 
-function outcomeOf(run: Run, node: WorkflowNode): NodeOutcome {
-  const { spec, stage, task, admittedAt = task.since } = node;
+function outcomeOf(node: WorkflowNode): NodeOutcome {
+  const { spec, stage, task, admittedAt = task.since, incompleteInputs = [] } = node;
   const tries = currentDrafts(node);
   const draft = tries.findLast(isValid);
   const { verdict, check } = draft ?? {};
@@ -26,7 +25,7 @@ function outcomeOf(run: Run, node: WorkflowNode): NodeOutcome {
     status: task.phase === 'done' || task.phase === 'failed' ? task.phase : 'skipped',
     outputPath: spec.contract.outputPath,
     latencyMs: task.since - admittedAt,
-    degradedPack: node.files !== undefined && !spec.compute && incompleteInputs(inputsOf(run, node)).length > 0,
+    degradedPack: incompleteInputs.length > 0,
     repairs: repairsOf(node),
     reason: task.reason,
     judge: verdict && { pass: verdict.verdict === 'approve', reason: verdict.feedback },
@@ -47,7 +46,7 @@ export function resultOf(run: Run, runDir: string, warnings: string[]): RunResul
     runId: run.id,
     runDir,
     status: run.mode === 'active' ? 'waiting' : run.mode,
-    outcomes: nodesOf(run).flatMap((node) => (isClosed(node.task) ? outcomeOf(run, node) : [])),
+    outcomes: nodesOf(run).flatMap((node) => (isClosed(node.task) ? outcomeOf(node) : [])),
     ...countsOf(run),
     warnings,
     stoppedAtGate: approvalsOfKind(run, 'gate')[0]?.stageId,

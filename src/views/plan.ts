@@ -2,7 +2,7 @@ import { modelSpecOf } from '../core/base/models.ts';
 import { dotted, lines, listed, paragraphs, plural } from '../core/base/text.ts';
 import { candidateModels } from '../core/rules/candidates.ts';
 import { triesOf } from '../core/state/candidates.ts';
-import { unmetNeeds } from '../core/state/graph.ts';
+import { tasksThatNeed, unmetNeeds } from '../core/state/graph.ts';
 import { nextModel } from '../core/state/ladder.ts';
 import { chooseModel, parseReviewer, usesModel } from '../core/state/roster.ts';
 import { agentsOf, parallelTasks, type Run, tasksOf } from '../core/state/run.ts';
@@ -15,6 +15,8 @@ export interface PlannedTask {
   step: number;
   /** The ids of the tasks that it waits for. */
   after: string[];
+  /** The cancelled task without which it does not run. */
+  blockedBy?: string;
   /** Who writes it, with which models and how often, in a few words. */
   authors: string;
 }
@@ -52,10 +54,17 @@ function triesTerm(run: Run): [string, string][] {
 /** The tasks that are still to do, in the order in which they can start. */
 export function plannedTasks(run: Run): PlannedTask[] {
   const planned = new Map<string, PlannedTask>();
+  const blockers = tasksThatNeed(run);
   function visit(task: Task): PlannedTask {
     const known = planned.get(task.id);
     if (known) return known;
-    const entry = { task, step: 1, after: unmetNeeds(run, task), authors: authorsOf(run, task) };
+    const entry = {
+      task,
+      step: 1,
+      after: unmetNeeds(run, task),
+      authors: authorsOf(run, task),
+      blockedBy: blockers.get(task)?.id,
+    };
     planned.set(task.id, entry);
     for (const earlier of entry.after.flatMap((id) => run.tasks.get(id) ?? [])) {
       if (!isClosed(earlier)) entry.step = Math.max(entry.step, visit(earlier).step + 1);
@@ -86,13 +95,16 @@ export function planTerms(run: Run): [label: string, text: string][] {
 
 const indent = (text: string) => text.replace(/^(?=.)/gm, '   ');
 
-function describeTask({ task, step, after, authors }: PlannedTask): string {
+export const whyBlocked = (blockedBy: string): string => `It can't start unless ${blockedBy} is brought back.`;
+
+function describeTask({ task, step, after, authors, blockedBy }: PlannedTask): string {
   const { id, title, description, files, acceptance } = task;
   return lines(
     `${step}. ${id}: ${title}`,
     indent(
       lines(
         dotted(authors, after.length > 0 && `after ${listed(after, 30)}`),
+        blockedBy && whyBlocked(blockedBy),
         description !== title && description.trim(),
         files.length > 0 && `Files: ${files.join(', ')}`,
         ...acceptance.map((criterion) => `- ${criterion}`),

@@ -1,6 +1,5 @@
 import { lines, paragraphs } from '../core/base/text.ts';
-import { choicesFor } from '../core/rules/answers.ts';
-import { planSummary } from '../core/rules/plan-review.ts';
+import { choicesFor, summaryOf } from '../core/rules/answers.ts';
 import type { Approval } from '../core/state/approval.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
 import { planText } from './plan.ts';
@@ -51,12 +50,12 @@ function folderOf(run: Run, { subject }: Approval): string | undefined {
 }
 
 export function questionReport(run: Run, approval: Approval): QuestionReport {
-  const { id, at, subject, summary } = approval;
+  const { id, at, subject } = approval;
   return {
     id,
     at,
     kind: subject.kind,
-    summary: subject.kind === 'plan' ? planSummary(run) : summary,
+    summary: summaryOf(run, approval),
     request: requestOf(run, approval),
     taskId: 'taskId' in subject ? subject.taskId : undefined,
     folder: folderOf(run, approval),

@@ -32,10 +32,13 @@ function rememberPermission({ id, subject }: Approval): Event {
   return { type: 'permission.remembered', rules };
 }
 
+export const nothingWaits = (id: string): string =>
+  `Nothing waits under the id "${id}". It may have been answered or withdrawn.`;
+
 /** Accepts or rejects a decision that was recorded without asking for confirmation. */
 function answerRecordedDecision(run: Run, id: string, answer: Answer): Done {
   const decision = run.decisions.get(id);
-  if (decision?.status !== 'recorded') refuse(`Nothing waits under the id "${id}". It may have been answered already.`);
+  if (decision?.status !== 'recorded') refuse(nothingWaits(id));
   const unread = isFinished(run) && answer.reason ? ' The run has finished, so no agent reads your words.' : '';
   return done(`${verbOf(answer)} ${id}.${unread}`, ...settleDecision(run, decision, answer));
 }

@@ -1,5 +1,5 @@
 import { LEAD, USER } from '../base/roles.ts';
-import { paragraphs, quote } from '../base/text.ts';
+import { oneLine, paragraphs, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import type { Answer, Approval, Decision, Subject, SubjectOf, Subjects } from '../state/approval.ts';
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
@@ -13,7 +13,7 @@ import { passOnWords, tell } from './inbox.ts';
 import { decisionNoted } from './knowledge.ts';
 import { abandonRun } from './lifecycle.ts';
 import { planQuestion } from './plan-review.ts';
-import type { QuestionType, QuestionTypes } from './question.ts';
+import { GIVE_UP_RUN, MAX_SUMMARY_CHARS, type QuestionType, type QuestionTypes } from './question.ts';
 import { sendBack } from './send-back.ts';
 import { stallOf } from './stall.ts';
 import { takeoverQuestion } from './takeover.ts';
@@ -76,7 +76,7 @@ const answerRedBase = (run: Run, answer: Answer): Event[] =>
     );
 
 const STALLS = {
-  no_plan: { choices: { approve: 'ask the lead again', reject: 'give up the run' }, onAnswer: answerNoPlan },
+  no_plan: { choices: { approve: 'ask the lead again', reject: GIVE_UP_RUN }, onAnswer: answerNoPlan },
   paused: { choices: { approve: 'resume the paused tasks', reject: 'cancel them' }, onAnswer: answerPaused },
   red_base: {
     choices: { approve: 'send the waiting work back to mend the checks', reject: 'fail the waiting work' },
@@ -106,6 +106,9 @@ function answerPermission(
   const text = `The user ${approved ? 'allowed' : 'denied'} this request of yours, which has not been carried out:`;
   return [tell(agentId, paragraphs(text, quote(agentId, what)), 'never'), ...words];
 }
+
+/** The agent that has broken down, unless that is the lead or the queue. The run can't go on without those. */
+const workerNamed = (run: Run, name: string) => (name === LEAD ? undefined : run.agents.get(name));
 
 const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   plan: planQuestion,
@@ -176,12 +179,11 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run, { cause }) => stallOf(run) !== cause,
   },
   fault: {
-    choices: () => ({ approve: 'try again', reject: 'give it up' }),
+    choices: ({ of }, run) => ({ approve: 'try again', reject: workerNamed(run, of) ? 'give it up' : GIVE_UP_RUN }),
     onAnswer(run, { of }, answer, { summary }) {
       if (answer.approved) return passOnWords(run, of, answer);
-      // The run can't go on without its lead or its queue.
-      const agent = of === LEAD ? undefined : run.agents.get(of);
-      if (!agent) return abandonRun(run, answer.reason ?? summary);
+      const agent = workerNamed(run, of);
+      if (!agent) return abandonRun(run, answer.reason ? `${summary} You gave up: ${answer.reason}` : summary);
       return [
         ...giveUpOnAgent(run, agent, summary),
         { type: 'agent.cleared', agentId: agent.id, left: summary },
@@ -200,6 +202,10 @@ function questionTypeOf(run: Run, { kind }: Subject): QuestionType<Subject> {
 
 /** What each answer would do. */
 export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject, run);
+
+/** What an open question says now. */
+export const summaryOf = (run: Run, { subject, summary }: Approval): string =>
+  oneLine(questionTypeOf(run, subject).summary?.(run, subject) ?? summary, MAX_SUMMARY_CHARS);
 
 /** The events that follow from a person's answer. */
 export const eventsAfterAnswer = (run: Run, approval: Approval, answer: Answer): Event[] =>

@@ -143,3 +143,16 @@ test("authors and reviewers get the user's request to its last word", () => {
   sim.deliver('developer-1');
   for (const agent of ['developer-1', 'code-reviewer-1']) expect(sim.told(agent)[0]).toContain(goal);
 });
+
+test('an offered plan can still be held for as long as the run is paused', () => {
+  const sim = planned('offer');
+  sim.must('user', 'pause_run');
+  sim.wait(60_000).must('user', 'hold_plan');
+  expect(sim.report.waitingFor.map(({ kind }) => kind)).toEqual(['pause', 'plan']);
+});
+
+test('the plan says which tasks a cancelled one blocks', () => {
+  const sim = planned('ask');
+  sim.must('user', 'cancel_task', { taskId: 'a' });
+  expect(questionOf(sim).request.text).toContain("It can't start unless a is brought back.");
+});

@@ -1,7 +1,7 @@
 import { LEAD } from '../base/roles.ts';
 import { listed, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { hasOpenQuestion, type SubjectOf } from '../state/approval.ts';
+import { hasOpenQuestion, isOnHold, type SubjectOf } from '../state/approval.ts';
 import { planStartsAt } from '../state/plan-review.ts';
 import { agentOf, hasLead, type Run, tasksOf } from '../state/run.ts';
 import { isClosed } from '../state/task.ts';
@@ -23,7 +23,7 @@ function isLeadPlanning(run: Run): boolean {
 }
 
 /** One line about the plan as it is now. The user may add and drop tasks while the question is open. */
-export function planSummary(run: Run): string {
+function planSummary(run: Run): string {
   const ids = tasksOf(run).flatMap((task) => (isClosed(task) ? [] : task.id));
   if (ids.length === 0) return 'The plan has no tasks left, so approving it ends the run.';
   return `The plan is ready, with ${plural(ids.length, 'task')}: ${listed(ids)}.`;
@@ -38,7 +38,7 @@ export function reviewPlan(run: Run, context: RuleContext): Event[] {
   if (tasksOf(run).every(isClosed)) return [];
   if (run.planReview.mode === 'ask') return [ask(run, { kind: 'plan' }, planSummary(run))];
   if (startsAt === undefined) return [{ type: 'plan.offered' }];
-  return context.reached(startsAt) ? [{ type: 'plan.released' }] : [];
+  return !isOnHold(run) && context.reached(startsAt) ? [{ type: 'plan.released' }] : [];
 }
 
 export const planQuestion: QuestionType<SubjectOf<'plan'>> = {
@@ -46,6 +46,7 @@ export const planQuestion: QuestionType<SubjectOf<'plan'>> = {
     approve: tasksOf(run).every(isClosed) ? 'end the run, since no task is left' : 'start the work',
     reject: hasLead(run) ? 'send it back with your reason, or with none stop the run' : 'stop the run',
   }),
+  summary: planSummary,
   onAnswer(run, _subject, answer) {
     if (answer.approved) return [{ type: 'plan.released' }, ...passOnWords(run, LEAD, answer)];
     if (!answer.reason) return [{ type: 'run.stopped', reason: 'The user rejected the plan.' }];

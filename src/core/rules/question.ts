@@ -8,10 +8,17 @@ import type { Run } from '../state/run.ts';
 export interface QuestionType<About extends Subject> {
   /** What each answer would do, in a few words for the person. Only some questions offer `redo`. */
   choices(subject: About, run: Run): { approve: string; reject: string; redo?: string };
+  /** What the question says now, if that can change while it is open. */
+  summary?(run: Run, subject: About): string;
   onAnswer(run: Run, subject: About, answer: Answer, approval: Approval): Event[];
   /** True once later events have made the question pointless, so that it is withdrawn. */
   isObsolete?(run: Run, subject: About, approval: Approval): boolean;
 }
+
+/** The outcome of a rejection that fails the run. */
+export const GIVE_UP_RUN = 'give up the run';
+
+export const MAX_SUMMARY_CHARS = 2000;
 
 export type QuestionTypes = { [Name in Subject['kind']]: QuestionType<SubjectOf<Name>> };
 
@@ -20,5 +27,5 @@ export const ask = (run: Run, subject: Subject, summary: string): Event => ({
   type: 'approval.opened',
   id: nextQuestionId(run),
   subject,
-  summary: oneLine(summary, 2000),
+  summary: oneLine(summary, MAX_SUMMARY_CHARS),
 });

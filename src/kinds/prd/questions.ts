@@ -4,7 +4,7 @@ import type { Event } from '../../core/events/event.ts';
 import { rejectWork } from '../../core/rules/answers.ts';
 import { passOnWords } from '../../core/rules/inbox.ts';
 import { abandonRun } from '../../core/rules/lifecycle.ts';
-import type { QuestionTypes } from '../../core/rules/question.ts';
+import { GIVE_UP_RUN, type QuestionTypes } from '../../core/rules/question.ts';
 import { queueOrHold } from '../../core/rules/review.ts';
 import type { Subjects } from '../../core/state/approval.ts';
 import { taskOf } from '../../core/state/run.ts';
@@ -38,7 +38,7 @@ const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held' || !isReferred(taskOf(run, taskId)),
   },
   rounds: {
-    choices: () => ({ approve: 'give the planner more turns', reject: 'give up the run' }),
+    choices: () => ({ approve: 'give the planner more turns', reject: GIVE_UP_RUN }),
     onAnswer: (run, _subject, { approved, reason }) =>
       approved
         ? [{ type: 'rounds.granted', more: roundsPerGrant(run) }, ...passOnWords(run, LEAD, { approved, reason })]

@@ -3,6 +3,7 @@ import type { Entry, EventOf } from '../../core/events/event.ts';
 import { currentAttempt } from '../../core/state/attempt.ts';
 import type { Run } from '../../core/state/run.ts';
 import { userWordsIn } from '../../core/state/submission.ts';
+import { incompleteInputs, inputsOf } from './inputs.ts';
 import {
   agentIdOf,
   DROPPED,
@@ -23,6 +24,7 @@ function restartNode(run: Run, node: WorkflowNode): void {
   Object.assign(node, {
     admittedAt: undefined,
     files: undefined,
+    incompleteInputs: undefined,
     bypassed: undefined,
     droppedBy: undefined,
     ruling: undefined,
@@ -70,10 +72,18 @@ function countTurn(run: Run, entry: Entry): void {
   }
 }
 
+/** The nodes that it consumes may be run again later, so what a node lacked is noted when it is given its inputs. */
+function noteIncompleteInputs(run: Run, node: WorkflowNode | undefined): void {
+  if (!node || node.spec.compute) return;
+  node.incompleteInputs = incompleteInputs(inputsOf(run, node)).map(({ name, cut }) => ({ name, cut }));
+}
+
 /** Keeps the nodes in step with the kernel's events. */
 export function afterWorkflowEvent(run: Run, entry: Entry): void {
   keepUserWords(run, entry);
   countTurn(run, entry);
+  if (entry.type === 'node.packed') noteIncompleteInputs(run, nodeOf(run, entry.taskId));
+  if (entry.type === 'turn.started') noteIncompleteInputs(run, nodeOfWriter(run, entry.agentId));
   if (entry.type === 'task.retried') restartNode(run, nodeOf(run, entry.taskId));
   if (entry.type === 'task.closed') nodeOf(run, entry.taskId).droppedBy = droppedBy(run, entry);
   if (entry.type === 'review.submitted') {

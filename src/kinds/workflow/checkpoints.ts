@@ -5,7 +5,14 @@ import { approvalsOfKind } from '../../core/state/approval.ts';
 import type { Run } from '../../core/state/run.ts';
 import { ALL_UPSTREAM_DONE } from '../../plans/workflow-schema.ts';
 import { consumedBy } from './inputs.ts';
-import { type CheckpointDecision, DROPPED, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
+import {
+  type CheckpointDecision,
+  DROPPED,
+  firstUnfinishedStage,
+  nodesOf,
+  type WorkflowNode,
+  workflowOf,
+} from './state.ts';
 
 /** Records a checkpoint's decision. The decision `end` skips every node that has not started. */
 export function recordDecision(run: Run, { task }: WorkflowNode, ruling: CheckpointDecision): Event[] {
@@ -40,9 +47,12 @@ export function reachCheckpoint(run: Run, node: WorkflowNode): Event[] {
   return [{ type: 'task.held', taskId: task.id }, ask(run, { kind: 'checkpoint', taskId: task.id }, summary)];
 }
 
-/** A checkpoint's question is withdrawn while its node is paused, and asked again afterwards. */
-export function askResumedCheckpoint(run: Run): Event[] {
+/** A checkpoint's question is withdrawn while its node is paused, or an earlier stage is done again. */
+export const awaitsAnswer = (run: Run, { task, stage }: WorkflowNode): boolean =>
+  task.phase === 'held' && !task.paused && firstUnfinishedStage(run) === stage;
+
+export function askCheckpointAgain(run: Run): Event[] {
   const isAsked = (id: string) => approvalsOfKind(run, 'checkpoint').some(({ taskId }) => taskId === id);
-  const resumed = nodesOf(run).find(({ task }) => task.phase === 'held' && !task.paused && !isAsked(task.id));
-  return resumed ? reachCheckpoint(run, resumed) : [];
+  const unasked = nodesOf(run).find((node) => awaitsAnswer(run, node) && !isAsked(node.spec.id));
+  return unasked ? reachCheckpoint(run, unasked) : [];
 }

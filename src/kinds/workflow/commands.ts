@@ -1,4 +1,3 @@
-import { listed } from '../../core/base/text.ts';
 import { wordsOf } from '../../core/commands/attaching.ts';
 import { type Call, type Command, refuse } from '../../core/commands/command.ts';
 import { broadcast, directMessages, interrupt } from '../../core/commands/messages.ts';
@@ -11,7 +10,7 @@ import type { Task } from '../../core/state/task.ts';
 import { asksModel } from '../../plans/workflow-schema.ts';
 import { redo } from './gates.ts';
 import { messageNodes } from './messages.ts';
-import { missingInputs } from './skipping.ts';
+import { refuseWithoutInputs } from './skipping.ts';
 import { failedOrCancelled } from './stages.ts';
 import { nodeOf } from './state.ts';
 
@@ -39,10 +38,7 @@ function refuseIfInVain(run: Run, event: Event): void {
   if (event.instructions && !asksModel(node.spec)) {
     refuse(`${event.taskId} asks no model, so nobody would read the instructions. Leave them out.`);
   }
-  const missing = event.type === 'task.retried' ? missingInputs(run, node).map(({ spec }) => spec.id) : [];
-  if (missing.length > 0) {
-    refuse(`${event.taskId} has no result from ${listed(missing)}. Retry that, or skip it to go on without it.`);
-  }
+  if (event.type === 'task.retried') refuseWithoutInputs(run, [node]);
 }
 
 const unlessInVain = (command: Command): Command =>

@@ -110,6 +110,9 @@ export const workflowEvents = {
     node.discardedDrafts = node.drafts.length;
   }),
 
+  /** The node was paused while its latest draft was checked or judged, and goes on with that draft. */
+  'node.continued': defineEvent({ taskId }, (run, { taskId, at }) => void moveTask(run, taskId, 'review', at)),
+
   'node.checked': defineEvent({ taskId, check: checkSchema }, (run, { taskId, check }) => {
     Object.assign(nodeOf(run, taskId).drafts.at(-1) ?? {}, { check });
   }),

@@ -1,4 +1,5 @@
 import { listed, oneLine } from '../../core/base/text.ts';
+import { nothingWaits } from '../../core/commands/answers.ts';
 import { command, line, prose, refuse } from '../../core/commands/command.ts';
 import type { Event } from '../../core/events/event.ts';
 import { cancelTurns } from '../../core/rules/inbox.ts';
@@ -8,6 +9,7 @@ import { type Run, tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { asksModel, type PlanStage } from '../../plans/workflow-schema.ts';
 import { nextToBePrompted, passOnNote } from './messages.ts';
+import { refuseWithoutInputs } from './skipping.ts';
 import { DROPPED, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
 
 function stagesBefore(run: Run, stageId: string): PlanStage[] {
@@ -60,11 +62,12 @@ export const redo = command({
   fields: { id: line, reason: prose.trim().min(1) },
   decide({ id, reason }, { run, by }) {
     const subject = run.approvals.get(id)?.subject;
-    if (!subject) refuse(`Nothing waits under the id "${id}". It may have been answered already.`);
+    if (!subject) refuse(nothingWaits(id));
     if (subject.kind !== 'gate') refuse(`${id} is no gate. Approve or reject it.`);
     const nodes = stagesToRedo(run, subject.stageId).flatMap((stage) => nodesOf(run, stage).filter(hasRun));
     if (nodes.length === 0)
       refuse('No agent has written anything before this gate. Approve it with a note, or reject it.');
+    refuseWithoutInputs(run, nodes);
     const retried = nodes.map(
       ({ spec }): Event => ({
         type: 'task.retried',

@@ -11,7 +11,7 @@ import type { KindDefinition, RequiredProvider } from '../definition.ts';
 import { afterWorkflowEvent } from './after-event.ts';
 import { providersIn } from './agents.ts';
 import { beginFromSource, workflowSettings } from './begin.ts';
-import { askResumedCheckpoint } from './checkpoints.ts';
+import { askCheckpointAgain } from './checkpoints.ts';
 import { workflowCommands } from './commands.ts';
 import { enforceContracts } from './contract.ts';
 import { workflowEffects } from './effects.ts';
@@ -24,7 +24,7 @@ import { handleReply, handleToolCall } from './replies.ts';
 import { admitNode, endNodeAgents, startNode } from './schedule.ts';
 import { nodesThatNeed, reopenDropped } from './skipping.ts';
 import { enterStage, finishWorkflow } from './stages.ts';
-import { JUDGE, nodeOf, stageWaitedFor, workflowOf } from './state.ts';
+import { JUDGE, nodeOf, unmetNeedsOf, workflowOf } from './state.ts';
 
 const providersOf = (plan: Plan): RequiredProvider[] =>
   Array.from(providersIn(plan), ([id, nodeId]) => ({
@@ -51,7 +51,7 @@ export const workflowKind: KindDefinition = {
     enterStage,
     admitNode,
     startNode,
-    askResumedCheckpoint,
+    askCheckpointAgain,
     watchBudget,
     cancelOverdueTurns,
     interruptForDenials,
@@ -71,7 +71,7 @@ export const workflowKind: KindDefinition = {
   },
   adaptSettings: workflowSettings,
 
-  unmetNeeds: (run, task) => stageWaitedFor(run, task.id),
+  unmetNeeds: (run, task) => unmetNeedsOf(run, task.id),
   // A node that lacks its input is skipped, not blocked.
   tasksBlockedBy: () => [],
   tasksThatNeed: nodesThatNeed,

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { oneLine } from '../../core/base/text.ts';
-import type { QuestionTypes } from '../../core/rules/question.ts';
+import { GIVE_UP_RUN, type QuestionTypes } from '../../core/rules/question.ts';
 import type { Subjects } from '../../core/state/approval.ts';
-import { taskOf } from '../../core/state/run.ts';
-import { recordDecision } from './checkpoints.ts';
+import { awaitsAnswer, recordDecision } from './checkpoints.ts';
 import { answerGate, stagesToRedo } from './gates.ts';
 import { passOnNote } from './messages.ts';
+import { gateSummary } from './stages.ts';
 import { firstUnfinishedStage, nodeOf } from './state.ts';
 
 const schema = z.discriminatedUnion('kind', [
@@ -26,8 +26,9 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
     choices({ stageId }, run) {
       const [earlier] = stagesToRedo(run, stageId);
       const redo = earlier && `have the stage "${oneLine(earlier.title, 100)}" done again`;
-      return { approve: 'start the stage', reject: 'give up the run', redo };
+      return { approve: 'start the stage', reject: GIVE_UP_RUN, redo };
     },
+    summary: (run, { stageId }) => gateSummary(run, stageId),
     onAnswer: (run, { stageId }, answer) => answerGate(run, stageId, answer),
     isObsolete: (run, { stageId }) => firstUnfinishedStage(run)?.id !== stageId,
   },
@@ -40,7 +41,7 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
       }),
       ...(approved ? passOnNote(run, reason) : []),
     ],
-    isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held' || taskOf(run, taskId).paused,
+    isObsolete: (run, { taskId }) => !awaitsAnswer(run, nodeOf(run, taskId)),
   },
 };
 

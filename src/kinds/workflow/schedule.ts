@@ -1,6 +1,7 @@
 import { listed } from '../../core/base/text.ts';
 import type { Event } from '../../core/events/event.ts';
 import { isOnHold } from '../../core/state/approval.ts';
+import { attemptNumber } from '../../core/state/attempt.ts';
 import { agentsOf, parallelTasks, type Run, tasksOf } from '../../core/state/run.ts';
 import { isClosed, isInProgress } from '../../core/state/task.ts';
 import { asksModel } from '../../plans/workflow-schema.ts';
@@ -9,6 +10,7 @@ import { reachCheckpoint } from './checkpoints.ts';
 import { missingInputs } from './skipping.ts';
 import {
   agentIdOf,
+  checkpointWaitedFor,
   firstUnfinishedStage,
   nodeOfAgent,
   nodesOf,
@@ -28,7 +30,7 @@ export function admitNode(run: Run): Event[] {
   const next = nodesOf(run, stage).find((node) => node.admittedAt === undefined && isUnfinished(node));
   const admitted = next ? nodesOf(run).filter((node) => node.admittedAt !== undefined && isUnfinished(node)) : [];
   if (!next || admitted.length >= parallelTasks(run)) return [];
-  if (admitted.some((node) => node.stage === stage && node.spec.checkpoint)) return [];
+  if (checkpointWaitedFor(run, next)) return [];
   const taskId = next.spec.id;
   const missing = missingInputs(run, next).map(({ spec }) => spec.id);
   if (missing.length === 0) return [{ type: 'node.admitted', taskId }];
@@ -47,6 +49,15 @@ const hasUnfinishedSiblings = (run: Run, node: WorkflowNode) =>
     (other) => !other.spec.checkpoint && other.admittedAt !== undefined && !isClosed(other.task) && !other.task.paused,
   );
 
+/** Has the node written. One that was paused while its draft was judged keeps that, unless it has new instructions. */
+function startWriting(run: Run, node: WorkflowNode): Event[] {
+  const { task, drafts } = node;
+  if (drafts.at(-1)?.attempt === attemptNumber(task))
+    return [{ type: task.unread.length > 0 ? 'node.restarted' : 'node.continued', taskId: task.id }];
+  const events = resetNodeAgent(run, node, WRITER);
+  return events ? [...events, { type: 'task.started', taskId: task.id, agentId: agentIdOf(node, WRITER) }] : [];
+}
+
 /** Starts a node whose files have been read, or starts it again for a repair. */
 export function startNode(run: Run): Event[] {
   // Admission respects this limit too, but a node that is resumed after a pause is not admitted again.
@@ -56,8 +67,8 @@ export function startNode(run: Run): Event[] {
     if (task.phase !== 'open' || task.paused || !files || spec.compute) continue;
     if (spec.checkpoint?.mode === 'human' && hasUnfinishedSiblings(run, node)) continue;
     if (!asksModel(spec)) return reachCheckpoint(run, node);
-    const events = resetNodeAgent(run, node, WRITER);
-    if (events) return [...events, { type: 'task.started', taskId: task.id, agentId: agentIdOf(node, WRITER) }];
+    const events = startWriting(run, node);
+    if (events.length > 0) return events;
   }
   return [];
 }

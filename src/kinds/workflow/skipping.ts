@@ -1,3 +1,5 @@
+import { listed } from '../../core/base/text.ts';
+import { refuse } from '../../core/commands/command.ts';
 import type { Event } from '../../core/events/event.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
@@ -20,6 +22,16 @@ export function missingInputs(run: Run, node: WorkflowNode, lost = isLost): Work
   const hasOtherInputFromStage = ({ stage }: WorkflowNode) =>
     node.spec.kind !== 'compute' && inputs.some((other) => other.stage === stage && !lost(other));
   return inputs.filter((input) => lost(input) && !hasOtherInputFromStage(input));
+}
+
+/** Refuses to run these nodes again if one would be skipped at once, for want of an input that is not among them. */
+export function refuseWithoutInputs(run: Run, nodes: WorkflowNode[]): void {
+  for (const node of nodes) {
+    const missing = missingInputs(run, node, (input) => isLost(input) && !nodes.includes(input));
+    const ids = listed(missing.map(({ spec }) => spec.id));
+    if (missing.length > 0)
+      refuse(`${node.spec.id} has no result from ${ids}. Retry that, or skip it to go on without it.`);
+  }
 }
 
 /** The nodes that are skipped, or will be, for want of one of `causes`, each with that cause. */

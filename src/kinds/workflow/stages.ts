@@ -6,10 +6,10 @@ import { approvalsOfKind, isOnHold } from '../../core/state/approval.ts';
 import { explainFailedRun } from '../../core/state/failure.ts';
 import { agentsOf, type Run, tasksOf } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
-import type { PlanStage } from '../../plans/workflow-schema.ts';
 import { endingCheckpoint, firstUnfinishedStage, haveAllNodesEnded, isDisputed, nodesOf, workflowOf } from './state.ts';
 
-function gateSummary(run: Run, stage: PlanStage): string {
+export function gateSummary(run: Run, stageId: string): string {
+  const { title = stageId } = workflowOf(run).plan.stages.find(({ id }) => id === stageId) ?? {};
   const nodes = nodesOf(run);
   const inPhase = (phase: string) => nodes.filter(({ task }) => task.phase === phase);
   const sentence = (label: string, names: string[]) => (names.length > 0 ? ` ${label}: ${listed(names)}.` : '');
@@ -17,7 +17,7 @@ function gateSummary(run: Run, stage: PlanStage): string {
   const disputed = nodes.filter(isDisputed).map(({ spec }) => spec.id);
   const failed = inPhase('failed').map(({ spec }) => spec.id);
   return (
-    `The stage "${oneLine(stage.title, 200)}" waits at its gate.` +
+    `The stage "${oneLine(title, 200)}" waits at its gate.` +
     sentence('To read first', outputs) +
     sentence('Disputed', disputed) +
     sentence('Failed', failed)
@@ -33,7 +33,7 @@ export function enterStage(run: Run): Event[] {
     return [{ type: 'stage.started', stageId: stage.id }];
   }
   if (approvalsOfKind(run, 'gate').length > 0) return [];
-  return [ask(run, { kind: 'gate', stageId: stage.id }, gateSummary(run, stage))];
+  return [ask(run, { kind: 'gate', stageId: stage.id }, gateSummary(run, stage.id))];
 }
 
 /** Says which nodes never ran in a run that is done. Only a checkpoint or the user can have skipped them. */
@@ -42,7 +42,7 @@ function explainSkipped(run: Run): string | undefined {
   const skipped = tasksOf(run).flatMap(({ id, phase }) => (phase === 'skipped' ? id : []));
   const sentences = [
     spec && `The checkpoint ${spec.id} ended it.`,
-    oneLine(ruling?.reason ?? '', 1000),
+    oneLine(ruling?.reason ?? '', 1000).replace(/[^.!?…]$/u, '$&.'),
     skipped.length > 0 && `Skipped: ${listed(skipped)}.`,
   ];
   return sentences.filter(Boolean).join(' ') || undefined;

@@ -62,6 +62,8 @@ export interface WorkflowNode {
   admittedAt?: number;
   /** The injected files, once they have been read. */
   files?: Injected[];
+  /** The inputs that were cut or missing when the node last began its work. */
+  incompleteInputs?: { name: string; cut?: boolean }[];
   /** True if the node was skipped for a missing input. It is retried if that input is. */
   bypassed?: boolean;
   /** What a checkpoint decided. */
@@ -152,10 +154,22 @@ export const haveAllNodesEnded = (run: Run, stage: PlanStage): boolean =>
 export const firstUnfinishedStage = (run: Run): PlanStage | undefined =>
   workflowOf(run).plan.stages.find((stage) => !haveAllNodesEnded(run, stage) || awaitsStageCheck(run, stage));
 
-/** What a node waits for: the start of its stage, unless that has begun. */
-export function stageWaitedFor(run: Run, id: string): string[] {
-  const { stage, admittedAt } = nodeOf(run, id);
-  return admittedAt !== undefined || run.workflow?.stage === stage.id ? [] : [`the stage ${stage.id} to start`];
+/** The undecided checkpoint of the node's stage that comes before it or has been admitted. A pause does not lift that. */
+export function checkpointWaitedFor(run: Run, node: WorkflowNode): WorkflowNode | undefined {
+  const nodes = nodesOf(run, node.stage);
+  const place = nodes.indexOf(node);
+  return nodes.find(
+    ({ spec, task, admittedAt }, i) => spec.checkpoint && !isClosed(task) && (i < place || admittedAt !== undefined),
+  );
+}
+
+/** What a node waits for until it is admitted: the start of its stage, and then any checkpoint in it. */
+export function unmetNeedsOf(run: Run, id: string): string[] {
+  const node = nodeOf(run, id);
+  if (node.admittedAt !== undefined) return [];
+  if (run.workflow?.stage !== node.stage.id) return [`the stage ${node.stage.id} to start`];
+  const checkpoint = checkpointWaitedFor(run, node);
+  return checkpoint ? [`the checkpoint ${checkpoint.spec.id}`] : [];
 }
 
 /** The checkpoint that ended the run early, if one did and its decision still stands. */

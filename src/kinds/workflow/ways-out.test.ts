@@ -3,6 +3,7 @@ import { node, planOf, stage } from '../../../test/helpers/plans.ts';
 import { WorkflowSim } from '../../../test/helpers/workflow-sim.ts';
 import { tallyOf } from '../../views/figures.ts';
 import { progressOf } from '../../views/summary.ts';
+import { repairsOf } from './state.ts';
 
 const concat = { kind: 'compute', compute: { id: 'artifact.concat' } };
 const checkpoint = (mode) => node('check', { kind: 'checkpoint', checkpoint: { mode } });
@@ -132,4 +133,54 @@ test("a judge's short reason is asked for once more, and then reaches the writer
   expect(sim.told(judge).at(-1)).toContain('it did not say what must change');
   sim.reply(judge, 'VERDICT: RETURN - 缺少日期。');
   expect(sim.lastPrompt('a')).toContain('缺少日期。');
+});
+
+test('a paused checkpoint still holds back the nodes after it', () => {
+  const sim = new WorkflowSim(planOf(stage('s', [checkpoint('human'), node('costly')])));
+  sim.steer('pause_task', { taskId: 'check' });
+  expect([sim.busy, sim.statuses]).toEqual([[], { check: 'paused', costly: 'pending' }]);
+  sim.steer('resume_task', { taskId: 'check' });
+  sim.answer('approve');
+  expect(sim.work().report.status).toBe('done');
+});
+
+test('a checkpoint is asked again after an earlier node has been reopened, and its note goes to what follows', () => {
+  const sim = new WorkflowSim(planOf(stage('s', [node('a')]), stage('t', [checkpoint('human'), node('b')]))).work();
+  sim.steer('reopen_task', { taskId: 'a' });
+  expect(sim.report.waitingFor).toEqual([]);
+  sim.work().answer('approve', 'Use euros');
+  expect(sim.work().lastPrompt('b')).toContain('Use euros');
+});
+
+test.for([undefined, 'Use euros'])(
+  'a pause while a draft is judged uses no repair (instructions: %s)',
+  (instructions) => {
+    const judged = node('a', { contract: { outputPath: 'a.md', judge: { rubric: 'It is short.' } } });
+    const sim = new WorkflowSim(planOf(stage('s', [judged]))).reply('a-writer', 'A draft');
+    sim.steer('pause_task', { taskId: 'a' });
+    sim.steer('resume_task', { taskId: 'a', instructions });
+    sim.work((_, role) => (role === 'judge' ? 'VERDICT: ACCEPT' : 'Another draft'));
+    const written = sim.run.workflow.nodes.get('a');
+    expect([sim.statuses.a, repairsOf(written)]).toEqual(['done', 0]);
+    expect(written.drafts.map(({ attempt }) => attempt)).toEqual(instructions ? [1, 2] : [1]);
+  },
+);
+
+test('a redo that could only skip its stage is refused, and a gate follows what becomes of a failed node', () => {
+  const [first, second] = chain.stages;
+  const sim = new WorkflowSim(planOf(first, second, stage('u', [node('c')], { gate: 'human' }))).work();
+  sim.steer('reopen_task', { taskId: 'a' });
+  const [gate] = sim.work(() => '').report.waitingFor;
+  expect(gate.summary).toContain('Failed: a.');
+  expect(() => sim.steer('redo', { id: gate.id, reason: 'Shorter' })).toThrow('b has no result from a.');
+  sim.steer('skip_task', { taskId: 'a' });
+  expect(sim.report.waitingFor[0].summary).not.toContain('Failed');
+});
+
+test('a node keeps which inputs it lacked, whatever becomes of those later', () => {
+  const sim = new WorkflowSim(planOf(stage('s', [node('a'), node('b')]), stage('t', [node('c', { consumes: ['s'] })])));
+  sim.work((id) => (id === 'b' ? '' : 'Text'));
+  sim.steer('retry_run', {});
+  expect(sim.work().statuses).toEqual({ a: 'done', b: 'done', c: 'done' });
+  expect(sim.run.workflow.nodes.get('c').incompleteInputs).toEqual([{ name: 'b', cut: false }]);
 });

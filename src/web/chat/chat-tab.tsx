@@ -6,6 +6,7 @@ import { LEAD, USER } from '../../core/base/roles.ts';
 import { oneLine } from '../../core/base/text.ts';
 import { EVERYONE, type Post } from '../../core/state/post.ts';
 import { isFinished, type Run } from '../../core/state/run.ts';
+import { agentIdOf, JUDGE, nodeOfAgent, WRITER } from '../../kinds/workflow/state.ts';
 import { transcriptText } from '../../protocol/transcript.ts';
 import { shownAgentStatus } from '../../views/summary.ts';
 import { useRun } from '../run/context.ts';
@@ -61,6 +62,32 @@ function Ended({ channel }: { channel: Channel }) {
   );
 }
 
+/** Takes the place of the box in the conversation of a workflow's judge. */
+function JudgeTakesNoMessages({ channel }: { channel: Channel }) {
+  const { run } = useRun();
+  const writer = agentIdOf(nodeOfAgent(run, channel.agentId ?? ''), WRITER);
+  return (
+    <>
+      <p className="p-4 text-center text-muted">
+        A judge takes no messages. If you write to{' '}
+        <Link href={`/runs/${run.id}/chat/${writer}`} className="underline">
+          {writer}
+        </Link>
+        , the node is written again, and its judge reads your words too.
+      </p>
+      <LeftUnsent channel={channel} />
+    </>
+  );
+}
+
+function Footer({ channel }: { channel: Channel }) {
+  const { run, replaying } = useRun();
+  if (stateOf(run, channel) === 'ended') return <Ended channel={channel} />;
+  if (replaying) return null;
+  const isJudge = run.workflow && run.agents.get(channel.agentId ?? '')?.role === JUDGE;
+  return isJudge ? <JudgeTakesNoMessages channel={channel} /> : <Composer channel={channel} />;
+}
+
 /** A conversation, first scrolled to the time `at` if that is given, and otherwise to its end. */
 function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   const view = useRun();
@@ -73,8 +100,7 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
   const isLoading = agent !== undefined && !liveRun.hasLoaded(agent.id);
   const rows = rowsOf(view, channel, items);
   const startIndex = at === undefined ? -1 : rows.findIndex((row) => row.at >= at);
-  const state = stateOf(run, channel);
-  if (state === 'unknown') return <Empty>There is no such conversation{replaying && ' yet'}.</Empty>;
+  if (stateOf(run, channel) === 'unknown') return <Empty>There is no such conversation{replaying && ' yet'}.</Empty>;
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
       <div className="flex h-9 shrink-0 items-center justify-end gap-2 border-b pr-1 pl-4 text-muted text-xs">
@@ -105,8 +131,7 @@ function Conversation({ channel, at }: { channel: Channel; at?: number }) {
           itemContent={(_, row) => <ChatRow row={row} />}
         />
       )}
-      {state === 'ended' && <Ended channel={channel} />}
-      {state === 'open' && !replaying && <Composer channel={channel} />}
+      <Footer channel={channel} />
       {logOpen && (
         <TextDialog title={`Log of ${agent?.id}`} text={transcriptText(items)} onClose={() => setLogOpen(false)} />
       )}

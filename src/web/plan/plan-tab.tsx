@@ -1,10 +1,11 @@
 import { useEffect, useState } from 'react';
 import { dotted, listed, plural } from '../../core/base/text.ts';
+import { isOnHold } from '../../core/state/approval.ts';
 import { dependants } from '../../core/state/graph.ts';
 import { planStartsAt } from '../../core/state/plan-review.ts';
 import { tasksOf } from '../../core/state/run.ts';
 import { isClosed } from '../../core/state/task.ts';
-import { type PlannedTask, plannedTasks, planTerms } from '../../views/plan.ts';
+import { type PlannedTask, plannedTasks, planTerms, whyBlocked } from '../../views/plan.ts';
 import { shownRunStatus } from '../../views/summary.ts';
 import { callCommand } from '../data/api.ts';
 import { draftOf } from '../data/drafts.ts';
@@ -33,9 +34,13 @@ function Status() {
     );
   }
   if (startsAt !== undefined) {
+    const secondsLeft = Math.max(0, Math.ceil((startsAt - now) / 1000));
     return (
       <>
-        <p className="mr-auto font-medium">This plan starts in {Math.max(0, Math.ceil((startsAt - now) / 1000))} s.</p>
+        <p className="mr-auto font-medium">
+          This plan starts{' '}
+          {report.status === 'stopped' || isOnHold(run) ? 'once the run goes on' : `in ${secondsLeft} s`}.
+        </p>
         <Button kind="primary" onClick={() => sendCommand('hold_plan', {})}>
           Review it first
         </Button>
@@ -70,7 +75,7 @@ function UnsavedEdit({ taskId, onOpen }: { taskId: string; onOpen(): void }) {
 
 function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }) {
   const { run, sendCommand } = useRun();
-  const { task, step, after, authors } = planned;
+  const { task, step, after, authors, blockedBy } = planned;
   const isDropped = isClosed(task);
   function drop(): Promise<unknown> {
     const args = { taskId: task.id };
@@ -90,7 +95,7 @@ function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }
   return (
     <section aria-label={task.id} className="card grid grid-cols-1 gap-2 break-words p-4">
       <div className="flex flex-wrap items-center gap-2">
-        <Badge>{isDropped ? 'Dropped' : `Step ${step}`}</Badge>
+        {blockedBy ? <Badge tone="bad">Blocked</Badge> : <Badge>{isDropped ? 'Dropped' : `Step ${step}`}</Badge>}
         <h3 className={`min-w-0 flex-1 basis-40 font-semibold ${isDropped ? 'text-muted line-through' : ''}`}>
           {task.title}
         </h3>
@@ -104,6 +109,7 @@ function TaskCard({ planned, onEdit }: { planned: PlannedTask; onEdit?(): void }
         )}
       </div>
       <p className="text-muted text-xs">{dotted(task.id, authors, after.length > 0 && `after ${listed(after, 30)}`)}</p>
+      {blockedBy && <p className="text-warn">{whyBlocked(blockedBy)}</p>}
       {task.description !== task.title && <p className="whitespace-pre-wrap">{task.description}</p>}
       {task.acceptance.length > 0 && (
         <ul aria-label="Acceptance criteria" className="list-disc pl-5">
@@ -173,9 +179,11 @@ export default function PlanTab() {
               </SteadyRow>
             ))}
           </ul>
-          {dropped.map(({ id, title }) => (
+          {dropped.map(({ id, title, phase }) => (
             <p key={id} className="flex items-center gap-2 text-muted">
-              <span className="min-w-0 flex-1 truncate">Dropped: {title}</span>
+              <span className="min-w-0 flex-1 truncate">
+                {phase === 'cancelled' ? 'Cancelled' : 'Dropped'}: {title}
+              </span>
               {mayEdit && (
                 <Button kind="quiet" onClick={() => sendCommand('retry_task', { taskId: id })}>
                   Bring back

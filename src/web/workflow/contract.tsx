@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { dotted } from '../../core/base/text.ts';
-import { inputsOf } from '../../kinds/workflow/inputs.ts';
 import { agentIdOf, JUDGE, type WorkflowNode, WRITER } from '../../kinds/workflow/state.ts';
 import { useRun } from '../run/context.ts';
 import { Code } from './artifact.tsx';
@@ -19,14 +18,12 @@ const Term = ({ name, children }: { name: string; children: ReactNode }) =>
 /** What a node is asked for, what it is given and what its result must meet. */
 export function Contract({ node }: { node: WorkflowNode }) {
   const { run, report } = useRun();
-  const { spec, stage, task, files } = node;
+  const { spec, stage, task, incompleteInputs } = node;
   const { schema, judge } = spec.contract;
-  const packed = files && !spec.compute ? Object.values(inputsOf(run, node)).flat() : [];
   const paths = [...stage.sharedInject, ...spec.inject].map((file) => (typeof file === 'string' ? file : file.path));
   const inputWarning = (name: string) => {
-    const input = packed.find((each) => each.name === name);
-    const what = input && (input.cut ? 'cut short' : input.text === undefined && 'missing');
-    return what && <span className="text-warn"> ({what})</span>;
+    const input = incompleteInputs?.find((each) => each.name === name);
+    return input && <span className="text-warn"> ({input.cut ? 'cut short' : 'missing'})</span>;
   };
   const agentLink = (role: string) => {
     const { id, provider, model } = report.agents.find((each) => each.id === agentIdOf(node, role)) ?? {};
