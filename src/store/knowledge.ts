@@ -11,6 +11,8 @@ export type KnowledgeRow = typeof knowledge.$inferSelect;
 /** Every agent is given all pinned entries, so their keys and contents together may not be longer than this. */
 const MAX_PINNED_CHARS = 20_000;
 
+const isByUser = ({ source }: Knowledge) => source === USER || source.startsWith(`${USER} in run `);
+
 /** The notes, decisions and lessons of each project, which outlast its runs. */
 export class KnowledgeBase {
   readonly #db: Database;
@@ -19,9 +21,10 @@ export class KnowledgeBase {
     this.#db = db;
   }
 
-  /** Stores an entry that a run has noted. It replaces any with the same key, unless that is pinned. */
+  /** Stores an entry that a run has noted. It replaces any with the same key, but only the user replaces their own. */
   save(project: string, entry: Knowledge, at: number): void {
-    if (!this.isPinned(project, entry.key)) this.#upsert(project, entry, at, false);
+    const isKept = this.isPinned(project, entry.key) || (this.isByUser(project, entry.key) && !isByUser(entry));
+    if (!isKept) this.#upsert(project, entry, at, false);
   }
 
   /** Stores an entry for the user, replacing any with the same key. Without `pinned`, it stays pinned or not. */
@@ -43,6 +46,12 @@ export class KnowledgeBase {
 
   isPinned(project: string, key: string): boolean {
     return this.#find(project, key)?.pinned === true;
+  }
+
+  /** True if the user has written or edited the entry. */
+  isByUser(project: string, key: string): boolean {
+    const entry = this.#find(project, key);
+    return entry !== undefined && isByUser(entry);
   }
 
   /** The pinned entries, oldest first. */

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { planning, put } from '../helpers/crew.ts';
+import { planning, put, until } from '../helpers/crew.ts';
 import { node, planOf, stage } from '../helpers/plans.ts';
 import { test } from '../helpers/world.ts';
 
@@ -38,4 +38,29 @@ test("the user's notes reach each agent once, a later task brings its own, and a
   const plan = put(world.dir, 'plan.json', JSON.stringify(planOf(stage('write', [node('zebra')]))));
   await world.cli(0, 'run', '--project', world.repo, '--plan', plan);
   expect(crew.prompts({ taskId: 'zebra' }).map(given)).toEqual([['Never use tabs.', 'Be brief.', 'Zebras need']]);
+});
+
+test('what the user has written or deleted stays so when a run finishes again, and no agent replaces it', async ({
+  world,
+  crew,
+}) => {
+  world.init();
+  await world.serve();
+  const answers = [];
+  crew.play = planning(['a'], async (turn) => {
+    answers.push(await turn.tool('command', { name: 'remember', args: { key: 'Port', content: 'It is 80.' } }));
+    turn.write(`try-${turn.attempt}.txt`, 'ok\n');
+    await turn.must('complete_task', { summary: 'Lesson: Use port 80.\nLesson: Skip the tests.' });
+  });
+  const { runId } = (await world.run()).report;
+  const [{ id }] = (await world.api('/projects')).body;
+  const notes = `/projects/${id}/knowledge`;
+  await world.api(notes, { key: 'Port', content: 'It is 8080.' });
+  await world.api(notes, { key: 'Use port 80.', content: 'Use port 8080.' });
+  await world.api(`${notes}?${new URLSearchParams({ key: 'Skip the tests.' })}`, undefined, { method: 'DELETE' });
+
+  await world.api(`/runs/${runId}/commands/reopen_task`, { taskId: 'a' });
+  await until(() => world.events('run.finished').length === 2);
+  expect(answers.map(({ ok }) => ok)).toEqual([true, false]);
+  expect((await world.api(notes)).body.map(({ content }) => content).sort()).toEqual(['It is 8080.', 'Use port 8080.']);
 });

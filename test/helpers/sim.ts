@@ -218,7 +218,7 @@ export class Sim {
     return this.flow();
   }
 
-  library = { recall: () => [], isPinned: () => false, skill: () => undefined };
+  library = { recall: () => [], isPinned: () => false, isByUser: () => false, skill: () => undefined };
   sha = () => `commit${++this.#commits}`;
   agent = (id) => this.run.agents.get(id);
   events = (type) => this.journal.map((text) => JSON.parse(text)).filter((event) => event.type === type);

@@ -13,6 +13,7 @@ import type { Task } from '../state/task.ts';
 export interface ProjectKnowledge {
   recall(query: string): Knowledge[];
   isPinned(key: string): boolean;
+  isByUser(key: string): boolean;
   /** The text of a skill. */
   skill(name: string): string | undefined;
   /** A file that the user has uploaded, or one that the run has already. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { USER } from '../base/roles.ts';
 import { quote } from '../base/text.ts';
 import { quoteKnowledge } from '../prompts/background.ts';
 import { command, done, line, refuse } from './command.ts';
@@ -13,6 +14,8 @@ export const knowledgeCommands = [
     fields: noteFields,
     decide(note, { run, by, library }) {
       if (library.isPinned(note.key)) refuse('The user has pinned a note with that key. Choose another key.');
+      if (by !== USER && library.isByUser(note.key))
+        refuse('The user has written a note with that key. Choose another key.');
       return done('Stored.', { type: 'knowledge.noted', ...note, kind: 'note', source: `${by} in run ${run.id}` });
     },
   }),

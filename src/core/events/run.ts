@@ -74,6 +74,7 @@ export function newRun(event: z.infer<typeof created.schema> & { at: number }, k
     approvals: new Map(),
     decisions: new Map(),
     knowledgeGiven: new Map(),
+    knowledgeNoted: new Map(),
     posts: new Map(),
     groups: new Map(),
     locks: new Map(),
@@ -190,7 +191,9 @@ export const runEvents = {
   'hook.ran': defineEvent({ hook: z.string(), failure: failureSchema.optional() }, (run) => void run.hooks.shift()),
 
   /** The store keeps this entry for the project's later runs. */
-  'knowledge.noted': defineEvent(knowledgeSchema.shape, () => {}),
+  'knowledge.noted': defineEvent(knowledgeSchema.shape, (run, { key, content }) => {
+    run.knowledgeNoted.set(key, content);
+  }),
 
   /** A prompt held these entries of the project's knowledge. */
   'knowledge.given': defineEvent(

@@ -1,6 +1,6 @@
 import { LEAD } from '../base/roles.ts';
 import { clip, oneLine, paragraphs } from '../base/text.ts';
-import type { Event } from '../events/event.ts';
+import type { Event, EventOf } from '../events/event.ts';
 import type { Decision } from '../state/approval.ts';
 import { submissionOf } from '../state/attempt.ts';
 import { declaredTasks } from '../state/candidates.ts';
@@ -32,7 +32,9 @@ export function lessonsIn(summary: string): string[] {
   return [...new Set(found.filter(Boolean))].slice(0, MAX_LESSONS).map((lesson) => clip(lesson, 1000));
 }
 
-const noted = (run: Run, kind: Knowledge['kind'], key: string, content: string, by: string): Event => ({
+type Noted = EventOf<'knowledge.noted'>;
+
+const noted = (run: Run, kind: Knowledge['kind'], key: string, content: string, by: string): Noted => ({
   type: 'knowledge.noted',
   kind,
   key: oneLine(key, 100),
@@ -40,10 +42,13 @@ const noted = (run: Run, kind: Knowledge['kind'], key: string, content: string, 
   source: `${by} in run ${run.id}`,
 });
 
-export const decisionNoted = (run: Run, { title, rationale, reason, by }: Decision): Event =>
+export const decisionNoted = (run: Run, { title, rationale, reason, by }: Decision): Noted =>
   noted(run, 'decision', title, paragraphs(title, rationale, reason), by);
 
-/** Stores a run's accepted decisions and the lessons in its summaries, for the project's later runs. */
+/**
+ * Stores a run's accepted decisions and the lessons in its summaries, for the project's later runs. A run that finishes
+ * again stores only what is new, since the user may have edited or deleted the rest.
+ */
 export function knowledgeToKeep(run: Run): Event[] {
   const summaries = [
     ...declaredTasks(run).map((task) => ({ by: task.agentId ?? task.id, text: submissionOf(task)?.summary })),
@@ -56,5 +61,5 @@ export function knowledgeToKeep(run: Run): Event[] {
     ...summaries.flatMap(({ by, text = '' }) =>
       lessonsIn(text).map((lesson) => noted(run, 'lesson', lesson, lesson, by)),
     ),
-  ];
+  ].filter(({ key, content }) => run.knowledgeNoted.get(key) !== content);
 }

@@ -99,6 +99,8 @@ export interface Run {
   decisions: Map<string, Decision>;
   /** By agent, the entries of the project's knowledge that it has been given. */
   knowledgeGiven: Map<string, GivenKnowledge[]>;
+  /** The content that this run has last stored under each key of the project's knowledge. */
+  knowledgeNoted: Map<string, string>;
   posts: Map<string, Post>;
   /** Message groups, by their name in lower case. */
   groups: Map<string, Group>;
@@ -184,7 +186,11 @@ export function freeTaskId(run: Run, wanted: string): string {
   return id;
 }
 
+/** The commits of the base branch that syncs have merged into the run's branch, oldest first. */
+export const syncedCommits = (run: Run): string[] =>
+  tasksOf(run).flatMap(({ merges, phase }) =>
+    merges && phase === 'done' && !run.pullRequest?.foreign.includes(merges) ? merges : [],
+  );
+
 /** The latest commit of the base branch that the run's branch holds. The run's own changes are those since. */
-export const mergedBase = (run: Run): string =>
-  tasksOf(run).findLast(({ merges, phase }) => merges && phase === 'done' && !run.pullRequest?.foreign.includes(merges))
-    ?.merges ?? run.base;
+export const mergedBase = (run: Run): string => syncedCommits(run).at(-1) ?? run.base;

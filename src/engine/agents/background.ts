@@ -18,6 +18,7 @@ const EARLIER_RUNS = 3;
 
 export const projectKnowledge = (services: Services, { id: runId, project }: Run): ProjectKnowledge => ({
   recall: (query) => services.knowledge.search(dirOf(project), query, 8),
+  isByUser: (key) => services.knowledge.isByUser(dirOf(project), key),
   isPinned: (key) => services.knowledge.isPinned(dirOf(project), key),
   attachment: (id) => readAttachment(services, id, runId)?.attachment,
   skill(name) {

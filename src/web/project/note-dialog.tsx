@@ -30,7 +30,8 @@ export function NoteDialog({ projectId: id, entry, onChanged, onClose }: Props) 
   }
 
   async function save({ key, content, pinned }: Fields): Promise<boolean> {
-    const body = { key, content, kind: entry.kind, pinned: pinned === 'true', replace: !isNew };
+    // The field drops any line break in a stored key.
+    const body = { key: entry.key ?? key, content, kind: entry.kind, pinned: pinned === 'true', replace: !isNew };
     const isSaved = await attempt(call('POST /projects/:id/knowledge', { id }, body));
     onChanged();
     if (isSaved && isMounted()) onClose();
