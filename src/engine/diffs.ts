@@ -1,7 +1,7 @@
 import { NotFound } from '../core/base/errors.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Run } from '../core/state/run.ts';
-import { mergedBase, taskOf, tasksOf } from '../core/state/run.ts';
+import { syncedCommits, taskOf, tasksOf } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 import { rangeOfTask, readDiff } from '../git/diff.ts';
 import { gitSettings } from '../git/settings.ts';
@@ -10,11 +10,13 @@ import { assertHasBranch } from './has-branch.ts';
 
 const MAX_DIFF_CHARS = 8_000_000;
 
-/** What a `sync` brought from the base branch is left out. */
+/** What the base branch held at the last `sync` before `to` is left out. */
 async function runPatch(run: Run, to: string): Promise<string> {
   const { git } = await gitSettings(run.project);
-  const base = mergedBase(run);
-  return readDiff(run.project, base === run.base ? base : await git.run(['merge-base', base, to]), to);
+  for (const synced of syncedCommits(run).toReversed()) {
+    if (await git.contains(to, synced)) return readDiff(run.project, synced, to);
+  }
+  return readDiff(run.project, run.base, to);
 }
 
 async function taskPatch(run: Run, task: Task, at: string | undefined): Promise<string> {

@@ -19,7 +19,7 @@ import { refuseUnlistedModel } from './model-change.ts';
 import { PullRequests } from './pull-requests/pull-requests.ts';
 import { refreshHead } from './refresh.ts';
 import { RunRecorder } from './run-recorder.ts';
-import { ALL_PAUSED, RunRegistry, unknownRun } from './run-registry.ts';
+import { ALL_PAUSED, isPauseOfAll, RunRegistry, unknownRun } from './run-registry.ts';
 import type { Services } from './services.ts';
 import { type ResumeRequest, resume } from './start/resume.ts';
 import { createRun } from './start/start.ts';
@@ -110,7 +110,7 @@ export class Engine {
     const changed: string[] = [];
     for (const { id } of this.services.journal.list({ mode: 'active' })) {
       const pause = approvalsOf(this.run(id)).find(({ subject }) => subject.kind === 'pause');
-      const isChanged = paused ? !pause : pause?.summary === ALL_PAUSED.reason;
+      const isChanged = paused ? !pause : pause !== undefined && isPauseOfAll(pause);
       if (!isChanged) continue;
       await (pause ? this.command(id, 'approve', { id: pause.id }) : this.command(id, 'pause_run', ALL_PAUSED));
       changed.push(id);
@@ -176,7 +176,13 @@ export class Engine {
       runDir: this.services.runDir(runId),
       driven: this.#runs.drivers.has(runId),
     });
-    return this.services.secrets.maskData({ ...report, reason: this.#runs.failures.get(runId) ?? report.reason });
+    return this.services.secrets.maskData({ ...report, reason: this.failureOf(runId) ?? report.reason });
+  }
+
+  /** Why this process could not drive the run, if it has tried and failed. */
+  failureOf(runId: string): string | undefined {
+    const failure = this.#runs.failures.get(runId);
+    return failure && this.services.secrets.mask(failure);
   }
 
   /** When each agent of a driven run last sent any output. */

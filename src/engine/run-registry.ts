@@ -4,13 +4,19 @@ import { USER } from '../core/base/roles.ts';
 import { oneLine } from '../core/base/text.ts';
 import type { Event } from '../core/events/event.ts';
 import { driverEnded, processesEnded } from '../core/rules/processes.ts';
+import type { Approval } from '../core/state/approval.ts';
 import type { Database } from '../store/database.ts';
 import { createServices, type ServiceOptions } from './create-services.ts';
 import { RunDriver } from './run-driver.ts';
 import { RunRecorder } from './run-recorder.ts';
 import type { Services } from './services.ts';
 
-export const ALL_PAUSED = { reason: "All runs are paused. The app's top bar or `flightdeck resume --all` lifts that." };
+/** Journals tell a pause of all runs from any other only by these last words, so they must never change. */
+const LIFTS_ALL = "The app's top bar or `flightdeck resume --all` lifts that.";
+
+export const ALL_PAUSED = { reason: `This run was paused along with all others. ${LIFTS_ALL}` };
+
+export const isPauseOfAll = ({ summary }: Approval): boolean => summary.endsWith(LIFTS_ALL);
 
 export const unknownRun = (runId: string) =>
   new NotFound(`There is no run "${oneLine(runId, 100)}". \`flightdeck runs\` lists them.`);

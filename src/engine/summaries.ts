@@ -54,6 +54,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
       level,
       title: oneLine(report.task, 200),
       adrift: run.mode === 'active' && status === 'stopped',
+      failure: engine.failureOf(runId),
       pullRequestTrouble: report.pullRequest?.trouble,
       tasks: report.tasks.map(boardTask),
       notices: secrets.maskData(
@@ -67,12 +68,15 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
   }
 }
 
-/** All active runs, and the latest others. */
-export function currentRuns({ journal }: Services): string[] {
+/** All active runs, the latest others, and each project's last run if that has failed. */
+export function currentRuns({ journal, projects }: Services): string[] {
   const rows = [
     ...journal.list({ mode: 'active' }),
     ...journal.list({ mode: 'stopped', limit: FINISHED_RUNS }),
     ...journal.list({ limit: FINISHED_RUNS }),
+    ...projects
+      .all()
+      .flatMap(({ dir }) => journal.list({ project: dir, limit: 1 }).filter(({ mode }) => mode === 'failed')),
   ];
   return [...new Set(rows.map(({ id }) => id))];
 }

@@ -199,6 +199,8 @@ export class Journal {
   delete(runId: string): void {
     this.#db.delete(runs).where(eq(runs.id, runId)).run();
     this.#db.$client.pragma('incremental_vacuum');
+    // The files shrink only once the write-ahead log has been merged and emptied.
+    this.#db.$client.pragma('wal_checkpoint(TRUNCATE)');
   }
 }
 

@@ -96,3 +96,11 @@ test('a run that an earlier release ended without a reason is given one', () => 
   ]);
   expect(sim.report.reason).toBe('b failed: it broke. So c could not run.');
 });
+
+test('a blocked task offers no pause, but one that was paused before can be resumed', () => {
+  const sim = Sim.planned(['a', 'z', { taskId: 'b', dependsOn: ['a'] }, { taskId: 'c', dependsOn: ['a'] }]);
+  sim.steer('pause_task', { taskId: 'b' });
+  sim.steer('cancel_task', { taskId: 'a' });
+  const offered = (id) => actionsFor(sim.task(id), false).filter(({ name }) => /^(pause|resume)_task$/.test(name));
+  expect([offered('b'), offered('c')]).toMatchObject([[{ name: 'resume_task' }], []]);
+});

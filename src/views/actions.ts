@@ -22,7 +22,7 @@ export interface TaskAction {
 }
 
 const TASK_ACTIONS: (Omit<TaskAction, 'taskId'> & { when: TaskStatus[] })[] = [
-  { name: 'resume_task', label: 'Resume', when: ['paused'], instructs: true },
+  { name: 'resume_task', label: 'Resume', when: ['paused', 'blocked'], instructs: true },
   { name: 'retry_task', label: 'Retry', when: ['failed', 'skipped', 'cancelled'], instructs: true },
   { name: 'reopen_task', label: 'Reopen', when: ['done'], instructs: true },
   { name: 'force_ready', label: 'Start now', when: ['pending', 'blocked'], instructs: true },
@@ -33,7 +33,7 @@ const TASK_ACTIONS: (Omit<TaskAction, 'taskId'> & { when: TaskStatus[] })[] = [
   { name: 'restore_task', label: 'Restore', when: ENDED },
 ];
 
-type Card = Pick<BoardTask, 'id' | 'status' | 'archived' | 'stageId' | 'blockedBy' | 'commit' | 'taken'>;
+type Card = Pick<BoardTask, 'id' | 'status' | 'archived' | 'stageId' | 'blockedBy' | 'commit' | 'taken' | 'paused'>;
 
 /** A task reads as failed although it has a commit if that was taken off the run's branch. A resume lands it again. */
 export const awaitsLandingAgain = ({ status, commit }: Card): boolean => status === 'failed' && commit !== null;
@@ -47,9 +47,10 @@ function applies(name: string, card: Card, finished: boolean): boolean {
     case 'force_ready':
       return card.stageId === undefined;
     case 'pause_task':
-      return !finished && !card.taken;
+      // The pause would not show, since the task stays blocked.
+      return !finished && !card.taken && card.status !== 'blocked';
     case 'resume_task':
-      return !card.taken;
+      return !card.taken && (card.status === 'paused' || card.paused === true);
     case 'retry_task':
       // It would be skipped again at once.
       return card.blockedBy === undefined;

@@ -140,3 +140,12 @@ test('in a paused run, a task is on hold once its turn has ended', () => {
   sim.must('user', 'approve', { id: sim.report.waitingFor[0].id });
   expect(shown()).toEqual(['running', 'running', 'running']);
 });
+
+test('a task is on hold once its candidates are', () => {
+  const sim = Sim.planned(['a'], { limits: { bestOf: 2 } });
+  sim.steer('pause_run');
+  sim.end(A);
+  expect(shownStatus(sim.task('a'))).toBe('running');
+  sim.end(B);
+  expect(shownStatus(sim.task('a'))).toBe('on_hold');
+});

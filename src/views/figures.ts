@@ -4,7 +4,7 @@ import { candidatesOf } from '../core/state/candidates.ts';
 import { statuses, tasksThatNeed } from '../core/state/graph.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Phase, Task } from '../core/state/task.ts';
-import { type History, PURPOSES, type Purpose } from './history.ts';
+import { type History, NO_AGENT, PURPOSES, type Purpose } from './history.ts';
 import { isWanted } from './summary.ts';
 
 // Computes the statistics about a run that pages, the pane and notices show, so that they all agree.
@@ -59,13 +59,13 @@ interface Outcome {
 
 const wasDoneBefore = ({ phase, starts }: Task) => phase === 'done' && starts === 0;
 
-/** The tasks that this run had to do. */
+/** The tasks that this run had to do. A sync is left out, since its first attempt is no agent's. */
 function outcomesOf(run: Run): Outcome[] {
   const blockers = tasksThatNeed(run);
   const stageOf = ({ id }: Task) => run.workflow?.nodes.get(id)?.stage.id;
   return statuses(run)
     .filter(([task, status]) => isWanted({ status, stageId: stageOf(task), blockedBy: blockers.get(task)?.id }))
-    .filter(([task]) => !wasDoneBefore(task))
+    .filter(([task]) => !wasDoneBefore(task) && !task.merges)
     .map(([task, status]) => {
       const started = [task, ...candidatesOf(run, task)].some(({ starts }) => starts > 0);
       return { task, started, landed: status === 'done', ended: started && (status === 'done' || status === 'failed') };
@@ -116,8 +116,8 @@ function scorecard(role: string, model: string, outcomes: Outcome[]): Scorecard 
 
 function authorsModel(run: Run, { agentId = '', candidates }: Task): string {
   const author = run.agents.get(agentId);
-  if (!author && candidates && !candidates.choice) return 'no candidate chosen';
-  return author?.session?.model ?? `${author?.provider ?? run.provider} default`;
+  if (author) return author.session?.model ?? `${author.provider} default`;
+  return candidates && !candidates.choice ? 'no candidate chosen' : NO_AGENT;
 }
 
 export function scorecardsOf(run: Run): Scorecard[] {

@@ -4,16 +4,15 @@ import type { SandboxReport } from '../core/base/sandbox.ts';
 import { isWaiting } from '../core/effects/waiting.ts';
 import { describeFailure } from '../core/prompts/feedback.ts';
 import { statusNote } from '../core/prompts/overview.ts';
-import { mustNotLandYet } from '../core/rules/merge-queue.ts';
 import type { TurnCause } from '../core/state/agent.ts';
 import { type Agent, type AgentStatus, agentStatus } from '../core/state/agent.ts';
-import { type Approval, approvalsOfKind, isOnHold } from '../core/state/approval.ts';
+import type { Approval } from '../core/state/approval.ts';
 import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.ts';
 import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
 import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
 import type { Escalation } from '../core/state/ladder.ts';
-import { agentOf, agentsOf, approvalsOf, isFinished, mergedBase, type Run } from '../core/state/run.ts';
+import { agentsOf, approvalsOf, isFinished, mergedBase, type Run } from '../core/state/run.ts';
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
 import { isTaken } from '../core/state/takeover.ts';
 import type { Task } from '../core/state/task.ts';
@@ -22,6 +21,7 @@ import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
 import { type CandidateReport, candidateReports } from './candidates.ts';
 import type { FlakyCheck, RunTests, TaskTests } from './evidence.ts';
 import { flakyChecksOf, runTestsOf, taskTestsOf, turnsOf } from './evidence.ts';
+import { agentsAsking, isTaskOnHold, waitsForPermission } from './held-up.ts';
 import { type OutageReport, outagesOf } from './outages.ts';
 import { type PullRequestReport, pullRequestOf } from './pull-request.ts';
 import { type QuestionReport, questionReport } from './questions.ts';
@@ -39,6 +39,8 @@ export interface TaskReport extends Spend {
   onHold?: true;
   /** Set while an agent that works on it waits for a person to answer a request for permission. */
   waitsForUser?: true;
+  /** Set if it has been paused. A task that is blocked as well has the status `blocked`. */
+  paused?: true;
   attempts: number;
   /** Its commit on the run's branch; null until it lands, and when it changed nothing. */
   commit: string | null;
@@ -192,19 +194,6 @@ const UNDER_WAY: readonly TaskStatus[] = ['running', 'in_review', 'checking'];
 /** A stop outranks a pause: no answer would make the run go on, and resuming it lifts both. */
 const needsAnswer = (run: Run, { subject }: Approval) => subject.kind !== 'pause' || run.mode !== 'stopped';
 
-const agentsAsking = (run: Run): Agent[] =>
-  approvalsOfKind(run, 'permission').map(({ agentId }) => agentOf(run, agentId));
-
-/** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt or a permission stands still. */
-function isTaskOnHold(run: Run, task: Task): boolean {
-  const { id, phase, paused, agentId } = task;
-  if (paused || !isOnHold(run)) return false;
-  const asking = agentsAsking(run);
-  const atWork = agentsOf(run).filter((agent) => agent.turn && !asking.includes(agent));
-  if (phase === 'queued') return mustNotLandYet(run, task) && !atWork.some((agent) => agent.id === agentId);
-  return (phase === 'working' || phase === 'review') && !atWork.some(({ turn }) => turn?.taskId === id);
-}
-
 function statusInRun(agent: Agent, run: Run, isStopped: boolean): AgentStatus {
   if (agent.ended) return agent.ended;
   if (isFinished(run)) return 'completed';
@@ -252,8 +241,8 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       status,
       stopped: (isStopped && UNDER_WAY.includes(status)) || undefined,
       onHold: (!isStopped && isTaskOnHold(run, task)) || undefined,
-      waitsForUser:
-        (UNDER_WAY.includes(status) && asking.some(({ turn, job }) => (turn ?? job)?.taskId === task.id)) || undefined,
+      waitsForUser: (UNDER_WAY.includes(status) && waitsForPermission(run, task)) || undefined,
+      paused: task.paused || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
       earlierCommits: task.earlierCommits,

@@ -13,6 +13,7 @@ const BOARD_FIELDS = [
   'stopped',
   'onHold',
   'waitsForUser',
+  'paused',
   'agentId',
   'taken',
   'attempts',
@@ -50,6 +51,8 @@ export interface Summary
   level: Oversight;
   /** True if the run is active but no process is running it, as after a crash. */
   adrift: boolean;
+  /** Why the server could not go on with it. */
+  failure?: string;
   /** Why its pull request was not opened or updated, or why following it fails or has ended. */
   pullRequestTrouble?: string;
   tasks: BoardTask[];
@@ -102,6 +105,8 @@ export interface Concern {
   text: string;
   /** True if the concern is a question, which can be answered in the inbox. */
   asks?: boolean;
+  /** Set if it is about a single question, since two may read the same. */
+  questionId?: string;
   /**
    * Set if the concern is about how a run ended or about its pull request, and identifies that. Such a concern may stay
    * for good, so a person may dismiss it.
@@ -114,7 +119,9 @@ export interface Concern {
  * stopped run is one while it has open questions.
  */
 function inactiveRunConcerns(run: Summary, runs: readonly Summary[]): Concern[] {
-  const { runId, status, title, waitingFor, notices } = run;
+  const { runId, status, title, waitingFor, notices, failure } = run;
+  if (failure && status === 'stopped')
+    return [{ light: 'red', runId, text: `${oneLine(title, 40)}: ${failure}`, ending: `${runId} ${run.updatedAt}` }];
   const last = notices.findLast(({ type }) => type === (status === 'failed' ? 'run.finished' : 'approval.opened'));
   const about = { light: 'yellow', runId, ending: `${runId} ${last?.seq}` } as const;
   if (status === 'stopped' && waitingFor.length > 0) {
@@ -134,7 +141,7 @@ function activeRunConcerns(run: Summary): Concern[] {
   };
   return [
     ...(adrift ? [concern(true, reason ?? 'Nothing is running it.')] : []),
-    ...waitingFor.map(({ summary }) => ({ ...concern(isHalted, summary), asks: true })),
+    ...waitingFor.map(({ id, summary }) => ({ ...concern(isHalted, summary), asks: true, questionId: id })),
     ...alerts.map(({ severity, text }) => concern(severity === 'critical', text)),
     ...outages.map((outage) => concern(false, `${describeOutage(outage)}, and is being retried`)),
     ...tasksThatAre('failed'),

@@ -81,7 +81,7 @@ test('words that reached nobody are shown at the least oversight, also in a work
   await page.getByPlaceholder('Message everyone').fill('And also');
   await press(page, 'workflow', 'link');
   await press(page, 'Reject');
-  await page.getByLabel('Reason, for the record').fill('Not this week.');
+  await page.getByLabel('Reason, which the nodes get if you retry the run').fill('Not this week.');
   await press(page.getByRole('dialog'), 'Reject');
 
   const unread = page.getByRole('region', { name: 'Unread words' });

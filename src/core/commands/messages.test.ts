@@ -151,3 +151,13 @@ test('a prompt and an inbox hold a bounded amount, and nothing is dropped', () =
       .map((text) => Math.floor(text.length / 250_000)),
   ]).toEqual([8, Array(8).fill(1)]);
 });
+
+test('an interrupt reaches those whom the user mentions, and an edit says that it does not', () => {
+  const sim = Sim.planned(['a', 'b']);
+  sim.must('user', 'agent_message', { to: 'developer-2', content: 'Later.' });
+  expect(
+    sim.must('user', 'edit_message', { messageId: `m${sim.run.counters.messages}`, content: 'Ask @lead.' }),
+  ).toContain('It does not go to lead');
+  sim.must('user', 'interrupt', { to: 'developer-1', content: 'Stop. @lead, note this.' });
+  for (const id of ['developer-1', 'lead']) expect(sim.told(id).at(-1)).toContain('note this');
+});

@@ -10,6 +10,11 @@ import { messageFields, type Words, wordsOf } from './attaching.ts';
 import { type Call, command, content, type Done, done, findAgent, findSubordinate, line, refuse } from './command.ts';
 import { mentioned, post } from './posting.ts';
 
+/** The user's message also reaches the agents that it mentions. */
+const withMentioned = ({ run, by }: Call, agentId: string, { text }: Words) => [
+  ...new Set([agentId, ...(by === USER ? mentioned(run, text) : [])]),
+];
+
 function sendDirectly(call: Call, name: string, words: Words): Done {
   const { run, by } = call;
   const wanted = name.replace(/^@/, '').toLowerCase();
@@ -20,7 +25,7 @@ function sendDirectly(call: Call, name: string, words: Words): Done {
   const created = absent ? createAgent(run, SECRETARY, chooseModel(run, SECRETARY)) : undefined;
   const id = created?.agentId ?? findAgent(run, name).id;
   if (id === by) refuse('That is you. For a note to yourself, use set_timer.');
-  const to = [...new Set([id, ...(by === USER ? mentioned(run, words.text) : [])])];
+  const to = withMentioned(call, id, words);
   const sent = post(call, { to, wakes: to, ...words }, `Queued for ${listed(to)}.`);
   return { ...sent, events: [...(created?.events ?? []), ...sent.events] };
 }
@@ -58,11 +63,8 @@ export const interrupt = command({
   decide(args, call) {
     const agent = findSubordinate(call, args.to);
     const words = wordsOf(args, call);
-    const sent = post(
-      call,
-      { to: [agent.id], wakes: [agent.id], ...words, urgent: true },
-      `${agent.id} is interrupted.`,
-    );
+    const to = withMentioned(call, agent.id, words);
+    const sent = post(call, { to, wakes: to, ...words, urgent: true }, `${agent.id} is interrupted.`);
     return { ...sent, events: [...sent.events, ...cancelTurn(agent)] };
   },
 });
@@ -119,8 +121,12 @@ export const messageCommands = [
     description: 'Rewrites a message that has not gone out.',
     who: 'user',
     fields: { messageId: line, content },
-    decide: ({ messageId, content: text }, { run }) =>
-      done(`${messageId} is changed.`, { type: 'message.edited', id: waitingPost(run, messageId).id, text }),
+    decide({ messageId, content: text }, { run }) {
+      const { id, to } = waitingPost(run, messageId);
+      const others = mentioned(run, text).filter((agentId) => !to.includes(agentId));
+      const caveat = others.length > 0 ? ` It does not go to ${listed(others)}, since an edit adds no recipient.` : '';
+      return done(`${messageId} is changed.${caveat}`, { type: 'message.edited', id, text });
+    },
   }),
 
   command({

@@ -52,7 +52,13 @@ export function startCandidates(run: Run, task: Task): Event[] {
 
 /** What is done to the task is done to its candidates. */
 function followTask(run: Run, task: Task): Event[] {
-  if (isClosed(task)) return endCandidates(run, task, undefined, `the task was ${task.phase}`);
+  if (isClosed(task))
+    return endCandidates(
+      run,
+      task,
+      undefined,
+      task.phase === 'failed' ? 'the task failed' : `the task was ${task.phase}`,
+    );
   if (task.agentId) return endCandidates(run, task, undefined, `the task was given to ${task.agentId}`);
   const living = candidatesOf(run, task).filter((candidate) => !isClosed(candidate));
   if (task.unread.length > 0 && living.length > 0) return [{ type: 'candidates.instructed', taskId: task.id }];

@@ -1,6 +1,7 @@
 import { Paperclip } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { type RefObject, useEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
+import { toast } from '../data/toasts.ts';
 import { Button } from '../ui/primitives.tsx';
 import { attach } from './draft.ts';
 
@@ -14,7 +15,7 @@ function pastedFiles({ clipboardData: data, target }: ClipboardEvent): File[] {
 }
 
 /** Attaches the files that are pasted or dropped anywhere on the page. Returns whether some are being dragged over it. */
-function usePasteAndDrop(draftKey: string): boolean {
+function usePasteAndDrop(draftKey: string, input: RefObject<HTMLInputElement | null>): boolean {
   const [isDragging, setDragging] = useState(false);
   useEffect(() => {
     const unmounted = new AbortController();
@@ -29,7 +30,8 @@ function usePasteAndDrop(draftKey: string): boolean {
     function take(event: Event, files: File[]): void {
       if (files.length === 0) return;
       event.preventDefault();
-      attach(draftKey, files);
+      if (input.current?.matches(':disabled')) toast('The form is being sent, so nothing more can be attached.', 'bad');
+      else attach(draftKey, files);
     }
     function onDrop(event: DragEvent): void {
       countEntries(event, 0);
@@ -41,14 +43,14 @@ function usePasteAndDrop(draftKey: string): boolean {
     window.addEventListener('drop', onDrop, options);
     window.addEventListener('paste', (event) => take(event, pastedFiles(event)), options);
     return () => unmounted.abort();
-  }, [draftKey]);
+  }, [draftKey, input]);
   return isDragging;
 }
 
 /** Adds files to a draft: those that the user picks, pastes or drops. A page has one such button at most. */
 export function AttachButton({ draftKey, iconOnly }: { draftKey: string; iconOnly?: boolean }) {
   const input = useRef<HTMLInputElement>(null);
-  const isDragging = usePasteAndDrop(draftKey);
+  const isDragging = usePasteAndDrop(draftKey, input);
   return (
     <>
       <Button

@@ -6,24 +6,36 @@ import { isUndecided } from '../../core/state/candidates.ts';
 import { taskOf } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import type { CandidateReport } from '../../views/candidates.ts';
+import { isTaskOnHold, waitsForPermission } from '../../views/held-up.ts';
 import { Diff } from '../changes/diff.tsx';
 import { readPatch } from '../changes/patch.ts';
 import { useApi } from '../data/use-api.ts';
-import { useRun } from '../run/context.ts';
+import { type RunView, useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Loading } from '../ui/primitives.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 
-const STATUS: Record<CandidateReport['status'] | 'stopped', [label: string, tone: Tone]> = {
+type ShownStatus = CandidateReport['status'] | 'stopped' | 'on_hold' | 'needs_you';
+
+const STATUS: Record<ShownStatus, [label: string, tone: Tone]> = {
   waiting: ['Waiting', 'muted'],
   running: ['Running', 'info'],
   checking: ['Checking', 'teal'],
   stopped: ['Stopped', 'muted'],
+  on_hold: ['On hold', 'muted'],
+  needs_you: ['Needs you', 'warn'],
   green: ['Green', 'ok'],
   ruled_out: ['Ruled out', 'bad'],
   chosen: ['Chosen', 'ok'],
   not_chosen: ['Not chosen', 'muted'],
 };
+
+function shownStatusOf({ run, report }: RunView, { id, status }: CandidateReport): ShownStatus {
+  if (status !== 'running' && status !== 'checking') return status;
+  if (report.status === 'stopped') return 'stopped';
+  if (isTaskOnHold(run, taskOf(run, id))) return 'on_hold';
+  return waitsForPermission(run, taskOf(run, id)) ? 'needs_you' : status;
+}
 
 function CandidateDiff({ id }: { id: string }) {
   const { run, replaying } = useRun();
@@ -36,10 +48,10 @@ function CandidateDiff({ id }: { id: string }) {
 }
 
 function Column({ candidate, mayPick }: { candidate: CandidateReport; mayPick: boolean }) {
-  const { run, report, sendCommand } = useRun();
-  const { id, status, note, model, agentId, passed, elapsedMs, passesTestsOf = [], failsTestsOf = [] } = candidate;
-  const isStopped = report.status === 'stopped' && (status === 'running' || status === 'checking');
-  const [label, tone] = STATUS[isStopped ? 'stopped' : status];
+  const view = useRun();
+  const { run, sendCommand } = view;
+  const { id, note, model, agentId, passed, elapsedMs, passesTestsOf = [], failsTestsOf = [] } = candidate;
+  const [label, tone] = STATUS[shownStatusOf(view, candidate)];
   const facts = {
     Author: dotted(agentId, model),
     Checks: passed.length > 0 && `passes ${passed.join('; ')}`,
@@ -93,8 +105,9 @@ export default function CandidatesTab() {
     href: `/runs/${run.id}/candidates?${new URLSearchParams({ task: id })}`,
   }));
   const question = report.waitingFor.find(({ kind, taskId }) => kind === 'pick' && taskId === shown.id);
-  const isPaused = shown.status === 'paused';
-  const mayPick = !replaying && !isPaused && isUndecided(taskOf(run, shown.id));
+  const isOpen = isUndecided(taskOf(run, shown.id));
+  const isPaused = isOpen && shown.status === 'paused';
+  const mayPick = !replaying && isOpen && !isPaused;
   return (
     <div className="flex min-h-0 flex-1 flex-col gap-3 p-4">
       <div className="grid">

@@ -105,6 +105,21 @@ function sizeOf(files: FileRow[]): string {
   return dotted(plural(files.length, 'file'), `+${total('added')} −${total('removed')}`);
 }
 
+function NoChanges({ task }: { task?: Task }) {
+  const { run, replaying } = useRun();
+  if (!task)
+    return <Empty>{run.head === run.base ? 'No changes have landed.' : 'There are no changes to show.'}</Empty>;
+  // The journal does not record the commits that save unfinished work.
+  return <Empty>{replaying ? 'This task had submitted no changes.' : 'This task has committed no changes.'}</Empty>;
+}
+
+const LeftOutBySync = () =>
+  useRun().report.syncedTo && (
+    <p className="px-3 pb-2 text-muted text-xs">
+      What your branch held at the last sync is left out, with any work of this run that you had applied.
+    </p>
+  );
+
 export default function ChangesTab() {
   const { run, replaying } = useRun();
   const [search] = useSearchParams();
@@ -165,11 +180,10 @@ export default function ChangesTab() {
             </Button>
           )}
         </div>
+        {!task && <LeftOutBySync />}
         <OutdatedComments comments={outdated} onDelete={deleteComment} />
         {!data && <Loading error={error} />}
-        {data && files.length === 0 && (
-          <Empty>{task ? 'This task has committed no changes.' : 'Nothing has landed.'}</Empty>
-        )}
+        {data && files.length === 0 && <NoChanges task={task} />}
         {files.length > 0 && (
           <Diff
             key={key}

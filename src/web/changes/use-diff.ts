@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
 import { workOf } from '../../core/state/attempt.ts';
+import { agentsOf } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
 import { useApi } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
@@ -10,8 +11,10 @@ import { readPatch } from './patch.ts';
  * `earlier` is a commit that the task had landed as before it was reopened.
  */
 export function useDiff(task: Task | undefined, earlier?: string) {
-  const { run, replaying } = useRun();
-  const version = task ? [task.phase, workOf(task)?.commit, task.commit] : run.head;
+  const { run, replaying, liveRun } = useRun();
+  // Unfinished work is saved when its author is taken off it, and when the run stops.
+  const saves = [agentsOf(run).some(({ unsaved }) => unsaved === task?.id), liveRun.driven];
+  const version = task ? [task.phase, workOf(task)?.commit, task.commit, saves] : run.head;
   const commit = task ? (task.commit ?? workOf(task)?.commit ?? run.base) : run.head;
   const query = { task: task?.id, at: earlier ?? (replaying ? commit : undefined) };
   const { data, error } = useApi('GET /runs/:id/diff', { id: run.id }, query, version);

@@ -3,6 +3,7 @@ import { useEffect, useState } from 'react';
 import { USER } from '../../core/base/roles.ts';
 import { isBlank, plural } from '../../core/base/text.ts';
 import { setDraft, useDraft } from '../data/drafts.ts';
+import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
@@ -24,7 +25,9 @@ function EditDialog({ agentId, edit, queuedText }: { agentId: string; edit: Edit
     const sent = isQueued
       ? await sendCommand('edit_message', { messageId, content })
       : await sendCommand('agent_message', { to: agentId, content });
-    if (sent) close();
+    if (!sent) return;
+    if (isQueued) toast(sent.text);
+    close();
   }
   return (
     <Dialog title="Edit the message" onClose={content === queuedText ? close : putAside}>

@@ -150,7 +150,8 @@ function Alerts() {
   const stuck = report.tasks.filter(
     ({ status, archived }) => (status === 'failed' || status === 'blocked') && !archived,
   );
-  if (rows.length + stuck.length + report.waitingFor.length === 0) return <Empty>Nothing needs you.</Empty>;
+  if (rows.length + stuck.length + report.waitingFor.length === 0)
+    return <Empty>There are no alerts or questions.</Empty>;
   return (
     <div className="divide-y">
       {report.waitingFor.map((question) => (

@@ -67,7 +67,7 @@ export function Home() {
         <Card title="Needs you">
           <ul className="max-h-96 divide-y overflow-y-auto">
             {concerns.map((concern) => (
-              <li key={concern.runId + concern.text} className="flex items-center hover:bg-hover">
+              <li key={concern.questionId ?? concern.runId + concern.text} className="flex items-center hover:bg-hover">
                 <Link href={concern.asks ? '/inbox' : `/runs/${concern.runId}`} className="row flex-1">
                   <Dot tone={concern.light === 'red' ? 'bad' : 'warn'} />
                   <span className="flex-1 truncate">{concern.text}</span>

@@ -1,6 +1,7 @@
 import { warningAboutModel } from '../../core/base/models.ts';
 import type { Api } from '../../server/api.ts';
 import { Button, Field } from '../ui/primitives.tsx';
+import { checksIn, hasSeveralLines } from './checks-field.ts';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 type Preview = Api['GET /preview'];
@@ -52,7 +53,7 @@ export function overridesOf(draft: RunDraft, kind: RunKind, preview?: Preview) {
     ...(provider && { provider: { id: provider } }),
     ...(budget !== undefined && { budget: { limit: budget ? Number(budget) : null } }),
     ...(bestOf && { limits: { bestOf: Number(bestOf) } }),
-    ...(checks !== undefined && { checks: itemsOf(checks, '\n') }),
+    ...(checks !== undefined && { checks: checksIn(checks, preview?.checks) }),
     ...(hasModels && (kind === 'crew' ? { models: { defaults: modelsByRole } } : { roles: modelsByRole })),
   };
 }
@@ -78,7 +79,12 @@ const modelWarnings = (typed = '', preview?: Preview): string | undefined =>
     .join(' ');
 
 function checksHint(preview?: Preview): string {
-  return `One command a line. Work lands only when all pass.${preview?.setup ? ` Set-up: ${preview.setup}` : ''}`;
+  const hints = [
+    'One command a line. Work lands only when all pass.',
+    preview?.checks.some(hasSeveralLines) && "The project's checks of several lines stay whole unless you change them.",
+    preview?.setup && `Set-up: ${preview.setup}`,
+  ];
+  return hints.filter(Boolean).join(' ');
 }
 
 /** The fields for the provider, budget, models and checks. Each shows the project's own value until it is changed. */

@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/base/errors.ts';
 import { lines, listed, plural } from '../../core/base/text.ts';
+import { GIVE_UP_RUN } from '../../core/rules/question.ts';
 import type { QuestionReport } from '../../views/questions.ts';
 import { callCommand, gotNoAnswer, isPassing } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
@@ -16,7 +17,7 @@ export type Question = QuestionReport & {
 export type Verdict = 'approve' | 'note' | 'always' | 'reject';
 
 /** The kinds of question whose rejection stops the run or drops work, so that no agent is there to read a reason. */
-const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'rounds', 'gate', 'checkpoint'];
+const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'checkpoint'];
 
 function noteLabel({ kind, isLate }: Question): string {
   if (isLate) return 'Note, for the record';
@@ -27,8 +28,11 @@ function noteLabel({ kind, isLate }: Question): string {
     : 'Note, which goes to the crew';
 }
 
-const reasonLabel = ({ kind, isLate }: Question): string =>
-  isLate || ENDED_BY_REJECTION.includes(kind) ? 'Reason, for the record' : 'Reason, which goes back to the crew';
+function reasonLabel({ kind, isLate, reject }: Question): string {
+  if (kind === 'gate') return 'Reason, which the nodes get if you retry the run';
+  const isUnread = isLate || reject === GIVE_UP_RUN || ENDED_BY_REJECTION.includes(kind);
+  return isUnread ? 'Reason, for the record' : 'Reason, which goes back to the crew';
+}
 
 /** The answers that ask for words first. `labelOf` says what becomes of those words. */
 const DIALOGS = {

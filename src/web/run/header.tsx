@@ -5,6 +5,7 @@ import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import { progressOf, shownRunStatus } from '../../views/summary.ts';
 import { call, withErrorToast } from '../data/api.ts';
+import { useSummaries } from '../data/summaries.ts';
 import { RetryRunButton } from '../tasks/retry-run-button.tsx';
 import { timeOf } from '../ui/format.ts';
 import { Badge, Button, Status } from '../ui/primitives.tsx';
@@ -42,6 +43,14 @@ function StatusLine() {
   );
 }
 
+/** The server's failure to go on with the run is in no journal, so it is read from the run's summary. */
+function Reason() {
+  const { run, report, replaying } = useRun();
+  const failure = useSummaries(({ runs }) => runs.find(({ runId }) => runId === run.id)?.failure);
+  if (failure && !replaying) return <p className="mt-1 break-words text-bad text-xs">{failure}</p>;
+  return report.reason && <p className="mt-1 break-words text-muted text-xs">{report.reason}</p>;
+}
+
 export function Header({ onReplay }: { onReplay(): void }) {
   const { run, report, replaying, isOffline, liveRun, sendCommand } = useRun();
   const waitsFor = (kind: string) => report.waitingFor.some((question) => question.kind === kind);
@@ -57,7 +66,7 @@ export function Header({ onReplay }: { onReplay(): void }) {
           {oneLine(run.goal, 200)}
         </h1>
         <StatusLine />
-        {report.reason && <p className="mt-1 break-words text-muted text-xs">{report.reason}</p>}
+        <Reason />
         {liveRun.driven && liveRun.lostAt !== undefined && !replaying && (
           <p className="mt-1 text-warn text-xs">
             Not connected. This is how the run was at {timeOf(liveRun.lostAt, true)}.

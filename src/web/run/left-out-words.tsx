@@ -6,7 +6,7 @@ import { MAY_HAVE_ARRIVED, useIsUnanswered } from '../data/unanswered.ts';
 import { titledDraftKey, useOpenDraftKeys } from '../ui/ask.tsx';
 import { type RunView, useRun } from './context.ts';
 import { LeftOverDraft } from './left-over.tsx';
-import { actionDraftKey, answerDraftKey, wordDraftPrefix } from './word-drafts.ts';
+import { actionDraftKey, answerDraftKey, decisionDraftKey, wordDraftPrefix } from './word-drafts.ts';
 
 const TAKEOVER_COMMANDS = ['submit_task', 'hand_back_task'];
 
@@ -16,7 +16,14 @@ function offeredKeys({ run, report }: RunView): string[] {
     ...actionsFor(task, isFinished(run)).map(({ name, taskId }) => actionDraftKey(run.id, name, taskId)),
     ...(task.taken ? TAKEOVER_COMMANDS.map((name) => actionDraftKey(run.id, name, task.id)) : []),
   ]);
-  return [...actionKeys, ...report.waitingFor.map((question) => answerDraftKey({ ...question, runId: run.id }))];
+  const decisionKeys = [...run.decisions.values()]
+    .filter(({ status }) => status === 'recorded')
+    .map(({ id }) => decisionDraftKey(run.id, id));
+  return [
+    ...actionKeys,
+    ...decisionKeys,
+    ...report.waitingFor.map((question) => answerDraftKey({ ...question, runId: run.id })),
+  ];
 }
 
 function Unsent({ draftKey, children }: { draftKey: string; children: ReactNode }) {

@@ -4,15 +4,21 @@ import type { QuestionReport } from '../../views/questions.ts';
 
 export const wordDraftPrefix = (runId: string) => `${runId} words `;
 
+const decisionTopic = (id: string) => `decision ${id}`;
+
 /** What a question is about. Unlike its id, this is the same when it is withdrawn and asked again. */
-function topicOf({ kind, taskId, request, summary }: QuestionReport): string {
+function topicOf({ id, kind, taskId, request, summary }: QuestionReport): string {
   if (kind === 'plan') return kind;
+  if (kind === 'decision') return decisionTopic(id);
   return `${kind} ${taskId ?? (request ? `${request.intro} ${request.text}` : summary)}`;
 }
 
 /** The key of a note or reason for a question. */
 export const answerDraftKey = (question: QuestionReport & { runId: string }) =>
   `${wordDraftPrefix(question.runId)}answer ${topicOf(question)}`;
+
+/** The same key for a decision, which can be answered even if it is no question. */
+export const decisionDraftKey = (runId: string, id: string) => `${wordDraftPrefix(runId)}answer ${decisionTopic(id)}`;
 
 /** The key of the instructions that go with a command on a task. */
 export const actionDraftKey = (runId: string, command: string, taskId = '') =>

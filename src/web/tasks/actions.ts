@@ -39,7 +39,7 @@ const confirmSkip = ({ title, stageId }: TaskCard, send: Send) =>
 /** What the label of an action leaves unsaid. */
 function caveatOf(name: string, { stageId }: TaskCard): string | undefined {
   if (name === 'force_ready')
-    return 'It no longer waits for the tasks that it needs. It still waits while the plan is in review or the run is paused.';
+    return 'It no longer waits for the tasks that it needs. It still waits while the plan is in review or the run is paused or stopped.';
   const isNodeReopened = name === 'reopen_task' && stageId !== undefined;
   return isNodeReopened ? 'The nodes that have used its result are not run again.' : undefined;
 }

@@ -69,7 +69,13 @@ function CardContent({ card, onOpen }: { card: TaskCard; onOpen?(): void }) {
         {card.title}
       </button>
       <div className="truncate text-muted text-xs">
-        {dotted(card.origin, card.id, card.agentId ?? card.role, card.attempts > 1 && `attempt ${card.attempts}`)}
+        {dotted(
+          card.origin,
+          card.id,
+          card.agentId ?? card.role,
+          card.attempts > 1 && `attempt ${card.attempts}`,
+          card.status === 'blocked' && card.paused && 'paused',
+        )}
       </div>
       {card.note && <div className="line-clamp-2 break-words text-muted text-xs">{card.note}</div>}
       {onOpen && card.blockedBy && <WaysOut card={card} />}

@@ -6,10 +6,10 @@ import { type Lane, Lanes } from '../timeline/lanes.tsx';
 import { type Tone, timeOf } from '../ui/format.ts';
 
 const PHASE_STYLE: Partial<Record<Phase, [string, Tone]>> = {
-  working: ['Working', 'info'],
-  submitted: ['Working', 'info'],
+  working: ['With its author', 'info'],
+  submitted: ['With its author', 'info'],
   review: ['In review', 'violet'],
-  held: ['Waiting for you', 'warn'],
+  held: ['Waiting for a decision', 'warn'],
   queued: ['Checking', 'accent'],
   done: ['Done', 'ok'],
   failed: ['Failed', 'bad'],

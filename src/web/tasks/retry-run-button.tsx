@@ -9,10 +9,11 @@ import { Button } from '../ui/primitives.tsx';
 export function RetryRunButton() {
   const { report, isOffline } = useRun();
   if (report.status !== 'failed' || !canRetryRun(report.tasks)) return null;
+  const cancelled = report.kind === 'workflow' ? ' or was cancelled' : ', or was cancelled though others need it,';
   const retry = () =>
     ask({
       title: 'Retry the run',
-      text: 'What failed or was cancelled is tried again, with all that waits for it. Finished work stays.',
+      text: `What failed${cancelled} is tried again, with all that waits for it. Finished work stays.`,
       field: 'Instructions for the authors, if any',
       submitLabel: 'Retry',
       send: (words) => callCommand(report.runId, 'retry_run', { instructions: words || undefined }),

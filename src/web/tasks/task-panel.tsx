@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import { Link } from 'wouter';
 import { LEAD } from '../../core/base/roles.ts';
 import { dotted } from '../../core/base/text.ts';
-import { isUndecided } from '../../core/state/candidates.ts';
+import { isUndecided, publicId } from '../../core/state/candidates.ts';
 import { livingAgents } from '../../core/state/run.ts';
 import { money, tokenCount } from '../../core/state/spend.ts';
 import { isClosed, type Task } from '../../core/state/task.ts';
@@ -39,12 +39,11 @@ function TaskLinks({ task, isPast }: { task: Task; isPast: boolean }) {
   );
 }
 
-/** The menus that give an unfinished task to an agent, or make it wait for another task. */
+/** The menus that give an unfinished task to an agent, or make it wait for another. Neither suits one with candidates. */
 function SchedulingMenus({ task }: { task: Task }) {
   const { run, report, sendCommand } = useRun();
   const taskId = task.id;
-  // Giving the task to one agent would end its candidates.
-  const agents = isUndecided(task) ? [] : livingAgents(run).filter(({ id }) => id !== LEAD && id !== task.agentId);
+  const agents = livingAgents(run).filter(({ id }) => id !== LEAD && id !== task.agentId);
   const tasks =
     task.phase === 'open' ? report.tasks.filter(({ id }) => id !== taskId && !task.dependsOn.includes(id)) : [];
   const assign = (agentId: string) => sendCommand('assign_task', { taskId, agentId });
@@ -70,9 +69,8 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
     const subject = run.approvals.get(id)?.subject;
     if (card.past || !subject) return false;
     if ('taskId' in subject) return subject.taskId === taskId;
-    return (
-      'agentId' in subject && report.agents.some((agent) => agent.id === subject.agentId && agent.taskId === taskId)
-    );
+    const workedOn = 'agentId' in subject && run.tasks.get(run.agents.get(subject.agentId)?.job?.taskId ?? '');
+    return workedOn && publicId(workedOn) === taskId;
   });
   // Once a task is handed back, the work goes on in an agent's folder. One that ends unfinished leaves it in the user's.
   const usersFolder = (card.taken || (isClosed(task) && task.phase !== 'done')) && task.takeover?.folder;
@@ -117,7 +115,7 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
             </Button>
           ))}
           {task.parked && !card.past && <Button onClick={() => sendCommand('retry_task', { taskId })}>Retry</Button>}
-          {isOpen && <SchedulingMenus task={task} />}
+          {isOpen && !isUndecided(task) && <SchedulingMenus task={task} />}
         </div>
         {task.description !== task.title && <Markdown text={task.description} />}
         <Criteria task={task} />

@@ -75,7 +75,9 @@ export default function TryTab() {
   const server = data?.server;
   const isActive = server?.status === 'preparing' || server?.status === 'running';
   const started = report.tasks.filter(({ branch }) => branch);
-  const task = isActive ? server.taskId : started.find(({ id }) => id === search.get('task'))?.id;
+  // Until the user chooses again, the choice stays that of the last server.
+  const chosen = search.get('task') ?? server?.taskId;
+  const task = isActive ? server.taskId : started.find(({ id }) => id === chosen)?.id;
   usePolling(loaded, isActive ? POLL_MS : POLL_MS * 5);
 
   // A refusal is about what was chosen, as it was then.
@@ -103,7 +105,7 @@ export default function TryTab() {
             all="The whole run"
             options={started.map(({ id, title }): [string, string] => [id, oneLine(title, 60)])}
             value={task ?? ''}
-            onChange={(id) => setSearch(id ? { task: id } : {})}
+            onChange={(id) => setSearch({ task: id })}
           />
         </fieldset>
         {isActive ? (

@@ -1,0 +1,30 @@
+import { mustNotLandYet } from '../core/rules/merge-queue.ts';
+import type { Agent } from '../core/state/agent.ts';
+import { approvalsOfKind, isOnHold } from '../core/state/approval.ts';
+import { candidatesOf, hasFinished, isUndecided } from '../core/state/candidates.ts';
+import { agentOf, agentsOf, type Run } from '../core/state/run.ts';
+import type { Task } from '../core/state/task.ts';
+
+// Says when work that is under way does not go on. A task with candidates is held up when they are.
+
+export const agentsAsking = (run: Run): Agent[] =>
+  approvalsOfKind(run, 'permission').map(({ agentId }) => agentOf(run, agentId));
+
+export function waitsForPermission(run: Run, task: Task): boolean {
+  const ids = [task, ...candidatesOf(run, task)].map(({ id }) => id);
+  return agentsAsking(run).some(({ turn, job }) => ids.includes((turn ?? job)?.taskId ?? ''));
+}
+
+/** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt or a permission stands still. */
+export function isTaskOnHold(run: Run, task: Task): boolean {
+  const { id, phase, paused, agentId } = task;
+  if (paused || !isOnHold(run)) return false;
+  if (phase === 'open' && isUndecided(task)) {
+    const left = candidatesOf(run, task).filter((candidate) => !hasFinished(candidate));
+    return left.length > 0 && left.every((candidate) => candidate.phase === 'open' || isTaskOnHold(run, candidate));
+  }
+  const asking = agentsAsking(run);
+  const atWork = agentsOf(run).filter((agent) => agent.turn && !asking.includes(agent));
+  if (phase === 'queued') return mustNotLandYet(run, task) && !atWork.some((agent) => agent.id === agentId);
+  return (phase === 'working' || phase === 'review') && !atWork.some(({ turn }) => turn?.taskId === id);
+}
