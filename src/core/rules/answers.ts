@@ -183,7 +183,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     onAnswer(run, { of }, answer, { summary }) {
       if (answer.approved) return passOnWords(run, of, answer);
       const agent = workerNamed(run, of);
-      if (!agent) return abandonRun(run, answer.reason ? `${summary} You gave up: ${answer.reason}` : summary);
+      if (!agent) return abandonRun(run, answer.reason ?? summary);
       return [
         ...giveUpOnAgent(run, agent, summary),
         { type: 'agent.cleared', agentId: agent.id, left: summary },
@@ -204,8 +204,10 @@ function questionTypeOf(run: Run, { kind }: Subject): QuestionType<Subject> {
 export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject, run);
 
 /** What an open question says now. */
-export const summaryOf = (run: Run, { subject, summary }: Approval): string =>
-  oneLine(questionTypeOf(run, subject).summary?.(run, subject) ?? summary, MAX_SUMMARY_CHARS);
+export function summaryOf(run: Run, approval: Approval): string {
+  const changed = questionTypeOf(run, approval.subject).summary?.(run, approval.subject, approval);
+  return changed === undefined ? approval.summary : oneLine(changed, MAX_SUMMARY_CHARS);
+}
 
 /** The events that follow from a person's answer. */
 export const eventsAfterAnswer = (run: Run, approval: Approval, answer: Answer): Event[] =>

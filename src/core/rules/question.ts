@@ -8,8 +8,8 @@ import type { Run } from '../state/run.ts';
 export interface QuestionType<About extends Subject> {
   /** What each answer would do, in a few words for the person. Only some questions offer `redo`. */
   choices(subject: About, run: Run): { approve: string; reject: string; redo?: string };
-  /** What the question says now, if that can change while it is open. */
-  summary?(run: Run, subject: About): string;
+  /** What the question says now, if that may differ from what it said when it was asked. */
+  summary?(run: Run, subject: About, approval: Approval): string | undefined;
   onAnswer(run: Run, subject: About, answer: Answer, approval: Approval): Event[];
   /** True once later events have made the question pointless, so that it is withdrawn. */
   isObsolete?(run: Run, subject: About, approval: Approval): boolean;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { oneLine } from '../../core/base/text.ts';
 import { GIVE_UP_RUN, type QuestionTypes } from '../../core/rules/question.ts';
 import type { Subjects } from '../../core/state/approval.ts';
+import { type Run, tasksOf } from '../../core/state/run.ts';
 import { awaitsAnswer, recordDecision } from './checkpoints.ts';
 import { answerGate, stagesToRedo } from './gates.ts';
 import { passOnNote } from './messages.ts';
@@ -21,6 +22,10 @@ declare module '../../core/state/approval.ts' {
   }
 }
 
+/** Dropping a node is the only change to the nodes that leaves a gate's question open. */
+const hasDroppedSince = (run: Run, time: number) =>
+  tasksOf(run).some(({ phase, since }) => (phase === 'skipped' || phase === 'cancelled') && since >= time);
+
 const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
   gate: {
     choices({ stageId }, run) {
@@ -28,7 +33,7 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
       const redo = earlier && `have the stage "${oneLine(earlier.title, 100)}" done again`;
       return { approve: 'start the stage', reject: GIVE_UP_RUN, redo };
     },
-    summary: (run, { stageId }) => gateSummary(run, stageId),
+    summary: (run, { stageId }, { at }) => (hasDroppedSince(run, at) ? gateSummary(run, stageId) : undefined),
     onAnswer: (run, { stageId }, answer) => answerGate(run, stageId, answer),
     isObsolete: (run, { stageId }) => firstUnfinishedStage(run)?.id !== stageId,
   },

@@ -52,7 +52,7 @@ test('redo has the earlier stage written again with every reason so far, and ask
   expect(redo).toBe('have the stage "Stage s" done again');
   expect(sim.refusal('user', 'redo', { id, reason: ' ' })).toContain('reason');
   expect(sim.answer('redo', 'Shorter')).toBe('a, all will be done again, and then the gate is asked again.');
-  expect(sim.refusal('user', 'redo', { id, reason: 'Shorter' })).toContain('answered already');
+  expect(sim.refusal('user', 'redo', { id, reason: 'Shorter' })).toContain('Nothing waits');
 
   sim.work(() => 'Second draft').answer('redo', 'Friendlier');
   sim.work(() => 'Third draft').answer('approve');
