@@ -84,7 +84,7 @@ test('Start now says what a task still waits for, and starts it without the task
   await open(world, page, 'tasks/board');
   await press(page, 'Actions for api');
   await press(page, 'Start now', 'menuitem');
-  await see(page.getByRole('dialog'), 'It still waits while the plan is in review or the run is paused.');
+  await see(page.getByRole('dialog'), 'It still waits while the plan is in review or the run is paused or stopped.');
   await answerDialog(page, 'Start now', 'Guess the schema');
   await see(page, '1 of 2 done');
   expect(crew.prompts({ taskId: 'api' })[0].text).toContain('Guess the schema');
