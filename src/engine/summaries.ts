@@ -68,15 +68,23 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
   }
 }
 
-/** All active runs, the latest others, and each project's last run if that has failed. */
+/**
+ * All active runs and the latest others. Of the projects that are not archived, it also has the latest runs, and each
+ * project's last run if that has failed.
+ */
 export function currentRuns({ journal, projects }: Services): string[] {
+  const byProject = projects
+    .all()
+    .map(({ dir, archived }) => (archived ? [] : journal.list({ project: dir, limit: FINISHED_RUNS })));
   const rows = [
     ...journal.list({ mode: 'active' }),
     ...journal.list({ mode: 'stopped', limit: FINISHED_RUNS }),
     ...journal.list({ limit: FINISHED_RUNS }),
-    ...projects
-      .all()
-      .flatMap(({ dir }) => journal.list({ project: dir, limit: 1 }).filter(({ mode }) => mode === 'failed')),
+    ...byProject
+      .flat()
+      .sort((a, b) => b.startedAt - a.startedAt)
+      .slice(0, FINISHED_RUNS),
+    ...byProject.flatMap(([last]) => (last?.mode === 'failed' ? last : [])),
   ];
   return [...new Set(rows.map(({ id }) => id))];
 }

@@ -81,7 +81,7 @@ export const TURN_CAUSE_LABELS: Record<TurnCause, string> = {
   planning: 'planning',
   first_work: 'first work',
   review: 'review',
-  rework: 'changes asked for',
+  rework: 'changes and retries',
   red_checks: 'red checks',
   conflicts: 'conflicts',
   reminders: 'reminders',

@@ -190,3 +190,27 @@ test('a blank title is refused, and Apply changes only the branch that it named'
   await press(dialog, 'Apply');
   await see(page, 'Applied to other');
 });
+
+test("New run shows none of another repository's settings, and keeps a value that was typed", async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  const script = 'if true; then\n  ls\nfi';
+  world.commit({ 'flightdeck.config.yaml': JSON.stringify({ checks: [script], budget: { limit: 5 } }) });
+  crew.play = planning(['a']);
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/new?${new URLSearchParams({ project: world.repo })}`);
+  const [budget, checks] = [page.getByLabel('Budget in dollars'), page.getByLabel(/^Checks/)];
+  await expect.poll(() => budget.inputValue()).toBe('5');
+  await checks.fill(`${script}\ntrue`);
+  await page.getByRole('textbox', { name: /^Task/ }).fill('Build it.');
+  await page.getByLabel('Repository').fill(`${world.repo}/`);
+  expect(await budget.inputValue()).toBe('');
+  await press(page, 'Start the run');
+  await page.waitForURL(/\/runs\//);
+  expect(await world.status()).toMatchObject({ budgetUsd: 5, checks: { commands: [script, 'true'] } });
+});

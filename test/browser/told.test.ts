@@ -54,6 +54,9 @@ test('Changes shows work as soon as it is saved, and says what a sync leaves out
   await press(page, 'The whole run', 'link');
   await see(page, 'What your branch held at the last sync is left out');
   expect((await world.api(`/runs/${runId}/diff?at=${head}`)).body.patch).toContain('a.txt');
+  const { merges, id } = world.events('task.declared').at(-1).task;
+  const query = new URLSearchParams({ task: id, at: merges, head });
+  expect((await world.api(`/runs/${runId}/diff?${query}`)).body.patch).toContain('mine.txt');
   await press(page, 'control', 'link');
   await see(page, '1 of 2 landed');
 });

@@ -3,7 +3,7 @@ import { LEAD, SECRETARY, USER } from '../base/roles.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
 import { cancelTurn } from '../rules/inbox.ts';
 import { createAgent } from '../rules/staffing.ts';
-import { deliveryOf, EVERYONE, type Post } from '../state/post.ts';
+import { deliveryOf, EVERYONE, type Post, waitsForAll } from '../state/post.ts';
 import { chooseModel } from '../state/roster.ts';
 import { isFinished, livingAgents, type Run } from '../state/run.ts';
 import { messageFields, type Words, wordsOf } from './attaching.ts';
@@ -41,14 +41,11 @@ const directMessageCommand = (name: string) =>
     decide: (args, call) => sendDirectly(call, args.to, wordsOf(args, call)),
   });
 
-const isWaiting = (run: Run, { id, to }: Post) =>
-  to.every((name) => run.agents.get(name)?.inbox.some((waiting) => waiting.id === id) ?? true);
-
 /** Finds a message of the user's, and refuses unless it still waits in the inbox of every recipient. */
 function waitingPost(run: Run, id: string): Post {
   const found = run.posts.get(id.toLowerCase());
   if (found?.from !== USER) refuse(`You have sent no message "${id}".`);
-  if (!isWaiting(run, found)) refuse(`${found.id} ${found.withdrawn ? 'was withdrawn' : 'has gone out already'}.`);
+  if (!waitsForAll(run, found)) refuse(`${found.id} ${found.withdrawn ? 'was withdrawn' : 'has gone out already'}.`);
   return found;
 }
 

@@ -120,3 +120,12 @@ test.for([
   const running = sim.report.tasks.filter(({ status }) => status === 'running').map(({ id }) => id);
   expect(running).toEqual(['a', 'c', ...alsoRunning]);
 });
+
+test('the question about paused work names the tasks that are paused now', () => {
+  const sim = Sim.planned(['a', 'b', { taskId: 'c', dependsOn: ['a'] }]);
+  for (const taskId of ['a', 'b']) sim.steer('pause_task', { taskId });
+  while (sim.report.waitingFor.length === 0) sim.busy.length > 0 ? sim.end('lead') : sim.wait(3_600_000);
+  sim.steer('skip_task', { taskId: 'b' });
+  sim.steer('pause_task', { taskId: 'c' });
+  expect(sim.report.waitingFor[0].summary).toContain('paused work: a, c.');
+});

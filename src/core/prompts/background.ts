@@ -62,10 +62,24 @@ export function quoteChosenKnowledge(entries: readonly ChosenKnowledge[]): strin
   );
 }
 
-/** Quotes the entries, each clipped to an equal part of `maxChars`. */
+/** The length to which the longest texts must be clipped, so that all together have `maxChars` at most. */
+function longestAllowed(lengths: number[], maxChars: number): number {
+  let room = maxChars;
+  for (const [i, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(room / (lengths.length - i));
+    if (length > share) return share;
+    room -= length;
+  }
+  return maxChars;
+}
+
+/** Quotes the entries. If they exceed `maxChars` together, the longest are clipped. */
 export function quoteKnowledge(entries: readonly Knowledge[], maxChars: number): string {
   const textOf = ({ kind, key, content }: Knowledge) => (kind === 'note' ? `${key}: ${content}` : content);
-  const charsPerEntry = Math.floor(maxChars / entries.length);
+  const charsPerEntry = longestAllowed(
+    entries.map((entry) => textOf(entry).length),
+    maxChars,
+  );
   return entries
     .map((entry) => quote(`stored knowledge, by ${entry.source}`, clip(textOf(entry), charsPerEntry)))
     .join('\n');

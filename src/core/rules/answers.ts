@@ -7,6 +7,7 @@ import { declaredTasks } from '../state/candidates.ts';
 import { agentOf, approvalsOf, isFinished, type Run, taskOf, tasksOf } from '../state/run.ts';
 import { usd } from '../state/spend.ts';
 import type { Verdict } from '../state/submission.ts';
+import { budgetSummary } from './budget.ts';
 import { pickQuestion } from './candidates.ts';
 import { environmentQuestion } from './environment.ts';
 import { passOnWords, tell } from './inbox.ts';
@@ -15,7 +16,7 @@ import { abandonRun } from './lifecycle.ts';
 import { planQuestion } from './plan-review.ts';
 import { GIVE_UP_RUN, MAX_SUMMARY_CHARS, type QuestionType, type QuestionTypes } from './question.ts';
 import { sendBack } from './send-back.ts';
-import { stallOf } from './stall.ts';
+import { stallMessages, stallOf } from './stall.ts';
 import { takeoverQuestion } from './takeover.ts';
 import { acceptFindings } from './test-changes.ts';
 import { giveUpOnAgent } from './turn-end.ts';
@@ -163,6 +164,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
       answer.approved
         ? [{ type: 'budget.set', limit: raisedLimit(run) }, ...passOnWords(run, LEAD, answer)]
         : stopRun(answer),
+    summary: budgetSummary,
     isObsolete: (run) => !isOverBudget(run),
   },
   pause: {
@@ -176,6 +178,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   stall: {
     choices: ({ cause }) => STALLS[cause].choices,
     onAnswer: (run, { cause }, answer) => STALLS[cause].onAnswer(run, answer),
+    summary: (run, { cause }) => stallMessages(run, cause).user,
     isObsolete: (run, { cause }) => stallOf(run) !== cause,
   },
   fault: {

@@ -43,3 +43,14 @@ test.each([
 ])('%d reported and %d estimated read as %s', (costUsd, estimatedUsd, text) =>
   expect(money({ costUsd, estimatedUsd })).toBe(text),
 );
+
+test('the question names the amounts as they are now', () => {
+  const sim = Sim.planned(['a', 'b'], { budget: { limit: 10 } });
+  for (const costUsd of [11, 5]) {
+    sim.record([{ type: 'usage.recorded', agentId: 'developer-1', usage: { costUsd } }]);
+    sim.flow();
+  }
+  const [{ summary, approve }] = sim.report.waitingFor;
+  expect(summary).toContain('$16.00 of the $10.00 budget is spent. Approve to raise it to $24.00');
+  expect(approve).toBe('raise the budget to $24.00');
+});

@@ -11,6 +11,9 @@ import { isDue } from './turns.ts';
 export const describeBudget = ({ spend, budget }: Run): string =>
   `${money(spend) ?? 'Nothing known'} of the ${usd(budget.limit ?? 0)} budget is spent`;
 
+export const budgetSummary = (run: Run): string =>
+  `${describeBudget(run)}. Approve to raise it to ${usd(raisedLimit(run))}, or set another in the app or with \`resume --budget\`.`;
+
 /**
  * Warns as the budget runs down. Once it is spent, this cancels all turns and asks a person. Merging and checking cost
  * nothing, so they go on.
@@ -23,6 +26,5 @@ export function watchBudget(run: Run): Event[] {
 
   const agents = agentsOf(run);
   if (!agents.some((agent) => agent.turn || isDue(run, agent, EVENTUALLY))) return [];
-  const summary = `${describeBudget(run)}. Approve to raise it to ${usd(raisedLimit(run))}, or set another in the app or with \`resume --budget\`.`;
-  return [ask(run, { kind: 'budget' }, summary), ...agents.flatMap(cancelTurn)];
+  return [ask(run, { kind: 'budget' }, budgetSummary(run)), ...agents.flatMap(cancelTurn)];
 }

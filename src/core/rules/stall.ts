@@ -37,7 +37,7 @@ export function stallOf(run: Run): Cause | undefined {
   return tasks.some((task) => task.paused) ? 'paused' : undefined;
 }
 
-function stallMessages(run: Run, cause: Cause): { lead: string; user: string } {
+export function stallMessages(run: Run, cause: Cause): { lead: string; user: string } {
   const tasks = declaredTasks(run).filter((task) => (cause === 'paused' ? task.paused : task.parked));
   const ids = listed(tasks.map((task) => task.id));
   const failure = tasks[0]?.parked;

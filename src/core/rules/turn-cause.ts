@@ -1,6 +1,6 @@
 import { LEAD } from '../base/roles.ts';
 import type { Agent, TurnCause } from '../state/agent.ts';
-import { feedbackOf } from '../state/attempt.ts';
+import { attemptNumber, feedbackOf } from '../state/attempt.ts';
 import type { Run } from '../state/run.ts';
 import { taskOfAgent } from '../state/run.ts';
 import type { Feedback } from '../state/submission.ts';
@@ -21,5 +21,6 @@ export function causeOfNextTurn(run: Run, agent: Agent): TurnCause {
   if (!task || job?.described) return 'messages';
   if (job?.kind === 'review') return 'review';
   const feedback = feedbackOf(task);
-  return feedback ? (BY_FEEDBACK[feedback.kind] ?? 'rework') : 'first_work';
+  if (feedback) return BY_FEEDBACK[feedback.kind] ?? 'rework';
+  return attemptNumber(task) > 1 ? 'rework' : 'first_work';
 }

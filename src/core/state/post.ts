@@ -53,6 +53,10 @@ export const recipientsOf = ({ to, missedBy = [] }: Post): string[] => [
   ...new Set([...to, ...missedBy.flatMap(({ passedTo }) => passedTo ?? [])]),
 ];
 
+/** True while the post is in the inbox of every recipient. Only then can it be changed or withdrawn. */
+export const waitsForAll = (run: Run, { id, to }: Post): boolean =>
+  to.every((name) => run.agents.get(name)?.inbox.some((waiting) => waiting.id === id) ?? true);
+
 export const hasReachedNobody = (run: Run, post: Post): boolean =>
   !post.withdrawn && recipientsOf(post).every((to) => deliveryOf(run, post, to) !== 'delivered');
 

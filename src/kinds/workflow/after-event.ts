@@ -31,6 +31,9 @@ function restartNode(run: Run, node: WorkflowNode): void {
     rulingIs: undefined,
   });
   node.discardedDrafts = node.drafts.length;
+  // Its writer takes messages again from now on, though the node may have to wait before it starts.
+  const writer = run.agents.get(agentIdOf(node, WRITER));
+  if (writer) writer.ended = undefined;
   currentAttempt(node.task).cause = 'reopened';
   workflowOf(run).checked.delete(node.stage.id);
 }
@@ -63,6 +66,16 @@ function keepUserWords(run: Run, entry: Entry): void {
   }
 }
 
+/** A gate's reason is accounted for once a prompt holds it, or the user has been told that none did. */
+function trackUnreadReasons(run: Run, entry: Entry): void {
+  if (!run.workflow?.unreadReasons.length) return;
+  const prompted = entry.type === 'turn.started' ? nodeOfWriter(run, entry.agentId)?.spec.id : undefined;
+  const reported = entry.type === 'run.warned' ? entry.missed?.text : undefined;
+  run.workflow.unreadReasons = run.workflow.unreadReasons.filter(
+    ({ reason, to }) => reason !== reported && !to.some((id) => id === prompted),
+  );
+}
+
 function countTurn(run: Run, entry: Entry): void {
   const node = 'agentId' in entry ? nodeOfWriter(run, entry.agentId) : undefined;
   if (!node) return;
@@ -81,6 +94,7 @@ function noteIncompleteInputs(run: Run, node: WorkflowNode | undefined): void {
 /** Keeps the nodes in step with the kernel's events. */
 export function afterWorkflowEvent(run: Run, entry: Entry): void {
   keepUserWords(run, entry);
+  trackUnreadReasons(run, entry);
   countTurn(run, entry);
   if (entry.type === 'node.packed') noteIncompleteInputs(run, nodeOf(run, entry.taskId));
   if (entry.type === 'turn.started') noteIncompleteInputs(run, nodeOfWriter(run, entry.agentId));

@@ -10,6 +10,7 @@ import {
   DROPPED,
   firstUnfinishedStage,
   nodesOf,
+  unfinishedBefore,
   type WorkflowNode,
   workflowOf,
 } from './state.ts';
@@ -47,9 +48,12 @@ export function reachCheckpoint(run: Run, node: WorkflowNode): Event[] {
   return [{ type: 'task.held', taskId: task.id }, ask(run, { kind: 'checkpoint', taskId: task.id }, summary)];
 }
 
-/** A checkpoint's question is withdrawn while its node is paused, or an earlier stage is done again. */
-export const awaitsAnswer = (run: Run, { task, stage }: WorkflowNode): boolean =>
-  task.phase === 'held' && !task.paused && firstUnfinishedStage(run) === stage;
+/** A checkpoint's question is withdrawn while its node is paused, or an earlier node is done again. */
+export const awaitsAnswer = (run: Run, node: WorkflowNode): boolean =>
+  node.task.phase === 'held' &&
+  !node.task.paused &&
+  firstUnfinishedStage(run) === node.stage &&
+  unfinishedBefore(run, node).every(({ task }) => task.paused);
 
 export function askCheckpointAgain(run: Run): Event[] {
   const isAsked = (id: string) => approvalsOfKind(run, 'checkpoint').some(({ taskId }) => taskId === id);

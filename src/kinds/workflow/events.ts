@@ -46,7 +46,7 @@ export const workflowEvents = {
       ({ id }) => [id, nodes.flatMap(([, node]) => (node.stage.id === id ? node : []))] as const,
     );
     const index = { nodes: new Map(nodes), nodesByStage: new Map(nodesByStage), nodeIdByAgent: new Map(agentNodes) };
-    run.workflow = { ...definition, ...index, openedGates: new Set(), checked: new Set() };
+    run.workflow = { ...definition, ...index, openedGates: new Set(), checked: new Set(), unreadReasons: [] };
   }),
 
   /** The program that resumed the workflow has passed different options. */
@@ -65,6 +65,7 @@ export const workflowEvents = {
   'gate.rejected': defineEvent({ stageId, reason: z.string(), to: z.array(taskId) }, (run, event) => {
     const text = `I rejected the gate before the stage ${event.stageId}, for this reason:\n${event.reason}`;
     for (const id of event.to) nodeOf(run, id).userWords.push({ text });
+    workflowOf(run).unreadReasons.push({ reason: event.reason, to: event.to });
   }),
 
   'stage.started': defineEvent({ stageId }, (run, event) => {

@@ -2,7 +2,7 @@ import { listed, oneLine } from '../../core/base/text.ts';
 import { nothingWaits } from '../../core/commands/answers.ts';
 import { command, line, prose, refuse } from '../../core/commands/command.ts';
 import type { Event } from '../../core/events/event.ts';
-import { cancelTurns } from '../../core/rules/inbox.ts';
+import { cancelTurns, warnedUnread } from '../../core/rules/inbox.ts';
 import { endRun } from '../../core/rules/lifecycle.ts';
 import type { Answer } from '../../core/state/approval.ts';
 import { type Run, tasksOf } from '../../core/state/run.ts';
@@ -10,7 +10,7 @@ import { isClosed } from '../../core/state/task.ts';
 import { asksModel, type PlanStage } from '../../plans/workflow-schema.ts';
 import { nextToBePrompted, passOnNote } from './messages.ts';
 import { refuseWithoutInputs } from './skipping.ts';
-import { DROPPED, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
+import { DROPPED, firstUnfinishedStage, nodesOf, type WorkflowNode, workflowOf } from './state.ts';
 
 function stagesBefore(run: Run, stageId: string): PlanStage[] {
   const { stages } = workflowOf(run).plan;
@@ -48,6 +48,17 @@ function rejectGate(run: Run, stageId: string, reason: string | undefined): Even
       ]),
     ...endRun(run, 'failed', `The gate of ${stageId} was rejected${reason ? `: ${oneLine(reason, 1000)}` : '.'}`),
   ];
+}
+
+/** Tells the user of each reason for a rejected gate that no node has read, once a retried run has no stage left. */
+export function reportUnreadReasons(run: Run): Event[] {
+  const { unreadReasons } = workflowOf(run);
+  if (unreadReasons.length === 0 || firstUnfinishedStage(run)) return [];
+  return unreadReasons.map(({ reason: text, to: [taskId = ''] }) =>
+    warnedUnread(`No node that ran has read why you rejected the gate: ${oneLine(text, 300)}`, {
+      missed: { taskId, text },
+    }),
+  );
 }
 
 /** Approval opens the gate and sends its note to the nodes behind it. Rejection fails the run, until it is retried. */

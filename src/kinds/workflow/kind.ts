@@ -16,6 +16,7 @@ import { workflowCommands } from './commands.ts';
 import { enforceContracts } from './contract.ts';
 import { workflowEffects } from './effects.ts';
 import { workflowEvents } from './events.ts';
+import { reportUnreadReasons } from './gates.ts';
 import { passOnNote } from './messages.ts';
 import { narrateWorkflow, resultOf } from './narration.ts';
 import { renderNodeTurn } from './prompts.ts';
@@ -58,6 +59,7 @@ export const workflowKind: KindDefinition = {
     startTurn,
     stopIdleAgent,
     handleStall,
+    reportUnreadReasons,
     finishWorkflow,
   ],
   commands: workflowCommands,

@@ -21,15 +21,17 @@ import {
 
 /**
  * Admits the next node of the current stage if there is room, or skips it if its inputs are missing. No node is
- * admitted while a checkpoint of its stage has yet to decide.
+ * admitted while an earlier checkpoint of its stage has yet to decide.
  */
 export function admitNode(run: Run): Event[] {
   const stage = firstUnfinishedStage(run);
   if (!stage || stage.id !== workflowOf(run).stage || isOnHold(run)) return [];
   const isUnfinished = ({ task }: WorkflowNode) => !isClosed(task) && !task.paused;
   const next = nodesOf(run, stage).find((node) => node.admittedAt === undefined && isUnfinished(node));
-  const admitted = next ? nodesOf(run).filter((node) => node.admittedAt !== undefined && isUnfinished(node)) : [];
-  if (!next || admitted.length >= parallelTasks(run)) return [];
+  // A checkpoint that waits for a person takes no room, since it may be waiting for this very node.
+  const takesRoom = (node: WorkflowNode) =>
+    node.admittedAt !== undefined && isUnfinished(node) && node.task.phase !== 'held';
+  if (!next || nodesOf(run).filter(takesRoom).length >= parallelTasks(run)) return [];
   if (checkpointWaitedFor(run, next)) return [];
   const taskId = next.spec.id;
   const missing = missingInputs(run, next).map(({ spec }) => spec.id);

@@ -86,6 +86,8 @@ export interface Workflow extends WorkflowDefinition {
   stage?: string;
   /** The ids of the stages whose gate a person has opened. */
   openedGates: Set<string>;
+  /** The reasons for rejected gates that no prompt has held yet, each with the nodes that it is for. */
+  unreadReasons: { reason: string; to: string[] }[];
   /** The ids of the stages on which the stage's check hook has run. */
   checked: Set<string>;
   nodes: Map<string, WorkflowNode>;
@@ -154,14 +156,15 @@ export const haveAllNodesEnded = (run: Run, stage: PlanStage): boolean =>
 export const firstUnfinishedStage = (run: Run): PlanStage | undefined =>
   workflowOf(run).plan.stages.find((stage) => !haveAllNodesEnded(run, stage) || awaitsStageCheck(run, stage));
 
-/** The undecided checkpoint of the node's stage that comes before it or has been admitted. A pause does not lift that. */
-export function checkpointWaitedFor(run: Run, node: WorkflowNode): WorkflowNode | undefined {
+/** The nodes of its stage that come before this one and have not ended. */
+export function unfinishedBefore(run: Run, node: WorkflowNode): WorkflowNode[] {
   const nodes = nodesOf(run, node.stage);
-  const place = nodes.indexOf(node);
-  return nodes.find(
-    ({ spec, task, admittedAt }, i) => spec.checkpoint && !isClosed(task) && (i < place || admittedAt !== undefined),
-  );
+  return nodes.slice(0, nodes.indexOf(node)).filter(({ task }) => !isClosed(task));
 }
+
+/** A checkpoint holds back the later nodes of its stage until it has decided, even while it is paused. */
+export const checkpointWaitedFor = (run: Run, node: WorkflowNode): WorkflowNode | undefined =>
+  unfinishedBefore(run, node).find(({ spec }) => spec.checkpoint);
 
 /** What a node waits for until it is admitted: the start of its stage, and then any checkpoint in it. */
 export function unmetNeedsOf(run: Run, id: string): string[] {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { node, planOf, stage } from '../../../test/helpers/plans.ts';
 import { WorkflowSim } from '../../../test/helpers/workflow-sim.ts';
+import { describeDelivery } from '../../views/delivery.ts';
 import { tallyOf } from '../../views/figures.ts';
 import { progressOf } from '../../views/summary.ts';
 import { repairsOf } from './state.ts';
@@ -144,12 +145,38 @@ test('a paused checkpoint still holds back the nodes after it', () => {
   expect(sim.work().report.status).toBe('done');
 });
 
-test('a checkpoint is asked again after an earlier node has been reopened, and its note goes to what follows', () => {
-  const sim = new WorkflowSim(planOf(stage('s', [node('a')]), stage('t', [checkpoint('human'), node('b')]))).work();
-  sim.steer('reopen_task', { taskId: 'a' });
-  expect(sim.report.waitingFor).toEqual([]);
-  sim.work().answer('approve', 'Use euros');
-  expect(sim.work().lastPrompt('b')).toContain('Use euros');
+test.for([
+  ['an earlier stage', [stage('s', [node('a')]), stage('t', [checkpoint('human'), node('b')])]],
+  ['its own stage', [stage('s', [node('a'), checkpoint('human'), node('b')])]],
+])(
+  'a checkpoint is asked again after a node of %s has been reopened, and its note goes to what follows',
+  ([, stages]) => {
+    const sim = new WorkflowSim(planOf(...stages), { limits: { parallelTasks: 1 } }).work();
+    sim.steer('reopen_task', { taskId: 'a' });
+    expect([sim.report.waitingFor, sim.busy]).toEqual([[], ['a-writer']]);
+    sim.work().answer('approve', 'Use euros');
+    expect(sim.work().lastPrompt('b')).toContain('Use euros');
+  },
+);
+
+test("the user is told if no node reads a rejected gate's reason", () => {
+  const sim = new WorkflowSim(
+    planOf(stage('s', [node('a')]), stage('t', [node('all', { ...concat, consumes: ['a'] })], { gate: 'human' })),
+  );
+  sim.work().answer('reject', 'Prices are wrong');
+  sim.steer('retry_run', {});
+  expect(sim.events('run.warned')).toEqual([]);
+  sim.answer('approve');
+  expect(sim.report.status).toBe('done');
+  expect(sim.events('run.warned')).toMatchObject([{ unread: true, text: expect.stringContaining('Prices are wrong') }]);
+});
+
+test('a message for a node that is about to run again is queued', () => {
+  const sim = new WorkflowSim(gated).work();
+  sim.steer('pause_run');
+  sim.answer('redo', 'Shorter');
+  sim.steer('agent_message', { to: 'a', content: 'In euros' });
+  expect(describeDelivery(sim.run, [...sim.run.posts.values()].at(-1))).toBe('queued');
 });
 
 test.for([undefined, 'Use euros'])(

@@ -9,6 +9,8 @@ import { startSchema } from '../../engine/start/start-request.ts';
 import { baseStatus } from '../../engine/sync.ts';
 import { HttpError, noInput, route } from '../route.ts';
 
+const commitId = z.string().regex(/^[\da-f]{40,64}$/);
+
 const LONG_POLL_MS = 5000;
 const HTTP_STATUS = { unknown: 404, forbidden: 403, invalid: 400, rate_limited: 429, refused: 409 } as const;
 
@@ -81,14 +83,8 @@ export const runRoutes = {
 
   'GET /runs/:id/diff': route(
     'The patch of the run, or of one task; 8 MB at most',
-    z.object({
-      task: z.string().optional(),
-      at: z
-        .string()
-        .regex(/^[\da-f]{40,64}$/)
-        .optional(),
-    }),
-    ({ task, at }, { engine, param }) => diffOf(engine.run(param('id')), task, at),
+    z.object({ task: z.string().optional(), at: commitId.optional(), head: commitId.optional() }),
+    ({ task, ...moment }, { engine, param }) => diffOf(engine.run(param('id')), task, moment),
   ),
 
   'GET /runs/:id/logs/:name': route(

@@ -6,6 +6,17 @@ import { useApi } from '../data/use-api.ts';
 import { useRun } from '../run/context.ts';
 import { readPatch } from './patch.ts';
 
+/** A reopened task starts on a new branch, so what it submitted before is no part of its diff. */
+const workSinceReopened = ({ attempts }: Task) =>
+  workOf({
+    attempts: attempts.slice(
+      Math.max(
+        0,
+        attempts.findLastIndex(({ cause }) => cause === 'reopened'),
+      ),
+    ),
+  });
+
 /**
  * Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment.
  * `earlier` is a commit that the task had landed as before it was reopened.
@@ -15,8 +26,12 @@ export function useDiff(task: Task | undefined, earlier?: string) {
   // Unfinished work is saved when its author is taken off it, and when the run stops.
   const saves = [agentsOf(run).some(({ unsaved }) => unsaved === task?.id), liveRun.driven];
   const version = task ? [task.phase, workOf(task)?.commit, task.commit, saves] : run.head;
-  const commit = task ? (task.commit ?? workOf(task)?.commit ?? run.base) : run.head;
-  const query = { task: task?.id, at: earlier ?? (replaying ? commit : undefined) };
+  const commit = task ? (task.commit ?? workSinceReopened(task)?.commit ?? run.base) : run.head;
+  const query = {
+    task: task?.id,
+    at: earlier ?? (replaying ? commit : undefined),
+    head: replaying && task ? run.head : undefined,
+  };
   const { data, error } = useApi('GET /runs/:id/diff', { id: run.id }, query, version);
   const patch = data?.patch ?? '';
   return { data, error, rows: useMemo(() => readPatch(patch), [patch]) };

@@ -2,6 +2,7 @@ import { ArrowDown, ArrowUp, Pencil, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { USER } from '../../core/base/roles.ts';
 import { isBlank, plural } from '../../core/base/text.ts';
+import { waitsForAll } from '../../core/state/post.ts';
 import { setDraft, useDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
@@ -63,9 +64,13 @@ export function Queue({ agentId }: { agentId: string }) {
       .get(agentId)
       ?.inbox.filter(({ from }) => from === USER)
       .findIndex((message) => message.id === id) ?? 0) + 1;
+  function hasGoneOut(messageId: string): boolean {
+    const post = run.posts.get(messageId);
+    return post !== undefined && !waitsForAll(run, post);
+  }
   const editKey = draftKeys(run.id, { agentId }).edit;
   const edit = useDraft<Edit>(editKey);
-  const queuedText = waiting.find(({ id }) => id === edit?.messageId)?.text;
+  const queuedText = waiting.find(({ id }) => id === edit?.messageId && !hasGoneOut(id))?.text;
   // An edit that another tab of the browser begins opens no dialog in this one.
   const [isEditedHere, setEditedHere] = useState(edit !== undefined);
   useEffect(() => void (edit || setEditedHere(false)), [edit]);
@@ -86,33 +91,37 @@ export function Queue({ agentId }: { agentId: string }) {
       <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
         {waiting.map(({ id: messageId, text, attachments }, i) => (
           <li key={messageId} className="flex items-center pl-3">
-            <span className="mr-2 text-muted text-xs">Queued</span>
+            <span className="mr-2 text-muted text-xs">
+              {hasGoneOut(messageId) ? 'Queued, and read by others' : 'Queued'}
+            </span>
             <span className="flex-1 truncate">{text}</span>
             {attachments && (
               <span className="mx-2 shrink-0 text-muted text-xs">{plural(attachments.length, 'file')}</span>
             )}
-            <Button
-              kind="quiet"
-              label="Move up"
-              disabled={i === 0}
-              onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i - 1]?.id) })}
-            >
-              <ArrowUp />
-            </Button>
-            <Button
-              kind="quiet"
-              label="Move down"
-              disabled={i === waiting.length - 1}
-              onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i + 1]?.id) })}
-            >
-              <ArrowDown />
-            </Button>
-            <Button kind="quiet" label="Edit" disabled={isAside} onClick={() => openEdit({ messageId, text })}>
-              <Pencil />
-            </Button>
-            <Button kind="quiet" label="Withdraw" onClick={() => sendCommand('withdraw_message', { messageId })}>
-              <Trash2 />
-            </Button>
+            <fieldset className="flex" disabled={hasGoneOut(messageId)}>
+              <Button
+                kind="quiet"
+                label="Move up"
+                disabled={i === 0}
+                onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i - 1]?.id) })}
+              >
+                <ArrowUp />
+              </Button>
+              <Button
+                kind="quiet"
+                label="Move down"
+                disabled={i === waiting.length - 1}
+                onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i + 1]?.id) })}
+              >
+                <ArrowDown />
+              </Button>
+              <Button kind="quiet" label="Edit" disabled={isAside} onClick={() => openEdit({ messageId, text })}>
+                <Pencil />
+              </Button>
+              <Button kind="quiet" label="Withdraw" onClick={() => sendCommand('withdraw_message', { messageId })}>
+                <Trash2 />
+              </Button>
+            </fieldset>
           </li>
         ))}
       </ol>

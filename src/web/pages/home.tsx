@@ -91,7 +91,7 @@ export function Home() {
       </Card>
       <div className="grid items-start gap-4 lg:grid-cols-2">
         <Card title="Recent runs">
-          {earlier.length === 0 && <Empty>{none}</Empty>}
+          {earlier.length === 0 && <Empty>{live.length > 0 ? 'None besides those above.' : none}</Empty>}
           <ul className="divide-y">
             {earlier.slice(0, 8).map((run) => (
               <RunRow key={run.runId} run={run} />

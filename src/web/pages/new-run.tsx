@@ -44,6 +44,19 @@ function useTypedPath(): string {
   return linked ?? typed ?? recent;
 }
 
+/**
+ * What a run in the repository would start with. `project` follows the field, which another tab may change too, unless the
+ * user is typing there. There is no preview meanwhile, since it would show another repository's settings.
+ */
+function usePreview(typedPath: string) {
+  const [project, setProject] = useState(typedPath);
+  const [isTyping, setTyping] = useState(false);
+  const isPreviewed = project === typedPath;
+  if (!isTyping && !isPreviewed) setProject(typedPath);
+  const { data, error } = useApi(project ? 'GET /preview' : undefined, {}, { project });
+  return { project, isPreviewed, preview: isPreviewed ? data : undefined, previewError: error, setTyping };
+}
+
 const PreviewNotes = ({ error, warnings, fromFile }: { error?: string; warnings?: string[]; fromFile: boolean }) => (
   <>
     {error && (
@@ -65,18 +78,13 @@ export default function NewRun() {
   const projects = useSummaries((summaries) => summaries.projects);
   const draft = useRunDraft();
   const typedPath = useTypedPath();
-  // The repository that is previewed. It follows the field, which another tab may change too, unless the user is typing there.
-  const [project, setProject] = useState(typedPath.trim());
-  const [isTyping, setTyping] = useState(false);
-  const isPreviewed = project === typedPath.trim();
-  if (!isTyping && !isPreviewed) setProject(typedPath.trim());
+  const { project, isPreviewed, preview, previewError, setTyping } = usePreview(typedPath.trim());
   const source = sourceNamed(search.get('from'));
   const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; offer?: AdapterOffer }>({});
   const { attempt, setProblems, errorAt, note } = useProblems(['project', 'task', 'issue']);
   const isMounted = useIsMounted();
-  const { data: preview, error: previewError } = useApi(project ? 'GET /preview' : undefined, {}, { project });
   const outline = useOutline(project, fromFile);
   const fileKind = runsWithoutPlanner(draft, outline.data) ? 'list' : (outline.data?.kind ?? 'prd');
   const kind = fromFile ? fileKind : 'crew';
@@ -88,7 +96,9 @@ export default function NewRun() {
   async function requestRun(): Promise<void> {
     const dir = typedPath.trim();
     const job = fromFile ? fileRequestOf(dir, draft, outline.data) : taskRequestOf(draft);
-    const config = overridesOf(draft, kind, isPreviewed ? preview : undefined);
+    // Start may be pressed before the repository has been previewed. If that fails, the run is refused or needs none.
+    const own = preview ?? (await call('GET /preview', {}, { project: dir }).catch(() => undefined));
+    const config = overridesOf(draft, kind, own);
     const attachments = await attachmentsOfRun();
     const request = { project: dir, ...job, attachments, config, ...forgeRequestOf(draft, source, kind) };
     const { runId, project: started } = await call('POST /runs', {}, request);

@@ -24,6 +24,10 @@ const optionsOf = (kind: RunKind) => [
 
 const itemsOf = (text: string, separator: string) => text.split(separator).flatMap((item) => item.trim() || []);
 
+/** A PRD's planner and executor have one model. Every other role takes a list. */
+const modelsIn = (text = '', role: string, kind: RunKind) =>
+  kind === 'crew' || role === 'reviewer' ? itemsOf(text, ',') : text.trim();
+
 /** What each option's field holds until it is changed. The others are empty, and name their default in other ways. */
 const defaultsOf = (preview?: Preview): RunDraft => ({
   budget: preview?.budget?.toString(),
@@ -43,10 +47,7 @@ function changedOptions(draft: RunDraft, kind: RunKind, preview?: Preview): RunD
 export function overridesOf(draft: RunDraft, kind: RunKind, preview?: Preview) {
   const { provider, budget, checks, bestOf, ...models } = changedOptions(draft, kind, preview);
   const modelsByRole = Object.fromEntries(
-    Object.entries(models).map(([role, text = '']) => [
-      role,
-      kind === 'crew' || role === 'reviewer' ? itemsOf(text, ',') : text.trim(),
-    ]),
+    Object.entries(models).map(([role, text]) => [role, modelsIn(text, role, kind)]),
   );
   const hasModels = Object.keys(models).length > 0;
   return {
@@ -72,9 +73,10 @@ function configuredModels(role: string, kind: RunKind, preview?: Preview): strin
   return models ? `Default (${models})` : 'provider:model:effort';
 }
 
-const modelWarnings = (typed = '', preview?: Preview): string | undefined =>
+const modelWarnings = (models: string | string[], preview?: Preview): string | undefined =>
   preview &&
-  itemsOf(typed, ',')
+  [models || []]
+    .flat()
     .flatMap((spec) => warningAboutModel(spec, preview.providerIds) ?? [])
     .join(' ');
 
@@ -95,8 +97,7 @@ export function RunOptions({ preview, kind }: { preview?: Preview; kind: RunKind
   const bind = (name: string) => ({
     className: `input ${changed.includes(name) ? 'border-accent' : ''}`,
     value: draft[name] ?? defaults[name] ?? '',
-    onChange: ({ target: { value } }: { target: { value: string } }) =>
-      editRunDraft({ [name]: value === (defaults[name] ?? '') ? undefined : value }),
+    onChange: ({ target: { value } }: { target: { value: string } }) => editRunDraft({ [name]: value }),
   });
   const providers = new Map(preview?.providers.map(({ id, name }) => [id, name]));
   if (draft.provider && !providers.has(draft.provider)) providers.set(draft.provider, draft.provider);
@@ -122,7 +123,7 @@ export function RunOptions({ preview, kind }: { preview?: Preview; kind: RunKind
         </Field>
       )}
       {Object.entries(MODEL_FIELDS[kind]).map(([role, label]) => (
-        <Field key={role} label={label} warning={modelWarnings(draft[role], preview)}>
+        <Field key={role} label={label} warning={modelWarnings(modelsIn(draft[role], role, kind), preview)}>
           <input {...bind(role)} placeholder={configuredModels(role, kind, preview)} />
         </Field>
       ))}

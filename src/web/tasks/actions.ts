@@ -36,12 +36,15 @@ const confirmSkip = ({ title, stageId }: TaskCard, send: Send) =>
     send,
   });
 
+const REOPENS_NODE =
+  'The nodes that have used its result are not run again, except a checkpoint that has ended the run. That decides anew.';
+
 /** What the label of an action leaves unsaid. */
 function caveatOf(name: string, { stageId }: TaskCard): string | undefined {
   if (name === 'force_ready')
     return 'It no longer waits for the tasks that it needs. It still waits while the plan is in review or the run is paused or stopped.';
   const isNodeReopened = name === 'reopen_task' && stageId !== undefined;
-  return isNodeReopened ? 'The nodes that have used its result are not run again.' : undefined;
+  return isNodeReopened ? REOPENS_NODE : undefined;
 }
 
 function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction): Promise<unknown> {
