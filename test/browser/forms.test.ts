@@ -191,7 +191,7 @@ test('a blank title is refused, and Apply changes only the branch that it named'
   await see(page, 'Applied to other');
 });
 
-test("New run shows none of another repository's settings, and keeps a value that was typed", async ({
+test("New run shows none of another repository's settings, and starts with those of the one that it names", async ({
   world,
   crew,
   page,

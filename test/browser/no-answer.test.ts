@@ -70,3 +70,23 @@ test('an Apply that the end of the server cuts short says so', async ({ world, c
   await see(page.getByRole('region', { name: 'Notices' }), /stopped before it had finished|does not answer/);
   expect(world.files('main')).toEqual(['README.md', 'b.txt']);
 });
+
+test('New run says that a run may have started, and no longer that the server is down once it is back', async ({
+  world,
+  page,
+}) => {
+  world.init();
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/new?${new URLSearchParams({ project: world.repo })}`);
+  await page.getByRole('textbox', { name: /^Task/ }).fill('Once.');
+  await stopServer(page, server);
+  await press(page, 'Start the run');
+  const form = page.locator('form');
+  await see(form, 'The run may have started');
+  await world.serve(new URL(server.url).port);
+  await expect.poll(() => form.getByText('The server does not answer').count(), { timeout: 60_000 }).toBe(0);
+  await page.reload();
+  await see(form, 'The run may have started');
+});

@@ -7,7 +7,7 @@ import { WorkflowSim } from '../../../test/helpers/workflow-sim.ts';
 import { isFinished } from '../../core/state/run.ts';
 
 const REPLIES = {
-  writer: ['Text', 'Text', 'Text', ''],
+  agent: ['Text', 'Text', 'Text', ''],
   judge: ['VERDICT: ACCEPT', 'VERDICT: RETURN - shorter'],
   checkpoint: ['DECISION: continue', 'DECISION: continue', 'DECISION: end'],
 };
@@ -51,8 +51,8 @@ function speak(sim, roll, word) {
 
 function endOneTurn(sim, roll) {
   const { id, role, turn } = sim.agent(roll.pick(sim.busy));
-  const isCheckpoint = sim.run.workflow.nodes.get(turn.taskId).spec.checkpoint;
-  sim.reply(id, roll.pick(REPLIES[role === 'judge' ? role : isCheckpoint ? 'checkpoint' : 'writer']));
+  const { kind } = sim.run.workflow.nodes.get(turn.taskId).spec;
+  sim.reply(id, roll.pick(REPLIES[role === 'judge' ? role : kind]));
 }
 
 /** Does only what the run asks for, until it has ended. */

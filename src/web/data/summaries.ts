@@ -48,6 +48,10 @@ export function useRunStatuses() {
   return (id: string) => runs.filter(({ runId }) => runId === id).map(shownRunStatus)[0];
 }
 
+/** Calls `listener` each time that the server is back, until the returned function is called. */
+export const onReconnect = (listener: () => void): (() => void) =>
+  useSummaries.subscribe(({ connection }, before) => connection === 'up' && before.connection !== 'up' && listener());
+
 export const useProject = (dir: string) => ({ name: useProjectNames()(dir), href: `/projects/${projectId(dir)}` });
 
 function announceNewNotices(run: Summary, before: Summary): void {

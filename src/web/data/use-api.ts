@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useRef, useState } from 'react';
 import type { Api } from '../../server/api.ts';
 import { call, isPassing, type Params, RETRY_MS, reasonIn } from './api.ts';
-import { useSummaries } from './summaries.ts';
+import { onReconnect } from './summaries.ts';
 
 /** These start programs, ask a forge or read much from the disk, so they are called again only when their page asks for it. */
 const COSTLY: (keyof Api | undefined)[] = ['GET /doctor', 'GET /stats', 'GET /runs/:id/pr', 'POST /clean'];
@@ -17,9 +17,7 @@ function useReloadOnChange(reload: () => void, isWanted: boolean): void {
     if (!isWanted) return undefined;
     window.addEventListener('focus', reload);
     changes.addEventListener('change', reload);
-    const unsubscribe = useSummaries.subscribe(
-      ({ connection }, before) => connection === 'up' && before.connection !== 'up' && reload(),
-    );
+    const unsubscribe = onReconnect(reload);
     return () => {
       window.removeEventListener('focus', reload);
       changes.removeEventListener('change', reload);

@@ -18,7 +18,7 @@ import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
 import { InstallAdapter } from './install-adapter.tsx';
 import { fileRequestOf, PlanFile, runsWithoutPlanner, useOutline } from './plan-file.tsx';
 import { attachmentsOfRun, RunAttachments } from './run-attachments.tsx';
-import { clearRunDraft, editRunDraft, useRunDraft } from './run-draft.ts';
+import { clearRunDraft, editRunDraft, sendRunDraft, useMayHaveStarted, useRunDraft } from './run-draft.ts';
 import { overridesOf, RunOptions } from './run-options.tsx';
 import { TaskFields, taskRequestOf } from './task-fields.tsx';
 
@@ -72,6 +72,12 @@ const PreviewNotes = ({ error, warnings, fromFile }: { error?: string; warnings?
   </>
 );
 
+const MayHaveStarted = ({ isHidden }: { isHidden?: boolean }) =>
+  useMayHaveStarted() &&
+  !isHidden && (
+    <Note tone="warn">You pressed Start, but no answer came. The run may have started, so look at Home first.</Note>
+  );
+
 export default function NewRun() {
   const [, navigate] = useLocation();
   const [search] = useSearchParams();
@@ -101,7 +107,7 @@ export default function NewRun() {
     const config = overridesOf(draft, kind, own);
     const attachments = await attachmentsOfRun();
     const request = { project: dir, ...job, attachments, config, ...forgeRequestOf(draft, source, kind) };
-    const { runId, project: started } = await call('POST /runs', {}, request);
+    const { runId, project: started } = await sendRunDraft(call('POST /runs', {}, request));
     if (isMounted()) navigate(`/runs/${runId}`);
     else toast('Your run has started.', 'ok', `/runs/${runId}`);
     rememberVisit(started);
@@ -163,6 +169,7 @@ export default function NewRun() {
           <RunOptions preview={preview} kind={kind} />
           <PullRequestField kind={kind} />
           {note}
+          <MayHaveStarted isHidden={state.busy} />
         </Form>
       </div>
       {state.offer && (

@@ -1,4 +1,5 @@
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
+import { clearUnanswered, sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
 
 const KEY = 'new run';
 /** The key of the draft that holds the form's attachments. */
@@ -11,7 +12,16 @@ export const FILES_KEY = 'files of new run';
 export type RunDraft = Record<string, string | undefined>;
 
 export const useRunDraft = (): RunDraft => useDraft<RunDraft>(KEY) ?? {};
-export const editRunDraft = (changes: RunDraft) => setDraft(KEY, { ...draftOf<RunDraft>(KEY), ...changes });
+
+export function editRunDraft(changes: RunDraft): void {
+  setDraft(KEY, { ...draftOf<RunDraft>(KEY), ...changes });
+  clearUnanswered([KEY]);
+}
+
+export const sendRunDraft = <T>(request: Promise<T>): Promise<T> => sendDrafts([KEY], request);
+
+/** True if the form was sent as it is, and the server's answer was cut off. */
+export const useMayHaveStarted = (): boolean => useIsUnanswered(KEY);
 
 /** The field for the user's own words, on each tab of the form that has one. */
 const WORDS = { task: 'task', issue: 'issueNote' };

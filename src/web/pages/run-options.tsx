@@ -97,7 +97,8 @@ export function RunOptions({ preview, kind }: { preview?: Preview; kind: RunKind
   const bind = (name: string) => ({
     className: `input ${changed.includes(name) ? 'border-accent' : ''}`,
     value: draft[name] ?? defaults[name] ?? '',
-    onChange: ({ target: { value } }: { target: { value: string } }) => editRunDraft({ [name]: value }),
+    onChange: ({ target: { value } }: { target: { value: string } }) =>
+      editRunDraft({ [name]: value === (defaults[name] ?? '') ? undefined : value }),
   });
   const providers = new Map(preview?.providers.map(({ id, name }) => [id, name]));
   if (draft.provider && !providers.has(draft.provider)) providers.set(draft.provider, draft.provider);

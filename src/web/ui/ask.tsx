@@ -1,10 +1,11 @@
 import { useEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
 import { isBlank, paragraphs } from '../../core/base/text.ts';
-import { reasonIn } from '../data/api.ts';
+import { gotNoAnswer, isPassing, reasonIn } from '../data/api.ts';
 import { draftOf, onDraftChangedElsewhere, setDraft } from '../data/drafts.ts';
+import { onReconnect } from '../data/summaries.ts';
 import { toast } from '../data/toasts.ts';
-import { clearUnanswered, sendDrafts } from '../data/unanswered.ts';
+import { clearUnanswered, MAY_HAVE_ARRIVED, sendDrafts } from '../data/unanswered.ts';
 import { Dialog } from './dialog.tsx';
 import { Form } from './form.tsx';
 import { Field, Note } from './primitives.tsx';
@@ -82,10 +83,22 @@ function useFollowedField(open?: OpenQuestion) {
   return field;
 }
 
+interface Refusal {
+  of: OpenQuestion;
+  text: string;
+}
+
+/** What still holds of a refusal once the server is back. */
+function afterOutage(refusal?: Refusal): Refusal | undefined {
+  if (!refusal || !isPassing(refusal.text)) return refusal;
+  return gotNoAnswer(refusal.text) ? { ...refusal, text: MAY_HAVE_ARRIVED } : undefined;
+}
+
 export function QuestionDialog() {
   const { open } = useQuestion();
-  const [refusal, setRefusal] = useState<{ of: OpenQuestion; text: string }>();
+  const [refusal, setRefusal] = useState<Refusal>();
   const field = useFollowedField(open);
+  useEffect(() => onReconnect(() => setRefusal(afterOutage)), []);
   if (!open) return null;
   const { draftKeys, answer, send, value } = open;
   const error = refusal?.of === open ? refusal.text : undefined;

@@ -1,6 +1,8 @@
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { messageOf } from '../../core/base/errors.ts';
 import { describeLimit, describeProblems, InvalidValues, type Problem } from '../../core/base/problems.ts';
+import { isPassing } from '../data/api.ts';
+import { onReconnect } from '../data/summaries.ts';
 import { toast } from '../data/toasts.ts';
 import { useIsMounted } from './mounted.ts';
 import { Note } from './primitives.tsx';
@@ -25,6 +27,7 @@ function wordsFor({ key, message, limit }: Problem, unit: number): string {
 export function useProblems(keys: string[] = []) {
   const [problems, setProblems] = useState<Problem[]>([]);
   const isMounted = useIsMounted();
+  useEffect(() => onReconnect(() => setProblems((old) => old.filter(({ message }) => !isPassing(message)))), []);
   const others = problems.filter((problem) => !keys.some((key) => isAbout(problem, key)));
   return {
     setProblems,
