@@ -16,6 +16,8 @@ export interface QuestionReport {
   request?: { intro: string; text: string };
   /** The task that the question is about. */
   taskId?: string;
+  /** For a workflow's gate, the stage that waits at it. */
+  stageId?: string;
   /** For a task that the user has taken over, the folder to work in. It is absent if that could not be prepared. */
   folder?: string;
   approve: string;
@@ -58,6 +60,7 @@ export function questionReport(run: Run, approval: Approval): QuestionReport {
     summary: summaryOf(run, approval),
     request: requestOf(run, approval),
     taskId: 'taskId' in subject ? subject.taskId : undefined,
+    stageId: 'stageId' in subject ? subject.stageId : undefined,
     folder: folderOf(run, approval),
     ...choicesFor(run, subject),
     always: subject.kind === 'permission' && subject.remember.length > 0 ? subject.remember : undefined,

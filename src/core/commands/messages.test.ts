@@ -161,3 +161,16 @@ test('an interrupt reaches those whom the user mentions, and an edit says that i
   sim.must('user', 'interrupt', { to: 'developer-1', content: 'Stop. @lead, note this.' });
   for (const id of ['developer-1', 'lead']) expect(sim.told(id).at(-1)).toContain('note this');
 });
+
+test('a message for two agents can be moved in one queue, and withdrawn when one of them has ended', () => {
+  const sim = Sim.planned(['a', 'b']);
+  sim.must('user', 'agent_message', { to: 'lead', content: 'Think.' });
+  for (const to of ['developer-1', 'developer-2']) sim.must('user', 'agent_message', { to, content: 'First' });
+  sim.must('user', 'agent_message', { to: 'developer-1', content: 'Second, @developer-2' });
+  const messageId = `m${sim.run.counters.messages}`;
+  sim.must('user', 'move_message', { messageId, position: 1, agentId: 'developer-1' });
+  const firstOf = (id) => sim.agent(id).inbox.find(({ from }) => from === 'user').text;
+  expect(['developer-1', 'developer-2'].map(firstOf)).toEqual(['Second, @developer-2', 'First']);
+  sim.must('user', 'terminate_agent', { agentId: 'developer-2' });
+  expect(sim.must('user', 'withdraw_message', { messageId })).toContain('withdrawn');
+});

@@ -130,8 +130,15 @@ export const messageCommands = [
     name: 'move_message',
     description: 'Moves a message among those of yours that wait for the same agent. Position 1 goes first.',
     who: 'user',
-    fields: { messageId: line, position: z.int().min(1) },
-    decide: ({ messageId, position }, { run }) =>
-      done(`${messageId} is moved.`, { type: 'message.moved', id: waitingPost(run, messageId).id, position }),
+    fields: {
+      messageId: line,
+      position: z.int().min(1),
+      agentId: line.optional().describe("Moves it only in this recipient's queue"),
+    },
+    decide({ messageId, position, agentId }, { run }) {
+      const { id } = waitingPost(run, messageId);
+      const inboxOf = agentId === undefined ? undefined : findAgent(run, agentId).id;
+      return done(`${messageId} is moved.`, { type: 'message.moved', id, position, inboxOf });
+    },
   }),
 ];

@@ -77,9 +77,12 @@ export const messageEvents = {
     for (const copy of [...copies, run.posts.get(id)]) if (copy) copy.text = text;
   }),
 
-  /** The user reordered a waiting message. `position` counts from 1, among the user's messages in each inbox. */
-  'message.moved': defineEvent({ id, position: z.int() }, (run, { id, position }) => {
-    for (const { inbox } of agentsOf(run)) {
+  /**
+   * The user reordered a waiting message. `position` counts from 1, among the user's messages in the inbox of
+   * the agent `inboxOf`, or else in each.
+   */
+  'message.moved': defineEvent({ id, position: z.int(), inboxOf: id.optional() }, (run, { id, position, inboxOf }) => {
+    for (const { inbox } of inboxOf === undefined ? agentsOf(run) : [agentOf(run, inboxOf)]) {
       const at = inbox.findIndex((message) => message.id === id);
       if (at < 0) continue;
       const moved = inbox.splice(at, 1);

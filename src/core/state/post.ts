@@ -53,9 +53,12 @@ export const recipientsOf = ({ to, missedBy = [] }: Post): string[] => [
   ...new Set([...to, ...missedBy.flatMap(({ passedTo }) => passedTo ?? [])]),
 ];
 
-/** True while the post is in the inbox of every recipient. Only then can it be changed or withdrawn. */
-export const waitsForAll = (run: Run, { id, to }: Post): boolean =>
-  to.every((name) => run.agents.get(name)?.inbox.some((waiting) => waiting.id === id) ?? true);
+/** True while the post is in the inbox of all that can still read it. Only then can it be changed or withdrawn. */
+export function waitsForAll(run: Run, post: Post): boolean {
+  const left = recipientsOf(post).filter((name) => !post.missedBy?.some(({ agentId }) => agentId === name));
+  const waitsFor = (name: string) => run.agents.get(name)?.inbox.some(({ id }) => id === post.id) ?? true;
+  return left.length > 0 && left.every(waitsFor);
+}
 
 export const hasReachedNobody = (run: Run, post: Post): boolean =>
   !post.withdrawn && recipientsOf(post).every((to) => deliveryOf(run, post, to) !== 'delivered');

@@ -15,14 +15,16 @@ import {
   workflowOf,
 } from './state.ts';
 
-/** Records a checkpoint's decision. The decision `end` skips every node that has not started. */
+/** Records a checkpoint's decision. The decision `end` skips every node that has not started or is paused. */
 export function recordDecision(run: Run, { task }: WorkflowNode, ruling: CheckpointDecision): Event[] {
-  const unstarted = nodesOf(run).filter((node) => node.task.phase === 'open' && node.admittedAt === undefined);
+  const waiting = nodesOf(run).filter(
+    (node) => node.task.phase === 'open' && (node.admittedAt === undefined || node.task.paused),
+  );
   const reason = DROPPED.checkpoint(task.id);
   return [
     { type: 'checkpoint.decided', taskId: task.id, ruling },
     { type: 'task.landed', taskId: task.id },
-    ...(ruling.decision === 'end' ? unstarted : []).map(
+    ...(ruling.decision === 'end' ? waiting : []).map(
       ({ spec }): Event => ({ type: 'task.closed', taskId: spec.id, as: 'skipped', reason }),
     ),
   ];

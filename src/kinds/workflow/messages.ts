@@ -35,16 +35,17 @@ function messageTo(run: Run, named: WorkflowNode[], words: Words, { urgent = fal
   };
 }
 
-/** The unfinished nodes that ask a model, in the first stage that has any. */
-export function nextToBePrompted(run: Run): WorkflowNode[] {
-  const left = nodesOf(run).filter(takesMessages);
+/** The unfinished nodes that ask a model, in the first stage that has any. With `after`, only later nodes count. */
+export function nextToBePrompted(run: Run, after?: WorkflowNode): WorkflowNode[] {
+  const nodes = nodesOf(run);
+  const left = nodes.slice(after ? nodes.indexOf(after) + 1 : 0).filter(takesMessages);
   return left.filter(({ stage }) => stage === left[0]?.stage);
 }
 
 /** Sends the note that came with an approval to the nodes that work next. */
-export function passOnNote(run: Run, note: string | undefined): Event[] {
+export function passOnNote(run: Run, note: string | undefined, after?: WorkflowNode): Event[] {
   if (!note) return [];
-  const nodes = nextToBePrompted(run);
+  const nodes = nextToBePrompted(run, after);
   if (nodes.length > 0) return messageTo(run, nodes, { text: note }).events;
   return [warnedUnread(`No agent is left to run, so your note reached nobody: ${oneLine(note, 200)}`)];
 }

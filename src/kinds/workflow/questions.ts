@@ -44,7 +44,7 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
         decision: approved ? 'continue' : 'end',
         reason: reason ?? `The user ${approved ? 'approved' : 'rejected'} it.`,
       }),
-      ...(approved ? passOnNote(run, reason) : []),
+      ...(approved ? passOnNote(run, reason, nodeOf(run, taskId)) : []),
     ],
     isObsolete: (run, { taskId }) => !awaitsAnswer(run, nodeOf(run, taskId)),
   },

@@ -211,3 +211,17 @@ test('a node keeps which inputs it lacked, whatever becomes of those later', () 
   expect(sim.work().statuses).toEqual({ a: 'done', b: 'done', c: 'done' });
   expect(sim.run.workflow.nodes.get('c').incompleteInputs).toEqual([{ name: 'b', cut: false }]);
 });
+
+test("a checkpoint's answer is for what follows it, also while an earlier node is paused", () => {
+  function asked() {
+    const sim = new WorkflowSim(planOf(stage('s', [node('a'), checkpoint('human')]), stage('t', [node('b')])));
+    sim.steer('pause_task', { taskId: 'a' });
+    return sim;
+  }
+  const [rejected, approved] = [asked(), asked()];
+  rejected.answer('reject');
+  expect([rejected.report.status, rejected.statuses]).toEqual(['done', { a: 'skipped', check: 'done', b: 'skipped' }]);
+  approved.answer('approve', 'Use euros');
+  approved.steer('resume_task', { taskId: 'a' });
+  expect(approved.work().lastPrompt('b')).toContain('Use euros');
+});

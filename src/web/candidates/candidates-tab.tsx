@@ -1,15 +1,12 @@
-import { useMemo } from 'react';
 import { useSearchParams } from 'wouter';
 import { clock, dotted, listed } from '../../core/base/text.ts';
-import { submissionOf } from '../../core/state/attempt.ts';
 import { isUndecided } from '../../core/state/candidates.ts';
 import { taskOf } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import type { CandidateReport } from '../../views/candidates.ts';
 import { isTaskOnHold, waitsForPermission } from '../../views/held-up.ts';
 import { Diff } from '../changes/diff.tsx';
-import { readPatch } from '../changes/patch.ts';
-import { useApi } from '../data/use-api.ts';
+import { useDiff } from '../changes/use-diff.ts';
 import { type RunView, useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Loading } from '../ui/primitives.tsx';
@@ -39,12 +36,13 @@ function shownStatusOf({ run, report }: RunView, { id, status }: CandidateReport
 
 function CandidateDiff({ id }: { id: string }) {
   const { run, replaying } = useRun();
-  const task = taskOf(run, id);
-  const at = submissionOf(task)?.work?.commit ?? (replaying ? run.base : undefined);
-  const { data, error } = useApi('GET /runs/:id/diff', { id: run.id }, { task: id, at }, task.phase);
-  const rows = useMemo(() => readPatch(data?.patch ?? ''), [data]);
+  const { data, error, rows } = useDiff(taskOf(run, id));
   if (!data) return <Loading error={error} />;
-  return rows.length > 0 ? <Diff rows={rows} /> : <Empty>It has committed no changes.</Empty>;
+  return rows.length > 0 ? (
+    <Diff rows={rows} />
+  ) : (
+    <Empty>It has {replaying ? 'submitted' : 'committed'} no changes.</Empty>
+  );
 }
 
 function Column({ candidate, mayPick }: { candidate: CandidateReport; mayPick: boolean }) {

@@ -91,9 +91,7 @@ export function Queue({ agentId }: { agentId: string }) {
       <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
         {waiting.map(({ id: messageId, text, attachments }, i) => (
           <li key={messageId} className="flex items-center pl-3">
-            <span className="mr-2 text-muted text-xs">
-              {hasGoneOut(messageId) ? 'Queued, and read by others' : 'Queued'}
-            </span>
+            <span className="mr-2 text-muted text-xs">{hasGoneOut(messageId) ? 'Partly sent' : 'Queued'}</span>
             <span className="flex-1 truncate">{text}</span>
             {attachments && (
               <span className="mx-2 shrink-0 text-muted text-xs">{plural(attachments.length, 'file')}</span>
@@ -103,7 +101,9 @@ export function Queue({ agentId }: { agentId: string }) {
                 kind="quiet"
                 label="Move up"
                 disabled={i === 0}
-                onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i - 1]?.id) })}
+                onClick={() =>
+                  sendCommand('move_message', { messageId, agentId, position: positionOf(waiting[i - 1]?.id) })
+                }
               >
                 <ArrowUp />
               </Button>
@@ -111,7 +111,9 @@ export function Queue({ agentId }: { agentId: string }) {
                 kind="quiet"
                 label="Move down"
                 disabled={i === waiting.length - 1}
-                onClick={() => sendCommand('move_message', { messageId, position: positionOf(waiting[i + 1]?.id) })}
+                onClick={() =>
+                  sendCommand('move_message', { messageId, agentId, position: positionOf(waiting[i + 1]?.id) })
+                }
               >
                 <ArrowDown />
               </Button>

@@ -10,7 +10,7 @@ const HEADINGS = ['Role', 'Model', 'Started', 'Landed', 'First try', 'Attempts',
 export function Scorecards() {
   const { run } = useRun();
   const cards = scorecardsOf(run);
-  if (cards.length === 0) return <Empty>No task has started yet.</Empty>;
+  if (cards.length === 0) return <Empty>There is no task to score.</Empty>;
   const all = tallyOf(run);
   const unfinished = all.tasks - all.ended - all.notStarted;
   return (

@@ -54,7 +54,7 @@ export function ApplyButton() {
     const name = branchName(onto);
     if (target.isApplied) return toast(`All of it is in ${name} already.`);
     const warnings = dotted(
-      done < total && `${total - done} of ${total} tasks have not landed`,
+      done < total && `${total - done} of ${total} tasks are not done`,
       report.checks.status !== 'green' && `the run's branch is ${report.checks.status}`,
     );
     const text = `This merges ${run.branch} into ${name}, which is checked out in ${report.project}. If the checks have not run on the result, they run first.${warnings && ` Note: ${warnings}.`}`;

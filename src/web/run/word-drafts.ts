@@ -7,10 +7,11 @@ export const wordDraftPrefix = (runId: string) => `${runId} words `;
 const decisionTopic = (id: string) => `decision ${id}`;
 
 /** What a question is about. Unlike its id, this is the same when it is withdrawn and asked again. */
-function topicOf({ id, kind, taskId, request, summary }: QuestionReport): string {
-  if (kind === 'plan') return kind;
+function topicOf({ id, kind, taskId, stageId, request, summary }: QuestionReport): string {
+  // A run has one of these at a time, and its text changes while it is open.
+  if (kind === 'plan' || kind === 'budget' || kind === 'stall') return kind;
   if (kind === 'decision') return decisionTopic(id);
-  return `${kind} ${taskId ?? (request ? `${request.intro} ${request.text}` : summary)}`;
+  return `${kind} ${taskId ?? stageId ?? (request ? `${request.intro} ${request.text}` : summary)}`;
 }
 
 /** The key of a note or reason for a question. */

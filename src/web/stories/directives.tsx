@@ -1,6 +1,7 @@
 import { USER } from '../../core/base/roles.ts';
-import { submissionOf } from '../../core/state/attempt.ts';
+import { type Submission, submissionOf } from '../../core/state/attempt.ts';
 import { isFinished, taskOf } from '../../core/state/run.ts';
+import { isClosed, type Task } from '../../core/state/task.ts';
 import type { Directive } from '../../kinds/prd/state.ts';
 import type { StoryView } from '../../views/stories.ts';
 import { callCommand } from '../data/api.ts';
@@ -44,6 +45,14 @@ export function Directives({ of }: { of: Directive[] }) {
 
 const RESTARTING = ['retry_task', 'resume_task'];
 
+/** A directive is about the work that the user saw when they opened its dialog. */
+function refuseIfChanged(task: Task, seen?: Submission): void {
+  if (isClosed(task))
+    throw new Error(`${task.id} has ended meanwhile, as ${task.phase}. Close this, and look at it first.`);
+  if (submissionOf(task) !== seen)
+    throw new Error(`${task.id} has been submitted again meanwhile. Close this, and look at the new work first.`);
+}
+
 /** Lets the user give a directive for a story instead of the planner. */
 export function DirectiveMenu({ story }: { story: StoryView }) {
   const { id: taskId, status, awaitsDirective, canBeReviewed } = story;
@@ -55,11 +64,10 @@ export function DirectiveMenu({ story }: { story: StoryView }) {
     async act() {
       const reasonField = action === 'APPROVE' ? 'Reason (only recorded)' : 'Reason';
       const field = instructs ? 'Instructions' : reasonField;
-      const submissionNow = () => submissionOf(taskOf(liveRun.history.run ?? run, taskId));
-      const seen = submissionNow();
+      const taskNow = () => taskOf(liveRun.history.run ?? run, taskId);
+      const seen = submissionOf(taskNow());
       const send = async (words: string) => {
-        if (action !== 'SKIP' && submissionNow() !== seen)
-          throw new Error(`${taskId} has been submitted again meanwhile. Close this, and look at the new work first.`);
+        if (action !== 'SKIP') refuseIfChanged(taskNow(), seen);
         const reason = (!instructs && words) || 'Decided in the app.';
         return callCommand(run.id, 'direct', { action, taskId, reason, instructions: instructs ? words : undefined });
       };

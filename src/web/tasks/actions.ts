@@ -25,12 +25,14 @@ async function confirmCancel({ runId, id: taskId, title }: TaskCard, send: Send)
 }
 
 const SKIPS_TASK = 'The run goes on without it, and so do the tasks that wait for it.';
-const SKIPS_STAGE = 'A stage that has no node left to run is passed over, with its gate if it has one.';
+const SKIPS_NODE =
+  'A stage that has no node left to run is passed over, with its gate if it has one. ' +
+  'A checkpoint that requires this node to be done ends the run.';
 
 const confirmSkip = ({ title, stageId }: TaskCard, send: Send) =>
   ask({
     title: `Skip: ${title}`,
-    text: stageId === undefined ? SKIPS_TASK : `${SKIPS_TASK} ${SKIPS_STAGE}`,
+    text: stageId === undefined ? SKIPS_TASK : `${SKIPS_TASK} ${SKIPS_NODE}`,
     submitLabel: 'Skip',
     cancelLabel: 'Keep it',
     send,
