@@ -149,10 +149,3 @@ test('a task is on hold once its candidates are', () => {
   sim.end(B);
   expect(shownStatus(sim.task('a'))).toBe('on_hold');
 });
-
-test('a task that has landed still counts as that after it was reopened and cancelled', () => {
-  const sim = Sim.planned(['a', 'b']).deliver(A);
-  sim.steer('reopen_task', { taskId: 'a' });
-  sim.steer('cancel_task', { taskId: 'a' });
-  expect(tallyOf(sim.run)).toMatchObject({ tasks: 2, landed: 1 });
-});

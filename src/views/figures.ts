@@ -1,7 +1,7 @@
 import { attemptNumber } from '../core/state/attempt.ts';
 import { elapsedAt, timeGoing } from '../core/state/breaks.ts';
 import { candidatesOf } from '../core/state/candidates.ts';
-import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
+import { statuses, tasksThatNeed } from '../core/state/graph.ts';
 import type { Run } from '../core/state/run.ts';
 import type { Phase, Task } from '../core/state/task.ts';
 import { type History, NO_AGENT, PURPOSES, type Purpose } from './history.ts';
@@ -63,13 +63,7 @@ const wasDoneBefore = ({ phase, starts }: Task) => phase === 'done' && starts ==
 function outcomesOf(run: Run): Outcome[] {
   const blockers = tasksThatNeed(run);
   const stageOf = ({ id }: Task) => run.workflow?.nodes.get(id)?.stage.id;
-  // Dropping a reopened task takes nothing off the run's branch.
-  const statusOf = ([task, status]: [Task, TaskStatus]): [Task, TaskStatus] => [
-    task,
-    task.earlierCommits && (status === 'skipped' || status === 'cancelled') ? 'done' : status,
-  ];
   return statuses(run)
-    .map(statusOf)
     .filter(([task, status]) => isWanted({ status, stageId: stageOf(task), blockedBy: blockers.get(task)?.id }))
     .filter(([task]) => !wasDoneBefore(task) && !task.merges)
     .map(([task, status]) => {

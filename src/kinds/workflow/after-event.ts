@@ -20,7 +20,10 @@ import {
 /** A node that is retried starts afresh: its files are read again, and its earlier drafts and feedback no longer count. */
 function restartNode(run: Run, node: WorkflowNode): void {
   const checkpoint = endingCheckpoint(run);
-  if (checkpoint) checkpoint.rulingIs = node.droppedBy === 'checkpoint' ? 'overruled' : 'outdated';
+  if (checkpoint) {
+    const isBehindIt = node.droppedBy === 'checkpoint' && nodesOf(run).indexOf(node) > nodesOf(run).indexOf(checkpoint);
+    checkpoint.rulingIs = isBehindIt ? 'overruled' : 'outdated';
+  }
   Object.assign(node, {
     admittedAt: undefined,
     files: undefined,

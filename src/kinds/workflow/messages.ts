@@ -47,7 +47,7 @@ export function passOnNote(run: Run, note: string | undefined, after?: WorkflowN
   if (!note) return [];
   const nodes = nextToBePrompted(run, after);
   if (nodes.length > 0) return messageTo(run, nodes, { text: note }).events;
-  return [warnedUnread(`No agent is left to run, so your note reached nobody: ${oneLine(note, 200)}`)];
+  return [warnedUnread(`No agent comes after this question, so your note reached nobody: ${oneLine(note, 200)}`)];
 }
 
 /** True if the user has sent the node a message that none of its prompts has held. */

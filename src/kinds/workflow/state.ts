@@ -69,8 +69,8 @@ export interface WorkflowNode {
   /** What a checkpoint decided. */
   ruling?: CheckpointDecision;
   /**
-   * Set on a checkpoint that ended the run, once a node has been retried since. It is `overruled` if it had skipped that
-   * node. Otherwise it is `outdated`, and decides again.
+   * Set on a checkpoint that ended the run, once a node has been retried since. It is `overruled` if that node comes after
+   * it and was skipped by it. Otherwise it is `outdated`, and decides again.
    */
   rulingIs?: 'overruled' | 'outdated';
   /** Set if the node was cancelled by a rejected gate, or skipped by a checkpoint that ended the run. */

@@ -221,6 +221,8 @@ test("a checkpoint's answer is for what follows it, also while an earlier node i
   const [rejected, approved] = [asked(), asked()];
   rejected.answer('reject');
   expect([rejected.report.status, rejected.statuses]).toEqual(['done', { a: 'skipped', check: 'done', b: 'skipped' }]);
+  rejected.steer('retry_task', { taskId: 'a' });
+  expect([rejected.work().report.waitingFor, rejected.told('b-writer')]).toMatchObject([[{ kind: 'checkpoint' }], []]);
   approved.answer('approve', 'Use euros');
   approved.steer('resume_task', { taskId: 'a' });
   expect(approved.work().lastPrompt('b')).toContain('Use euros');
