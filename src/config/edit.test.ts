@@ -20,3 +20,10 @@ test.for([
   editConfig(file, [{ path: ['limits', 'attempts'], value }], () => []);
   expect(readFileSync(file, 'utf8')).toBe(after);
 });
+
+test('a name that would be lost when the file is read is refused', ({ world }) => {
+  const file = put(world.dir, 'edited.yaml', OTHER);
+  const change = { path: ['providers', '__proto__', 'command'], value: 'mine' };
+  expect(() => editConfig(file, [change], () => [])).toThrow("can't be a name");
+  expect(readFileSync(file, 'utf8')).toBe(OTHER);
+});

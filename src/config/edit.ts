@@ -49,6 +49,8 @@ function remove(document: Document, path: unknown[]): void {
 }
 
 function applyChange(document: Document, { path, value }: Change): void {
+  // Such a key would be written, and then left out whenever the file is read.
+  if (path.includes('__proto__')) throw new InputError('"__proto__" can\'t be a name. Choose another.');
   const written: unknown[] = [];
   for (const name of path) {
     const parent = document.getIn(written, true);

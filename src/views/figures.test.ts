@@ -149,3 +149,10 @@ test('a task is on hold once its candidates are', () => {
   sim.end(B);
   expect(shownStatus(sim.task('a'))).toBe('on_hold');
 });
+
+test('a task that was reopened and cancelled says that its earlier work stays', () => {
+  const sim = Sim.planned(['a', 'b']).deliver(A);
+  sim.steer('reopen_task', { taskId: 'a' });
+  sim.steer('cancel_task', { taskId: 'a' });
+  expect(sim.task('a').note).toBe('by the user; what it had landed before stays');
+});

@@ -10,7 +10,7 @@ test('the app shows the candidates side by side, and the user picks one', async 
     turn.spend(0.25);
     return turn.deliver(`Written by ${turn.agentId}\n`);
   });
-  await open(world, page);
+  const { server, runId } = await open(world, page);
   await see(page, 'Pick one of api#2, api#3');
   await press(page, 'candidates', 'link');
   const column = (name) => page.getByRole('region', { name });
@@ -31,4 +31,9 @@ test('the app shows the candidates side by side, and the user picks one', async 
   await press(page, 'Stats', 'link');
   await see(page.getByRole('region', { name: 'For each landed task' }), '$0.75');
   expect(await barriers(page)).toEqual([]);
+
+  crew.play = (turn) => turn.cancelled;
+  await world.api(`/runs/${runId}/commands/reopen_task`, { taskId: 'api' });
+  await page.goto(`${server.url}/runs/${runId}/candidates`);
+  await see(column('api#3'), 'Written by developer-3');
 });

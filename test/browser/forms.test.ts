@@ -214,3 +214,20 @@ test("New run shows none of another repository's settings, and starts with those
   await page.waitForURL(/\/runs\//);
   expect(await world.status()).toMatchObject({ budgetUsd: 5, checks: { commands: [script, 'true'] } });
 });
+
+test('a run that starts leaves the fields of the other tabs', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a']);
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/new?${new URLSearchParams({ project: world.repo, from: 'issue' })}`);
+  const issue = page.getByRole('textbox', { name: /^Issue/ });
+  await issue.fill('123');
+  await press(page, 'A task', 'link');
+  await page.getByRole('textbox', { name: /^Task/ }).fill('Build it.');
+  await press(page, 'Start the run');
+  await page.waitForURL(/\/runs\//);
+  await page.goto(`${server.url}/new?from=issue`);
+  expect(await issue.inputValue()).toBe('123');
+});

@@ -90,3 +90,21 @@ test('New run says that a run may have started, and no longer that the server is
   await page.reload();
   await see(form, 'The run may have started');
 });
+
+test('a setting whose answer a reload has cut off is not called unsaved', async ({ world, page }) => {
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  await page.goto(`${server.url}/settings/limits`);
+  await page.getByLabel('Tasks at once').fill('7');
+  const saved = new Promise((resolve) =>
+    page.route('**/api/settings', (route) =>
+      route.request().method() === 'POST' ? resolve(route.fetch()) : route.continue(),
+    ),
+  );
+  await press(page, 'Save');
+  await saved;
+  await page.reload();
+  await see(page, MAY_HAVE_ARRIVED);
+  expect(await page.getByText('Not saved yet').count()).toBe(0);
+});

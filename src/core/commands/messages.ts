@@ -3,7 +3,7 @@ import { LEAD, SECRETARY, USER } from '../base/roles.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
 import { cancelTurn } from '../rules/inbox.ts';
 import { createAgent } from '../rules/staffing.ts';
-import { deliveryOf, EVERYONE, type Post, waitsForAll } from '../state/post.ts';
+import { deliveryOf, EVERYONE, type Post, recipientsOf, waitsForAll } from '../state/post.ts';
 import { chooseModel } from '../state/roster.ts';
 import { isFinished, livingAgents, type Run } from '../state/run.ts';
 import { messageFields, type Words, wordsOf } from './attaching.ts';
@@ -119,10 +119,10 @@ export const messageCommands = [
     who: 'user',
     fields: { messageId: line, content },
     decide({ messageId, content: text }, { run }) {
-      const { id, to } = waitingPost(run, messageId);
-      const others = mentioned(run, text).filter((agentId) => !to.includes(agentId));
+      const edited = waitingPost(run, messageId);
+      const others = mentioned(run, text).filter((agentId) => !recipientsOf(edited).includes(agentId));
       const caveat = others.length > 0 ? ` It does not go to ${listed(others)}, since an edit adds no recipient.` : '';
-      return done(`${messageId} is changed.${caveat}`, { type: 'message.edited', id, text });
+      return done(`${messageId} is changed.${caveat}`, { type: 'message.edited', id: edited.id, text });
     },
   }),
 

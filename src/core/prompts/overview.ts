@@ -28,7 +28,7 @@ export function statusNote(run: Run, task: Task, status: TaskStatus): string | u
   if (status === 'done') return doneNote(run, task);
   if (status === 'pending' || status === 'blocked') return `needs ${listed(unmetNeeds(run, task))}`;
   if (task.parked) return 'waits, because the checks were already red';
-  if (task.reason) return task.reason;
+  if (task.reason) return task.earlierCommits ? `${task.reason}; what it had landed before stays` : task.reason;
   const feedback = status === 'ready' || status === 'running' ? feedbackOf(task) : undefined;
   return feedback && `sent back: ${describeFeedback(feedback)}`;
 }

@@ -1,5 +1,6 @@
 import { useSearchParams } from 'wouter';
 import { clock, dotted, listed } from '../../core/base/text.ts';
+import { submissionOf } from '../../core/state/attempt.ts';
 import { isUndecided } from '../../core/state/candidates.ts';
 import { taskOf } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
@@ -36,7 +37,9 @@ function shownStatusOf({ run, report }: RunView, { id, status }: CandidateReport
 
 function CandidateDiff({ id }: { id: string }) {
   const { run, replaying } = useRun();
-  const { data, error, rows } = useDiff(taskOf(run, id));
+  const candidate = taskOf(run, id);
+  // The chosen candidate's task may go on with other work, so what the candidate submitted is named.
+  const { data, error, rows } = useDiff(candidate, submissionOf(candidate)?.work?.commit);
   if (!data) return <Loading error={error} />;
   return rows.length > 0 ? (
     <Diff rows={rows} />

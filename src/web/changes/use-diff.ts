@@ -19,7 +19,7 @@ const workSinceReopened = ({ attempts }: Task) =>
 
 /**
  * Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment.
- * `earlier` is a commit that the task had landed as before it was reopened.
+ * `earlier` names one of the task's commits, such as one that it had landed as before it was reopened.
  */
 export function useDiff(task: Task | undefined, earlier?: string) {
   const { run, replaying, liveRun } = useRun();

@@ -29,7 +29,7 @@ function Health() {
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">
       <div className="grid grid-cols-3 gap-2">
-        <Figure label="Landed">
+        <Figure label="Done">
           {landed} / {tasks}
         </Figure>
         <Figure label="At work">{report.agents.filter((agent) => shownAgentStatus(agent) === 'running').length}</Figure>

@@ -75,7 +75,9 @@ const PreviewNotes = ({ error, warnings, fromFile }: { error?: string; warnings?
 const MayHaveStarted = ({ isHidden }: { isHidden?: boolean }) =>
   useMayHaveStarted() &&
   !isHidden && (
-    <Note tone="warn">You pressed Start, but no answer came. The run may have started, so look at Home first.</Note>
+    <Note tone="warn">
+      No answer came when you last pressed Start. The run may have started, so look at Home first.
+    </Note>
   );
 
 export default function NewRun() {
@@ -111,7 +113,7 @@ export default function NewRun() {
     if (isMounted()) navigate(`/runs/${runId}`);
     else toast('Your run has started.', 'ok', `/runs/${runId}`);
     rememberVisit(started);
-    clearRunDraft(source, draft);
+    clearRunDraft(source, draft, attachments);
   }
 
   function offerAdapter(error: unknown): void {

@@ -137,7 +137,7 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
           placeholder={suggestions[0] ?? 'docs/prd.md'}
           onChange={({ target: { value } }) => {
             setTyping(!suggestions.includes(value));
-            editRunDraft({ plan: value, tag: undefined });
+            editRunDraft({ plan: value });
           }}
           onBlur={() => afterClick(() => setTyping(false))}
         />

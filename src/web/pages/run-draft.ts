@@ -1,5 +1,6 @@
+import { attachedTo, setAttached } from '../attachments/draft.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
-import { clearUnanswered, sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
+import { sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
 
 const KEY = 'new run';
 /** The key of the draft that holds the form's attachments. */
@@ -14,27 +15,33 @@ export type RunDraft = Record<string, string | undefined>;
 export const useRunDraft = (): RunDraft => useDraft<RunDraft>(KEY) ?? {};
 
 export function editRunDraft(changes: RunDraft): void {
-  setDraft(KEY, { ...draftOf<RunDraft>(KEY), ...changes });
-  clearUnanswered([KEY]);
+  const draft = draftOf<RunDraft>(KEY) ?? {};
+  const isChanged = (field: string) => field in changes && changes[field] !== draft[field];
+  // A tag belongs to one file, which a relative path names only together with the repository.
+  const tag = isChanged('project') || isChanged('plan') ? undefined : draft.tag;
+  setDraft(KEY, { ...draft, tag, ...changes });
 }
 
 export const sendRunDraft = <T>(request: Promise<T>): Promise<T> => sendDrafts([KEY], request);
 
-/** True if the form was sent as it is, and the server's answer was cut off. */
+/** True if the server's answer to the latest Start was cut off. */
 export const useMayHaveStarted = (): boolean => useIsUnanswered(KEY);
 
-/** The field for the user's own words, on each tab of the form that has one. */
-const WORDS = { task: 'task', issue: 'issueNote' };
+/** The fields that only one tab of the form has. */
+const OWN_FIELDS = { task: ['task'], issue: ['issue', 'issueNote'], file: ['plan', 'tag', 'withoutPlanner'] };
 
 /**
- * Empties the form once a run has started from the tab `source` with the fields `sent`. Words that were not sent stay:
- * those on another tab, and those that were changed while the run started.
+ * Empties the form once a run has started from the tab `source`. What was not sent stays: the fields of the other tabs,
+ * and what was changed or attached while the run started.
  */
-export function clearRunDraft(source: string, sent: RunDraft): void {
-  const draft = draftOf<RunDraft>(KEY) ?? {};
-  const unsent = Object.entries(WORDS).filter(
-    ([tab, field]) => draft[field] && (tab !== source || draft[field] !== sent[field]),
+export function clearRunDraft(source: string, sent: RunDraft, sentFileIds: string[] = []): void {
+  const ofOtherTabs = Object.entries(OWN_FIELDS).flatMap(([tab, fields]) => (tab === source ? [] : fields));
+  const unsent = Object.entries(draftOf<RunDraft>(KEY) ?? {}).filter(
+    ([field, text]) => text !== undefined && (ofOtherTabs.includes(field) || text !== sent[field]),
   );
-  setDraft(KEY, unsent.length > 0 ? Object.fromEntries(unsent.map(([, field]) => [field, draft[field]])) : undefined);
-  setDraft(FILES_KEY, undefined);
+  setDraft(KEY, unsent.length > 0 ? Object.fromEntries(unsent) : undefined);
+  setAttached(
+    FILES_KEY,
+    attachedTo(FILES_KEY).filter(({ id }) => !sentFileIds.includes(id)),
+  );
 }

@@ -20,7 +20,8 @@ interface Props {
 }
 
 export function NoteDialog({ projectId: id, entry, onChanged, onClose }: Props) {
-  const { attempt, errorAt, note } = useProblems(['key', 'content']);
+  const draftKey = noteDraftKey(id, entry.key);
+  const { attempt, errorAt, note } = useProblems(['key', 'content'], draftKey);
   const isMounted = useIsMounted();
   const isNew = entry.key === undefined;
 
@@ -40,13 +41,7 @@ export function NoteDialog({ projectId: id, entry, onChanged, onClose }: Props) 
 
   return (
     <Dialog title={isNew ? 'Add a note' : 'Edit'} onClose={onClose}>
-      <Form
-        submitLabel="Save"
-        draftKey={noteDraftKey(id, entry.key)}
-        readStored={readStored}
-        onSubmit={save}
-        onCancel={onClose}
-      >
+      <Form submitLabel="Save" draftKey={draftKey} readStored={readStored} onSubmit={save} onCancel={onClose}>
         <Field label="Key" error={errorAt('key')}>
           <input name="key" className="input" required defaultValue={entry.key} readOnly={!isNew} />
         </Field>

@@ -36,7 +36,8 @@ function OpenDialog({ onClose }: { onClose(): void }) {
   const { run, report } = useRun();
   const { data: where, error: whereError } = useApi('GET /runs/:id/pr', { id: run.id });
   const [isPushing, setPushing] = useState(false);
-  const { attempt, note } = useProblems();
+  const draftKey = `${run.id} pull request`;
+  const { attempt, note } = useProblems([], draftKey);
   async function request(draft: boolean, follow: boolean): Promise<void> {
     const { pullRequest } = await call('POST /runs/:id/pr', { id: run.id }, { draft, follow });
     // Opening one can begin following, but does not end it.
@@ -53,7 +54,7 @@ function OpenDialog({ onClose }: { onClose(): void }) {
     <Dialog title="Open a pull request" onClose={onClose}>
       <Form
         submitLabel={isPushing ? 'Pushing…' : 'Push and open'}
-        draftKey={`${run.id} pull request`}
+        draftKey={draftKey}
         disabled={whereError !== undefined}
         onSubmit={open}
         onCancel={onClose}

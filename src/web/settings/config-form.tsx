@@ -72,7 +72,11 @@ function FieldInput({
 /** Edits keys of the user's config file. Only those that were changed are written. */
 export function ConfigForm({ title, keys, onSaved }: { title: string; keys: ConfigField[]; onSaved?(): void }) {
   const { data, error, reload, setData } = useApi('GET /settings');
-  const { attempt, setProblems, errorAt, note } = useProblems(keys.map(({ key }) => key));
+  const draftKey = `settings ${title}`;
+  const { attempt, setProblems, errorAt, note } = useProblems(
+    keys.map(({ key }) => key),
+    draftKey,
+  );
   if (!data) return <Loading error={error} />;
   async function readStored(): Promise<Fields> {
     const settings = await call('GET /settings');
@@ -95,13 +99,7 @@ export function ConfigForm({ title, keys, onSaved }: { title: string; keys: Conf
   return (
     <Card title={title}>
       <div className="p-4">
-        <Form
-          submitLabel="Save"
-          draftKey={`settings ${title}`}
-          readStored={readStored}
-          onSubmit={submit}
-          onDiscard={showStored}
-        >
+        <Form submitLabel="Save" draftKey={draftKey} readStored={readStored} onSubmit={submit} onDiscard={showStored}>
           <div className="grid gap-4 sm:grid-cols-2">
             {keys.map((field) => {
               const value = formatValue(data, field);

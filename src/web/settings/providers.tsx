@@ -9,9 +9,11 @@ import { useProblems } from '../ui/problems.tsx';
 import { ConfigForm } from './config-form.tsx';
 import { saveSettings, warningAt } from './saving.ts';
 
+const DRAFT_KEY = 'new provider';
+
 export function Providers() {
   const { data, reload } = useApi('GET /settings');
-  const { attempt, setProblems, errorAt, note } = useProblems(['id', 'command']);
+  const { attempt, setProblems, errorAt, note } = useProblems(['id', 'command'], DRAFT_KEY);
   async function add({ id = '', command = '', args = '' }: Record<string, string>) {
     const blank = Object.entries({ id, command }).filter(([, text]) => isBlank(text));
     if (blank.length > 0) return setProblems(blank.map(([key]) => ({ key, message: 'It may not be empty.' })));
@@ -74,7 +76,7 @@ export function Providers() {
           ))}
         </ul>
         <div className="p-4">
-          <Form submitLabel="Add or change" draftKey="new provider" onSubmit={add} onDiscard={() => setProblems([])}>
+          <Form submitLabel="Add or change" draftKey={DRAFT_KEY} onSubmit={add} onDiscard={() => setProblems([])}>
             {note}
             <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Id" error={errorAt('id')}>

@@ -22,10 +22,10 @@ interface Props {
 }
 
 export function RoleDialog({ role, onChanged, onClose }: Props) {
-  const { attempt, errorAt, note } = useProblems(FIELDS);
   const isMounted = useIsMounted();
   const isNew = role.id === undefined;
   const draftKey = `role ${role.id ?? ''}`;
+  const { attempt, errorAt, note } = useProblems(FIELDS, draftKey);
 
   async function closeOnceDone(request: Promise<unknown>): Promise<boolean> {
     const isDone = await attempt(request);

@@ -23,7 +23,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
   const { run, report } = useRun();
   const draftKey = newTaskDraftKey(run.id);
   const title = useDraft<{ title: string }>(draftKey)?.title ?? '';
-  const { attempt, errorAt, note } = useProblems(['title', 'description', 'files']);
+  const { attempt, errorAt, note } = useProblems(['title', 'description', 'files'], draftKey);
   const similar = report.tasks.filter((task) => areSimilar(task.title, title));
 
   async function add({ description, role, after, files = '' }: Record<string, string>) {

@@ -32,7 +32,8 @@ function argumentOf(name: string, text: string) {
 export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
   const { run } = useRun();
   const stored = fieldsOf(task, run.settings.limits.bestOf);
-  const { attempt, errorAt, note } = useProblems(Object.keys(stored));
+  const draftKey = editDraftKey(run.id, task.id);
+  const { attempt, errorAt, note } = useProblems(Object.keys(stored), draftKey);
   const field = (name: string) => ({ name, defaultValue: stored[name], className: 'input' });
 
   async function save({ title }: Fields, edits: Fields) {
@@ -46,13 +47,7 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
 
   return (
     <Dialog wide title={`Edit ${task.id}`} onClose={onClose}>
-      <Form
-        submitLabel="Save"
-        draftKey={editDraftKey(run.id, task.id)}
-        readStored={async () => stored}
-        onSubmit={save}
-        onCancel={onClose}
-      >
+      <Form submitLabel="Save" draftKey={draftKey} readStored={async () => stored} onSubmit={save} onCancel={onClose}>
         <Field label="Title" error={errorAt('title')}>
           <input {...field('title')} required />
         </Field>

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from 'react';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
+import { clearUnanswered, useIsUnanswered } from '../data/unanswered.ts';
 import { defaultsOf, editsOf, type Fields, labelOf, showEdits } from './form-fields.ts';
 
 /** A field that the user has edited, and that was changed elsewhere meanwhile. `text` is what it holds there. */
@@ -24,11 +25,13 @@ export function useFormDraft(key: string | undefined) {
     if (!key) return;
     setDraft(seenKey, edited && Object.fromEntries(Object.keys(edited).map((name) => [name, known[name]])));
     setDraft(key, edited);
+    clearUnanswered([key]);
   }
 
   return {
     formRef,
     exists: edits !== undefined,
+    isUnanswered: useIsUnanswered(key ?? '') && edits !== undefined,
     keep: (form: HTMLFormElement) =>
       store(editsOf(form), { ...defaultsOf(form), ...(edits && draftOf<Fields>(seenKey)) }),
     discard: () => store(undefined, {}),

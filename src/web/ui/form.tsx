@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { withErrorToast } from '../data/api.ts';
 import { draftOf, onDraftChangedElsewhere } from '../data/drafts.ts';
+import { MAY_HAVE_ARRIVED } from '../data/unanswered.ts';
 import { useOnce } from './clicks.ts';
 import { type Conflict, useFormDraft } from './form-draft.ts';
 import { editsOf, type Fields, fieldsOf } from './form-fields.ts';
@@ -98,10 +99,11 @@ export function Form(props: Props) {
         {props.children}
       </fieldset>
       <Conflicts of={conflicts} />
+      {draft.isUnanswered && !busy && <Note tone="warn">{MAY_HAVE_ARRIVED}</Note>}
       <div ref={conflicts.length > 0 ? scrollIntoViewRef : undefined} className="flex items-center justify-end gap-2">
         {draft.exists && !onCancel && (
           <>
-            <span className="text-warn">Not saved yet</span>
+            {!draft.isUnanswered && <span className="text-warn">Not saved yet</span>}
             <Button waiting={busy} onClick={discard}>
               Discard
             </Button>

@@ -4,6 +4,7 @@ import { describeLimit, describeProblems, InvalidValues, type Problem } from '..
 import { isPassing } from '../data/api.ts';
 import { onReconnect } from '../data/summaries.ts';
 import { toast } from '../data/toasts.ts';
+import { sendDrafts } from '../data/unanswered.ts';
 import { useIsMounted } from './mounted.ts';
 import { Note } from './primitives.tsx';
 import { scrollIntoViewRef } from './scroll-into-view.ts';
@@ -22,9 +23,9 @@ function wordsFor({ key, message, limit }: Problem, unit: number): string {
 
 /**
  * Keeps why a form's last request was refused, to show it beside the fields. `keys` are those of the form's fields. If the
- * form has been closed by then, the refusal is shown as a toast.
+ * form has been closed by then, the refusal is shown as a toast. If no answer comes, the form's draft is marked so.
  */
-export function useProblems(keys: string[] = []) {
+export function useProblems(keys: string[] = [], draftKey?: string) {
   const [problems, setProblems] = useState<Problem[]>([]);
   const isMounted = useIsMounted();
   useEffect(() => onReconnect(() => setProblems((old) => old.filter(({ message }) => !isPassing(message)))), []);
@@ -34,7 +35,7 @@ export function useProblems(keys: string[] = []) {
     /** Resolves to whether the request succeeded. */
     async attempt(request: Promise<unknown>): Promise<boolean> {
       try {
-        await request;
+        await sendDrafts(draftKey === undefined ? [] : [draftKey], request);
         setProblems([]);
         return true;
       } catch (error) {
