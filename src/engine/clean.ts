@@ -118,5 +118,6 @@ export async function clean(
     const result = isOver(row) && (only?.includes(row.id) ?? true) ? await cleanRun(row) : undefined;
     if (result && (result.worktrees > 0 || result.deleted || result.kept.length > 0)) runs.push(result);
   }
+  if (!dryRun && runs.some(({ deleted }) => deleted)) journal.shrink();
   return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, 0), runs };
 }

@@ -12,9 +12,9 @@ import { RunRecorder } from './run-recorder.ts';
 import type { Services } from './services.ts';
 
 /** Journals tell a pause of all runs from any other only by these last words, so they must never change. */
-const LIFTS_ALL = "The app's top bar or `flightdeck resume --all` lifts that.";
+const LIFTS_ALL = '`flightdeck resume --all` lifts that.';
 
-export const ALL_PAUSED = { reason: `This run was paused along with all others. ${LIFTS_ALL}` };
+export const ALL_PAUSED = { reason: `This run was paused along with all others. The app's top bar or ${LIFTS_ALL}` };
 
 export const isPauseOfAll = ({ summary }: Approval): boolean => summary.endsWith(LIFTS_ALL);
 

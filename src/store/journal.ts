@@ -199,7 +199,10 @@ export class Journal {
   delete(runId: string): void {
     this.#db.delete(runs).where(eq(runs.id, runId)).run();
     this.#db.$client.pragma('incremental_vacuum');
-    // The files shrink only once the write-ahead log has been merged and emptied.
+  }
+
+  /** Gives the space of deleted runs back, by merging and emptying the write-ahead log. It may wait for other readers. */
+  shrink(): void {
     this.#db.$client.pragma('wal_checkpoint(TRUNCATE)');
   }
 }

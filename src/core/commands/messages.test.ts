@@ -160,6 +160,7 @@ test('an interrupt reaches those whom the user mentions, and an edit says that i
   ).toContain('It does not go to lead');
   sim.must('user', 'interrupt', { to: 'developer-1', content: 'Stop. @lead, note this.' });
   for (const id of ['developer-1', 'lead']) expect(sim.told(id).at(-1)).toContain('note this');
+  expect(sim.told('lead').at(-1)).not.toContain('You were interrupted');
 });
 
 test('a message for two agents can be moved in one queue, and withdrawn when one of them has ended', () => {
@@ -169,6 +170,7 @@ test('a message for two agents can be moved in one queue, and withdrawn when one
   sim.must('user', 'agent_message', { to: 'developer-1', content: 'Second, @developer-2' });
   const messageId = `m${sim.run.counters.messages}`;
   sim.must('user', 'move_message', { messageId, position: 1, agentId: 'developer-1' });
+  expect(sim.refusal('user', 'move_message', { messageId, position: 1, agentId: 'lead' })).toContain('does not wait');
   const firstOf = (id) => sim.agent(id).inbox.find(({ from }) => from === 'user').text;
   expect(['developer-1', 'developer-2'].map(firstOf)).toEqual(['Second, @developer-2', 'First']);
   sim.must('user', 'terminate_agent', { agentId: 'developer-2' });

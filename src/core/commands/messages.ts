@@ -60,9 +60,11 @@ export const interrupt = command({
   decide(args, call) {
     const agent = findSubordinate(call, args.to);
     const words = wordsOf(args, call);
-    const to = withMentioned(call, agent.id, words);
-    const sent = post(call, { to, wakes: to, ...words, urgent: true }, `${agent.id} is interrupted.`);
-    return { ...sent, events: [...sent.events, ...cancelTurn(agent)] };
+    const others = withMentioned(call, agent.id, words).slice(1);
+    const reply = `${agent.id} is interrupted${others.length > 0 ? `, and a copy is queued for ${listed(others)}` : ''}.`;
+    const sent = post(call, { to: [agent.id], wakes: [agent.id], ...words, urgent: true }, reply);
+    const copy = others.length > 0 ? post(call, { to: others, wakes: others, ...words }, '').events : [];
+    return { ...sent, events: [...sent.events, ...copy, ...cancelTurn(agent)] };
   },
 });
 
@@ -136,8 +138,10 @@ export const messageCommands = [
       agentId: line.optional().describe("Moves it only in this recipient's queue"),
     },
     decide({ messageId, position, agentId }, { run }) {
-      const { id } = waitingPost(run, messageId);
+      const moved = waitingPost(run, messageId);
+      const { id } = moved;
       const inboxOf = agentId === undefined ? undefined : findAgent(run, agentId).id;
+      if (inboxOf && !recipientsOf(moved).includes(inboxOf)) refuse(`${id} does not wait for ${inboxOf}.`);
       return done(`${messageId} is moved.`, { type: 'message.moved', id, position, inboxOf });
     },
   }),

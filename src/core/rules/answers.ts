@@ -206,9 +206,11 @@ function questionTypeOf(run: Run, { kind }: Subject): QuestionType<Subject> {
 /** What each answer would do. */
 export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject, run);
 
-/** What an open question says now. */
+/** What an open question says now. One that a stopped run has yet to withdraw keeps its first text. */
 export function summaryOf(run: Run, approval: Approval): string {
-  const changed = questionTypeOf(run, approval.subject).summary?.(run, approval.subject, approval);
+  const { subject } = approval;
+  const { summary, isObsolete } = questionTypeOf(run, subject);
+  const changed = summary && !isObsolete?.(run, subject, approval) ? summary(run, subject, approval) : undefined;
   return changed === undefined ? approval.summary : oneLine(changed, MAX_SUMMARY_CHARS);
 }
 

@@ -53,4 +53,7 @@ test('the question names the amounts as they are now', () => {
   const [{ summary, approve }] = sim.report.waitingFor;
   expect(summary).toContain('$16.00 of the $10.00 budget is spent. Approve to raise it to $24.00');
   expect(approve).toBe('raise the budget to $24.00');
+  sim.steer('stop_run');
+  sim.steer('set_budget', {});
+  expect(JSON.stringify(sim.report.waitingFor)).not.toContain('$0.00 budget');
 });

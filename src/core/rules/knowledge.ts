@@ -54,12 +54,14 @@ export function knowledgeToKeep(run: Run): Event[] {
     ...declaredTasks(run).map((task) => ({ by: task.agentId ?? task.id, text: submissionOf(task)?.summary })),
     { by: LEAD, text: run.lead.summary },
   ];
-  return [
+  const entries = [
     ...[...run.decisions.values()]
       .filter(({ status }) => status === 'accepted')
       .map((decision) => decisionNoted(run, decision)),
     ...summaries.flatMap(({ by, text = '' }) =>
       lessonsIn(text).map((lesson) => noted(run, 'lesson', lesson, lesson, by)),
     ),
-  ].filter(({ key, content }) => run.knowledgeNoted.get(key) !== content);
+  ];
+  const latestByKey = new Map(entries.map((entry) => [entry.key, entry]));
+  return [...latestByKey.values()].filter(({ key, content }) => run.knowledgeNoted.get(key) !== content);
 }

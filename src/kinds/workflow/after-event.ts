@@ -21,8 +21,9 @@ import {
 function restartNode(run: Run, node: WorkflowNode): void {
   const checkpoint = endingCheckpoint(run);
   if (checkpoint) {
-    const isBehindIt = node.droppedBy === 'checkpoint' && nodesOf(run).indexOf(node) > nodesOf(run).indexOf(checkpoint);
-    checkpoint.rulingIs = isBehindIt ? 'overruled' : 'outdated';
+    const wasHeldBack =
+      node.droppedBy === 'checkpoint' && nodesOf(run).indexOf(node) > nodesOf(run).indexOf(checkpoint);
+    checkpoint.rulingIs = wasHeldBack ? 'overruled' : 'outdated';
   }
   Object.assign(node, {
     admittedAt: undefined,

@@ -15,16 +15,18 @@ import {
   workflowOf,
 } from './state.ts';
 
-/** Records a checkpoint's decision. The decision `end` skips every node that has not started or is paused. */
+/** True if the node has not started, is paused or waits for a person. */
+const isIdle = ({ task, admittedAt }: WorkflowNode) =>
+  task.phase === 'held' || (task.phase === 'open' && (admittedAt === undefined || task.paused));
+
+/** Records a checkpoint's decision. The decision `end` skips every other node that is not at work. */
 export function recordDecision(run: Run, { task }: WorkflowNode, ruling: CheckpointDecision): Event[] {
-  const waiting = nodesOf(run).filter(
-    (node) => node.task.phase === 'open' && (node.admittedAt === undefined || node.task.paused),
-  );
+  const idle = nodesOf(run).filter((node) => node.task !== task && isIdle(node));
   const reason = DROPPED.checkpoint(task.id);
   return [
     { type: 'checkpoint.decided', taskId: task.id, ruling },
     { type: 'task.landed', taskId: task.id },
-    ...(ruling.decision === 'end' ? waiting : []).map(
+    ...(ruling.decision === 'end' ? idle : []).map(
       ({ spec }): Event => ({ type: 'task.closed', taskId: spec.id, as: 'skipped', reason }),
     ),
   ];

@@ -227,3 +227,12 @@ test("a checkpoint's answer is for what follows it, also while an earlier node i
   approved.steer('resume_task', { taskId: 'a' });
   expect(approved.work().lastPrompt('b')).toContain('Use euros');
 });
+
+test('a checkpoint that ends the run also skips a later one that was waiting', () => {
+  const later = { ...checkpoint('human'), id: 'later', contract: { outputPath: 'later.md' } };
+  const sim = new WorkflowSim(planOf(stage('s', [checkpoint('human')]), stage('t', [later])));
+  sim.answer('approve');
+  sim.steer('reopen_task', { taskId: 'check' });
+  sim.answer('reject');
+  expect([sim.report.status, sim.statuses]).toEqual(['done', { check: 'done', later: 'skipped' }]);
+});

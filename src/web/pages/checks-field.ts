@@ -8,8 +8,8 @@ export function checksIn(text: string, known: readonly string[] = []): string[] 
   const checks: string[] = [];
   while (lines.length > 0) {
     const whole = known.filter(hasSeveralLines).find((check) => linesOf(check).every((line, i) => line === lines[i]));
-    const taken = lines.splice(0, whole ? linesOf(whole).length : 1);
-    checks.push(whole ?? taken.join());
+    const [line = ''] = lines.splice(0, whole ? linesOf(whole).length : 1);
+    checks.push(whole ?? line);
   }
   return checks;
 }
