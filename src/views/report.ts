@@ -11,6 +11,7 @@ import { attemptNumber, feedbackOf, submissionOf } from '../core/state/attempt.t
 import { elapsedAt } from '../core/state/breaks.ts';
 import { explainFailedRun } from '../core/state/failure.ts';
 import { statuses, type TaskStatus, tasksThatNeed } from '../core/state/graph.ts';
+import { superiors } from '../core/state/hierarchy.ts';
 import type { Escalation } from '../core/state/ladder.ts';
 import { agentsOf, approvalsOf, isFinished, mergedBase, type Run } from '../core/state/run.ts';
 import { roundedSpend, type Spend } from '../core/state/spend.ts';
@@ -267,7 +268,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
     agents: agentsOf(run).map((agent) => ({
       id: agent.id,
       role: agent.role,
-      parent: agent.parent,
+      parent: superiors(run, agent)[0],
       provider: agent.provider,
       movedBecause: agent.movedBecause,
       worker: agent.worker?.name,

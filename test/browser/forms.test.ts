@@ -224,10 +224,14 @@ test('a run that starts leaves the fields of the other tabs', async ({ world, cr
   await page.goto(`${server.url}/new?${new URLSearchParams({ project: world.repo, from: 'issue' })}`);
   const issue = page.getByRole('textbox', { name: /^Issue/ });
   await issue.fill('123');
+  await press(page, 'A PRD or plan', 'link');
+  await page.getByLabel('Executor').fill('opus');
   await press(page, 'A task', 'link');
   await page.getByRole('textbox', { name: /^Task/ }).fill('Build it.');
   await press(page, 'Start the run');
   await page.waitForURL(/\/runs\//);
   await page.goto(`${server.url}/new?from=issue`);
   expect(await issue.inputValue()).toBe('123');
+  await press(page, 'A PRD or plan', 'link');
+  expect(await page.getByLabel('Executor').inputValue()).toBe('opus');
 });

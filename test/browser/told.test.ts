@@ -70,3 +70,22 @@ test("a judge's chat points to the writer's", async ({ world, crew, page }) => {
   await page.getByText('A judge takes no messages.').getByRole('link').click();
   await page.getByPlaceholder('Message notes-writer').waitFor();
 });
+
+test('Crew shows the agents of a run without a planner, and a planner that waits as idle', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = (turn) => turn.cancelled;
+  const plan = put(world.dir, 'todo.md', '# Shed\n\n- [ ] Paint it\n');
+  await open(world, page, 'crew', { plan, planner: false });
+  await page.getByLabel('Actions for developer-1').waitFor();
+  await press(page, 'Canvas', 'link');
+  await see(page.locator('.react-flow'), 'developer-1');
+
+  const { runId } = (await world.api('/runs', { project: world.repo, plan })).body;
+  await until(() => crew.prompts({ runId })[0]);
+  const lead = async () => (await world.api(`/runs/${runId}`)).body.agents.find(({ id }) => id === 'lead');
+  await expect.poll(lead).toMatchObject({ status: 'idle' });
+});

@@ -215,7 +215,10 @@ export type AgentStatus = 'creating' | 'running' | 'idle' | 'completed' | 'faile
 export function agentStatus(agent: Agent): AgentStatus {
   if (agent.ended) return agent.ended;
   if (agent.turn) return 'running';
-  return agent.turns === 0 && (agent.job || agent.process === 'starting') ? 'creating' : 'idle';
+  // A PRD's planner has a job from the start, but is not started until it has something to decide.
+  const { job, inbox } = agent;
+  const hasWork = job && (job.taskId !== undefined || inbox.some(({ wakes }) => wakes !== 'never'));
+  return agent.turns === 0 && (hasWork || agent.process === 'starting') ? 'creating' : 'idle';
 }
 
 /** Gives an agent a job. A job on a task also clears what was left from the previous job. */

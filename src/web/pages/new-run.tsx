@@ -19,16 +19,23 @@ import { InstallAdapter } from './install-adapter.tsx';
 import { fileRequestOf, PlanFile, runsWithoutPlanner, useOutline } from './plan-file.tsx';
 import { attachmentsOfRun, RunAttachments } from './run-attachments.tsx';
 import { clearRunDraft, editRunDraft, sendRunDraft, useMayHaveStarted, useRunDraft } from './run-draft.ts';
-import { overridesOf, RunOptions } from './run-options.tsx';
+import { optionsOf, overridesOf, type RunKind, RunOptions } from './run-options.tsx';
 import { TaskFields, taskRequestOf } from './task-fields.tsx';
 
 const SOURCES = [
-  { id: 'task', label: 'A task', href: '/new' },
-  { id: 'issue', label: 'An issue', href: '/new?from=issue' },
-  { id: 'file', label: 'A PRD or plan', href: '/new?from=file' },
+  { id: 'task', label: 'A task', href: '/new', fields: ['task', 'startsAtOnce'] },
+  { id: 'issue', label: 'An issue', href: '/new?from=issue', fields: ['issue', 'issueNote', 'startsAtOnce'] },
+  { id: 'file', label: 'A PRD or plan', href: '/new?from=file', fields: ['plan', 'tag', 'withoutPlanner'] },
 ];
 
 const sourceNamed = (name: string | null) => SOURCES.find(({ id }) => id === name)?.id ?? 'task';
+
+/** The fields of the draft that a run of this kind, started from this tab, uses. */
+const fieldsOf = (source: string, kind: RunKind): string[] => [
+  ...(SOURCES.find(({ id }) => id === source)?.fields ?? []),
+  ...optionsOf(kind),
+  ...(kind === 'workflow' ? [] : ['pr']),
+];
 
 /** The repository in the form. One that a link names goes into the draft and out of the address, so it counts once. */
 function useTypedPath(): string {
@@ -113,7 +120,7 @@ export default function NewRun() {
     if (isMounted()) navigate(`/runs/${runId}`);
     else toast('Your run has started.', 'ok', `/runs/${runId}`);
     rememberVisit(started);
-    clearRunDraft(source, draft, attachments);
+    clearRunDraft(draft, fieldsOf(source, kind), attachments);
   }
 
   function offerAdapter(error: unknown): void {

@@ -27,19 +27,16 @@ export const sendRunDraft = <T>(request: Promise<T>): Promise<T> => sendDrafts([
 /** True if the server's answer to the latest Start was cut off. */
 export const useMayHaveStarted = (): boolean => useIsUnanswered(KEY);
 
-/** The fields that only one tab of the form has. */
-const OWN_FIELDS = { task: ['task'], issue: ['issue', 'issueNote'], file: ['plan', 'tag', 'withoutPlanner'] };
-
 /**
- * Empties the form once a run has started from the tab `source`. What was not sent stays: the fields of the other tabs,
- * and what was changed or attached while the run started.
+ * Takes out of the form what a run has started with: the `fields` of the draft `sent`, and those files. The rest stays, as
+ * does what was changed while the run started, and with any of it the repository.
  */
-export function clearRunDraft(source: string, sent: RunDraft, sentFileIds: string[] = []): void {
-  const ofOtherTabs = Object.entries(OWN_FIELDS).flatMap(([tab, fields]) => (tab === source ? [] : fields));
-  const unsent = Object.entries(draftOf<RunDraft>(KEY) ?? {}).filter(
-    ([field, text]) => text !== undefined && (ofOtherTabs.includes(field) || text !== sent[field]),
+export function clearRunDraft(sent: RunDraft, fields: string[], sentFileIds: string[] = []): void {
+  const { project, ...others } = draftOf<RunDraft>(KEY) ?? {};
+  const unsent = Object.entries(others).filter(
+    ([field, text]) => text !== undefined && !(fields.includes(field) && text === sent[field]),
   );
-  setDraft(KEY, unsent.length > 0 ? Object.fromEntries(unsent) : undefined);
+  setDraft(KEY, unsent.length > 0 ? { project, ...Object.fromEntries(unsent) } : undefined);
   setAttached(
     FILES_KEY,
     attachedTo(FILES_KEY).filter(({ id }) => !sentFileIds.includes(id)),

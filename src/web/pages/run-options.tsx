@@ -15,7 +15,7 @@ const MODEL_FIELDS: Record<RunKind, Record<string, string>> = {
   workflow: {},
 };
 
-const optionsOf = (kind: RunKind) => [
+export const optionsOf = (kind: RunKind) => [
   'provider',
   'budget',
   ...(kind === 'workflow' ? [] : ['checks', 'bestOf']),

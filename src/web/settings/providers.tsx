@@ -40,7 +40,7 @@ export function Providers() {
       const keys = listed(error.problems.map(({ key }) => (key === 'provider.id' ? 'the default provider' : key)));
       throw new Error(`${id} is still named as ${keys}. Change that first.`);
     });
-    if (await attempt(removal)) reload();
+    if (await attempt(removal, { sendsDraft: false })) reload();
   }
   return (
     <>

@@ -27,8 +27,8 @@ export function RoleDialog({ role, onChanged, onClose }: Props) {
   const draftKey = `role ${role.id ?? ''}`;
   const { attempt, errorAt, note } = useProblems(FIELDS, draftKey);
 
-  async function closeOnceDone(request: Promise<unknown>): Promise<boolean> {
-    const isDone = await attempt(request);
+  async function closeOnceDone(request: Promise<unknown>, sendsDraft = true): Promise<boolean> {
+    const isDone = await attempt(request, { sendsDraft });
     onChanged();
     if (isDone && isMounted()) onClose();
     return isDone;
@@ -47,7 +47,7 @@ export function RoleDialog({ role, onChanged, onClose }: Props) {
   async function remove() {
     const text = 'Its instructions go for good. A built-in role that it replaced comes back.';
     if ((await ask({ title: `Delete your ${role.name}?`, submitLabel: 'Delete', text })) === undefined) return;
-    if (await closeOnceDone(call('DELETE /roles/:id', { id: role.id ?? '' }))) setDraft(draftKey, undefined);
+    if (await closeOnceDone(call('DELETE /roles/:id', { id: role.id ?? '' }), false)) setDraft(draftKey, undefined);
   }
 
   const input = (name: (typeof FIELDS)[number], label: string, more: object = {}) => (

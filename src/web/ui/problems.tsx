@@ -33,9 +33,9 @@ export function useProblems(keys: string[] = [], draftKey?: string) {
   return {
     setProblems,
     /** Resolves to whether the request succeeded. */
-    async attempt(request: Promise<unknown>): Promise<boolean> {
+    async attempt(request: Promise<unknown>, { sendsDraft = true } = {}): Promise<boolean> {
       try {
-        await sendDrafts(draftKey === undefined ? [] : [draftKey], request);
+        await sendDrafts(draftKey && sendsDraft ? [draftKey] : [], request);
         setProblems([]);
         return true;
       } catch (error) {
