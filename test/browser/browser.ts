@@ -113,12 +113,25 @@ export async function cutOff(page, command, act) {
   await page.reload();
 }
 
+/** Runs in the page. After a drag, dnd-kit stops all clicks for a moment. */
+function takesClicks() {
+  const probe = document.head.appendChild(document.createElement('meta'));
+  let isTaken = false;
+  probe.addEventListener('click', () => {
+    isTaken = true;
+  });
+  probe.dispatchEvent(new MouseEvent('click'));
+  probe.remove();
+  return isTaken;
+}
+
 export async function drag(page, from, to) {
   await from.hover();
   await page.mouse.down();
   const { x, y, width, height } = await to.boundingBox();
   await page.mouse.move(x + width / 2, y + Math.min(height / 2, 100), { steps: 12 });
   await page.mouse.up();
+  await page.waitForFunction(takesClicks);
 }
 
 /** What axe finds serious or critical, in both themes. */
