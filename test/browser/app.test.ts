@@ -283,7 +283,10 @@ test('settings reach the config file, search finds a task, and a project is dele
   await world.api(`/runs/${runId}/resume`, {});
   await press(page, 'Home', 'link');
   await see(page.getByRole('region', { name: 'Running' }), 'Left half done.');
-  await see(page.getByRole('region', { name: 'Recent runs' }), 'None outside the archived projects.');
+  await see(
+    page.getByRole('region', { name: 'Recent runs' }),
+    'None has ended or stopped outside the archived projects.',
+  );
   await page.getByRole('region', { name: 'Needs you' }).waitFor();
   await command('cancel_task', { taskId: 'b' });
   await until(areBothLetGo);

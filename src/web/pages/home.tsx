@@ -47,7 +47,7 @@ export function Home() {
         <Guide />
       </Page>
     );
-  const none = projects.some(({ archived }) => archived) ? 'None outside the archived projects.' : 'None is on record.';
+  const where = projects.some(({ archived }) => archived) ? ' outside the archived projects' : '';
   const live = runs.filter(isGoing);
   const earlier = runs.filter((run) => !live.includes(run));
   const highlights = runs
@@ -91,7 +91,7 @@ export function Home() {
       </Card>
       <div className="grid items-start gap-4 lg:grid-cols-2">
         <Card title="Recent runs">
-          {earlier.length === 0 && <Empty>{live.length > 0 ? 'None besides those above.' : none}</Empty>}
+          {earlier.length === 0 && <Empty>None has ended or stopped{where}.</Empty>}
           <ul className="divide-y">
             {earlier.slice(0, 8).map((run) => (
               <RunRow key={run.runId} run={run} />
@@ -99,7 +99,7 @@ export function Home() {
           </ul>
         </Card>
         <Card title="Decisions and milestones">
-          {highlights.length === 0 && <Empty>{none}</Empty>}
+          {highlights.length === 0 && <Empty>None is on record{where}.</Empty>}
           <ul className="divide-y">
             {highlights.slice(0, MAX_HIGHLIGHTS).map(({ runId, at, text, project }) => (
               <li key={`${runId} ${at} ${text}`}>

@@ -61,7 +61,19 @@ function usePreview(typedPath: string) {
   const isPreviewed = project === typedPath;
   if (!isTyping && !isPreviewed) setProject(typedPath);
   const { data, error } = useApi(project ? 'GET /preview' : undefined, {}, { project });
-  return { project, isPreviewed, preview: isPreviewed ? data : undefined, previewError: error, setTyping };
+  /** Start may be pressed before there is a preview. A folder that has none is refused then, or runs a workflow. */
+  async function awaitPreview() {
+    if (isPreviewed && (data || error)) return data;
+    return call('GET /preview', {}, { project: typedPath }).catch(() => undefined);
+  }
+  return {
+    project,
+    isPreviewed,
+    preview: isPreviewed ? data : undefined,
+    previewError: error,
+    awaitPreview,
+    setTyping,
+  };
 }
 
 const PreviewNotes = ({ error, warnings, fromFile }: { error?: string; warnings?: string[]; fromFile: boolean }) => (
@@ -93,7 +105,7 @@ export default function NewRun() {
   const projects = useSummaries((summaries) => summaries.projects);
   const draft = useRunDraft();
   const typedPath = useTypedPath();
-  const { project, isPreviewed, preview, previewError, setTyping } = usePreview(typedPath.trim());
+  const { project, isPreviewed, preview, previewError, awaitPreview, setTyping } = usePreview(typedPath.trim());
   const source = sourceNamed(search.get('from'));
   const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
@@ -111,9 +123,7 @@ export default function NewRun() {
   async function requestRun(): Promise<void> {
     const dir = typedPath.trim();
     const job = fromFile ? fileRequestOf(dir, draft, outline.data) : taskRequestOf(draft);
-    // Start may be pressed before the repository has been previewed. If that fails, the run is refused or needs none.
-    const own = preview ?? (await call('GET /preview', {}, { project: dir }).catch(() => undefined));
-    const config = overridesOf(draft, kind, own);
+    const config = overridesOf(draft, kind, await awaitPreview());
     const attachments = await attachmentsOfRun();
     const request = { project: dir, ...job, attachments, config, ...forgeRequestOf(draft, source, kind) };
     const { runId, project: started } = await sendRunDraft(call('POST /runs', {}, request));
