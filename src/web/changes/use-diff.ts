@@ -7,15 +7,10 @@ import { useRun } from '../run/context.ts';
 import { readPatch } from './patch.ts';
 
 /** A reopened task starts on a new branch, so what it submitted before is no part of its diff. */
-const workSinceReopened = ({ attempts }: Task) =>
-  workOf({
-    attempts: attempts.slice(
-      Math.max(
-        0,
-        attempts.findLastIndex(({ cause }) => cause === 'reopened'),
-      ),
-    ),
-  });
+function workSinceReopened({ attempts }: Task) {
+  const start = attempts.findLastIndex(({ cause }) => cause === 'first' || cause === 'reopened');
+  return workOf({ attempts: attempts.slice(start) });
+}
 
 /**
  * Loads the diff of the task, or of the whole run if there is none. In a replay, it is the diff at that moment.

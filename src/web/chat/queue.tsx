@@ -64,6 +64,8 @@ export function Queue({ agentId }: { agentId: string }) {
       .get(agentId)
       ?.inbox.filter(({ from }) => from === USER)
       .findIndex((message) => message.id === id) ?? 0) + 1;
+  const moveTo = (messageId: string, neighbourId?: string) =>
+    sendCommand('move_message', { messageId, agentId, position: positionOf(neighbourId) });
   function hasGoneOut(messageId: string): boolean {
     const post = run.posts.get(messageId);
     return post !== undefined && !waitsForAll(run, post);
@@ -101,9 +103,7 @@ export function Queue({ agentId }: { agentId: string }) {
                 kind="quiet"
                 label="Move up"
                 disabled={i === 0}
-                onClick={() =>
-                  sendCommand('move_message', { messageId, agentId, position: positionOf(waiting[i - 1]?.id) })
-                }
+                onClick={() => moveTo(messageId, waiting[i - 1]?.id)}
               >
                 <ArrowUp />
               </Button>
@@ -111,9 +111,7 @@ export function Queue({ agentId }: { agentId: string }) {
                 kind="quiet"
                 label="Move down"
                 disabled={i === waiting.length - 1}
-                onClick={() =>
-                  sendCommand('move_message', { messageId, agentId, position: positionOf(waiting[i + 1]?.id) })
-                }
+                onClick={() => moveTo(messageId, waiting[i + 1]?.id)}
               >
                 <ArrowDown />
               </Button>

@@ -1,5 +1,6 @@
 import { warningAboutModel } from '../../core/base/models.ts';
 import type { Api } from '../../server/api.ts';
+import { itemsOf } from '../ui/items.ts';
 import { Button, Field } from '../ui/primitives.tsx';
 import { checksIn, hasSeveralLines } from './checks-field.ts';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
@@ -22,8 +23,6 @@ export const optionsOf = (kind: RunKind) => [
   ...Object.keys(MODEL_FIELDS[kind]),
 ];
 
-const itemsOf = (text: string, separator: string) => text.split(separator).flatMap((item) => item.trim() || []);
-
 /** A PRD's planner and executor have one model. Every other role takes a list. */
 const modelsIn = (text = '', role: string, kind: RunKind) =>
   kind === 'crew' || role === 'reviewer' ? itemsOf(text, ',') : text.trim();
@@ -38,7 +37,7 @@ const defaultsOf = (preview?: Preview): RunDraft => ({
 /** The options that apply to this kind of run and differ from the project's own. */
 function changedOptions(draft: RunDraft, kind: RunKind, preview?: Preview): RunDraft {
   const defaults = defaultsOf(preview);
-  const tidy = (text = '') => itemsOf(text, '\n').join('\n');
+  const tidy = (text = '') => itemsOf(text).join('\n');
   const isChanged = (name: string) => draft[name] !== undefined && tidy(draft[name]) !== tidy(defaults[name]);
   return Object.fromEntries(optionsOf(kind).flatMap((name) => (isChanged(name) ? [[name, draft[name]]] : [])));
 }

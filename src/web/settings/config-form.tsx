@@ -3,6 +3,7 @@ import { call } from '../data/api.ts';
 import { useApi } from '../data/use-api.ts';
 import { Form } from '../ui/form.tsx';
 import type { Fields } from '../ui/form-fields.ts';
+import { itemsOf } from '../ui/items.ts';
 import { Card, Field, Loading } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
 import { saveSettings, warningAt } from './saving.ts';
@@ -34,7 +35,7 @@ function formatValue({ config }: Api['GET /settings'], { key, kind, unit = 1 }: 
  * list of models.
  */
 function parseValue({ key, kind, unit = 1 }: ConfigField, text: string): unknown {
-  const items = text.split(kind === 'lines' ? '\n' : ',').flatMap((item) => item.trim() || []);
+  const items = itemsOf(text, kind === 'lines' ? '\n' : ',');
   if (kind === 'lines' || kind === 'commas') return items.length === 0 && key.startsWith('models.') ? null : items;
   if (!text.trim()) return null;
   if (kind === 'number') {

@@ -4,6 +4,7 @@ import { useApi } from '../data/use-api.ts';
 import { ProviderStatus } from '../pages/guide.tsx';
 import { ask } from '../ui/ask.tsx';
 import { Form } from '../ui/form.tsx';
+import { itemsOf } from '../ui/items.ts';
 import { Button, Card, Field, Warning } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
 import { ConfigForm } from './config-form.tsx';
@@ -26,7 +27,7 @@ export function Providers() {
     if (exists && (await ask(replacing)) === undefined) return false;
     const changes = [
       { path: ['providers', id.trim(), 'command'], value: command.trim() },
-      { path: ['providers', id.trim(), 'args'], value: args.split('\n').flatMap((arg) => arg.trim() || []) },
+      { path: ['providers', id.trim(), 'args'], value: itemsOf(args) },
     ];
     if (!(await attempt(saveSettings(changes)))) return false;
     reload();

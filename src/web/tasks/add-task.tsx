@@ -5,6 +5,7 @@ import { useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
+import { itemsOf } from '../ui/items.ts';
 import { Field, Note } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
 
@@ -29,7 +30,7 @@ export function AddTask({ onClose }: { onClose(): void }) {
   async function add({ description, role, after, files = '' }: Record<string, string>) {
     const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
-    const paths = files.split('\n').flatMap((path) => path.trim() || []);
+    const paths = itemsOf(files);
     const dependsOn = after ? [after] : [];
     const task = { taskId, title, description, role, files: paths, dependsOn };
     if (!(await attempt(callCommand(run.id, 'add_task', task)))) return false;

@@ -6,6 +6,7 @@ import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
 import type { Fields } from '../ui/form-fields.ts';
+import { itemsOf } from '../ui/items.ts';
 import { Field } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
 
@@ -24,7 +25,7 @@ const fieldsOf = (task: Task, usualTries: number): Fields => ({
 });
 
 function argumentOf(name: string, text: string) {
-  if (LISTS.includes(name)) return text.split('\n').flatMap((line) => line.trim() || []);
+  if (LISTS.includes(name)) return itemsOf(text);
   return name === 'bestOf' ? Number(text) : text;
 }
 
