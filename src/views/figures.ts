@@ -146,16 +146,17 @@ const BAND: Record<Phase, Band> = {
   cancelled: 'dropped',
 };
 
-/** The number of tasks in each band, after every change. A task is being worked on once one of its candidates is. */
+/** The number of tasks in each band, after every change. */
 export function flowOf({ phases }: History): ({ at: number } & Record<Band, number>)[] {
   const counts = { done: 0, dropped: 0, checking: 0, working: 0, waiting: 0 };
   const bands = new Map<string, Band>();
-  const changes = phases.filter(({ phase, candidateOf }) => !candidateOf || phase === 'working');
-  return changes.map(({ taskId: ownId, candidateOf: taskId = ownId, phase, start }) => {
+  const changes = phases.filter(({ candidateOf }) => !candidateOf);
+  return changes.map(({ taskId, phase, workedOnBy, start }) => {
+    const band = workedOnBy ? 'working' : BAND[phase];
     const before = bands.get(taskId);
     if (before) counts[before]--;
-    counts[BAND[phase]]++;
-    bands.set(taskId, BAND[phase]);
+    counts[band]++;
+    bands.set(taskId, band);
     return { at: start, ...counts };
   });
 }

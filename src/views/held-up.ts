@@ -10,9 +10,9 @@ import type { Task } from '../core/state/task.ts';
 export const agentsAsking = (run: Run): Agent[] =>
   approvalsOfKind(run, 'permission').map(({ agentId }) => agentOf(run, agentId));
 
-export function waitsForPermission(run: Run, task: Task): boolean {
+export function waitsForPermission(run: Run, task: Task, asking: Agent[]): boolean {
   const ids = [task, ...candidatesOf(run, task)].map(({ id }) => id);
-  return agentsAsking(run).some(({ turn, job }) => ids.includes((turn ?? job)?.taskId ?? ''));
+  return asking.some(({ turn, job }) => ids.includes((turn ?? job)?.taskId ?? ''));
 }
 
 /** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt or a permission stands still. */

@@ -64,3 +64,12 @@ test('a task that is brought back before it has started is still in its first at
     'a task.closed 2',
   ]);
 });
+
+test('a task does not read as waiting while its candidates or the user work on it', () => {
+  const sim = Sim.planned([{ taskId: 'a', bestOf: 2 }, 'b']);
+  sim.steer('take_task', { taskId: 'b' });
+  const latest = (id) => historyOf(sim).phases.findLast(({ taskId }) => taskId === id).workedOnBy;
+  expect([latest('a'), latest('b')]).toEqual(['candidates', 'user']);
+  sim.steer('pause_task', { taskId: 'a' });
+  expect(latest('a')).toBeUndefined();
+});

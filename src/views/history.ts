@@ -4,9 +4,10 @@ import type { Entry, EventOf } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
 import { attemptNumber, instructionsOf } from '../core/state/attempt.ts';
 import { currentBreak } from '../core/state/breaks.ts';
-import { candidatesOf, publicId } from '../core/state/candidates.ts';
+import { candidatesOf, isUndecided, publicId } from '../core/state/candidates.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
 import { addUsage, noSpend, totalTokens } from '../core/state/spend.ts';
+import { isWithUser } from '../core/state/takeover.ts';
 import { isClosed, type Phase, type Task } from '../core/state/task.ts';
 import { evolve } from '../kinds/kinds.ts';
 import { narrate } from './narration.ts';
@@ -38,6 +39,8 @@ export interface PhaseSpan extends Span {
   attempt: number;
   /** For a candidate, the task that it tries. */
   candidateOf?: string;
+  /** Set if the task is `open` but does not wait, since the user or its candidates work on it. */
+  workedOnBy?: 'user' | 'candidates';
 }
 
 /** What one usage report cost, and what it was spent on. */
@@ -78,6 +81,11 @@ function purposeOf({ id, job, turn }: Agent): Purpose {
 function taskIdOf(entry: Entry): string | undefined {
   if (entry.type === 'task.declared' || entry.type === 'task.edited') return entry.task.id;
   return 'taskId' in entry ? entry.taskId : undefined;
+}
+
+function workedOnBy(task: Task): PhaseSpan['workedOnBy'] {
+  if (isWithUser(task)) return 'user';
+  return task.phase === 'open' && isUndecided(task) && !task.paused ? 'candidates' : undefined;
 }
 
 function authorOf(entry: Entry, task?: Task): string | undefined {
@@ -166,15 +174,16 @@ export class RunHistory implements History {
       this.charges.push({ at, agentId, purpose, costUsd, estimatedUsd, tokens });
   }
 
-  /** Starts a new span if the task's phase has changed. */
+  /** Starts a new span if the task's phase has changed, or who works on it while it is open. */
   #trackPhase(task: Task, at: number): void {
     const last = this.#lastPhase.get(task.id);
-    if (last?.phase === task.phase) return;
+    if (last?.phase === task.phase && last.workedOnBy === workedOnBy(task)) return;
     if (last) last.end ??= at;
     const span = {
       taskId: task.id,
       phase: task.phase,
       candidateOf: task.candidate?.of,
+      workedOnBy: workedOnBy(task),
       attempt: attemptNumber(task),
       start: at,
       end: isClosed(task) ? at : undefined,

@@ -242,7 +242,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       status,
       stopped: (isStopped && UNDER_WAY.includes(status)) || undefined,
       onHold: (!isStopped && isTaskOnHold(run, task)) || undefined,
-      waitsForUser: (UNDER_WAY.includes(status) && waitsForPermission(run, task)) || undefined,
+      waitsForUser: (UNDER_WAY.includes(status) && waitsForPermission(run, task, asking)) || undefined,
       paused: task.paused || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,

@@ -18,12 +18,25 @@ test('the app shows the candidates side by side, and the user picks one', async 
   await see(column('api#2'), '$0.25');
   await see(column('api#3'), 'Written by developer-3');
   expect(await barriers(page)).toEqual([]);
+
+  await world.api(`/runs/${runId}/commands/pause_task`, { taskId: 'api' });
+  await see(page, 'api is paused');
+  expect((await world.status()).waitingFor.map(({ kind }) => kind)).not.toContain('pick');
+  await world.api(`/runs/${runId}/commands/resume_task`, { taskId: 'api' });
+  await page.goto(`${server.url}/runs/${runId}/changes?task=api`);
+  await see(page, 'Pick one of api#2, api#3');
+  await press(page, 'The changes are with its candidates, until one is chosen.', 'link');
   await column('api#3').getByRole('button', { name: 'Pick' }).dblclick();
   await see(page, '1 of 1 done');
   await see(column('api#3'), 'Chosen');
   await see(column('api#3'), 'Written by developer-3');
   expect(world.show((await world.status()).branch, 'api.txt')).toBe('Written by developer-3');
 
+  await page.goto(`${server.url}/runs/${runId}/tasks/board?task=api`);
+  await see(page.getByRole('complementary', { name: 'Task api' }), 'Started by developer-3');
+  await see(page.getByRole('complementary', { name: 'Task api' }), 'Goes on with api#3: the user picked it');
+
+  await press(page, 'candidates', 'link');
   await press(page, 'Replay');
   await page.getByRole('slider').press('Home');
   await see(page, 'No task has candidates yet.');

@@ -141,6 +141,17 @@ test('with review.candidates: person, several green candidates wait for the user
   expect([sim.task('t').status, sim.report.waitingFor]).toEqual(['done', []]);
 });
 
+test('the pick for a paused task is withdrawn, and asked again when it is resumed', () => {
+  const sim = deliverAll(tried({ settings: { review: { reviewers: [], candidates: 'person' } } }));
+  const picks = () => sim.report.waitingFor.filter(({ kind }) => kind === 'pick').length;
+  sim.steer('pause_task', { taskId: 't' });
+  expect(picks()).toBe(0);
+  sim.steer('resume_task', { taskId: 't' });
+  expect(picks()).toBe(1);
+  sim.steer('approve', { id: sim.report.waitingFor[0].id });
+  expect(sim.task('t').status).toBe('done');
+});
+
 test('candidates count against the limit on tasks at once, and no agent writes two', () => {
   const sim = tried({ settings: { limits: { parallelTasks: 1 } } });
   for (const agentId of AUTHORS) {

@@ -2,7 +2,7 @@ import { modelSpecOf } from '../base/models.ts';
 import { USER } from '../base/roles.ts';
 import { lines, listed, oneLine, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import type { SubjectOf } from '../state/approval.ts';
+import { approvalsOfKind, type SubjectOf } from '../state/approval.ts';
 import { verdictsOf } from '../state/attempt.ts';
 import type { Comparison } from '../state/candidates.ts';
 import {
@@ -78,7 +78,8 @@ function askUserToPick(run: Run, task: Task, comparison: Comparison): Event[] {
 
 /** The first of the task's reviewers compares the finalists. Its verdict on the one that it picks is its review. */
 function chooseAmongSeveral(run: Run, task: Task, comparison: Comparison): Event[] {
-  if (task.phase === 'held' || agentsOf(run).some(({ job }) => job?.taskId === task.id)) return [];
+  const isAsked = approvalsOfKind(run, 'pick').some(({ taskId }) => taskId === task.id);
+  if (isAsked || agentsOf(run).some(({ job }) => job?.taskId === task.id)) return [];
   if (run.settings.review.candidates === 'person') return askUserToPick(run, task, comparison);
   const [first] = finalistsOf(run, task);
   const [seat] = first ? verdictsOf(first).keys() : [];
@@ -133,5 +134,8 @@ export const pickQuestion: QuestionType<SubjectOf<'pick'>> = {
     const chosen = comparison ? choose(run, task, { ...bestByEvidence(run, comparison), by: USER }) : [];
     return text ? [...chosen, { type: 'task.instructed', taskId, instructions: { by: USER, text } }] : chosen;
   },
-  isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held' || !isUndecided(taskOf(run, taskId)),
+  isObsolete(run, { taskId }) {
+    const task = taskOf(run, taskId);
+    return task.phase !== 'held' || task.paused || !isUndecided(task);
+  },
 };

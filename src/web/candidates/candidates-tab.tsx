@@ -5,7 +5,7 @@ import { isUndecided } from '../../core/state/candidates.ts';
 import { taskOf } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import type { CandidateReport } from '../../views/candidates.ts';
-import { isTaskOnHold, waitsForPermission } from '../../views/held-up.ts';
+import { agentsAsking, isTaskOnHold, waitsForPermission } from '../../views/held-up.ts';
 import { Diff } from '../changes/diff.tsx';
 import { useDiff } from '../changes/use-diff.ts';
 import { type RunView, useRun } from '../run/context.ts';
@@ -32,7 +32,7 @@ function shownStatusOf({ run, report }: RunView, { id, status }: CandidateReport
   if (status !== 'running' && status !== 'checking') return status;
   if (report.status === 'stopped') return 'stopped';
   if (isTaskOnHold(run, taskOf(run, id))) return 'on_hold';
-  return waitsForPermission(run, taskOf(run, id)) ? 'needs_you' : status;
+  return waitsForPermission(run, taskOf(run, id), agentsAsking(run)) ? 'needs_you' : status;
 }
 
 function CandidateDiff({ id }: { id: string }) {
@@ -115,7 +115,7 @@ export default function CandidatesTab() {
         <Tabs label="Tasks with candidates" tabs={tabs} current={shown.id} />
       </div>
       {isPaused && <p className="font-medium">{shown.id} is paused. Resume it under Tasks to pick a candidate.</p>}
-      {question && !isPaused && <p className="break-words font-medium">{question.summary}</p>}
+      {question && <p className="break-words font-medium">{question.summary}</p>}
       <div className="grid min-h-0 flex-1 auto-cols-[minmax(19rem,1fr)] grid-flow-col grid-rows-[auto_auto_1fr] gap-x-3 overflow-auto">
         {shown.candidates?.map((candidate) => (
           <Column key={candidate.id} candidate={candidate} mayPick={mayPick} />

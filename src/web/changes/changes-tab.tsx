@@ -1,6 +1,7 @@
 import { GitBranch } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
+import { isUndecided } from '../../core/state/candidates.ts';
 import type { Task } from '../../core/state/task.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { callCommand, withErrorToast } from '../data/api.ts';
@@ -109,6 +110,14 @@ function NoChanges({ task }: { task?: Task }) {
   const { run, replaying } = useRun();
   if (!task)
     return <Empty>{run.head === run.base ? 'No changes have landed.' : 'There are no changes to show.'}</Empty>;
+  if (isUndecided(task))
+    return (
+      <Empty>
+        <Link href={`/runs/${run.id}/candidates?${new URLSearchParams({ task: task.id })}`} className="underline">
+          The changes are with its candidates, until one is chosen.
+        </Link>
+      </Empty>
+    );
   // The journal does not record the commits that save unfinished work.
   return <Empty>{replaying ? 'This task had submitted no changes.' : 'This task has committed no changes.'}</Empty>;
 }
@@ -121,7 +130,7 @@ const LeftOutBySync = () =>
   );
 
 export default function ChangesTab() {
-  const { run, replaying } = useRun();
+  const { run, report, replaying } = useRun();
   const [search] = useSearchParams();
   const task = run.tasks.get(search.get('task') ?? '');
   const earlier = task?.earlierCommits?.find((commit) => commit === search.get('landed'));
@@ -156,7 +165,9 @@ export default function ChangesTab() {
     );
     if (!sent) return;
     replaceComments(comments);
-    toast(sent.text);
+    toast(
+      report.status === 'stopped' ? `${sent.text} The run is stopped, so that waits until you resume it.` : sent.text,
+    );
   }
 
   return (

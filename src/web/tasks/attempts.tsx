@@ -3,6 +3,7 @@ import type { Entry } from '../../core/events/event.ts';
 import { describeFailure, describeFeedback } from '../../core/prompts/feedback.ts';
 import type { Feedback } from '../../core/state/submission.ts';
 import { VERDICT_WORDS } from '../../core/state/submission.ts';
+import type { Task } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
 import { type Tone, timeOf } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
@@ -27,6 +28,8 @@ function stepOf(entry: Entry): Step | undefined {
       return ['info', 'Taken over by you'];
     case 'takeover.ended':
       return ['muted', 'Handed back'];
+    case 'candidates.ended':
+      return entry.choice && ['ok', `Goes on with ${entry.choice.winnerId}: ${entry.choice.reason}`];
     case 'task.submitted':
       return ['info', 'Submitted', <Markdown key="summary" text={[entry.summary, entry.output].join('\n\n')} />];
     case 'review.submitted': {
@@ -75,13 +78,15 @@ function stepOf(entry: Entry): Step | undefined {
   }
 }
 
-/** All that has happened to a task, attempt by attempt. */
-export function Attempts({ taskId }: { taskId: string }) {
+/** All that has happened to a task and to the candidate that it goes on with, attempt by attempt. */
+export function Attempts({ task }: { task: Task }) {
   const { run, liveRun } = useRun();
   const { entries, attemptNumbers } = liveRun.history;
+  const ids = [task.id, task.candidates?.choice?.winnerId];
   const attempts = new Map<number | undefined, { seq: number; at: number; step: Step }[]>();
   for (const entry of entries) {
-    const step = entry.seq <= run.seq && 'taskId' in entry && entry.taskId === taskId && stepOf(entry);
+    const step =
+      entry.seq <= run.seq && 'taskId' in entry && entry.taskId && ids.includes(entry.taskId) && stepOf(entry);
     if (!step) continue;
     const number = attemptNumbers.get(entry.seq);
     attempts.set(number, [...(attempts.get(number) ?? []), { seq: entry.seq, at: entry.at, step }]);

@@ -138,7 +138,7 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
         </dl>
         <SettledConflicts task={task} />
         <TestChanges task={task} />
-        <Attempts taskId={taskId} />
+        <Attempts task={task} />
       </Scroll>
     </aside>
   );
