@@ -7,6 +7,7 @@ import { incompleteInputs, inputsOf } from './inputs.ts';
 import {
   agentIdOf,
   DROPPED,
+  type Draft,
   endingCheckpoint,
   nodeOf,
   nodeOfAgent,
@@ -91,8 +92,18 @@ function countTurn(run: Run, entry: Entry): void {
 
 /** The nodes that it consumes may be run again later, so what a node lacked is noted when it is given its inputs. */
 function noteIncompleteInputs(run: Run, node: WorkflowNode | undefined): void {
-  if (!node || node.spec.compute) return;
-  node.incompleteInputs = incompleteInputs(inputsOf(run, node)).map(({ name, cut }) => ({ name, cut }));
+  if (!node) return;
+  // A function gets its inputs whole.
+  const inputs = incompleteInputs(inputsOf(run, node)).filter(({ cut }) => !(cut && node.spec.compute));
+  node.incompleteInputs = inputs.map(({ name, cut }) => ({ name, cut }));
+}
+
+function noteVerdict(run: Run, entry: Entry): void {
+  const update = (taskId: string, changes: Partial<Draft>) =>
+    Object.assign(nodeOf(run, taskId).drafts.at(-1) ?? {}, changes);
+  if (entry.type === 'review.submitted') update(entry.taskId, { verdict: entry.review });
+  if (entry.type === 'task.returned' && entry.feedback.kind === 'rejected')
+    update(entry.taskId, { rejection: { reason: entry.feedback.reason } });
 }
 
 /** Keeps the nodes in step with the kernel's events. */
@@ -104,8 +115,5 @@ export function afterWorkflowEvent(run: Run, entry: Entry): void {
   if (entry.type === 'turn.started') noteIncompleteInputs(run, nodeOfWriter(run, entry.agentId));
   if (entry.type === 'task.retried') restartNode(run, nodeOf(run, entry.taskId));
   if (entry.type === 'task.closed') nodeOf(run, entry.taskId).droppedBy = droppedBy(run, entry);
-  if (entry.type === 'review.submitted') {
-    const draft = nodeOf(run, entry.taskId).drafts.at(-1);
-    if (draft) draft.verdict = entry.review;
-  }
+  noteVerdict(run, entry);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneLine } from '../../core/base/text.ts';
+import { listed, oneLine } from '../../core/base/text.ts';
 import { GIVE_UP_RUN, type QuestionTypes } from '../../core/rules/question.ts';
 import type { Subjects } from '../../core/state/approval.ts';
 import { type Run, tasksOf } from '../../core/state/run.ts';
@@ -29,8 +29,9 @@ const hasDroppedSince = (run: Run, time: number) =>
 const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
   gate: {
     choices({ stageId }, run) {
-      const [earlier] = stagesToRedo(run, stageId);
-      const redo = earlier && `have the stage "${oneLine(earlier.title, 100)}" done again`;
+      const titles = stagesToRedo(run, stageId).map(({ title }) => `"${oneLine(title, 100)}"`);
+      const stages = `${titles.length > 1 ? 'stages' : 'stage'} ${listed(titles)}`;
+      const redo = titles.length > 0 ? `have the ${stages} done again` : undefined;
       return { approve: 'start the stage', reject: GIVE_UP_RUN, redo };
     },
     summary: (run, { stageId }, { at }) => (hasDroppedSince(run, at) ? gateSummary(run, stageId) : undefined),
@@ -38,7 +39,7 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
     isObsolete: (run, { stageId }) => firstUnfinishedStage(run)?.id !== stageId,
   },
   checkpoint: {
-    choices: () => ({ approve: 'go on', reject: 'end the run here' }),
+    choices: () => ({ approve: 'let the run go on', reject: 'end the run here' }),
     onAnswer: (run, { taskId }, { approved, reason }) => [
       ...recordDecision(run, nodeOf(run, taskId), {
         decision: approved ? 'continue' : 'end',

@@ -49,6 +49,8 @@ export interface Draft extends Reply {
   attempt: number;
   check?: Check;
   verdict?: Verdict;
+  /** Set if a person sent it back in place of a judge that had broken down. */
+  rejection?: { reason?: string };
 }
 
 export interface WorkflowNode {
@@ -163,8 +165,12 @@ export function unfinishedBefore(run: Run, node: WorkflowNode): WorkflowNode[] {
 }
 
 /** A checkpoint holds back the later nodes of its stage until it has decided, even while it is paused. */
-export const checkpointWaitedFor = (run: Run, node: WorkflowNode): WorkflowNode | undefined =>
-  unfinishedBefore(run, node).find(({ spec }) => spec.checkpoint);
+export function checkpointWaitedFor(run: Run, node: WorkflowNode): WorkflowNode | undefined {
+  const first = nodesOf(run, node.stage).find(
+    (each) => each === node || (each.spec.checkpoint && !isClosed(each.task)),
+  );
+  return first === node ? undefined : first;
+}
 
 /** What a node waits for until it is admitted: the start of its stage, and then any checkpoint in it. */
 export function unmetNeedsOf(run: Run, id: string): string[] {

@@ -50,7 +50,7 @@ test('redo has the earlier stage written again with every reason so far, and ask
     ),
   ).work(() => 'First draft');
   const [{ id, redo }] = sim.report.waitingFor;
-  expect(redo).toBe('have the stage "Stage s" done again');
+  expect(redo).toBe('have the stages "Stage s", "Stage j" done again');
   expect(sim.refusal('user', 'redo', { id, reason: ' ' })).toContain('reason');
   expect(sim.answer('redo', 'Shorter')).toBe('a, all will be done again, and then the gate is asked again.');
   expect(sim.refusal('user', 'redo', { id, reason: 'Shorter' })).toContain('Nothing waits');
@@ -210,6 +210,15 @@ test('a node keeps which inputs it lacked, whatever becomes of those later', () 
   sim.steer('retry_run', {});
   expect(sim.work().statuses).toEqual({ a: 'done', b: 'done', c: 'done' });
   expect(sim.run.workflow.nodes.get('c').incompleteInputs).toEqual([{ name: 'b', cut: false }]);
+});
+
+test('a node that joins others says which of them it lacked', () => {
+  const sim = new WorkflowSim(
+    planOf(stage('s', [node('a'), node('b')]), stage('t', [node('all', { ...concat, consumes: ['s'] })])),
+  );
+  sim.steer('skip_task', { taskId: 'b' });
+  sim.work();
+  expect(sim.run.workflow.nodes.get('all').incompleteInputs).toEqual([{ name: 'b', cut: false }]);
 });
 
 test("a checkpoint's answer is for what follows it, also while an earlier node is paused", () => {

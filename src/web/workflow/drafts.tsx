@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import type { Verdict } from '../../core/state/submission.ts';
 import type { Draft, WorkflowNode } from '../../kinds/workflow/state.ts';
 import type { Tone } from '../ui/format.ts';
 import { Dot } from '../ui/primitives.tsx';
@@ -6,17 +7,20 @@ import { Artifact } from './artifact.tsx';
 
 type Finding = [tone: Tone, what: string, detail?: string];
 
+function findingOf({ by, verdict, feedback }: Verdict): Finding {
+  const who = by === 'user' ? 'You' : 'The judge';
+  return verdict === 'approve' ? ['ok', `${who} accepted it`, feedback] : ['warn', `${who} returned it`, feedback];
+}
+
 function findingsOn({ spec, task, drafts }: WorkflowNode, draft: Draft): Finding[] {
-  const { errors, check, verdict } = draft;
+  const { errors, check, verdict, rejection } = draft;
   if (errors.length > 0) return [['bad', 'Broke the contract', errors.join('\n')]];
   const found: Finding[] = [];
   if (spec.contract.schema !== undefined && !spec.checkpoint) found.push(['ok', 'Meets the schema']);
   if (check) found.push(check.ok ? ['ok', 'Passed the checks'] : ['bad', 'Failed a check', check.report]);
-  if (verdict) {
-    const who = verdict.by === 'user' ? 'You' : 'The judge';
-    const accepted = verdict.verdict === 'approve';
-    found.push([accepted ? 'ok' : 'warn', `${who} ${accepted ? 'accepted' : 'returned'} it`, verdict.feedback]);
-  } else if (task.phase === 'review' && draft === drafts.at(-1)) found.push(['violet', 'Waits for a verdict']);
+  if (rejection) found.push(['warn', 'You returned it', rejection.reason]);
+  else if (verdict) found.push(findingOf(verdict));
+  else if (task.phase === 'review' && draft === drafts.at(-1)) found.push(['violet', 'Waits for a verdict']);
   return found;
 }
 

@@ -18,6 +18,11 @@ import { NodeStatus } from './node-status.tsx';
 
 const NODE_ACTIONS = ['retry_task', 'reopen_task', 'pause_task', 'resume_task', 'skip_task'];
 
+const LAPSED_RULING = {
+  overruled: 'This decision to end the run no longer holds, since a node after it was retried.',
+  outdated: 'This decision to end the run no longer holds, since an earlier node was retried.',
+};
+
 function download(path: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: path.replace(/.*\//, '') }).click();
@@ -75,6 +80,7 @@ export function NodePanel({ node, follows }: { node: WorkflowNode; follows: bool
       {isDisputed(node) && (
         <Note tone="warn">The judge still objected after the last repair: {artifact?.verdict?.feedback}</Note>
       )}
+      {node.rulingIs && <Note tone="warn">{LAPSED_RULING[node.rulingIs]}</Note>}
       {task.reason && (
         <Note tone={task.phase === 'failed' ? 'bad' : 'muted'}>
           {task.reason.replace(/^./, (first) => first.toUpperCase())}
