@@ -47,7 +47,7 @@ export function settleDecision(run: Run, decision: Decision, answer: Answer): Ev
 }
 
 function answerNoPlan(run: Run, answer: Answer): Event[] {
-  if (!answer.approved) return abandonRun(run, answer.reason ?? 'The lead made no plan.');
+  if (!answer.approved) return abandonRun(run, 'The lead made no plan.', answer);
   return reportAnswer(run, LEAD, 'The user asks you to go ahead and declare the tasks.', answer);
 }
 
@@ -138,19 +138,19 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'review',
   },
   decision: {
-    choices: () => ({ approve: 'accept', reject: 'reject' }),
+    choices: () => ({ approve: 'accept it', reject: 'reject it' }),
     onAnswer(run, _subject, answer, { id }) {
       const decision = run.decisions.get(id);
       return decision ? settleDecision(run, decision, answer) : [];
     },
   },
   command: {
-    choices: () => ({ approve: 'allow', reject: 'deny' }),
+    choices: () => ({ approve: 'allow it', reject: 'deny it' }),
     // The `approve` command carries out the held command itself.
     onAnswer: () => [],
   },
   permission: {
-    choices: () => ({ approve: 'allow', reject: 'deny' }),
+    choices: () => ({ approve: 'allow it', reject: 'deny it' }),
     onAnswer: answerPermission,
     isObsolete(run, subject, { outlived }) {
       const { ended, job, turn } = agentOf(run, subject.agentId);
@@ -168,7 +168,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run) => !isOverBudget(run),
   },
   pause: {
-    choices: () => ({ approve: 'go on', reject: 'stop the run' }),
+    choices: () => ({ approve: 'let the run go on', reject: 'stop the run' }),
     onAnswer: goOnOrStop,
   },
   provider: {
@@ -186,7 +186,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     onAnswer(run, { of }, answer, { summary }) {
       if (answer.approved) return passOnWords(run, of, answer);
       const agent = workerNamed(run, of);
-      if (!agent) return abandonRun(run, answer.reason ?? summary);
+      if (!agent) return abandonRun(run, summary, answer);
       return [
         ...giveUpOnAgent(run, agent, summary),
         { type: 'agent.cleared', agentId: agent.id, left: summary },

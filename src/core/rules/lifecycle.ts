@@ -5,6 +5,7 @@ import type { Settings } from '../base/settings.ts';
 import type { Event, EventOf } from '../events/event.ts';
 import type { Agent } from '../state/agent.ts';
 import { mayHaveEdited } from '../state/agent.ts';
+import type { Answer } from '../state/approval.ts';
 import { explainFailedRun } from '../state/failure.ts';
 import { statuses } from '../state/graph.ts';
 import { chooseModel } from '../state/roster.ts';
@@ -92,12 +93,12 @@ export function endRun(run: Run, as: 'done' | 'failed', reason?: string): Event[
 }
 
 /** Ends a run that can't go on. Whatever has not landed fails, and keeps its branch. */
-export const abandonRun = (run: Run, reason: string): Event[] => [
+export const abandonRun = (run: Run, cause: string, { reason }: Answer): Event[] => [
   ...approvalsOf(run).map(({ id }): Event => ({ type: 'approval.closed', id, answer: 'withdrawn' })),
   ...tasksOf(run)
     .filter((task) => !isClosed(task))
     .map(({ id }): Event => ({ type: 'task.closed', taskId: id, as: 'failed', reason: 'the run was given up' })),
-  ...endRun(run, 'failed', reason),
+  ...endRun(run, 'failed', reason ? `The user gave up the run: ${reason}` : cause),
 ];
 
 /** True if all tasks have ended, and no agent, question or summary is outstanding. */

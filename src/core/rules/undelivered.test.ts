@@ -26,7 +26,8 @@ function speak(sim, { pick }, word) {
   // A reason for giving work up, or for accepting changed tests, is kept as that and is meant for no agent.
   const isOnlyRecorded = events.some(
     ({ type, reason }) =>
-      reason === word && /^(task\.closed|run\.(stopped|finished|closing)|tests\.accepted)$/.test(type),
+      [word, `The user gave up the run: ${word}`].includes(reason) &&
+      /^(task\.closed|run\.(stopped|finished|closing)|tests\.accepted)$/.test(type),
   );
   if (!ok || isOnlyRecorded) return undefined;
   return { word, order: makesTask ? undefined : order, taskId: makesTask && events.at(-1).task.id };

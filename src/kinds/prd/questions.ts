@@ -42,7 +42,7 @@ const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
     onAnswer: (run, _subject, { approved, reason }) =>
       approved
         ? [{ type: 'rounds.granted', more: roundsPerGrant(run) }, ...passOnWords(run, LEAD, { approved, reason })]
-        : abandonRun(run, reason ?? 'The planner ran out of turns.'),
+        : abandonRun(run, 'The planner ran out of turns.', { approved, reason }),
     isObsolete: (run) => !isOutOfRounds(run) || isPlannerIdle(run),
   },
 };

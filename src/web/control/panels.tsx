@@ -5,9 +5,9 @@ import { clock, dotted, plural } from '../../core/base/text.ts';
 import { elapsedAt } from '../../core/state/breaks.ts';
 import { describeUse, money, tokenCount, totalUsd, usd } from '../../core/state/spend.ts';
 import { describeTestCounts, TURN_CAUSE_LABELS } from '../../views/evidence.ts';
-import { messageCounts, tallyOf } from '../../views/figures.ts';
+import { messageCounts } from '../../views/figures.ts';
 import { describeOutage } from '../../views/outages.ts';
-import { shownAgentStatus } from '../../views/summary.ts';
+import { progressOf, shownAgentStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
 import { callCommand } from '../data/api.ts';
@@ -24,18 +24,18 @@ import { Scorecards } from './scorecards.tsx';
 const MAX_ROWS = 100;
 
 function Health() {
-  const { run, report } = useRun();
-  const { landed, tasks } = tallyOf(run);
+  const { report } = useRun();
+  const { done, total } = progressOf(report.tasks);
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">
       <div className="grid grid-cols-3 gap-2">
         <Figure label="Done">
-          {landed} / {tasks}
+          {done} / {total}
         </Figure>
         <Figure label="At work">{report.agents.filter((agent) => shownAgentStatus(agent) === 'running').length}</Figure>
         <Figure label="Elapsed">{clock(report.elapsedMs)}</Figure>
       </div>
-      <Gauge share={tasks && landed / tasks} label="Progress" tone="ok" />
+      <Gauge share={total && done / total} label="Progress" tone="ok" />
       <div className="flex items-center gap-2">
         <Badge tone={CHECKS_TONE[report.checks.status]}>Checks: {report.checks.status}</Badge>
         <span className="truncate font-mono text-muted text-xs">{report.checks.commands.join(', ')}</span>

@@ -22,6 +22,12 @@ import { Workers } from './workers.tsx';
 
 const Hierarchy = lazy(() => import('./hierarchy.tsx'));
 
+function modelNamedIn(words: string) {
+  const { model = '', effort } = parseModelSpec(words, []);
+  if (!/[\p{L}\p{N}]/u.test(model)) throw new Error('Name a model, as in sonnet or sonnet:high.');
+  return { model, effort };
+}
+
 function useAgentActions({ id: agentId, status, model }: AgentReport): MenuItem[] {
   const { run, replaying } = useRun();
   if (agentOf(run, agentId).ended || isFinished(run) || replaying) return [];
@@ -55,7 +61,7 @@ function useAgentActions({ id: agentId, status, model }: AgentReport): MenuItem[
     askThenSend(
       'Change model',
       { field: 'Model, or model:effort', singleLine: true, value: model, required: true },
-      (words) => ['set_model', { agentId, ...parseModelSpec(words, []) }],
+      (words) => ['set_model', { agentId, ...modelNamedIn(words) }],
     ),
     ...(agentId === LEAD ? [] : [terminate]),
   ];

@@ -18,7 +18,14 @@ import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
 import { InstallAdapter } from './install-adapter.tsx';
 import { fileRequestOf, PlanFile, runsWithoutPlanner, useOutline } from './plan-file.tsx';
 import { attachmentsOfRun, RunAttachments } from './run-attachments.tsx';
-import { clearRunDraft, editRunDraft, sendRunDraft, useMayHaveStarted, useRunDraft } from './run-draft.ts';
+import {
+  clearRunDraft,
+  dismissMayHaveStarted,
+  editRunDraft,
+  sendRunDraft,
+  useMayHaveStarted,
+  useRunDraft,
+} from './run-draft.ts';
 import { optionsOf, overridesOf, type RunKind, RunOptions } from './run-options.tsx';
 import { TaskFields, taskRequestOf } from './task-fields.tsx';
 
@@ -95,7 +102,10 @@ const MayHaveStarted = ({ isHidden }: { isHidden?: boolean }) =>
   useMayHaveStarted() &&
   !isHidden && (
     <Note tone="warn">
-      No answer came when you last pressed Start. The run may have started, so look at Home first.
+      No answer came when you last pressed Start. The run may have started, so look at Home first.{' '}
+      <button type="button" className="underline" onClick={dismissMayHaveStarted}>
+        I have looked
+      </button>
     </Note>
   );
 
@@ -110,7 +120,7 @@ export default function NewRun() {
   const fromFile = source === 'file';
   const [picking, setPicking] = useState(false);
   const [state, setState] = useState<{ busy?: boolean; offer?: AdapterOffer }>({});
-  const { attempt, setProblems, errorAt, note } = useProblems(['project', 'task', 'issue']);
+  const { attempt, setProblems, errorAt, noteWithout } = useProblems(['project', 'task', 'issue']);
   const isMounted = useIsMounted();
   const outline = useOutline(project, fromFile);
   const fileKind = runsWithoutPlanner(draft, outline.data) ? 'list' : (outline.data?.kind ?? 'prd');
@@ -187,7 +197,7 @@ export default function NewRun() {
           {fromFile && <RunAttachments />}
           <RunOptions preview={preview} kind={kind} />
           <PullRequestField kind={kind} />
-          {note}
+          {noteWithout([previewError, outline.error])}
           <MayHaveStarted isHidden={state.busy} />
         </Form>
       </div>

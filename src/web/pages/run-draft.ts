@@ -1,6 +1,6 @@
 import { attachedTo, setAttached } from '../attachments/draft.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
-import { sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
+import { clearUnanswered, sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
 
 const KEY = 'new run';
 /** The key of the draft that holds the form's attachments. */
@@ -26,6 +26,8 @@ export const sendRunDraft = <T>(request: Promise<T>): Promise<T> => sendDrafts([
 
 /** True if the server's answer to the latest Start was cut off. */
 export const useMayHaveStarted = (): boolean => useIsUnanswered(KEY);
+
+export const dismissMayHaveStarted = (): void => clearUnanswered([KEY]);
 
 /**
  * Takes out of the form what a run has started with: the `fields` of the draft `sent`, and those files. The rest stays, as

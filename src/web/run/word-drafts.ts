@@ -4,6 +4,8 @@ import type { QuestionReport } from '../../views/questions.ts';
 
 export const wordDraftPrefix = (runId: string) => `${runId} words `;
 
+const topicKey = (runId: string, topic: string) => `${wordDraftPrefix(runId)}answer ${topic}`;
+
 const decisionTopic = (id: string) => `decision ${id}`;
 
 /** What a question is about. Unlike its id, this is the same when it is withdrawn and asked again. */
@@ -16,10 +18,10 @@ function topicOf({ id, kind, taskId, stageId, request, summary }: QuestionReport
 
 /** The key of a note or reason for a question. */
 export const answerDraftKey = (question: QuestionReport & { runId: string }) =>
-  `${wordDraftPrefix(question.runId)}answer ${topicOf(question)}`;
+  topicKey(question.runId, topicOf(question));
 
 /** The same key for a decision, which can be answered even if it is no question. */
-export const decisionDraftKey = (runId: string, id: string) => `${wordDraftPrefix(runId)}answer ${decisionTopic(id)}`;
+export const decisionDraftKey = (runId: string, id: string) => topicKey(runId, decisionTopic(id));
 
 /** The key of the instructions that go with a command on a task. */
 export const actionDraftKey = (runId: string, command: string, taskId = '') =>

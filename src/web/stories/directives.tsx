@@ -62,8 +62,7 @@ export function DirectiveMenu({ story }: { story: StoryView }) {
   const choice = (label: string, action: Directive['action'], instructs = false): MenuItem => ({
     label,
     async act() {
-      const reasonField = action === 'APPROVE' ? 'Reason (only recorded)' : 'Reason';
-      const field = instructs ? 'Instructions' : reasonField;
+      const field = instructs ? 'Instructions' : 'Reason (only recorded)';
       const taskNow = () => taskOf(liveRun.history.run ?? run, taskId);
       const seen = submissionOf(taskNow());
       const send = async (words: string) => {

@@ -1,5 +1,6 @@
 import { Link } from 'wouter';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
+import { isOutOfRounds } from '../../kinds/prd/state.ts';
 import { directivesOf, type StoryView, storiesOf, takesDirectives } from '../../views/stories.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
@@ -60,7 +61,7 @@ function Story({ story, activityOf }: { story: StoryView; activityOf: ReturnType
         {frontend && <Badge>Front end</Badge>}
         {verdictsDiffer(verdicts) && <Badge tone="warn">Reviewers disagree</Badge>}
         {awaitsDirective && status === 'in_review' ? (
-          <Badge tone="accent">With the planner</Badge>
+          <Badge tone="accent">{isOutOfRounds(run) ? 'Waits for a decision' : 'With the planner'}</Badge>
         ) : (
           <Status of={status} />
         )}

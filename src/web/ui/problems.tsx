@@ -21,6 +21,13 @@ function wordsFor({ key, message, limit }: Problem, unit: number): string {
   return describeLimit({ ...limit, value: limit.value / unit });
 }
 
+const noteOf = (problems: Problem[]) =>
+  problems.length > 0 && (
+    <div ref={scrollIntoViewRef}>
+      <Note tone="bad">{describeProblems(problems)}</Note>
+    </div>
+  );
+
 /**
  * Keeps why a form's last request was refused, to show it beside the fields. `keys` are those of the form's fields. If the
  * form has been closed by then, the refusal is shown as a toast. If no answer comes, the form's draft is marked so.
@@ -50,10 +57,8 @@ export function useProblems(keys: string[] = [], draftKey?: string) {
       return [...new Set(texts)].join(' ');
     },
     /** The problems that belong to no field. */
-    note: others.length > 0 && (
-      <div ref={scrollIntoViewRef}>
-        <Note tone="bad">{describeProblems(others)}</Note>
-      </div>
-    ),
+    note: noteOf(others),
+    /** The same, without the errors that the form shows already. */
+    noteWithout: (shown: (string | undefined)[]) => noteOf(others.filter(({ message }) => !shown.includes(message))),
   };
 }
