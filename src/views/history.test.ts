@@ -73,3 +73,16 @@ test('a task does not read as waiting while its candidates or the user work on i
   sim.steer('pause_task', { taskId: 'a' });
   expect(latest('a')).toBeUndefined();
 });
+
+test('the words of a send-back no longer count as unread once a retry has passed them on', () => {
+  const sim = prd([{ id: 'a' }]).deliver('developer-1');
+  const unread = () => stillUnread(sim.run, historyOf(sim)).length;
+  sim.steer('pause_run');
+  sim.steer('direct', { action: 'EXECUTE', taskId: 'a', reason: 'Use euros.' });
+  sim.steer('skip_task', { taskId: 'a' });
+  expect(unread()).toBe(1);
+  sim.steer('approve', { id: sim.report.waitingFor[0].id });
+  sim.steer('retry_task', { taskId: 'a' });
+  expect(sim.prompts.findLast(({ taskId }) => taskId === 'a').text).toContain('Use euros.');
+  expect(unread()).toBe(0);
+});

@@ -2,11 +2,12 @@ import type { TurnEnd, Usage } from '../core/base/outcomes.ts';
 import { LEAD } from '../core/base/roles.ts';
 import type { Entry, EventOf } from '../core/events/event.ts';
 import type { Agent } from '../core/state/agent.ts';
-import { attemptNumber, instructionsOf } from '../core/state/attempt.ts';
+import { attemptNumber, feedbackOf, instructionsOf } from '../core/state/attempt.ts';
 import { currentBreak } from '../core/state/breaks.ts';
 import { candidatesOf, isUndecided, publicId } from '../core/state/candidates.ts';
 import { agentOf, type Run } from '../core/state/run.ts';
 import { addUsage, noSpend, totalTokens } from '../core/state/spend.ts';
+import { type Statement, userWordsIn } from '../core/state/submission.ts';
 import { isWithUser } from '../core/state/takeover.ts';
 import { isClosed, type Phase, type Task } from '../core/state/task.ts';
 import { evolve } from '../kinds/kinds.ts';
@@ -73,7 +74,7 @@ export interface History {
 
 /** What an agent's current turn is spent on. An author's work is `rework` from its second attempt on. */
 function purposeOf({ id, job, turn }: Agent): Purpose {
-  if (id === LEAD || job?.kind === 'talk') return 'planning';
+  if (id === LEAD) return 'planning';
   if (job?.kind === 'review') return 'review';
   return (turn?.attempt ?? 1) > 1 ? 'rework' : 'work';
 }
@@ -81,6 +82,13 @@ function purposeOf({ id, job, turn }: Agent): Purpose {
 function taskIdOf(entry: Entry): string | undefined {
   if (entry.type === 'task.declared' || entry.type === 'task.edited') return entry.task.id;
   return 'taskId' in entry ? entry.taskId : undefined;
+}
+
+/** What the first prompt of a job on the task passes on: its instructions, and the words that it was sent back with. */
+function statementsInJob(task: Task): Statement[] {
+  const feedback = feedbackOf(task);
+  const words = feedback && userWordsIn(feedback);
+  return [...instructionsOf(task), ...(words ? [words] : [])];
 }
 
 function workedOnBy(task: Task): PhaseSpan['workedOnBy'] {
@@ -139,7 +147,7 @@ export class RunHistory implements History {
   #markRead(run: Run, { job, turn }: Agent, at: number): void {
     const task = job?.kind === 'work' && run.tasks.get(job.taskId ?? '');
     if (!task || !turn) return;
-    const told = turn.describesJob ? instructionsOf(task) : turn.instructions;
+    const told = turn.describesJob ? statementsInJob(task) : turn.instructions;
     for (const warning of this.unread) {
       const { missed } = warning;
       const isOfTask = missed?.taskId === task.id || missed?.taskId === publicId(task);

@@ -17,6 +17,7 @@ import { declareTasks } from './planning.ts';
 const comment = z.strictObject({
   path: line,
   line: z.int().min(1),
+  removed: z.boolean().optional().describe('The change takes this line away, and `line` is the number that it had'),
   code: z.string().max(2000).optional(),
   text: prose.trim().min(1),
 });
@@ -45,8 +46,8 @@ export const reviewCommands = [
       const { run, by } = call;
       const task = taskId === undefined ? undefined : findTask(run, taskId);
       const text = paragraphs(
-        ...comments.map(({ path, line, code, text }) =>
-          lines(`${path}, line ${line}${code ? `: ${code.trim()}` : ''}`, text),
+        ...comments.map(({ path, line, removed, code, text }) =>
+          lines(`${path}, ${removed ? 'removed ' : ''}line ${line}${code ? `: ${code.trim()}` : ''}`, text),
         ),
       );
       if (task?.candidate && isClosed(task))

@@ -89,6 +89,13 @@ const STALLS = {
 export const rejectWork = (run: Run, taskId: string, { summary }: Approval, { reason }: Answer): Event[] =>
   sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: summary, reason });
 
+/** What `rejectWork` would do. A reason always gets the task another attempt. */
+export function outcomeOfRejecting(run: Run, taskId: string): string {
+  const events = sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: '' });
+  const fails = events.some(({ type }) => type === 'task.closed');
+  return fails ? 'fail it, as it has no attempts left, or send it back if you give a reason' : 'send it back';
+}
+
 const stopRun = ({ reason }: Answer): Event[] => [{ type: 'run.stopped', reason: reason ?? 'Stopped by the user.' }];
 
 const goOnOrStop = (run: Run, _subject: Subject, answer: Answer): Event[] =>
@@ -116,7 +123,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   takeover: takeoverQuestion,
   pick: pickQuestion,
   change: {
-    choices: () => ({ approve: 'let it land', reject: 'send it back' }),
+    choices: ({ taskId }, run) => ({ approve: 'let it land', reject: outcomeOfRejecting(run, taskId) }),
     onAnswer(run, { taskId }, answer, approval) {
       if (!answer.approved) return rejectWork(run, taskId, approval, answer);
       const task = taskOf(run, taskId);
@@ -128,7 +135,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held',
   },
   review: {
-    choices: () => ({ approve: 'go on without that review', reject: 'send the work back' }),
+    choices: ({ taskId }, run) => ({ approve: 'go on without that review', reject: outcomeOfRejecting(run, taskId) }),
     onAnswer(run, { taskId, role }, answer, approval) {
       if (!answer.approved) return rejectWork(run, taskId, approval, answer);
       const review: Verdict = { verdict: 'approve', feedback: answer.reason ?? '', criteria: [], by: USER };

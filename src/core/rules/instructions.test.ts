@@ -56,3 +56,11 @@ test('the note of an approval reaches the author before the work lands', () => {
   expect(sim.task('a').status).toBe('checking');
   expect(sim.end('developer-1').task('a')).toMatchObject({ status: 'done', attempts: 1 });
 });
+
+test('a comment on a removed line says so to the author', () => {
+  const sim = Sim.planned(['a']);
+  const comments = [{ path: 'a.txt', line: 2, removed: true, code: 'two', text: 'Keep it.' }];
+  sim.steer('request_changes', { taskId: 'a', comments });
+  sim.deliver('developer-1');
+  expect(sim.told('developer-1').at(-1)).toContain('a.txt, removed line 2: two');
+});

@@ -1,3 +1,4 @@
+import { USER } from '../base/roles.ts';
 import { listed } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
 import { describeFindings } from '../prompts/evidence.ts';
@@ -38,18 +39,25 @@ export const objections = (task: Task): Statement[] =>
   );
 
 /** Open findings are accepted only by an approval that gives a reason for them. */
+const acceptsFindings = ({ verdict, acceptTestChanges }: Verdict) =>
+  verdict === 'approve' && Boolean(acceptTestChanges);
+
 function followReviewersOnTests(run: Run, task: Task, verdicts: Verdict[]): Event[] {
-  const accepting = verdicts.find(({ verdict, acceptTestChanges }) => verdict === 'approve' && acceptTestChanges);
+  const accepting = verdicts.find(acceptsFindings);
   if (!accepting?.acceptTestChanges) return sendBack(run, task, { kind: 'tests', findings: openFindings(task) });
   return [...acceptFindings(task, accepting.by, accepting.acceptTestChanges), { type: 'task.queued', taskId: task.id }];
 }
 
-/** Queues approved work, unless it alters what the tests demand or holds a change that a person must allow. */
-export function queueOrHold(run: Run, task: Task): Event[] {
+/**
+ * Queues approved work, unless it alters what the tests demand or holds a change that a person must allow. If the user
+ * approved it, they are asked about findings that no reviewer has accepted.
+ */
+export function queueOrHold(run: Run, task: Task, approvedBy?: string): Event[] {
   const { id: taskId } = task;
   const findings = openFindings(task);
   const verdicts = independentVerdicts(task);
-  if (findings.length > 0 && reviewersDecide(run, task) && verdicts.length > 0)
+  const followsReviewers = approvedBy === USER ? verdicts.some(acceptsFindings) : verdicts.length > 0;
+  if (findings.length > 0 && reviewersDecide(run, task) && followsReviewers)
     return followReviewersOnTests(run, task, verdicts);
   const concerns = unallowedChanges(task);
   if (findings.length > 0) concerns.push(`alters what the tests demand: ${describeFindings(findings)}`);

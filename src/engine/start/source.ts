@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../core/base/errors.ts';
+import { isBlank } from '../../core/base/text.ts';
 import type { Source } from '../../plans/source.ts';
 import { outlineOfSource, parseSource } from '../../plans/source.ts';
 import { statUserPath, withUserPath } from '../../processes/user-path.ts';
@@ -33,7 +34,7 @@ function readBeside(list: string, path: string): string | undefined {
 /** `tag` chooses among the lists of a Task Master file. */
 export async function readSource(file: string, as: 'prd' | 'plan', tag?: string): Promise<Source> {
   const text = readText(file, TRACKER_FILE.test(basename(file)) ? 8 : 1);
-  if (text.trim() === '') throw new InputError(`${file} is empty, so it has no stories.`);
+  if (isBlank(text)) throw new InputError(`${file} is empty, so it has no stories.`);
   try {
     const real = realpathSync(file);
     const beside = (path: string) => readBeside(real, path);

@@ -106,13 +106,16 @@ function review(call: Call, task: Task, { by, instructions, frontend = task.fron
   });
 }
 
+function outcomeOfApproval(types: Event['type'][]): string {
+  if (types.includes('task.queued')) return 'lands once the checks pass';
+  if (types.includes('task.held')) return 'holds a change that the user must allow before it lands';
+  return "can't land, since no reviewer accepted that it alters what the tests demand";
+}
+
 function approve(call: Call, task: Task): Done {
   refuseUnlessReviewed(call, task);
-  const events = queueOrHold(call.run, task);
-  const goesBack = events.some(({ type }) => type === 'task.returned' || type === 'task.closed');
-  const text = goesBack
-    ? `${task.id} can't land, since no reviewer accepted that it alters what the tests demand.`
-    : `${task.id} lands once the checks pass.`;
+  const events = queueOrHold(call.run, task, call.by);
+  const text = `${task.id} ${outcomeOfApproval(events.map(({ type }) => type))}.`;
   const unread = call.agent ? '' : ' Your reason is only recorded: no agent reads it.';
   return done(text + unread, { type: 'story.accepted', taskId: task.id }, ...events);
 }

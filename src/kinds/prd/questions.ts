@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import type { Event } from '../../core/events/event.ts';
-import { rejectWork } from '../../core/rules/answers.ts';
+import { outcomeOfRejecting, rejectWork } from '../../core/rules/answers.ts';
 import { passOnWords } from '../../core/rules/inbox.ts';
 import { abandonRun } from '../../core/rules/lifecycle.ts';
 import { GIVE_UP_RUN, type QuestionTypes } from '../../core/rules/question.ts';
@@ -25,7 +25,11 @@ declare module '../../core/state/approval.ts' {
 
 const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
   story: {
-    choices: () => ({ approve: 'let it land', reject: 'send it back' }),
+    choices({ taskId }, run) {
+      const isHeldAgain = queueOrHold(run, taskOf(run, taskId), USER).some(({ type }) => type === 'task.held');
+      const approve = isHeldAgain ? 'accept it, and then ask you about a change that you must allow' : 'let it land';
+      return { approve, reject: outcomeOfRejecting(run, taskId) };
+    },
     onAnswer(run, { taskId }, answer, approval) {
       const action = answer.approved ? 'APPROVE' : 'EXECUTE';
       const reason = answer.reason ?? 'No reason was given.';
@@ -33,7 +37,7 @@ const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
       if (!answer.approved) return [directed, ...rejectWork(run, taskId, approval, answer)];
       const task = taskOf(run, taskId);
       const note = passOnWords(run, task.agentId ?? LEAD, answer);
-      return [directed, ...note, { type: 'story.accepted', taskId }, ...queueOrHold(run, task)];
+      return [directed, ...note, { type: 'story.accepted', taskId }, ...queueOrHold(run, task, USER)];
     },
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held' || !isReferred(taskOf(run, taskId)),
   },

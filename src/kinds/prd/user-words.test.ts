@@ -71,3 +71,36 @@ test('the user is told if the story ends before a reviewer has read it', () => {
   sim.steer('skip_task', { taskId: 'a' });
   expect(sim.events('run.warned')).toMatchObject([{ text: expect.stringContaining('Mind the date'), unread: true }]);
 });
+
+test('the user who approves a story is asked about test changes that no reviewer has accepted', () => {
+  const sim = prd([{ id: 'a' }], { ...REVIEWED, checks: ['test'] });
+  const usual = sim.usual.bind(sim);
+  sim.usual = (effect) => {
+    const outcome = usual(effect);
+    const findings = [{ kind: 'unfinished' }];
+    if (effect.kind === 'check') Object.assign(outcome.result, { findings });
+    if (effect.kind === 'examineTests') Object.assign(outcome.result.evidence, { findings });
+    return outcome;
+  };
+  const criteria = [1, 2].map((index) => ({ index, met: true }));
+  sim.deliver('developer-1').must('code-reviewer-1', 'submit_review', { verdict: 'approve', criteria });
+  sim.end('code-reviewer-1').end('lead').end('lead');
+  expect(sim.report.waitingFor).toMatchObject([{ kind: 'story', approve: expect.stringContaining('ask you') }]);
+  sim.steer('direct', directive('APPROVE'));
+  expect(sim.report.waitingFor).toMatchObject([{ kind: 'change', summary: expect.stringContaining('tests demand') }]);
+  sim.steer('approve', { id: sim.report.waitingFor[0].id });
+  expect(sim.task('a')).toMatchObject({ status: 'done', attempts: 1 });
+});
+
+test.for([
+  [1, 'fail it', 'failed'],
+  [2, 'send it back', 'running'],
+])('with %i attempts, a story question says that Reject would %s', ([attempts, outcome, status]) => {
+  const sim = prd([{ id: 'a' }], { limits: { attempts } })
+    .deliver('developer-1')
+    .end('lead')
+    .end('lead');
+  const [{ id, reject }] = sim.report.waitingFor;
+  sim.steer('reject', { id });
+  expect([reject.split(',')[0], sim.task('a').status]).toEqual([outcome, status]);
+});

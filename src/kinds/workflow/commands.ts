@@ -4,12 +4,11 @@ import { broadcast, directMessages, interrupt } from '../../core/commands/messag
 import { retryAll, retryRun } from '../../core/commands/retry-run.ts';
 import { KERNEL_COMMANDS } from '../../core/commands/table.ts';
 import type { Event } from '../../core/events/event.ts';
-import { EVERYONE } from '../../core/state/post.ts';
 import type { Run } from '../../core/state/run.ts';
 import type { Task } from '../../core/state/task.ts';
 import { asksModel } from '../../plans/workflow-schema.ts';
 import { redo } from './gates.ts';
-import { messageNodes } from './messages.ts';
+import { messageAllNodes, messageNodes } from './messages.ts';
 import { refuseWithoutInputs } from './skipping.ts';
 import { failedOrCancelled } from './stages.ts';
 import { nodeOf } from './state.ts';
@@ -67,5 +66,5 @@ export const workflowCommands: readonly Command[] = [
     decidedBy(command, (args, call) => messageNodes(call.run, args.to, wordsOf(args, call))),
   ),
   decidedBy(interrupt, (args, call) => messageNodes(call.run, args.to, wordsOf(args, call), true)),
-  decidedBy(broadcast, (args, call) => messageNodes(call.run, EVERYONE, wordsOf(args, call))),
+  decidedBy(broadcast, (args, call) => messageAllNodes(call.run, wordsOf(args, call))),
 ];

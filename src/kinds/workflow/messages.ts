@@ -54,6 +54,11 @@ export function passOnNote(run: Run, note: string | undefined, after?: WorkflowN
 export const hasUnreadMessage = (run: Run, node: WorkflowNode): boolean =>
   run.agents.get(agentIdOf(node, WRITER))?.inbox.some(({ from }) => from === USER) ?? false;
 
+function refuseIfAllEnded(nodes: WorkflowNode[]): void {
+  if (!nodes.some(takesMessages))
+    refuse('No prompt is left to carry it there. Reopen or retry a node, with this as its instructions.');
+}
+
 /** Sends a message to a node, a stage, `stage:ID`, an agent or `all`. A workflow has no lead, so `lead` means all. */
 export function messageNodes(run: Run, name: string, words: Words, urgent?: boolean): Done {
   const wanted = name.replace(/^@/, '').toLowerCase();
@@ -68,8 +73,12 @@ export function messageNodes(run: Run, name: string, words: Words, urgent?: bool
     const ids = all.map(({ spec }) => spec.id);
     refuse(`There is no node or stage "${oneLine(name, 100)}". The nodes are: ${listed(ids, 30)}.`);
   }
-  if (!found.some(takesMessages)) {
-    refuse('No prompt is left to carry it there. Reopen or retry a node, with this as its instructions.');
-  }
+  refuseIfAllEnded(found);
   return messageTo(run, found, words, { urgent, toEveryone: found === all });
+}
+
+/** Sends a message to every node, even if one node or stage has the id `all`. */
+export function messageAllNodes(run: Run, words: Words): Done {
+  refuseIfAllEnded(nodesOf(run));
+  return messageTo(run, nodesOf(run), words, { toEveryone: true });
 }

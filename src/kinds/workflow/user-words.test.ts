@@ -94,3 +94,10 @@ test('a note that comes with a permission has the node written again, and a judg
   expect(sim.wait(2000).told('a-judge').at(-1)).toContain('Stay offline');
   expect(sim.work(accept).report.status).toBe('done');
 });
+
+test('a message to everyone reaches all nodes, although one has the id all', () => {
+  const sim = new WorkflowSim(planOf(stage('s', [node('a'), node('all')], { gate: 'human' })));
+  sim.steer('broadcast', { content: 'Use euros' });
+  sim.answer('approve');
+  for (const id of ['a', 'all']) expect(sim.work().lastPrompt(id)).toContain('Use euros');
+});

@@ -5,6 +5,7 @@ import { isClosed, type Task } from '../../core/state/task.ts';
 import type { Directive } from '../../kinds/prd/state.ts';
 import type { StoryView } from '../../views/stories.ts';
 import { callCommand } from '../data/api.ts';
+import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
 import { taskActions } from '../tasks/actions.ts';
 import { ask } from '../ui/ask.tsx';
@@ -68,7 +69,14 @@ export function DirectiveMenu({ story }: { story: StoryView }) {
       const send = async (words: string) => {
         if (action !== 'SKIP') refuseIfChanged(taskNow(), seen);
         const reason = (!instructs && words) || 'Decided in the app.';
-        return callCommand(run.id, 'direct', { action, taskId, reason, instructions: instructs ? words : undefined });
+        const answer = await callCommand(run.id, 'direct', {
+          action,
+          taskId,
+          reason,
+          instructions: instructs ? words : undefined,
+        });
+        toast(answer.text);
+        return answer;
       };
       await ask({ title: `${label}: ${taskId}`, submitLabel: label, field, required: instructs, send });
     },
