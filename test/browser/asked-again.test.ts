@@ -85,6 +85,14 @@ test('after a reload has cut off the answer, comments are not sent twice, but St
   const send = () => press(page, 'Send 1 comment as a follow-up task');
   await cutOff(page, 'request_changes', send);
   await see(page, '1 may have arrived');
+  await page
+    .getByRole('button', { name: /^Comment on/ })
+    .first()
+    .click();
+  await page.getByRole('dialog').getByRole('textbox').fill('Or whisper it');
+  await press(page, 'Add comment');
+  await see(page, '1 may have arrived · 1 unsent');
+  await page.getByRole('button', { name: 'Delete the comment' }).last().click();
 
   await cutOff(page, 'stop_run', () => press(page, 'Stop'));
   await press(page, 'Resume');

@@ -235,3 +235,21 @@ test('a run that starts leaves the fields of the other tabs', async ({ world, cr
   await press(page, 'A PRD or plan', 'link');
   expect(await page.getByLabel('Executor').inputValue()).toBe('opus');
 });
+
+test('a plan that was typed stays with its repository, whichever project is visited next', async ({ world, page }) => {
+  world.init();
+  const server = await world.serve();
+  await page.goto(server.link);
+  await see(page, 'Nothing needs you');
+  const visit = (dir) =>
+    page.evaluate(
+      (recent) => localStorage.setItem('flightdeck', JSON.stringify({ state: { recent }, version: 0 })),
+      [dir],
+    );
+  await visit(world.repo);
+  await page.goto(`${server.url}/new?from=file`);
+  await page.getByLabel('Run without a planner').check();
+  await visit(world.dir);
+  await page.reload();
+  expect(await page.getByLabel('Repository').inputValue()).toBe(world.repo);
+});

@@ -102,3 +102,45 @@ test('Enter in the palette acts on what has been typed, however soon it follows'
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect(new URL(page.url()).pathname).toBe('/inbox');
 });
+
+test('a button that has just turned into its opposite takes no click', async ({ world, crew, page }) => {
+  world.configure({ workspace: { dev: 'sleep 600' } });
+  world.init();
+  crew.play = planning(['a']);
+  const { runId } = await open(world, page, 'try');
+  await see(page, '1 of 1 done');
+  await press(page, 'Start the dev server');
+  await page.getByRole('button', { name: 'Stop the server' }).evaluate((button) => {
+    const observer = new MutationObserver(() => button.textContent.includes('Start') && button.click());
+    observer.observe(button, { subtree: true, characterData: true, childList: true });
+  });
+  const starts = [];
+  page.on('request', (request) => request.method() === 'POST' && starts.push(request.url()));
+  await press(page, 'Stop the server');
+  await page.getByRole('button', { name: 'Start the dev server' }).click({ trial: true });
+  expect(starts.filter((url) => url.endsWith(`/runs/${runId}/dev`))).toEqual([]);
+});
+
+test("the palette's selection stays on its run when another starts, and a filter keeps its percent signs", async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.cancelled);
+  const { server, runId } = await open(world, page, 'control', { task: 'Alpha job' });
+  await see(page, '0 of 1 done');
+  await page.goto(`${server.url}/tasks`);
+  const filter = page.getByRole('searchbox');
+  await filter.pressSequentially('a%20b');
+  await page.reload();
+  expect(await filter.inputValue()).toBe('a%20b');
+
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('job');
+  await page.getByRole('option', { name: /^Alpha job repo/, selected: true }).waitFor();
+  await world.api('/runs', { project: world.repo, task: 'Beta job' });
+  await page.getByRole('option', { name: /^Beta job repo/ }).waitFor();
+  await page.keyboard.press('Enter');
+  await page.waitForURL(new RegExp(`/runs/${runId}`));
+});

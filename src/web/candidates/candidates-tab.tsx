@@ -1,4 +1,3 @@
-import { useSearchParams } from 'wouter';
 import { clock, dotted, listed } from '../../core/base/text.ts';
 import { submissionOf } from '../../core/state/attempt.ts';
 import { isUndecided } from '../../core/state/candidates.ts';
@@ -11,6 +10,7 @@ import { useDiff } from '../changes/use-diff.ts';
 import { type RunView, useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Loading } from '../ui/primitives.tsx';
+import { useQuery } from '../ui/query.ts';
 import { Tabs } from '../ui/tabs.tsx';
 
 type ShownStatus = CandidateReport['status'] | 'stopped' | 'on_hold' | 'needs_you';
@@ -96,7 +96,7 @@ function Column({ candidate, mayPick }: { candidate: CandidateReport; mayPick: b
 /** The candidates of one task, side by side. */
 export default function CandidatesTab() {
   const { run, report, replaying } = useRun();
-  const [search] = useSearchParams();
+  const [search] = useQuery();
   const tried = report.tasks.filter(({ candidates }) => candidates);
   const shown = tried.find(({ id }) => id === search.get('task')) ?? tried[0];
   if (!shown) return <Empty>No task has candidates{replaying && ' yet'}.</Empty>;

@@ -1,54 +1,35 @@
 import { GitBranch } from 'lucide-react';
-import { Link, useSearchParams } from 'wouter';
+import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
 import { isUndecided } from '../../core/state/candidates.ts';
-import type { Task } from '../../core/state/task.ts';
-import { shownStatus } from '../../views/summary.ts';
+import { isClosed, type Task } from '../../core/state/task.ts';
+import { shownRunStatus, shownStatus } from '../../views/summary.ts';
 import { callCommand, withErrorToast } from '../data/api.ts';
-import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
-import { clearUnanswered, sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useRun } from '../run/context.ts';
 import { ask, titledDraftKey } from '../ui/ask.tsx';
 import { STATUS } from '../ui/format.ts';
 import { Badge, Button, Dot, Empty, Loading, Scroll } from '../ui/primitives.tsx';
-import { type Comment, isOn, isSame, lineName, OutdatedComments, placeOf } from './comments.tsx';
+import { useQuery } from '../ui/query.ts';
+import { useCommentDrafts } from './comment-drafts.ts';
+import { type Comment, isOn, lineName, OutdatedComments, placeOf } from './comments.tsx';
 import { Diff } from './diff.tsx';
 import { Landings } from './landings.tsx';
 import { MergeQueue } from './merge-queue.tsx';
 import type { FileRow, LineRow } from './patch.ts';
 import { useDiff } from './use-diff.ts';
 
-const commentsKey = (runId: string, taskId = '') => `comments ${runId} ${taskId}`;
-
-/** The unsent comments on a diff. They are about the diff as it is now, so a past one has none. */
-function useComments(task: Task | undefined, isPast: boolean) {
-  const { run } = useRun();
-  const key = commentsKey(run.id, task?.id);
-  const drafted = useDraft<Comment[]>(key) ?? [];
-
-  /** It reads the draft afresh, since comments may have been added while a dialog was open or a request under way. */
-  function replaceComments(removed: Comment[], added: Comment[] = []): void {
-    const others = draftOf<Comment[]>(key)?.filter((comment) => !removed.some((each) => isSame(each, comment)));
-    const kept = [...(others ?? []), ...added];
-    setDraft(key, kept.length > 0 ? kept : undefined);
-    if (kept.length === 0) clearUnanswered([key]);
-  }
-
-  return { key, comments: isPast ? [] : drafted, replaceComments };
-}
-
 /** Each diff's comments are sent by themselves, so the list says where some are left. */
 function UnsentCount({ taskId }: { taskId?: string }) {
-  const key = commentsKey(useRun().run.id, taskId);
-  const count = useDraft<Comment[]>(key)?.length ?? 0;
-  const isUnanswered = useIsUnanswered(key);
-  if (count === 0) return null;
+  const { comments } = useCommentDrafts(useRun().run.id, taskId);
+  if (comments.length === 0) return null;
+  const doubtful = comments.filter(({ mayHaveArrived }) => mayHaveArrived).length;
+  const unsent = comments.length - doubtful;
   return (
     <Badge tone="warn">
-      {count} {isUnanswered ? 'may have arrived' : 'unsent'}
+      {dotted(doubtful > 0 && `${doubtful} may have arrived`, unsent > 0 && `${unsent} unsent`)}
     </Badge>
   );
 }
@@ -101,6 +82,11 @@ function HeldFor({ task }: { task: Task }) {
 /** The commit or the branch that a task's diff is taken from. */
 const sourceOf = (task?: Task, earlier?: string) => (earlier ?? task?.commit)?.slice(0, 7) ?? task?.branch;
 
+function destinationOf(task?: Task): string {
+  if (!task || task.phase === 'done') return 'as a follow-up task';
+  return isClosed(task) ? 'and try the task again' : 'to the author';
+}
+
 function sizeOf(files: FileRow[]): string {
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
   return dotted(plural(files.length, 'file'), `+${total('added')} −${total('removed')}`);
@@ -130,18 +116,19 @@ const LeftOutBySync = () =>
   );
 
 export default function ChangesTab() {
-  const { run, report, replaying } = useRun();
-  const [search] = useSearchParams();
+  const { run, report, replaying, isOffline } = useRun();
+  const [search] = useQuery();
   const task = run.tasks.get(search.get('task') ?? '');
   const earlier = task?.earlierCommits?.find((commit) => commit === search.get('landed'));
   const isPast = replaying || earlier !== undefined;
   const { data, error, rows } = useDiff(task, earlier);
   const files = rows.filter((row) => row.kind === 'file');
-  const { key, comments, replaceComments } = useComments(task, isPast);
+  const drafts = useCommentDrafts(run.id, task?.id);
+  // Comments are about the diff as it is now, so a past one has none.
+  const comments = isPast ? [] : drafts.comments;
   const outdated = data ? comments.filter((comment) => !rows.some((row) => isOn(comment, row))) : [];
-  const landed = !task || task.phase === 'done';
 
-  const deleteComment = (comment: Comment) => replaceComments([comment]);
+  const deleteComment = (comment: Comment) => drafts.remove([comment]);
 
   async function comment(row: LineRow) {
     const place = placeOf(row);
@@ -155,19 +142,17 @@ export default function ChangesTab() {
       field: 'What should change?',
       required: true,
     });
-    // The same words on the same line are kept once.
-    if (text) replaceComments([{ ...place, text }], [{ ...place, text }]);
+    if (text) drafts.add({ ...place, text });
   }
 
   async function send() {
     const sent = await withErrorToast(
-      sendDrafts([key], callCommand(run.id, 'request_changes', { taskId: task?.id, comments })),
+      drafts.send((comments) => callCommand(run.id, 'request_changes', { taskId: task?.id, comments })),
     );
     if (!sent) return;
-    replaceComments(comments);
-    toast(
-      report.status === 'stopped' ? `${sent.text} The run is stopped, so that waits until you resume it.` : sent.text,
-    );
+    const status = shownRunStatus(report);
+    const waits = status === 'stopped' || status === 'paused';
+    toast(waits ? `${sent.text} The run is ${status}, so that waits until you resume it.` : sent.text);
   }
 
   return (
@@ -186,8 +171,8 @@ export default function ChangesTab() {
         <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-x-3 px-3 py-1 text-muted text-xs">
           {dotted(data && sizeOf(files), sourceOf(task, earlier) ?? run.branch, data?.cut && 'cut at 8 MB')}
           {comments.length > 0 && (
-            <Button kind="primary" onClick={send}>
-              Send {plural(comments.length, 'comment')} {landed ? 'as a follow-up task' : 'to the author'}
+            <Button kind="primary" disabled={isOffline} onClick={send}>
+              Send {plural(comments.length, 'comment')} {destinationOf(task)}
             </Button>
           )}
         </div>
@@ -197,7 +182,7 @@ export default function ChangesTab() {
         {data && files.length === 0 && <NoChanges task={task} />}
         {files.length > 0 && (
           <Diff
-            key={key}
+            key={drafts.key}
             rows={rows}
             comments={comments}
             onComment={isPast ? undefined : comment}

@@ -6,14 +6,19 @@ import type { LineRow, PatchRow } from './patch.ts';
 export interface Comment {
   path: string;
   line: number;
+  /** The line is one that the change takes away, and `line` is the number that it had. */
+  removed?: true;
   code: string;
   text: string;
+  /** It was sent, but no answer came. */
+  mayHaveArrived?: true;
 }
 
 /** What a comment records of its line. */
-export const placeOf = ({ path, before, after, text }: LineRow): Omit<Comment, 'text'> => ({
+export const placeOf = ({ kind, path, before, after, text }: LineRow): Omit<Comment, 'text'> => ({
   path,
   line: after ?? before ?? 1,
+  removed: kind === '-' || undefined,
   code: text.slice(0, 2000),
 });
 
@@ -21,15 +26,19 @@ export const lineName = (row: LineRow): string => `${row.kind === '-' ? 'removed
 
 export function isOn(comment: Comment, row: PatchRow): boolean {
   if (row.kind === 'file' || row.kind === 'hunk' || row.path !== comment.path) return false;
-  const { line, code } = placeOf(row);
-  return comment.line === line && comment.code === code;
+  const { line, removed, code } = placeOf(row);
+  return comment.line === line && comment.removed === removed && comment.code === code;
 }
 
-export const isSame = (a: Comment, b: Comment): boolean => JSON.stringify(a) === JSON.stringify(b);
+export const withoutMark = ({ mayHaveArrived: _, ...comment }: Comment): Comment => comment;
+
+export const isSame = (a: Comment, b: Comment): boolean =>
+  JSON.stringify(withoutMark(a)) === JSON.stringify(withoutMark(b));
 
 export const DraftComment = ({ comment, onDelete }: { comment: Comment; onDelete(comment: Comment): void }) => (
   <div className="flex items-center gap-2 border-accent border-l-2 bg-page py-1 pr-2 pl-4">
     <span className="min-w-0 flex-1 whitespace-pre-wrap break-words">{comment.text}</span>
+    {comment.mayHaveArrived && <Badge tone="warn">May have arrived</Badge>}
     <Button kind="quiet" label="Delete the comment" onClick={() => onDelete(comment)}>
       <Trash2 />
     </Button>

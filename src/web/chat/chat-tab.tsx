@@ -1,7 +1,7 @@
 import { Pin, ScrollText, Users } from 'lucide-react';
 import { useState, useSyncExternalStore } from 'react';
 import { Virtuoso } from 'react-virtuoso';
-import { Link, Redirect, useSearchParams } from 'wouter';
+import { Link, Redirect } from 'wouter';
 import { LEAD, USER } from '../../core/base/roles.ts';
 import { oneLine } from '../../core/base/text.ts';
 import { EVERYONE, type Post } from '../../core/state/post.ts';
@@ -13,6 +13,7 @@ import { useRun } from '../run/context.ts';
 import { TextDialog } from '../tasks/log.tsx';
 import { STATUS } from '../ui/format.ts';
 import { Button, Dot, Empty } from '../ui/primitives.tsx';
+import { useQuery } from '../ui/query.ts';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { Composer, LeftUnsent } from './composer.tsx';
 import { Decisions } from './decisions.tsx';
@@ -149,7 +150,7 @@ export default function ChatTab({ view }: { view?: string }) {
   const { run, report } = useRun();
   const chosen =
     view === undefined ? (report.agents[0]?.id ?? LEAD) : decodeURIComponent(view.replace(/%(?![\da-f]{2})/gi, '%25'));
-  const [search] = useSearchParams();
+  const [search] = useQuery();
   const at = Number(search.get('at')) || undefined;
   const pathOf = (id: string) => `/runs/${run.id}/chat/${encodeURIComponent(id)}`;
   // A link from a search result gives only the sender and time of a message, so its conversation is looked up here.

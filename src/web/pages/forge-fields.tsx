@@ -8,7 +8,7 @@ export const forgeRequestOf = ({ issue, issueNote, pr }: RunDraft, source: strin
   ...(pr && kind !== 'workflow' && { pr: { follow: pr === 'follow' } }),
 });
 
-export function IssueFields({ project, errorAt }: { project: string; errorAt(key: string): string }) {
+export function IssueFields({ errorAt }: { errorAt(key: string): string }) {
   const { issue = '', issueNote = '' } = useRunDraft();
   return (
     <>
@@ -22,7 +22,7 @@ export function IssueFields({ project, errorAt }: { project: string; errorAt(key
           required
           placeholder="Its number, or its link"
           value={issue}
-          onChange={({ target }) => editRunDraft({ project, issue: target.value })}
+          onChange={({ target }) => editRunDraft({ issue: target.value })}
         />
       </Field>
       <Field label="Anything to add" error={errorAt('task')}>
@@ -31,7 +31,7 @@ export function IssueFields({ project, errorAt }: { project: string; errorAt(key
           rows={2}
           placeholder="Optional"
           value={issueNote}
-          onChange={({ target }) => editRunDraft({ project, issueNote: target.value })}
+          onChange={({ target }) => editRunDraft({ issueNote: target.value })}
         />
       </Field>
     </>

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { useLocation, useSearchParams } from 'wouter';
+import { useLocation } from 'wouter';
 import { AdapterMissing, type AdapterOffer } from '../../protocol/adapter.ts';
 import { call } from '../data/api.ts';
 import { rememberVisit, usePrefs } from '../data/prefs.ts';
@@ -12,6 +12,7 @@ import { Form } from '../ui/form.tsx';
 import { useIsMounted } from '../ui/mounted.ts';
 import { Button, Field, Note, Page } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
+import { useQuery } from '../ui/query.ts';
 import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
 import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
@@ -23,6 +24,7 @@ import {
   dismissMayHaveStarted,
   editRunDraft,
   sendRunDraft,
+  useIsRunDraftBegun,
   useMayHaveStarted,
   useRunDraft,
 } from './run-draft.ts';
@@ -46,15 +48,19 @@ const fieldsOf = (source: string, kind: RunKind): string[] => [
 
 /** The repository in the form. One that a link names goes into the draft and out of the address, so it counts once. */
 function useTypedPath(): string {
-  const [search, setSearch] = useSearchParams();
+  const [search, setSearch] = useQuery();
   const linked = search.get('project');
-  const typed = useRunDraft().project;
+  const { project: typed } = useRunDraft();
+  const isBegun = useIsRunDraftBegun();
   useEffect(() => {
     if (linked === null) return;
     editRunDraft({ project: linked });
-    setSearch((params) => [...params].filter(([name]) => name !== 'project'), { replace: true });
+    setSearch({ project: '' }, { replace: true });
   }, [linked, setSearch]);
   const [recent = ''] = useState(usePrefs.getState().recent[0]);
+  // What the user has entered is for the repository that the form showed, whichever they visit later.
+  const lacksProject = isBegun && linked === null && typed === undefined;
+  useEffect(() => void (lacksProject && editRunDraft({ project: recent })), [lacksProject, recent]);
   return linked ?? typed ?? recent;
 }
 
@@ -111,7 +117,7 @@ const MayHaveStarted = ({ isHidden }: { isHidden?: boolean }) =>
 
 export default function NewRun() {
   const [, navigate] = useLocation();
-  const [search] = useSearchParams();
+  const [search] = useQuery();
   const projects = useSummaries((summaries) => summaries.projects);
   const draft = useRunDraft();
   const typedPath = useTypedPath();
@@ -192,7 +198,7 @@ export default function NewRun() {
           {fromFile ? (
             <PlanFile outline={outline} suggestions={preview?.plans ?? []} />
           ) : (
-            <TaskFields project={typedPath} fromIssue={source === 'issue'} errorAt={errorAt} />
+            <TaskFields fromIssue={source === 'issue'} errorAt={errorAt} />
           )}
           {fromFile && <RunAttachments />}
           <RunOptions preview={preview} kind={kind} />

@@ -1,4 +1,4 @@
-import { attachedTo, setAttached } from '../attachments/draft.ts';
+import { attachedTo, setAttached, useAttached } from '../attachments/draft.ts';
 import { draftOf, setDraft, useDraft } from '../data/drafts.ts';
 import { clearUnanswered, sendDrafts, useIsUnanswered } from '../data/unanswered.ts';
 
@@ -13,6 +13,12 @@ export const FILES_KEY = 'files of new run';
 export type RunDraft = Record<string, string | undefined>;
 
 export const useRunDraft = (): RunDraft => useDraft<RunDraft>(KEY) ?? {};
+
+/** True once the user has changed a field or attached a file. */
+export function useIsRunDraftBegun(): boolean {
+  const [draft, files] = [useRunDraft(), useAttached(FILES_KEY)];
+  return files.length > 0 || Object.values(draft).some((text) => text !== undefined);
+}
 
 export function editRunDraft(changes: RunDraft): void {
   const draft = draftOf<RunDraft>(KEY) ?? {};

@@ -1,9 +1,9 @@
-import { useSearchParams } from 'wouter';
 import { plural } from '../../core/base/text.ts';
 import { NO_STATS, STATS_CAVEAT, type Stats, type StatsTable, statsTables } from '../../views/stats.ts';
 import { useSummaries } from '../data/summaries.ts';
 import { useApi } from '../data/use-api.ts';
 import { Card, Empty, Loading, Note, Page, Scroll } from '../ui/primitives.tsx';
+import { useQuery } from '../ui/query.ts';
 
 function Table({ title, headings, rows }: StatsTable) {
   return (
@@ -53,7 +53,7 @@ function Figures({ stats }: { stats: Stats }) {
 }
 
 export default function StatsPage() {
-  const [search, setSearch] = useSearchParams();
+  const [search, setSearch] = useQuery();
   const projects = useSummaries((summaries) => summaries.projects);
   const project = projects.find(({ dir }) => dir === search.get('project'))?.dir;
   const { data, error } = useApi('GET /stats', {}, { project });
@@ -63,7 +63,7 @@ export default function StatsPage() {
         aria-label="Project"
         className="input max-w-64"
         value={project ?? ''}
-        onChange={({ target }) => setSearch(target.value ? { project: target.value } : {})}
+        onChange={({ target }) => setSearch({ project: target.value })}
       >
         <option value="">All projects</option>
         {projects.map(({ dir, name }) => (

@@ -9,26 +9,18 @@ export const taskRequestOf = ({ task, startsAtOnce }: RunDraft) => ({
   reviewPlan: startsAtOnce ? undefined : ('ask' as const),
 });
 
-/** The fields of a run that starts from a task. `project` is kept with the draft as soon as a task is typed. */
-export function TaskFields({
-  project,
-  fromIssue,
-  errorAt,
-}: {
-  project: string;
-  fromIssue: boolean;
-  errorAt(key: string): string;
-}) {
+/** The fields of a run that starts from a task. */
+export function TaskFields({ fromIssue, errorAt }: { fromIssue: boolean; errorAt(key: string): string }) {
   const draft = useRunDraft();
   return (
     <>
       {fromIssue ? (
-        <IssueFields project={project} errorAt={errorAt} />
+        <IssueFields errorAt={errorAt} />
       ) : (
         <Field label="Task" error={errorAt('task')}>
           <textarea
             value={draft.task ?? ''}
-            onChange={({ target }) => editRunDraft({ project, task: target.value })}
+            onChange={({ target }) => editRunDraft({ task: target.value })}
             className="input"
             rows={6}
             required

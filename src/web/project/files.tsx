@@ -1,14 +1,15 @@
 import { File, Folder } from 'lucide-react';
 import { Fragment, useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
-import { Link, useSearchParams } from 'wouter';
+import { Link } from 'wouter';
 import { useApi } from '../data/use-api.ts';
 import { CodeLine, LineNumber } from '../ui/code.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Button, Empty, Loading, Omitted } from '../ui/primitives.tsx';
+import { useQuery } from '../ui/query.ts';
 
 export function Files({ id }: { id: string }) {
-  const [search] = useSearchParams();
+  const [search] = useQuery();
   const path = search.get('path') ?? '';
   const [source, setSource] = useState(false);
   const { data, error } = useApi('GET /projects/:id/files', { id }, { path });

@@ -1,5 +1,5 @@
 import { type ComponentType, lazy, Suspense, useEffect, useState, useSyncExternalStore } from 'react';
-import { Link, Redirect, useLocation, useSearchParams } from 'wouter';
+import { Link, Redirect, useLocation } from 'wouter';
 import { dirOf } from '../../core/base/project.ts';
 import { type Run, tasksOf } from '../../core/state/run.ts';
 import { historyAt } from '../../views/history.ts';
@@ -14,6 +14,7 @@ import { LeftOutEdits } from '../plan/left-out-edits.tsx';
 import { ErrorBoundary } from '../shell/error-boundary.tsx';
 import { useKeys } from '../ui/keys.ts';
 import { Loading } from '../ui/primitives.tsx';
+import { useQuery } from '../ui/query.ts';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { RunContext, type RunView } from './context.ts';
 import { Header } from './header.tsx';
@@ -97,12 +98,13 @@ export default function RunPage({
   params: { id: string; tab?: string; view?: string };
 }) {
   const [, navigate] = useLocation();
-  const [search] = useSearchParams();
+  const [search] = useQuery();
   const [moment, setMoment] = useState<number>();
   const { liveRun, end, view } = useView(id, moment);
   const names = view ? tabsOf(view.run, liveRun.history.run) : [];
   const Tab = tab && names.includes(tab) ? TABS[tab] : undefined;
-  const dir = view && dirOf(view.run.project);
+  // The demo's repository is no place for a real task, so New run does not offer it.
+  const dir = view && view.run.provider !== 'demo' && dirOf(view.run.project);
   useEffect(() => void (Tab && tab !== 'plan' && usePrefs.setState({ tab })), [Tab, tab]);
   useEffect(() => void (dir && rememberVisit(dir)), [dir]);
   useKeys(({ altKey, ctrlKey, code }) => {

@@ -44,8 +44,14 @@ export function Palette({ onClose }: { onClose(): void }) {
   // One Chinese character can be a whole word.
   const searches = q.length > 1 || /\p{sc=Han}/u.test(q);
   const { data: hits, error } = useApi(searches ? 'GET /search' : undefined, {}, { q });
-  type Entry = { label: string; hint?: string; hit?: Hit; act(): unknown };
-  const to = (label: string, href: string, hint?: string): Entry => ({ label, hint, act: () => navigate(href) });
+  /** With an `id`, the entry stays selected while others come and go. */
+  type Entry = { id?: string; label: string; hint?: string; hit?: Hit; act(): unknown };
+  const to = (label: string, href: string, hint?: string): Entry => ({
+    id: href,
+    label,
+    hint,
+    act: () => navigate(href),
+  });
   const matching = (entries: Entry[]) =>
     entries.filter(({ label, hint }) => `${label} ${hint ?? ''}`.toLowerCase().includes(q.toLowerCase()));
   const groups = {
@@ -65,7 +71,9 @@ export function Palette({ onClose }: { onClose(): void }) {
         act: () => usePrefs.setState({ theme }),
       })),
     ]),
-    Found: (hits ?? []).map((hit): Entry => ({ ...to(hit.text, hrefOfHit(hit), `${hit.kind} · ${hit.about}`), hit })),
+    Found: (hits ?? []).map(
+      (hit): Entry => ({ ...to(hit.text, hrefOfHit(hit), `${hit.kind} · ${hit.about}`), id: undefined, hit }),
+    ),
   };
   return (
     <Dialog title="Search and commands" bare onClose={onClose}>
@@ -88,7 +96,7 @@ export function Palette({ onClose }: { onClose(): void }) {
             .map(([heading, entries]) => (
               <Command.Group key={heading} heading={heading}>
                 {entries
-                  .map((entry, i) => ({ ...entry, id: heading + i }))
+                  .map((entry, i) => ({ ...entry, id: entry.id ?? heading + i }))
                   .map(({ id, label, hint, hit, act }) => (
                     <Command.Item
                       key={id}

@@ -1,6 +1,5 @@
 import { ExternalLink, Play, Square } from 'lucide-react';
 import { useLayoutEffect, useRef, useState } from 'react';
-import { useSearchParams } from 'wouter';
 import { dotted, oneLine } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { call, withErrorToast } from '../data/api.ts';
@@ -9,6 +8,7 @@ import { useRun } from '../run/context.ts';
 import type { Tone } from '../ui/format.ts';
 import { Badge, Button, Empty, Filter, Loading, Note } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
+import { useQuery } from '../ui/query.ts';
 import { linkToDevServer } from './link.ts';
 
 type Server = NonNullable<Api['GET /runs/:id/dev']['server']>;
@@ -68,7 +68,7 @@ function ServerFacts({ server: { status, command, commit, taskId, ending, log } 
 /** Starts the project's dev server on the run's result or on one task, and shows its output. */
 export default function TryTab() {
   const { run, report, replaying } = useRun();
-  const [search, setSearch] = useSearchParams();
+  const [search, setSearch] = useQuery();
   const { attempt, setProblems, note } = useProblems();
   const loaded = useApi('GET /runs/:id/dev', { id: run.id });
   const { data, error, reload } = loaded;

@@ -100,6 +100,16 @@ export function useHasSettled(value: unknown): boolean {
   return settled !== undefined && settled.value === value;
 }
 
+/** True for a moment whenever `value` changes, but not at first. */
+export function useHasJustChanged(value: string): boolean {
+  const [settled, setSettled] = useState(value);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => setSettled(value), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled !== value;
+}
+
 /** The distance from the top of the page, whatever has been scrolled. */
 const topOf = (element: Element | null): number =>
   element instanceof HTMLElement ? element.offsetTop + topOf(element.offsetParent) : 0;

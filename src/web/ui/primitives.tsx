@@ -1,5 +1,5 @@
-import type { ButtonHTMLAttributes, ReactNode } from 'react';
-import { useOnce } from './clicks.ts';
+import { type ButtonHTMLAttributes, Children, type ReactNode } from 'react';
+import { useHasJustChanged, useOnce } from './clicks.ts';
 import { colorOf, percent, STATUS, type Tone, toneStyle } from './format.ts';
 
 const KIND = { plain: '', primary: 'btn-primary', quiet: 'btn-quiet', danger: 'btn-danger' };
@@ -14,18 +14,30 @@ interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {
   repeats?: boolean;
 }
 
-/** If `onClick` returns a promise, the button ignores clicks until that has settled. */
+/** What a button says that it does. Figures are left out, since they may change all the time. */
+const wordsOf = (children: ReactNode): string =>
+  Children.toArray(children)
+    .filter((child) => typeof child === 'string')
+    .join('')
+    .replace(/\P{L}/gu, '');
+
+/**
+ * If `onClick` returns a promise, the button ignores clicks until that has settled. It also ignores them for a moment after
+ * its words have changed, as from Stop to Start, since such a click was meant for what it said before.
+ */
 export function Button({ kind = 'plain', label, waiting, repeats, className = '', onClick, ...rest }: ButtonProps) {
   const { busy, runOnce } = useOnce();
+  const hasChanged = useHasJustChanged(wordsOf([label, rest.children]));
+  const isWaiting = waiting || (hasChanged && rest.type !== 'submit');
   return (
     <button
       type="button"
       aria-label={label}
       title={label}
-      aria-disabled={busy || waiting || undefined}
+      aria-disabled={busy || isWaiting || undefined}
       data-repeats={repeats}
       className={`btn ${KIND[kind]} ${className}`}
-      onClick={(event) => waiting || runOnce(() => onClick?.(event))}
+      onClick={(event) => isWaiting || runOnce(() => onClick?.(event))}
       {...rest}
     />
   );
