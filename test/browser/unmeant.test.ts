@@ -144,3 +144,25 @@ test("the palette's selection stays on its run when another starts, and a filter
   await page.keyboard.press('Enter');
   await page.waitForURL(new RegExp(`/runs/${runId}`));
 });
+
+test('in the Inbox, keys that are typed while a reason is sent answer nothing', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a', 'b'], async (turn) => {
+    await turn.askToRun(`deploy-${turn.taskId}`);
+    return turn.cancelled;
+  });
+  const { server, runId } = await open(world, page);
+  await world.questions(runId, 2);
+  await page.goto(`${server.url}/inbox`);
+  const approvals = [];
+  page.on('request', (request) => request.url().endsWith('/approve') && approvals.push(request));
+  const held = new Promise((resolve) => page.route('**/commands/reject', resolve));
+  await press(page.locator('main').getByRole('listitem').last(), 'Reject');
+  await page.getByRole('dialog').getByRole('textbox').fill('Not now');
+  await page.keyboard.press('Control+Enter');
+  const route = await held;
+  await page.keyboard.type(' at all');
+  await route.continue();
+  await see(page, '1 question');
+  expect(approvals).toEqual([]);
+});

@@ -19,10 +19,13 @@ export function parseModelSpec(text: string, providers: readonly string[]): Part
   return { provider, model: pieces.slice(provider ? 1 : 0).join(':') || undefined, effort };
 }
 
+/** False for a text such as `:::`. */
+export const holdsAName = (spec: string): boolean => /[\p{L}\p{N}]/u.test(spec);
+
 /** Says why a `provider:model:effort` that a person has typed is unlikely to name a model, if it is. */
 export function warningAboutModel(spec: string, providers: readonly string[]): string | undefined {
   const { provider, model, effort } = parseModelSpec(spec, providers);
-  if (!/[\p{L}\p{N}]/u.test(spec)) return `"${spec}" names no model, so it is passed over.`;
+  if (!holdsAName(spec)) return `"${spec}" names no model, so it is passed over.`;
   if (spec.includes(',')) return `"${spec}" is read as one model, with its commas.`;
   if (!model?.includes(':')) return undefined;
   const onlyIfNamed = `so this counts only where a model is named "${model}".`;

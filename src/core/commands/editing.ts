@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { holdsAName } from '../base/models.ts';
 import { USER } from '../base/roles.ts';
 import { lines } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
@@ -10,7 +11,13 @@ import { problemsOf, specOf, taskFields, titleFrom } from './task-fields.ts';
 const editFields = {
   ...taskFields,
   role: taskFields.role.optional(),
-  model: z.string().trim().max(200).optional().describe("As provider:model:effort. Empty for the role's own"),
+  model: z
+    .string()
+    .trim()
+    .max(200)
+    .refine((spec) => spec === '' || holdsAName(spec), 'It names no model.')
+    .optional()
+    .describe("As provider:model:effort. Empty for the role's own"),
 };
 type Edit = z.infer<z.ZodObject<typeof editFields>>;
 

@@ -8,7 +8,7 @@ import { SentFiles } from '../attachments/chips.tsx';
 import type { TranscriptItem } from '../data/live-run.ts';
 import { useRun } from '../run/context.ts';
 import { timeOf } from '../ui/format.ts';
-import { Markdown } from '../ui/markdown.tsx';
+import { AsTyped, Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { Badge } from '../ui/primitives.tsx';
 import type { Row } from './rows.ts';
@@ -132,7 +132,7 @@ export function ChatRow({ row }: { row: Row }) {
         </div>
       )}
       <div className={`${VOICE_STYLE[voice]} ${post ? 'group relative min-h-7 pr-9' : ''}`}>
-        <Markdown text={text} />
+        {from === USER ? <AsTyped text={text} /> : <Markdown text={text} />}
         <SentFiles files={files} runId={run.id} />
         {post && <ReactionMenu post={post} />}
       </div>

@@ -1,6 +1,6 @@
 import { lazy, Suspense } from 'react';
 import { Link } from 'wouter';
-import { parseModelSpec } from '../../core/base/models.ts';
+import { holdsAName, parseModelSpec } from '../../core/base/models.ts';
 import { LEAD } from '../../core/base/roles.ts';
 import { dotted } from '../../core/base/text.ts';
 import { superiors } from '../../core/state/hierarchy.ts';
@@ -24,7 +24,7 @@ const Hierarchy = lazy(() => import('./hierarchy.tsx'));
 
 function modelNamedIn(words: string) {
   const { model = '', effort } = parseModelSpec(words, []);
-  if (!/[\p{L}\p{N}]/u.test(model)) throw new Error('Name a model, as in sonnet or sonnet:high.');
+  if (!holdsAName(model)) throw new Error('Name a model, as in sonnet or sonnet:high.');
   return { model, effort };
 }
 

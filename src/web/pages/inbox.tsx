@@ -6,7 +6,7 @@ import { answer, type Question, type Verdict } from '../questions/answer.ts';
 import { Answers, NoLongerWaits } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useHasSettled, useOnce } from '../ui/clicks.ts';
-import { isTyping, useKeys } from '../ui/keys.ts';
+import { continuesTyping, isTyping, useKeys } from '../ui/keys.ts';
 import { Badge, Button, Empty, Page } from '../ui/primitives.tsx';
 import { scrollIntoViewRef } from '../ui/scroll-into-view.ts';
 import { SteadyRow, useSteadyList } from '../ui/steady-list.tsx';
@@ -91,7 +91,8 @@ export function Inbox() {
   }
 
   useKeys((event) => {
-    if (!current || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return false;
+    if (!current || isTyping(event) || continuesTyping(event) || event.ctrlKey || event.metaKey || event.altKey)
+      return false;
     // Caps Lock makes a capital letter too, and must not store a rule.
     const key = event.key.toLowerCase();
     const [verdict, step] = [key === 'a' && event.shiftKey ? 'always' : KEYS[key], STEP[key]];

@@ -49,6 +49,9 @@ function dropDrafts(answered: Question[], words?: string): void {
   }
 }
 
+/** The ids of the questions that this page has answered. They stay in view until the server's next news. */
+const answeredIds = new Set<string>();
+
 /** Returns the questions whose answers were not taken, each with the reason. */
 async function sendAnswers(questions: Question[], verdict: Verdict, words?: string): Promise<Map<Question, string>> {
   const send = (question: Question) =>
@@ -66,6 +69,7 @@ async function sendAnswers(questions: Question[], verdict: Verdict, words?: stri
     if (isSettledByRule(question) && !isPassing(reason)) refusals.delete(question);
   }
   const answered = questions.filter((question) => !refusals.has(question));
+  for (const { id } of answered) answeredIds.add(id);
   dropDrafts(answered, words);
   return refusals;
 }
@@ -114,7 +118,9 @@ async function answerWithWords(questions: Question[], verdict: keyof typeof DIAL
   toast(`Your answer went to ${questions.length - refusals.size} of the ${questions.length} requests.`, 'warn');
 }
 
-export function answer(questions: Question[], verdict: Verdict): Promise<void> {
+export async function answer(shown: Question[], verdict: Verdict): Promise<void> {
+  const questions = shown.filter(({ id }) => !answeredIds.has(id));
+  if (questions.length === 0) return;
   if (verdict === 'approve') return sendAnswers(questions, verdict).then(showRefusals);
   return verdict === 'always' ? allowAlways(questions) : answerWithWords(questions, verdict);
 }

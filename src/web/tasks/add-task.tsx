@@ -5,9 +5,10 @@ import { useDraft } from '../data/drafts.ts';
 import { useRun } from '../run/context.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
-import { itemsOf } from '../ui/items.ts';
+import type { Fields } from '../ui/form-fields.ts';
 import { Field, Note } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
+import { taskFilesIn } from './task-files.ts';
 
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu));
 
@@ -27,13 +28,16 @@ export function AddTask({ onClose }: { onClose(): void }) {
   const { attempt, errorAt, note } = useProblems(['title', 'description', 'files'], draftKey);
   const similar = report.tasks.filter((task) => areSimilar(task.title, title));
 
-  async function add({ description, role, after, files = '' }: Record<string, string>) {
+  async function request({ description, role, after, files = '' }: Fields) {
     const stem = [...[...wordsOf(title)].slice(0, 4).join('-')].slice(0, 40).join('') || 'task';
     const taskId = run.tasks.has(stem) ? `${stem}-${run.tasks.size + 1}` : stem;
-    const paths = itemsOf(files);
     const dependsOn = after ? [after] : [];
-    const task = { taskId, title, description, role, files: paths, dependsOn };
-    if (!(await attempt(callCommand(run.id, 'add_task', task)))) return false;
+    const task = { taskId, title, description, role, files: taskFilesIn(files, run.project), dependsOn };
+    return callCommand(run.id, 'add_task', task);
+  }
+
+  async function add(fields: Fields) {
+    if (!(await attempt(request(fields)))) return false;
     onClose();
     return true;
   }

@@ -6,7 +6,7 @@ import { VERDICT_WORDS } from '../../core/state/submission.ts';
 import type { Task } from '../../core/state/task.ts';
 import { useRun } from '../run/context.ts';
 import { type Tone, timeOf } from '../ui/format.ts';
-import { Markdown } from '../ui/markdown.tsx';
+import { AsTyped, Markdown } from '../ui/markdown.tsx';
 import { Dot } from '../ui/primitives.tsx';
 import { FailureLog } from './log.tsx';
 
@@ -16,7 +16,7 @@ function evidence(feedback?: Feedback): ReactNode {
   if (feedback?.kind === 'failure') return <FailureLog failure={feedback.failure} />;
   return (
     feedback?.kind === 'review' &&
-    feedback.notes.filter(({ by }) => by === 'user').map(({ text }) => <Markdown key={text} text={text} />)
+    feedback.notes.filter(({ by }) => by === 'user').map(({ text }) => <AsTyped key={text} text={text} />)
   );
 }
 
@@ -61,7 +61,7 @@ function stepOf(entry: Entry): Step | undefined {
     case 'task.landed':
       return ['ok', entry.commit ? `Landed as ${entry.commit.slice(0, 7)}` : 'Done, with no changes'];
     case 'task.retried':
-      return ['muted', 'Tried again', entry.instructions && <Markdown key="words" text={entry.instructions.text} />];
+      return ['muted', 'Tried again', entry.instructions && <AsTyped key="words" text={entry.instructions.text} />];
     case 'task.instructed':
     case 'task.resumed':
     case 'task.forced':
@@ -70,7 +70,7 @@ function stepOf(entry: Entry): Step | undefined {
         entry.instructions && [
           'info',
           `Instructions from ${entry.instructions.by}`,
-          <Markdown key="words" text={entry.instructions.text} />,
+          <AsTyped key="words" text={entry.instructions.text} />,
         ]
       );
     default:

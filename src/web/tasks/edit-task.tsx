@@ -1,3 +1,4 @@
+import type { Project } from '../../core/base/project.ts';
 import { workerRoles } from '../../core/base/roles.ts';
 import type { Task } from '../../core/state/task.ts';
 import { callCommand } from '../data/api.ts';
@@ -9,9 +10,10 @@ import type { Fields } from '../ui/form-fields.ts';
 import { itemsOf } from '../ui/items.ts';
 import { Field } from '../ui/primitives.tsx';
 import { useProblems } from '../ui/problems.tsx';
+import { taskFilesIn } from './task-files.ts';
 
 /** The fields that hold a list, with one item on each line. */
-const LISTS = ['acceptance', 'files', 'dependsOn'];
+const LISTS = ['acceptance', 'dependsOn'];
 
 const fieldsOf = (task: Task, usualTries: number): Fields => ({
   title: task.title,
@@ -24,7 +26,8 @@ const fieldsOf = (task: Task, usualTries: number): Fields => ({
   dependsOn: task.dependsOn.join('\n'),
 });
 
-function argumentOf(name: string, text: string) {
+function argumentOf(name: string, text: string, project: Project) {
+  if (name === 'files') return taskFilesIn(text, project);
   if (LISTS.includes(name)) return itemsOf(text);
   return name === 'bestOf' ? Number(text) : text;
 }
@@ -37,11 +40,15 @@ export function EditTask({ task, onClose }: { task: Task; onClose(): void }) {
   const { attempt, errorAt, note } = useProblems(Object.keys(stored), draftKey);
   const field = (name: string) => ({ name, defaultValue: stored[name], className: 'input' });
 
-  async function save({ title }: Fields, edits: Fields) {
-    const changes = Object.entries(edits).map(([name, text]) => [name, argumentOf(name, text)]);
+  async function request({ title }: Fields, edits: Fields) {
+    const changes = Object.entries(edits).map(([name, text]) => [name, argumentOf(name, text, run.project)]);
     // Without the title, a new description could replace the one that the form shows.
     const args = { taskId: task.id, title: 'description' in edits ? title : undefined, ...Object.fromEntries(changes) };
-    if (changes.length > 0 && !(await attempt(callCommand(run.id, 'edit_task', args)))) return false;
+    if (changes.length > 0) await callCommand(run.id, 'edit_task', args);
+  }
+
+  async function save(fields: Fields, edits: Fields) {
+    if (!(await attempt(request(fields, edits)))) return false;
     onClose();
     return true;
   }

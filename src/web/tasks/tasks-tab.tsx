@@ -57,7 +57,7 @@ export default function TasksTab({ view: named }: { view?: string }) {
           </>
         )}
       </div>
-      {task && card && <TaskPanel task={task} card={card} onClose={() => changeQuery({ task: '' })} />}
+      {task && card && <TaskPanel key={task.id} task={task} card={card} onClose={() => changeQuery({ task: '' })} />}
       {adding && <AddTask onClose={() => setAdding(false)} />}
     </div>
   );

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { noteDialogClosed } from './keys.ts';
 
 export function Dialog({
   title,
@@ -18,7 +19,10 @@ export function Dialog({
   // Once something has been typed, a click outside no longer closes the dialog, so that the text is not lost.
   const [edited, setEdited] = useState(false);
   const wasPressed = useRef(false);
-  useEffect(() => element.current?.showModal(), []);
+  useEffect(() => {
+    element.current?.showModal();
+    return noteDialogClosed;
+  }, []);
   return (
     <dialog
       ref={element}

@@ -10,3 +10,6 @@ export const Markdown = memo(({ text }: { text: string }) => (
     </Suspense>
   </div>
 ));
+
+/** The user's own words, as typed and as the agents get them. Markdown would show `__init__.py` as a bold word. */
+export const AsTyped = ({ text }: { text: string }) => <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>;
