@@ -43,7 +43,7 @@ test('nothing reads as running in a paused run, and its clock stands while the s
 
   // The chat is opened again below, so the code for all that it shows must be there.
   await press(page, 'chat', 'link');
-  await page.locator('.prose').first().waitFor();
+  await see(page.locator('[data-voice]'), 'Build the sample.');
   await press(page, 'control', 'link');
   await see(page, 'No budget');
   await stopServer(page, server);
