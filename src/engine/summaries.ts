@@ -61,6 +61,7 @@ export function summaryOf(engine: Engine, runId: string): Summary | undefined {
         journal.latest(runId, NOTICE_EVENT_TYPES, MAX_NOTICES).flatMap((entry) => noticeOf(run, entry) ?? []),
       ),
       highlights: secrets.maskData(highlightsOf(run, journal.latest(runId, MILESTONE_EVENT_TYPES, MAX_HIGHLIGHTS))),
+      decisionTimes: Array.from(run.decisions.values(), ({ at }) => at),
     };
   } catch (error) {
     if (error instanceof InputError) return undefined;

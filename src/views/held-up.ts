@@ -1,18 +1,28 @@
 import { mustNotLandYet } from '../core/rules/merge-queue.ts';
 import type { Agent } from '../core/state/agent.ts';
-import { approvalsOfKind, isOnHold } from '../core/state/approval.ts';
+import { approvalsOfKind, hasFault, isOnHold, isProviderWaiting } from '../core/state/approval.ts';
 import { candidatesOf, hasFinished, isUndecided } from '../core/state/candidates.ts';
 import { agentOf, agentsOf, type Run } from '../core/state/run.ts';
 import type { Task } from '../core/state/task.ts';
 
 // Says when work that is under way does not go on. A task with candidates is held up when they are.
 
-export const agentsAsking = (run: Run): Agent[] =>
+const agentsAsking = (run: Run): Agent[] =>
   approvalsOfKind(run, 'permission').map(({ agentId }) => agentOf(run, agentId));
 
-export function waitsForPermission(run: Run, task: Task, asking: Agent[]): boolean {
+/** The agents that can't go on until a person has answered: about a permission, their provider or their breakdown. */
+export function agentsWaitingForUser(run: Run): Agent[] {
+  if (run.approvals.size === 0) return [];
+  const asking = agentsAsking(run);
+  const isHeld = ({ id, provider, ended, turn }: Agent) =>
+    !ended && !turn && (hasFault(run, id) || isProviderWaiting(run, provider));
+  return agentsOf(run).filter((agent) => asking.includes(agent) || (agent.job?.taskId !== undefined && isHeld(agent)));
+}
+
+/** True if one of the `waiting` agents works on the task. */
+export function waitsForUser(run: Run, task: Task, waiting: Agent[]): boolean {
   const ids = [task, ...candidatesOf(run, task)].map(({ id }) => id);
-  return asking.some(({ turn, job }) => ids.includes((turn ?? job)?.taskId ?? ''));
+  return waiting.some(({ turn, job }) => ids.includes((turn ?? job)?.taskId ?? ''));
 }
 
 /** A hold lets turns in flight end, and the checks go on, so only a task that waits for a prompt or a permission stands still. */

@@ -22,7 +22,7 @@ import { type Alert, type AlertContext, alertsOf } from './alerts.ts';
 import { type CandidateReport, candidateReports } from './candidates.ts';
 import type { FlakyCheck, RunTests, TaskTests } from './evidence.ts';
 import { flakyChecksOf, runTestsOf, taskTestsOf, turnsOf } from './evidence.ts';
-import { agentsAsking, isTaskOnHold, waitsForPermission } from './held-up.ts';
+import { agentsWaitingForUser, isTaskOnHold, waitsForUser } from './held-up.ts';
 import { type OutageReport, outagesOf } from './outages.ts';
 import { type PullRequestReport, pullRequestOf } from './pull-request.ts';
 import { type QuestionReport, questionReport } from './questions.ts';
@@ -38,7 +38,7 @@ export interface TaskReport extends Spend {
   stopped?: true;
   /** Set if `status` says that an agent is at work, but none may be, since the run is paused or over its budget. */
   onHold?: true;
-  /** Set while an agent that works on it waits for a person to answer a request for permission. */
+  /** Set while an agent that works on it waits for a person to answer about a permission, its provider or its breakdown. */
   waitsForUser?: true;
   /** Set if it has been paused. A task that is blocked as well has the status `blocked`. */
   paused?: true;
@@ -139,7 +139,7 @@ export interface Report extends Spend {
     /** True if no preference matched, so that `model` is the provider's default. */
     defaultModel: boolean;
     status: AgentStatus;
-    /** Set while it can't go on until a person has answered its request for permission. */
+    /** Set while it can't go on until a person has answered about a permission, its provider or its breakdown. */
     waitsForUser?: true;
     taskId?: string;
     context?: { used: number; size: number };
@@ -205,7 +205,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
   const status = runStatus(run, where.driven);
   const isStopped = status === 'stopped';
   const blockers = tasksThatNeed(run);
-  const asking = agentsAsking(run);
+  const waiting = agentsWaitingForUser(run);
   return {
     runId: run.id,
     kind: run.kind.name,
@@ -242,7 +242,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       status,
       stopped: (isStopped && UNDER_WAY.includes(status)) || undefined,
       onHold: (!isStopped && isTaskOnHold(run, task)) || undefined,
-      waitsForUser: (UNDER_WAY.includes(status) && waitsForPermission(run, task, asking)) || undefined,
+      waitsForUser: (UNDER_WAY.includes(status) && waitsForUser(run, task, waiting)) || undefined,
       paused: task.paused || undefined,
       attempts: task.starts > 0 ? attemptNumber(task) : 0,
       commit: task.commit ?? null,
@@ -276,7 +276,7 @@ export function reportOf(run: Run, where: AlertContext & { runDir: string; drive
       effort: agent.session?.effort,
       defaultModel: agent.session?.unmatched === true,
       status: statusInRun(agent, run, isStopped),
-      waitsForUser: asking.includes(agent) || undefined,
+      waitsForUser: waiting.includes(agent) || undefined,
       taskId: agent.job?.taskId,
       context: agent.context,
       ...roundedSpend(agent.spend),

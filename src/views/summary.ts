@@ -60,6 +60,8 @@ export interface Summary
   notices: Notice[];
   /** The latest decisions and milestones, and how the run ended, oldest first. */
   highlights: Highlight[];
+  /** When each of its decisions was made, in milliseconds since 1970. */
+  decisionTimes: number[];
 }
 
 /** What the board of all runs shows of one run. */

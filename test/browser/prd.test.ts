@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
+import { put } from '../helpers/crew.ts';
 import { barriers, press, see, test } from './browser.ts';
 
 /** Every review approves, except the strict reviewer's of US-001. */
@@ -83,7 +85,17 @@ test('a Task Master file is previewed by tag, and runs without a planner', async
   await page.getByLabel('Run without a planner').click({ delay: 300 });
   await see(page, 'Format: Task Master task list');
   await see(page, 'It also has tasks under: cart');
-  await page.getByRole('combobox', { name: 'Tag' }).selectOption('cart');
+  const chooseCart = () => page.getByRole('combobox', { name: 'Tag' }).selectOption('cart');
+  await chooseCart();
+  const list = readFileSync(join(world.repo, 'tasks.json'), 'utf8');
+  page.excused.push(/status of 400/);
+  put(world.repo, 'tasks.json', list.replace('"cart"', '"basket"'));
+  await page.reload();
+  await press(page, 'Choose a tag other than cart');
+  await see(page, 'It also has tasks under: basket');
+  put(world.repo, 'tasks.json', list);
+  await page.reload();
+  await chooseCart();
   await see(page, 'Order: 1 → 3');
   await see(page, 'Not run: it is deferred');
   expect(await page.getByLabel('Planner', { exact: true }).count()).toBe(0);

@@ -166,3 +166,35 @@ test('in the Inbox, keys that are typed while a reason is sent answer nothing', 
   await see(page, '1 question');
   expect(approvals).toEqual([]);
 });
+
+test('Resume takes no click just after it has replaced Stop under the pointer', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.cancelled);
+  await open(world, page);
+  await see(page, '0 of 1 done');
+  // The second click comes at the very moment at which Resume is under the pointer.
+  const isIgnored = page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const clickResume = ({ target }) =>
+          target.closest('button')?.textContent.includes('Resume') &&
+          resolve(!target.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, detail: 1 })));
+        document.addEventListener('pointerover', clickResume);
+      }),
+  );
+  await press(page, 'Stop');
+  expect(await isIgnored).toBe(true);
+});
+
+test('Try goes back to the whole run after a task was tried', async ({ world, crew, page }) => {
+  world.configure({ workspace: { dev: 'ls; sleep 600' } });
+  world.init();
+  crew.play = planning(['a', { taskId: 'b', dependsOn: ['a'] }]);
+  await open(world, page, 'try?task=a');
+  await see(page, '2 of 2 done');
+  await press(page, 'Start the dev server');
+  await press(page, 'Stop the server');
+  await page.getByRole('combobox').selectOption({ label: 'The whole run' });
+  await press(page, 'Start the dev server');
+  await see(page.getByRole('log'), 'b.txt');
+});

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { put } from '../helpers/crew.ts';
 import { COUNT, node, planOf, stage } from '../helpers/plans.ts';
-import { barriers, press, see, test } from './browser.ts';
+import { barriers, open, press, see, test } from './browser.ts';
 
 const PLAN = planOf(
   stage('gather', [node('tally', {}, { outputPath: 'out/tally.json', schema: COUNT }), node('quiet')]),
@@ -76,4 +76,20 @@ test('a workflow shows its stages, verdicts, repairs and artifacts, and its gate
     await page.goto(`${server.url}/runs/${runId}/${tab}`);
     await see(page, text);
   }
+});
+
+test("a workflow's budget is set from its question", async ({ world, crew, page }) => {
+  world.init();
+  world.configure({ budget: { limit: 1 } });
+  crew.play = (turn) => {
+    turn.spend(1.2);
+    return 'Text';
+  };
+  const plan = put(world.dir, 'plan.json', JSON.stringify(planOf(stage('s', [node('a')]), stage('t', [node('b')]))));
+  await open(world, page, 'workflow', { plan });
+  await press(page, 'Set another…');
+  await page.getByLabel('US dollars').fill('10');
+  await press(page, 'Set');
+  await see(page, '2 of 2 done');
+  expect((await world.status()).budgetUsd).toBe(10);
 });

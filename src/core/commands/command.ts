@@ -77,8 +77,9 @@ export const done = (text: string, ...events: Event[]): Done => ({ text, events 
 
 /** The schema of a short argument, such as a name or a path. */
 export const line = z.string().trim().min(1).max(1000);
+export const MAX_PROSE_CHARS = 65_536;
 /** The schema of a long argument, such as a description. */
-export const prose = z.string().max(65_536);
+export const prose = z.string().max(MAX_PROSE_CHARS);
 
 /** The schema of a task's title, where one is given. */
 export const taskTitle = z

@@ -23,7 +23,7 @@ test('after an hour of it, a person is asked once', () => {
   while (sim.end('developer-1', DOWN).report.status === 'running') sim.wait(sim.wakeAt - sim.now);
   expect(Math.floor((sim.now - start) / 600_000)).toBe(6);
   const [question] = sim.report.waitingFor;
-  expect(question.kind).toBe('provider');
+  expect([question.kind, sim.task('a').waitsForUser]).toEqual(['provider', true]);
   sim.must('user', 'approve', { id: question.id });
   expect(sim.deliver('developer-1').task('a')).toMatchObject({ status: 'done', attempts: 1 });
 });

@@ -4,7 +4,7 @@ import { isUndecided } from '../../core/state/candidates.ts';
 import { taskOf } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import type { CandidateReport } from '../../views/candidates.ts';
-import { agentsAsking, isTaskOnHold, waitsForPermission } from '../../views/held-up.ts';
+import { agentsWaitingForUser, isTaskOnHold, waitsForUser } from '../../views/held-up.ts';
 import { Diff } from '../changes/diff.tsx';
 import { useDiff } from '../changes/use-diff.ts';
 import { type RunView, useRun } from '../run/context.ts';
@@ -32,7 +32,7 @@ function shownStatusOf({ run, report }: RunView, { id, status }: CandidateReport
   if (status !== 'running' && status !== 'checking') return status;
   if (report.status === 'stopped') return 'stopped';
   if (isTaskOnHold(run, taskOf(run, id))) return 'on_hold';
-  return waitsForPermission(run, taskOf(run, id), agentsAsking(run)) ? 'needs_you' : status;
+  return waitsForUser(run, taskOf(run, id), agentsWaitingForUser(run)) ? 'needs_you' : status;
 }
 
 function CandidateDiff({ id }: { id: string }) {

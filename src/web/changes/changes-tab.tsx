@@ -1,6 +1,7 @@
 import { GitBranch } from 'lucide-react';
 import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
+import { MAX_PROSE_CHARS } from '../../core/commands/command.ts';
 import { isUndecided } from '../../core/state/candidates.ts';
 import { isClosed, type Task } from '../../core/state/task.ts';
 import { shownRunStatus, shownStatus } from '../../views/summary.ts';
@@ -141,6 +142,7 @@ export default function ChangesTab() {
       submitLabel: 'Add comment',
       field: 'What should change?',
       required: true,
+      maxLength: MAX_PROSE_CHARS,
     });
     if (text) drafts.add({ ...place, text });
   }

@@ -10,11 +10,10 @@ import { describeOutage } from '../../views/outages.ts';
 import { progressOf, shownAgentStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
 import { Avatar, ContextGauge } from '../crew/agent-info.tsx';
-import { callCommand } from '../data/api.ts';
 import { Answers } from '../questions/answers.tsx';
 import { QuestionText } from '../questions/question-text.tsx';
+import { askForBudget } from '../run/budget.ts';
 import { useRun } from '../run/context.ts';
-import { ask } from '../ui/ask.tsx';
 import { CHECKS_TONE } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Badge, Button, Dot, Empty, Figure, Gauge, Omitted, Status } from '../ui/primitives.tsx';
@@ -80,23 +79,8 @@ function Fleet() {
   ));
 }
 
-/** Text that is no decimal number is returned as it is, for the server to refuse. */
-function dollarsIn(text: string): number | string {
-  const amount = text.replace('$', '').trim();
-  return /^-?(\d+\.?\d*|\.\d+)$/.test(amount) ? Number(amount) : text;
-}
-
 function Cost() {
   const { run, report, replaying } = useRun();
-  const setBudget = () =>
-    ask({
-      title: 'Set the budget',
-      submitLabel: 'Set',
-      field: 'US dollars; nothing for no limit',
-      singleLine: true,
-      value: String(report.budgetUsd ?? ''),
-      send: (words) => callCommand(run.id, 'set_budget', { limit: words ? dollarsIn(words) : undefined }),
-    });
   return (
     <div className="grid grid-cols-1 gap-3 p-3.5">
       <div className="grid grid-cols-2 gap-2">
@@ -113,7 +97,7 @@ function Cost() {
       <div className="flex items-center justify-between text-muted">
         {report.budgetUsd === null ? 'No budget' : `The budget is ${usd(report.budgetUsd)}`}
         {run.mode === 'active' && !replaying && (
-          <Button kind="quiet" onClick={setBudget}>
+          <Button kind="quiet" onClick={() => askForBudget(run.id, report.budgetUsd)}>
             Change
           </Button>
         )}

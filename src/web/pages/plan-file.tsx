@@ -3,7 +3,7 @@ import { dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
 import { useApi } from '../data/use-api.ts';
 import { afterClick } from '../ui/clicks.ts';
-import { Field, Note, Scroll } from '../ui/primitives.tsx';
+import { Button, Field, Note, Scroll } from '../ui/primitives.tsx';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 const pathIn = (dir: string, path: string): string =>
@@ -23,9 +23,9 @@ export function useOutline(dir: string, isShown: boolean) {
 type Outline = Api['GET /outline'];
 type StoriesOutline = Extract<Outline, { kind: 'prd' }>;
 
-/** True if the user has switched the planner off, and the file is one that can run so. */
+/** True if the user has switched the planner off, and the file is no workflow, which has none. */
 export const runsWithoutPlanner = ({ withoutPlanner }: RunDraft, outline?: Outline): boolean =>
-  withoutPlanner !== undefined && outline?.kind !== 'workflow' && outline?.tasks.length !== 0;
+  withoutPlanner !== undefined && outline?.kind !== 'workflow';
 
 /** The part of the request for a new run that these fields give. */
 export const fileRequestOf = (dir: string, draft: RunDraft, outline?: Outline) => ({
@@ -124,7 +124,7 @@ function Gates({ kind, gates }: Outline) {
 /** The path field for a PRD, a checklist or a workflow, with a preview of the tasks that were read from the file. */
 export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof useOutline>; suggestions: string[] }) {
   const { data, error, setTyping } = outline;
-  const typed = useRunDraft().plan ?? '';
+  const { plan: typed = '', tag, withoutPlanner } = useRunDraft();
   const stories = data?.kind === 'prd' && data.tasks.length > 0 ? data : undefined;
   return (
     <>
@@ -148,8 +148,13 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
         ))}
       </datalist>
       {error && <Note tone="bad">{error}</Note>}
+      {error && tag && (
+        <Button className="w-fit" onClick={() => editRunDraft({ tag: undefined })}>
+          Choose a tag other than {tag}
+        </Button>
+      )}
       {data?.tasks.length === 0 && (
-        <Note tone="warn">No stories could be made out, so the planner will rewrite it.</Note>
+        <Note tone="warn">No stories could be made out, so it needs the planner to rewrite it.</Note>
       )}
       {stories && <TagField {...stories} />}
       {data && data.tasks.length > 0 && <TaskList {...data} />}
@@ -160,7 +165,7 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
           {text}
         </Note>
       ))}
-      {(!data || stories) && <PlannerSwitch />}
+      {(!data || stories || (withoutPlanner && data.kind !== 'workflow')) && <PlannerSwitch />}
     </>
   );
 }

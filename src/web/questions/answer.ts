@@ -49,15 +49,30 @@ function dropDrafts(answered: Question[], words?: string): void {
   }
 }
 
+/** The kinds of question whose note goes to the lead. */
+const ABOUT_THE_RUN = ['pause', 'budget', 'provider'];
+
+const readerOf = ({ id, kind, taskId }: Question) =>
+  ABOUT_THE_RUN.includes(kind) ? 'the lead' : `author of ${taskId ?? id}`;
+
+/** True if words that go with both answers would reach the same agent twice. */
+const shareReader = (a: Question, b: Question) => a.runId === b.runId && readerOf(a) === readerOf(b);
+
 /** The ids of the questions that this page has answered. They stay in view until the server's next news. */
 const answeredIds = new Set<string>();
 
 /** Returns the questions whose answers were not taken, each with the reason. */
 async function sendAnswers(questions: Question[], verdict: Verdict, words?: string): Promise<Map<Question, string>> {
-  const send = (question: Question) =>
-    verdict === 'reject'
-      ? callCommand(question.runId, 'reject', { id: question.id, reason: words })
-      : callCommand(question.runId, 'approve', { id: question.id, reason: words, always: verdict === 'always' });
+  function send(question: Question) {
+    const { runId, id } = question;
+    if (verdict === 'reject') return callCommand(runId, 'reject', { id, reason: words });
+    const isFirstForReader = questions.find((other) => shareReader(other, question)) === question;
+    return callCommand(runId, 'approve', {
+      id,
+      reason: isFirstForReader ? words : undefined,
+      always: verdict === 'always',
+    });
+  }
   const refusals = new Map<Question, string>();
   await Promise.all(
     questions.map((question) => send(question).catch((error) => refusals.set(question, messageOf(error)))),
@@ -65,8 +80,11 @@ async function sendAnswers(questions: Question[], verdict: Verdict, words?: stri
   // Storing a rule may settle other questions before their own answers arrive.
   const storedRules = questions.flatMap((each) => (verdict === 'always' && !refusals.has(each) && each.always) || []);
   const isSettledByRule = ({ always }: Question) => always?.every((rule) => storedRules.includes(rule));
+  // Sending work back withdraws the other questions about it.
+  const rejected = questions.filter((each) => verdict === 'reject' && !refusals.has(each));
   for (const [question, reason] of refusals) {
-    if (isSettledByRule(question) && !isPassing(reason)) refusals.delete(question);
+    const isSettled = isSettledByRule(question) || rejected.some((other) => shareReader(other, question));
+    if (isSettled && !isPassing(reason)) refusals.delete(question);
   }
   const answered = questions.filter((question) => !refusals.has(question));
   for (const { id } of answered) answeredIds.add(id);

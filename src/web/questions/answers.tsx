@@ -1,6 +1,7 @@
 import { useDraft } from '../data/drafts.ts';
 import { useRunStatuses } from '../data/summaries.ts';
 import { useIsUnanswered } from '../data/unanswered.ts';
+import { askForBudget } from '../run/budget.ts';
 import { answerDraftKey } from '../run/word-drafts.ts';
 import { useIsStill, useOnce } from '../ui/clicks.ts';
 import { Button } from '../ui/primitives.tsx';
@@ -45,6 +46,11 @@ function Verdicts({ question, quiet }: { question: Question; quiet?: boolean }) 
       {question.redo && (
         <Button title={question.redo} waiting={busy || !isStill} onClick={() => runOnce(() => askForRedo(question))}>
           Redo…
+        </Button>
+      )}
+      {question.kind === 'budget' && (
+        <Button waiting={busy || !isStill} onClick={() => runOnce(() => askForBudget(question.runId))}>
+          Set another…
         </Button>
       )}
       <Button title={question.reject} {...gives('reject')}>

@@ -38,9 +38,11 @@ export function AwaySummary() {
   const nameOf = useProjectNames();
   if (!absence) return null;
   const within = (at: number) => at > absence.from && at <= absence.to;
-  const rows = runs.flatMap(({ runId, project, title, status, tasks, notices, waitingFor }) => {
-    const ended = (wanted: string) => tasks.filter((task) => task.status === wanted && within(task.since)).length;
-    const decisions = notices.filter(({ type, at }) => type === 'decision.recorded' && within(at)).length;
+  const rows = runs.flatMap(({ runId, project, title, status, tasks, notices, decisionTimes, waitingFor }) => {
+    // A story that was done before the run has had no attempt.
+    const ownTasks = tasks.filter((task) => task.status !== 'done' || task.attempts > 0);
+    const ended = (wanted: string) => ownTasks.filter((task) => task.status === wanted && within(task.since)).length;
+    const decisions = decisionTimes.filter(within).length;
     const text = dotted(
       ended('done') > 0 && `${plural(ended('done'), 'task')} done`,
       ended('failed') > 0 && `${ended('failed')} failed`,

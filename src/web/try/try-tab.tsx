@@ -76,7 +76,7 @@ export default function TryTab() {
   const isActive = server?.status === 'preparing' || server?.status === 'running';
   const started = report.tasks.filter(({ branch }) => branch);
   // Until the user chooses again, the choice stays that of the last server.
-  const chosen = search.get('task') ?? server?.taskId;
+  const chosen = search.has('whole') ? undefined : (search.get('task') ?? server?.taskId);
   const task = isActive ? server.taskId : started.find(({ id }) => id === chosen)?.id;
   usePolling(loaded, isActive ? POLL_MS : POLL_MS * 5);
 
@@ -105,7 +105,7 @@ export default function TryTab() {
             all="The whole run"
             options={started.map(({ id, title }): [string, string] => [id, oneLine(title, 60)])}
             value={task ?? ''}
-            onChange={(id) => setSearch({ task: id })}
+            onChange={(id) => setSearch({ task: id, whole: id ? '' : 'yes' })}
           />
         </fieldset>
         {isActive ? (

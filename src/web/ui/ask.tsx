@@ -21,6 +21,8 @@ interface Question {
   singleLine?: boolean;
   value?: string;
   required?: boolean;
+  /** For a text that is sent only later. A longer one is refused, and not cut as a field would cut it. */
+  maxLength?: number;
   /**
    * The drafts that keep a text of several lines: one for each thing that the text is about. By default there is one, whose
    * key is made of the title and the run or project, so that all of its tabs share it.
@@ -121,6 +123,8 @@ export function QuestionDialog() {
     setRefusal(undefined);
     // The browser takes a required field that holds only spaces.
     if (open?.required && isBlank(words)) return refuse('It may not be blank.');
+    if (open?.maxLength && words.trim().length > open.maxLength)
+      return refuse(`It must have at most ${open.maxLength} characters.`);
     const isSent = !send || (await sendDrafts(draftKeys, send(words.trim())).catch((error) => refuse(reasonIn(error))));
     if (isSent) finish(words.trim());
   }

@@ -27,7 +27,8 @@ export function ignoreRepeatedClicks(): void {
 
 /**
  * Ignores a click on a control that has just taken the place of the one that the user was pointing at, as happens when a
- * task changes its status. What the user's own click, key or wheel brings under the pointer is expected, and takes clicks.
+ * task changes its status, or Resume follows Stop. What a link, a menu, a key or the wheel brings under the pointer is
+ * expected, and takes clicks.
  */
 export function ignoreClicksOnMovedControls(): void {
   const controlAt = ({ target }: Event) => (target instanceof Element ? target.closest(ACTS) : null);
@@ -44,7 +45,7 @@ export function ignoreClicksOnMovedControls(): void {
     if (isPointerStill && aim?.control && control !== aim.control) arrival = { control, at: event.timeStamp };
   }
   function ignore(event: MouseEvent): void {
-    aim = undefined;
+    if (!controlAt(event)?.matches('button') || controlAt(event)?.closest(REPEATS)) aim = undefined;
     const isByPointer = event.detail > 0;
     if (!isByPointer || !arrival?.control || arrival.control !== controlAt(event)) return;
     if (event.timeStamp - arrival.at >= SETTLE_MS) return;

@@ -56,6 +56,9 @@ export function Drafts({ node, artifact }: { node: WorkflowNode; artifact?: Draf
                 {detail && <p className="whitespace-pre-wrap break-words pl-4 text-muted">{detail}</p>}
               </div>
             ))}
+            {draft === artifact && findingsOn(node, draft).length === 0 && (
+              <p className="text-muted">It is shown above.</p>
+            )}
             {draft !== artifact && draft.text && <Reply path={node.spec.contract.outputPath} text={draft.text} />}
           </div>
         </li>

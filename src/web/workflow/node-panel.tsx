@@ -15,6 +15,7 @@ import { Artifact } from './artifact.tsx';
 import { Contract } from './contract.tsx';
 import { Drafts, hasHistory } from './drafts.tsx';
 import { NodeStatus } from './node-status.tsx';
+import { Questions } from './stages.tsx';
 
 const NODE_ACTIONS = ['retry_task', 'reopen_task', 'pause_task', 'resume_task', 'skip_task'];
 
@@ -27,6 +28,11 @@ function download(path: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: path.replace(/.*\//, '') }).click();
   URL.revokeObjectURL(href);
+}
+
+function titleOfOutput(node: WorkflowNode): string {
+  if (node.task.phase === 'done' || !artifactOf(node)) return 'Artifact';
+  return node.spec.checkpoint ? 'Earlier decision, which no longer holds' : 'Latest draft';
 }
 
 const Section = ({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) => (
@@ -77,6 +83,10 @@ export function NodePanel({ node, follows }: { node: WorkflowNode; follows: bool
             </Button>
           ))}
       </div>
+      {/* A wide page shows them in the list of stages beside this. */}
+      <div className="grid grid-cols-1 gap-2 empty:hidden lg:hidden">
+        <Questions about={(subject) => 'taskId' in subject && subject.taskId === spec.id} />
+      </div>
       {isDisputed(node) && (
         <Note tone="warn">The judge still objected after the last repair: {artifact?.verdict?.feedback}</Note>
       )}
@@ -87,7 +97,7 @@ export function NodePanel({ node, follows }: { node: WorkflowNode; follows: bool
         </Note>
       )}
       <Section
-        title={artifact && task.phase !== 'done' ? 'Latest draft' : 'Artifact'}
+        title={titleOfOutput(node)}
         action={
           artifact && (
             <Button

@@ -7,7 +7,7 @@ import { ask } from '../ui/ask.tsx';
 export const askForRedo = (gate: Question) =>
   ask({
     title: 'Redo the earlier stage',
-    text: `This will ${gate.redo}. Then the gate asks you again.`,
+    text: `This will ${gate.redo}. Then the gate asks you again, unless a checkpoint ends the run first.`,
     field: 'What should change',
     submitLabel: 'Redo',
     required: true,

@@ -11,7 +11,7 @@ import { useRun } from '../run/context.ts';
 import { toneStyle } from '../ui/format.ts';
 import { NodeStatus } from './node-status.tsx';
 
-function Questions({ about }: { about(subject: Approval['subject']): boolean }) {
+export function Questions({ about }: { about(subject: Approval['subject']): boolean }) {
   const { run, report, replaying } = useRun();
   const ids = approvalsOf(run).flatMap(({ id, subject }) => (about(subject) ? id : []));
   return report.waitingFor
