@@ -83,7 +83,7 @@ test("a workflow's budget is set from its question", async ({ world, crew, page 
   world.configure({ budget: { limit: 1 } });
   crew.play = (turn) => {
     turn.spend(1.2);
-    return 'Text';
+    return turn.say('Text');
   };
   const plan = put(world.dir, 'plan.json', JSON.stringify(planOf(stage('s', [node('a')]), stage('t', [node('b')]))));
   await open(world, page, 'workflow', { plan });
