@@ -141,7 +141,7 @@ test('a slow request loses no error and no words, and does not take the user fro
   const { runId } = await world.status();
   await page.goto(`${server.url}/runs/${runId}/tasks/board?task=a`);
   await see(page.getByRole('region', { name: 'Working' }), 'Needs you');
-  await see(page, 'Approve: allow it.');
+  await see(page, 'Approve: allow.');
   await press(page, 'crew', 'link');
   await press(page, 'Actions for lead');
   await press(page, 'Restart', 'menuitem');

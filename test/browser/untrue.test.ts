@@ -100,7 +100,7 @@ test('Always allow leaves a plan waiting, and a plan without tasks says what app
   await see(page, '2 questions');
   await page.getByLabel('Select all').check();
   await press(page, 'Approve selected with a note…');
-  await see(page.getByRole('dialog'), 'since no task is left (plan), allow it (permission).');
+  await see(page.getByRole('dialog'), 'since no task is left (plan), allow (permission).');
   await press(page, 'Cancel');
   await press(page, 'Always allow selected');
   await see(page, 'Left waiting: 1 question that no rule can allow.');

@@ -65,7 +65,7 @@ const answerCommand = (name: 'approve' | 'reject', description: string) =>
       ];
       if (always && answer.approved) events.push(rememberPermission(approval));
       if (subject.kind === 'command') events.push(...answerHeldCommand(call, subject, answer));
-      return { text: `${verbOf(answer)} ${id}: ${choicesFor(run, subject)[name]}.`, events };
+      return { text: `${verbOf(answer)} ${id}: ${choicesFor(run, subject, answer)[name]}.`, events };
     },
   });
 

@@ -90,10 +90,10 @@ export const rejectWork = (run: Run, taskId: string, { summary }: Approval, { re
   sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: summary, reason });
 
 /** What `rejectWork` would do. A reason always gets the task another attempt. */
-export function outcomeOfRejecting(run: Run, taskId: string): string {
-  const events = sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: '' });
-  const fails = events.some(({ type }) => type === 'task.closed');
-  return fails ? 'fail it, as it has no attempts left, or send it back if you give a reason' : 'send it back';
+export function outcomeOfRejecting(run: Run, taskId: string, answer?: Answer): string {
+  const events = sendBack(run, taskOf(run, taskId), { kind: 'rejected', what: '', reason: answer?.reason });
+  if (!events.some(({ type }) => type === 'task.closed')) return 'send it back';
+  return `fail it, as it has no attempts left${answer ? '' : ', or send it back if you give a reason'}`;
 }
 
 const stopRun = ({ reason }: Answer): Event[] => [{ type: 'run.stopped', reason: reason ?? 'Stopped by the user.' }];
@@ -123,7 +123,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   takeover: takeoverQuestion,
   pick: pickQuestion,
   change: {
-    choices: ({ taskId }, run) => ({ approve: 'let it land', reject: outcomeOfRejecting(run, taskId) }),
+    choices: ({ taskId }, run, answer) => ({ approve: 'let it land', reject: outcomeOfRejecting(run, taskId, answer) }),
     onAnswer(run, { taskId }, answer, approval) {
       if (!answer.approved) return rejectWork(run, taskId, approval, answer);
       const task = taskOf(run, taskId);
@@ -135,7 +135,10 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'held',
   },
   review: {
-    choices: ({ taskId }, run) => ({ approve: 'go on without that review', reject: outcomeOfRejecting(run, taskId) }),
+    choices: ({ taskId }, run, answer) => ({
+      approve: 'go on without that review',
+      reject: outcomeOfRejecting(run, taskId, answer),
+    }),
     onAnswer(run, { taskId, role }, answer, approval) {
       if (!answer.approved) return rejectWork(run, taskId, approval, answer);
       const review: Verdict = { verdict: 'approve', feedback: answer.reason ?? '', criteria: [], by: USER };
@@ -145,19 +148,19 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run, { taskId }) => taskOf(run, taskId).phase !== 'review',
   },
   decision: {
-    choices: () => ({ approve: 'accept it', reject: 'reject it' }),
+    choices: () => ({ approve: 'accept', reject: 'reject' }),
     onAnswer(run, _subject, answer, { id }) {
       const decision = run.decisions.get(id);
       return decision ? settleDecision(run, decision, answer) : [];
     },
   },
   command: {
-    choices: () => ({ approve: 'allow it', reject: 'deny it' }),
+    choices: () => ({ approve: 'allow', reject: 'deny' }),
     // The `approve` command carries out the held command itself.
     onAnswer: () => [],
   },
   permission: {
-    choices: () => ({ approve: 'allow it', reject: 'deny it' }),
+    choices: () => ({ approve: 'allow', reject: 'deny' }),
     onAnswer: answerPermission,
     isObsolete(run, subject, { outlived }) {
       const { ended, job, turn } = agentOf(run, subject.agentId);
@@ -175,7 +178,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run) => !isOverBudget(run),
   },
   pause: {
-    choices: () => ({ approve: 'let the run go on', reject: 'stop the run' }),
+    choices: () => ({ approve: 'go on', reject: 'stop the run' }),
     onAnswer: goOnOrStop,
   },
   provider: {
@@ -211,7 +214,8 @@ function questionTypeOf(run: Run, { kind }: Subject): QuestionType<Subject> {
 }
 
 /** What each answer would do. */
-export const choicesFor = (run: Run, subject: Subject) => questionTypeOf(run, subject).choices(subject, run);
+export const choicesFor = (run: Run, subject: Subject, answer?: Answer) =>
+  questionTypeOf(run, subject).choices(subject, run, answer);
 
 /** What an open question says now. One that a stopped run has yet to withdraw keeps its first text. */
 export function summaryOf(run: Run, approval: Approval): string {

@@ -6,8 +6,8 @@ import type { Run } from '../state/run.ts';
 
 /** What a question of one type means: what each answer does, and when it no longer needs one. */
 export interface QuestionType<About extends Subject> {
-  /** What each answer would do, in a few words for the person. Only some questions offer `redo`. */
-  choices(subject: About, run: Run): { approve: string; reject: string; redo?: string };
+  /** What each answer would do, in a few words for the person. Only some questions offer `redo`. With `answer`, what that one does. */
+  choices(subject: About, run: Run, answer?: Answer): { approve: string; reject: string; redo?: string };
   /** What the question says now, if that may differ from what it said when it was asked. */
   summary?(run: Run, subject: About, approval: Approval): string | undefined;
   onAnswer(run: Run, subject: About, answer: Answer, approval: Approval): Event[];

@@ -25,10 +25,10 @@ declare module '../../core/state/approval.ts' {
 
 const types: Pick<QuestionTypes, Subjects['prd']['kind']> = {
   story: {
-    choices({ taskId }, run) {
+    choices({ taskId }, run, answer) {
       const isHeldAgain = queueOrHold(run, taskOf(run, taskId), USER).some(({ type }) => type === 'task.held');
       const approve = isHeldAgain ? 'accept it, and then ask you about a change that you must allow' : 'let it land';
-      return { approve, reject: outcomeOfRejecting(run, taskId) };
+      return { approve, reject: outcomeOfRejecting(run, taskId, answer) };
     },
     onAnswer(run, { taskId }, answer, approval) {
       const action = answer.approved ? 'APPROVE' : 'EXECUTE';

@@ -104,3 +104,13 @@ test.for([
   sim.steer('reject', { id });
   expect([reject.split(',')[0], sim.task('a').status]).toEqual([outcome, status]);
 });
+
+test('a reason gets a story without attempts another one, and the reply says so', () => {
+  const sim = prd([{ id: 'a' }], { limits: { attempts: 1 } })
+    .deliver('developer-1')
+    .end('lead')
+    .end('lead');
+  const [{ id }] = sim.report.waitingFor;
+  expect(sim.steer('reject', { id, reason: 'Use euros' })).toBe(`Rejected ${id}: send it back.`);
+  expect(sim.task('a').status).toBe('running');
+});

@@ -39,7 +39,7 @@ const types: Pick<QuestionTypes, Subjects['workflow']['kind']> = {
     isObsolete: (run, { stageId }) => firstUnfinishedStage(run)?.id !== stageId,
   },
   checkpoint: {
-    choices: () => ({ approve: 'let the run go on', reject: 'end the run here' }),
+    choices: () => ({ approve: 'go on', reject: 'end the run here' }),
     onAnswer: (run, { taskId }, { approved, reason }) => [
       ...recordDecision(run, nodeOf(run, taskId), {
         decision: approved ? 'continue' : 'end',

@@ -2,8 +2,9 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import { plural } from '../../core/base/text.ts';
 import { useProjectNames, useUnarchivedRuns } from '../data/summaries.ts';
-import { answer, type Question, type Verdict } from '../questions/answer.ts';
+import { answer, type Question } from '../questions/answer.ts';
 import { Answers, NoLongerWaits } from '../questions/answers.tsx';
+import type { Verdict } from '../questions/batch.ts';
 import { QuestionText } from '../questions/question-text.tsx';
 import { useHasSettled, useOnce } from '../ui/clicks.ts';
 import { continuesTyping, isTyping, useKeys } from '../ui/keys.ts';
@@ -21,6 +22,8 @@ function hrefOf({ runId, kind, taskId }: Question): string {
   if (kind === 'gate' || kind === 'checkpoint') return `/runs/${runId}/workflow${taskId ? `/${taskId}` : ''}`;
   return `/runs/${runId}/${taskId ? `changes?${new URLSearchParams({ task: taskId })}` : 'chat'}`;
 }
+
+const isShortcut = (event: KeyboardEvent) => !(isTyping(event) || event.ctrlKey || event.metaKey || event.altKey);
 
 type Listed = Question & { project: string };
 
@@ -91,12 +94,13 @@ export function Inbox() {
   }
 
   useKeys((event) => {
-    if (!current || isTyping(event) || continuesTyping(event) || event.ctrlKey || event.metaKey || event.altKey)
-      return false;
+    if (!current || !isShortcut(event)) return false;
     // Caps Lock makes a capital letter too, and must not store a rule.
     const key = event.key.toLowerCase();
     const [verdict, step] = [key === 'a' && event.shiftKey ? 'always' : KEYS[key], STEP[key]];
+    const isText = continuesTyping(event);
     if (step) move(step);
+    else if (isText) return false;
     else if (key === 'x') toggle(current.id);
     else if (verdict && !event.repeat) answerChosen(verdict);
     else return false;

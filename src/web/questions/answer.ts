@@ -1,20 +1,22 @@
-import { messageOf } from '../../core/base/errors.ts';
 import { lines, listed, plural } from '../../core/base/text.ts';
 import { GIVE_UP_RUN } from '../../core/rules/question.ts';
 import type { QuestionReport } from '../../views/questions.ts';
-import { callCommand, gotNoAnswer, isPassing } from '../data/api.ts';
+import { gotNoAnswer } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
 import { toast } from '../data/toasts.ts';
 import { markUnanswered } from '../data/unanswered.ts';
 import { answerDraftKey } from '../run/word-drafts.ts';
 import { ask } from '../ui/ask.tsx';
+import { sendBatch, type Verdict } from './batch.ts';
 
 export type Question = QuestionReport & {
   runId: string;
   /** Its run has finished, so no agent hears the answer. */
   isLate?: boolean;
 };
-export type Verdict = 'approve' | 'note' | 'always' | 'reject';
+
+/** Why the answer to each of these questions was not taken. */
+type Refusals = Map<Question, string>;
 
 /** The kinds of question whose rejection stops the run or drops work, so that no agent is there to read a reason. */
 const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'checkpoint'];
@@ -49,50 +51,18 @@ function dropDrafts(answered: Question[], words?: string): void {
   }
 }
 
-/** The kinds of question whose note goes to the lead. */
-const ABOUT_THE_RUN = ['pause', 'budget', 'provider'];
-
-const readerOf = ({ id, kind, taskId }: Question) =>
-  ABOUT_THE_RUN.includes(kind) ? 'the lead' : `author of ${taskId ?? id}`;
-
-/** True if words that go with both answers would reach the same agent twice. */
-const shareReader = (a: Question, b: Question) => a.runId === b.runId && readerOf(a) === readerOf(b);
-
 /** The ids of the questions that this page has answered. They stay in view until the server's next news. */
 const answeredIds = new Set<string>();
 
-/** Returns the questions whose answers were not taken, each with the reason. */
-async function sendAnswers(questions: Question[], verdict: Verdict, words?: string): Promise<Map<Question, string>> {
-  function send(question: Question) {
-    const { runId, id } = question;
-    if (verdict === 'reject') return callCommand(runId, 'reject', { id, reason: words });
-    const isFirstForReader = questions.find((other) => shareReader(other, question)) === question;
-    return callCommand(runId, 'approve', {
-      id,
-      reason: isFirstForReader ? words : undefined,
-      always: verdict === 'always',
-    });
-  }
-  const refusals = new Map<Question, string>();
-  await Promise.all(
-    questions.map((question) => send(question).catch((error) => refusals.set(question, messageOf(error)))),
-  );
-  // Storing a rule may settle other questions before their own answers arrive.
-  const storedRules = questions.flatMap((each) => (verdict === 'always' && !refusals.has(each) && each.always) || []);
-  const isSettledByRule = ({ always }: Question) => always?.every((rule) => storedRules.includes(rule));
-  // Sending work back withdraws the other questions about it.
-  const rejected = questions.filter((each) => verdict === 'reject' && !refusals.has(each));
-  for (const [question, reason] of refusals) {
-    const isSettled = isSettledByRule(question) || rejected.some((other) => shareReader(other, question));
-    if (isSettled && !isPassing(reason)) refusals.delete(question);
-  }
+async function sendAnswers(questions: Question[], verdict: Verdict, words?: string): Promise<Refusals> {
+  const refusals = await sendBatch(questions, verdict, words);
   const answered = questions.filter((question) => !refusals.has(question));
   for (const { id } of answered) answeredIds.add(id);
   dropDrafts(answered, words);
   return refusals;
 }
 
-function showRefusals(refusals: Map<Question, string>): void {
+function showRefusals(refusals: Refusals): void {
   for (const reason of refusals.values()) toast(reason, 'bad');
 }
 
@@ -108,13 +78,13 @@ async function allowAlways(questions: Question[]): Promise<void> {
 function describeOutcomes(questions: Question[], command: 'approve' | 'reject'): string {
   const outcomes = new Set(questions.map((question) => question[command]));
   const withKinds = new Set(questions.map((question) => `${question[command]} (${question.kind})`));
-  return `This will ${listed([...(outcomes.size === 1 ? outcomes : withKinds)])}.`;
+  return `What follows: ${listed([...(outcomes.size === 1 ? outcomes : withKinds)])}.`;
 }
 
 async function answerWithWords(questions: Question[], verdict: keyof typeof DIALOGS): Promise<void> {
   const { command, submitLabel, noun, labelOf } = DIALOGS[verdict];
   const [label, ...otherLabels] = new Set(questions.map(labelOf));
-  let refusals = new Map<Question, string>();
+  let refusals: Refusals = new Map();
   const words = await ask({
     title: `${submitLabel} ${questions.length === 1 ? 'this' : plural(questions.length, 'request')}`,
     text: describeOutcomes(questions, command),

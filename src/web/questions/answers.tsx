@@ -6,7 +6,8 @@ import { answerDraftKey } from '../run/word-drafts.ts';
 import { useIsStill, useOnce } from '../ui/clicks.ts';
 import { Button } from '../ui/primitives.tsx';
 import { askForRedo } from '../workflow/redo.ts';
-import { answer, type Question, type Verdict } from './answer.ts';
+import { answer, type Question } from './answer.ts';
+import type { Verdict } from './batch.ts';
 import { TakeoverAnswers } from './takeover.tsx';
 
 /** The kinds of question whose text says all that Approve and Reject do. */
