@@ -39,13 +39,15 @@ export function LeftUnsent({ channel }: { channel: Channel }) {
   );
 }
 
-function MessagesWait() {
+function MessagesWait({ agentId }: { agentId?: string }) {
   const { run, report } = useRun();
   const status = shownRunStatus(report);
   if (status === 'stopped' || status === 'paused')
     return <p className="text-muted text-xs">The run is {status}. Messages wait until you resume it.</p>;
-  if (!hasOpenQuestion(run, 'budget')) return null;
-  return <p className="text-muted text-xs">The run has reached its budget. Messages wait until you raise that.</p>;
+  if (hasOpenQuestion(run, 'budget'))
+    return <p className="text-muted text-xs">The run has reached its budget. Messages wait until you raise that.</p>;
+  if (!report.agents.some(({ id, waitsForUser }) => id === agentId && waitsForUser)) return null;
+  return <p className="text-muted text-xs">Messages wait until you have answered the question about {agentId}.</p>;
 }
 
 export function Composer({ channel }: { channel: Channel }) {
@@ -129,7 +131,7 @@ export function Composer({ channel }: { channel: Channel }) {
   return (
     <div className="relative mx-auto grid w-full max-w-3xl grid-cols-1 gap-2 px-4 pt-2 pb-4">
       {agentId && <Queue agentId={agentId} />}
-      <MessagesWait />
+      <MessagesWait agentId={agentId} />
       {isUnanswered && <p className="text-warn text-xs">{MAY_HAVE_ARRIVED}</p>}
       {names.length > 0 && (
         <div className="card absolute bottom-full left-4 grid p-1 shadow-float">

@@ -23,6 +23,9 @@ function hrefOf({ runId, kind, taskId }: Question): string {
   return `/runs/${runId}/${taskId ? `changes?${new URLSearchParams({ task: taskId })}` : 'chat'}`;
 }
 
+/** Caps Lock makes a capital letter too, and must not store a rule. */
+const verdictOf = (key: string, { shiftKey }: KeyboardEvent) => (key === 'a' && shiftKey ? 'always' : KEYS[key]);
+
 const isShortcut = (event: KeyboardEvent) => !(isTyping(event) || event.ctrlKey || event.metaKey || event.altKey);
 
 type Listed = Question & { project: string };
@@ -95,9 +98,8 @@ export function Inbox() {
 
   useKeys((event) => {
     if (!current || !isShortcut(event)) return false;
-    // Caps Lock makes a capital letter too, and must not store a rule.
     const key = event.key.toLowerCase();
-    const [verdict, step] = [key === 'a' && event.shiftKey ? 'always' : KEYS[key], STEP[key]];
+    const [verdict, step] = [verdictOf(key, event), STEP[key]];
     const isText = continuesTyping(event);
     if (step) move(step);
     else if (isText) return false;

@@ -4,6 +4,7 @@ import { isOutOfRounds } from '../../kinds/prd/state.ts';
 import { directivesOf, type StoryView, storiesOf, takesDirectives } from '../../views/stories.ts';
 import { shownStatus } from '../../views/summary.ts';
 import { Phase, useAgentActivity } from '../crew/activity.tsx';
+import { OpenQuestions } from '../questions/open-questions.tsx';
 import { useRun } from '../run/context.ts';
 import { Mark } from '../tasks/criteria.tsx';
 import { Markdown } from '../ui/markdown.tsx';
@@ -68,6 +69,9 @@ function Story({ story, activityOf }: { story: StoryView; activityOf: ReturnType
         <div className={takesDirectives(run) ? 'w-8' : ''}>
           {takesDirectives(run) && <DirectiveMenu story={story} />}
         </div>
+      </div>
+      <div className="grid grid-cols-1 gap-2 px-3.5 pb-3 empty:hidden">
+        <OpenQuestions about={(subject) => 'taskId' in subject && subject.taskId === id} />
       </div>
       {criteria.length > 0 && (
         <div className="border-t">

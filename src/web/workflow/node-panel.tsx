@@ -7,6 +7,7 @@ import { money } from '../../core/state/spend.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { agentIdOf, artifactOf, isDisputed, type WorkflowNode, WRITER } from '../../kinds/workflow/state.ts';
 import { GivenNotes } from '../crew/given-notes.tsx';
+import { OpenQuestions } from '../questions/open-questions.tsx';
 import { useRun } from '../run/context.ts';
 import { taskActions } from '../tasks/actions.ts';
 import { useHasSettled } from '../ui/clicks.ts';
@@ -15,7 +16,6 @@ import { Artifact } from './artifact.tsx';
 import { Contract } from './contract.tsx';
 import { Drafts, hasHistory } from './drafts.tsx';
 import { NodeStatus } from './node-status.tsx';
-import { Questions } from './stages.tsx';
 
 const NODE_ACTIONS = ['retry_task', 'reopen_task', 'pause_task', 'resume_task', 'skip_task'];
 
@@ -85,7 +85,7 @@ export function NodePanel({ node, follows }: { node: WorkflowNode; follows: bool
       </div>
       {/* A wide page shows them in the list of stages beside this. */}
       <div className="grid grid-cols-1 gap-2 empty:hidden lg:hidden">
-        <Questions about={(subject) => 'taskId' in subject && subject.taskId === spec.id} />
+        <OpenQuestions about={(subject) => 'taskId' in subject && subject.taskId === spec.id} />
       </div>
       {isDisputed(node) && (
         <Note tone="warn">The judge still objected after the last repair: {artifact?.verdict?.feedback}</Note>

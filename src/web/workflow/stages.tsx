@@ -1,32 +1,11 @@
 import { Lock, LockOpen } from 'lucide-react';
 import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
-import type { Approval } from '../../core/state/approval.ts';
-import { approvalsOf } from '../../core/state/run.ts';
 import { nodesOf, repairsOf, type WorkflowNode, workflowOf } from '../../kinds/workflow/state.ts';
 import type { PlanStage } from '../../plans/workflow-schema.ts';
-import { Answers } from '../questions/answers.tsx';
-import { QuestionText } from '../questions/question-text.tsx';
+import { OpenQuestions } from '../questions/open-questions.tsx';
 import { useRun } from '../run/context.ts';
-import { toneStyle } from '../ui/format.ts';
 import { NodeStatus } from './node-status.tsx';
-
-export function Questions({ about }: { about(subject: Approval['subject']): boolean }) {
-  const { run, report, replaying } = useRun();
-  const ids = approvalsOf(run).flatMap(({ id, subject }) => (about(subject) ? id : []));
-  return report.waitingFor
-    .filter(({ id }) => ids.includes(id))
-    .map((question) => (
-      <div
-        key={question.id}
-        className="tinted grid grid-cols-1 gap-2 rounded-lg p-3 text-text"
-        style={toneStyle('warn')}
-      >
-        <QuestionText question={question} />
-        {!replaying && <Answers question={{ ...question, runId: run.id }} />}
-      </div>
-    ));
-}
 
 function NodeRow({ node, current }: { node: WorkflowNode; current: boolean }) {
   const { run } = useRun();
@@ -67,7 +46,7 @@ function Stage({ stage, number, current }: { stage: PlanStage; number: number; c
           </span>
         )}
       </div>
-      <Questions
+      <OpenQuestions
         about={(subject) =>
           subject.kind === 'gate'
             ? subject.stageId === stage.id
@@ -88,7 +67,7 @@ export function Stages({ current }: { current: string }) {
   return (
     <div className="grid grid-cols-1 gap-4 p-4">
       <p className="line-clamp-4 break-words text-muted">{plan.description}</p>
-      <Questions about={(subject) => subject.kind !== 'gate' && !('taskId' in subject)} />
+      <OpenQuestions about={(subject) => subject.kind !== 'gate' && !('taskId' in subject)} />
       {plan.stages.map((stage, i) => (
         <Stage key={stage.id} stage={stage} number={i + 1} current={current} />
       ))}
