@@ -113,11 +113,13 @@ export async function clean(
   }
 
   const usedBytes = (await bytesIn(stateDir)) + (folders.workFolder ? await bytesIn(folders.workFolder) : 0);
+  const logBytes = journal.logSize();
   const runs: CleanedRun[] = [];
   for (const row of journal.list({ project })) {
     const result = isOver(row) && (only?.includes(row.id) ?? true) ? await cleanRun(row) : undefined;
     if (result && (result.worktrees > 0 || result.deleted || result.kept.length > 0)) runs.push(result);
   }
-  if (!dryRun && runs.some(({ deleted }) => deleted)) journal.shrink();
-  return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, 0), runs };
+  const shrinks = runs.some(({ deleted }) => deleted);
+  if (shrinks && !dryRun) journal.shrink();
+  return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, shrinks ? logBytes : 0), runs };
 }

@@ -19,9 +19,10 @@ export function agentsWaitingForUser(run: Run): Agent[] {
   return agentsOf(run).filter((agent) => asking.includes(agent) || (agent.job?.taskId !== undefined && isHeld(agent)));
 }
 
-/** True if one of the `waiting` agents works on the task. */
+/** True if one of the `waiting` agents works on the task, or a person is asked in place of one of its reviewers. */
 export function waitsForUser(run: Run, task: Task, waiting: Agent[]): boolean {
   const ids = [task, ...candidatesOf(run, task)].map(({ id }) => id);
+  if (task.phase === 'review' && approvalsOfKind(run, 'review').some(({ taskId }) => taskId === task.id)) return true;
   return waiting.some(({ turn, job }) => ids.includes((turn ?? job)?.taskId ?? ''));
 }
 

@@ -86,3 +86,17 @@ test('the words of a send-back no longer count as unread once a retry has passed
   expect(sim.prompts.findLast(({ taskId }) => taskId === 'a').text).toContain('Use euros.');
   expect(unread()).toBe(0);
 });
+
+test.for(['cancel_task', 'skip_task', 'reset_dag'])("comments go unread if the lead's %s drops their task", (name) => {
+  const sim = Sim.planned(['a', 'b']).deliver('developer-1');
+  const unread = () => stillUnread(sim.run, historyOf(sim)).map(({ text }) => text);
+  const task = { taskId: 'review-follow-up' };
+  sim.steer('agent_message', { to: 'lead', content: 'Hello' });
+  sim.steer('pause_run');
+  sim.steer('request_changes', { comments: [{ path: 'a.txt', line: 1, text: 'Use euros.' }] });
+  sim.must('lead', name, name === 'reset_dag' ? {} : task);
+  expect(unread()).toEqual([expect.stringContaining('Use euros.')]);
+  sim.steer('retry_task', task);
+  sim.steer('approve', { id: sim.report.waitingFor[0].id });
+  expect(unread()).toEqual([]);
+});

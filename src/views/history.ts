@@ -84,11 +84,11 @@ function taskIdOf(entry: Entry): string | undefined {
   return 'taskId' in entry ? entry.taskId : undefined;
 }
 
-/** What the first prompt of a job on the task passes on: its instructions, and the words that it was sent back with. */
+/** What the first prompt of a job on the task passes on: its text, its instructions, and the words that it was sent back with. */
 function statementsInJob(task: Task): Statement[] {
   const feedback = feedbackOf(task);
   const words = feedback && userWordsIn(feedback);
-  return [...instructionsOf(task), ...(words ? [words] : [])];
+  return [{ by: task.by, text: task.description }, ...instructionsOf(task), ...(words ? [words] : [])];
 }
 
 function workedOnBy(task: Task): PhaseSpan['workedOnBy'] {

@@ -82,7 +82,7 @@ test('Storage deletes only what it has listed, and an expired sign-in can be ren
   await ends(later);
   await press(page, 'Clean up');
   await press(page.getByRole('dialog', { name: 'Delete the records of 1 run?' }), 'Delete');
-  await see(page, /^Cleaned up/);
+  await see(page, /^Freed/);
   expect((await world.api('/runs')).body).toMatchObject([{ id: later }]);
 
   renameSync(world.repo, `${world.repo}-moved`);

@@ -198,3 +198,38 @@ test('Try goes back to the whole run after a task was tried', async ({ world, cr
   await press(page, 'Start the dev server');
   await see(page.getByRole('log'), 'b.txt');
 });
+
+test('in the Inbox, a key answers the question that was clicked, and none that is out of view', async ({
+  world,
+  crew,
+  page,
+}) => {
+  world.init();
+  crew.play = planning(['a'], async (turn) => {
+    for (let i = 0; i < 12; i++) await turn.must('decision', { title: `Choice ${i}.`, needsConfirmation: true });
+    return turn.cancelled;
+  });
+  const { server, runId } = await open(world, page);
+  const questions = await world.questions(runId, 12);
+  await page.goto(`${server.url}/inbox`);
+  await page.getByRole('button', { name: 'Approve', exact: true }).last().click({ trial: true });
+  await page.keyboard.press('a');
+  await page.getByText('Choice 11.').click();
+  await page.keyboard.press('a');
+  await see(page, '11 questions');
+  expect(world.events('approval.closed').map(({ id }) => id)).toEqual([questions[11].id]);
+});
+
+test('a held Enter presses a button once', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a'], (turn) => turn.cancelled);
+  await open(world, page);
+  const pauses = [];
+  page.on('request', (request) => request.url().endsWith('/api/pause') && pauses.push(request.postDataJSON()));
+  await page.getByRole('button', { name: 'Pause everything' }).focus();
+  await page.keyboard.down('Enter');
+  await page.getByRole('button', { name: 'Lift the pause' }).click({ trial: true });
+  await page.keyboard.down('Enter');
+  await world.status();
+  expect(pauses).toEqual([{ paused: true }]);
+});

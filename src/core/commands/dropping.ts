@@ -1,7 +1,7 @@
 import { LEAD, USER } from '../base/roles.ts';
 import { listed, oneLine, plural } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
-import { cancelTurns } from '../rules/inbox.ts';
+import { cancelTurns, warnedUnread } from '../rules/inbox.ts';
 import { declaredTasks } from '../state/candidates.ts';
 import { tasksThatNeed } from '../state/graph.ts';
 import { isLanding } from '../state/queue.ts';
@@ -28,6 +28,18 @@ const close = ({ run, by }: Call, task: Task, as: 'skipped' | 'cancelled', why?:
   },
 ];
 
+/** Adds a warning for each of the user's tasks that an agent drops before anybody has read it. It may hold their comments. */
+function withWarnings({ run, by }: Call, events: Event[]): Event[] {
+  const dropped = events.flatMap((event) => (event.type === 'task.closed' ? taskOf(run, event.taskId) : []));
+  const isUnread = (task: Task) => task.by === USER && task.starts === 0 && !task.candidates && !task.merges;
+  const warnings = (by === USER ? [] : dropped.filter(isUnread)).map(({ id: taskId, description: text }) =>
+    warnedUnread(`${by} dropped your task ${taskId} before any agent worked on it: ${oneLine(text, 300)}`, {
+      missed: { taskId, text },
+    }),
+  );
+  return [...events, ...warnings];
+}
+
 /** Dropping a task may be all that a failed run lacks, so it reopens a finished run. */
 const droppingCommand = (...spec: Parameters<typeof taskCommand>) => ({ ...taskCommand(...spec), reopens: true });
 
@@ -36,7 +48,7 @@ export const skipTask = droppingCommand(
   'Drops a task and lets its dependants start without it.',
   (task, why, call) => {
     if (isSatisfied(task)) refuse(`${task.id} is ${task.phase} already.`);
-    return done(`${task.id} is skipped.`, ...dropTask(call, task, 'skipped', why?.text));
+    return done(`${task.id} is skipped.`, ...withWarnings(call, dropTask(call, task, 'skipped', why?.text)));
   },
 );
 
@@ -67,7 +79,7 @@ export const cancelTask = droppingCommand(
   'Drops a task and blocks its dependants.',
   (task, why, call) => {
     const { events, consequences } = cancellation(call, task, why?.text);
-    return done([`${task.id} is cancelled.`, ...consequences].join(' '), ...events);
+    return done([`${task.id} is cancelled.`, ...consequences].join(' '), ...withWarnings(call, events));
   },
 );
 
@@ -94,6 +106,7 @@ export const resetDag = command({
     );
     if (left.length === 0) refuse('There is no task to cancel.');
     const text = `Cancelled ${plural(left.length, 'task')}. Their work stays on their branches; new tasks need new ids.`;
-    return { text, events: left.flatMap((task) => close(call, task, 'cancelled', 'the plan was reset')) };
+    const events = left.flatMap((task) => close(call, task, 'cancelled', 'the plan was reset'));
+    return { text, events: withWarnings(call, events) };
   },
 });

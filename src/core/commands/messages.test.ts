@@ -176,3 +176,15 @@ test('a message for two agents can be moved in one queue, and withdrawn when one
   sim.must('user', 'terminate_agent', { agentId: 'developer-2' });
   expect(sim.must('user', 'withdraw_message', { messageId })).toContain('withdrawn');
 });
+
+test('a reason names its decision, wherever it is moved in the queue', () => {
+  const sim = Sim.planned(['a']);
+  for (const title of ['Use Mongo', 'Use tabs']) sim.must('developer-1', 'decision', { title });
+  for (const { id, title } of [...sim.run.decisions.values()])
+    sim.steer('reject', { id, reason: `Never ${title.slice(4)}` });
+  sim.steer('move_message', { messageId: [...sim.run.posts.keys()].at(-1), agentId: 'developer-1', position: 1 });
+  sim.end('developer-1');
+  expect(sim.told('developer-1').at(-1)).toMatch(
+    /Never tabs\s+<\/quote>\s+The user wrote that when rejecting this:\s+<.*>\s+Use tabs/,
+  );
+});

@@ -18,7 +18,7 @@ const posted = {
   attachments: z.array(attachmentSchema).optional(),
   group: id.optional(),
   urgent: z.boolean().optional(),
-  answers: z.object({ what: z.string(), approved: z.boolean() }).optional(),
+  answers: z.object({ what: z.string(), approved: z.boolean(), isDecision: z.boolean().optional() }).optional(),
 };
 
 const groupOf = (run: Run, name: string) => run.groups.get(name.toLowerCase());

@@ -84,6 +84,13 @@ function messageHeading({ id, via, urgent, meantFor }: Message): string {
   return via ? `Message ${id} to ${via}` : 'A message for you';
 }
 
+function describeAnswered({ what, approved, isDecision }: NonNullable<Message['answers']>): string {
+  const [yes, no, source] = isDecision
+    ? ['accepting', 'rejecting', 'the decision']
+    : ['allowing', 'denying', 'the request'];
+  return `The user wrote that when ${approved ? yes : no} this:\n${quote(source, clip(what, 2000))}`;
+}
+
 function messagePrompt(run: Run, message: Message): string {
   const { from, text, redelivered, answers } = message;
   if (from === 'engine') return text;
@@ -92,8 +99,7 @@ function messagePrompt(run: Run, message: Message): string {
     quote(from, text),
     messageAttachments(run, message),
     message.attachments && 'To pass one on to another agent, write its path in a task or a message.',
-    answers &&
-      `The user wrote that when ${answers.approved ? 'allowing' : 'denying'} this:\n${quote('the request', clip(answers.what, 2000))}`,
+    answers && describeAnswered(answers),
   );
 }
 

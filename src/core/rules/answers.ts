@@ -1,6 +1,7 @@
 import { LEAD, USER } from '../base/roles.ts';
 import { oneLine, paragraphs, quote } from '../base/text.ts';
 import type { Event } from '../events/event.ts';
+import type { Message } from '../state/agent.ts';
 import type { Answer, Approval, Decision, Subject, SubjectOf, Subjects } from '../state/approval.ts';
 import { isOverBudget, raisedLimit } from '../state/budget.ts';
 import { declaredTasks } from '../state/candidates.ts';
@@ -22,9 +23,16 @@ import { acceptFindings } from './test-changes.ts';
 import { giveUpOnAgent } from './turn-end.ts';
 
 /** Tells an agent what the user answered. If it has moved on to other work or is gone, the lead hears instead. */
-export function reportAnswer(run: Run, agentId: string, text: string, answer: Answer, wakes = true): Event[] {
+export function reportAnswer(
+  run: Run,
+  agentId: string,
+  text: string,
+  answer: Answer,
+  wakes = true,
+  answers?: Message['answers'],
+): Event[] {
   const to = run.agents.get(agentId)?.job ? agentId : LEAD;
-  return [tell(to, text, wakes ? 'now' : 'never'), ...passOnWords(run, to, answer)];
+  return [tell(to, text, wakes ? 'now' : 'never'), ...passOnWords(run, to, answer, answers)];
 }
 
 /**
@@ -43,7 +51,9 @@ export function settleDecision(run: Run, decision: Decision, answer: Answer): Ev
   if (isFinished(run)) {
     return [settled, ...(answer.approved ? [decisionNoted(run, { ...decision, reason: answer.reason })] : [])];
   }
-  return [settled, ...reportAnswer(run, decision.by, text, answer, wakes)];
+  // The user may move their words in the queue, so those name the decision themselves.
+  const answers = { what: decision.title, approved: answer.approved, isDecision: true };
+  return [settled, ...reportAnswer(run, decision.by, text, answer, wakes, answers)];
 }
 
 function answerNoPlan(run: Run, answer: Answer): Event[] {

@@ -33,7 +33,8 @@ export const cancelTurns = (run: Run, task: Task, kind?: Job['kind']): Event[] =
  * want either. The short wait lets the denial itself reach the agent first.
  */
 export function interruptForDenials(run: Run, context: RuleContext): Event[] {
-  const isDue = ({ answers, at }: Message) => answers?.approved === false && context.reached(at + DENIAL_WAIT_MS);
+  const isDue = ({ answers, at }: Message) =>
+    answers?.approved === false && !answers.isDecision && context.reached(at + DENIAL_WAIT_MS);
   return agentsOf(run)
     .filter(({ turn, inbox }) => turn && inbox.some(isDue))
     .flatMap(cancelTurn);

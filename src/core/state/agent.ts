@@ -67,8 +67,8 @@ export type Message = z.infer<typeof messageSchema> & {
   urgent?: boolean;
   /** True if the message was already in a prompt that the provider refused or may have forgotten. */
   redelivered?: boolean;
-  /** Set if the text is the reason or note of an answer to this request for permission. */
-  answers?: { what: string; approved: boolean };
+  /** Set if the text is the reason or note of an answer to this request for permission, or to the decision of this title. */
+  answers?: { what: string; approved: boolean; isDecision?: boolean };
   /** The agent that it was sent to, if that agent ended before reading it. */
   meantFor?: string;
 };

@@ -68,6 +68,7 @@ test('the words of any answer reach a node, and start no turn outside its job', 
   sim.answer('approve', 'Word 1');
   sim.reply('a-writer', 'First draft').reply('a-writer', 'Second draft');
   sim.end('a-judge', { reason: 'error', detail: 'No credit' });
+  expect(sim.task('a').waitsForUser).toBe(true);
   sim.answer('reject', 'Word 2');
   expect(sim.run.workflow.nodes.get('a').drafts.at(-1).rejection).toEqual({ reason: 'Word 2' });
   sim.reply('a-writer', 'Third draft').end('a-judge', { reason: 'error', detail: 'No credit' });

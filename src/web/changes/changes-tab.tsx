@@ -2,9 +2,10 @@ import { GitBranch } from 'lucide-react';
 import { Link } from 'wouter';
 import { dotted, plural } from '../../core/base/text.ts';
 import { MAX_PROSE_CHARS } from '../../core/commands/command.ts';
+import { isOnHold } from '../../core/state/approval.ts';
 import { isUndecided } from '../../core/state/candidates.ts';
 import { isClosed, type Task } from '../../core/state/task.ts';
-import { shownRunStatus, shownStatus } from '../../views/summary.ts';
+import { shownStatus } from '../../views/summary.ts';
 import { callCommand, withErrorToast } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { Answers } from '../questions/answers.tsx';
@@ -152,9 +153,8 @@ export default function ChangesTab() {
       drafts.send((comments) => callCommand(run.id, 'request_changes', { taskId: task?.id, comments })),
     );
     if (!sent) return;
-    const status = shownRunStatus(report);
-    const waits = status === 'stopped' || status === 'paused';
-    toast(waits ? `${sent.text} The run is ${status}, so that waits until you resume it.` : sent.text);
+    const waits = report.status === 'stopped' || isOnHold(run);
+    toast(waits ? `${sent.text} That waits until you let the run go on.` : sent.text);
   }
 
   return (

@@ -91,10 +91,13 @@ export function Queue({ agentId }: { agentId: string }) {
         </div>
       )}
       <ol aria-label="Queued messages" className="card max-h-40 divide-y overflow-y-auto empty:hidden">
-        {waiting.map(({ id: messageId, text, attachments }, i) => (
+        {waiting.map(({ id: messageId, text, attachments, answers }, i) => (
           <li key={messageId} className="flex items-center pl-3">
             <span className="mr-2 text-muted text-xs">{hasGoneOut(messageId) ? 'Partly sent' : 'Queued'}</span>
-            <span className="flex-1 truncate">{text}</span>
+            <span className="flex-1 truncate">
+              {text}
+              {answers && <span className="text-muted text-xs"> · on {answers.what}</span>}
+            </span>
             {attachments && (
               <span className="mx-2 shrink-0 text-muted text-xs">{plural(attachments.length, 'file')}</span>
             )}

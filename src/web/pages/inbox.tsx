@@ -63,11 +63,28 @@ function useCursor(questions: Question[]) {
   const hasPassed = current?.id !== cursor.id;
   if (hasPassed || index !== cursor.index)
     setCursor({ id: current?.id, index, passes: cursor.passes + Number(hasPassed) });
-  function move(step: number): void {
-    const next = questions[index + step];
-    if (next) setCursor({ ...cursor, id: next.id, index: index + step });
+  function moveTo(position: number): void {
+    const next = questions[position];
+    if (next) setCursor({ ...cursor, id: next.id, index: position });
   }
-  return { current, move, isRead: useHasSettled(cursor.passes) };
+  return {
+    current,
+    move: (step: number) => moveTo(index + step),
+    pointAt: (question: Question) => moveTo(questions.indexOf(question)),
+    isRead: useHasSettled(cursor.passes),
+  };
+}
+
+/** Scrolls to the cursor's question if that is out of view, so that no key answers it unseen. Returns whether it was in view. */
+function showCursor(): boolean {
+  const row = document.querySelector('main li[aria-current=true]');
+  const page = row?.closest('main')?.getBoundingClientRect();
+  if (!row || !page) return false;
+  const { top, bottom } = row.getBoundingClientRect();
+  const middle = (top + bottom) / 2;
+  const isInView = middle > page.top && middle < page.bottom;
+  if (!isInView) row.scrollIntoView({ block: 'center' });
+  return isInView;
 }
 
 export function Inbox() {
@@ -77,7 +94,7 @@ export function Inbox() {
     .flatMap(({ runId, project, waitingFor }) => waitingFor.map((question) => ({ ...question, runId, project })))
     .sort((a, b) => a.at - b.at);
   const { rows, isHeld, listProps } = useSteadyList(questions);
-  const { current, move, isRead } = useCursor(
+  const { current, move, pointAt, isRead } = useCursor(
     rows.flatMap(({ item, isGone }) => (isGone || !takesVerdict(item) ? [] : item)),
   );
   // The page follows the cursor only for the keys, since scrolling after a click would move the list under the pointer.
@@ -93,7 +110,7 @@ export function Inbox() {
 
   function answerChosen(verdict: Verdict): void {
     if (batch.length > 0) runOnce(() => answer(batch, verdict));
-    else if (current && isRead && hasSelectionSettled) runOnce(() => answer([current], verdict));
+    else if (current && isRead && hasSelectionSettled && showCursor()) runOnce(() => answer([current], verdict));
   }
 
   useKeys((event) => {
@@ -151,6 +168,7 @@ export function Inbox() {
               isHeld={isHeld}
               ref={question.id === scrollTo ? scrollIntoViewRef : undefined}
               aria-current={question === current}
+              onPointerDown={() => pointAt(question)}
               className="aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
             >
               <div className="flex items-start gap-2.5 p-3.5">

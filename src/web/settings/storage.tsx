@@ -30,8 +30,7 @@ export function Storage() {
       call('POST /clean', {}, { dryRun: false, olderThan: deleted > 0 ? olderThan : undefined, runs }),
     );
     const [kept] = done?.runs.flatMap((run) => run.kept) ?? [];
-    // The database shrinks too, so the figure above says best what has been freed.
-    if (done) toast(`Cleaned up.${kept ? ` Kept ${kept}` : ''}`, kept ? 'warn' : 'ok');
+    if (done) toast(`Freed ${bytes(done.freedBytes)}.${kept ? ` Kept ${kept}` : ''}`, kept ? 'warn' : 'ok');
     reload();
   }
   return (

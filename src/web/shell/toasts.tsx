@@ -18,7 +18,7 @@ export function Toasts() {
       popover="manual"
       aria-label="Notices"
       aria-live="polite"
-      className="fixed top-12 right-auto bottom-auto left-4 grid md:top-auto md:bottom-12 w-80 max-w-[calc(100%-2rem)] grid-cols-1 gap-2 overflow-visible bg-surface/0 text-text"
+      className="fixed top-1 right-auto bottom-auto left-12 grid md:top-auto md:bottom-12 md:left-4 w-80 max-w-[calc(100%-3.5rem)] grid-cols-1 gap-2 overflow-visible bg-surface/0 text-text"
     >
       {toasts.map(({ id, text, tone, href }) => (
         <div key={id} className="card arrive flex items-center gap-2.5 py-1 pr-1 pl-3 shadow-float">

@@ -7,7 +7,7 @@ import type { StoryView } from '../../views/stories.ts';
 import { callCommand } from '../data/api.ts';
 import { toast } from '../data/toasts.ts';
 import { useRun } from '../run/context.ts';
-import { taskActions } from '../tasks/actions.ts';
+import { SKIPS_TASK, taskActions } from '../tasks/actions.ts';
 import { ask } from '../ui/ask.tsx';
 import { type Tone, timeOf } from '../ui/format.ts';
 import { Menu, type MenuItem } from '../ui/menu.tsx';
@@ -75,10 +75,17 @@ export function DirectiveMenu({ story }: { story: StoryView }) {
           reason,
           instructions: instructs ? words : undefined,
         });
-        toast(answer.text);
+        if (action === 'APPROVE') toast(answer.text);
         return answer;
       };
-      await ask({ title: `${label}: ${taskId}`, submitLabel: label, field, required: instructs, send });
+      await ask({
+        title: `${label}: ${taskId}`,
+        text: action === 'SKIP' ? SKIPS_TASK : undefined,
+        submitLabel: label,
+        field,
+        required: instructs,
+        send,
+      });
     },
   });
   const decisions = [

@@ -24,7 +24,7 @@ async function confirmCancel({ runId, id: taskId, title }: TaskCard, send: Send)
   return preview && ask({ title: `Cancel: ${title}`, text: preview.text, ...labels, send });
 }
 
-const SKIPS_TASK = 'The run goes on without it, and so do the tasks that wait for it.';
+export const SKIPS_TASK = 'The run goes on without it, and so do the tasks that wait for it.';
 const SKIPS_NODE =
   'A stage that has no node left to run is passed over, with its gate if it has one. ' +
   'A checkpoint that requires this node to be done ends the run.';

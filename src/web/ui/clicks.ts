@@ -25,6 +25,17 @@ export function ignoreRepeatedClicks(): void {
     window.addEventListener(type, ignore, { capture: true });
 }
 
+/** Makes Enter count once on any control, however long it is held. */
+export function ignoreHeldEnter(): void {
+  function ignore(event: KeyboardEvent): void {
+    const control = event.target instanceof Element ? event.target.closest(ACTS) : null;
+    if (!event.repeat || event.key !== 'Enter' || !control || control.closest(REPEATS)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  window.addEventListener('keydown', ignore, { capture: true });
+}
+
 /**
  * Ignores a click on a control that has just taken the place of the one that the user was pointing at, as happens when a
  * task changes its status, or Resume follows Stop. What a link, a menu, a key or the wheel brings under the pointer is
