@@ -2,6 +2,7 @@ import { USER } from '../core/base/roles.ts';
 import type { Outcome } from '../core/commands/decide.ts';
 import { withdrawObsoleteQuestions } from '../core/rules/answers.ts';
 import { processesEnded } from '../core/rules/processes.ts';
+import { reportMissedInstructions } from '../core/rules/undelivered.ts';
 import type { Run } from '../core/state/run.ts';
 import { saveWork } from './effects/save.ts';
 import type { RunRegistry } from './run-registry.ts';
@@ -29,7 +30,11 @@ export async function runUserCommand(runs: RunRegistry, runId: string, name: str
   const outcome = recorder.decide(USER, name, args);
   recorder.record(outcome.events);
   // No rules run without a driver. A question that stayed open could be answered, and undo what this command did.
-  if (outcome.events.length > 0) recorder.record(withdrawObsoleteQuestions(recorder.run));
+  // And the user is told at once of words that this command has left unread.
+  if (outcome.events.length > 0) {
+    recorder.record(withdrawObsoleteQuestions(recorder.run));
+    recorder.record(reportMissedInstructions(recorder.run));
+  }
   if (outcome.events.some(({ type }) => type === 'run.stopped')) await finishStopping(runs, recorder.run);
   return outcome;
 }

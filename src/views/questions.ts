@@ -2,6 +2,7 @@ import { lines, paragraphs } from '../core/base/text.ts';
 import { choicesFor, summaryOf } from '../core/rules/answers.ts';
 import type { Approval } from '../core/state/approval.ts';
 import { type Run, taskOf } from '../core/state/run.ts';
+import { isTaken } from '../core/state/takeover.ts';
 import { planText } from './plan.ts';
 import { takeoverDetails } from './takeover.ts';
 
@@ -16,6 +17,8 @@ export interface QuestionReport {
   request?: { intro: string; text: string };
   /** The task that the question is about. */
   taskId?: string;
+  /** Set if the user has taken that task over, so that it has no author to read their words. */
+  taken?: true;
   /** For a workflow's gate, the stage that waits at it. */
   stageId?: string;
   /** For a task that the user has taken over, the folder to work in. It is absent if that could not be prepared. */
@@ -60,6 +63,7 @@ export function questionReport(run: Run, approval: Approval): QuestionReport {
     summary: summaryOf(run, approval),
     request: requestOf(run, approval),
     taskId: 'taskId' in subject ? subject.taskId : undefined,
+    taken: ('taskId' in subject && isTaken(taskOf(run, subject.taskId))) || undefined,
     stageId: 'stageId' in subject ? subject.stageId : undefined,
     folder: folderOf(run, approval),
     ...choicesFor(run, subject),

@@ -35,6 +35,6 @@ test('a reason for two questions about one task is not called unsent', async ({ 
   await press(page.getByRole('dialog'), 'Reject');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await until(() => crew.prompts({ role: 'developer' }).at(-1).text.includes('Use euros'));
-  expect(await page.getByText(/Nothing waits under|went to 1 of/).count()).toBe(0);
+  expect(await page.getByText(/answered or withdrawn|went to 1 of/).count()).toBe(0);
   expect(await page.evaluate(() => Object.values(localStorage).join())).not.toContain('Use euros');
 });

@@ -253,7 +253,7 @@ test('Always allow for several requests of one command shows no error for those 
   await see(page, '3 questions');
   await page.getByLabel('Select all').check();
   page.excused.push(/status of 409/);
-  const refusals = page.getByRole('region', { name: 'Notices' }).getByText('Nothing waits under the id');
+  const refusals = page.getByRole('region', { name: 'Notices' }).getByText('answered or withdrawn');
   await press(page, 'Always allow selected');
   await until(() => world.events('task.landed').length === 3);
   expect(await refusals.count()).toBe(0);

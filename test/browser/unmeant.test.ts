@@ -217,6 +217,10 @@ test('in the Inbox, a key answers the question that was clicked, and none that i
   await page.getByText('Choice 11.').click();
   await page.keyboard.press('a');
   await see(page, '11 questions');
+  await page.getByLabel(`Select ${questions[5].id}`).focus();
+  await see(page.locator('li[aria-current=true]'), 'Choice 5.');
+  await page.keyboard.press('k');
+  expect(await page.locator('li :focus').count()).toBe(0);
   expect(world.events('approval.closed').map(({ id }) => id)).toEqual([questions[11].id]);
 });
 

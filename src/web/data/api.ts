@@ -65,6 +65,9 @@ function refusalIn({ error }: { error?: Refusal }): Error {
   return error.problems ? new InvalidValues(error.message, error.problems) : new Error(error.message);
 }
 
+/** Why a change was last refused, by its path. Once such a change succeeds, a toast with that reason is outdated. */
+const latestRefusals = new Map<string, string>();
+
 /** Calls a route of the API. `params` fill in its path. `input` is the body of a POST, or else the query. */
 export async function call<Name extends keyof Api>(
   name: Name,
@@ -91,8 +94,12 @@ export async function call<Name extends keyof Api>(
     ? withRequestKey(JSON.stringify([path, input]), isKeyKept, send)
     : send());
   useIsSignedOut.setState(response.status === 401, true);
-  if (!response.ok) throw refusalIn(answer);
-  dismissWhere(isPassing);
+  if (!response.ok) {
+    const refusal = refusalIn(answer);
+    if (method !== 'GET') latestRefusals.set(path, refusal.message);
+    throw refusal;
+  }
+  dismissWhere((text) => isPassing(text) || (method !== 'GET' && text === latestRefusals.get(path)));
   return answer;
 }
 

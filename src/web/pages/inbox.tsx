@@ -67,9 +67,14 @@ function useCursor(questions: Question[]) {
     const next = questions[position];
     if (next) setCursor({ ...cursor, id: next.id, index: position });
   }
+  function move(step: number): void {
+    // Enter would press a button of the question that the cursor has left.
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    moveTo(index + step);
+  }
   return {
     current,
-    move: (step: number) => moveTo(index + step),
+    move,
     pointAt: (question: Question) => moveTo(questions.indexOf(question)),
     isRead: useHasSettled(cursor.passes),
   };
@@ -169,6 +174,7 @@ export function Inbox() {
               ref={question.id === scrollTo ? scrollIntoViewRef : undefined}
               aria-current={question === current}
               onPointerDown={() => pointAt(question)}
+              onFocus={() => pointAt(question)}
               className="aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
             >
               <div className="flex items-start gap-2.5 p-3.5">

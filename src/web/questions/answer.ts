@@ -21,16 +21,21 @@ type Refusals = Map<Question, string>;
 /** The kinds of question whose rejection stops the run or drops work, so that no agent is there to read a reason. */
 const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'checkpoint'];
 
-function noteLabel({ kind, isLate }: Question): string {
+/** The kinds of question on which a note may have the work done again, in place of what a bare approval does. */
+const BACK_TO_AUTHOR = ['story', 'review'];
+
+function noteLabel({ kind, isLate, taken }: Question): string {
   if (isLate) return 'Note, for the record';
+  if (taken) return 'Note, which goes to the lead or on record, since the task is yours';
   if (kind === 'change') return 'Note, which goes to its author or, if tests have changed, on record';
   if (kind === 'pick') return 'Note, with which the chosen work goes back to its author';
-  return kind === 'story' || kind === 'review'
-    ? 'Note, which goes to its author. Any change that it makes is checked again'
+  return BACK_TO_AUTHOR.includes(kind)
+    ? 'Note, which goes to its author first. What it changes or writes anew is checked and reviewed again'
     : 'Note, which goes to the crew';
 }
 
-function reasonLabel({ kind, isLate, reject }: Question): string {
+function reasonLabel({ kind, isLate, taken, reject }: Question): string {
+  if (taken) return 'Reason, which an agent reads only if you hand the task back';
   if (kind === 'gate') return 'Reason, which the nodes get if you retry the run';
   const isUnread = isLate || reject === GIVE_UP_RUN || ENDED_BY_REJECTION.includes(kind);
   return isUnread ? 'Reason, for the record' : 'Reason, which goes back to the crew';
@@ -84,10 +89,11 @@ function describeOutcomes(questions: Question[], command: 'approve' | 'reject'):
 async function answerWithWords(questions: Question[], verdict: keyof typeof DIALOGS): Promise<void> {
   const { command, submitLabel, noun, labelOf } = DIALOGS[verdict];
   const [label, ...otherLabels] = new Set(questions.map(labelOf));
+  const mayGoBack = verdict === 'note' && questions.every(({ kind }) => BACK_TO_AUTHOR.includes(kind));
   let refusals: Refusals = new Map();
   const words = await ask({
     title: `${submitLabel} ${questions.length === 1 ? 'this' : plural(questions.length, 'request')}`,
-    text: describeOutcomes(questions, command),
+    text: mayGoBack ? undefined : describeOutcomes(questions, command),
     submitLabel,
     field: otherLabels.length === 0 ? label : noun,
     draftKeys: questions.map(answerDraftKey),

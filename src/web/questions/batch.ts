@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/base/errors.ts';
+import { nothingWaits } from '../../core/commands/answers.ts';
 import type { QuestionReport } from '../../views/questions.ts';
 import { callCommand, isPassing } from '../data/api.ts';
 
@@ -19,10 +20,19 @@ function groupsOf<Question extends Asked>(questions: Question[]): Question[][] {
   return subjects.map((subject) => questions.filter((question) => subjectOf(question) === subject));
 }
 
-const send = ({ runId, id }: Asked, verdict: Verdict, reason?: string) =>
+const NO_LONGER_WAITS =
+  'That question has been answered or withdrawn meanwhile. If it is asked again, answer it there.';
+
+/** Sends a command that answers the question. The app shows no ids of questions, so its refusal names none. */
+export const callOnQuestion = ({ runId, id }: Asked, name: string, args: object) =>
+  callCommand(runId, name, { id, ...args }).catch((error) => {
+    throw messageOf(error) === nothingWaits(id) ? new Error(NO_LONGER_WAITS) : error;
+  });
+
+const send = (question: Asked, verdict: Verdict, reason?: string) =>
   verdict === 'reject'
-    ? callCommand(runId, 'reject', { id, reason })
-    : callCommand(runId, 'approve', { id, reason, always: verdict === 'always' });
+    ? callOnQuestion(question, 'reject', { reason })
+    : callOnQuestion(question, 'approve', { reason, always: verdict === 'always' });
 
 /** Gives one answer to several questions. Returns those for which it was not taken, each with the reason. */
 export async function sendBatch<Question extends Asked>(questions: Question[], verdict: Verdict, words?: string) {

@@ -1,4 +1,6 @@
 import { Link } from 'wouter';
+import { currentAttempt } from '../../core/state/attempt.ts';
+import { taskOf } from '../../core/state/run.ts';
 import { VERDICT_WORDS, verdictsDiffer } from '../../core/state/submission.ts';
 import { isOutOfRounds } from '../../kinds/prd/state.ts';
 import { directivesOf, type StoryView, storiesOf, takesDirectives } from '../../views/stories.ts';
@@ -49,6 +51,7 @@ function Story({ story, activityOf }: { story: StoryView; activityOf: ReturnType
   const { id, title, frontend, awaitsDirective, reviewers, criteria } = story;
   const status = shownStatus(report.tasks.find((task) => task.id === id) ?? story);
   const author = report.agents.find(({ taskId, status }) => taskId === id && status === 'running');
+  const isRedone = currentAttempt(taskOf(run, id)).reviews.length === 0 && status !== 'done';
   const verdicts = reviewers.flatMap(({ seat, name, review }) => (review ? [{ seat, name, ...review }] : []));
   return (
     <section className="card" aria-label={id}>
@@ -82,6 +85,7 @@ function Story({ story, activityOf }: { story: StoryView; activityOf: ReturnType
         <details key={seat} open={verdict !== 'approve' && status !== 'done'} className="border-t px-3.5 py-(--row)">
           <summary className="text-muted text-xs">
             {name} {VERDICT_WORDS[verdict]}
+            {isRedone && ' (of an earlier attempt)'}
           </summary>
           <Markdown text={feedback || 'It said no more.'} />
         </details>
@@ -98,6 +102,7 @@ export default function StoriesTab() {
     <Page wide>
       <div className={`grid grid-cols-1 items-start gap-4 ${takesDirectives(run) ? 'lg:grid-cols-[1fr_22rem]' : ''}`}>
         <div className="grid grid-cols-1 gap-3">
+          <OpenQuestions about={({ kind }) => kind === 'rounds'} />
           {stories.length === 0 && <Empty>The planner has not written the stories yet.</Empty>}
           {stories.map((story) => (
             <Story key={story.id} story={story} activityOf={activityOf} />

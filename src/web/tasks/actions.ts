@@ -11,6 +11,8 @@ export type TaskCard = BoardTask & {
   finished: boolean;
   /** The card is shown in a replay, so it offers no actions. */
   past?: boolean;
+  /** It is a node that asks no model, so nobody would read instructions. */
+  hasNoAuthor?: boolean;
   /** The name of its project, on the board of all projects. */
   origin?: string;
 };
@@ -58,7 +60,8 @@ function carryOut(card: TaskCard, { name, label, taskId, instructs }: TaskAction
   // The same action is offered on several pages, which share its draft.
   const draftKeys = [actionDraftKey(card.runId, name, taskId)];
   const text = caveatOf(name, card);
-  return ask({ title, text, draftKeys, submitLabel: label, field: 'Instructions for its author, if any', send });
+  const field = card.hasNoAuthor && taskId === card.id ? undefined : 'Instructions for its author, if any';
+  return ask({ title, text, draftKeys, submitLabel: label, field, send });
 }
 
 export const taskActions = (card: TaskCard): (MenuItem & TaskAction)[] =>

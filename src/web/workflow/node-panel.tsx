@@ -6,6 +6,7 @@ import { isFinished } from '../../core/state/run.ts';
 import { money } from '../../core/state/spend.ts';
 import { isClosed } from '../../core/state/task.ts';
 import { agentIdOf, artifactOf, isDisputed, type WorkflowNode, WRITER } from '../../kinds/workflow/state.ts';
+import { asksModel } from '../../plans/workflow-schema.ts';
 import { GivenNotes } from '../crew/given-notes.tsx';
 import { OpenQuestions } from '../questions/open-questions.tsx';
 import { useRun } from '../run/context.ts';
@@ -57,7 +58,8 @@ export function NodePanel({ node, follows }: { node: WorkflowNode; follows: bool
   const path = spec.contract.outputPath;
   const artifact = artifactOf(node);
   const row = report.tasks.find(({ id }) => id === spec.id);
-  const menuItems = row ? taskActions({ ...row, runId: run.id, finished: isFinished(run), past: replaying }) : [];
+  const card = { runId: run.id, finished: isFinished(run), past: replaying, hasNoAuthor: !asksModel(spec) };
+  const menuItems = row ? taskActions({ ...row, ...card }) : [];
   function stayAndAct(act: () => unknown): unknown {
     navigate(`/runs/${run.id}/workflow/${spec.id}`, { replace: true });
     return act();
@@ -88,7 +90,9 @@ export function NodePanel({ node, follows }: { node: WorkflowNode; follows: bool
         <OpenQuestions about={(subject) => 'taskId' in subject && subject.taskId === spec.id} />
       </div>
       {isDisputed(node) && (
-        <Note tone="warn">The judge still objected after the last repair: {artifact?.verdict?.feedback}</Note>
+        <Note tone="warn">
+          The judge did not accept this draft, and no repair is left: {artifact?.verdict?.feedback}
+        </Note>
       )}
       {node.rulingIs && <Note tone="warn">{LAPSED_RULING[node.rulingIs]}</Note>}
       {task.reason && (

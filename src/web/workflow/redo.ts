@@ -1,5 +1,5 @@
-import { callCommand } from '../data/api.ts';
 import type { Question } from '../questions/answer.ts';
+import { callOnQuestion } from '../questions/batch.ts';
 import { answerDraftKey } from '../run/word-drafts.ts';
 import { ask } from '../ui/ask.tsx';
 
@@ -12,5 +12,5 @@ export const askForRedo = (gate: Question) =>
     submitLabel: 'Redo',
     required: true,
     draftKeys: [answerDraftKey(gate)],
-    send: (reason) => callCommand(gate.runId, 'redo', { id: gate.id, reason }),
+    send: (reason) => callOnQuestion(gate, 'redo', { reason }),
   });
