@@ -27,3 +27,10 @@ test('a name that would be lost when the file is read is refused', ({ world }) =
   expect(() => editConfig(file, [change], () => [])).toThrow("can't be a name");
   expect(readFileSync(file, 'utf8')).toBe(OTHER);
 });
+
+test('the entries of a list keep their comments', ({ world }) => {
+  const before = 'permissions:\n  deny:\n    - git push # never\n    # secrets\n    - edit:.env\n    - rm # careful\n';
+  const file = put(world.dir, 'edited.yaml', before);
+  editConfig(file, [{ path: ['permissions', 'deny'], value: ['git push', 'edit:.env', 'curl'] }], () => []);
+  expect(readFileSync(file, 'utf8')).toBe(before.replace('- rm # careful', '- curl\n    # careful'));
+});

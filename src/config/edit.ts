@@ -1,7 +1,18 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { type Document, isCollection, isMap, isNode, isScalar, type Node, parseDocument, YAMLMap } from 'yaml';
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  parseDocument,
+  YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
 import { InputError } from '../core/base/errors.ts';
 import { invalidValues, type Problem } from '../core/base/problems.ts';
 import { lines } from '../core/base/text.ts';
@@ -26,11 +37,22 @@ function keyAsWritten(parent: unknown, name: string): unknown {
 
 const commentsOn = (node: unknown): string => (isNode(node) ? lines(node.commentBefore, node.comment) : '');
 
+/** Entries that stay in a list keep their comments. Those of the others go to its end, as they may be about more. */
+function keepEntryComments(old: YAMLSeq, list: YAMLSeq): void {
+  const left = [...old.items];
+  list.items = list.items.map((entry) => {
+    const at = left.findIndex((earlier) => String(earlier) === String(entry));
+    return at < 0 ? entry : left.splice(at, 1)[0];
+  });
+  list.comment = lines(...left.map(commentsOn)) || undefined;
+}
+
 /** Puts a node at a path. The key stays as it is, and the comments on the old value go to the new one. */
 function replace(document: Document, path: unknown[], node: Node): void {
   const old = document.getIn(path, true);
   if (isScalar(old) && isScalar(node)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
   else node.commentBefore = commentsOn(old) || undefined;
+  if (isSeq(old) && isSeq(node)) keepEntryComments(old, node);
   document.setIn(path, node);
 }
 

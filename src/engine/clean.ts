@@ -112,14 +112,14 @@ export async function clean(
     return { ...result, deleted: true };
   }
 
+  // The write-ahead log holds pages twice, so it would count as in use and then as freed.
+  journal.shrink();
   const usedBytes = (await bytesIn(stateDir)) + (folders.workFolder ? await bytesIn(folders.workFolder) : 0);
-  const logBytes = journal.logSize();
   const runs: CleanedRun[] = [];
   for (const row of journal.list({ project })) {
     const result = isOver(row) && (only?.includes(row.id) ?? true) ? await cleanRun(row) : undefined;
     if (result && (result.worktrees > 0 || result.deleted || result.kept.length > 0)) runs.push(result);
   }
-  const shrinks = runs.some(({ deleted }) => deleted);
-  if (shrinks && !dryRun) journal.shrink();
-  return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, shrinks ? logBytes : 0), runs };
+  if (!dryRun && runs.some(({ deleted }) => deleted)) journal.shrink();
+  return { dryRun, usedBytes, freedBytes: runs.reduce((sum, run) => sum + run.bytes, 0), runs };
 }

@@ -6,6 +6,10 @@ import { Git, splitNul, userEnv } from '../git/git.ts';
 const MAX_FILE_BYTES = 1_000_000;
 const MAX_ENTRIES = 2000;
 
+/** The folder at this path or, if it is half typed or names a file, the nearest one above it. */
+export const nearestFolder = (path: string): string =>
+  dirname(path) === path || (existsSync(path) && statSync(path).isDirectory()) ? path : nearestFolder(dirname(path));
+
 /** The folders in a folder, for choosing a project. Files and hidden folders are left out. */
 export function foldersIn(path: string) {
   try {

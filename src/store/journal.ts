@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { and, between, desc, eq, gt, inArray, max, sql } from 'drizzle-orm';
 import { branchPrefix } from '../core/base/branches.ts';
 import { InputError, messageOf } from '../core/base/errors.ts';
@@ -200,11 +199,6 @@ export class Journal {
   delete(runId: string): void {
     this.#db.delete(runs).where(eq(runs.id, runId)).run();
     this.#db.$client.pragma('incremental_vacuum');
-  }
-
-  /** The size of the write-ahead log, which `shrink` frees. */
-  logSize(): number {
-    return statSync(`${this.#db.$client.name}-wal`, { throwIfNoEntry: false })?.size ?? 0;
   }
 
   /** Gives the space of deleted runs back, by merging and emptying the write-ahead log. It may wait for other readers. */

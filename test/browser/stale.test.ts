@@ -97,6 +97,22 @@ test('Stats and Try do what their lists show, and a dev server does not read Run
   expect(await page.getByRole('button', { name: 'Stop the server' }).count()).toBe(0);
 });
 
+test('Stats follows the tasks that end, and Browse opens beside a half-typed path', async ({ world, crew, page }) => {
+  world.init();
+  crew.play = planning(['a']);
+  const server = await world.serve();
+  await page.goto(server.link.replace('/?', '/stats?'));
+  await see(page, 'No task that has landed or failed');
+  await world.api('/runs', { project: world.repo, task: 'Build it.' });
+  await see(page, 'From 1 run.');
+
+  page.excused.push(/status of 400/);
+  await page.goto(`${server.url}/new`);
+  await page.getByLabel('Repository').fill(world.repo.slice(0, -1));
+  await press(page, 'Browse…');
+  await page.getByRole('dialog').getByRole('button', { name: 'repo', exact: true }).waitFor();
+});
+
 test('the form for a pull request keeps its boxes over a reload', async ({ world, crew, page }) => {
   world.init();
   crew.play = planning(['a']);

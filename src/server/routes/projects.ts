@@ -7,7 +7,7 @@ import { plural } from '../../core/base/text.ts';
 import { noteFields } from '../../core/commands/knowledge.ts';
 import { boardsPage } from '../../engine/boards.ts';
 import type { Cleaned } from '../../engine/clean.ts';
-import { browse, foldersIn } from '../../engine/files.ts';
+import { browse, foldersIn, nearestFolder } from '../../engine/files.ts';
 import { preview } from '../../engine/settings.ts';
 import { absolutePath } from '../../engine/start/absolute-path.ts';
 import { outlineOf } from '../../engine/start/source.ts';
@@ -33,9 +33,9 @@ function requireNothingKept({ runs, dryRun }: Cleaned): void {
 
 export const projectRoutes = {
   'GET /folders': route(
-    'The folders in a folder; by default, in your home',
-    z.object({ path: absolutePath.optional() }),
-    ({ path }) => foldersIn(path ?? homedir()),
+    'The folders in a folder; by default, in your home. With `near`, in the nearest folder at or above that path',
+    z.object({ path: absolutePath.optional(), near: absolutePath.optional() }),
+    ({ path, near }) => foldersIn(path ?? nearestFolder(near ?? homedir())),
   ),
 
   'GET /preview': route(

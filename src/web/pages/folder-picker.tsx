@@ -3,15 +3,22 @@ import { useState } from 'react';
 import { useApi } from '../data/use-api.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Button, Empty, Loading, Omitted } from '../ui/primitives.tsx';
+import { isFullPath } from './full-path.ts';
 
-export function FolderPicker({ start, onPick }: { start?: string; onPick(path?: string): void }) {
+export function FolderPicker({ start, onPick }: { start: string; onPick(path?: string): void }) {
   // `from` is the folder in which this one was chosen. It is the way up from a folder that can't be read.
-  const [{ path, from }, setPlace] = useState<{ path?: string; from?: string }>({ path: start || undefined });
-  const { data, error } = useApi('GET /folders', {}, { path });
+  const [{ path, from }, setPlace] = useState<{ path?: string; from?: string }>({});
+  const near = path === undefined && isFullPath(start) ? start : undefined;
+  const { data, error } = useApi('GET /folders', {}, { path, near });
   return (
     <Dialog title="Choose a folder" onClose={() => onPick()}>
       <div className="flex items-center gap-2">
-        <Button repeats label="Up" waiting={!data && !error} onClick={() => setPlace({ path: data?.parent ?? from })}>
+        <Button
+          repeats
+          label="Up"
+          waiting={!data && !error}
+          onClick={() => setPlace({ path: data?.parent ?? from ?? '~/' })}
+        >
           <ArrowUp />
         </Button>
         <span className="truncate font-mono text-xs">{data?.path ?? path}</span>

@@ -217,7 +217,7 @@ export default function NewRun() {
           />
         </Dialog>
       )}
-      {picking && <FolderPicker start={previewError ? undefined : typedPath.trim()} onPick={pick} />}
+      {picking && <FolderPicker start={typedPath.trim()} onPick={pick} />}
     </Page>
   );
 }

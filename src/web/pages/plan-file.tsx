@@ -4,10 +4,10 @@ import type { Api } from '../../server/api.ts';
 import { useApi } from '../data/use-api.ts';
 import { afterClick } from '../ui/clicks.ts';
 import { Button, Field, Note, Scroll } from '../ui/primitives.tsx';
+import { isFullPath } from './full-path.ts';
 import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
-const pathIn = (dir: string, path: string): string =>
-  /^([\\/]|~\/|[a-z]:)/i.test(path.trim()) ? path.trim() : `${dir}/${path.trim()}`;
+const pathIn = (dir: string, path: string): string => (isFullPath(path.trim()) ? path.trim() : `${dir}/${path.trim()}`);
 
 /** What is understood of the file that the form names. While its path is being typed, nothing is read. */
 export function useOutline(dir: string, isShown: boolean) {

@@ -56,7 +56,12 @@ export default function StatsPage() {
   const [search, setSearch] = useQuery();
   const projects = useSummaries((summaries) => summaries.projects);
   const project = projects.find(({ dir }) => dir === search.get('project'))?.dir;
-  const { data, error } = useApi('GET /stats', {}, { project });
+  // The figures are read again whenever a task has ended.
+  const ended = useSummaries(
+    ({ runs }) =>
+      runs.flatMap(({ tasks }) => tasks).filter(({ status }) => status === 'done' || status === 'failed').length,
+  );
+  const { data, error } = useApi('GET /stats', {}, { project }, ended);
   return (
     <Page title="Stats">
       <select

@@ -91,8 +91,8 @@ export function Card({
 }) {
   return (
     <section className={`card flex flex-col ${className}`} aria-label={title}>
-      <div className="flex h-10 shrink-0 items-center justify-between gap-2 border-b pr-1.5 pl-3.5">
-        <h2 className="truncate font-semibold">{title}</h2>
+      <div className="flex min-h-10 shrink-0 items-center justify-between gap-2 border-b pr-1.5 pl-3.5">
+        <h2 className="line-clamp-2 font-semibold">{title}</h2>
         {action}
       </div>
       {children}
