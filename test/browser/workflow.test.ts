@@ -29,7 +29,7 @@ test('a workflow shows its stages, verdicts, repairs and artifacts, and its gate
   await page.goto(server.link);
   await see(page, 'Nothing needs you');
   await page.goto(`${server.url}/new?${new URLSearchParams({ from: 'file', project: world.repo })}`);
-  await see(page, 'Only a workflow can run without a repository');
+  await see(page, 'A workflow needs no repository');
   expect(page.problems.splice(0)).toEqual([expect.stringContaining('400')]);
   await page.getByLabel('File').fill(plan);
   await page.getByLabel('File').blur();
@@ -92,4 +92,20 @@ test("a workflow's budget is set from its question", async ({ world, crew, page 
   await press(page, 'Set');
   await see(page, '2 of 2 done');
   expect((await world.status()).budgetUsd).toBe(10);
+});
+
+test('Start says so if it would drop options, since the typed file turns out to be a workflow', async ({
+  world,
+  page,
+}) => {
+  world.init();
+  const plan = put(world.dir, 'plan.json', JSON.stringify(planOf(stage('s', [node('a')]))));
+  await page.goto((await world.serve()).link.replace('/?', `/new?from=file&project=${world.repo}&`));
+  await page.getByLabel('Checks').fill('false');
+  await page.getByLabel('File').fill(plan);
+  await page.keyboard.press('Enter');
+  await see(page, 'That file is a workflow');
+  await page.getByLabel('Checks').waitFor({ state: 'detached' });
+  await press(page, 'Start the run');
+  await page.waitForURL(/\/runs\//);
 });

@@ -188,3 +188,10 @@ test('a reason names its decision, wherever it is moved in the queue', () => {
     /Never tabs\s+<\/quote>\s+The user wrote that when rejecting this:\s+<.*>\s+Use tabs/,
   );
 });
+
+test('an edit that takes a mention out says that the message still goes there', () => {
+  const sim = Sim.planned(['a', 'b']);
+  sim.steer('agent_message', { to: 'developer-1', content: 'You and @developer-2' });
+  const messageId = [...sim.run.posts.keys()].at(-1);
+  expect(sim.steer('edit_message', { messageId, content: 'Only you' })).toContain('still goes to developer-2');
+});

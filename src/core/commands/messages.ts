@@ -124,7 +124,11 @@ export const messageCommands = [
       const edited = waitingPost(run, messageId);
       const others = mentioned(run, text).filter((agentId) => !recipientsOf(edited).includes(agentId));
       const caveat = others.length > 0 ? ` It does not go to ${listed(others)}, since an edit adds no recipient.` : '';
-      return done(`${messageId} is changed.${caveat}`, { type: 'message.edited', id: edited.id, text });
+      const dropped = mentioned(run, edited.text).filter(
+        (agentId) => recipientsOf(edited).includes(agentId) && !mentioned(run, text).includes(agentId),
+      );
+      const reminder = dropped.length > 0 ? ` It still goes to ${listed(dropped)}, unless you withdraw it.` : '';
+      return done(`${messageId} is changed.${caveat}${reminder}`, { type: 'message.edited', id: edited.id, text });
     },
   }),
 

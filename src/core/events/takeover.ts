@@ -62,6 +62,7 @@ export const takeoverEvents = {
   'takeover.ended': defineEvent({ taskId }, (run, { taskId }) => {
     const task = taskOf(run, taskId);
     task.agentId = task.takeover?.from;
+    updateTakeover(run, taskId, { isHandedBack: true });
     endTakeover(task);
   }),
 };

@@ -43,6 +43,8 @@ export interface Takeover {
   /** The agent that had the task, and gets it back. */
   from?: string;
   folder?: string;
+  /** Set once the task has gone back to the crew. The folder no longer holds its latest work then. */
+  isHandedBack?: true;
   /** The attempt for which the run's branch was last merged into the folder. */
   attempt: number;
   /** The files that this merge left with conflict markers. */

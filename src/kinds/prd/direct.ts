@@ -24,6 +24,7 @@ function refuseUnlessReviewed({ run, agent }: Call, task: Task): void {
   if (task.paused) refuse(`${task.id} is paused. It must be resumed first.`);
   if ((task.phase === 'queued' && !task.beforeReview) || (task.phase === 'held' && !task.referral))
     refuse(`${task.id} is approved already.`);
+  if (!isReferred(task) && !agent) refuse(`${task.id} is being worked on or reviewed. Decide when its reviews are in.`);
   if (!isReferred(task) || (agent && isUnread(run, task))) {
     refuse(`You don't have the reviews of ${task.id} yet. End your turn: they come when all are in.`);
   }

@@ -11,7 +11,7 @@ import type { KindDefinition } from '../definition.ts';
 import { beginFromRequest } from './begin.ts';
 import { direct } from './direct.ts';
 import { afterPrdEvent, prdEvents } from './events.ts';
-import { askPlanner, watchRounds } from './planner.ts';
+import { askPlanner, watchRounds, withdrawStaleReviews } from './planner.ts';
 import { prdLongTexts, renderPrdTurn } from './prompts.ts';
 import { prdQuestions } from './questions.ts';
 import { executorModel, storiesBlockedBy, storyNeeds, storyReviewers } from './state.ts';
@@ -47,7 +47,7 @@ export const prdKind: KindDefinition = {
   agentsUseCommands: true,
   leadSumsUp: false,
   usesRoleSettings: true,
-  rules: [...TASK_RULES, watchRounds, ...AGENT_RULES],
+  rules: [withdrawStaleReviews, ...TASK_RULES, watchRounds, ...AGENT_RULES],
   commands: [direct, ...KERNEL_COMMANDS.map((command) => (command === forceReady ? forceReadyByUser : command))],
   leadTools: ['direct', 'declare_tasks', 'task_status', 'decision', 'help'],
 

@@ -8,11 +8,11 @@ import { EVENTUALLY } from '../../core/rules/rule.ts';
 import { isDue } from '../../core/rules/turns.ts';
 import { hasOpenQuestion } from '../../core/state/approval.ts';
 import { verdictsOf } from '../../core/state/attempt.ts';
-import { agentOf, type Run } from '../../core/state/run.ts';
+import { agentOf, type Run, tasksOf } from '../../core/state/run.ts';
 import { VERDICT_WORDS } from '../../core/state/submission.ts';
-import type { Task } from '../../core/state/task.ts';
+import { isClosed, type Task } from '../../core/state/task.ts';
 import { referralPrompt } from './prompts.ts';
-import { isOutOfRounds, roundsPerGrant } from './state.ts';
+import { isOutOfRounds, isUnread, roundsPerGrant } from './state.ts';
 
 /** Asks the planner to decide on a reviewed story. If two of its turns decide nothing, a person is asked. */
 export function askPlanner(run: Run, task: Task): Event[] {
@@ -25,6 +25,14 @@ export function askPlanner(run: Run, task: Task): Event[] {
   const summary = `The planner twice decided nothing on ${taskId} (${verdicts || 'no reviews'}). It said: ${oneLine(agentOf(run, LEAD).words, 600) || 'nothing'}`;
   return [{ type: 'task.held', taskId }, ask(run, { kind: 'story', taskId }, summary)];
 }
+
+/** Withdraws the reviews of stories that have ended before the planner read them, so that they cost it no turn. */
+export const withdrawStaleReviews = (run: Run): Event[] =>
+  tasksOf(run).flatMap((task): Event[] =>
+    task.referral && isClosed(task) && isUnread(run, task)
+      ? [{ type: 'message.withdrawn', id: task.referral.messageId }]
+      : [],
+  );
 
 /** Asks a person for more turns when the planner needs one and has used them all. */
 export function watchRounds(run: Run): Event[] {

@@ -114,3 +114,13 @@ test('a reason gets a story without attempts another one, and the reply says so'
   expect(sim.steer('reject', { id, reason: 'Use euros' })).toBe(`Rejected ${id}: send it back.`);
   expect(sim.task('a').status).toBe('running');
 });
+
+test('a story that is skipped after the run was given up costs the planner no turn', () => {
+  const sim = prd([{ id: 'a' }, { id: 'b', dependsOn: ['a'] }], { limits: { rounds: 1 } });
+  expect(sim.refusal('user', 'direct', directive('APPROVE'))).toContain('Decide when its reviews are in');
+  sim.deliver('developer-1').end('lead').steer('direct', directive('APPROVE'));
+  sim.deliver(sim.task('b').agentId);
+  sim.steer('reject', { id: sim.report.waitingFor[0].id });
+  sim.steer('direct', directive('SKIP', { taskId: 'b' }));
+  expect(sim.report).toMatchObject({ status: 'done', waitingFor: [] });
+});

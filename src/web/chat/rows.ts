@@ -132,6 +132,9 @@ function noteRows({ run, history, level }: RunView, agentId: string | undefined)
     .map(({ seq, at, text }) => ({ kind: 'note', key: `n${seq}`, at, text }));
 }
 
+/** What the heading of a message says. Messages that follow each other share it if it is the same. */
+const headingOf = (row: Row) => row.kind === 'message' && JSON.stringify([row.from, row.voice, row.post?.to]);
+
 /** Merges consecutive steps into one row, and marks each message that continues the one before it. */
 function groupRows(rows: Row[]): Row[] {
   const grouped: Row[] = [];
@@ -141,8 +144,7 @@ function groupRows(rows: Row[]): Row[] {
       last.items.push(...row.items);
       continue;
     }
-    const continues =
-      row.kind === 'message' && last?.kind === 'message' && last.from === row.from && last.voice === row.voice;
+    const continues = row.kind === 'message' && last !== undefined && headingOf(last) === headingOf(row);
     grouped.push({ ...row, continues });
   }
   return grouped;

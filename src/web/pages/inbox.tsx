@@ -57,6 +57,7 @@ function Entry({ question, isGone }: { question: Listed; isGone: boolean }) {
  */
 function useCursor(questions: Question[]) {
   const [cursor, setCursor] = useState<{ id?: string; index: number; passes: number }>({ index: 0, passes: 0 });
+  const [isOff, setOff] = useState(false);
   const found = questions.findIndex(({ id }) => id === cursor.id);
   const index = found >= 0 ? found : Math.max(0, Math.min(cursor.index, questions.length - 1));
   const current = questions[index];
@@ -70,12 +71,18 @@ function useCursor(questions: Question[]) {
   function move(step: number): void {
     // Enter would press a button of the question that the cursor has left.
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-    moveTo(index + step);
+    moveTo(isOff ? index : index + step);
+    setOff(false);
+  }
+  /** After a click on a row that takes no keys, they act on none until the cursor is moved. */
+  function pointAt(question: Question): void {
+    moveTo(questions.indexOf(question));
+    setOff(!questions.includes(question));
   }
   return {
-    current,
+    current: isOff ? undefined : current,
     move,
-    pointAt: (question: Question) => moveTo(questions.indexOf(question)),
+    pointAt,
     isRead: useHasSettled(cursor.passes),
   };
 }
@@ -119,13 +126,13 @@ export function Inbox() {
   }
 
   useKeys((event) => {
-    if (!current || !isShortcut(event)) return false;
+    if (selectable.length === 0 || !isShortcut(event)) return false;
     const key = event.key.toLowerCase();
     const [verdict, step] = [verdictOf(key, event), STEP[key]];
     const isText = continuesTyping(event);
     if (step) move(step);
     else if (isText) return false;
-    else if (key === 'x') toggle(current.id);
+    else if (key === 'x' && current) toggle(current.id);
     else if (verdict && !event.repeat) answerChosen(verdict);
     else return false;
     setUsesKeys(true);
@@ -197,7 +204,7 @@ export function Inbox() {
           </Empty>
         )}
       </div>
-      {current && (
+      {selectable.length > 0 && (
         <p className="text-center text-muted text-xs max-md:hidden">
           J and K move · X selects · A approves · N approves with a note · Shift A always allows · R rejects
         </p>

@@ -17,12 +17,13 @@ import { Tabs } from '../ui/tabs.tsx';
 import { FolderPicker } from './folder-picker.tsx';
 import { forgeRequestOf, PullRequestField } from './forge-fields.tsx';
 import { InstallAdapter } from './install-adapter.tsx';
-import { fileRequestOf, PlanFile, runsWithoutPlanner, useOutline } from './plan-file.tsx';
+import { fileRequestOf, PlanFile, readOutline, runsWithoutPlanner, useOutline } from './plan-file.tsx';
 import { attachmentsOfRun, RunAttachments } from './run-attachments.tsx';
 import {
   clearRunDraft,
   dismissMayHaveStarted,
   editRunDraft,
+  type RunDraft,
   sendRunDraft,
   useIsRunDraftBegun,
   useMayHaveStarted,
@@ -45,6 +46,15 @@ const fieldsOf = (source: string, kind: RunKind): string[] => [
   ...optionsOf(kind),
   ...(kind === 'workflow' ? [] : ['pr']),
 ];
+
+/** Start may be pressed before the file has been read, while the form still shows options that a workflow would ignore. */
+async function refuseOptionsOfOtherKind(dir: string, draft: RunDraft, shown: RunKind): Promise<void> {
+  const isIgnored = (name: string) => draft[name] !== undefined && !optionsOf('workflow').includes(name);
+  if (optionsOf(shown).some(isIgnored) && (await readOutline(dir, draft)).kind === 'workflow')
+    throw new Error(
+      'That file is a workflow, which does not take all the options that you set. Start again to run it without those.',
+    );
+}
 
 /** The repository in the form. One that a link names goes into the draft and out of the address, so it counts once. */
 function useTypedPath(): string {
@@ -92,9 +102,7 @@ function usePreview(typedPath: string) {
 const PreviewNotes = ({ error, warnings, fromFile }: { error?: string; warnings?: string[]; fromFile: boolean }) => (
   <>
     {error && (
-      <Note tone={fromFile ? 'warn' : 'bad'}>
-        {fromFile ? `Only a workflow can run without a repository. ${error}` : error}
-      </Note>
+      <Note tone={fromFile ? 'warn' : 'bad'}>{fromFile ? `${error} (A workflow needs no repository.)` : error}</Note>
     )}
     {warnings?.map((text) => (
       <Note key={text} tone="warn">
@@ -138,6 +146,7 @@ export default function NewRun() {
 
   async function requestRun(): Promise<void> {
     const dir = typedPath.trim();
+    if (fromFile && !outline.data) await refuseOptionsOfOtherKind(dir, draft, kind);
     const job = fromFile ? fileRequestOf(dir, draft, outline.data) : taskRequestOf(draft);
     const config = overridesOf(draft, kind, await awaitPreview());
     const attachments = await attachmentsOfRun();

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { dotted, plural } from '../../core/base/text.ts';
 import type { Api } from '../../server/api.ts';
+import { call } from '../data/api.ts';
 import { useApi } from '../data/use-api.ts';
 import { afterClick } from '../ui/clicks.ts';
 import { Button, Field, Note, Scroll } from '../ui/primitives.tsx';
@@ -9,13 +10,17 @@ import { editRunDraft, type RunDraft, useRunDraft } from './run-draft.ts';
 
 const pathIn = (dir: string, path: string): string => (isFullPath(path.trim()) ? path.trim() : `${dir}/${path.trim()}`);
 
+const queryOf = (dir: string, { plan = '', tag }: RunDraft) => ({ file: pathIn(dir, plan), ...(tag && { tag }) });
+
+export const readOutline = (dir: string, draft: RunDraft) => call('GET /outline', {}, queryOf(dir, draft));
+
 /** What is understood of the file that the form names. While its path is being typed, nothing is read. */
 export function useOutline(dir: string, isShown: boolean) {
-  const { plan = '', tag } = useRunDraft();
+  const draft = useRunDraft();
   const [isTyping, setTyping] = useState(false);
-  const isRead = isShown && !isTyping && plan.trim() !== '';
+  const isRead = isShown && !isTyping && Boolean(draft.plan?.trim());
   return {
-    ...useApi(isRead ? 'GET /outline' : undefined, {}, { file: pathIn(dir, plan), ...(tag && { tag }) }),
+    ...useApi(isRead ? 'GET /outline' : undefined, {}, queryOf(dir, draft)),
     setTyping,
   };
 }
@@ -140,6 +145,7 @@ export function PlanFile({ outline, suggestions }: { outline: ReturnType<typeof 
             editRunDraft({ plan: value });
           }}
           onBlur={() => afterClick(() => setTyping(false))}
+          onKeyDown={({ key }) => key === 'Enter' && setTyping(false)}
         />
       </Field>
       <datalist id="plans">

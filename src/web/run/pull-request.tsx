@@ -110,7 +110,11 @@ function Actions({ pullRequest: { state, url, pushed, following, trouble } }: { 
   const couldBeReady = !isBehind && state === 'draft' && !isUnfinished(report);
   return (
     <>
-      {state === 'requested' && <Button onClick={withdraw}>Do without one</Button>}
+      {state === 'requested' && (
+        <Button title="It is too late for this once the push has begun" onClick={withdraw}>
+          Do without one
+        </Button>
+      )}
       {isBehind && <Button onClick={update}>Push and update</Button>}
       {couldBeReady && <Button onClick={() => publish({ draft: false })}>Mark as ready</Button>}
       <Button

@@ -73,7 +73,8 @@ export function TaskPanel({ task, card, onClose }: { task: Task; card: TaskCard;
     return workedOn && publicId(workedOn) === taskId;
   });
   // Once a task is handed back, the work goes on in an agent's folder. One that ends unfinished leaves it in the user's.
-  const usersFolder = (card.taken || (isClosed(task) && task.phase !== 'done')) && task.takeover?.folder;
+  const isLeftWithUser = isClosed(task) && task.phase !== 'done' && !task.takeover?.isHandedBack;
+  const usersFolder = (card.taken || isLeftWithUser) && task.takeover?.folder;
   return (
     <aside
       aria-label={`Task ${taskId}`}

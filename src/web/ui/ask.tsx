@@ -100,6 +100,7 @@ export function QuestionDialog() {
   const { open } = useQuestion();
   const [refusal, setRefusal] = useState<Refusal>();
   const field = useFollowedField(open);
+  const [edited, setEdited] = useState<OpenQuestion>();
   useEffect(() => onReconnect(() => setRefusal(afterOutage)), []);
   if (!open) return null;
   const { draftKeys, answer, send, value } = open;
@@ -116,6 +117,9 @@ export function QuestionDialog() {
     answer(text);
   }
 
+  /** Drafts that were typed one by one, and are only shown together here, are not this dialog's to discard. */
+  const cancel = () => (draftKeys.length > 1 && edited !== open ? answer() : finish());
+
   const refuse = (text: string) =>
     useQuestion.getState().open === open ? setRefusal({ of: open, text }) : toast(text, 'bad');
 
@@ -131,7 +135,7 @@ export function QuestionDialog() {
 
   return (
     <Dialog key={draftKeys.join()} title={open.title} onClose={() => answer()}>
-      <Form submitLabel={open.submitLabel} cancelLabel={open.cancelLabel} onSubmit={submit} onCancel={() => finish()}>
+      <Form submitLabel={open.submitLabel} cancelLabel={open.cancelLabel} onSubmit={submit} onCancel={cancel}>
         {open.text && <p className="break-words text-muted">{open.text}</p>}
         {error && !open.field && <Note tone="bad">{error}</Note>}
         {open.field && (
@@ -144,7 +148,10 @@ export function QuestionDialog() {
                 rows={3}
                 ref={field}
                 defaultValue={draftedIn(draftKeys) || value}
-                onChange={({ target }) => keep(target.value)}
+                onChange={({ target }) => {
+                  setEdited(open);
+                  keep(target.value);
+                }}
               />
             )}
           </Field>
