@@ -38,7 +38,7 @@ export interface TaskReport extends Spend {
   stopped?: true;
   /** Set if `status` says that an agent is at work, but none may be, since the run is paused or over its budget. */
   onHold?: true;
-  /** Set while an agent that works on it waits for a person to answer about a permission, its provider or its breakdown, or a reviewer gave no verdict. */
+  /** Set while one of its agents waits for a person's answer, or a person is asked in place of a reviewer. */
   waitsForUser?: true;
   /** Set if it has been paused. A task that is blocked as well has the status `blocked`. */
   paused?: true;
