@@ -133,8 +133,8 @@ export function Inbox() {
               isHeld={isHeld}
               ref={question.id === scrollTo ? scrollIntoViewRef : undefined}
               aria-current={question === current}
-              onPointerDown={() => pointAt(question)}
-              onFocus={() => pointAt(question)}
+              onPointerDown={() => isGone || pointAt(question)}
+              onFocus={() => isGone || pointAt(question)}
               className="aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
             >
               <div className="flex items-start gap-2.5 p-3.5">
