@@ -50,3 +50,23 @@ test('the app shows the candidates side by side, and the user picks one', async 
   await page.goto(`${server.url}/runs/${runId}/candidates`);
   await see(column('api#3'), 'Written by developer-3');
 });
+
+test('the tab stays on its task when an earlier one gets candidates', async ({ world, crew, page }) => {
+  world.init();
+  world.configure({ limits: { bestOf: 2 }, review: { reviewers: [], candidates: 'person' } });
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  const tasks = [{ taskId: 'first', dependsOn: ['zero'] }, { taskId: 'zero', bestOf: 1 }, 'second'];
+  crew.play = planning(tasks, async (turn) => {
+    if (turn.taskId === 'zero') await released;
+    return turn.deliver();
+  });
+  await open(world, page);
+  await press(page, 'candidates', 'link');
+  await page.getByRole('region', { name: 'second#1' }).waitFor();
+  release();
+  await page.getByLabel('Tasks with candidates').getByText('Do first.').waitFor();
+  expect(await page.getByRole('region', { name: 'second#1' }).count()).toBe(1);
+});

@@ -15,7 +15,7 @@ import { passOnWords, tell } from './inbox.ts';
 import { decisionNoted } from './knowledge.ts';
 import { abandonRun } from './lifecycle.ts';
 import { planQuestion } from './plan-review.ts';
-import { GIVE_UP_RUN, MAX_SUMMARY_CHARS, type QuestionType, type QuestionTypes } from './question.ts';
+import { GIVE_UP_RUN, MAX_SUMMARY_CHARS, type QuestionType, type QuestionTypes, STOP_RUN } from './question.ts';
 import { sendBack } from './send-back.ts';
 import { stallMessages, stallOf } from './stall.ts';
 import { takeoverQuestion } from './takeover.ts';
@@ -179,7 +179,7 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
   },
   environment: environmentQuestion,
   budget: {
-    choices: (_subject, run) => ({ approve: `raise the budget to ${usd(raisedLimit(run))}`, reject: 'stop the run' }),
+    choices: (_subject, run) => ({ approve: `raise the budget to ${usd(raisedLimit(run))}`, reject: STOP_RUN }),
     onAnswer: (run, _subject, answer) =>
       answer.approved
         ? [{ type: 'budget.set', limit: raisedLimit(run) }, ...passOnWords(run, LEAD, answer)]
@@ -188,11 +188,11 @@ const KERNEL_QUESTIONS: Pick<QuestionTypes, Subjects['kernel']['kind']> = {
     isObsolete: (run) => !isOverBudget(run),
   },
   pause: {
-    choices: () => ({ approve: 'go on', reject: 'stop the run' }),
+    choices: () => ({ approve: 'go on', reject: STOP_RUN }),
     onAnswer: goOnOrStop,
   },
   provider: {
-    choices: () => ({ approve: 'try again', reject: 'stop the run' }),
+    choices: () => ({ approve: 'try again', reject: STOP_RUN }),
     onAnswer: goOnOrStop,
   },
   stall: {

@@ -6,7 +6,7 @@ import { planStartsAt } from '../state/plan-review.ts';
 import { agentOf, hasLead, type Run, tasksOf } from '../state/run.ts';
 import { isClosed } from '../state/task.ts';
 import { passOnWords, tell } from './inbox.ts';
-import { ask, type QuestionType } from './question.ts';
+import { ask, type QuestionType, STOP_RUN } from './question.ts';
 import { EVENTUALLY, type RuleContext } from './rule.ts';
 import { hasWakingMessage } from './turns.ts';
 
@@ -44,7 +44,7 @@ export function reviewPlan(run: Run, context: RuleContext): Event[] {
 export const planQuestion: QuestionType<SubjectOf<'plan'>> = {
   choices: (_subject, run) => ({
     approve: tasksOf(run).every(isClosed) ? 'end the run, since no task is left' : 'start the work',
-    reject: hasLead(run) ? 'send it back with your reason, or with none stop the run' : 'stop the run',
+    reject: hasLead(run) ? 'send it back with your reason, or with none stop the run' : STOP_RUN,
   }),
   summary: planSummary,
   onAnswer(run, _subject, answer) {

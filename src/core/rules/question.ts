@@ -18,6 +18,9 @@ export interface QuestionType<About extends Subject> {
 /** The outcome of a rejection that fails the run. */
 export const GIVE_UP_RUN = 'give up the run';
 
+/** The outcome of a rejection that stops the run. */
+export const STOP_RUN = 'stop the run';
+
 export const MAX_SUMMARY_CHARS = 2000;
 
 export type QuestionTypes = { [Name in Subject['kind']]: QuestionType<SubjectOf<Name>> };

@@ -1,5 +1,5 @@
 import { declaredTasks, isUndecided } from './candidates.ts';
-import { type Run, taskOf, tasksOf } from './run.ts';
+import { approvalsOf, type Run, taskOf, tasksOf } from './run.ts';
 import { isTaken, isWithUser } from './takeover.ts';
 import { isClosed, isSatisfied, type Task } from './task.ts';
 
@@ -101,9 +101,14 @@ const STATUS_BY_PHASE = {
   working: 'running',
   submitted: 'running',
   review: 'in_review',
-  held: 'awaiting_approval',
   queued: 'checking',
 } as const;
+
+/** The question about a held task may have been withdrawn until earlier work is done again. */
+const statusOfHeld = (run: Run, { id }: Task): TaskStatus =>
+  approvalsOf(run).some(({ subject }) => 'taskId' in subject && subject.taskId === id)
+    ? 'awaiting_approval'
+    : 'pending';
 
 /** Every task but the candidates with its status, in the order they were declared. */
 export function statuses(run: Run): [Task, TaskStatus][] {
@@ -116,6 +121,8 @@ export function statuses(run: Run): [Task, TaskStatus][] {
       case 'open':
         if (isUndecided(task)) return 'running';
         return isReady(run, task) ? 'ready' : 'pending';
+      case 'held':
+        return statusOfHeld(run, task);
       case 'done':
       case 'failed':
       case 'skipped':

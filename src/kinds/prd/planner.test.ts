@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { prd } from '../../../test/helpers/prd-sim.ts';
 import { Sim } from '../../../test/helpers/sim.ts';
 import { phaseOf } from '../../views/agent-phase.ts';
+import { plannedTasks } from '../../views/plan.ts';
 import { directivesOf, storiesOf } from '../../views/stories.ts';
 
 const direct = (sim, action, taskId, more = {}) =>
@@ -205,4 +206,9 @@ test('a reviewer that gives no verdict holds nothing up: the planner hears that 
   direct(sim, 'REVIEW', 'a');
   sim.end('lead');
   expect(sim.busy).toEqual(['code-reviewer-1', 'code-reviewer-3']);
+});
+
+test('the plan gives each of the stories that run one at a time a step of its own', () => {
+  const { run } = prd([{ id: 'a' }, { id: 'b' }, { id: 'c' }]);
+  expect(plannedTasks(run).map(({ step }) => step)).toEqual([1, 2, 3]);
 });

@@ -101,10 +101,11 @@ export const storyNeeds = (run: Run, task: Task): string[] =>
         ]),
       ];
 
-/** The first story before this one in priority order that it still waits for. */
+/** The nearest story before this one in priority order that it still waits for. */
 function earlierStoryWaitedFor({ prd, tasks }: Run, task: Task): string[] {
-  const ahead = prd?.order.find((id) => id === task.id || !isSatisfied(tasks.get(id) ?? task));
-  return ahead !== undefined && ahead !== task.id && prd?.order.includes(task.id) ? [ahead] : [];
+  const place = prd?.order.indexOf(task.id) ?? -1;
+  const ahead = prd?.order.findLast((id, index) => index < place && !isSatisfied(tasks.get(id) ?? task));
+  return ahead === undefined ? [] : [ahead];
 }
 
 /** The stories that can't start without this one: its `dependants`, and those that the order puts behind it. */

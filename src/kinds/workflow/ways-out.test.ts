@@ -245,3 +245,10 @@ test('a checkpoint that ends the run also skips a later one that was waiting', (
   sim.answer('reject');
   expect([sim.report.status, sim.statuses]).toEqual(['done', { check: 'done', later: 'skipped' }]);
 });
+
+test('a checkpoint does not read as waiting for the user while its question is withdrawn', () => {
+  const sim = new WorkflowSim(planOf(stage('s', [node('a')]), stage('t', [checkpoint('human')]))).work();
+  sim.steer('reopen_task', { taskId: 'a' });
+  expect([sim.statuses.check, sim.report.waitingFor]).toEqual(['pending', []]);
+  expect(sim.work().statuses.check).toBe('awaiting_approval');
+});

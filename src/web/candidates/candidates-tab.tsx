@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import { clock, dotted, listed } from '../../core/base/text.ts';
 import { submissionOf } from '../../core/state/attempt.ts';
 import { isUndecided } from '../../core/state/candidates.ts';
@@ -98,7 +99,10 @@ export default function CandidatesTab() {
   const { run, report, replaying } = useRun();
   const [search] = useQuery();
   const tried = report.tasks.filter(({ candidates }) => candidates);
-  const shown = tried.find(({ id }) => id === search.get('task')) ?? tried[0];
+  // The page stays on the task that it showed first, although an earlier one may get candidates later.
+  const [firstShown, setFirstShown] = useState<string>();
+  const shown = tried.find(({ id }) => id === (search.get('task') ?? firstShown)) ?? tried[0];
+  if (shown && firstShown === undefined) setFirstShown(shown.id);
   if (!shown) return <Empty>No task has candidates{replaying && ' yet'}.</Empty>;
   const tabs = tried.map(({ id, title }) => ({
     id,

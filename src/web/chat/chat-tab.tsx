@@ -158,8 +158,8 @@ export default function ChatTab({ view }: { view?: string }) {
   if (found) {
     return <Redirect replace href={`${pathOf(conversationOf(found))}?at=${at}`} />;
   }
-  // A workflow has no lead, and no agent at all until its first node starts.
-  if (view === undefined && run.workflow && report.agents.length === 0)
+  // A run without a lead has no agent at all until its first task starts.
+  if (view === undefined && report.agents.length === 0)
     return <Redirect replace href={pathOf(GROUP_PREFIX + EVERYONE)} />;
   const link = (id: string, mark: React.ReactNode, label: string, className = '') => (
     <Link

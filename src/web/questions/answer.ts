@@ -1,5 +1,5 @@
 import { lines, listed, plural } from '../../core/base/text.ts';
-import { GIVE_UP_RUN } from '../../core/rules/question.ts';
+import { GIVE_UP_RUN, STOP_RUN } from '../../core/rules/question.ts';
 import type { QuestionReport } from '../../views/questions.ts';
 import { gotNoAnswer } from '../data/api.ts';
 import { draftOf, setDraft } from '../data/drafts.ts';
@@ -18,8 +18,8 @@ export type Question = QuestionReport & {
 /** Why the answer to each of these questions was not taken. */
 type Refusals = Map<Question, string>;
 
-/** The kinds of question whose rejection stops the run or drops work, so that no agent is there to read a reason. */
-const ENDED_BY_REJECTION = ['pause', 'budget', 'provider', 'stall', 'checkpoint'];
+/** Other kinds of question whose rejection ends the run or drops work, so that no agent is there to read a reason. */
+const ENDED_BY_REJECTION = ['stall', 'checkpoint'];
 
 /** The kinds of question on which a note may have the work done again, in place of what a bare approval does. */
 const BACK_TO_AUTHOR = ['story', 'review'];
@@ -37,7 +37,7 @@ function noteLabel({ kind, isLate, taken }: Question): string {
 function reasonLabel({ kind, isLate, taken, reject }: Question): string {
   if (taken) return 'Reason, which an agent reads only if you hand the task back';
   if (kind === 'gate') return 'Reason, which the nodes get if you retry the run';
-  const isUnread = isLate || reject === GIVE_UP_RUN || ENDED_BY_REJECTION.includes(kind);
+  const isUnread = isLate || reject === GIVE_UP_RUN || reject === STOP_RUN || ENDED_BY_REJECTION.includes(kind);
   return isUnread ? 'Reason, for the record' : 'Reason, which goes back to the crew';
 }
 

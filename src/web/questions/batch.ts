@@ -8,7 +8,7 @@ type Asked = QuestionReport & { runId: string };
 export type Verdict = 'approve' | 'note' | 'always' | 'reject';
 
 /** The kinds of question that hold up a whole run. A note on one of them goes to the lead. */
-const ABOUT_THE_RUN = ['pause', 'budget', 'provider'];
+const ABOUT_THE_RUN = ['plan', 'pause', 'budget', 'provider'];
 
 /** Questions about one task are a group, and so are those that hold up one run. Any other is alone in its group. */
 function groupsOf<Question extends Asked>(questions: Question[]): Question[][] {

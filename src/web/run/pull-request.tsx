@@ -1,7 +1,7 @@
 import { ExternalLink, GitPullRequest } from 'lucide-react';
 import { useState } from 'react';
 import { dotted, plural } from '../../core/base/text.ts';
-import { isFinished } from '../../core/state/run.ts';
+import { isFinished, type Run } from '../../core/state/run.ts';
 import type { PullRequestReport } from '../../views/pull-request.ts';
 import { isUnfinished } from '../../views/pull-request-text.ts';
 import { call, withErrorToast } from '../data/api.ts';
@@ -31,6 +31,9 @@ const CI: Record<PullRequestReport['ci'], [label: string, Tone] | undefined> = {
 
 const LANDED_SINCE = 'what has landed since is not in it: apply that, or start a new run';
 const FOLLOW_LABEL = 'Follow it: mend red CI, deal with review comments and merge a moved base';
+
+/** One that was asked for when the run started waits for its end. Any other is opened at once. */
+const isBeingOpened = (run: Run) => run.pullRequest?.isRequested && (isFinished(run) || !run.pullRequest.atEnd);
 
 function OpenDialog({ onClose }: { onClose(): void }) {
   const { run, report } = useRun();
@@ -83,8 +86,7 @@ function OpenDialog({ onClose }: { onClose(): void }) {
 export function PullRequestButton() {
   const { run, report, isOffline } = useRun();
   const [isOpen, setOpen] = useState(false);
-  const isOffered =
-    run.head !== run.base && !report.pullRequest?.url && !(run.pullRequest?.isRequested && isFinished(run));
+  const isOffered = run.head !== run.base && !report.pullRequest?.url && !isBeingOpened(run);
   return (
     <>
       {isOffered && (
@@ -136,7 +138,7 @@ export function PullRequestBar() {
   const [label, tone] = STATES[state];
   const ciBadge = CI[ci];
   const facts = dotted(
-    state === 'requested' && (isFinished(run) ? 'being opened' : 'opens when the run has finished'),
+    state === 'requested' && (isBeingOpened(run) ? 'being opened' : 'opens when the run has finished'),
     base && `into ${base}`,
     state === 'closed' && 'reopen it on the forge to go on',
     url && pushed !== run.head && (state === 'merged' ? LANDED_SINCE : 'has work to push'),
